@@ -1,0 +1,3 @@
+libcore_a_SOURCES += \
+	core/catalog/catalog.h \
+	core/catalog/plugin_info.c core/catalog/plugin_info.h

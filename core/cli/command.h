@@ -1,0 +1,55 @@
+/* A command is a table: parsing, --help and error messages all read it. */
+#ifndef PERFLAB_CLI_COMMAND_H
+#define PERFLAB_CLI_COMMAND_H
+
+#include "util/text.h"
+
+enum exit_status {
+    EXIT_FINE = 0,
+    EXIT_CASE_FAILED = 1, /* or a regression, or results that could not be written */
+    EXIT_BAD_INPUT = 2,
+    EXIT_INTERRUPTED = 130
+};
+
+struct command_option {
+    const char *name;  /* without the dashes; NULL ends the table */
+    const char *value; /* its placeholder in --help; NULL for a flag */
+    const char *help;
+    bool repeatable;
+};
+
+struct arguments {
+    const struct command *command;
+    struct names operands;
+    struct names passed_on; /* what follows "--", if the command takes that */
+    struct names *values;   /* for each option; a flag has one empty value */
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as in "perflab run FILE" */
+    const char *summary;
+    const char *details; /* optional paragraph for --help */
+    size_t fewest_operands, most_operands;
+    bool passes_on;
+    const struct command_option *options;
+    enum exit_status (*run)(const struct arguments *arguments);
+};
+
+/* NULL if the option was not given. */
+const char *option_value(const struct arguments *arguments, const char *name);
+const struct names *option_values(const struct arguments *arguments, const char *name);
+
+/* Parses argv (argv[0] is the command's name), then runs the command or prints its help. */
+enum exit_status command_main(const struct command *command, int argc, char **argv);
+
+#define PLUGIN_DIR_OPTION                                                                          \
+    {                                                                                              \
+        "plugin-dir", "DIR", "look for plugins here first", true                                   \
+    }
+
+extern const struct command run_command, list_command, machine_command, show_command, plot_command,
+    report_command, export_command, compare_command, new_command, check_command, merge_command,
+    submit_command;
+
+#endif

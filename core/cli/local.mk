@@ -1,0 +1,2 @@
+perflab_SOURCES += \
+	core/cli/command.c core/cli/command.h

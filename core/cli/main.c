@@ -1,0 +1,81 @@
+#include "cli/command.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#pragma weak run_command
+#pragma weak list_command
+#pragma weak machine_command
+#pragma weak show_command
+#pragma weak plot_command
+#pragma weak report_command
+#pragma weak export_command
+#pragma weak compare_command
+#pragma weak new_command
+#pragma weak check_command
+#pragma weak merge_command
+#pragma weak submit_command
+
+static const struct command *const commands[] = {
+    &run_command,  &list_command,   &machine_command, &show_command,
+    &plot_command, &report_command, &export_command,  &compare_command,
+    &new_command,  &check_command,  &merge_command,   &submit_command,
+};
+
+static void print_overview(FILE *to)
+{
+    fputs("usage: perflab COMMAND [OPTION]...\n\n"
+          "Measures and verifies CPU and GPU kernels against the machine's own limits.\n\n"
+          "commands:\n",
+          to);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i])
+            fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nEach command takes --help. To begin: perflab run configs/roofline.ini\n", to);
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    const char *word = argv[1];
+    if (text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help")) {
+        print_overview(stdout);
+        return EXIT_FINE;
+    }
+    if (text_equal(word, "--version")) {
+        puts(PACKAGE_STRING);
+        return EXIT_FINE;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i] && text_equal(commands[i]->name, word))
+            return command_main(commands[i], argc - 1, argv + 1);
+
+    struct names known = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i])
+            names_add(&known, commands[i]->name);
+    const char *nearest = names_nearest(&known, word);
+    if (nearest)
+        complain("there is no command '%s'; did you mean '%s'?", word, nearest);
+    else
+        complain("there is no command '%s'; see perflab --help", word);
+    names_free(&known);
+    return EXIT_BAD_INPUT;
+}
+
+/* The locale stays "C", so that numbers read and print alike everywhere. */
+int main(int argc, char **argv)
+{
+    const enum exit_status status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    complain("cannot write to standard output: %s", strerror(errno));
+    if (status != EXIT_FINE)
+        return status;
+    return EXIT_CASE_FAILED;
+}

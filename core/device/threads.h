@@ -1,0 +1,33 @@
+/* The processors that this process may use, and the threads on them. */
+#ifndef PERFLAB_DEVICE_THREADS_H
+#define PERFLAB_DEVICE_THREADS_H
+
+#include <perflab/plugin.h>
+#include <stdbool.h>
+
+enum {
+    CACHE_LEVELS = 3
+};
+
+/* Physical cores inside the affinity mask and the cgroup's quota: what `threads = all` means. */
+int threads_all(void);
+/* The most that can be asked for, counting hardware threads. */
+int threads_limit(void);
+/* Processor numbers in the order that threads take them: physical cores first. */
+const int *threads_cpus(void);
+
+/* Gives OpenMP `count` threads and pins each. */
+void threads_use(int count);
+/* For a library with a pool of its own: ends OpenMP's, and confines what is left to `count`. */
+void threads_hand_over(int count);
+/* Waits, for a bounded time, until no other pool's idle threads are spinning. */
+void threads_settle(void);
+
+/* The level's capacity (from 1) summed over the first `count` threads; 0 if there is no such. */
+uint64_t threads_cache_bytes(int level, int count);
+
+/* The widest vectors that the processor has and PERFLAB_SIMD allows. */
+perflab_simd threads_simd(void);
+const char *simd_name(perflab_simd simd);
+
+#endif

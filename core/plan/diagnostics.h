@@ -1,0 +1,28 @@
+/* A file's errors, gathered so that they are reported together. Zero is the empty list. */
+#ifndef PERFLAB_PLAN_DIAGNOSTICS_H
+#define PERFLAB_PLAN_DIAGNOSTICS_H
+
+#include "util/text.h"
+
+struct place {
+    const char *file; /* or the option, such as "--set sizes.n=0" */
+    int line;         /* 0 if there is none */
+};
+
+struct diagnostics {
+    struct diagnostic *items;
+    size_t count;
+};
+
+/* Reads as "FILE:LINE: KEY: cause". `key` may be NULL. */
+void diagnose(struct diagnostics *diagnostics, struct place place, const char *key,
+              const char *format, ...) PRINTF_LIKE(4);
+
+/* Reads as "unknown WHAT 'TYPED'", with the nearest of `known`, or else the list of them. */
+void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const char *key,
+                      const char *what, const char *typed, const struct names *known);
+
+/* Prints them to standard error in line order, and empties the list. True if there were any. */
+bool diagnostics_report(struct diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,125 @@
+/* An experiment file, checked against its plugins and expanded into cases. */
+#ifndef PERFLAB_PLAN_PLAN_H
+#define PERFLAB_PLAN_PLAN_H
+
+#include "catalog/plugin_info.h"
+#include "plan/outline.h"
+
+/* Which member holds is told by the parameter's type. */
+union value {
+    int64_t integer;
+    double real;
+    const char *text; /* a choice as the plugin spells it, or an absolute path ("" if unset) */
+};
+
+enum tune_strategy {
+    TUNE_AUTO,
+    TUNE_EXHAUSTIVE,
+    TUNE_RANDOM
+};
+
+struct settings {
+    uint64_t seed;       /* 1; at most 2^53 */
+    double timeout;      /* 5 min */
+    double max_time;     /* 1 s */
+    double max_noise;    /* 0.01 */
+    int min_samples;     /* 10 */
+    uint64_t max_memory; /* 0: what is free */
+    int rounds;          /* 1 */
+    enum tune_strategy tune_strategy;
+    double tune_seconds; /* tune-budget as a duration, or 0 */
+    int64_t tune_count;  /* tune-budget as a number of configurations, or 0 */
+    bool tune_energy;    /* tune-objective = energy, which implies measure_energy */
+    bool measure_energy;
+};
+
+/* One tune.KEY list. */
+struct tuning_axis {
+    size_t param;
+    union value *values;
+    size_t count;
+};
+
+struct experiment {
+    const char *name;
+    const struct plugin_info *plugin;
+    struct settings settings;
+    bool *is_set; /* for each parameter: given in the file, other than by tune.KEY */
+    struct tuning_axis *tuning;
+    size_t tuning_count;
+    struct expression *where; /* NULL if there is none */
+};
+
+enum {
+    ALL_THREADS = 0
+};
+
+struct plan_case {
+    const struct experiment *experiment;
+    const struct variant_info *variant;
+    /* For each parameter. One that the variant does not use, or that is searched, has its default.
+     */
+    const union value *values;
+    int threads; /* as written; 1 for a serial variant; ALL_THREADS for a GPU variant */
+    bool hot;
+    bool searched;  /* the variant uses some tuning axis, so the case stands for a search */
+    size_t problem; /* equal for neighbours that differ only in variant, tunables, threads, cache */
+};
+
+struct input_file {
+    const struct plugin_info *plugin;
+    const char *param;
+    char *path;
+    struct digest digest;
+    struct place place;
+};
+
+struct plan {
+    struct outline *outline;
+    struct experiment *experiments;
+    size_t experiment_count;
+    struct plan_case *cases; /* by experiment, then by problem; the same for the same file */
+    size_t case_count;
+    struct input_file *inputs; /* each distinct file that a path parameter names */
+    size_t input_count;
+    struct plan_storage *storage;
+};
+
+struct plugin_source {
+    void *context;
+    const struct names *names;
+    /* NULL if there is no such plugin. */
+    const struct plugin_info *(*find)(void *context, const char *name);
+};
+
+struct plan_request {
+    const char *path;
+    struct plugin_source plugins;
+    const struct names *only;      /* --only, or NULL; keeps the experiments that baselines name */
+    const struct names *overrides; /* --set EXPERIMENT.KEY=VALUE, or NULL */
+    bool quick;                    /* --quick */
+    bool cpu_only, gpu_only;       /* --device */
+};
+
+/* NULL if it added to `diagnostics`. */
+struct plan *plan_read(const struct plan_request *request, struct diagnostics *diagnostics);
+/* The same from text in memory; request->path still names it and anchors relative paths. */
+struct plan *plan_parse(const char *text, size_t size, const struct plan_request *request,
+                        struct diagnostics *diagnostics);
+void plan_free(struct plan *plan);
+
+/* The file with all of the request applied and its paths made absolute: planning this text gives
+ * the same cases, and the same text again. The caller frees it. */
+char *plan_config_text(const struct plan *plan);
+
+/* Whether `where` lets a searched case run with `values`: its own, with the searched ones set. */
+bool plan_allows(const struct plan_case *searched, const union value *values);
+
+/* For each case, the shard (from 0) that it falls to: a fixed, balanced division that keeps
+ * together the cases that are compared with each other. The caller frees it. */
+size_t *plan_shards(const struct plan *plan, size_t shard_count);
+
+/* A value as an experiment file would spell it. The caller frees it. */
+char *value_text(const struct param_info *param, union value value);
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef PERFLAB_UTIL_CLOCK_H
+#define PERFLAB_UTIL_CLOCK_H
+
+#include <time.h>
+
+static inline double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Since an arbitrary start; never steps. */
+static inline double seconds_now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+static inline void sleep_seconds(double seconds)
+{
+    const time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+#endif

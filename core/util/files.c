@@ -1,0 +1,148 @@
+#include "util/files.h"
+
+#include "util/memory.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Hands each piece of a file to `take`, which returns false with errno set to stop. */
+static bool read_pieces(const char *path, bool (*take)(void *, const char *, size_t), void *context)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    char piece[1 << 16];
+    ssize_t size = 0;
+    do
+        size = read(file, piece, sizeof piece);
+    while (size > 0 ? take(context, piece, (size_t)size) : size < 0 && errno == EINTR);
+    const int cause = errno;
+    close(file);
+    errno = cause;
+    return size == 0;
+}
+
+struct collector {
+    FILE *stream;
+    size_t room;
+};
+
+static bool collect(void *context, const char *piece, size_t size)
+{
+    struct collector *collector = context;
+    if (size > collector->room) {
+        errno = EFBIG;
+        return false;
+    }
+    collector->room -= size;
+    return fwrite(piece, 1, size, collector->stream) == size;
+}
+
+char *read_file(const char *path, size_t limit, size_t *size)
+{
+    char *contents = NULL;
+    size_t length = 0;
+    struct collector collector = {open_memstream(&contents, &length), limit};
+    if (!collector.stream)
+        return NULL;
+    const bool whole = read_pieces(path, collect, &collector);
+    const int cause = errno;
+    if (fclose(collector.stream) != 0 || !whole) {
+        free(contents);
+        errno = cause;
+        return NULL;
+    }
+    if (size)
+        *size = length;
+    return contents;
+}
+
+bool write_all(int descriptor, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(descriptor, (const char *)data + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool replace_file(const char *path, const void *data, size_t size)
+{
+    /* Process ids repeat between the nodes that share a cluster's file system. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char *draft = format_text("%s.%ld-%ld.tmp", path, (long)getpid(), now.tv_nsec);
+    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool done = file >= 0 && write_all(file, data, size) && fsync(file) == 0;
+    done = file >= 0 && close(file) == 0 && done && rename(draft, path) == 0;
+    const int cause = errno;
+    if (!done && file >= 0)
+        unlink(draft);
+    free(draft);
+    errno = cause;
+    return done;
+}
+
+bool make_folders(const char *path)
+{
+    char *parent = copy_text(path);
+    for (char *slash = parent; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(parent, 0777);
+        *slash = '/';
+    }
+    free(parent);
+    return mkdir(path, 0777) == 0 || (errno == EEXIST && is_folder(path));
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static struct digest in_hex(XXH128_hash_t hash)
+{
+    struct digest digest;
+    snprintf(digest.hex, sizeof digest.hex, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return digest;
+}
+
+struct digest digest_bytes(const void *data, size_t size)
+{
+    return in_hex(XXH3_128bits(data, size));
+}
+
+static bool absorb(void *state, const char *piece, size_t size)
+{
+    return XXH3_128bits_update(state, piece, size) == XXH_OK;
+}
+
+bool digest_file(const char *path, struct digest *digest)
+{
+    XXH3_state_t state = {0};
+    XXH3_128bits_reset(&state);
+    if (!read_pieces(path, absorb, &state))
+        return false;
+    *digest = in_hex(XXH3_128bits_digest(&state));
+    return true;
+}

@@ -1,0 +1,28 @@
+/* Whole files and folders. On failure each leaves the cause in errno and prints nothing. */
+#ifndef PERFLAB_UTIL_FILES_H
+#define PERFLAB_UTIL_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* NUL-terminated contents, to be freed; NULL with EFBIG beyond `limit` bytes. `size` may be NULL.
+ */
+char *read_file(const char *path, size_t limit, size_t *size);
+
+bool write_all(int descriptor, const void *data, size_t size);
+
+/* Readers see the old file or the whole new one, and a link at `path` is replaced, not followed. */
+bool replace_file(const char *path, const void *data, size_t size);
+
+bool make_folders(const char *path);
+bool is_folder(const char *path);
+bool is_file(const char *path);
+
+/* XXH3-128 in hexadecimal: it tells contents apart, and is no defence against forgery. */
+struct digest {
+    char hex[33];
+};
+struct digest digest_bytes(const void *data, size_t size);
+bool digest_file(const char *path, struct digest *digest);
+
+#endif

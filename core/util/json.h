@@ -1,0 +1,66 @@
+/* jansson refuses NaN and invalid UTF-8; these take anything, and read absent fields safely. */
+#ifndef PERFLAB_UTIL_JSON_H
+#define PERFLAB_UTIL_JSON_H
+
+#include "util/text.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Null if not finite. */
+static inline void put_number(json_t *object, const char *key, double value)
+{
+    json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+static inline void put_integer(json_t *object, const char *key, long long value)
+{
+    json_object_set_new(object, key, json_integer(value));
+}
+
+static inline void put_flag(json_t *object, const char *key, bool value)
+{
+    json_object_set_new(object, key, json_boolean(value));
+}
+
+static inline json_t *json_clean_string(const char *text)
+{
+    char *clean = clean_text(text ? text : "");
+    json_t *string = json_string(clean);
+    free(clean);
+    return string;
+}
+
+static inline void put_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, json_clean_string(text));
+}
+
+/* NaN unless a number. */
+static inline double get_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* 0 unless an integer. */
+static inline long long get_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline bool get_flag(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_true(value);
+}
+
+/* "" unless a string. */
+static inline const char *get_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+#endif

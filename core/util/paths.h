@@ -1,0 +1,16 @@
+/* Where perflab's own files are, found from the running binary so that a tree can be moved.
+ * Each result is the caller's to free. */
+#ifndef PERFLAB_UTIL_PATHS_H
+#define PERFLAB_UTIL_PATHS_H
+
+char *path_of_self(void);
+char *path_of_worker(void);
+char *path_of_plugins(void);
+/* The folder that holds perflab/plugin.h. */
+char *path_of_headers(void);
+/* A data file by its path in the source tree, such as "plots/styles". */
+char *path_of_data(const char *relative);
+/* A folder in the user's cache, made if need be; NULL if there is none or PERFLAB_CACHE=off. */
+char *path_of_cache(const char *folder);
+
+#endif

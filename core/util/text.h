@@ -1,0 +1,48 @@
+/* Building, splitting and cleaning strings. A returned `char *` is the caller's to free. */
+#ifndef PERFLAB_UTIL_TEXT_H
+#define PERFLAB_UTIL_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+char *format_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *vformat_text(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+bool starts_with(const char *text, const char *prefix);
+
+/* Valid UTF-8 on one line: bad bytes become '?', control characters become spaces. */
+char *clean_text(const char *text);
+
+/* A list that owns its strings. Zero is the empty list. */
+struct names {
+    char **items;
+    size_t count;
+};
+
+void names_add(struct names *names, const char *name);
+/* The position of `name`, or -1. */
+long names_find(const struct names *names, const char *name);
+/* Splits at any of `separators`, dropping empty parts. NULL gives the empty list. */
+struct names names_split(const char *text, const char *separators);
+char *names_join(const struct names *names, const char *separator);
+/* The name that `typed` is most likely a slip for, or NULL if none is close. */
+const char *names_nearest(const struct names *names, const char *typed);
+void names_free(struct names *names);
+
+/* Three significant figures with an SI prefix, returned by value: si_text(2.5e-6, "s").text is
+ * "2.50 us". Not a number gives "-". */
+struct short_text {
+    char text[48];
+};
+struct short_text si_text(double value, const char *unit);
+
+/* Writes "perflab: ...\n" to standard error, cleaned as by clean_text. */
+void complain(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

@@ -1,0 +1,30 @@
+# The CPU libraries that single variants need. Without one, those variants are skipped.
+
+# PERFLAB_BLAS: OpenBLAS, or the CBLAS that BLAS_CFLAGS and BLAS_LIBS name.
+AC_DEFUN([PERFLAB_BLAS], [
+  AC_ARG_WITH([blas], [AS_HELP_STRING([--without-blas], [build without a CBLAS])])
+  have_blas=no
+  AS_IF([test "$with_blas" != no], [PKG_CHECK_MODULES([BLAS], [openblas], [have_blas=yes], [:])])
+  AS_IF([test "$have_blas" = yes], [
+    AC_DEFINE([HAVE_CBLAS], [1], [A CBLAS is available.])
+    perflab_saved_LIBS=$LIBS
+    LIBS="$BLAS_LIBS $LIBS"
+    AC_CHECK_FUNCS([openblas_get_config openblas_setaffinity])
+    LIBS=$perflab_saved_LIBS
+  ], [test "$with_blas" = yes], [AC_MSG_ERROR([--with-blas was given, but no CBLAS was found])])
+])
+
+# PERFLAB_FFTW: both precisions, threaded through OpenMP so that it shares the core's pinned pool.
+AC_DEFUN([PERFLAB_FFTW], [
+  AC_ARG_WITH([fftw], [AS_HELP_STRING([--without-fftw], [build without FFTW, which is GPL])])
+  have_fftw=no
+  AS_IF([test "$with_fftw" != no],
+        [PKG_CHECK_MODULES([FFTW], [fftw3 fftw3f], [have_fftw=yes], [:])])
+  AS_IF([test "$have_fftw" = yes], [
+    AC_CHECK_LIB([fftw3_omp], [fftw_init_threads],
+                 [FFTW_LIBS="-lfftw3_omp -lfftw3f_omp $FFTW_LIBS"],
+                 [have_fftw=no FFTW_LIBS=], [$FFTW_LIBS $OPENMP_CFLAGS])
+  ])
+  AS_IF([test "$have_fftw" = yes], [AC_DEFINE([HAVE_FFTW], [1], [FFTW 3 is available.])],
+        [test "$with_fftw" = yes], [AC_MSG_ERROR([--with-fftw was given, but FFTW was not found])])
+])

@@ -1,0 +1,58 @@
+# Loaded by every command-line test. Each test starts in an empty folder with a cache of its own.
+# shellcheck shell=bash
+
+bats_require_minimum_version 1.5.0
+
+SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+export SOURCE
+export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/.libs
+export PATH=$PERFLAB_BUILD:$PATH
+unset PERFLAB_PLUGIN_PATH
+
+setup() {
+    export PERFLAB_CACHE=$BATS_TEST_TMPDIR/cache
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Tests with "[gpu]" in their name start with this. PERFLAB_REQUIRE_GPU=1 turns the skip into a
+# failure, for machines that are meant to have one.
+need_gpu() {
+    local answer=$BATS_RUN_TMPDIR/gpu
+    [[ -e $answer ]] || perflab machine --json --no-ceilings | jq -r '.gpu_problem // ""' >"$answer"
+    [[ -n $(<"$answer") ]] || return 0
+    [[ -z ${PERFLAB_REQUIRE_GPU:-} ]] || return 1
+    skip "no GPU: $(<"$answer")"
+}
+
+# measure [OPTION]... <<<INI: runs the experiments into ./out as briefly as can be, with neither
+# ceilings nor charts. Sets $status, $output and $stderr.
+measure() {
+    cat >test.ini
+    run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" \
+        --quick --no-ceilings --no-charts "$@"
+}
+
+# records FILTER [DIR]: applies a jq filter to the array of a folder's records.
+records() {
+    jq -c -r -s "$1" "${2:-out}/cases.jsonl"
+}
+
+same() {
+    [[ $1 == "$2" ]] || {
+        printf 'expected: %s\n     got: %s\n' "$2" "$1" >&2
+        return 1
+    }
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] || {
+        printf 'expected to find: %s\n              in: %s\n' "$2" "$1" >&2
+        return 1
+    }
+}
+
+# all_ok COUNT: ./out holds exactly COUNT records, and every one is ok.
+all_ok() {
+    same "$(records 'map(select(.status != "ok") | {variant, params, tuning, status, message})')" "[]"
+    same "$(records length)" "$1"
+}

@@ -1,0 +1,18 @@
+# A unit test NAME is built from NAME.c; a folder's local.mk adds it to UNIT_TESTS.
+AM_DEFAULT_SOURCE_EXT = .c
+LDADD = tests/librig.a $(WORKER_LIBS) $(INIH_LIBS) $(CMOCKA_LIBS)
+check_LIBRARIES = tests/librig.a
+tests_librig_a_SOURCES = tests/unit/rig.h tests/unit/unit.h
+if HAVE_CMOCKA
+check_PROGRAMS += $(UNIT_TESTS)
+endif
+
+EXTRA_DIST += tests/run tests/cli tests/data
+
+check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES)
+	PERFLAB_BUILD='$(abs_builddir)' $(srcdir)/tests/run $(UNIT_TESTS) $(srcdir)/tests/cli
+
+# Builds what the tests need without running them, as for a machine with a GPU but no compiler.
+.PHONY: test-programs
+test-programs: all
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS) $(check_LTLIBRARIES)
