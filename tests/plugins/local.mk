@@ -1,0 +1,62 @@
+# Plugins for the tests. They land in tests/plugins/.libs, unless their name holds a folder.
+check_LTLIBRARIES += \
+	tests/plugins/faulty.la \
+	tests/plugins/spin.la \
+	tests/plugins/same/spin.la \
+	tests/plugins/slower/spin.la \
+	tests/plugins/tunable.la
+EXTRA_DIST += \
+	tests/plugins/faulty.cu \
+	tests/plugins/flawed.c \
+	tests/plugins/segfault.h \
+	tests/plugins/spin.cu \
+	tests/plugins/tunable.cu
+CLEANFILES += \
+	tests/plugins/faulty_fatbin.c \
+	tests/plugins/spin_fatbin.c \
+	tests/plugins/tunable_source.c
+
+tests_plugins_faulty_la_SOURCES = tests/plugins/faulty.c tests/plugins/faulty.h
+nodist_tests_plugins_faulty_la_SOURCES = tests/plugins/faulty_fatbin.c
+tests_plugins_faulty_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+tests_plugins_faulty_la_LIBADD = $(CUDART_LIBS)
+
+tests_plugins_tunable_la_SOURCES = tests/plugins/tunable.c
+nodist_tests_plugins_tunable_la_SOURCES = tests/plugins/tunable_source.c
+tests_plugins_tunable_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+
+tests_plugins_spin_la_SOURCES = \
+	tests/plugins/spin.c tests/plugins/spin.h tests/plugins/spin_problem.h
+nodist_tests_plugins_spin_la_SOURCES = tests/plugins/spin_fatbin.c
+tests_plugins_spin_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+
+# Two more builds of spin for `compare --live`: one unchanged, and one 20% slower.
+tests_plugins_same_spin_la_SOURCES = $(tests_plugins_spin_la_SOURCES)
+nodist_tests_plugins_same_spin_la_SOURCES = $(nodist_tests_plugins_spin_la_SOURCES)
+tests_plugins_same_spin_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+tests_plugins_slower_spin_la_SOURCES = $(tests_plugins_spin_la_SOURCES)
+nodist_tests_plugins_slower_spin_la_SOURCES = $(nodist_tests_plugins_spin_la_SOURCES)
+tests_plugins_slower_spin_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+tests_plugins_slower_spin_la_CPPFLAGS = $(AM_CPPFLAGS) -DSLOWDOWN=1.2
+
+# One plugin for each row of flawed.c's list, built without libtool, as an outsider would.
+FLAWED_PLUGINS = $(patsubst %,tests/plugins/flawed/%.so, \
+	sound honestly_sampled always_passes misses_first misses_last loose_tolerance no_verdict \
+	even_sizes_only missing_library undefined_symbol no_descriptor newer_abi other_name \
+	crashes_on_load exits_on_load no_verify no_run_gpu no_variants variant_without_device \
+	variant_twice uses_unknown_param param_twice param_is_core_key param_without_type \
+	default_out_of_range)
+FLAW_no_descriptor = -Dperflab_plugin_descriptor=misspelt
+FLAW_missing_library = -Wl,--no-as-needed tests/plugins/libabsent.so
+CLEANFILES += $(FLAWED_PLUGINS) tests/plugins/libabsent.so
+check_DATA = $(FLAWED_PLUGINS)
+test-programs: $(FLAWED_PLUGINS)
+
+tests/plugins/flawed/%.so: tests/plugins/flawed.c core/include/perflab/plugin.h
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CC)$(CC) -I$(srcdir)/core/include $(WARNING_CFLAGS) -fPIC -shared -DFLAW=$* \
+	    -o $@ $< $(FLAW_$*)
+tests/plugins/flawed/missing_library.so: tests/plugins/libabsent.so
+tests/plugins/libabsent.so:
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) -shared -Wl,-soname,libabsent.so.7 -o $@ -x c /dev/null
