@@ -1,0 +1,12 @@
+plugin_LTLIBRARIES += plugins/intensity-roofline.la
+plugins_intensity_roofline_la_SOURCES = \
+	plugins/intensity-roofline/chain.h \
+	plugins/intensity-roofline/cpu.c plugins/intensity-roofline/cpu.h \
+	plugins/intensity-roofline/plugin.c \
+	plugins/intensity-roofline/reference.c plugins/intensity-roofline/reference.h
+nodist_plugins_intensity_roofline_la_SOURCES = plugins/intensity-roofline/kernels_fatbin.c
+plugins_intensity_roofline_la_LDFLAGS = $(PLUGIN_LINK)
+EXTRA_DIST += plugins/intensity-roofline/kernels.cu
+CLEANFILES += plugins/intensity-roofline/kernels_fatbin.c
+
+dist_configs_DATA += configs/roofline.ini

@@ -1,0 +1,144 @@
+/* A chain of multiply-adds on each element, whose length sets the arithmetic intensity. */
+#include "cpu.h"
+#include "reference.h"
+
+#include <stdbool.h>
+
+extern const unsigned char kernels_fatbin[];
+
+enum {
+    CPU_SCALAR,
+    CPU_SIMD,
+    GPU_SIMPLE,
+    GPU_TUNED
+};
+
+enum {
+    SIMPLE_THREADS = 256
+};
+
+struct problem {
+    perflab_buffer *x, *y;
+    int ops;
+    struct reference reference;
+};
+
+static const perflab_param params[] = {
+    {.name = "n",
+     .type = PERFLAB_INT,
+     .default_value = "2^25",
+     .help = "elements",
+     .min = 1,
+     .check_values = "1, 7, 1009, 70001"},
+    {.name = "ops",
+     .type = PERFLAB_INT,
+     .default_value = "16",
+     .help = "steps of two flops on each element",
+     .min = 1,
+     .max = MAX_OPS,
+     .check_values = "1, 7, 64"},
+    {.name = "precision",
+     .type = PERFLAB_CHOICE,
+     .default_value = "f32",
+     .help = "the type of the elements",
+     .choices = "f32, f64",
+     .check_values = "f32, f64"},
+    {0},
+};
+
+static const perflab_module module = {.image = kernels_fatbin};
+
+static const perflab_variant variants[] = {
+    [CPU_SCALAR] = {.name = "cpu/scalar", .help = "the chain as written, one element at a time"},
+    [CPU_SIMD] = {.name = "cpu/simd",
+                  .help = "fused multiply-adds on several vectors at once, streaming stores"},
+    [GPU_SIMPLE] = {.name = "gpu/simple",
+                    .help = "the chain as written, one element a thread",
+                    .module = &module},
+    [GPU_TUNED] = {.name = "gpu/tuned",
+                   .help = "fused multiply-adds, 16-byte accesses, several chains a thread",
+                   .module = &module},
+    {0},
+};
+
+static bool is_variant(const perflab_case *c, int index)
+{
+    return strcmp(c->variant->name, variants[index].name) == 0;
+}
+
+static perflab_status setup(perflab_case *c)
+{
+    struct problem *problem = c->problem = perflab_keep(c, sizeof *problem);
+    const uint64_t n = perflab_int(c, "n");
+    problem->ops = (int)perflab_int(c, "ops");
+    problem->x = perflab_declare(c, "x", perflab_precision(c), n, PERFLAB_INPUT);
+    problem->y = perflab_declare(c, "y", perflab_precision(c), n, PERFLAB_OUTPUT);
+    PERFLAB_TRY(perflab_allocate(c));
+    problem->reference = reference_make(c, problem->x, problem->ops);
+    c->items = (double)n;
+    c->flops = 2.0 * problem->ops * (double)n;
+    c->bytes = 2.0 * (double)problem->x->bytes;
+    return PERFLAB_OK;
+}
+
+static struct chain chain_of(const perflab_case *c)
+{
+    const struct problem *problem = c->problem;
+    return (struct chain){perflab_data(c, problem->x), perflab_data(c, problem->y),
+                          problem->x->count, problem->ops};
+}
+
+static perflab_status run_cpu(perflab_case *c)
+{
+    const struct problem *problem = c->problem;
+    const struct chain work = chain_of(c);
+    if (is_variant(c, CPU_SCALAR))
+        chain_scalar(&work, problem->x->type);
+    else
+        chain_simd(&work, problem->x->type, c->simd);
+    return PERFLAB_OK;
+}
+
+static perflab_status launch_tuned(perflab_case *c, const struct chain *work,
+                                   const perflab_buffer *x)
+{
+    static const char *const kernels[2][2] = {{"tuned_short_f32", "tuned_short_f64"},
+                                              {"tuned_long_f32", "tuned_long_f64"}};
+    const bool is_long = work->ops >= LONG_CHAIN_OPS;
+    const uint64_t thread_bytes =
+        VECTOR_BYTES * (is_long ? LONG_CHAIN_VECTORS : SHORT_CHAIN_VECTORS);
+    const uint64_t threads = (x->bytes + thread_bytes - 1) / thread_bytes;
+    return perflab_launch(c, kernels[is_long][x->type == PERFLAB_F64],
+                          perflab_cover(threads, TUNED_THREADS), work);
+}
+
+static perflab_status run_gpu(perflab_case *c)
+{
+    const struct problem *problem = c->problem;
+    const struct chain work = chain_of(c);
+    if (is_variant(c, GPU_TUNED))
+        return launch_tuned(c, &work, problem->x);
+    return perflab_launch(c, problem->x->type == PERFLAB_F64 ? "simple_f64" : "simple_f32",
+                          perflab_cover(work.n, SIMPLE_THREADS), &work);
+}
+
+static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
+{
+    const struct problem *problem = c->problem;
+    *verdict = (perflab_verdict){reference_error(&problem->reference, problem->y),
+                                 problem->reference.tolerance, PERFLAB_FULL};
+    return PERFLAB_OK;
+}
+
+PERFLAB_PLUGIN = {
+    PERFLAB_PLUGIN_HEADER,
+    .name = "intensity-roofline",
+    .summary = "multiply-add chains of any length, from memory-bound to compute-bound",
+    .item_name = "elements",
+    .params = params,
+    .variants = variants,
+    .setup = setup,
+    .run_cpu = run_cpu,
+    .run_gpu = run_gpu,
+    .verify = verify,
+};
