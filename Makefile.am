@@ -6,6 +6,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/core -I$(srcdir)/core/include \
 	$(BLAS_CFLAGS) $(FFTW_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -ffp-contract=fast -fvisibility=hidden $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
 AM_LIBTOOLFLAGS = --silent
+ARFLAGS = cr
 
 plugindir = $(pkglibdir)
 configsdir = $(pkgdatadir)/configs
@@ -26,6 +27,8 @@ bin_PROGRAMS = perflab
 perflab_SOURCES = core/cli/main.c
 perflab_LDADD = $(CORE_LIBS)
 perflab_DEPENDENCIES = libcore.a
+# Loading the OpenMP runtime can narrow the affinity mask that workers inherit.
+perflab_LDFLAGS = -Wl,--as-needed
 
 pkglibexec_PROGRAMS = perflab-worker
 perflab_worker_SOURCES = core/worker/main.c

@@ -20,6 +20,12 @@ const int *threads_cpus(void);
 void threads_use(int count);
 /* For a library with a pool of its own: ends OpenMP's, and confines what is left to `count`. */
 void threads_hand_over(int count);
+/* Returns to that state after a threads_use, keeping any pinning that the library did. */
+void threads_hand_over_again(void);
+/* Lets the calling thread, and so any that it starts, run on every allowed processor. */
+void threads_unpin_caller(void);
+/* How many threads the core itself may use now without waking a pool that should sleep. */
+int threads_team(void);
 /* Waits, for a bounded time, until no other pool's idle threads are spinning. */
 void threads_settle(void);
 

@@ -1,0 +1,48 @@
+#include "support.h"
+
+static __device__ long long nanoseconds()
+{
+    long long now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+// The timer moves in steps of up to a microsecond; only the moment of a step is known exactly.
+static __device__ long long next_tick()
+{
+    const long long before = nanoseconds();
+    long long now = before;
+    while (now == before)
+        now = nanoseconds();
+    return now;
+}
+
+// Holds the stream until the host has queued the work, and reads the clock rate meanwhile.
+extern "C" __global__ void hold_gate(gate_arguments a)
+{
+    const long long shortest = 10000;
+    const long long start = next_tick();
+    const long long start_cycle = clock64();
+    bool open = false;
+    for (long long waited = 0; waited < (open ? shortest : a.limit_nanoseconds);
+         waited = nanoseconds() - start)
+        open = a.gate->open;
+    const long long end = next_tick();
+    a.gate->cycles = clock64() - start_cycle;
+    a.gate->nanoseconds = end - start;
+    a.gate->expired = !open;
+}
+
+extern "C" __global__ void add_checksum(checksum_arguments a)
+{
+    const unsigned long long first = 1ULL * blockIdx.x * blockDim.x + threadIdx.x;
+    const unsigned long long *words = static_cast<const unsigned long long *>(a.memory);
+    unsigned long long sum = first == 0 ? checksum_tail(a.memory, a.bytes) : 0;
+#pragma unroll 4
+    for (unsigned long long i = first; i < a.bytes / 8; i += 1ULL * gridDim.x * blockDim.x)
+        sum += checksum_term(words[i], i);
+    for (int lanes = 16; lanes > 0; lanes /= 2)
+        sum += __shfl_down_sync(~0U, sum, lanes);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(a.sum, sum);
+}
