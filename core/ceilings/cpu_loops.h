@@ -1,0 +1,83 @@
+/* The loops of cpu_kernels.c, which includes this once for each instruction set. */
+
+/* Every chain starts apart, or the compiler would merge them. */
+#define DEFINE_PEAK(name, vector, multiply_add)                                                    \
+    TARGET UNCHECKED static double name(int turns)                                                 \
+    {                                                                                              \
+        vector factor = {0}, chains[CHAINS];                                                       \
+        const size_t lanes = sizeof factor / sizeof factor[0];                                     \
+        for (size_t lane = 0; lane < lanes; lane++)                                                \
+            factor[lane] = swing;                                                                  \
+        chains[0] = factor;                                                                        \
+        UNROLLED for (int i = 1; i < CHAINS; i++) chains[i] = chains[i - 1] + factor;              \
+        for (int turn = 0; turn < turns; turn++) {                                                 \
+            UNROLLED for (int i = 0; i < CHAINS; i++) chains[i] =                                  \
+                multiply_add(chains[i], factor, factor);                                           \
+        }                                                                                          \
+        UNROLLED for (int i = 1; i < CHAINS; i++) chains[0] += chains[i];                          \
+        const volatile vector used = chains[0];                                                    \
+        (void)used;                                                                                \
+        return 2.0 * (double)lanes * CHAINS * turns;                                               \
+    }
+
+DEFINE_PEAK(NAMED(SET, f32), F32, FMA_F32)
+DEFINE_PEAK(NAMED(SET, f64), F64, FMA_F64)
+
+/* Inlined with a constant `mix`, so that only that mix's instructions are left. */
+TARGET UNCHECKED __attribute__((always_inline)) static inline void
+NAMED(SET, sweep)(enum mix mix, char *first, char *second, size_t bytes, size_t passes)
+{
+    const F32 filler = (F32){0} + (float)swing;
+    for (size_t pass = 0; pass < passes; pass++) {
+        for (size_t at = 0; at < bytes; at += TRAFFIC_GRAIN) {
+            UNROLLED for (size_t i = 0; i < TRAFFIC_GRAIN; i += sizeof(F32))
+            {
+                volatile F32 *a = (F32 *)(first + at + i), *b = (F32 *)(second + at + i);
+                const bool reads_both = mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD;
+                if (i % LINE_BYTES == 0 && (reads_both || mix == MIX_STREAM_COPY))
+                    __builtin_prefetch(first + at + i + PREFETCH_BYTES, 0, 2);
+                if (i % LINE_BYTES == 0 && reads_both)
+                    __builtin_prefetch(second + at + i + PREFETCH_BYTES, 0, 2);
+                if (mix == MIX_READ || mix == MIX_READ_AHEAD) {
+                    (void)*a;
+                    (void)*b;
+                } else if (mix == MIX_UPDATE || mix == MIX_UPDATE_AHEAD) {
+                    *a = -*a;
+                    *b = -*b;
+                } else if (mix == MIX_COPY) {
+                    *b = *a;
+                } else if (mix == MIX_STREAM_COPY) {
+                    STREAM((float *)b, *a);
+                } else {
+                    STREAM((float *)a, filler);
+                    STREAM((float *)b, filler);
+                }
+            }
+        }
+    }
+}
+
+TARGET UNCHECKED static double NAMED(SET, traffic)(enum mix mix, char *first, char *second,
+                                                   size_t bytes, size_t passes)
+{
+    UNROLLED for (int each = 0; each < MIX_COUNT; each++)
+    {
+        if (each == (int)mix)
+            NAMED(SET, sweep)(each, first, second, bytes, passes);
+    }
+    FINISH_STREAMING();
+    return (mix == MIX_UPDATE || mix == MIX_UPDATE_AHEAD ? 4.0 : 2.0) * (double)(bytes * passes);
+}
+
+static const struct cpu_kernels NAMED(SET, kernels) = {NAMED(SET, f32), NAMED(SET, f64),
+                                                       NAMED(SET, traffic)};
+
+#undef DEFINE_PEAK
+#undef SET
+#undef TARGET
+#undef F32
+#undef F64
+#undef FMA_F32
+#undef FMA_F64
+#undef CHAINS
+#undef STREAM
