@@ -26,6 +26,7 @@ enum search_phase {
 struct field {
     const char *name;
     const char *text; /* always there, for labels */
+    const char *hash; /* of the file that a path names; otherwise "" */
     double number;    /* NaN for a choice or a path */
     bool is_set;      /* the experiment file gave it, other than by tune.KEY */
 };
@@ -35,6 +36,14 @@ struct fields {
     size_t count;
 };
 
+/* What the final record of a search says about it. */
+struct search_summary {
+    const char *strategy, *objective;
+    double space, tried, seconds;
+    struct fields *ties; /* tunings that could not be told from the winner */
+    size_t tie_count;
+};
+
 struct record {
     const char *experiment, *plugin, *variant;
     bool gpu;
@@ -42,8 +51,10 @@ struct record {
     int threads;                 /* as run; 0 on a GPU */
     const char *threads_setting; /* as written: "all" or a count */
     const char *cache;
+    double place, seed; /* `place` is the field `case` */
     int round;
     const json_t *host; /* its entry of `hosts`, or NULL */
+    size_t machine;     /* equal for entries of `hosts` that are one computer */
     enum case_status status;
     enum search_phase phase;
     const char *message;
@@ -61,15 +72,18 @@ struct record {
     struct work work;
     double first_call_seconds;
     bool warm_start;
-    double joules;
+    double joules, work_per_joule;
+    double transfer_bytes;
+    const struct search_summary *search; /* NULL unless the record has one */
 };
 
 struct results {
-    char *folder;
+    char *folder; /* as given, so not cleaned */
     char *label;  /* tells overlaid folders apart */
-    char *config; /* the text of config.ini */
+    char *config; /* config.ini as it is, so not cleaned */
     struct outline *outline;
-    json_t *run; /* run.json */
+    json_t *run;        /* run.json */
+    bool has_torn_line; /* the last line of cases.jsonl was cut short, and is left out */
     struct record *records;
     size_t record_count;
     struct results_storage *storage;
@@ -83,11 +97,20 @@ void results_free(struct results *results);
 
 const char *status_name(enum case_status status);
 
+/* Neither ok nor skipped. */
+bool status_failed(enum case_status status);
+
+/* NULL if there is none of that name. */
+const struct field *fields_find(const struct fields *fields, const char *name);
+
 /* A parameter, tunable or derived value by name; NULL if the record has none. */
 const struct field *record_field(const struct record *record, const char *name);
 
 /* The name of the processor or GPU that a record ran on. */
 const char *record_device_name(const struct record *record);
+
+/* Whether the record's unit keeps fewer digits than its problem's `precision`, as tf32 for f32. */
+bool record_is_reduced_precision(const struct record *record);
 
 /* A sentence on what a warning means and what to do; NULL for a plugin's own warning. */
 const char *warning_explanation(const char *warning);

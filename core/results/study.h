@@ -7,33 +7,56 @@
 
 struct outcome {
     /* A round that failed, if any did; otherwise the round nearest the median. For a search, the
-     * winner. Nothing from `seconds` on holds unless its status is STATUS_OK. */
+     * winner, or a `skipped` stand-in if it never ended. Unless its status is STATUS_OK, the
+     * numbers from `seconds` on are NaN. */
     const struct record *record;
     const struct outline_experiment *experiment; /* never NULL */
     const char *key;                             /* what matches this case across runs */
     const struct record **rounds;
     size_t round_count;
+    size_t rounds_elsewhere;      /* left out, since they were measured on another machine */
     const struct record **trials; /* a search's records, one for each configuration tried */
     size_t trial_count;
 
     struct interval seconds, with_transfers; /* between rounds if there are several */
     const json_t *ceiling;                   /* NULL if none was measured */
     struct roof roof;
-    const struct outcome *baseline; /* an ok case, perhaps this one; NULL if there is none */
+    /* An ok case, perhaps this one; NULL if there is none. When `baseline` names one tuning of a
+     * search, it is made from that trial and is not among the study's outcomes. */
+    const struct outcome *baseline;
     struct interval speedup, speedup_with_transfers;
+};
+
+/* An experiment that has records. Its outcomes are neighbours in the study's. */
+struct study_part {
+    const struct outline_experiment *experiment;
+    struct outcome *outcomes;
+    size_t outcome_count;
 };
 
 struct study {
     const struct results *results;
     struct outcome *outcomes; /* in the plan's order */
     size_t outcome_count;
+    struct study_part *parts;
+    size_t part_count;
+    size_t missing_records; /* how many more a finished run holds */
     struct study_storage *storage;
 };
 
 struct study *study_new(const struct results *results);
 void study_free(struct study *study);
 
+/* NULL if the experiment has no records. */
+const struct study_part *study_part(const struct study *study, const char *experiment);
+
+bool outcome_is_ok(const struct outcome *outcome);
+
 /* "cpu/blas, 16 threads" or "gpu/cublas". The caller frees it. */
 char *outcome_label(const struct outcome *outcome);
+
+/* The label of an outcome's baseline, with what else its experiment's `baseline` names:
+ * "vendor:gpu/reduce, block=32". The caller frees it. */
+char *outcome_baseline_label(const struct outcome *outcome);
 
 #endif

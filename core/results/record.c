@@ -1,0 +1,261 @@
+#include "results/record.h"
+
+#include "results/phrase.h"
+#include "util/json.h"
+#include "util/memory.h"
+
+#include <limits.h>
+#include <string.h>
+
+static const char *const status_names[] = {
+    [STATUS_OK] = "ok",           [STATUS_WRONG] = "wrong", [STATUS_CRASHED] = "crashed",
+    [STATUS_TIMEOUT] = "timeout", [STATUS_ERROR] = "error", [STATUS_SKIPPED] = "skipped"};
+
+struct source {
+    json_t *object;
+    const struct outline_experiment *experiment;
+    struct pool *pool;
+};
+
+const char *status_name(enum case_status status)
+{
+    return status_names[status];
+}
+
+bool status_failed(enum case_status status)
+{
+    return status != STATUS_OK && status != STATUS_SKIPPED;
+}
+
+const struct field *fields_find(const struct fields *fields, const char *name)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (text_equal(fields->items[i].name, name))
+            return &fields->items[i];
+    return NULL;
+}
+
+const struct field *record_field(const struct record *record, const char *name)
+{
+    const struct field *field = fields_find(&record->params, name);
+    if (!field)
+        field = fields_find(&record->tuning, name);
+    return field ? field : fields_find(&record->derived, name);
+}
+
+const char *record_device_name(const struct record *record)
+{
+    const char *name = get_text(json_object_get(record->host, record->gpu ? "gpu" : "cpu"), "name");
+    return *name ? name : record->gpu ? "GPU" : "CPU";
+}
+
+bool record_is_reduced_precision(const struct record *record)
+{
+    const char *unit = record->work.unit;
+    const struct field *precision = fields_find(&record->params, "precision");
+    const char *wanted = precision ? precision->text : "f32";
+    const bool narrow =
+        text_equal(unit, "tf32") || text_equal(unit, "bf16") || text_equal(unit, "f16");
+    /* Several narrow products for each nominal one are how the lost digits are won back. */
+    const bool compensated = record->flops > 0 && record->work.executed_ops >= 2 * record->flops;
+    if (compensated)
+        return false;
+    return text_equal(wanted, "f64") ? narrow || text_equal(unit, "f32")
+                                     : narrow && text_equal(wanted, "f32");
+}
+
+static bool file_sets(const struct outline_experiment *experiment, const char *key)
+{
+    for (size_t i = 0; experiment && i < experiment->axis_count; i++)
+        if (!experiment->axes[i].searched && names_find(&experiment->axes[i].keys, key) >= 0)
+            return true;
+    return false;
+}
+
+static bool was_set(const struct source *source, const char *name, bool if_unknown)
+{
+    const json_t *set = json_object_get(source->object, "set");
+    if (!json_is_array(set))
+        return source->experiment ? file_sets(source->experiment, name) : if_unknown;
+    for (size_t i = 0; i < json_array_size(set); i++)
+        if (text_equal(json_string_value(json_array_get(set, i)), name))
+            return true;
+    return false;
+}
+
+static const char *value_as_text(const json_t *value, struct pool *pool)
+{
+    if (json_is_string(value))
+        return pool_text(pool, json_string_value(value));
+    struct short_text out = {""};
+    if (json_is_integer(value))
+        snprintf(out.text, sizeof out.text, "%lld", (long long)json_integer_value(value));
+    else if (json_is_real(value))
+        out = exact_text(json_real_value(value));
+    else if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    return pool_copy(pool, out.text);
+}
+
+static struct fields read_fields(json_t *object, struct pool *pool)
+{
+    struct fields fields = {pool_take(pool, json_object_size(object), sizeof(struct field)), 0};
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const json_t *value = json_object_iter_value(at);
+        fields.items[fields.count++] =
+            (struct field){.name = pool_text(pool, json_object_iter_key(at)),
+                           .text = value_as_text(value, pool),
+                           .hash = "",
+                           .number = json_is_number(value) ? json_number_value(value) : NAN};
+    }
+    return fields;
+}
+
+static struct fields read_settable(const struct source *source, const char *key, bool if_unknown)
+{
+    const struct fields fields = read_fields(json_object_get(source->object, key), source->pool);
+    const json_t *hashes = json_object_get(source->object, "input_hashes");
+    for (size_t i = 0; i < fields.count; i++) {
+        struct field *field = &fields.items[i];
+        field->is_set = was_set(source, field->name, if_unknown);
+        if (hashes)
+            field->hash = pool_text(source->pool, get_text(hashes, field->name));
+    }
+    return fields;
+}
+
+static const char *read_text(const struct source *source, const char *key, const char *if_absent)
+{
+    const char *text = get_text(source->object, key);
+    return *text ? pool_text(source->pool, text) : if_absent;
+}
+
+static int read_count(const json_t *object, const char *key)
+{
+    const double count = get_number(object, key);
+    return count >= 0 && count <= INT_MAX ? (int)count : 0;
+}
+
+static struct interval read_interval(const json_t *object)
+{
+    const struct interval interval = {get_number(object, "median"), get_number(object, "ci_low"),
+                                      get_number(object, "ci_high")};
+    const bool bounded = isfinite(interval.low) && isfinite(interval.high);
+    return bounded ? interval : (struct interval){interval.median, NAN, NAN};
+}
+
+static struct names read_warnings(const struct source *source)
+{
+    const json_t *list = json_object_get(source->object, "warnings");
+    struct names warnings = {pool_take(source->pool, json_array_size(list), sizeof(char *)), 0};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *warning = json_string_value(json_array_get(list, i));
+        if (warning)
+            warnings.items[warnings.count++] = pool_text(source->pool, warning);
+    }
+    return warnings;
+}
+
+static const struct search_summary *read_search(json_t *object, struct pool *pool)
+{
+    if (!json_is_object(object))
+        return NULL;
+    const json_t *ties = json_object_get(object, "ties");
+    struct search_summary *search = pool_take(pool, 1, sizeof *search);
+    *search = (struct search_summary){
+        .strategy = pool_text(pool, get_text(object, "strategy")),
+        .objective = pool_text(pool, get_text(object, "objective")),
+        .space = get_number(object, "space"),
+        .tried = get_number(object, "tried"),
+        .seconds = get_number(object, "seconds"),
+        .ties = pool_take(pool, json_array_size(ties), sizeof(struct fields)),
+        .tie_count = json_array_size(ties),
+    };
+    for (size_t i = 0; i < search->tie_count; i++)
+        search->ties[i] = read_fields(json_array_get(ties, i), pool);
+    return search;
+}
+
+static void read_identity(struct record *record, const struct source *source)
+{
+    json_t *object = source->object;
+    record->experiment = read_text(source, "experiment", "");
+    record->plugin = read_text(source, "plugin", "");
+    record->variant = read_text(source, "variant", "");
+    record->gpu = starts_with(record->variant, "gpu/");
+    const char *phase = get_text(object, "phase");
+    record->phase = text_equal(phase, "search")  ? PHASE_SEARCH
+                    : text_equal(phase, "final") ? PHASE_FINAL
+                                                 : PHASE_NONE;
+    record->params = read_settable(source, "params", true);
+    record->tuning = read_settable(source, "tuning", record->phase == PHASE_NONE);
+    record->threads = record->gpu ? 0 : read_count(object, "threads");
+    record->threads_setting = read_text(source, "threads_setting", NULL);
+    if (!record->threads_setting) {
+        const bool counted =
+            record->threads && (!source->experiment || file_sets(source->experiment, "threads"));
+        record->threads_setting =
+            counted ? pool_text(source->pool, exact_text(record->threads).text) : "all";
+    }
+    record->cache = read_text(source, "cache", "cold");
+    record->place = get_number(object, "case");
+    record->seed = get_number(object, "seed");
+    record->round = read_count(object, "round");
+}
+
+static void read_measures(struct record *record, const struct source *source)
+{
+    json_t *object = source->object;
+    const json_t *seconds = json_object_get(object, "seconds");
+    record->seconds = read_interval(seconds);
+    record->min_seconds = get_number(seconds, "min");
+    record->with_transfers = read_interval(json_object_get(object, "with_transfers_seconds"));
+    record->transfer_bytes = get_number(object, "transfer_bytes");
+    record->samples = get_number(object, "samples");
+    const json_t *samples = json_object_get(object, "sample_seconds");
+    record->sample_seconds = pool_take(source->pool, json_array_size(samples), sizeof(double));
+    for (size_t i = 0; i < json_array_size(samples); i++)
+        if (json_is_number(json_array_get(samples, i)))
+            record->sample_seconds[record->sample_count++] =
+                json_number_value(json_array_get(samples, i));
+    record->flops = get_number(object, "flops");
+    record->items = get_number(object, "items");
+    record->item_name = read_text(source, "item_name", "items");
+    record->work = (struct work){.bytes = get_number(object, "bytes"),
+                                 .executed_ops = get_number(object, "executed_ops"),
+                                 .unit = read_text(source, "unit", "")};
+    if (isnan(record->work.executed_ops))
+        record->work.executed_ops = record->flops;
+    record->derived = read_fields(json_object_get(object, "derived"), source->pool);
+    record->first_call_seconds = get_number(object, "first_call_seconds");
+    record->warm_start = get_flag(object, "warm_start");
+    record->joules = get_number(object, "joules");
+    record->work_per_joule = get_number(object, "work_per_joule");
+}
+
+const char *record_parse(struct record *record, json_t *object,
+                         const struct outline_experiment *experiment, struct pool *pool)
+{
+    const struct source source = {object, experiment, pool};
+    *record = (struct record){0};
+    read_identity(record, &source);
+    if (!*record->experiment || !*record->plugin || !*record->variant)
+        return "it does not name its experiment, plugin and variant";
+
+    size_t status = 0;
+    while (!text_equal(status_names[status], get_text(object, "status")))
+        if (++status == COUNT_OF(status_names))
+            return "its status is none of ok, wrong, crashed, timeout, error and skipped";
+    record->status = (enum case_status)status;
+    record->message = read_text(&source, "message", "");
+    record->warnings = read_warnings(&source);
+    record->error = get_number(object, "error");
+    record->tolerance = get_number(object, "tolerance");
+    record->coverage = read_text(&source, "coverage", "");
+    record->search = read_search(json_object_get(object, "search"), pool);
+
+    read_measures(record, &source);
+    if (record->status == STATUS_OK && !(record->seconds.median >= 0))
+        return "it is ok, but seconds.median is not a time";
+    return NULL;
+}

@@ -1,0 +1,325 @@
+#include "results/study.h"
+
+#include "results/baseline.h"
+#include "results/keys.h"
+#include "results/rounds.h"
+#include "util/json.h"
+#include "util/memory.h"
+
+struct study_storage {
+    struct pool pool;
+    struct lookup parts; /* by the experiment's name */
+};
+
+/* The records of one case, in the file's order. */
+struct gathering {
+    const struct outline_experiment *experiment;
+    size_t experiment_rank;
+    const char *key;
+    const struct record **records;
+    size_t count;
+};
+
+struct ranked_experiment {
+    const struct outline_experiment *experiment;
+    size_t rank;
+};
+
+struct gatherer {
+    struct pool *pool;
+    struct gathering **cases;
+    size_t count;
+    struct lookup by_identity, experiments;
+    struct phrase key;
+};
+
+static const struct ranked_experiment *rank_experiment(struct gatherer *gatherer,
+                                                       const struct outline_experiment *experiment)
+{
+    struct ranked_experiment *ranked = pool_take(gatherer->pool, 1, sizeof *ranked);
+    *ranked = (struct ranked_experiment){experiment, lookup_count(&gatherer->experiments)};
+    lookup_put(&gatherer->experiments, experiment->name, ranked);
+    return ranked;
+}
+
+/* For records whose experiment config.ini does not describe. */
+static const struct outline_experiment *infer_experiment(const struct record *record,
+                                                         struct pool *pool)
+{
+    struct outline_experiment *experiment = pool_take(pool, 1, sizeof *experiment);
+    experiment->name = experiment->title = pool_copy(pool, record->experiment);
+    experiment->plugin = pool_copy(pool, record->plugin);
+    experiment->axes = pool_take(pool, record->params.count, sizeof *experiment->axes);
+    for (size_t i = 0; i < record->params.count; i++) {
+        if (!record->params.items[i].is_set)
+            continue;
+        char **name = pool_take(pool, 1, sizeof *name);
+        *name = pool_copy(pool, record->params.items[i].name);
+        experiment->axes[experiment->axis_count++].keys = (struct names){name, 1};
+    }
+    return experiment;
+}
+
+/* Within a folder, unlike across them, every parameter tells cases apart. */
+static void gather(struct gatherer *gatherer, const struct record *record)
+{
+    struct phrase *key = &gatherer->key;
+    phrase_clear(key);
+    key_add_case(key, record);
+    const size_t case_length = key->length;
+    key_add_params(key, record);
+    struct gathering *gathering = lookup_get(&gatherer->by_identity, phrase_text(key));
+    if (!gathering) {
+        const struct ranked_experiment *ranked =
+            lookup_get(&gatherer->experiments, record->experiment);
+        if (!ranked)
+            ranked = rank_experiment(gatherer, infer_experiment(record, gatherer->pool));
+        gathering = pool_take(gatherer->pool, 1, sizeof *gathering);
+        lookup_put(&gatherer->by_identity, phrase_text(key), gathering);
+        key->bytes[case_length] = '\0';
+        *gathering = (struct gathering){.experiment = ranked->experiment,
+                                        .experiment_rank = ranked->rank,
+                                        .key = pool_copy(gatherer->pool, phrase_text(key))};
+        *APPEND(gatherer->cases, gatherer->count) = gathering;
+    }
+    *APPEND(gathering->records, gathering->count) = record;
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_plan(const void *first, const void *second)
+{
+    const struct gathering *a = *(struct gathering *const *)first;
+    const struct gathering *b = *(struct gathering *const *)second;
+    if (a->experiment_rank != b->experiment_rank)
+        return ORDER(a->experiment_rank, b->experiment_rank);
+    const int order = ORDER(fmax(a->records[0]->place, -1), fmax(b->records[0]->place, -1));
+    return order ? order : ORDER(a->records[0], b->records[0]);
+}
+
+static int by_machine_and_round(const void *first, const void *second)
+{
+    const struct record *a = *(const struct record *const *)first;
+    const struct record *b = *(const struct record *const *)second;
+    if (a->machine != b->machine)
+        return ORDER(a->machine, b->machine);
+    return a->round != b->round ? ORDER(a->round, b->round) : ORDER(a, b);
+}
+
+static bool is_better_finalist(const struct record *record, const struct record *than)
+{
+    return record->status == STATUS_OK &&
+           (than->status != STATUS_OK || record->seconds.median < than->seconds.median);
+}
+
+/* Should a round hold several `final` records, the fastest is its winner. */
+static void keep_winners(struct outcome *outcome)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < outcome->round_count; i++) {
+        const struct record *record = outcome->rounds[i];
+        const struct record *last = kept ? outcome->rounds[kept - 1] : NULL;
+        if (!last || record->phase != PHASE_FINAL || record->round != last->round ||
+            record->machine != last->machine)
+            outcome->rounds[kept++] = record;
+        else if (is_better_finalist(record, last))
+            outcome->rounds[kept - 1] = record;
+    }
+    outcome->round_count = kept;
+}
+
+/* A round that was skipped, say for want of memory, takes nothing from those that ran. */
+static void drop_skipped_rounds(struct outcome *outcome)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < outcome->round_count; i++)
+        if (outcome->rounds[i]->status != STATUS_SKIPPED)
+            outcome->rounds[kept++] = outcome->rounds[i];
+    if (kept)
+        outcome->round_count = kept;
+}
+
+/* Keeps the rounds of the machine that has the most, the later one if they are level. */
+static void keep_one_machine(struct outcome *outcome)
+{
+    const struct record **rounds = outcome->rounds;
+    const size_t total = outcome->round_count;
+    outcome->round_count = 0;
+    for (size_t first = 0, end = 0; first < total; first = end) {
+        while (end < total && rounds[end]->machine == rounds[first]->machine)
+            end++;
+        if (end - first >= outcome->round_count) {
+            outcome->rounds = rounds + first;
+            outcome->round_count = end - first;
+        }
+    }
+    outcome->rounds_elsewhere = total - outcome->round_count;
+}
+
+static void pool_rounds(struct outcome *outcome)
+{
+    const size_t count = outcome->round_count;
+    outcome->record = outcome->rounds[0];
+    outcome->seconds = outcome->record->seconds;
+    outcome->with_transfers = outcome->record->with_transfers;
+    if (count == 1)
+        return;
+    double *times = allocate_zeroed(count, sizeof *times);
+    size_t transfers = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(outcome->rounds[i]->with_transfers.median))
+            times[transfers++] = outcome->rounds[i]->with_transfers.median;
+    outcome->with_transfers = interval_of_rounds(times, transfers);
+    for (size_t i = 0; i < count; i++)
+        times[i] = outcome->rounds[i]->seconds.median;
+    outcome->seconds = interval_of_rounds(times, count);
+    const double median = outcome->seconds.median;
+    for (size_t i = 1; i < count; i++)
+        if (fabs(times[i] - median) < fabs(outcome->record->seconds.median - median))
+            outcome->record = outcome->rounds[i];
+    free(times);
+}
+
+static const struct record *unfinished_search(const struct record *trial, struct pool *pool)
+{
+    struct record *record = pool_take(pool, 1, sizeof *record);
+    *record = *trial;
+    record->phase = PHASE_FINAL;
+    record->status = STATUS_SKIPPED;
+    record->message = "the tuning search did not finish";
+    record->warnings.count = 0;
+    record->error = record->tolerance = NAN;
+    return record;
+}
+
+static void resolve(struct outcome *outcome, struct pool *pool)
+{
+    if (outcome->round_count == 0) {
+        outcome->record = unfinished_search(outcome->trials[0], pool);
+        return;
+    }
+    qsort(outcome->rounds, outcome->round_count, sizeof(struct record *), by_machine_and_round);
+    keep_winners(outcome);
+    drop_skipped_rounds(outcome);
+    for (size_t i = 0; i < outcome->round_count; i++) {
+        outcome->record = outcome->rounds[i];
+        if (!outcome_is_ok(outcome))
+            return;
+    }
+    keep_one_machine(outcome);
+    pool_rounds(outcome);
+    const struct record *record = outcome->record;
+    outcome->ceiling = ceiling_find(record->host, record->gpu, record->threads);
+    outcome->roof = roof_of(outcome->ceiling, record->work, outcome->seconds.median);
+}
+
+static struct outcome outcome_of(const struct gathering *gathering, struct pool *pool)
+{
+    const struct interval none = {NAN, NAN, NAN};
+    struct outcome outcome = {.experiment = gathering->experiment,
+                              .key = gathering->key,
+                              .seconds = none,
+                              .with_transfers = none,
+                              .roof = {NAN, false},
+                              .speedup = none,
+                              .speedup_with_transfers = none};
+    outcome.trials = pool_take(pool, gathering->count, sizeof(struct record *));
+    for (size_t i = 0; i < gathering->count; i++)
+        if (gathering->records[i]->phase == PHASE_SEARCH)
+            outcome.trials[outcome.trial_count++] = gathering->records[i];
+    outcome.rounds = outcome.trials + outcome.trial_count;
+    for (size_t i = 0; i < gathering->count; i++)
+        if (gathering->records[i]->phase != PHASE_SEARCH)
+            outcome.rounds[outcome.round_count++] = gathering->records[i];
+    resolve(&outcome, pool);
+    return outcome;
+}
+
+static void make_outcomes(struct study *study)
+{
+    const struct results *results = study->results;
+    struct gatherer gatherer = {.pool = &study->storage->pool};
+    for (size_t i = 0; i < results->outline->experiment_count; i++)
+        rank_experiment(&gatherer, &results->outline->experiments[i]);
+    for (size_t i = 0; i < results->record_count; i++)
+        gather(&gatherer, &results->records[i]);
+    lookup_free(&gatherer.by_identity);
+    lookup_free(&gatherer.experiments);
+    phrase_free(&gatherer.key);
+
+    if (gatherer.count)
+        qsort(gatherer.cases, gatherer.count, sizeof(struct gathering *), by_plan);
+    study->outcomes = allocate_zeroed(gatherer.count, sizeof *study->outcomes);
+    for (size_t i = 0; i < gatherer.count; i++) {
+        study->outcomes[study->outcome_count++] = outcome_of(gatherer.cases[i], gatherer.pool);
+        free(gatherer.cases[i]->records);
+    }
+    free(gatherer.cases);
+}
+
+static void make_parts(struct study *study)
+{
+    struct study_part *part = NULL;
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        struct outcome *outcome = &study->outcomes[i];
+        if (!part || part->experiment != outcome->experiment) {
+            part = APPEND(study->parts, study->part_count);
+            *part = (struct study_part){outcome->experiment, outcome, 0};
+        }
+        part->outcome_count++;
+    }
+    for (size_t i = 0; i < study->part_count; i++)
+        lookup_put(&study->storage->parts, study->parts[i].experiment->name, &study->parts[i]);
+}
+
+static size_t count_missing(const struct results *results)
+{
+    long long missing = get_integer(results->run, "case_count");
+    for (size_t i = 0; i < results->record_count && missing > 0; i++)
+        missing -= results->records[i].phase != PHASE_SEARCH;
+    return missing > 0 ? (size_t)missing : 0;
+}
+
+struct study *study_new(const struct results *results)
+{
+    struct study *study = allocate_zeroed(1, sizeof *study);
+    study->results = results;
+    study->storage = allocate_zeroed(1, sizeof *study->storage);
+    study->missing_records = count_missing(results);
+    make_outcomes(study);
+    make_parts(study);
+    for (size_t i = 0; i < study->part_count; i++)
+        match_baselines(study, &study->parts[i], &study->storage->pool);
+    return study;
+}
+
+void study_free(struct study *study)
+{
+    if (!study)
+        return;
+    pool_free(&study->storage->pool);
+    lookup_free(&study->storage->parts);
+    free(study->storage);
+    free(study->parts);
+    free(study->outcomes);
+    free(study);
+}
+
+const struct study_part *study_part(const struct study *study, const char *experiment)
+{
+    return lookup_get(&study->storage->parts, experiment);
+}
+
+bool outcome_is_ok(const struct outcome *outcome)
+{
+    return outcome->record->status == STATUS_OK;
+}
+
+char *outcome_label(const struct outcome *outcome)
+{
+    const struct record *record = outcome->record;
+    if (record->threads == 0)
+        return copy_text(record->variant);
+    return format_text("%s, %d thread%s", record->variant, record->threads,
+                       plural(record->threads));
+}

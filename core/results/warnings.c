@@ -1,0 +1,35 @@
+#include "results/results.h"
+#include "util/memory.h"
+
+static const struct {
+    const char *code, *explanation;
+} warnings[] = {
+    {"above-roof", "Faster than the measured ceilings allow. Either the plugin declares more work "
+                   "than it does, or the machine was busy while its ceilings were measured."},
+    {"cache-resident", "The data fits in a cache and stays there between calls, so main memory's "
+                       "roof does not bind. Use cache = cold or a larger size to measure memory."},
+    {"launch-bound", "Little longer than an empty kernel, so this times the launch more than the "
+                     "work. Use a larger size to judge the kernel."},
+    {"noisy", "The time did not settle to max-noise within max-time. Raise max-time, or use a "
+              "quieter machine."},
+    {"few-samples", "Under ten samples, too few for an interval. Raise max-time, or leave out "
+                    "--quick."},
+    {"throttled", "The clock dropped while this ran, as it does at a power or heat limit. A "
+                  "shorter burst may be faster."},
+    {"other-stream", "The variant left work outside the stream it was given, so the host's clock "
+                     "timed it, launch included. Enqueue everything on c->stream."},
+    {"synchronises", "run_gpu waits for the device, so it was timed without the gate, launch "
+                     "included. It should only enqueue."},
+    {"fp-mode", "The floating-point mode changed, as when a library built with -ffast-math is "
+                "loaded. Denormals and rounding may behave differently."},
+    {"no-energy", "measure-energy was asked for, but this device has no energy counter that can be "
+                  "read."},
+};
+
+const char *warning_explanation(const char *warning)
+{
+    for (size_t i = 0; i < COUNT_OF(warnings); i++)
+        if (text_equal(warnings[i].code, warning))
+            return warnings[i].explanation;
+    return NULL;
+}
