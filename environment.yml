@@ -1,0 +1,23 @@
+# What perflab needs, without root. docs/installing.md has the steps, which add the two small
+# libraries that are not listed here (inih and Random123), and says what a GPU needs.
+name: perflab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - autoconf
+  - automake
+  - libtool
+  - make
+  - pkg-config
+  - gcc
+  - gxx
+  - jansson
+  - libhwloc
+  - xxhash
+  - openblas
+  - fftw
+  - gnuplot
+  - bats-core
+  - cmocka
+  - jq
