@@ -12,17 +12,20 @@
 
 #define LEAST_MEMORY_BYTES (512 * MIB)
 #define MEMORY_TRIAL_SECONDS 6e-3
-#define CORE_TRIAL_SECONDS 1e-3
+#define CORE_TRIAL_SECONDS 0.4e-3
 
 enum {
     ROUNDS = 8,
+    CORE_TRIALS_PER_ROUND = 3,
     /* Arrays under this many times the caches are evicted before each trial. */
     CACHE_MULTIPLE = 4,
     /* Between two looks at the clock: long enough to hide it, short beside a trial. */
     STEP_TURNS = 4096,
     MEMORY_STEP_BYTES = 1 << 18,
     CACHE_STEP_BYTES = 1 << 21,
-    PAGE_BYTES = 4096
+    PAGE_BYTES = 4096,
+    /* Between two arrays, so that loads from one do not seem to depend on stores to the other. */
+    SKEW_BYTES = PAGE_BYTES / 2
 };
 
 /* One thread's two arrays. All memory trials share the cursor, so none meets what is cached. */
@@ -74,7 +77,8 @@ static double step_memory(const struct trial *trial, struct slice *slice)
 
 static double step_cache(const struct trial *trial, struct slice *slice)
 {
-    return trial->kernels->traffic(trial->mix, slice->first, slice->second, trial->bytes,
+    char *second = slice->first + trial->bytes + SKEW_BYTES;
+    return trial->kernels->traffic(trial->mix, slice->first, second, trial->bytes,
                                    1 + CACHE_STEP_BYTES / trial->bytes);
 }
 
@@ -128,20 +132,30 @@ static double cramped_rate(const struct survey *survey, struct trial trial)
 
 static void probe_memory(struct survey *survey, const struct cpu_kernels *kernels)
 {
-    /* The update comes last: what it leaves unwritten must not count twice for it. */
-    static const enum mix mixes[] = {MIX_READ,         MIX_READ_AHEAD, MIX_STREAM_COPY,
-                                     MIX_STREAM_WRITE, MIX_COPY,       MIX_UPDATE_AHEAD};
+    static const struct {
+        enum mix mix;
+        bool is_copy;
+        bool leaves_writes; /* in the caches, for the next trial to pay for */
+    } mixes[] = {
+        {MIX_READ, false, false},
+        {MIX_READ_AHEAD, false, false},
+        {MIX_STREAM_COPY, true, false},
+        {MIX_STREAM_COPY_AHEAD, true, false},
+        {MIX_STREAM_WRITE, false, false},
+        {MIX_COPY, true, true},
+        /* After the copy, so that it inherits as many writes as it leaves. */
+        {MIX_UPDATE_AHEAD, false, true},
+    };
     for (size_t i = 0; i < COUNT_OF(mixes); i++) {
+        if (survey->cramped && mixes[i].leaves_writes)
+            continue;
         const struct trial trial = {.step = step_memory,
                                     .seconds = MEMORY_TRIAL_SECONDS,
                                     .kernels = kernels,
-                                    .mix = mixes[i]};
-        const bool leaves_writes = mixes[i] == MIX_COPY || mixes[i] == MIX_UPDATE_AHEAD;
-        if (survey->cramped && leaves_writes)
-            continue;
+                                    .mix = mixes[i].mix};
         const double rate = survey->cramped ? cramped_rate(survey, trial) : rate_of(survey, trial);
         raise_roof(&survey->roofs.memory, rate);
-        if (mixes[i] == MIX_COPY || mixes[i] == MIX_STREAM_COPY)
+        if (mixes[i].is_copy)
             raise_roof(&survey->roofs.copy, rate);
     }
 }
@@ -156,7 +170,7 @@ static void probe_caches(struct survey *survey, const struct cpu_kernels *kernel
         /* Well inside this level, and as far beyond the inner one as that allows. */
         const size_t half = inner + cache->bytes / 2;
         const size_t all_threads = inner > 0 ? smaller(half, 4 * inner) : half;
-        const size_t bytes = all_threads / survey->threads / 2 / TRAFFIC_GRAIN * TRAFFIC_GRAIN;
+        const size_t bytes = all_threads / survey->threads / 2 / PAGE_BYTES * PAGE_BYTES;
         inner = cache->bytes;
         if (bytes == 0 || bytes > survey->slices[0].bytes)
             continue;
@@ -173,12 +187,11 @@ static void probe_caches(struct survey *survey, const struct cpu_kernels *kernel
 static void share_out_memory(struct survey *survey)
 {
     const size_t share = survey->memory.bytes / survey->threads / PAGE_BYTES * PAGE_BYTES;
-    /* Half a page apart, so that loads are not mistaken for depending on the stores. */
     const size_t bytes = (share - PAGE_BYTES) / 2 / PAGE_BYTES * PAGE_BYTES;
 #pragma omp parallel for schedule(static)
     for (int thread = 0; thread < survey->threads; thread++) {
         char *start = (char *)survey->memory.data + thread * share;
-        survey->slices[thread] = (struct slice){start, start + bytes + PAGE_BYTES / 2, bytes, 0};
+        survey->slices[thread] = (struct slice){start, start + bytes + SKEW_BYTES, bytes, 0};
         for (size_t i = 0; i < PAGE_BYTES / sizeof(float); i++)
             ((float *)start)[i] = 1.5F + sinf((float)i);
         for (size_t at = PAGE_BYTES; at < share; at += PAGE_BYTES)
@@ -210,13 +223,14 @@ json_t *ceilings_of_cpu(int threads)
     threads_use(threads);
     if (!open_survey(&survey))
         return NULL;
-    /* Narrower vectors can win: some cores clock down for the widest, or stream them worse. */
     const perflab_simd widest = threads_simd();
     for (int round = 0; round < ROUNDS; round++) {
-        for (int simd = PERFLAB_PORTABLE; simd <= (int)widest; simd++) {
-            probe_peaks(&survey, cpu_kernels_for(simd));
+        for (int trial = 0; trial < CORE_TRIALS_PER_ROUND; trial++) {
+            /* Narrower vectors can win, where a core slows its clock for the widest. */
+            for (int simd = PERFLAB_PORTABLE; simd <= (int)widest; simd++)
+                probe_peaks(&survey, cpu_kernels_for(simd));
+            probe_caches(&survey, cpu_kernels_for(widest));
         }
-        probe_caches(&survey, cpu_kernels_for(widest));
         probe_memory(&survey, cpu_kernels_for(widest));
     }
     free(survey.slices);

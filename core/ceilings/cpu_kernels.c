@@ -4,6 +4,7 @@
 
 /* A sanitizer's checks would be all that these loops measure. */
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+#define INLINED UNCHECKED __attribute__((always_inline)) static inline
 #define UNROLLED _Pragma("GCC unroll 32")
 #define JOIN(a, b) a##_##b
 #define NAMED(set, name) JOIN(set, name)
@@ -15,6 +16,13 @@ enum {
 
 /* Just above -1, so that the chains swing about and never overflow. The compiler cannot know it. */
 static const volatile double swing = -0.99999;
+
+INLINED void prefetch_grain(const char *now)
+{
+    UNROLLED
+    for (int line = 0; line < TRAFFIC_GRAIN; line += LINE_BYTES)
+        __builtin_prefetch(now + PREFETCH_BYTES + line, 0, 2);
+}
 
 typedef float f32x4 __attribute__((vector_size(16), may_alias));
 typedef double f64x2 __attribute__((vector_size(16), may_alias));

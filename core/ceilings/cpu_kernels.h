@@ -4,14 +4,16 @@
 
 #include <perflab/plugin.h>
 
-/* Each moves every byte of two arrays once, except that an update reads and writes both. */
+/* Each moves every byte of two arrays once, except that an update reads and writes both.
+ * STREAM means non-temporal stores, and AHEAD means software prefetch. */
 enum mix {
     MIX_READ,
     MIX_COPY,
     MIX_UPDATE,
-    MIX_READ_AHEAD, /* with software prefetch, as are those below */
+    MIX_READ_AHEAD,
     MIX_UPDATE_AHEAD,
-    MIX_STREAM_COPY, /* with non-temporal stores, as is the next */
+    MIX_STREAM_COPY,
+    MIX_STREAM_COPY_AHEAD,
     MIX_STREAM_WRITE,
     MIX_COUNT
 };

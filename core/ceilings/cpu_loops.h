@@ -23,48 +23,48 @@
 DEFINE_PEAK(NAMED(SET, f32), F32, FMA_F32)
 DEFINE_PEAK(NAMED(SET, f64), F64, FMA_F64)
 
-/* Inlined with a constant `mix`, so that only that mix's instructions are left. */
-TARGET UNCHECKED __attribute__((always_inline)) static inline void
-NAMED(SET, sweep)(enum mix mix, char *first, char *second, size_t bytes, size_t passes)
+/* Both of these are inlined with a constant `mix`, so that only its instructions are left. */
+TARGET INLINED void NAMED(SET, move)(enum mix mix, volatile F32 *a, volatile F32 *b, F32 filler)
 {
-    const F32 filler = (F32){0} + (float)swing;
-    for (size_t pass = 0; pass < passes; pass++) {
-        for (size_t at = 0; at < bytes; at += TRAFFIC_GRAIN) {
-            UNROLLED for (size_t i = 0; i < TRAFFIC_GRAIN; i += sizeof(F32))
-            {
-                volatile F32 *a = (F32 *)(first + at + i), *b = (F32 *)(second + at + i);
-                const bool reads_both = mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD;
-                if (i % LINE_BYTES == 0 && (reads_both || mix == MIX_STREAM_COPY))
-                    __builtin_prefetch(first + at + i + PREFETCH_BYTES, 0, 2);
-                if (i % LINE_BYTES == 0 && reads_both)
-                    __builtin_prefetch(second + at + i + PREFETCH_BYTES, 0, 2);
-                if (mix == MIX_READ || mix == MIX_READ_AHEAD) {
-                    (void)*a;
-                    (void)*b;
-                } else if (mix == MIX_UPDATE || mix == MIX_UPDATE_AHEAD) {
-                    *a = -*a;
-                    *b = -*b;
-                } else if (mix == MIX_COPY) {
-                    *b = *a;
-                } else if (mix == MIX_STREAM_COPY) {
-                    STREAM((float *)b, *a);
-                } else {
-                    STREAM((float *)a, filler);
-                    STREAM((float *)b, filler);
-                }
-            }
-        }
+    if (mix == MIX_READ || mix == MIX_READ_AHEAD) {
+        (void)*a;
+        (void)*b;
+    } else if (mix == MIX_UPDATE || mix == MIX_UPDATE_AHEAD) {
+        *a = -*a;
+        *b = -*b;
+    } else if (mix == MIX_COPY) {
+        *b = *a;
+    } else if (mix == MIX_STREAM_WRITE) {
+        STREAM((float *)a, filler);
+        STREAM((float *)b, filler);
+    } else {
+        STREAM((float *)b, *a);
+    }
+}
+
+TARGET INLINED void NAMED(SET, sweep)(enum mix mix, char *first, char *second, size_t bytes,
+                                      F32 filler)
+{
+    for (const char *end = first + bytes; first < end;
+         first += TRAFFIC_GRAIN, second += TRAFFIC_GRAIN) {
+        if (mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD || mix == MIX_STREAM_COPY_AHEAD)
+            prefetch_grain(first);
+        if (mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD)
+            prefetch_grain(second);
+        UNROLLED
+        for (size_t i = 0; i < TRAFFIC_GRAIN / sizeof(F32); i++)
+            NAMED(SET, move)(mix, (F32 *)first + i, (F32 *)second + i, filler);
     }
 }
 
 TARGET UNCHECKED static double NAMED(SET, traffic)(enum mix mix, char *first, char *second,
                                                    size_t bytes, size_t passes)
 {
-    UNROLLED for (int each = 0; each < MIX_COUNT; each++)
-    {
-        if (each == (int)mix)
-            NAMED(SET, sweep)(each, first, second, bytes, passes);
-    }
+    const F32 filler = (F32){0} + (float)swing;
+    UNROLLED
+    for (int each = 0; each < MIX_COUNT; each++)
+        for (size_t pass = 0; each == (int)mix && pass < passes; pass++)
+            NAMED(SET, sweep)(each, first, second, bytes, filler);
     FINISH_STREAMING();
     return (mix == MIX_UPDATE || mix == MIX_UPDATE_AHEAD ? 4.0 : 2.0) * (double)(bytes * passes);
 }

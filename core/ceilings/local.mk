@@ -9,3 +9,5 @@ libworker_a_SOURCES += \
 nodist_libworker_a_SOURCES += core/ceilings/gpu_kernels_fatbin.c
 EXTRA_DIST += core/ceilings/gpu_kernels.cu core/ceilings/gpu_tensor.cuh
 CLEANFILES += core/ceilings/gpu_kernels_fatbin.c
+
+UNIT_TESTS += tests/unit/test_ceilings
