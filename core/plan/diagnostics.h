@@ -12,6 +12,7 @@ struct place {
 struct diagnostics {
     struct diagnostic *items;
     size_t count;
+    size_t raised; /* unlike `count`, grows with repeats and with those too many to keep */
 };
 
 /* Reads as "FILE:LINE: KEY: cause". `key` may be NULL. */
@@ -21,6 +22,9 @@ void diagnose(struct diagnostics *diagnostics, struct place place, const char *k
 /* Reads as "unknown WHAT 'TYPED'", with the nearest of `known`, or else the list of them. */
 void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const char *key,
                       const char *what, const char *typed, const struct names *known);
+
+/* One a line, in line order; empties the list. The caller frees it. */
+char *diagnostics_take(struct diagnostics *diagnostics);
 
 /* Prints them to standard error in line order, and empties the list. True if there were any. */
 bool diagnostics_report(struct diagnostics *diagnostics);

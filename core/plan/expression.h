@@ -22,6 +22,18 @@ void expression_free(struct expression *expression);
 /* The names that it reads. */
 const struct names *expression_names(const struct expression *expression);
 
+/* What a name can hold. */
+struct name_type {
+    bool number;
+    bool any_text;
+    const struct names *choices; /* or NULL */
+};
+
+/* Diagnoses names not among `known`, and comparisons that could never hold, such as one with a
+ * misspelt choice. `types` has an element for each of `known`. */
+void expression_check(const struct expression *expression, const struct names *known,
+                      const struct name_type *types, struct diagnostics *diagnostics);
+
 /* A condition on a name that the case does not have rules nothing out. */
 bool expression_allows(const struct expression *expression, name_lookup lookup,
                        const void *context);

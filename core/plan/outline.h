@@ -9,6 +9,7 @@ struct entry {
     char *key;
     char *value;
     struct place place;
+    bool quoted; /* the whole value stood in quotes */
 };
 
 struct section {
@@ -53,12 +54,16 @@ struct outline {
     size_t experiment_count;
     struct section *plots; /* their keys are the chart stage's to read and check */
     size_t plot_count;
+    struct document *document; /* owns the plots */
 };
 
 /* A file of [plot] sections alone is fine. NULL if it added to `diagnostics`. */
 struct outline *outline_read(const char *path, struct diagnostics *diagnostics);
+/* The same from a document, which the outline then owns. Never NULL. */
+struct outline *outline_of(struct document *document, struct diagnostics *diagnostics);
 void outline_free(struct outline *outline);
 
+/* Ignores letter case. NULL if there is none. */
 const struct outline_experiment *outline_experiment(const struct outline *outline,
                                                     const char *name);
 

@@ -44,10 +44,13 @@ struct experiment {
     const char *name;
     const struct plugin_info *plugin;
     struct settings settings;
+    size_t *variants; /* places in the plugin's table: CPU first, and otherwise as listed */
+    size_t variant_count;
     bool *is_set; /* for each parameter: given in the file, other than by tune.KEY */
     struct tuning_axis *tuning;
     size_t tuning_count;
     struct expression *where; /* NULL if there is none */
+    size_t first_case, case_count;
 };
 
 enum {

@@ -8,6 +8,8 @@
 /* 400000, 400_000, 4e5, 400k, 64Mi, 2^20 */
 const char *parse_integer(const char *text, int64_t *value);
 const char *parse_real(const char *text, double *value);
+/* 8Gi, 8GiB, 500 MB */
+const char *parse_bytes(const char *text, int64_t *bytes);
 /* 500ms, 2s, 5min */
 const char *parse_duration(const char *text, double *seconds);
 /* 5%, as 0.05 */

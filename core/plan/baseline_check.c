@@ -1,0 +1,183 @@
+/* A baseline that can match nothing would cost a whole run its speed-ups, so it is refused first.
+ */
+#include "plan/design.h"
+
+#include "plan/baseline.h"
+#include "plan/matching.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+
+struct check {
+    struct value_reader reader; /* of the baseline's plugin */
+    struct baseline baseline;
+    const struct experiment *own, *target;
+    const struct plan_case *cases; /* the target's */
+    bool *fits;                    /* for each of those: it could be a baseline */
+};
+
+static bool any_fits(const struct check *check)
+{
+    return memchr(check->fits, true, check->target->case_count);
+}
+
+static void respell(char **text, char *spelling)
+{
+    free(*text);
+    *text = spelling;
+}
+
+static bool narrow_to_variant(struct check *check)
+{
+    const struct variant_info *variant = NULL;
+    if (check->baseline.variant) {
+        const long index = read_variant(&check->reader, check->baseline.variant);
+        if (index < 0)
+            return false;
+        variant = &check->target->plugin->variants[index];
+        respell(&check->baseline.variant, copy_text(variant->name));
+    }
+    for (size_t i = 0; i < check->target->case_count; i++)
+        check->fits[i] =
+            variant ? check->cases[i].variant == variant : !check->cases[i].variant->gpu;
+    return any_fits(check) ||
+           REFUSE(&check->reader, "[experiment %s] does not run %s; add it to the variants, or %s",
+                  check->target->name, variant ? variant->name : "a CPU variant",
+                  "name another baseline");
+}
+
+static bool narrow_to_binding(struct check *check, struct binding *binding)
+{
+    const struct value_reader *reader = &check->reader;
+    const struct plugin_info *plugin = reader->plugin;
+    const long found = slot_named(plugin, binding->key);
+    if (found < 0) {
+        struct names known = slot_names(plugin);
+        diagnose_unknown(reader->diagnostics, reader->place, reader->key, "key", binding->key,
+                         &known);
+        names_free(&known);
+        return false;
+    }
+    const size_t slot = (size_t)found;
+    union value value;
+    if (!read_value(reader, slot_info(plugin, slot), binding->text, &value))
+        return false;
+    respell(&binding->text, value_text(slot_info(plugin, slot), value));
+    if (is_searched_slot(check->target, slot))
+        return REFUSE(reader,
+                      "%s is searched, and only a search's winner is a result; set %s = %s in "
+                      "another experiment and name that one",
+                      binding->key, binding->key, binding->text);
+    for (size_t i = 0; i < check->target->case_count; i++)
+        check->fits[i] &= variant_has(plugin, check->cases[i].variant, slot) &&
+                          case_value(&check->cases[i], slot).integer == value.integer;
+    return any_fits(check) ||
+           REFUSE(reader, "matches nothing: [experiment %s] does not run %s with %s=%s",
+                  check->target->name,
+                  check->baseline.variant ? check->baseline.variant : "a CPU variant", binding->key,
+                  binding->text);
+}
+
+static bool is_set_in(const struct experiment *experiment, const char *key)
+{
+    return experiment->is_set[slot_named(experiment->plugin, key)];
+}
+
+static struct names remaining_keys(const struct check *check)
+{
+    struct names theirs = common_keys(check->reader.plan, check->target);
+    struct names shared = common_keys(check->reader.plan, check->own);
+    keep_shared_keys(&shared, &theirs);
+    names_add(&shared, "cache");
+    drop_bound_keys(&shared, &check->baseline, check->target->plugin);
+    struct names keys = {0};
+    for (size_t i = 0; i < shared.count; i++)
+        if (is_set_in(check->own, shared.items[i]) || is_set_in(check->target, shared.items[i]))
+            names_add(&keys, shared.items[i]);
+    names_free(&shared);
+    names_free(&theirs);
+    return keys;
+}
+
+static int compare_signatures(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static bool check_partners(const struct check *check)
+{
+    struct names keys = remaining_keys(check);
+    uint64_t *own = signatures_of(check->reader.plan, check->own, &keys);
+    uint64_t *theirs = signatures_of(check->reader.plan, check->target, &keys);
+    qsort(own, check->own->case_count, sizeof *own, compare_signatures);
+    bool matched = false;
+    for (size_t i = 0; !matched && i < check->target->case_count; i++)
+        matched = check->fits[i] &&
+                  bsearch(&theirs[i], own, check->own->case_count, sizeof *own, compare_signatures);
+    char *list = names_join(&keys, ", ");
+    if (!matched)
+        (void)REFUSE(&check->reader,
+                     "matches nothing: no case of [experiment %s] agrees with one here on %s; "
+                     "add KEY=VALUE for a key that is meant to differ",
+                     check->target->name, list);
+    free(list);
+    free(theirs);
+    free(own);
+    names_free(&keys);
+    return matched;
+}
+
+static bool can_match(struct check *check)
+{
+    check->reader.plugin = check->target->plugin;
+    check->cases = check->reader.plan->cases + check->target->first_case;
+    check->fits = allocate_zeroed(check->target->case_count, sizeof *check->fits);
+    bool matches = narrow_to_variant(check);
+    for (size_t i = 0; matches && i < check->baseline.binding_count; i++)
+        matches = narrow_to_binding(check, &check->baseline.bindings[i]);
+    matches = matches &&
+              (check->target == check->own || !check->own->case_count || check_partners(check));
+    free(check->fits);
+    return matches;
+}
+
+static const struct experiment *find_target(const struct planner *planner, struct check *check)
+{
+    if (!check->baseline.experiment)
+        return check->own;
+    const struct document *document = planner->document;
+    const struct section *section = document_experiment(document, check->baseline.experiment);
+    if (!section) {
+        diagnose_unknown_experiment(document, check->baseline.experiment, check->reader.place,
+                                    check->reader.key, planner->diagnostics);
+        return NULL;
+    }
+    const struct experiment *target = &planner->plan->experiments[section - document->experiments];
+    respell(&check->baseline.experiment, copy_text(target->name));
+    return target;
+}
+
+void check_baseline(struct planner *planner, size_t experiment)
+{
+    struct section *section = &planner->document->experiments[experiment];
+    const struct entry *entry = section_find(section, "baseline");
+    if (!entry)
+        return;
+    const size_t before = planner->diagnostics->raised;
+    struct check check = {.reader = reader_for(planner, NULL, entry),
+                          .baseline = baseline_parse(entry, planner->diagnostics),
+                          .own = &planner->plan->experiments[experiment]};
+    if (planner->diagnostics->raised == before)
+        check.target = find_target(planner, &check);
+    if (check.target && check.target->case_count && can_match(&check)) {
+        char *text = baseline_text(&check.baseline);
+        section_set(section, "baseline", text);
+        free(text);
+    } else if (check.target && !check.target->case_count && check.target->plugin &&
+               check.baseline.variant) {
+        check.reader.plugin = check.target->plugin; /* its own errors should not hide this one */
+        read_variant(&check.reader, check.baseline.variant);
+    }
+    baseline_free(&check.baseline);
+}

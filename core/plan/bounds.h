@@ -1,0 +1,18 @@
+/* The limits that docs/experiments.md states. Each is checked before the work that it bounds. */
+#ifndef PERFLAB_PLAN_BOUNDS_H
+#define PERFLAB_PLAN_BOUNDS_H
+
+enum {
+    MAX_FILE_BYTES = 4 << 20,
+    MAX_SECTIONS = 10000,
+    MAX_SECTION_KEYS = 200,
+    MAX_NAME_BYTES = 150, /* of a section or a key; inih's line buffer holds 200 */
+    MAX_VALUES = 2000000, /* in all of a file's lists, with their ranges spelt out */
+    MAX_CASES = 1000000,
+    MAX_COMBINATIONS = 10000000, /* before `where` has ruled any out */
+    MAX_EXPRESSION_DEPTH = 64,
+    MAX_EXPRESSION_TERMS = 1000,
+    MAX_THREADS = 4096
+};
+
+#endif
