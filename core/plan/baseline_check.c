@@ -46,6 +46,17 @@ static bool narrow_to_variant(struct check *check)
                   "name another baseline");
 }
 
+static bool search_includes(const struct experiment *experiment, size_t slot, union value value)
+{
+    for (size_t t = 0; t < experiment->tuning_count; t++) {
+        const struct tuning_axis *axis = &experiment->tuning[t];
+        for (size_t i = 0; axis->param == slot && i < axis->count; i++)
+            if (axis->values[i].integer == value.integer)
+                return true;
+    }
+    return false;
+}
+
 static bool narrow_to_binding(struct check *check, struct binding *binding)
 {
     const struct value_reader *reader = &check->reader;
@@ -63,14 +74,13 @@ static bool narrow_to_binding(struct check *check, struct binding *binding)
     if (!read_value(reader, slot_info(plugin, slot), binding->text, &value))
         return false;
     respell(&binding->text, value_text(slot_info(plugin, slot), value));
-    if (is_searched_slot(check->target, slot))
-        return REFUSE(reader,
-                      "%s is searched, and only a search's winner is a result; set %s = %s in "
-                      "another experiment and name that one",
-                      binding->key, binding->key, binding->text);
-    for (size_t i = 0; i < check->target->case_count; i++)
-        check->fits[i] &= variant_has(plugin, check->cases[i].variant, slot) &&
-                          case_value(&check->cases[i], slot).integer == value.integer;
+    const bool searched = is_searched_slot(check->target, slot);
+    const bool tried = searched && search_includes(check->target, slot, value);
+    for (size_t i = 0; i < check->target->case_count; i++) {
+        const struct plan_case *one = &check->cases[i];
+        check->fits[i] &= variant_has(plugin, one->variant, slot) &&
+                          (searched ? tried : case_value(one, slot).integer == value.integer);
+    }
     return any_fits(check) ||
            REFUSE(reader, "matches nothing: [experiment %s] does not run %s with %s=%s",
                   check->target->name,

@@ -162,7 +162,8 @@ static void a_baseline_that_can_match_nothing_is_refused(void **state)
     assert_refused(MM "variants = gpu/lib\nbaseline = cpu/blas", "does not run cpu/blas");
     assert_refused(MM "baseline = cpu/blas threads=1", "does not run cpu/blas with threads=1");
     assert_refused(MM "baseline = gpu/lib block=256", "matches nothing");
-    assert_refused(MM "tune.block = 32, 64\nbaseline = gpu/tiled block=32", "is searched");
+    assert_refused(MM "tune.block = 32, 64\nbaseline = gpu/tiled block=96", "matches nothing");
+    plan_free(plan_of(MM "tune.block = 32, 64\nbaseline = gpu/tiled block=32"));
     assert_refused(MM "baseline = b:cpu/blas", "unknown experiment 'b'");
     assert_refused(MM "baseline = cpu/blas cpu/naive", "not of the form");
     assert_refused(MM "n = 1, 2\n[experiment b]\nplugin = one\nn = 3\nbaseline = a:gpu/lib",
