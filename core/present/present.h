@@ -13,6 +13,16 @@ void present_study(FILE *to, const struct study *study);
 struct names verdict_sentences(const struct study *study,
                                const struct outline_experiment *experiment);
 
+/* The same as present_study, as a page. */
+void export_markdown(FILE *to, const struct study *study);
+/* A booktabs table for each experiment. */
+void export_latex(FILE *to, const struct study *study);
+
+/* A row or an object for each case, failed and skipped ones too. */
 void export_csv(FILE *to, const struct study *study);
+void export_json(FILE *to, const struct study *study);
+
+/* The ok cases, as Google Benchmark writes its own. */
+void export_gbench(FILE *to, const struct study *study);
 
 #endif

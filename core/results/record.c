@@ -51,17 +51,17 @@ const char *record_device_name(const struct record *record)
 
 bool record_is_reduced_precision(const struct record *record)
 {
+    /* Several narrow products for each nominal one are how the lost digits are won back. */
+    if (record->flops > 0 && record->work.executed_ops >= 2 * record->flops)
+        return false;
     const char *unit = record->work.unit;
     const struct field *precision = fields_find(&record->params, "precision");
-    const char *wanted = precision ? precision->text : "f32";
-    const bool narrow =
-        text_equal(unit, "tf32") || text_equal(unit, "bf16") || text_equal(unit, "f16");
-    /* Several narrow products for each nominal one are how the lost digits are won back. */
-    const bool compensated = record->flops > 0 && record->work.executed_ops >= 2 * record->flops;
-    if (compensated)
-        return false;
-    return text_equal(wanted, "f64") ? narrow || text_equal(unit, "f32")
-                                     : narrow && text_equal(wanted, "f32");
+    const char *wanted = precision ? precision->text : "";
+    if (text_equal(unit, "tf32"))
+        return !text_equal(wanted, "tf32");
+    if (text_equal(unit, "bf16") || text_equal(unit, "f16"))
+        return text_equal(wanted, "f32") || text_equal(wanted, "f64");
+    return text_equal(unit, "f32") && text_equal(wanted, "f64");
 }
 
 static bool file_sets(const struct outline_experiment *experiment, const char *key)

@@ -315,6 +315,34 @@ bool outcome_is_ok(const struct outcome *outcome)
     return outcome->record->status == STATUS_OK;
 }
 
+double outcome_first_call(const struct outcome *outcome)
+{
+    double *times = allocate_zeroed(outcome->round_count, sizeof *times);
+    size_t count = 0;
+    for (size_t i = 0; i < outcome->round_count; i++)
+        if (!outcome->rounds[i]->warm_start && outcome->rounds[i]->first_call_seconds > 0)
+            times[count++] = outcome->rounds[i]->first_call_seconds;
+    const double median = median_of(times, count);
+    free(times);
+    return median;
+}
+
+struct names outcome_warnings(const struct outcome *outcome)
+{
+    struct names warnings = {0};
+    struct lookup seen = {0};
+    for (size_t round = 0; round < outcome->round_count; round++) {
+        const struct names *own = &outcome->rounds[round]->warnings;
+        for (size_t i = 0; i < own->count; i++) {
+            if (!lookup_get(&seen, own->items[i]))
+                names_add(&warnings, own->items[i]);
+            lookup_put(&seen, own->items[i], own);
+        }
+    }
+    lookup_free(&seen);
+    return warnings;
+}
+
 char *outcome_label(const struct outcome *outcome)
 {
     const struct record *record = outcome->record;

@@ -52,6 +52,12 @@ const struct study_part *study_part(const struct study *study, const char *exper
 
 bool outcome_is_ok(const struct outcome *outcome);
 
+/* The median first call of the rounds that had no warm start; NaN if there is none. */
+double outcome_first_call(const struct outcome *outcome);
+
+/* The warnings of all of a case's rounds, each once. The caller frees the list. */
+struct names outcome_warnings(const struct outcome *outcome);
+
 /* "cpu/blas, 16 threads" or "gpu/cublas". The caller frees it. */
 char *outcome_label(const struct outcome *outcome);
 

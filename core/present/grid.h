@@ -1,0 +1,49 @@
+/* Rows and columns of text, before any format is chosen. Zero is the empty grid. */
+#ifndef PERFLAB_PRESENT_GRID_H
+#define PERFLAB_PRESENT_GRID_H
+
+#include "results/pool.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum {
+    PAGE_WIDTH = 100
+};
+
+enum column_kind {
+    COLUMN_TEXT,    /* flush left */
+    COLUMN_NUMBER,  /* flush right */
+    COLUMN_QUANTITY /* flush right, and perflab's own: "us", "x" and "+-" may be typeset */
+};
+
+struct column {
+    const char *above, *heading; /* two lines; `above` may be "" */
+    enum column_kind kind;
+    const char **cells; /* NULL is an empty cell */
+    size_t width;       /* of its widest cell */
+    bool hidden;
+};
+
+struct grid {
+    struct column **columns;
+    size_t column_count, row_count;
+    bool tight; /* one space between columns, not two */
+    struct pool pool;
+};
+
+/* Adds a column of `row_count` empty cells. It is hidden until one of them is set to some text. */
+struct column *grid_add(struct grid *grid, const char *above, const char *heading,
+                        enum column_kind kind);
+void grid_set(struct grid *grid, struct column *column, size_t row, const char *text);
+const char *column_cell(const struct column *column, size_t row);
+
+/* In characters, as grid_print writes it. */
+size_t grid_width(const struct grid *grid);
+void grid_print(FILE *to, const struct grid *grid);
+void grid_free(struct grid *grid);
+
+/* Breaks `text` at spaces to fit the page. Later lines are indented as far as `lead` reaches. */
+void print_wrapped(FILE *to, const char *lead, const char *text);
+
+#endif

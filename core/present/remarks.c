@@ -1,0 +1,215 @@
+#include "present/remarks.h"
+
+#include "present/tally.h"
+#include "present/words.h"
+#include "util/json.h"
+#include "util/memory.h"
+
+static void add_machine(struct phrase *line, const json_t *host)
+{
+    const json_t *cpu = json_object_get(host, "cpu");
+    const double cores = get_number(cpu, "cores");
+    const char *gpu = get_text(json_object_get(host, "gpu"), "name");
+    phrase_add(line, get_text(cpu, "name"));
+    if (line->length && cores > 0)
+        phrase_format(line, ", %g core%s", cores, plural(cores));
+    if (*gpu) {
+        phrase_separate(line, "; ");
+        phrase_add(line, gpu);
+    }
+}
+
+struct names machine_remarks(const struct study *study)
+{
+    /* A machine is described by an entry that used its GPU, if any did. */
+    const size_t host_count = json_array_size(json_object_get(study->results->run, "hosts"));
+    const json_t **hosts = allocate_zeroed(host_count, sizeof(json_t *));
+    size_t used = 0;
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        const struct record *record = study->outcomes[i].record;
+        if (!record->host)
+            continue;
+        used += !hosts[record->machine];
+        if (!hosts[record->machine] || (record->gpu && record->status == STATUS_OK))
+            hosts[record->machine] = record->host;
+    }
+    struct names lines = {0};
+    for (size_t i = 0; i < host_count; i++) {
+        struct phrase machine = {0};
+        struct phrase line = {0};
+        add_machine(&machine, hosts[i]);
+        if (used > 1)
+            phrase_format(&line, "Machine %zu (%s): %s", i, get_text(hosts[i], "hostname"),
+                          phrase_text(&machine));
+        else
+            phrase_format(&line, "Measured on %s", phrase_text(&machine));
+        if (machine.length)
+            names_take(&lines, &line);
+        phrase_free(&line);
+        phrase_free(&machine);
+    }
+    free(hosts);
+    return lines;
+}
+
+struct names run_remarks(const struct study *study)
+{
+    struct names lines = {0};
+    struct phrase line = {0};
+    const json_t *run = study->results->run;
+    const json_t *shard = json_object_get(run, "shard");
+    if (json_is_object(shard)) {
+        phrase_format(&line, "This is shard %lld of %lld; perflab merge joins the shards.",
+                      get_integer(shard, "index"), get_integer(shard, "count"));
+        names_take(&lines, &line);
+    }
+    if (study->missing_records) {
+        phrase_format(&line,
+                      "This run is unfinished: it lacks %zu of its %lld records. perflab run "
+                      "--resume finishes it.",
+                      study->missing_records, get_integer(run, "case_count"));
+        names_take(&lines, &line);
+    } else if (study->outcome_count == 0) {
+        names_add(&lines, "This folder holds no records.");
+    }
+    return lines;
+}
+
+static void add_searched(struct phrase *line, const struct fields *tuning,
+                         const struct outcome *search)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < tuning->count; i++) {
+        const struct field *own = fields_find(&search->record->tuning, tuning->items[i].name);
+        if (own && own->is_set)
+            continue;
+        phrase_format(line, "%s%s=%s", separator, tuning->items[i].name, tuning->items[i].text);
+        separator = " ";
+    }
+}
+
+static void add_winner(struct phrase *line, const struct outcome *outcome)
+{
+    const struct search_summary *search = outcome->record->search;
+    add_variant(line, outcome);
+    add_settings(line, outcome->record);
+    phrase_add(line, ": ");
+    add_searched(line, &outcome->record->tuning, outcome);
+    const double tried = search && search->tried > 0 ? search->tried : (double)outcome->trial_count;
+    phrase_format(line, " wins%s, of %.0f tried",
+                  search && text_equal(search->objective, "energy") ? " on energy" : "", tried);
+    if (search && search->space > tried)
+        phrase_format(line, " among %.0f", search->space);
+    struct names ties = {0};
+    for (size_t i = 0; search && i < search->tie_count; i++) {
+        struct phrase tie = {0};
+        add_searched(&tie, &search->ties[i], outcome);
+        names_take(&ties, &tie);
+    }
+    if (ties.count)
+        phrase_add(line, "; it ties with ");
+    add_some(line, &ties, ", ");
+    names_free(&ties);
+}
+
+static void add_unranked(struct names *lines, const struct study_part *part,
+                         enum case_status status)
+{
+    const struct record *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < part->outcome_count; i++)
+        for (size_t t = 0; t < part->outcomes[i].trial_count; t++)
+            if (part->outcomes[i].trials[t]->status == status && count++ == 0)
+                first = part->outcomes[i].trials[t];
+    if (!first)
+        return;
+    struct phrase line = {0};
+    phrase_format(&line, "%zu configuration%s not ranked (%s)%s %s ", count, plural((double)count),
+                  status_name(status), count > 1 ? ", such as" : ":", first->variant);
+    add_fields(&line, &first->tuning);
+    if (*first->message)
+        phrase_format(&line, ": %s", first->message);
+    names_take(lines, &line);
+}
+
+struct names tuning_remarks(const struct study_part *part)
+{
+    struct names lines = {0};
+    for (size_t i = 0; i < part->outcome_count; i++) {
+        const struct outcome *outcome = &part->outcomes[i];
+        if (!outcome_is_ok(outcome) || outcome->record->phase != PHASE_FINAL)
+            continue;
+        struct phrase line = {0};
+        add_winner(&line, outcome);
+        names_take(&lines, &line);
+    }
+    for (int status = STATUS_WRONG; status <= STATUS_SKIPPED; status++)
+        add_unranked(&lines, part, (enum case_status)status);
+    return lines;
+}
+
+struct names failure_remarks(const struct study *study)
+{
+    struct names lines = {0};
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        const struct outcome *outcome = &study->outcomes[i];
+        if (!status_failed(outcome->record->status))
+            continue;
+        struct phrase line = {0};
+        add_case(&line, outcome);
+        add_reason(&line, outcome);
+        names_take(&lines, &line);
+    }
+    return lines;
+}
+
+struct skip_group {
+    const struct outcome *first;
+    struct tally variants;
+    bool all_gpu;
+};
+
+static void add_skip_group(struct phrase *line, const struct skip_group *group, size_t count)
+{
+    if (count == 1) {
+        add_case(line, group->first);
+    } else if (group->all_gpu && group->variants.names.count > 2) {
+        phrase_format(line, "%zu GPU cases", count);
+    } else {
+        phrase_format(line, "%zu cases of ", count);
+        add_some(line, &group->variants.names, ", ");
+    }
+    const char *reason = group->first->record->message;
+    phrase_format(line, ": %s", *reason ? reason : "no reason was given");
+}
+
+struct names skip_remarks(const struct study *study)
+{
+    struct tally reasons = {0};
+    struct skip_group *groups = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        const struct record *record = study->outcomes[i].record;
+        if (record->status != STATUS_SKIPPED)
+            continue;
+        const size_t place = tally_add(&reasons, record->message);
+        if (place >= count)
+            *APPEND(groups, count) =
+                (struct skip_group){.first = &study->outcomes[i], .all_gpu = true};
+        groups[place].all_gpu &= record->gpu;
+        if (reasons.counts[place] == 2)
+            tally_add(&groups[place].variants, groups[place].first->record->variant);
+        if (reasons.counts[place] >= 2)
+            tally_add(&groups[place].variants, record->variant);
+    }
+    struct names lines = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct phrase line = {0};
+        add_skip_group(&line, &groups[i], reasons.counts[i]);
+        names_take(&lines, &line);
+        tally_free(&groups[i].variants);
+    }
+    free(groups);
+    tally_free(&reasons);
+    return lines;
+}

@@ -1,0 +1,288 @@
+#include "present/sheet.h"
+
+#include "present/words.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+static const char lower_precision[] = "lower precision";
+static const char other_machine[] = "rounds left out";
+
+struct columns {
+    struct column *cache, *machine, *variant, *time, *noise, *rate, *roof, *efficiency, *speedup,
+        *speedup_noise, *with_transfers, *energy, *error, *error_share, *notes;
+};
+
+struct builder {
+    const struct layout *layout;
+    struct grid *grid;
+    struct columns columns;
+    struct tally *notes;
+    size_t fewest_rounds, most_rounds;
+    bool has_interval, has_speedup, has_threads, lacks_baseline;
+};
+
+static const char *note_explanation(const char *note)
+{
+    if (text_equal(note, lower_precision))
+        return "Computed with fewer digits than the problem's precision, and held to a tolerance "
+               "of its own.";
+    if (text_equal(note, other_machine))
+        return "The run was resumed on another machine. Only the rounds of one machine are pooled.";
+    return warning_explanation(note);
+}
+
+struct names explain_notes(const struct tally *notes)
+{
+    struct names lines = {0};
+    for (size_t i = 0; i < notes->names.count; i++) {
+        const char *explanation = note_explanation(notes->names.items[i]);
+        struct phrase line = {0};
+        phrase_format(&line, "[%zu] %s (%zu case%s)", i + 1, notes->names.items[i],
+                      notes->counts[i], plural((double)notes->counts[i]));
+        if (explanation)
+            phrase_format(&line, ": %s", explanation);
+        names_take(&lines, &line);
+    }
+    return lines;
+}
+
+static void survey(struct builder *builder)
+{
+    builder->fewest_rounds = SIZE_MAX;
+    for (size_t i = 0; i < builder->layout->count; i++) {
+        const struct outcome *outcome = builder->layout->results[i];
+        if (outcome->round_count < builder->fewest_rounds)
+            builder->fewest_rounds = outcome->round_count;
+        if (outcome->round_count > builder->most_rounds)
+            builder->most_rounds = outcome->round_count;
+        builder->has_interval |= isfinite(outcome->seconds.low);
+        builder->has_speedup |= outcome->baseline && outcome->baseline != outcome;
+        builder->has_threads |= outcome->record->threads > 0;
+        builder->lacks_baseline |= !outcome->baseline;
+    }
+}
+
+static void add_key_columns(const struct layout *layout, struct grid *grid)
+{
+    for (size_t k = 0; k < layout->key_count; k++) {
+        const struct layout_key *key = layout->keys[k];
+        if (!key_is_column(key))
+            continue;
+        struct column *column =
+            grid_add(grid, "", key->name, key->numeric ? COLUMN_NUMBER : COLUMN_TEXT);
+        for (size_t row = 0; row < layout->count; row++)
+            grid_set(grid, column, row, key_value(key, layout->results[row]->record));
+    }
+}
+
+static void add_columns(struct builder *builder)
+{
+    struct grid *grid = builder->grid;
+    struct columns *columns = &builder->columns;
+    add_key_columns(builder->layout, grid);
+    columns->cache = grid_add(grid, "", "cache", COLUMN_TEXT);
+    columns->machine = grid_add(grid, "", "machine", COLUMN_NUMBER);
+    columns->variant = builder->has_threads ? grid_add(grid, "variant", "(threads)", COLUMN_TEXT)
+                                            : grid_add(grid, "", "variant", COLUMN_TEXT);
+    columns->time = grid_add(grid, "", "time", COLUMN_QUANTITY);
+    columns->noise = grid_add(grid, "", "+-", COLUMN_QUANTITY);
+    columns->rate = grid_add(grid, "", "rate", COLUMN_NUMBER);
+    columns->roof = grid_add(grid, "share of", "roof", COLUMN_TEXT);
+    columns->efficiency = grid_add(grid, "parallel", "efficiency", COLUMN_QUANTITY);
+    columns->speedup = grid_add(grid, "", "speed-up", COLUMN_QUANTITY);
+    columns->speedup_noise = grid_add(grid, "", "+-", COLUMN_QUANTITY);
+    columns->with_transfers = grid_add(grid, "with", "transfers", COLUMN_QUANTITY);
+    columns->energy = grid_add(grid, "", "energy", COLUMN_QUANTITY);
+    columns->error = grid_add(grid, "error /", "tolerance", COLUMN_NUMBER);
+    columns->error_share = grid_add(grid, "error /", "tolerance", COLUMN_NUMBER);
+    columns->notes = grid_add(grid, "", "notes", COLUMN_TEXT);
+}
+
+PRINTF_LIKE(4)
+static void set_cell(struct builder *builder, struct column *column, size_t row, const char *format,
+                     ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = vformat_text(format, arguments);
+    va_end(arguments);
+    grid_set(builder->grid, column, row, text);
+    free(text);
+}
+
+static void fill_measures(struct builder *builder, size_t row, const struct outcome *outcome)
+{
+    struct grid *grid = builder->grid;
+    const struct columns *columns = &builder->columns;
+    const struct record *record = outcome->record;
+    if (builder->layout->cache_varies)
+        grid_set(grid, columns->cache, row, record->cache);
+    if (builder->layout->machine_varies)
+        set_cell(builder, columns->machine, row, "%zu", record->machine);
+    if (record->threads)
+        set_cell(builder, columns->variant, row, "%s (%d)", record->variant, record->threads);
+    else
+        grid_set(grid, columns->variant, row, record->variant);
+    grid_set(grid, columns->time, row, si_text(outcome->seconds.median, "s").text);
+    if (isfinite(outcome->seconds.low))
+        set_cell(builder, columns->noise, row, "%s%s",
+                 outcome->round_count == 1 && builder->most_rounds > 1 ? "*" : "",
+                 percent_text(interval_noise(outcome->seconds)).text);
+    grid_set(grid, columns->rate, row, rate_text(builder->layout, outcome).text);
+    if (isfinite(outcome->roof.share))
+        set_cell(builder, columns->roof, row, "%4s %s", percent_text(outcome->roof.share).text,
+                 roof_name(outcome));
+    if (isfinite(record->joules))
+        grid_set(grid, columns->energy, row, si_text(record->joules, "J").text);
+    if (!isfinite(record->error) || !isfinite(record->tolerance))
+        return;
+    set_cell(builder, columns->error, row, "%s/%s", error_text(record->error).text,
+             error_text(record->tolerance).text);
+    const double share = record->error == 0 ? 0 : record->error / record->tolerance;
+    set_cell(builder, columns->error_share, row, share > 0 && share < 0.005 ? "<0.01" : "%.2f",
+             share);
+}
+
+static void fill_speedups(struct builder *builder, size_t row, const struct outcome *outcome)
+{
+    struct grid *grid = builder->grid;
+    const struct columns *columns = &builder->columns;
+    if (!builder->has_speedup)
+        return;
+    if (outcome->baseline == outcome) {
+        grid_set(grid, columns->speedup, row, "baseline");
+        return;
+    }
+    grid_set(grid, columns->speedup, row, times_text(outcome->speedup.median).text);
+    grid_set(grid, columns->speedup_noise, row,
+             percent_text(interval_noise(outcome->speedup)).text);
+    grid_set(grid, columns->with_transfers, row,
+             times_text(outcome->speedup_with_transfers.median).text);
+}
+
+static void fill_notes(struct builder *builder, size_t row, const struct outcome *outcome)
+{
+    struct names notes = outcome_warnings(outcome);
+    if (record_is_reduced_precision(outcome->record))
+        names_add(&notes, lower_precision);
+    if (outcome->rounds_elsewhere)
+        names_add(&notes, other_machine);
+    struct phrase numbers = {0};
+    for (size_t i = 0; i < notes.count; i++)
+        phrase_format(&numbers, "%s%zu", i ? "," : "",
+                      tally_add(builder->notes, notes.items[i]) + 1);
+    if (notes.count)
+        set_cell(builder, builder->columns.notes, row, "[%s]", phrase_text(&numbers));
+    phrase_free(&numbers);
+    names_free(&notes);
+}
+
+/* Where the page is too narrow, the error becomes a quotient; then the speed-up loses its
+ * interval, which is about the sum of those of its two times; then the columns close up. */
+static void fit_page(struct builder *builder)
+{
+    struct columns *columns = &builder->columns;
+    if (!columns->with_transfers->hidden) {
+        columns->speedup->above = "speed-up";
+        columns->speedup->heading = "alone";
+    }
+    columns->error_share->hidden = true;
+    if (grid_width(builder->grid) > PAGE_WIDTH) {
+        columns->error_share->hidden = columns->error->hidden;
+        columns->error->hidden = true;
+    }
+    if (grid_width(builder->grid) > PAGE_WIDTH)
+        columns->speedup_noise->hidden = true;
+    builder->grid->tight = grid_width(builder->grid) > PAGE_WIDTH + PAGE_WIDTH / 20;
+}
+
+static char *describe_setting(const struct layout *layout)
+{
+    struct phrase setting = {0};
+    phrase_format(&setting, "plugin %s", layout->part->outcomes[0].record->plugin);
+    for (size_t k = 0; k < layout->key_count; k++) {
+        const struct layout_key *key = layout->keys[k];
+        if (!key->varies && *key->first)
+            phrase_format(&setting, ", %s=%s", key->name, key->first + key->folder);
+    }
+    if (layout->count && !layout->cache_varies)
+        phrase_format(&setting, ", cache=%s", layout->results[0]->record->cache);
+    return phrase_take(&setting);
+}
+
+static void describe_interval(struct phrase *legend, const struct builder *builder)
+{
+    phrase_add(legend, "Times are medians of one call");
+    if (!builder->has_interval)
+        phrase_add(legend, ", from too few samples for an interval.");
+    else if (builder->most_rounds == 1)
+        phrase_add(legend, "; +- is the 95% interval within one process.");
+    else if (builder->fewest_rounds == builder->most_rounds)
+        phrase_format(legend, "; +- is the 95%% interval between %zu rounds.",
+                      builder->most_rounds);
+    else
+        phrase_format(legend, "; +- is the 95%% interval between up to %zu rounds%s.",
+                      builder->most_rounds,
+                      builder->fewest_rounds == 1 ? ", or (*) within one process" : "");
+}
+
+static void describe_baseline(struct phrase *legend, const struct builder *builder)
+{
+    const struct layout *layout = builder->layout;
+    const char *named = layout->part->experiment->baseline.variant;
+    if (builder->has_speedup) {
+        struct tally labels = {0};
+        for (size_t i = 0; i < layout->count; i++) {
+            char *label = outcome_baseline_label(layout->results[i]);
+            if (*label)
+                tally_add(&labels, label);
+            free(label);
+        }
+        phrase_add(legend, named ? " Speed-ups are over "
+                                 : " Speed-ups are over each problem's fastest CPU variant: ");
+        add_some(legend, &labels.names, "; or ");
+        phrase_add(legend, ".");
+        tally_free(&labels);
+    }
+    if (builder->lacks_baseline && (named || builder->has_speedup))
+        phrase_format(legend, " %s: %s has no result%s for the same problem on the same machine.",
+                      builder->has_speedup ? "Where there is none" : "There are no speed-ups",
+                      named ? named : "the CPU",
+                      layout->part->experiment->baseline.experiment ? ", or more than one," : "");
+}
+
+struct sheet sheet_of(const struct layout *layout, struct tally *notes)
+{
+    struct sheet sheet = {.setting = describe_setting(layout), .grid.row_count = layout->count};
+    struct builder builder = {.layout = layout, .grid = &sheet.grid, .notes = notes};
+    survey(&builder);
+    add_columns(&builder);
+    const struct outcome **fewest = fewest_threads(layout);
+    for (size_t row = 0; row < layout->count; row++) {
+        const struct outcome *outcome = layout->results[row];
+        fill_measures(&builder, row, outcome);
+        fill_speedups(&builder, row, outcome);
+        fill_notes(&builder, row, outcome);
+        if (fewest[row])
+            grid_set(&sheet.grid, builder.columns.efficiency, row,
+                     percent_text(parallel_efficiency(outcome, fewest[row])).text);
+    }
+    free(fewest);
+    fit_page(&builder);
+
+    struct phrase legend = {0};
+    describe_interval(&legend, &builder);
+    describe_baseline(&legend, &builder);
+    sheet.legend = phrase_take(&legend);
+    return sheet;
+}
+
+void sheet_free(struct sheet *sheet)
+{
+    free(sheet->setting);
+    free(sheet->legend);
+    grid_free(&sheet->grid);
+}

@@ -1,0 +1,22 @@
+/* An experiment's table with the words around it, for any format to set. */
+#ifndef PERFLAB_PRESENT_SHEET_H
+#define PERFLAB_PRESENT_SHEET_H
+
+#include "present/grid.h"
+#include "present/layout.h"
+#include "present/tally.h"
+
+struct sheet {
+    char *setting; /* the plugin, and the keys that do not vary */
+    struct grid grid;
+    char *legend; /* which interval and which baseline */
+};
+
+/* A row's notes are numbered by their place in `notes`, from 1, and new ones are added to it. */
+struct sheet sheet_of(const struct layout *layout, struct tally *notes);
+void sheet_free(struct sheet *sheet);
+
+/* A line for each note: "[1] noisy (3 cases): ...". The caller frees the list. */
+struct names explain_notes(const struct tally *notes);
+
+#endif

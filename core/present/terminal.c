@@ -1,0 +1,36 @@
+#include "present/document.h"
+#include "present/present.h"
+
+static void print_title(FILE *to, const char *title, const struct names *machines)
+{
+    if (*title)
+        print_wrapped(to, "", title);
+    for (size_t i = 0; i < machines->count; i++)
+        print_wrapped(to, "", machines->items[i]);
+}
+
+static void print_experiment(FILE *to, const char *title, const struct sheet *sheet)
+{
+    putc('\n', to);
+    print_wrapped(to, "== ", title);
+    print_wrapped(to, "   ", sheet->setting);
+    if (sheet->grid.row_count == 0)
+        return;
+    putc('\n', to);
+    grid_print(to, &sheet->grid);
+    putc('\n', to);
+    print_wrapped(to, "", sheet->legend);
+}
+
+static void print_list(FILE *to, const char *heading, const struct names *items)
+{
+    fprintf(to, "\n%s\n", heading);
+    for (size_t i = 0; i < items->count; i++)
+        print_wrapped(to, "- ", items->items[i]);
+}
+
+void present_study(FILE *to, const struct study *study)
+{
+    static const struct document_style style = {print_title, print_experiment, print_list};
+    write_document(to, study, &style);
+}

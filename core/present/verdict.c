@@ -1,0 +1,378 @@
+#include "present/present.h"
+
+#include "present/problems.h"
+#include "present/tally.h"
+#include "present/words.h"
+#include "util/json.h"
+
+#include <string.h>
+
+/* Below this share, the nearest roof is not what holds a kernel back. */
+static const double near_roof = 0.5;
+
+struct verdict {
+    const struct layout *layout;
+    const struct problems *problems;
+    struct names sentences;
+    struct phrase text;
+};
+
+static void end_sentence(struct verdict *verdict)
+{
+    if (verdict->text.length)
+        names_take(&verdict->sentences, &verdict->text);
+}
+
+static bool is_cpu(const struct outcome *outcome)
+{
+    return !outcome->record->gpu;
+}
+
+static bool has_other_baseline(const struct outcome *outcome)
+{
+    return outcome->baseline && outcome->baseline != outcome;
+}
+
+/* The variant, with those of its own keys that were swept. */
+static void add_contender(struct verdict *verdict, const struct outcome *outcome)
+{
+    add_variant(&verdict->text, outcome);
+    for (size_t k = 0; k < verdict->layout->key_count; k++) {
+        const struct layout_key *key = verdict->layout->keys[k];
+        const char *value = key_value(key, outcome->record);
+        if (key_is_column(key) && !key_is_shared(verdict->layout, key) && *value)
+            phrase_format(&verdict->text, " %s=%s", key->name, value);
+    }
+}
+
+static void add_reduced(struct phrase *text, const struct outcome *outcome)
+{
+    if (record_is_reduced_precision(outcome->record))
+        phrase_format(text, ", at lower precision (%s),", outcome->record->work.unit);
+}
+
+static const struct outcome *runner_up(const struct problem *problem, const struct outcome *best)
+{
+    const struct outcome *next = NULL;
+    for (size_t i = 0; i < problem->count; i++) {
+        const struct outcome *other = problem->results[i];
+        if (!text_equal(other->record->variant, best->record->variant) &&
+            record_is_reduced_precision(other->record) ==
+                record_is_reduced_precision(best->record) &&
+            (!next || other->seconds.median < next->seconds.median))
+            next = other;
+    }
+    return next;
+}
+
+static void say_best(struct verdict *verdict, const struct problem *problem,
+                     const struct outcome *best)
+{
+    struct phrase *text = &verdict->text;
+    if (verdict->problems->count > 1) {
+        phrase_add(text, "At the largest problem (");
+        add_problem(text, verdict->layout, problem, NULL);
+        phrase_add(text, "), ");
+    }
+    add_contender(verdict, best);
+    add_reduced(text, best);
+    phrase_format(text, " %s %s", problem->count > 1 ? "is best:" : "takes",
+                  si_text(best->seconds.median, "s").text);
+    const struct short_text rate = rate_text(verdict->layout, best);
+    phrase_format(text, "%s%s", *rate.text ? ", " : "", rate.text);
+    if (isfinite(best->with_transfers.median))
+        phrase_format(text, "; %s with transfers", si_text(best->with_transfers.median, "s").text);
+    phrase_add(text, ".");
+
+    const struct outcome *next = runner_up(problem, best);
+    if (next && next->seconds.low <= best->seconds.high) {
+        phrase_add(text, " It cannot be told from ");
+        add_contender(verdict, next);
+        phrase_add(text, ": their intervals overlap.");
+    } else if (next && next != best->baseline) {
+        phrase_add(text, " Next is ");
+        add_contender(verdict, next);
+        phrase_format(text, ", which takes %s as long.",
+                      times_text(next->seconds.median / best->seconds.median).text);
+    }
+    end_sentence(verdict);
+}
+
+static void say_precision(struct verdict *verdict, const struct problem *problem,
+                          const struct outcome *best)
+{
+    const struct outcome *fastest = best;
+    const struct outcome *strictest = best;
+    for (size_t i = 0; i < problem->count; i++) {
+        const struct outcome *other = problem->results[i];
+        if (other->seconds.median < fastest->seconds.median)
+            fastest = other;
+        if (other->record->tolerance < strictest->record->tolerance)
+            strictest = other;
+    }
+    if (best->record->tolerance > 2 * strictest->record->tolerance) {
+        phrase_format(&verdict->text, "%s is held to a looser tolerance than %s: %s against %s.",
+                      best->record->variant, strictest->record->variant,
+                      error_text(best->record->tolerance).text,
+                      error_text(strictest->record->tolerance).text);
+        end_sentence(verdict);
+    }
+    if (fastest == best)
+        return;
+    add_contender(verdict, fastest);
+    phrase_format(&verdict->text, " is faster, at %s, but has lower precision (%s).",
+                  si_text(fastest->seconds.median, "s").text, fastest->record->work.unit);
+    end_sentence(verdict);
+}
+
+static bool is_warned(const struct outcome *outcome, const char *warning)
+{
+    return names_find(&outcome->record->warnings, warning) >= 0;
+}
+
+static void say_roof(struct verdict *verdict, const struct outcome *best)
+{
+    if (!isfinite(best->roof.share))
+        return;
+    const bool memory = best->roof.memory_bound;
+    const json_t *rates = json_object_get(best->ceiling, "ops_per_s");
+    const char *unit = best->record->work.unit;
+    const struct short_text roof =
+        memory ? si_text(get_number(best->ceiling, "bytes_per_s"), "B/s")
+               : si_text(get_number(rates, unit), text_equal(unit, "sfu") ? "op/s" : "FLOP/s");
+    const char *reading = memory ? "memory bandwidth limits it" : "arithmetic limits it";
+    if (is_warned(best, "launch-bound"))
+        reading = "launch cost limits it";
+    else if (memory && is_warned(best, "cache-resident"))
+        reading = "its data stays in a cache, so that roof does not bind it";
+    else if (is_warned(best, "above-roof") || best->roof.share > 1.1)
+        reading = "that is above the roof, so check the declared work and the ceilings";
+    else if (best->roof.share < near_roof)
+        reading = "that is its nearest roof, so something else holds it back";
+    phrase_format(&verdict->text, "%s reaches %s of the %s's measured %s roof (%s): %s.",
+                  best->record->variant, percent_text(best->roof.share).text,
+                  best->record->gpu ? "GPU" : "CPU", roof_name(best), roof.text, reading);
+    end_sentence(verdict);
+}
+
+static void add_first_call(struct phrase *text, const struct outcome *subject)
+{
+    const struct outcome *baseline = subject->baseline;
+    const double own = outcome_first_call(subject);
+    const double other = outcome_first_call(baseline);
+    const struct record *warm = isnan(own) ? subject->record : baseline->record;
+    if (isfinite(own + other))
+        phrase_format(text, ", and %s on a first call (%s against %s).",
+                      times_text(other / own).text, si_text(own, "s").text,
+                      si_text(other, "s").text);
+    else if (warm->warm_start)
+        phrase_format(text, ". The first call gives no verdict: %s had a warm start.",
+                      warm->variant);
+    else
+        phrase_add(text, ".");
+}
+
+static void say_speedup(struct verdict *verdict, const struct outcome *subject)
+{
+    struct phrase *text = &verdict->text;
+    const bool transfers = isfinite(subject->speedup_with_transfers.median);
+    char *baseline = outcome_baseline_label(subject);
+    phrase_add(text, text->length ? "the speed-up of " : "The speed-up of ");
+    add_contender(verdict, subject);
+    add_reduced(text, subject);
+    phrase_format(text, " over %s%s is ", baseline, strchr(baseline, ',') ? "," : "");
+    free(baseline);
+    add_ratio(text, subject->speedup);
+    if (transfers) {
+        phrase_add(text, " alone, ");
+        add_ratio(text, subject->speedup_with_transfers);
+        phrase_add(text, " with transfers");
+    }
+    add_first_call(text, subject);
+    end_sentence(verdict);
+}
+
+static void say_lead(struct verdict *verdict, const struct outcome *behind)
+{
+    add_contender(verdict, behind->baseline);
+    phrase_format(&verdict->text, " is %s as fast as ",
+                  times_text(1 / behind->speedup.median).text);
+    add_contender(verdict, behind);
+    phrase_add(&verdict->text, ".");
+    end_sentence(verdict);
+}
+
+/* k calls on data that is moved once take k gpu + transfers, against k cpu. */
+static void say_calls_per_transfer(struct verdict *verdict, const struct outcome *gpu)
+{
+    const double transfers = fmax(gpu->with_transfers.median - gpu->seconds.median, 0);
+    const double saved = gpu->baseline->seconds.median - gpu->seconds.median;
+    if (!isfinite(gpu->with_transfers.median))
+        return;
+    if (saved <= 0) {
+        phrase_add(&verdict->text, "No number of calls per transfer lets the GPU win here.");
+    } else {
+        const double calls = floor(transfers / saved) + 1;
+        phrase_format(&verdict->text,
+                      "Transfers take %s, so the GPU wins from %.0f call%s per transfer.",
+                      si_text(transfers, "s").text, calls, plural(calls));
+    }
+    end_sentence(verdict);
+}
+
+/* A baseline that is not the CPU's best flatters the GPU. */
+static void say_fastest_cpu(struct verdict *verdict, const struct problem *problem,
+                            const struct outcome *gpu)
+{
+    const struct outcome *cpu = problem_best(problem, is_cpu);
+    if (!cpu || cpu == gpu->baseline ||
+        (is_gpu_against_cpu(gpu) && cpu->seconds.median >= gpu->baseline->seconds.median))
+        return;
+    phrase_add(&verdict->text, "Over the fastest CPU variant, ");
+    add_contender(verdict, cpu);
+    phrase_format(&verdict->text, ", it is %s alone",
+                  times_text(cpu->seconds.median / gpu->seconds.median).text);
+    if (isfinite(gpu->with_transfers.median))
+        phrase_format(&verdict->text, " and %s with transfers",
+                      times_text(cpu->seconds.median / gpu->with_transfers.median).text);
+    phrase_add(&verdict->text, ".");
+    end_sentence(verdict);
+}
+
+/* A slow baseline is often kept from the largest sizes, so look for the largest that has one. */
+static void say_comparison(struct verdict *verdict)
+{
+    const struct problems *problems = verdict->problems;
+    bool any_gpu = false;
+    for (size_t i = 0; i < verdict->layout->count; i++)
+        any_gpu |= is_gpu_against_cpu(verdict->layout->results[i]);
+    const struct problem *problem = NULL;
+    const struct outcome *subject = NULL;
+    for (size_t i = problems->count; !subject && i-- > 0;) {
+        problem = problems->items[i];
+        subject = problem_best(problem, any_gpu ? is_gpu_against_cpu : has_other_baseline);
+    }
+    if (!subject)
+        return;
+    const bool baseline_is_best = !any_gpu && problem_best(problem, NULL) == subject->baseline;
+    if (problem == problems->items[problems->count - 1]) {
+        if (baseline_is_best)
+            return; /* say_best has named the runner-up */
+    } else {
+        phrase_add(&verdict->text, "At the largest problem with both sides (");
+        add_problem(&verdict->text, verdict->layout, problem, NULL);
+        phrase_add(&verdict->text, "), ");
+    }
+    if (baseline_is_best) {
+        say_lead(verdict, subject);
+        return;
+    }
+    say_speedup(verdict, subject);
+    if (subject->record->gpu)
+        say_fastest_cpu(verdict, problem, subject);
+    if (!any_gpu)
+        return;
+    say_calls_per_transfer(verdict, subject);
+    add_break_even(&verdict->text, problems, problem);
+    end_sentence(verdict);
+}
+
+/* The fastest variant that ran on several thread counts, at its highest. */
+static void say_scaling(struct verdict *verdict, const struct problem *problem)
+{
+    const struct layout within = {.results = problem->results, .count = problem->count};
+    const struct outcome **fewest = fewest_threads(&within);
+    const struct outcome *fastest = NULL;
+    const struct outcome *from = NULL;
+    for (size_t i = 0; i < problem->count; i++) {
+        if (fewest[i] &&
+            (!fastest || problem->results[i]->seconds.median < fastest->seconds.median)) {
+            fastest = problem->results[i];
+            from = fewest[i];
+        }
+    }
+    const struct outcome *most = fastest;
+    for (size_t i = 0; most && i < problem->count; i++)
+        if (fewest[i] == from && problem->results[i]->record->threads > most->record->threads)
+            most = problem->results[i];
+    free(fewest);
+    if (!most)
+        return;
+    phrase_format(&verdict->text, "From %d to %d threads %s gains %s, a parallel efficiency of %s",
+                  from->record->threads, most->record->threads, most->record->variant,
+                  times_text(from->seconds.median / most->seconds.median).text,
+                  percent_text(parallel_efficiency(most, from)).text);
+    if (most != fastest)
+        phrase_format(&verdict->text, "; it is fastest on %d", fastest->record->threads);
+    phrase_add(&verdict->text, ".");
+    end_sentence(verdict);
+}
+
+static void say_overall(struct verdict *verdict)
+{
+    struct tally winners = {0};
+    size_t contested = 0;
+    for (size_t i = verdict->problems->count; i-- > 0;) {
+        const struct problem *problem = verdict->problems->items[i];
+        const struct outcome *best = problem_best(problem, NULL);
+        if (runner_up(problem, best)) {
+            tally_add(&winners, best->record->variant);
+            contested++;
+        }
+    }
+    struct names shares = {0};
+    for (size_t i = 0; i < winners.names.count; i++) {
+        struct phrase share = {0};
+        phrase_format(&share, "%s %sin %zu", winners.names.items[i], i ? "" : "is best ",
+                      winners.counts[i]);
+        names_take(&shares, &share);
+    }
+    if (contested > 1) {
+        phrase_format(&verdict->text, "Of the %zu problems that variants share, ", contested);
+        add_some(&verdict->text, &shares, ", ");
+        phrase_add(&verdict->text, ".");
+    }
+    end_sentence(verdict);
+    names_free(&shares);
+    tally_free(&winners);
+}
+
+static void say_failures(struct verdict *verdict)
+{
+    const struct study_part *part = verdict->layout->part;
+    size_t failed = 0;
+    for (size_t i = 0; i < part->outcome_count; i++)
+        failed += status_failed(part->outcomes[i].record->status);
+    if (verdict->layout->count == 0)
+        phrase_add(&verdict->text, "No case gave a result.");
+    else if (failed)
+        phrase_format(&verdict->text, "%zu failed case%s left out.", failed,
+                      failed == 1 ? " is" : "s are");
+    end_sentence(verdict);
+}
+
+struct names verdict_sentences(const struct study *study,
+                               const struct outline_experiment *experiment)
+{
+    const struct study_part *part = study_part(study, experiment->name);
+    if (!part)
+        return (struct names){0};
+    struct layout layout = layout_of(part);
+    struct problems problems = problems_of(&layout);
+    struct verdict verdict = {.layout = &layout, .problems = &problems};
+    if (problems.count) {
+        const struct problem *largest = problems.items[problems.count - 1];
+        const struct outcome *best = problem_best(largest, NULL);
+        say_best(&verdict, largest, best);
+        say_roof(&verdict, best);
+        say_precision(&verdict, largest, best);
+        say_scaling(&verdict, largest);
+        say_comparison(&verdict);
+        say_overall(&verdict);
+    }
+    say_failures(&verdict);
+    phrase_free(&verdict.text);
+    problems_free(&problems);
+    layout_free(&layout);
+    return verdict.sentences;
+}
