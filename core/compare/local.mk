@@ -1,0 +1,7 @@
+libcore_a_SOURCES += \
+	core/compare/changes.c core/compare/changes.h \
+	core/compare/differences.c \
+	core/compare/listing.c
+perflab_SOURCES += \
+	core/compare/compare_command.c \
+	core/compare/live.h

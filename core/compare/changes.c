@@ -1,0 +1,129 @@
+#include "compare/changes.h"
+
+#include "results/pool.h"
+#include "results/rounds.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double *round_times(const struct outcome *outcome)
+{
+    double *times = allocate_zeroed(outcome->round_count, sizeof *times);
+    for (size_t i = 0; i < outcome->round_count; i++)
+        times[i] = outcome->rounds[i]->seconds.median;
+    return times;
+}
+
+static struct interval ratio_between_rounds(const struct outcome *before,
+                                            const struct outcome *after)
+{
+    double *old_times = round_times(before);
+    double *new_times = round_times(after);
+    const struct interval ratio =
+        interval_of_change(new_times, after->round_count, old_times, before->round_count);
+    free(old_times);
+    free(new_times);
+    return ratio;
+}
+
+static struct interval bounded(struct interval time)
+{
+    return isnan(time.low) ? (struct interval){time.median, time.median, time.median} : time;
+}
+
+static struct interval ratio_with_floor(const struct outcome *before, const struct outcome *after,
+                                        double noise_floor)
+{
+    const struct interval ratio = interval_ratio(bounded(after->seconds), bounded(before->seconds));
+    return (struct interval){ratio.median, fmin(ratio.low, ratio.median / (1 + noise_floor)),
+                             fmax(ratio.high, ratio.median * (1 + noise_floor))};
+}
+
+static void judge_times(struct change *change, const struct gate *gate)
+{
+    const struct outcome *before = change->before;
+    const struct outcome *after = change->after;
+    change->uses_floor = before->round_count < 2 || after->round_count < 2;
+    change->ratio = change->uses_floor
+                        ? ratio_with_floor(before, after,
+                                           after->record->gpu ? gate->gpu_floor : gate->cpu_floor)
+                        : ratio_between_rounds(before, after);
+    const double limit = 1 + gate->threshold;
+    if (change->ratio.low > limit)
+        change->kind = CHANGE_SLOWER;
+    else if (change->ratio.high < 1 / limit)
+        change->kind = CHANGE_FASTER;
+    else if (change->ratio.median <= limit && change->ratio.median >= 1 / limit)
+        change->kind = CHANGE_SAME;
+    else
+        change->kind = CHANGE_UNCLEAR;
+}
+
+static void add_change(struct comparison *comparison, const struct outcome *before,
+                       const struct outcome *after)
+{
+    struct change change = {.before = before, .after = after, .ratio = {NAN, NAN, NAN}};
+    const bool was_ok = before && outcome_is_ok(before);
+    const bool is_ok = after && outcome_is_ok(after);
+    if (was_ok && is_ok)
+        judge_times(&change, &comparison->gate);
+    else if (was_ok)
+        change.kind = after && after->round_count ? CHANGE_BROKEN : CHANGE_MISSING;
+    else if (is_ok)
+        change.kind = CHANGE_ADDED;
+    else if (after && status_failed(after->record->status))
+        change.kind = CHANGE_FAILING;
+    else
+        return;
+    comparison->timed += was_ok && is_ok;
+    comparison->totals[change.kind]++;
+    *APPEND(comparison->changes, comparison->count) = change;
+}
+
+/* Two files of the same content give two cases one key. Those are matched in order. */
+struct candidate {
+    const struct outcome *outcome;
+    struct candidate *next;
+    bool matched;
+};
+
+struct comparison compare_studies(const struct study *before, const struct study *after,
+                                  struct gate gate)
+{
+    struct comparison comparison = {.before = before, .after = after, .gate = gate};
+    struct candidate *candidates = allocate_zeroed(after->outcome_count, sizeof *candidates);
+    struct lookup unmatched = {0};
+    for (size_t i = after->outcome_count; i-- > 0;) {
+        const struct outcome *outcome = &after->outcomes[i];
+        candidates[i] = (struct candidate){outcome, lookup_get(&unmatched, outcome->key), false};
+        lookup_put(&unmatched, outcome->key, &candidates[i]);
+    }
+    for (size_t i = 0; i < before->outcome_count; i++) {
+        const struct outcome *outcome = &before->outcomes[i];
+        struct candidate *match = lookup_get(&unmatched, outcome->key);
+        if (match) {
+            match->matched = true;
+            lookup_put(&unmatched, outcome->key, match->next);
+        }
+        add_change(&comparison, outcome, match ? match->outcome : NULL);
+    }
+    for (size_t i = 0; i < after->outcome_count; i++)
+        if (!candidates[i].matched)
+            add_change(&comparison, NULL, candidates[i].outcome);
+    lookup_free(&unmatched);
+    free(candidates);
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    free(comparison->changes);
+}
+
+bool comparison_passes(const struct comparison *comparison)
+{
+    const size_t *totals = comparison->totals;
+    return comparison->timed > 0 && !totals[CHANGE_SLOWER] && !totals[CHANGE_BROKEN] &&
+           (!totals[CHANGE_MISSING] || comparison->gate.allow_missing);
+}

@@ -1,0 +1,55 @@
+/* The cases of two studies, matched and judged. */
+#ifndef PERFLAB_COMPARE_CHANGES_H
+#define PERFLAB_COMPARE_CHANGES_H
+
+#include "results/study.h"
+
+#include <stdio.h>
+
+struct gate {
+    double threshold;
+    /* How far two processes may differ by chance. It stands in where a side has one round. */
+    double cpu_floor, gpu_floor;
+    bool allow_missing;
+};
+
+enum change_kind {
+    CHANGE_SLOWER,  /* the interval lies wholly beyond the threshold */
+    CHANGE_BROKEN,  /* was ok, and is now anything else */
+    CHANGE_MISSING, /* was ok, and has no record now */
+    CHANGE_UNCLEAR, /* the change is beyond the threshold, but not all of its interval */
+    CHANGE_FASTER,
+    CHANGE_SAME,
+    CHANGE_ADDED,   /* is ok, and was not or was not there */
+    CHANGE_FAILING, /* fails, and was not ok before */
+    CHANGE_KINDS
+};
+
+struct change {
+    const struct outcome *before, *after; /* one may be NULL */
+    enum change_kind kind;
+    struct interval ratio; /* new time over old; NaN unless both are ok */
+    bool uses_floor;
+};
+
+struct comparison {
+    const struct study *before, *after;
+    struct gate gate;
+    struct change *changes; /* in the old study's order, then those that only the new one has */
+    size_t count;
+    size_t totals[CHANGE_KINDS];
+    size_t timed; /* ok on both sides */
+};
+
+struct comparison compare_studies(const struct study *before, const struct study *after,
+                                  struct gate gate);
+void comparison_free(struct comparison *comparison);
+
+bool comparison_passes(const struct comparison *comparison);
+
+/* How the machines, libraries and work of the two sides differ. The caller frees the list. */
+struct names comparison_warnings(const struct comparison *comparison);
+
+void print_comparison(FILE *to, const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,184 @@
+/* A comparison as `compare` prints it. */
+#include "compare/changes.h"
+
+#include "present/grid.h"
+#include "present/words.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *in_row, *in_summary;
+} kind_names[CHANGE_KINDS] = {
+    [CHANGE_SLOWER] = {"SLOWER", "slower"},
+    [CHANGE_BROKEN] = {"BROKEN", "no longer ok"},
+    [CHANGE_MISSING] = {"missing", "missing"},
+    [CHANGE_UNCLEAR] = {"unclear", "unclear"},
+    [CHANGE_FASTER] = {"faster", "faster"},
+    [CHANGE_SAME] = {"", "within the threshold"},
+    [CHANGE_ADDED] = {"new", "new"},
+    [CHANGE_FAILING] = {"fails", "failing but not ok before either"},
+};
+
+static const struct outcome *either_side(const struct change *change)
+{
+    return change->after ? change->after : change->before;
+}
+
+static struct short_text change_text(double ratio)
+{
+    struct short_text out = {""};
+    const double percent = 100 * (ratio - 1);
+    if (isfinite(percent))
+        snprintf(out.text, sizeof out.text, fabs(percent) < 99.95 ? "%+.1f%%" : "%+.6g%%",
+                 fabs(percent) < 0.05    ? 0
+                 : fabs(percent) < 99.95 ? percent
+                                         : round(percent));
+    return out;
+}
+
+static void set_side(struct grid *grid, struct column *column, size_t row,
+                     const struct outcome *side)
+{
+    if (side && outcome_is_ok(side))
+        grid_set(grid, column, row, si_text(side->seconds.median, "s").text);
+    else
+        grid_set(grid, column, row, side ? status_name(side->record->status) : "-");
+}
+
+static void print_table(FILE *to, const struct change *changes, size_t count)
+{
+    struct grid grid = {.row_count = count};
+    struct column *settings = grid_add(&grid, "", "case", COLUMN_TEXT);
+    struct column *variant = grid_add(&grid, "", "variant", COLUMN_TEXT);
+    struct column *before = grid_add(&grid, "", "old", COLUMN_QUANTITY);
+    struct column *after = grid_add(&grid, "", "new", COLUMN_QUANTITY);
+    struct column *ratio = grid_add(&grid, "", "change", COLUMN_QUANTITY);
+    struct column *interval = grid_add(&grid, "", "interval", COLUMN_QUANTITY);
+    struct column *kind = grid_add(&grid, "", "", COLUMN_TEXT);
+    struct phrase cell = {0};
+    for (size_t row = 0; row < count; row++) {
+        const struct change *change = &changes[row];
+        phrase_clear(&cell);
+        add_settings(&cell, either_side(change)->record);
+        grid_set(&grid, settings, row, phrase_text(&cell) + (cell.length > 0));
+        phrase_clear(&cell);
+        add_variant(&cell, either_side(change));
+        grid_set(&grid, variant, row, phrase_text(&cell));
+        set_side(&grid, before, row, change->before);
+        set_side(&grid, after, row, change->after);
+        grid_set(&grid, ratio, row, change_text(change->ratio.median).text);
+        phrase_clear(&cell);
+        if (isfinite(change->ratio.low + change->ratio.high))
+            phrase_format(&cell, "%s to %6s", change_text(change->ratio.low).text,
+                          change_text(change->ratio.high).text);
+        grid_set(&grid, interval, row, phrase_text(&cell));
+        grid_set(&grid, kind, row, kind_names[change->kind].in_row);
+    }
+    phrase_free(&cell);
+    fprintf(to, "\n== %s\n\n", either_side(changes)->record->experiment);
+    grid_print(to, &grid);
+    grid_free(&grid);
+}
+
+static void print_method(FILE *to, const struct comparison *comparison)
+{
+    size_t floored = 0;
+    for (size_t i = 0; i < comparison->count; i++)
+        floored += comparison->changes[i].uses_floor;
+    struct phrase text = {0};
+    phrase_add(&text, "The change is in the time of a call, so + is slower.");
+    if (floored < comparison->timed)
+        phrase_add(&text, " Intervals are 95%, between rounds.");
+    if (floored)
+        phrase_format(&text,
+                      " %s one round, which cannot show how processes differ, so a noise floor is "
+                      "assumed: %g%% on the CPU and %g%% on the GPU. Set run-rounds to measure it, "
+                      "or use --live.",
+                      floored < comparison->timed ? "Some cases have" : "A side has only",
+                      100 * comparison->gate.cpu_floor, 100 * comparison->gate.gpu_floor);
+    putc('\n', to);
+    print_wrapped(to, "", phrase_text(&text));
+    phrase_free(&text);
+}
+
+static void print_warnings(FILE *to, const struct comparison *comparison)
+{
+    struct names warnings = comparison_warnings(comparison);
+    if (comparison->before->missing_records)
+        names_add(&warnings, "The old run is unfinished.");
+    if (comparison->after->missing_records)
+        names_add(&warnings, "The new run is unfinished.");
+    if (warnings.count)
+        fputs("\nWarnings\n", to);
+    for (size_t i = 0; i < warnings.count; i++)
+        print_wrapped(to, "- ", warnings.items[i]);
+    names_free(&warnings);
+}
+
+static void print_reasons(FILE *to, const struct comparison *comparison)
+{
+    if (comparison->totals[CHANGE_BROKEN])
+        fputs("\nNo longer ok\n", to);
+    for (size_t i = 0; i < comparison->count; i++) {
+        if (comparison->changes[i].kind != CHANGE_BROKEN)
+            continue;
+        const struct outcome *after = comparison->changes[i].after;
+        struct phrase line = {0};
+        add_case(&line, after);
+        add_reason(&line, after);
+        print_wrapped(to, "- ", phrase_text(&line));
+        phrase_free(&line);
+    }
+}
+
+static void print_summary(FILE *to, const struct comparison *comparison)
+{
+    const size_t *totals = comparison->totals;
+    struct phrase counts = {0};
+    for (size_t kind = 0; kind < CHANGE_KINDS; kind++) {
+        if (!totals[kind])
+            continue;
+        phrase_separate(&counts, ", ");
+        phrase_format(&counts, "%zu %s", totals[kind], kind_names[kind].in_summary);
+    }
+    struct phrase text = {0};
+    phrase_format(&text, "%s at a threshold of %g%%: %s.",
+                  comparison_passes(comparison) ? "Passed" : "FAILED",
+                  100 * comparison->gate.threshold,
+                  counts.length ? phrase_text(&counts) : "no cases");
+    if (comparison->timed == 0)
+        phrase_add(&text, " Nothing matches: no case is ok in both folders.");
+    else if (totals[CHANGE_MISSING] && !comparison->gate.allow_missing)
+        phrase_add(&text, " --allow-missing lets missing cases pass.");
+    putc('\n', to);
+    print_wrapped(to, "", phrase_text(&text));
+    phrase_free(&text);
+    phrase_free(&counts);
+}
+
+static void print_folder(FILE *to, const char *side, const struct study *study)
+{
+    char *folder = clean_text(study->results->folder);
+    fprintf(to, "%s: %s\n", side, folder);
+    free(folder);
+}
+
+void print_comparison(FILE *to, const struct comparison *comparison)
+{
+    print_folder(to, "old", comparison->before);
+    print_folder(to, "new", comparison->after);
+    const struct change *changes = comparison->changes;
+    for (size_t first = 0, end = 0; first < comparison->count; first = end) {
+        const char *experiment = either_side(&changes[first])->record->experiment;
+        while (end < comparison->count &&
+               text_equal(either_side(&changes[end])->record->experiment, experiment))
+            end++;
+        print_table(to, changes + first, end - first);
+    }
+    if (comparison->timed)
+        print_method(to, comparison);
+    print_reasons(to, comparison);
+    print_warnings(to, comparison);
+    print_summary(to, comparison);
+}
