@@ -38,7 +38,8 @@ static bool close_gate(void)
 
 static bool checksum_on(cudaStream_t stream, const struct span *spans, size_t count, uint64_t *sum)
 {
-    const perflab_grid grid = {{4 * (uint64_t)timer.gpu->facts.multiprocessors}, {256}, 0};
+    const perflab_grid grid = {.blocks = {4 * (uint64_t)timer.gpu->facts.multiprocessors},
+                               .threads = {256}};
     bool fine = ok(cudaMemsetAsync(timer.sum, 0, sizeof *timer.sum, stream));
     for (size_t i = 0; fine && i < count; i++) {
         const struct checksum_arguments arguments = {spans[i].data, spans[i].bytes, timer.sum};

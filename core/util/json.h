@@ -37,6 +37,18 @@ static inline void put_text(json_t *object, const char *key, const char *text)
     json_object_set_new(object, key, json_clean_string(text));
 }
 
+static inline void add_unique_text(json_t *array, const char *text)
+{
+    json_t *string = json_clean_string(text);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (json_equal(json_array_get(array, i), string)) {
+            json_decref(string);
+            return;
+        }
+    }
+    json_array_append_new(array, string);
+}
+
 /* NaN unless a number. */
 static inline double get_number(const json_t *object, const char *key)
 {

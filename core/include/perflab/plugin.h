@@ -50,10 +50,11 @@ enum {
 typedef struct perflab_param {
     const char *name; /* a lower-case C identifier */
     perflab_param_type type;
-    const char *default_value; /* as an INI file would spell it, or another parameter's name */
+    const char *default_value; /* as an INI file would spell it, or another parameter's name; */
+                               /* NULL for a path that may stay unset */
     const char *help;
-    double min, max;          /* inclusive; max = 0 with min >= 0 means no upper limit, and */
-                              /* both 0 means no limit at all */
+    /* Inclusive. Both 0 means no limit; max = 0 with min > 0, or INFINITY, no upper one. */
+    double min, max;
     const char *choices;      /* PERFLAB_CHOICE: "f32, f64" */
     uint32_t flags;           /* PERFLAB_TUNABLE */
     const char *check_values; /* small, awkward values for `perflab check`: "1, 7, 1009" */
@@ -142,7 +143,8 @@ typedef struct perflab_verdict {
     perflab_coverage coverage;
 } perflab_verdict;
 
-/* Ways to measure `out` against `ref`. A NaN in either gives NaN. */
+/* Ways to measure `out` against `ref`. A NaN in either gives NaN, except that in a
+ * PERFLAB_PARTLY_WRITTEN buffer a NaN in `ref` marks an element to pass over. */
 typedef enum perflab_norm {
     PERFLAB_MAX_ABS = 1,     /* max |out - ref| */
     PERFLAB_MAX_REL = 2,     /* max |out - ref| / |ref| */
@@ -165,7 +167,7 @@ typedef struct perflab_gpu {
     uint64_t max_shared_bytes; /* for one block; perflab_launch raises the limit by itself */
 } perflab_gpu;
 
-/* A dimension left at 0 in y or z counts as 1. */
+/* A dimension left at 0 in y or z counts as 1. This struct will not grow. */
 typedef struct perflab_grid {
     uint64_t blocks[3];
     uint32_t threads[3];
@@ -278,7 +280,7 @@ extern __attribute__((visibility("default"))) const perflab_plugin perflab_plugi
 #define perflab_decline(c, ...) ((c)->core->decline((c), __VA_ARGS__), PERFLAB_DECLINED)
 #define perflab_fail(c, ...) ((c)->core->fail((c), __VA_ARGS__), PERFLAB_FAILED)
 #define perflab_warn(c, ...) (c)->core->warn((c), __VA_ARGS__)
-#define perflab_log(c, ...) (c)->core->log((c), __VA_ARGS__)
+#define perflab_log(c, ...) ((c)->core->log)((c), __VA_ARGS__)
 
 /* Parameter values. An undeclared name or the wrong type makes the case an `error`. */
 static inline int64_t perflab_int(perflab_case *c, const char *param)
@@ -380,6 +382,36 @@ static inline double perflab_get(const perflab_buffer *buffer, uint64_t index)
         return ((const uint32_t *)buffer->host)[index];
     default:
         return (double)((const uint64_t *)buffer->host)[index];
+    }
+}
+
+/* Stores into element `index` of the host side, converting as C would. */
+static inline void perflab_set(perflab_buffer *buffer, uint64_t index, double value)
+{
+    switch (buffer->type) {
+    case PERFLAB_F32:
+        ((float *)buffer->host)[index] = (float)value;
+        break;
+    case PERFLAB_F64:
+        ((double *)buffer->host)[index] = value;
+        break;
+    case PERFLAB_I32:
+        ((int32_t *)buffer->host)[index] = (int32_t)value;
+        break;
+    case PERFLAB_I64:
+        ((int64_t *)buffer->host)[index] = (int64_t)value;
+        break;
+    case PERFLAB_U8:
+        ((uint8_t *)buffer->host)[index] = (uint8_t)value;
+        break;
+    case PERFLAB_U16:
+        ((uint16_t *)buffer->host)[index] = (uint16_t)value;
+        break;
+    case PERFLAB_U32:
+        ((uint32_t *)buffer->host)[index] = (uint32_t)value;
+        break;
+    default:
+        ((uint64_t *)buffer->host)[index] = (uint64_t)value;
     }
 }
 

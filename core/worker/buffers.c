@@ -1,0 +1,321 @@
+#include "worker/buffers.h"
+
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The rest is for libraries, page tables and everything else on the machine. */
+#define USABLE_SHARE 0.95
+
+enum {
+    KNOWN_FLAGS = PERFLAB_RESIDENT | PERFLAB_PARTLY_WRITTEN | PERFLAB_HOST_ONLY
+};
+
+size_t type_bytes(perflab_type type)
+{
+    static const size_t sizes[] = {
+        [PERFLAB_F32] = 4, [PERFLAB_F64] = 8, [PERFLAB_I32] = 4, [PERFLAB_I64] = 8,
+        [PERFLAB_U8] = 1,  [PERFLAB_U16] = 2, [PERFLAB_U32] = 4, [PERFLAB_U64] = 8};
+    return (size_t)type < COUNT_OF(sizes) ? sizes[type] : 0;
+}
+
+perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type type,
+                                uint64_t count, uint32_t role)
+{
+    struct problem *problem = problem_of(c);
+    struct buffer *buffer = allocate_zeroed(1, sizeof *buffer);
+    *buffer = (struct buffer){
+        .seen = {.count = count, .bytes = perflab_times(count, type_bytes(type)), .type = type},
+        .name = copy_text(name ? name : ""),
+        .role = role & PERFLAB_ROLE_MASK,
+        .flags = role & ~(uint32_t)PERFLAB_ROLE_MASK,
+    };
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (text_equal(problem->buffers[i]->name, buffer->name))
+            problem_stop(problem, STATUS_ERROR, "two buffers are called %s", buffer->name);
+    *APPEND(problem->buffers, problem->buffer_count) = buffer;
+    if (problem->allocated)
+        problem_stop(problem, STATUS_ERROR, "%s is declared after perflab_allocate", buffer->name);
+    if (!type_bytes(type) || buffer->role < PERFLAB_INPUT || buffer->role > PERFLAB_GENERATED ||
+        (buffer->flags & ~(uint32_t)KNOWN_FLAGS))
+        problem_stop(problem, STATUS_ERROR, "%s has no valid type or role", buffer->name);
+    return &buffer->seen;
+}
+
+static bool has_mirror(const struct buffer *buffer)
+{
+    return !(buffer->flags & PERFLAB_HOST_ONLY);
+}
+
+/* As a double, because a sum of sizes that have stuck at their limit must not wrap. */
+static double bytes_needed(const struct problem *problem, const struct device *device)
+{
+    double total = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (!device->gpu || has_mirror(buffer))
+            total += (double)buffer->seen.bytes * (buffer->role == PERFLAB_IN_OUT ? 2 : 1);
+    }
+    return total;
+}
+
+/* `held` is what the case already has on that device, and so is no longer free. */
+static bool fits(struct problem *problem, const struct device *device, double more, double held)
+{
+    const double needed = held + more;
+    const double available = held + floor(USABLE_SHARE * (double)device->free_bytes());
+    const bool capped = problem->max_memory && (double)problem->max_memory < available;
+    const double budget = capped ? (double)problem->max_memory : available;
+    return needed <= budget ||
+           problem_stop(problem, STATUS_SKIPPED,
+                        "needs %s%.0f bytes (%s) of %s memory; %.0f (%s) %s",
+                        needed >= 0x1p64 ? "over " : "", needed, si_text(needed, "B").text,
+                        device->gpu ? "GPU" : "host", budget, si_text(budget, "B").text,
+                        capped ? "are free under max-memory" : "are free");
+}
+
+static bool all_fit(struct problem *problem, const struct device *device)
+{
+    return fits(problem, device, bytes_needed(problem, device), 0);
+}
+
+static bool open_or_skip(struct problem *problem, struct fenced *fence, const struct device *device,
+                         size_t bytes, size_t number)
+{
+    return fence_open(fence, device, bytes, (unsigned)number) ||
+           problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
+}
+
+static bool place_on_host(struct problem *problem, struct buffer *buffer, size_t number)
+{
+    const struct device *cpu = device_cpu();
+    if (!open_or_skip(problem, &buffer->host, cpu, buffer->seen.bytes, number) ||
+        (buffer->role == PERFLAB_IN_OUT &&
+         !open_or_skip(problem, &buffer->initial, cpu, buffer->seen.bytes, number + 1)))
+        return false;
+    buffer->seen.host = fence_data(&buffer->host);
+    buffer->seen.initial = fence_data(&buffer->initial);
+    /* Scratch is touched first by whoever uses it, and costs nothing until then. */
+    return buffer->role == PERFLAB_SCRATCH || cpu->fill(buffer->seen.host, 0, buffer->seen.bytes);
+}
+
+static perflab_status as_plugin_status(const struct problem *problem)
+{
+    return problem->status == STATUS_OK        ? PERFLAB_OK
+           : problem->status == STATUS_SKIPPED ? PERFLAB_DECLINED
+                                               : PERFLAB_FAILED;
+}
+
+perflab_status buffers_allocate(perflab_case *c)
+{
+    struct problem *problem = problem_of(c);
+    if (problem->allocated || problem->stage != STAGE_SETUP)
+        problem_stop(problem, STATUS_ERROR, "perflab_allocate may be called only once, in setup");
+    problem->allocated = true;
+    bool fine = problem->status == STATUS_OK &&
+                (!problem->device->gpu || all_fit(problem, problem->device)) &&
+                all_fit(problem, device_cpu());
+    for (size_t i = 0; fine && i < problem->buffer_count; i++)
+        fine = place_on_host(problem, problem->buffers[i], i);
+    return as_plugin_status(problem);
+}
+
+perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
+{
+    struct problem *problem = problem_of(c);
+    *memory = NULL;
+    if (problem->stage != STAGE_PREPARE) {
+        problem_stop(problem, STATUS_ERROR, "perflab_scratch may be called only in prepare");
+        return PERFLAB_FAILED;
+    }
+    double held = bytes_needed(problem, problem->device);
+    for (size_t i = 0; i < problem->scratch_count; i++)
+        held += (double)problem->scratch[i].bytes;
+    if (fits(problem, problem->device, (double)bytes, held)) {
+        struct fenced *fence = APPEND(problem->scratch, problem->scratch_count);
+        open_or_skip(problem, fence, problem->device, bytes,
+                     problem->buffer_count + problem->scratch_count);
+        *memory = fence_data(fence);
+    }
+    return as_plugin_status(problem);
+}
+
+bool buffers_seal(struct problem *problem)
+{
+    const struct device *cpu = device_cpu();
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        struct buffer *buffer = problem->buffers[i];
+        if (buffer->role == PERFLAB_INPUT)
+            cpu->checksum(buffer->seen.host, buffer->seen.bytes, &buffer->checksum);
+        if (buffer->role == PERFLAB_IN_OUT)
+            cpu->copy(fence_data(&buffer->initial), buffer->seen.host, buffer->seen.bytes);
+        if (fence_inspect(&buffer->host) != BREACH_NONE)
+            return problem_stop(problem, STATUS_ERROR, "setup wrote outside %s", buffer->name);
+    }
+    return true;
+}
+
+/* The host copy that uploads come from. */
+static const struct fenced *origin(const struct buffer *buffer)
+{
+    return buffer->role == PERFLAB_IN_OUT ? &buffer->initial : &buffer->host;
+}
+
+static bool is_read(const struct buffer *buffer)
+{
+    return buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT;
+}
+
+static bool pin(const struct device *gpu, struct fenced *fence)
+{
+    fence->pinned_by = gpu->gpu->pin(fence->base, fence_extent(fence)) ? gpu : NULL;
+    return fence->pinned_by;
+}
+
+static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t number)
+{
+    const struct device *gpu = problem->device;
+    const size_t bytes = buffer->seen.bytes;
+    const bool in_out = buffer->role == PERFLAB_IN_OUT;
+    if (!open_or_skip(problem, &buffer->mirror, gpu, bytes, number) ||
+        (in_out && !open_or_skip(problem, &buffer->initial_mirror, gpu, bytes, number)))
+        return false;
+    buffer->seen.device = fence_data(&buffer->mirror);
+    void *first = in_out ? fence_data(&buffer->initial_mirror) : buffer->seen.device;
+    return ((buffer->role == PERFLAB_SCRATCH || pin(gpu, &buffer->host)) &&
+            (!in_out || pin(gpu, &buffer->initial)) &&
+            (!is_read(buffer) || gpu->copy(first, fence_data(origin(buffer)), bytes))) ||
+           problem_device_failed(problem);
+}
+
+bool buffers_mirror(struct problem *problem)
+{
+    if (problem->mirrored)
+        return true;
+    if (!all_fit(problem, problem->device))
+        return false;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        struct buffer *buffer = problem->buffers[i];
+        if (has_mirror(buffer) && !buffer->seen.device && !place_on_gpu(problem, buffer, i))
+            return false;
+    }
+    problem->mirrored = true;
+    return true;
+}
+
+void buffers_free_scratch(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->scratch_count; i++)
+        fence_close(&problem->scratch[i]);
+    free(problem->scratch);
+    problem->scratch = NULL;
+    problem->scratch_count = 0;
+}
+
+void buffers_free(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        struct buffer *buffer = problem->buffers[i];
+        fence_close(&buffer->mirror);
+        fence_close(&buffer->initial_mirror);
+        fence_close(&buffer->host);
+        fence_close(&buffer->initial);
+        free(buffer->name);
+        free(buffer);
+    }
+    free(problem->buffers);
+}
+
+static bool runs_on_mirror(const struct problem *problem, const struct buffer *buffer)
+{
+    return problem->device->gpu && has_mirror(buffer);
+}
+
+const struct fenced *buffer_side(const struct problem *problem, const struct buffer *buffer)
+{
+    return runs_on_mirror(problem, buffer) ? &buffer->mirror : &buffer->host;
+}
+
+static bool copy_whole(struct problem *problem, const struct fenced *to, const struct fenced *from)
+{
+    const struct device *device = to->device->gpu ? to->device : from->device;
+    return device->copy(fence_data(to), fence_data(from), to->bytes) ||
+           problem_device_failed(problem);
+}
+
+bool buffers_restore(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (buffer->role == PERFLAB_IN_OUT &&
+            !copy_whole(problem, buffer_side(problem, buffer),
+                        runs_on_mirror(problem, buffer) ? &buffer->initial_mirror
+                                                        : &buffer->initial))
+            return false;
+    }
+    return true;
+}
+
+static bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
+{
+    return runs_on_mirror(problem, buffer) && !(buffer->flags & PERFLAB_RESIDENT) &&
+           buffer->role != PERFLAB_GENERATED;
+}
+
+bool buffers_upload(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (is_read(buffer) && crosses_bus(problem, buffer) &&
+            !copy_whole(problem, &buffer->mirror, origin(buffer)))
+            return false;
+    }
+    return true;
+}
+
+bool buffers_download(struct problem *problem, bool timed)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const bool wanted = timed ? crosses_bus(problem, buffer) : runs_on_mirror(problem, buffer);
+        if (is_written(buffer) && wanted && !copy_whole(problem, &buffer->host, &buffer->mirror))
+            return false;
+    }
+    return true;
+}
+
+uint64_t buffers_transfer_bytes(const struct problem *problem)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (crosses_bus(problem, buffer))
+            total += buffer->seen.bytes * (is_read(buffer) + is_written(buffer));
+    }
+    return total;
+}
+
+bool buffers_have_in_out(const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (problem->buffers[i]->role == PERFLAB_IN_OUT)
+            return true;
+    return false;
+}
+
+struct spans buffers_spans(const struct problem *problem, bool written_only)
+{
+    struct spans spans = {0};
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const struct fenced *side = buffer_side(problem, buffer);
+        const bool is_reference = buffer->role == PERFLAB_SCRATCH && !has_mirror(buffer);
+        if (side->device == problem->device && (written_only ? is_written(buffer) : !is_reference))
+            *APPEND(spans.items, spans.count) = (struct span){fence_data(side), side->bytes};
+    }
+    for (size_t i = 0; !written_only && i < problem->scratch_count; i++)
+        *APPEND(spans.items, spans.count) =
+            (struct span){fence_data(&problem->scratch[i]), problem->scratch[i].bytes};
+    return spans;
+}

@@ -1,0 +1,57 @@
+/* The memory of a problem: budget, placement and transfers. */
+#ifndef PERFLAB_WORKER_BUFFERS_H
+#define PERFLAB_WORKER_BUFFERS_H
+
+#include "worker/problem.h"
+
+/* The plugin's services. */
+perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type type,
+                                uint64_t count, uint32_t role);
+perflab_status buffers_allocate(perflab_case *c);
+perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory);
+
+/* After setup: notes what the inputs hold. */
+bool buffers_seal(struct problem *problem);
+/* Gives the buffers their GPU side and uploads the inputs, unless that has been done. */
+bool buffers_mirror(struct problem *problem);
+void buffers_free_scratch(struct problem *problem);
+void buffers_free(struct problem *problem);
+
+/* These enqueue; the device's `wait` finishes them. */
+bool buffers_restore(struct problem *problem);
+bool buffers_upload(struct problem *problem);
+/* Those of a timed transfer, or else all that verify sees. */
+bool buffers_download(struct problem *problem, bool timed);
+
+uint64_t buffers_transfer_bytes(const struct problem *problem);
+bool buffers_have_in_out(const struct problem *problem);
+
+struct spans {
+    struct span *items;
+    size_t count;
+};
+
+/* What the running variant works on, or only what it writes. The caller frees `items`. */
+struct spans buffers_spans(const struct problem *problem, bool written_only);
+
+/* The side that the running variant works on. */
+const struct fenced *buffer_side(const struct problem *problem, const struct buffer *buffer);
+
+size_t type_bytes(perflab_type type);
+
+static inline bool is_floating(perflab_type type)
+{
+    return type == PERFLAB_F32 || type == PERFLAB_F64;
+}
+
+static inline bool is_poisoned(const struct buffer *buffer)
+{
+    return buffer->role == PERFLAB_OUTPUT || buffer->role == PERFLAB_GENERATED;
+}
+
+static inline bool is_written(const struct buffer *buffer)
+{
+    return is_poisoned(buffer) || buffer->role == PERFLAB_IN_OUT;
+}
+
+#endif

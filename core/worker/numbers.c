@@ -1,0 +1,107 @@
+#include "worker/numbers.h"
+
+#include "util/files.h"
+#include "worker/buffers.h"
+
+#include <Random123/philox.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    WORTH_THREADS = 1 << 14
+};
+
+enum purpose {
+    FOR_FILL,
+    FOR_PLUGIN
+};
+
+/* A counter-based generator gives the same data on any number of threads. */
+static inline philox4x32_ctr_t draw(uint64_t seed, enum purpose purpose, uint32_t sequence,
+                                    uint64_t index)
+{
+    const philox4x32_ctr_t counter = {{index, index >> 32, sequence, purpose}};
+    const philox4x32_key_t key = {{seed, seed >> 32}};
+    return philox4x32(counter, key);
+}
+
+static inline double open_unit(const uint32_t words[2])
+{
+    return ((double)(((uint64_t)words[0] << 20) | (words[1] >> 12)) + 0.5) * 0x1p-52;
+}
+
+double numbers_random(const perflab_case *c, uint32_t sequence, uint64_t index)
+{
+    return open_unit(draw(c->seed, FOR_PLUGIN, sequence, index).v);
+}
+
+static void fill_f32(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, double low,
+                     double high)
+{
+    float *values = buffer->host;
+    const float top = nextafterf((float)high, (float)low);
+    const uint64_t count = buffer->count;
+#pragma omp parallel for schedule(static) if (count > WORTH_THREADS)
+    for (uint64_t at = 0; at < count; at += 4) {
+        const philox4x32_ctr_t bits = draw(seed, FOR_FILL, sequence, at / 4);
+        for (uint64_t lane = 0; lane < 4 && at + lane < count; lane++) {
+            const float value = (float)(low + (high - low) * ((bits.v[lane] + 0.5) * 0x1p-32));
+            values[at + lane] = value > top || value == 0 ? top : value;
+        }
+    }
+}
+
+static void fill_other(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, double low,
+                       double high)
+{
+    const double top = nextafter(high, low);
+    const bool floating = is_floating(buffer->type);
+    const uint64_t count = buffer->count;
+#pragma omp parallel for schedule(static) if (count > WORTH_THREADS)
+    for (uint64_t at = 0; at < count; at += 2) {
+        const philox4x32_ctr_t bits = draw(seed, FOR_FILL, sequence, at / 2);
+        for (uint64_t lane = 0; lane < 2 && at + lane < count; lane++) {
+            double value = low + (high - low) * open_unit(bits.v + 2 * lane);
+            value = value > top || value == 0 ? top : value;
+            perflab_set(buffer, at + lane, floating ? value : floor(value));
+        }
+    }
+}
+
+void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double high)
+{
+    const char *name = ((const struct buffer *)buffer)->name;
+    if (!buffer->host || !(low <= high)) {
+        problem_stop(problem_of(c), STATUS_ERROR, "perflab_fill of %s needs %s", name,
+                     buffer->host ? "low <= high" : "perflab_allocate first");
+        return;
+    }
+    const uint32_t sequence = strtoull(digest_bytes(name, strlen(name)).hex + 24, NULL, 16);
+    (buffer->type == PERFLAB_F32 ? fill_f32 : fill_other)(c->seed, sequence, buffer, low, high);
+}
+
+double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm norm)
+{
+    const bool has_gaps = ((const struct buffer *)out)->flags & PERFLAB_PARTLY_WRITTEN;
+    double worst = 0;
+    double squares = 0;
+    uint64_t compared = 0;
+    uint64_t invalid = 0;
+#pragma omp parallel for schedule(static) if (out->count > WORTH_THREADS)                          \
+    reduction(max : worst) reduction(+ : squares, compared, invalid)
+    for (uint64_t i = 0; i < out->count; i++) {
+        if (has_gaps && isnan(ref[i]))
+            continue;
+        double error = fabs(perflab_get(out, i) - ref[i]);
+        if (norm == PERFLAB_MAX_REL && error != 0)
+            error /= fabs(ref[i]);
+        invalid += isnan(error) != 0;
+        worst = error > worst ? error : worst;
+        squares += ref[i] * ref[i];
+        compared++;
+    }
+    if (invalid || norm < PERFLAB_MAX_ABS || norm > PERFLAB_MAX_OVER_RMS)
+        return NAN;
+    return norm == PERFLAB_MAX_OVER_RMS && worst != 0 ? worst / sqrt(squares / (double)compared)
+                                                      : worst;
+}

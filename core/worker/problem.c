@@ -1,0 +1,236 @@
+#include "worker/problem.h"
+
+#include "device/threads.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "worker/buffers.h"
+#include "worker/kernels.h"
+#include "worker/services.h"
+
+bool problem_stop(struct problem *problem, enum case_status status, const char *format, ...)
+{
+    if (problem->status != STATUS_OK)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    free(problem->message);
+    problem->message = vformat_text(format, arguments);
+    va_end(arguments);
+    problem->status = status;
+    return false;
+}
+
+bool problem_device_failed(struct problem *problem)
+{
+    return problem_stop(problem, STATUS_ERROR, "%s", device_error());
+}
+
+void problem_warn(struct problem *problem, const char *warning)
+{
+    add_unique_text(problem->stage == STAGE_SETUP ? problem->setup_warnings : problem->warnings,
+                    warning);
+}
+
+/* Judges what one of the plugin's functions returned. */
+static bool succeeded(struct problem *problem, perflab_status status, const char *function)
+{
+    if (status == PERFLAB_OK)
+        return problem->status == STATUS_OK;
+    const enum case_status ours = status == PERFLAB_DECLINED ? STATUS_SKIPPED : STATUS_ERROR;
+    if (!problem->message)
+        return problem_stop(problem, ours, "%s returned status %d and gave no reason", function,
+                            (int)status);
+    if (problem->status == STATUS_OK)
+        problem->status = ours;
+    return false;
+}
+
+struct problem *problem_new(const struct library *library, const struct problem_spec *spec)
+{
+    struct problem *problem = allocate_zeroed(1, sizeof *problem);
+    problem->c = (perflab_case){.core = &core_services, .seed = spec->seed, .simd = threads_simd()};
+    problem->library = library;
+    problem->params = json_incref(spec->params);
+    problem->max_memory = spec->max_memory;
+    problem->derived = json_object();
+    problem->setup_warnings = json_array();
+    problem->warnings = json_array();
+    return problem;
+}
+
+static void free_blocks(struct blocks *blocks)
+{
+    for (size_t i = 0; i < blocks->count; i++)
+        free(blocks->items[i]);
+    free(blocks->items);
+    *blocks = (struct blocks){0};
+}
+
+void problem_free(struct problem *problem)
+{
+    if (!problem)
+        return;
+    problem_release(problem);
+    if (problem->needs_teardown && problem->library->plugin.teardown)
+        problem->library->plugin.teardown(&problem->c);
+    buffers_free(problem);
+    free_blocks(&problem->kept);
+    json_decref(problem->params);
+    json_decref(problem->derived);
+    json_decref(problem->setup_warnings);
+    json_decref(problem->warnings);
+    free(problem->message);
+    free(problem);
+}
+
+bool problem_matches(const struct problem *problem, const struct problem_spec *spec)
+{
+    return problem && problem->needs_teardown && problem->c.seed == spec->seed &&
+           problem->max_memory == spec->max_memory && json_equal(problem->params, spec->params);
+}
+
+static const char *usual_unit(const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const perflab_type type = problem->buffers[i]->seen.type;
+        if (is_floating(type))
+            return type == PERFLAB_F64 ? "f64" : "f32";
+    }
+    return "";
+}
+
+static bool has_output(const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (is_written(problem->buffers[i]))
+            return true;
+    return false;
+}
+
+static bool set_up(struct problem *problem)
+{
+    const perflab_status status = problem->library->plugin.setup(&problem->c);
+    problem->needs_teardown = status == PERFLAB_OK;
+    problem->stage = STAGE_IDLE;
+    if (!succeeded(problem, status, "setup"))
+        return false;
+    if (!problem->allocated)
+        return problem_stop(problem, STATUS_ERROR, "setup did not call perflab_allocate");
+    if (!has_output(problem))
+        return problem_stop(problem, STATUS_ERROR, "setup declared no output to verify");
+    if (!problem->c.unit)
+        problem->c.unit = usual_unit(problem);
+    problem->as_set_up = problem->c;
+    return buffers_seal(problem);
+}
+
+void problem_clear_status(struct problem *problem)
+{
+    problem->status = STATUS_OK;
+    free(problem->message);
+    problem->message = NULL;
+    json_array_clear(problem->warnings);
+}
+
+bool problem_enter(struct problem *problem, const struct device *device)
+{
+    problem->device = device;
+    threads_use(threads_all());
+    const bool ready = problem->stage != STAGE_SETUP || set_up(problem);
+    json_array_extend(problem->warnings, problem->setup_warnings);
+    return ready && (!device->gpu || buffers_mirror(problem));
+}
+
+static bool has_own_threads(const perflab_variant *variant)
+{
+    return variant->flags & PERFLAB_OWN_THREADS;
+}
+
+void problem_restore_threads(const struct problem *problem)
+{
+    if (problem->device->gpu) {
+        threads_unpin_caller();
+        return;
+    }
+    if (has_own_threads(problem->c.variant))
+        threads_hand_over_again();
+    else
+        threads_use(problem->c.threads);
+}
+
+void problem_choose(struct problem *problem, const struct variant_spec *spec)
+{
+    const struct gpu_extension *gpu = problem->device->gpu;
+    perflab_case *c = &problem->c;
+    c->variant = spec->variant;
+    c->threads = gpu ? 0 : spec->threads;
+    c->cpus = threads_cpus();
+    c->gpu = gpu ? &gpu->facts : NULL;
+    c->stream = gpu ? gpu->stream : NULL;
+    problem->tuning = json_incref(spec->tuning);
+    problem->searching = spec->searching;
+    problem->stage = STAGE_PREPARE;
+    if (!gpu && has_own_threads(spec->variant))
+        threads_hand_over(spec->threads);
+    else
+        problem_restore_threads(problem);
+}
+
+static bool is_amount(double value)
+{
+    return isfinite(value) && value >= 0;
+}
+
+bool problem_prepare(struct problem *problem)
+{
+    perflab_case *c = &problem->c;
+    if (c->gpu && !kernels_load(problem))
+        return false;
+    const perflab_plugin *plugin = &problem->library->plugin;
+    const perflab_status status = plugin->prepare ? plugin->prepare(c) : PERFLAB_OK;
+    problem->needs_release = status == PERFLAB_OK;
+    problem->stage = STAGE_RUN;
+    if (c->executed_ops == 0)
+        c->executed_ops = c->flops;
+    return succeeded(problem, status, "prepare") &&
+           ((is_amount(c->flops) && is_amount(c->bytes) && is_amount(c->items) &&
+             is_amount(c->executed_ops)) ||
+            problem_stop(problem, STATUS_ERROR, "the declared work is negative or not finite"));
+}
+
+bool problem_run(struct problem *problem)
+{
+    const perflab_plugin *plugin = &problem->library->plugin;
+    if (problem->c.gpu)
+        return succeeded(problem, plugin->run_gpu(&problem->c), "run_gpu");
+    return succeeded(problem, plugin->run_cpu(&problem->c), "run_cpu");
+}
+
+bool problem_verify(struct problem *problem, perflab_verdict *verdict)
+{
+    *verdict = (perflab_verdict){.error = NAN, .tolerance = NAN};
+    if (!succeeded(problem, problem->library->plugin.verify(&problem->c, verdict), "verify"))
+        return false;
+    if (!is_amount(verdict->tolerance) || verdict->coverage < PERFLAB_FULL ||
+        verdict->coverage > PERFLAB_SAMPLED)
+        return problem_stop(problem, STATUS_ERROR,
+                            "verify must give an error, a finite tolerance and a coverage");
+    verdict->error = fabs(verdict->error);
+    return true;
+}
+
+void problem_release(struct problem *problem)
+{
+    if (!problem->c.variant)
+        return;
+    if (problem->needs_release && problem->library->plugin.release)
+        problem->library->plugin.release(&problem->c);
+    problem->needs_release = false;
+    kernels_unload(problem);
+    buffers_free_scratch(problem);
+    free_blocks(&problem->kept_for_variant);
+    json_decref(problem->tuning);
+    problem->tuning = NULL;
+    problem->stage = STAGE_IDLE;
+    problem->c = problem->as_set_up;
+}

@@ -1,0 +1,97 @@
+/* A problem that a plugin has set up, and the variant that is prepared on it. */
+#ifndef PERFLAB_WORKER_PROBLEM_H
+#define PERFLAB_WORKER_PROBLEM_H
+
+#include "results/results.h"
+#include "worker/fence.h"
+#include "worker/library.h"
+
+struct buffer {
+    perflab_buffer seen; /* by the plugin; first, so that one converts to the other */
+    char *name;
+    uint32_t role, flags;
+    struct fenced host, mirror;
+    struct fenced initial, initial_mirror; /* of in-out data */
+    uint64_t checksum;                     /* of an input, as setup left it */
+};
+
+struct blocks {
+    void **items;
+    size_t count;
+};
+
+enum stage {
+    STAGE_SETUP,
+    STAGE_IDLE,
+    STAGE_PREPARE,
+    STAGE_RUN
+};
+
+struct problem {
+    perflab_case c; /* first, so that one converts to the other */
+    const struct library *library;
+    enum stage stage;
+    json_t *params, *derived, *setup_warnings;
+    uint64_t max_memory;
+    struct buffer **buffers;
+    size_t buffer_count;
+    bool allocated, mirrored, needs_teardown;
+    struct blocks kept;
+    perflab_case as_set_up;
+
+    /* The current case. */
+    const struct device *device;
+    json_t *tuning, *warnings;
+    bool searching, needs_release;
+    struct module *module;
+    struct fenced *scratch;
+    size_t scratch_count;
+    struct blocks kept_for_variant;
+    enum case_status status;
+    char *message;
+};
+
+struct problem_spec {
+    json_t *params;
+    uint64_t seed;
+    uint64_t max_memory; /* 0: whatever is free */
+};
+
+struct variant_spec {
+    const perflab_variant *variant;
+    json_t *tuning;
+    int threads;
+    bool searching; /* a tuning that exceeds the device is then skipped, not an error */
+};
+
+/* A function here that returns false has set `status` and `message`. */
+
+struct problem *problem_new(const struct library *library, const struct problem_spec *spec);
+void problem_free(struct problem *problem);
+bool problem_matches(const struct problem *problem, const struct problem_spec *spec);
+
+void problem_clear_status(struct problem *problem);
+/* Begins a case, running setup unless that has been done. */
+bool problem_enter(struct problem *problem, const struct device *device);
+void problem_choose(struct problem *problem, const struct variant_spec *spec);
+bool problem_prepare(struct problem *problem);
+bool problem_run(struct problem *problem);
+bool problem_verify(struct problem *problem, perflab_verdict *verdict);
+void problem_release(struct problem *problem);
+
+/* Puts the threads as the prepared variant needs them, after other work has used all cores. */
+void problem_restore_threads(const struct problem *problem);
+
+/* The first reason stands. Both return false. */
+bool problem_stop(struct problem *problem, enum case_status status, const char *format, ...)
+    PRINTF_LIKE(3);
+bool problem_device_failed(struct problem *problem);
+
+void problem_warn(struct problem *problem, const char *warning);
+
+static inline struct problem *problem_of(perflab_case *c)
+{
+    return (struct problem *)c;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* Takes samples until their median is known well enough, or time is up. */
+#ifndef PERFLAB_WORKER_SAMPLER_H
+#define PERFLAB_WORKER_SAMPLER_H
+
+#include "util/stats.h"
+
+#include <stdbool.h>
+
+struct stopping_rule {
+    double min_time, max_time;
+    double max_noise;
+    size_t min_samples;
+    double give_up_above; /* stop once even the fastest sample is slower than this; 0 for never */
+};
+
+struct sample_source {
+    bool (*take)(void *context, double *seconds);
+    double (*now)(void *context);
+    void *context;
+};
+
+/* Zero is the empty series. */
+struct series {
+    double *kept; /* every `stride`th sample */
+    size_t kept_count, stride;
+    size_t count;
+    double min;
+    struct interval interval;
+    double wall_seconds;
+    bool settled, gave_up;
+};
+
+/* False if the source failed. */
+bool sample_until_settled(const struct sample_source *source, const struct stopping_rule *rule,
+                          struct series *series);
+
+void series_add(struct series *series, double value);
+void series_free(struct series *series);
+
+#endif

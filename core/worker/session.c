@@ -1,0 +1,133 @@
+#include "worker/session.h"
+
+#include "device/compiler.h"
+#include "device/threads.h"
+#include "util/clock.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "worker/services.h"
+#include "worker/truth.h"
+
+struct problem_spec problem_spec_of(const json_t *request)
+{
+    return (struct problem_spec){.params = json_object_get(request, "params"),
+                                 .seed = (uint64_t)get_integer(request, "seed"),
+                                 .max_memory = (uint64_t)get_integer(request, "max_memory")};
+}
+
+/* True if an earlier case has loaded what this variant needs. */
+static bool note_use(struct session *session, const perflab_variant *variant)
+{
+    char *used = variant->library  ? copy_text(variant->library)
+                 : variant->module ? format_text("%p", (const void *)variant->module)
+                                   : copy_text(variant->name);
+    const bool before = names_find(&session->warmed, used) >= 0;
+    if (!before)
+        names_add(&session->warmed, used);
+    free(used);
+    return before;
+}
+
+static bool make_first_call(struct session *session)
+{
+    struct problem *problem = session->problem;
+    if (!truth_poison(problem))
+        return false;
+    if (!problem->device->gpu)
+        threads_settle();
+    const double start = seconds_now();
+    if (!problem_prepare(problem))
+        return false;
+    const double prepared = seconds_now();
+    /* A search has no use for a first call's transfers, but prepare may have left work queued. */
+    const bool ran = problem->searching ? problem->device->wait() && problem_run(problem) &&
+                                              problem->device->wait()
+                                        : run_with_transfers(problem, true);
+    session->first_run_seconds = seconds_now() - prepared;
+    session->first_call_seconds = prepared - start + session->first_run_seconds;
+    session->warm_start =
+        note_use(session, problem->c.variant) || problem->c.warm_start || problem->searching;
+    return ran || problem_device_failed(problem);
+}
+
+bool session_open(struct session *session, const json_t *request)
+{
+    const struct problem_spec wanted = problem_spec_of(request);
+    if (!problem_matches(session->problem, &wanted)) {
+        problem_free(session->problem);
+        session->problem = problem_new(session->library, &wanted);
+    }
+    struct problem *problem = session->problem;
+    session->verdict = (perflab_verdict){0};
+    const struct variant_spec spec = {
+        .variant = library_variant(session->library, get_text(request, "variant")),
+        .tuning = json_object_get(request, "tuning"),
+        .threads = (int)get_integer(request, "threads"),
+        .searching = get_flag(request, "searching")};
+    problem_clear_status(problem);
+    if (!spec.variant)
+        return problem_stop(problem, STATUS_ERROR, "the plugin no longer has this variant");
+    const struct device *device = starts_with(spec.variant->name, "gpu/")
+                                      ? device_gpu((int)get_integer(request, "gpu_index"))
+                                      : device_cpu();
+    /* The supervisor asks only for a GPU that it has seen work. */
+    if (!device)
+        return problem_device_failed(problem);
+    if (!problem_enter(problem, device) || !truth_rearm(problem, 0))
+        return false;
+    problem_choose(problem, &spec);
+    return make_first_call(session) && truth_judge(problem, &session->verdict);
+}
+
+bool session_verify_again(struct session *session)
+{
+    struct problem *problem = session->problem;
+    return truth_rearm(problem, 1) && truth_poison(problem) && problem_run(problem) &&
+           session_judge_again(session);
+}
+
+bool session_judge_again(struct session *session)
+{
+    struct problem *problem = session->problem;
+    perflab_verdict again;
+    const bool right = truth_judge(problem, &again);
+    if (again.coverage && !(again.error <= session->verdict.error))
+        session->verdict = again;
+    if (problem->status == STATUS_WRONG) {
+        char *message = format_text("right on its first call, but later: %s", problem->message);
+        free(problem->message);
+        problem->message = message;
+    }
+    return right;
+}
+
+json_t *problem_reply(const struct problem *problem)
+{
+    json_t *reply = json_object();
+    put_text(reply, "status", status_name(problem->status));
+    put_text(reply, "message", problem->message);
+    json_object_set_new(reply, "warnings", json_deep_copy(problem->warnings));
+    return reply;
+}
+
+json_t *session_close(struct session *session)
+{
+    static const char *const coverages[] = {
+        [PERFLAB_FULL] = "full", [PERFLAB_IDENTITY] = "identity", [PERFLAB_SAMPLED] = "sampled"};
+    struct problem *problem = session->problem;
+    stopwatch_free(&session->watch);
+    /* After a failure this worker is about to be ended, and its state cannot be trusted. */
+    if (problem->status == STATUS_OK || problem->status == STATUS_SKIPPED)
+        problem_release(problem);
+    json_t *reply = problem_reply(problem);
+    const perflab_coverage coverage = session->verdict.coverage;
+    if (coverage >= PERFLAB_FULL && coverage <= PERFLAB_SAMPLED) {
+        put_number(reply, "error", session->verdict.error);
+        put_number(reply, "tolerance", session->verdict.tolerance);
+        put_text(reply, "coverage", coverages[coverage]);
+    }
+    if (compiler_version())
+        put_text(services_libraries(), "NVRTC", compiler_version());
+    json_object_set(reply, "libraries", services_libraries());
+    return reply;
+}

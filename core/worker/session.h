@@ -1,0 +1,37 @@
+/* What a worker keeps between requests, and the requests about a case.
+ *
+ * A request holds: variant, params, tuning, seed, max_memory, gpu_index, threads, hot, max_time,
+ * max_noise, min_samples, and optionally searching, give_up_above and energy. A reply holds the
+ * fields of a record that the worker knows. */
+#ifndef PERFLAB_WORKER_SESSION_H
+#define PERFLAB_WORKER_SESSION_H
+
+#include "worker/stopwatch.h"
+
+struct session {
+    const struct library *library;
+    struct problem *problem; /* kept for the next case, which often shares it */
+    struct names warmed;     /* libraries and modules that earlier cases have used */
+
+    /* The open case. */
+    struct stopwatch watch;
+    perflab_verdict verdict;
+    double first_call_seconds, first_run_seconds;
+    bool warm_start;
+};
+
+struct problem_spec problem_spec_of(const json_t *request);
+
+/* Sets up, prepares, makes the first call and verifies it. session_close must follow either way. */
+bool session_open(struct session *session, const json_t *request);
+/* Runs again on fresh poison, and verifies that. */
+bool session_verify_again(struct session *session);
+/* Verifies a call that the caller has made on fresh poison. */
+bool session_judge_again(struct session *session);
+/* Releases the variant, and gives the reply. */
+json_t *session_close(struct session *session);
+
+/* The status, message and warnings so far. */
+json_t *problem_reply(const struct problem *problem);
+
+#endif

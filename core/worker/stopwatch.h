@@ -1,0 +1,34 @@
+/* Times the prepared variant: chooses how, then takes samples that way. */
+#ifndef PERFLAB_WORKER_STOPWATCH_H
+#define PERFLAB_WORKER_STOPWATCH_H
+
+#include "worker/buffers.h"
+#include "worker/sampler.h"
+
+struct stopwatch {
+    struct problem *problem;
+    struct spans evicted; /* none when hot */
+    enum timing_mode mode;
+    unsigned batch;
+    double estimate; /* of one call */
+    bool stray;
+    struct series clock_rates;
+};
+
+/* `first_seconds` is how long the first call took; calls slower than `patience` get no warm-up. */
+bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
+                     double first_seconds, double patience);
+void stopwatch_free(struct stopwatch *watch);
+
+bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
+                      struct series *series);
+/* From the host's side: upload, launch, run, download and wait. */
+bool stopwatch_sample_round_trips(struct stopwatch *watch, const struct stopping_rule *rule,
+                                  struct series *series);
+/* NaN, with a warning, where energy cannot be measured. */
+bool stopwatch_energy(struct stopwatch *watch, double *joules);
+
+/* One call with its transfers. Waits between the steps if work may be outside the stream. */
+bool run_with_transfers(struct problem *problem, bool may_stray);
+
+#endif
