@@ -32,6 +32,25 @@ static void keep(struct diagnostics *diagnostics, int line, char *text)
     diagnostics->items[at] = (struct diagnostic){line, text};
 }
 
+/* Text pasted from a web page or a word processor looks right in the message that refuses it. */
+static const char *lookalike_hint(const char *cause)
+{
+    static const char *const hints[][2] = {
+        {"\u00a0", " (it holds a no-break space)"},
+        {"\u202f", " (it holds a no-break space)"},
+        {"\u200b", " (it holds an invisible space)"},
+        {"\u201c", " (use straight quotes)"},
+        {"\u2018", " (use straight quotes)"},
+        {"\u2013", " (use a plain hyphen, or .. for a range)"},
+        {"\u2212", " (use a plain hyphen)"},
+        {"\u2026", " (use .. for a range)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (strstr(cause, hints[i][0]))
+            return hints[i][1];
+    return "";
+}
+
 void diagnose(struct diagnostics *diagnostics, struct place place, const char *key,
               const char *format, ...)
 {
@@ -45,7 +64,8 @@ void diagnose(struct diagnostics *diagnostics, struct place place, const char *k
     char *cause = vformat_text(format, arguments);
     va_end(arguments);
     char *where = place.line ? format_text("%s:%d", place.file, place.line) : copy_text(place.file);
-    char *text = format_text("%s: %s%s%s", where, key ? key : "", key ? ": " : "", cause);
+    char *text = format_text("%s: %s%s%s%s", where, key ? key : "", key ? ": " : "", cause,
+                             lookalike_hint(cause));
     keep(diagnostics, place.line, clean_text(text));
     free(text);
     free(where);

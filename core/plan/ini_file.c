@@ -84,8 +84,13 @@ static struct section *open_section(struct parser *parser, const char *kind, con
                           &document->experiment_count);
     if (strcasecmp(kind, "plot") == 0)
         return open_named(parser, "plot", name, &document->plots, &document->plot_count);
-    diagnose_unknown(parser->diagnostics, parser->place, NULL, "kind of section", kind,
-                     &(struct names){kinds, COUNT_OF(kinds)});
+    const struct names known = {kinds, COUNT_OF(kinds)};
+    if (*kind && !*name && !names_nearest(&known, kind))
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "unknown section [%.80s]; for an experiment, write [experiment %.80s]", kind,
+                 kind);
+    else
+        diagnose_unknown(parser->diagnostics, parser->place, NULL, "kind of section", kind, &known);
     return NULL;
 }
 
@@ -116,8 +121,7 @@ static bool is_readable_entry(struct parser *parser)
                  "the key is longer than the limit of %d bytes", MAX_NAME_BYTES);
     else if (!key)
         diagnose(parser->diagnostics, parser->place, NULL,
-                 "'%.80s' is neither KEY = VALUE nor a [section]%s", parser->line,
-                 strstr(parser->line, "\u00a0") ? "; it holds a no-break space" : "");
+                 "'%.80s' is neither KEY = VALUE nor a [section]", parser->line);
     return key && key <= MAX_NAME_BYTES;
 }
 

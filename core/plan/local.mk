@@ -26,5 +26,9 @@ libcore_a_SOURCES += \
 	core/plan/where.c \
 	core/plan/words.c core/plan/words.h
 
-UNIT_TESTS += tests/unit/test_plan
-EXTRA_DIST += tests/unit/planning.h tests/unit/sample_plugins.h
+UNIT_TESTS += \
+	tests/unit/test_expression \
+	tests/unit/test_ini_files \
+	tests/unit/test_plan \
+	tests/unit/test_sweeps
+EXTRA_DIST += tests/unit/planning.h tests/unit/sample_plugins.h tests/unit/seeded.h
