@@ -14,7 +14,7 @@ void catalog_close(struct catalog *catalog);
 /* Valid while the catalog is open, as are the descriptions that it gives. */
 struct plugin_source catalog_source(struct catalog *catalog);
 
-/* The files called NAME.so that one earlier on the path hides. */
-const struct names *catalog_hidden(const struct catalog *catalog, const char *name);
+/* A usable plugin, or NULL after a complaint. */
+const struct plugin_info *catalog_demand(struct catalog *catalog, const char *name);
 
 #endif

@@ -1,2 +1,5 @@
 perflab_SOURCES += \
-	core/cli/command.c core/cli/command.h
+	core/cli/command.c core/cli/command.h \
+	core/cli/list_command.c \
+	core/cli/machine_command.c \
+	core/cli/run_command.c

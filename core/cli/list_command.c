@@ -1,0 +1,116 @@
+#include "catalog/catalog.h"
+#include "cli/command.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void list_plugins(struct plugin_source source)
+{
+    for (size_t i = 0; i < source.names->count; i++) {
+        const struct plugin_info *plugin = source.find(source.context, source.names->items[i]);
+        char *line = *plugin->problem ? format_text("%-20s unusable: %s (%s)", plugin->name,
+                                                    plugin->problem, plugin->path)
+                                      : format_text("%-20s %s", plugin->name, plugin->summary);
+        char *clean = clean_text(line);
+        puts(clean);
+        free(clean);
+        free(line);
+    }
+    if (source.names->count == 0)
+        complain("no plugins were found; --plugin-dir or PERFLAB_PLUGIN_PATH says where to look");
+}
+
+static char *allowed_values(const struct param_info *param)
+{
+    const char *type = param->type == PERFLAB_INT ? "integer" : "number";
+    if (param->type == PERFLAB_CHOICE)
+        return names_join(&param->choices, " | ");
+    if (param->type == PERFLAB_PATH)
+        return copy_text("file");
+    if (isfinite(param->min) && isfinite(param->max))
+        return format_text("%s, %.15g to %.15g", type, param->min, param->max);
+    if (isfinite(param->min))
+        return format_text("%s, from %.15g", type, param->min);
+    return isfinite(param->max) ? format_text("%s, up to %.15g", type, param->max)
+                                : copy_text(type);
+}
+
+static void list_params(const struct plugin_info *plugin, bool tunables)
+{
+    const char *heading =
+        tunables ? "\ntunables (set, or searched with tune.KEY):" : "\nparameters:";
+    for (size_t p = 0; p < plugin->param_count; p++) {
+        const struct param_info *param = &plugin->params[p];
+        if (param->tunable != tunables)
+            continue;
+        if (heading)
+            puts(heading);
+        heading = NULL;
+        char *allowed = allowed_values(param);
+        printf("  %-16s %s\n  %-16s (%s; default %s)\n", param->name, param->help, "", allowed,
+               *param->default_value ? param->default_value : "none");
+        free(allowed);
+    }
+}
+
+/* Those that are not common to all variants. */
+static struct names own_params(const struct plugin_info *plugin, const struct variant_info *variant)
+{
+    struct names own = {0};
+    for (size_t p = 0; p < plugin->param_count; p++) {
+        bool common = true;
+        for (size_t v = 0; v < plugin->variant_count; v++)
+            common &= plugin->variants[v].uses[p];
+        if (variant->uses[p] && !common)
+            names_add(&own, plugin->params[p].name);
+    }
+    return own;
+}
+
+static void list_variants(const struct plugin_info *plugin)
+{
+    puts("\nvariants:");
+    for (size_t v = 0; v < plugin->variant_count; v++) {
+        const struct variant_info *variant = &plugin->variants[v];
+        struct names own = own_params(plugin, variant);
+        char *uses = names_join(&own, ", ");
+        printf("  %-16s %s\n", variant->name, variant->help);
+        if (own.count)
+            printf("  %-16s (uses %s)\n", "", uses);
+        if (*variant->unavailable)
+            printf("  %-16s (unavailable: %s)\n", "", variant->unavailable);
+        free(uses);
+        names_free(&own);
+    }
+}
+
+static enum exit_status list(const struct arguments *arguments)
+{
+    struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
+    if (!catalog)
+        return EXIT_BAD_INPUT;
+    const struct plugin_info *plugin = NULL;
+    if (arguments->operands.count == 0) {
+        list_plugins(catalog_source(catalog));
+    } else if ((plugin = catalog_demand(catalog, arguments->operands.items[0]))) {
+        printf("%s: %s\n", plugin->name, plugin->summary);
+        list_params(plugin, false);
+        list_params(plugin, true);
+        list_variants(plugin);
+    }
+    catalog_close(catalog);
+    return plugin || arguments->operands.count == 0 ? EXIT_FINE : EXIT_BAD_INPUT;
+}
+
+const struct command list_command = {
+    .name = "list",
+    .operands = "[PLUGIN]",
+    .summary = "List the plugins, or one plugin's parameters and variants",
+    .details =
+        "Plugins are looked for in --plugin-dir, PERFLAB_PLUGIN_PATH and the installed folder.",
+    .most_operands = 1,
+    .options = (const struct command_option[]){PLUGIN_DIR_OPTION, {0}},
+    .run = list,
+};

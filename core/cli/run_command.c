@@ -1,0 +1,180 @@
+#include "cli/command.h"
+#include "present/present.h"
+#include "report/publish.h"
+#include "results/study.h"
+#include "supervisor/case_json.h"
+#include "supervisor/planning.h"
+#include "supervisor/run.h"
+#include "supervisor/signals.h"
+#include "tuner/tuner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma weak publish_folder
+#pragma weak tuner_describe
+#pragma weak tuner_compile_all
+#pragma weak present_study
+
+enum {
+    MOST_SHARDS = 100000,
+    OLDEST_CHIP = 50,
+    NEWEST_CHIP = 999
+};
+
+/* Reads a plain decimal number and moves past it; 0 if there is none or it is above `most`. */
+static size_t take_count(const char **text, size_t most)
+{
+    size_t count = 0;
+    for (; **text >= '0' && **text <= '9' && count <= most; (*text)++)
+        count = 10 * count + (size_t)(**text - '0');
+    return count <= most ? count : 0;
+}
+
+static bool read_shard(const char *text, struct run_options *options)
+{
+    if (!text)
+        return true;
+    const char *at = text;
+    options->shard_index = take_count(&at, MOST_SHARDS);
+    if (*at == '/') {
+        at++;
+        options->shard_count = take_count(&at, MOST_SHARDS);
+    }
+    if (!*at && options->shard_index >= 1 && options->shard_index <= options->shard_count)
+        return true;
+    complain("--shard takes I/N, with I from 1 to N, not '%s'", text);
+    return false;
+}
+
+static bool read_chip(const struct arguments *arguments, int *capability)
+{
+    const char *text = option_value(arguments, "compile-for");
+    if (!text)
+        return true;
+    const char *at = starts_with(text, "sm_") ? text + 3 : text;
+    *capability = (int)take_count(&at, NEWEST_CHIP);
+    if (*at || *capability < OLDEST_CHIP)
+        complain("--compile-for takes an architecture such as sm_90, not '%s'", text);
+    else if (!option_value(arguments, "dry-run"))
+        complain("--compile-for goes with --dry-run");
+    else
+        return true;
+    return false;
+}
+
+static void list_cases(const struct plan *plan, const bool *is_ours)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->case_count; i++) {
+        const struct plan_case *one = &plan->cases[i];
+        if (!is_ours[i])
+            continue;
+        char *text = case_text(one);
+        char *search = one->searched ? tuner_describe(one) : NULL;
+        char *name = clean_text(one->experiment->name);
+        printf("%s: %s %s%s%s\n", name, one->experiment->plugin->name, text, search ? " " : "",
+               search ? search : "");
+        free(name);
+        free(search);
+        free(text);
+        count++;
+    }
+    fflush(stdout);
+    fprintf(stderr, "%zu case%s; nothing was measured\n", count, count == 1 ? "" : "s");
+}
+
+static enum exit_status rehearse(const struct plan *plan, const struct run_options *options,
+                                 int capability)
+{
+    bool *is_ours = run_share(plan, options);
+    list_cases(plan, is_ours);
+    if (capability)
+        signals_catch();
+    const bool compiled = !capability || tuner_compile_all(plan, is_ours, capability);
+    free(is_ours);
+    return compiled ? EXIT_FINE : EXIT_CASE_FAILED;
+}
+
+static bool print_table(const char *folder)
+{
+    struct results *results = results_read(folder, NULL);
+    if (!results)
+        return false;
+    struct study *study = study_new(results);
+    if (present_study)
+        present_study(stdout, study);
+    study_free(study);
+    results_free(results);
+    fflush(stdout);
+    fprintf(stderr, "The results are in %s.\n", folder);
+    return true;
+}
+
+static enum exit_status measure(const struct plan *plan, const struct run_options *options,
+                                bool with_charts)
+{
+    char *folder = NULL;
+    signals_catch();
+    enum exit_status status = run_plan(plan, options, &folder);
+    signals_exit_at_once();
+    if (folder && !interrupted() &&
+        !(with_charts && publish_folder ? publish_folder(folder) : print_table(folder)))
+        status = EXIT_CASE_FAILED;
+    free(folder);
+    return status;
+}
+
+static enum exit_status run(const struct arguments *arguments)
+{
+    struct run_options options = {.config_path = arguments->operands.items[0],
+                                  .out = option_value(arguments, "out"),
+                                  .resume = option_value(arguments, "resume"),
+                                  .without_ceilings = option_value(arguments, "no-ceilings")};
+    int capability = 0;
+    if (!device_choice_read(option_value(arguments, "device"), &options.device) ||
+        !read_shard(option_value(arguments, "shard"), &options) ||
+        !read_chip(arguments, &capability))
+        return EXIT_BAD_INPUT;
+    signals_exit_at_once();
+    struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
+    struct plan *plan =
+        catalog ? plan_for_command(options.config_path, arguments, catalog, options.device) : NULL;
+    enum exit_status status = EXIT_BAD_INPUT;
+    if (plan && option_value(arguments, "dry-run"))
+        status = rehearse(plan, &options, capability);
+    else if (plan)
+        status = measure(plan, &options, !option_value(arguments, "no-charts"));
+    plan_free(plan);
+    catalog_close(catalog);
+    return interrupted() ? EXIT_INTERRUPTED : status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "FILE",
+    .summary = "Measure and verify the experiments in an INI file",
+    .details =
+        "Prints a table and a verdict, and writes a results folder with charts and a report.\n"
+        "Exits 0 if no case failed, 1 if one did, 2 on bad input and 130 if interrupted.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options =
+        (const struct command_option[]){
+            {"out", "DIR", "the results folder, instead of results/FILE-TIME", false},
+            {"only", "EXPERIMENT", "run only this experiment", true},
+            {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
+            DEVICE_OPTION,
+            {"quick", NULL, "take few samples", false},
+            {"dry-run", NULL, "check the file and list its cases", false},
+            {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
+            {"resume", NULL, "finish the run in --out, or else in results/latest", false},
+            {"shard", "I/N", "run only share I of N, counted from 1", false},
+            {"no-ceilings", NULL, "do not measure the machine's limits", false},
+            {"no-charts", NULL, "write no charts, CSV or report", false},
+            PLUGIN_DIR_OPTION,
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,127 @@
+#include "supervisor/case_json.h"
+
+#include "supervisor/host.h"
+#include "util/json.h"
+
+static json_t *value_json(const struct param_info *param, union value value)
+{
+    if (param->type == PERFLAB_INT)
+        return json_integer(value.integer);
+    if (param->type == PERFLAB_REAL)
+        return json_real(value.real);
+    /* A path must reach the plugin unchanged, if it can. */
+    json_t *exact = json_string(value.text);
+    return exact ? exact : json_clean_string(value.text);
+}
+
+static json_t *values_json(const struct plan_case *one, const union value *values, bool tunables,
+                           bool used_only)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    json_t *object = json_object();
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (plugin->params[p].tunable == tunables && (!used_only || one->variant->uses[p]))
+            json_object_set_new(object, plugin->params[p].name,
+                                value_json(&plugin->params[p], values[p]));
+    return object;
+}
+
+json_t *case_tuning(const struct plan_case *one, const union value *values)
+{
+    return values_json(one, values, true, true);
+}
+
+json_t *case_request(const json_t *host, const struct plan_case *one, const union value *values)
+{
+    const struct settings *settings = &one->experiment->settings;
+    const json_t *gpu = json_object_get(host, "gpu");
+    json_t *request = json_object();
+    put_text(request, "variant", one->variant->name);
+    json_object_set_new(request, "params", values_json(one, values, false, false));
+    json_object_set_new(request, "tuning", values_json(one, values, true, false));
+    put_integer(request, "seed", (long long)settings->seed);
+    put_integer(request, "max_memory", (long long)settings->max_memory);
+    put_integer(request, "gpu_index", get_integer(gpu, "index"));
+    put_integer(request, "capability", get_integer(gpu, "capability"));
+    put_integer(request, "threads", host_threads(host, one));
+    put_flag(request, "hot", one->hot);
+    put_number(request, "max_time", settings->max_time);
+    put_number(request, "max_noise", settings->max_noise);
+    put_integer(request, "min_samples", settings->min_samples);
+    put_flag(request, "energy", settings->measure_energy);
+    return request;
+}
+
+static void put_what_was_set(json_t *record, const struct plan *plan, const struct plan_case *one)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    json_t *set = json_array();
+    json_t *hashes = json_object();
+    for (size_t p = 0; p < plugin->param_count; p++) {
+        const struct param_info *param = &plugin->params[p];
+        if (!one->variant->uses[p])
+            continue;
+        if (one->experiment->is_set[p])
+            json_array_append_new(set, json_string(param->name));
+        for (size_t i = 0; param->type == PERFLAB_PATH && i < plan->input_count; i++)
+            if (text_equal(plan->inputs[i].path, one->values[p].text))
+                put_text(hashes, param->name, plan->inputs[i].digest.hex);
+    }
+    json_object_set_new(record, "set", set);
+    if (json_object_size(hashes))
+        json_object_set(record, "input_hashes", hashes);
+    json_decref(hashes);
+}
+
+json_t *case_record(const struct plan *plan, const json_t *host, const struct plan_case *one,
+                    const union value *values)
+{
+    char *threads = one->threads == ALL_THREADS ? NULL : format_text("%d", one->threads);
+    json_t *record = json_object();
+    put_text(record, "experiment", one->experiment->name);
+    put_text(record, "plugin", one->experiment->plugin->name);
+    put_text(record, "variant", one->variant->name);
+    put_integer(record, "case", one - plan->cases);
+    json_object_set_new(record, "params", values_json(one, values, false, true));
+    json_object_set_new(record, "tuning", case_tuning(one, values));
+    put_what_was_set(record, plan, one);
+    put_integer(record, "threads", host_threads(host, one));
+    put_text(record, "threads_setting", threads ? threads : "all");
+    put_text(record, "cache", one->hot ? "hot" : "cold");
+    put_integer(record, "seed", (long long)one->experiment->settings.seed);
+    put_integer(record, "round", 0);
+    put_integer(record, "host", 0);
+    put_text(record, "status", "ok");
+    put_text(record, "message", "");
+    json_object_set_new(record, "warnings", json_array());
+    free(threads);
+    return record;
+}
+
+static void add_word(struct names *words, const char *key, char *value)
+{
+    char *word = format_text("%s=%s", key, value);
+    names_add(words, word);
+    free(word);
+    free(value);
+}
+
+char *case_text(const struct plan_case *one)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    struct names words = {0};
+    names_add(&words, one->variant->name);
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (one->experiment->is_set[p] && one->variant->uses[p])
+            add_word(&words, plugin->params[p].name,
+                     value_text(&plugin->params[p], one->values[p]));
+    if (one->threads != ALL_THREADS && !one->variant->serial)
+        add_word(&words, "threads", format_text("%d", one->threads));
+    if (one->hot)
+        names_add(&words, "cache=hot");
+    char *joined = names_join(&words, " ");
+    char *text = clean_text(joined);
+    free(joined);
+    names_free(&words);
+    return text;
+}

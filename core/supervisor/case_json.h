@@ -1,0 +1,20 @@
+/* A case of the plan, as a request to a worker and as a record. `values` are the case's own, or
+ * those of one configuration of its search. */
+#ifndef PERFLAB_SUPERVISOR_CASE_JSON_H
+#define PERFLAB_SUPERVISOR_CASE_JSON_H
+
+#include "plan/plan.h"
+
+json_t *case_request(const json_t *host, const struct plan_case *one, const union value *values);
+
+/* What every record of the case holds, as if it were ok. */
+json_t *case_record(const struct plan *plan, const json_t *host, const struct plan_case *one,
+                    const union value *values);
+
+/* The tunables that the variant uses, as an object. */
+json_t *case_tuning(const struct plan_case *one, const union value *values);
+
+/* "gpu/tiled n=512 precision=f32", with only what the file set. The caller frees it. */
+char *case_text(const struct plan_case *one);
+
+#endif

@@ -1,0 +1,50 @@
+#include "supervisor/planning.h"
+
+#include "chart/check.h"
+#include "supervisor/worker.h"
+#include "util/json.h"
+
+#pragma weak chart_check_plan
+
+#define READING_TIMEOUT_SECONDS 600.0
+
+void plan_check_inputs(const struct plan *plan, struct diagnostics *diagnostics)
+{
+    struct worker worker = {0};
+    for (size_t i = 0; i < plan->input_count; i++) {
+        const struct input_file *input = &plan->inputs[i];
+        json_t *request = json_pack("{ss ss}", "param", input->param, "path", input->path);
+        json_t *reply = request ? worker_ask(&worker, input->plugin->path, "check_file", request,
+                                             READING_TIMEOUT_SECONDS)
+                                : reply_new("error", "its path is not valid UTF-8");
+        if (reply_failed(reply))
+            diagnose(diagnostics, input->place, input->param, "%s: %s", input->path,
+                     get_text(reply, "message"));
+        json_decref(reply);
+        json_decref(request);
+    }
+    worker_stop(&worker);
+}
+
+struct plan *plan_for_command(const char *file, const struct arguments *arguments,
+                              struct catalog *catalog, struct device_choice device)
+{
+    const struct plan_request request = {.path = file,
+                                         .plugins = catalog_source(catalog),
+                                         .only = option_values(arguments, "only"),
+                                         .overrides = option_values(arguments, "set"),
+                                         .quick = option_value(arguments, "quick"),
+                                         .cpu_only = device.cpu_only,
+                                         .gpu_only = device.gpu_only};
+    struct diagnostics diagnostics = {0};
+    struct plan *plan = plan_read(&request, &diagnostics);
+    if (plan) {
+        if (chart_check_plan)
+            chart_check_plan(plan, &diagnostics);
+        plan_check_inputs(plan, &diagnostics);
+    }
+    if (!diagnostics_report(&diagnostics))
+        return plan;
+    plan_free(plan);
+    return NULL;
+}

@@ -1,0 +1,12 @@
+/* Ctrl-C and its kin end a run between records, never inside one. */
+#ifndef PERFLAB_SUPERVISOR_SIGNALS_H
+#define PERFLAB_SUPERVISOR_SIGNALS_H
+
+#include <stdbool.h>
+
+void signals_catch(void);
+/* For when nothing is left to lose: an interrupt then exits with status 130 at once. */
+void signals_exit_at_once(void);
+bool interrupted(void);
+
+#endif
