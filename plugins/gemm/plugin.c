@@ -1,0 +1,170 @@
+#include "gemm.h"
+#include "verify.h"
+
+#include <math.h>
+
+extern const char simple_fatbin[], regtile_source[], split_source[];
+
+#ifdef HAVE_CBLAS
+#define CBLAS_MISSING NULL
+#else
+#define CBLAS_MISSING "perflab was built without a CBLAS"
+#endif
+
+#ifdef HAVE_CUBLAS
+#define CUBLAS_MISSING NULL
+#else
+#define CUBLAS_MISSING "perflab was built without cuBLAS"
+#endif
+
+#define REGTILE_TUNABLES "tile_m, tile_n, tile_k, thread_m, thread_n"
+
+static const perflab_module simple = {.image = simple_fatbin};
+static const perflab_module regtile = {.source = regtile_source,
+                                       .defines = "precision, " REGTILE_TUNABLES};
+static const perflab_module split = {.source = split_source, .flags = PERFLAB_ARCH_SPECIFIC};
+
+static const perflab_param params[] = {
+    {"n", PERFLAB_INT, "1024", "columns of B and C", .min = 1, .check_values = "1, 7, 132"},
+    {"m", PERFLAB_INT, "n", "rows of A and C", .min = 1, .check_values = "1, 257"},
+    {"k", PERFLAB_INT, "n", "columns of A and rows of B", .min = 1, .check_values = "1, 68"},
+    {"precision", PERFLAB_CHOICE, "f32", "type of A, B and C", .choices = "f32, f64"},
+    {"inputs", PERFLAB_CHOICE, "signed",
+     "[-1, 1); [0, 1); or signed, with the rows of A scaled from 1e-12 to 1e12",
+     .choices = "signed, positive, scaled"},
+    {"tile_m", PERFLAB_INT, "128", "rows of C for a block", 16, 512, .flags = PERFLAB_TUNABLE},
+    {"tile_n", PERFLAB_INT, "128", "columns of C for a block", 16, 512, .flags = PERFLAB_TUNABLE},
+    {"tile_k", PERFLAB_INT, "8", "steps along k that a block stages in shared memory at once", 4,
+     64, .flags = PERFLAB_TUNABLE},
+    {"thread_m", PERFLAB_INT, "8", "rows of C for a thread", 2, 32, .flags = PERFLAB_TUNABLE},
+    {"thread_n", PERFLAB_INT, "8", "columns of C for a thread", 2, 32, .flags = PERFLAB_TUNABLE},
+    {0},
+};
+
+static const perflab_variant variants[] = {
+    {"cpu/naive", "three loops, with the rows shared among threads", .data = &cpu_naive},
+    {"cpu/blas", "the CBLAS library's gemm", .flags = PERFLAB_OWN_THREADS,
+     .unavailable = CBLAS_MISSING, .data = &cpu_blas},
+    {"gpu/naive", "a thread for each element of C", .module = &simple, .data = &gpu_naive},
+    {"gpu/tiled", "32 x 32 tiles in shared memory", .module = &simple, .data = &gpu_tiled},
+    {"gpu/regtile", "a block of C in each thread's registers", .uses = REGTILE_TUNABLES,
+     .module = &regtile, .data = &gpu_regtile},
+    {"gpu/cublas", "cuBLAS in true f32 or f64", .library = "cublas", .unavailable = CUBLAS_MISSING,
+     .data = &gpu_cublas},
+    {"gpu/cublas-tf32", "cuBLAS with f32 operands cut to TF32: about 3 digits", .library = "cublas",
+     .unavailable = CUBLAS_MISSING, .data = &gpu_cublas_tf32},
+    {"gpu/cublas-bf16", "f32 operands rounded to bf16, then cuBLAS: about 2 digits",
+     .module = &simple, .library = "cublas", .unavailable = CUBLAS_MISSING,
+     .data = &gpu_cublas_bf16},
+    {"gpu/split", "f32 accuracy from three f16 products on Hopper's tensor cores", .module = &split,
+     .data = &gpu_split},
+    {0},
+};
+
+static void scale_rows(const struct problem *p)
+{
+#pragma omp parallel for
+    for (int64_t row = 0; row < p->m; row++) {
+        const double scale = p->m > 1 ? pow(10, 24.0 * row / (p->m - 1) - 12) : 1;
+        for (int64_t i = row * p->k; i < (row + 1) * p->k; i++) {
+            if (p->type == PERFLAB_F64)
+                ((double *)p->a->host)[i] *= scale;
+            else
+                ((float *)p->a->host)[i] *= (float)scale;
+        }
+    }
+}
+
+/* Libraries differ in how they break ties when rounding to TF32, and verify must predict it.
+ * Moving those few values by one unit in the last place leaves no tie to break. */
+static void avoid_tf32_ties(const perflab_buffer *buffer)
+{
+    float *values = buffer->host;
+#pragma omp parallel for
+    for (uint64_t i = 0; i < buffer->count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        bits |= (bits & 0x1fff) == 0x1000;
+        memcpy(&values[i], &bits, sizeof bits);
+    }
+}
+
+static void fill_inputs(perflab_case *c, const struct problem *p)
+{
+    const double low = p->inputs == INPUTS_POSITIVE ? 0 : -1;
+    perflab_fill(c, p->a, low, 1);
+    perflab_fill(c, p->b, low, 1);
+    if (p->inputs == INPUTS_SCALED)
+        scale_rows(p);
+    if (p->type == PERFLAB_F32) {
+        avoid_tf32_ties(p->a);
+        avoid_tf32_ties(p->b);
+    }
+}
+
+static perflab_status setup(perflab_case *c)
+{
+    struct problem *p = c->problem = perflab_keep(c, sizeof *p);
+    p->m = perflab_int(c, "m");
+    p->n = perflab_int(c, "n");
+    p->k = perflab_int(c, "k");
+    p->type = perflab_precision(c);
+    p->inputs = perflab_is(c, "inputs", "positive") ? INPUTS_POSITIVE
+                : perflab_is(c, "inputs", "scaled") ? INPUTS_SCALED
+                                                    : INPUTS_SIGNED;
+    p->a = perflab_declare(c, "a", p->type, perflab_times(p->m, p->k), PERFLAB_INPUT);
+    p->b = perflab_declare(c, "b", p->type, perflab_times(p->k, p->n), PERFLAB_INPUT);
+    p->c = perflab_declare(c, "c", p->type, perflab_times(p->m, p->n), PERFLAB_OUTPUT);
+    p->verifier = declare_verifier(c, p);
+    PERFLAB_TRY(perflab_allocate(c));
+    fill_inputs(c, p);
+
+    c->flops = 2.0 * p->m * p->n * p->k;
+    c->bytes = (double)(p->a->bytes + p->b->bytes + p->c->bytes);
+    c->items = (double)p->c->count;
+    return PERFLAB_OK;
+}
+
+static const struct method *method_of(const perflab_case *c)
+{
+    return c->variant->data;
+}
+
+static perflab_status prepare(perflab_case *c)
+{
+    return method_of(c)->prepare ? method_of(c)->prepare(c) : PERFLAB_OK;
+}
+
+static perflab_status run(perflab_case *c)
+{
+    const struct problem *p = c->problem;
+    const struct product product = {
+        perflab_data(c, p->a), perflab_data(c, p->b), perflab_data(c, p->c), p->m, p->n, p->k};
+    return method_of(c)->run(c, &product);
+}
+
+static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
+{
+    return judge_product(c, c->problem, method_of(c)->operands, verdict);
+}
+
+static void release(perflab_case *c)
+{
+    if (method_of(c)->release)
+        method_of(c)->release(c);
+}
+
+PERFLAB_PLUGIN = {
+    PERFLAB_PLUGIN_HEADER,
+    .name = "gemm",
+    .summary = "dense matrix product C = A B, from three loops to tensor cores",
+    .item_name = "elements",
+    .params = params,
+    .variants = variants,
+    .setup = setup,
+    .prepare = prepare,
+    .run_cpu = run,
+    .run_gpu = run,
+    .verify = verify,
+    .release = release,
+};

@@ -1,0 +1,178 @@
+#!/usr/bin/env bats
+load common
+
+AWKWARD='(1, 1, 1), (7, 7, 7), (600, 600, 600), (1009, 1009, 1009), (130, 516, 68), (257, 3, 1031),
+    (1, 4099, 5), (2100000, 1, 3), (3, 2, 100003)'
+
+# Skips the test if the build lacks the library behind a variant in ./out.
+need_libraries() {
+    local missing
+    missing=$(records 'map(.message // "" | select(contains("built without")))[0] // ""')
+    [[ -z $missing ]] || skip "$missing"
+}
+
+@test "gemm: the CPU variants verify at awkward sizes" {
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = cpu/naive, cpu/blas
+m, n, k = (1, 1, 1), (7, 7, 7), (130, 259, 67), (3, 2, 10007)
+precision = f32, f64
+inputs = signed, positive, scaled
+max-time = 1ms
+INI
+    need_libraries
+    all_ok 48
+}
+
+@test "gemm: the declared work is 2 m n k flops and each matrix once" {
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = cpu/naive
+m, n, k = (3, 5, 7)
+precision = f64
+INI
+    same "$(records '.[0] | [.flops, .bytes, .unit]')" '[210,568,"f64"]'
+}
+
+@test "gemm: OpenBLAS's kernels are recorded, and old ones get a warning" {
+    [[ $(perflab machine --json --no-ceilings | jq -r .cpu.simd) == avx* ]] || skip "no AVX2"
+    OPENBLAS_CORETYPE=Nehalem measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = cpu/blas
+n = 64
+INI
+    need_libraries
+    [[ $(jq '.hosts[0].libraries | has("OpenBLAS")' out/run.json) == true ]] || skip "not OpenBLAS"
+    contains "$(jq -r '.hosts[0].libraries.OpenBLAS' out/run.json)" ", Nehalem kernels"
+    contains "$(records '.[0].warnings')" "its Nehalem kernels, which are older"
+}
+
+@test "gemm: a product too large for memory is skipped, even if its size overflows" {
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = cpu/naive
+n = 3e6, 2^32, 2^52
+INI
+    same "$status" 0
+    same "$(records 'map(.status)')" '["skipped","skipped","skipped"]'
+}
+
+@test "[gpu] gemm: the full-precision variants verify at awkward sizes" {
+    need_gpu
+    measure <<INI
+[experiment e]
+plugin = gemm
+variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/cublas
+m, n, k = $AWKWARD
+precision = f32, f64
+inputs = signed, positive, scaled
+max-time = 1ms
+INI
+    all_ok 216
+}
+
+@test "[gpu] gemm: the tensor-core variants verify at awkward sizes" {
+    need_gpu
+    measure <<INI
+[experiment e]
+plugin = gemm
+variants = gpu/split, gpu/cublas-tf32, gpu/cublas-bf16
+m, n, k = $AWKWARD, (2100, 2052, 200), (64, 64, 64), (1, 4096, 1)
+inputs = signed, positive, scaled
+max-time = 1ms
+INI
+    [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
+    all_ok 108
+    same "$(records 'map([.variant, .unit, .executed_ops / .flops]) | unique')" \
+        '[["gpu/cublas-bf16","bf16",1],["gpu/cublas-tf32","tf32",1],["gpu/split","f16",3]]'
+}
+
+@test "[gpu] gemm: gpu/split has at most twice the error of cuBLAS" {
+    need_gpu
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/cublas, gpu/split
+n = 4096
+inputs = signed, positive, scaled
+max-time = 1ms
+INI
+    [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
+    all_ok 6
+    same "$(records 'group_by(.params.inputs) | map(sort_by(.variant) | .[1].error <= 2 * .[0].error)')" \
+        '[true,true,true]'
+}
+
+@test "[gpu] gemm: the f32-only variants decline f64" {
+    need_gpu
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/split, gpu/cublas-tf32, gpu/cublas-bf16
+n = 8
+precision = f64
+INI
+    same "$(records 'map(select(.status == "skipped" and (.message | contains("no f64")))) | length')" 3
+}
+
+@test "[gpu] gemm: unusual tunings of gpu/regtile verify, and impossible ones say why" {
+    need_gpu
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/regtile
+m, n, k = (130, 516, 68), (257, 131, 77)
+precision = f32, f64
+tile_m, tile_n, tile_k, thread_m, thread_n = (16, 32, 4, 4, 4), (96, 96, 12, 12, 4), (128, 64, 32, 4, 4)
+max-time = 1ms
+INI
+    all_ok 12
+    rm -r out
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/regtile
+n = 8
+tile_m = 100
+INI
+    contains "$(records '.[0].message')" "tile_m must be a multiple of 4 thread_m"
+}
+
+@test "[gpu] gemm: matrices of more than 2^31 elements" {
+    need_gpu
+    [[ -n ${PERFLAB_LARGE_TESTS:-} ]] || skip "set PERFLAB_LARGE_TESTS=1: it needs 30 GB"
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+m, n, k = (46400, 46400, 4), (46400, 4, 46400), (4, 46400, 46400)
+where = variant != "cpu/naive"
+max-time = 1ms
+timeout = 10min
+INI
+    [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
+    all_ok 24
+}
+
+@test "[gpu] gemm: compute-sanitizer finds nothing in the kernels" {
+    need_gpu
+    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
+    cat >test.ini <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/split
+m, n, k = (130, 132, 260), (33, 131, 37)
+precision = f32, f64
+max-time = 1ms
+INI
+    for tool in memcheck racecheck; do
+        run compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
+            perflab run test.ini --out $tool --quick --no-ceilings --no-charts
+        same "$status" 0
+        [[ $output == *"SUMMARY: 0 "* ]]
+        same "$(records 'map(select(.variant != "gpu/split" and .status == "ok")) | length' $tool)" 12
+    done
+}
