@@ -10,3 +10,5 @@ EXTRA_DIST += plugins/intensity-roofline/kernels.cu
 CLEANFILES += plugins/intensity-roofline/kernels_fatbin.c
 
 dist_configs_DATA += configs/roofline.ini
+
+UNIT_TESTS += tests/unit/test_intensity

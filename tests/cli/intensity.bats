@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+load common
+
+@test "intensity-roofline declares the work of its definition" {
+    measure <<'INI'
+[experiment chain]
+plugin = intensity-roofline
+variants = cpu/scalar, cpu/simd
+n = 1009
+ops = 5
+precision = f64
+INI
+    all_ok 2
+    same "$(records 'map([.flops, .bytes, .items, .unit, .coverage]) | unique')" \
+        '[[10090,16144,1009,"f64","full"]]'
+}
+
+@test "intensity-roofline refuses a chain too long to verify" {
+    measure <<'INI'
+[experiment chain]
+plugin = intensity-roofline
+ops = 4097
+INI
+    same "$status" 2
+    contains "${stderr:?}" 4096
+}
+
+@test "[gpu] intensity-roofline verifies at awkward sizes and lengths" {
+    need_gpu
+    measure <<'INI'
+[experiment chain]
+plugin = intensity-roofline
+variants = gpu/simple, gpu/tuned
+n = 1, 7, 600, 1009, 4096, 200003
+ops = 1, 15, 64, 4096
+precision = f32, f64
+INI
+    all_ok 96
+}
+
+@test "[gpu] intensity-roofline verifies beyond 2^31 elements" {
+    need_gpu
+    measure <<'INI'
+[experiment chain]
+plugin = intensity-roofline
+variants = gpu/simple, gpu/tuned
+n = 2147484657
+ops = 33
+INI
+    [[ $(records '.[0].status') != skipped ]] || skip "$(records '.[0].message')"
+    all_ok 2
+}
+
+@test "[gpu] intensity-roofline is clean under compute-sanitizer" {
+    need_gpu
+    command -v compute-sanitizer || skip "no compute-sanitizer"
+    cat >test.ini <<'INI'
+[experiment chain]
+plugin = intensity-roofline
+variants = gpu/simple, gpu/tuned
+n = 7, 9001
+ops = 1, 64
+precision = f32, f64
+INI
+    run compute-sanitizer --target-processes all perflab run test.ini --out out --quick \
+        --no-ceilings --no-charts
+    contains "$output" "ERROR SUMMARY: 0 errors"
+    all_ok 16
+}
