@@ -14,8 +14,8 @@ enum {
     PREFETCH_BYTES = 4096
 };
 
-/* Just above -1, so that the chains swing about and never overflow. The compiler cannot know it. */
-static const volatile double swing = -0.99999;
+/* A step multiplies by 1 + swing, so a chain neither fades nor overflows. */
+static const volatile double swing = -1.99999;
 
 INLINED void prefetch_grain(const char *now)
 {

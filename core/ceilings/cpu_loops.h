@@ -12,7 +12,7 @@
         UNROLLED for (int i = 1; i < CHAINS; i++) chains[i] = chains[i - 1] + factor;              \
         for (int turn = 0; turn < turns; turn++) {                                                 \
             UNROLLED for (int i = 0; i < CHAINS; i++) chains[i] =                                  \
-                multiply_add(chains[i], factor, factor);                                           \
+                multiply_add(chains[i], factor, chains[i]);                                        \
         }                                                                                          \
         UNROLLED for (int i = 1; i < CHAINS; i++) chains[0] += chains[i];                          \
         const volatile vector used = chains[0];                                                    \

@@ -92,8 +92,8 @@ DEFINE_SIMD(avx512_f64, AVX512, __m512d, 12, _mm512_fmadd_pd, _mm512_stream_pd)
 #define STORE(address, value) (*(__typeof__(value) *)(address) = (value))
 #define FINISH_STREAMING() ((void)0)
 
-DEFINE_SIMD(portable_f32, , f32x4, 16, MULTIPLY_ADD, STORE)
-DEFINE_SIMD(portable_f64, , f64x2, 16, MULTIPLY_ADD, STORE)
+DEFINE_SIMD(portable_f32, , f32x4, 12, MULTIPLY_ADD, STORE)
+DEFINE_SIMD(portable_f64, , f64x2, 12, MULTIPLY_ADD, STORE)
 #endif
 
 enum {
