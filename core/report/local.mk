@@ -1,0 +1,15 @@
+libcore_a_SOURCES += \
+	core/report/html.c core/report/html.h \
+	core/report/machine.c core/report/machine.h \
+	core/report/publish.c core/report/publish.h \
+	core/report/report.c core/report/report.h
+perflab_SOURCES += core/report/plot_command.c
+
+REPORT_ASSETS = core/report/report_css.c core/report/report_js.c
+nodist_libcore_a_SOURCES += $(REPORT_ASSETS)
+CLEANFILES += $(REPORT_ASSETS)
+EXTRA_DIST += core/report/report.css core/report/report.js
+
+core/report/report_%.c: core/report/report.%
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(EMBED) source report_$* $< >$@.tmp && mv $@.tmp $@

@@ -1,0 +1,311 @@
+#include "chart/charts.h"
+
+#include "chart/quote.h"
+#include "chart/script.h"
+#include "chart/strings.h"
+#include "chart/subject.h"
+#include "chart/suggest.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_CHARTS = 500
+};
+
+static const struct {
+    const char *title;
+    const char *(*build)(struct subject *subject);
+} KINDS[] = {
+    [CHART_SPEEDUP] = {"speed-up", build_sweep},
+    [CHART_ROOFLINE] = {"roofline", build_roofline},
+    [CHART_THROUGHPUT] = {"throughput", build_sweep},
+    [CHART_TIME] = {"time", build_sweep},
+    [CHART_TUNING] = {"tuning", build_tuning},
+    [CHART_ACCURACY] = {"accuracy", build_accuracy},
+};
+
+struct maker {
+    const struct chart_request *request;
+    struct charts *charts;
+    struct tally variants;
+    struct names stems; /* all that are taken */
+};
+
+static void remark(struct maker *maker, const char *format, ...) PRINTF_LIKE(2);
+static void remark(struct maker *maker, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = vformat_text(format, arguments);
+    va_end(arguments);
+    add_once(&maker->charts->remarks, text);
+    free(text);
+}
+
+/* Some file systems ignore case, and LaTeX output takes a second name. */
+static char *unique_stem(struct maker *maker, const char *name, struct pool *pool)
+{
+    const char *base = pooled_from(pool, file_stem(name));
+    const char *stem = base;
+    for (int copy = 2; has_any_case(&maker->stems, stem) ||
+                       has_any_case(&maker->stems, pooled(pool, "%s-latex", stem));
+         copy++)
+        stem = pooled(pool, "%s-%d", base, copy);
+    names_add(&maker->stems, stem);
+    names_add(&maker->stems, pooled(pool, "%s-latex", stem));
+    return copy_text(stem);
+}
+
+static const struct outline_experiment *sole_experiment(const struct picks *picks)
+{
+    const struct outline_experiment *first = picks->items[0]->outcome->experiment;
+    for (size_t i = 1; i < picks->count; i++)
+        if (!text_equal(picks->items[i]->outcome->experiment->name, first->name))
+            return NULL;
+    return first;
+}
+
+static const char *title_of(const struct maker *maker, const struct chart_spec *spec,
+                            const struct facet *facet, struct pool *pool)
+{
+    const char *title = spec->title;
+    if (!title) {
+        const struct outline_experiment *experiment = sole_experiment(&facet->picks);
+        const char *run = maker->request->sources.studies[0]->results->outline->title;
+        const char *subject = experiment ? experiment->title : *run ? run : spec->name;
+        const char *kind = KINDS[spec->kind].title;
+        title = strcasestr(subject, kind) ? subject : pooled(pool, "%s: %s", subject, kind);
+    }
+    return *title && *facet->phrase ? pooled(pool, "%s (%s)", title, facet->phrase) : title;
+}
+
+static void add_chart(struct maker *maker, const struct subject *subject, const struct facet *facet)
+{
+    struct figure *figure = subject->figure;
+    const struct chart_spec *spec = subject->spec;
+    const struct outline_experiment *experiment = sole_experiment(&facet->picks);
+    struct page page = page_lay_out(figure, subject->style, spec->width, spec->height);
+    struct chart *chart = APPEND(maker->charts->items, maker->charts->count);
+    chart->stem =
+        unique_stem(maker, pooled(&figure->pool, "%s%s", spec->name, facet->name), &figure->pool);
+    chart->title = copy_text(*figure->title ? figure->title : spec->name);
+    chart->experiment = experiment ? copy_text(experiment->name) : NULL;
+    chart->script =
+        script_text(figure, &page, subject->style, chart->stem, maker->request->formats);
+    page_free(&page);
+}
+
+static void make_chart(struct maker *maker, const struct chart_spec *spec,
+                       const struct style *style, const struct facet *facet)
+{
+    struct figure figure = {0};
+    struct subject subject = {.variants = &maker->variants.names,
+                              .spec = spec,
+                              .style = style,
+                              .all = &facet->picks,
+                              .drawn = picks_that_are_ok(&facet->picks),
+                              .figure = &figure};
+    subject.roles = assign_roles(&subject.drawn, spec);
+    const char *problem = KINDS[spec->kind].build(&subject);
+    if (!problem) {
+        figure.title = title_of(maker, spec, facet, &figure.pool);
+        if (spec->caption) {
+            names_free(&figure.caption);
+            figure.no_caption = !*spec->caption;
+            names_add(&figure.caption, spec->caption);
+        }
+        note_left_out(&subject);
+        add_chart(maker, &subject, facet);
+    } else if (spec->section) {
+        remark(maker, "[plot %s] is not drawn%s%s: %s", spec->name, *facet->phrase ? " for " : "",
+               facet->phrase, problem);
+    }
+    names_free(&subject.left_out);
+    roles_free(&subject.roles);
+    picks_free(&subject.drawn);
+    figure_free(&figure);
+}
+
+/* A tuning chart shows one search, so each folder and variant gets a chart of its own. */
+static void make_tuning_charts(struct maker *maker, const struct chart_spec *spec,
+                               const struct style *style, const struct facet *facet,
+                               struct pool *pool)
+{
+    struct tally names = {0};
+    struct facets parts = {0};
+    for (size_t i = 0; i < facet->picks.count; i++) {
+        const struct pick *pick = facet->picks.items[i];
+        if (!outcome_is_ok(pick->outcome) || !pick->outcome->trial_count)
+            continue;
+        const size_t index =
+            tally_add(&names, pooled_pair(pool, pick->folder, pick->outcome->record->variant));
+        if (index == parts.count)
+            *APPEND(parts.items, parts.count) = (struct facet){{0}, facet->name, facet->phrase};
+        picks_add(&parts.items[index].picks, pick);
+    }
+    for (size_t i = 0; i < parts.count && maker->charts->count < MOST_CHARTS; i++) {
+        if (parts.count > 1) {
+            parts.items[i].name = pooled(pool, "%s-%s", facet->name, names.names.items[i]);
+            parts.items[i].phrase = pooled_pair(pool, facet->phrase, names.names.items[i]);
+        }
+        make_chart(maker, spec, style, &parts.items[i]);
+    }
+    if (parts.count == 0 && spec->section)
+        remark(maker, "[plot %s] is not drawn: no search found a winner", spec->name);
+    facets_free(&parts);
+    tally_free(&names);
+}
+
+static void make_charts_of(struct maker *maker, const struct chart_spec *spec,
+                           const struct style *style, const struct picks *picks, struct pool *pool)
+{
+    struct facets facets = split_cases(picks, spec, pool);
+    for (size_t i = 0; i < facets.count; i++) {
+        if (maker->charts->count >= MOST_CHARTS)
+            remark(maker, "only the first %d charts are drawn", MOST_CHARTS);
+        else if (spec->kind == CHART_TUNING)
+            make_tuning_charts(maker, spec, style, &facets.items[i], pool);
+        else
+            make_chart(maker, spec, style, &facets.items[i]);
+    }
+    if (facets.left_out)
+        remark(maker, "[plot %s] splits into %zu charts; only the first %zu are drawn", spec->name,
+               facets.count + facets.left_out, facets.count);
+    if (facets.count == 0 && spec->section)
+        remark(maker, "[plot %s] is not drawn: %s", spec->name,
+               picks->count ? "none of its cases gave a result" : "no case matches it");
+    facets_free(&facets);
+}
+
+static void make_unasked(struct maker *maker, const struct style *style, const char *experiment)
+{
+    static const enum chart_kind order[] = {CHART_ROOFLINE, CHART_SPEEDUP,  CHART_THROUGHPUT,
+                                            CHART_TIME,     CHART_ACCURACY, CHART_TUNING};
+    struct pool pool = {0};
+    struct chart_spec spec = spec_default(CHART_SPEEDUP);
+    names_add(&spec.experiments, experiment);
+    struct picks picks = select_cases(&maker->request->sources, &spec, &pool);
+    struct picks ok = picks_that_are_ok(&picks);
+    for (size_t i = 0; i < COUNT_OF(order) && ok.count; i++) {
+        spec.kind = order[i];
+        spec.name = pooled(&pool, "%s-%s", experiment, chart_kind_name(spec.kind));
+        if (chart_suits(spec.kind, &ok))
+            make_charts_of(maker, &spec, style, &picks, &pool);
+    }
+    picks_free(&ok);
+    picks_free(&picks);
+    spec_free(&spec);
+    pool_free(&pool);
+}
+
+static bool make_all_unasked(struct maker *maker)
+{
+    const struct sources *sources = &maker->request->sources;
+    struct style style;
+    struct tally experiments = {0};
+    const bool fine = style_load(&style, maker->request->styles);
+    list_experiments(sources, &experiments);
+    for (size_t i = 0; i < experiments.names.count && fine; i++)
+        make_unasked(maker, &style, experiments.names.items[i]);
+    tally_free(&experiments);
+    style_free(&style);
+    return fine;
+}
+
+static bool make_asked(struct maker *maker, struct chart_spec *spec)
+{
+    const struct names *chosen = maker->request->styles;
+    struct style style;
+    const bool fine = style_load(&style, chosen->count ? chosen : &spec->styles);
+    if (fine) {
+        struct pool pool = {0};
+        struct picks picks = select_cases(&maker->request->sources, spec, &pool);
+        make_charts_of(maker, spec, &style, &picks, &pool);
+        picks_free(&picks);
+        pool_free(&pool);
+    }
+    style_free(&style);
+    return fine;
+}
+
+static void add_field_names(struct tally *keys, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        tally_add(keys, fields->items[i].name);
+}
+
+static struct vocabulary vocabulary_of(const struct maker *maker)
+{
+    const struct sources *sources = &maker->request->sources;
+    struct vocabulary known = vocabulary_new();
+    struct tally keys = {0};
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct study *study = sources->studies[i];
+        for (size_t j = 0; j < study->results->outline->experiment_count; j++)
+            names_add(&known.experiments, study->results->outline->experiments[j].name);
+        for (size_t j = 0; j < study->outcome_count; j++) {
+            add_field_names(&keys, &study->outcomes[j].record->params);
+            add_field_names(&keys, &study->outcomes[j].record->tuning);
+            add_field_names(&keys, &study->outcomes[j].record->derived);
+        }
+    }
+    for (size_t i = 0; i < keys.names.count; i++)
+        names_add(&known.keys, keys.names.items[i]);
+    for (size_t i = 0; i < maker->variants.names.count; i++)
+        names_add(&known.variants, maker->variants.names.items[i]);
+    tally_free(&keys);
+    return known;
+}
+
+/* A folder's own sections had their names checked against the plugins when it was run, and may
+ * well name a variant that has no record. */
+static bool make_all_asked(struct maker *maker, const struct outline *outline)
+{
+    struct diagnostics diagnostics = {0};
+    struct vocabulary known = vocabulary_of(maker);
+    struct chart_spec *specs = allocate_zeroed(outline->plot_count, sizeof *specs);
+    for (size_t i = 0; i < outline->plot_count; i++) {
+        specs[i] = spec_read(&outline->plots[i], &diagnostics);
+        if (maker->request->config)
+            spec_check_names(&specs[i], &known, &diagnostics);
+    }
+    bool fine = !diagnostics_report(&diagnostics);
+    for (size_t i = 0; i < outline->plot_count; i++) {
+        fine = fine && make_asked(maker, &specs[i]);
+        spec_free(&specs[i]);
+    }
+    free(specs);
+    vocabulary_free(&known);
+    return fine;
+}
+
+bool charts_make(struct charts *charts, const struct chart_request *request)
+{
+    const struct sources *sources = &request->sources;
+    struct maker maker = {.request = request, .charts = charts};
+    for (size_t i = 0; i < sources->count; i++)
+        for (size_t j = 0; j < sources->studies[i]->outcome_count; j++)
+            tally_add(&maker.variants, sources->studies[i]->outcomes[j].record->variant);
+    const struct outline *outline =
+        request->config ? request->config : sources->studies[0]->results->outline;
+    const bool fine =
+        outline->plot_count ? make_all_asked(&maker, outline) : make_all_unasked(&maker);
+    tally_free(&maker.variants);
+    names_free(&maker.stems);
+    return fine;
+}
+
+void charts_free(struct charts *charts)
+{
+    for (struct chart *chart = charts->items; chart < charts->items + charts->count; chart++) {
+        free(chart->stem);
+        free(chart->title);
+        free(chart->script);
+        free(chart->experiment);
+        free(chart->svg);
+    }
+    free(charts->items);
+    names_free(&charts->remarks);
+}

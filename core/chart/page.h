@@ -1,0 +1,58 @@
+/* Where everything of a figure goes, in points from the top left corner. Title, legend and caption
+ * have room of their own, so they never cover data. */
+#ifndef PERFLAB_CHART_PAGE_H
+#define PERFLAB_CHART_PAGE_H
+
+#include "chart/figure.h"
+#include "chart/style.h"
+
+enum text_role {
+    TEXT_TITLE,
+    TEXT_PLAIN,
+    TEXT_HEADING,
+    TEXT_FAINT,
+    TEXT_ON_DARK
+};
+
+enum alignment {
+    ALIGN_LEFT,
+    ALIGN_CENTRE,
+    ALIGN_RIGHT
+};
+
+struct position {
+    double x, y;
+};
+
+struct placed_text {
+    const char *text;
+    struct position at; /* y is the middle of the line */
+    enum alignment alignment;
+    enum text_role role;
+    double degrees; /* anticlockwise */
+};
+
+struct page {
+    struct pool pool;
+    double width, height;
+    double left, right, top, bottom; /* the edges of the frame */
+    double em;                       /* the font size as a measure of width */
+    double font_size;
+    double least_frame;
+    struct axis x, y; /* the figure's, with room made for tags */
+    struct ticks x_ticks, y_ticks;
+    struct placed_text *texts;
+    size_t text_count;
+    struct placed_text *legend; /* for each of the figure's entries */
+};
+
+/* The page grows taller than the style says if the frame would be cramped. `width` and `height`,
+ * in inches, replace the style's unless they are 0, and then it grows only as a last resort. */
+struct page page_lay_out(const struct figure *figure, const struct style *style, double width,
+                         double height);
+void page_free(struct page *page);
+
+struct position page_position(const struct page *page, bool sideways, double x, double y);
+void page_add_text(struct page *page, struct placed_text text);
+
+#endif

@@ -1,0 +1,187 @@
+#include "chart/placement.h"
+
+#include "chart/typeset.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A line with thickness: the shape of a marker, a stroke or a label. */
+struct stroke {
+    struct position from, to;
+    double radius;
+    bool yields; /* a faint line that a label may cross if it must */
+};
+
+struct scene {
+    struct page *page;
+    struct stroke *strokes;
+    size_t stroke_count;
+};
+
+static double distance_to_stroke(struct position point, const struct stroke *stroke)
+{
+    const double dx = stroke->to.x - stroke->from.x, dy = stroke->to.y - stroke->from.y;
+    const double px = point.x - stroke->from.x, py = point.y - stroke->from.y;
+    const double along = fmin(1, fmax(0, (px * dx + py * dy) / (dx * dx + dy * dy + 1e-12)));
+    return hypot(px - along * dx, py - along * dy);
+}
+
+static double side_of(struct position point, const struct stroke *stroke)
+{
+    return (stroke->to.x - stroke->from.x) * (point.y - stroke->from.y) -
+           (stroke->to.y - stroke->from.y) * (point.x - stroke->from.x);
+}
+
+static bool apart(double a1, double a2, double b1, double b2, double reach)
+{
+    return (a1 < a2 ? a1 : a2) > (b1 < b2 ? b2 : b1) + reach ||
+           (b1 < b2 ? b1 : b2) > (a1 < a2 ? a2 : a1) + reach;
+}
+
+static bool touch(const struct stroke *a, const struct stroke *b)
+{
+    const double reach = a->radius + b->radius;
+    if (apart(a->from.x, a->to.x, b->from.x, b->to.x, reach) ||
+        apart(a->from.y, a->to.y, b->from.y, b->to.y, reach))
+        return false;
+    const bool cross =
+        side_of(a->from, b) * side_of(a->to, b) < 0 && side_of(b->from, a) * side_of(b->to, a) < 0;
+    return cross || distance_to_stroke(a->from, b) < reach ||
+           distance_to_stroke(a->to, b) < reach || distance_to_stroke(b->from, a) < reach ||
+           distance_to_stroke(b->to, a) < reach;
+}
+
+static struct stroke *add_stroke(struct scene *scene, double x1, double y1, double x2, double y2,
+                                 double radius)
+{
+    struct stroke *stroke = APPEND(scene->strokes, scene->stroke_count);
+    *stroke = (struct stroke){page_position(scene->page, false, x1, y1),
+                              page_position(scene->page, false, x2, y2), radius, false};
+    return stroke;
+}
+
+static void add_series(struct scene *scene, const struct series *series, double marker_radius)
+{
+    for (size_t i = 0; i < series->point_count; i++) {
+        const struct point *point = &series->points[i];
+        add_stroke(scene, point->x, point->y, point->x, point->y, marker_radius);
+        if (point->low < point->high)
+            add_stroke(scene, point->x, point->low, point->x, point->high, marker_radius / 2);
+        if (i && series->mark == MARK_LINE)
+            add_stroke(scene, point[-1].x, point[-1].y, point->x, point->y, marker_radius / 4);
+    }
+}
+
+static bool in_frame(const struct page *page, struct position point, double margin)
+{
+    return point.x >= page->left + margin && point.x <= page->right - margin &&
+           point.y >= page->top + margin && point.y <= page->bottom - margin;
+}
+
+static bool is_clear(const struct scene *scene, const struct stroke *label, bool may_cross)
+{
+    const double margin = 1.5 * label->radius;
+    if (!in_frame(scene->page, label->from, margin) || !in_frame(scene->page, label->to, margin))
+        return false;
+    for (size_t i = 0; i < scene->stroke_count; i++)
+        if (!(may_cross && scene->strokes[i].yields) && touch(label, &scene->strokes[i]))
+            return false;
+    return true;
+}
+
+struct slide {
+    double first, last; /* the label's middle, as distances from the line's start */
+    double aside;       /* to the left of the line, looking along it */
+    bool may_cross;
+};
+
+static bool try_slide(struct scene *scene, struct stroke line, const char *text, struct slide slide)
+{
+    const double size = scene->page->font_size;
+    const double angle = atan2(line.to.y - line.from.y, line.to.x - line.from.x);
+    const double dx = cos(angle), dy = sin(angle);
+    const double radius = 0.45 * size;
+    const double half = fmax(0, text_width(text) * scene->page->em / 2 - radius / 2);
+    const int steps = (int)fmin(100, fabs(slide.last - slide.first) / (0.25 * size)) + 1;
+    for (int i = 0; i <= steps; i++) {
+        const double along = slide.first + (slide.last - slide.first) * i / steps;
+        const struct position at = {line.from.x + along * dx + slide.aside * dy,
+                                    line.from.y + along * dy - slide.aside * dx};
+        const struct stroke label = {{at.x - half * dx, at.y - half * dy},
+                                     {at.x + half * dx, at.y + half * dy},
+                                     radius,
+                                     false};
+        if (is_clear(scene, &label, slide.may_cross)) {
+            *APPEND(scene->strokes, scene->stroke_count) = label;
+            page_add_text(scene->page, (struct placed_text){text, at, ALIGN_CENTRE, TEXT_FAINT,
+                                                            -angle * 180 / M_PI});
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A label nearer to another roof than to its own would name the wrong one. */
+static bool is_ambiguous(const struct figure *figure, const struct scene *scene, size_t guide,
+                         double aside)
+{
+    const struct stroke *own = &scene->strokes[guide];
+    const double length = hypot(own->to.x - own->from.x, own->to.y - own->from.y);
+    for (size_t i = 0; i < figure->guide_count; i++) {
+        const double from = -side_of(scene->strokes[i].from, own) / length;
+        const double to = -side_of(scene->strokes[i].to, own) / length;
+        if (i != guide && fabs(from - to) < 0.01 && from / aside > 0.1 && from / aside < 1.9)
+            return true;
+    }
+    return false;
+}
+
+static bool place(struct scene *scene, const struct figure *figure, size_t guide, double marker)
+{
+    const char *text = figure->guides[guide].label;
+    const struct stroke line = scene->strokes[guide];
+    const double size = scene->page->font_size;
+    const double length = hypot(line.to.x - line.from.x, line.to.y - line.from.y);
+    const double half = text_width(text) * scene->page->em / 2;
+    const bool flat = figure->guides[guide].y1 == figure->guides[guide].y2;
+    const double near = 0.62 * size, far = 0.5 * size + marker;
+    const double sides[] = {near, far, -near, -far};
+    for (int may_cross = 0; may_cross < 2; may_cross++) {
+        for (size_t i = 0; i < COUNT_OF(sides) && length > half; i++) {
+            const double start = fmin(half, length - half), end = length - half;
+            const struct slide along = {flat ? end : start, flat ? start : end, sides[i],
+                                        may_cross};
+            if (!is_ambiguous(figure, scene, guide, sides[i]) &&
+                try_slide(scene, line, text, along))
+                return true;
+        }
+        /* Level with a flat roof, to the left of where it starts. */
+        const struct slide before = {-half - size / 2, -half - 4 * size, 0, may_cross};
+        if (flat && try_slide(scene, line, text, before))
+            return true;
+    }
+    return false;
+}
+
+void place_guide_labels(struct page *page, const struct figure *figure, const struct style *style,
+                        bool *captioned, struct names *caption)
+{
+    struct scene scene = {.page = page};
+    const double marker = 0.6 * style->marker_size;
+    for (size_t i = 0; i < figure->guide_count; i++) {
+        const struct guide *guide = &figure->guides[i];
+        add_stroke(&scene, guide->x1, guide->y1, guide->x2, guide->y2, 0.06 * page->font_size)
+            ->yields = guide->role == GUIDE_RIDGE;
+    }
+    for (size_t i = 0; i < figure->series_count && figure->guide_count; i++)
+        add_series(&scene, &figure->series[i], marker);
+    for (size_t i = 0; i < figure->guide_count; i++) {
+        if (captioned[i] || !figure->guides[i].label || place(&scene, figure, i, marker))
+            continue;
+        captioned[i] = true;
+        if (figure->guides[i].in_caption)
+            names_add(caption, figure->guides[i].in_caption);
+    }
+    free(scene.strokes);
+}

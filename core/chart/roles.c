@@ -1,0 +1,243 @@
+#include "chart/roles.h"
+
+#include "chart/strings.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_FACETS = 24,
+    /* Charts that nobody asked for by name are split while they have more series than this, */
+    COMFORTABLE_SERIES = 8,
+    /* as long as that makes no more than this many of them. */
+    MOST_UNASKED_FACETS = 4
+};
+
+static void keys_add(struct keys *keys, struct key key)
+{
+    *APPEND(keys->items, keys->count) = key;
+}
+
+static bool any_varied_together(const struct picks *picks, const char *first, const char *second)
+{
+    for (size_t i = 0; i < picks->count; i++) {
+        const bool new_experiment =
+            !i || picks->items[i]->outcome->experiment != picks->items[i - 1]->outcome->experiment;
+        if (new_experiment && varied_together(picks->items[i], first, second))
+            return true;
+    }
+    return false;
+}
+
+/* `key` with the other varying keys that were written together with it. */
+static struct keys group_of(const struct key *key, const struct keys *all, const struct picks *ok)
+{
+    struct keys group = {0};
+    for (const struct key *other = all->items; other < all->items + all->count; other++)
+        if (other == key || (other->varies && any_varied_together(ok, key->name, other->name)))
+            keys_add(&group, *other);
+    return group;
+}
+
+static size_t count_phrases(const struct keys *keys, const struct picks *picks, bool by_variant)
+{
+    struct pool pool = {0};
+    struct tally phrases = {0};
+    for (size_t i = 0; i < picks->count; i++) {
+        const struct pick *pick = picks->items[i];
+        const char *phrase = keys_phrase(keys, pick, &pool);
+        tally_add(&phrases, by_variant ? pooled(&pool, "%s\n%s\n%s", pick->origin,
+                                                pick->outcome->record->variant, phrase)
+                                       : phrase);
+    }
+    const size_t count = phrases.names.count;
+    tally_free(&phrases);
+    pool_free(&pool);
+    return count;
+}
+
+/* Serial variants beside threaded ones are no sweep of the thread count. */
+static bool is_swept(const struct key *key, const struct picks *ok)
+{
+    if (!key->varies || !text_equal(key->name, "threads"))
+        return key->varies;
+    const struct keys threads = {(struct key *)key, 1}, none = {0};
+    return count_phrases(&threads, ok, true) > count_phrases(&none, ok, true);
+}
+
+/* Sizes come before choices, and then the more values the better. */
+static void choose_x(struct roles *roles, const struct keys *all, const struct picks *ok,
+                     const struct chart_spec *spec)
+{
+    size_t best = 0;
+    for (const struct key *key = all->items; key < all->items + all->count; key++) {
+        if (!is_swept(key, ok) || names_find(&spec->series, key->name) >= 0 ||
+            names_find(&spec->split, key->name) >= 0)
+            continue;
+        struct keys group = group_of(key, all, ok);
+        const size_t values = group.count > 1 ? count_phrases(&group, ok, false) : key->distinct;
+        /* Threads set to 1 and all are two settings rather than a curve. */
+        const bool curve = key->numeric && (values > 2 || !text_equal(key->name, "threads"));
+        const size_t merit = values + (curve || group.count > 1 ? ok->count : 0);
+        if (merit > best) {
+            best = merit;
+            keys_free(&roles->x);
+            roles->x = group;
+            roles->numeric = curve && group.count == 1;
+        } else {
+            keys_free(&group);
+        }
+    }
+}
+
+static bool follows(const struct key *key, const struct key *x, const struct picks *ok)
+{
+    struct key both[] = {*x, *key};
+    return count_phrases(&(struct keys){both, 2}, ok, false) ==
+           count_phrases(&(struct keys){both, 1}, ok, false);
+}
+
+static void take_x(struct roles *roles, const struct keys *all, const struct picks *ok,
+                   const char *name)
+{
+    struct key x = describe_key(ok, name);
+    x.with_defaults = true;
+    const bool was_set = keys_find(all, name) != NULL;
+    keys_add(&roles->x, x);
+    roles->numeric = x.numeric && (x.distinct || x.varies);
+    for (const struct key *key = all->items; key < all->items + all->count; key++) {
+        const bool related = !was_set || any_varied_together(ok, name, key->name);
+        if (key->varies && related && !text_equal(key->name, name) && follows(key, &x, ok))
+            keys_add(roles->numeric ? &roles->carried : &roles->x, *key);
+    }
+}
+
+struct roles assign_roles(const struct picks *ok, const struct chart_spec *spec)
+{
+    struct roles roles = {0};
+    struct keys all = find_keys(ok);
+    if (!spec->x)
+        choose_x(&roles, &all, ok, spec);
+    else if (!text_equal(spec->x, "variant"))
+        take_x(&roles, &all, ok, spec->x);
+    for (const struct key *key = all.items; key < all.items + all.count; key++)
+        if (!keys_find(&roles.x, key->name) && !keys_find(&roles.carried, key->name))
+            keys_add(is_swept(key, ok) ? &roles.series : &roles.constant, *key);
+    keys_free(&all);
+    return roles;
+}
+
+void roles_free(struct roles *roles)
+{
+    keys_free(&roles->x);
+    keys_free(&roles->carried);
+    keys_free(&roles->series);
+    keys_free(&roles->constant);
+}
+
+/* Moves keys from series to charts, those with the fewest values first. */
+static void relieve_crowding(struct keys *split, struct keys *series, const struct picks *ok,
+                             const struct chart_spec *spec)
+{
+    /* A speed-up has a second line for transfers. */
+    const size_t room = spec->kind == CHART_SPEEDUP ? COMFORTABLE_SERIES / 2 : COMFORTABLE_SERIES;
+    for (size_t charts = 1; count_phrases(series, ok, true) > room;) {
+        struct key *fewest = NULL;
+        for (struct key *key = series->items; key < series->items + series->count; key++)
+            if (!text_equal(key->name, "threads") && (!fewest || key->distinct < fewest->distinct))
+                fewest = key;
+        if (!fewest || (charts *= fewest->distinct) > MOST_UNASKED_FACETS)
+            return;
+        keys_add(split, *fewest);
+        *fewest = series->items[--series->count];
+    }
+}
+
+static struct keys splitting_keys(const struct picks *ok, const struct chart_spec *spec)
+{
+    struct keys split = {0};
+    for (size_t i = 0; i < spec->split.count; i++)
+        keys_add(&split, describe_key(ok, spec->split.items[i]));
+    if (spec->kind == CHART_TUNING || (spec->section && !spec->series.count))
+        return split;
+    struct roles roles = assign_roles(ok, spec);
+    if (!spec->section && (roles.numeric || spec->kind == CHART_ACCURACY))
+        relieve_crowding(&split, &roles.series, ok, spec);
+    for (size_t i = 0; spec->section && i < roles.series.count; i++) {
+        const struct key *key = &roles.series.items[i];
+        if (names_find(&spec->series, key->name) < 0 && !keys_find(&split, key->name))
+            keys_add(&split, *key);
+    }
+    roles_free(&roles);
+    return split;
+}
+
+/* Whether `pick` has the model's value for each key that it has at all. */
+static bool agrees(const struct keys *keys, const struct pick *pick, const struct pick *model)
+{
+    for (const struct key *key = keys->items; key < keys->items + keys->count; key++) {
+        const char *own = pick_field(pick, key->name).text;
+        if (own && !text_equal(own, pick_field(model, key->name).text))
+            return false;
+    }
+    return true;
+}
+
+static size_t count_keys_held(const struct keys *keys, const struct pick *pick)
+{
+    size_t held = 0;
+    for (size_t i = 0; i < keys->count; i++)
+        held += pick_field(pick, keys->items[i].name).text != NULL;
+    return held;
+}
+
+static struct facet facet_like(const struct pick *model, const struct keys *keys,
+                               const struct picks *picks, struct pool *pool)
+{
+    struct facet facet = {.name = "", .phrase = keys_phrase(keys, model, pool)};
+    for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
+        facet.name = pooled(pool, "%s-%s%s", facet.name, key->numeric ? key->name : "",
+                            key_text(key, model, pool));
+    for (size_t i = 0; i < picks->count; i++)
+        if (agrees(keys, picks->items[i], model))
+            picks_add(&facet.picks, picks->items[i]);
+    return facet;
+}
+
+struct facets split_cases(const struct picks *picks, const struct chart_spec *spec,
+                          struct pool *pool)
+{
+    struct facets facets = {0};
+    struct picks ok = picks_that_are_ok(picks), models = {0};
+    struct keys keys = splitting_keys(&ok, spec);
+    struct tally beyond = {0};
+    for (size_t i = 0; i < keys.count; i++)
+        keys.items[i].with_defaults = true;
+    /* Cases that have every key found the charts, which the others then join. */
+    for (size_t held = keys.count + 1; held-- > 0;) {
+        for (size_t i = 0; i < ok.count; i++) {
+            bool placed = count_keys_held(&keys, ok.items[i]) != held;
+            for (size_t j = 0; j < models.count && !placed; j++)
+                placed = agrees(&keys, ok.items[i], models.items[j]);
+            if (!placed && models.count < MOST_FACETS)
+                picks_add(&models, ok.items[i]);
+            else if (!placed)
+                tally_add(&beyond, keys_phrase(&keys, ok.items[i], pool));
+        }
+    }
+    for (size_t i = 0; i < models.count; i++)
+        *APPEND(facets.items, facets.count) = facet_like(models.items[i], &keys, picks, pool);
+    facets.left_out = beyond.names.count;
+    tally_free(&beyond);
+    keys_free(&keys);
+    picks_free(&models);
+    picks_free(&ok);
+    return facets;
+}
+
+void facets_free(struct facets *facets)
+{
+    for (size_t i = 0; i < facets->count; i++)
+        picks_free(&facets->items[i].picks);
+    free(facets->items);
+}

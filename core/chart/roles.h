@@ -1,0 +1,37 @@
+/* What becomes of each key: it runs along x, makes series, makes separate charts, or is the same
+ * throughout. Every key gets one of these, so no line can mix cases unseen. */
+#ifndef PERFLAB_CHART_ROLES_H
+#define PERFLAB_CHART_ROLES_H
+
+#include "chart/selection.h"
+
+struct roles {
+    struct keys x;       /* one number, or what names a category; empty if nothing is swept */
+    bool numeric;        /* x is a number */
+    struct keys carried; /* they follow x, and the caption says so */
+    struct keys series;
+    struct keys constant;
+};
+
+struct roles assign_roles(const struct picks *ok, const struct chart_spec *spec);
+void roles_free(struct roles *roles);
+
+/* The cases of one chart. */
+struct facet {
+    struct picks picks;
+    const char *name;   /* "f32-hot", for the file */
+    const char *phrase; /* "f32, hot cache", for the title */
+};
+
+struct facets {
+    struct facet *items;
+    size_t count;
+    size_t left_out; /* beyond the limit on charts from one section */
+};
+
+/* A case that lacks a key, as a GPU case lacks threads, is in every chart that it fits. */
+struct facets split_cases(const struct picks *picks, const struct chart_spec *spec,
+                          struct pool *pool);
+void facets_free(struct facets *facets);
+
+#endif

@@ -1,0 +1,133 @@
+#include "report/publish.h"
+
+#include "chart/draw.h"
+#include "chart/strings.h"
+#include "chart/style.h"
+#include "present/present.h"
+#include "report/report.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A file that appears whole or not at all. */
+struct draft {
+    FILE *stream;
+    char *text;
+    size_t size;
+};
+
+static FILE *draft_open(struct draft *draft)
+{
+    *draft = (struct draft){0};
+    return draft->stream = open_memstream(&draft->text, &draft->size);
+}
+
+static void announce(const char *what, const char *path)
+{
+    char *clean = clean_text(path);
+    printf("%-8s %s\n", what, clean);
+    free(clean);
+}
+
+static bool draft_save(struct draft *draft, const char *what, const char *folder, const char *name)
+{
+    char *path = format_text("%s/%s", folder, name);
+    const bool saved = draft->stream && fclose(draft->stream) == 0 && make_folders(folder) &&
+                       replace_file(path, draft->text, draft->size);
+    if (saved)
+        announce(what, path);
+    else
+        complain("cannot write %s: %s", path, strerror(errno));
+    free(path);
+    free(draft->text);
+    return saved;
+}
+
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static bool draw_into(struct charts *charts, const char *folder, const char *results)
+{
+    const enum drawing drawing = draw_charts(charts, folder, true);
+    if (drawing == DRAWING_FAILED)
+        return false;
+    struct pool pool = {0};
+    struct names stems = {0};
+    for (size_t i = 0; i < charts->count; i++)
+        names_add(&stems, charts->items[i].stem);
+    announce(drawing == DRAWING_DONE ? "Charts:" : "Scripts:",
+             pooled(&pool, "%s/ (%s)", folder, pooled_list(&pool, &stems, 8)));
+    if (drawing == DRAWING_LACKS_GNUPLOT)
+        complain("gnuplot is not installed, so no pictures were drawn; where it is, run "
+                 "`perflab plot %s`, or gnuplot on a script",
+                 results);
+    names_free(&stems);
+    pool_free(&pool);
+    return true;
+}
+
+bool publish_charts(struct charts *charts, const struct sources *sources, const char *out)
+{
+    const char *results = sources->studies[0]->results->folder;
+    for (size_t i = 0; i < charts->remarks.count; i++)
+        complain("%s", charts->remarks.items[i]);
+    if (charts->count == 0) {
+        if (charts->remarks.count == 0)
+            complain("there is nothing to draw: no case gave a result");
+        return true;
+    }
+    char *folder = out ? format_text("%s", out) : format_text("%s/plots", results);
+    /* The results may be a stranger's, and the link may lead anywhere. */
+    const bool diverted = !out && is_link(folder);
+    if (diverted)
+        complain("%s is a link; remove it, or name a folder with --out", folder);
+    const bool drawn = !diverted && draw_into(charts, folder, results);
+    free(folder);
+    return drawn;
+}
+
+bool publish_report(const struct charts *charts, const struct sources *sources, const char *out)
+{
+    struct draft draft;
+    if (draft_open(&draft))
+        write_report(draft.stream, sources, charts);
+    return draft_save(&draft, "Report:", out ? out : sources->studies[0]->results->folder,
+                      "report.html");
+}
+
+static bool publish_table(const struct study *study)
+{
+    struct draft draft;
+    if (draft_open(&draft))
+        export_csv(draft.stream, study);
+    return draft_save(&draft, "Table:", study->results->folder, "results.csv");
+}
+
+bool publish_folder(const char *folder)
+{
+    struct results *results = results_read(folder, NULL);
+    if (!results)
+        return false;
+    struct study *study = study_new(results);
+    present_study(stdout, study);
+    putchar('\n');
+    bool fine = publish_table(study);
+    fflush(stdout);
+
+    struct names styles = chosen_styles(NULL);
+    const struct chart_request request = {{&study, 1}, NULL, &styles, USUAL_FORMATS};
+    struct charts charts = {0};
+    fine &= charts_make(&charts, &request) && publish_charts(&charts, &request.sources, NULL);
+    fine &= publish_report(&charts, &request.sources, NULL);
+    charts_free(&charts);
+    names_free(&styles);
+    study_free(study);
+    results_free(results);
+    return fine;
+}

@@ -1,0 +1,212 @@
+#include "report/report.h"
+
+#include "chart/strings.h"
+#include "present/document.h"
+#include "present/present.h"
+#include "present/remarks.h"
+#include "report/html.h"
+#include "report/machine.h"
+
+#include <stdlib.h>
+
+extern const unsigned char report_css[], report_js[];
+
+struct report {
+    FILE *to;
+    const struct sources *sources;
+    const struct charts *charts;
+    struct tally experiments;
+    struct tally notes;
+    struct pool pool;
+};
+
+static void write_head(FILE *to, const char *title)
+{
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+          "img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
+          to);
+    html_element(to, "title", title);
+    fprintf(to, "<style>\n%s</style>\n</head>\n<body>\n", report_css);
+}
+
+/* What `remarks` says of each folder, with its label if there are several. */
+static struct names gather(struct report *report, struct names (*remarks)(const struct study *))
+{
+    struct names all = {0};
+    for (size_t i = 0; i < report->sources->count; i++) {
+        const struct study *study = report->sources->studies[i];
+        struct names own = remarks(study);
+        for (size_t j = 0; j < own.count; j++)
+            names_add(&all,
+                      report->sources->count == 1
+                          ? own.items[j]
+                          : pooled(&report->pool, "%s: %s", study->results->label, own.items[j]));
+        names_free(&own);
+    }
+    return all;
+}
+
+static struct names alerts_of(const struct study *study)
+{
+    struct names alerts = run_remarks(study);
+    size_t failed = 0;
+    for (size_t i = 0; i < study->outcome_count; i++)
+        failed += status_failed(study->outcomes[i].record->status);
+    char *text = format_text("%zu of %zu cases failed; they are listed under Notes, and are in no "
+                             "table or chart.",
+                             failed, study->outcome_count);
+    if (failed)
+        names_add(&alerts, text);
+    free(text);
+    return alerts;
+}
+
+static void write_contents(const struct report *report)
+{
+    FILE *to = report->to;
+    fputs("<nav>\n", to);
+    for (size_t i = 0; i < report->experiments.names.count; i++) {
+        fprintf(to, "<a href=\"#experiment-%zu\">", i + 1);
+        html_text(to, report->experiments.names.items[i]);
+        fputs("</a>\n", to);
+    }
+    fputs("<a href=\"#notes\">Notes</a>\n<a href=\"#machine\">Machine</a>\n"
+          "<a href=\"#config\">Repeating the run</a>\n</nav>\n",
+          to);
+}
+
+/* NULL: those about several experiments. */
+static void write_charts(const struct report *report, const char *experiment)
+{
+    bool any = false;
+    for (size_t i = 0; i < report->charts->count; i++) {
+        const struct chart *chart = &report->charts->items[i];
+        if (!chart->svg || !text_equal(chart->experiment, experiment))
+            continue;
+        fputs(any ? "" : "<div class=\"charts\">\n", report->to);
+        html_svg(report->to, chart->svg, chart->title);
+        any = true;
+    }
+    fputs(any ? "</div>\n" : "", report->to);
+}
+
+static struct names chart_remarks(const struct charts *charts)
+{
+    struct names remarks = {0};
+    for (size_t i = 0; i < charts->count && !remarks.count; i++)
+        if (!charts->items[i].svg)
+            names_add(&remarks, "The charts are missing because gnuplot could not draw them here. "
+                                "Where it is installed, `perflab report` on the results folder "
+                                "adds them.");
+    for (size_t i = 0; i < charts->remarks.count; i++)
+        names_add(&remarks, charts->remarks.items[i]);
+    return remarks;
+}
+
+static void write_label(const struct report *report, const struct study *study)
+{
+    if (report->sources->count > 1)
+        html_element(report->to, "h3", study->results->label);
+}
+
+static void write_table(struct report *report, const struct study_part *part)
+{
+    struct layout layout = layout_of(part);
+    struct sheet sheet = sheet_of(&layout, &report->notes);
+    fputs("<p class=\"aside\">", report->to);
+    html_text(report->to, sheet.setting);
+    fputs("</p>\n", report->to);
+    html_sheet(report->to, &sheet);
+    html_list(report->to, "Tuning", "notes", tuning_remarks(part));
+    sheet_free(&sheet);
+    layout_free(&layout);
+}
+
+static void write_experiment(struct report *report, size_t index)
+{
+    const char *name = report->experiments.names.items[index];
+    bool headed = false;
+    for (size_t i = 0; i < report->sources->count; i++) {
+        const struct study *study = report->sources->studies[i];
+        const struct study_part *part = study_part(study, name);
+        if (!part)
+            continue;
+        if (!headed) {
+            fprintf(report->to, "<section id=\"experiment-%zu\">\n", index + 1);
+            html_element(report->to, "h2",
+                         pooled_from(&report->pool, experiment_heading(part->experiment)));
+        }
+        headed = true;
+        write_label(report, study);
+        html_list(report->to, NULL, "verdict", verdict_sentences(study, part->experiment));
+    }
+    write_charts(report, name);
+    for (size_t i = 0; i < report->sources->count; i++) {
+        const struct study_part *part = study_part(report->sources->studies[i], name);
+        if (part) {
+            write_label(report, report->sources->studies[i]);
+            write_table(report, part);
+        }
+    }
+    fputs("</section>\n", report->to);
+}
+
+static void write_notes(struct report *report)
+{
+    FILE *to = report->to;
+    const struct names failed = gather(report, failure_remarks),
+                       skipped = gather(report, skip_remarks);
+    const struct names warnings = explain_notes(&report->notes);
+    fputs("<section id=\"notes\">\n<h2>Notes</h2>\n", to);
+    if (failed.count + skipped.count + warnings.count == 0)
+        fputs("<p>No case failed, was skipped or drew a warning.</p>\n", to);
+    html_list(to, "Failed", "alert", failed);
+    html_list(to, "Warnings", "notes", warnings);
+    html_list(to, "Skipped", "notes", skipped);
+    fputs("</section>\n", to);
+}
+
+static void write_provenance(const struct report *report)
+{
+    FILE *to = report->to;
+    const struct sources *sources = report->sources;
+    fputs("<section id=\"machine\">\n<h2>Machine</h2>\n", to);
+    for (size_t i = 0; i < sources->count; i++) {
+        write_label(report, sources->studies[i]);
+        write_machines(to, sources->studies[i]->results);
+    }
+    fputs(
+        "</section>\n<section id=\"config\">\n<h2>Repeating the run</h2>\n"
+        "<p>Save this as <code>config.ini</code>, then <code>perflab run config.ini</code>.</p>\n",
+        to);
+    for (size_t i = 0; i < sources->count; i++) {
+        write_label(report, sources->studies[i]);
+        html_element(to, "pre", sources->studies[i]->results->config);
+    }
+    fputs("</section>\n", to);
+}
+
+void write_report(FILE *to, const struct sources *sources, const struct charts *charts)
+{
+    struct report report = {.to = to, .sources = sources, .charts = charts};
+    list_experiments(sources, &report.experiments);
+    const struct results *first = sources->studies[0]->results;
+    const char *title = *first->outline->title ? first->outline->title : first->label;
+    write_head(to, title);
+    html_element(to, "h1", title);
+    html_list(to, NULL, "aside", gather(&report, machine_remarks));
+    write_contents(&report);
+    html_list(to, NULL, "alert", gather(&report, alerts_of));
+    html_list(to, NULL, "aside", chart_remarks(charts));
+    write_charts(&report, NULL);
+    for (size_t i = 0; i < report.experiments.names.count; i++)
+        write_experiment(&report, i);
+    write_notes(&report);
+    write_provenance(&report);
+    fprintf(to, "<script>\n%s</script>\n</body>\n</html>\n", report_js);
+    tally_free(&report.experiments);
+    tally_free(&report.notes);
+    pool_free(&report.pool);
+}
