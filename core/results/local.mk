@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	core/results/baseline.c core/results/baseline.h \
 	core/results/keys.c core/results/keys.h \
+	core/results/line.c core/results/line.h \
 	core/results/phrase.c core/results/phrase.h \
 	core/results/pool.c core/results/pool.h \
 	core/results/record.c core/results/record.h \

@@ -212,12 +212,6 @@ static void read_measures(struct record *record, const struct source *source)
     record->with_transfers = read_interval(json_object_get(object, "with_transfers_seconds"));
     record->transfer_bytes = get_number(object, "transfer_bytes");
     record->samples = get_number(object, "samples");
-    const json_t *samples = json_object_get(object, "sample_seconds");
-    record->sample_seconds = pool_take(source->pool, json_array_size(samples), sizeof(double));
-    for (size_t i = 0; i < json_array_size(samples); i++)
-        if (json_is_number(json_array_get(samples, i)))
-            record->sample_seconds[record->sample_count++] =
-                json_number_value(json_array_get(samples, i));
     record->flops = get_number(object, "flops");
     record->items = get_number(object, "items");
     record->item_name = read_text(source, "item_name", "items");

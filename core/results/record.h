@@ -5,8 +5,9 @@
 #include "results/pool.h"
 #include "results/results.h"
 
-/* Fills all of `record` but its host, from `pool`. `experiment` may be NULL; it stands in for the
- * fields `set` and `threads_setting` where they are absent. Returns NULL, or what is wrong. */
+/* Fills all of `record` but its host and samples, from `pool`. `experiment` may be NULL; it stands
+ * in for the fields `set` and `threads_setting` where they are absent. Returns NULL, or what is
+ * wrong. */
 const char *record_parse(struct record *record, json_t *object,
                          const struct outline_experiment *experiment, struct pool *pool);
 

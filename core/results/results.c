@@ -1,5 +1,6 @@
 #include "results/results.h"
 
+#include "results/line.h"
 #include "results/record.h"
 #include "util/files.h"
 #include "util/json.h"
@@ -145,13 +146,16 @@ static bool read_config(struct results *results, const char *path)
 }
 
 /* Returns NULL, or what is wrong with the record. */
-static const char *add_record(struct results *results, json_t *object)
+static const char *add_record(struct results *results, const struct parsed_line *line)
 {
+    json_t *object = line->object;
     struct results_storage *storage = results->storage;
     struct record *record = APPEND(results->records, results->record_count);
     const char *problem = record_parse(
         record, object, lookup_get(&storage->experiments, get_text(object, "experiment")),
         &storage->pool);
+    record->sample_seconds = line->samples;
+    record->sample_count = line->sample_count;
     const json_t *hosts = json_object_get(results->run, "hosts");
     const double number = get_number(object, "host");
     const size_t host = number >= 0 && number < (double)INT32_MAX ? (size_t)number : 0;
@@ -166,22 +170,21 @@ static bool is_at_end(FILE *file)
     return next == EOF || ungetc(next, file) == EOF;
 }
 
-static bool read_line(struct results *results, const char *line, size_t length, FILE *file,
+static bool read_line(struct results *results, const char *text, size_t length, FILE *file,
                       struct place place)
 {
-    const bool ended = line[length - 1] == '\n';
-    json_error_t error;
-    json_t *object = json_loadb(line, length - ended, JSON_ALLOW_NUL, &error);
-    if (!object && is_at_end(file) &&
-        (!ended || json_error_code(&error) == json_error_premature_end_of_input)) {
+    const bool ended = text[length - 1] == '\n';
+    const struct parsed_line line = parse_line(text, length - ended, &results->storage->pool);
+    if (!line.object && is_at_end(file) &&
+        (!ended || json_error_code(&line.error) == json_error_premature_end_of_input)) {
         complain("%s:%d: the last line is cut short, and is left out", place.file, place.line);
         results->has_torn_line = true;
         return true;
     }
-    const char *problem = object ? add_record(results, object) : error.text;
+    const char *problem = line.object ? add_record(results, &line) : line.error.text;
     if (problem)
         complain("%s:%d: this record is damaged: %s", place.file, place.line, problem);
-    json_decref(object);
+    json_decref(line.object);
     return !problem;
 }
 
