@@ -18,3 +18,4 @@ libcore_a_SOURCES += \
 	core/present/verdict.c \
 	core/present/words.c core/present/words.h
 perflab_SOURCES += core/present/show_command.c
+UNIT_TESTS += tests/unit/test_export_text

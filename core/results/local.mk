@@ -10,3 +10,4 @@ libcore_a_SOURCES += \
 	core/results/rounds.c core/results/rounds.h \
 	core/results/study.c core/results/study.h \
 	core/results/warnings.c
+UNIT_TESTS += tests/unit/test_rounds
