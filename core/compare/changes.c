@@ -88,31 +88,44 @@ struct candidate {
     bool matched;
 };
 
-struct comparison compare_studies(const struct study *before, const struct study *after,
-                                  struct gate gate)
+/* Either part may be NULL. */
+static void compare_parts(struct comparison *comparison, const struct study_part *before,
+                          const struct study_part *after)
 {
-    struct comparison comparison = {.before = before, .after = after, .gate = gate};
-    struct candidate *candidates = allocate_zeroed(after->outcome_count, sizeof *candidates);
+    const size_t count = after ? after->outcome_count : 0;
+    struct candidate *candidates = allocate_zeroed(count, sizeof *candidates);
     struct lookup unmatched = {0};
-    for (size_t i = after->outcome_count; i-- > 0;) {
+    for (size_t i = count; i-- > 0;) {
         const struct outcome *outcome = &after->outcomes[i];
         candidates[i] = (struct candidate){outcome, lookup_get(&unmatched, outcome->key), false};
         lookup_put(&unmatched, outcome->key, &candidates[i]);
     }
-    for (size_t i = 0; i < before->outcome_count; i++) {
+    for (size_t i = 0; before && i < before->outcome_count; i++) {
         const struct outcome *outcome = &before->outcomes[i];
         struct candidate *match = lookup_get(&unmatched, outcome->key);
         if (match) {
             match->matched = true;
             lookup_put(&unmatched, outcome->key, match->next);
         }
-        add_change(&comparison, outcome, match ? match->outcome : NULL);
+        add_change(comparison, outcome, match ? match->outcome : NULL);
     }
-    for (size_t i = 0; i < after->outcome_count; i++)
+    for (size_t i = 0; i < count; i++)
         if (!candidates[i].matched)
-            add_change(&comparison, NULL, candidates[i].outcome);
+            add_change(comparison, NULL, candidates[i].outcome);
     lookup_free(&unmatched);
     free(candidates);
+}
+
+struct comparison compare_studies(const struct study *before, const struct study *after,
+                                  struct gate gate)
+{
+    struct comparison comparison = {.before = before, .after = after, .gate = gate};
+    for (size_t i = 0; i < before->part_count; i++)
+        compare_parts(&comparison, &before->parts[i],
+                      study_part(after, before->parts[i].experiment->name));
+    for (size_t i = 0; i < after->part_count; i++)
+        if (!study_part(before, after->parts[i].experiment->name))
+            compare_parts(&comparison, NULL, &after->parts[i]);
     return comparison;
 }
 

@@ -35,7 +35,7 @@ struct change {
 struct comparison {
     const struct study *before, *after;
     struct gate gate;
-    struct change *changes; /* in the old study's order, then those that only the new one has */
+    struct change *changes; /* by experiment */
     size_t count;
     size_t totals[CHANGE_KINDS];
     size_t timed; /* ok on both sides */

@@ -56,20 +56,15 @@ static void compare_hosts(struct tally *warnings, const json_t *before, const js
 {
     for (size_t i = 0; i < COUNT_OF(host_facts); i++)
         note_difference(warnings, host_facts[i].what, host_fact(before, i), host_fact(after, i));
-    json_t *libraries = json_object_get(before, "libraries");
-    for (void *at = json_object_iter(libraries); at; at = json_object_iter_next(libraries, at)) {
-        const char *name = json_object_iter_key(at);
-        char *what = format_text("libraries differ: %s", name);
-        note_difference(warnings, what, json_object_iter_value(at),
-                        json_object_get(json_object_get(after, "libraries"), name));
-        free(what);
-    }
-    json_t *added = json_object_get(after, "libraries");
-    for (void *at = json_object_iter(added); at; at = json_object_iter_next(added, at)) {
-        char *what = format_text("libraries differ: %s", json_object_iter_key(at));
-        if (!json_object_get(libraries, json_object_iter_key(at)))
-            note_difference(warnings, what, NULL, json_object_iter_value(at));
-        free(what);
+    json_t *sides[] = {json_object_get(before, "libraries"), json_object_get(after, "libraries")};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        for (void *at = json_object_iter(sides[i]); at; at = json_object_iter_next(sides[i], at)) {
+            const char *name = json_object_iter_key(at);
+            char *what = format_text("libraries differ: %s", name);
+            note_difference(warnings, what, json_object_get(sides[0], name),
+                            json_object_get(sides[1], name));
+            free(what);
+        }
     }
 }
 

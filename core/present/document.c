@@ -15,6 +15,7 @@ char *experiment_heading(const struct outline_experiment *experiment)
 
 void write_cell(FILE *to, const struct column *column, const char *text, const struct signs *signs)
 {
+    text += strspn(text, " ");
     const size_t length = strlen(text);
     const char *micro = strstr(text, " u");
     if (column->kind != COLUMN_QUANTITY)
