@@ -18,13 +18,12 @@ void write_cell(FILE *to, const struct column *column, const char *text, const s
     text += strspn(text, " ");
     const size_t length = strlen(text);
     const char *micro = strstr(text, " u");
-    if (column->kind != COLUMN_QUANTITY)
-        signs->write_text(to, text);
-    else if (text_equal(text, "+-"))
+    const bool own = column->kind == COLUMN_QUANTITY;
+    if (own && text_equal(text, "+-"))
         fputs(signs->plus_minus, to);
-    else if (micro)
+    else if (own && micro)
         fprintf(to, "%.*s %s%s", (int)(micro - text), text, signs->micro, micro + 2);
-    else if (length && text[length - 1] == 'x')
+    else if (own && length && text[length - 1] == 'x')
         fprintf(to, "%.*s%s", (int)length - 1, text, signs->times);
     else
         signs->write_text(to, text);

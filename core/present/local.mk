@@ -15,7 +15,8 @@ libcore_a_SOURCES += \
 	core/present/sheet.c core/present/sheet.h \
 	core/present/tally.c core/present/tally.h \
 	core/present/terminal.c \
-	core/present/verdict.c \
+	core/present/verdict.c core/present/verdict.h \
+	core/present/verdict_speedup.c \
 	core/present/words.c core/present/words.h
 perflab_SOURCES += core/present/show_command.c
 UNIT_TESTS += tests/unit/test_export_text

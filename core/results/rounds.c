@@ -14,7 +14,7 @@ enum {
 static double student_t(size_t freedom)
 {
     static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
-    return table[(freedom < COUNT_OF(table) ? freedom : COUNT_OF(table)) - 1];
+    return table[freedom - 1 < COUNT_OF(table) ? freedom - 1 : COUNT_OF(table) - 1];
 }
 
 struct log_moments {

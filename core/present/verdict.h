@@ -1,0 +1,25 @@
+/* A verdict while it is being written. Private to this folder. */
+#ifndef PERFLAB_PRESENT_VERDICT_H
+#define PERFLAB_PRESENT_VERDICT_H
+
+#include "present/problems.h"
+
+struct verdict {
+    const struct layout *layout;
+    const struct problems *problems;
+    struct names sentences;
+    struct phrase text; /* the sentence in hand */
+};
+
+/* Does nothing if the sentence is empty. */
+void end_sentence(struct verdict *verdict);
+
+/* Adds the variant, with those of its own keys that were swept. */
+void add_contender(struct verdict *verdict, const struct outcome *outcome);
+/* Adds ", at lower precision (tf32)," where that holds. */
+void add_reduced(struct phrase *text, const struct outcome *outcome);
+
+/* The speed-ups, the calls per transfer and the break-even size. */
+void say_comparison(struct verdict *verdict);
+
+#endif
