@@ -32,3 +32,9 @@ UNIT_TESTS += \
 	tests/unit/test_plan \
 	tests/unit/test_sweeps
 EXTRA_DIST += tests/unit/planning.h tests/unit/sample_plugins.h tests/unit/seeded.h
+
+EXTRA_DIST += tests/fuzz
+FUZZ_SECONDS = 300
+.PHONY: fuzz
+fuzz: config.h
+	PERFLAB_BUILD='$(abs_builddir)' $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
