@@ -33,7 +33,7 @@ UNIT_TESTS += \
 	tests/unit/test_sweeps
 EXTRA_DIST += tests/unit/planning.h tests/unit/sample_plugins.h tests/unit/seeded.h
 
-EXTRA_DIST += tests/fuzz
+EXTRA_DIST += bench/planning.sh tests/fuzz
 FUZZ_SECONDS = 300
 .PHONY: fuzz
 fuzz: config.h
