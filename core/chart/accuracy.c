@@ -51,6 +51,11 @@ const char *build_accuracy(struct subject *subject)
     tracks_free(&tracks);
     figure_measure_series(figure);
     place_exact_results(subject);
+    /* Errors matter by their order of magnitude. */
+    if (axis_spread(&figure->x) < 10) {
+        axis_include(&figure->x, figure->x.least_positive / 10);
+        axis_include(&figure->x, figure->x.most * 10);
+    }
     figure->x.label = "Error against the reference";
     figure->x.log = true;
     choose_measure_scale(&figure->y);

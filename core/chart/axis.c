@@ -213,6 +213,11 @@ struct ticks axis_ticks(const struct axis *axis, double length, bool horizontal)
 {
     if (axis->name_count)
         return (struct ticks){0};
+    if (axis->unit == AXIS_COUNT && axis->seen && axis->least == axis->most) {
+        struct ticks only = {0};
+        add_tick(&only, axis, axis->least, true);
+        return only;
+    }
     tick_maker make = even_ticks;
     if (axis->log && axis->unit == AXIS_COUNT && axis->seen && !axis->not_binary)
         make = binary_ticks;

@@ -97,6 +97,14 @@ static void add_chart(struct maker *maker, const struct subject *subject, const 
     page_free(&page);
 }
 
+static bool lacks_x(const struct subject *subject)
+{
+    for (size_t i = 0; subject->spec->x && i < subject->drawn.count; i++)
+        if (pick_field(subject->drawn.items[i], subject->spec->x).text)
+            return false;
+    return subject->spec->x != NULL;
+}
+
 static void make_chart(struct maker *maker, const struct chart_spec *spec,
                        const struct style *style, const struct facet *facet)
 {
@@ -108,7 +116,8 @@ static void make_chart(struct maker *maker, const struct chart_spec *spec,
                               .drawn = picks_that_are_ok(&facet->picks),
                               .figure = &figure};
     subject.roles = assign_roles(&subject.drawn, spec);
-    const char *problem = KINDS[spec->kind].build(&subject);
+    const char *problem = lacks_x(&subject) ? pooled(&figure.pool, "no case has %s", spec->x)
+                                            : KINDS[spec->kind].build(&subject);
     if (!problem) {
         figure.title = title_of(maker, spec, facet, &figure.pool);
         if (spec->caption) {

@@ -46,7 +46,7 @@ struct legend_entry {
 enum guide_role {
     GUIDE_ROOF,
     GUIDE_LESSER_ROOF,
-    GUIDE_RIDGE, /* from the foot of the chart up to a ridge, which is marked */
+    GUIDE_RIDGE, /* upright, ending at the ridge */
     GUIDE_REFERENCE
 };
 
@@ -54,7 +54,8 @@ enum guide_role {
 struct guide {
     enum guide_role role;
     double x1, y1, x2, y2;
-    const char *label, *in_caption; /* NULL: none */
+    const char *label, *in_caption; /* both or neither */
+    const char *short_label;        /* tried before the caption; may be NULL */
 };
 
 /* A heat map's cell. `share` is a percentage, or NaN where there is no result. */

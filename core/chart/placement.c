@@ -137,16 +137,16 @@ static bool is_ambiguous(const struct figure *figure, const struct scene *scene,
     return false;
 }
 
-static bool place(struct scene *scene, const struct figure *figure, size_t guide, double marker)
+static bool place(struct scene *scene, const struct figure *figure, size_t guide, const char *text,
+                  double marker)
 {
-    const char *text = figure->guides[guide].label;
     const struct stroke line = scene->strokes[guide];
     const double size = scene->page->font_size;
     const double length = hypot(line.to.x - line.from.x, line.to.y - line.from.y);
     const double half = text_width(text) * scene->page->em / 2;
     const bool flat = figure->guides[guide].y1 == figure->guides[guide].y2;
-    const double near = 0.62 * size, far = 0.5 * size + marker;
-    const double sides[] = {near, far, -near, -far};
+    const double near = 0.68 * size, far = 0.55 * size + marker;
+    const double sides[] = {near, far, -near, -far, -far - marker, -far - 2 * marker};
     for (int may_cross = 0; may_cross < 2; may_cross++) {
         for (size_t i = 0; i < COUNT_OF(sides) && length > half; i++) {
             const double start = fmin(half, length - half), end = length - half;
@@ -177,11 +177,12 @@ void place_guide_labels(struct page *page, const struct figure *figure, const st
     for (size_t i = 0; i < figure->series_count && figure->guide_count; i++)
         add_series(&scene, &figure->series[i], marker);
     for (size_t i = 0; i < figure->guide_count; i++) {
-        if (captioned[i] || !figure->guides[i].label || place(&scene, figure, i, marker))
+        const struct guide *guide = &figure->guides[i];
+        if (captioned[i] || !guide->label || place(&scene, figure, i, guide->label, marker) ||
+            (guide->short_label && place(&scene, figure, i, guide->short_label, marker)))
             continue;
         captioned[i] = true;
-        if (figure->guides[i].in_caption)
-            names_add(caption, figure->guides[i].in_caption);
+        names_add(caption, guide->in_caption);
     }
     free(scene.strokes);
 }

@@ -23,18 +23,9 @@ static bool has_intensity(const struct pick *pick, const void *unused)
     return point.x > 0 && point.y > 0 && is_drawable(point.x) && is_drawable(point.y);
 }
 
-static void note_executed(struct subject *subject)
+static bool executes_other_work(const struct record *record)
 {
-    struct tally variants = {0};
-    for (size_t i = 0; i < subject->drawn.count; i++) {
-        const struct record *record = subject->drawn.items[i]->outcome->record;
-        if (record->work.executed_ops != record->flops)
-            tally_add(&variants, record->variant);
-    }
-    if (variants.names.count)
-        figure_note(subject->figure, "Counted as executed, not as nominal flops: %s.",
-                    pooled_list(&subject->figure->pool, &variants.names, 4));
-    tally_free(&variants);
+    return record->work.executed_ops != record->flops;
 }
 
 const char *build_roofline(struct subject *subject)
@@ -57,7 +48,7 @@ const char *build_roofline(struct subject *subject)
     figure_measure_series(figure);
     note_conditions(subject);
     note_points(subject);
-    note_executed(subject);
+    note_variants(subject, executes_other_work, "Counted as executed, not as nominal flops");
     fit_under_roofs(subject);
     return NULL;
 }

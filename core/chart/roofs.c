@@ -145,11 +145,12 @@ static void add_slope(struct figure *figure, const struct device_roofs *device, 
     const double to = fmin(figure->x.max, top / limit.billions);
     const struct short_text rate = si_text(1e9 * limit.billions, "B/s");
     add_guide(figure,
-              (struct guide){
-                  limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF, from,
-                  fmax(from * limit.billions, figure->y.min), to, fmin(to * limit.billions, top),
-                  pooled(&figure->pool, "%s %s", limit.used ? device->name : limit.name, rate.text),
-                  pooled(&figure->pool, "%s roof: %s", limit.name, rate.text)},
+              (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF, from,
+                             fmax(from * limit.billions, figure->y.min), to,
+                             fmin(to * limit.billions, top),
+                             pooled(&figure->pool, "%s %s%s%s", device->name,
+                                    limit.used ? "" : limit.name, limit.used ? "" : " ", rate.text),
+                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text), NULL},
               device->name);
 }
 
@@ -165,19 +166,31 @@ static void add_flat(struct figure *figure, const struct device_roofs *device, s
                              fmax(figure->x.min, limit.billions / fastest), limit.billions,
                              figure->x.max, limit.billions,
                              pooled(&figure->pool, "%s %s", limit.name, rate.text),
-                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text)},
+                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text), NULL},
               device->name);
 }
 
-static void add_ridge(struct figure *figure, const struct device_roofs *device, struct limit limit)
+/* A ridge's line stops at the roofs of a much slower device, whose own ridges lie below. */
+static double foot_of_ridge(const struct figure *figure, const struct devices *devices, double top)
+{
+    double foot = figure->y.min;
+    for (size_t i = 0; i < devices->count; i++)
+        if (highest_rate(&devices->items[i]) < top / 8)
+            foot = fmax(foot, highest_rate(&devices->items[i]));
+    return foot;
+}
+
+static void add_ridge(struct figure *figure, const struct devices *devices,
+                      const struct device_roofs *device, struct limit limit)
 {
     const double ridge = limit.billions / device->memory;
     const struct short_text at = rounded_text(ridge);
     if (limit.used)
         add_guide(figure,
-                  (struct guide){GUIDE_RIDGE, ridge, figure->y.min, ridge, limit.billions,
-                                 pooled(&figure->pool, "ridge %s", at.text),
-                                 pooled(&figure->pool, "%s ridge: %s", limit.name, at.text)},
+                  (struct guide){GUIDE_RIDGE, ridge, foot_of_ridge(figure, devices, limit.billions),
+                                 ridge, limit.billions, pooled(&figure->pool, "ridge %s", at.text),
+                                 pooled(&figure->pool, "%s ridge: %s", limit.name, at.text),
+                                 pool_copy(&figure->pool, at.text)},
                   device->name);
 }
 
@@ -220,9 +233,10 @@ void fit_under_roofs(struct subject *subject)
     const struct device_roofs *end = devices.items + devices.count;
     for (const struct device_roofs *device = devices.items; device < end; device++)
         make_room(figure, device);
+    axis_include(&figure->y, figure->y.most / 10);
     /* The highest roof's label goes above it. */
     if (devices.count)
-        axis_include(&figure->y, figure->y.most * pow(fmax(axis_spread(&figure->y), 10), 0.06));
+        axis_include(&figure->y, figure->y.most * pow(axis_spread(&figure->y), 0.06));
     fit_axes(subject);
     for (const struct device_roofs *device = devices.items; device < end; device++) {
         add_slope(figure, device, (struct limit){"memory", device->memory, true});
@@ -233,5 +247,5 @@ void fit_under_roofs(struct subject *subject)
     }
     for (const struct device_roofs *device = devices.items; device < end; device++)
         for (size_t i = 0; i < device->flat_count; i++)
-            add_ridge(figure, device, device->flat[i]);
+            add_ridge(figure, &devices, device, device->flat[i]);
 }

@@ -31,7 +31,7 @@ static const char HELPERS[] =
     "    strstrt(\"-[]!?\", c) ? '{'.c.'}' : c\n"
     "tex(s) = strlen(s) > 1 ? tex(s[1:strlen(s) / 2]).tex(s[strlen(s) / 2 + 1:*]) : \\\n"
     "    s eq '' ? s : tex_char(s)\n"
-    "plain(s) = format eq 'tex' ? '{}'.tex(s) : s\n"
+    "plain(s) = format eq 'tex' ? '\\mbox{'.tex(s).'}' : s\n"
     "bold(s) = format eq 'tex' ? '\\textbf{'.tex(s).'}' : s\n"
     "power(n) = sprintf(format eq 'tex' ? '10\\textsuperscript{%d}' : '10^{%d}', n)\n"
     "regular_font = sprintf('%s,%g', font_name, font_size)\n"
@@ -44,21 +44,22 @@ static const char TERMINALS[] =
     "    file = name.'.'.format\n"
     "    if (format eq 'pdf') {\n"
     "        set terminal pdfcairo size width, height font regular_font fontscale 0.75 \\\n"
-    "            linewidth 2 dashlength 1\n"
+    "            linewidth 2 dashlength 3\n"
     "    }\n"
     "    if (format eq 'png') {\n"
     "        set terminal pngcairo size width * dpi, height * dpi font regular_font \\\n"
-    "            fontscale dpi / 96.0 linewidth dpi / 72.0 pointscale dpi / 72.0 dashlength 2\n"
+    "            fontscale dpi / 96.0 linewidth dpi / 72.0 pointscale dpi / 72.0 dashlength 3\n"
     "    }\n"
     "    if (format eq 'svg') {\n"
     "        set terminal svg size width * 96, height * 96 font regular_font \\\n"
-    "            fontscale 4 / 3.0 linewidth 4 / 3.0 dashlength 1 background 'white'\n"
+    "            fontscale 4 / 3.0 linewidth 4 / 3.0 dashlength 1.5 background 'white'\n"
     "        marker_unit = 1 / 4.5\n"
     "    }\n"
     "    if (format eq 'tex') {\n"
     "        set terminal cairolatex pdf size width, height font regular_font fontscale 0.75 \\\n"
-    "            linewidth 2 dashlength 1 colortext \\\n"
-    "            header sprintf('\\sffamily\\fontsize{%g}{%g}\\selectfont', font_size, font_size)\n"
+    "            linewidth 4 dashlength 3 colortext \\\n"
+    "            header sprintf('%s\\fontsize{%g}{%g}\\selectfont\\frenchspacing', \\\n"
+    "                tex_font, font_size, font_size)\n"
     "        file = name.'-latex.tex'\n"
     "    }\n"
     "    set output file\n"
@@ -258,21 +259,30 @@ static const char *drawn_as(struct writer *writer, struct look look, enum mark m
     }
 }
 
+static void plot_intervals(struct writer *writer, size_t index, const char *colour)
+{
+    const struct series *series = &writer->figure->series[index];
+    if (has_intervals(series) && series->mark != MARK_LEVEL)
+        add_plot(writer,
+                 "$series%zu using 1:2:3:4 with %cerrorbars lc rgb %s lw thin_width pt -1 notitle",
+                 index + 1, writer->figure->sideways ? 'x' : 'y', colour);
+}
+
+/* Intervals go under markers, and over bars. */
 static void plot_series(struct writer *writer, size_t index)
 {
     const struct series *series = &writer->figure->series[index];
-    const bool bars = series->mark == MARK_BARS;
-    const char *columns = bars ? pooled(&writer->pool, "1:2:(%.7g):1:($2 - 0.36):($2 + 0.36)",
-                                        writer->figure->bar_base)
-                               : "1:2";
-    add_plot(writer, "$series%zu using %s with %s notitle", index + 1, columns,
-             drawn_as(writer, series->look, series->mark));
-    if (has_intervals(series) && series->mark != MARK_LEVEL)
+    const char *style = drawn_as(writer, series->look, series->mark);
+    if (series->mark == MARK_BARS) {
         add_plot(writer,
-                 "$series%zu using 1:2:3:4 with %cerrorbars lc rgb %s lw thin_width "
-                 "pt -1 notitle",
-                 index + 1, writer->figure->sideways ? 'x' : 'y',
-                 bars ? "'black'" : pooled(&writer->pool, "colour(%d)", series->look.number));
+                 "$series%zu using 1:2:(%.7g):1:($2 - 0.36):($2 + 0.36) \\\n"
+                 "            with %s notitle",
+                 index + 1, writer->figure->bar_base, style);
+        plot_intervals(writer, index, "'black'");
+    } else {
+        plot_intervals(writer, index, pooled(&writer->pool, "colour(%d)", series->look.number));
+        add_plot(writer, "$series%zu using 1:2 with %s notitle", index + 1, style);
+    }
 }
 
 static void plot_cells(struct writer *writer)

@@ -79,8 +79,9 @@ struct short_text count_text(double number)
 struct short_text rounded_text(double number)
 {
     struct short_text out;
+    const double unit = pow(10, fmax(0, floor(log10(fabs(number))) - 2));
     if (fabs(number) >= 99.95 && fabs(number) < 1e6)
-        snprintf(out.text, sizeof out.text, "%.0f", number);
+        snprintf(out.text, sizeof out.text, "%.0f", round(number / unit) * unit);
     else
         snprintf(out.text, sizeof out.text, "%#.3g", number);
     return out;

@@ -73,6 +73,24 @@ static void note_machines(struct subject *subject)
     }
 }
 
+void note_variants(struct subject *subject, bool (*applies)(const struct record *),
+                   const char *what)
+{
+    struct tally variants = {0};
+    for (size_t i = 0; i < subject->drawn.count; i++)
+        if (applies(subject->drawn.items[i]->outcome->record))
+            tally_add(&variants, subject->drawn.items[i]->outcome->record->variant);
+    if (variants.names.count)
+        figure_note(subject->figure, "%s: %s.", what,
+                    pooled_list(&subject->figure->pool, &variants.names, 4));
+    tally_free(&variants);
+}
+
+static bool won_a_search(const struct record *record)
+{
+    return record->phase == PHASE_FINAL;
+}
+
 void note_conditions(struct subject *subject)
 {
     struct pool *pool = &subject->figure->pool;
@@ -94,6 +112,10 @@ void note_conditions(struct subject *subject)
     note_machines(subject);
     if (*conditions)
         figure_note(subject->figure, "Setting: %s.", conditions);
+    if (subject->spec->kind != CHART_ACCURACY)
+        note_variants(subject, record_is_reduced_precision, "In lower precision");
+    if (subject->spec->kind != CHART_TUNING)
+        note_variants(subject, won_a_search, "Tuned for each case");
 }
 
 void note_points(struct subject *subject)

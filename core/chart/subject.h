@@ -34,6 +34,9 @@ void fit_axes(struct subject *subject);
 void note_conditions(struct subject *subject);
 void note_points(
     struct subject *subject); /* which keys differ along a series, where no axis says */
+/* "WHAT: the variants whose cases it applies to." */
+void note_variants(struct subject *subject, bool (*applies)(const struct record *),
+                   const char *what);
 void note_intervals(struct subject *subject);
 void note_left_out(struct subject *subject);
 

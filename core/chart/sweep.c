@@ -42,6 +42,38 @@ static bool looks_geometric(const struct figure *figure)
     return x->least > 0 && (uneven || (!x->not_binary && axis_spread(x) > 1));
 }
 
+/* In a study of thread scaling, the baselines' thread count; otherwise 0. */
+static double scaling_base(const struct sweep *sweep)
+{
+    const struct picks *drawn = &sweep->subject->drawn;
+    if (sweep->measure != MEASURE_SPEEDUP || !keys_find(&sweep->subject->roles.x, "threads"))
+        return 0;
+    const int threads = drawn->items[0]->outcome->baseline->record->threads;
+    for (size_t i = 0; i < drawn->count; i++) {
+        const struct outcome *outcome = drawn->items[i]->outcome;
+        if (outcome->baseline->record->threads != threads ||
+            !text_equal(outcome->baseline->record->variant, outcome->record->variant))
+            return 0;
+    }
+    return threads;
+}
+
+static void add_ideal_line(struct figure *figure, double threads)
+{
+    const double from = fmax(threads, fmax(figure->x.min, figure->y.min * threads));
+    const double to = fmin(figure->x.max, figure->y.max * threads);
+    if (from < to)
+        *APPEND(figure->guides, figure->guide_count) =
+            (struct guide){GUIDE_LESSER_ROOF,
+                           from,
+                           from / threads,
+                           to,
+                           to / threads,
+                           "ideal",
+                           "The dashed diagonal is ideal scaling.",
+                           NULL};
+}
+
 static void add_lines(const struct sweep *sweep)
 {
     struct figure *figure = sweep->subject->figure;
@@ -59,7 +91,25 @@ static void add_lines(const struct sweep *sweep)
     figure->x.unit = AXIS_COUNT;
     figure->x.log = looks_geometric(figure);
     choose_measure_scale(&figure->y);
+    const double threads = scaling_base(sweep);
+    if (threads) {
+        figure->y.log = figure->x.log;
+        axis_include(&figure->y, figure->x.most / threads);
+    }
     fit_axes(sweep->subject);
+    if (threads && figure->x.log == figure->y.log)
+        add_ideal_line(figure, threads);
+}
+
+static void add_unity_line(struct figure *figure)
+{
+    const bool upright = figure->sideways;
+    *APPEND(figure->guides, figure->guide_count) =
+        (struct guide){.role = GUIDE_REFERENCE,
+                       .x1 = upright ? 1 : figure->x.min,
+                       .y1 = upright ? figure->y.min : 1,
+                       .x2 = upright ? 1 : figure->x.max,
+                       .y2 = upright ? figure->y.max : 1};
 }
 
 static const char *name_baseline(struct subject *subject)
@@ -156,10 +206,7 @@ const char *build_sweep(struct subject *subject)
     else
         add_lines(&sweep);
     if (speedup)
-        *APPEND(figure->guides, figure->guide_count) =
-            figure->sideways
-                ? (struct guide){GUIDE_REFERENCE, 1, figure->y.min, 1, figure->y.max, NULL, NULL}
-                : (struct guide){GUIDE_REFERENCE, figure->x.min, 1, figure->x.max, 1, NULL, NULL};
+        add_unity_line(figure);
     note_timing(&sweep);
     tracks_free(&sweep.tracks);
     return NULL;

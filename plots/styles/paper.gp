@@ -3,6 +3,7 @@ width = 3.3        # inches
 height = 2.9       # inches
 least_frame = 2    # inches: a chart grows taller rather than leave its data less height
 font_name = "Helvetica"
+tex_font = '\sffamily'
 font_size = 8      # points; a title is an eighth larger
 font_width = 1     # how wide this font runs, against Helvetica
 marker_size = 3.6  # points
