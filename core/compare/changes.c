@@ -7,6 +7,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+double gate_floor(const struct gate *gate, const struct outcome *outcome)
+{
+    return outcome->record->gpu ? gate->gpu_floor : gate->cpu_floor;
+}
+
 static double *round_times(const struct outcome *outcome)
 {
     double *times = allocate_zeroed(outcome->round_count, sizeof *times);
@@ -27,15 +32,26 @@ static struct interval ratio_between_rounds(const struct outcome *before,
     return ratio;
 }
 
-static struct interval bounded(struct interval time)
+/* With too few samples for an interval, their spread stands in. */
+static struct interval bounded(const struct outcome *outcome)
 {
-    return isnan(time.low) ? (struct interval){time.median, time.median, time.median} : time;
+    if (!isnan(outcome->seconds.low))
+        return outcome->seconds;
+    const struct record *record = outcome->record;
+    const double time = outcome->seconds.median;
+    const double scale = time / median_of(record->sample_seconds, record->sample_count);
+    struct interval spread = {time, time, time};
+    for (size_t i = 0; i < record->sample_count; i++) {
+        spread.low = fmin(spread.low, scale * record->sample_seconds[i]);
+        spread.high = fmax(spread.high, scale * record->sample_seconds[i]);
+    }
+    return spread;
 }
 
 static struct interval ratio_with_floor(const struct outcome *before, const struct outcome *after,
                                         double noise_floor)
 {
-    const struct interval ratio = interval_ratio(bounded(after->seconds), bounded(before->seconds));
+    const struct interval ratio = interval_ratio(bounded(after), bounded(before));
     return (struct interval){ratio.median, fmin(ratio.low, ratio.median / (1 + noise_floor)),
                              fmax(ratio.high, ratio.median * (1 + noise_floor))};
 }
@@ -45,10 +61,8 @@ static void judge_times(struct change *change, const struct gate *gate)
     const struct outcome *before = change->before;
     const struct outcome *after = change->after;
     change->uses_floor = before->round_count < 2 || after->round_count < 2;
-    change->ratio = change->uses_floor
-                        ? ratio_with_floor(before, after,
-                                           after->record->gpu ? gate->gpu_floor : gate->cpu_floor)
-                        : ratio_between_rounds(before, after);
+    change->ratio = change->uses_floor ? ratio_with_floor(before, after, gate_floor(gate, after))
+                                       : ratio_between_rounds(before, after);
     const double limit = 1 + gate->threshold;
     if (change->ratio.low > limit)
         change->kind = CHANGE_SLOWER;

@@ -13,6 +13,8 @@ struct gate {
     bool allow_missing;
 };
 
+double gate_floor(const struct gate *gate, const struct outcome *outcome);
+
 enum change_kind {
     CHANGE_SLOWER,  /* the interval lies wholly beyond the threshold */
     CHANGE_BROKEN,  /* was ok, and is now anything else */

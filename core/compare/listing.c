@@ -102,6 +102,19 @@ static void print_method(FILE *to, const struct comparison *comparison)
     phrase_free(&text);
 }
 
+/* Of the cases judged by the noise floor, those whose own samples already scatter beyond it. */
+static size_t count_noisier_than_floor(const struct comparison *comparison)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct change *change = &comparison->changes[i];
+        count += change->uses_floor && fmax(interval_noise(change->before->seconds),
+                                            interval_noise(change->after->seconds)) >
+                                           gate_floor(&comparison->gate, change->after);
+    }
+    return count;
+}
+
 static void print_warnings(FILE *to, const struct comparison *comparison)
 {
     struct names warnings = comparison_warnings(comparison);
@@ -109,6 +122,15 @@ static void print_warnings(FILE *to, const struct comparison *comparison)
         names_add(&warnings, "The old run is unfinished.");
     if (comparison->after->missing_records)
         names_add(&warnings, "The new run is unfinished.");
+    const size_t noisy = count_noisier_than_floor(comparison);
+    if (noisy) {
+        struct phrase line = {0};
+        phrase_format(&line,
+                      "%zu case%s noisier than the floor even within one process, so the "
+                      "floor may be too low for this machine, and an alarm false.",
+                      noisy, noisy == 1 ? " is" : "s are");
+        names_take(&warnings, &line);
+    }
     if (warnings.count)
         fputs("\nWarnings\n", to);
     for (size_t i = 0; i < warnings.count; i++)

@@ -34,7 +34,8 @@ static void write_row(FILE *to, const struct grid *grid, long row)
 static void write_tabular(FILE *to, const struct grid *grid)
 {
     bool two_lines = false;
-    fputs("\\begin{tabular}{@{}", to);
+    /* The box centres a table that is wider than the text. */
+    fputs("\\makebox[\\linewidth]{%\n\\begin{tabular}{@{}", to);
     for (size_t i = 0; i < grid->column_count; i++) {
         if (grid->columns[i]->hidden)
             continue;
@@ -48,7 +49,7 @@ static void write_tabular(FILE *to, const struct grid *grid)
     fputs("\\midrule\n", to);
     for (size_t row = 0; row < grid->row_count; row++)
         write_row(to, grid, (long)row);
-    fputs("\\bottomrule\n\\end{tabular}\n", to);
+    fputs("\\bottomrule\n\\end{tabular}}\n", to);
 }
 
 static void write_sentence(FILE *to, const char *text, const char *end)
@@ -75,7 +76,7 @@ static void write_experiment(FILE *to, const struct study_part *part, const stru
             fprintf(to, "\n{[}%zu{]}~", i + 1);
             write_sentence(to, notes.names.items[i], ".");
         }
-        fputs("}\n\\scriptsize\n\\setlength{\\tabcolsep}{3pt}\n", to);
+        fputs("}\n\\medskip\n\\scriptsize\n\\setlength{\\tabcolsep}{3pt}\n", to);
         write_tabular(to, &sheet.grid);
         fputs("\\end{table}\n", to);
     }

@@ -140,28 +140,27 @@ static void say_scaling(struct verdict *verdict, const struct problem *problem)
 {
     const struct layout within = {.results = problem->results, .count = problem->count};
     const struct outcome **fewest = fewest_threads(&within);
-    const struct outcome *fastest = NULL;
-    const struct outcome *from = NULL;
-    for (size_t i = 0; i < problem->count; i++) {
+    const struct outcome *const *results = problem->results;
+    size_t fastest = 0;
+    for (size_t i = 1; i < problem->count; i++)
         if (fewest[i] &&
-            (!fastest || problem->results[i]->seconds.median < fastest->seconds.median)) {
-            fastest = problem->results[i];
-            from = fewest[i];
-        }
-    }
-    const struct outcome *most = fastest;
-    for (size_t i = 0; most && i < problem->count; i++)
-        if (fewest[i] == from && problem->results[i]->record->threads > most->record->threads)
-            most = problem->results[i];
+            (!fewest[fastest] || results[i]->seconds.median < results[fastest]->seconds.median))
+            fastest = i;
+    const struct outcome *from = fewest[fastest];
+    const struct outcome *most = results[fastest];
+    for (size_t i = 0; i < problem->count; i++)
+        if (fewest[i] == from && results[i]->record->threads > most->record->threads)
+            most = results[i];
     free(fewest);
-    if (!most || !from)
+    if (!from)
         return;
-    phrase_format(&verdict->text, "From %d to %d threads %s gains %s, a parallel efficiency of %s",
-                  from->record->threads, most->record->threads, most->record->variant,
+    phrase_format(&verdict->text,
+                  "On %d threads %s is %s as fast as on %d, a parallel efficiency of %s",
+                  most->record->threads, most->record->variant,
                   times_text(from->seconds.median / most->seconds.median).text,
-                  percent_text(parallel_efficiency(most, from)).text);
-    if (most != fastest)
-        phrase_format(&verdict->text, "; it is fastest on %d", fastest->record->threads);
+                  from->record->threads, percent_text(parallel_efficiency(most, from)).text);
+    if (most != results[fastest])
+        phrase_format(&verdict->text, "; it is fastest on %d", results[fastest]->record->threads);
     phrase_add(&verdict->text, ".");
     end_sentence(verdict);
 }

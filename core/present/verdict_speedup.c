@@ -56,8 +56,9 @@ static void say_speedup(struct verdict *verdict, const struct outcome *subject)
 static void say_lead(struct verdict *verdict, const struct outcome *behind)
 {
     add_contender(verdict, behind->baseline);
-    phrase_format(&verdict->text, " is %s as fast as ",
-                  times_text(1 / behind->speedup.median).text);
+    phrase_add(&verdict->text, " is ");
+    add_ratio(&verdict->text, interval_ratio(behind->seconds, behind->baseline->seconds));
+    phrase_add(&verdict->text, " as fast as ");
     add_contender(verdict, behind);
     phrase_add(&verdict->text, ".");
     end_sentence(verdict);

@@ -29,6 +29,10 @@ compared() {
     folder new 'ok("gpu/b"; 1; 1.5) | .seconds.ci_low = 1'
     compared 0
     contains "$text" unclear
+    contains "$text" "1 case is noisier than the floor"
+    folder new 'ok("gpu/b"; 1; 1.5) | .seconds.ci_low = null | .sample_seconds = [1.5, 1, 1.6]'
+    compared 0
+    contains "$text" "+50.0% -1.0% to +61.6% unclear"
 }
 
 @test "with rounds the interval comes from them" {

@@ -95,7 +95,7 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
 
 @test "with one device, the verdict compares its variants" {
     folder out 'ok("cpu/slow"; 1; 30), ok("cpu/a"; 1, 10; 2)'
-    contains "$(shown)" "cpu/a (8 threads) is 15.0x as fast as cpu/slow"
+    contains "$(shown)" "cpu/a (8 threads) is 15.0x (14.7x to 15.3x) as fast as cpu/slow"
     folder out 'ok("gpu/a"; 1; 3), ok("gpu/b"; 1; 1)'
     contains "$(shown)" "Next is gpu/a, which takes 3.00x as long"
     lacks "$(shown)" "peed-up"
@@ -106,7 +106,7 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
 @test "a thread-scaling study shows parallel efficiency" {
     folder out '([1, 12], [2, 6], [4, 4], [8, 5]) as [$p, $t] | ok("cpu/a"; 1; $t) | on($p)'
     contains "$(shown)" "cpu/a (4) 4.00 s 1.0% 250 kFLOP/s 75% baseline"
-    contains "$(shown)" "From 1 to 8 threads cpu/a gains 2.40x, a parallel efficiency of 30%; it is fastest on 4"
+    contains "$(shown)" "On 8 threads cpu/a is 2.40x as fast as on 1, a parallel efficiency of 30%; it is fastest on 4"
 }
 
 @test "work without nominal flops is counted in items, and energy is shown" {
