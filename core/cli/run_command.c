@@ -13,9 +13,6 @@
 #include <string.h>
 
 #pragma weak publish_folder
-#pragma weak tuner_describe
-#pragma weak tuner_compile_all
-#pragma weak present_study
 
 enum {
     MOST_SHARDS = 100000,
@@ -103,8 +100,7 @@ static bool print_table(const char *folder)
     if (!results)
         return false;
     struct study *study = study_new(results);
-    if (present_study)
-        present_study(stdout, study);
+    present_study(stdout, study);
     study_free(study);
     results_free(results);
     fflush(stdout);

@@ -1,5 +1,6 @@
 libcore_a_SOURCES += \
 	core/supervisor/case_json.c core/supervisor/case_json.h \
+	core/supervisor/check_plan.c core/supervisor/check_plan.h \
 	core/supervisor/folder.c core/supervisor/folder.h \
 	core/supervisor/host.c core/supervisor/host.h \
 	core/supervisor/planning.c core/supervisor/planning.h \

@@ -4,11 +4,9 @@
 #include "supervisor/worker.h"
 #include "util/json.h"
 
-#pragma weak chart_check_plan
-
 #define READING_TIMEOUT_SECONDS 600.0
 
-void plan_check_inputs(const struct plan *plan, struct diagnostics *diagnostics)
+static void check_inputs(const struct plan *plan, struct diagnostics *diagnostics)
 {
     struct worker worker = {0};
     for (size_t i = 0; i < plan->input_count; i++) {
@@ -26,6 +24,18 @@ void plan_check_inputs(const struct plan *plan, struct diagnostics *diagnostics)
     worker_stop(&worker);
 }
 
+struct plan *plan_if_sound(struct plan *plan, struct diagnostics *diagnostics)
+{
+    if (plan) {
+        chart_check_plan(plan, diagnostics);
+        check_inputs(plan, diagnostics);
+    }
+    if (!diagnostics_report(diagnostics))
+        return plan;
+    plan_free(plan);
+    return NULL;
+}
+
 struct plan *plan_for_command(const char *file, const struct arguments *arguments,
                               struct catalog *catalog, struct device_choice device)
 {
@@ -37,14 +47,5 @@ struct plan *plan_for_command(const char *file, const struct arguments *argument
                                          .cpu_only = device.cpu_only,
                                          .gpu_only = device.gpu_only};
     struct diagnostics diagnostics = {0};
-    struct plan *plan = plan_read(&request, &diagnostics);
-    if (plan) {
-        if (chart_check_plan)
-            chart_check_plan(plan, &diagnostics);
-        plan_check_inputs(plan, &diagnostics);
-    }
-    if (!diagnostics_report(&diagnostics))
-        return plan;
-    plan_free(plan);
-    return NULL;
+    return plan_if_sound(plan_read(&request, &diagnostics), &diagnostics);
 }

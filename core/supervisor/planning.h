@@ -6,12 +6,12 @@
 #include "cli/command.h"
 #include "supervisor/host.h"
 
-/* Takes --only, --set and --quick from `arguments`. Checks the charts, and has the plugins check
- * their input files. Reports every error and returns NULL if there was one. */
+/* Takes --only, --set and --quick from `arguments`, and ends as plan_if_sound does. */
 struct plan *plan_for_command(const char *file, const struct arguments *arguments,
                               struct catalog *catalog, struct device_choice device);
 
-/* Has the plugins read the files that the plan names. */
-void plan_check_inputs(const struct plan *plan, struct diagnostics *diagnostics);
+/* Checks the charts, and has the plugins read their input files. If there is any error, old or
+ * new, it reports them all, frees the plan and returns NULL. */
+struct plan *plan_if_sound(struct plan *plan, struct diagnostics *diagnostics);
 
 #endif

@@ -120,6 +120,7 @@ bool run_store(struct run *run, const struct plan_case *one, const union value *
                 (long long)json_array_size(json_object_get(run->folder.run, "hosts")) - 1);
     if (phase)
         put_text(record, "phase", phase);
+    json_object_del(reply, "in_setup");
     json_object_update(record, reply);
     json_decref(reply);
     if (reply_is_ok(record))

@@ -7,10 +7,6 @@
 #include "util/json.h"
 #include "util/memory.h"
 
-#pragma weak tuner_run
-#pragma weak tuner_recall
-#pragma weak tuner_write_winners
-
 static int rounds_of(const struct plan_case *one)
 {
     return one->experiment->settings.rounds;
@@ -205,7 +201,7 @@ static bool run_rounds(struct run *run)
 static enum exit_status measure_all(struct run *run, char **path)
 {
     progress_start(&run->progress, measure_ceilings(run));
-    const bool finished = run_rounds(run) && (!tuner_write_winners || tuner_write_winners(run));
+    const bool finished = run_rounds(run) && tuner_write_winners(run);
     worker_stop(&run->worker);
     progress_clear(&run->progress);
     if (finished)

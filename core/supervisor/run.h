@@ -34,7 +34,7 @@ struct run {
     size_t *first_slot; /* for each case, where its rounds begin in `stored` */
     bool *stored;
     json_t *trials;     /* of unfinished searches: case number to a list of records */
-    json_t *winners;    /* case number to the tuning that won */
+    json_t *winners;    /* case number to the `tuning` that won, and its `search` */
     json_t *remeasured; /* thread count to how often its ceiling has been */
     bool any_failed, cannot_write;
 };

@@ -4,6 +4,7 @@
 #include "device/threads.h"
 #include "util/memory.h"
 #include "worker/numbers.h"
+#include "worker/symptoms.h"
 #include "worker/truth.h"
 
 #include <inttypes.h>
@@ -117,6 +118,7 @@ static void audit(struct session *session)
         return;
     if (!session_verify_again(session))
         return;
+    warn_of_changed_mode(problem);
     threads_use(threads_all());
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];

@@ -116,10 +116,12 @@ json_t *session_close(struct session *session)
         [PERFLAB_FULL] = "full", [PERFLAB_IDENTITY] = "identity", [PERFLAB_SAMPLED] = "sampled"};
     struct problem *problem = session->problem;
     stopwatch_free(&session->watch);
+    const bool in_setup = !problem->c.variant;
     /* After a failure this worker is about to be ended, and its state cannot be trusted. */
     if (problem->status == STATUS_OK || problem->status == STATUS_SKIPPED)
         problem_release(problem);
     json_t *reply = problem_reply(problem);
+    put_flag(reply, "in_setup", in_setup);
     const perflab_coverage coverage = session->verdict.coverage;
     if (coverage >= PERFLAB_FULL && coverage <= PERFLAB_SAMPLED) {
         put_number(reply, "error", session->verdict.error);

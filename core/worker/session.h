@@ -2,7 +2,8 @@
  *
  * A request holds: variant, params, tuning, seed, max_memory, gpu_index, threads, hot, max_time,
  * max_noise, min_samples, and optionally searching, give_up_above and energy. A reply holds the
- * fields of a record that the worker knows. */
+ * fields of a record that the worker knows, `libraries`, and `in_setup` if the case ended before
+ * its variant had a part in it. */
 #ifndef PERFLAB_WORKER_SESSION_H
 #define PERFLAB_WORKER_SESSION_H
 

@@ -37,12 +37,13 @@ static bool mode_is_standard(void)
            fegetround() == FE_TONEAREST;
 }
 
-static bool any_thread_changed_mode(void)
+void warn_of_changed_mode(struct problem *problem)
 {
     bool standard = true;
 #pragma omp parallel num_threads(threads_team()) reduction(&& : standard)
     standard = mode_is_standard();
-    return !standard;
+    if (!standard)
+        problem_warn(problem, "fp-mode");
 }
 
 static bool is_throttled(const struct stopwatch *watch, double pace_before)
@@ -75,6 +76,5 @@ void warn_of_symptoms(const struct stopwatch *watch, const struct series *series
         problem_warn(problem, "cache-resident");
     if (is_throttled(watch, pace_before))
         problem_warn(problem, "throttled");
-    if (any_thread_changed_mode())
-        problem_warn(problem, "fp-mode");
+    warn_of_changed_mode(problem);
 }

@@ -11,4 +11,6 @@ double cpu_pace(void);
 void warn_of_symptoms(const struct stopwatch *watch, const struct series *series,
                       double pace_before);
 
+void warn_of_changed_mode(struct problem *problem);
+
 #endif

@@ -1,0 +1,197 @@
+#include "supervisor/case_json.h"
+#include "supervisor/check_plan.h"
+#include "supervisor/planning.h"
+#include "supervisor/signals.h"
+#include "supervisor/worker.h"
+#include "util/json.h"
+#include "util/memory.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_SHOWN = 3
+};
+
+struct findings {
+    size_t passed, failed, skipped;
+    struct names lines; /* "case: what", for the first few of each kind */
+    struct names kinds;
+};
+
+static void add_finding(struct findings *findings, const struct plan_case *one, const char *kind,
+                        const char *what)
+{
+    char *whole = format_text("%s: %s", kind, what);
+    if (names_find(&findings->kinds, whole) < 0 &&
+        (text_equal(kind, "warning") || findings->failed <= MOST_SHOWN)) {
+        char *text = case_text(one);
+        char *line = format_text("%s\n      at %s", whole, text);
+        names_add(&findings->kinds, whole);
+        names_add(&findings->lines, line);
+        free(line);
+        free(text);
+    }
+    free(whole);
+}
+
+/* The core can still time these, but only with launch cost or odd arithmetic mixed in. */
+static const char *breach_behind(const char *warning)
+{
+    if (text_equal(warning, "other-stream"))
+        return "run_gpu puts work on a stream other than c->stream";
+    if (text_equal(warning, "synchronises"))
+        return "run_gpu waits for the device, where it should only enqueue";
+    return text_equal(warning, "fp-mode") ? "the plugin changes the floating-point mode" : NULL;
+}
+
+static void note_reply(struct findings *findings, const struct plan_case *one, const json_t *reply)
+{
+    const char *breach = NULL;
+    size_t index = 0;
+    const json_t *warning = NULL;
+    json_array_foreach (json_object_get(reply, "warnings"), index, warning) {
+        const char *behind = breach_behind(json_string_value(warning));
+        breach = behind ? behind : breach;
+        if (!behind)
+            add_finding(findings, one, "warning", json_string_value(warning));
+    }
+    if (reply_failed(reply) || breach)
+        findings->failed++;
+    else if (reply_is_ok(reply))
+        findings->passed++;
+    else if (findings->skipped++ > 0)
+        return;
+    if (!reply_is_ok(reply))
+        add_finding(findings, one, get_text(reply, "status"), get_text(reply, "message"));
+    else if (breach)
+        add_finding(findings, one, "contract", breach);
+}
+
+static json_t *audit(struct worker *worker, const json_t *host, const struct plan_case *one)
+{
+    char *obstacle = host_obstacle(host, one);
+    json_t *request = case_request(host, one, one->values);
+    json_t *reply = obstacle ? reply_new("skipped", obstacle)
+                             : worker_ask(worker, one->experiment->plugin->path, "audit", request,
+                                          one->experiment->settings.timeout);
+    json_decref(request);
+    free(obstacle);
+    return reply;
+}
+
+static enum exit_status print_findings(const struct plugin_info *plugin, struct findings *all)
+{
+    struct findings total = {0};
+    for (size_t v = 0; v < plugin->variant_count; v++) {
+        struct findings *findings = &all[v];
+        if (findings->passed + findings->failed + findings->skipped > 0)
+            printf("%-20s %-8s %zu of %zu cases pass\n", plugin->variants[v].name,
+                   findings->failed   ? "FAILED"
+                   : findings->passed ? "ok"
+                                      : "skipped",
+                   findings->passed, findings->passed + findings->failed + findings->skipped);
+        for (size_t i = 0; i < findings->lines.count; i++)
+            printf("    %s\n", findings->lines.items[i]);
+        total.passed += findings->passed;
+        total.failed += findings->failed;
+        total.skipped += findings->skipped;
+        names_free(&findings->lines);
+        names_free(&findings->kinds);
+    }
+    printf("%s %s: %zu cases passed, %zu failed and %zu were skipped.\n", plugin->name,
+           total.failed   ? "breaks the contract"
+           : total.passed ? "keeps the contract"
+                          : "could not be checked",
+           total.passed, total.failed, total.skipped);
+    return total.failed || !total.passed ? EXIT_CASE_FAILED : EXIT_FINE;
+}
+
+static enum exit_status check_cases(const struct plan *plan, struct device_choice device)
+{
+    const struct plugin_info *plugin = plan->experiments[0].plugin;
+    bool wants_gpu = false;
+    for (size_t i = 0; i < plan->case_count; i++)
+        wants_gpu |= plan->cases[i].variant->gpu;
+    json_t *host = host_describe(device, wants_gpu);
+    if (!host)
+        return EXIT_BAD_INPUT;
+    struct findings *all = allocate_zeroed(plugin->variant_count, sizeof *all);
+    struct worker worker = {0};
+    for (size_t i = 0; i < plan->case_count; i++) {
+        const struct plan_case *one = &plan->cases[i];
+        struct findings *findings = &all[one->variant - plugin->variants];
+        /* More of the same tells nothing, and each hang costs a whole timeout. */
+        if (findings->failed >= MOST_SHOWN)
+            continue;
+        json_t *reply = audit(&worker, host, one);
+        note_reply(findings, one, reply);
+        json_decref(reply);
+    }
+    worker_stop(&worker);
+    const enum exit_status status = print_findings(plugin, all);
+    free(all);
+    json_decref(host);
+    return status;
+}
+
+/* A path to a plugin's file stands for its name, with its folder searched first. */
+static char *name_and_folder(const char *operand, struct names *folders)
+{
+    const size_t length = strlen(operand);
+    if (length <= 3 || !text_equal(operand + length - 3, ".so"))
+        return copy_text(operand);
+    const char *slash = strrchr(operand, '/');
+    const char *file = slash ? slash + 1 : operand;
+    char *folder = slash ? format_text("%.*s", (int)(file - operand), operand) : copy_text(".");
+    names_add(folders, folder);
+    free(folder);
+    return format_text("%.*s", (int)strlen(file) - 3, file);
+}
+
+static enum exit_status check(const struct arguments *arguments)
+{
+    struct device_choice device;
+    if (!device_choice_read(option_value(arguments, "device"), &device))
+        return EXIT_BAD_INPUT;
+    signals_catch();
+    signals_exit_at_once();
+    struct names folders = {0};
+    char *name = name_and_folder(arguments->operands.items[0], &folders);
+    const struct names *given = option_values(arguments, "plugin-dir");
+    for (size_t i = 0; i < given->count; i++)
+        names_add(&folders, given->items[i]);
+    struct catalog *catalog = catalog_open(&folders);
+    const struct plugin_info *plugin = catalog ? catalog_demand(catalog, name) : NULL;
+    struct plan *plan = NULL;
+    if (plugin) {
+        const struct plan_request request = {.plugins = catalog_source(catalog),
+                                             .overrides = option_values(arguments, "set"),
+                                             .cpu_only = device.cpu_only,
+                                             .gpu_only = device.gpu_only};
+        plan = plan_for_check(plugin, &request);
+    }
+    const enum exit_status status = plan ? check_cases(plan, device) : EXIT_BAD_INPUT;
+    plan_free(plan);
+    catalog_close(catalog);
+    names_free(&folders);
+    free(name);
+    return status;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "PLUGIN",
+    .summary = "Test a plugin against the contract",
+    .details = "Runs every variant at small and awkward sizes without timing it, then spoils the\n"
+               "output to see that verify notices. PLUGIN is a name, or the path of a .so file.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options =
+        (const struct command_option[]){
+            {"set", "KEY=VALUE", "fix a parameter or core key, such as an input file", true},
+            DEVICE_OPTION,
+            PLUGIN_DIR_OPTION,
+            {0},
+        },
+    .run = check,
+};

@@ -1,0 +1,43 @@
+#include "tuner/compile_queue.h"
+
+#include "supervisor/case_json.h"
+#include "util/json.h"
+
+void compile_queue_open(struct compile_queue *queue, struct space *space, const json_t *host,
+                        size_t compilers)
+{
+    *queue = (struct compile_queue){.space = space,
+                                    .host = host,
+                                    .compiles = compilers > 0,
+                                    .capacity = (size_t)fmin(fmax(1, compilers), MOST_COMPILERS)};
+}
+
+void compile_queue_close(struct compile_queue *queue)
+{
+    for (size_t i = 0; i < queue->capacity; i++)
+        worker_kill(&queue->workers[i]);
+}
+
+void compile_queue_push(struct compile_queue *queue, uint64_t point)
+{
+    const size_t slot = (queue->first + queue->count++) % queue->capacity;
+    queue->points[slot] = point;
+    if (!queue->compiles)
+        return;
+    const struct plan_case *one = queue->space->one;
+    json_t *request = case_request(queue->host, one, space_values(queue->space, point));
+    put_flag(request, "searching", one->searched);
+    worker_send(&queue->workers[slot], one->experiment->plugin->path, "compile", request);
+    json_decref(request);
+}
+
+json_t *compile_queue_pop(struct compile_queue *queue, uint64_t *point)
+{
+    const size_t slot = queue->first;
+    queue->first = (slot + 1) % queue->capacity;
+    queue->count--;
+    *point = queue->points[slot];
+    return queue->compiles ? worker_receive(&queue->workers[slot],
+                                            queue->space->one->experiment->settings.timeout)
+                           : reply_new("ok", "");
+}

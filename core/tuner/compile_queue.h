@@ -1,0 +1,30 @@
+/* Configurations that wait their turn, each being compiled into the cache by its own worker. */
+#ifndef PERFLAB_TUNER_COMPILE_QUEUE_H
+#define PERFLAB_TUNER_COMPILE_QUEUE_H
+
+#include "supervisor/worker.h"
+#include "tuner/space.h"
+
+enum {
+    MOST_COMPILERS = 32
+};
+
+struct compile_queue {
+    struct space *space;
+    const json_t *host;
+    bool compiles; /* otherwise it is a plain queue of one */
+    size_t capacity, first, count;
+    uint64_t points[MOST_COMPILERS];
+    struct worker workers[MOST_COMPILERS];
+};
+
+/* With no compilers, nothing is compiled ahead. */
+void compile_queue_open(struct compile_queue *queue, struct space *space, const json_t *host,
+                        size_t compilers);
+void compile_queue_close(struct compile_queue *queue);
+
+void compile_queue_push(struct compile_queue *queue, uint64_t point);
+/* Waits for the oldest. Gives the compiler's reply, or NULL when interrupted. */
+json_t *compile_queue_pop(struct compile_queue *queue, uint64_t *point);
+
+#endif

@@ -1,0 +1,110 @@
+/* The best of many trials is partly the luckiest, so the leaders are measured again, in turns. */
+#include "tuner/search.h"
+
+#include "supervisor/case_json.h"
+#include "util/json.h"
+#include "util/stats.h"
+
+/* A trial whose best sample came this near the best median may yet be the better one. */
+#define WITHIN_REACH 1.05
+#define TURN_SECONDS 0.008
+
+enum {
+    MOST_FINALISTS = 8,
+    TURNS = 6 /* the fewest that give a sign test its 95% */
+};
+
+struct finalist {
+    uint64_t point;
+    double costs[TURNS];
+    bool is_out;
+};
+
+static int by_cost(const void *a, const void *b)
+{
+    const double x = ((const struct trial *)a)->cost;
+    const double y = ((const struct trial *)b)->cost;
+    return (x > y) - (x < y);
+}
+
+static size_t pick_finalists(struct search *search, struct finalist *finalists)
+{
+    if (search->trial_count == 0)
+        return 0;
+    qsort(search->trials, search->trial_count, sizeof *search->trials, by_cost);
+    search->best_cost = search->trials[0].cost;
+    size_t count = 0;
+    for (size_t i = 0; i < search->trial_count && count < MOST_FINALISTS; i++) {
+        const struct trial *trial = &search->trials[i];
+        if (isfinite(trial->cost) && !(trial->lowest > WITHIN_REACH * search->best_cost))
+            finalists[count++] = (struct finalist){.point = trial->point};
+    }
+    return count;
+}
+
+static bool take_turn(struct search *search, struct finalist *finalist, int turn)
+{
+    json_t *request = search_request(search, finalist->point);
+    put_number(request, "max_time", fmin(TURN_SECONDS, get_number(request, "max_time")));
+    json_t *reply = run_measure(search->run, search->one, request);
+    json_decref(request);
+    finalist->costs[turn] = search_cost(search, reply);
+    if (reply && isfinite(finalist->costs[turn])) {
+        json_decref(reply);
+        return true;
+    }
+    finalist->is_out = true;
+    if (reply)
+        search_learn(search, finalist->point, reply);
+    return run_store(search->run, search->one, space_values(&search->space, finalist->point), 0,
+                     "search", reply);
+}
+
+static bool is_tie(const struct search *search, const struct finalist *other,
+                   const struct finalist *winner)
+{
+    double ratios[TURNS];
+    for (int turn = 0; turn < TURNS; turn++)
+        ratios[turn] = other->costs[turn] / winner->costs[turn];
+    const struct interval ratio = interval_of_independent(ratios, TURNS);
+    return ratio.low <= 1 || ratio.median <= 1 + search->one->experiment->settings.max_noise;
+}
+
+static bool declare_winner(struct search *search, const struct finalist *finalists, size_t count)
+{
+    const struct finalist *winner = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!finalists[i].is_out &&
+            (!winner || median_of(finalists[i].costs, TURNS) < median_of(winner->costs, TURNS)))
+            winner = &finalists[i];
+    if (!winner)
+        return false;
+    search->winner = winner->point;
+    for (size_t i = 0; i < count; i++)
+        if (&finalists[i] != winner && !finalists[i].is_out &&
+            is_tie(search, &finalists[i], winner))
+            json_array_append_new(
+                search->ties,
+                case_tuning(search->one, space_values(&search->space, finalists[i].point)));
+    return true;
+}
+
+bool search_play_off(struct search *search)
+{
+    struct finalist finalists[MOST_FINALISTS];
+    size_t count = 0;
+    do {
+        count = pick_finalists(search, finalists);
+        progress_show(&search->run->progress, "%s: measuring %zu finalists again",
+                      search->one->experiment->name, count);
+        for (int turn = 0; count > 1 && turn < TURNS; turn++) {
+            for (size_t i = 0; i < count; i++) {
+                /* Every other turn goes backwards, so that a drift favours nobody. */
+                struct finalist *finalist = &finalists[turn % 2 ? count - 1 - i : i];
+                if (!finalist->is_out && !take_turn(search, finalist, turn))
+                    return false;
+            }
+        }
+    } while (count > 0 && !declare_winner(search, finalists, count));
+    return true;
+}

@@ -1,0 +1,89 @@
+/* What --dry-run can tell of a search without measuring. */
+#include "tuner/tuner.h"
+
+#include "supervisor/case_json.h"
+#include "supervisor/signals.h"
+#include "tuner/chooser.h"
+#include "tuner/compile_queue.h"
+#include "util/json.h"
+
+#include <stdio.h>
+
+char *tuner_describe(const struct plan_case *one)
+{
+    struct space space;
+    space_open(&space, one);
+    struct names keys = {0};
+    for (size_t i = 0; i < space.axis_count; i++)
+        names_add(&keys, one->experiment->plugin->params[space.axes[i]->param].name);
+    char *joined = names_join(&keys, ", ");
+    char *text =
+        format_text("(searching %s%.0f configurations of %s)", space.listed ? "" : "up to ",
+                    (double)(space.listed ? space.listed_count : space.points), joined);
+    free(joined);
+    names_free(&keys);
+    space_close(&space);
+    return text;
+}
+
+struct tally {
+    size_t compiled, skipped, failed;
+};
+
+static void count_reply(struct tally *tally, struct space *space, uint64_t point, json_t *reply)
+{
+    tally->compiled += reply_is_ok(reply);
+    tally->failed += reply_failed(reply);
+    const bool skipped = reply && !reply_is_ok(reply) && !reply_failed(reply);
+    /* Skips tend to have one cause, so only the first is shown. */
+    if (reply_failed(reply) || (skipped && tally->skipped++ == 0)) {
+        json_t *tuning = case_tuning(space->one, space_values(space, point));
+        char *tuning_text = json_dumps(tuning, 0);
+        char *text = case_text(space->one);
+        complain("%s: %s %s: %s: %s", space->one->experiment->name, text, tuning_text,
+                 get_text(reply, "status"), get_text(reply, "message"));
+        free(text);
+        free(tuning_text);
+        json_decref(tuning);
+    }
+    json_decref(reply);
+}
+
+static void compile_case(const struct plan_case *one, const json_t *host, struct tally *tally)
+{
+    struct space space;
+    struct chooser chooser;
+    struct compile_queue queue;
+    space_open(&space, one);
+    chooser_open(&chooser, &space, TUNE_EXHAUSTIVE, 0);
+    compile_queue_open(&queue, &space, host,
+                       (size_t)get_integer(json_object_get(host, "cpu"), "cores"));
+    uint64_t point = 0;
+    while (!interrupted()) {
+        while (queue.count < queue.capacity && chooser_next(&chooser, &point))
+            compile_queue_push(&queue, point);
+        if (queue.count == 0)
+            break;
+        json_t *reply = compile_queue_pop(&queue, &point);
+        count_reply(tally, &space, point, reply);
+    }
+    compile_queue_close(&queue);
+    chooser_close(&chooser);
+    space_close(&space);
+}
+
+bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capability)
+{
+    json_t *host = host_describe((struct device_choice){0}, false);
+    if (!host)
+        return false;
+    json_object_set_new(host, "gpu", json_pack("{si}", "capability", capability));
+    struct tally tally = {0};
+    for (size_t i = 0; i < plan->case_count; i++)
+        if (is_chosen[i] && plan->cases[i].variant->compiled)
+            compile_case(&plan->cases[i], host, &tally);
+    fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
+            tally.compiled, tally.skipped, tally.failed);
+    json_decref(host);
+    return tally.failed == 0;
+}

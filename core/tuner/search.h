@@ -1,0 +1,40 @@
+/* One case's search: the trials, and then the play-off among the best of them. */
+#ifndef PERFLAB_TUNER_SEARCH_H
+#define PERFLAB_TUNER_SEARCH_H
+
+#include "supervisor/run.h"
+#include "tuner/chooser.h"
+
+struct trial {
+    uint64_t point;
+    double cost;   /* seconds or joules; infinite if it did not work */
+    double lowest; /* of its samples */
+};
+
+struct search {
+    struct run *run;
+    const struct plan_case *one;
+    struct space space;
+    struct chooser chooser;
+    struct trial *trials;
+    size_t trial_count;
+    double best_cost;
+    bool by_energy;
+    json_t *mishap;     /* the reply that best explains why nothing worked */
+    bool is_impossible; /* the problem itself could not be set up */
+    uint64_t winner;
+    json_t *ties;
+};
+
+/* These two return false if the run must stop. */
+bool search_try_configurations(struct search *search);
+/* Sets `winner` and `ties`, unless best_cost is infinite afterwards. */
+bool search_play_off(struct search *search);
+
+/* For a configuration in the search. The caller adds to it, and frees it. */
+json_t *search_request(struct search *search, uint64_t point);
+double search_cost(const struct search *search, const json_t *reply);
+/* Takes note of a trial's reply or stored record; a later one replaces an earlier. */
+void search_learn(struct search *search, uint64_t point, json_t *reply);
+
+#endif

@@ -1,0 +1,61 @@
+/* The winners of a run, as an experiment file. */
+#include "tuner/tuner.h"
+
+#include "plan/document.h"
+#include "plan/values.h"
+#include "tuner/space.h"
+#include "util/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void set_and_free(struct section *section, const char *key, char *value)
+{
+    section_set(section, key, value);
+    free(value);
+}
+
+static void describe_winner(struct section *section, const struct plan_case *one,
+                            const union value *values)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    section_set(section, "plugin", plugin->name);
+    section_set(section, "variants", one->variant->name);
+    for (size_t p = 0; p < plugin->param_count; p++) {
+        const struct param_info *param = &plugin->params[p];
+        if (one->variant->uses[p] && (param->tunable || one->experiment->is_set[p]))
+            set_and_free(section, param->name, value_text(param, values[p]));
+    }
+    if (one->threads != ALL_THREADS && !one->variant->serial)
+        set_and_free(section, "threads", format_text("%d", one->threads));
+    section_set(section, "cache", one->hot ? "hot" : "cold");
+    set_and_free(section, "seed", format_text("%" PRIu64, one->experiment->settings.seed));
+}
+
+bool tuner_write_winners(const struct run *run)
+{
+    if (json_object_size(run->winners) == 0)
+        return true;
+    struct document *document = allocate_zeroed(1, sizeof *document);
+    for (size_t i = 0; i < run->plan->case_count; i++) {
+        const struct plan_case *one = &run->plan->cases[i];
+        const json_t *won = json_object_get(run->winners, run_key(run, one).text);
+        if (!won)
+            continue;
+        struct space space;
+        uint64_t point = 0;
+        space_open(&space, one);
+        if (space_find(&space, json_object_get(won, "tuning"), &point)) {
+            struct section *section = APPEND(document->experiments, document->experiment_count);
+            /* The case's number keeps names apart, also between shards. */
+            section->name = format_text("%s-%zu", one->experiment->name, i);
+            describe_winner(section, one, space_values(&space, point));
+        }
+        space_close(&space);
+    }
+    char *text = document_text(document);
+    const bool written = folder_write(&run->folder, "winners.ini", text);
+    free(text);
+    document_free(document);
+    return written;
+}
