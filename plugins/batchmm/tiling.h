@@ -1,0 +1,60 @@
+/* How gpu/tuned shares out the work. The host sizes the launch by it, and the kernel is compiled
+ * for it. */
+#ifndef BATCHMM_TILING_H
+#define BATCHMM_TILING_H
+
+#ifdef __cplusplus
+#define TILING_FUNCTION __device__ constexpr
+#else
+#define TILING_FUNCTION static inline
+#endif
+
+enum {
+    PIECE_BYTES = 16, /* the widest load or store */
+    LINE_BYTES = 128, /* a cache line */
+    UNSTAGED_DIM = 2, /* up to here a thread takes a whole matrix, straight from memory */
+    UNSTAGED_BLOCK = 256
+};
+
+/* A block takes `matrices` matrices, and gives each `down` by `across` threads. */
+struct tiling {
+    int down, across, matrices;
+};
+
+TILING_FUNCTION int divide_up(int a, int b)
+{
+    return (a + b - 1) / b;
+}
+
+/* The elements in the widest vector to which every row is aligned. */
+TILING_FUNCTION int vector_width(int dim, int element_bytes)
+{
+    int width = PIECE_BYTES / element_bytes;
+    while (dim % width != 0)
+        width /= 2;
+    return width;
+}
+
+/* About 4 x 4 results a thread, and 256 threads or 16 kB a block. */
+TILING_FUNCTION struct tiling tiling_for(int dim, int element_bytes)
+{
+    const int edge = divide_up(dim, 4);
+    const int by_threads = 256 / (edge * edge);
+    const int by_bytes = divide_up(8192, dim * dim * element_bytes);
+    const struct tiling tiling = {edge, edge, by_threads < by_bytes ? by_threads : by_bytes};
+    return tiling;
+}
+
+TILING_FUNCTION int block_threads(struct tiling tiling)
+{
+    return 32 * divide_up(tiling.down * tiling.across * tiling.matrices, 32);
+}
+
+/* The shared memory for one operand. Its matrices keep their offset within a cache line. */
+TILING_FUNCTION int stage_bytes(struct tiling tiling, int dim, int element_bytes)
+{
+    const int bytes = tiling.matrices * dim * dim * element_bytes;
+    return bytes % LINE_BYTES == 0 ? bytes : LINE_BYTES * (divide_up(bytes, LINE_BYTES) + 1);
+}
+
+#endif
