@@ -1,0 +1,152 @@
+#include "cpu.h"
+
+#ifdef HAVE_FFTW
+#include "problem.h"
+
+#include <fftw3.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* FFTW has a library for each precision. This calls the one that problem p needs. */
+#define FFTW(p, name, ...)                                                                         \
+    ((p)->type == PERFLAB_F64 ? fftw_##name(__VA_ARGS__) : fftwf_##name(__VA_ARGS__))
+#define FFTW_PLAN(p, name, ...)                                                                    \
+    ((p)->type == PERFLAB_F64 ? (void *)fftw_##name(__VA_ARGS__)                                   \
+                              : (void *)fftwf_##name(__VA_ARGS__))
+
+/* Measuring overwrites `input` and the output buffer. */
+static void *make_plan(const struct problem *p, void *input, unsigned flags)
+{
+    fftw_iodim64 axes[MAX_RANK];
+    ptrdiff_t input_stride = 1, output_stride = 1;
+    for (int axis = p->rank - 1; axis >= 0; axis--) {
+        axes[axis] = (fftw_iodim64){p->n, input_stride, output_stride};
+        input_stride *= p->n;
+        output_stride *= axis == p->rank - 1 ? p->bins : p->n;
+    }
+    const fftw_iodim64 batch = {p->batch, input_stride, output_stride};
+    if (p->real_input)
+        return FFTW_PLAN(p, plan_guru64_dft_r2c, p->rank, axes, 1, &batch, input, p->output->host,
+                         flags);
+    return FFTW_PLAN(p, plan_guru64_dft, p->rank, axes, 1, &batch, input, p->output->host,
+                     FFTW_FORWARD, flags);
+}
+
+/* Tells processor models apart, since the nodes of a cluster may share one cache folder. */
+static uint32_t processor_tag(void)
+{
+    uint32_t tag = 0;
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    if (!file)
+        return tag;
+    char line[256];
+    while (fgets(line, sizeof line, file) && line[0] != '\n')
+        if (strncmp(line, "model", 5) == 0 || strncmp(line, "CPU part", 8) == 0)
+            for (const char *letter = line; *letter; letter++)
+                tag = tag * 31 + (unsigned char)*letter;
+    fclose(file);
+    return tag;
+}
+
+/* A file for each plan: runs that share the cache then never lose each other's wisdom, and one
+ * size's first call gets no unmarked help from another's. */
+static const char *wisdom_path(perflab_case *c)
+{
+    const struct problem *p = c->problem;
+    char name[160];
+    snprintf(name, sizeof name, "%s-%s-%" PRIu64 "r%dx%" PRIu64 "-t%d-%08" PRIx32 ".wisdom",
+             p->real_input ? "r2c" : "c2c", p->type == PERFLAB_F64 ? "f64" : "f32", p->n, p->rank,
+             p->batch, c->threads, processor_tag());
+    return perflab_cache_file(c, name);
+}
+
+/* A failure costs only the time to plan again. */
+static void save_wisdom(const struct problem *p, const char *path)
+{
+    char beside[PATH_MAX + 8];
+    snprintf(beside, sizeof beside, "%s.XXXXXX", path);
+    const int file = mkstemp(beside);
+    if (file < 0)
+        return;
+    close(file);
+    if (!FFTW(p, export_wisdom_to_filename, beside) || rename(beside, path) != 0)
+        unlink(beside);
+}
+
+/* A measured plan, if one is known; this measures nothing. */
+static void *recall_plan(const struct problem *p)
+{
+    return make_plan(p, p->input->host, FFTW_MEASURE | FFTW_WISDOM_ONLY);
+}
+
+static perflab_status measure_plan(perflab_case *c, double seconds)
+{
+    const struct problem *p = c->problem;
+    const char *path = wisdom_path(c);
+    FFTW(p, set_timelimit, seconds);
+    c->warm_start = path && FFTW(p, import_wisdom_from_filename, path);
+    c->prepared = recall_plan(p);
+    if (c->prepared)
+        return PERFLAB_OK;
+
+    void *scratch = NULL;
+    PERFLAB_TRY(perflab_scratch(c, p->input->bytes, &scratch));
+    void *best = make_plan(p, scratch, FFTW_MEASURE);
+    if (path)
+        save_wisdom(p, path);
+    /* When time runs out FFTW falls back on its estimate, and only its wisdom tells. */
+    c->prepared = recall_plan(p);
+    if (c->prepared) {
+        FFTW(p, destroy_plan, best);
+    } else if (best) {
+        c->prepared = best;
+        perflab_warn(c,
+                     "FFTW could not measure a plan in %g s, and its estimate may be several "
+                     "times slower: raise plan_seconds",
+                     seconds);
+    }
+    return PERFLAB_OK;
+}
+
+perflab_status cpu_plan(perflab_case *c)
+{
+    const struct problem *p = c->problem;
+    const double seconds = perflab_real(c, "plan_seconds");
+    perflab_library(c, "FFTW", fftw_version);
+    if (!FFTW(p, init_threads, ))
+        return perflab_fail(c, "FFTW could not start its threads");
+    FFTW(p, plan_with_nthreads, c->threads);
+
+    perflab_status status = PERFLAB_OK;
+    if (seconds > 0)
+        status = measure_plan(c, seconds);
+    else
+        c->prepared = make_plan(p, p->input->host, FFTW_ESTIMATE);
+    if (status == PERFLAB_OK && !c->prepared)
+        status = perflab_fail(c, "FFTW found no plan");
+    if (status != PERFLAB_OK)
+        FFTW(p, cleanup_threads, );
+    return status;
+}
+
+perflab_status cpu_run(perflab_case *c)
+{
+    const struct problem *p = c->problem;
+    if (p->real_input)
+        FFTW(p, execute_dft_r2c, c->prepared, p->input->host, p->output->host);
+    else
+        FFTW(p, execute_dft, c->prepared, p->input->host, p->output->host);
+    return PERFLAB_OK;
+}
+
+/* Cleaning up also forgets all wisdom, so the next case starts cold. */
+void cpu_release(perflab_case *c)
+{
+    const struct problem *p = c->problem;
+    FFTW(p, destroy_plan, c->prepared);
+    FFTW(p, cleanup_threads, );
+}
+#endif

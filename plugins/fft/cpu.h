@@ -1,0 +1,11 @@
+/* cpu/fftw. Defined only with HAVE_FFTW. */
+#ifndef FFT_CPU_H
+#define FFT_CPU_H
+
+#include <perflab/plugin.h>
+
+perflab_status cpu_plan(perflab_case *c);
+perflab_status cpu_run(perflab_case *c);
+void cpu_release(perflab_case *c);
+
+#endif

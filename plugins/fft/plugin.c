@@ -1,0 +1,140 @@
+/* fft: forward, out-of-place Fourier transforms. See docs/workloads/fft.md. */
+#include "cpu.h"
+#include "gpu.h"
+#include "problem.h"
+#include "verify.h"
+
+#include <math.h>
+
+static perflab_status setup(perflab_case *c)
+{
+    struct problem *p = c->problem = perflab_keep(c, sizeof *p);
+    p->type = perflab_precision(c);
+    p->real_input = perflab_is(c, "kind", "r2c");
+    p->rank = perflab_int(c, "rank");
+    p->n = perflab_int(c, "n");
+    p->batch = perflab_int(c, "batch");
+    p->bins = p->real_input ? p->n / 2 + 1 : p->n;
+    p->lines = 1;
+    for (int axis = 1; axis < p->rank; axis++)
+        p->lines = perflab_times(p->lines, p->n);
+
+    const uint64_t lines = perflab_times(p->batch, p->lines);
+    p->input = perflab_declare(
+        c, "input", p->type, perflab_times(lines, p->real_input ? p->n : 2 * p->n), PERFLAB_INPUT);
+    p->output =
+        perflab_declare(c, "output", p->type, perflab_times(lines, 2 * p->bins), PERFLAB_OUTPUT);
+    PERFLAB_TRY(perflab_allocate(c));
+    perflab_fill(c, p->input, -1, 1);
+
+    const double points = (double)p->lines * p->n;
+    c->flops = (p->real_input ? 2.5 : 5) * points * log2(points) * p->batch;
+    c->bytes = (double)p->input->bytes + p->output->bytes;
+    c->items = p->batch;
+    return PERFLAB_OK;
+}
+
+/* A variant's `data`. */
+struct library {
+    perflab_status (*plan)(perflab_case *c);
+    perflab_status (*run)(perflab_case *c);
+    void (*release)(perflab_case *c);
+};
+
+static const struct library *library_of(const perflab_case *c)
+{
+    return c->variant->data;
+}
+
+static perflab_status prepare(perflab_case *c)
+{
+    return library_of(c)->plan(c);
+}
+
+static perflab_status run(perflab_case *c)
+{
+    return library_of(c)->run(c);
+}
+
+static void release(perflab_case *c)
+{
+    library_of(c)->release(c);
+}
+
+static const perflab_param params[] = {
+    {.name = "n",
+     .type = PERFLAB_INT,
+     .default_value = "1024",
+     .help = "points along each axis",
+     .min = 1,
+     .check_values = "1, 7, 16, 30"},
+    {.name = "rank",
+     .type = PERFLAB_INT,
+     .default_value = "1",
+     .help = "number of axes",
+     .min = 1,
+     .max = MAX_RANK,
+     .check_values = "1, 2, 3"},
+    {.name = "batch",
+     .type = PERFLAB_INT,
+     .default_value = "1",
+     .help = "transforms in a call",
+     .min = 1,
+     .check_values = "1, 3"},
+    {.name = "kind",
+     .type = PERFLAB_CHOICE,
+     .default_value = "c2c",
+     .help = "complex input and the full spectrum, or real input and half of it",
+     .choices = "c2c, r2c",
+     .check_values = "c2c, r2c"},
+    {.name = "precision",
+     .type = PERFLAB_CHOICE,
+     .default_value = "f32",
+     .help = "element type",
+     .choices = "f32, f64",
+     .check_values = "f32, f64"},
+    {.name = "plan_seconds",
+     .type = PERFLAB_REAL,
+     .default_value = "10",
+     .help = "how long FFTW may spend measuring plans; 0 takes its estimate",
+     .min = 0,
+     .max = 86400,
+     .flags = PERFLAB_TUNABLE,
+     .check_values = "0"},
+    {0},
+};
+
+static const perflab_variant variants[] = {
+    {.name = "cpu/fftw",
+     .help = "FFTW, threaded, with a measured plan",
+     .uses = "plan_seconds",
+#ifdef HAVE_FFTW
+     .data = &(const struct library){cpu_plan, cpu_run, cpu_release}},
+#else
+     .unavailable = "perflab was built without FFTW"},
+#endif
+    {.name = "gpu/cufft",
+     .help = "cuFFT",
+     .library = "cuFFT",
+#ifdef HAVE_CUFFT
+     .data = &(const struct library){gpu_plan, gpu_run, gpu_release}},
+#else
+     .unavailable = "perflab was built without cuFFT"},
+#endif
+    {0},
+};
+
+PERFLAB_PLUGIN = {
+    PERFLAB_PLUGIN_HEADER,
+    .name = "fft",
+    .summary = "forward Fourier transforms of rank 1 to 3",
+    .item_name = "transforms",
+    .params = params,
+    .variants = variants,
+    .setup = setup,
+    .prepare = prepare,
+    .run_cpu = run,
+    .run_gpu = run,
+    .verify = verify_spectrum,
+    .release = release,
+};

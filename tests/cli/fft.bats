@@ -1,0 +1,115 @@
+#!/usr/bin/env bats
+load common
+
+need_fftw() {
+    [[ $(perflab list fft) != *"without FFTW"* ]] || skip "built without FFTW"
+}
+
+# awkward_sizes VARIANT [LINE]: 60 cases.
+awkward_sizes() {
+    measure <<INI
+[experiment awkward]
+plugin = fft
+variants = $1
+n, rank, batch = (1, 1, 1), (1, 3, 2), (2, 2, 1), (7, 1, 1), (7, 1, 70001), (7, 3, 3), (600, 1, 7),
+    (600, 2, 1), (1009, 1, 1), (211, 2, 1), (30, 3, 1), (1025, 1, 200), (4096, 1, 3), (10007, 1, 2),
+    (65537, 1, 1)
+kind = c2c, r2c
+precision = f32, f64
+max-time = 1ms
+${2:-}
+INI
+    same "$status" 0
+    all_ok 60
+}
+
+@test "fft: cpu/fftw is right at awkward sizes" {
+    need_fftw
+    awkward_sizes cpu/fftw 'plan_seconds = 0'
+}
+
+@test "fft: declares its work, and the library's version" {
+    need_fftw
+    measure <<'INI'
+[experiment work]
+plugin = fft
+variants = cpu/fftw
+n = 8
+rank = 2
+batch = 3
+kind = c2c, r2c
+INI
+    same "$(records 'map([.flops, .bytes, .items, .coverage])')" \
+        '[[5760,3072,3,"identity"],[2880,1728,3,"identity"]]'
+    contains "$(jq -r '.hosts[0].libraries.FFTW' out/run.json)" fftw-3
+}
+
+@test "fft: wisdom is kept, marks the first call as warm, and may be damaged" {
+    need_fftw
+    local ini=$'[experiment wise]\nplugin = fft\nvariants = cpu/fftw\nn = 64'
+    measure <<<"$ini"
+    same "$(records 'map([.status, .warm_start])')" '[["ok",false]]'
+    rm -r out
+    measure <<<"$ini"
+    same "$(records 'map([.status, .warm_start])')" '[["ok",true]]'
+    rm -r out
+    find "$PERFLAB_CACHE" -name '*.wisdom' -exec truncate -s 40 {} +
+    measure <<<"$ini"
+    same "$(records 'map([.status, .warm_start])')" '[["ok",false]]'
+    rm -r out
+    PERFLAB_CACHE=off measure <<<"$ini"
+    same "$(records 'map([.status, .warm_start])')" '[["ok",false]]'
+}
+
+@test "fft: a plan that could not be measured in time is warned of, in every run" {
+    need_fftw
+    local ini=$'[experiment hasty]\nplugin = fft\nvariants = cpu/fftw\nn = 30030\nplan_seconds = 1e-6'
+    for _ in first second; do
+        rm -rf out
+        measure <<<"$ini"
+        all_ok 1
+        contains "$(records '.[0].warnings')" "raise plan_seconds"
+    done
+}
+
+@test "fft: a transform beyond memory is skipped" {
+    need_fftw
+    measure <<<$'[experiment huge]\nplugin = fft\nvariants = cpu/fftw\nrank = 3\nn = 1e5, 2^22, 2^52'
+    same "$status" 0
+    same "$(records 'map(.status)')" '["skipped","skipped","skipped"]'
+}
+
+@test "fft: gpu/cufft is right at awkward sizes [gpu]" {
+    need_gpu
+    awkward_sizes gpu/cufft
+}
+
+@test "fft: gpu/cufft is right at large primes and powers [gpu]" {
+    need_gpu
+    measure <<'INI'
+[experiment primes]
+plugin = fft
+variants = gpu/cufft
+n, rank = (1009, 2), (127, 3), (1000003, 1), (1594323, 1), (4Mi, 1)
+kind = c2c, r2c
+precision = f32, f64
+max-time = 1ms
+INI
+    same "$status" 0
+    all_ok 20
+}
+
+@test "fft: more than 2^31 elements [gpu] [large]" {
+    need_gpu
+    measure <<'INI'
+[experiment large]
+plugin = fft
+variants = gpu/cufft
+n = 1296
+rank = 3
+kind = r2c
+max-time = 1ms
+INI
+    [[ $(records '.[0].status') != skipped ]] || skip "$(records '.[0].message')"
+    all_ok 1
+}
