@@ -1,0 +1,108 @@
+/* Launches the GPU variants. */
+#include "fast.h"
+#include "problem.h"
+#include "variants.h"
+
+enum {
+    ANGLES_BLOCK = 64,
+    MAX_TEAM = 32,
+    FEWEST_GROUPS = 2,    /* that are worth giving to a member of a team */
+    BLOCKS_TO_FILL = 16,  /* for each multiprocessor */
+    SINCOSF_FLOPS = 24,   /* in the PTX of CUDA 13, for phases under 1e5 */
+    FLOPS_PER_SFU_OP = 16 /* the ratio of the two units' peaks */
+};
+
+static uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static perflab_status launch(perflab_case *c, const char *kernel, uint64_t blocks, uint32_t threads,
+                             const struct job *job)
+{
+    const uint64_t rows = divide_up(blocks, INT32_MAX);
+    const perflab_grid grid = {.blocks = {divide_up(blocks, rows), rows}, .threads = {threads}};
+    return perflab_launch(c, kernel, grid, job);
+}
+
+static perflab_status launch_after_angles(perflab_case *c, const char *kernel, uint64_t blocks,
+                                          uint32_t threads, const struct job *job)
+{
+    PERFLAB_TRY(launch(c, "find_angles", divide_up(angle_count(&job->obs), ANGLES_BLOCK),
+                       ANGLES_BLOCK, job));
+    return launch(c, kernel, blocks, threads, job);
+}
+
+static uint64_t outputs_per_station(const struct observation *obs)
+{
+    return obs->times * obs->sources * obs->channels;
+}
+
+void plain_prepare(perflab_case *c, struct job *job)
+{
+    (void)job;
+    c->executed_ops = c->items * (PHASE_FLOPS + SINCOSF_FLOPS + 2);
+}
+
+perflab_status reduce_run(perflab_case *c, const struct job *job)
+{
+    const uint64_t blocks = job->obs.stations * outputs_per_station(&job->obs);
+    return launch_after_angles(c, "reduce", blocks, REDUCE_BLOCK, job);
+}
+
+perflab_status direct_run(perflab_case *c, const struct job *job)
+{
+    const uint32_t threads = (uint32_t)perflab_int(c, "block");
+    const uint64_t blocks = job->obs.stations * divide_up(outputs_per_station(&job->obs), threads);
+    const char *kernel = perflab_int(c, "shared") ? "direct_shared" : "direct_global";
+    return launch_after_angles(c, kernel, blocks, threads, job);
+}
+
+static uint64_t tuned_blocks(const struct job *job)
+{
+    const uint64_t tile =
+        TUNED_BLOCK * (job->bands.pairs ? BAND_SIGHTS : CHANNEL_SIGHTS) / job->team;
+    return job->obs.stations * divide_up(job->obs.times * job->obs.sources, tile);
+}
+
+/* Two units work at once, so the variant names the busier. */
+static void declare_tuned_work(perflab_case *c, const struct problem *p)
+{
+    const struct observation *obs = &p->host.obs;
+    const uint32_t pairs = p->bands.pairs;
+    /* A special function starts with a product, which a sine and its cosine share. */
+    const double phasor = PHASE_FLOPS + 1;
+    const double flops_with_sfu = pairs > 0 ? 2 * phasor + band_flops(pairs) : phasor + 2;
+    double flops = 0, sfu_ops = 0;
+    for (uint64_t n = 0; n < obs->stations; n++) {
+        const uint64_t elements = obs->first[n + 1] - obs->first[n];
+        const uint64_t by_polynomial = pairs > 0 ? 0 : polynomial_terms(elements);
+        const double by_sfu = (double)(elements - by_polynomial);
+        const double passes = (double)(p->risen[n] * pass_count(obs->channels, pairs));
+        sfu_ops += passes * by_sfu * (pairs > 0 ? 4 : 2);
+        flops += passes * (by_sfu * flops_with_sfu + (double)by_polynomial * POLYNOMIAL_TERM_FLOPS);
+    }
+    const bool sfu_binds = sfu_ops * FLOPS_PER_SFU_OP > flops;
+    c->unit = sfu_binds ? "sfu" : "f32";
+    c->executed_ops = sfu_binds ? sfu_ops : flops;
+}
+
+void tuned_prepare(perflab_case *c, struct job *job)
+{
+    const struct problem *p = c->problem;
+    const uint64_t groups =
+        p->host.obs.first[job->obs.stations] / job->obs.stations / CHANNEL_GROUP;
+    job->bands = p->bands;
+    job->team = 1;
+    while (job->team < MAX_TEAM && groups / (2 * job->team) >= FEWEST_GROUPS &&
+           tuned_blocks(job) < (uint64_t)c->gpu->multiprocessors * BLOCKS_TO_FILL)
+        job->team *= 2;
+    declare_tuned_work(c, p);
+}
+
+perflab_status tuned_run(perflab_case *c, const struct job *job)
+{
+    char kernel[32];
+    snprintf(kernel, sizeof kernel, "tuned_%u", job->bands.pairs);
+    return launch_after_angles(c, kernel, tuned_blocks(job), TUNED_BLOCK, job);
+}

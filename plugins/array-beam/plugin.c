@@ -1,0 +1,165 @@
+/* The gain of phased-array stations towards each source, at each time and frequency. */
+#include "problem.h"
+#include "variants.h"
+
+#include <inttypes.h>
+
+extern const unsigned char plain_fatbin[], tuned_fatbin[];
+
+#define PLAIN_TOLERANCE 2e-5
+#define FAST_TOLERANCE 1e-4
+#define PHASE_ROUNDINGS 8 /* what f32 can lose on the way to a phase, in units of roundoff */
+
+struct method {
+    void (*prepare)(perflab_case *c, struct job *job);
+    perflab_status (*run)(perflab_case *c, const struct job *job);
+    double tolerance;
+};
+
+#define COUNT_PARAM(name_, default_, help_, checks)                                                \
+    {                                                                                              \
+        .name = (name_), .type = PERFLAB_INT, .default_value = (default_), .help = (help_),        \
+        .min = 1, .max = 1e12, .check_values = (checks)                                            \
+    }
+
+static const perflab_param params[] = {
+    COUNT_PARAM("stations", "61", "phased arrays", "1, 3"),
+    COUNT_PARAM("times", "20", "time steps", "1, 3"),
+    COUNT_PARAM("sources", "150", "directions on the sky", "1, 7, 101"),
+    COUNT_PARAM("channels", "10", "frequencies", "1, 10, 19"),
+    COUNT_PARAM("elements", "500", "antennas in a station, on average", "1, 7, 401"),
+    {.name = "sky",
+     .type = PERFLAB_CHOICE,
+     .default_value = "field",
+     .help = "sources around the pointing and all above the horizon, or over the whole sphere",
+     .choices = "field, all",
+     .check_values = "field, all"},
+    {.name = "spacing",
+     .type = PERFLAB_CHOICE,
+     .default_value = "even",
+     .help = "of the channels; the fast variants gain from even ones",
+     .choices = "even, uneven",
+     .check_values = "even, uneven"},
+    {.name = "observation",
+     .type = PERFLAB_PATH,
+     .default_value = "",
+     .help = "a file to take the observation from, in place of all the above"},
+    {.name = "block",
+     .type = PERFLAB_INT,
+     .default_value = "128",
+     .help = "threads in a block",
+     .min = 1,
+     .max = 1024,
+     .flags = PERFLAB_TUNABLE,
+     .check_values = "33, 1024"},
+    {.name = "shared",
+     .type = PERFLAB_INT,
+     .default_value = "1",
+     .help = "1 stages the elements in shared memory",
+     .min = 0,
+     .max = 1,
+     .flags = PERFLAB_TUNABLE,
+     .check_values = "0, 1"},
+    {0},
+};
+
+static const perflab_module plain_module = {.image = plain_fatbin};
+static const perflab_module tuned_module = {.image = tuned_fatbin};
+
+static const perflab_variant variants[] = {
+    {.name = "cpu/naive",
+     .help = "plain loops, with the C library's sine and cosine for every term",
+     .data = &(const struct method){naive_prepare, naive_run, PLAIN_TOLERANCE}},
+    {.name = "cpu/simd",
+     .help = "vectors of sources, polynomials, and a recurrence across even channels",
+     .data = &(const struct method){simd_prepare, simd_run, FAST_TOLERANCE}},
+    {.name = "gpu/reduce",
+     .help = "a block of 32 threads an output, and a tree sum",
+     .module = &plain_module,
+     .data = &(const struct method){plain_prepare, reduce_run, PLAIN_TOLERANCE}},
+    {.name = "gpu/direct",
+     .help = "a thread an output",
+     .uses = "block, shared",
+     .module = &plain_module,
+     .data = &(const struct method){plain_prepare, direct_run, PLAIN_TOLERANCE}},
+    {.name = "gpu/tuned",
+     .help = "special-function and FMA units at once, and a recurrence across even channels",
+     .module = &tuned_module,
+     .data = &(const struct method){tuned_prepare, tuned_run, FAST_TOLERANCE}},
+    {0},
+};
+
+static const struct method *method_of(const perflab_case *c)
+{
+    return c->variant->data;
+}
+
+static perflab_status prepare(perflab_case *c)
+{
+    struct job *job = c->prepared = perflab_keep(c, sizeof *job);
+    PERFLAB_TRY(problem_job(c, job));
+    method_of(c)->prepare(c, job);
+    return PERFLAB_OK;
+}
+
+static perflab_status run(perflab_case *c)
+{
+    return method_of(c)->run(c, c->prepared);
+}
+
+/* With a user's file, a miss need not be the variant's fault. */
+static perflab_status explain_miss(perflab_case *c, struct mismatch worst, double tolerance)
+{
+    const struct problem *p = c->problem;
+    const struct observation *obs = &p->host.obs;
+    if (obs->gains) {
+        const double off = reference_error(obs, worst.output, obs->gains[worst.output]);
+        if (off > worst.error / 2) {
+            perflab_warn(c, "gain %" PRIu64 " of the file is itself %.2g from the definition",
+                         worst.output + 1, off);
+            return PERFLAB_OK;
+        }
+    }
+    if (worst.error <= PHASE_ROUNDINGS * perflab_roundoff(PERFLAB_F32) * p->largest_phase)
+        return perflab_decline(c,
+                               "phases reach %.0f radians, too large for f32: rounding them gives "
+                               "an error of %.2g, and the tolerance is %.2g",
+                               p->largest_phase, worst.error, tolerance);
+    return PERFLAB_OK;
+}
+
+static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
+{
+    struct problem *p = c->problem;
+    const struct mismatch worst = reference_compare(c, &p->reference, p->gains->host);
+    const bool full = p->reference.count == p->gains->count;
+    *verdict = (perflab_verdict){worst.error, method_of(c)->tolerance,
+                                 full ? PERFLAB_FULL : PERFLAB_SAMPLED};
+    if (p->from_file && worst.error > verdict->tolerance)
+        return explain_miss(c, worst, verdict->tolerance);
+    return PERFLAB_OK;
+}
+
+static perflab_status check_file(perflab_case *c, const char *param, const char *path)
+{
+    (void)param;
+    struct observation obs;
+    PERFLAB_TRY(problem_read(c, path, &obs));
+    observation_free(&obs);
+    return PERFLAB_OK;
+}
+
+PERFLAB_PLUGIN = {
+    PERFLAB_PLUGIN_HEADER,
+    .name = "array-beam",
+    .summary = "the gains of a radio telescope's phased arrays: a sine and a cosine for each term",
+    .item_name = "terms",
+    .params = params,
+    .variants = variants,
+    .setup = problem_setup,
+    .prepare = prepare,
+    .run_cpu = run,
+    .run_gpu = run,
+    .verify = verify,
+    .check_file = check_file,
+};

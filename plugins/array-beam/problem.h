@@ -1,0 +1,26 @@
+/* An observation in the core's buffers, and what follows from it. */
+#ifndef ARRAY_BEAM_PROBLEM_H
+#define ARRAY_BEAM_PROBLEM_H
+
+#include "reference.h"
+#include "sky.h"
+
+#include <perflab/plugin.h>
+
+struct problem {
+    struct job host; /* with offsets, and with the gains of a file that has them */
+    perflab_buffer *frequencies, *dates, *positions, *sites, *first, *elements, *gains;
+    uint64_t *risen; /* for each station: its sights above the horizon */
+    struct reference reference;
+    struct bands bands;
+    double largest_phase; /* a bound, in radians */
+    bool from_file;
+};
+
+perflab_status problem_setup(perflab_case *c);
+perflab_status problem_read(perflab_case *c, const char *path, struct observation *obs);
+
+/* The arguments of a call on the running variant's device, with scratch for the angles. */
+perflab_status problem_job(perflab_case *c, struct job *job);
+
+#endif

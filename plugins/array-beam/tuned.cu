@@ -1,0 +1,236 @@
+/* gpu/tuned. A block takes one station and a tile of sights, lists those above the horizon, and
+ * sums over the elements once for each channel or band of channels. */
+#include "fast.h"
+#include "kernels.cuh"
+
+constexpr unsigned STAGE_GROUPS = 64; /* between two carries */
+constexpr int RESIDENT_BLOCKS = 5;    /* on a multiprocessor, which caps the registers */
+
+static __device__ wave scaled(wave q, float factor)
+{
+    return {q.x * factor, q.y * factor, q.z * factor};
+}
+
+static __device__ wave wave_at(const ray &ray, float detuning)
+{
+    return {ray.base.x + detuning * ray.slope.x, ray.base.y + detuning * ray.slope.y,
+            ray.base.z + detuning * ray.slope.z};
+}
+
+static __device__ float magnitude(float re, float im)
+{
+    return sqrtf(re * re + im * im);
+}
+
+/* One channel. The special-function units would idle the FMA units half the time, so those take
+ * a share of the terms with polynomials. */
+struct one_channel {
+    static constexpr int CHANNELS = 1, SIGHTS = CHANNEL_SIGHTS, GROUP = CHANNEL_GROUP, SUMS = 4;
+    wave turns, radians;
+
+    __device__ void aim(const job &job, const ray &ray, uint64_t channel)
+    {
+        turns = wave_at(ray, detuning(&job, channel));
+        radians = scaled(turns, (float)TURN);
+    }
+
+    __device__ void add(element p, bool by_polynomial, float *sum) const
+    {
+        if (by_polynomial) {
+            const float phase = phase_of(turns, p), r = FRACTION(phase), w = r * r;
+            const float sine = SIN_PI(r, w);
+            sum[2] += sine * sine;
+            sum[3] += sine * COS_PI(w);
+        } else {
+            const float phase = phase_of(radians, p);
+            sum[0] += __cosf(phase);
+            sum[1] += __sinf(phase);
+        }
+    }
+
+    static __device__ void finish(const float *sum, uint64_t elements, float *lengths)
+    {
+        lengths[0] = magnitude(sum[0] + ((float)polynomial_terms(elements) - 2 * sum[2]),
+                               sum[1] + 2 * sum[3]);
+    }
+};
+
+/* Evenly spaced channels, across which an element's phase advances in steps of b. Multiplying a
+ * channel's phasor by 2 cos(jb) gives the sum of the phasors j channels below and j above it. So
+ * the two middle channels and one real factor for each j yield every channel of the band. */
+template <int PAIRS> struct band {
+    static constexpr int CHANNELS = 2 * PAIRS, SUMS = 4 * PAIRS;
+    static constexpr int SIGHTS = BAND_SIGHTS, GROUP = BAND_GROUP;
+    wave lower, step;
+
+    __device__ void aim(const job &job, const ray &ray, uint64_t channel)
+    {
+        lower = scaled(wave_at(ray, detuning(&job, channel + PAIRS - 1)), (float)TURN);
+        step = scaled(ray.slope, (float)(TURN * job.bands.step));
+    }
+
+    __device__ void add(element p, bool, float *sum) const
+    {
+        const float phase = phase_of(lower, p), b = phase_of(step, p);
+        const float re = __cosf(phase), im = __sinf(phase), cosine = __cosf(b), sine = __sinf(b);
+        const float middle[4] = {re, im, re * cosine - im * sine, im * cosine + re * sine};
+        float factor[PAIRS] = {2, 2 * cosine};
+#pragma unroll
+        for (int j = 2; j < PAIRS; j++)
+            factor[j] = NEXT_FACTOR(factor, j);
+#pragma unroll
+        for (int k = 0; k < SUMS; k++)
+            sum[k] += k < 4 ? middle[k] : middle[k % 4] * factor[k / 4];
+    }
+
+    /* Works outwards, taking away the channel that lies j steps the other way. */
+    static __device__ void finish(float *sum, uint64_t, float *lengths)
+    {
+#pragma unroll
+        for (int k = 4; k < SUMS; k++)
+            sum[k] -= sum[(k - 4) ^ 2];
+#pragma unroll
+        for (int j = 0; j < PAIRS; j++) {
+            lengths[PAIRS - 1 - j] = magnitude(sum[4 * j], sum[4 * j + 1]);
+            lengths[PAIRS + j] = magnitude(sum[4 * j + 2], sum[4 * j + 3]);
+        }
+    }
+};
+
+/* One thread's sums for its few sights. The `team` threads that share them take turns at groups
+ * of elements, which keeps the GPU full when there are few sights. */
+template <typename Method> struct sums {
+    Method method[Method::SIGHTS];
+    float part[Method::SIGHTS][Method::SUMS] = {}, total[Method::SIGHTS][Method::SUMS] = {};
+
+    __device__ void add(element p, bool by_polynomial)
+    {
+#pragma unroll
+        for (int i = 0; i < Method::SIGHTS; i++)
+            method[i].add(p, by_polynomial, part[i]);
+    }
+
+    __device__ void add_stage(const element *stage, unsigned count, unsigned team)
+    {
+        const unsigned member = threadIdx.x & (team - 1), whole = count - count % Method::GROUP;
+#pragma unroll 1
+        for (const element *group = stage + member * Method::GROUP; group < stage + whole;
+             group += team * Method::GROUP) {
+#pragma unroll
+            for (int e = 0; e < Method::GROUP; e++)
+                add(group[e], e % POLYNOMIAL_PERIOD == 0);
+        }
+#pragma unroll 1
+        for (unsigned e = whole + member; e < count; e += team)
+            add(stage[e], false);
+#pragma unroll
+        for (int i = 0; i < Method::SIGHTS; i++)
+#pragma unroll
+            for (int k = 0; k < Method::SUMS; k++)
+                carry(total[i][k], part[i][k]);
+    }
+
+    __device__ void join(unsigned team)
+    {
+#pragma unroll 1
+        for (unsigned distance = 1; distance < team; distance *= 2)
+#pragma unroll
+            for (int i = 0; i < Method::SIGHTS; i++)
+#pragma unroll
+                for (int k = 0; k < Method::SUMS; k++)
+                    total[i][k] += __shfl_xor_sync(~0U, total[i][k], distance);
+    }
+};
+
+/* The sights of a tile that are above the horizon, packed so that whole warps can rest. */
+template <int SIZE> struct sight_list {
+    ray rays[SIZE];
+    unsigned places[SIZE]; /* in the tile */
+    unsigned count;
+
+    __device__ void gather(const job &job, uint64_t station, uint64_t first_sight, unsigned tile)
+    {
+        if (threadIdx.x == 0)
+            count = 0;
+        __syncthreads();
+        for (unsigned place = threadIdx.x; place < tile; place += TUNED_BLOCK) {
+            const uint64_t sight = first_sight + place, time = sight / job.obs.sources;
+            if (time >= job.obs.times)
+                break;
+            const direction s = direction_of(&job, station, time, sight % job.obs.sources);
+            if (s.z < 0) {
+                store_zeros(&job, sight, station);
+                continue;
+            }
+            const unsigned slot = atomicAdd(&count, 1);
+            rays[slot] = ray_of(&job, station, time, s);
+            places[slot] = place;
+        }
+        __syncthreads();
+    }
+};
+
+template <typename Method> static __device__ void sum_tile(const job &job)
+{
+    constexpr int SIGHTS = Method::SIGHTS, STAGE = STAGE_GROUPS * Method::GROUP;
+    __shared__ element stage[STAGE];
+    __shared__ sight_list<TUNED_BLOCK * SIGHTS> list;
+
+    /* Neighbouring blocks take neighbouring stations, so their stores merge in the L2 cache. */
+    const unsigned tile = TUNED_BLOCK * SIGHTS / job.team;
+    const uint64_t station = block_number() % job.obs.stations;
+    const uint64_t first_sight = block_number() / job.obs.stations * tile;
+    list.gather(job, station, first_sight, tile);
+    const unsigned listed = list.count;
+    if (listed == 0)
+        return;
+
+    /* Warps are rotated, so that the resting ones do not all belong to one scheduler. */
+    const unsigned thread = (threadIdx.x + 32 * blockIdx.x) % TUNED_BLOCK;
+    const unsigned slot = thread / job.team * SIGHTS;
+    const bool warp_works = (thread & ~31U) / job.team * SIGHTS < listed;
+    const uint64_t first = job.obs.first[station], elements = job.obs.first[station + 1] - first;
+    const float weight = 1 / (float)elements;
+
+    for (uint64_t channel = 0; channel < job.obs.channels; channel += Method::CHANNELS) {
+        sums<Method> sum;
+#pragma unroll
+        for (int i = 0; i < SIGHTS; i++)
+            sum.method[i].aim(job, list.rays[min(slot + i, listed - 1)], channel);
+        for (uint64_t start = 0; start < elements; start += STAGE) {
+            const unsigned count = min(elements - start, (uint64_t)STAGE);
+            stage_elements(stage, job.elements + first + start, count);
+            if (warp_works)
+                sum.add_stage(stage, count, job.team);
+        }
+        sum.join(job.team);
+#pragma unroll
+        for (int i = 0; i < SIGHTS; i++) {
+            if (slot + i >= listed || thread % job.team != 0)
+                break;
+            float *gains = gain_at(&job, first_sight + list.places[slot + i], channel, station);
+            float lengths[Method::CHANNELS];
+            Method::finish(sum.total[i], elements, lengths);
+#pragma unroll
+            for (int j = 0; j < Method::CHANNELS; j++)
+                if (channel + j < job.obs.channels)
+                    gains[j * job.obs.stations] = weight * lengths[j];
+        }
+    }
+}
+
+#define TUNED_KERNEL(pairs, Method)                                                                \
+    extern "C" __global__ void __launch_bounds__(TUNED_BLOCK, RESIDENT_BLOCKS)                     \
+        tuned_##pairs(const job job)                                                               \
+    {                                                                                              \
+        sum_tile<Method>(job);                                                                     \
+    }
+
+TUNED_KERNEL(0, one_channel)
+TUNED_KERNEL(2, band<2>)
+TUNED_KERNEL(3, band<3>)
+TUNED_KERNEL(4, band<4>)
+TUNED_KERNEL(5, band<5>)
+TUNED_KERNEL(6, band<6>)
+TUNED_KERNEL(7, band<7>)
+TUNED_KERNEL(8, band<8>)
