@@ -153,7 +153,6 @@ static enum exit_status check(const struct arguments *arguments)
     struct device_choice device;
     if (!device_choice_read(option_value(arguments, "device"), &device))
         return EXIT_BAD_INPUT;
-    signals_catch();
     signals_exit_at_once();
     struct names folders = {0};
     char *name = name_and_folder(arguments->operands.items[0], &folders);

@@ -5,19 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak run_command
-#pragma weak list_command
-#pragma weak machine_command
-#pragma weak show_command
-#pragma weak plot_command
-#pragma weak report_command
-#pragma weak export_command
-#pragma weak compare_command
-#pragma weak new_command
-#pragma weak check_command
-#pragma weak merge_command
-#pragma weak submit_command
-
 static const struct command *const commands[] = {
     &run_command,  &list_command,   &machine_command, &show_command,
     &plot_command, &report_command, &export_command,  &compare_command,
@@ -31,8 +18,7 @@ static void print_overview(FILE *to)
           "commands:\n",
           to);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nEach command takes --help. To begin: perflab run configs/roofline.ini\n", to);
 }
 
@@ -52,13 +38,12 @@ static enum exit_status dispatch(int argc, char **argv)
         return EXIT_FINE;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i] && text_equal(commands[i]->name, word))
+        if (text_equal(commands[i]->name, word))
             return command_main(commands[i], argc - 1, argv + 1);
 
     struct names known = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            names_add(&known, commands[i]->name);
+        names_add(&known, commands[i]->name);
     const char *nearest = names_nearest(&known, word);
     if (nearest)
         complain("there is no command '%s'; did you mean '%s'?", word, nearest);

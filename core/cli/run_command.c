@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak publish_folder
-
 enum {
     MOST_SHARDS = 100000,
     OLDEST_CHIP = 50,
@@ -115,8 +113,7 @@ static enum exit_status measure(const struct plan *plan, const struct run_option
     signals_catch();
     enum exit_status status = run_plan(plan, options, &folder);
     signals_exit_at_once();
-    if (folder && !interrupted() &&
-        !(with_charts && publish_folder ? publish_folder(folder) : print_table(folder)))
+    if (folder && !interrupted() && !(with_charts ? publish_folder(folder) : print_table(folder)))
         status = EXIT_CASE_FAILED;
     free(folder);
     return status;

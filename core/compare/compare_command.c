@@ -3,8 +3,6 @@
 #include "plan/quantity.h"
 #include "util/memory.h"
 
-#pragma weak compare_live
-
 static const struct gate default_gate = {.threshold = 0.05, .cpu_floor = 0.10, .gpu_floor = 0.03};
 
 /* Leaves `share` alone if the option was not given. */

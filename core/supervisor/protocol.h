@@ -3,11 +3,12 @@
 #ifndef PERFLAB_SUPERVISOR_PROTOCOL_H
 #define PERFLAB_SUPERVISOR_PROTOCOL_H
 
-#include "util/files.h"
-
+#include <errno.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 enum {
     WORKER_CHANNEL = 3 /* the worker's descriptor for it */
@@ -19,9 +20,12 @@ static inline bool protocol_send(int channel, const json_t *message)
     const size_t length = line ? strlen(line) : 0;
     if (line)
         line[length] = '\n';
-    const bool sent = line && write_all(channel, line, length + 1);
+    size_t sent = 0;
+    for (ssize_t part = 0; line && sent <= length && (part >= 0 || errno == EINTR);
+         sent += part > 0 ? (size_t)part : 0)
+        part = send(channel, line + sent, length + 1 - sent, MSG_NOSIGNAL);
     free(line);
-    return sent;
+    return sent > length;
 }
 
 #endif

@@ -46,15 +46,6 @@ json_t *run_measure(struct run *run, const struct plan_case *one, json_t *reques
     return reply;
 }
 
-static bool has_warning(const json_t *record, const char *warning)
-{
-    const json_t *warnings = json_object_get(record, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        if (text_equal(json_string_value(json_array_get(warnings, i)), warning))
-            return true;
-    return false;
-}
-
 static double median_seconds(const json_t *record)
 {
     return get_number(json_object_get(record, "seconds"), "median");
@@ -63,7 +54,7 @@ static double median_seconds(const json_t *record)
 /* What fits in the cache may beat the memory roof, but never the arithmetic one. */
 static bool is_above_roof(const json_t *ceiling, const json_t *record)
 {
-    const struct work work = {has_warning(record, "cache-resident") ? 0
+    const struct work work = {reply_warns(record, "cache-resident") ? 0
                                                                     : get_number(record, "bytes"),
                               get_number(record, "executed_ops"), get_text(record, "unit")};
     return roof_of(ceiling, work, median_seconds(record)).share > ABOVE_ROOF;

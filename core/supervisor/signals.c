@@ -33,7 +33,7 @@ static void handle_interrupts(void (*handler)(int))
 void signals_catch(void)
 {
     handle_interrupts(note);
-    /* A dead worker or a file size limit then shows as a failed write. */
+    /* A closed pipe or a file size limit then shows as a failed write. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }

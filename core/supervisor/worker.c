@@ -40,6 +40,15 @@ bool reply_failed(const json_t *reply)
     return reply && !reply_is_ok(reply) && !text_equal(get_text(reply, "status"), "skipped");
 }
 
+bool reply_warns(const json_t *reply, const char *warning)
+{
+    const json_t *warnings = json_object_get(reply, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (text_equal(json_string_value(json_array_get(warnings, i)), warning))
+            return true;
+    return false;
+}
+
 static _Noreturn void become_worker(int channel, const char *plugin, pid_t supervisor)
 {
     /* The worker counts and pins its own threads. */
@@ -205,7 +214,7 @@ json_t *worker_receive(struct worker *worker, double timeout)
         return hearing == HEARD_DEATH ? explain_death(worker) : explain_silence(worker, timeout);
     if (!reply)
         reply = reply_new("crashed", "the worker's reply was garbled");
-    if (reply_failed(reply))
+    if (reply_failed(reply) || reply_warns(reply, "fp-mode"))
         worker_kill(worker);
     return reply;
 }

@@ -16,7 +16,8 @@ struct worker {
 void worker_send(struct worker *worker, const char *plugin, const char *ask, json_t *request);
 
 /* The reply, or one made here for a crash or a timeout; NULL only when interrupted. After any
- * failure the process is ended, since heap damage and CUDA errors outlive their case. */
+ * failure the process is ended, since heap damage and CUDA errors outlive their case. So does a
+ * changed floating-point mode. */
 json_t *worker_receive(struct worker *worker, double timeout);
 
 /* Both steps. `request` may be NULL, and stays the caller's. */
@@ -31,5 +32,6 @@ json_t *reply_new(const char *status, const char *message);
 /* These take NULL, and records too. */
 bool reply_is_ok(const json_t *reply);
 bool reply_failed(const json_t *reply);
+bool reply_warns(const json_t *reply, const char *warning);
 
 #endif
