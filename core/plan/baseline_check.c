@@ -93,6 +93,7 @@ static bool is_set_in(const struct experiment *experiment, const char *key)
     return experiment->is_set[slot_named(experiment->plugin, key)];
 }
 
+/* Within a plugin, a parameter that neither side sets follows from those that one does. */
 static struct names remaining_keys(const struct check *check)
 {
     struct names theirs = common_keys(check->reader.plan, check->target);
@@ -102,7 +103,8 @@ static struct names remaining_keys(const struct check *check)
     drop_bound_keys(&shared, &check->baseline, check->target->plugin);
     struct names keys = {0};
     for (size_t i = 0; i < shared.count; i++)
-        if (is_set_in(check->own, shared.items[i]) || is_set_in(check->target, shared.items[i]))
+        if (check->own->plugin != check->target->plugin || is_set_in(check->own, shared.items[i]) ||
+            is_set_in(check->target, shared.items[i]))
             names_add(&keys, shared.items[i]);
     names_free(&shared);
     names_free(&theirs);
@@ -115,19 +117,46 @@ static int compare_signatures(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* A key that the other plugin sweeps and this one lacks would leave a case several partners. */
+static bool check_single_partner(const struct check *check, const uint64_t *signatures,
+                                 size_t partner)
+{
+    const struct plugin_info *plugin = check->target->plugin;
+    const struct plan_case *first = &check->cases[partner];
+    for (size_t slot = 0; slot < plugin->param_count; slot++) {
+        const char *name = plugin->params[slot].name;
+        if (!is_problem_slot(plugin, slot) || !check->target->is_set[slot] ||
+            !first->variant->uses[slot] || plugin_info_param(check->own->plugin, name) >= 0)
+            continue;
+        for (size_t i = partner; i < check->target->case_count; i++)
+            if (check->fits[i] && signatures[i] == signatures[partner] &&
+                check->cases[i].variant == first->variant &&
+                check->cases[i].values[slot].integer != first->values[slot].integer)
+                return REFUSE(&check->reader,
+                              "[experiment %s] sweeps %s, which %s does not have; choose one "
+                              "with %s=VALUE",
+                              check->target->name, name, check->own->plugin->name, name);
+    }
+    return true;
+}
+
 static bool check_partners(const struct check *check)
 {
+    const size_t own_count = check->own->case_count, their_count = check->target->case_count;
     struct names keys = remaining_keys(check);
     uint64_t *own = signatures_of(check->reader.plan, check->own, &keys);
     uint64_t *theirs = signatures_of(check->reader.plan, check->target, &keys);
-    qsort(own, check->own->case_count, sizeof *own, compare_signatures);
-    bool matched = false;
-    for (size_t i = 0; !matched && i < check->target->case_count; i++)
-        matched = check->fits[i] &&
-                  bsearch(&theirs[i], own, check->own->case_count, sizeof *own, compare_signatures);
+    qsort(own, own_count, sizeof *own, compare_signatures);
+    size_t partner = 0;
+    while (partner < their_count &&
+           !(check->fits[partner] &&
+             bsearch(&theirs[partner], own, own_count, sizeof *own, compare_signatures)))
+        partner++;
     char *list = names_join(&keys, ", ");
-    if (!matched)
-        (void)REFUSE(&check->reader,
+    const bool matched =
+        partner < their_count
+            ? check_single_partner(check, theirs, partner)
+            : REFUSE(&check->reader,
                      "matches nothing: no case of [experiment %s] agrees with one here on %s; "
                      "add KEY=VALUE for a key that is meant to differ",
                      check->target->name, list);

@@ -5,6 +5,8 @@
 #include "plan/words.h"
 #include "util/memory.h"
 
+#include <stdlib.h>
+
 /* Each returns NULL, or a phrase that says what is wrong with the text. */
 typedef const char *setting_reader(const char *text, struct settings *settings);
 
@@ -157,15 +159,15 @@ struct settings read_settings(const struct section *section, struct diagnostics 
         const struct entry *entry = keys[i].read ? section_find(section, keys[i].name) : NULL;
         if (!entry)
             continue;
-        struct names items = split_list(entry->value, false);
-        const char *why = keys[i].read(items.count == 1 ? items.items[0] : entry->value, &settings);
-        if (!items.count)
+        char *text = single_item(entry->value);
+        const char *why = keys[i].read(text, &settings);
+        if (!*text)
             diagnose(diagnostics, entry->place, entry->key, "has no value");
         else if (why && strstr(entry->value, ", "))
             diagnose(diagnostics, entry->place, entry->key, "takes one value, not a list");
         else if (why)
             diagnose(diagnostics, entry->place, entry->key, "'%.80s' %s", entry->value, why);
-        names_free(&items);
+        free(text);
     }
     settings.measure_energy |= settings.tune_energy;
     return settings;

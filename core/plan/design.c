@@ -51,7 +51,10 @@ static void read_variants(struct planner *planner, struct design *design)
 {
     const struct plugin_info *plugin = design->experiment->plugin;
     const struct entry *entry = section_find(design->section, "variants");
-    if (!entry || strcasecmp(entry->value, "all") == 0) {
+    char *only = single_item(entry ? entry->value : "all");
+    const bool all = strcasecmp(only, "all") == 0;
+    free(only);
+    if (!entry || all) {
         for (size_t v = 0; v < plugin->variant_count; v++)
             add_variant(design->experiment, v);
         return;

@@ -212,7 +212,7 @@ struct expression *expression_parse(const struct entry *entry, struct diagnostic
     expression->place = entry->place;
     struct parser parser = {.expression = expression, .at = entry->value};
     parse_from(&parser, OF_OR);
-    if (*skip_blanks(parser.at))
+    if (*skip_blanks(parser.at) && !text_equal(skip_blanks(parser.at), ","))
         expected(&parser, "an operator");
     if (!parser.error)
         return expression;

@@ -65,18 +65,24 @@ static struct piece next_piece(struct line_reader *reader)
     return (struct piece){0};
 }
 
-/* A line that grows piece by piece. */
+/* A line that grows piece by piece. It is never empty, and never ends in a blank. */
 struct joined {
     char *text;
     size_t length;
 };
 
-static void join(struct joined *line, const char *text, size_t length)
+static void trim_end(struct joined *line)
 {
-    for (size_t i = 0; i < length; i++)
-        *APPEND(line->text, line->length) = text[i];
-    while (line->length && is_one_of(line->text[line->length - 1], BLANKS))
+    while (line->length > 1 && is_one_of(line->text[line->length - 1], BLANKS))
         line->length--;
+}
+
+static void join(struct joined *line, char first, const char *rest, size_t length)
+{
+    *APPEND(line->text, line->length) = first;
+    for (size_t i = 0; i < length; i++)
+        *APPEND(line->text, line->length) = rest[i];
+    trim_end(line);
 }
 
 static bool ends_in_backslash(const struct joined *line)
@@ -111,9 +117,8 @@ static void join_continuations(struct line_reader *reader, const struct piece *f
         if (more) {
             *reader = ahead;
             line->length -= ends_in_backslash(line);
-            if (!is_one_of(line->text[line->length - 1], BLANKS))
-                *APPEND(line->text, line->length) = ' ';
-            join(line, next.text, length_before_comment(next.text, prose));
+            trim_end(line);
+            join(line, ' ', next.text, length_before_comment(next.text, prose));
         } else if (could_be_binding(first, &next)) {
             diagnose(reader->diagnostics, ahead.place, NULL,
                      "'%.80s' could be a key or part of the baseline above; move it up to that "
@@ -134,7 +139,8 @@ char *next_line(struct line_reader *reader, struct place *start)
     const bool prose = key && holds_prose(first.text);
     const size_t head = key ? key + 1 : 0;
     struct joined line = {0};
-    join(&line, first.text, head + length_before_comment(first.text + head, prose));
+    const size_t length = head + length_before_comment(first.text + head, prose);
+    join(&line, first.text[0], first.text + 1, length - 1);
     if (key)
         join_continuations(reader, &first, &line, prose);
     APPEND(line.text, line.length);

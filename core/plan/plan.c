@@ -20,10 +20,14 @@ struct plan_storage {
     char *config_text;
 };
 
-static const struct plugin_info *find_plugin(const struct plugin_source *source, const char *name)
+static const struct plugin_info *find_plugin(const struct plugin_source *source, const char *typed)
 {
+    char *name = single_item(typed);
     const long listed = names_find_any_case(source->names, name);
-    return source->find(source->context, listed < 0 ? name : source->names->items[listed]);
+    const struct plugin_info *plugin =
+        source->find(source->context, listed < 0 ? name : source->names->items[listed]);
+    free(name);
+    return plugin;
 }
 
 static const struct plugin_info *plugin_of(const struct planner *planner,

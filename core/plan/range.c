@@ -29,7 +29,8 @@ static bool read_step(const struct value_reader *reader, const char *text, struc
         return REFUSE(reader, "the step '%.80s' %s", text, why ? why : "must be above 0");
     if (range->whole) {
         const uint64_t span = (uint64_t)range->last.integer - (uint64_t)range->first.integer;
-        range->count = count_from(span / (uint64_t)range->step.integer);
+        const uint64_t intervals = span / (uint64_t)range->step.integer;
+        range->count = count_from(intervals);
     } else {
         const long double span = (long double)range->last.real - range->first.real;
         range->count = count_from(span / range->step.real + slack);

@@ -109,3 +109,11 @@ struct names split_list(const char *text, bool brackets)
     }
     return items;
 }
+
+char *single_item(const char *text)
+{
+    struct names items = split_list(text, false);
+    char *item = items.count == 1 ? unquoted_copy(items.items[0]) : copy_text(text);
+    names_free(&items);
+    return item;
+}

@@ -30,4 +30,7 @@ char *quoted_copy(const char *text);
  * With `brackets`, a comma inside ( ) does not divide. */
 struct names split_list(const char *text, bool brackets);
 
+/* The item of a list of one, without its quotes or its comma; any other text as it is. */
+char *single_item(const char *text);
+
 #endif

@@ -29,7 +29,8 @@ static void every_spelling_gives_the_same_plan(void **state)
         "n = 8, 16 ;note, 32\nprecision = f64 ; it's\nmax-time = 2s\t# 'note'",
         "[experiment \"a\"]\nplugin = \"mm\"\nvariants = 'cpu/blas'\nn = \"8, 16\" ; note\n"
         "precision = \"f64\", 'f64'\nmax-time = \"2s\"",
-        MM "variants = cpu/blas,\nn = 8, 16,\nprecision = f64 ,\nmax-time = 2s,",
+        "[experiment a]\nplugin = mm,\nvariants = all,\nwhere = variant == 'cpu/blas',\n"
+        "n = 8, 16,\nprecision = f64 ,\nmax-time = 2s,",
         MM "variants =\n  cpu/blas\nn = 8, ; note\n\n; note\n16,\nprecision = f64\nmax-time = 2s",
         MM "variants = cpu/blas\nn = 8..32 \\\ntimes 2\nwhere = n < 9 or\n  n == 16\n"
            "precision = f64\nmax-time = 2s",

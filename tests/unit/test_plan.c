@@ -168,6 +168,8 @@ static void a_baseline_that_can_match_nothing_is_refused(void **state)
     assert_refused(MM "baseline = cpu/blas cpu/naive", "not of the form");
     assert_refused(MM "n = 1, 2\n[experiment b]\nplugin = one\nn = 3\nbaseline = a:gpu/lib",
                    "agrees with one here on n");
+    assert_refused(MM "m = 1, 2\n[experiment b]\nplugin = one\nbaseline = a:gpu/lib",
+                   "sweeps m, which one does not have");
 }
 
 static void overrides_replace_keys(void **state)

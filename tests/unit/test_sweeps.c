@@ -185,7 +185,7 @@ static void any_product_holds_each_case_once(void **state)
         for (int i = 1; i <= n; i++)
             for (int j = 1; j <= m; j++)
                 problems += i * j <= bound;
-        const size_t each = (size_t)(1 + threads + blocks + 1);
+        const size_t each = 1 + (size_t)threads + (size_t)blocks + 1;
         assert_int_equal(plan->case_count, problems * each);
         for (size_t i = 0; i < plan->case_count; i++) {
             assert_int_equal(plan->cases[i].problem, i / each);
