@@ -3,8 +3,6 @@
 #include "present/present.h"
 #include "report/publish.h"
 
-#pragma weak publish_folder
-
 enum exit_status conclude(const char *folder, bool publish)
 {
     struct results *results = results_read(folder, NULL);
@@ -12,9 +10,8 @@ enum exit_status conclude(const char *folder, bool publish)
         return EXIT_CASE_FAILED;
     bool failed = false;
     for (size_t i = 0; i < results->record_count; i++)
-        failed |=
-            results->records[i].phase != PHASE_SEARCH && status_failed(results->records[i].status);
-    if (publish && publish_folder) {
+        failed |= status_failed(results->records[i].status);
+    if (publish) {
         failed |= !publish_folder(folder);
     } else {
         struct study *study = study_new(results);

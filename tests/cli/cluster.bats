@@ -82,6 +82,18 @@ EOF
     all_ok 2
 }
 
+@test "merged searches keep their trials, and their winners can be run" {
+    printf '[experiment a]\nplugin = tunable\nvariants = cpu/tuned\nbest = 1..3\ntune.x = 1..3\n' >sweep.ini
+    run_shards 2 --quick --set a.cache=hot
+    run -0 perflab merge --out out s1 s2 --no-charts
+    same "$(records length)" "$(cat s[12]/cases.jsonl | wc -l)"
+    same "$(records 'map(select(.phase == "final") | .params.best)')" '[1,2,3]'
+    run -0 --separate-stderr perflab run out/winners.ini --dry-run "${BRIEFLY[@]}"
+    same "${#lines[@]}" 3
+    rm -r out s2/winners.ini
+    refused "s2 has no winners.ini" s1 s2
+}
+
 @test "merge names missing, doubled and unfinished shards together" {
     run_shards 4
     cp -r s1 copy
