@@ -44,7 +44,7 @@ const char *build_accuracy(struct subject *subject)
         for (size_t i = 0; i < track->picks.count; i++) {
             const struct outcome *outcome = track->picks.items[i]->outcome;
             const struct interval y = measure_of(measure, outcome, false);
-            series_add(series, (struct point){outcome->record->error, y.median, y.low, y.high});
+            series_append(series, (struct point){outcome->record->error, y.median, y.low, y.high});
         }
     }
     add_track_legend(figure, &tracks, MARK_POINTS);

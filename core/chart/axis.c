@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Below this, a log axis has labels at 2 and 5 too. */
-#define FEW_DECADES 2.5
+#define FEW_DECADES 3
 
 bool is_drawable(double value)
 {

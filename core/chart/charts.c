@@ -253,7 +253,9 @@ static struct vocabulary vocabulary_of(const struct maker *maker)
     for (size_t i = 0; i < sources->count; i++) {
         const struct study *study = sources->studies[i];
         for (size_t j = 0; j < study->results->outline->experiment_count; j++)
-            names_add(&known.experiments, study->results->outline->experiments[j].name);
+            add_once(&known.experiments, study->results->outline->experiments[j].name);
+        for (size_t j = 0; j < study->part_count; j++)
+            add_once(&known.experiments, study->parts[j].experiment->name);
         for (size_t j = 0; j < study->outcome_count; j++) {
             add_field_names(&keys, &study->outcomes[j].record->params);
             add_field_names(&keys, &study->outcomes[j].record->tuning);

@@ -12,7 +12,7 @@ struct series *figure_add_series(struct figure *figure, const char *label, struc
     return series;
 }
 
-void series_add(struct series *series, struct point point)
+void series_append(struct series *series, struct point point)
 {
     *APPEND(series->points, series->point_count) = point;
 }

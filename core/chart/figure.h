@@ -94,7 +94,7 @@ struct figure {
 
 struct series *figure_add_series(struct figure *figure, const char *label, struct look look,
                                  enum mark mark);
-void series_add(struct series *series, struct point point);
+void series_append(struct series *series, struct point point);
 void figure_add_legend(struct figure *figure, const char *label, struct look look, enum mark mark);
 void figure_note(struct figure *figure, const char *format, ...) PRINTF_LIKE(2);
 

@@ -24,3 +24,6 @@ libcore_a_SOURCES += \
 	core/chart/tracks.c core/chart/tracks.h \
 	core/chart/tuning.c \
 	core/chart/typeset.c core/chart/typeset.h
+
+UNIT_TESTS += tests/unit/test_chart_layout tests/unit/test_chart_text
+EXTRA_DIST += bench/charts.sh

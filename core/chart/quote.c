@@ -12,10 +12,10 @@ enum {
     LONGEST_STEM = 100
 };
 
-/* gnuplot's SVG writer copies "&#x" and "&amp;" through as markup. */
-static bool starts_entity(const char *at)
+/* gnuplot's SVG writer copies these through, and XML reads them as markup. */
+static bool starts_markup(const char *at)
 {
-    return starts_with(at, "&#x") || starts_with(at, "&amp;");
+    return starts_with(at, "&#x") || starts_with(at, "&amp;") || starts_with(at, "]]>");
 }
 
 char *quote_for_gnuplot(const char *text)
@@ -30,7 +30,7 @@ char *quote_for_gnuplot(const char *text)
             to += sprintf(to, *at < 64 ? "\\%04o" : "\\%03o", (unsigned)*at);
         else
             *to++ = *at;
-        if (starts_entity(at))
+        if (starts_markup(at))
             to = stpcpy(to, zero_width_non_joiner);
     }
     *to = '"';

@@ -39,7 +39,7 @@ const char *build_roofline(struct subject *subject)
         track->lacks_x = false;
         struct series *series = figure_add_series(figure, track->label, track->look, mark);
         for (size_t i = 0; i < track->picks.count; i++)
-            series_add(series, point_of(track->picks.items[i]->outcome));
+            series_append(series, point_of(track->picks.items[i]->outcome));
     }
     add_track_legend(figure, &tracks, mark);
     tracks_free(&tracks);

@@ -71,8 +71,8 @@ static void add_point(struct figure *figure, const struct item *item, double row
     for (size_t i = 0; i < figure->series_count && !series; i++)
         if (text_equal(figure->series[i].label, label))
             series = &figure->series[i];
-    series_add(series ? series : figure_add_series(figure, label, look, mark),
-               (struct point){item->value.median, row, item->value.low, item->value.high});
+    series_append(series ? series : figure_add_series(figure, label, look, mark),
+                  (struct point){item->value.median, row, item->value.low, item->value.high});
 }
 
 static void add_bars(struct figure *figure, const struct listing *listing, enum mark mark)

@@ -8,6 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    MOST_MARKERS = 64 /* on a line */
+};
+
 struct writer {
     struct phrase *to;
     const struct figure *figure;
@@ -259,10 +263,23 @@ static const char *drawn_as(struct writer *writer, struct look look, enum mark m
     }
 }
 
+/* Markers and whiskers would merge into a smear, and cost most of the time to draw. */
+static bool is_dense(const struct series *series)
+{
+    return series->mark == MARK_LINE && series->point_count > MOST_MARKERS;
+}
+
 static void plot_intervals(struct writer *writer, size_t index, const char *colour)
 {
     const struct series *series = &writer->figure->series[index];
-    if (has_intervals(series) && series->mark != MARK_LEVEL)
+    if (!has_intervals(series) || series->mark == MARK_LEVEL)
+        return;
+    if (is_dense(series))
+        add_plot(writer,
+                 "$series%zu using 1:3:4 with filledcurves lc rgb %s \\\n"
+                 "            fs transparent solid 0.25 noborder notitle",
+                 index + 1, colour);
+    else
         add_plot(writer,
                  "$series%zu using 1:2:3:4 with %cerrorbars lc rgb %s lw thin_width pt -1 notitle",
                  index + 1, writer->figure->sideways ? 'x' : 'y', colour);
@@ -281,7 +298,8 @@ static void plot_series(struct writer *writer, size_t index)
         plot_intervals(writer, index, "'black'");
     } else {
         plot_intervals(writer, index, pooled(&writer->pool, "colour(%d)", series->look.number));
-        add_plot(writer, "$series%zu using 1:2 with %s notitle", index + 1, style);
+        add_plot(writer, "$series%zu using 1:2 with %s%s notitle", index + 1, style,
+                 is_dense(series) ? " pointnumber 12" : "");
     }
 }
 

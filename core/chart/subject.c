@@ -136,9 +136,8 @@ void note_intervals(struct subject *subject)
             *(outcome->round_count > 1 ? &between : &within) = true;
     }
     if (within || between)
-        figure_note(subject->figure, "Whiskers: 95%% intervals %s%s%s.",
-                    within ? "within one process" : "", within && between ? " or " : "",
-                    between ? "between rounds" : "");
+        figure_note(subject->figure, "95%% intervals %s%s%s.", within ? "within one process" : "",
+                    within && between ? " or " : "", between ? "between rounds" : "");
 }
 
 static void list_status(struct subject *subject, enum case_status status)

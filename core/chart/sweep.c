@@ -20,7 +20,7 @@ static void add_line(const struct sweep *sweep, const struct track *track, bool 
                 figure, pooled_pair(&figure->pool, track->label, transfers ? "with transfers" : ""),
                 (struct look){track->look.number, track->look.variation + transfers},
                 track_mark(track, MARK_LINE));
-        series_add(series, (struct point){x_of(pick, roles), y.median, y.low, y.high});
+        series_append(series, (struct point){x_of(pick, roles), y.median, y.low, y.high});
     }
 }
 

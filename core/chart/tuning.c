@@ -155,9 +155,9 @@ static void add_ranking(struct search *search)
     figure_add_series(figure, "a configuration", look, MARK_DOTS);
     figure_add_series(figure, "the winner", winner, MARK_POINTS);
     for (size_t i = 0; i < count; i++)
-        series_add(&figure->series[is_winner(search, ranked[i])],
-                   (struct point){(double)i + 1, 100 * search->best / cost_of(search, ranked[i]),
-                                  NAN, NAN});
+        series_append(&figure->series[is_winner(search, ranked[i])],
+                      (struct point){(double)i + 1, 100 * search->best / cost_of(search, ranked[i]),
+                                     NAN, NAN});
     for (size_t i = 0; i < figure->series_count; i++)
         figure_add_legend(figure, figure->series[i].label, figure->series[i].look,
                           figure->series[i].mark);

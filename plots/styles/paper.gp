@@ -45,7 +45,7 @@ set style line ridge_line linecolor rgb "#666666" linewidth 0.5 dashtype (2, 3)
 set style line reference_line linecolor rgb "#333333" linewidth 0.7
 
 set border 3 back linewidth 0.5
-set tics out nomirror scale 0.5, 0.25
+set tics out nomirror scale 0.6, 0.35
 set xtics offset 0, 0.3
 set ytics offset 0.5, 0
 set cbtics 25 offset -0.7, 0 scale 0
