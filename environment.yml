@@ -14,6 +14,8 @@ dependencies:
   - gxx
   - jansson
   - libhwloc
+  - libxml2-devel  # hwloc.pc asks for this and zlib
+  - zlib
   - xxhash
   - openblas
   - fftw

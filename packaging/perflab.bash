@@ -14,6 +14,7 @@ _perflab_offer_value() {
     case $1 in
     DIR) compopt -o filenames 2>/dev/null; _perflab_offer -d ;;
     FILE) compopt -o filenames 2>/dev/null; _perflab_offer -f ;;
+    FORMAT) [[ $command != export ]] || _perflab_offer -W 'csv json gbench markdown latex' ;;
     *'|'*) _perflab_offer -W "${1//|/ }" ;;
     esac
 }

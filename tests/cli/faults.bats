@@ -1,0 +1,158 @@
+# Whatever a plugin does, its case gets the right status and the run goes on.
+load common
+
+# around DEVICE VARIANT [LINE]...: runs one variant of `faulty`, and then a good case.
+around() {
+    rm -rf out
+    measure <<END
+[experiment fault]
+plugin = faulty
+variants = $1/$2
+$(printf '%s\n' "${@:3}")
+
+[experiment after]
+plugin = faulty
+variants = $1/good
+END
+    same "$(records 'map(.experiment)')" '["fault","after"]'
+    same "$(records '.[1] | [.status, .message]')" '["ok",""]'
+}
+
+# gives STATUS PATTERN: the first record, and the exit status that goes with it.
+gives() {
+    same "$(records '.[0].status')" "$1"
+    records '.[0].message' | grep -iE "$2" || { records '.[0]' && false; }
+    same "$(records '.[0] | has("seconds")')" false
+    same "$status" "$([[ $1 == skipped ]] && echo 0 || echo 1)"
+}
+
+# Every way of being wrong, each followed by a good variant of the same problem.
+wrong_answers() {
+    local faults=(wrong skip skip_integer nan input underrun overrun scratch_underrun
+        scratch_overrun first_call first_calls) fault
+    measure <<<"[experiment a]
+plugin = faulty
+variants = $(printf "$1/%s, " "${faults[@]}") $1/good"
+    same "$status" 1
+    for fault in "${faults[@]}"; do
+        same "$fault $(records ".[] | select(.variant == \"$1/$fault\") | .status")" "$fault wrong"
+    done
+    same "$(records 'map(select(.status == "ok" or has("seconds")) | .variant)')" "[\"$1/good\"]"
+    message() {
+        records ".[] | select(.variant | endswith(\"/$1\")) | .message"
+    }
+    contains "$(message skip)" 999
+    contains "$(message skip_integer)" index
+    contains "$(message nan)" NaN
+    contains "$(message input)" input
+    contains "$(message underrun)" before
+    contains "$(message overrun)" past
+    contains "$(message scratch_overrun)" scratch
+}
+
+warnings() {
+    records '.[0].warnings | tostring'
+}
+
+@test "wrong answers, unwritten elements, stray writes and changed inputs are wrong" {
+    wrong_answers cpu
+}
+
+@test "a crash names its signal" {
+    around cpu crash
+    gives crashed 'SEGV|segmentation'
+}
+
+@test "a plugin that exits with status 0 has still crashed" {
+    around cpu exit
+    gives crashed exit
+}
+
+@test "a hang is ended at the timeout" {
+    around cpu hang 'timeout = 1s'
+    gives timeout .
+}
+
+@test "a failed call is an error, in the plugin's words" {
+    around cpu fail
+    gives error 'failed in call 1'
+}
+
+@test "a variant that was not built is skipped with the reason" {
+    around cpu unavailable
+    gives skipped libimaginary
+}
+
+@test "setup, prepare and verify may fail or crash too" {
+    local stage
+    for stage in setup prepare verify; do
+        around cpu good "stage = $stage" 'mishap = fail'
+        gives error "failed in $stage"
+        around cpu good "stage = $stage" 'mishap = crash'
+        gives crashed 'SEGV|segmentation'
+    done
+}
+
+@test "setup and prepare may decline, and setup is under the timeout" {
+    around cpu good 'stage = setup' 'mishap = decline'
+    gives skipped 'declined in setup'
+    around cpu good 'stage = prepare' 'mishap = decline'
+    gives skipped 'declined in prepare'
+    around cpu good 'stage = setup' 'mishap = hang' 'timeout = 1s'
+    gives timeout .
+}
+
+@test "a changed floating-point mode is a warning on that case alone" {
+    local variant
+    for variant in rounding flush; do
+        around cpu "$variant"
+        same "$(records 'map(.warnings | tostring | test("float|fp"))')" '[true,false]'
+    done
+}
+
+@test "what a plugin prints reaches neither the records nor the results" {
+    around cpu chatter
+    all_ok 2
+    [[ $output != *'"status"'* ]]
+}
+
+@test "[gpu] wrong answers, unwritten elements, stray writes and changed inputs are wrong" {
+    need_gpu
+    wrong_answers gpu
+}
+
+@test "[gpu] an illegal access is reported, and the next case is right" {
+    need_gpu
+    around gpu illegal
+    gives crashed 'illegal'
+}
+
+@test "[gpu] a failed launch is an error" {
+    need_gpu
+    around gpu bad_launch
+    gives error '2048|invalid'
+    around gpu no_kernel
+    gives error misspelt
+}
+
+@test "[gpu] a kernel that outlasts the timeout is ended" {
+    need_gpu
+    around gpu hang 'timeout = 2s'
+    gives timeout .
+}
+
+@test "[gpu] work on another stream never passes for a clean result" {
+    need_gpu
+    local variant
+    for variant in other_stream default_stream; do
+        around gpu "$variant"
+        contains "$(records '.[0] | [.message, .warnings] | tostring')" stream
+    done
+}
+
+@test "[gpu] a variant that synchronises is measured, with a warning" {
+    need_gpu
+    around gpu synchronise
+    all_ok 2
+    contains "$(warnings)" synchronis
+}

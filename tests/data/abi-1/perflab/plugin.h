@@ -1,0 +1,474 @@
+/* The perflab plugin interface, version 1. SPDX-License-Identifier: MIT
+ *
+ * A plugin includes this header, links nothing of perflab, and exports one constant:
+ *
+ *     PERFLAB_PLUGIN = {PERFLAB_PLUGIN_HEADER, .name = "saxpy", ...};
+ *
+ * The core calls it from one thread, in this order:
+ *
+ *     setup                                    once a problem (a set of parameter values)
+ *         prepare                              once a variant, thread count and tuning
+ *             run_cpu or run_gpu, and verify   many times
+ *         release
+ *     teardown
+ *
+ * Structs grow only at their end and zero always means "as before", so a plugin binary keeps
+ * loading in every later release. Every pointer that the core hands out stays the core's.
+ */
+#ifndef PERFLAB_PLUGIN_H
+#define PERFLAB_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PERFLAB_ABI_VERSION 1
+
+typedef enum perflab_status {
+    PERFLAB_OK = 0,
+    PERFLAB_DECLINED = 1, /* the case is `skipped`: return perflab_decline(c, why) */
+    PERFLAB_FAILED = 2    /* the case is an `error`: return perflab_fail(c, why) */
+} perflab_status;
+
+/* ---- Parameters ---------------------------------------------------------------------------- */
+
+typedef enum perflab_param_type {
+    PERFLAB_INT = 1,
+    PERFLAB_REAL = 2,
+    PERFLAB_CHOICE = 3,
+    PERFLAB_PATH = 4 /* a file to read; absolute by the time the plugin sees it, "" if unset */
+} perflab_param_type;
+
+enum {
+    PERFLAB_TUNABLE = 1 /* changes speed, never the answer; not readable in setup */
+};
+
+typedef struct perflab_param {
+    const char *name; /* a lower-case C identifier */
+    perflab_param_type type;
+    const char *default_value; /* as an INI file would spell it, or another parameter's name; */
+                               /* NULL for a path that may stay unset */
+    const char *help;
+    /* Inclusive. Both 0 means no limit; max = 0 with min > 0, or INFINITY, no upper one. */
+    double min, max;
+    const char *choices;      /* PERFLAB_CHOICE: "f32, f64" */
+    uint32_t flags;           /* PERFLAB_TUNABLE */
+    const char *check_values; /* small, awkward values for `perflab check`: "1, 7, 1009" */
+} perflab_param;
+
+/* ---- Variants ------------------------------------------------------------------------------ */
+
+enum {
+    PERFLAB_ARCH_SPECIFIC = 1 /* compile for sm_90a and its like, where the chip has one */
+};
+
+/* A variant's GPU kernels: `image` or `source`. Each kernel is extern "C" and takes one struct. */
+typedef struct perflab_module {
+    const void *image;   /* a fatbin */
+    const char *source;  /* CUDA source, which the core compiles with NVRTC and caches */
+    const char *defines; /* parameters that `source` sees: "block" becomes -DPARAM_BLOCK=256 */
+    const char *options; /* further NVRTC options, separated by spaces */
+    uint32_t flags;      /* PERFLAB_ARCH_SPECIFIC */
+} perflab_module;
+
+enum {
+    PERFLAB_SERIAL = 1,     /* a CPU variant that runs on one thread whatever `threads` says */
+    PERFLAB_OWN_THREADS = 2 /* a CPU variant with a pool other than OpenMP's, as BLAS has */
+};
+
+typedef struct perflab_variant {
+    const char *name; /* "cpu/NAME" or "gpu/NAME" */
+    const char *help;
+    const char *uses; /* "block, shared". A parameter that no variant names is used by all. */
+    uint32_t flags;   /* PERFLAB_SERIAL, PERFLAB_OWN_THREADS */
+    const perflab_module *module;
+    const char *library;     /* variants that name the same library warm each other's first call */
+    const char *unavailable; /* why this build cannot run it; its cases are then `skipped` */
+    const void *data;        /* the plugin's own, such as a table of functions */
+} perflab_variant;
+
+/* ---- Buffers ------------------------------------------------------------------------------- */
+
+typedef enum perflab_type {
+    PERFLAB_F32 = 1,
+    PERFLAB_F64 = 2,
+    PERFLAB_I32 = 3,
+    PERFLAB_I64 = 4,
+    PERFLAB_U8 = 5,
+    PERFLAB_U16 = 6, /* also carries f16 and bf16 */
+    PERFLAB_U32 = 7,
+    PERFLAB_U64 = 8
+} perflab_type;
+
+/* A buffer has exactly one role, or-ed with any of the flags after them. */
+enum {
+    PERFLAB_INPUT = 1,     /* filled by setup; a run that changes it is `wrong` */
+    PERFLAB_OUTPUT = 2,    /* poisoned before a verified run, which must write every element */
+    PERFLAB_IN_OUT = 3,    /* filled by setup, and restored before every call */
+    PERFLAB_SCRATCH = 4,   /* never transferred or checked; zero on the host at first */
+    PERFLAB_GENERATED = 5, /* an output that verify sees but no timed transfer includes */
+    PERFLAB_ROLE_MASK = 15,
+
+    PERFLAB_RESIDENT = 16,       /* stays on the GPU: left out of timed transfers */
+    PERFLAB_PARTLY_WRITTEN = 32, /* an output that may keep its poison in places, as in a halo */
+    PERFLAB_HOST_ONLY = 64       /* has no GPU mirror; with PERFLAB_SCRATCH, holds a reference */
+};
+
+/* Both copies are aligned to 256 bytes and fenced by guard zones. */
+typedef struct perflab_buffer {
+    void *host;          /* valid from perflab_allocate to teardown */
+    void *device;        /* valid from prepare to release of a GPU variant */
+    const void *initial; /* PERFLAB_IN_OUT, in verify: what setup left in `host` */
+    uint64_t count;      /* of elements */
+    uint64_t bytes;
+    perflab_type type;
+} perflab_buffer;
+
+/* ---- Verification -------------------------------------------------------------------------- */
+
+typedef enum perflab_coverage {
+    PERFLAB_FULL = 1,     /* every element is compared with a reference */
+    PERFLAB_IDENTITY = 2, /* every element takes part in an identity */
+    PERFLAB_SAMPLED = 3   /* some elements are compared */
+} perflab_coverage;
+
+/* The case is `ok` if error <= tolerance. A NaN, or an error left unset, is `wrong`. */
+typedef struct perflab_verdict {
+    double error;
+    double tolerance;
+    perflab_coverage coverage;
+} perflab_verdict;
+
+/* Ways to measure `out` against `ref`. A NaN in either gives NaN, except that in a
+ * PERFLAB_PARTLY_WRITTEN buffer a NaN in `ref` marks an element to pass over. */
+typedef enum perflab_norm {
+    PERFLAB_MAX_ABS = 1,     /* max |out - ref| */
+    PERFLAB_MAX_REL = 2,     /* max |out - ref| / |ref| */
+    PERFLAB_MAX_OVER_RMS = 3 /* max |out - ref| / rms(ref) */
+} perflab_norm;
+
+/* ---- A case -------------------------------------------------------------------------------- */
+
+typedef enum perflab_simd {
+    PERFLAB_PORTABLE = 0,
+    PERFLAB_AVX2 = 1,  /* with FMA */
+    PERFLAB_AVX512 = 2 /* F, DQ, BW and VL */
+} perflab_simd;
+
+typedef struct perflab_gpu {
+    const char *name;
+    int capability; /* 90 for compute capability 9.0 */
+    int multiprocessors;
+    uint64_t cache_bytes;      /* L2 */
+    uint64_t max_shared_bytes; /* for one block; perflab_launch raises the limit by itself */
+} perflab_gpu;
+
+/* A dimension left at 0 in y or z counts as 1. This struct will not grow. */
+typedef struct perflab_grid {
+    uint64_t blocks[3];
+    uint32_t threads[3];
+    uint32_t shared_bytes;
+} perflab_grid;
+
+typedef struct perflab_case {
+    const struct perflab_services *core; /* reached through the functions below */
+    uint64_t seed;
+    perflab_simd simd; /* the widest set to use; the PERFLAB_SIMD variable lowers it */
+
+    /* Set by the core from prepare to release. */
+    const perflab_variant *variant;
+    int threads;            /* CPU: OpenMP is already set to this many, each pinned */
+    const int *cpus;        /* CPU: the processor of each thread, for PERFLAB_OWN_THREADS */
+    const perflab_gpu *gpu; /* NULL in a CPU variant */
+    void *stream;           /* GPU: the cudaStream_t for all work */
+
+    /* The plugin's own state, best taken from perflab_keep. */
+    void *problem;  /* set in setup */
+    void *prepared; /* set in prepare */
+
+    /* The work of one call, declared by setup. What prepare changes holds for that variant. */
+    double flops;        /* nominal, so that variants compare; 0 if flops mean nothing here */
+    double bytes;        /* the least that must move: each input read, each output written */
+    double items;        /* elements, transforms, terms */
+    const char *unit;    /* whose roof applies: "f32", "f64", "f64_tensor", "tf32", "bf16", */
+                         /* "f16" or "sfu"; by default the first floating-point buffer's type */
+    double executed_ops; /* what that unit really does; by default `flops` */
+    int warm_start;      /* set it in prepare if a cache of the plugin's own saved time */
+} perflab_case;
+
+typedef struct perflab_services {
+    uint32_t size; /* of this struct; look before calling what a later release adds */
+    int64_t (*integer)(perflab_case *c, const char *param);
+    double (*real)(perflab_case *c, const char *param);
+    const char *(*text)(perflab_case *c, const char *param);
+    perflab_buffer *(*declare)(perflab_case *c, const char *name, perflab_type type, uint64_t count,
+                               uint32_t role);
+    perflab_status (*allocate)(perflab_case *c);
+    perflab_status (*scratch)(perflab_case *c, uint64_t bytes, void **memory);
+    void *(*keep)(perflab_case *c, size_t bytes);
+    void (*fill)(perflab_case *c, perflab_buffer *buffer, double low, double high);
+    double (*random)(const perflab_case *c, uint32_t sequence, uint64_t index);
+    double (*error)(const perflab_buffer *out, const double *ref, perflab_norm norm);
+    perflab_status (*launch)(perflab_case *c, const char *kernel, const perflab_grid *grid,
+                             const void *arguments);
+    void (*derive)(perflab_case *c, const char *name, double value);
+    void (*library)(perflab_case *c, const char *name, const char *version);
+    const char *(*cache_file)(perflab_case *c, const char *name);
+    perflab_status (*decline)(perflab_case *c, const char *format, ...)
+        __attribute__((format(printf, 2, 3)));
+    perflab_status (*fail)(perflab_case *c, const char *format, ...)
+        __attribute__((format(printf, 2, 3)));
+    void (*warn)(perflab_case *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+    void (*log)(perflab_case *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+} perflab_services;
+
+/* ---- The descriptor ------------------------------------------------------------------------ */
+
+typedef struct perflab_plugin {
+    uint32_t abi_version, size, param_size, variant_size, module_size; /* PERFLAB_PLUGIN_HEADER */
+    const char *name;                                                  /* the file is NAME.so */
+    const char *summary;                                               /* one line */
+    const char *item_name;           /* what `items` counts, in the plural: "terms" */
+    const perflab_param *params;     /* ends with a row whose name is NULL */
+    const perflab_variant *variants; /* likewise */
+
+    /* Declares buffers, calls perflab_allocate, fills the inputs and declares the work. The same
+     * problem then serves every variant. If it does not return PERFLAB_OK, teardown is not called.
+     */
+    perflab_status (*setup)(perflab_case *c);
+    /* Optional. Makes plans, handles and scratch, and leaves the buffers alone. Its time counts
+     * towards the first call. If it does not return PERFLAB_OK, release is not called. */
+    perflab_status (*prepare)(perflab_case *c);
+    /* Does the work once. Needed if there is a CPU variant. */
+    perflab_status (*run_cpu)(perflab_case *c);
+    /* Enqueues the work once on c->stream and does not wait. Needed if there is a GPU variant. */
+    perflab_status (*run_gpu)(perflab_case *c);
+    /* Judges the `host` side of the outputs, which the core has downloaded, against an
+     * independent reference of higher precision. OpenMP has all allowed cores here. */
+    perflab_status (*verify)(perflab_case *c, perflab_verdict *verdict);
+    void (*release)(perflab_case *c);  /* optional: undoes prepare */
+    void (*teardown)(perflab_case *c); /* optional: undoes setup */
+    /* Optional. Reads a PERFLAB_PATH file before anything is measured; perflab_fail(c, "line 7:
+     * ...") stops the run as bad input. No parameter or buffer is available here. */
+    perflab_status (*check_file)(perflab_case *c, const char *param, const char *path);
+} perflab_plugin;
+
+#define PERFLAB_PLUGIN_HEADER                                                                      \
+    .abi_version = PERFLAB_ABI_VERSION, .size = sizeof(perflab_plugin),                            \
+    .param_size = sizeof(perflab_param), .variant_size = sizeof(perflab_variant),                  \
+    .module_size = sizeof(perflab_module)
+
+extern __attribute__((visibility("default"))) const perflab_plugin perflab_plugin_descriptor;
+#define PERFLAB_PLUGIN const perflab_plugin perflab_plugin_descriptor
+
+/* ---- Services ------------------------------------------------------------------------------ */
+
+/* Returns from the calling function unless `call` gives PERFLAB_OK. */
+#define PERFLAB_TRY(call)                                                                          \
+    do {                                                                                           \
+        const perflab_status perflab_tried_ = (call);                                              \
+        if (perflab_tried_ != PERFLAB_OK)                                                          \
+            return perflab_tried_;                                                                 \
+    } while (0)
+
+/* Each takes (c, printf format, ...). The first two give the status to return. A warning is
+ * stored with the case; a log line goes to standard error. */
+#define perflab_decline(c, ...) ((c)->core->decline((c), __VA_ARGS__), PERFLAB_DECLINED)
+#define perflab_fail(c, ...) ((c)->core->fail((c), __VA_ARGS__), PERFLAB_FAILED)
+#define perflab_warn(c, ...) (c)->core->warn((c), __VA_ARGS__)
+#define perflab_log(c, ...) ((c)->core->log)((c), __VA_ARGS__)
+
+/* Parameter values. An undeclared name or the wrong type makes the case an `error`. */
+static inline int64_t perflab_int(perflab_case *c, const char *param)
+{
+    return c->core->integer(c, param);
+}
+
+static inline double perflab_real(perflab_case *c, const char *param)
+{
+    return c->core->real(c, param);
+}
+
+/* A choice or a path; valid until the calling function returns. */
+static inline const char *perflab_text(perflab_case *c, const char *param)
+{
+    return c->core->text(c, param);
+}
+
+static inline int perflab_is(perflab_case *c, const char *param, const char *choice)
+{
+    return strcmp(perflab_text(c, param), choice) == 0;
+}
+
+/* The type that a parameter `precision`, with choices f32 and f64, stands for. */
+static inline perflab_type perflab_precision(perflab_case *c)
+{
+    return perflab_is(c, "precision", "f64") ? PERFLAB_F64 : PERFLAB_F32;
+}
+
+/* Half the gap between 1 and the next number of a floating-point type. */
+static inline double perflab_roundoff(perflab_type type)
+{
+    return type == PERFLAB_F64 ? 1.1102230246251565e-16 : 5.9604644775390625e-8;
+}
+
+/* a * b, sticking at a count that perflab_allocate refuses, so that sizes cannot wrap. */
+static inline uint64_t perflab_times(uint64_t a, uint64_t b)
+{
+    return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+
+/* In setup, before perflab_allocate. Never NULL. */
+static inline perflab_buffer *perflab_declare(perflab_case *c, const char *name, perflab_type type,
+                                              uint64_t count, uint32_t role)
+{
+    return c->core->declare(c, name, type, count, role);
+}
+
+/* Once in setup: gives every declared buffer its memory, or declines if they do not all fit. */
+static inline perflab_status perflab_allocate(perflab_case *c)
+{
+    return c->core->allocate(c);
+}
+
+/* In prepare: guarded working memory on the variant's device, freed after release. Declines if
+ * it does not fit. */
+static inline perflab_status perflab_scratch(perflab_case *c, uint64_t bytes, void **memory)
+{
+    return c->core->scratch(c, bytes, memory);
+}
+
+/* Zeroed host memory for small state, aligned to 64 bytes and never NULL. Taken in prepare it
+ * lasts until release has returned; taken elsewhere, until teardown has. */
+static inline void *perflab_keep(perflab_case *c, size_t bytes)
+{
+    return c->core->keep(c, bytes);
+}
+
+/* Fills the host side from [low, high), by the seed and the buffer's name. Floating-point
+ * elements are never zero. */
+static inline void perflab_fill(perflab_case *c, perflab_buffer *buffer, double low, double high)
+{
+    c->core->fill(c, buffer, low, high);
+}
+
+/* Number `index` of a seeded sequence in (0, 1). Has no state, so any thread may call it. */
+static inline double perflab_random(const perflab_case *c, uint32_t sequence, uint64_t index)
+{
+    return c->core->random(c, sequence, index);
+}
+
+/* Element `index` of the host side, whatever the type. */
+static inline double perflab_get(const perflab_buffer *buffer, uint64_t index)
+{
+    switch (buffer->type) {
+    case PERFLAB_F32:
+        return ((const float *)buffer->host)[index];
+    case PERFLAB_F64:
+        return ((const double *)buffer->host)[index];
+    case PERFLAB_I32:
+        return ((const int32_t *)buffer->host)[index];
+    case PERFLAB_I64:
+        return (double)((const int64_t *)buffer->host)[index];
+    case PERFLAB_U8:
+        return ((const uint8_t *)buffer->host)[index];
+    case PERFLAB_U16:
+        return ((const uint16_t *)buffer->host)[index];
+    case PERFLAB_U32:
+        return ((const uint32_t *)buffer->host)[index];
+    default:
+        return (double)((const uint64_t *)buffer->host)[index];
+    }
+}
+
+/* Stores into element `index` of the host side, converting as C would. */
+static inline void perflab_set(perflab_buffer *buffer, uint64_t index, double value)
+{
+    switch (buffer->type) {
+    case PERFLAB_F32:
+        ((float *)buffer->host)[index] = (float)value;
+        break;
+    case PERFLAB_F64:
+        ((double *)buffer->host)[index] = value;
+        break;
+    case PERFLAB_I32:
+        ((int32_t *)buffer->host)[index] = (int32_t)value;
+        break;
+    case PERFLAB_I64:
+        ((int64_t *)buffer->host)[index] = (int64_t)value;
+        break;
+    case PERFLAB_U8:
+        ((uint8_t *)buffer->host)[index] = (uint8_t)value;
+        break;
+    case PERFLAB_U16:
+        ((uint16_t *)buffer->host)[index] = (uint16_t)value;
+        break;
+    case PERFLAB_U32:
+        ((uint32_t *)buffer->host)[index] = (uint32_t)value;
+        break;
+    default:
+        ((uint64_t *)buffer->host)[index] = (uint64_t)value;
+    }
+}
+
+/* The side of a buffer that the running variant works on. */
+static inline void *perflab_data(const perflab_case *c, const perflab_buffer *buffer)
+{
+    return c->gpu ? buffer->device : buffer->host;
+}
+
+/* The error of out's host side against out->count reference values. */
+static inline double perflab_error(const perflab_case *c, const perflab_buffer *out,
+                                   const double *ref, perflab_norm norm)
+{
+    return c->core->error(out, ref, norm);
+}
+
+/* The larger of two errors. Unlike fmax, it keeps a NaN. */
+static inline double perflab_worse(double a, double b)
+{
+    return a > b || a != a ? a : b;
+}
+
+/* Enough blocks of `threads` threads to give each of `count` items one. */
+static inline perflab_grid perflab_cover(uint64_t count, uint32_t threads)
+{
+    const perflab_grid grid = {{(count + threads - 1) / threads, 1, 1}, {threads, 1, 1}, 0};
+    return grid;
+}
+
+/* Enqueues a kernel of the variant's module. `arguments` points to its one struct. */
+static inline perflab_status perflab_launch(perflab_case *c, const char *kernel, perflab_grid grid,
+                                            const void *arguments)
+{
+    return c->core->launch(c, kernel, &grid, arguments);
+}
+
+/* Stores a value that follows from the problem, such as a matrix's non-zeros, with each case. */
+static inline void perflab_derive(perflab_case *c, const char *name, double value)
+{
+    c->core->derive(c, name, value);
+}
+
+/* Records a library's version, and whatever else bears on its speed, with the machine. */
+static inline void perflab_library(perflab_case *c, const char *name, const char *version)
+{
+    c->core->library(c, name, version);
+}
+
+/* A path in this plugin's cache folder, valid as long as perflab_keep's memory; NULL if caching
+ * is off. Other runs may share it: write beside it, then rename. */
+static inline const char *perflab_cache_file(perflab_case *c, const char *name)
+{
+    return c->core->cache_file(c, name);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
