@@ -35,3 +35,46 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     results_free(results);
     return 0;
 }
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+
+/* Nearly every blind edit only breaks the JSON, so most edits replace one field's value. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    static const char *const values[] = {"null",
+                                         "0",
+                                         "1",
+                                         "2",
+                                         "-1",
+                                         "1e308",
+                                         "1e-308",
+                                         "3e9",
+                                         "9223372036854775807",
+                                         "true",
+                                         "[]",
+                                         "{}",
+                                         "[{}]",
+                                         "[null,-1]",
+                                         "\"\"",
+                                         "\"ok\"",
+                                         "\"a\"",
+                                         "\"skipped\"",
+                                         "\"search\"",
+                                         "\"final\"",
+                                         "\"gpu/x\"",
+                                         "\"all\"",
+                                         "\"%n\\u0000\\n\\u00e9\""};
+    const size_t from = size ? (size_t)rand_r(&seed) % size : 0;
+    uint8_t *key_end = rand_r(&seed) % 4 ? memmem(data + from, size - from, "\":", 2) : NULL;
+    const char *value = values[(size_t)rand_r(&seed) % COUNT_OF(values)];
+    const size_t length = strlen(value);
+    if (!key_end || size + length > room)
+        return LLVMFuzzerMutate(data, size, room);
+    uint8_t *start = key_end + 2, *end = start;
+    for (int depth = 0; end < data + size && (depth || !strchr(",}", *end)); end++)
+        depth += (*end == '{' || *end == '[') - (*end == '}' || *end == ']');
+    memmove(start + length, end, (size_t)(data + size - end));
+    memcpy(start, (const uint8_t *)value, length);
+    return size + length - (size_t)(end - start);
+}
