@@ -10,8 +10,8 @@ dependencies:
   - libtool
   - make
   - pkg-config
-  - gcc
-  - gxx
+  - gcc=12  # the newest that every CUDA 12 accepts
+  - gxx=12
   - jansson
   - libhwloc
   - libxml2-devel  # hwloc.pc asks for this and zlib
