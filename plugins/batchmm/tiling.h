@@ -35,9 +35,19 @@ TILING_FUNCTION int vector_width(int dim, int element_bytes)
     return width;
 }
 
-/* About 4 x 4 results a thread, and 256 threads or 16 kB a block. */
 TILING_FUNCTION struct tiling tiling_for(int dim, int element_bytes)
 {
+    /* Edges 3 to 32 in f32: the shapes with the fewest bank conflicts and idle lanes. */
+    const struct tiling chosen[] = {{1, 1, 224}, {2, 1, 128}, {1, 2, 96}, {1, 3, 64}, {7, 1, 32},
+                                    {4, 2, 32},  {3, 2, 32},  {5, 1, 19}, {3, 4, 16}, {4, 3, 16},
+                                    {2, 4, 16},  {2, 4, 8},   {2, 3, 10}, {4, 4, 8},  {2, 6, 8},
+                                    {2, 9, 7},   {4, 4, 8},   {4, 5, 6},  {3, 7, 6},  {4, 4, 4},
+                                    {4, 4, 4},   {4, 6, 4},   {5, 5, 5},  {3, 7, 3},  {7, 3, 3},
+                                    {3, 7, 3},   {4, 6, 4},   {4, 8, 2},  {4, 8, 2},  {4, 8, 2}};
+    if (element_bytes == 4 && dim >= 3 && dim <= 32)
+        return chosen[dim - 3];
+
+    /* Otherwise about 4 x 4 results a thread, and 256 threads or 16 kB a block. */
     const int edge = divide_up(dim, 4);
     const int by_threads = 256 / (edge * edge);
     const int by_bytes = divide_up(8192, dim * dim * element_bytes);
