@@ -13,4 +13,4 @@ plugins_fft_la_LIBADD = $(FFTW_LIBS) $(CUFFT_LIBS)
 
 UNIT_TESTS += tests/unit/test_fft
 
-dist_configs_DATA += configs/fft.ini
+dist_configs_DATA += configs/classics.ini configs/fft.ini
