@@ -1,0 +1,21 @@
+noinst_PROGRAMS = bench/plain_fft bench/plain_gemm
+bench_plain_fft_SOURCES = bench/plain_fft.c bench/plain_loop.h
+bench_plain_fft_LDADD = $(FFTW_LIBS)
+bench_plain_gemm_SOURCES = bench/plain_gemm.c bench/plain_loop.h
+bench_plain_gemm_LDADD = $(BLAS_LIBS)
+
+EXTRA_DIST += \
+	bench/README.md \
+	bench/lab.py \
+	bench/peers.py \
+	bench/pyproject.toml \
+	bench/rows.py \
+	bench/run.py \
+	bench/sections/__init__.py \
+	bench/sections/batchmm.py \
+	bench/sections/beam.py \
+	bench/sections/ceilings.py \
+	bench/sections/configs.py \
+	bench/sections/fft.py \
+	bench/sections/gemm.py \
+	bench/sections/intensity.py

@@ -1,0 +1,107 @@
+"""gemm's own kernels against cuBLAS, and its library variants against the same calls elsewhere."""
+
+from functools import partial
+
+import peers
+from lab import Lab, Results, Section
+from rows import WITHIN_5_PERCENT, Row, Target
+
+LIBRARY_CASES = [
+    ("gpu/cublas", "f32", 600),
+    ("gpu/cublas", "f32", 1024),
+    ("gpu/cublas", "f32", 4096),
+    ("gpu/cublas", "f64", 4096),
+    ("gpu/cublas-tf32", "f32", 4096),
+    ("gpu/cublas-bf16", "f32", 4096),
+]
+SPLIT_CASES = [(4096, "signed"), (8192, "signed"), (4096, "positive"), (4096, "scaled")]
+
+
+def torch_product_seconds(variant: str, precision: str, n: int) -> float:
+    torch = peers.load_torch()
+    dtype = torch.float64 if precision == "f64" else torch.float32
+    a, b = torch.rand(2, n, n, device="cuda", dtype=dtype) * 2 - 1
+    if variant == "gpu/cublas-bf16":  # which rounds its operands in the timed call, and writes f32
+        return peers.torch_seconds(lambda: torch.mm(a.bfloat16(), b.bfloat16(), out_dtype=dtype))
+    return peers.torch_seconds(partial(torch.mm, a, b), tf32=variant == "gpu/cublas-tf32")
+
+
+def report_own_kernels(lab: Lab, results: Results) -> None:
+    with lab.attempt(what := "gpu/regtile n=4096"):
+        ours, cublas = (
+            results.case(variant, n=4096, precision="f32", inputs="signed").rate("flops")
+            for variant in ("gpu/regtile", "gpu/cublas")
+        )
+        lab.report(Row(what, ours, "FLOP/s", "gpu/cublas", cublas, Target(low=0.9)))
+    for n, inputs in SPLIT_CASES:
+        with lab.attempt(what := f"gpu/split n={n} {inputs}"):
+            split, plain = (
+                results.case(variant, n=n, precision="f32", inputs=inputs)
+                for variant in ("gpu/split", "gpu/cublas")
+            )
+            ours, cublas = split.rate("flops"), plain.rate("flops")
+            faster = Target(low=2.5) if inputs == "signed" else None
+            lab.report(Row(what, ours, "FLOP/s", "gpu/cublas", cublas, faster))
+            ours, cublas = split["error"], plain["error"]
+            lab.report(Row(f"{what}, error", ours, "", "gpu/cublas", cublas, Target(high=2)))
+
+
+def measure_gpu(lab: Lab) -> None:
+    results = lab.run(
+        """
+        [run]
+        cache = hot
+        max-time = 100ms
+        [experiment all]
+        plugin = gemm
+        variants = gpu/cublas, gpu/cublas-tf32, gpu/cublas-bf16, gpu/regtile, gpu/split
+        n = 4096
+        [experiment library]
+        plugin = gemm
+        variants = gpu/cublas
+        n, precision = (600, f32), (1024, f32), (4096, f64)
+        [experiment split]
+        plugin = gemm
+        variants = gpu/cublas, gpu/split
+        n, inputs = (8192, signed), (4096, positive), (4096, scaled)
+        """,
+        compile_ahead=True,
+    )
+    report_own_kernels(lab, results)
+    for variant, precision, n in LIBRARY_CASES:
+        with lab.attempt(what := f"{variant} {precision} n={n}"):
+            ours = results.case(variant, n=n, precision=precision, inputs="signed").seconds
+            theirs = torch_product_seconds(variant, precision, n)
+            lab.report(Row(what, ours, "s", "PyTorch mm", theirs, WITHIN_5_PERCENT))
+
+
+def blas_seconds(lab: Lab, precision: str, n: int, threads: int) -> float:
+    results = lab.run(f"""
+        [experiment blas]
+        plugin = gemm
+        variants = cpu/blas
+        n = {n}
+        precision = {precision}
+        threads = {threads}
+        cache = hot
+        max-time = 500ms
+        """)
+    return results.case("cpu/blas").seconds
+
+
+def measure_cpu(lab: Lab) -> None:
+    cores = lab.host["cpu"]["cores"]
+    for case in (("f32", 1024, 1), ("f32", 1024, cores), ("f64", 600, cores)):
+        with lab.attempt(what := "cpu/blas {} n={} threads={}".format(*case)):
+            ours, theirs = peers.best_in_turns(
+                partial(blas_seconds, lab, *case), partial(lab.plain_seconds, "gemm", *case)
+            )
+            lab.report(Row(what, ours, "s", "a plain C loop", theirs, WITHIN_5_PERCENT))
+
+
+SECTIONS = [
+    Section(
+        "gpu-gemm", "gpu", "own kernels against cuBLAS; cuBLAS against PyTorch; hot", measure_gpu
+    ),
+    Section("cpu-gemm", "cpu", "against a plain loop around the same BLAS call; hot", measure_cpu),
+]
