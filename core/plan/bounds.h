@@ -19,7 +19,8 @@ enum {
     MAX_COMBINATIONS = 10 * PLAN_SCALE, /* before `where` has ruled any out */
     MAX_EXPRESSION_DEPTH = 64,
     MAX_EXPRESSION_TERMS = 1000,
-    MAX_THREADS = 4096
+    MAX_THREADS = 4096,
+    MAX_LIST_ERRORS = 10 /* after which the rest of that list is not read */
 };
 
 #endif

@@ -1,5 +1,6 @@
 #include "plan/design.h"
 
+#include "plan/bounds.h"
 #include "plan/core_keys.h"
 #include "plan/layers.h"
 #include "plan/words.h"
@@ -63,11 +64,12 @@ static void read_variants(struct planner *planner, struct design *design)
     struct names items = split_list(entry->value, false);
     if (!items.count)
         (void)REFUSE(&reader, "the list is empty; name a variant, or leave the key out for all");
-    for (size_t i = 0; i < items.count; i++) {
+    for (size_t i = 0, errors = 0; i < items.count && errors < MAX_LIST_ERRORS; i++) {
         char *name = unquoted_copy(items.items[i]);
         const long variant = read_variant(&reader, name);
         if (variant >= 0)
             add_variant(design->experiment, (size_t)variant);
+        errors += variant < 0;
         free(name);
     }
     names_free(&items);

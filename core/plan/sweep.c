@@ -153,9 +153,11 @@ bool read_sweep(const struct value_reader *reader, const struct entry *entry, st
     struct names items = items_of(entry, first, sweep->width);
     struct filling filling = {reader, sweep, 0, room};
     bool read = items.count || REFUSE(reader, "the sweep is empty; give at least one value");
-    for (size_t i = 0; i < items.count; i++)
-        read &= sweep->width > 1 ? add_tuple(&filling, items.items[i])
-                                 : add_item(&filling, 0, items.items[i]);
+    for (size_t i = 0, errors = 0; i < items.count && errors < MAX_LIST_ERRORS; i++) {
+        errors += sweep->width > 1 ? !add_tuple(&filling, items.items[i])
+                                   : !add_item(&filling, 0, items.items[i]);
+        read = !errors;
+    }
     names_free(&items);
     if (read) {
         sweep->rows = filling.count / sweep->width;

@@ -75,6 +75,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     for (int depth = 0; end < data + size && (depth || !strchr(",}", *end)); end++)
         depth += (*end == '{' || *end == '[') - (*end == '}' || *end == ']');
     memmove(start + length, end, (size_t)(data + size - end));
-    memcpy(start, (const uint8_t *)value, length);
+    for (size_t i = 0; i < length; i++)
+        start[i] = (uint8_t)value[i];
     return size + length - (size_t)(end - start);
 }
