@@ -1,7 +1,5 @@
 #include "cli/command.h"
-#include "present/present.h"
-#include "report/publish.h"
-#include "results/study.h"
+#include "cluster/conclude.h"
 #include "supervisor/case_json.h"
 #include "supervisor/planning.h"
 #include "supervisor/run.h"
@@ -92,20 +90,6 @@ static enum exit_status rehearse(const struct plan *plan, const struct run_optio
     return compiled ? EXIT_FINE : EXIT_CASE_FAILED;
 }
 
-static bool print_table(const char *folder)
-{
-    struct results *results = results_read(folder, NULL);
-    if (!results)
-        return false;
-    struct study *study = study_new(results);
-    present_study(stdout, study);
-    study_free(study);
-    results_free(results);
-    fflush(stdout);
-    fprintf(stderr, "The results are in %s.\n", folder);
-    return true;
-}
-
 static enum exit_status measure(const struct plan *plan, const struct run_options *options,
                                 bool with_charts)
 {
@@ -113,8 +97,8 @@ static enum exit_status measure(const struct plan *plan, const struct run_option
     signals_catch();
     enum exit_status status = run_plan(plan, options, &folder);
     signals_exit_at_once();
-    if (folder && !interrupted() && !(with_charts ? publish_folder(folder) : print_table(folder)))
-        status = EXIT_CASE_FAILED;
+    if (folder && !interrupted())
+        status = conclude(folder, with_charts);
     free(folder);
     return status;
 }

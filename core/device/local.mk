@@ -19,3 +19,5 @@ libworker_a_SOURCES += core/device/gpu_absent.c
 endif
 EXTRA_DIST += core/device/support_kernels.cu
 CLEANFILES += core/device/support_kernels_fatbin.c
+
+UNIT_TESTS += tests/unit/test_allowance

@@ -8,3 +8,5 @@ libcore_a_SOURCES += \
 	core/tuner/space.c core/tuner/space.h \
 	core/tuner/tuner.c core/tuner/tuner.h \
 	core/tuner/winners.c
+
+UNIT_TESTS += tests/unit/test_chooser

@@ -2,7 +2,7 @@
 #include "tuner/tuner.h"
 
 #include "plan/document.h"
-#include "plan/values.h"
+#include "plan/words.h"
 #include "tuner/space.h"
 #include "util/memory.h"
 
@@ -24,12 +24,15 @@ static void describe_winner(struct section *section, const struct plan_case *one
     for (size_t p = 0; p < plugin->param_count; p++) {
         const struct param_info *param = &plugin->params[p];
         if (one->variant->uses[p] && (param->tunable || one->experiment->is_set[p]))
-            set_and_free(section, param->name, value_text(param, values[p]));
+            set_and_free(section, param->name,
+                         param->type == PERFLAB_PATH ? quoted_copy(values[p].text)
+                                                     : value_text(param, values[p]));
     }
     if (one->threads != ALL_THREADS && !one->variant->serial)
         set_and_free(section, "threads", format_text("%d", one->threads));
     section_set(section, "cache", one->hot ? "hot" : "cold");
     set_and_free(section, "seed", format_text("%" PRIu64, one->experiment->settings.seed));
+    set_and_free(section, "timeout", format_text("%gs", one->experiment->settings.timeout));
 }
 
 bool tuner_write_winners(const struct run *run)

@@ -14,3 +14,5 @@ libworker_a_SOURCES += \
 	core/worker/stopwatch.c core/worker/stopwatch.h \
 	core/worker/symptoms.c core/worker/symptoms.h \
 	core/worker/truth.c core/worker/truth.h
+
+UNIT_TESTS += tests/unit/test_mirrors tests/unit/test_sampler

@@ -277,9 +277,9 @@ extern __attribute__((visibility("default"))) const perflab_plugin perflab_plugi
 
 /* Each takes (c, printf format, ...). The first two give the status to return. A warning is
  * stored with the case; a log line goes to standard error. */
-#define perflab_decline(c, ...) ((c)->core->decline((c), __VA_ARGS__), PERFLAB_DECLINED)
-#define perflab_fail(c, ...) ((c)->core->fail((c), __VA_ARGS__), PERFLAB_FAILED)
-#define perflab_warn(c, ...) (c)->core->warn((c), __VA_ARGS__)
+#define perflab_decline(c, ...) (((c)->core->decline)((c), __VA_ARGS__), PERFLAB_DECLINED)
+#define perflab_fail(c, ...) (((c)->core->fail)((c), __VA_ARGS__), PERFLAB_FAILED)
+#define perflab_warn(c, ...) ((c)->core->warn)((c), __VA_ARGS__)
 #define perflab_log(c, ...) ((c)->core->log)((c), __VA_ARGS__)
 
 /* Parameter values. An undeclared name or the wrong type makes the case an `error`. */

@@ -1,0 +1,56 @@
+load common
+
+BUILDS=$PERFLAB_BUILD/tests/plugins
+
+live() {
+    printf '[experiment s]\nplugin = spin\nvariants = %s\nmicroseconds = 100\n' "$1" >live.ini
+    run perflab compare --live live.ini "$BUILDS/.libs" "${@:2}"
+}
+
+gate_works_on() {
+    live "$1" "$BUILDS/same/.libs"
+    same "$status" 0
+    contains "$output" "1 compared"
+    live "$1" "$BUILDS/slower/.libs"
+    same "$status" 1
+    contains "$output" "SLOWER"
+}
+
+@test "a live comparison passes an unchanged build and fails a slower one" {
+    gate_works_on cpu/spin
+}
+
+@test "[gpu] a live comparison passes an unchanged build and fails a slower one" {
+    need_gpu
+    gate_works_on gpu/spin
+}
+
+@test "--threshold puts up with a slowdown" {
+    live cpu/spin "$BUILDS/slower/.libs" --threshold 60%
+    same "$status" 0
+}
+
+@test "a plugin that the new folder lacks is missing, not taken from the search path" {
+    mkdir empty
+    live cpu/spin empty --plugin-dir "$TEST_PLUGINS"
+    same "$status" 1
+    contains "$output" "1 missing"
+    live cpu/spin empty --plugin-dir "$TEST_PLUGINS" --allow-missing
+    same "$status" 1
+    contains "$output" "no case ran in both builds"
+}
+
+@test "an old folder without the plugin is bad input" {
+    mkdir empty
+    printf '[experiment s]\nplugin = spin\n' >live.ini
+    run -2 perflab compare --live live.ini empty "$TEST_PLUGINS" --plugin-dir "$TEST_PLUGINS"
+    contains "$output" "empty holds none of the plugins"
+}
+
+@test "a case that fails in the old build is not compared" {
+    printf '[experiment f]\nplugin = faulty\nvariants = cpu/crash, cpu/first_call\n' >live.ini
+    run -1 perflab compare --live live.ini "$TEST_PLUGINS" "$TEST_PLUGINS"
+    contains "$output" "old crashed"
+    contains "$output" "old wrong"
+    contains "$output" "2 not compared"
+}

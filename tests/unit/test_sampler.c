@@ -1,0 +1,145 @@
+/* The stopping rules, on made-up samples and a clock that only they move. */
+#include "unit.h"
+
+#include "compare/pairs.h"
+#include "worker/sampler.h"
+
+#include <stdlib.h>
+
+struct script {
+    double typical, spread, growth;
+    double clock;
+    unsigned short random[3];
+};
+
+static bool take(void *context, double *seconds)
+{
+    struct script *script = context;
+    *seconds = script->typical * (1 + script->spread * (erand48(script->random) - 0.5));
+    script->typical += script->growth;
+    script->clock += *seconds;
+    return true;
+}
+
+static double now(void *context)
+{
+    return ((const struct script *)context)->clock;
+}
+
+static struct series sample(struct script script, struct stopping_rule rule)
+{
+    struct series series = {0};
+    assert_true(sample_until_settled(&(struct sample_source){take, now, &script}, &rule, &series));
+    return series;
+}
+
+static void steady_samples_stop_at_min_samples(void **state)
+{
+    (void)state;
+    struct series series =
+        sample((struct script){.typical = 1e-3},
+               (struct stopping_rule){.max_time = 9, .max_noise = 0.01, .min_samples = 25});
+    assert_true(series.settled);
+    assert_int_equal(series.count, 25);
+    series_free(&series);
+}
+
+static void noisy_samples_stop_only_when_their_count_has_doubled(void **state)
+{
+    (void)state;
+    struct series series =
+        sample((struct script){.typical = 1e-3, .spread = 0.3, .random = {1, 2, 3}},
+               (struct stopping_rule){.max_time = 99, .max_noise = 0.01, .min_samples = 10});
+    assert_true(series.settled);
+    assert_true(series.count > 10 && series.count % 10 == 0);
+    assert_int_equal(__builtin_popcountl(series.count / 10), 1);
+    assert_true(interval_noise(series.interval) <= 0.01);
+    series_free(&series);
+}
+
+static void max_time_wins_over_min_samples(void **state)
+{
+    (void)state;
+    struct series series =
+        sample((struct script){.typical = 0.4},
+               (struct stopping_rule){.max_time = 1, .max_noise = 0.01, .min_samples = 10});
+    assert_int_equal(series.count, 3);
+    assert_false(series.settled);
+    assert_true(isnan(series.interval.low));
+    series_free(&series);
+}
+
+static void a_drift_never_settles_and_is_thinned_evenly(void **state)
+{
+    (void)state;
+    struct series series =
+        sample((struct script){.typical = 1e-6, .growth = 1e-9},
+               (struct stopping_rule){.min_time = 0.1, .max_time = 5, .max_noise = 0.01});
+    assert_false(series.settled);
+    assert_true(series.kept_count < series.count / 8);
+    assert_near(series.interval.median, 1e-6 + 1e-9 * (double)series.count / 2, 1e-7);
+    assert_near(series.min, 1e-6, 0);
+    series_free(&series);
+}
+
+static void a_clear_loser_is_given_up_after_two_samples(void **state)
+{
+    (void)state;
+    struct series series =
+        sample((struct script){.typical = 2},
+               (struct stopping_rule){.max_time = 99, .min_samples = 10, .give_up_above = 1});
+    assert_true(series.gave_up);
+    assert_int_equal(series.count, 2);
+    series_free(&series);
+}
+
+struct two_builds {
+    struct script noise;
+    double slowdown;
+};
+
+/* The machine's speed swings threefold between pairs, and a little within one. */
+static bool take_pair(void *context, double *old_seconds, double *new_seconds)
+{
+    struct two_builds *builds = context;
+    builds->noise.typical = 1 + 2 * erand48(builds->noise.random);
+    take(&builds->noise, old_seconds);
+    take(&builds->noise, new_seconds);
+    *new_seconds *= builds->slowdown;
+    return true;
+}
+
+static int count_verdicts(double slowdown, double spread, enum pairs_verdict wanted, size_t pairs)
+{
+    struct two_builds builds = {{.spread = spread, .random = {4, 5, 6}}, slowdown};
+    int count = 0;
+    for (int trial = 0; trial < 100; trial++) {
+        struct pairs result;
+        assert_true(pairs_take(take_pair, &builds, 0.05, &result));
+        count += result.verdict == wanted && (!pairs || result.count == pairs);
+    }
+    return count;
+}
+
+static void pairs_tell_a_slowdown_from_a_restless_machine(void **state)
+{
+    (void)state;
+    assert_int_equal(count_verdicts(1, 0.2, PAIRS_SLOWER, 0), 0);
+    assert_int_equal(count_verdicts(1.2, 0.2, PAIRS_SLOWER, 0), 100);
+    assert_int_equal(count_verdicts(0.7, 0.02, PAIRS_FASTER, 10), 100);
+    assert_int_equal(count_verdicts(1, 0.02, PAIRS_WITHIN, 10), 100);
+    assert_in_range(count_verdicts(1.05, 0.2, PAIRS_INCONCLUSIVE, 60), 70, 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steady_samples_stop_at_min_samples),
+        cmocka_unit_test(noisy_samples_stop_only_when_their_count_has_doubled),
+        cmocka_unit_test(max_time_wins_over_min_samples),
+        cmocka_unit_test(a_drift_never_settles_and_is_thinned_evenly),
+        cmocka_unit_test(a_clear_loser_is_given_up_after_two_samples),
+        cmocka_unit_test(pairs_tell_a_slowdown_from_a_restless_machine),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
