@@ -62,7 +62,7 @@ n = 7, 9001
 ops = 1, 64
 precision = f32, f64
 INI
-    run compute-sanitizer --target-processes all perflab run test.ini --out out --quick \
+    PERFLAB_GPU_GUARDS=off run compute-sanitizer --target-processes all perflab run test.ini --out out --quick \
         --no-ceilings --no-charts
     contains "$output" "ERROR SUMMARY: 0 errors"
     all_ok 16
