@@ -21,7 +21,7 @@ enum {
     CACHE_MULTIPLE = 4,
     /* Between two looks at the clock: long enough to hide it, short beside a trial. */
     STEP_TURNS = 4096,
-    MEMORY_STEP_BYTES = 1 << 18,
+    MEMORY_STEP_BYTES = 1 << 19,
     CACHE_STEP_BYTES = 1 << 21,
     PAGE_BYTES = 4096,
     /* Between two arrays, so that loads from one do not seem to depend on stores to the other. */
@@ -143,7 +143,8 @@ static void probe_memory(struct survey *survey, const struct cpu_kernels *kernel
         {MIX_STREAM_COPY_AHEAD, true, false},
         {MIX_STREAM_WRITE, false, false},
         {MIX_COPY, true, true},
-        /* After the copy, so that it inherits as many writes as it leaves. */
+        /* After the copy, so that they inherit as many writes as they leave. */
+        {MIX_UPDATE, false, true},
         {MIX_UPDATE_AHEAD, false, true},
     };
     for (size_t i = 0; i < COUNT_OF(mixes); i++) {

@@ -11,18 +11,11 @@
 
 enum {
     LINE_BYTES = 64,
-    PREFETCH_BYTES = 4096
+    PREFETCH_BYTES = 2048
 };
 
 /* A step multiplies by 1 + swing, so a chain neither fades nor overflows. */
 static const volatile double swing = -1.99999;
-
-INLINED void prefetch_grain(const char *now)
-{
-    UNROLLED
-    for (int line = 0; line < TRAFFIC_GRAIN; line += LINE_BYTES)
-        __builtin_prefetch(now + PREFETCH_BYTES + line, 0, 2);
-}
 
 typedef float f32x4 __attribute__((vector_size(16), may_alias));
 typedef double f64x2 __attribute__((vector_size(16), may_alias));

@@ -5,7 +5,7 @@
 #include <perflab/plugin.h>
 
 /* Each moves every byte of two arrays once, except that an update reads and writes both.
- * STREAM means non-temporal stores, and AHEAD means software prefetch. */
+ * STREAM means non-temporal stores, and AHEAD means four fronts, each with software prefetch. */
 enum mix {
     MIX_READ,
     MIX_COPY,

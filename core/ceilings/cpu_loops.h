@@ -45,15 +45,20 @@ TARGET INLINED void NAMED(SET, move)(enum mix mix, volatile F32 *a, volatile F32
 TARGET INLINED void NAMED(SET, sweep)(enum mix mix, char *first, char *second, size_t bytes,
                                       F32 filler)
 {
-    for (const char *end = first + bytes; first < end;
-         first += TRAFFIC_GRAIN, second += TRAFFIC_GRAIN) {
-        if (mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD || mix == MIX_STREAM_COPY_AHEAD)
-            prefetch_grain(first);
-        if (mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD)
-            prefetch_grain(second);
+    const bool reads_both = mix == MIX_READ_AHEAD || mix == MIX_UPDATE_AHEAD;
+    const bool ahead = reads_both || mix == MIX_STREAM_COPY_AHEAD;
+    const size_t fronts = ahead ? TRAFFIC_GRAIN / LINE_BYTES : 1;
+    const size_t run = TRAFFIC_GRAIN / fronts, apart = bytes / fronts;
+    for (const char *end = first + apart; first < end; first += run, second += run) {
         UNROLLED
-        for (size_t i = 0; i < TRAFFIC_GRAIN / sizeof(F32); i++)
-            NAMED(SET, move)(mix, (F32 *)first + i, (F32 *)second + i, filler);
+        for (size_t i = 0; i < TRAFFIC_GRAIN; i += sizeof(F32)) {
+            const size_t at = i / run * apart + i % run;
+            if (ahead && i % LINE_BYTES == 0)
+                __builtin_prefetch(first + at + PREFETCH_BYTES, 0, 2);
+            if (reads_both && i % LINE_BYTES == 0)
+                __builtin_prefetch(second + at + PREFETCH_BYTES, 0, 2);
+            NAMED(SET, move)(mix, (F32 *)(first + at), (F32 *)(second + at), filler);
+        }
     }
 }
 

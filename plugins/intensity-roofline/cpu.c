@@ -3,11 +3,12 @@
 #include <omp.h>
 #include <stdbool.h>
 
+/* clang-format off */
 #define DEFINE_SCALAR(name, real)                                                                  \
     static void name(const struct chain *work)                                                     \
     {                                                                                              \
-        _Pragma("omp parallel for schedule(static)") for (uint64_t i = 0; i < work->n; i++)        \
-        {                                                                                          \
+        _Pragma("omp parallel for schedule(static)")                                               \
+        for (uint64_t i = 0; i < work->n; i++) {                                                   \
             const real x = ((const real *)work->x)[i];                                             \
             real v = x;                                                                            \
             for (int step = 0; step < work->ops; step++)                                           \
@@ -15,6 +16,7 @@
             ((real *)work->y)[i] = v;                                                              \
         }                                                                                          \
     }
+/* clang-format on */
 
 DEFINE_SCALAR(scalar_f32, float)
 DEFINE_SCALAR(scalar_f64, double)
@@ -26,7 +28,7 @@ void chain_scalar(const struct chain *work, perflab_type type)
 
 enum {
     LINE_BYTES = 64,
-    PREFETCH_BYTES = 4096,
+    PREFETCH_BYTES = 2048,
     /* A thread that writes less than this may find its output still in cache next time. */
     STREAMING_BYTES = 1 << 19
 };
@@ -41,37 +43,41 @@ struct simd_kernel {
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/* A block is `chains` vectors, whose independent chains hide the multiply-add's latency. The
- * prefetches keep memory busy while the chains fill the instruction window. */
-#define DEFINE_SIMD(name, target, vector, chains, multiply_add, stream)                            \
+/* A block is `chains` vectors, whose independent chains hide the multiply-add's latency. They come
+ * from `fronts` places that advance together, since one front does not get a core's whole
+ * bandwidth. The prefetches keep memory busy while the chains fill the instruction window. */
+/* clang-format off */
+#define DEFINE_SIMD(name, target, vector, chains, fronts, multiply_add, stream)                    \
     target static void name##_blocks(const char *from, char *to, uint64_t count, int ops,          \
                                      bool streaming)                                               \
     {                                                                                              \
-        typedef vector block[chains];                                                              \
-        for (; count > 0; count--, from += sizeof(block), to += sizeof(block)) {                   \
-            block x, t;                                                                            \
-            UNROLLED for (size_t line = 0; line < sizeof(block); line += LINE_BYTES)               \
-                __builtin_prefetch(from + PREFETCH_BYTES + line, 0, 2);                            \
-            UNROLLED for (int i = 0; i < (chains); i++)                                            \
-            {                                                                                      \
-                x[i] = ((const vector *)from)[i];                                                  \
+        enum { RUN = (chains) / (fronts), RUN_BYTES = RUN * sizeof(vector) };                      \
+        const size_t apart = count * RUN_BYTES;                                                    \
+        for (; count > 0; count--, from += RUN_BYTES, to += RUN_BYTES) {                           \
+            vector x[chains], t[chains];                                                           \
+            UNROLLED for (int i = 0; i < (chains); i++) {                                          \
+                const char *place = from + i / RUN * apart + i % RUN * sizeof(vector);             \
+                if (i % RUN * sizeof(vector) % LINE_BYTES == 0)                                    \
+                    __builtin_prefetch(place + PREFETCH_BYTES, 0, 2);                              \
+                x[i] = *(const vector *)place;                                                     \
                 t[i] = x[i] + x[i];                                                                \
             }                                                                                      \
             for (int step = 1; step < ops; step++) {                                               \
-                UNROLLED for (int i = 0; i < (chains); i++) t[i] = multiply_add(x[i], t[i], x[i]); \
-            }                                                                                      \
-            if (streaming) {                                                                       \
                 UNROLLED for (int i = 0; i < (chains); i++)                                        \
-                    stream((void *)(to + i * sizeof(vector)), x[i] * t[i]);                        \
-            } else {                                                                               \
-                UNROLLED for (int i = 0; i < (chains); i++)((vector *)to)[i] = x[i] * t[i];        \
+                    t[i] = multiply_add(x[i], t[i], x[i]);                                         \
+            }                                                                                      \
+            UNROLLED for (int i = 0; i < (chains); i++) {                                          \
+                void *place = to + i / RUN * apart + i % RUN * sizeof(vector);                     \
+                streaming ? stream(place, x[i] * t[i]) : STORE(place, x[i] * t[i]);                \
             }                                                                                      \
         }                                                                                          \
     }                                                                                              \
     static const struct simd_kernel name = {name##_blocks, (chains) * sizeof(vector)};
+/* clang-format on */
 
 typedef float f32x4 __attribute__((vector_size(16), may_alias));
 typedef double f64x2 __attribute__((vector_size(16), may_alias));
+#define STORE(address, value) (void)(*(__typeof__(value) *)(address) = (value))
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 
 #ifdef __x86_64__
@@ -81,19 +87,19 @@ typedef double f64x2 __attribute__((vector_size(16), may_alias));
 #define AVX512 __attribute__((target("avx512f")))
 #define FINISH_STREAMING() _mm_sfence()
 
-/* A chain takes two registers, of sixteen before AVX-512 and thirty-two with it. */
-DEFINE_SIMD(portable_f32, , f32x4, 8, MULTIPLY_ADD, _mm_stream_ps)
-DEFINE_SIMD(portable_f64, , f64x2, 8, MULTIPLY_ADD, _mm_stream_pd)
-DEFINE_SIMD(avx2_f32, AVX2, __m256, 8, _mm256_fmadd_ps, _mm256_stream_ps)
-DEFINE_SIMD(avx2_f64, AVX2, __m256d, 8, _mm256_fmadd_pd, _mm256_stream_pd)
-DEFINE_SIMD(avx512_f32, AVX512, __m512, 12, _mm512_fmadd_ps, _mm512_stream_ps)
-DEFINE_SIMD(avx512_f64, AVX512, __m512d, 12, _mm512_fmadd_pd, _mm512_stream_pd)
+/* A chain takes two registers, of sixteen before AVX-512 and thirty-two with it. Each front
+ * takes whole cache lines, as non-temporal stores need. */
+DEFINE_SIMD(portable_f32, , f32x4, 8, 2, MULTIPLY_ADD, _mm_stream_ps)
+DEFINE_SIMD(portable_f64, , f64x2, 8, 2, MULTIPLY_ADD, _mm_stream_pd)
+DEFINE_SIMD(avx2_f32, AVX2, __m256, 8, 4, _mm256_fmadd_ps, _mm256_stream_ps)
+DEFINE_SIMD(avx2_f64, AVX2, __m256d, 8, 4, _mm256_fmadd_pd, _mm256_stream_pd)
+DEFINE_SIMD(avx512_f32, AVX512, __m512, 12, 4, _mm512_fmadd_ps, _mm512_stream_ps)
+DEFINE_SIMD(avx512_f64, AVX512, __m512d, 12, 4, _mm512_fmadd_pd, _mm512_stream_pd)
 #else
-#define STORE(address, value) (*(__typeof__(value) *)(address) = (value))
 #define FINISH_STREAMING() ((void)0)
 
-DEFINE_SIMD(portable_f32, , f32x4, 12, MULTIPLY_ADD, STORE)
-DEFINE_SIMD(portable_f64, , f64x2, 12, MULTIPLY_ADD, STORE)
+DEFINE_SIMD(portable_f32, , f32x4, 12, 3, MULTIPLY_ADD, STORE)
+DEFINE_SIMD(portable_f64, , f64x2, 12, 3, MULTIPLY_ADD, STORE)
 #endif
 
 enum {
