@@ -175,10 +175,10 @@ struct factors {
     __device__ void add_to(real (&sums)[THREAD_M][THREAD_N]) const
     {
 #pragma unroll
-        for (int i = 0; i < THREAD_M; i++)
+        for (int j = 0; j < THREAD_N; j++)
 #pragma unroll
-            for (int along = 0; along < THREAD_N; along++) {
-                const int j = i % 2 ? THREAD_N - 1 - along : along;
+            for (int along = 0; along < THREAD_M; along++) {
+                const int i = j % 2 ? THREAD_M - 1 - along : along;
                 sums[i][j] += a[i / VECTOR].at[i % VECTOR] * b[j / VECTOR].at[j % VECTOR];
             }
     }

@@ -169,7 +169,7 @@ precision = f32, f64
 max-time = 1ms
 INI
     for tool in memcheck racecheck; do
-        run compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
+        PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
             perflab run test.ini --out $tool --quick --no-ceilings --no-charts
         same "$status" 0
         [[ $output == *"SUMMARY: 0 "* ]]
