@@ -75,13 +75,24 @@ struct names run_remarks(const struct study *study)
     return lines;
 }
 
+static bool was_searched(const struct outcome *search, const char *tunable)
+{
+    bool has_axes = false;
+    for (size_t i = 0; i < search->experiment->axis_count; i++) {
+        const struct outline_axis *axis = &search->experiment->axes[i];
+        if (axis->searched && names_find(&axis->keys, tunable) >= 0)
+            return true;
+        has_axes |= axis->searched;
+    }
+    return !has_axes;
+}
+
 static void add_searched(struct phrase *line, const struct fields *tuning,
                          const struct outcome *search)
 {
     const char *separator = "";
     for (size_t i = 0; i < tuning->count; i++) {
-        const struct field *own = fields_find(&search->record->tuning, tuning->items[i].name);
-        if (own && own->is_set)
+        if (!was_searched(search, tuning->items[i].name))
             continue;
         phrase_format(line, "%s%s=%s", separator, tuning->items[i].name, tuning->items[i].text);
         separator = " ";

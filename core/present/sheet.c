@@ -199,13 +199,17 @@ static void fit_page(struct builder *builder)
     builder->grid->tight = grid_width(builder->grid) > PAGE_WIDTH + PAGE_WIDTH / 20;
 }
 
+/* An input file may stand in for other parameters, whose defaults would then mislead. */
 static char *describe_setting(const struct layout *layout)
 {
+    bool reads_file = false;
+    for (size_t k = 0; k < layout->key_count; k++)
+        reads_file |= layout->keys[k]->folder > 0;
     struct phrase setting = {0};
     phrase_format(&setting, "plugin %s", layout->part->outcomes[0].record->plugin);
     for (size_t k = 0; k < layout->key_count; k++) {
         const struct layout_key *key = layout->keys[k];
-        if (!key->varies && *key->first)
+        if (!key->varies && *key->first && (key->is_set || !reads_file))
             phrase_format(&setting, ", %s=%s", key->name, key->first + key->folder);
     }
     if (layout->count && !layout->cache_varies)

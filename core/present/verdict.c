@@ -72,8 +72,9 @@ static void say_best(struct verdict *verdict, const struct problem *problem,
     } else if (next && next != best->baseline) {
         phrase_add(text, " Next is ");
         add_contender(verdict, next);
-        phrase_format(text, ", which takes %s as long.",
-                      times_text(next->seconds.median / best->seconds.median).text);
+        phrase_add(text, ", which takes ");
+        add_ratio(text, interval_ratio(next->seconds, best->seconds));
+        phrase_add(text, " as long.");
     }
     end_sentence(verdict);
 }

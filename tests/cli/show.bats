@@ -97,7 +97,7 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
     folder out 'ok("cpu/slow"; 1; 30), ok("cpu/a"; 1, 10; 2)'
     contains "$(shown)" "cpu/a (8 threads) is 15.0x (14.7x to 15.3x) as fast as cpu/slow"
     folder out 'ok("gpu/a"; 1; 3), ok("gpu/b"; 1; 1)'
-    contains "$(shown)" "Next is gpu/a, which takes 3.00x as long"
+    contains "$(shown)" "Next is gpu/a, which takes 3.00x (2.94x to 3.06x) as long"
     lacks "$(shown)" "peed-up"
     folder out 'ok("gpu/a"; 1; 1.005), ok("gpu/b"; 1; 1)'
     contains "$(shown)" "cannot be told from gpu/a"

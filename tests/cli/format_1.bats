@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# tests/data/format-1 is a run as release 0.1.0 wrote it, but for its paths and the machine's
+# name. Every release must open it: never edit it, or make it again.
+load common
+load folders
+
+FROZEN=$SOURCE/tests/data/format-1
+
+@test "a format 1 folder gives the numbers that it always did" {
+    same "$(cases 'map(.status) | group_by(.) | map([.[0], length])' "$FROZEN")" '[["crashed",1],["ok",9],["skipped",2]]'
+    same "$(cases 'map(.speedup.median | values)' "$FROZEN")" \
+        '[0.042017,1,0.00366,1,1,0.649999,0.164279,1,1.666847]'
+    text=$(squeezed perflab show "$FROZEN")
+    contains "$text" "256 cpu/blas (1) 464 us 12% 72.3 GFLOP/s 67% f32 baseline"
+    contains "$text" "between 3 rounds"
+    contains "$text" "plugin array-beam, observation=line.txt, cache=cold"
+    contains "$text" "544 Mterms/s"
+    contains "$text" "x=3 idle=1 wins, of 6 tried; it ties with x=3 idle=0"
+    lacks "$text" unfinished
+}
+
+@test "every command that reads results takes a format 1 folder" {
+    for format in csv json gbench markdown latex; do
+        contains "$(perflab export "$FROZEN" --format "$format")" cpu/blas
+    done
+    run -0 perflab compare "$FROZEN" "$FROZEN"
+    contains "$output" "9 within the threshold"
+    perflab plot "$FROZEN" --out charts
+    [[ -n $(find charts -name '*.gp') ]]
+    perflab report "$FROZEN" --out page
+    contains "$(<page/report.html)" "Format 1"
+}
