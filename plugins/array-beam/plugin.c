@@ -3,6 +3,7 @@
 #include "variants.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 extern const unsigned char plain_fatbin[], tuned_fatbin[];
 
@@ -71,7 +72,7 @@ static const perflab_variant variants[] = {
      .help = "plain loops, with the C library's sine and cosine for every term",
      .data = &(const struct method){naive_prepare, naive_run, PLAIN_TOLERANCE}},
     {.name = "cpu/simd",
-     .help = "vectors of sources, polynomials, and a recurrence across even channels",
+     .help = "vectors of sources, polynomials, and bands of even channels",
      .data = &(const struct method){simd_prepare, simd_run, FAST_TOLERANCE}},
     {.name = "gpu/reduce",
      .help = "a block of 32 threads an output, and a tree sum",
@@ -83,11 +84,31 @@ static const perflab_variant variants[] = {
      .module = &plain_module,
      .data = &(const struct method){plain_prepare, direct_run, PLAIN_TOLERANCE}},
     {.name = "gpu/tuned",
-     .help = "special-function and FMA units at once, and a recurrence across even channels",
+     .help = "special-function and FMA units at once, and bands of even channels",
      .module = &tuned_module,
      .data = &(const struct method){tuned_prepare, tuned_run, FAST_TOLERANCE}},
     {0},
 };
+
+/* A record would otherwise pass for one of the size that its parameters name. */
+static void warn_of_replaced_params(perflab_case *c)
+{
+    for (const perflab_param *param = params; param->type != PERFLAB_PATH; param++) {
+        const bool untouched =
+            param->type == PERFLAB_INT
+                ? perflab_int(c, param->name) == strtoll(param->default_value, NULL, 10)
+                : perflab_is(c, param->name, param->default_value);
+        if (!untouched)
+            perflab_warn(c, "%s has no effect, as the observation comes from a file", param->name);
+    }
+}
+
+static perflab_status setup(perflab_case *c)
+{
+    if (!perflab_is(c, "observation", ""))
+        warn_of_replaced_params(c);
+    return problem_setup(c);
+}
 
 static const struct method *method_of(const perflab_case *c)
 {
@@ -156,7 +177,7 @@ PERFLAB_PLUGIN = {
     .item_name = "terms",
     .params = params,
     .variants = variants,
-    .setup = problem_setup,
+    .setup = setup,
     .prepare = prepare,
     .run_cpu = run,
     .run_gpu = run,

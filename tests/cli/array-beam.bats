@@ -77,6 +77,11 @@ refused() {
         "[$((9 * 3 * 1215)),\"terms\",0,6,405]"
 }
 
+@test "array-beam: a size set beside a file is said to have no effect" {
+    measure < <(experiment cpu/simd "observation = $DATA/line.txt" "sources = 150, 7")
+    same "$(records 'map(.warnings | tostring | contains("sources has no effect"))')" "[false,true]"
+}
+
 @test "array-beam: uneven channels declare the work of the direct path" {
     measure < <(experiment cpu/simd "stations = 3" "times = 2" "sources = 5" "spacing = even, uneven")
     same "$(records 'map([.items, .unit, .executed_ops / .items])')" \

@@ -16,15 +16,20 @@ struct shape {
 static const struct shape small = {3, 2, 9, 4, 100, "all"};
 static const struct shape large = {7, 10, 100, 10, 500, "field"};
 
-static struct rig *open_shape(const char *variant, struct shape s)
+static struct rig *open_rig(const char *variant, struct shape s, const char *observation)
 {
     char *values = format_text(
         "{\"stations\": %d, \"times\": %d, \"sources\": %d, \"channels\": %d, \"elements\": %d, "
-        "\"sky\": \"%s\", \"spacing\": \"even\", \"observation\": \"\"}",
-        s.stations, s.times, s.sources, s.channels, s.elements, s.sky);
+        "\"sky\": \"%s\", \"spacing\": \"even\", \"observation\": \"%s\"}",
+        s.stations, s.times, s.sources, s.channels, s.elements, s.sky, observation);
     struct rig *rig = rig_open("array-beam", variant, values);
     free(values);
     return rig;
+}
+
+static struct rig *open_shape(const char *variant, struct shape shape)
+{
+    return open_rig(variant, shape, "");
 }
 
 static struct rig *open_text(const char *text)
@@ -34,9 +39,7 @@ static struct rig *open_text(const char *text)
     assert_non_null(file);
     fputs(text, file);
     assert_int_equal(fclose(file), 0);
-    char *values = format_text("{\"observation\": \"%s\"}", path);
-    struct rig *rig = rig_open("array-beam", "cpu/naive", values);
-    free(values);
+    struct rig *rig = open_rig("cpu/naive", small, path);
     unlink(path);
     return rig;
 }
