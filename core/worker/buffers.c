@@ -43,11 +43,6 @@ perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type 
     return &buffer->seen;
 }
 
-static bool has_mirror(const struct buffer *buffer)
-{
-    return !(buffer->flags & PERFLAB_HOST_ONLY);
-}
-
 /* As a double, because a sum of sizes that have stuck at their limit must not wrap. */
 static double bytes_needed(const struct problem *problem, const struct device *device)
 {
@@ -141,9 +136,28 @@ perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
     return as_plugin_status(problem);
 }
 
+/* One input of zeros can be meant, as an accumulator is. All of them is a forgotten fill. */
+static bool has_only_zero_inputs(const struct problem *problem)
+{
+    bool any = false;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const perflab_buffer *seen = &problem->buffers[i]->seen;
+        const char *bytes = seen->host;
+        if (!is_read(problem->buffers[i]) || !is_floating(seen->type) || seen->bytes == 0)
+            continue;
+        if (bytes[0] != 0 || memcmp(bytes, bytes + 1, seen->bytes - 1) != 0)
+            return false;
+        any = true;
+    }
+    return any;
+}
+
 bool buffers_seal(struct problem *problem)
 {
     const struct device *cpu = device_cpu();
+    if (has_only_zero_inputs(problem))
+        problem_warn(problem, "setup left the inputs all zero, which can run faster than real data "
+                              "and hide wrong indexing");
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
         if (buffer->role == PERFLAB_INPUT)
@@ -154,17 +168,6 @@ bool buffers_seal(struct problem *problem)
             return problem_stop(problem, STATUS_ERROR, "setup wrote outside %s", buffer->name);
     }
     return true;
-}
-
-/* The host copy that uploads come from. */
-static const struct fenced *origin(const struct buffer *buffer)
-{
-    return buffer->role == PERFLAB_IN_OUT ? &buffer->initial : &buffer->host;
-}
-
-static bool is_read(const struct buffer *buffer)
-{
-    return buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT;
 }
 
 static bool pin(const struct device *gpu, struct fenced *fence)
@@ -185,7 +188,7 @@ static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t 
     void *first = in_out ? fence_data(&buffer->initial_mirror) : buffer->seen.device;
     return ((buffer->role == PERFLAB_SCRATCH || pin(gpu, &buffer->host)) &&
             (!in_out || pin(gpu, &buffer->initial)) &&
-            (!is_read(buffer) || gpu->copy(first, fence_data(origin(buffer)), bytes))) ||
+            (!is_read(buffer) || gpu->copy(first, fence_data(upload_source(buffer)), bytes))) ||
            problem_device_failed(problem);
 }
 
@@ -225,97 +228,4 @@ void buffers_free(struct problem *problem)
         free(buffer);
     }
     free(problem->buffers);
-}
-
-static bool runs_on_mirror(const struct problem *problem, const struct buffer *buffer)
-{
-    return problem->device->gpu && has_mirror(buffer);
-}
-
-const struct fenced *buffer_side(const struct problem *problem, const struct buffer *buffer)
-{
-    return runs_on_mirror(problem, buffer) ? &buffer->mirror : &buffer->host;
-}
-
-static bool copy_whole(struct problem *problem, const struct fenced *to, const struct fenced *from)
-{
-    const struct device *device = to->device->gpu ? to->device : from->device;
-    return device->copy(fence_data(to), fence_data(from), to->bytes) ||
-           problem_device_failed(problem);
-}
-
-bool buffers_restore(struct problem *problem)
-{
-    for (size_t i = 0; i < problem->buffer_count; i++) {
-        const struct buffer *buffer = problem->buffers[i];
-        if (buffer->role == PERFLAB_IN_OUT &&
-            !copy_whole(problem, buffer_side(problem, buffer),
-                        runs_on_mirror(problem, buffer) ? &buffer->initial_mirror
-                                                        : &buffer->initial))
-            return false;
-    }
-    return true;
-}
-
-static bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
-{
-    return runs_on_mirror(problem, buffer) && !(buffer->flags & PERFLAB_RESIDENT) &&
-           buffer->role != PERFLAB_GENERATED;
-}
-
-bool buffers_upload(struct problem *problem)
-{
-    for (size_t i = 0; i < problem->buffer_count; i++) {
-        const struct buffer *buffer = problem->buffers[i];
-        if (is_read(buffer) && crosses_bus(problem, buffer) &&
-            !copy_whole(problem, &buffer->mirror, origin(buffer)))
-            return false;
-    }
-    return true;
-}
-
-bool buffers_download(struct problem *problem, bool timed)
-{
-    for (size_t i = 0; i < problem->buffer_count; i++) {
-        const struct buffer *buffer = problem->buffers[i];
-        const bool wanted = timed ? crosses_bus(problem, buffer) : runs_on_mirror(problem, buffer);
-        if (is_written(buffer) && wanted && !copy_whole(problem, &buffer->host, &buffer->mirror))
-            return false;
-    }
-    return true;
-}
-
-uint64_t buffers_transfer_bytes(const struct problem *problem)
-{
-    uint64_t total = 0;
-    for (size_t i = 0; i < problem->buffer_count; i++) {
-        const struct buffer *buffer = problem->buffers[i];
-        if (crosses_bus(problem, buffer))
-            total += buffer->seen.bytes * (is_read(buffer) + is_written(buffer));
-    }
-    return total;
-}
-
-bool buffers_have_in_out(const struct problem *problem)
-{
-    for (size_t i = 0; i < problem->buffer_count; i++)
-        if (problem->buffers[i]->role == PERFLAB_IN_OUT)
-            return true;
-    return false;
-}
-
-struct spans buffers_spans(const struct problem *problem, bool written_only)
-{
-    struct spans spans = {0};
-    for (size_t i = 0; i < problem->buffer_count; i++) {
-        const struct buffer *buffer = problem->buffers[i];
-        const struct fenced *side = buffer_side(problem, buffer);
-        const bool is_reference = buffer->role == PERFLAB_SCRATCH && !has_mirror(buffer);
-        if (side->device == problem->device && (written_only ? is_written(buffer) : !is_reference))
-            *APPEND(spans.items, spans.count) = (struct span){fence_data(side), side->bytes};
-    }
-    for (size_t i = 0; !written_only && i < problem->scratch_count; i++)
-        *APPEND(spans.items, spans.count) =
-            (struct span){fence_data(&problem->scratch[i]), problem->scratch[i].bytes};
-    return spans;
 }

@@ -44,6 +44,21 @@ static inline bool is_floating(perflab_type type)
     return type == PERFLAB_F32 || type == PERFLAB_F64;
 }
 
+static inline bool is_read(const struct buffer *buffer)
+{
+    return buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT;
+}
+
+static inline bool has_mirror(const struct buffer *buffer)
+{
+    return !(buffer->flags & PERFLAB_HOST_ONLY);
+}
+
+static inline const struct fenced *upload_source(const struct buffer *buffer)
+{
+    return buffer->role == PERFLAB_IN_OUT ? &buffer->initial : &buffer->host;
+}
+
 static inline bool is_poisoned(const struct buffer *buffer)
 {
     return buffer->role == PERFLAB_OUTPUT || buffer->role == PERFLAB_GENERATED;

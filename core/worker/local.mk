@@ -13,6 +13,7 @@ libworker_a_SOURCES += \
 	core/worker/session.c core/worker/session.h \
 	core/worker/stopwatch.c core/worker/stopwatch.h \
 	core/worker/symptoms.c core/worker/symptoms.h \
+	core/worker/transfers.c \
 	core/worker/truth.c core/worker/truth.h
 
 UNIT_TESTS += tests/unit/test_mirrors tests/unit/test_sampler

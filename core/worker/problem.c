@@ -111,7 +111,6 @@ static bool set_up(struct problem *problem)
 {
     const perflab_status status = problem->library->plugin.setup(&problem->c);
     problem->needs_teardown = status == PERFLAB_OK;
-    problem->stage = STAGE_IDLE;
     if (!succeeded(problem, status, "setup"))
         return false;
     if (!problem->allocated)
@@ -137,6 +136,7 @@ bool problem_enter(struct problem *problem, const struct device *device)
     problem->device = device;
     threads_use(threads_all());
     const bool ready = problem->stage != STAGE_SETUP || set_up(problem);
+    problem->stage = STAGE_IDLE;
     json_array_extend(problem->warnings, problem->setup_warnings);
     return ready && (!device->gpu || buffers_mirror(problem));
 }

@@ -31,20 +31,22 @@ static bool note_use(struct session *session, const perflab_variant *variant)
 static bool make_first_call(struct session *session)
 {
     struct problem *problem = session->problem;
-    if (!truth_poison(problem))
-        return false;
-    if (!problem->device->gpu)
+    const struct device *device = problem->device;
+    if (!device->gpu)
         threads_settle();
-    const double start = seconds_now();
-    if (!problem_prepare(problem))
-        return false;
-    const double prepared = seconds_now();
-    /* A search has no use for a first call's transfers, but prepare may have left work queued. */
-    const bool ran = problem->searching ? problem->device->wait() && problem_run(problem) &&
-                                              problem->device->wait()
+    if (!device->wait())
+        return problem_device_failed(problem);
+    const double prepare_start = seconds_now();
+    const bool prepared = problem_prepare(problem) && device->wait();
+    const double prepare_seconds = seconds_now() - prepare_start;
+    /* Only now, because a planner may have used the outputs. */
+    if (!prepared || !truth_poison(problem))
+        return problem_device_failed(problem);
+    const double run_start = seconds_now();
+    const bool ran = problem->searching ? problem_run(problem) && device->wait()
                                         : run_with_transfers(problem, true);
-    session->first_run_seconds = seconds_now() - prepared;
-    session->first_call_seconds = prepared - start + session->first_run_seconds;
+    session->first_run_seconds = seconds_now() - run_start;
+    session->first_call_seconds = prepare_seconds + session->first_run_seconds;
     session->warm_start =
         note_use(session, problem->c.variant) || problem->c.warm_start || problem->searching;
     return ran || problem_device_failed(problem);

@@ -65,10 +65,15 @@ static bool take_sample(void *context, double *seconds)
     }
 }
 
+static bool restore_and_call(void *problem)
+{
+    return buffers_restore(problem) && problem_run(problem);
+}
+
 static bool look_for_stray_work(struct stopwatch *watch)
 {
     struct problem *problem = watch->problem;
-    const struct timed_work work = work_of(watch);
+    const struct timed_work work = {.call = restore_and_call, .context = problem};
     struct spans outputs = buffers_spans(problem, true);
     const bool fine = truth_poison(problem) &&
                       (problem->device->gpu->finds_stray_work(&work, outputs.items, outputs.count,

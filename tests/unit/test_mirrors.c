@@ -15,7 +15,7 @@ enum {
 static struct {
     double clock;
     unsigned queue_depth; /* more calls than this behind the gate make it expire */
-    bool strays, spoils_mirror;
+    bool strays, spoils_mirror, forgets_fill;
     uint64_t free_bytes;
     int setups, allocations, pins;
 } pretend;
@@ -69,7 +69,7 @@ static bool pretend_finds_stray_work(const struct timed_work *work, const struct
                                      size_t count, bool *found)
 {
     *found = pretend.strays;
-    return outputs && count && work->call(work->context);
+    return outputs && count && work->call(work->context) && work->call(work->context);
 }
 
 /* Takes the place of the one in libworker.a. */
@@ -107,6 +107,8 @@ static perflab_status setup(perflab_case *c)
     sum->y =
         perflab_declare(c, "y", PERFLAB_F64, COUNT, sum->adds ? PERFLAB_IN_OUT : PERFLAB_OUTPUT);
     PERFLAB_TRY(perflab_allocate(c));
+    if (pretend.forgets_fill)
+        return PERFLAB_OK;
     perflab_fill(c, sum->a, 1, 2);
     perflab_fill(c, sum->x, 1, 2);
     perflab_fill(c, sum->y, 1, 2);
@@ -253,6 +255,15 @@ static void stray_work_gives_a_warning(void **state)
     assert_string_equal(first_warning(), "other-stream");
 }
 
+static void inputs_of_zeros_give_every_variant_a_warning(void **state)
+{
+    (void)state;
+    pretend.forgets_fill = true;
+    measure("cpu/sum", false, false);
+    measure("gpu/sum", false, false);
+    assert_non_null(strstr(first_warning(), "all zero"));
+}
+
 static void an_input_changed_only_on_the_device_is_wrong(void **state)
 {
     (void)state;
@@ -289,6 +300,7 @@ int main(void)
         TEST(a_batch_shrinks_to_what_the_queue_holds),
         TEST(an_expired_gate_gives_a_warning_and_no_sample),
         TEST(stray_work_gives_a_warning),
+        TEST(inputs_of_zeros_give_every_variant_a_warning),
         TEST(an_input_changed_only_on_the_device_is_wrong),
         TEST(a_problem_too_large_for_the_gpu_still_serves_the_cpu),
     };

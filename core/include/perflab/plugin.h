@@ -240,7 +240,7 @@ typedef struct perflab_plugin {
      * problem then serves every variant. If it does not return PERFLAB_OK, teardown is not called.
      */
     perflab_status (*setup)(perflab_case *c);
-    /* Optional. Makes plans, handles and scratch, and leaves the buffers alone. Its time counts
+    /* Optional. Makes plans, handles and scratch, and leaves the inputs alone. Its time counts
      * towards the first call. If it does not return PERFLAB_OK, release is not called. */
     perflab_status (*prepare)(perflab_case *c);
     /* Does the work once. Needed if there is a CPU variant. */

@@ -1,0 +1,97 @@
+/* Which side of a buffer a variant works on, and moving data between the sides. */
+#include "worker/buffers.h"
+
+#include "util/memory.h"
+
+static bool runs_on_mirror(const struct problem *problem, const struct buffer *buffer)
+{
+    return problem->device->gpu && has_mirror(buffer);
+}
+
+const struct fenced *buffer_side(const struct problem *problem, const struct buffer *buffer)
+{
+    return runs_on_mirror(problem, buffer) ? &buffer->mirror : &buffer->host;
+}
+
+static bool copy_whole(struct problem *problem, const struct fenced *to, const struct fenced *from)
+{
+    const struct device *device = to->device->gpu ? to->device : from->device;
+    return device->copy(fence_data(to), fence_data(from), to->bytes) ||
+           problem_device_failed(problem);
+}
+
+bool buffers_restore(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (buffer->role == PERFLAB_IN_OUT &&
+            !copy_whole(problem, buffer_side(problem, buffer),
+                        runs_on_mirror(problem, buffer) ? &buffer->initial_mirror
+                                                        : &buffer->initial))
+            return false;
+    }
+    return true;
+}
+
+static bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
+{
+    return runs_on_mirror(problem, buffer) && !(buffer->flags & PERFLAB_RESIDENT) &&
+           buffer->role != PERFLAB_GENERATED;
+}
+
+bool buffers_upload(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (is_read(buffer) && crosses_bus(problem, buffer) &&
+            !copy_whole(problem, &buffer->mirror, upload_source(buffer)))
+            return false;
+    }
+    return true;
+}
+
+bool buffers_download(struct problem *problem, bool timed)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const bool wanted = timed ? crosses_bus(problem, buffer) : runs_on_mirror(problem, buffer);
+        if (is_written(buffer) && wanted && !copy_whole(problem, &buffer->host, &buffer->mirror))
+            return false;
+    }
+    return true;
+}
+
+uint64_t buffers_transfer_bytes(const struct problem *problem)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (crosses_bus(problem, buffer))
+            total += buffer->seen.bytes * (is_read(buffer) + is_written(buffer));
+    }
+    return total;
+}
+
+bool buffers_have_in_out(const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (problem->buffers[i]->role == PERFLAB_IN_OUT)
+            return true;
+    return false;
+}
+
+struct spans buffers_spans(const struct problem *problem, bool written_only)
+{
+    struct spans spans = {0};
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const struct fenced *side = buffer_side(problem, buffer);
+        const bool is_reference = buffer->role == PERFLAB_SCRATCH && !has_mirror(buffer);
+        if (side->device == problem->device && (written_only ? is_written(buffer) : !is_reference))
+            *APPEND(spans.items, spans.count) = (struct span){fence_data(side), side->bytes};
+    }
+    for (size_t i = 0; !written_only && i < problem->scratch_count; i++)
+        *APPEND(spans.items, spans.count) =
+            (struct span){fence_data(&problem->scratch[i]), problem->scratch[i].bytes};
+    return spans;
+}
