@@ -12,8 +12,15 @@ struct product {
 enum {
     SIMPLE_TILE = 32,  /* gpu/naive and gpu/tiled: the edge of a block of threads */
     VECTOR_BYTES = 16, /* the widest load */
-    REGTILE_STAGES = 2,
     NARROW_VALUES = 4
+};
+
+/* gpu/regtile. Where tile_n or thread_n is 0 it spans this many bytes, since the same number of
+ * columns would need twice the registers in f64. */
+enum {
+    REGTILE_TILE_BYTES = 1024,
+    REGTILE_THREAD_BYTES = 64,
+    REGTILE_STAGES = 2
 };
 
 /* gpu/cublas-bf16: rounds `count` f32 values to bf16, NARROW_VALUES in each thread. */

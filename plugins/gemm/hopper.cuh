@@ -28,20 +28,22 @@ static __device__ void barrier_arrive_expecting(unsigned barrier, unsigned bytes
                  : "memory");
 }
 
-/* Waits for the phase of this parity to end. A new barrier acts as if one of parity 1 just had. */
+/* Waits for the phase of this parity to end. A new barrier acts as if one of parity 1 just had.
+ * A real wait lasts microseconds; an endless one becomes an error rather than a hung GPU. */
 static __device__ void barrier_wait(unsigned barrier, unsigned parity)
 {
-    unsigned ended;
-    int spins = 0;
-    do {
+#pragma unroll 1
+    for (int tries = 0; tries < 1 << 26; tries++) {
+        unsigned ended;
         asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;\n"
                      "selp.u32 %0, 1, 0, p; }"
                      : "=r"(ended)
                      : "r"(barrier), "r"(parity)
                      : "memory");
-        if (++spins > 1 << 24)
-            __trap();
-    } while (!ended);
+        if (ended)
+            return;
+    }
+    __trap();
 }
 
 /* Starts a copy that counts its bytes off on `barrier`. */

@@ -33,11 +33,13 @@ static const perflab_param params[] = {
      "[-1, 1); [0, 1); or signed, with the rows of A scaled from 1e-12 to 1e12",
      .choices = "signed, positive, scaled"},
     {"tile_m", PERFLAB_INT, "128", "rows of C for a block", 16, 512, .flags = PERFLAB_TUNABLE},
-    {"tile_n", PERFLAB_INT, "128", "columns of C for a block", 16, 512, .flags = PERFLAB_TUNABLE},
+    {"tile_n", PERFLAB_INT, "0", "columns of C for a block; 0 is 256 in f32 and 128 in f64", 0, 512,
+     .flags = PERFLAB_TUNABLE},
     {"tile_k", PERFLAB_INT, "8", "steps along k that a block stages in shared memory at once", 4,
      64, .flags = PERFLAB_TUNABLE},
     {"thread_m", PERFLAB_INT, "8", "rows of C for a thread", 2, 32, .flags = PERFLAB_TUNABLE},
-    {"thread_n", PERFLAB_INT, "8", "columns of C for a thread", 2, 32, .flags = PERFLAB_TUNABLE},
+    {"thread_n", PERFLAB_INT, "0", "columns of C for a thread; 0 is 16 in f32 and 8 in f64", 0, 32,
+     .flags = PERFLAB_TUNABLE},
     {0},
 };
 

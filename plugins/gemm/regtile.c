@@ -6,13 +6,20 @@ struct launch {
     perflab_grid grid;
 };
 
+static int64_t columns(perflab_case *c, const char *tunable, int64_t default_bytes)
+{
+    const int64_t count = perflab_int(c, tunable);
+    return count > 0 ? count : default_bytes / element_bytes(perflab_precision(c));
+}
+
 /* The kernel itself refuses, as it is compiled, a tuning that no GPU could run. */
 static perflab_status prepare(perflab_case *c)
 {
     const struct problem *p = c->problem;
-    const int64_t tile_m = perflab_int(c, "tile_m"), tile_n = perflab_int(c, "tile_n");
-    const int64_t threads =
-        tile_m / perflab_int(c, "thread_m") * (tile_n / perflab_int(c, "thread_n"));
+    const int64_t tile_m = perflab_int(c, "tile_m"), thread_m = perflab_int(c, "thread_m");
+    const int64_t tile_n = columns(c, "tile_n", REGTILE_TILE_BYTES);
+    const int64_t thread_n = columns(c, "thread_n", REGTILE_THREAD_BYTES);
+    const int64_t threads = tile_m / thread_m * (tile_n / thread_n);
     const int64_t vector = VECTOR_BYTES / element_bytes(p->type);
     const uint64_t shared_bytes = REGTILE_STAGES * perflab_int(c, "tile_k") *
                                   (tile_m + vector + tile_n) * element_bytes(p->type);

@@ -9,20 +9,17 @@ typedef PARAM_PRECISION real;
 
 enum {
     TILE_M = PARAM_TILE_M,
-    TILE_N = PARAM_TILE_N,
+    TILE_N = PARAM_TILE_N ? PARAM_TILE_N : REGTILE_TILE_BYTES / sizeof(real),
     TILE_K = PARAM_TILE_K,
     THREAD_M = PARAM_THREAD_M,
-    THREAD_N = PARAM_THREAD_N,
+    THREAD_N = PARAM_THREAD_N ? PARAM_THREAD_N : REGTILE_THREAD_BYTES / sizeof(real),
     VECTOR = VECTOR_BYTES / sizeof(real),
     THREAD_ROWS = TILE_M / THREAD_M,
     THREAD_COLUMNS = TILE_N / THREAD_N,
     THREADS = THREAD_ROWS * THREAD_COLUMNS,
     WARP_ROWS = 4,
     WARP_COLUMNS = 8,
-    SUM_REGISTERS = THREAD_M * THREAD_N * sizeof(real) / 4,
-    /* Small blocks of C leave room for more threads on a multiprocessor. */
-    RESIDENT_THREADS = SUM_REGISTERS <= 64 ? 512 : 256,
-    RESIDENT_BLOCKS = THREADS < RESIDENT_THREADS ? RESIDENT_THREADS / THREADS : 1
+    SUM_REGISTERS = THREAD_M * THREAD_N * sizeof(real) / 4
 };
 
 static_assert(THREAD_M % VECTOR == 0 && THREAD_N % VECTOR == 0 && TILE_K % VECTOR == 0,
@@ -32,6 +29,12 @@ static_assert(TILE_N % (WARP_COLUMNS * THREAD_N) == 0, "tile_n must be a multipl
 static_assert(THREADS <= 1024, "a block would have more than 1024 threads");
 static_assert(SUM_REGISTERS < 255 && SUM_REGISTERS * THREADS < 65536,
               "the sums alone need more registers than a thread or a block has");
+
+/* Small blocks of C leave room for more threads on a multiprocessor. */
+enum {
+    RESIDENT_THREADS = SUM_REGISTERS <= 64 ? 512 : 256,
+    RESIDENT_BLOCKS = THREADS < RESIDENT_THREADS ? RESIDENT_THREADS / THREADS : 1
+};
 
 struct __align__(VECTOR_BYTES) vector
 {

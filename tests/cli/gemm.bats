@@ -61,6 +61,22 @@ INI
     same "$(records 'map(.status)')" '["skipped","skipped","skipped"]'
 }
 
+@test "gemm: the run-time kernels compile, and an impossible tuning says why" {
+    cat >test.ini <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/regtile, gpu/split
+precision = f32, f64
+INI
+    run perflab run test.ini --dry-run --compile-for sm_90
+    [[ $output != *NVRTC* ]] || skip "no NVRTC"
+    same "$status" 0
+    run perflab run test.ini --dry-run --compile-for sm_75
+    same "$status" 0
+    run perflab run test.ini --dry-run --compile-for sm_90 --set e.tile_n=8
+    contains "$output" "tile_n must be a multiple of 8 thread_n"
+}
+
 @test "[gpu] gemm: the full-precision variants verify at awkward sizes" {
     need_gpu
     measure <<INI
