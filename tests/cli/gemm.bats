@@ -143,7 +143,7 @@ plugin = gemm
 variants = gpu/regtile
 m, n, k = (130, 516, 68), (257, 131, 77)
 precision = f32, f64
-tile_m, tile_n, tile_k, thread_m, thread_n = (16, 32, 4, 4, 4), (96, 96, 12, 12, 4), (128, 64, 32, 4, 4)
+tile_m, tile_n, tile_k, thread_m, thread_n = (16, 32, 4, 4, 4), (96, 96, 12, 12, 4), (128, 64, 16, 4, 4)
 max-time = 1ms
 INI
     all_ok 12
