@@ -11,17 +11,20 @@
 #include <stdlib.h>
 
 #define LEAST_MEMORY_BYTES (512 * MIB)
-#define MEMORY_TRIAL_SECONDS 6e-3
+/* Short enough to fit in one of the scheduler's time slices on a busy machine. */
+#define MEMORY_TRIAL_SECONDS 2e-3
 #define CORE_TRIAL_SECONDS 0.4e-3
+/* On an overloaded machine the threads wait for each other; no round starts after this long. */
+#define PATIENCE_SECONDS 3.0
 
 enum {
     ROUNDS = 8,
-    CORE_TRIALS_PER_ROUND = 3,
+    TRIALS_PER_ROUND = 3,
     /* Arrays under this many times the caches are evicted before each trial. */
     CACHE_MULTIPLE = 4,
     /* Between two looks at the clock: long enough to hide it, short beside a trial. */
     STEP_TURNS = 4096,
-    MEMORY_STEP_BYTES = 1 << 19,
+    MEMORY_STEP_BYTES = 1 << 18,
     CACHE_STEP_BYTES = 1 << 21,
     PAGE_BYTES = 4096,
     /* Between two arrays, so that loads from one do not seem to depend on stores to the other. */
@@ -154,10 +157,13 @@ static void probe_memory(struct survey *survey, const struct cpu_kernels *kernel
                                     .seconds = MEMORY_TRIAL_SECONDS,
                                     .kernels = kernels,
                                     .mix = mixes[i].mix};
-        const double rate = survey->cramped ? cramped_rate(survey, trial) : rate_of(survey, trial);
-        raise_roof(&survey->roofs.memory, rate);
-        if (mixes[i].is_copy)
-            raise_roof(&survey->roofs.copy, rate);
+        for (int repeat = 0; repeat < TRIALS_PER_ROUND; repeat++) {
+            const double rate =
+                survey->cramped ? cramped_rate(survey, trial) : rate_of(survey, trial);
+            raise_roof(&survey->roofs.memory, rate);
+            if (mixes[i].is_copy)
+                raise_roof(&survey->roofs.copy, rate);
+        }
     }
 }
 
@@ -225,8 +231,9 @@ json_t *ceilings_of_cpu(int threads)
     if (!open_survey(&survey))
         return NULL;
     const perflab_simd widest = threads_simd();
-    for (int round = 0; round < ROUNDS; round++) {
-        for (int trial = 0; trial < CORE_TRIALS_PER_ROUND; trial++) {
+    const double deadline = seconds_now() + PATIENCE_SECONDS;
+    for (int round = 0; round < ROUNDS && seconds_now() < deadline; round++) {
+        for (int trial = 0; trial < TRIALS_PER_ROUND; trial++) {
             /* Narrower vectors can win, where a core slows its clock for the widest. */
             for (int simd = PERFLAB_PORTABLE; simd <= (int)widest; simd++)
                 probe_peaks(&survey, cpu_kernels_for(simd));
