@@ -9,7 +9,7 @@
 enum {
     /* A bad bin stands out from the rounding of m lines by 1 / sqrt(m), which bounds a group. */
     MOST_LINES = 1 << 18,
-    USUAL_LINES = 1 << 14,
+    USUAL_LINES = 1 << 17,
     PARTS = 64,    /* of a sum, for threads to share */
     TILE_LINES = 8 /* summed in registers */
 };
