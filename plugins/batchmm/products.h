@@ -21,7 +21,7 @@ INLINE void SUFFIXED(PRODUCTS, _pick)(VECTOR *picked, const REAL *from, const LA
 #endif
 }
 
-/* As many matrices as fit one vector. */
+/* The matrices that fill one vector. */
 INLINE void SUFFIXED(PRODUCTS, _whole)(const REAL *a, const REAL *b, REAL *c, const int dim)
 {
     VECTOR sum = {0}, left = {0}, right = {0};
@@ -70,7 +70,7 @@ INLINE void PRODUCTS(struct task *task, const int dim, const int height)
     const REAL *a = task->job.a, *b = task->job.b;
     REAL *c = task->job.c;
     const int area = dim * dim;
-    const size_t step = height == WHOLE_MATRICES ? WIDTH / area * area : area;
+    const size_t step = height == WHOLE_MATRICES ? WIDTH : area;
     for (size_t at = 0; at < task->job.count * area; at += step) {
         if (height == WHOLE_MATRICES)
             SUFFIXED(PRODUCTS, _whole)(a + at, b + at, c + at, dim);

@@ -11,8 +11,8 @@
 
 enum {
     MAX_HEIGHT = 8,
-    WHOLE_MATRICES = 0, /* as a height */
-    PREFETCH_BYTES = 4096
+    WHOLE_MATRICES = 0,    /* as a height */
+    PREFETCH_BYTES = 10240 /* ahead, into the second-level cache */
 };
 
 /* One call's work, with what is known of the instruction set at compile time. */
@@ -89,7 +89,7 @@ INLINE void products(struct task *task, const int dim, const int height, const i
 INLINE void small_products(struct task *task, const int dim)
 {
     const int matrix_bytes = dim * dim * (task->type == PERFLAB_F32 ? 4 : 8);
-    if (matrix_bytes <= task->widest)
+    if (task->widest % matrix_bytes == 0)
         products(task, dim, WHOLE_MATRICES, MAX_DIM);
     else
         products(task, dim, dim, dim);
