@@ -27,6 +27,7 @@ void axis_include(struct axis *axis, double value)
     int exponent = 0;
     axis->fractions |= value != floor(value);
     axis->not_binary |= frexp(value, &exponent) != 0.5;
+    axis->doublings[exponent & 1] = true;
     axis->seen++;
 }
 
@@ -166,9 +167,10 @@ static struct ticks even_ticks(const struct axis *axis, int level)
 static struct ticks binary_ticks(const struct axis *axis, int level)
 {
     const int first = ilogb(axis->least_positive);
+    const int stride = (level + 1) * (axis->doublings[0] && axis->doublings[1] ? 1 : 2);
     struct ticks ticks = {0};
     for (int power = ilogb(axis->min); power <= ilogb(axis->max); power++)
-        add_tick(&ticks, axis, ldexp(1, power), (power - first) % (level + 1) == 0);
+        add_tick(&ticks, axis, ldexp(1, power), (power - first) % stride == 0);
     return ticks;
 }
 

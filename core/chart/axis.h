@@ -32,6 +32,7 @@ struct axis {
     size_t seen;
     double least, most, least_positive;
     bool fractions, not_binary;
+    bool doublings[2]; /* whether even and odd powers of two were among them */
 };
 
 /* False for NaN, and for what is too large or too small to be a measurement. */

@@ -123,6 +123,7 @@ struct roles assign_roles(const struct picks *ok, const struct chart_spec *spec)
     for (const struct key *key = all.items; key < all.items + all.count; key++)
         if (!keys_find(&roles.x, key->name) && !keys_find(&roles.carried, key->name))
             keys_add(is_swept(key, ok) ? &roles.series : &roles.constant, *key);
+    roles.numeric &= spec->x_axis.scale != SCALE_CATEGORIES;
     keys_free(&all);
     return roles;
 }

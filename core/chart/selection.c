@@ -169,11 +169,25 @@ static void add_key(struct keys *keys, const struct picks *picks, const char *na
         *APPEND(keys->items, keys->count) = describe_key(picks, name);
 }
 
+static void add_in_file_order(struct keys *keys, const struct picks *picks,
+                              const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->experiment->axis_count; i++) {
+        const struct names *names = &outcome->experiment->axes[i].keys;
+        for (size_t j = 0; j < names->count; j++) {
+            const struct field *field = record_field(outcome->record, names->items[j]);
+            if (field && field->is_set)
+                add_key(keys, picks, field->name);
+        }
+    }
+}
+
 struct keys find_keys(const struct picks *picks)
 {
     struct keys keys = {0};
     for (size_t i = 0; i < picks->count; i++) {
         const struct record *record = picks->items[i]->outcome->record;
+        add_in_file_order(&keys, picks, picks->items[i]->outcome);
         const struct fields *lists[] = {&record->params, &record->tuning};
         for (size_t list = 0; list < COUNT_OF(lists); list++)
             for (size_t j = 0; j < lists[list]->count; j++)

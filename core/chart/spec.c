@@ -16,7 +16,7 @@ static const char *const KINDS[] = {"speedup", "roofline", "throughput", "time",
                                     "tuning",  "accuracy", NULL};
 static const char *const MEASURES[] = {"auto", "flops",  "bytes", "items",
                                        "roof", "energy", "time",  NULL};
-static const char *const SCALES[] = {"auto", "linear", "log", NULL};
+static const char *const SCALES[] = {"auto", "linear", "log", "categories", NULL};
 static const char *const ANSWERS[] = {"auto", "yes", "no", NULL};
 
 struct reading {
@@ -271,6 +271,13 @@ static void check_together(const struct chart_spec *spec, struct diagnostics *di
             diagnose(diagnostics, entry->place, entry->key, "a %s chart has no such choice",
                      KINDS[spec->kind]);
     }
+    const bool has_rows = SWEEPS & 1U << spec->kind;
+    const char *misplaced = spec->y_axis.scale == SCALE_CATEGORIES                ? "y-scale"
+                            : spec->x_axis.scale == SCALE_CATEGORIES && !has_rows ? "x-scale"
+                                                                                  : NULL;
+    if (misplaced)
+        diagnose(diagnostics, find_entry(spec->section, misplaced)->place, misplaced,
+                 "categories are for the x of a speedup, throughput or time chart");
     check_log_range(spec, &spec->x_axis, "x-range", diagnostics);
     check_log_range(spec, &spec->y_axis, "y-range", diagnostics);
 }

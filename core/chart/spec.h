@@ -28,7 +28,8 @@ enum measure {
 enum scale {
     SCALE_AUTO,
     SCALE_LINEAR,
-    SCALE_LOG
+    SCALE_LOG,
+    SCALE_CATEGORIES
 };
 
 enum answer {

@@ -130,14 +130,21 @@ void note_points(struct subject *subject)
 void note_intervals(struct subject *subject)
 {
     bool within = false, between = false;
+    size_t without = 0;
     for (size_t i = 0; i < subject->drawn.count; i++) {
         const struct outcome *outcome = subject->drawn.items[i]->outcome;
         if (isfinite(outcome->seconds.low))
             *(outcome->round_count > 1 ? &between : &within) = true;
+        else
+            without++;
     }
-    if (within || between)
-        figure_note(subject->figure, "95%% intervals %s%s%s.", within ? "within one process" : "",
-                    within && between ? " or " : "", between ? "between rounds" : "");
+    if (!within && !between) {
+        figure_note(subject->figure, "Too few samples for intervals.");
+        return;
+    }
+    figure_note(subject->figure, "95%% intervals %s%s%s%s.", within ? "within one process" : "",
+                within && between ? " or " : "", between ? "between rounds" : "",
+                without ? ", where samples sufficed" : "");
 }
 
 static void list_status(struct subject *subject, enum case_status status)
@@ -157,7 +164,7 @@ static void list_status(struct subject *subject, enum case_status status)
         }
     }
     leave_out(subject, count, "case",
-              pooled(pool, "%s (%s)", words[status], pooled_list(pool, &variants.names, 2)));
+              pooled(pool, "%s (%s)", words[status], pooled_list(pool, &variants.names, 3)));
     tally_free(&variants);
 }
 

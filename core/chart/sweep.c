@@ -122,7 +122,7 @@ static const char *name_baseline(struct subject *subject)
         tally_add(&baselines, pooled_from(pool, outcome_baseline_label(outcome)));
         fastest &= !outcome->experiment->baseline.variant;
     }
-    const char *name = pool_copy(pool, baselines.names.items[0]);
+    const char *name = pooled_list(pool, &baselines.names, 1);
     if (baselines.names.count > 1) {
         name = fastest ? "the fastest CPU variant" : "the baseline";
         struct names first = {baselines.names.items, (size_t)fmin(baselines.names.count, 6)};

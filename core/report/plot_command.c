@@ -36,7 +36,7 @@ static bool read_sources(struct sources *sources, const struct names *operands)
             return false;
         }
     }
-    return true;
+    return sources->count > 0;
 }
 
 static void sources_free(struct sources *sources)

@@ -27,7 +27,7 @@ in_browser() {
         contains "$page" "$part"
     done
     same "$(grep -c '^<tr>' r/report.html)" 8
-    same "$(ls -A r | xargs)" "cases.jsonl config.ini report.html run.json"
+    same "$(find r -mindepth 1 -printf '%f\n' | sort | xargs)" "cases.jsonl config.ini report.html run.json"
 }
 
 @test "a report overlays folders, and asks for no other file" {
