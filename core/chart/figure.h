@@ -50,12 +50,11 @@ enum guide_role {
     GUIDE_REFERENCE
 };
 
-/* A straight line. Its label goes beside it where there is room, or else into the caption. */
+/* A straight line. Where neither label finds room beside it, the caption takes over. */
 struct guide {
     enum guide_role role;
     double x1, y1, x2, y2;
-    const char *label, *in_caption; /* both or neither */
-    const char *short_label;        /* tried before the caption; may be NULL */
+    const char *label, *in_caption, *short_label; /* each may be NULL */
 };
 
 /* A heat map's cell. `share` is a percentage, or NaN where there is no result. */

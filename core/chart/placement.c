@@ -182,7 +182,8 @@ void place_guide_labels(struct page *page, const struct figure *figure, const st
             (guide->short_label && place(&scene, figure, i, guide->short_label, marker)))
             continue;
         captioned[i] = true;
-        names_add(caption, guide->in_caption);
+        if (guide->in_caption)
+            names_add(caption, guide->in_caption);
     }
     free(scene.strokes);
 }

@@ -3,6 +3,7 @@
 #include "chart/strings.h"
 #include "util/memory.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 enum {
@@ -65,6 +66,18 @@ static bool is_swept(const struct key *key, const struct picks *ok)
     return count_phrases(&threads, ok, true) > count_phrases(&none, ok, true);
 }
 
+/* As written: a study of scaling is one even where the machine had few of its thread counts. */
+static size_t count_thread_settings(const struct picks *ok)
+{
+    const struct study_part *part = ok->items[0]->part;
+    struct tally settings = {0};
+    for (size_t i = 0; i < part->outcome_count; i++)
+        tally_add(&settings, part->outcomes[i].record->threads_setting);
+    const size_t count = settings.names.count;
+    tally_free(&settings);
+    return count;
+}
+
 /* Sizes come before choices, and then the more values the better. */
 static void choose_x(struct roles *roles, const struct keys *all, const struct picks *ok,
                      const struct chart_spec *spec)
@@ -75,10 +88,13 @@ static void choose_x(struct roles *roles, const struct keys *all, const struct p
             names_find(&spec->split, key->name) >= 0)
             continue;
         struct keys group = group_of(key, all, ok);
-        const size_t values = group.count > 1 ? count_phrases(&group, ok, false) : key->distinct;
+        const bool threads = text_equal(key->name, "threads");
+        const size_t values = group.count > 1 ? count_phrases(&group, ok, false)
+                              : threads       ? count_thread_settings(ok)
+                                              : key->distinct;
         /* Threads set to 1 and all are two settings rather than a curve. */
-        const bool curve = key->numeric && (values > 2 || !text_equal(key->name, "threads"));
-        const size_t merit = values + (curve || group.count > 1 ? ok->count : 0);
+        const bool curve = key->numeric && (values > 2 || !threads);
+        const size_t merit = values + (curve || group.count > 1 ? SIZE_MAX / 2 : 0);
         if (merit > best) {
             best = merit;
             keys_free(&roles->x);

@@ -49,6 +49,7 @@ const char *build_roofline(struct subject *subject)
     note_conditions(subject);
     note_points(subject);
     note_variants(subject, executes_other_work, "Counted as executed, not as nominal flops");
+    note_intervals(subject);
     fit_under_roofs(subject);
     return NULL;
 }

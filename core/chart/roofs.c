@@ -81,7 +81,7 @@ static const char *name_device(const struct devices *devices, const struct devic
          other++)
         if (other != device && text_equal(other->pick->origin, origin) &&
             other->pick->outcome->record->gpu == record->gpu)
-            return pooled(pool, "%s, %d thread%s:", name, record->threads, plural(record->threads));
+            return pooled(pool, "%s (%d thread%s)", name, record->threads, plural(record->threads));
     return name;
 }
 
@@ -133,7 +133,8 @@ static void add_guide(struct figure *figure, struct guide guide, const char *dev
     if (!(guide.x1 <= guide.x2 && guide.y1 <= guide.y2) || guide.x1 < figure->x.min ||
         guide.x2 > figure->x.max || guide.y1 < figure->y.min || guide.y2 > figure->y.max)
         return;
-    guide.in_caption = pooled(&figure->pool, "%s %s.", device, guide.in_caption);
+    if (guide.in_caption)
+        guide.in_caption = pooled(&figure->pool, "%s %s.", device, guide.in_caption);
     *APPEND(figure->guides, figure->guide_count) = guide;
 }
 
@@ -185,12 +186,14 @@ static void add_ridge(struct figure *figure, const struct devices *devices,
 {
     const double ridge = limit.billions / device->memory;
     const struct short_text at = rounded_text(ridge);
+    /* The ridges of many devices would swamp the caption, and they follow from the roofs. */
+    const char *in_caption =
+        devices->count > 2 ? NULL : pooled(&figure->pool, "%s ridge: %s", limit.name, at.text);
     if (limit.used)
         add_guide(figure,
                   (struct guide){GUIDE_RIDGE, ridge, foot_of_ridge(figure, devices, limit.billions),
                                  ridge, limit.billions, pooled(&figure->pool, "ridge %s", at.text),
-                                 pooled(&figure->pool, "%s ridge: %s", limit.name, at.text),
-                                 pool_copy(&figure->pool, at.text)},
+                                 in_caption, pool_copy(&figure->pool, at.text)},
                   device->name);
 }
 

@@ -274,15 +274,18 @@ static void plot_intervals(struct writer *writer, size_t index, const char *colo
     const struct series *series = &writer->figure->series[index];
     if (!has_intervals(series) || series->mark == MARK_LEVEL)
         return;
+    /* gnuplot would draw an absent bound at the edge of the chart, so x goes missing with it. */
+    const char *x = "($3 > 0 ? $1 : NaN)";
     if (is_dense(series))
         add_plot(writer,
-                 "$series%zu using 1:3:4 with filledcurves lc rgb %s \\\n"
-                 "            fs transparent solid 0.25 noborder notitle",
-                 index + 1, colour);
+                 "$series%zu using %s:3:4 with filledcurves \\\n"
+                 "            lc rgb %s fs transparent solid 0.25 noborder notitle",
+                 index + 1, x, colour);
     else
         add_plot(writer,
-                 "$series%zu using 1:2:3:4 with %cerrorbars lc rgb %s lw thin_width pt -1 notitle",
-                 index + 1, writer->figure->sideways ? 'x' : 'y', colour);
+                 "$series%zu using %s:2:3:4 with %cerrorbars \\\n"
+                 "            lc rgb %s lw thin_width pt -1 notitle",
+                 index + 1, x, writer->figure->sideways ? 'x' : 'y', colour);
 }
 
 /* Intervals go under markers, and over bars. */

@@ -229,7 +229,9 @@ static bool can_factor(const struct tracks *tracks, bool colour_names)
          track++) {
         const struct track *same_name = first_alike(tracks, track, colour_names);
         const struct track *same_setting = first_alike(tracks, track, !colour_names);
-        if (!*track->setting || !text_equal(same_name->name, track->name) ||
+        /* A grey entry can show open markers, but not each colour's next shape. */
+        if (!*track->setting || track->look.variation > 1 ||
+            !text_equal(same_name->name, track->name) ||
             !text_equal(same_setting->setting, track->setting))
             return false;
         entries += (size_t)(same_name == track) + (same_setting == track);

@@ -175,3 +175,14 @@ SPECIALS='"\"", "\u0027", "\\", "`touch ran`", "@", "#", "%", "%s", "_", "^", "~
     contains "$(<plots/gallery/README.md)" 'src="products/only.png"'
     [[ ! -e plots/gallery/stale && ! -e plots/results/products/plots ]]
 }
+
+@test "a point without an interval has no whisker" {
+    need gnuplot
+    strokes() {
+        sizes "$1" "select(\$variant == \"gpu/naive\") | if $2 then .seconds.ci_low = null else . end"
+        perflab plot "$1" --format svg >/dev/null
+        grep -o 'M[0-9]' "$1/plots/sizes-time.svg" | wc -l
+    }
+    all=$(strokes all false) two=$(strokes two '$n == 256') none=$(strokes none true)
+    ((all > two && two > none))
+}
