@@ -18,4 +18,8 @@ EXTRA_DIST += \
 	bench/sections/configs.py \
 	bench/sections/fft.py \
 	bench/sections/gemm.py \
-	bench/sections/intensity.py
+	bench/sections/harness.py \
+	bench/sections/intensity.py \
+	bench/sections/live.py \
+	bench/sections/tuner.py \
+	bench/toil.c

@@ -1,9 +1,9 @@
 """Every section, in the order in which they run."""
 
-from sections import batchmm, beam, ceilings, configs, fft, gemm, intensity
+from sections import batchmm, beam, ceilings, configs, fft, gemm, harness, intensity, live, tuner
 
 SECTIONS = [
     section
-    for module in (ceilings, intensity, gemm, fft, batchmm, beam, configs)
+    for module in (ceilings, harness, intensity, gemm, fft, batchmm, beam, tuner, live, configs)
     for section in module.SECTIONS
 ]

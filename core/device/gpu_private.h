@@ -12,9 +12,8 @@ bool cuda_ok(cudaError_t status, const char *doing);
 bool modules_start(void);
 struct module *module_load(const void *image);
 void module_unload(struct module *module);
-enum launch_result module_launch(struct module *module, const char *kernel,
-                                 const perflab_grid *grid, const void *arguments,
-                                 cudaStream_t stream);
+enum launch_result module_launch(struct module *module, const char *name, const perflab_grid *grid,
+                                 const void *arguments, cudaStream_t stream);
 
 bool timing_start(const struct gpu_extension *gpu);
 bool timing_time(const struct timed_work *work, struct timing *timing);
