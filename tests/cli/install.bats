@@ -4,12 +4,13 @@ load common
 setup_file() {
     [[ -f $PERFLAB_BUILD/Makefile ]] || return 0
     export TREE="$BATS_FILE_TMPDIR/moved here"
-    MAKEFLAGS='' make -s -C "$PERFLAB_BUILD" install DESTDIR="$BATS_FILE_TMPDIR" prefix=/installed
-    mv "$BATS_FILE_TMPDIR/installed" "$TREE"
+    MAKEFLAGS='' make -s -C "$PERFLAB_BUILD" install DESTDIR="$BATS_FILE_TMPDIR/stage"
+    mv "$BATS_FILE_TMPDIR/stage$(sed -n 's/^prefix = //p' "$PERFLAB_BUILD/Makefile")" "$TREE"
 }
 
 installed() {
     [[ -n ${TREE:-} ]] || skip "the build folder has no Makefile"
+    [[ -d $TREE/lib/perflab && -d $TREE/libexec ]] || skip "configured with folders of its own"
     PATH=$TREE/bin:$PATH
 }
 

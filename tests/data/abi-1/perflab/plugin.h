@@ -240,7 +240,7 @@ typedef struct perflab_plugin {
      * problem then serves every variant. If it does not return PERFLAB_OK, teardown is not called.
      */
     perflab_status (*setup)(perflab_case *c);
-    /* Optional. Makes plans, handles and scratch, and leaves the buffers alone. Its time counts
+    /* Optional. Makes plans, handles and scratch, and leaves the inputs alone. Its time counts
      * towards the first call. If it does not return PERFLAB_OK, release is not called. */
     perflab_status (*prepare)(perflab_case *c);
     /* Does the work once. Needed if there is a CPU variant. */
@@ -277,9 +277,9 @@ extern __attribute__((visibility("default"))) const perflab_plugin perflab_plugi
 
 /* Each takes (c, printf format, ...). The first two give the status to return. A warning is
  * stored with the case; a log line goes to standard error. */
-#define perflab_decline(c, ...) ((c)->core->decline((c), __VA_ARGS__), PERFLAB_DECLINED)
-#define perflab_fail(c, ...) ((c)->core->fail((c), __VA_ARGS__), PERFLAB_FAILED)
-#define perflab_warn(c, ...) (c)->core->warn((c), __VA_ARGS__)
+#define perflab_decline(c, ...) (((c)->core->decline)((c), __VA_ARGS__), PERFLAB_DECLINED)
+#define perflab_fail(c, ...) (((c)->core->fail)((c), __VA_ARGS__), PERFLAB_FAILED)
+#define perflab_warn(c, ...) ((c)->core->warn)((c), __VA_ARGS__)
 #define perflab_log(c, ...) ((c)->core->log)((c), __VA_ARGS__)
 
 /* Parameter values. An undeclared name or the wrong type makes the case an `error`. */
