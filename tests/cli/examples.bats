@@ -1,5 +1,6 @@
 # The example plugins, built by their own Makefile from the public header alone.
 load common
+unset MAKEFLAGS # those of `make check`
 
 setup_file() {
     export EXAMPLES=$BATS_FILE_TMPDIR/examples
@@ -8,7 +9,7 @@ setup_file() {
 }
 
 build() {
-    MAKEFLAGS='' make -s -C "$EXAMPLES" PERFLAB_CFLAGS="-I'$SOURCE/core/include'" "$@"
+    make -s -C "$EXAMPLES" PERFLAB_CFLAGS="-I'$SOURCE/core/include'" "$@"
 }
 
 need_wrapped() {

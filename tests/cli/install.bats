@@ -1,10 +1,11 @@
 # An installed tree, moved to a folder with a space in its name, used with no checkout in sight.
 load common
+unset MAKEFLAGS # those of `make check`
 
 setup_file() {
     [[ -f $PERFLAB_BUILD/Makefile ]] || return 0
     export TREE="$BATS_FILE_TMPDIR/moved here"
-    MAKEFLAGS='' make -s -C "$PERFLAB_BUILD" install DESTDIR="$BATS_FILE_TMPDIR/stage"
+    make -s -C "$PERFLAB_BUILD" install DESTDIR="$BATS_FILE_TMPDIR/stage"
     mv "$BATS_FILE_TMPDIR/stage$(sed -n 's/^prefix = //p' "$PERFLAB_BUILD/Makefile")" "$TREE"
 }
 

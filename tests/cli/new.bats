@@ -1,5 +1,6 @@
 # perflab new, and the plugin guide, whose commands are run as they stand.
 load common
+unset MAKEFLAGS # those of `make check`
 
 # code_blocks LANGUAGE: the guide's blocks of that language.
 code_blocks() {
