@@ -112,6 +112,17 @@ static void write_seconds(struct tick *tick, const struct axis *axis)
              units[unit]);
 }
 
+static void write_rate(struct tick *tick, const struct axis *axis)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    const double typical = axis->log ? tick->value : axis->max;
+    size_t prefix = 0;
+    while (prefix + 1 < COUNT_OF(prefixes) && typical / pow(1000, (double)prefix) > 999.9)
+        prefix++;
+    snprintf(tick->text, sizeof tick->text, "%.7g%s", tick->value / pow(1000, (double)prefix),
+             prefixes[prefix]);
+}
+
 static void write_tick(struct tick *tick, const struct axis *axis)
 {
     const double value = tick->value;
@@ -121,6 +132,8 @@ static void write_tick(struct tick *tick, const struct axis *axis)
         snprintf(tick->text, sizeof tick->text, "0");
     } else if (axis->unit == AXIS_SECONDS) {
         write_seconds(tick, axis);
+    } else if (axis->unit == AXIS_RATE) {
+        write_rate(tick, axis);
     } else if (axis->unit == AXIS_COUNT && fabs(value) >= 1 && fabs(value - round(value)) < 1e-6) {
         const bool millions = !axis->log && fabs(value) > 1e6 && fabs(value) < 1e7;
         snprintf(tick->text, sizeof tick->text, "%.40s%s",

@@ -7,6 +7,7 @@
 enum axis_unit {
     AXIS_PLAIN,
     AXIS_COUNT, /* 10k, 64Mi */
+    AXIS_RATE,  /* 2.5G */
     AXIS_SECONDS,
     AXIS_TIMES
 };

@@ -1,5 +1,6 @@
 #include "chart/charts.h"
 
+#include "chart/check.h"
 #include "chart/quote.h"
 #include "chart/script.h"
 #include "chart/strings.h"
@@ -231,6 +232,10 @@ static bool make_asked(struct maker *maker, struct chart_spec *spec)
     if (fine) {
         struct pool pool = {0};
         struct picks picks = select_cases(&maker->request->sources, spec, &pool);
+        for (size_t i = 0; i < spec->variants.count; i++)
+            if (!has_any_case(&maker->variants.names, spec->variants.items[i]))
+                remark(maker, "[plot %s] names %s, which these results lack", spec->name,
+                       spec->variants.items[i]);
         make_charts_of(maker, spec, &style, &picks, &pool);
         picks_free(&picks);
         pool_free(&pool);
@@ -239,48 +244,15 @@ static bool make_asked(struct maker *maker, struct chart_spec *spec)
     return fine;
 }
 
-static void add_field_names(struct tally *keys, const struct fields *fields)
-{
-    for (size_t i = 0; i < fields->count; i++)
-        tally_add(keys, fields->items[i].name);
-}
-
-static struct vocabulary vocabulary_of(const struct maker *maker)
-{
-    const struct sources *sources = &maker->request->sources;
-    struct vocabulary known = vocabulary_new();
-    struct tally keys = {0};
-    for (size_t i = 0; i < sources->count; i++) {
-        const struct study *study = sources->studies[i];
-        for (size_t j = 0; j < study->results->outline->experiment_count; j++)
-            add_once(&known.experiments, study->results->outline->experiments[j].name);
-        for (size_t j = 0; j < study->part_count; j++)
-            add_once(&known.experiments, study->parts[j].experiment->name);
-        for (size_t j = 0; j < study->outcome_count; j++) {
-            add_field_names(&keys, &study->outcomes[j].record->params);
-            add_field_names(&keys, &study->outcomes[j].record->tuning);
-            add_field_names(&keys, &study->outcomes[j].record->derived);
-        }
-    }
-    for (size_t i = 0; i < keys.names.count; i++)
-        names_add(&known.keys, keys.names.items[i]);
-    for (size_t i = 0; i < maker->variants.names.count; i++)
-        names_add(&known.variants, maker->variants.names.items[i]);
-    tally_free(&keys);
-    return known;
-}
-
-/* A folder's own sections had their names checked against the plugins when it was run, and may
- * well name a variant that has no record. */
 static bool make_all_asked(struct maker *maker, const struct outline *outline)
 {
     struct diagnostics diagnostics = {0};
-    struct vocabulary known = vocabulary_of(maker);
     struct chart_spec *specs = allocate_zeroed(outline->plot_count, sizeof *specs);
     for (size_t i = 0; i < outline->plot_count; i++) {
         specs[i] = spec_read(&outline->plots[i], &diagnostics);
+        /* A folder's own sections were checked against the plugins when it was run. */
         if (maker->request->config)
-            spec_check_names(&specs[i], &known, &diagnostics);
+            check_against_results(&specs[i], &maker->request->sources, outline, &diagnostics);
     }
     bool fine = !diagnostics_report(&diagnostics);
     for (size_t i = 0; i < outline->plot_count; i++) {
@@ -288,7 +260,6 @@ static bool make_all_asked(struct maker *maker, const struct outline *outline)
         spec_free(&specs[i]);
     }
     free(specs);
-    vocabulary_free(&known);
     return fine;
 }
 

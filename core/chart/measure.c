@@ -21,7 +21,7 @@ static struct interval unchecked_measure(enum measure measure, const struct outc
     case MEASURE_BYTES:
         return per_second(record->work.bytes / 1e9, seconds);
     case MEASURE_ITEMS:
-        return per_second(record->items / 1e9, seconds);
+        return per_second(record->items, seconds);
     case MEASURE_ROOF:
         return per_second(100 * outcome->roof.share * outcome->seconds.median, seconds);
     case MEASURE_ENERGY:
@@ -64,6 +64,16 @@ enum measure natural_rate(const struct picks *picks)
     return flops ? MEASURE_FLOPS : items ? MEASURE_ITEMS : bytes ? MEASURE_BYTES : MEASURE_TIME;
 }
 
+bool has_comparison(const struct picks *ok)
+{
+    for (size_t i = 0; i < ok->count; i++) {
+        const struct outcome *outcome = ok->items[i]->outcome;
+        if (outcome->baseline && outcome->baseline != outcome)
+            return true;
+    }
+    return false;
+}
+
 static bool has_measure(const struct pick *pick, const void *measure)
 {
     return !isnan(measure_of(*(const enum measure *)measure, pick->outcome, false).median);
@@ -97,7 +107,7 @@ const char *take_measure(struct subject *subject, enum measure measure, struct a
     } measures[] = {
         [MEASURE_FLOPS] = {"Performance (GFLOP/s)", "a count of flops", AXIS_PLAIN},
         [MEASURE_BYTES] = {"Bandwidth (GB/s)", "a count of bytes", AXIS_PLAIN},
-        [MEASURE_ITEMS] = {NULL, "a count of items", AXIS_PLAIN},
+        [MEASURE_ITEMS] = {NULL, "a count of items", AXIS_RATE},
         [MEASURE_ROOF] = {"Share of the roof (%)", "a measured roof", AXIS_PLAIN},
         [MEASURE_ENERGY] = {NULL, "measured energy", AXIS_PLAIN},
         [MEASURE_TIME] = {"Time per call", "a time", AXIS_SECONDS},
@@ -109,7 +119,7 @@ const char *take_measure(struct subject *subject, enum measure measure, struct a
         return pooled(pool, "no case has %s", lack);
     axis->label = measures[measure].label;
     if (measure == MEASURE_ITEMS)
-        axis->label = pooled(pool, "Throughput (billion %s/s)", item_name(&subject->drawn));
+        axis->label = pooled(pool, "Throughput (%s/s)", item_name(&subject->drawn));
     if (measure == MEASURE_ENERGY)
         axis->label = energy_label(&subject->drawn, pool);
     axis->unit = measures[measure].unit;
@@ -126,5 +136,7 @@ const char *measure_text(const struct axis *axis, double value, struct pool *poo
 {
     if (axis->unit == AXIS_SECONDS)
         return pool_copy(pool, seconds_text(value).text);
+    if (axis->unit == AXIS_RATE)
+        return pool_copy(pool, si_text(value, "").text);
     return pooled(pool, "%s%s", rounded_text(value).text, axis->unit == AXIS_TIMES ? "×" : "");
 }

@@ -11,6 +11,9 @@ struct interval measure_of(enum measure measure, const struct outcome *outcome,
 /* The rate that suits these cases, or MEASURE_TIME if they declare no work. */
 enum measure natural_rate(const struct picks *picks);
 
+/* Whether some case has a baseline other than itself. */
+bool has_comparison(const struct picks *ok);
+
 /* Drops the cases that lack the measure, and labels its axis. NULL, or why nothing is left. */
 const char *take_measure(struct subject *subject, enum measure measure, struct axis *axis);
 

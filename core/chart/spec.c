@@ -339,9 +339,10 @@ void spec_check_names(const struct chart_spec *spec, const struct vocabulary *kn
 {
     check_list(spec, "experiments", "experiment", &spec->experiments, &known->experiments,
                diagnostics);
-    if (known->variants.count == 0)
+    if (known->variants.count)
+        check_list(spec, "variants", "variant", &spec->variants, &known->variants, diagnostics);
+    if (known->keys.count == 0)
         return;
-    check_list(spec, "variants", "variant", &spec->variants, &known->variants, diagnostics);
     check_list(spec, "series", "key", &spec->series, &known->keys, diagnostics);
     check_list(spec, "split", "key", &spec->split, &known->keys, diagnostics);
     if (spec->where)
@@ -350,9 +351,11 @@ void spec_check_names(const struct chart_spec *spec, const struct vocabulary *kn
         check_name(spec, "x", "key", spec->x, &known->keys, diagnostics);
 }
 
-struct vocabulary vocabulary_new(void)
+void vocabulary_add_core_keys(struct vocabulary *vocabulary)
 {
-    return (struct vocabulary){.keys = names_split("variant experiment plugin threads cache", " ")};
+    static const char *const keys[] = {"variant", "experiment", "plugin", "threads", "cache"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        add_once(&vocabulary->keys, keys[i]);
 }
 
 void vocabulary_free(struct vocabulary *vocabulary)

@@ -70,13 +70,13 @@ struct chart_spec spec_default(enum chart_kind kind);
 struct chart_spec spec_read(const struct section *section, struct diagnostics *diagnostics);
 void spec_free(struct chart_spec *spec);
 
-/* The names that a section may use. */
+/* The names that a section may use. Variants and keys go unchecked if their list is empty. */
 struct vocabulary {
     struct names experiments, variants, keys;
 };
 
-/* Starts with the keys that every case has. */
-struct vocabulary vocabulary_new(void);
+/* Adds the keys that every case has. */
+void vocabulary_add_core_keys(struct vocabulary *vocabulary);
 void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,
                       struct diagnostics *diagnostics);
 void vocabulary_free(struct vocabulary *vocabulary);

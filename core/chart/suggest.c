@@ -7,16 +7,6 @@
 /* How far apart two things must be for a chart of their difference. */
 #define WORTH_SHOWING 4.0
 
-static bool has_comparison(const struct picks *ok)
-{
-    for (size_t i = 0; i < ok->count; i++) {
-        const struct outcome *outcome = ok->items[i]->outcome;
-        if (outcome->baseline && outcome->baseline != outcome)
-            return true;
-    }
-    return false;
-}
-
 static bool spans_intensities(const struct picks *ok)
 {
     double least = NAN, most = NAN;

@@ -90,7 +90,8 @@ static void add_lines(const struct sweep *sweep)
     figure->x.label = roles->x.items[0].name;
     figure->x.unit = AXIS_COUNT;
     figure->x.log = looks_geometric(figure);
-    choose_measure_scale(&figure->y);
+    if (sweep->measure != MEASURE_ROOF)
+        choose_measure_scale(&figure->y);
     const double threads = scaling_base(sweep);
     if (threads) {
         figure->y.log = figure->x.log;
@@ -140,7 +141,7 @@ static void drop_baselines(struct tracks *tracks)
     size_t kept = 0;
     for (size_t i = 0; i < tracks->count; i++) {
         struct track *track = &tracks->items[i];
-        bool compared = kept == 0 && i + 1 == tracks->count;
+        bool compared = false;
         for (size_t j = 0; j < track->picks.count; j++)
             compared |= track->picks.items[j]->outcome->baseline != track->picks.items[j]->outcome;
         if (compared)
@@ -192,6 +193,8 @@ const char *build_sweep(struct subject *subject)
     const char *problem = take_measure(subject, sweep.measure, measured);
     if (problem)
         return problem;
+    if (speedup && !has_comparison(&subject->drawn))
+        return "only the baseline gave results";
     sweep.transfers = shows_transfers(subject, sweep.measure);
     sweep.tracks = find_tracks(subject, sweep.transfers ? 2 : 1);
     note_conditions(subject);
@@ -199,7 +202,7 @@ const char *build_sweep(struct subject *subject)
         measured->label = pooled(&figure->pool, "Speed-up over %s", name_baseline(subject));
         axis_include(measured, 1);
     }
-    if (speedup && (!figure->sideways || subject->roles.x.count))
+    if (speedup && subject->roles.x.count)
         drop_baselines(&sweep.tracks);
     if (figure->sideways)
         add_rows(&sweep);

@@ -35,6 +35,9 @@ expected() {
     script_of r kind=throughput y=bytes
     contains "$(words)" "GB/s"
     same "$(series_column gpu/cublas 2)" "$(expected '.bytes / .seconds.median / 1e9')"
+    script_of r kind=throughput y=items
+    contains "$(words)" "Throughput (products/s)"
+    same "$(series_column gpu/cublas 2)" "$(expected '1 / .seconds.median')"
     script_of r kind=throughput y=roof
     same "$(series_column gpu/cublas 2)" "$(expected '100 * .flops / 64e12 / .seconds.median')"
     script_of r kind=time transfers=yes
@@ -66,6 +69,8 @@ expected() {
     sizes r 'if $variant == "cpu/blas" then . else failed("skipped"; "no GPU") end'
     script_of r kind=time variants=gpu/naive
     contains "$(<plot.log)" "[plot chart] is not drawn: none of its cases gave a result"
+    script_of r kind=speedup
+    contains "$(<plot.log)" "only the baseline gave results"
     script_of r kind=throughput y=energy
     contains "$(<plot.log)" "no case has measured energy"
     [[ ! -e chart.gp ]]
@@ -217,7 +222,7 @@ titel = x
 [plot b]
 kind = time
 x = nn
-experiments = size
+experiments = sizes, size
 y-range = 5..1
 size = 3 x 2
 [plot c]
@@ -234,6 +239,16 @@ END
         grep -q "bad.ini:$mistake" <<<"$stderr"
     done
     [[ ! -e r/plots ]]
+}
+
+@test "--config takes a file of which only a part was run" {
+    sizes r
+    printf '%s\n' '[experiment other]' plugin=fft '[plot a]' kind=time experiments=other x=rank \
+        '[plot b]' kind=time 'variants = gpu/naive, gpu/absent' >whole.ini
+    run -0 --separate-stderr without_gnuplot plot r --config whole.ini
+    contains "$stderr" "[plot a] is not drawn: no case matches it"
+    contains "$stderr" "[plot b] names gpu/absent, which these results lack"
+    same "$(series_labels r/plots/b.gp)" gpu/naive
 }
 
 @test "run refuses a bad [plot] section or style before it measures" {

@@ -21,9 +21,9 @@ static double read_tick(const struct tick *tick)
     static const struct {
         const char *text;
         double factor;
-    } units[] = {{"", 1},        {"×", 1},       {" s", 1},      {" ms", 1e-3}, {" µs", 1e-6},
-                 {" ns", 1e-9},  {"k", 1e3},     {"M", 1e6},     {"G", 1e9},    {"T", 1e12},
-                 {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
+    } units[] = {{"", 1},       {"×", 1},       {" s", 1},      {" ms", 1e-3},  {" µs", 1e-6},
+                 {" ns", 1e-9}, {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12},
+                 {"P", 1e15},   {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
     char *unit = NULL;
     const double number = strtod(tick->text, &unit);
     for (size_t i = 0; i < COUNT_OF(units) && !tick->is_power; i++)
