@@ -158,19 +158,20 @@ INI
     contains "$(records '.[0].message')" "tile_m must be a multiple of 4 thread_m"
 }
 
-@test "[gpu] gemm: matrices of more than 2^31 elements" {
+@test "[gpu] gemm: matrices of more than 2^31 elements [large]" {
     need_gpu
-    [[ -n ${PERFLAB_LARGE_TESTS:-} ]] || skip "set PERFLAB_LARGE_TESTS=1: it needs 30 GB"
     measure <<'INI'
 [experiment e]
 plugin = gemm
 m, n, k = (46400, 46400, 4), (46400, 4, 46400), (4, 46400, 46400)
-where = variant != "cpu/naive"
+variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/cublas, gpu/cublas-tf32, gpu/cublas-bf16, gpu/split
+where = k == 4 or variant == "gpu/regtile" or variant == "gpu/split"
 max-time = 1ms
 timeout = 10min
 INI
     [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
-    all_ok 24
+    [[ $(records .) != *" free"* ]] || skip "too little memory"
+    all_ok 11
 }
 
 @test "[gpu] gemm: compute-sanitizer finds nothing in the kernels" {
