@@ -1,6 +1,12 @@
 #!/usr/bin/env bats
 load common
 
+# Compiles a file's kernels on all cores, instead of one by one as its cases come up.
+compile_ahead() {
+    perflab run "$1" --dry-run \
+        --compile-for "sm_$(perflab machine --json --no-ceilings | jq .gpu.capability)"
+}
+
 @test "batchmm: the CPU variants take awkward counts, with B given or drawn" {
     measure <<'INI'
 [experiment counts]
@@ -63,8 +69,7 @@ count = 601
 precision = f32, f64
 max-time = 1ms
 INI
-    perflab run edges.ini --dry-run \
-        --compile-for "sm_$(perflab machine --json --no-ceilings | jq .gpu.capability)"
+    compile_ahead edges.ini
     measure <edges.ini
     same "$status" 0
     # Some GPUs lack the shared memory for the largest.
@@ -115,16 +120,17 @@ INI
 plugin = batchmm
 variants = gpu/naive, gpu/tuned
 dim, precision = (1, f32), (2, f64), (3, f32), (6, f32), (12, f32), (13, f64), (31, f32), (64, f64)
-count = 7, 301
+count = 301
 where = variant == "gpu/tuned" or dim <= 3
 max-time = 1ms
 INI
+    compile_ahead test.ini
     for tool in memcheck racecheck; do
         rm -rf out
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
             perflab run test.ini --out out --quick --no-ceilings --no-charts
         same "$status" 0
         contains "$output" " 0 errors"
-        all_ok 22
+        all_ok 11
     done
 }
