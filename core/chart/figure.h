@@ -88,6 +88,7 @@ struct figure {
     size_t tag_count;
     struct cell *cells;
     size_t cell_count;
+    double least_share;     /* where the colour scale starts; it ends at 100 */
     const char *cell_scale; /* what the cells' colours mean */
 };
 

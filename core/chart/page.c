@@ -213,10 +213,12 @@ static void add_cell_texts(struct page *page, const struct figure *figure)
     for (size_t i = 0; i < figure->cell_count && widest_short <= width; i++) {
         const struct cell *cell = &figure->cells[i];
         if (height >= page->font_size)
-            page_add_text(page, (struct placed_text){
-                                    widest <= width ? cell->text : cell->short_text,
-                                    page_position(page, false, cell->x, cell->y), ALIGN_CENTRE,
-                                    cell->share < 50 ? TEXT_ON_DARK : TEXT_PLAIN, 0});
+            page_add_text(
+                page,
+                (struct placed_text){
+                    widest <= width ? cell->text : cell->short_text,
+                    page_position(page, false, cell->x, cell->y), ALIGN_CENTRE,
+                    cell->share < (figure->least_share + 100) / 2 ? TEXT_ON_DARK : TEXT_PLAIN, 0});
     }
     const struct position beside = {page->width - (EDGE + LINE / 2) * page->font_size,
                                     (page->top + page->bottom) / 2};

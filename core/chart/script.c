@@ -202,9 +202,14 @@ static void write_frame(const struct writer *writer)
     write_axis(to, 'y', &page->y, &page->y_ticks, writer->figure->sideways);
     if (writer->figure->cell_count)
         phrase_format(to,
-                      "    set cbrange [0:100]\n"
+                      "    set cbrange [%g:100]\n"
+                      "    set cbtics %d\n"
                       "    set colorbox vertical user origin across(%.2f), down(%.2f) \\\n"
                       "        size across(%.2f), 1 - down(%.2f)\n",
+                      writer->figure->least_share,
+                      writer->figure->least_share < 50   ? 25
+                      : writer->figure->least_share < 75 ? 10
+                                                         : 5,
                       page->right + 0.5 * page->font_size, page->bottom, 0.7 * page->font_size,
                       page->bottom - page->top);
 }

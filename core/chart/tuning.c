@@ -113,6 +113,7 @@ static void add_map(const struct search *search)
     }
     name_places(&figure->x, across);
     name_places(&figure->y, up);
+    figure->least_share = 75;
     figure->cell_scale = search->by_energy ? "Efficiency (% of the best)" : "Speed (% of the best)";
     for (size_t i = 0; i < search->outcome->trial_count; i++) {
         const struct record *trial = search->outcome->trials[i];
@@ -124,6 +125,7 @@ static void add_map(const struct search *search)
                                               : cost_text(search, cost),
                                   isnan(cost) ? "×" : pooled(&figure->pool, "%.0f", share),
                                   is_winner(search, trial)};
+        figure->least_share = fmin(figure->least_share, 25 * floor(share / 25));
         if (!isnan(cell.x + cell.y))
             *APPEND(figure->cells, figure->cell_count) = cell;
     }
@@ -203,16 +205,15 @@ static bool fits_a_map(const struct search *search)
     return search->tunable_count == 1 || search->tunable_count == 2;
 }
 
-static bool is_chosen(const struct pick *pick, const void *chosen)
-{
-    return pick == chosen;
-}
-
 const char *build_tuning(struct subject *subject)
 {
     /* Sweeps mostly rise, which makes the last search the largest problem. */
-    keep_cases(subject, is_chosen, subject->drawn.items[subject->drawn.count - 1],
-               "with a search of its own");
+    const size_t others = subject->drawn.count - 1;
+    subject->drawn.items[0] = subject->drawn.items[others];
+    subject->drawn.count = 1;
+    if (others)
+        names_add(&subject->left_out, pooled(&subject->figure->pool, "%zu other search%s", others,
+                                             others > 1 ? "es" : ""));
     roles_free(&subject->roles);
     subject->roles.constant = find_keys(&subject->drawn);
 

@@ -48,7 +48,7 @@ set border 3 back linewidth 0.5
 set tics out nomirror scale 0.6, 0.35
 set xtics offset 0, 0.3
 set ytics offset 0.5, 0
-set cbtics 25 offset -0.7, 0 scale 0
+set cbtics offset -0.7, 0 scale 0
 set grid xtics ytics back linetype 1 linecolor rgb "#e4e4e4" linewidth 0.4
 set key reverse Left samplen 3 noenhanced
 set errorbars 0.4
