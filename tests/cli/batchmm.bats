@@ -130,7 +130,7 @@ INI
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
             perflab run test.ini --out out --quick --no-ceilings --no-charts
         same "$status" 0
-        contains "$output" " 0 errors"
+        contains "$output" "SUMMARY: 0 "
         all_ok 11
     done
 }
