@@ -23,7 +23,7 @@ def sizes(dims: Iterable[int]) -> str:
 
 
 def measure_edges(lab: Lab) -> None:
-    copy = lab.ceiling("gpu")["copy_bytes_per_s"]
+    copy = lab.ceiling("gpu")["bytes_per_s"]
     results = lab.run(
         f"""
         [experiment edges]

@@ -52,7 +52,7 @@ def torch_product_rate(dtype: str) -> float:
 def measure_gpu(lab: Lab) -> None:
     ceiling = lab.ceiling("gpu")
     with lab.attempt("copy bandwidth"):
-        ours, theirs = ceiling["copy_bytes_per_s"], torch_copy_rate()
+        ours, theirs = ceiling["bytes_per_s"], torch_copy_rate()
         lab.report(Row("copy bandwidth", ours, "B/s", "PyTorch copy_", theirs, NEARLY_AS_HIGH))
     for unit in ("f32", "f64"):
         with lab.attempt(what := f"{unit} peak"):

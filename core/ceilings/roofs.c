@@ -54,8 +54,8 @@ json_t *roofs_to_json(const struct roofs *roofs, int threads)
     json_t *ceiling = json_object(), *ops = json_object();
     put_text(ceiling, "device", threads > 0 ? "cpu" : "gpu");
     put_integer(ceiling, "threads", threads);
-    put_measured(ceiling, "bytes_per_s", roofs->memory);
-    put_measured(ceiling, "copy_bytes_per_s", roofs->copy);
+    put_measured(ceiling, "bytes_per_s", roofs->copy);
+    put_measured(ceiling, "peak_bytes_per_s", roofs->memory);
     for (int unit = 0; unit < UNIT_COUNT; unit++)
         put_measured(ops, unit_names[unit], roofs->ops[unit]);
     json_object_set_new(ceiling, "ops_per_s", ops);

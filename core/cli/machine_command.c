@@ -14,8 +14,8 @@ static void print_rate(const char *label, double value, const char *unit)
 
 static void print_ceiling(const json_t *ceiling)
 {
-    print_rate("memory", get_number(ceiling, "bytes_per_s"), "B/s");
-    print_rate("memory, copying", get_number(ceiling, "copy_bytes_per_s"), "B/s");
+    print_rate("memory, copying", get_number(ceiling, "bytes_per_s"), "B/s");
+    print_rate("memory, best mix", get_number(ceiling, "peak_bytes_per_s"), "B/s");
     const json_t *caches = json_object_get(ceiling, "caches");
     for (size_t i = 0; i < json_array_size(caches); i++)
         print_rate(get_text(json_array_get(caches, i), "level"),

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cluster/conclude.h"
+#include "report/conclude.h"
 #include "supervisor/case_json.h"
 #include "supervisor/planning.h"
 #include "supervisor/run.h"

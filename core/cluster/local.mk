@@ -1,5 +1,4 @@
 libcore_a_SOURCES += \
-	core/cluster/conclude.c core/cluster/conclude.h \
 	core/cluster/script.c core/cluster/script.h \
 	core/cluster/shard_folder.c core/cluster/shard_folder.h \
 	core/cluster/shard_set.c core/cluster/shard_set.h \

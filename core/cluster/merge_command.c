@@ -1,5 +1,5 @@
-#include "cluster/conclude.h"
 #include "cluster/shard_set.h"
+#include "report/conclude.h"
 #include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"

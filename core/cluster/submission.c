@@ -1,6 +1,6 @@
 #include "cluster/submission.h"
 
-#include "cluster/conclude.h"
+#include "report/conclude.h"
 #include "util/clock.h"
 #include "util/memory.h"
 

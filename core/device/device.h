@@ -80,6 +80,9 @@ const struct device *device_cpu(void);
 const struct device *device_gpu(int index);
 
 const char *device_error(void);
+/* Whether a kernel has faulted, as by an illegal access; the GPU is then lost to this process. */
+bool device_faulted(void);
+void device_note_fault(void);
 /* Sets the cause and returns false. */
 bool device_fail(const char *format, ...) PRINTF_LIKE(1);
 

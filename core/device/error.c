@@ -3,10 +3,21 @@
 #include <stdio.h>
 
 static char cause[512];
+static bool faulted;
 
 const char *device_error(void)
 {
     return cause;
+}
+
+bool device_faulted(void)
+{
+    return faulted;
+}
+
+void device_note_fault(void)
+{
+    faulted = true;
 }
 
 bool device_fail(const char *format, ...)

@@ -14,6 +14,9 @@ bool cuda_ok(cudaError_t status, const char *doing)
 {
     if (status == cudaSuccess)
         return true;
+    if (status == cudaErrorIllegalAddress || status == cudaErrorAssert ||
+        (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure))
+        device_note_fault();
     cudaGetLastError();
     return device_fail("%s: %s", doing, cudaGetErrorString(status));
 }

@@ -119,7 +119,7 @@ static void say_roof(struct verdict *verdict, const struct outcome *best)
     const json_t *rates = json_object_get(best->ceiling, "ops_per_s");
     const char *unit = best->record->work.unit;
     const struct short_text roof =
-        memory ? si_text(get_number(best->ceiling, "bytes_per_s"), "B/s")
+        memory ? si_text(roof_bandwidth(best->ceiling, best->record->work), "B/s")
                : si_text(get_number(rates, unit), text_equal(unit, "sfu") ? "op/s" : "FLOP/s");
     const char *reading = memory ? "memory bandwidth limits it" : "arithmetic limits it";
     if (is_warned(best, "launch-bound"))

@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	core/report/conclude.c core/report/conclude.h \
 	core/report/html.c core/report/html.h \
 	core/report/machine.c core/report/machine.h \
 	core/report/publish.c core/report/publish.h \

@@ -217,7 +217,8 @@ static void read_measures(struct record *record, const struct source *source)
     record->item_name = read_text(source, "item_name", "items");
     record->work = (struct work){.bytes = get_number(object, "bytes"),
                                  .executed_ops = get_number(object, "executed_ops"),
-                                 .unit = read_text(source, "unit", "")};
+                                 .unit = read_text(source, "unit", ""),
+                                 .copy_share = get_number(object, "copy_share")};
     if (isnan(record->work.executed_ops))
         record->work.executed_ops = record->flops;
     record->derived = read_fields(json_object_get(object, "derived"), source->pool);

@@ -56,7 +56,8 @@ static bool is_above_roof(const json_t *ceiling, const json_t *record)
 {
     const struct work work = {reply_warns(record, "cache-resident") ? 0
                                                                     : get_number(record, "bytes"),
-                              get_number(record, "executed_ops"), get_text(record, "unit")};
+                              get_number(record, "executed_ops"), get_text(record, "unit"),
+                              get_number(record, "copy_share")};
     return roof_of(ceiling, work, median_seconds(record)).share > ABOVE_ROOF;
 }
 

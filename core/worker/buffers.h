@@ -24,6 +24,8 @@ bool buffers_upload(struct problem *problem);
 bool buffers_download(struct problem *problem, bool timed);
 
 uint64_t buffers_transfer_bytes(const struct problem *problem);
+/* The share of a call's traffic in which a read of an input pairs with a write of an output. */
+double buffers_copy_share(const struct problem *problem);
 bool buffers_have_in_out(const struct problem *problem);
 
 struct spans {

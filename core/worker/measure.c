@@ -53,6 +53,7 @@ static void put_work(json_t *figures, const struct session *session)
     put_integer(figures, "calls_per_sample", session->watch.batch);
     put_number(figures, "flops", c->flops);
     put_number(figures, "bytes", c->bytes);
+    put_number(figures, "copy_share", buffers_copy_share(session->problem));
     put_number(figures, "items", c->items);
     put_text(figures, "item_name", item_name ? item_name : "items");
     put_text(figures, "unit", c->unit);

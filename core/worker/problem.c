@@ -22,7 +22,8 @@ bool problem_stop(struct problem *problem, enum case_status status, const char *
 
 bool problem_device_failed(struct problem *problem)
 {
-    return problem_stop(problem, STATUS_ERROR, "%s", device_error());
+    return problem_stop(problem, device_faulted() ? STATUS_CRASHED : STATUS_ERROR, "%s",
+                        device_error());
 }
 
 void problem_warn(struct problem *problem, const char *warning)

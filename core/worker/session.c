@@ -4,7 +4,6 @@
 #include "device/threads.h"
 #include "util/clock.h"
 #include "util/json.h"
-#include "util/memory.h"
 #include "worker/services.h"
 #include "worker/truth.h"
 
@@ -18,13 +17,10 @@ struct problem_spec problem_spec_of(const json_t *request)
 /* True if an earlier case has loaded what this variant needs. */
 static bool note_use(struct session *session, const perflab_variant *variant)
 {
-    char *used = variant->library  ? copy_text(variant->library)
-                 : variant->module ? format_text("%p", (const void *)variant->module)
-                                   : copy_text(variant->name);
+    const char *used = variant->library ? variant->library : variant->name;
     const bool before = names_find(&session->warmed, used) >= 0;
     if (!before)
         names_add(&session->warmed, used);
-    free(used);
     return before;
 }
 

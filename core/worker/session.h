@@ -12,7 +12,7 @@
 struct session {
     const struct library *library;
     struct problem *problem; /* kept for the next case, which often shares it */
-    struct names warmed;     /* libraries and modules that earlier cases have used */
+    struct names warmed;     /* libraries and variants that earlier cases have used */
 
     /* The open case. */
     struct stopwatch watch;

@@ -3,6 +3,8 @@
 
 #include "util/memory.h"
 
+#include <math.h>
+
 static bool runs_on_mirror(const struct problem *problem, const struct buffer *buffer)
 {
     return problem->device->gpu && has_mirror(buffer);
@@ -70,6 +72,22 @@ uint64_t buffers_transfer_bytes(const struct problem *problem)
             total += buffer->seen.bytes * (is_read(buffer) + is_written(buffer));
     }
     return total;
+}
+
+double buffers_copy_share(const struct problem *problem)
+{
+    double inputs = 0;
+    double outputs = 0;
+    double total = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const double bytes =
+            has_mirror(buffer) || !problem->device->gpu ? (double)buffer->seen.bytes : 0;
+        inputs += buffer->role == PERFLAB_INPUT ? bytes : 0;
+        outputs += is_poisoned(buffer) ? bytes : 0;
+        total += bytes * (is_read(buffer) + is_written(buffer));
+    }
+    return 2 * fmin(inputs, outputs) / total;
 }
 
 bool buffers_have_in_out(const struct problem *problem)

@@ -24,7 +24,7 @@ search_with_flaws() {
 
 @test "[gpu] flawed kernels are recorded, and the search goes on" {
     need_gpu
-    VARIANT=gpu/tuned search_with_flaws '["error","skipped","wrong","error"]'
+    VARIANT=gpu/tuned search_with_flaws '["error","skipped","wrong","crashed"]'
     same "$(find cache/kernels -name '*.cubin' | wc -l)" 9
     same "$(records 'last.warm_start')" true
 }

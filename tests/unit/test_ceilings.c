@@ -55,8 +55,8 @@ static void a_cpu_ceiling_has_its_fields(void **state)
     json_t *ceiling = ceilings_of_cpu(1);
     assert_string_equal(get_text(ceiling, "device"), "cpu");
     assert_int_equal(get_integer(ceiling, "threads"), 1);
-    assert_true(get_number(ceiling, "copy_bytes_per_s") > 0);
-    assert_true(get_number(ceiling, "bytes_per_s") >= get_number(ceiling, "copy_bytes_per_s"));
+    assert_true(get_number(ceiling, "bytes_per_s") > 0);
+    assert_true(get_number(ceiling, "peak_bytes_per_s") >= get_number(ceiling, "bytes_per_s"));
     /* No core does 10^12 flops a second: more would mean that the compiler dropped the loop. */
     assert_true(ops_of(ceiling, "f32") > 0 && ops_of(ceiling, "f32") < 1e12);
     assert_true(ops_of(ceiling, "f64") > 0 && ops_of(ceiling, "f64") < 1e12);
@@ -211,8 +211,8 @@ static void a_gpu_ceiling_recovers_known_rates(void **state)
     json_t *ceiling = measure_model(90, (struct model){0});
     const json_t *cache = json_array_get(json_object_get(ceiling, "caches"), 0);
     assert_string_equal(get_text(ceiling, "device"), "gpu");
-    assert_near(get_number(ceiling, "bytes_per_s") / MODEL_READ_RATE, 1, 1e-9);
-    assert_near(get_number(ceiling, "copy_bytes_per_s") / MODEL_COPY_RATE, 1, 1e-9);
+    assert_near(get_number(ceiling, "peak_bytes_per_s") / MODEL_READ_RATE, 1, 1e-9);
+    assert_near(get_number(ceiling, "bytes_per_s") / MODEL_COPY_RATE, 1, 1e-9);
     assert_near(get_number(cache, "bytes_per_s") / MODEL_READ_RATE, 3, 1e-9);
     assert_near(get_number(ceiling, "upload_bytes_per_s") / MODEL_BUS_RATE, 1, 1e-9);
     assert_near(get_number(ceiling, "download_bytes_per_s") / MODEL_BUS_RATE, 1, 1e-9);
@@ -251,7 +251,7 @@ static void a_nearly_full_gpu_gives_what_can_be_measured(void **state)
     (void)state;
     json_t *ceiling =
         measure_model(80, (struct model){.free_bytes = 16 * MIB, .refuses_pinning = true});
-    assert_null(json_object_get(ceiling, "bytes_per_s"));
+    assert_null(json_object_get(ceiling, "peak_bytes_per_s"));
     assert_null(json_object_get(ceiling, "upload_bytes_per_s"));
     assert_near(ops_of(ceiling, "f32") / MODEL_OPS_RATE, 1, 1e-9);
     json_decref(ceiling);

@@ -211,6 +211,7 @@ static void in_out_data_is_restored_outside_the_interval_and_never_batched(void 
     measure("gpu/sum", true, true);
     assert_near(median("seconds"), CALL_SECONDS, 1e-12);
     assert_int_equal(get_integer(reply, "calls_per_sample"), 1);
+    assert_near(get_number(reply, "copy_share"), 2.0 / 5, 1e-15);
     assert_near(median("with_transfers_seconds"), CALL_SECONDS + 3 * 8 * COUNT * BYTE_SECONDS,
                 1e-12);
     measure("cpu/sum", true, true);

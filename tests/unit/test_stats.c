@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "results/roof.h"
 #include "util/stats.h"
 
 #include <stdlib.h>
@@ -60,12 +61,25 @@ static void a_ratio_spans_the_opposite_ends(void **state)
     assert_near(ratio.high, 12, 0);
 }
 
+static void the_memory_roof_follows_the_mix_of_reads_and_writes(void **state)
+{
+    (void)state;
+    json_t *ceiling = json_pack("{sf sf}", "bytes_per_s", 10.0, "peak_bytes_per_s", 20.0);
+    const double shares[] = {1, 0, 0.5, NAN};
+    const double least_seconds[] = {10, 5, 7.5, 10};
+    for (int i = 0; i < 4; i++)
+        assert_near(roof_of(ceiling, (struct work){100, 0, "", shares[i]}, 1).share,
+                    least_seconds[i], 1e-12);
+    json_decref(ceiling);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sign_test_ranks_match_the_binomial_table),
         cmocka_unit_test(a_series_needs_ten_samples),
         cmocka_unit_test(blocks_cover_a_correlated_series_where_single_samples_do_not),
+        cmocka_unit_test(the_memory_roof_follows_the_mix_of_reads_and_writes),
         cmocka_unit_test(a_ratio_spans_the_opposite_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-#include "cluster/conclude.h"
+#include "report/conclude.h"
 
 #include "present/present.h"
 #include "report/publish.h"
