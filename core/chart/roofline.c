@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* What was really executed, so that the distance to the roof is the share that tables give. */
+/* What was really executed, since that is what the roof limits. */
 static struct point point_of(const struct outcome *outcome)
 {
     const struct work *work = &outcome->record->work;

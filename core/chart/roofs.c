@@ -67,7 +67,8 @@ static void add_case(struct devices *devices, const struct pick *pick)
         device->ceiling = outcome->ceiling;
     }
     add_once(&device->units, outcome->record->work.unit);
-    device->cached |= outcome->record->work.bytes / outcome->seconds.median > 1.05e9 * memory;
+    const double peak = fmax(memory, billions_of(outcome->ceiling, "peak_bytes_per_s"));
+    device->cached |= outcome->record->work.bytes / outcome->seconds.median > 1.05e9 * peak;
 }
 
 static const char *name_device(const struct devices *devices, const struct device_roofs *device,

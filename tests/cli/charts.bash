@@ -5,6 +5,11 @@ need() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# gnuplot warns of a missing degree sign in the C locale. perflab's own gnuplot keeps the caller's.
+gnuplot_alone() {
+    LC_ALL=C.UTF-8 gnuplot "$@"
+}
+
 # invent DIR JQ_EXPRESSION [GPU_NAME] <CONFIG
 invent() {
     "$SOURCE/tests/data/charts/invent" "$@"

@@ -16,7 +16,7 @@ load charts
     cp r/plots/sizes-roofline.gp elsewhere
     mv r moved
     cd elsewhere
-    run -0 gnuplot sizes-roofline.gp
+    run -0 gnuplot_alone sizes-roofline.gp
     same "$output" ""
     cmp sizes-roofline.svg ../moved/plots/sizes-roofline.svg
 }
@@ -35,7 +35,7 @@ load charts
         count=$((count + 1))
     done >plots.ini
     without_gnuplot plot r --config plots.ini --out .
-    run -0 gnuplot -e "formats = 'svg'" p*.gp
+    run -0 gnuplot_alone -e "formats = 'svg'" p*.gp
     same "$output" ""
     same "$(find . -name 'p*.svg' -size +2k | wc -l)" 12
 }

@@ -40,6 +40,7 @@ static char *random_text(void)
 static bool run_gnuplot(char *script)
 {
     pid_t process = 0;
+    setenv("LC_ALL", "C.UTF-8", 1);
     int status = 0;
     if (posix_spawnp(&process, "gnuplot", NULL, NULL, (char *[]){"gnuplot", "-d", script, NULL},
                      environ))
