@@ -70,6 +70,8 @@ struct gpu_extension {
     void (*unload)(struct module *module);
     enum launch_result (*launch)(struct module *module, const char *kernel,
                                  const perflab_grid *grid, const void *arguments);
+    /* The share of the next few milliseconds that the GPU gives to other processes. */
+    double (*lost_share)(void);
     /* Makes a few calls, and tells whether they work outside the stream. `outputs` hold poison. */
     bool (*finds_stray_work)(const struct timed_work *work, const struct span *outputs,
                              size_t output_count, bool *found);

@@ -144,6 +144,7 @@ static bool start(int index)
         .load = module_load,
         .unload = module_unload,
         .launch = launch,
+        .lost_share = timing_lost_share,
         .finds_stray_work = timing_finds_stray_work,
     };
     cudaDeviceGetPCIBusId(extension.bus_id, sizeof extension.bus_id, index);

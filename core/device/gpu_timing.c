@@ -8,6 +8,8 @@ extern const unsigned char support_kernels_fatbin[];
 
 #define GATE_LIMIT_SECONDS 0.1
 #define STRAY_WAIT_SECONDS 1e-3
+/* Longer than the turn that the driver gives each process. */
+#define WATCH_SECONDS 6e-3
 /* An idle device answers in a few microseconds. */
 #define IDLE_ANSWER_SECONDS 50e-6
 
@@ -163,4 +165,15 @@ bool timing_finds_stray_work(const struct timed_work *work, const struct span *o
 {
     return writes_past_gate(work, outputs, output_count, found) &&
            (*found || outlasts_stream(work, found));
+}
+
+double timing_lost_share(void)
+{
+    const struct watch_arguments arguments = {(long long)(1e9 * WATCH_SECONDS), timer.sum_on_host};
+    const perflab_grid grid = perflab_cover(1, 1);
+    if (module_launch(timer.kernels, "watch_for_gaps", &grid, &arguments, timer.gpu->stream) !=
+            LAUNCH_OK ||
+        !ok(cudaDeviceSynchronize()))
+        return 0;
+    return 1e-9 * (double)*timer.sum_on_host / WATCH_SECONDS;
 }

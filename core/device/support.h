@@ -39,6 +39,11 @@ struct gate {
     volatile long long cycles, nanoseconds;
 };
 
+struct watch_arguments {
+    long long nanoseconds;
+    unsigned long long *lost_nanoseconds;
+};
+
 struct gate_arguments {
     struct gate *gate;
     long long limit_nanoseconds;

@@ -33,6 +33,20 @@ extern "C" __global__ void hold_gate(gate_arguments a)
     a.gate->expired = !open;
 }
 
+// Stays on the GPU for a while, and adds up the long gaps in which it did not run.
+extern "C" __global__ void watch_for_gaps(watch_arguments a)
+{
+    const long long shortest_gap = 100000;
+    long long lost = 0;
+    long long last = nanoseconds();
+    for (const long long end = last + a.nanoseconds; last < end;) {
+        const long long now = nanoseconds();
+        lost += now - last > shortest_gap ? now - last : 0;
+        last = now;
+    }
+    *a.lost_nanoseconds = lost;
+}
+
 extern "C" __global__ void add_checksum(checksum_arguments a)
 {
     const unsigned long long first = 1ULL * blockIdx.x * blockDim.x + threadIdx.x;

@@ -14,6 +14,8 @@ static const struct {
               "quieter machine."},
     {"few-samples", "Under ten samples, too few for an interval. Raise max-time, or leave out "
                     "--quick."},
+    {"shared-gpu", "Another process was using the GPU, and the two took turns, so times may be far "
+                   "too long. Run again when nvidia-smi shows it idle."},
     {"throttled", "The clock dropped while this ran, as it does at a power or heat limit. A "
                   "shorter burst may be faster."},
     {"other-stream", "The variant left work outside the stream it was given, so the host's clock "

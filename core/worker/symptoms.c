@@ -11,6 +11,8 @@
 /* Wider, because a processor's clock moves with its load by design. */
 #define CPU_THROTTLED_BELOW 0.7
 
+#define GPU_SHARED_ABOVE 0.05
+
 /* A chain of dependent multiplications takes a fixed number of cycles. */
 double cpu_pace(void)
 {
@@ -55,6 +57,13 @@ static bool is_throttled(const struct stopwatch *watch, double pace_before)
            GPU_THROTTLED_BELOW * gpu->peak_clock_hz;
 }
 
+/* Taking turns with another process doubles a time without making it noisy. */
+static bool is_gpu_shared(const struct problem *problem)
+{
+    const struct gpu_extension *gpu = problem->device->gpu;
+    return gpu && !problem->searching && gpu->lost_share() > GPU_SHARED_ABOVE;
+}
+
 static double cache_bytes(const perflab_case *c)
 {
     double bytes = c->gpu ? (double)c->gpu->cache_bytes : 0;
@@ -76,5 +85,7 @@ void warn_of_symptoms(const struct stopwatch *watch, const struct series *series
         problem_warn(problem, "cache-resident");
     if (is_throttled(watch, pace_before))
         problem_warn(problem, "throttled");
+    if (is_gpu_shared(problem))
+        problem_warn(problem, "shared-gpu");
     warn_of_changed_mode(problem);
 }

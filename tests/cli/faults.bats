@@ -156,3 +156,15 @@ warnings() {
     all_ok 2
     contains "$(warnings)" synchronis
 }
+
+@test "[gpu] a GPU that another process keeps busy gives a warning" {
+    need_gpu
+    printf '[experiment s]\nplugin = spin\nvariants = gpu/spin\nmicroseconds = 1, 1e6\nmax-time = 30s\nmin-samples = 30\n' >busy.ini
+    perflab run busy.ini --out busy --plugin-dir "$TEST_PLUGINS" --no-ceilings --no-charts &>busy.log 3>&- &
+    local busy=$!
+    while [[ ! -s busy/cases.jsonl ]] && kill -0 "$busy"; do sleep 0.1; done
+    measure <<<$'[experiment s]\nplugin = spin\nvariants = gpu/spin\nmicroseconds = 10..50 step 10'
+    kill "$busy"
+    wait "$busy" || true
+    contains "$(records 'map(.warnings)')" shared-gpu
+}

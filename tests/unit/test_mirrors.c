@@ -2,6 +2,7 @@
  * and copied bytes. It tests the bookkeeping; the CUDA behind it needs the [gpu] tests. */
 #include "unit.h"
 
+#include "supervisor/worker.h"
 #include "util/json.h"
 #include "worker/requests.h"
 
@@ -13,7 +14,7 @@ enum {
 };
 
 static struct {
-    double clock;
+    double clock, lost_share;
     unsigned queue_depth; /* more calls than this behind the gate make it expire */
     bool strays, spoils_mirror, forgets_fill;
     uint64_t free_bytes;
@@ -72,12 +73,18 @@ static bool pretend_finds_stray_work(const struct timed_work *work, const struct
     return outputs && count && work->call(work->context) && work->call(work->context);
 }
 
+static double pretend_lost_share(void)
+{
+    return pretend.lost_share;
+}
+
 /* Takes the place of the one in libworker.a. */
 const struct device *device_gpu(int index)
 {
     static const struct gpu_extension extension = {.facts = {.name = "pretend", .cache_bytes = 1},
                                                    .pin = pretend_pin,
                                                    .unpin = pretend_unpin,
+                                                   .lost_share = pretend_lost_share,
                                                    .finds_stray_work = pretend_finds_stray_work};
     static struct device gpu;
     gpu = *device_cpu();
@@ -256,6 +263,16 @@ static void stray_work_gives_a_warning(void **state)
     assert_string_equal(first_warning(), "other-stream");
 }
 
+static void a_gpu_that_another_process_uses_gives_a_warning(void **state)
+{
+    (void)state;
+    measure("gpu/sum", false, false);
+    assert_false(reply_warns(reply, "shared-gpu"));
+    pretend.lost_share = 0.4;
+    measure("gpu/sum", false, false);
+    assert_true(reply_warns(reply, "shared-gpu"));
+}
+
 static void inputs_of_zeros_give_every_variant_a_warning(void **state)
 {
     (void)state;
@@ -301,6 +318,7 @@ int main(void)
         TEST(a_batch_shrinks_to_what_the_queue_holds),
         TEST(an_expired_gate_gives_a_warning_and_no_sample),
         TEST(stray_work_gives_a_warning),
+        TEST(a_gpu_that_another_process_uses_gives_a_warning),
         TEST(inputs_of_zeros_give_every_variant_a_warning),
         TEST(an_input_changed_only_on_the_device_is_wrong),
         TEST(a_problem_too_large_for_the_gpu_still_serves_the_cpu),
