@@ -25,15 +25,16 @@ enum {
     MAX_PAIRS = 8
 };
 
-/* gpu/tuned: a thread has a few sights, and its inner loop takes a group of elements. Odd groups
- * keep the members of a team in different banks of shared memory. */
+/* gpu/tuned: a thread has a few sights, and its inner loop takes a group of elements. Measure any
+ * change: through the register banks, the compiler's choices alone move the speed by a tenth. */
 enum {
     TUNED_BLOCK = 128,
     BAND_SIGHTS = 1,
     BAND_GROUP = 7,
     CHANNEL_SIGHTS = 2,
-    CHANNEL_GROUP = 9,
-    POLYNOMIAL_PERIOD = 3, /* with single channels, every third element takes the polynomials */
+    CHANNEL_GROUP = 8,
+    POLYNOMIAL_PERIOD =
+        4, /* with single channels, one element in this many takes the polynomials */
     REDUCE_BLOCK = 32
 };
 

@@ -5,7 +5,7 @@
 
 enum {
     ANGLES_BLOCK = 64,
-    MAX_TEAM = 32,
+    MAX_TEAM_BITS = 5,
     FEWEST_GROUPS = 2,    /* that are worth giving to a member of a team */
     BLOCKS_TO_FILL = 16,  /* for each multiprocessor */
     SINCOSF_FLOPS = 24,   /* in the PTX of CUDA 13, for phases under 1e5 */
@@ -58,11 +58,10 @@ perflab_status direct_run(perflab_case *c, const struct job *job)
     return launch_after_angles(c, kernel, blocks, threads, job);
 }
 
-static uint64_t tuned_blocks(const struct job *job)
+static uint64_t tile_count(const struct job *job)
 {
-    const uint64_t tile =
-        TUNED_BLOCK * (job->bands.pairs ? BAND_SIGHTS : CHANNEL_SIGHTS) / job->team;
-    return job->obs.stations * divide_up(job->obs.times * job->obs.sources, tile);
+    const uint32_t sights = TUNED_BLOCK * (job->bands.pairs ? BAND_SIGHTS : CHANNEL_SIGHTS);
+    return divide_up(job->obs.times * job->obs.sources, sights >> job->team_bits);
 }
 
 /* Two units work at once, so the variant names the busier. */
@@ -93,10 +92,14 @@ void tuned_prepare(perflab_case *c, struct job *job)
     const uint64_t groups =
         p->host.obs.first[job->obs.stations] / job->obs.stations / CHANNEL_GROUP;
     job->bands = p->bands;
-    job->team = 1;
-    while (job->team < MAX_TEAM && groups / (2 * job->team) >= FEWEST_GROUPS &&
-           tuned_blocks(job) < (uint64_t)c->gpu->multiprocessors * BLOCKS_TO_FILL)
-        job->team *= 2;
+    const uint64_t tiles_to_fill =
+        divide_up((uint64_t)c->gpu->multiprocessors * BLOCKS_TO_FILL, job->obs.stations);
+    while (job->team_bits < MAX_TEAM_BITS && groups >> (job->team_bits + 1) >= FEWEST_GROUPS &&
+           tile_count(job) < tiles_to_fill)
+        job->team_bits++;
+    const uint64_t tiles = tile_count(job);
+    job->late_tiles = (uint32_t)(tiles < tiles_to_fill ? tiles : tiles_to_fill);
+    job->early_tiles = tiles - job->late_tiles;
     declare_tuned_work(c, p);
 }
 
@@ -104,5 +107,5 @@ perflab_status tuned_run(perflab_case *c, const struct job *job)
 {
     char kernel[32];
     snprintf(kernel, sizeof kernel, "tuned_%u", job->bands.pairs);
-    return launch_after_angles(c, kernel, tuned_blocks(job), TUNED_BLOCK, job);
+    return launch_after_angles(c, kernel, job->obs.stations * tile_count(job), TUNED_BLOCK, job);
 }

@@ -4,6 +4,7 @@
 #include "generate.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #define HOPELESS_PHASE 1e5 /* radians, which f32 holds to 1e-2 */
 #define SPACING_PHASE 1e-5 /* radians that moving a channel onto an even grid may cost */
@@ -38,6 +39,7 @@ static void point_at_buffers(const struct problem *p, bool device, struct job *j
     job->obs.positions = device ? p->positions->device : p->positions->host;
     job->obs.sites = device ? p->sites->device : p->sites->host;
     job->obs.first = device ? p->first->device : p->first->host;
+    job->by_size = device ? p->by_size->device : p->by_size->host;
     job->elements = device ? p->elements->device : p->elements->host;
     job->gains = device ? p->gains->device : p->gains->host;
 }
@@ -54,6 +56,7 @@ static perflab_status allocate(perflab_case *c, struct problem *p, const struct 
     p->positions = input(c, "positions", PERFLAB_F64, shape->sources, 2);
     p->sites = input(c, "sites", PERFLAB_F64, shape->stations, 2);
     p->first = input(c, "first", PERFLAB_U64, shape->stations + 1, 1);
+    p->by_size = input(c, "by_size", PERFLAB_U64, shape->stations, 1);
     p->elements = input(c, "elements", PERFLAB_F32, elements, 4);
     p->gains = perflab_declare(c, "gains", PERFLAB_F32, outputs, PERFLAB_OUTPUT);
     const perflab_buffer *offsets =
@@ -193,6 +196,21 @@ static struct bands choose_bands(const struct observation *obs, double radius)
     return best;
 }
 
+static int larger_first(const void *a, const void *b, void *first)
+{
+    const uint64_t *m = (uint64_t *)first + *(const uint64_t *)a;
+    const uint64_t *n = (uint64_t *)first + *(const uint64_t *)b;
+    return (m[1] - m[0] < n[1] - n[0]) - (m[1] - m[0] > n[1] - n[0]);
+}
+
+static void rank_stations(const struct problem *p)
+{
+    uint64_t *by_size = p->by_size->host;
+    for (uint64_t n = 0; n < p->by_size->count; n++)
+        by_size[n] = n;
+    qsort_r(by_size, p->by_size->count, sizeof *by_size, larger_first, p->first->host);
+}
+
 static void survey(perflab_case *c, struct problem *p)
 {
     const struct observation *obs = &p->host.obs;
@@ -218,6 +236,7 @@ perflab_status problem_setup(perflab_case *c)
     p->from_file = path[0] != '\0';
     PERFLAB_TRY(p->from_file ? load(c, p, path) : generate(c, p));
     survey(c, p);
+    rank_stations(p);
     if (p->largest_phase > HOPELESS_PHASE)
         return perflab_decline(c, "phases reach %.3g radians, far more than f32 can resolve",
                                p->largest_phase);

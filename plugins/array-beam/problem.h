@@ -9,7 +9,7 @@
 
 struct problem {
     struct job host; /* with offsets, and with the gains of a file that has them */
-    perflab_buffer *frequencies, *dates, *positions, *sites, *first, *elements, *gains;
+    perflab_buffer *frequencies, *dates, *positions, *sites, *first, *by_size, *elements, *gains;
     uint64_t *risen; /* for each station: its sights above the horizon */
     struct reference reference;
     struct bands bands;

@@ -37,7 +37,12 @@ struct job {
     struct angle *angles; /* scratch, which each call fills anew through find_angle */
     float *gains;
     struct bands bands;
-    uint32_t team; /* gpu/tuned: the threads that share a sum, a power of two up to 32 */
+
+    /* For gpu/tuned. */
+    const uint64_t *by_size; /* station numbers, the one with most elements first */
+    uint64_t early_tiles;    /* of sights: those that go tile by tile */
+    uint32_t late_tiles;     /* and the rest, which go station by station */
+    uint32_t team_bits;      /* 2^team_bits threads share a sum, 32 at most */
 };
 
 /* A unit vector: north, west and up. */

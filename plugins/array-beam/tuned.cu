@@ -4,7 +4,6 @@
 #include "kernels.cuh"
 
 constexpr unsigned STAGE_GROUPS = 64; /* between two carries */
-constexpr int RESIDENT_BLOCKS = 5;    /* on a multiprocessor, which caps the registers */
 
 static __device__ wave scaled(wave q, float factor)
 {
@@ -19,13 +18,15 @@ static __device__ wave wave_at(const ray &ray, float detuning)
 
 static __device__ float magnitude(float re, float im)
 {
-    return sqrtf(re * re + im * im);
+    const float square = re * re + im * im;
+    return square * rsqrtf(fmaxf(square, 1e-30F));
 }
 
 /* One channel. The special-function units would idle the FMA units half the time, so those take
  * a share of the terms with polynomials. */
 struct one_channel {
     static constexpr int CHANNELS = 1, SIGHTS = CHANNEL_SIGHTS, GROUP = CHANNEL_GROUP, SUMS = 4;
+    static constexpr int RESIDENT_BLOCKS = 8; /* on a multiprocessor, which caps the registers */
     wave turns, radians;
 
     __device__ void aim(const job &job, const ray &ray, uint64_t channel)
@@ -61,6 +62,7 @@ struct one_channel {
 template <int PAIRS> struct band {
     static constexpr int CHANNELS = 2 * PAIRS, SUMS = 4 * PAIRS;
     static constexpr int SIGHTS = BAND_SIGHTS, GROUP = BAND_GROUP;
+    static constexpr int RESIDENT_BLOCKS = PAIRS <= 5 ? 7 : 5;
     wave lower, step;
 
     __device__ void aim(const job &job, const ray &ray, uint64_t channel)
@@ -101,7 +103,28 @@ template <int PAIRS> struct band {
  * of elements, which keeps the GPU full when there are few sights. */
 template <typename Method> struct sums {
     Method method[Method::SIGHTS];
-    float part[Method::SIGHTS][Method::SUMS] = {}, total[Method::SIGHTS][Method::SUMS] = {};
+    float part[Method::SIGHTS][Method::SUMS] = {};
+
+    /* Used once a stage, so not worth registers. */
+    static __device__ float &total(int i, int k)
+    {
+        __shared__ float totals[Method::SIGHTS][Method::SUMS][TUNED_BLOCK];
+        return totals[i][k][threadIdx.x];
+    }
+
+    template <typename Step> __device__ void for_each_sum(Step step)
+    {
+#pragma unroll
+        for (int i = 0; i < Method::SIGHTS; i++)
+#pragma unroll
+            for (int k = 0; k < Method::SUMS; k++)
+                step(total(i, k), part[i][k]);
+    }
+
+    __device__ sums()
+    {
+        for_each_sum([](float &total, float &) { total = 0; });
+    }
 
     __device__ void add(element p, bool by_polynomial)
     {
@@ -123,22 +146,17 @@ template <typename Method> struct sums {
 #pragma unroll 1
         for (unsigned e = whole + member; e < count; e += team)
             add(stage[e], false);
-#pragma unroll
-        for (int i = 0; i < Method::SIGHTS; i++)
-#pragma unroll
-            for (int k = 0; k < Method::SUMS; k++)
-                carry(total[i][k], part[i][k]);
+        for_each_sum([](float &total, float &part) { carry(total, part); });
     }
 
+    /* Leaves the team's whole sums in `part`. */
     __device__ void join(unsigned team)
     {
+        for_each_sum([](float &total, float &part) { part = total; });
 #pragma unroll 1
         for (unsigned distance = 1; distance < team; distance *= 2)
-#pragma unroll
-            for (int i = 0; i < Method::SIGHTS; i++)
-#pragma unroll
-                for (int k = 0; k < Method::SUMS; k++)
-                    total[i][k] += __shfl_xor_sync(~0U, total[i][k], distance);
+            for_each_sum(
+                [=](float &, float &part) { part += __shfl_xor_sync(~0U, part, distance); });
     }
 };
 
@@ -170,16 +188,35 @@ template <int SIZE> struct sight_list {
     }
 };
 
+/* Neighbouring blocks take neighbouring stations, so that their stores merge in the L2 cache. The
+ * last ones go from large stations to small, so that the multiprocessors finish together. */
+static __device__ bool find_task(const job &job, uint64_t &station, uint64_t &tile)
+{
+    const uint64_t block = block_number(), early_blocks = job.early_tiles * job.obs.stations;
+    if (block < early_blocks) {
+        tile = block / job.obs.stations;
+        station = block % job.obs.stations;
+        return true;
+    }
+    const uint64_t rank = (block - early_blocks) / job.late_tiles;
+    if (rank >= job.obs.stations)
+        return false;
+    tile = job.early_tiles + (block - early_blocks) % job.late_tiles;
+    station = job.by_size[rank];
+    return true;
+}
+
 template <typename Method> static __device__ void sum_tile(const job &job)
 {
     constexpr int SIGHTS = Method::SIGHTS, STAGE = STAGE_GROUPS * Method::GROUP;
     __shared__ element stage[STAGE];
     __shared__ sight_list<TUNED_BLOCK * SIGHTS> list;
 
-    /* Neighbouring blocks take neighbouring stations, so their stores merge in the L2 cache. */
-    const unsigned tile = TUNED_BLOCK * SIGHTS / job.team;
-    const uint64_t station = block_number() % job.obs.stations;
-    const uint64_t first_sight = block_number() / job.obs.stations * tile;
+    const unsigned team = 1U << job.team_bits, tile = TUNED_BLOCK * SIGHTS >> job.team_bits;
+    uint64_t station, tile_number;
+    if (!find_task(job, station, tile_number))
+        return;
+    const uint64_t first_sight = tile_number * tile;
     list.gather(job, station, first_sight, tile);
     const unsigned listed = list.count;
     if (listed == 0)
@@ -187,8 +224,8 @@ template <typename Method> static __device__ void sum_tile(const job &job)
 
     /* Warps are rotated, so that the resting ones do not all belong to one scheduler. */
     const unsigned thread = (threadIdx.x + 32 * blockIdx.x) % TUNED_BLOCK;
-    const unsigned slot = thread / job.team * SIGHTS;
-    const bool warp_works = (thread & ~31U) / job.team * SIGHTS < listed;
+    const unsigned slot = (thread >> job.team_bits) * SIGHTS;
+    const bool warp_works = ((thread & ~31U) >> job.team_bits) * SIGHTS < listed;
     const uint64_t first = job.obs.first[station], elements = job.obs.first[station + 1] - first;
     const float weight = 1 / (float)elements;
 
@@ -201,16 +238,16 @@ template <typename Method> static __device__ void sum_tile(const job &job)
             const unsigned count = min(elements - start, (uint64_t)STAGE);
             stage_elements(stage, job.elements + first + start, count);
             if (warp_works)
-                sum.add_stage(stage, count, job.team);
+                sum.add_stage(stage, count, team);
         }
-        sum.join(job.team);
+        sum.join(team);
 #pragma unroll
         for (int i = 0; i < SIGHTS; i++) {
-            if (slot + i >= listed || thread % job.team != 0)
+            if (slot + i >= listed || (thread & (team - 1)) != 0)
                 break;
             float *gains = gain_at(&job, first_sight + list.places[slot + i], channel, station);
             float lengths[Method::CHANNELS];
-            Method::finish(sum.total[i], elements, lengths);
+            Method::finish(sum.part[i], elements, lengths);
 #pragma unroll
             for (int j = 0; j < Method::CHANNELS; j++)
                 if (channel + j < job.obs.channels)
@@ -220,7 +257,7 @@ template <typename Method> static __device__ void sum_tile(const job &job)
 }
 
 #define TUNED_KERNEL(pairs, Method)                                                                \
-    extern "C" __global__ void __launch_bounds__(TUNED_BLOCK, RESIDENT_BLOCKS)                     \
+    extern "C" __global__ void __launch_bounds__(TUNED_BLOCK, Method::RESIDENT_BLOCKS)             \
         tuned_##pairs(const job job)                                                               \
     {                                                                                              \
         sum_tile<Method>(job);                                                                     \

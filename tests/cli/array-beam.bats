@@ -173,7 +173,7 @@ refused() {
     need_gpu
     command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
     experiment "$GPU" "stations = 2" "times = 1" "sources = 37" "elements = 601" "sky = all" \
-        "channels = 1, 9" "shared = 0, 1" >test.ini
+        "channels = 1, 9" "shared = 0, 1" "cache = hot" >test.ini
     local tool
     for tool in memcheck racecheck; do
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
