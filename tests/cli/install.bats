@@ -81,10 +81,10 @@ complete_line() {
 
 @test "the man page has every option under its command" {
     installed
-    local page=$TREE/share/man/man1/perflab.1 command option count=0
-    while read -r command option; do
-        [[ $option == --help ]] && option="perflab $command"
-        contains "$(sed -n "/^\.SS \"perflab $command /,/^\.S[SH]/{s/\\\\-/-/g;p}" "$page")" "$option"
+    local page=$TREE/share/man/man1/perflab.1 name option count=0
+    while read -r name option; do
+        [[ $option == --help ]] && option="perflab $name"
+        contains "$(sed -n "/^\.SS \"perflab $name /,/^\.S[SH]/{s/\\\\-/-/g;p}" "$page")" "$option"
         count=$((count + 1))
     done < <(offered)
     ((count > 20))
