@@ -121,6 +121,7 @@ static struct plugin_info *describe(const char *name, const char *path)
         plugin = plugin_info_new(name, path, broken);
         json_decref(broken);
     }
+    plugin->stamp = file_stamp(path);
     digest_file(path, &plugin->digest);
     free(problem);
     json_decref(reply);

@@ -34,6 +34,7 @@ struct plugin_info {
     char *name;
     char *path;
     struct digest digest;
+    uint64_t stamp;
     char *problem; /* why it cannot be used; if not "", the rest below is empty */
     char *summary;
     char *item_name;

@@ -2,8 +2,10 @@
 #include "util/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &run_command,  &list_command,   &machine_command, &show_command,
@@ -53,9 +55,21 @@ static enum exit_status dispatch(int argc, char **argv)
     return EXIT_BAD_INPUT;
 }
 
+/* Otherwise a results file could be given a closed stream's number, and messages with it. Writes to
+ * the stand-in fail as they would have. */
+static void occupy_standard_streams(void)
+{
+    int descriptor = -1;
+    do
+        descriptor = open("/dev/null", O_RDONLY);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
 /* The locale stays "C", so that numbers read and print alike everywhere. */
 int main(int argc, char **argv)
 {
+    occupy_standard_streams();
     const enum exit_status status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -97,8 +97,8 @@ static enum exit_status measure(const struct plan *plan, const struct run_option
     signals_catch();
     enum exit_status status = run_plan(plan, options, &folder);
     signals_exit_at_once();
-    if (folder && !interrupted())
-        status = conclude(folder, with_charts);
+    if (folder && !interrupted() && conclude(folder, with_charts) != EXIT_FINE)
+        status = EXIT_CASE_FAILED;
     free(folder);
     return status;
 }

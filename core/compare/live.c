@@ -18,6 +18,7 @@ struct build {
 
 struct tally {
     size_t compared, slower, faster, inconclusive, broken, missing, left_out;
+    bool files_changed;
 };
 
 static bool open_build(struct build *build, const struct live_request *request,
@@ -32,6 +33,8 @@ static bool open_build(struct build *build, const struct live_request *request,
     names_free(&folders);
     if (build->catalog)
         build->plan = plan_for_command(request->file, request->arguments, build->catalog, device);
+    if (build->catalog && !build->plan)
+        complain("%s cannot be run with the build in %s", request->file, build->folder);
     return build->plan;
 }
 
@@ -100,6 +103,44 @@ static char *judge_duel(const struct duel *duel, struct tally *tally)
                        get_text(old_mishap, "message"));
 }
 
+/* Why two cases of one title are not the same problem, or NULL. */
+static char *changed_default(const struct plan_case *old_case, const struct plan_case *new_case)
+{
+    const struct plugin_info *plugin = old_case->experiment->plugin;
+    const struct plugin_info *new_plugin = new_case->experiment->plugin;
+    char *why = NULL;
+    for (size_t p = 0; !why && p < plugin->param_count; p++) {
+        const struct param_info *param = &plugin->params[p];
+        const long q = plugin_info_param(new_plugin, param->name);
+        if (q < 0 || param->tunable || !old_case->variant->uses[p])
+            continue;
+        char *was = value_text(param, old_case->values[p]);
+        char *is = value_text(&new_plugin->params[q], new_case->values[q]);
+        if (!text_equal(was, is))
+            why = format_text("missing: the default of %s was %s and is now %s; set it in the file",
+                              param->name, was, is);
+        free(was);
+        free(is);
+    }
+    return why;
+}
+
+static char *compare_case(const struct build *builds, struct duel *duel,
+                          const struct plan_case *one, const json_t *twin, struct tally *tally)
+{
+    const struct plan_case *other =
+        twin ? &builds[NEW].plan->cases[json_integer_value(twin)] : NULL;
+    char *lack = other ? changed_default(one, other) : format_text("missing");
+    if (lack) {
+        tally->missing++;
+        return lack;
+    }
+    duel_run(duel, one, other);
+    tally->files_changed = !plan_files_unchanged(builds[OLD].plan, one) ||
+                           !plan_files_unchanged(builds[NEW].plan, other);
+    return tally->files_changed ? format_text("not compared") : judge_duel(duel, tally);
+}
+
 static struct tally compare_cases(const struct build *builds, const json_t *host, double threshold)
 {
     const struct plan *plan = builds[OLD].plan;
@@ -108,7 +149,7 @@ static struct tally compare_cases(const struct build *builds, const json_t *host
     struct progress progress;
     json_t *new_cases = index_cases(&builds[NEW]);
     progress_start(&progress, plan->case_count);
-    for (; progress.done < plan->case_count; progress.done++) {
+    for (; progress.done < plan->case_count && !tally.files_changed; progress.done++) {
         const struct plan_case *one = &plan->cases[progress.done];
         if (!holds_plugin(&builds[OLD], one))
             continue;
@@ -116,10 +157,7 @@ static struct tally compare_cases(const struct build *builds, const json_t *host
         const json_t *twin = json_object_get(new_cases, title);
         if (progress.on_terminal)
             progress_show(&progress, "%s", title);
-        if (twin)
-            duel_run(&duel, one, &builds[NEW].plan->cases[json_integer_value(twin)]);
-        tally.missing += !twin;
-        char *outcome = twin ? judge_duel(&duel, &tally) : format_text("missing");
+        char *outcome = compare_case(builds, &duel, one, twin, &tally);
         progress_clear(&progress);
         printf("%s\n", title);
         print_wrapped(stdout, "    ", outcome);
@@ -164,7 +202,7 @@ static enum exit_status compare_builds(const struct build *builds,
         return EXIT_BAD_INPUT;
     const struct tally tally = compare_cases(builds, host, request->threshold);
     json_decref(host);
-    return conclude(&tally, request);
+    return tally.files_changed ? EXIT_CASE_FAILED : conclude(&tally, request);
 }
 
 enum exit_status compare_live(const struct live_request *request)

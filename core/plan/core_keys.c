@@ -155,6 +155,7 @@ struct settings read_settings(const struct section *section, struct diagnostics 
                                 .max_noise = 0.01,
                                 .min_samples = 10,
                                 .rounds = 1};
+    const size_t before = diagnostics->raised;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const struct entry *entry = keys[i].read ? section_find(section, keys[i].name) : NULL;
         if (!entry)
@@ -169,6 +170,11 @@ struct settings read_settings(const struct section *section, struct diagnostics 
             diagnose(diagnostics, entry->place, entry->key, "'%.80s' %s", entry->value, why);
         free(text);
     }
+    const struct entry *max_time = section_find(section, "max-time");
+    if (max_time && diagnostics->raised == before && settings.max_time >= settings.timeout)
+        diagnose(diagnostics, max_time->place, max_time->key,
+                 "is not under the timeout of %g s, which would end a case still being sampled",
+                 settings.timeout);
     settings.measure_energy |= settings.tune_energy;
     return settings;
 }

@@ -195,6 +195,7 @@ static void finish(struct plan *plan, struct document *document, struct diagnost
         refuse_written_size(document, diagnostics);
     for (size_t i = 0; i < plan->input_count; i++) {
         struct input_file *input = &plan->inputs[i];
+        input->stamp = file_stamp(input->path);
         if (!digest_file(input->path, &input->digest))
             diagnose(diagnostics, input->place, input->param, "cannot read %s: %s", input->path,
                      strerror(errno));

@@ -74,6 +74,7 @@ struct input_file {
     const char *param;
     char *path;
     struct digest digest;
+    uint64_t stamp;
     struct place place;
 };
 

@@ -168,6 +168,10 @@ struct names failure_remarks(const struct study *study)
             continue;
         struct phrase line = {0};
         add_case(&line, outcome);
+        if (outcome->record->search) {
+            phrase_add(&line, " tuned to ");
+            add_searched(&line, &outcome->record->tuning, outcome);
+        }
         add_reason(&line, outcome);
         names_take(&lines, &line);
     }

@@ -70,20 +70,37 @@ static void clean_experiment(struct outline_experiment *experiment)
             clean_in_place(experiment->axes[i].keys.items[k]);
 }
 
-/* A host without a name cannot be told to be the same computer as any other. */
+static char *machine_key(const json_t *host, const char *gpu)
+{
+    const json_t *cpu = json_object_get(host, "cpu");
+    return format_text("%s\n%s\n%lld\n%s\n%s", get_text(host, "hostname"), get_text(cpu, "name"),
+                       get_integer(cpu, "cores"), get_text(cpu, "simd"), gpu);
+}
+
+/* The same computer with other cores or another kind of GPU is another machine. An entry without
+ * a GPU goes with the first that is otherwise alike, and one without a name stands alone. */
 static void identify_machines(struct results *results)
 {
     const json_t *hosts = json_object_get(results->run, "hosts");
     size_t *machines = pool_take(&results->storage->pool, json_array_size(hosts), sizeof *machines);
+    bool *has_gpu = pool_take(&results->storage->pool, json_array_size(hosts), sizeof *has_gpu);
     struct lookup seen = {0};
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const json_t *host = json_array_get(hosts, i);
-        char *name = format_text("%s\n%s", get_text(host, "hostname"),
-                                 get_text(json_object_get(host, "cpu"), "name"));
-        const size_t *earlier = *get_text(host, "hostname") ? lookup_get(&seen, name) : NULL;
-        machines[i] = earlier ? *earlier : i;
-        lookup_put(&seen, name, &machines[i]);
-        free(name);
+        const char *gpu = get_text(json_object_get(host, "gpu"), "name");
+        char *whole = machine_key(host, gpu);
+        char *bare = machine_key(host, "");
+        const size_t *same = lookup_get(&seen, whole);
+        const size_t *alike = lookup_get(&seen, bare);
+        if (!same && alike && !has_gpu[*alike])
+            same = alike;
+        machines[i] = same && *get_text(host, "hostname") ? *same : i;
+        has_gpu[machines[i]] |= *gpu != '\0';
+        lookup_put(&seen, whole, &machines[i]);
+        if (!alike)
+            lookup_put(&seen, bare, &machines[i]);
+        free(whole);
+        free(bare);
     }
     lookup_free(&seen);
     results->storage->machines = machines;

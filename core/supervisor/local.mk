@@ -7,6 +7,7 @@ libcore_a_SOURCES += \
 	core/supervisor/progress.c core/supervisor/progress.h \
 	core/supervisor/protocol.h \
 	core/supervisor/record.c \
+	core/supervisor/requests.c \
 	core/supervisor/resume.c core/supervisor/resume.h \
 	core/supervisor/run.c core/supervisor/run.h \
 	core/supervisor/signals.c core/supervisor/signals.h \

@@ -49,3 +49,26 @@ struct plan *plan_for_command(const char *file, const struct arguments *argument
     struct diagnostics diagnostics = {0};
     return plan_if_sound(plan_read(&request, &diagnostics), &diagnostics);
 }
+
+static bool is_unchanged(const char *path, uint64_t stamp, const struct digest *digest)
+{
+    struct digest now;
+    if (file_stamp(path) == stamp || (digest_file(path, &now) && text_equal(now.hex, digest->hex)))
+        return true;
+    complain("%s has changed since the start, and results of two versions must not be mixed", path);
+    return false;
+}
+
+bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    bool unchanged = is_unchanged(plugin->path, plugin->stamp, &plugin->digest);
+    for (size_t p = 0; p < plugin->param_count; p++) {
+        for (size_t i = 0; plugin->params[p].type == PERFLAB_PATH && i < plan->input_count; i++) {
+            const struct input_file *input = &plan->inputs[i];
+            if (unchanged && text_equal(input->path, one->values[p].text))
+                unchanged = is_unchanged(input->path, input->stamp, &input->digest);
+        }
+    }
+    return unchanged;
+}

@@ -3,7 +3,7 @@
 
 #include "results/roof.h"
 #include "supervisor/case_json.h"
-#include "supervisor/signals.h"
+#include "supervisor/planning.h"
 #include "util/json.h"
 
 #include <stdio.h>
@@ -23,27 +23,6 @@ struct short_text run_key(const struct run *run, const struct plan_case *one)
     struct short_text key;
     snprintf(key.text, sizeof key.text, "%td", one - run->plan->cases);
     return key;
-}
-
-static void note_libraries(struct run *run, json_t *reply)
-{
-    json_t *known = json_object_get(run->host, "libraries");
-    const size_t before = json_object_size(known);
-    json_object_update(known, json_object_get(reply, "libraries"));
-    json_object_del(reply, "libraries");
-    if (json_object_size(known) != before && !folder_save_run(&run->folder))
-        run->cannot_write = true;
-}
-
-json_t *run_measure(struct run *run, const struct plan_case *one, json_t *request)
-{
-    if (interrupted() || run->cannot_write)
-        return NULL;
-    json_t *reply = worker_ask(&run->worker, one->experiment->plugin->path, "measure", request,
-                               one->experiment->settings.timeout);
-    if (reply)
-        note_libraries(run, reply);
-    return reply;
 }
 
 static double median_seconds(const json_t *record)
@@ -104,8 +83,10 @@ static void announce_failure(struct run *run, const struct plan_case *one, const
 bool run_store(struct run *run, const struct plan_case *one, const union value *values, int round,
                const char *phase, json_t *reply)
 {
-    if (!reply)
+    if (!reply || !plan_files_unchanged(run->plan, one)) {
+        json_decref(reply);
         return false;
+    }
     json_t *record = case_record(run->plan, run->host, one, values);
     put_integer(record, "round", round);
     put_integer(record, "host",

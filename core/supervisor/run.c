@@ -185,12 +185,12 @@ static bool run_rounds(struct run *run)
     for (size_t i = 0; i < run->plan->experiment_count; i++)
         rounds = (int)fmax(rounds, run->plan->experiments[i].settings.rounds);
     for (int round = 0; round < rounds; round++) {
-        worker_stop(&run->worker);
+        run_stop_worker(run);
         for (size_t i = 0; i < run->plan->case_count; i++) {
             if (!is_pending(run, i, round))
                 continue;
             if (deserves_fresh_worker(run, i))
-                worker_stop(&run->worker);
+                run_stop_worker(run);
             if (interrupted() || run->cannot_write || !run_case(run, &run->plan->cases[i], round))
                 return false;
         }
@@ -202,7 +202,7 @@ static enum exit_status measure_all(struct run *run, char **path)
 {
     progress_start(&run->progress, measure_ceilings(run));
     const bool finished = run_rounds(run) && tuner_write_winners(run);
-    worker_stop(&run->worker);
+    run_stop_worker(run);
     progress_clear(&run->progress);
     if (finished)
         *path = copy_text(run->folder.path);

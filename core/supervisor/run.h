@@ -29,6 +29,7 @@ struct run {
     json_t *host;
     struct folder folder;
     struct worker worker;
+    const struct plan_case *last_measured;
     struct progress progress;
     bool *is_ours;
     size_t *first_slot; /* for each case, where its rounds begin in `stored` */
@@ -41,6 +42,7 @@ struct run {
 
 /* The worker's reply, or NULL if the run must stop. */
 json_t *run_measure(struct run *run, const struct plan_case *one, json_t *request);
+void run_stop_worker(struct run *run);
 
 /* Makes a record of a reply, which it takes over. `phase` may be NULL. False if the run must
  * stop. */

@@ -5,7 +5,12 @@
 #include <signal.h>
 #include <unistd.h>
 
+enum {
+    MOST_GROUPS = 1024
+};
+
 static volatile sig_atomic_t caught;
+static volatile sig_atomic_t groups[MOST_GROUPS];
 
 static void note(int signal)
 {
@@ -16,6 +21,9 @@ static void note(int signal)
 static void leave(int signal)
 {
     (void)signal;
+    for (size_t i = 0; i < MOST_GROUPS; i++)
+        if (groups[i])
+            kill(-groups[i], SIGKILL);
     _exit(EXIT_INTERRUPTED);
 }
 
@@ -41,6 +49,25 @@ void signals_catch(void)
 void signals_exit_at_once(void)
 {
     handle_interrupts(leave);
+}
+
+static void replace_group(pid_t from, pid_t to)
+{
+    size_t i = 0;
+    while (i < MOST_GROUPS && groups[i] != from)
+        i++;
+    if (i < MOST_GROUPS)
+        groups[i] = to;
+}
+
+void signals_add_group(pid_t group)
+{
+    replace_group(0, group);
+}
+
+void signals_remove_group(pid_t group)
+{
+    replace_group(group, 0);
 }
 
 bool interrupted(void)

@@ -51,9 +51,11 @@ bool reply_warns(const json_t *reply, const char *warning)
 
 static _Noreturn void become_worker(int channel, const char *plugin, pid_t supervisor)
 {
-    /* The worker counts and pins its own threads. */
+    /* The worker counts and pins its own threads, on the real machine. */
     static const char *const overruled[] = {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT",  "OMP_PROC_BIND",
-                                            "OMP_PLACES",      "GOMP_CPU_AFFINITY", "KMP_AFFINITY"};
+                                            "OMP_PLACES",      "GOMP_CPU_AFFINITY", "KMP_AFFINITY",
+                                            "HWLOC_XMLFILE",   "HWLOC_SYNTHETIC",   "HWLOC_FSROOT",
+                                            "HWLOC_THISSYSTEM"};
     for (size_t i = 0; i < COUNT_OF(overruled); i++)
         unsetenv(overruled[i]);
     /* A group of its own keeps Ctrl-C from it, and lets whatever it starts be ended with it. */
@@ -88,6 +90,7 @@ static void start(struct worker *worker, const char *plugin)
         return;
     }
     setpgid(pid, pid);
+    signals_add_group(pid);
     *worker = (struct worker){pid, ends[0], plugin ? copy_text(plugin) : NULL};
 }
 
@@ -110,6 +113,7 @@ static int end(struct worker *worker, double grace)
         sleep_seconds(0.001);
     kill(-worker->pid, SIGKILL);
     kill(worker->pid, SIGKILL);
+    signals_remove_group(worker->pid);
     waitpid(worker->pid, &status, 0);
     free(worker->plugin);
     *worker = (struct worker){0};

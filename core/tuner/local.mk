@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	core/tuner/baselines.c \
 	core/tuner/chooser.c core/tuner/chooser.h \
 	core/tuner/compile_queue.c core/tuner/compile_queue.h \
 	core/tuner/model.c core/tuner/model.h \

@@ -31,6 +31,11 @@ bool search_try_configurations(struct search *search);
 /* Sets `winner` and `ties`, unless best_cost is infinite afterwards. */
 bool search_play_off(struct search *search);
 
+/* A configuration that others are set against must be tried, and in full. The caller frees the
+ * list. */
+uint64_t *search_baselines(struct search *search, size_t *count);
+bool search_is_baseline(struct search *search, uint64_t point);
+
 /* For a configuration in the search. The caller adds to it, and frees it. */
 json_t *search_request(struct search *search, uint64_t point);
 double search_cost(const struct search *search, const json_t *reply);

@@ -1,6 +1,5 @@
 #include "tuner/search.h"
 
-#include "plan/values.h"
 #include "supervisor/case_json.h"
 #include "tuner/compile_queue.h"
 #include "util/clock.h"
@@ -15,7 +14,9 @@
 
 enum {
     /* Choices made this far ahead of the results are nearly blind. */
-    MOST_AHEAD_WHEN_GUIDED = 15
+    MOST_AHEAD_WHEN_GUIDED = 15,
+    /* While nothing works, a search outlasts its time until it has tried this many. */
+    FRUITLESS_TRIALS = 12
 };
 
 json_t *search_request(struct search *search, uint64_t point)
@@ -61,47 +62,6 @@ void search_learn(struct search *search, uint64_t point, json_t *reply)
     }
 }
 
-static bool binding_holds(const struct binding *binding, const struct param_info *param,
-                          union value value)
-{
-    if (param->type == PERFLAB_INT)
-        return binding->number == (double)value.integer;
-    return param->type == PERFLAB_REAL ? binding->number == value.real
-                                       : strcasecmp(binding->text, value.text) == 0;
-}
-
-static bool baseline_names(const struct baseline *baseline, struct search *search, uint64_t point)
-{
-    const struct experiment *experiment = search->one->experiment;
-    bool any = false;
-    for (size_t i = 0; i < baseline->binding_count; i++) {
-        const long p = plugin_info_param(experiment->plugin, baseline->bindings[i].key);
-        if (p < 0 || !is_searched_slot(experiment, (size_t)p))
-            continue;
-        if (!binding_holds(&baseline->bindings[i], &experiment->plugin->params[p],
-                           space_values(&search->space, point)[p]))
-            return false;
-        any = true;
-    }
-    return any;
-}
-
-/* A configuration that others are set against must be tried, and in full. */
-static bool is_baseline(struct search *search, uint64_t point)
-{
-    const struct outline *outline = search->run->plan->outline;
-    for (size_t i = 0; i < outline->experiment_count; i++) {
-        const struct baseline *baseline = &outline->experiments[i].baseline;
-        const char *owner =
-            baseline->experiment ? baseline->experiment : outline->experiments[i].name;
-        if (text_equal(owner, search->one->experiment->name) &&
-            text_equal(baseline->variant, search->one->variant->name) &&
-            baseline_names(baseline, search, point))
-            return true;
-    }
-    return false;
-}
-
 struct agenda {
     uint64_t *musts;
     size_t must_count;
@@ -123,9 +83,7 @@ static struct agenda make_agenda(struct search *search)
     } else if (settings->tune_strategy == TUNE_AUTO) {
         agenda.least_seconds = LEAST_SEARCH_SECONDS;
     }
-    for (size_t i = 0; i < search->space.listed_count; i++)
-        if (is_baseline(search, search->space.listed[i]))
-            *APPEND(agenda.musts, agenda.must_count) = search->space.listed[i];
+    agenda.musts = search_baselines(search, &agenda.must_count);
     /* The plugin's own default is a good first guess, and a search should never do worse. */
     json_t *defaults = case_tuning(search->one, search->one->values);
     uint64_t point = 0;
@@ -137,7 +95,8 @@ static struct agenda make_agenda(struct search *search)
 
 static bool is_out_of_time(const struct search *search, const struct agenda *agenda)
 {
-    return agenda->must_count == 0 && isfinite(search->best_cost) &&
+    return agenda->must_count == 0 &&
+           (isfinite(search->best_cost) || search->trial_count >= FRUITLESS_TRIALS) &&
            seconds_now() - agenda->start >= agenda->most_seconds;
 }
 
@@ -167,7 +126,8 @@ static size_t compilers_for(const struct search *search)
 static json_t *measure(struct search *search, uint64_t point)
 {
     json_t *request = search_request(search, point);
-    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy && !is_baseline(search, point))
+    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy &&
+        !search_is_baseline(search, point))
         put_number(request, "give_up_above", CLEAR_LOSER * search->best_cost);
     json_t *reply = run_measure(search->run, search->one, request);
     json_decref(request);

@@ -6,6 +6,11 @@
 #include "util/json.h"
 #include "util/memory.h"
 
+enum {
+    /* A winner that fails its full measurement gives way to the next best, until this many have. */
+    MOST_WINNERS = 4
+};
+
 /* Only what a search needs of a record, since a space may have thousands. */
 static json_t *essence_of(const json_t *record)
 {
@@ -17,13 +22,23 @@ static json_t *essence_of(const json_t *record)
     return essence;
 }
 
+/* A winner that fails in any round is still measured in the others, but not recommended. */
+static void note_final(struct run *run, const struct plan_case *one, const json_t *record)
+{
+    const struct short_text key = run_key(run, one);
+    json_t *won = json_object_get(run->winners, key.text);
+    if (!won && reply_is_ok(record))
+        json_object_set_new(run->winners, key.text, essence_of(record));
+    else if (won && reply_failed(record))
+        put_flag(won, "failed", true);
+}
+
 void tuner_recall(struct run *run, const struct plan_case *one, json_t *record)
 {
     const struct short_text key = run_key(run, one);
     if (text_equal(get_text(record, "phase"), "final")) {
         json_object_del(run->trials, key.text);
-        if (reply_is_ok(record))
-            json_object_set_new(run->winners, key.text, essence_of(record));
+        note_final(run, one, record);
         return;
     }
     if (!json_object_get(run->trials, key.text))
@@ -72,36 +87,51 @@ static json_t *explain_no_winner(const struct search *search)
 }
 
 /* The figure comes from a measurement of its own, which had no part in choosing the winner. */
-static bool store_winner(struct search *search, int round, json_t *summary)
+static json_t *measure_winner(struct search *search)
 {
-    struct run *run = search->run;
-    const union value *values = space_values(&search->space, search->winner);
-    json_t *request = case_request(run->host, search->one, values);
-    json_t *reply = run_measure(run, search->one, request);
+    json_t *request =
+        case_request(search->run->host, search->one, space_values(&search->space, search->winner));
+    json_t *reply = run_measure(search->run, search->one, request);
     json_decref(request);
-    if (reply)
-        json_object_set(reply, "search", summary);
-    if (reply_is_ok(reply))
-        json_object_set_new(
-            run->winners, run_key(run, search->one).text,
-            json_pack("{so sO*}", "tuning", case_tuning(search->one, values), "search", summary));
-    return run_store(run, search->one, values, round, "final", reply);
+    return reply;
+}
+
+static bool store_winner(struct search *search, int round, json_t *reply, json_t *summary)
+{
+    const union value *values = space_values(&search->space, search->winner);
+    if (!reply)
+        return false;
+    json_object_set(reply, "search", summary);
+    json_object_set_new(reply, "tuning", case_tuning(search->one, values));
+    note_final(search->run, search->one, reply);
+    return run_store(search->run, search->one, values, round, "final", reply);
 }
 
 static bool search_and_store(struct search *search)
 {
     const double start = seconds_now();
     recall_trials(search);
-    if (search->space.points != UINT64_MAX &&
-        !(search_try_configurations(search) && search_play_off(search)))
+    if (search->space.points != UINT64_MAX && !search_try_configurations(search))
         return false;
-    if (!isfinite(search->best_cost))
-        return run_store(search->run, search->one, search->one->values, 0, "final",
-                         explain_no_winner(search));
-    json_t *summary = summarise(search, seconds_now() - start);
-    const bool goes_on = store_winner(search, 0, summary);
-    json_decref(summary);
-    return goes_on;
+    for (int attempt = 1; search_play_off(search); attempt++) {
+        if (!isfinite(search->best_cost))
+            return run_store(search->run, search->one, search->one->values, 0, "final",
+                             explain_no_winner(search));
+        const double seconds = seconds_now() - start;
+        json_t *reply = measure_winner(search);
+        if (!reply_failed(reply) || attempt == MOST_WINNERS) {
+            json_t *summary = summarise(search, seconds);
+            const bool goes_on = store_winner(search, 0, reply, summary);
+            json_decref(summary);
+            return goes_on;
+        }
+        search_learn(search, search->winner, reply);
+        json_array_clear(search->ties);
+        if (!run_store(search->run, search->one, space_values(&search->space, search->winner), 0,
+                       "search", reply))
+            break;
+    }
+    return false;
 }
 
 static bool measure_winner_again(struct search *search, int round)
@@ -112,7 +142,7 @@ static bool measure_winner_again(struct search *search, int round)
         return run_store(run, search->one, search->one->values, round, "final",
                          reply_new("skipped", "the search found no configuration that works"));
     json_t *summary = json_incref(json_object_get(won, "search"));
-    const bool goes_on = store_winner(search, round, summary);
+    const bool goes_on = store_winner(search, round, measure_winner(search), summary);
     json_decref(summary);
     return goes_on;
 }

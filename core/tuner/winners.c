@@ -4,6 +4,7 @@
 #include "plan/document.h"
 #include "plan/words.h"
 #include "tuner/space.h"
+#include "util/json.h"
 #include "util/memory.h"
 
 #include <inttypes.h>
@@ -37,13 +38,11 @@ static void describe_winner(struct section *section, const struct plan_case *one
 
 bool tuner_write_winners(const struct run *run)
 {
-    if (json_object_size(run->winners) == 0)
-        return true;
     struct document *document = allocate_zeroed(1, sizeof *document);
     for (size_t i = 0; i < run->plan->case_count; i++) {
         const struct plan_case *one = &run->plan->cases[i];
         const json_t *won = json_object_get(run->winners, run_key(run, one).text);
-        if (!won)
+        if (!won || get_flag(won, "failed"))
             continue;
         struct space space;
         uint64_t point = 0;
@@ -57,7 +56,8 @@ bool tuner_write_winners(const struct run *run)
         space_close(&space);
     }
     char *text = document_text(document);
-    const bool written = folder_write(&run->folder, "winners.ini", text);
+    const bool written =
+        !document->experiment_count || folder_write(&run->folder, "winners.ini", text);
     free(text);
     document_free(document);
     return written;

@@ -146,3 +146,13 @@ bool digest_file(const char *path, struct digest *digest)
     *digest = in_hex(XXH3_128bits_digest(&state));
     return true;
 }
+
+uint64_t file_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    const uint64_t fields[] = {status.st_ino, (uint64_t)status.st_size,
+                               (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    return XXH3_64bits(fields, sizeof fields);
+}

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* NUL-terminated contents, to be freed; NULL with EFBIG beyond `limit` bytes. `size` may be NULL.
  */
@@ -24,5 +25,8 @@ struct digest {
 };
 struct digest digest_bytes(const void *data, size_t size);
 bool digest_file(const char *path, struct digest *digest);
+
+/* Changes whenever the file is written or replaced, and is much cheaper than a digest. */
+uint64_t file_stamp(const char *path);
 
 #endif

@@ -48,6 +48,16 @@ static json_t *serve_compile(struct session *session, const json_t *request)
     return reply;
 }
 
+static json_t *serve_drop(struct session *session, const json_t *request)
+{
+    const struct problem_spec next = problem_spec_of(request);
+    if (!problem_matches(session->problem, &next)) {
+        problem_free(session->problem);
+        session->problem = NULL;
+    }
+    return json_pack("{ss}", "status", "ok");
+}
+
 static json_t *serve(struct session *session, const char *load_problem, const json_t *request)
 {
     static const struct {
@@ -60,6 +70,7 @@ static json_t *serve(struct session *session, const char *load_problem, const js
         {"compile", serve_compile, true},   {"measure", serve_measure, true},
         {"audit", serve_audit, true},       {"hold", serve_hold, true},
         {"burst", serve_burst, true},       {"let_go", serve_let_go, true},
+        {"drop", serve_drop, true},
     };
     const char *refusal = "the worker is from another release of perflab";
     for (size_t i = 0; i < COUNT_OF(services); i++) {

@@ -66,12 +66,14 @@ static void put_work(json_t *figures, const struct session *session)
         put_number(figures, "clock_hz", median_of(rates->kept, rates->kept_count));
 }
 
-static bool time_alone(struct session *session, const struct stopping_rule *rule, json_t *figures)
+/* Leaves no trace unless the median is at least `least_seconds`. */
+static bool time_alone(struct session *session, const struct stopping_rule *rule,
+                       double least_seconds, json_t *figures)
 {
     struct series series = {0};
     const double pace = cpu_pace();
     const bool fine = stopwatch_sample(&session->watch, rule, &series);
-    if (fine) {
+    if (fine && series.interval.median >= least_seconds) {
         session->watch.estimate = series.interval.median;
         warn_of_symptoms(&session->watch, &series, pace);
         put_samples(figures, &series);
@@ -118,12 +120,14 @@ static bool verify_trial_again(struct session *session, uint64_t verified_sum)
     return sum == verified_sum ? truth_nothing_else_touched(problem) : session_judge_again(session);
 }
 
-/* Where one call uses up max-time, the one sample is also the call that is verified again. */
+/* Where one call uses up max-time, the one sample is also the call that is verified again. Gives
+ * no figures if only the first call was slow. */
 static bool measure_slow_call(struct session *session, struct stopping_rule rule, json_t *figures)
 {
+    const double max_time = rule.max_time;
     rule.max_time = 0;
     return truth_rearm(session->problem, 1) && truth_poison(session->problem) &&
-           time_alone(session, &rule, figures) && session_judge_again(session);
+           time_alone(session, &rule, max_time, figures) && session_judge_again(session);
 }
 
 static bool start_watch(struct session *session, const json_t *request)
@@ -141,9 +145,11 @@ static bool measure(struct session *session, const json_t *request, json_t *figu
     if ((problem->searching && !truth_output_checksum(problem, &verified_sum)) ||
         !start_watch(session, request))
         return false;
-    /* A first call can be slow for reasons of its own, so it must be slow beyond doubt. */
-    const bool slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
-    if (!(slow ? measure_slow_call(session, rule, figures) : time_alone(session, &rule, figures)))
+    const bool seems_slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
+    if (seems_slow && !measure_slow_call(session, rule, figures))
+        return false;
+    const bool slow = json_object_size(figures) > 0;
+    if (!slow && !time_alone(session, &rule, 0, figures))
         return false;
     if (gpu && !problem->searching && !time_with_transfers(session, rule, figures))
         return false;

@@ -123,7 +123,7 @@ bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
         return false;
     if (!gpu)
         threads_settle();
-    if (first_seconds >= patience && !(gpu && hot))
+    if (first_seconds >= patience && !hot)
         return true;
     return take_sample(watch, &watch->estimate) &&
            (!hot || buffers_have_in_out(problem) || choose_batch(watch));

@@ -15,7 +15,8 @@ struct stopwatch {
     struct series clock_rates;
 };
 
-/* `first_seconds` is how long the first call took; calls slower than `patience` get no warm-up. */
+/* `first_seconds` is how long the first call took; beyond `patience`, a cold case gets no
+ * warm-up. */
 bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
                      double first_seconds, double patience);
 void stopwatch_free(struct stopwatch *watch);

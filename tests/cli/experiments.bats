@@ -45,3 +45,9 @@ EOF
     sed -n '/^```ini/,/^```$/ { /^```$/q; /^```/!p; }' "$SOURCE/docs/experiments.md" >example.ini
     contains "$(cases_of example.ini)" "shapes: gemm"
 }
+
+@test "a max-time that the timeout would cut short is refused" {
+    printf '[experiment a]\nplugin = gemm\nmax-time = 10min\n' >long.ini
+    run -2 perflab run long.ini --dry-run
+    contains "$output" "long.ini:3: max-time: is not under the timeout of 300 s"
+}

@@ -168,3 +168,22 @@ warnings() {
     wait "$busy" || true
     contains "$(records 'map(.warnings)')" shared-gpu
 }
+
+@test "a crash in teardown is reported as that, and not laid on the next case" {
+    around cpu good 'stage = teardown' 'mishap = crash' 'n = 10'
+    all_ok 2
+    same "$status" 1
+    contains "$stderr" "fault: in the plugin's teardown after cpu/good"
+}
+
+@test "a crash in the last teardown of a run is not lost" {
+    measure <<<$'[experiment a]\nplugin = faulty\nvariants = cpu/good\nstage = teardown\nmishap = crash'
+    same "$status" 1
+    contains "$stderr" teardown
+}
+
+@test "a slow first call does not decide how the others are sampled" {
+    measure <<<$'[experiment a]\nplugin = faulty\nvariants = cpu/slow_start\nn = 2\ncache = cold, hot'
+    all_ok 2
+    same "$(records 'map([.samples > 1, .calls_per_sample > 1])')" '[[true,false],[true,true]]'
+}

@@ -204,3 +204,43 @@ half_a_run() {
     same "$(records 'map(.params.n) == [range(2; 42)]')" true
     same "$(records 'map(select(.host == 0)) | length')" "$kept"
 }
+
+@test "a plugin replaced during a run stops it, and one merely touched does not" {
+    start_and_hold
+    mv plugins/faulty.so original.so
+    { cat original.so && echo; } >plugins/faulty.so
+    rm hold
+    finish
+    same "$status" 1
+    contains "$(<stderr)" "faulty.so has changed"
+    mv original.so plugins/faulty.so
+    resumes
+
+    rm -r out plugins
+    start_and_hold
+    touch plugins/faulty.so
+    rm hold
+    finish
+    same "$status $(cases)" "0 $WHOLE"
+}
+
+@test "with standard error closed, no message lands in the results" {
+    write_experiment
+    status=0
+    "${RUN[@]}" --set before.variants=cpu/wrong >/dev/null 2>&- || status=$?
+    same "$status $(records length)" "1 5"
+}
+
+@test "SIGTERM to a live comparison ends what its plugins started" {
+    write_experiment
+    : >hold
+    FAULTY_HOLD=$PWD/hold perflab compare --live test.ini plugins plugins --only held 3>&- &
+    supervisor=$!
+    eventually test -s hold
+    perl -e 'setpgrp(0, shift) or die $!; open(my $mark, ">", "joined"); sleep 100' "$(<hold)" 3>&- &
+    local child=$!
+    eventually test -e joined
+    kill -TERM "$supervisor"
+    finish
+    eventually is_gone "$child"
+}

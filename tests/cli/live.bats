@@ -54,3 +54,12 @@ gate_works_on() {
     contains "$output" "old wrong"
     contains "$output" "2 not compared"
 }
+
+@test "builds whose defaults make different problems are not set against each other" {
+    mkdir changed
+    LC_ALL=C sed 's/\x00100\x00/\x00200\x00/' "$TEST_PLUGINS/spin.so" >changed/spin.so
+    printf '[experiment s]\nplugin = spin\nvariants = cpu/spin\n' >live.ini
+    run -1 perflab compare --live live.ini "$TEST_PLUGINS" changed
+    contains "$output" "microseconds was 100 and is now 200"
+    contains "$output" "1 missing"
+}

@@ -130,6 +130,13 @@ refused() {
     contains "$(perflab show out)" "Machine 2 (two)"
 }
 
+@test "the same computer with other cores or another GPU is another machine" {
+    folder out 'ok("cpu/a"; 1, 10, 100, 1000; 4), (ok("gpu/b"; 1; 1) | .host = 1),
+        (ok("gpu/b"; 10; 1) | .host = 2), (ok("gpu/b"; 100; 1) | .host = 3)'
+    edit out/run.json '.hosts += [.hosts[0] | (.gpu = null), (.cpu.cores = 1), (.gpu.name = "Small")]'
+    same "$(cases 'map(select(.variant == "gpu/b").speedup.median)')" "[4,null,null]"
+}
+
 @test "a case gets the roof that binds it, from its own host and thread count" {
     folder out 'ok("cpu/a"; 1000; 0.004), (ok("gpu/b"; 1000; 0.004) | .bytes = 3e9),
         (ok("cpu/a"; 1000; 1) | on(2))'

@@ -133,3 +133,22 @@ search_with_flaws() {
     run perflab run test.ini --plugin-dir "$TEST_PLUGINS" --dry-run --compile-for sm_90
     same "$(cksum <"$kernel")" "$before"
 }
+
+@test "a winner that fails its full measurement gives way to the next best" {
+    search 'y = 2' 'best = 1' 'tune.x = 1, 90' 'tune.flaw = 0, 5' 'where = (x == 1) == (flaw == 5)'
+    same "$status" 1
+    same "$(records "$WINNER")" '[["ok",90,2,0]]'
+    same "$(records 'map(select(.tuning.flaw == 5) | .status)')" '["ok","wrong"]'
+    contains "$(<out/winners.ini)" "x = 90"
+}
+
+@test "a time budget also ends a search in which nothing works" {
+    search 'flaw = 3' 'tune.x = 1..500' 'tune-budget = 1ms'
+    same "$(records 'map(select(.phase == "search")) | length')" 12
+}
+
+@test "a baseline's configuration is tried in a space too large to list" {
+    search 'microseconds = 1' 'tune.x = 1..200' 'tune.y = 1..200' 'tune.idle = 1..200' \
+        'baseline = cpu/tuned x=77 y=9' 'where = idle > 100' 'tune-budget = 2'
+    same "$(records 'map(select(.phase == "search" and .tuning.x == 77 and .tuning.y == 9)) | length')" 1
+}

@@ -98,6 +98,11 @@ static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
     return PERFLAB_OK;
 }
 
+static void teardown(perflab_case *c)
+{
+    misbehave_in(c, "teardown");
+}
+
 static perflab_status compute(perflab_case *c, struct prepared *prepared)
 {
     if (c->gpu)
@@ -153,6 +158,13 @@ static perflab_status hold(perflab_case *c, struct prepared *prepared)
         while (access(path, F_OK) == 0)
             usleep(10000);
     }
+    return compute(c, prepared);
+}
+
+static perflab_status start_slowly(perflab_case *c, struct prepared *prepared)
+{
+    if (prepared->calls++ == 0)
+        usleep(600000);
     return compute(c, prepared);
 }
 
@@ -240,7 +252,7 @@ static perflab_status synchronise(perflab_case *c, struct prepared *prepared)
 static const perflab_param params[] = {
     {"n", PERFLAB_INT, "1000", "elements", .min = 2, .check_values = "2, 1009"},
     {"stage", PERFLAB_CHOICE, "none", "where the mishap is",
-     .choices = "none, setup, prepare, verify", .check_values = "none"},
+     .choices = "none, setup, prepare, verify, teardown", .check_values = "none"},
     {"mishap", PERFLAB_CHOICE, "fail", "what happens there",
      .choices = "fail, decline, crash, hang", .check_values = "fail"},
     {0},
@@ -273,6 +285,7 @@ static const perflab_variant variants[] = {
     CPU("crash", "gets SIGSEGV", crash, NO_FAULT),
     CPU("exit", "ends the process with status 0", quit, NO_FAULT),
     CPU("hold", "is right, once the file $FAULTY_HOLD is gone", hold, NO_FAULT),
+    CPU("slow_start", "is right, and slow on its first call alone", start_slowly, NO_FAULT),
     CPU("chatter", "is right, and prints to standard output", chatter, NO_FAULT),
     CPU("rounding", "changes the rounding mode", round_upward, NO_FAULT),
     CPU("flush", "turns denormals off, as -ffast-math does", flush_denormals, NO_FAULT),
@@ -290,5 +303,5 @@ PERFLAB_PLUGIN = {
     PERFLAB_PLUGIN_HEADER,   .name = "faulty",   .summary = "Goes wrong on purpose",
     .item_name = "elements", .params = params,   .variants = variants,
     .setup = setup,          .prepare = prepare, .run_cpu = run,
-    .run_gpu = run,          .verify = verify,
+    .run_gpu = run,          .verify = verify,   .teardown = teardown,
 };

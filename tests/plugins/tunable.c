@@ -15,7 +15,8 @@ enum flaw {
     DOES_NOT_BUILD,
     EXCEEDS_DEVICE,
     WRONG_AND_FASTEST,
-    CRASHES
+    CRASHES,
+    RIGHT_ONCE
 };
 
 enum {
@@ -43,7 +44,8 @@ static perflab_status prepare(perflab_case *c)
 
     if (c->gpu)
         tuning->job.answer += 100 * x + y;
-    if (tuning->flaw == WRONG_AND_FASTEST) {
+    static int prepared_before;
+    if (tuning->flaw == WRONG_AND_FASTEST || (tuning->flaw == RIGHT_ONCE && prepared_before++)) {
         tuning->job.answer++;
         tuning->job.nanoseconds = 0;
     }
@@ -80,8 +82,9 @@ static const perflab_param params[] = {
      .flags = PERFLAB_TUNABLE},
     {"y", PERFLAB_INT, "1", "each step from 2 adds a half", .min = 1, .flags = PERFLAB_TUNABLE},
     {"idle", PERFLAB_INT, "0", "changes nothing", .flags = PERFLAB_TUNABLE},
-    {"flaw", PERFLAB_INT, "0", "1 does not build, 2 exceeds the device, 3 is wrong, 4 crashes",
-     .max = CRASHES, .flags = PERFLAB_TUNABLE},
+    {"flaw", PERFLAB_INT, "0",
+     "1 does not build, 2 exceeds the device, 3 is wrong, 4 crashes, 5 is right once",
+     .max = RIGHT_ONCE, .flags = PERFLAB_TUNABLE},
     {0},
 };
 
