@@ -50,11 +50,18 @@ perflab_status gpu_draw(perflab_case *c)
 {
     const struct problem *p = c->problem;
     const struct prepared *s = c->prepared;
-    return curand_ok(c,
-                     p->type == PERFLAB_F64
-                         ? curandGenerateUniformDouble(s->generator, p->b->device, p->b->count)
-                         : curandGenerateUniform(s->generator, p->b->device, p->b->count),
-                     "drawing B");
+    /* Asked for over 2^31 numbers at once, cuRAND reports success and writes none. */
+    const uint64_t most = UINT64_C(1) << 30;
+    for (uint64_t at = 0; at < p->b->count; at += most) {
+        const uint64_t count = p->b->count - at < most ? p->b->count - at : most;
+        void *to = (char *)p->b->device + at * p->element_bytes;
+        PERFLAB_TRY(curand_ok(c,
+                              p->type == PERFLAB_F64
+                                  ? curandGenerateUniformDouble(s->generator, to, count)
+                                  : curandGenerateUniform(s->generator, to, count),
+                              "drawing B"));
+    }
+    return PERFLAB_OK;
 }
 #else
 static perflab_status open_generator(perflab_case *c)

@@ -124,7 +124,7 @@ warnings() {
 @test "[gpu] an illegal access is reported, and the next case is right" {
     need_gpu
     around gpu illegal
-    gives error 'illegal memory access'
+    gives crashed 'illegal memory access'
 }
 
 @test "[gpu] a failed launch is an error" {
