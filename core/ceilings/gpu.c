@@ -47,6 +47,8 @@ static const struct arithmetic_kernel {
     {"fma_f64_8", UNIT_F64, {0}},
     {"cosine", UNIT_SFU, {0}},
     {"mma_f64_ampere", UNIT_F64_TENSOR, {80}},
+    {"mma_f64_shallow", UNIT_F64_TENSOR, {90, 100}},
+    {"mma_f64_deep", UNIT_F64_TENSOR, {90, 100}},
     {"mma_f64", UNIT_F64_TENSOR, {90, 100}},
     {"mma_f16_turing", UNIT_F16, {75}},
     {"mma_f16", UNIT_F16, {80, 86, 87, 89, 120, 121}},

@@ -35,6 +35,12 @@ WARP_PRODUCT(F64Ampere, 800, double, double, 2, 8, 8, 4,
              : TWO("+d", d) : "d"(a[0]), "d"(b[0]))
 WARP_PRODUCT(F64, 900, double, double, 4, 16, 8, 8,
              "f64.f64.f64.f64" OPERANDS_4_4_2 : FOUR("+d", d) : FOUR("d", a), TWO("d", b))
+WARP_PRODUCT(F64Shallow, 900, double, double, 4, 16, 8, 4,
+             "f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+             : FOUR("+d", d) : TWO("d", a), "d"(b[0]))
+WARP_PRODUCT(F64Deep, 900, double, double, 4, 16, 8, 16,
+             "f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15},"
+             "{%0,%1,%2,%3};" : FOUR("+d", d) : FOUR("d", a), FOUR("d", (a + 4)), FOUR("d", b))
 /* clang-format on */
 
 __device__ inline void draw(uint32_t &value, int index)
@@ -64,11 +70,11 @@ template <typename Product> __device__ void warp_products(const arithmetic_argum
 #ifdef __CUDA_ARCH__
     if constexpr (__CUDA_ARCH__ >= Product::arch) {
         constexpr int chains = 4, steps = 8;
-        typename Product::Input a[4], b[2];
+        typename Product::Input a[8], b[4];
         typename Product::Sum d[chains * Product::sums];
         draw_all(a, 0);
-        draw_all(b, 4);
-        draw_all(d, 8);
+        draw_all(b, 8);
+        draw_all(d, 12);
 #pragma unroll 1
         for (uint32_t turn = 0; turn < arguments.turns; turn++)
 #pragma unroll
@@ -84,6 +90,8 @@ KERNEL(mma_f16, arithmetic_arguments, warp_products<F16>)
 KERNEL(mma_bf16, arithmetic_arguments, warp_products<Bf16>)
 KERNEL(mma_tf32, arithmetic_arguments, warp_products<Tf32>)
 KERNEL(mma_f64_ampere, arithmetic_arguments, warp_products<F64Ampere>)
+KERNEL(mma_f64_shallow, arithmetic_arguments, warp_products<F64Shallow>)
+KERNEL(mma_f64_deep, arithmetic_arguments, warp_products<F64Deep>)
 KERNEL(mma_f64, arithmetic_arguments, warp_products<F64>)
 
 /* ---- Four warps to a product: Hopper's wgmma, 64 x 128 x k with B in shared memory ---- */

@@ -14,13 +14,14 @@ struct chain {
     int ops;
 };
 
-/* The shape of gpu/tuned: a thread holds this many vectors, by the length of the chain. */
+/* The shape of gpu/tuned. For a short chain a thread takes one vector. For a long one it takes
+ * several at once, and in f32 several such tiles in turn. */
 enum {
     TUNED_THREADS = 256,
     VECTOR_BYTES = 16,
-    SHORT_CHAIN_VECTORS = 1,
+    LONG_CHAIN_OPS = 32,
     LONG_CHAIN_VECTORS = 4,
-    LONG_CHAIN_OPS = 16
+    LONG_F32_TILES = 4
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "cpu.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* clang-format off */
@@ -30,7 +31,10 @@ enum {
     LINE_BYTES = 64,
     PREFETCH_BYTES = 2048,
     /* A thread that writes less than this may find its output still in cache next time. */
-    STREAMING_BYTES = 1 << 19
+    STREAMING_BYTES = 1 << 19,
+    /* What a thread takes at a time. Not a power of two, so that fronts share no cache set. */
+    HELPING_BYTES = 387 * 1024,
+    MOST_SHARES = 256
 };
 
 /* Works through `count` whole blocks. `streaming` sends the stores past the caches. */
@@ -130,22 +134,59 @@ static void run_partial_block(struct simd_kernel kernel, const char *x, char *y,
     memcpy(y, padded, bytes);
 }
 
+static void run_blocks(struct simd_kernel kernel, const struct chain *work, uint64_t first,
+                       uint64_t end, bool streaming)
+{
+    const uint64_t offset = first * kernel.block_bytes;
+    kernel.run((const char *)work->x + offset, (char *)work->y + offset, end - first, work->ops,
+               streaming);
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Each thread starts on its own share, which is in its own NUMA node, and then helps with the
+ * others': efficiency cores and busy siblings would otherwise set the pace. */
+static void stream_blocks(struct simd_kernel kernel, const struct chain *work, uint64_t blocks)
+{
+    struct {
+        _Alignas(LINE_BYTES) _Atomic uint64_t next;
+        uint64_t end;
+    } shares[MOST_SHARES];
+    const int count = (int)smaller(omp_get_max_threads(), MOST_SHARES);
+    for (int i = 0; i < count; i++) {
+        atomic_init(&shares[i].next, blocks * i / count);
+        shares[i].end = blocks * (i + 1) / count;
+    }
+    const uint64_t helping = HELPING_BYTES / kernel.block_bytes;
+#pragma omp parallel
+    {
+        const int own = omp_get_thread_num() * count / omp_get_num_threads();
+        for (int turn = 0; turn < count; turn++) {
+            const int i = (own + turn) % count;
+            for (uint64_t at; (at = atomic_fetch_add(&shares[i].next, helping)) < shares[i].end;)
+                run_blocks(kernel, work, at, smaller(at + helping, shares[i].end), true);
+        }
+        FINISH_STREAMING();
+    }
+}
+
 void chain_simd(const struct chain *work, perflab_type type, perflab_simd simd)
 {
     const struct simd_kernel kernel = choose_kernel(type, simd);
     const uint64_t bytes = work->n * (type == PERFLAB_F64 ? sizeof(double) : sizeof(float));
     const uint64_t blocks = bytes / kernel.block_bytes, rest = bytes % kernel.block_bytes;
-    const char *x = work->x;
-    char *y = work->y;
-#pragma omp parallel
-    {
-        const uint64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
-        const uint64_t first = blocks * thread / threads, end = blocks * (thread + 1) / threads;
-        const uint64_t offset = first * kernel.block_bytes;
-        kernel.run(x + offset, y + offset, end - first, work->ops,
-                   bytes / threads > STREAMING_BYTES);
-        FINISH_STREAMING();
+    const uint64_t threads = omp_get_max_threads();
+    if (bytes / threads > STREAMING_BYTES) {
+        stream_blocks(kernel, work, blocks);
+    } else {
+#pragma omp parallel for schedule(static)
+        for (uint64_t i = 0; i < threads; i++)
+            run_blocks(kernel, work, blocks * i / threads, blocks * (i + 1) / threads, false);
     }
     if (rest > 0)
-        run_partial_block(kernel, x + bytes - rest, y + bytes - rest, rest, work->ops);
+        run_partial_block(kernel, (const char *)work->x + bytes - rest,
+                          (char *)work->y + bytes - rest, rest, work->ops);
 }

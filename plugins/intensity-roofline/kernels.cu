@@ -27,79 +27,97 @@ __device__ void advance(const Real (&x)[Count], Real (&t)[Count])
             t[i] = fma(x[i], t[i], x[i]);
 }
 
+template <int Bit, typename Real, int Count>
+__device__ void advance_by_bits(const Real (&x)[Count], Real (&t)[Count], unsigned steps)
+{
+    if (steps & Bit)
+        advance<Bit>(x, t);
+    if constexpr (Bit > 1)
+        advance_by_bits<Bit / 2>(x, t, steps);
+}
+
 /* In f32 any other instruction takes a multiply-add's issue slot, so the steps come in long
- * straight runs: thirty-two at a time, then one run for each remaining bit of the count. */
-template <typename Real, int Count> __device__ void run_chains(Real (&x)[Count], int ops)
+ * straight runs: as many of the longest as fit, then one for each remaining bit of the count. */
+template <int Run, typename Real, int Count> __device__ void run_chains(Real (&x)[Count], int ops)
 {
     Real t[Count];
 #pragma unroll
     for (int i = 0; i < Count; i++)
         t[i] = x[i] + x[i];
-    const int steps = ops - 1;
+    const unsigned steps = ops - 1;
 #pragma unroll 1
-    for (int runs = steps / 32; runs > 0; runs--)
-        advance<32>(x, t);
-    if (steps & 16)
-        advance<16>(x, t);
-    if (steps & 8)
-        advance<8>(x, t);
-    if (steps & 4)
-        advance<4>(x, t);
-    if (steps & 2)
-        advance<2>(x, t);
-    if (steps & 1)
-        advance<1>(x, t);
+    for (unsigned runs = steps / Run; runs > 0; runs--)
+        advance<Run>(x, t);
+    advance_by_bits<Run / 2>(x, t, steps);
 #pragma unroll
     for (int i = 0; i < Count; i++)
         x[i] *= t[i];
 }
 
-template <typename Real, int Vectors, int Threads>
-__device__ void whole_tile(const Real *x, Real *y, int ops)
+/* A tile is `vectors` vectors for each thread, and a block works through `tiles` of them. */
+template <int Vectors, int Tiles> struct Shape {
+    static constexpr int vectors = Vectors, tiles = Tiles;
+    static constexpr int tile_vectors = TUNED_THREADS * Vectors;
+    static constexpr int bytes = Tiles * tile_vectors * VECTOR_BYTES;
+};
+
+template <typename S, typename Real>
+__device__ void load_tile(Vector<Real> (&tile)[S::vectors], const Vector<Real> *x)
+{
+#pragma unroll
+    for (int v = 0; v < S::vectors; v++)
+        tile[v] = x[v * TUNED_THREADS];
+}
+
+/* Each tile is asked for before the arithmetic on the one before it. */
+template <typename S, typename Real>
+__device__ void whole_tiles(const Vector<Real> *x, Vector<Real> *y, int count, int ops)
 {
     constexpr int lanes = Vector<Real>::lanes;
-    Real values[Vectors * lanes];
+    Vector<Real> next[S::vectors];
+    load_tile<S>(next, x);
+#pragma unroll 1
+    for (; count > 0; count--, y += S::tile_vectors) {
+        Real values[S::vectors * lanes];
 #pragma unroll
-    for (int v = 0; v < Vectors; v++) {
-        const Vector<Real> in =
-            reinterpret_cast<const Vector<Real> *>(x)[v * Threads + threadIdx.x];
+        for (int i = 0; i < S::vectors * lanes; i++)
+            values[i] = next[i / lanes].lane[i % lanes];
+        if (count > 1)
+            load_tile<S>(next, x += S::tile_vectors);
+        run_chains<32>(values, ops);
 #pragma unroll
-        for (int i = 0; i < lanes; i++)
-            values[v * lanes + i] = in.lane[i];
-    }
-    run_chains(values, ops);
+        for (int v = 0; v < S::vectors; v++) {
+            Vector<Real> out;
 #pragma unroll
-    for (int v = 0; v < Vectors; v++) {
-        Vector<Real> out;
-#pragma unroll
-        for (int i = 0; i < lanes; i++)
-            out.lane[i] = values[v * lanes + i];
-        reinterpret_cast<Vector<Real> *>(y)[v * Threads + threadIdx.x] = out;
+            for (int i = 0; i < lanes; i++)
+                out.lane[i] = values[v * lanes + i];
+            y[v * TUNED_THREADS] = out;
+        }
     }
 }
 
-template <typename Real> __device__ void partial_tile(const Real *x, Real *y, int count, int ops)
+template <typename Real> __device__ void one_by_one(const Real *x, Real *y, int count, int ops)
 {
 #pragma unroll 1
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
         Real value[1] = {x[i]};
-        run_chains(value, ops);
+        run_chains<8>(value, ops);
         y[i] = value[0];
     }
 }
 
-/* Block 0 takes the end of the arrays, so that a slow partial tile starts first. */
-template <typename Real, int Vectors, int Threads = TUNED_THREADS>
-__device__ void tuned(const chain &work)
+/* Block 0 takes the end of the arrays, so that a slow partial share starts first. */
+template <typename Real, typename S> __device__ void tuned(const chain &work)
 {
-    constexpr int tile = Threads * Vectors * Vector<Real>::lanes;
-    const uint64_t start = (uint64_t)(blockIdx.x == 0 ? gridDim.x - 1 : blockIdx.x - 1) * tile;
-    const Real *x = static_cast<const Real *>(work.x) + start;
-    Real *y = static_cast<Real *>(work.y) + start;
-    if (start + tile <= work.n)
-        whole_tile<Real, Vectors, Threads>(x, y, work.ops);
+    const uint64_t start = (uint64_t)(blockIdx.x == 0 ? gridDim.x - 1 : blockIdx.x - 1) * S::bytes;
+    const uint64_t left = work.n * sizeof(Real) - start;
+    const char *x = static_cast<const char *>(work.x) + start;
+    char *y = static_cast<char *>(work.y) + start;
+    if (left >= S::bytes)
+        whole_tiles<S>((const Vector<Real> *)x + threadIdx.x, (Vector<Real> *)y + threadIdx.x,
+                       S::tiles, work.ops);
     else
-        partial_tile(x, y, (int)(work.n - start), work.ops);
+        one_by_one((const Real *)x, (Real *)y, (int)(left / sizeof(Real)), work.ops);
 }
 
 #define KERNEL(name, ...)                                                                          \
@@ -110,7 +128,7 @@ __device__ void tuned(const chain &work)
 
 KERNEL(simple_f32, simple<float>)
 KERNEL(simple_f64, simple<double>)
-KERNEL(tuned_short_f32, tuned<float, SHORT_CHAIN_VECTORS>)
-KERNEL(tuned_short_f64, tuned<double, SHORT_CHAIN_VECTORS>)
-KERNEL(tuned_long_f32, tuned<float, LONG_CHAIN_VECTORS>)
-KERNEL(tuned_long_f64, tuned<double, LONG_CHAIN_VECTORS>)
+KERNEL(tuned_short_f32, tuned<float, Shape<1, 1>>)
+KERNEL(tuned_short_f64, tuned<double, Shape<1, 1>>)
+KERNEL(tuned_long_f32, tuned<float, Shape<LONG_CHAIN_VECTORS, LONG_F32_TILES>>)
+KERNEL(tuned_long_f64, tuned<double, Shape<LONG_CHAIN_VECTORS, 1>>)

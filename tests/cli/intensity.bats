@@ -58,7 +58,7 @@ INI
 [experiment chain]
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
-n = 7, 9001
+n = 7, 40001
 ops = 1, 64
 precision = f32, f64
 INI
