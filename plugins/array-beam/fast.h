@@ -29,12 +29,12 @@ enum {
  * change: through the register banks, the compiler's choices alone move the speed by a tenth. */
 enum {
     TUNED_BLOCK = 128,
-    BAND_SIGHTS = 1,
-    BAND_GROUP = 7,
+    BAND_SIGHTS = 2,
+    BAND_GROUP = 5,
     CHANNEL_SIGHTS = 2,
-    CHANNEL_GROUP = 8,
-    POLYNOMIAL_PERIOD =
-        4, /* with single channels, one element in this many takes the polynomials */
+    CHANNEL_GROUP = 10,
+    /* With single channels, one element in this many takes the polynomials. */
+    POLYNOMIAL_PERIOD = 5,
     REDUCE_BLOCK = 32
 };
 

@@ -62,7 +62,7 @@ struct one_channel {
 template <int PAIRS> struct band {
     static constexpr int CHANNELS = 2 * PAIRS, SUMS = 4 * PAIRS;
     static constexpr int SIGHTS = BAND_SIGHTS, GROUP = BAND_GROUP;
-    static constexpr int RESIDENT_BLOCKS = PAIRS <= 5 ? 7 : 5;
+    static constexpr int RESIDENT_BLOCKS = 3;
     wave lower, step;
 
     __device__ void aim(const job &job, const ray &ray, uint64_t channel)
