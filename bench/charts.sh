@@ -3,7 +3,8 @@
 # formats, and then the page. Needs jq and gnuplot.
 # usage: bench/charts.sh [PERFLAB [RECORDS [EXPERIMENTS]]]
 set -eu
-perflab=${1:-perflab} records=${2:-10000} experiments=${3:-2}
+perflab=${1:-$(dirname "$0")/../build/perflab} records=${2:-10000} experiments=${3:-2}
+"$perflab" --version >/dev/null || exit 2
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 

@@ -3,7 +3,9 @@
 # usage: bench/planning.sh [PERFLAB]      needs GNU time
 set -eu -o pipefail
 
-perflab=${1:-perflab}
+perflab=${1:-$(dirname "$0")/../build/perflab}
+"$perflab" --version >/dev/null || exit 2
+env time --version >/dev/null || exit 2
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# tests/data/format-1 is a run as release 0.1.0 wrote it, but for its paths and the machine's
-# name. Every release must open it: never edit it, or make it again.
+# tests/data/format-1 and format-1-gpu are runs as release 0.1.0 wrote them, but for their paths
+# and the machine's name. Every release must open them: never edit them, or make them again.
 load common
 load folders
 
@@ -29,4 +29,20 @@ FROZEN=$SOURCE/tests/data/format-1
     [[ -n $(find charts -name '*.gp') ]]
     perflab report "$FROZEN" --out page
     contains "$(<page/report.html)" "Format 1"
+}
+
+@test "a format 1 folder from a GPU keeps its search and its transfers" {
+    text=$(squeezed perflab show "$FROZEN-gpu")
+    contains "$text" "NVIDIA H100"
+    contains "$text" "tile_m=128 tile_n=256 tile_k=8 thread_m=8 thread_n=16 wins, of 48 tried among 312"
+    contains "$text" "gpu/regtile 2.65 ms"
+    contains "$text" "1.03x"
+}
+
+@test "the gallery's results open whole" {
+    for folder in "$SOURCE"/plots/results/*/; do
+        run -0 --separate-stderr perflab show "$folder"
+        same "${stderr?}" ""
+        lacks "$output" unfinished
+    done
 }
