@@ -173,7 +173,7 @@ warnings() {
     around cpu good 'stage = teardown' 'mishap = crash' 'n = 10'
     all_ok 2
     same "$status" 1
-    contains "$stderr" "fault: in the plugin's teardown after cpu/good"
+    contains "${stderr:?}" "fault: in the plugin's teardown after cpu/good"
 }
 
 @test "a crash in the last teardown of a run is not lost" {
