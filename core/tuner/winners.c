@@ -36,8 +36,11 @@ static void describe_winner(struct section *section, const struct plan_case *one
     set_and_free(section, "timeout", format_text("%gs", one->experiment->settings.timeout));
 }
 
+/* Written even if every winner has failed since, because merge takes it as the mark of the end. */
 bool tuner_write_winners(const struct run *run)
 {
+    if (json_object_size(run->winners) == 0)
+        return true;
     struct document *document = allocate_zeroed(1, sizeof *document);
     for (size_t i = 0; i < run->plan->case_count; i++) {
         const struct plan_case *one = &run->plan->cases[i];
@@ -56,8 +59,7 @@ bool tuner_write_winners(const struct run *run)
         space_close(&space);
     }
     char *text = document_text(document);
-    const bool written =
-        !document->experiment_count || folder_write(&run->folder, "winners.ini", text);
+    const bool written = folder_write(&run->folder, "winners.ini", text);
     free(text);
     document_free(document);
     return written;

@@ -234,3 +234,14 @@ EOF
     all_ok 5
     same "$(jq -c '.hosts | map([.shard, .gpu.index])' out/run.json)" '[[1,0],[2,0]]'
 }
+
+@test "a shard whose only winner failed in a later round is finished, and recommends nothing" {
+    printf '[experiment t]\nplugin = tunable\nvariants = cpu/tuned\ntune.x = 2, 3\nrun-rounds = 2\nmax-time = 2ms\n' >sweep.ini
+    run_shards 1
+    sed -i '$s/"status": *"ok"/"status":"wrong"/' s1/cases.jsonl
+    rm s1/winners.ini
+    run_shards 1 --resume
+    run -1 perflab merge --out whole --no-charts s1
+    same "$(records 'map(select(.phase == "final").status)' whole)" '["ok","wrong"]'
+    same "$(<whole/winners.ini)" ""
+}
