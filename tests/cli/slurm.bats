@@ -82,7 +82,7 @@ same_cases_as_whole_run() {
     scontrol requeue "${array}_1"
     eventually 30 first_shard_has_stopped
     rm hold
-    eventually 30 scontrol update JobId="${array}_1" StartTime=now
+    # Slurm restarts it once the old credential has expired. Forcing it sooner races with that.
     follower_exits 0
     same_cases_as_whole_run
     same "$(head -n 2 out/shards/1/cases.jsonl)" "$(<before)"
