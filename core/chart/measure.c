@@ -66,11 +66,9 @@ enum measure natural_rate(const struct picks *picks)
 
 bool has_comparison(const struct picks *ok)
 {
-    for (size_t i = 0; i < ok->count; i++) {
-        const struct outcome *outcome = ok->items[i]->outcome;
-        if (outcome->baseline && outcome->baseline != outcome)
+    for (size_t i = 0; i < ok->count; i++)
+        if (outcome_is_compared(ok->items[i]->outcome))
             return true;
-    }
     return false;
 }
 

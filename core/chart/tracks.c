@@ -2,6 +2,7 @@
 
 #include "chart/strings.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -106,7 +107,7 @@ static int compare_x(const void *a, const void *b, void *roles)
 {
     const double first = x_of(*(const struct pick *const *)a, roles);
     const double second = x_of(*(const struct pick *const *)b, roles);
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 static const struct record *first_record(const struct track *track)

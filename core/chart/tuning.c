@@ -3,6 +3,7 @@
 #include "chart/tracks.h"
 #include "results/phrase.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,7 +44,7 @@ static int compare_values(const void *a, const void *b)
 {
     const struct field *first = *(const struct field *const *)a;
     const struct field *second = *(const struct field *const *)b;
-    return (first->number > second->number) - (first->number < second->number);
+    return ORDER(first->number, second->number);
 }
 
 static void find_tunables(struct search *search)
@@ -137,7 +138,7 @@ static int compare_costs(const void *a, const void *b, void *search)
 {
     const double first = cost_of(search, *(const struct record *const *)a);
     const double second = cost_of(search, *(const struct record *const *)b);
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 static void add_ranking(struct search *search)

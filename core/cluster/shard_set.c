@@ -4,19 +4,15 @@
 #include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <errno.h>
 #include <string.h>
 
-static int compare_numbers(long long a, long long b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_index(const void *left, const void *right)
 {
     const struct shard *a = left, *b = right;
-    const int order = compare_numbers((long long)a->index, (long long)b->index);
+    const int order = ORDER(a->index, b->index);
     return order ? order : strcmp(a->folder, b->folder);
 }
 
@@ -139,8 +135,7 @@ static bool read_contents(struct shard_set *set)
 
 static int compare_cases(const struct shard_record *a, const struct shard_record *b)
 {
-    return a->round != b->round ? compare_numbers(a->round, b->round)
-                                : compare_numbers(a->place, b->place);
+    return a->round != b->round ? ORDER(a->round, b->round) : ORDER(a->place, b->place);
 }
 
 static int in_plan_order(const void *left, const void *right)
@@ -148,7 +143,7 @@ static int in_plan_order(const void *left, const void *right)
     const struct shard_record *a = *(const struct shard_record *const *)left;
     const struct shard_record *b = *(const struct shard_record *const *)right;
     const int order = compare_cases(a, b);
-    return order ? order : compare_numbers((long long)a->order, (long long)b->order);
+    return order ? order : ORDER(a->order, b->order);
 }
 
 /* The counts are right by now, so if no case is doubled, none is missing. */

@@ -1,6 +1,7 @@
 /* Divides a plan so that no speed-up mixes machines. */
 #include "plan/matching.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <stdlib.h>
 
@@ -70,22 +71,16 @@ static struct names *find_dividing_keys(const struct plan *plan, size_t *familie
     return keys;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_groups(const struct member *a, const struct member *b)
 {
-    return a->family != b->family ? compare_numbers(a->family, b->family)
-                                  : compare_numbers(a->signature, b->signature);
+    return a->family != b->family ? ORDER(a->family, b->family) : ORDER(a->signature, b->signature);
 }
 
 static int by_group(const void *left, const void *right)
 {
     const struct member *a = left, *b = right;
     const int order = compare_groups(a, b);
-    return order ? order : compare_numbers(a->index, b->index);
+    return order ? order : ORDER(a->index, b->index);
 }
 
 static struct member *list_members(const struct plan *plan)
@@ -113,8 +108,8 @@ static struct member *list_members(const struct plan *plan)
 static int heaviest_first(const void *left, const void *right)
 {
     const struct group *a = left, *b = right;
-    return a->weight != b->weight ? compare_numbers(b->weight, a->weight)
-                                  : compare_numbers(a->members->index, b->members->index);
+    return a->weight != b->weight ? ORDER(b->weight, a->weight)
+                                  : ORDER(a->members->index, b->members->index);
 }
 
 static struct group *list_groups(const struct plan *plan, const struct member *members,

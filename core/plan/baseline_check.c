@@ -5,6 +5,7 @@
 #include "plan/baseline.h"
 #include "plan/matching.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <stdlib.h>
 
@@ -114,7 +115,7 @@ static struct names remaining_keys(const struct check *check)
 static int compare_signatures(const void *left, const void *right)
 {
     const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 /* A key that the other plugin sweeps and this one lacks would leave a case several partners. */

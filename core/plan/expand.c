@@ -3,6 +3,7 @@
 
 #include "plan/bounds.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -191,7 +192,7 @@ static bool make_drafts(struct expansion *expansion)
 
 static int compare_sizes(size_t a, size_t b)
 {
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static int compare_problems(const struct expansion *expansion, const struct draft *a,

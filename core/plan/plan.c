@@ -264,3 +264,14 @@ void plan_free(struct plan *plan)
     free(plan->experiments);
     free(plan);
 }
+
+const struct input_file *plan_input(const struct plan *plan, const struct plan_case *one,
+                                    size_t param)
+{
+    if (one->experiment->plugin->params[param].type != PERFLAB_PATH)
+        return NULL;
+    for (size_t i = 0; i < plan->input_count; i++)
+        if (text_equal(plan->inputs[i].path, one->values[param].text))
+            return &plan->inputs[i];
+    return NULL;
+}

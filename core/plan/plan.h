@@ -116,6 +116,10 @@ void plan_free(struct plan *plan);
  * the same cases, and the same text again. The caller frees it. */
 char *plan_config_text(const struct plan *plan);
 
+/* The file that a case's parameter names; NULL if it is no path, or is unset. */
+const struct input_file *plan_input(const struct plan *plan, const struct plan_case *one,
+                                    size_t param);
+
 /* Whether `where` lets a searched case run with `values`: its own, with the searched ones set. */
 bool plan_allows(const struct plan_case *searched, const union value *values);
 

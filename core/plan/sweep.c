@@ -4,6 +4,7 @@
 #include "plan/range.h"
 #include "plan/words.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <stdlib.h>
 
@@ -193,7 +194,7 @@ static int compare_rows(const void *left, const void *right, void *projection)
 {
     const size_t a = *(const size_t *)left, b = *(const size_t *)right;
     const int order = compare_contents(projection, a, b);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ORDER(a, b);
 }
 
 size_t *distinct_rows(const struct sweep *sweep, const bool *compared, size_t *count)

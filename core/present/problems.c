@@ -2,6 +2,7 @@
 
 #include "results/keys.h"
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ static int by_size(const void *first, const void *second)
         return a->bytes < b->bytes ? -1 : 1;
     if (is_cold(a) != is_cold(b))
         return is_cold(a) ? 1 : -1;
-    return (a->place > b->place) - (a->place < b->place);
+    return ORDER(a->place, b->place);
 }
 
 struct problems problems_of(const struct layout *layout)

@@ -59,7 +59,7 @@ static void survey(struct builder *builder)
         if (outcome->round_count > builder->most_rounds)
             builder->most_rounds = outcome->round_count;
         builder->has_interval |= isfinite(outcome->seconds.low);
-        builder->has_speedup |= outcome->baseline && outcome->baseline != outcome;
+        builder->has_speedup |= outcome_is_compared(outcome);
         builder->has_threads |= outcome->record->threads > 0;
         builder->lacks_baseline |= !outcome->baseline;
     }

@@ -11,11 +11,6 @@ static bool is_cpu(const struct outcome *outcome)
     return !outcome->record->gpu;
 }
 
-static bool has_other_baseline(const struct outcome *outcome)
-{
-    return outcome->baseline && outcome->baseline != outcome;
-}
-
 static void add_first_call(struct phrase *text, const struct outcome *subject)
 {
     const struct outcome *baseline = subject->baseline;
@@ -112,7 +107,7 @@ void say_comparison(struct verdict *verdict)
     const struct outcome *subject = NULL;
     for (size_t i = problems->count; !subject && i-- > 0;) {
         problem = problems->items[i];
-        subject = problem_best(problem, any_gpu ? is_gpu_against_cpu : has_other_baseline);
+        subject = problem_best(problem, any_gpu ? is_gpu_against_cpu : outcome_is_compared);
     }
     if (!subject)
         return;

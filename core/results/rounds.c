@@ -53,13 +53,6 @@ struct interval interval_of_rounds(const double *times, size_t count)
     return around(median_of(times, count), low, high);
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a;
-    const double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 struct interval interval_of_change(const double *above, size_t above_count, const double *below,
                                    size_t below_count)
 {
@@ -82,7 +75,7 @@ struct interval interval_of_change(const double *above, size_t above_count, cons
     double *ratios = allocate_zeroed(pairs, sizeof *ratios);
     for (size_t i = 0; i < pairs; i++)
         ratios[i] = above[i / below_count] / below[i % below_count];
-    qsort(ratios, pairs, sizeof *ratios, ascending);
+    sort_ascending(ratios, pairs);
     const struct interval change =
         around(ratio, ratios[(size_t)rank - 1], ratios[pairs - (size_t)rank]);
     free(ratios);

@@ -85,8 +85,6 @@ static void gather(struct gatherer *gatherer, const struct record *record)
     *APPEND(gathering->records, gathering->count) = record;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_plan(const void *first, const void *second)
 {
     const struct gathering *a = *(struct gathering *const *)first;
@@ -308,6 +306,11 @@ void study_free(struct study *study)
 const struct study_part *study_part(const struct study *study, const char *experiment)
 {
     return lookup_get(&study->storage->parts, experiment);
+}
+
+bool outcome_is_compared(const struct outcome *outcome)
+{
+    return outcome->baseline && outcome->baseline != outcome;
 }
 
 bool outcome_is_ok(const struct outcome *outcome)

@@ -51,6 +51,8 @@ void study_free(struct study *study);
 const struct study_part *study_part(const struct study *study, const char *experiment);
 
 bool outcome_is_ok(const struct outcome *outcome);
+/* Whether it has a baseline other than itself. */
+bool outcome_is_compared(const struct outcome *outcome);
 
 /* The median first call of the rounds that had no warm start; NaN if there is none. */
 double outcome_first_call(const struct outcome *outcome);

@@ -63,9 +63,9 @@ static void put_what_was_set(json_t *record, const struct plan *plan, const stru
             continue;
         if (one->experiment->is_set[p])
             json_array_append_new(set, json_string(param->name));
-        for (size_t i = 0; param->type == PERFLAB_PATH && i < plan->input_count; i++)
-            if (text_equal(plan->inputs[i].path, one->values[p].text))
-                put_text(hashes, param->name, plan->inputs[i].digest.hex);
+        const struct input_file *input = plan_input(plan, one, p);
+        if (input)
+            put_text(hashes, param->name, input->digest.hex);
     }
     json_object_set_new(record, "set", set);
     if (json_object_size(hashes))

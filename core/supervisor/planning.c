@@ -63,12 +63,9 @@ bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one)
 {
     const struct plugin_info *plugin = one->experiment->plugin;
     bool unchanged = is_unchanged(plugin->path, plugin->stamp, &plugin->digest);
-    for (size_t p = 0; p < plugin->param_count; p++) {
-        for (size_t i = 0; plugin->params[p].type == PERFLAB_PATH && i < plan->input_count; i++) {
-            const struct input_file *input = &plan->inputs[i];
-            if (unchanged && text_equal(input->path, one->values[p].text))
-                unchanged = is_unchanged(input->path, input->stamp, &input->digest);
-        }
+    for (size_t p = 0; unchanged && p < plugin->param_count; p++) {
+        const struct input_file *input = plan_input(plan, one, p);
+        unchanged = !input || is_unchanged(input->path, input->stamp, &input->digest);
     }
     return unchanged;
 }

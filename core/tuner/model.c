@@ -1,6 +1,7 @@
 #include "tuner/model.h"
 
 #include "util/memory.h"
+#include "util/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -105,7 +106,7 @@ static int by_cost(const void *a, const void *b)
 {
     const double x = ((const struct observation *)a)->cost;
     const double y = ((const struct observation *)b)->cost;
-    return isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : (x > y) - (x < y);
+    return isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : ORDER(x, y);
 }
 
 static void add_point(struct model *model, uint64_t point)

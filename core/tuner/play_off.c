@@ -24,7 +24,7 @@ static int by_cost(const void *a, const void *b)
 {
     const double x = ((const struct trial *)a)->cost;
     const double y = ((const struct trial *)b)->cost;
-    return (x > y) - (x < y);
+    return ORDER(x, y);
 }
 
 static size_t pick_finalists(struct search *search, struct finalist *finalists)

@@ -15,7 +15,12 @@ static int ascending(const void *a, const void *b)
 {
     const double x = *(const double *)a;
     const double y = *(const double *)b;
-    return (x > y) - (x < y);
+    return ORDER(x, y);
+}
+
+void sort_ascending(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
 }
 
 /* The largest rank r with P(Binomial(count, 1/2) < r) <= 2.5%, or 0 if there is none. */
@@ -36,7 +41,7 @@ struct interval interval_of_independent(const double *values, size_t count)
         return interval;
     double *sorted = allocate_zeroed(count, sizeof *sorted);
     memcpy(sorted, values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    sort_ascending(sorted, count);
     interval.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
     const size_t rank = sign_test_rank(count);
     if (rank > 0) {

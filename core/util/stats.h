@@ -9,6 +9,11 @@ struct interval {
     double median, low, high;
 };
 
+/* -1, 0 or 1, as qsort wants it. Each argument is evaluated twice. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+void sort_ascending(double *values, size_t count);
+
 double median_of(const double *values, size_t count);
 
 /* The sign-test interval of independent values, which needs six of them. */

@@ -50,11 +50,7 @@ static json_t *serve_compile(struct session *session, const json_t *request)
 
 static json_t *serve_drop(struct session *session, const json_t *request)
 {
-    const struct problem_spec next = problem_spec_of(request);
-    if (!problem_matches(session->problem, &next)) {
-        problem_free(session->problem);
-        session->problem = NULL;
-    }
+    session_drop_other_problem(session, request);
     return json_pack("{ss}", "status", "ok");
 }
 

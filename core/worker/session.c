@@ -48,11 +48,20 @@ static bool make_first_call(struct session *session)
     return ran || problem_device_failed(problem);
 }
 
-bool session_open(struct session *session, const json_t *request)
+void session_drop_other_problem(struct session *session, const json_t *request)
 {
     const struct problem_spec wanted = problem_spec_of(request);
     if (!problem_matches(session->problem, &wanted)) {
         problem_free(session->problem);
+        session->problem = NULL;
+    }
+}
+
+bool session_open(struct session *session, const json_t *request)
+{
+    session_drop_other_problem(session, request);
+    if (!session->problem) {
+        const struct problem_spec wanted = problem_spec_of(request);
         session->problem = problem_new(session->library, &wanted);
     }
     struct problem *problem = session->problem;

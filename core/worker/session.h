@@ -23,6 +23,9 @@ struct session {
 
 struct problem_spec problem_spec_of(const json_t *request);
 
+/* Frees the kept problem unless it is the request's. */
+void session_drop_other_problem(struct session *session, const json_t *request);
+
 /* Sets up, prepares, makes the first call and verifies it. session_close must follow either way. */
 bool session_open(struct session *session, const json_t *request);
 /* Runs again on fresh poison, and verifies that. */
