@@ -87,6 +87,7 @@ include core/compare/local.mk
 include core/cluster/local.mk
 include core/scaffold/local.mk
 include core/cli/local.mk
+include plugins/common/local.mk
 include plugins/intensity-roofline/local.mk
 include plugins/fft/local.mk
 include plugins/gemm/local.mk

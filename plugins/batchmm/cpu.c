@@ -1,6 +1,7 @@
 /* The CPU variants. Threads share out groups of matrices that fit the first-level cache. */
 #include "cpu.h"
 
+#include "../common/shares.h"
 #include "problem.h"
 #include "simd.h"
 
@@ -95,7 +96,7 @@ perflab_status cpu_run_naive(perflab_case *c)
     return PERFLAB_OK;
 }
 
-/* Vectors overhang the last matrix, so the end of a thread's share is worked on in copies. */
+/* Vectors overhang the last matrix, so the end of a run is worked on in copies. */
 static void multiply_in_copies(const struct batch *batch, const struct operands *place,
                                const struct backlog *backlog, char *stage)
 {
@@ -111,7 +112,7 @@ static void multiply_in_copies(const struct batch *batch, const struct operands 
 
 /* When streaming, a group's results wait in one stage while the next group's are made in the
  * other. */
-static void multiply_share(const struct batch *batch, uint64_t first, uint64_t end, bool streaming)
+static void multiply_run(const struct batch *batch, uint64_t first, uint64_t end, bool streaming)
 {
     _Alignas(CACHE_LINE) char stages[2][STAGE_BYTES];
     struct backlog backlog = {0};
@@ -129,19 +130,38 @@ static void multiply_share(const struct batch *batch, uint64_t first, uint64_t e
         batch->kernels->multiply(&job, batch->problem->type, &backlog);
         backlog = (struct backlog){place, stage, streaming ? job.count * batch->matrix_bytes : 0};
     }
-    simd_finish_streams();
+}
+
+static void multiply_beyond_caches(const struct batch *batch)
+{
+    const size_t group_bytes = batch->group_size * batch->matrix_bytes;
+    struct shares shares;
+    shares_divide(&shares, batch->groups, group_bytes);
+#pragma omp parallel
+    {
+        for (struct helping helping = {0}; shares_take(&shares, &helping);)
+            multiply_run(batch, helping.first, helping.end, group_bytes % CACHE_LINE == 0);
+        simd_finish_streams();
+    }
+}
+
+/* Fixed shares, so that each thread finds its own in its cache. */
+static void multiply_within_caches(const struct batch *batch)
+{
+#pragma omp parallel if (batch->groups > 1)
+    {
+        const uint64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
+        multiply_run(batch, batch->groups * thread / threads,
+                     batch->groups * (thread + 1) / threads, false);
+    }
 }
 
 perflab_status cpu_run_simd(perflab_case *c)
 {
     const struct batch batch = start_batch(c);
-    const bool streaming =
-        c->bytes > STREAM_ABOVE_BYTES && batch.group_size * batch.matrix_bytes % CACHE_LINE == 0;
-#pragma omp parallel if (batch.groups > 1)
-    {
-        const uint64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
-        multiply_share(&batch, batch.groups * thread / threads,
-                       batch.groups * (thread + 1) / threads, streaming);
-    }
+    if (c->bytes > STREAM_ABOVE_BYTES)
+        multiply_beyond_caches(&batch);
+    else
+        multiply_within_caches(&batch);
     return PERFLAB_OK;
 }

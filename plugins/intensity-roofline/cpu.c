@@ -1,7 +1,8 @@
 #include "cpu.h"
 
+#include "../common/shares.h"
+
 #include <omp.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 
 /* clang-format off */
@@ -31,10 +32,7 @@ enum {
     LINE_BYTES = 64,
     PREFETCH_BYTES = 2048,
     /* A thread that writes less than this may find its output still in cache next time. */
-    STREAMING_BYTES = 1 << 19,
-    /* What a thread takes at a time. Not a power of two, so that fronts share no cache set. */
-    HELPING_BYTES = 387 * 1024,
-    MOST_SHARES = 256
+    STREAMING_BYTES = 1 << 19
 };
 
 /* Works through `count` whole blocks. `streaming` sends the stores past the caches. */
@@ -142,33 +140,14 @@ static void run_blocks(struct simd_kernel kernel, const struct chain *work, uint
                streaming);
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Each thread starts on its own share, which is in its own NUMA node, and then helps with the
- * others': efficiency cores and busy siblings would otherwise set the pace. */
 static void stream_blocks(struct simd_kernel kernel, const struct chain *work, uint64_t blocks)
 {
-    struct {
-        _Alignas(LINE_BYTES) _Atomic uint64_t next;
-        uint64_t end;
-    } shares[MOST_SHARES];
-    const int count = (int)smaller(omp_get_max_threads(), MOST_SHARES);
-    for (int i = 0; i < count; i++) {
-        atomic_init(&shares[i].next, blocks * i / count);
-        shares[i].end = blocks * (i + 1) / count;
-    }
-    const uint64_t helping = HELPING_BYTES / kernel.block_bytes;
+    struct shares shares;
+    shares_divide(&shares, blocks, kernel.block_bytes);
 #pragma omp parallel
     {
-        const int own = omp_get_thread_num() * count / omp_get_num_threads();
-        for (int turn = 0; turn < count; turn++) {
-            const int i = (own + turn) % count;
-            for (uint64_t at; (at = atomic_fetch_add(&shares[i].next, helping)) < shares[i].end;)
-                run_blocks(kernel, work, at, smaller(at + helping, shares[i].end), true);
-        }
+        for (struct helping helping = {0}; shares_take(&shares, &helping);)
+            run_blocks(kernel, work, helping.first, helping.end, true);
         FINISH_STREAMING();
     }
 }

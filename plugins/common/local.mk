@@ -1,0 +1,3 @@
+noinst_HEADERS = plugins/common/shares.h
+
+UNIT_TESTS += tests/unit/test_shares
