@@ -30,11 +30,11 @@ enum {
 enum {
     TUNED_BLOCK = 128,
     BAND_SIGHTS = 2,
-    BAND_GROUP = 5,
+    BAND_GROUP = 4,
     CHANNEL_SIGHTS = 2,
-    CHANNEL_GROUP = 10,
-    /* With single channels, one element in this many takes the polynomials. */
-    POLYNOMIAL_PERIOD = 5,
+    /* With single channels a group is couples of elements, some of which take a polynomial. */
+    GROUP_COUPLES = 5,
+    POLYNOMIAL_COUPLES = 2,
     REDUCE_BLOCK = 32
 };
 
@@ -43,12 +43,6 @@ enum {
 BEAM_INLINE double band_flops(uint32_t pairs)
 {
     return 6 + 1 + 2 * (pairs - 2) + 4 + 8 * (pairs - 1);
-}
-
-/* How many of a station's terms gpu/tuned takes by polynomials, with single channels. */
-BEAM_INLINE uint64_t polynomial_terms(uint64_t elements)
-{
-    return elements / CHANNEL_GROUP * (CHANNEL_GROUP / POLYNOMIAL_PERIOD);
 }
 
 #endif

@@ -6,9 +6,10 @@
 enum {
     ANGLES_BLOCK = 64,
     MAX_TEAM_BITS = 5,
-    FEWEST_GROUPS = 2,    /* that are worth giving to a member of a team */
-    BLOCKS_TO_FILL = 16,  /* for each multiprocessor */
-    SINCOSF_FLOPS = 24,   /* in the PTX of CUDA 13, for phases under 1e5 */
+    FEWEST_GROUPS = 2,   /* that are worth giving to a member of a team */
+    BLOCKS_TO_FILL = 16, /* for each multiprocessor */
+    SINCOSF_FLOPS = 24,  /* in the PTX of CUDA 13, for phases under 1e5 */
+    FITTED_COSINE_FLOPS = 14,
     FLOPS_PER_SFU_OP = 16 /* the ratio of the two units' peaks */
 };
 
@@ -64,22 +65,36 @@ static uint64_t tile_count(const struct job *job)
     return divide_up(job->obs.times * job->obs.sources, sights >> job->team_bits);
 }
 
+struct work {
+    double flops, sfu_ops;
+};
+
+/* One pass over a station's elements. */
+static struct work pass_work(uint64_t elements, uint32_t pairs)
+{
+    /* A special function starts with a product, which a sine and its cosine share. */
+    const double angle = PHASE_FLOPS + 1, count = (double)elements;
+    if (pairs > 0)
+        return (struct work){count * (2 * angle + band_flops(pairs)), count * 4};
+    const uint64_t groups = elements / GROUP_COUPLES / 2;
+    const double phasors = count - (double)groups * GROUP_COUPLES;
+    const double fitted = (double)groups * POLYNOMIAL_COUPLES;
+    const double special = (double)groups * GROUP_COUPLES - fitted;
+    return (struct work){phasors * (angle + 4) + special * angle +
+                             fitted * (PHASE_FLOPS + FITTED_COSINE_FLOPS),
+                         2 * phasors + special};
+}
+
 /* Two units work at once, so the variant names the busier. */
 static void declare_tuned_work(perflab_case *c, const struct problem *p)
 {
     const struct observation *obs = &p->host.obs;
-    const uint32_t pairs = p->bands.pairs;
-    /* A special function starts with a product, which a sine and its cosine share. */
-    const double phasor = PHASE_FLOPS + 1;
-    const double flops_with_sfu = pairs > 0 ? 2 * phasor + band_flops(pairs) : phasor + 2;
     double flops = 0, sfu_ops = 0;
     for (uint64_t n = 0; n < obs->stations; n++) {
-        const uint64_t elements = obs->first[n + 1] - obs->first[n];
-        const uint64_t by_polynomial = pairs > 0 ? 0 : polynomial_terms(elements);
-        const double by_sfu = (double)(elements - by_polynomial);
-        const double passes = (double)(p->risen[n] * pass_count(obs->channels, pairs));
-        sfu_ops += passes * by_sfu * (pairs > 0 ? 4 : 2);
-        flops += passes * (by_sfu * flops_with_sfu + (double)by_polynomial * POLYNOMIAL_TERM_FLOPS);
+        const struct work pass = pass_work(obs->first[n + 1] - obs->first[n], p->bands.pairs);
+        const double passes = (double)(p->risen[n] * pass_count(obs->channels, p->bands.pairs));
+        flops += passes * pass.flops;
+        sfu_ops += passes * pass.sfu_ops;
     }
     const bool sfu_binds = sfu_ops * FLOPS_PER_SFU_OP > flops;
     c->unit = sfu_binds ? "sfu" : "f32";
@@ -90,7 +105,7 @@ void tuned_prepare(perflab_case *c, struct job *job)
 {
     const struct problem *p = c->problem;
     const uint64_t groups =
-        p->host.obs.first[job->obs.stations] / job->obs.stations / CHANNEL_GROUP;
+        p->host.obs.first[job->obs.stations] / job->obs.stations / GROUP_COUPLES / 2;
     job->bands = p->bands;
     const uint64_t tiles_to_fill =
         divide_up((uint64_t)c->gpu->multiprocessors * BLOCKS_TO_FILL, job->obs.stations);

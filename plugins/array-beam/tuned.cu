@@ -22,12 +22,36 @@ static __device__ float magnitude(float re, float im)
     return square * rsqrtf(fmaxf(square, 1e-30F));
 }
 
-/* One channel. The special-function units would idle the FMA units half the time, so those take
- * a share of the terms with polynomials. */
+/* A minimax fit, within 1.1e-6. */
+static __device__ float cosine_of_turns(float phase)
+{
+    const float r = FRACTION(phase), w = r * r;
+    return 1 + w * (-19.7390499F +
+                    w * (64.9302826F + w * (-85.28685F + w * (58.8525505F + w * -21.1626015F))));
+}
+
+/* One channel. Two elements with phases m + d and m - d sum to 2 cos(d) exp(im), which takes three
+ * special functions instead of four. The FMA units would idle, so they take some of the cos(d). */
 struct one_channel {
-    static constexpr int CHANNELS = 1, SIGHTS = CHANNEL_SIGHTS, GROUP = CHANNEL_GROUP, SUMS = 4;
+    static constexpr int CHANNELS = 1, SIGHTS = CHANNEL_SIGHTS, GROUP = 2 * GROUP_COUPLES;
+    static constexpr int SUMS = 2, AT_ONCE = 2;
     static constexpr int RESIDENT_BLOCKS = 8; /* on a multiprocessor, which caps the registers */
     wave turns, radians;
+
+    /* In whole groups, a couple is stored as its midpoint and half its difference. */
+    static __device__ void stage(element *to, const element *from, unsigned count)
+    {
+        const unsigned whole = count - count % GROUP;
+        __syncthreads();
+        for (unsigned e = 2 * threadIdx.x; e < whole; e += 2 * TUNED_BLOCK) {
+            const element p = from[e], q = from[e + 1];
+            to[e] = {(p.x + q.x) / 2, (p.y + q.y) / 2, (p.z + q.z) / 2};
+            to[e + 1] = {(p.x - q.x) / 2, (p.y - q.y) / 2, (p.z - q.z) / 2};
+        }
+        if (const unsigned e = whole + threadIdx.x; e < count)
+            to[e] = from[e];
+        __syncthreads();
+    }
 
     __device__ void aim(const job &job, const ray &ray, uint64_t channel)
     {
@@ -35,24 +59,31 @@ struct one_channel {
         radians = scaled(turns, (float)TURN);
     }
 
-    __device__ void add(element p, bool by_polynomial, float *sum) const
+    __device__ void add_phasor(element p, float weight, float *sum) const
     {
-        if (by_polynomial) {
-            const float phase = phase_of(turns, p), r = FRACTION(phase), w = r * r;
-            const float sine = SIN_PI(r, w);
-            sum[2] += sine * sine;
-            sum[3] += sine * COS_PI(w);
-        } else {
-            const float phase = phase_of(radians, p);
-            sum[0] += __cosf(phase);
-            sum[1] += __sinf(phase);
-        }
+        const float phase = phase_of(radians, p);
+        sum[0] += weight * __cosf(phase);
+        sum[1] += weight * __sinf(phase);
     }
 
-    static __device__ void finish(const float *sum, uint64_t elements, float *lengths)
+    __device__ void add(element p, float *sum) const
     {
-        lengths[0] = magnitude(sum[0] + ((float)polynomial_terms(elements) - 2 * sum[2]),
-                               sum[1] + 2 * sum[3]);
+        add_phasor(p, 0.5F, sum);
+    }
+
+    __device__ void add_from_group(const element *group, int e, float *sum) const
+    {
+        const bool by_polynomial = e / 2 * POLYNOMIAL_COUPLES % GROUP_COUPLES < POLYNOMIAL_COUPLES;
+        const element half = group[e + 1];
+        add_phasor(group[e],
+                   by_polynomial ? cosine_of_turns(phase_of(turns, half))
+                                 : __cosf(phase_of(radians, half)),
+                   sum);
+    }
+
+    static __device__ void finish(const float *sum, float *lengths)
+    {
+        lengths[0] = 2 * magnitude(sum[0], sum[1]);
     }
 };
 
@@ -61,9 +92,14 @@ struct one_channel {
  * the two middle channels and one real factor for each j yield every channel of the band. */
 template <int PAIRS> struct band {
     static constexpr int CHANNELS = 2 * PAIRS, SUMS = 4 * PAIRS;
-    static constexpr int SIGHTS = BAND_SIGHTS, GROUP = BAND_GROUP;
+    static constexpr int SIGHTS = BAND_SIGHTS, GROUP = BAND_GROUP, AT_ONCE = 1;
     static constexpr int RESIDENT_BLOCKS = 3;
     wave lower, step;
+
+    static __device__ void stage(element *to, const element *from, unsigned count)
+    {
+        stage_elements(to, from, count);
+    }
 
     __device__ void aim(const job &job, const ray &ray, uint64_t channel)
     {
@@ -71,7 +107,7 @@ template <int PAIRS> struct band {
         step = scaled(ray.slope, (float)(TURN * job.bands.step));
     }
 
-    __device__ void add(element p, bool, float *sum) const
+    __device__ void add(element p, float *sum) const
     {
         const float phase = phase_of(lower, p), b = phase_of(step, p);
         const float re = __cosf(phase), im = __sinf(phase), cosine = __cosf(b), sine = __sinf(b);
@@ -85,8 +121,13 @@ template <int PAIRS> struct band {
             sum[k] += k < 4 ? middle[k] : middle[k % 4] * factor[k / 4];
     }
 
+    __device__ void add_from_group(const element *group, int e, float *sum) const
+    {
+        add(group[e], sum);
+    }
+
     /* Works outwards, taking away the channel that lies j steps the other way. */
-    static __device__ void finish(float *sum, uint64_t, float *lengths)
+    static __device__ void finish(float *sum, float *lengths)
     {
 #pragma unroll
         for (int k = 4; k < SUMS; k++)
@@ -126,13 +167,6 @@ template <typename Method> struct sums {
         for_each_sum([](float &total, float &) { total = 0; });
     }
 
-    __device__ void add(element p, bool by_polynomial)
-    {
-#pragma unroll
-        for (int i = 0; i < Method::SIGHTS; i++)
-            method[i].add(p, by_polynomial, part[i]);
-    }
-
     __device__ void add_stage(const element *stage, unsigned count, unsigned team)
     {
         const unsigned member = threadIdx.x & (team - 1), whole = count - count % Method::GROUP;
@@ -140,12 +174,16 @@ template <typename Method> struct sums {
         for (const element *group = stage + member * Method::GROUP; group < stage + whole;
              group += team * Method::GROUP) {
 #pragma unroll
-            for (int e = 0; e < Method::GROUP; e++)
-                add(group[e], e % POLYNOMIAL_PERIOD == 0);
+            for (int e = 0; e < Method::GROUP; e += Method::AT_ONCE)
+#pragma unroll
+                for (int i = 0; i < Method::SIGHTS; i++)
+                    method[i].add_from_group(group, e, part[i]);
         }
 #pragma unroll 1
         for (unsigned e = whole + member; e < count; e += team)
-            add(stage[e], false);
+#pragma unroll
+            for (int i = 0; i < Method::SIGHTS; i++)
+                method[i].add(stage[e], part[i]);
         for_each_sum([](float &total, float &part) { carry(total, part); });
     }
 
@@ -236,7 +274,7 @@ template <typename Method> static __device__ void sum_tile(const job &job)
             sum.method[i].aim(job, list.rays[min(slot + i, listed - 1)], channel);
         for (uint64_t start = 0; start < elements; start += STAGE) {
             const unsigned count = min(elements - start, (uint64_t)STAGE);
-            stage_elements(stage, job.elements + first + start, count);
+            Method::stage(stage, job.elements + first + start, count);
             if (warp_works)
                 sum.add_stage(stage, count, team);
         }
@@ -247,7 +285,7 @@ template <typename Method> static __device__ void sum_tile(const job &job)
                 break;
             float *gains = gain_at(&job, first_sight + list.places[slot + i], channel, station);
             float lengths[Method::CHANNELS];
-            Method::finish(sum.part[i], elements, lengths);
+            Method::finish(sum.part[i], lengths);
 #pragma unroll
             for (int j = 0; j < Method::CHANNELS; j++)
                 if (channel + j < job.obs.channels)

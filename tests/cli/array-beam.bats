@@ -184,3 +184,9 @@ refused() {
         rm -r out
     done
 }
+
+@test "array-beam: gpu/tuned declares 13 special functions for 10 uneven terms [gpu]" {
+    need_gpu
+    measure < <(experiment gpu/tuned "stations = 3" "times = 2" "sources = 5" "spacing = uneven")
+    same "$(records 'map([.status, .items, .unit, .executed_ops])')" '[["ok",150000,"sfu",195000]]'
+}
