@@ -14,14 +14,14 @@ struct chain {
     int ops;
 };
 
-/* The shape of gpu/tuned. For a short chain a thread takes one vector. For a long one it takes
- * several at once, and in f32 several such tiles in turn. */
+/* The shapes of gpu/tuned. For a short chain a thread takes one vector, and for a long one several
+ * at once. */
 enum {
-    TUNED_THREADS = 256,
     VECTOR_BYTES = 16,
+    SHORT_CHAIN_THREADS = 256,
     LONG_CHAIN_OPS = 32,
-    LONG_CHAIN_VECTORS = 4,
-    LONG_F32_TILES = 4
+    LONG_CHAIN_THREADS = 128,
+    LONG_CHAIN_VECTORS = 8
 };
 
 #endif
