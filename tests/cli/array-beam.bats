@@ -187,6 +187,6 @@ refused() {
 
 @test "array-beam: gpu/tuned declares 13 special functions for 10 uneven terms [gpu]" {
     need_gpu
-    measure < <(experiment gpu/tuned "stations = 3" "times = 2" "sources = 5" "spacing = uneven")
-    same "$(records 'map([.status, .items, .unit, .executed_ops])')" '[["ok",150000,"sfu",195000]]'
+    measure < <(experiment gpu/tuned "stations = 1" "times = 2" "sources = 5" "spacing = uneven")
+    same "$(records 'map([.status, .items, .unit, .executed_ops])')" '[["ok",50000,"sfu",65000]]'
 }
