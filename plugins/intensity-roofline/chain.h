@@ -1,7 +1,9 @@
 /* One call's work, as the CPU functions and the GPU kernels both take it.
  *
- * The chain is v = x, then `ops` times v = x (x + v). Compilers do not fuse that, so the fast
- * variants follow t = x + v instead: t = 2x, then ops - 1 times t = x t + x, then y = x t. */
+ * The chain is v = x, then `ops` times v = x (x + v). Compilers do not fuse that, so cpu/simd
+ * follows t = x + v instead: t = 2x, then ops - 1 times t = x t + x, then y = x t. gpu/tuned takes
+ * out another x: t = 2, then t = x t + 1, then y = x x t. That is as many instructions, and with
+ * one operand constant the card holds a higher clock. */
 #ifndef INTENSITY_CHAIN_H
 #define INTENSITY_CHAIN_H
 
@@ -14,14 +16,15 @@ struct chain {
     int ops;
 };
 
-/* The shapes of gpu/tuned. For a short chain a thread takes one vector, and for a long one several
- * at once. */
+/* The shape of gpu/tuned. For a short chain a thread takes one vector. For a long one it takes
+ * several at once, and in f32 several such tiles in turn. */
 enum {
     VECTOR_BYTES = 16,
     SHORT_CHAIN_THREADS = 256,
     LONG_CHAIN_OPS = 32,
     LONG_CHAIN_THREADS = 128,
-    LONG_CHAIN_VECTORS = 8
+    LONG_CHAIN_VECTORS = 6,
+    LONG_F32_TILES = 3
 };
 
 #endif

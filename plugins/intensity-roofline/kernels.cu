@@ -24,7 +24,7 @@ __device__ void advance(const Real (&x)[Count], Real (&t)[Count])
     for (int step = 0; step < Steps; step++)
 #pragma unroll
         for (int i = 0; i < Count; i++)
-            t[i] = fma(x[i], t[i], x[i]);
+            t[i] = fma(x[i], t[i], Real{1});
 }
 
 template <int Bit, typename Real, int Count>
@@ -40,65 +40,60 @@ __device__ void advance_by_bits(const Real (&x)[Count], Real (&t)[Count], unsign
  * straight runs: as many of the longest as fit, then one for each remaining bit of the count. */
 template <int Run, typename Real, int Count> __device__ void run_chains(Real (&x)[Count], int ops)
 {
+    const Real first_factor = ops > 1 ? 2 : 0, first_term = ops > 1 ? 1 : 2;
     Real t[Count];
 #pragma unroll
     for (int i = 0; i < Count; i++)
-        t[i] = x[i] + x[i];
-    const unsigned steps = ops - 1;
+        t[i] = fma(x[i], first_factor, first_term);
+    const unsigned steps = max(ops - 2, 0);
 #pragma unroll 1
     for (unsigned runs = steps / Run; runs > 0; runs--)
         advance<Run>(x, t);
     advance_by_bits<Run / 2>(x, t, steps);
 #pragma unroll
     for (int i = 0; i < Count; i++)
-        x[i] *= t[i];
+        x[i] *= x[i] * t[i];
 }
 
-/* A block's tile is `vectors` vectors for each thread. */
-template <int Threads, int Vectors> struct Shape {
-    static constexpr int threads = Threads, vectors = Vectors;
-    static constexpr int bytes = Threads * Vectors * VECTOR_BYTES;
+/* A tile is `vectors` vectors for each thread, and a block works through `tiles` of them. */
+template <int Threads, int Vectors, int Tiles> struct Shape {
+    static constexpr int threads = Threads, vectors = Vectors, tiles = Tiles;
+    static constexpr int tile_vectors = Threads * Vectors;
+    static constexpr int bytes = Tiles * tile_vectors * VECTOR_BYTES;
 };
 
-using ShortChain = Shape<SHORT_CHAIN_THREADS, 1>;
-using LongChain = Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS>;
-
-/* At the ridge f32 has no issue slots to spare, neither for waiting nor for loading ahead into
- * registers. This is one instruction a block. */
-template <typename S> __device__ void prefetch_later_tile(const char *x, uint64_t bytes_left)
+template <typename S, typename Real>
+__device__ void load_tile(Vector<Real> (&tile)[S::vectors], const Vector<Real> *x)
 {
-#if __CUDA_ARCH__ >= 900
-    constexpr int distance = 2 << 20; /* at twice this, the slope suffers */
-    if (threadIdx.x == 0 && bytes_left >= distance + S::bytes)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(x + distance),
-                     "n"(S::bytes));
-#endif
+#pragma unroll
+    for (int v = 0; v < S::vectors; v++)
+        tile[v] = x[v * S::threads];
 }
 
-template <typename Real, typename S, bool Prefetch>
-__device__ void whole_tile(const char *x, char *y, uint64_t bytes_left, int ops)
+/* Each tile is asked for before the arithmetic on the one before it. */
+template <typename S, typename Real>
+__device__ void whole_tiles(const Vector<Real> *x, Vector<Real> *y, int count, int ops)
 {
     constexpr int lanes = Vector<Real>::lanes;
-    const Vector<Real> *from = (const Vector<Real> *)x + threadIdx.x;
-    Vector<Real> *to = (Vector<Real> *)y + threadIdx.x;
-    Real values[S::vectors * lanes];
+    Vector<Real> next[S::vectors];
+    load_tile<S>(next, x);
+#pragma unroll 1
+    for (; count > 0; count--, y += S::tile_vectors) {
+        Real values[S::vectors * lanes];
 #pragma unroll
-    for (int v = 0; v < S::vectors; v++) {
-        const Vector<Real> in = from[v * S::threads];
+        for (int i = 0; i < S::vectors * lanes; i++)
+            values[i] = next[i / lanes].lane[i % lanes];
+        if (count > 1)
+            load_tile<S>(next, x += S::tile_vectors);
+        run_chains<32>(values, ops);
 #pragma unroll
-        for (int i = 0; i < lanes; i++)
-            values[v * lanes + i] = in.lane[i];
-    }
-    if constexpr (Prefetch)
-        prefetch_later_tile<S>(x, bytes_left);
-    run_chains<32>(values, ops);
+        for (int v = 0; v < S::vectors; v++) {
+            Vector<Real> out;
 #pragma unroll
-    for (int v = 0; v < S::vectors; v++) {
-        Vector<Real> out;
-#pragma unroll
-        for (int i = 0; i < lanes; i++)
-            out.lane[i] = values[v * lanes + i];
-        to[v * S::threads] = out;
+            for (int i = 0; i < lanes; i++)
+                out.lane[i] = values[v * lanes + i];
+            y[v * S::threads] = out;
+        }
     }
 }
 
@@ -113,14 +108,15 @@ template <typename Real> __device__ void one_by_one(const Real *x, Real *y, int 
 }
 
 /* Block 0 takes the end of the arrays, so that a slow partial share starts first. */
-template <typename Real, typename S, bool Prefetch = false> __device__ void tuned(const chain &work)
+template <typename Real, typename S> __device__ void tuned(const chain &work)
 {
     const uint64_t start = (uint64_t)(blockIdx.x == 0 ? gridDim.x - 1 : blockIdx.x - 1) * S::bytes;
     const uint64_t left = work.n * sizeof(Real) - start;
     const char *x = static_cast<const char *>(work.x) + start;
     char *y = static_cast<char *>(work.y) + start;
     if (left >= S::bytes)
-        whole_tile<Real, S, Prefetch>(x, y, left, work.ops);
+        whole_tiles<S>((const Vector<Real> *)x + threadIdx.x, (Vector<Real> *)y + threadIdx.x,
+                       S::tiles, work.ops);
     else
         one_by_one((const Real *)x, (Real *)y, (int)(left / sizeof(Real)), work.ops);
 }
@@ -133,7 +129,7 @@ template <typename Real, typename S, bool Prefetch = false> __device__ void tune
 
 KERNEL(simple_f32, simple<float>)
 KERNEL(simple_f64, simple<double>)
-KERNEL(tuned_short_f32, tuned<float, ShortChain>)
-KERNEL(tuned_short_f64, tuned<double, ShortChain>)
-KERNEL(tuned_long_f32, tuned<float, LongChain, true>)
-KERNEL(tuned_long_f64, tuned<double, LongChain>)
+KERNEL(tuned_short_f32, tuned<float, Shape<SHORT_CHAIN_THREADS, 1, 1>>)
+KERNEL(tuned_short_f64, tuned<double, Shape<SHORT_CHAIN_THREADS, 1, 1>>)
+KERNEL(tuned_long_f32, tuned<float, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, LONG_F32_TILES>>)
+KERNEL(tuned_long_f64, tuned<double, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, 1>>)

@@ -105,7 +105,8 @@ static perflab_status launch_tuned(perflab_case *c, const struct chain *work,
     static const char *const kernels[2][2] = {{"tuned_short_f32", "tuned_short_f64"},
                                               {"tuned_long_f32", "tuned_long_f64"}};
     const bool is_long = work->ops >= LONG_CHAIN_OPS;
-    const uint64_t thread_bytes = (uint64_t)VECTOR_BYTES * (is_long ? LONG_CHAIN_VECTORS : 1);
+    const uint64_t tiles = x->type == PERFLAB_F64 ? 1 : LONG_F32_TILES;
+    const uint64_t thread_bytes = VECTOR_BYTES * (is_long ? LONG_CHAIN_VECTORS * tiles : 1);
     const unsigned block = is_long ? LONG_CHAIN_THREADS : SHORT_CHAIN_THREADS;
     const uint64_t threads = (x->bytes + thread_bytes - 1) / thread_bytes;
     return perflab_launch(c, kernels[is_long][x->type == PERFLAB_F64],

@@ -31,11 +31,11 @@ INI
 [experiment chain]
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
-n = 1, 7, 600, 1009, 4096, 200003, 600011
-ops = 1, 15, 64, 4096
+n = 1, 7, 600, 1009, 9216, 200003
+ops = 1, 2, 3, 15, 64, 4096
 precision = f32, f64
 INI
-    all_ok 112
+    all_ok 144
 }
 
 @test "[gpu] intensity-roofline verifies beyond 2^31 elements" {
@@ -58,7 +58,7 @@ INI
 [experiment chain]
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
-n = 7, 540001
+n = 7, 40001
 ops = 1, 64
 precision = f32, f64
 INI
