@@ -74,7 +74,9 @@ def numpy_products_rate(dim: int) -> float:
 
 
 def measure_cpu(lab: Lab) -> None:
-    roof = lab.ceiling("cpu")["bytes_per_s"]
+    ceiling = lab.ceiling("cpu")
+    # As in a run's table: A and C move as a copy does, and B as fast as any mix.
+    roof = 3 / (2 / ceiling["bytes_per_s"] + 1 / ceiling["peak_bytes_per_s"])
     results = lab.run(f"""
         [experiment edges]
         plugin = batchmm
