@@ -31,7 +31,7 @@ INI
 [experiment chain]
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
-n = 1, 7, 600, 1009, 9216, 200003
+n = 1, 7, 600, 1009, 8192, 200003
 ops = 1, 2, 3, 15, 64, 4096
 precision = f32, f64
 INI
