@@ -76,7 +76,7 @@ static struct work pass_work(uint64_t elements, uint32_t pairs)
     const double angle = PHASE_FLOPS + 1, count = (double)elements;
     if (pairs > 0)
         return (struct work){count * (2 * angle + band_flops(pairs)), count * 4};
-    const uint64_t groups = elements / GROUP_COUPLES / 2;
+    const uint64_t groups = elements / CHANNEL_GROUP;
     const double phasors = count - (double)groups * GROUP_COUPLES;
     const double fitted = (double)groups * POLYNOMIAL_COUPLES;
     const double special = (double)groups * GROUP_COUPLES - fitted;
@@ -105,7 +105,7 @@ void tuned_prepare(perflab_case *c, struct job *job)
 {
     const struct problem *p = c->problem;
     const uint64_t groups =
-        p->host.obs.first[job->obs.stations] / job->obs.stations / GROUP_COUPLES / 2;
+        p->host.obs.first[job->obs.stations] / job->obs.stations / CHANNEL_GROUP;
     job->bands = p->bands;
     const uint64_t tiles_to_fill =
         divide_up((uint64_t)c->gpu->multiprocessors * BLOCKS_TO_FILL, job->obs.stations);

@@ -2,6 +2,18 @@
 
 #include "fast.h"
 
+/* Minimax fits of sin(pi r) and cos(pi r) for |r| <= 1/2, with w = r * r. They are within 6e-7 and
+ * 6e-8. Squaring cos + i sin then gives the phasor of r turns, with no quadrant to sort out. */
+#define SIN_PI(r, w)                                                                               \
+    ((r) * (3.14158202F + (w) * (-5.16714267F + (w) * (2.54189779F + (w) * -0.554632851F))))
+#define COS_PI(w)                                                                                  \
+    (1.0F + (w) * (-4.93479552F + (w) * (4.05845129F + (w) * (-1.33209347F + (w)*0.220079703F))))
+
+enum {
+    HALF_ANGLE_FLOPS = 19, /* FRACTION, w, SIN_PI and COS_PI */
+    POLYNOMIAL_TERM_FLOPS = PHASE_FLOPS + HALF_ANGLE_FLOPS + 4
+};
+
 enum {
     STAGE = 64 /* elements between two carries; their phasors stay in the L1 cache */
 };

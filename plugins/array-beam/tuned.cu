@@ -33,7 +33,7 @@ static __device__ float cosine_of_turns(float phase)
 /* One channel. Two elements with phases m + d and m - d sum to 2 cos(d) exp(im), which takes three
  * special functions instead of four. The FMA units would idle, so they take some of the cos(d). */
 struct one_channel {
-    static constexpr int CHANNELS = 1, SIGHTS = CHANNEL_SIGHTS, GROUP = 2 * GROUP_COUPLES;
+    static constexpr int CHANNELS = 1, SIGHTS = CHANNEL_SIGHTS, GROUP = CHANNEL_GROUP;
     static constexpr int SUMS = 2, AT_ONCE = 2;
     static constexpr int RESIDENT_BLOCKS = 8; /* on a multiprocessor, which caps the registers */
     wave turns, radians;

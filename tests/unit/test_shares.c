@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "../../plugins/common/shares.h"
+#include "util/memory.h"
 
 enum {
     HELPING_ITEMS = 7,
@@ -32,8 +33,8 @@ static void every_item_is_taken_once_by_any_team(void **state)
     (void)state;
     static const int teams[][2] = {{1, 1}, {3, 3}, {8, 1}, {2, 5}, {MOST_SHARES + 9, 4}};
     static const uint64_t counts[] = {0, 1, HELPING_ITEMS, 43, MOST_ITEMS};
-    for (size_t t = 0; t < sizeof teams / sizeof *teams; t++)
-        for (size_t c = 0; c < sizeof counts / sizeof *counts; c++)
+    for (size_t t = 0; t < COUNT_OF(teams); t++)
+        for (size_t c = 0; c < COUNT_OF(counts); c++)
             check_team(teams[t][0], teams[t][1], counts[c]);
 }
 
