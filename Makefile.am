@@ -72,21 +72,22 @@ all-local:
 	@test -L share || $(LN_S) $(srcdir) share
 
 include core/util/local.mk
-include core/catalog/local.mk
+include core/protocol/local.mk
+include core/ini/local.mk
 include core/plan/local.mk
+include core/results/local.mk
 include core/supervisor/local.mk
 include core/tuner/local.mk
-include core/worker/local.mk
-include core/device/local.mk
-include core/ceilings/local.mk
-include core/results/local.mk
+include core/run/local.mk
 include core/present/local.mk
 include core/chart/local.mk
-include core/report/local.mk
 include core/compare/local.mk
+include core/report/local.mk
 include core/cluster/local.mk
-include core/scaffold/local.mk
 include core/cli/local.mk
+include core/worker/device/local.mk
+include core/worker/ceilings/local.mk
+include core/worker/local.mk
 include plugins/common/local.mk
 include plugins/intensity-roofline/local.mk
 include plugins/fft/local.mk

@@ -1,8 +1,8 @@
 #include "chart/axis.h"
 
-#include "chart/strings.h"
 #include "chart/typeset.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,12 +1,12 @@
 #include "chart/charts.h"
 
 #include "chart/check.h"
+#include "chart/gnuplot_script.h"
 #include "chart/quote.h"
-#include "chart/script.h"
-#include "chart/strings.h"
 #include "chart/subject.h"
 #include "chart/suggest.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_CHART_CHARTS_H
 #define PERFLAB_CHART_CHARTS_H
 
-#include "chart/selection.h"
+#include "chart/cases.h"
 
 struct chart {
     char *stem; /* its file name, without an ending */

@@ -1,9 +1,9 @@
 #include "chart/check.h"
 
 #include "chart/spec.h"
-#include "chart/strings.h"
 #include "chart/style.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 static void add_experiments(struct vocabulary *known, const struct outline *outline)
 {

@@ -1,7 +1,7 @@
 #ifndef PERFLAB_CHART_CHECK_H
 #define PERFLAB_CHART_CHECK_H
 
-#include "chart/selection.h"
+#include "chart/cases.h"
 #include "plan/plan.h"
 
 /* Finds the mistakes in a plan's [plot] sections before anything is measured. */

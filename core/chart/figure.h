@@ -3,7 +3,7 @@
 #define PERFLAB_CHART_FIGURE_H
 
 #include "chart/axis.h"
-#include "results/pool.h"
+#include "util/arena.h"
 
 enum {
     NEUTRAL_LOOK = 0

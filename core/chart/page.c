@@ -1,9 +1,9 @@
 #include "chart/page.h"
 
 #include "chart/placement.h"
-#include "chart/strings.h"
 #include "chart/typeset.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "chart/quote.h"
 
-#include "chart/strings.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "chart/roles.h"
 
-#include "chart/strings.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef PERFLAB_CHART_ROLES_H
 #define PERFLAB_CHART_ROLES_H
 
-#include "chart/selection.h"
+#include "chart/cases.h"
 
 struct roles {
     struct keys x;       /* one number, or what names a category; empty if nothing is swept */

@@ -1,10 +1,10 @@
 #include "chart/spec.h"
 
-#include "chart/strings.h"
 #include "chart/style.h"
-#include "plan/quantity.h"
-#include "plan/words.h"
 #include "util/memory.h"
+#include "util/number_text.h"
+#include "util/quantity.h"
+#include "util/scan.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_CHART_SPEC_H
 #define PERFLAB_CHART_SPEC_H
 
-#include "plan/expression.h"
+#include "ini/expression.h"
 
 enum chart_kind {
     CHART_SPEEDUP,

@@ -1,8 +1,8 @@
 #include "chart/style.h"
 
-#include "chart/strings.h"
 #include "util/files.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 #include "util/paths.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "chart/subject.h"
 
-#include "chart/strings.h"
-#include "results/phrase.h"
 #include "util/memory.h"
+#include "util/number_text.h"
+#include "util/strbuf.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "chart/suggest.h"
 
-#include "chart/measure.h"
+#include "chart/metric.h"
 
 #include <math.h>
 

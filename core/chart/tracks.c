@@ -1,7 +1,7 @@
 #include "chart/tracks.h"
 
-#include "chart/strings.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 #include "util/stats.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
+#include "cli/check_plan.h"
+#include "cli/planning.h"
 #include "supervisor/case_json.h"
-#include "supervisor/check_plan.h"
-#include "supervisor/planning.h"
 #include "supervisor/signals.h"
-#include "supervisor/worker.h"
+#include "supervisor/worker_process.h"
 #include "util/json.h"
 #include "util/memory.h"
 

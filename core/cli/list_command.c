@@ -1,5 +1,5 @@
-#include "catalog/catalog.h"
 #include "cli/command.h"
+#include "supervisor/catalog.h"
 #include "util/memory.h"
 
 #include <math.h>

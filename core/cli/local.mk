@@ -1,6 +1,21 @@
 perflab_SOURCES += \
 	core/cli/check_command.c \
+	core/cli/check_plan.c core/cli/check_plan.h \
 	core/cli/command.c core/cli/command.h \
+	core/cli/compare_command.c \
+	core/cli/compare_live.c core/cli/compare_live.h \
 	core/cli/list_command.c \
 	core/cli/machine_command.c \
-	core/cli/run_command.c
+	core/cli/merge_command.c \
+	core/cli/new_command.c \
+	core/cli/planning.c core/cli/planning.h \
+	core/cli/plot_command.c \
+	core/cli/run_command.c \
+	core/cli/show_command.c \
+	core/cli/submit_command.c
+
+templatedir = $(pkgdatadir)/core/cli/template
+dist_template_DATA = \
+	core/cli/template/Makefile \
+	core/cli/template/my-kernel.c \
+	core/cli/template/my-kernel.ini

@@ -1,8 +1,8 @@
 #include "cli/command.h"
+#include "cli/planning.h"
 #include "report/conclude.h"
+#include "run/run.h"
 #include "supervisor/case_json.h"
-#include "supervisor/planning.h"
-#include "supervisor/run.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
 

@@ -1,13 +1,7 @@
 libcore_a_SOURCES += \
-	core/cluster/script.c core/cluster/script.h \
+	core/cluster/batch_script.c core/cluster/batch_script.h \
+	core/cluster/earlier_submissions.c \
 	core/cluster/shard_folder.c core/cluster/shard_folder.h \
 	core/cluster/shard_set.c core/cluster/shard_set.h \
-	core/cluster/shards.c \
 	core/cluster/slurm.c core/cluster/slurm.h \
-	core/cluster/submission.c core/cluster/submission.h \
-	core/cluster/survey.c
-perflab_SOURCES += \
-	core/cluster/merge_command.c \
-	core/cluster/submit_command.c
-
-UNIT_TESTS += tests/unit/test_shards
+	core/cluster/submission.c core/cluster/submission.h

@@ -1,6 +1,6 @@
 #include "cluster/shard_set.h"
 
-#include "plan/bounds.h"
+#include "ini/bounds.h"
 #include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"

@@ -3,7 +3,7 @@
 #define PERFLAB_CLUSTER_SUBMISSION_H
 
 #include "cli/command.h"
-#include "cluster/script.h"
+#include "cluster/batch_script.h"
 #include "cluster/slurm.h"
 #include "plan/plan.h"
 

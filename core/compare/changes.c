@@ -1,8 +1,8 @@
 #include "compare/changes.h"
 
-#include "results/pool.h"
-#include "results/rounds.h"
+#include "util/arena.h"
 #include "util/memory.h"
+#include "util/rounds.h"
 
 #include <math.h>
 #include <stdlib.h>

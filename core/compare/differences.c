@@ -1,10 +1,10 @@
 /* What, besides the code, may explain a change. */
 #include "compare/changes.h"
 
-#include "present/tally.h"
-#include "results/phrase.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/strbuf.h"
+#include "util/tally.h"
 
 static const struct {
     const char *group, *field, *what;

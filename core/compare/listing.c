@@ -2,7 +2,7 @@
 #include "compare/changes.h"
 
 #include "present/grid.h"
-#include "present/words.h"
+#include "present/wording.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  */
 #include "plan/design.h"
 
-#include "plan/baseline.h"
+#include "ini/baseline_syntax.h"
 #include "plan/matching.h"
 #include "util/memory.h"
 #include "util/stats.h"

@@ -1,10 +1,10 @@
 #include "plan/design.h"
 
-#include "plan/bounds.h"
-#include "plan/core_keys.h"
-#include "plan/layers.h"
-#include "plan/words.h"
+#include "ini/bounds.h"
+#include "ini/core_keys.h"
+#include "plan/overrides.h"
 #include "util/memory.h"
+#include "util/scan.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_PLAN_DESIGN_H
 #define PERFLAB_PLAN_DESIGN_H
 
-#include "plan/document.h"
+#include "ini/document.h"
 #include "plan/sweep.h"
 
 /* What the experiments of one plan share while it is made. */

@@ -1,7 +1,7 @@
 /* Multiplies a design's lists out, variant by variant, and then gathers the cases by problem. */
 #include "plan/design.h"
 
-#include "plan/bounds.h"
+#include "ini/bounds.h"
 #include "util/memory.h"
 #include "util/stats.h"
 

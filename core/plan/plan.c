@@ -2,14 +2,14 @@
  * written into each experiment, names as the plugins spell them. That text is config.ini. */
 #include "plan/plan.h"
 
-#include "plan/bounds.h"
-#include "plan/core_keys.h"
+#include "ini/bounds.h"
+#include "ini/core_keys.h"
+#include "ini/expression.h"
 #include "plan/design.h"
-#include "plan/expression.h"
-#include "plan/layers.h"
-#include "plan/selection.h"
-#include "plan/words.h"
+#include "plan/filters.h"
+#include "plan/overrides.h"
 #include "util/memory.h"
+#include "util/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef PERFLAB_PLAN_PLAN_H
 #define PERFLAB_PLAN_PLAN_H
 
-#include "catalog/plugin_info.h"
-#include "plan/outline.h"
+#include "ini/outline.h"
+#include "protocol/plugin_info.h"
 
 /* Which member holds is told by the parameter's type. */
 union value {

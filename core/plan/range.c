@@ -1,8 +1,8 @@
 #include "plan/range.h"
 
-#include "plan/quantity.h"
-#include "plan/words.h"
 #include "util/memory.h"
+#include "util/quantity.h"
+#include "util/scan.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "plan/sweep.h"
 
-#include "plan/bounds.h"
+#include "ini/bounds.h"
 #include "plan/range.h"
-#include "plan/words.h"
 #include "util/memory.h"
+#include "util/scan.h"
 #include "util/stats.h"
 
 #include <stdlib.h>

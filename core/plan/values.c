@@ -1,10 +1,10 @@
 #include "plan/values.h"
 
-#include "plan/bounds.h"
-#include "plan/encoding.h"
-#include "plan/quantity.h"
-#include "plan/words.h"
+#include "ini/bounds.h"
+#include "ini/encoding.h"
 #include "util/memory.h"
+#include "util/quantity.h"
+#include "util/scan.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* What the names in `where` stand for. */
 #include "plan/design.h"
 
-#include "plan/expression.h"
-#include "plan/quantity.h"
+#include "ini/expression.h"
 #include "util/memory.h"
+#include "util/quantity.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The size from which the GPU beats its baseline. Only measured sizes are named: a speed-up can
  * jump where the data leaves a cache, so nothing is interpolated. */
-#include "present/problems.h"
+#include "present/problem_groups.h"
 
 #include "util/memory.h"
 

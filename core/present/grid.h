@@ -2,7 +2,7 @@
 #ifndef PERFLAB_PRESENT_GRID_H
 #define PERFLAB_PRESENT_GRID_H
 
-#include "results/pool.h"
+#include "util/arena.h"
 
 #include <stdbool.h>
 #include <stdio.h>

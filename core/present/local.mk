@@ -1,22 +1,20 @@
 libcore_a_SOURCES += \
 	core/present/break_even.c \
-	core/present/csv.c \
-	core/present/document.c core/present/document.h \
 	core/present/escape.c core/present/escape.h \
-	core/present/gbench.c \
+	core/present/export_csv.c \
+	core/present/export_gbench.c \
+	core/present/export_json.c core/present/export_json.h \
+	core/present/export_latex.c \
+	core/present/export_markdown.c \
+	core/present/formatter.c core/present/formatter.h \
 	core/present/grid.c core/present/grid.h \
-	core/present/json.c core/present/case_json.h \
-	core/present/latex.c \
-	core/present/layout.c core/present/layout.h \
-	core/present/markdown.c \
 	core/present/present.h \
-	core/present/problems.c core/present/problems.h \
+	core/present/problem_groups.c core/present/problem_groups.h \
 	core/present/remarks.c core/present/remarks.h \
 	core/present/sheet.c core/present/sheet.h \
-	core/present/tally.c core/present/tally.h \
 	core/present/terminal.c \
+	core/present/varying_keys.c core/present/varying_keys.h \
 	core/present/verdict.c core/present/verdict.h \
 	core/present/verdict_speedup.c \
-	core/present/words.c core/present/words.h
-perflab_SOURCES += core/present/show_command.c
+	core/present/wording.c core/present/wording.h
 UNIT_TESTS += tests/unit/test_export_text

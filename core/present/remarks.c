@@ -1,9 +1,9 @@
 #include "present/remarks.h"
 
-#include "present/tally.h"
-#include "present/words.h"
+#include "present/wording.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/tally.h"
 
 static void add_machine(struct phrase *line, const json_t *host)
 {

@@ -1,6 +1,6 @@
 #include "present/sheet.h"
 
-#include "present/words.h"
+#include "present/wording.h"
 #include "util/memory.h"
 
 #include <math.h>

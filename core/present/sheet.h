@@ -3,8 +3,8 @@
 #define PERFLAB_PRESENT_SHEET_H
 
 #include "present/grid.h"
-#include "present/layout.h"
-#include "present/tally.h"
+#include "present/varying_keys.h"
+#include "util/tally.h"
 
 struct sheet {
     char *setting; /* the plugin, and the keys that do not vary */

@@ -1,4 +1,4 @@
-#include "present/document.h"
+#include "present/formatter.h"
 #include "present/present.h"
 
 static void print_title(FILE *to, const char *title, const struct names *machines)

@@ -1,9 +1,9 @@
 #include "present/verdict.h"
 
 #include "present/present.h"
-#include "present/tally.h"
-#include "present/words.h"
+#include "present/wording.h"
 #include "util/json.h"
+#include "util/tally.h"
 
 /* Below this share, the nearest roof is not what holds a kernel back. */
 static const double near_roof = 0.5;

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_PRESENT_VERDICT_H
 #define PERFLAB_PRESENT_VERDICT_H
 
-#include "present/problems.h"
+#include "present/problem_groups.h"
 
 struct verdict {
     const struct layout *layout;

@@ -1,6 +1,6 @@
 #include "present/verdict.h"
 
-#include "present/words.h"
+#include "present/wording.h"
 
 #include <math.h>
 #include <stdlib.h>

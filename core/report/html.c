@@ -1,6 +1,6 @@
 #include "report/html.h"
 
-#include "present/document.h"
+#include "present/formatter.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

@@ -1,10 +1,9 @@
 libcore_a_SOURCES += \
 	core/report/conclude.c core/report/conclude.h \
 	core/report/html.c core/report/html.h \
-	core/report/machine.c core/report/machine.h \
+	core/report/machine_section.c core/report/machine_section.h \
 	core/report/publish.c core/report/publish.h \
 	core/report/report.c core/report/report.h
-perflab_SOURCES += core/report/plot_command.c
 
 REPORT_ASSETS = core/report/report_css.c core/report/report_js.c
 nodist_libcore_a_SOURCES += $(REPORT_ASSETS)

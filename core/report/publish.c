@@ -1,11 +1,11 @@
 #include "report/publish.h"
 
-#include "chart/draw.h"
-#include "chart/strings.h"
+#include "chart/gnuplot_run.h"
 #include "chart/style.h"
 #include "present/present.h"
 #include "report/report.h"
 #include "util/files.h"
+#include "util/number_text.h"
 
 #include <errno.h>
 #include <stdlib.h>

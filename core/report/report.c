@@ -1,11 +1,11 @@
 #include "report/report.h"
 
-#include "chart/strings.h"
-#include "present/document.h"
+#include "present/formatter.h"
 #include "present/present.h"
 #include "present/remarks.h"
 #include "report/html.h"
-#include "report/machine.h"
+#include "report/machine_section.h"
+#include "util/number_text.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef PERFLAB_RESULTS_LINE_H
 #define PERFLAB_RESULTS_LINE_H
 
-#include "results/pool.h"
+#include "util/arena.h"
 
 struct parsed_line {
     json_t *object; /* NULL if the text is not JSON; the caller releases it */

@@ -1,8 +1,8 @@
 #include "results/record.h"
 
-#include "results/phrase.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/strbuf.h"
 
 #include <limits.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef PERFLAB_RESULTS_RECORD_H
 #define PERFLAB_RESULTS_RECORD_H
 
-#include "results/pool.h"
 #include "results/results.h"
+#include "util/arena.h"
 
 /* Fills all of `record` but its host and samples, from `pool`. `experiment` may be NULL; it stands
  * in for the fields `set` and `threads_setting` where they are absent. Returns NULL, or what is

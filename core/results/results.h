@@ -3,7 +3,7 @@
 #ifndef PERFLAB_RESULTS_RESULTS_H
 #define PERFLAB_RESULTS_RESULTS_H
 
-#include "plan/outline.h"
+#include "ini/outline.h"
 #include "results/roof.h"
 #include "util/stats.h"
 

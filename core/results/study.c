@@ -1,10 +1,10 @@
 #include "results/study.h"
 
-#include "results/baseline.h"
-#include "results/keys.h"
-#include "results/rounds.h"
+#include "results/identity.h"
+#include "results/speedups.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/rounds.h"
 
 struct study_storage {
     struct pool pool;

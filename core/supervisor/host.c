@@ -1,10 +1,10 @@
 #include "supervisor/host.h"
 
-#include "plan/quantity.h"
 #include "results/roof.h"
 #include "supervisor/signals.h"
-#include "supervisor/worker.h"
+#include "supervisor/worker_process.h"
 #include "util/json.h"
+#include "util/quantity.h"
 
 #include <time.h>
 

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_TUNER_COMPILE_QUEUE_H
 #define PERFLAB_TUNER_COMPILE_QUEUE_H
 
-#include "supervisor/worker.h"
+#include "supervisor/worker_process.h"
 #include "tuner/space.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_TUNER_TUNER_H
 #define PERFLAB_TUNER_TUNER_H
 
-#include "supervisor/run.h"
+#include "run/run.h"
 
 /* Searches, unless the case has a winner already, and stores the winner's record for `round`.
  * False if the run must stop. */

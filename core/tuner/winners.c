@@ -1,11 +1,11 @@
 /* The winners of a run, as an experiment file. */
 #include "tuner/tuner.h"
 
-#include "plan/document.h"
-#include "plan/words.h"
+#include "ini/document.h"
 #include "tuner/space.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/scan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,10 +1,17 @@
 libcore_a_SOURCES += \
+	core/util/arena.c core/util/arena.h \
 	core/util/clock.h \
 	core/util/files.c core/util/files.h \
 	core/util/json.h \
 	core/util/memory.c core/util/memory.h \
+	core/util/number_text.c core/util/number_text.h \
 	core/util/paths.c core/util/paths.h \
+	core/util/quantity.c core/util/quantity.h \
+	core/util/rounds.c core/util/rounds.h \
+	core/util/scan.c core/util/scan.h \
 	core/util/stats.c core/util/stats.h \
+	core/util/strbuf.c core/util/strbuf.h \
+	core/util/tally.c core/util/tally.h \
 	core/util/text.c core/util/text.h
 
 # Installed folders as seen from the binary's. Rewritten only when they change.
@@ -21,4 +28,4 @@ util/layout.h: Makefile
 	    echo '#define CUDA_LIBDIR "$(CUDA_LIBDIR)"'; \
 	} >$@.tmp && if cmp -s $@.tmp $@; then rm $@.tmp; else mv $@.tmp $@; fi
 
-UNIT_TESTS += tests/unit/test_stats
+UNIT_TESTS += tests/unit/test_rounds tests/unit/test_stats

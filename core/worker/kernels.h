@@ -2,7 +2,7 @@
 #ifndef PERFLAB_WORKER_KERNELS_H
 #define PERFLAB_WORKER_KERNELS_H
 
-#include "device/compiler.h"
+#include "worker/device/compiler.h"
 #include "worker/problem.h"
 
 /* Compiles a module's source for a compute capability, with the problem's values and tuning. */

@@ -1,19 +1,20 @@
 libworker_a_SOURCES += \
-	core/worker/audit.c \
 	core/worker/buffers.c core/worker/buffers.h \
-	core/worker/fence.c core/worker/fence.h \
-	core/worker/host.c \
+	core/worker/guarded.c core/worker/guarded.h \
 	core/worker/kernels.c core/worker/kernels.h \
-	core/worker/library.c core/worker/library.h \
-	core/worker/measure.c core/worker/requests.h \
+	core/worker/loader.c core/worker/loader.h \
 	core/worker/numbers.c core/worker/numbers.h \
 	core/worker/problem.c core/worker/problem.h \
 	core/worker/sampler.c core/worker/sampler.h \
+	core/worker/serve.h \
+	core/worker/serve_audit.c \
+	core/worker/serve_host.c \
+	core/worker/serve_measure.c \
 	core/worker/services.c core/worker/services.h \
 	core/worker/session.c core/worker/session.h \
 	core/worker/stopwatch.c core/worker/stopwatch.h \
-	core/worker/symptoms.c core/worker/symptoms.h \
+	core/worker/timing_warnings.c core/worker/timing_warnings.h \
 	core/worker/transfers.c \
-	core/worker/truth.c core/worker/truth.h
+	core/worker/verify.c core/worker/verify.h
 
 UNIT_TESTS += tests/unit/test_mirrors tests/unit/test_sampler

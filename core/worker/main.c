@@ -1,10 +1,10 @@
 /* perflab-worker [PLUGIN.so]: answers the supervisor's requests, one JSON line each way. */
-#include "device/threads.h"
-#include "supervisor/protocol.h"
+#include "protocol/wire.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "worker/device/threads.h"
 #include "worker/kernels.h"
-#include "worker/requests.h"
+#include "worker/serve.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "worker/problem.h"
 
-#include "device/threads.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "worker/buffers.h"
+#include "worker/device/threads.h"
 #include "worker/kernels.h"
 #include "worker/services.h"
 

@@ -3,8 +3,8 @@
 #define PERFLAB_WORKER_PROBLEM_H
 
 #include "results/results.h"
-#include "worker/fence.h"
-#include "worker/library.h"
+#include "worker/guarded.h"
+#include "worker/loader.h"
 
 struct buffer {
     perflab_buffer seen; /* by the plugin; first, so that one converts to the other */

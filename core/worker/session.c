@@ -1,11 +1,11 @@
 #include "worker/session.h"
 
-#include "device/compiler.h"
-#include "device/threads.h"
 #include "util/clock.h"
 #include "util/json.h"
+#include "worker/device/compiler.h"
+#include "worker/device/threads.h"
 #include "worker/services.h"
-#include "worker/truth.h"
+#include "worker/verify.h"
 
 struct problem_spec problem_spec_of(const json_t *request)
 {

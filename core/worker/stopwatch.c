@@ -1,9 +1,9 @@
 #include "worker/stopwatch.h"
 
-#include "device/energy.h"
-#include "device/threads.h"
 #include "util/clock.h"
-#include "worker/truth.h"
+#include "worker/device/energy.h"
+#include "worker/device/threads.h"
+#include "worker/verify.h"
 
 #include <math.h>
 #include <stdlib.h>

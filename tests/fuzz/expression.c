@@ -1,7 +1,7 @@
 /* `where`: a refusal has a message, and a condition and its opposite never both rule a case out. */
 #include "fuzz.h"
 
-#include "plan/expression.h"
+#include "ini/expression.h"
 
 static bool look_up(const void *context, const char *name, struct operand *value)
 {

@@ -1,7 +1,7 @@
 /* Numbers: what is read is finite, and a whole number reads alike as a real one. */
 #include "fuzz.h"
 
-#include "plan/quantity.h"
+#include "util/quantity.h"
 
 #include <math.h>
 

@@ -2,10 +2,10 @@
 
 #include "unit.h"
 
-#include "device/threads.h"
 #include "util/json.h"
 #include "util/memory.h"
-#include "worker/truth.h"
+#include "worker/device/threads.h"
+#include "worker/verify.h"
 
 struct rig {
     struct problem *problem;

@@ -1,9 +1,9 @@
 /* Limits as read from a made-up /proc and /sys. */
 #include "unit.h"
 
-#include "device/allowance.h"
 #include "util/files.h"
 #include "util/text.h"
+#include "worker/device/cgroup_limits.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 #include "unit.h"
 
-#include "ceilings/ceilings.h"
-#include "ceilings/cpu_kernels.h"
-#include "ceilings/gpu_kernels.h"
-#include "ceilings/roofs.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "worker/ceilings/best_rates.h"
+#include "worker/ceilings/ceilings.h"
+#include "worker/ceilings/cpu_kernels.h"
+#include "worker/ceilings/gpu_kernels.h"
 
 enum {
     FLOATS = 3 * TRAFFIC_GRAIN / sizeof(float),

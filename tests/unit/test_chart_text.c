@@ -3,11 +3,11 @@
 #include "unit.h"
 
 #include "chart/quote.h"
-#include "chart/strings.h"
 #include "chart/typeset.h"
 #include "report/html.h"
-#include "results/phrase.h"
 #include "util/files.h"
+#include "util/number_text.h"
+#include "util/strbuf.h"
 
 #include <spawn.h>
 #include <string.h>

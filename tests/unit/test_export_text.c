@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "present/escape.h"
-#include "results/phrase.h"
 #include "util/memory.h"
+#include "util/strbuf.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "seeded.h"
 #include "unit.h"
 
-#include "plan/expression.h"
+#include "ini/expression.h"
 #include "util/memory.h"
 
 #include <string.h>

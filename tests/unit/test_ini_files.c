@@ -2,8 +2,8 @@
 #include "planning.h"
 #include "seeded.h"
 
-#include "plan/bounds.h"
-#include "plan/words.h"
+#include "ini/bounds.h"
+#include "util/scan.h"
 
 #include <uchar.h>
 

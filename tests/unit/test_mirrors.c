@@ -2,9 +2,9 @@
  * and copied bytes. It tests the bookkeeping; the CUDA behind it needs the [gpu] tests. */
 #include "unit.h"
 
-#include "supervisor/worker.h"
+#include "supervisor/worker_process.h"
 #include "util/json.h"
-#include "worker/requests.h"
+#include "worker/serve.h"
 
 #define CALL_SECONDS 1e-5
 #define BYTE_SECONDS 1e-9

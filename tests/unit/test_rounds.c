@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "results/rounds.h"
+#include "util/rounds.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The stopping rules, on made-up samples and a clock that only they move. */
 #include "unit.h"
 
-#include "compare/pairs.h"
+#include "run/paired_rule.h"
 #include "worker/sampler.h"
 
 #include <stdlib.h>

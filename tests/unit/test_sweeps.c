@@ -1,7 +1,7 @@
 #include "planning.h"
 #include "seeded.h"
 
-#include "plan/quantity.h"
+#include "util/quantity.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,0 @@
-#ifndef PERFLAB_CATALOG_TABLE_CHECK_H
-#define PERFLAB_CATALOG_TABLE_CHECK_H
-
-#include "catalog/plugin_info.h"
-
-/* The first mistake in a plugin's names and tables, to be freed; NULL if there is none. */
-char *table_problem(const struct plugin_info *plugin);
-
-#endif

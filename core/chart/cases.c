@@ -1,0 +1,257 @@
+#include "chart/cases.h"
+
+#include "util/memory.h"
+#include "util/number_text.h"
+#include "util/strbuf.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void list_experiments(const struct sources *sources, struct tally *experiments)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        for (size_t j = 0; j < sources->studies[i]->part_count; j++)
+            tally_add(experiments, sources->studies[i]->parts[j].experiment->name);
+}
+
+struct field pick_field(const struct pick *pick, const char *name)
+{
+    const struct record *record = pick->outcome->record;
+    const struct field *own = record_field(record, name);
+    if (own)
+        return *own;
+    struct field field = {.name = name, .number = NAN, .is_set = true};
+    if (text_equal(name, "threads") && record->threads > 0) {
+        field.text = pick->threads;
+        field.number = record->threads;
+    } else if (text_equal(name, "cache")) {
+        field.text = record->cache;
+    } else if (text_equal(name, "variant")) {
+        field.text = record->variant;
+    } else if (text_equal(name, "experiment")) {
+        field.text = record->experiment;
+    } else if (text_equal(name, "plugin")) {
+        field.text = record->plugin;
+    }
+    return field;
+}
+
+static bool look_up(const void *pick, const char *name, struct operand *value)
+{
+    const struct field field = pick_field(pick, name);
+    *value = (struct operand){field.number, isnan(field.number) ? field.text : NULL};
+    return field.text != NULL;
+}
+
+void picks_add(struct picks *picks, const struct pick *pick)
+{
+    *APPEND(picks->items, picks->count) = pick;
+}
+
+/* Shards of one run may have landed on different hardware, and one line must not join them. */
+static void name_devices(const struct picks *picks, size_t first, struct pool *pool)
+{
+    struct tally devices[2] = {0};
+    for (size_t i = first; i < picks->count; i++) {
+        const struct record *record = picks->items[i]->outcome->record;
+        if (record->status == STATUS_OK)
+            tally_add(&devices[record->gpu], record_device_name(record));
+    }
+    for (size_t i = first; i < picks->count; i++) {
+        struct pick *pick = (struct pick *)picks->items[i];
+        if (devices[pick->outcome->record->gpu].names.count > 1)
+            pick->origin =
+                pooled_pair(pool, pick->folder, record_device_name(pick->outcome->record));
+    }
+    tally_free(&devices[0]);
+    tally_free(&devices[1]);
+}
+
+static void select_part(struct picks *picks, const struct study_part *part, const char *folder,
+                        const struct chart_spec *spec, struct pool *pool)
+{
+    for (size_t i = 0; i < part->outcome_count; i++) {
+        const struct record *record = part->outcomes[i].record;
+        if (spec->variants.count && !has_any_case(&spec->variants, record->variant))
+            continue;
+        struct pick *pick = pool_take(pool, 1, sizeof *pick);
+        *pick = (struct pick){
+            .outcome = &part->outcomes[i], .part = part, .folder = folder, .origin = folder};
+        snprintf(pick->threads, sizeof pick->threads, "%d", record->threads);
+        if (!spec->where || expression_allows(spec->where, look_up, pick))
+            picks_add(picks, pick);
+    }
+}
+
+struct picks select_cases(const struct sources *sources, const struct chart_spec *spec,
+                          struct pool *pool)
+{
+    struct picks picks = {0};
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct study *study = sources->studies[i];
+        const char *folder = sources->count > 1 ? study->results->label : "";
+        const size_t first = picks.count;
+        for (size_t j = 0; j < study->part_count; j++)
+            if (spec_takes_experiment(spec, study->parts[j].experiment->name))
+                select_part(&picks, &study->parts[j], folder, spec, pool);
+        name_devices(&picks, first, pool);
+    }
+    return picks;
+}
+
+struct picks picks_that_are_ok(const struct picks *picks)
+{
+    struct picks ok = {0};
+    for (size_t i = 0; i < picks->count; i++)
+        if (outcome_is_ok(picks->items[i]->outcome))
+            picks_add(&ok, picks->items[i]);
+    return ok;
+}
+
+void picks_free(struct picks *picks)
+{
+    free(picks->items);
+    *picks = (struct picks){0};
+}
+
+static const char *file_name(const char *path)
+{
+    return *path == '/' ? strrchr(path, '/') + 1 : path;
+}
+
+/* A value that nobody set is a default. It may follow another parameter, as m follows n, or be a
+ * search's winner; then it is no key of its own. */
+struct key describe_key(const struct picks *picks, const char *name)
+{
+    struct key key = {.name = name, .numeric = true, .with_defaults = true};
+    struct tally values = {0}, file_names = {0};
+    const char *usual = NULL;
+    for (size_t i = 0; i < picks->count; i++) {
+        const struct field field = pick_field(picks->items[i], name);
+        if (!field.text)
+            continue;
+        key.numeric &= !isnan(field.number);
+        if (field.is_set) {
+            tally_add(&values, field.text);
+        } else {
+            key.with_defaults &= !usual || text_equal(usual, field.text);
+            usual = field.text;
+        }
+    }
+    if (usual && key.with_defaults)
+        tally_add(&values, usual);
+    for (size_t i = 0; i < values.names.count && !key.numeric; i++)
+        tally_add(&file_names, file_name(values.names.items[i]));
+    key.distinct = values.names.count;
+    key.varies = key.distinct > 1 || !key.with_defaults;
+    key.whole_paths = file_names.names.count < key.distinct;
+    tally_free(&values);
+    tally_free(&file_names);
+    return key;
+}
+
+const struct key *keys_find(const struct keys *keys, const char *name)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (text_equal(keys->items[i].name, name))
+            return &keys->items[i];
+    return NULL;
+}
+
+static void add_key(struct keys *keys, const struct picks *picks, const char *name)
+{
+    enum {
+        MOST_KEYS = 200 /* more than a plugin may have, so only a damaged folder gets here */
+    };
+    if (!keys_find(keys, name) && keys->count < MOST_KEYS)
+        *APPEND(keys->items, keys->count) = describe_key(picks, name);
+}
+
+static void add_in_file_order(struct keys *keys, const struct picks *picks,
+                              const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->experiment->axis_count; i++) {
+        const struct names *names = &outcome->experiment->axes[i].keys;
+        for (size_t j = 0; j < names->count; j++) {
+            const struct field *field = record_field(outcome->record, names->items[j]);
+            if (field && field->is_set)
+                add_key(keys, picks, field->name);
+        }
+    }
+}
+
+struct keys find_keys(const struct picks *picks)
+{
+    struct keys keys = {0};
+    for (size_t i = 0; i < picks->count; i++) {
+        const struct record *record = picks->items[i]->outcome->record;
+        add_in_file_order(&keys, picks, picks->items[i]->outcome);
+        const struct fields *lists[] = {&record->params, &record->tuning};
+        for (size_t list = 0; list < COUNT_OF(lists); list++)
+            for (size_t j = 0; j < lists[list]->count; j++)
+                if (lists[list]->items[j].is_set)
+                    add_key(&keys, picks, lists[list]->items[j].name);
+    }
+    add_key(&keys, picks, "threads");
+    add_key(&keys, picks, "cache");
+    return keys;
+}
+
+void keys_free(struct keys *keys)
+{
+    free(keys->items);
+    *keys = (struct keys){0};
+}
+
+const char *key_text(const struct key *key, const struct pick *pick, struct pool *pool)
+{
+    const struct field field = pick_field(pick, key->name);
+    if (!field.text || !(field.is_set || key->with_defaults))
+        return "";
+    if (!isnan(field.number))
+        return pool_copy(pool, count_text(field.number).text);
+    return key->whole_paths ? field.text : file_name(field.text);
+}
+
+static bool speaks_for_itself(const struct key *key, const char *value)
+{
+    static const char *const vague[] = {"yes",   "no",  "on",   "off",  "true",
+                                        "false", "all", "none", "auto", "default"};
+    for (size_t i = 0; i < COUNT_OF(vague); i++)
+        if (text_equal(value, vague[i]))
+            return false;
+    return !key->numeric && strlen(value) > 1;
+}
+
+const char *key_phrase(const struct key *key, const struct pick *pick, struct pool *pool)
+{
+    const char *value = key_text(key, pick, pool);
+    if (!*value)
+        return value;
+    if (text_equal(key->name, "threads"))
+        return pooled(pool, "%s thread%s", value, plural(pick->outcome->record->threads));
+    if (text_equal(key->name, "cache"))
+        return pooled(pool, "%s cache", value);
+    return speaks_for_itself(key, value) ? value : pooled(pool, "%s = %s", key->name, value);
+}
+
+const char *keys_phrase(const struct keys *keys, const struct pick *pick, struct pool *pool)
+{
+    const char *phrase = "";
+    for (size_t i = 0; i < keys->count; i++)
+        phrase = pooled_pair(pool, phrase, key_phrase(&keys->items[i], pick, pool));
+    return phrase;
+}
+
+bool varied_together(const struct pick *pick, const char *first, const char *second)
+{
+    const struct outline_experiment *experiment = pick->outcome->experiment;
+    for (size_t i = 0; i < experiment->axis_count; i++) {
+        const struct names *keys = &experiment->axes[i].keys;
+        if (names_find(keys, first) >= 0 && names_find(keys, second) >= 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,370 @@
+#include "chart/gnuplot_script.h"
+
+#include "chart/quote.h"
+#include "util/memory.h"
+#include "util/number_text.h"
+#include "util/strbuf.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_MARKERS = 64 /* on a line */
+};
+
+struct writer {
+    struct phrase *to;
+    const struct figure *figure;
+    const struct page *page;
+    struct pool pool;
+    size_t plots; /* the parts of the plot command so far */
+};
+
+static const char HELPERS[] =
+    "# Places are in points from the left and top edges; sizes follow the style.\n"
+    "across(x) = x / (72.0 * width)\n"
+    "down(y) = 1 - y / (72.0 * height)\n"
+    "cycle(list, i) = word(list, (i - 1) % words(list) + 1)\n"
+    "colour(look) = look ? cycle(colours, look) : neutral_colour\n"
+    "marker(look, variation) = cycle(markers, look + (look == 0) + variation / 2) - variation % 2\n"
+    "\n"
+    "# Text is plain. For LaTeX it is escaped and given its size.\n"
+    "tex_char(c) = strstrt('#$%&_{}', c) ? '\\'.c : c eq '\\' ? '\\textbackslash{}' : \\\n"
+    "    c eq '^' ? '\\textasciicircum{}' : c eq '~' ? '\\textasciitilde{}' : \\\n"
+    "    c eq '<' ? '\\textless{}' : c eq '>' ? '\\textgreater{}' : c eq '|' ? '\\textbar{}' : \\\n"
+    "    strstrt(\"-[]!?\", c) ? '{'.c.'}' : c\n"
+    "tex(s) = strlen(s) > 1 ? tex(s[1:strlen(s) / 2]).tex(s[strlen(s) / 2 + 1:*]) : \\\n"
+    "    s eq '' ? s : tex_char(s)\n"
+    "plain(s) = format eq 'tex' ? '\\mbox{'.tex(s).'}' : s\n"
+    "bold(s) = format eq 'tex' ? '\\textbf{'.tex(s).'}' : s\n"
+    "power(n) = sprintf(format eq 'tex' ? '10\\textsuperscript{%d}' : '10^{%d}', n)\n"
+    "regular_font = sprintf('%s,%g', font_name, font_size)\n"
+    "heading_font = sprintf('%s Bold,%g', font_name, font_size)\n"
+    "title_font = sprintf('%s Bold,%g', font_name, 1.125 * font_size)\n\n";
+
+/* The factors make a line width of 1 one point, and so for markers and dashes, in every format. */
+static const char TERMINALS[] =
+    "    marker_unit = 1 / 6.0\n"
+    "    file = name.'.'.format\n"
+    "    if (format eq 'pdf') {\n"
+    "        set terminal pdfcairo size width, height font regular_font fontscale 0.75 \\\n"
+    "            linewidth 2 dashlength 3\n"
+    "    }\n"
+    "    if (format eq 'png') {\n"
+    "        set terminal pngcairo size width * dpi, height * dpi font regular_font \\\n"
+    "            fontscale dpi / 96.0 linewidth dpi / 72.0 pointscale dpi / 72.0 dashlength 3\n"
+    "    }\n"
+    "    if (format eq 'svg') {\n"
+    "        set terminal svg size width * 96, height * 96 font regular_font \\\n"
+    "            fontscale 4 / 3.0 linewidth 4 / 3.0 dashlength 1.5 background 'white'\n"
+    "        marker_unit = 1 / 4.5\n"
+    "    }\n"
+    "    if (format eq 'tex') {\n"
+    "        set terminal cairolatex pdf size width, height font regular_font fontscale 0.75 \\\n"
+    "            linewidth 4 dashlength 3 colortext \\\n"
+    "            header sprintf('%s\\fontsize{%g}{%g}\\selectfont\\frenchspacing', \\\n"
+    "                tex_font, font_size, font_size)\n"
+    "        file = name.'-latex.tex'\n"
+    "    }\n"
+    "    set output file\n"
+    "    set pointsize marker_size * marker_unit\n\n";
+
+static const char *quoted(struct writer *writer, const char *text)
+{
+    return pooled_from(&writer->pool, quote_for_gnuplot(text));
+}
+
+static void write_number(struct phrase *to, double value, char after)
+{
+    if (isfinite(value))
+        phrase_format(to, "%.7g%c", value, after);
+    else
+        phrase_format(to, "NaN%c", after);
+}
+
+static bool has_intervals(const struct series *series)
+{
+    for (size_t i = 0; i < series->point_count; i++)
+        if (series->points[i].low <= series->points[i].high)
+            return true;
+    return false;
+}
+
+static void write_series_data(struct writer *writer, size_t index)
+{
+    const struct series *series = &writer->figure->series[index];
+    struct phrase *to = writer->to;
+    phrase_format(to, "# %s\n$series%zu << END\n", quoted(writer, series->label), index + 1);
+    for (size_t i = 0; i < series->point_count; i++) {
+        const struct point *point = &series->points[i];
+        const bool level = series->mark == MARK_LEVEL;
+        for (int end = 0; end <= level; end++) {
+            write_number(to,
+                         !level ? point->x
+                         : end  ? writer->page->x.max
+                                : writer->page->x.min,
+                         ' ');
+            write_number(to, point->y, ' ');
+            write_number(to, point->low, ' ');
+            write_number(to, point->high, '\n');
+        }
+        if (level)
+            phrase_add(to, "\n");
+    }
+    phrase_add(to, "END\n");
+}
+
+static const char *const GUIDE_NAMES[] = {"roof", "lesser_roof", "ridge", "reference"};
+
+static bool has_guides(const struct figure *figure, enum guide_role role)
+{
+    for (size_t i = 0; i < figure->guide_count; i++)
+        if (figure->guides[i].role == role)
+            return true;
+    return false;
+}
+
+static void write_guide_data(struct writer *writer, enum guide_role role)
+{
+    phrase_format(writer->to, "$%ss << END\n", GUIDE_NAMES[role]);
+    for (size_t i = 0; i < writer->figure->guide_count; i++) {
+        const struct guide *guide = &writer->figure->guides[i];
+        if (guide->role != role)
+            continue;
+        if (guide->in_caption)
+            phrase_format(writer->to, "# %s\n", quoted(writer, guide->in_caption));
+        phrase_format(writer->to, "%.7g %.7g\n%.7g %.7g\n\n", guide->x1, guide->y1, guide->x2,
+                      guide->y2);
+    }
+    phrase_add(writer->to, "END\n");
+}
+
+static void write_data(struct writer *writer)
+{
+    const struct figure *figure = writer->figure;
+    struct phrase *to = writer->to;
+    if (figure->series_count)
+        phrase_format(to, "# The data: %s, and the two ends of the interval.\n",
+                      figure->sideways ? "value, row" : "x, y");
+    for (size_t i = 0; i < figure->series_count; i++)
+        write_series_data(writer, i);
+    for (enum guide_role role = 0; role < COUNT_OF(GUIDE_NAMES); role++)
+        if (has_guides(figure, role))
+            write_guide_data(writer, role);
+    if (!figure->cell_count)
+        return;
+    phrase_add(to, "# The data: column, row, percentage, and 1 for the winner.\n$cells << END\n");
+    for (size_t i = 0; i < figure->cell_count; i++) {
+        const struct cell *cell = &figure->cells[i];
+        phrase_format(to, "%g %g ", cell->x, cell->y);
+        write_number(to, cell->share, ' ');
+        phrase_format(to, "%d # %s\n", cell->outlined, quoted(writer, cell->text));
+    }
+    phrase_add(to, "END\n");
+}
+
+static void write_axis(struct phrase *to, char name, const struct axis *axis,
+                       const struct ticks *ticks, bool reversed)
+{
+    if (axis->log)
+        phrase_format(to, "    set logscale %c\n", name);
+    phrase_format(to, "    set %crange [%.9g:%.9g]\n", name, reversed ? axis->max : axis->min,
+                  reversed ? axis->min : axis->max);
+    if (ticks->count == 0) {
+        phrase_format(to, "    unset %ctics\n", name);
+        return;
+    }
+    size_t line = to->length;
+    phrase_format(to, "    set %ctics (", name);
+    for (size_t i = 0; i < ticks->count; i++) {
+        const struct tick *tick = &ticks->items[i];
+        if (to->length - line > 80) {
+            line = to->length;
+            phrase_add(to, "\\\n        ");
+        }
+        if (tick->is_power)
+            phrase_format(to, "power(%s) %.9g", tick->text, tick->value);
+        else
+            phrase_format(to, "\"%s\" %.9g%s", tick->text, tick->value, *tick->text ? "" : " 1");
+        phrase_add(to, i + 1 < ticks->count ? ", " : ")\n");
+    }
+}
+
+static void write_frame(const struct writer *writer)
+{
+    const struct page *page = writer->page;
+    struct phrase *to = writer->to;
+    phrase_format(to, "    set lmargin at screen across(%.2f)\n", page->left);
+    phrase_format(to, "    set rmargin at screen 1 - across(%.2f)\n", page->width - page->right);
+    phrase_format(to, "    set tmargin at screen down(%.2f)\n", page->top);
+    phrase_format(to, "    set bmargin at screen 1 - down(%.2f)\n", page->height - page->bottom);
+    write_axis(to, 'x', &page->x, &page->x_ticks, false);
+    write_axis(to, 'y', &page->y, &page->y_ticks, writer->figure->sideways);
+    if (writer->figure->cell_count)
+        phrase_format(to,
+                      "    set cbrange [%g:100]\n"
+                      "    set cbtics %d\n"
+                      "    set colorbox vertical user origin across(%.2f), down(%.2f) \\\n"
+                      "        size across(%.2f), 1 - down(%.2f)\n",
+                      writer->figure->least_share,
+                      writer->figure->least_share < 50   ? 25
+                      : writer->figure->least_share < 75 ? 10
+                                                         : 5,
+                      page->right + 0.5 * page->font_size, page->bottom, 0.7 * page->font_size,
+                      page->bottom - page->top);
+}
+
+static void write_texts(struct writer *writer)
+{
+    static const char *const alignments[] = {"left", "center", "right"};
+    static const char *const roles[] = {
+        [TEXT_TITLE] = " font title_font",         [TEXT_PLAIN] = "",
+        [TEXT_HEADING] = " font heading_font",     [TEXT_FAINT] = " textcolor rgb faint_colour",
+        [TEXT_ON_DARK] = " textcolor rgb 'white'",
+    };
+    for (size_t i = 0; i < writer->page->text_count; i++) {
+        const struct placed_text *text = &writer->page->texts[i];
+        const bool bold = text->role == TEXT_TITLE || text->role == TEXT_HEADING;
+        phrase_format(writer->to,
+                      "    set label %zu %s(%s) \\\n"
+                      "        at screen across(%.2f), down(%.2f) %s front noenhanced%s",
+                      i + 1, bold ? "bold" : "plain", quoted(writer, text->text), text->at.x,
+                      text->at.y, alignments[text->alignment], roles[text->role]);
+        if (fabs(text->degrees) >= 0.5)
+            phrase_format(writer->to, " rotate by %.0f", text->degrees);
+        phrase_add(writer->to, "\n");
+    }
+}
+
+static void add_plot(struct writer *writer, const char *format, ...) PRINTF_LIKE(2);
+static void add_plot(struct writer *writer, const char *format, ...)
+{
+    phrase_add(writer->to, writer->plots++ ? ", \\\n        " : "\n    plot \\\n        ");
+    va_list arguments;
+    va_start(arguments, format);
+    phrase_add(writer->to, pooled_from(&writer->pool, vformat_text(format, arguments)));
+    va_end(arguments);
+}
+
+static const char *drawn_as(struct writer *writer, struct look look, enum mark mark)
+{
+    const char *colour = pooled(&writer->pool, "lc rgb colour(%d)", look.number);
+    const char *line = pooled(&writer->pool, "lw line_width dt %d", look.variation % 5 + 1);
+    const char *marker = pooled(&writer->pool, "pt marker(%d, %d)", look.number, look.variation);
+    switch (mark) {
+    case MARK_LINE:
+        return pooled(&writer->pool, "linespoints %s %s %s", colour, line, marker);
+    case MARK_POINTS:
+        return pooled(&writer->pool, "points %s lw line_width %s", colour, marker);
+    case MARK_DOTS:
+        return pooled(&writer->pool,
+                      "points %s lw thin_width %s ps 0.5 * marker_size * marker_unit", colour,
+                      marker);
+    case MARK_LEVEL:
+        return pooled(&writer->pool, "lines %s %s", colour, line);
+    default:
+        return pooled(&writer->pool, "boxxyerror %s lw thin_width fs solid %g border", colour,
+                      look.variation % 2 ? 0.3 : 1);
+    }
+}
+
+/* Markers and whiskers would merge into a smear, and cost most of the time to draw. */
+static bool is_dense(const struct series *series)
+{
+    return series->mark == MARK_LINE && series->point_count > MOST_MARKERS;
+}
+
+static void plot_intervals(struct writer *writer, size_t index, const char *colour)
+{
+    const struct series *series = &writer->figure->series[index];
+    if (!has_intervals(series) || series->mark == MARK_LEVEL)
+        return;
+    /* gnuplot would draw an absent bound at the edge of the chart, so x goes missing with it. */
+    const char *x = "($3 > 0 ? $1 : NaN)";
+    if (is_dense(series))
+        add_plot(writer,
+                 "$series%zu using %s:3:4 with filledcurves \\\n"
+                 "            lc rgb %s fs transparent solid 0.25 noborder notitle",
+                 index + 1, x, colour);
+    else
+        add_plot(writer,
+                 "$series%zu using %s:2:3:4 with %cerrorbars \\\n"
+                 "            lc rgb %s lw thin_width pt -1 notitle",
+                 index + 1, x, writer->figure->sideways ? 'x' : 'y', colour);
+}
+
+/* Intervals go under markers, and over bars. */
+static void plot_series(struct writer *writer, size_t index)
+{
+    const struct series *series = &writer->figure->series[index];
+    const char *style = drawn_as(writer, series->look, series->mark);
+    if (series->mark == MARK_BARS) {
+        add_plot(writer,
+                 "$series%zu using 1:2:(%.7g):1:($2 - 0.36):($2 + 0.36) \\\n"
+                 "            with %s notitle",
+                 index + 1, writer->figure->bar_base, style);
+        plot_intervals(writer, index, "'black'");
+    } else {
+        plot_intervals(writer, index, pooled(&writer->pool, "colour(%d)", series->look.number));
+        add_plot(writer, "$series%zu using 1:2 with %s%s notitle", index + 1, style,
+                 is_dense(series) ? " pointnumber 12" : "");
+    }
+}
+
+static void plot_cells(struct writer *writer)
+{
+    add_plot(writer, "$cells using 1:2:(0.5):(0.5):3 with boxxyerror \\\n"
+                     "            lc palette lw thin_width fs solid 1 border rgb 'white' notitle");
+    add_plot(writer, "$cells using 1:($4 > 0 ? $2 : NaN):(0.5):(0.5) with boxxyerror \\\n"
+                     "            lc rgb winner_colour lw 1.5 * line_width fs empty notitle");
+}
+
+static void write_plot(struct writer *writer)
+{
+    const struct figure *figure = writer->figure;
+    for (enum guide_role role = 0; role < COUNT_OF(GUIDE_NAMES); role++)
+        if (has_guides(figure, role))
+            add_plot(writer, "$%ss with lines linestyle %s_line notitle", GUIDE_NAMES[role],
+                     GUIDE_NAMES[role]);
+    for (size_t i = 0; i < figure->series_count; i++)
+        plot_series(writer, i);
+    if (figure->cell_count)
+        plot_cells(writer);
+    for (size_t i = 0; i < figure->legend_count; i++) {
+        const struct placed_text *text = &writer->page->legend[i];
+        add_plot(
+            writer,
+            "keyentry with %s \\\n            title plain(%s) at screen across(%.2f), down(%.2f)",
+            drawn_as(writer, figure->legend[i].look, figure->legend[i].mark),
+            quoted(writer, text->text), text->at.x, text->at.y);
+    }
+    phrase_add(writer->to, "\n    unset output\n");
+}
+
+char *script_text(const struct figure *figure, const struct page *page, const struct style *style,
+                  const char *stem, const char *formats)
+{
+    struct phrase script = {0};
+    struct writer writer = {.to = &script, .figure = figure, .page = page};
+    struct phrase *to = &script;
+    phrase_format(to,
+                  "# A chart by perflab. `gnuplot FILE` draws it into the current folder, and\n"
+                  "# `gnuplot -e \"formats = 'tex'\" FILE` chooses among pdf, svg, png and tex.\n"
+                  "# perflab writes this file anew each time, so edit a copy.\n"
+                  "reset\n"
+                  "set encoding utf8\n"
+                  "name = %s\n"
+                  "if (!exists('formats')) { formats = '%s' }\n\n",
+                  quoted(&writer, stem), formats);
+    write_data(&writer);
+    phrase_format(
+        to, "\n%s# The size that this chart was laid out for.\nwidth = %.4f\nheight = %.4f\n\n",
+        style->code, page->width / 72, page->height / 72);
+    phrase_format(to, "%sdo for [format in formats] {\n%s", HELPERS, TERMINALS);
+    write_frame(&writer);
+    write_texts(&writer);
+    write_plot(&writer);
+    phrase_add(to, "}\n");
+    pool_free(&writer.pool);
+    return phrase_take(&script);
+}

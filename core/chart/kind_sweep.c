@@ -1,0 +1,216 @@
+#include "chart/kind_sweep.h"
+
+#include "util/memory.h"
+#include "util/number_text.h"
+
+#include <math.h>
+
+static void add_line(const struct sweep *sweep, const struct track *track, bool transfers)
+{
+    struct figure *figure = sweep->subject->figure;
+    const struct roles *roles = &sweep->subject->roles;
+    struct series *series = NULL;
+    for (size_t i = 0; i < track->picks.count; i++) {
+        const struct pick *pick = track->picks.items[i];
+        const struct interval y = measure_of(sweep->measure, pick->outcome, transfers);
+        if (isnan(y.median))
+            continue;
+        if (!series)
+            series = figure_add_series(
+                figure, pooled_pair(&figure->pool, track->label, transfers ? "with transfers" : ""),
+                (struct look){track->look.number, track->look.variation + transfers},
+                track_mark(track, MARK_LINE));
+        series_append(series, (struct point){x_of(pick, roles), y.median, y.low, y.high});
+    }
+}
+
+void add_transfers_legend(struct figure *figure, enum mark mark)
+{
+    figure_add_legend(figure, "device alone", (struct look){NEUTRAL_LOOK, 0}, mark);
+    figure_add_legend(figure, "with transfers", (struct look){NEUTRAL_LOOK, 1}, mark);
+}
+
+/* Whether the values grow by factors rather than by steps. */
+static bool looks_geometric(const struct figure *figure)
+{
+    const struct axis *x = &figure->x;
+    size_t low = 0;
+    for (size_t i = 0; i < figure->series_count; i++)
+        for (size_t j = 0; j < figure->series[i].point_count; j++)
+            low += figure->series[i].points[j].x < x->least + (x->most - x->least) / 3;
+    const bool uneven = axis_spread(x) >= 8 && 2 * low > x->seen;
+    return x->least > 0 && (uneven || (!x->not_binary && axis_spread(x) > 1));
+}
+
+/* In a study of thread scaling, the baselines' thread count; otherwise 0. */
+static double scaling_base(const struct sweep *sweep)
+{
+    const struct picks *drawn = &sweep->subject->drawn;
+    if (sweep->measure != MEASURE_SPEEDUP || !keys_find(&sweep->subject->roles.x, "threads"))
+        return 0;
+    const int threads = drawn->items[0]->outcome->baseline->record->threads;
+    for (size_t i = 0; i < drawn->count; i++) {
+        const struct outcome *outcome = drawn->items[i]->outcome;
+        if (outcome->baseline->record->threads != threads ||
+            !text_equal(outcome->baseline->record->variant, outcome->record->variant))
+            return 0;
+    }
+    return threads;
+}
+
+static void add_ideal_line(struct figure *figure, double threads)
+{
+    const double from = fmax(threads, fmax(figure->x.min, figure->y.min * threads));
+    const double to = fmin(figure->x.max, figure->y.max * threads);
+    if (from < to)
+        *APPEND(figure->guides, figure->guide_count) =
+            (struct guide){GUIDE_LESSER_ROOF,
+                           from,
+                           from / threads,
+                           to,
+                           to / threads,
+                           "ideal",
+                           "The dashed diagonal is ideal scaling.",
+                           NULL};
+}
+
+static void add_lines(const struct sweep *sweep)
+{
+    struct figure *figure = sweep->subject->figure;
+    const struct roles *roles = &sweep->subject->roles;
+    for (size_t i = 0; i < sweep->tracks.count; i++) {
+        add_line(sweep, &sweep->tracks.items[i], false);
+        if (sweep->transfers)
+            add_line(sweep, &sweep->tracks.items[i], true);
+    }
+    add_track_legend(figure, &sweep->tracks, MARK_LINE);
+    if (sweep->transfers)
+        add_transfers_legend(figure, MARK_LINE);
+    figure_measure_series(figure);
+    figure->x.label = roles->x.items[0].name;
+    figure->x.unit = AXIS_COUNT;
+    figure->x.log = looks_geometric(figure);
+    if (sweep->measure != MEASURE_ROOF)
+        choose_measure_scale(&figure->y);
+    const double threads = scaling_base(sweep);
+    if (threads) {
+        figure->y.log = figure->x.log;
+        axis_include(&figure->y, figure->x.most / threads);
+    }
+    fit_axes(sweep->subject);
+    if (threads && figure->x.log == figure->y.log)
+        add_ideal_line(figure, threads);
+}
+
+static void add_unity_line(struct figure *figure)
+{
+    const bool upright = figure->sideways;
+    *APPEND(figure->guides, figure->guide_count) =
+        (struct guide){.role = GUIDE_REFERENCE,
+                       .x1 = upright ? 1 : figure->x.min,
+                       .y1 = upright ? figure->y.min : 1,
+                       .x2 = upright ? 1 : figure->x.max,
+                       .y2 = upright ? figure->y.max : 1};
+}
+
+static const char *name_baseline(struct subject *subject)
+{
+    struct pool *pool = &subject->figure->pool;
+    struct tally baselines = {0};
+    bool fastest = true;
+    for (size_t i = 0; i < subject->drawn.count; i++) {
+        const struct outcome *outcome = subject->drawn.items[i]->outcome;
+        tally_add(&baselines, pooled_from(pool, outcome_baseline_label(outcome)));
+        fastest &= !outcome->experiment->baseline.variant;
+    }
+    const char *name = pooled_list(pool, &baselines.names, 1);
+    if (baselines.names.count > 1) {
+        name = fastest ? "the fastest CPU variant" : "the baseline";
+        struct names first = {baselines.names.items, (size_t)fmin(baselines.names.count, 6)};
+        figure_note(subject->figure, "Baselines: %s%s.",
+                    pooled_from(pool, names_join(&first, "; ")),
+                    first.count < baselines.names.count ? "; and more" : "");
+    }
+    tally_free(&baselines);
+    return name;
+}
+
+/* A line of nothing but baselines would only hide the 1x line. */
+static void drop_baselines(struct tracks *tracks)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tracks->count; i++) {
+        struct track *track = &tracks->items[i];
+        bool compared = false;
+        for (size_t j = 0; j < track->picks.count; j++)
+            compared |= track->picks.items[j]->outcome->baseline != track->picks.items[j]->outcome;
+        if (compared)
+            tracks->items[kept++] = *track;
+        else
+            picks_free(&track->picks);
+    }
+    tracks->count = kept;
+}
+
+static bool shows_transfers(const struct subject *subject, enum measure measure)
+{
+    const enum answer wanted = subject->spec->transfers;
+    if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && measure != MEASURE_SPEEDUP))
+        return false;
+    for (size_t i = 0; i < subject->drawn.count; i++)
+        if (!isnan(measure_of(measure, subject->drawn.items[i]->outcome, true).median))
+            return true;
+    return false;
+}
+
+static void note_timing(const struct sweep *sweep)
+{
+    const struct picks *drawn = &sweep->subject->drawn;
+    bool gpu = false;
+    for (size_t i = 0; i < drawn->count; i++)
+        gpu |= drawn->items[i]->outcome->record->gpu;
+    if (gpu && !sweep->transfers)
+        figure_note(sweep->subject->figure, "GPU times leave out transfers.");
+    if (sweep->measure != MEASURE_ENERGY)
+        note_intervals(sweep->subject);
+}
+
+static enum measure measure_for(const struct subject *subject)
+{
+    const struct chart_spec *spec = subject->spec;
+    if (spec->kind != CHART_THROUGHPUT)
+        return spec->kind == CHART_SPEEDUP ? MEASURE_SPEEDUP : MEASURE_TIME;
+    return spec->y == MEASURE_AUTO ? natural_rate(&subject->drawn) : spec->y;
+}
+
+const char *build_sweep(struct subject *subject)
+{
+    struct figure *figure = subject->figure;
+    struct sweep sweep = {.subject = subject, .measure = measure_for(subject)};
+    const bool speedup = sweep.measure == MEASURE_SPEEDUP;
+    figure->sideways = !subject->roles.numeric;
+    struct axis *measured = figure->sideways ? &figure->x : &figure->y;
+    const char *problem = take_measure(subject, sweep.measure, measured);
+    if (problem)
+        return problem;
+    if (speedup && !has_comparison(&subject->drawn))
+        return "only the baseline gave results";
+    sweep.transfers = shows_transfers(subject, sweep.measure);
+    sweep.tracks = find_tracks(subject, sweep.transfers ? 2 : 1);
+    note_conditions(subject);
+    if (speedup) {
+        measured->label = pooled(&figure->pool, "Speed-up over %s", name_baseline(subject));
+        axis_include(measured, 1);
+    }
+    if (speedup && subject->roles.x.count)
+        drop_baselines(&sweep.tracks);
+    if (figure->sideways)
+        add_rows(&sweep);
+    else
+        add_lines(&sweep);
+    if (speedup)
+        add_unity_line(figure);
+    note_timing(&sweep);
+    tracks_free(&sweep.tracks);
+    return NULL;
+}

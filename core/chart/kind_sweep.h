@@ -1,0 +1,21 @@
+/* Speed-up, throughput and time: one measure of each case, as lines or as rows of bars. */
+#ifndef PERFLAB_CHART_KIND_SWEEP_H
+#define PERFLAB_CHART_KIND_SWEEP_H
+
+#include "chart/metric.h"
+#include "chart/tracks.h"
+
+struct sweep {
+    struct subject *subject;
+    enum measure measure;
+    bool transfers; /* each GPU series has a twin that includes them */
+    struct tracks tracks;
+};
+
+/* For a chart whose x is no number. */
+void add_rows(const struct sweep *sweep);
+
+/* The two grey entries that explain the twins. */
+void add_transfers_legend(struct figure *figure, enum mark mark);
+
+#endif

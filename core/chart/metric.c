@@ -1,0 +1,140 @@
+#include "chart/metric.h"
+
+#include "present/varying_keys.h"
+#include "util/number_text.h"
+
+#include <math.h>
+
+static struct interval per_second(double work, struct interval seconds)
+{
+    return (struct interval){work / seconds.median, work / seconds.high, work / seconds.low};
+}
+
+static struct interval unchecked_measure(enum measure measure, const struct outcome *outcome,
+                                         bool with_transfers)
+{
+    const struct record *record = outcome->record;
+    const struct interval seconds = with_transfers ? outcome->with_transfers : outcome->seconds;
+    switch (measure) {
+    case MEASURE_FLOPS:
+        return per_second(record->flops / 1e9, seconds);
+    case MEASURE_BYTES:
+        return per_second(record->work.bytes / 1e9, seconds);
+    case MEASURE_ITEMS:
+        return per_second(record->items, seconds);
+    case MEASURE_ROOF:
+        return per_second(100 * outcome->roof.share * outcome->seconds.median, seconds);
+    case MEASURE_ENERGY:
+        return (struct interval){with_transfers ? NAN : record->work_per_joule / 1e9, NAN, NAN};
+    case MEASURE_SPEEDUP:
+        return with_transfers ? outcome->speedup_with_transfers : outcome->speedup;
+    default:
+        return seconds;
+    }
+}
+
+struct interval measure_of(enum measure measure, const struct outcome *outcome, bool with_transfers)
+{
+    const struct interval value = unchecked_measure(measure, outcome, with_transfers);
+    if (!(value.median > 0 && is_drawable(value.median)))
+        return (struct interval){NAN, NAN, NAN};
+    if (!(value.low > 0 && value.low <= value.high && is_drawable(value.low) &&
+          is_drawable(value.high)))
+        return (struct interval){value.median, NAN, NAN};
+    return value;
+}
+
+/* Flops where the table gives them, unless memory limits every case. */
+enum measure natural_rate(const struct picks *picks)
+{
+    bool flops = true, bytes = true, items = true, memory_bound = true;
+    for (size_t i = 0; i < picks->count; i++) {
+        const struct pick *pick = picks->items[i];
+        if (i == 0 || pick->part != picks->items[i - 1]->part) {
+            struct layout layout = layout_of(pick->part);
+            flops &= layout.rate == RATE_FLOPS;
+            layout_free(&layout);
+        }
+        bytes &= pick->outcome->record->work.bytes > 0;
+        items &= pick->outcome->record->items > 0;
+        memory_bound &= pick->outcome->roof.memory_bound;
+    }
+    if (bytes && memory_bound)
+        return MEASURE_BYTES;
+    return flops ? MEASURE_FLOPS : items ? MEASURE_ITEMS : bytes ? MEASURE_BYTES : MEASURE_TIME;
+}
+
+bool has_comparison(const struct picks *ok)
+{
+    for (size_t i = 0; i < ok->count; i++)
+        if (outcome_is_compared(ok->items[i]->outcome))
+            return true;
+    return false;
+}
+
+static bool has_measure(const struct pick *pick, const void *measure)
+{
+    return !isnan(measure_of(*(const enum measure *)measure, pick->outcome, false).median);
+}
+
+static const char *item_name(const struct picks *picks)
+{
+    const char *name = picks->items[0]->outcome->record->item_name;
+    for (size_t i = 1; i < picks->count; i++)
+        if (!text_equal(name, picks->items[i]->outcome->record->item_name))
+            return "items";
+    return *name ? name : "items";
+}
+
+static const char *energy_label(const struct picks *picks, struct pool *pool)
+{
+    size_t with_flops = 0;
+    for (size_t i = 0; i < picks->count; i++)
+        with_flops += picks->items[i]->outcome->record->flops > 0;
+    if (with_flops == picks->count)
+        return "Efficiency (GFLOP/J)";
+    return pooled(pool, "Efficiency (billion %s%s/J)", with_flops ? "FLOP or " : "",
+                  item_name(picks));
+}
+
+const char *take_measure(struct subject *subject, enum measure measure, struct axis *axis)
+{
+    static const struct {
+        const char *label, *lack;
+        enum axis_unit unit;
+    } measures[] = {
+        [MEASURE_FLOPS] = {"Performance (GFLOP/s)", "a count of flops", AXIS_PLAIN},
+        [MEASURE_BYTES] = {"Bandwidth (GB/s)", "a count of bytes", AXIS_PLAIN},
+        [MEASURE_ITEMS] = {NULL, "a count of items", AXIS_RATE},
+        [MEASURE_ROOF] = {"Share of the roof (%)", "a measured roof", AXIS_PLAIN},
+        [MEASURE_ENERGY] = {NULL, "measured energy", AXIS_PLAIN},
+        [MEASURE_TIME] = {"Time per call", "a time", AXIS_SECONDS},
+        [MEASURE_SPEEDUP] = {"Speed-up", "a baseline", AXIS_TIMES},
+    };
+    struct pool *pool = &subject->figure->pool;
+    const char *lack = measures[measure].lack;
+    if (!keep_cases(subject, has_measure, &measure, pooled(pool, "without %s", lack)))
+        return pooled(pool, "no case has %s", lack);
+    axis->label = measures[measure].label;
+    if (measure == MEASURE_ITEMS)
+        axis->label = pooled(pool, "Throughput (%s/s)", item_name(&subject->drawn));
+    if (measure == MEASURE_ENERGY)
+        axis->label = energy_label(&subject->drawn, pool);
+    axis->unit = measures[measure].unit;
+    axis->from_zero = true;
+    return NULL;
+}
+
+void choose_measure_scale(struct axis *axis)
+{
+    axis->log = axis_spread(axis) > 20;
+}
+
+const char *measure_text(const struct axis *axis, double value, struct pool *pool)
+{
+    if (axis->unit == AXIS_SECONDS)
+        return pool_copy(pool, seconds_text(value).text);
+    if (axis->unit == AXIS_RATE)
+        return pool_copy(pool, si_text(value, "").text);
+    return pooled(pool, "%s%s", rounded_text(value).text, axis->unit == AXIS_TIMES ? "×" : "");
+}

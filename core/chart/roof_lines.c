@@ -1,0 +1,255 @@
+#include "chart/roof_lines.h"
+
+#include "util/json.h"
+#include "util/memory.h"
+#include "util/number_text.h"
+#include "util/strbuf.h"
+
+#include <string.h>
+
+enum {
+    MOST_DEVICES = 8,
+    MOST_ROOFS = 12 /* of either direction, on one device */
+};
+
+struct limit {
+    const char *name;
+    double billions; /* of bytes or operations a second */
+    bool used;
+};
+
+/* One device with one thread count, in one folder. */
+struct device_roofs {
+    const char *name;
+    const json_t *ceiling;
+    const struct pick *pick;
+    struct names units;
+    bool cached; /* some case ran faster than main memory could feed it */
+    double memory;
+    struct limit flat[MOST_ROOFS], caches[MOST_ROOFS];
+    size_t flat_count, cache_count;
+};
+
+struct devices {
+    struct device_roofs items[MOST_DEVICES];
+    size_t count;
+};
+
+static double billions_of(const json_t *object, const char *key)
+{
+    const double rate = get_number(object, key);
+    return rate >= 1 && rate < 1e30 ? rate / 1e9 : NAN;
+}
+
+static bool same_device(const struct pick *a, const struct pick *b)
+{
+    const struct record *first = a->outcome->record, *second = b->outcome->record;
+    return text_equal(a->origin, b->origin) && first->gpu == second->gpu &&
+           first->threads == second->threads;
+}
+
+static void add_case(struct devices *devices, const struct pick *pick)
+{
+    const struct outcome *outcome = pick->outcome;
+    struct device_roofs *device = devices->items;
+    while (device < devices->items + devices->count && !same_device(device->pick, pick))
+        device++;
+    if (device == devices->items + MOST_DEVICES)
+        return;
+    if (device == devices->items + devices->count) {
+        *device = (struct device_roofs){.pick = pick};
+        devices->count++;
+    }
+    /* Each start of a run measures its own ceilings. The highest is the nearest to the truth. */
+    const double memory = billions_of(outcome->ceiling, "bytes_per_s");
+    if (memory > device->memory) {
+        device->memory = memory;
+        device->ceiling = outcome->ceiling;
+    }
+    add_once(&device->units, outcome->record->work.unit);
+    const double peak = fmax(memory, billions_of(outcome->ceiling, "peak_bytes_per_s"));
+    device->cached |= outcome->record->work.bytes / outcome->seconds.median > 1.05e9 * peak;
+}
+
+static const char *name_device(const struct devices *devices, const struct device_roofs *device,
+                               struct pool *pool)
+{
+    const struct record *record = device->pick->outcome->record;
+    const char *origin = device->pick->origin;
+    const char *name =
+        pooled(pool, "%s%s%s", origin, *origin ? " " : "", record->gpu ? "GPU" : "CPU");
+    for (const struct device_roofs *other = devices->items; other < devices->items + devices->count;
+         other++)
+        if (other != device && text_equal(other->pick->origin, origin) &&
+            other->pick->outcome->record->gpu == record->gpu)
+            return pooled(pool, "%s (%d thread%s)", name, record->threads, plural(record->threads));
+    return name;
+}
+
+static bool is_tensor_unit(const char *unit)
+{
+    return strstr(unit, "tensor") || text_equal(unit, "tf32") || text_equal(unit, "bf16") ||
+           text_equal(unit, "f16");
+}
+
+static bool asks_for(const struct names *wanted, const char *name, const char *group)
+{
+    return has_any_case(wanted, name) || has_any_case(wanted, "all") ||
+           (group && has_any_case(wanted, group));
+}
+
+static void choose_limits(struct device_roofs *device, const struct names *wanted)
+{
+    json_t *rates = json_object_get(device->ceiling, "ops_per_s");
+    for (void *at = json_object_iter(rates); at; at = json_object_iter_next(rates, at)) {
+        const char *unit = json_object_iter_key(at);
+        const struct limit limit = {unit, billions_of(rates, unit),
+                                    names_find(&device->units, unit) >= 0};
+        const bool shown =
+            limit.used || asks_for(wanted, unit, is_tensor_unit(unit) ? "tensor" : NULL);
+        if (shown && limit.billions > 0 && device->flat_count < MOST_ROOFS)
+            device->flat[device->flat_count++] = limit;
+    }
+    const json_t *caches = json_object_get(device->ceiling, "caches");
+    for (size_t i = 0; i < json_array_size(caches) && i < MOST_ROOFS; i++) {
+        const json_t *cache = json_array_get(caches, i);
+        const struct limit limit = {get_text(cache, "level"), billions_of(cache, "bytes_per_s"),
+                                    false};
+        const bool shown = wanted->count ? asks_for(wanted, limit.name, "caches") : device->cached;
+        if (shown && limit.billions > 0)
+            device->caches[device->cache_count++] = limit;
+    }
+}
+
+static double highest_rate(const struct device_roofs *device)
+{
+    double highest = NAN;
+    for (size_t i = 0; i < device->flat_count; i++)
+        highest = fmax(highest, device->flat[i].billions);
+    return highest;
+}
+
+static void add_guide(struct figure *figure, struct guide guide, const char *device)
+{
+    if (!(guide.x1 <= guide.x2 && guide.y1 <= guide.y2) || guide.x1 < figure->x.min ||
+        guide.x2 > figure->x.max || guide.y1 < figure->y.min || guide.y2 > figure->y.max)
+        return;
+    if (guide.in_caption)
+        guide.in_caption = pooled(&figure->pool, "%s %s.", device, guide.in_caption);
+    *APPEND(figure->guides, figure->guide_count) = guide;
+}
+
+/* From the edge of the chart up to the device's highest flat roof. */
+static void add_slope(struct figure *figure, const struct device_roofs *device, struct limit limit)
+{
+    const double top = fmin(highest_rate(device), figure->y.max);
+    const double from = fmax(figure->x.min, figure->y.min / limit.billions);
+    const double to = fmin(figure->x.max, top / limit.billions);
+    const struct short_text rate = si_text(1e9 * limit.billions, "B/s");
+    add_guide(figure,
+              (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF, from,
+                             fmax(from * limit.billions, figure->y.min), to,
+                             fmin(to * limit.billions, top),
+                             pooled(&figure->pool, "%s %s%s%s", device->name,
+                                    limit.used ? "" : limit.name, limit.used ? "" : " ", rate.text),
+                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text), NULL},
+              device->name);
+}
+
+static void add_flat(struct figure *figure, const struct device_roofs *device, struct limit limit)
+{
+    double fastest = device->memory;
+    for (size_t i = 0; i < device->cache_count; i++)
+        fastest = fmax(fastest, device->caches[i].billions);
+    const char *unit = text_equal(limit.name, "sfu") ? "op/s" : "FLOP/s";
+    const struct short_text rate = si_text(1e9 * limit.billions, unit);
+    add_guide(figure,
+              (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF,
+                             fmax(figure->x.min, limit.billions / fastest), limit.billions,
+                             figure->x.max, limit.billions,
+                             pooled(&figure->pool, "%s %s", limit.name, rate.text),
+                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text), NULL},
+              device->name);
+}
+
+/* A ridge's line stops at the roofs of a much slower device, whose own ridges lie below. */
+static double foot_of_ridge(const struct figure *figure, const struct devices *devices, double top)
+{
+    double foot = figure->y.min;
+    for (size_t i = 0; i < devices->count; i++)
+        if (highest_rate(&devices->items[i]) < top / 8)
+            foot = fmax(foot, highest_rate(&devices->items[i]));
+    return foot;
+}
+
+static void add_ridge(struct figure *figure, const struct devices *devices,
+                      const struct device_roofs *device, struct limit limit)
+{
+    const double ridge = limit.billions / device->memory;
+    const struct short_text at = rounded_text(ridge);
+    /* The ridges of many devices would swamp the caption, and they follow from the roofs. */
+    const char *in_caption =
+        devices->count > 2 ? NULL : pooled(&figure->pool, "%s ridge: %s", limit.name, at.text);
+    if (limit.used)
+        add_guide(figure,
+                  (struct guide){GUIDE_RIDGE, ridge, foot_of_ridge(figure, devices, limit.billions),
+                                 ridge, limit.billions, pooled(&figure->pool, "ridge %s", at.text),
+                                 in_caption, pool_copy(&figure->pool, at.text)},
+                  device->name);
+}
+
+static void make_room(struct figure *figure, const struct device_roofs *device)
+{
+    for (size_t i = 0; i < device->flat_count; i++) {
+        const double ridge = device->flat[i].billions / device->memory;
+        axis_include(&figure->x, ridge / 4);
+        axis_include(&figure->x, ridge * 4);
+        axis_include(&figure->y, device->flat[i].billions);
+    }
+}
+
+static struct devices find_devices(struct subject *subject)
+{
+    struct devices devices = {0};
+    size_t without = 0;
+    for (size_t i = 0; i < subject->drawn.count; i++) {
+        if (isnan(billions_of(subject->drawn.items[i]->outcome->ceiling, "bytes_per_s")))
+            without++;
+        else
+            add_case(&devices, subject->drawn.items[i]);
+    }
+    if (without)
+        figure_note(subject->figure, "No ceilings were measured%s.",
+                    devices.count ? " for some cases" : "");
+    for (struct device_roofs *device = devices.items; device < devices.items + devices.count;
+         device++) {
+        device->name = name_device(&devices, device, &subject->figure->pool);
+        choose_limits(device, &subject->spec->roofs);
+        names_free(&device->units);
+    }
+    return devices;
+}
+
+void fit_under_roofs(struct subject *subject)
+{
+    struct figure *figure = subject->figure;
+    const struct devices devices = find_devices(subject);
+    const struct device_roofs *end = devices.items + devices.count;
+    for (const struct device_roofs *device = devices.items; device < end; device++)
+        make_room(figure, device);
+    axis_include(&figure->y, figure->y.most / 10);
+    /* The highest roof's label goes above it. */
+    if (devices.count)
+        axis_include(&figure->y, figure->y.most * pow(axis_spread(&figure->y), 0.06));
+    fit_axes(subject);
+    for (const struct device_roofs *device = devices.items; device < end; device++) {
+        add_slope(figure, device, (struct limit){"memory", device->memory, true});
+        for (size_t i = 0; i < device->flat_count; i++)
+            add_flat(figure, device, device->flat[i]);
+        for (size_t i = 0; i < device->cache_count; i++)
+            add_slope(figure, device, device->caches[i]);
+    }
+    for (const struct device_roofs *device = devices.items; device < end; device++)
+        for (size_t i = 0; i < device->flat_count; i++)
+            add_ridge(figure, &devices, device, device->flat[i]);
+}

@@ -1,0 +1,9 @@
+#ifndef PERFLAB_CHART_ROOF_LINES_H
+#define PERFLAB_CHART_ROOF_LINES_H
+
+#include "chart/subject.h"
+
+/* Settles a roofline's axes so that they hold the ridges too, and adds the roofs as guides. */
+void fit_under_roofs(struct subject *subject);
+
+#endif

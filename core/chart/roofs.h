@@ -1,9 +1,0 @@
-#ifndef PERFLAB_CHART_ROOFS_H
-#define PERFLAB_CHART_ROOFS_H
-
-#include "chart/subject.h"
-
-/* Settles a roofline's axes so that they hold the ridges too, and adds the roofs as guides. */
-void fit_under_roofs(struct subject *subject);
-
-#endif

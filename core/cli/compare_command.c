@@ -1,0 +1,100 @@
+#include "cli/compare_live.h"
+#include "compare/changes.h"
+#include "util/memory.h"
+#include "util/quantity.h"
+
+static const struct gate default_gate = {.threshold = 0.05, .cpu_floor = 0.10, .gpu_floor = 0.03};
+
+/* Leaves `share` alone if the option was not given. */
+static bool read_share(const struct arguments *arguments, const char *option, double *share)
+{
+    const char *text = option_value(arguments, option);
+    const char *problem = text ? parse_share(text, share) : NULL;
+    if (problem)
+        complain("--%s: '%s' %s", option, text, problem);
+    return !problem;
+}
+
+static bool options_suit_mode(const struct arguments *arguments)
+{
+    static const char *const live_only[] = {"only", "set", "device", "plugin-dir"};
+    const bool live = option_value(arguments, "live") != NULL;
+    if (live && option_value(arguments, "noise-floor")) {
+        complain("--noise-floor is for results folders; --live measures the noise");
+        return false;
+    }
+    for (size_t i = 0; !live && i < COUNT_OF(live_only); i++) {
+        if (option_value(arguments, live_only[i])) {
+            complain("--%s needs --live", live_only[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum exit_status compare_results(const struct results *old_results,
+                                        const struct results *new_results, struct gate gate)
+{
+    struct study *before = study_new(old_results);
+    struct study *after = study_new(new_results);
+    struct comparison comparison = compare_studies(before, after, gate);
+    print_comparison(stdout, &comparison);
+    const bool passes = comparison_passes(&comparison);
+    comparison_free(&comparison);
+    study_free(after);
+    study_free(before);
+    return passes ? EXIT_FINE : EXIT_CASE_FAILED;
+}
+
+static enum exit_status run_compare(const struct arguments *arguments)
+{
+    struct gate gate = default_gate;
+    gate.allow_missing = option_value(arguments, "allow-missing") != NULL;
+    if (!options_suit_mode(arguments) || !read_share(arguments, "threshold", &gate.threshold) ||
+        !read_share(arguments, "noise-floor", &gate.cpu_floor) ||
+        !read_share(arguments, "noise-floor", &gate.gpu_floor))
+        return EXIT_BAD_INPUT;
+    char *const *folders = arguments->operands.items;
+    const char *file = option_value(arguments, "live");
+    if (file)
+        return compare_live(&(struct live_request){.file = file,
+                                                   .old_folder = folders[0],
+                                                   .new_folder = folders[1],
+                                                   .threshold = gate.threshold,
+                                                   .allow_missing = gate.allow_missing,
+                                                   .arguments = arguments});
+    struct results *old_results = results_read(folders[0], NULL);
+    struct results *new_results = results_read(folders[1], NULL);
+    const enum exit_status status = old_results && new_results
+                                        ? compare_results(old_results, new_results, gate)
+                                        : EXIT_BAD_INPUT;
+    results_free(new_results);
+    results_free(old_results);
+    return status;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "OLD NEW",
+    .summary = "Find regressions between two results folders, or two builds of a plugin",
+    .details =
+        "Exits 1 if a case's interval lies wholly beyond the threshold on the slow side, if a\n"
+        "case that was ok is now anything else or missing, or if nothing matches. With --live,\n"
+        "OLD and NEW are plugin folders, measured in turn: use that on a noisy machine.",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .options =
+        (const struct command_option[]){
+            {"threshold", "PERCENT", "the slowdown to put up with (default 5%)", false},
+            {"allow-missing", NULL, "let cases that NEW lacks pass", false},
+            {"noise-floor", "PERCENT",
+             "the noise to assume with one round (default: CPU 10%, GPU 3%)", false},
+            {"live", "FILE", "measure this experiment file with both builds", false},
+            {"only", "EXPERIMENT", "with --live: just this experiment", true},
+            {"set", "EXPERIMENT.KEY=VALUE", "with --live: override a key", true},
+            {"device", "cpu|gpu|gpu:N", "with --live: just this device", false},
+            {"plugin-dir", "DIR", "with --live: where other plugins are", true},
+            {0},
+        },
+    .run = run_compare,
+};

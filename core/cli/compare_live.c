@@ -1,0 +1,223 @@
+#include "cli/compare_live.h"
+
+#include "cli/planning.h"
+#include "present/grid.h"
+#include "run/paired_case.h"
+#include "supervisor/case_json.h"
+#include "supervisor/progress.h"
+#include "supervisor/signals.h"
+#include "util/json.h"
+
+#include <unistd.h>
+
+struct build {
+    const char *folder;
+    struct catalog *catalog;
+    struct plan *plan;
+};
+
+struct tally {
+    size_t compared, slower, faster, inconclusive, broken, missing, left_out;
+    bool files_changed;
+};
+
+static bool open_build(struct build *build, const struct live_request *request,
+                       struct device_choice device)
+{
+    struct names folders = {0};
+    names_add(&folders, build->folder);
+    const struct names *others = option_values(request->arguments, "plugin-dir");
+    for (size_t i = 0; i < others->count; i++)
+        names_add(&folders, others->items[i]);
+    build->catalog = catalog_open(&folders);
+    names_free(&folders);
+    if (build->catalog)
+        build->plan = plan_for_command(request->file, request->arguments, build->catalog, device);
+    if (build->catalog && !build->plan)
+        complain("%s cannot be run with the build in %s", request->file, build->folder);
+    return build->plan;
+}
+
+/* Otherwise the search path would quietly supply some other build of it. */
+static bool holds_plugin(const struct build *build, const struct plan_case *one)
+{
+    char *path = format_text("%s/%s.so", build->folder, one->experiment->plugin->name);
+    const bool found = is_file(path);
+    free(path);
+    return found;
+}
+
+static char *title_of(const struct plan_case *one)
+{
+    char *text = case_text(one);
+    char *title = format_text("%s: %s%s", one->experiment->name, text,
+                              one->searched ? " (default tuning)" : "");
+    char *clean = clean_text(title);
+    free(title);
+    free(text);
+    return clean;
+}
+
+static json_t *index_cases(const struct build *build)
+{
+    json_t *index = json_object();
+    for (size_t i = 0; i < build->plan->case_count; i++) {
+        char *title = title_of(&build->plan->cases[i]);
+        if (holds_plugin(build, &build->plan->cases[i]))
+            put_integer(index, title, (long long)i);
+        free(title);
+    }
+    return index;
+}
+
+static char *judge_pairs(const struct pairs *pairs, struct tally *tally)
+{
+    static const char *const marks[] = {[PAIRS_WITHIN] = "",
+                                        [PAIRS_SLOWER] = ": SLOWER",
+                                        [PAIRS_FASTER] = ": faster",
+                                        [PAIRS_INCONCLUSIVE] = ": inconclusive"};
+    tally->compared++;
+    tally->slower += pairs->verdict == PAIRS_SLOWER;
+    tally->faster += pairs->verdict == PAIRS_FASTER;
+    tally->inconclusive += pairs->verdict == PAIRS_INCONCLUSIVE;
+    return format_text("%s -> %s, %+.1f%% (%+.1f%% to %+.1f%%, %zu pairs)%s",
+                       si_text(pairs->old_seconds, "s").text, si_text(pairs->new_seconds, "s").text,
+                       100 * (pairs->ratio.median - 1), 100 * (pairs->ratio.low - 1),
+                       100 * (pairs->ratio.high - 1), pairs->count, marks[pairs->verdict]);
+}
+
+static char *judge_duel(const struct duel *duel, struct tally *tally)
+{
+    const json_t *old_mishap = duel->mishaps[OLD];
+    const json_t *new_mishap = duel->mishaps[NEW];
+    if (!old_mishap && !new_mishap)
+        return judge_pairs(&duel->pairs, tally);
+    if (!old_mishap) {
+        tally->broken++;
+        return format_text("BROKEN: was ok, now %s: %s", get_text(new_mishap, "status"),
+                           get_text(new_mishap, "message"));
+    }
+    tally->left_out++;
+    return format_text("not compared: old %s, new %s: %s", get_text(old_mishap, "status"),
+                       new_mishap ? get_text(new_mishap, "status") : "ok",
+                       get_text(old_mishap, "message"));
+}
+
+/* Why two cases of one title are not the same problem, or NULL. */
+static char *changed_default(const struct plan_case *old_case, const struct plan_case *new_case)
+{
+    const struct plugin_info *plugin = old_case->experiment->plugin;
+    const struct plugin_info *new_plugin = new_case->experiment->plugin;
+    char *why = NULL;
+    for (size_t p = 0; !why && p < plugin->param_count; p++) {
+        const struct param_info *param = &plugin->params[p];
+        const long q = plugin_info_param(new_plugin, param->name);
+        if (q < 0 || param->tunable || !old_case->variant->uses[p])
+            continue;
+        char *was = value_text(param, old_case->values[p]);
+        char *is = value_text(&new_plugin->params[q], new_case->values[q]);
+        if (!text_equal(was, is))
+            why = format_text("missing: the default of %s was %s and is now %s; set it in the file",
+                              param->name, was, is);
+        free(was);
+        free(is);
+    }
+    return why;
+}
+
+static char *compare_case(const struct build *builds, struct duel *duel,
+                          const struct plan_case *one, const json_t *twin, struct tally *tally)
+{
+    const struct plan_case *other =
+        twin ? &builds[NEW].plan->cases[json_integer_value(twin)] : NULL;
+    char *lack = other ? changed_default(one, other) : format_text("missing");
+    if (lack) {
+        tally->missing++;
+        return lack;
+    }
+    duel_run(duel, one, other);
+    tally->files_changed = !plan_files_unchanged(builds[OLD].plan, one) ||
+                           !plan_files_unchanged(builds[NEW].plan, other);
+    return tally->files_changed ? format_text("not compared") : judge_duel(duel, tally);
+}
+
+static struct tally compare_cases(const struct build *builds, const json_t *host, double threshold)
+{
+    const struct plan *plan = builds[OLD].plan;
+    struct duel duel = {.host = host, .threshold = threshold, .random = {1, 2, getpid()}};
+    struct tally tally = {0};
+    struct progress progress;
+    json_t *new_cases = index_cases(&builds[NEW]);
+    progress_start(&progress, plan->case_count);
+    for (; progress.done < plan->case_count && !tally.files_changed; progress.done++) {
+        const struct plan_case *one = &plan->cases[progress.done];
+        if (!holds_plugin(&builds[OLD], one))
+            continue;
+        char *title = title_of(one);
+        const json_t *twin = json_object_get(new_cases, title);
+        if (progress.on_terminal)
+            progress_show(&progress, "%s", title);
+        char *outcome = compare_case(builds, &duel, one, twin, &tally);
+        progress_clear(&progress);
+        printf("%s\n", title);
+        print_wrapped(stdout, "    ", outcome);
+        fflush(stdout);
+        free(outcome);
+        free(title);
+    }
+    duel_free(&duel);
+    json_decref(new_cases);
+    return tally;
+}
+
+static enum exit_status conclude(const struct tally *tally, const struct live_request *request)
+{
+    printf("\n%zu compared at a threshold of %g%%: %zu slower, %zu faster, %zu inconclusive; "
+           "%zu broken, %zu missing, %zu not compared.\n",
+           tally->compared, 100 * request->threshold, tally->slower, tally->faster,
+           tally->inconclusive, tally->broken, tally->missing, tally->left_out);
+    const bool fails = tally->slower || tally->broken || tally->compared == 0 ||
+                       (tally->missing && !request->allow_missing);
+    puts(tally->compared == 0 ? "FAIL: no case ran in both builds." : fails ? "FAIL" : "PASS");
+    return fails ? EXIT_CASE_FAILED : EXIT_FINE;
+}
+
+static enum exit_status compare_builds(const struct build *builds,
+                                       const struct live_request *request,
+                                       struct device_choice device)
+{
+    const struct plan *plan = builds[OLD].plan;
+    bool has_plugin = false;
+    bool wants_gpu = false;
+    for (size_t i = 0; i < plan->case_count; i++) {
+        has_plugin = has_plugin || holds_plugin(&builds[OLD], &plan->cases[i]);
+        wants_gpu |= plan->cases[i].variant->gpu;
+    }
+    if (!has_plugin) {
+        complain("%s holds none of the plugins that %s names", builds[OLD].folder, request->file);
+        return EXIT_BAD_INPUT;
+    }
+    json_t *host = host_describe(device, wants_gpu);
+    if (!host)
+        return EXIT_BAD_INPUT;
+    const struct tally tally = compare_cases(builds, host, request->threshold);
+    json_decref(host);
+    return tally.files_changed ? EXIT_CASE_FAILED : conclude(&tally, request);
+}
+
+enum exit_status compare_live(const struct live_request *request)
+{
+    struct device_choice device;
+    struct build builds[SIDES] = {{.folder = request->old_folder}, {.folder = request->new_folder}};
+    signals_exit_at_once();
+    const bool ready = device_choice_read(option_value(request->arguments, "device"), &device) &&
+                       open_build(&builds[OLD], request, device) &&
+                       open_build(&builds[NEW], request, device);
+    const enum exit_status status =
+        ready ? compare_builds(builds, request, device) : EXIT_BAD_INPUT;
+    for (enum side side = OLD; side < SIDES; side++) {
+        plan_free(builds[side].plan);
+        catalog_close(builds[side].catalog);
+    }
+    return status;
+}

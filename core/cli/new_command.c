@@ -1,0 +1,132 @@
+/* perflab new: copies the template under a new name, with the header that it builds against. */
+#include "cli/command.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PLACEHOLDER "my-kernel"
+#define HEADER_FOLDER "perflab"
+#define HEADER HEADER_FOLDER "/plugin.h"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+
+enum {
+    LONGEST_NAME = 40,
+    LARGEST_FILE = 1 << 20
+};
+
+static const char *const files[] = {PLACEHOLDER ".c", PLACEHOLDER ".ini", "Makefile", HEADER};
+
+/* A name must stand unquoted in C, make, the shell and an experiment file. */
+static bool is_plugin_name(const char *name)
+{
+    return strspn(name, LOWER_CASE) > 0 && !name[strspn(name, LOWER_CASE "0123456789-_")] &&
+           strlen(name) <= LONGEST_NAME;
+}
+
+static char *renamed(const char *text, const char *name)
+{
+    const char *found = strstr(text, PLACEHOLDER);
+    if (!found)
+        return copy_text(text);
+    char *rest = renamed(found + strlen(PLACEHOLDER), name);
+    char *whole = format_text("%.*s%s%s", (int)(found - text), text, name, rest);
+    free(rest);
+    return whole;
+}
+
+static char *path_of_original(const char *file)
+{
+    char *folder = text_equal(file, HEADER) ? path_of_headers() : path_of_data("core/cli/template");
+    char *path = format_text("%s/%s", folder, file);
+    free(folder);
+    return path;
+}
+
+static char *path_of_copy(const char *file, const char *name)
+{
+    char *leaf = renamed(file, name);
+    char *path = format_text("%s/%s", name, leaf);
+    free(leaf);
+    return path;
+}
+
+static bool copy_renamed(const char *file, const char *name)
+{
+    char *from = path_of_original(file);
+    char *to = path_of_copy(file, name);
+    char *original = read_file(from, LARGEST_FILE, NULL);
+    char *text = original ? renamed(original, name) : NULL;
+    const bool copied = text && replace_file(to, text, strlen(text));
+    if (!copied)
+        complain("cannot %s %s: %s", text ? "write" : "read", text ? to : from, strerror(errno));
+    free(text);
+    free(original);
+    free(to);
+    free(from);
+    return copied;
+}
+
+static bool fill_folder(const char *name)
+{
+    char *header_folder = path_of_copy(HEADER_FOLDER, name);
+    bool filled = make_folders(header_folder);
+    if (!filled)
+        complain("cannot make %s: %s", header_folder, strerror(errno));
+    for (size_t i = 0; filled && i < COUNT_OF(files); i++)
+        filled = copy_renamed(files[i], name);
+
+    /* Half a plugin would only stand in the way of a second try. */
+    if (!filled) {
+        for (size_t i = 0; i < COUNT_OF(files); i++) {
+            char *path = path_of_copy(files[i], name);
+            unlink(path);
+            free(path);
+        }
+        rmdir(header_folder);
+        rmdir(name);
+    }
+    free(header_folder);
+    return filled;
+}
+
+static enum exit_status make_plugin(const struct arguments *arguments)
+{
+    const char *name = arguments->operands.items[0];
+    if (!is_plugin_name(name)) {
+        complain("'%s' cannot name a plugin: use a lower-case letter, then lower-case letters, "
+                 "digits, - and _, at most %d in all",
+                 name, LONGEST_NAME);
+        return EXIT_BAD_INPUT;
+    }
+    if (mkdir(name, 0777) != 0) {
+        complain("cannot make ./%s: %s", name,
+                 errno == EEXIST ? "it exists already" : strerror(errno));
+        return EXIT_BAD_INPUT;
+    }
+    if (!fill_folder(name))
+        return EXIT_CASE_FAILED;
+    printf("The workload is %s/%s.c. To build, test and measure it:\n\n", name, name);
+    printf("    make -C %s\n", name);
+    printf("    perflab check %s --plugin-dir %s\n", name, name);
+    printf("    perflab run %s/%s.ini --plugin-dir %s\n", name, name, name);
+    return EXIT_FINE;
+}
+
+const struct command new_command = {
+    .name = "new",
+    .operands = "NAME",
+    .summary = "Start a plugin in ./NAME",
+    .details =
+        "The folder gets a working CPU and GPU workload, a Makefile, an experiment file and\n"
+        "a copy of the plugin header. It builds with a C compiler alone.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = make_plugin,
+};

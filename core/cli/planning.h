@@ -1,0 +1,21 @@
+/* From a command's options to a plan that is fit to run. */
+#ifndef PERFLAB_CLI_PLANNING_H
+#define PERFLAB_CLI_PLANNING_H
+
+#include "cli/command.h"
+#include "supervisor/catalog.h"
+#include "supervisor/host.h"
+
+/* Takes --only, --set and --quick from `arguments`, and ends as plan_if_sound does. */
+struct plan *plan_for_command(const char *file, const struct arguments *arguments,
+                              struct catalog *catalog, struct device_choice device);
+
+/* Checks the charts, and has the plugins read their input files. If there is any error, old or
+ * new, it reports them all, frees the plan and returns NULL. */
+struct plan *plan_if_sound(struct plan *plan, struct diagnostics *diagnostics);
+
+/* Whether a case's plugin and input files are still those that were planned with. Complains if
+ * not. Ask after measuring, so that a change during the measurement counts too. */
+bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one);
+
+#endif

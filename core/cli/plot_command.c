@@ -1,0 +1,175 @@
+/* `plot` and `report`: stored results, one folder or several overlaid. */
+#include "chart/gnuplot_run.h"
+#include "chart/style.h"
+#include "cli/command.h"
+#include "report/publish.h"
+#include "util/memory.h"
+#include "util/scan.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/* An overlay belongs to none of its folders. */
+#define OVERLAY_FOLDER "overlay"
+
+typedef bool publisher(struct charts *charts, const struct sources *sources, const char *out);
+
+static bool label_is_taken(const struct sources *sources, const char *label)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (text_equal(sources->studies[i]->results->label, label))
+            return true;
+    return false;
+}
+
+static bool read_sources(struct sources *sources, const struct names *operands)
+{
+    for (size_t i = 0; i < operands->count; i++) {
+        struct results *results = results_read_operand(operands->items[i]);
+        if (!results)
+            return false;
+        const bool taken = label_is_taken(sources, results->label);
+        *APPEND(sources->studies, sources->count) = study_new(results);
+        if (taken) {
+            complain("two folders have the label '%s'; give each its own, as in old=DIR new=DIR",
+                     results->label);
+            return false;
+        }
+    }
+    return sources->count > 0;
+}
+
+static void sources_free(struct sources *sources)
+{
+    for (size_t i = 0; i < sources->count; i++) {
+        struct results *results = (struct results *)sources->studies[i]->results;
+        study_free(sources->studies[i]);
+        results_free(results);
+    }
+    free(sources->studies);
+}
+
+static bool read_config(struct outline **config, const char *path)
+{
+    struct diagnostics diagnostics = {0};
+    *config = path ? outline_read(path, &diagnostics) : NULL;
+    return !diagnostics_report(&diagnostics);
+}
+
+static enum exit_status publish(const struct arguments *arguments, const char *formats,
+                                publisher *write)
+{
+    struct names styles = chosen_styles(option_value(arguments, "style"));
+    struct chart_request request = {.styles = &styles, .formats = formats};
+    struct outline *config = NULL;
+    struct charts charts = {0};
+    enum exit_status status = EXIT_BAD_INPUT;
+    const bool readable = read_config(&config, option_value(arguments, "config")) &&
+                          read_sources(&request.sources, &arguments->operands);
+    request.config = config;
+    if (readable && charts_make(&charts, &request)) {
+        const char *out = option_value(arguments, "out");
+        if (!out && request.sources.count > 1)
+            out = OVERLAY_FOLDER;
+        status = write(&charts, &request.sources, out) ? EXIT_FINE : EXIT_CASE_FAILED;
+    }
+    charts_free(&charts);
+    sources_free(&request.sources);
+    if (config)
+        outline_free(config);
+    names_free(&styles);
+    return status;
+}
+
+/* As a script takes them; NULL after a complaint. */
+static char *read_formats(const char *option)
+{
+    struct names known = names_split(USUAL_FORMATS " tex", " ");
+    struct names formats = names_split(option ? option : USUAL_FORMATS, ", ");
+    bool fine = formats.count > 0;
+    for (size_t i = 0; i < formats.count; i++) {
+        make_lower_case(formats.items[i]);
+        if (text_equal(formats.items[i], "latex") || text_equal(formats.items[i], "cairolatex")) {
+            free(formats.items[i]);
+            formats.items[i] = copy_text("tex");
+        }
+        fine &= names_find(&known, formats.items[i]) >= 0;
+    }
+    if (!fine)
+        complain("--format takes a list of pdf, svg, png and tex, not '%s'", option);
+    char *joined = fine ? names_join(&formats, " ") : NULL;
+    names_free(&formats);
+    names_free(&known);
+    return joined;
+}
+
+static enum exit_status run_plot(const struct arguments *arguments)
+{
+    char *formats = read_formats(option_value(arguments, "format"));
+    if (!formats)
+        return EXIT_BAD_INPUT;
+    const enum exit_status status = publish(arguments, formats, publish_charts);
+    free(formats);
+    return status;
+}
+
+static bool draw_and_report(struct charts *charts, const struct sources *sources, const char *out)
+{
+    const enum drawing drawing =
+        draw_charts(charts, out ? out : sources->studies[0]->results->folder, false);
+    if (drawing == DRAWING_LACKS_GNUPLOT)
+        complain("gnuplot is not installed, so the report has no charts");
+    return publish_report(charts, sources, out) && drawing != DRAWING_FAILED;
+}
+
+static enum exit_status run_report(const struct arguments *arguments)
+{
+    return publish(arguments, "svg", draw_and_report);
+}
+
+#define CONFIG_OPTION                                                                              \
+    {                                                                                              \
+        "config", "FILE", "take the [plot] sections from this file", false                         \
+    }
+#define STYLE_OPTION                                                                               \
+    {                                                                                              \
+        "style", "STYLE,...", "paper, paper-wide, slides, grey, or a file of yours", false         \
+    }
+
+const struct command plot_command = {
+    .name = "plot",
+    .operands = "[LABEL=]DIR...",
+    .summary = "Draw the charts of a results folder, or of several overlaid",
+    .details =
+        "Each chart is a gnuplot script and its pictures. They go to DIR/plots, and those of\n"
+        "an overlay to ./" OVERLAY_FOLDER ". PERFLAB_STYLE stands in for --style.",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            CONFIG_OPTION,
+            {"out", "DIR", "write the charts here", false},
+            STYLE_OPTION,
+            {"format", "FORMAT,...", "pdf, svg, png (the default three) or tex", false},
+            {0},
+        },
+    .run = run_plot,
+};
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[LABEL=]DIR...",
+    .summary = "Write one HTML file with the verdicts, charts and tables of results folders",
+    .details =
+        "It goes to DIR/report.html, and that of an overlay to ./" OVERLAY_FOLDER "/report.html.",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            CONFIG_OPTION,
+            {"out", "DIR", "write report.html here", false},
+            STYLE_OPTION,
+            {0},
+        },
+    .run = run_report,
+};

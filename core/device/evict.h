@@ -1,9 +1,0 @@
-#ifndef PERFLAB_DEVICE_EVICT_H
-#define PERFLAB_DEVICE_EVICT_H
-
-#include "device/device.h"
-
-/* Takes host memory out of every cache of the CPU. */
-void evict_from_caches(const struct span *spans, size_t count);
-
-#endif

@@ -1,8 +1,0 @@
-#include "device/device.h"
-
-const struct device *device_gpu(int index)
-{
-    (void)index;
-    device_fail("perflab was built without CUDA");
-    return NULL;
-}

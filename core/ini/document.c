@@ -1,0 +1,157 @@
+#include "ini/document.h"
+
+#include "ini/lines.h"
+#include "util/memory.h"
+#include "util/scan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct place document_place(struct document *document, const char *source)
+{
+    names_add(&document->sources, source);
+    return (struct place){document->sources.items[document->sources.count - 1], 0};
+}
+
+struct section *document_experiment(const struct document *document, const char *name)
+{
+    for (size_t i = 0; i < document->experiment_count; i++)
+        if (strcasecmp(document->experiments[i].name, name) == 0)
+            return &document->experiments[i];
+    return NULL;
+}
+
+void diagnose_unknown_experiment(const struct document *document, const char *typed,
+                                 struct place place, const char *key,
+                                 struct diagnostics *diagnostics)
+{
+    struct names known = {0};
+    for (size_t i = 0; i < document->experiment_count; i++)
+        *APPEND(known.items, known.count) = document->experiments[i].name;
+    diagnose_unknown(diagnostics, place, key, "experiment", typed, &known);
+    free(known.items);
+}
+
+struct entry *section_find(const struct section *section, const char *key)
+{
+    for (size_t i = section->entry_count; i-- > 0;)
+        if (text_equal(section->entries[i].key, key))
+            return &section->entries[i];
+    return NULL;
+}
+
+/* "(M,N , K)" becomes "m, n, k". */
+static char *normal_key(const char *typed)
+{
+    char *key = trimmed_copy(typed, strlen(typed));
+    const size_t length = strlen(key);
+    const bool bracketed = length > 2 && key[0] == '(' && key[length - 1] == ')';
+    if (bracketed)
+        key[length - 1] = '\0';
+    make_lower_case(key);
+    struct names parts = split_list(key + bracketed, false);
+    char *normal = names_join(&parts, ", ");
+    names_free(&parts);
+    free(key);
+    return normal;
+}
+
+static void set_value(struct entry *entry, const char *typed)
+{
+    char *value = trimmed_copy(typed, strlen(typed));
+    free(entry->value);
+    entry->quoted = is_quoted(value);
+    entry->value = unquoted_copy(value);
+    free(value);
+}
+
+void section_add(struct section *section, const char *key, const char *value, struct place place)
+{
+    struct entry *entry = APPEND(section->entries, section->entry_count);
+    entry->key = normal_key(key);
+    entry->place = place;
+    set_value(entry, value);
+}
+
+void section_set(struct section *section, const char *key, const char *value)
+{
+    struct entry *entry = section_find(section, key);
+    if (entry)
+        set_value(entry, value);
+    else
+        section_add(section, key, value, section->place);
+}
+
+void section_remove(struct section *section, const char *key)
+{
+    struct entry *entry = section_find(section, key);
+    if (!entry)
+        return;
+    free(entry->key);
+    free(entry->value);
+    section->entry_count--;
+    memmove(entry, entry + 1,
+            (size_t)(section->entries + section->entry_count - entry) * sizeof *entry);
+}
+
+void section_free(struct section *section)
+{
+    for (size_t i = 0; i < section->entry_count; i++) {
+        free(section->entries[i].key);
+        free(section->entries[i].value);
+    }
+    free(section->entries);
+    free(section->name);
+    *section = (struct section){0};
+}
+
+void document_free(struct document *document)
+{
+    if (!document)
+        return;
+    section_free(&document->run);
+    for (size_t i = 0; i < document->experiment_count; i++)
+        section_free(&document->experiments[i]);
+    for (size_t i = 0; i < document->plot_count; i++)
+        section_free(&document->plots[i]);
+    free(document->experiments);
+    free(document->plots);
+    names_free(&document->sources);
+    free(document);
+}
+
+static void add_section_lines(struct names *lines, const char *kind, const struct section *section)
+{
+    if (section->name) {
+        char *name = strpbrk(section->name, "\"';#") || !reads_back_bare("", section->name)
+                         ? quoted_copy(section->name)
+                         : copy_text(section->name);
+        *APPEND(lines->items, lines->count) = format_text("[%s %s]", kind, name);
+        free(name);
+    } else {
+        *APPEND(lines->items, lines->count) = format_text("[%s]", kind);
+    }
+    for (size_t i = 0; i < section->entry_count; i++) {
+        const struct entry *entry = &section->entries[i];
+        const bool bare = !entry->quoted && reads_back_bare(entry->key, entry->value);
+        char *value = bare ? copy_text(entry->value) : quoted_copy(entry->value);
+        *APPEND(lines->items, lines->count) = format_text("%s = %s", entry->key, value);
+        free(value);
+    }
+    names_add(lines, "");
+}
+
+char *document_text(const struct document *document)
+{
+    struct names lines = {0};
+    if (document->run.entry_count)
+        add_section_lines(&lines, "run", &document->run);
+    for (size_t i = 0; i < document->experiment_count; i++)
+        add_section_lines(&lines, "experiment", &document->experiments[i]);
+    for (size_t i = 0; i < document->plot_count; i++)
+        add_section_lines(&lines, "plot", &document->plots[i]);
+    char *text = names_join(&lines, "\n");
+    names_free(&lines);
+    return text;
+}

@@ -1,0 +1,218 @@
+/* Reads a document through inih, which cuts long lines and section names, takes an indented key
+ * for a continuation and reports only its first error. So it is fed whole, unindented lines, and
+ * what might not fit its buffers (a value, a heading) is taken from the line itself. */
+#include "ini/document.h"
+
+#include "ini/bounds.h"
+#include "ini/encoding.h"
+#include "ini/lines.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/scan.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct parser {
+    struct document *document;
+    struct diagnostics *diagnostics;
+    struct line_reader lines;
+    char *line;
+    struct place place;
+    struct section *section; /* NULL under a heading that was refused */
+    bool has_heading;
+    bool too_large;
+};
+
+static struct section *open_named(struct parser *parser, const char *kind, const char *name,
+                                  struct section **sections, size_t *count)
+{
+    if (!*name) {
+        diagnose(parser->diagnostics, parser->place, NULL, "[%s] needs a name, as in [%s sizes]",
+                 kind, kind);
+        return NULL;
+    }
+    if (strlen(name) > MAX_NAME_BYTES) {
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "the section's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
+        return NULL;
+    }
+    for (size_t i = 0; i < *count; i++) {
+        if (strcasecmp((*sections)[i].name, name) == 0) {
+            diagnose(parser->diagnostics, parser->place, NULL,
+                     "[%s %s] is repeated; it first stands on line %d", kind, name,
+                     (*sections)[i].place.line);
+            return NULL;
+        }
+    }
+    struct section *section = APPEND(*sections, *count);
+    *section = (struct section){.name = copy_text(name), .place = parser->place};
+    return section;
+}
+
+static struct section *open_run(struct parser *parser, const char *name)
+{
+    struct section *run = &parser->document->run;
+    if (run->place.line) {
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "[run] is repeated; it first stands on line %d", run->place.line);
+        return NULL;
+    }
+    if (*name)
+        diagnose(parser->diagnostics, parser->place, NULL, "[run] takes no name; give it a title");
+    run->place = parser->place;
+    return run;
+}
+
+static struct section *open_section(struct parser *parser, const char *kind, const char *name)
+{
+    static char *kinds[] = {"run", "experiment", "plot"};
+    struct document *document = parser->document;
+    if (document->experiment_count + document->plot_count == MAX_SECTIONS) {
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "the file has more sections than the limit of %d", MAX_SECTIONS);
+        parser->too_large = true;
+        return NULL;
+    }
+    if (strcasecmp(kind, "run") == 0)
+        return open_run(parser, name);
+    if (strcasecmp(kind, "experiment") == 0)
+        return open_named(parser, "experiment", name, &document->experiments,
+                          &document->experiment_count);
+    if (strcasecmp(kind, "plot") == 0)
+        return open_named(parser, "plot", name, &document->plots, &document->plot_count);
+    const struct names known = {kinds, COUNT_OF(kinds)};
+    if (*kind && !*name && !names_nearest(&known, kind))
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "unknown section [%.80s]; for an experiment, write [experiment %.80s]", kind,
+                 kind);
+    else
+        diagnose_unknown(parser->diagnostics, parser->place, NULL, "kind of section", kind, &known);
+    return NULL;
+}
+
+static void read_heading(struct parser *parser)
+{
+    const size_t length = strlen(parser->line);
+    parser->has_heading = true;
+    parser->section = NULL;
+    if (parser->line[length - 1] != ']') {
+        diagnose(parser->diagnostics, parser->place, NULL, "the heading '%.80s' must end with ]",
+                 parser->line);
+        return;
+    }
+    char *heading = trimmed_copy(parser->line + 1, length - 2);
+    const size_t kind_length = strcspn(heading, BLANKS);
+    char *name = unquoted_copy(skip_blanks(heading + kind_length));
+    heading[kind_length] = '\0';
+    parser->section = open_section(parser, heading, name);
+    free(name);
+    free(heading);
+}
+
+static bool is_readable_entry(struct parser *parser)
+{
+    const size_t key = key_length(parser->line);
+    if (key > MAX_NAME_BYTES)
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "the key is longer than the limit of %d bytes", MAX_NAME_BYTES);
+    else if (!key)
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "'%.80s' is neither KEY = VALUE nor a [section]", parser->line);
+    return key && key <= MAX_NAME_BYTES;
+}
+
+static char *feed_line(char *buffer, int size, void *context)
+{
+    struct parser *parser = context;
+    free(parser->line);
+    parser->line = parser->too_large ? NULL : next_line(&parser->lines, &parser->place);
+    if (!parser->line)
+        return NULL;
+    *buffer = '\0';
+    if (!is_plain_text(parser->line))
+        diagnose(parser->diagnostics, parser->place, NULL,
+                 "the line has a control character or is not UTF-8; save the file as UTF-8");
+    if (parser->line[0] == '[')
+        read_heading(parser);
+    else if (is_readable_entry(parser))
+        snprintf(buffer, (size_t)size, "%.*s", (int)key_length(parser->line) + 1, parser->line);
+    return buffer;
+}
+
+static void refuse_repeat(struct parser *parser)
+{
+    struct section *section = parser->section;
+    const struct section earlier = {.entries = section->entries,
+                                    .entry_count = section->entry_count - 1};
+    const struct entry *first = section_find(&earlier, section->entries[earlier.entry_count].key);
+    if (!first)
+        return;
+    diagnose(parser->diagnostics, parser->place, first->key,
+             "the key is repeated; it first stands on line %d", first->place.line);
+    section_remove(section, first->key);
+}
+
+static int take_entry(void *context, const char *heading, const char *key, const char *value)
+{
+    (void)heading;
+    (void)value;
+    struct parser *parser = context;
+    if (!parser->has_heading) {
+        diagnose(parser->diagnostics, parser->place, key,
+                 "stands before any section; put [run] or [experiment NAME] above it");
+    } else if (parser->section && parser->section->entry_count == MAX_SECTION_KEYS) {
+        diagnose(parser->diagnostics, parser->place, key,
+                 "the section has more keys than the limit of %d", MAX_SECTION_KEYS);
+        parser->too_large = true;
+    } else if (parser->section) {
+        section_add(parser->section, key, parser->line + key_length(parser->line) + 1,
+                    parser->place);
+        refuse_repeat(parser);
+    }
+    return 1;
+}
+
+static void refuse_size(const char *path, struct diagnostics *diagnostics)
+{
+    diagnose(diagnostics, (struct place){path, 0}, NULL,
+             "is larger than the limit of %d MiB for an experiment file", MAX_FILE_BYTES >> 20);
+}
+
+char *document_load(const char *path, size_t *size, struct diagnostics *diagnostics)
+{
+    char *bytes = read_file(path, MAX_FILE_BYTES, size);
+    if (!bytes && errno == EFBIG)
+        refuse_size(path, diagnostics);
+    else if (!bytes)
+        diagnose(diagnostics, (struct place){path, 0}, NULL, "cannot be read: %s", strerror(errno));
+    return bytes;
+}
+
+struct document *document_parse(const char *bytes, size_t size, const char *path,
+                                struct diagnostics *diagnostics)
+{
+    if (size > MAX_FILE_BYTES) {
+        refuse_size(path, diagnostics);
+        return NULL;
+    }
+    char *text = decode_file(bytes, size, path, diagnostics);
+    if (!text)
+        return NULL;
+    struct document *document = allocate_zeroed(1, sizeof *document);
+    document->place = document->run.place = document_place(document, path);
+    struct parser parser = {.document = document,
+                            .diagnostics = diagnostics,
+                            .lines = {text, document->place, diagnostics}};
+    const int failed_line = ini_parse_stream(feed_line, &parser, take_entry, &parser);
+    if (failed_line)
+        diagnose(diagnostics, document->place, NULL, "cannot be read as an INI file");
+    free(text);
+    if (!parser.too_large)
+        return document;
+    document_free(document);
+    return NULL;
+}

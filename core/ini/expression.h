@@ -1,0 +1,41 @@
+/* The language of `where`. */
+#ifndef PERFLAB_INI_EXPRESSION_H
+#define PERFLAB_INI_EXPRESSION_H
+
+#include "ini/outline.h"
+
+struct expression;
+
+/* Text if `text` is not NULL, else a number. */
+struct operand {
+    double number;
+    const char *text;
+};
+
+/* Gives a name's value, or false if this case has none. */
+typedef bool (*name_lookup)(const void *context, const char *name, struct operand *value);
+
+/* NULL if it added to `diagnostics`. */
+struct expression *expression_parse(const struct entry *entry, struct diagnostics *diagnostics);
+void expression_free(struct expression *expression);
+
+/* The names that it reads. */
+const struct names *expression_names(const struct expression *expression);
+
+/* What a name can hold. */
+struct name_type {
+    bool number;
+    bool any_text;
+    const struct names *choices; /* or NULL */
+};
+
+/* Diagnoses names not among `known`, and comparisons that could never hold, such as one with a
+ * misspelt choice. `types` has an element for each of `known`. */
+void expression_check(const struct expression *expression, const struct names *known,
+                      const struct name_type *types, struct diagnostics *diagnostics);
+
+/* A condition on a name that the case does not have rules nothing out. */
+bool expression_allows(const struct expression *expression, name_lookup lookup,
+                       const void *context);
+
+#endif

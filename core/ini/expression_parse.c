@@ -1,0 +1,240 @@
+#include "ini/expression_tree.h"
+
+#include "ini/bounds.h"
+#include "util/memory.h"
+#include "util/quantity.h"
+#include "util/scan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_CHARACTERS LETTERS DIGITS "_"
+
+enum precedence {
+    OF_OR = 1,
+    OF_AND,
+    OF_NOT,
+    OF_COMPARISON,
+    OF_SUM,
+    OF_PRODUCT,
+    OF_SIGN,
+    OF_POWER
+};
+
+/* A spelling comes before any that it starts with. */
+static const struct infix {
+    const char *spelling;
+    enum operation operation;
+    enum precedence precedence;
+} infixes[] = {
+    {"or", OP_OR, OF_OR},
+    {"||", OP_OR, OF_OR},
+    {"and", OP_AND, OF_AND},
+    {"&&", OP_AND, OF_AND},
+    {"==", OP_EQUAL, OF_COMPARISON},
+    {"!=", OP_UNEQUAL, OF_COMPARISON},
+    {"<=", OP_AT_MOST, OF_COMPARISON},
+    {">=", OP_AT_LEAST, OF_COMPARISON},
+    {"<", OP_LESS, OF_COMPARISON},
+    {">", OP_GREATER, OF_COMPARISON},
+    {"+", OP_ADD, OF_SUM},
+    {"-", OP_SUBTRACT, OF_SUM},
+    {"**", OP_POWER, OF_POWER},
+    {"^", OP_POWER, OF_POWER},
+    {"*", OP_MULTIPLY, OF_PRODUCT},
+    {"/", OP_DIVIDE, OF_PRODUCT},
+    {"%", OP_REMAINDER, OF_PRODUCT},
+};
+
+struct parser {
+    struct expression *expression;
+    const char *at;
+    int depth;
+    char *error; /* the first; once it is set, every rule returns at once */
+};
+
+static void fail(struct parser *parser, char *error)
+{
+    if (parser->error)
+        free(error);
+    else
+        parser->error = error;
+    parser->at = "";
+}
+
+static void expected(struct parser *parser, const char *what)
+{
+    const char *at = skip_blanks(parser->at);
+    if (*at == '=')
+        fail(parser, format_text("compare with ==, !=, <= or >=, not as in '%.40s'", at));
+    else if (*at)
+        fail(parser, format_text("expected %s at '%.40s'", what, at));
+    else
+        fail(parser, format_text("expected %s at the end", what));
+}
+
+static bool accept(struct parser *parser, const char *spelling)
+{
+    const char *at = skip_blanks(parser->at);
+    const size_t length = strlen(spelling);
+    if (strncasecmp(at, spelling, length) != 0 ||
+        (is_one_of(*spelling, LETTERS) && is_one_of(at[length], NAME_CHARACTERS)))
+        return false;
+    parser->at = at + length;
+    return true;
+}
+
+static size_t add_node(struct parser *parser, struct node node)
+{
+    struct expression *expression = parser->expression;
+    if (expression->count == MAX_EXPRESSION_TERMS)
+        fail(parser, format_text("has more terms than the limit of %d", MAX_EXPRESSION_TERMS));
+    *APPEND(expression->nodes, expression->count) = node;
+    return expression->count - 1;
+}
+
+static size_t parse_number(struct parser *parser)
+{
+    size_t length = strspn(parser->at, NAME_CHARACTERS ".");
+    if (is_one_of(parser->at[length - 1], "eE") && is_one_of(parser->at[length], "+-"))
+        length += 1 + strspn(parser->at + length + 1, NAME_CHARACTERS ".");
+    char *text = trimmed_copy(parser->at, length);
+    parser->at += length;
+    struct node node = {.operation = OP_NUMBER};
+    const char *why = parse_real(text, &node.number);
+    if (why)
+        fail(parser, format_text("'%.40s' %s", text, why));
+    free(text);
+    return add_node(parser, node);
+}
+
+static size_t parse_string(struct parser *parser)
+{
+    const size_t length = quoted_length(parser->at);
+    char *quoted = trimmed_copy(parser->at, length);
+    if (!length)
+        fail(parser, format_text("the string %.40s has no closing quote", parser->at));
+    parser->at += length;
+    const struct node node = {.operation = OP_TEXT, .text = unquoted_copy(quoted)};
+    free(quoted);
+    return add_node(parser, node);
+}
+
+static size_t parse_name(struct parser *parser)
+{
+    if (strncasecmp(parser->at, "tune.", 5) == 0 && is_one_of(parser->at[5], LETTERS "_"))
+        parser->at += 5;
+    const size_t length = strspn(parser->at, NAME_CHARACTERS);
+    char *name = trimmed_copy(parser->at, length);
+    parser->at += length;
+    make_lower_case(name);
+    if (names_find(&parser->expression->names, name) < 0)
+        names_add(&parser->expression->names, name);
+    return add_node(parser, (struct node){.operation = OP_NAME, .text = name});
+}
+
+static size_t parse_from(struct parser *parser, enum precedence lowest);
+
+static size_t parse_nested(struct parser *parser, enum precedence lowest)
+{
+    if (++parser->depth > MAX_EXPRESSION_DEPTH)
+        fail(parser, format_text("is nested deeper than the limit of %d", MAX_EXPRESSION_DEPTH));
+    const size_t inner = parse_from(parser, lowest);
+    parser->depth--;
+    return inner;
+}
+
+static size_t parse_prefixed(struct parser *parser, enum operation operation,
+                             enum precedence precedence)
+{
+    const size_t inner = parse_nested(parser, precedence);
+    return add_node(parser, (struct node){.operation = operation, .left = inner, .right = inner});
+}
+
+static size_t parse_operand(struct parser *parser)
+{
+    if (accept(parser, "not") || accept(parser, "!"))
+        return parse_prefixed(parser, OP_NOT, OF_NOT);
+    if (accept(parser, "-"))
+        return parse_prefixed(parser, OP_NEGATE, OF_SIGN);
+    if (accept(parser, "(")) {
+        const size_t inner = parse_nested(parser, OF_OR);
+        if (!accept(parser, ")"))
+            expected(parser, "an operator or )");
+        return inner;
+    }
+    parser->at = skip_blanks(parser->at);
+    if (is_one_of(*parser->at, DIGITS "."))
+        return parse_number(parser);
+    if (is_one_of(*parser->at, "\"'"))
+        return parse_string(parser);
+    if (is_one_of(*parser->at, LETTERS "_"))
+        return parse_name(parser);
+    expected(parser, "a name, a number or a string");
+    return 0;
+}
+
+static const struct infix *accept_infix(struct parser *parser, enum precedence lowest)
+{
+    const char *before = parser->at;
+    for (size_t i = 0; i < COUNT_OF(infixes); i++) {
+        if (!accept(parser, infixes[i].spelling))
+            continue;
+        if (infixes[i].precedence >= lowest)
+            return &infixes[i];
+        parser->at = before;
+        break;
+    }
+    return NULL;
+}
+
+static size_t parse_from(struct parser *parser, enum precedence lowest)
+{
+    size_t left = parse_operand(parser);
+    bool compared = false;
+    for (const struct infix *infix; (infix = accept_infix(parser, lowest));) {
+        if (compared && infix->precedence == OF_COMPARISON)
+            fail(parser, copy_text("comparisons do not chain; write a < b and b < c"));
+        compared = infix->precedence == OF_COMPARISON;
+        const size_t right = infix->precedence == OF_POWER
+                                 ? parse_nested(parser, OF_POWER)
+                                 : parse_from(parser, infix->precedence + 1);
+        left = add_node(parser,
+                        (struct node){.operation = infix->operation, .left = left, .right = right});
+    }
+    return left;
+}
+
+struct expression *expression_parse(const struct entry *entry, struct diagnostics *diagnostics)
+{
+    struct expression *expression = allocate_zeroed(1, sizeof *expression);
+    expression->key = copy_text(entry->key);
+    expression->place = entry->place;
+    struct parser parser = {.expression = expression, .at = entry->value};
+    parse_from(&parser, OF_OR);
+    if (*skip_blanks(parser.at) && !text_equal(skip_blanks(parser.at), ","))
+        expected(&parser, "an operator");
+    if (!parser.error)
+        return expression;
+    diagnose(diagnostics, entry->place, entry->key, "%s", parser.error);
+    free(parser.error);
+    expression_free(expression);
+    return NULL;
+}
+
+void expression_free(struct expression *expression)
+{
+    if (!expression)
+        return;
+    for (size_t i = 0; i < expression->count; i++)
+        free(expression->nodes[i].text);
+    free(expression->nodes);
+    free(expression->key);
+    names_free(&expression->names);
+    free(expression);
+}
+
+const struct names *expression_names(const struct expression *expression)
+{
+    return &expression->names;
+}

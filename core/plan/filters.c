@@ -1,0 +1,122 @@
+#include "plan/filters.h"
+
+#include "ini/baseline_syntax.h"
+#include "plan/overrides.h"
+#include "util/memory.h"
+#include "util/scan.h"
+
+#include <stdlib.h>
+
+/* Errors are left to the planning of the experiments that stay. */
+static struct baseline baseline_of(const struct document *document, size_t experiment)
+{
+    struct diagnostics ignored = {0};
+    const struct baseline baseline = baseline_parse(
+        effective_entry(document, &document->experiments[experiment], "baseline"), &ignored);
+    free(diagnostics_take(&ignored));
+    return baseline;
+}
+
+static long position_of(const struct document *document, const char *name)
+{
+    const struct section *section = name ? document_experiment(document, name) : NULL;
+    return section ? section - document->experiments : -1;
+}
+
+/* False if the plot named only experiments that go. */
+static bool prune_plot(const struct document *document, struct section *plot, const bool *kept)
+{
+    const struct entry *entry = section_find(plot, "experiments");
+    struct names named = split_list(entry ? entry->value : "", false), left = {0};
+    for (size_t i = 0; i < named.count; i++) {
+        char *name = unquoted_copy(named.items[i]);
+        const long position = position_of(document, name);
+        if (position < 0 || kept[position])
+            names_add(&left, named.items[i]);
+        free(name);
+    }
+    const bool stays = left.count || !named.count;
+    if (left.count < named.count) {
+        char *list = names_join(&left, ", ");
+        section_set(plot, "experiments", list);
+        free(list);
+    }
+    names_free(&left);
+    names_free(&named);
+    return stays;
+}
+
+static void keep_only(struct document *document, const bool *kept)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < document->plot_count; i++) {
+        if (prune_plot(document, &document->plots[i], kept))
+            document->plots[count++] = document->plots[i];
+        else
+            section_free(&document->plots[i]);
+    }
+    document->plot_count = count;
+    count = 0;
+    for (size_t i = 0; i < document->experiment_count; i++) {
+        if (kept[i])
+            document->experiments[count++] = document->experiments[i];
+        else
+            section_free(&document->experiments[i]);
+    }
+    document->experiment_count = count;
+}
+
+void select_experiments(struct document *document, const struct names *only,
+                        struct diagnostics *diagnostics)
+{
+    bool *kept = allocate_zeroed(document->experiment_count, sizeof *kept);
+    for (size_t i = 0; i < only->count; i++) {
+        long next = position_of(document, only->items[i]);
+        if (next < 0)
+            diagnose_unknown_experiment(document, only->items[i], (struct place){"--only", 0}, NULL,
+                                        diagnostics);
+        while (next >= 0 && !kept[next]) {
+            kept[next] = true;
+            struct baseline baseline = baseline_of(document, (size_t)next);
+            next = position_of(document, baseline.experiment);
+            baseline_free(&baseline);
+        }
+    }
+    keep_only(document, kept);
+    free(kept);
+}
+
+/* As the section lists them, or else as the plugin does. False if none has a case. */
+static bool keep_variants(struct section *section, const struct plan *plan,
+                          const struct experiment *experiment, bool gpu)
+{
+    const struct plugin_info *plugin = experiment->plugin;
+    struct names kept = {0};
+    bool any = false;
+    for (size_t i = 0; i < experiment->case_count; i++)
+        any |= plan->cases[experiment->first_case + i].variant->gpu == gpu;
+    for (size_t i = 0; i < experiment->variant_count; i++)
+        if (plugin->variants[experiment->variants[i]].gpu == gpu)
+            names_add(&kept, plugin->variants[experiment->variants[i]].name);
+    char *list = names_join(&kept, ", ");
+    if (kept.count < experiment->variant_count)
+        section_set(section, "variants", list);
+    free(list);
+    names_free(&kept);
+    return any;
+}
+
+void select_device(struct document *document, const struct plan *plan, bool gpu)
+{
+    bool *kept = allocate_zeroed(document->experiment_count, sizeof *kept);
+    for (size_t i = 0; i < document->experiment_count; i++) {
+        struct section *section = &document->experiments[i];
+        kept[i] = keep_variants(section, plan, &plan->experiments[i], gpu);
+        struct baseline baseline = baseline_of(document, i);
+        if ((baseline.variant && starts_with(baseline.variant, "gpu/")) != gpu)
+            section_remove(section, "baseline");
+        baseline_free(&baseline);
+    }
+    keep_only(document, kept);
+    free(kept);
+}

@@ -1,0 +1,168 @@
+#include "present/escape.h"
+#include "present/export_json.h"
+#include "present/present.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "util/strbuf.h"
+#include "util/tally.h"
+
+#include <string.h>
+
+/* A column is a field of case_json, or one bound of it. */
+struct csv_column {
+    const char *field, *bound, *suffix;
+};
+
+static const struct csv_column before_keys[] = {
+    {"experiment", NULL, ""}, {"plugin", NULL, ""}, {"variant", NULL, ""}};
+
+static const struct csv_column after_keys[] = {
+    {"threads", NULL, ""},
+    {"cache", NULL, ""},
+    {"status", NULL, ""},
+    {"seconds", "median", ""},
+    {"seconds", "ci_low", "_low"},
+    {"seconds", "ci_high", "_high"},
+    {"interval", NULL, ""},
+    {"rounds", NULL, ""},
+    {"with_transfers_seconds", "median", ""},
+    {"with_transfers_seconds", "ci_low", "_low"},
+    {"with_transfers_seconds", "ci_high", "_high"},
+    {"first_call_seconds", NULL, ""},
+    {"warm_start", NULL, ""},
+    {"flops", NULL, ""},
+    {"bytes", NULL, ""},
+    {"items", NULL, ""},
+    {"item_name", NULL, ""},
+    {"unit", NULL, ""},
+    {"executed_ops", NULL, ""},
+    {"flops_per_s", NULL, ""},
+    {"bytes_per_s", NULL, ""},
+    {"items_per_s", NULL, ""},
+    {"roof", NULL, ""},
+    {"roof_share", NULL, ""},
+    {"baseline", NULL, ""},
+    {"speedup", "median", ""},
+    {"speedup", "ci_low", "_low"},
+    {"speedup", "ci_high", "_high"},
+    {"speedup_with_transfers", "median", ""},
+    {"speedup_with_transfers", "ci_low", "_low"},
+    {"speedup_with_transfers", "ci_high", "_high"},
+    {"joules", NULL, ""},
+    {"work_per_joule", NULL, ""},
+    {"error", NULL, ""},
+    {"tolerance", NULL, ""},
+    {"coverage", NULL, ""},
+    {"device", NULL, ""},
+    {"hostname", NULL, ""},
+    {"warnings", NULL, ""},
+    {"message", NULL, ""},
+};
+
+static void write_headings(FILE *to, const struct csv_column *columns, size_t count, bool first)
+{
+    for (size_t i = 0; i < count; i++)
+        fprintf(to, "%s%s%s", first && i == 0 ? "" : ",", columns[i].field, columns[i].suffix);
+}
+
+static bool is_heading(const char *name, const struct csv_column *columns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (starts_with(name, columns[i].field) &&
+            text_equal(name + strlen(columns[i].field), columns[i].suffix))
+            return true;
+    return false;
+}
+
+static void write_key_headings(FILE *to, const struct names *keys, bool derived)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        const char *name = keys->items[i];
+        const bool taken = is_heading(name, before_keys, COUNT_OF(before_keys)) ||
+                           is_heading(name, after_keys, COUNT_OF(after_keys));
+        char *heading = format_text("%s%s", derived ? "derived." : taken ? "params." : "", name);
+        putc(',', to);
+        write_csv_text(to, heading);
+        free(heading);
+    }
+}
+
+static void write_value(FILE *to, const json_t *value)
+{
+    if (json_is_number(value)) {
+        fputs(exact_text(json_number_value(value)).text, to);
+    } else if (json_is_boolean(value)) {
+        fputs(json_is_true(value) ? "true" : "false", to);
+    } else if (json_is_string(value)) {
+        write_csv_text(to, json_string_value(value));
+    } else {
+        struct phrase list = {0};
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            phrase_separate(&list, " | ");
+            phrase_add(&list, json_string_value(json_array_get(value, i)));
+        }
+        write_csv_text(to, phrase_text(&list));
+        phrase_free(&list);
+    }
+}
+
+static void write_values(FILE *to, const json_t *object, const struct csv_column *columns,
+                         size_t count, bool first)
+{
+    for (size_t i = 0; i < count; i++) {
+        const json_t *value = json_object_get(object, columns[i].field);
+        if (i > 0 || !first)
+            putc(',', to);
+        write_value(to, columns[i].bound ? json_object_get(value, columns[i].bound) : value);
+    }
+}
+
+static void write_keys(FILE *to, const struct names *keys, const struct fields *fields,
+                       const struct fields *otherwise)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        const struct field *field = fields_find(fields, keys->items[i]);
+        if (!field && otherwise)
+            field = fields_find(otherwise, keys->items[i]);
+        putc(',', to);
+        if (field && isnan(field->number))
+            write_csv_text(to, field->text);
+        else if (field)
+            fputs(field->text, to);
+    }
+}
+
+static void tally_names(struct tally *tally, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        tally_add(tally, fields->items[i].name);
+}
+
+void export_csv(FILE *to, const struct study *study)
+{
+    struct tally keys = {0};
+    struct tally derived = {0};
+    for (size_t i = 0; i < study->outcome_count; i++)
+        tally_names(&keys, &study->outcomes[i].record->params);
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        tally_names(&keys, &study->outcomes[i].record->tuning);
+        tally_names(&derived, &study->outcomes[i].record->derived);
+    }
+    write_headings(to, before_keys, COUNT_OF(before_keys), true);
+    write_key_headings(to, &keys.names, false);
+    write_headings(to, after_keys, COUNT_OF(after_keys), false);
+    write_key_headings(to, &derived.names, true);
+    putc('\n', to);
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        const struct record *record = study->outcomes[i].record;
+        json_t *object = case_json(&study->outcomes[i]);
+        write_values(to, object, before_keys, COUNT_OF(before_keys), true);
+        write_keys(to, &keys.names, &record->params, &record->tuning);
+        write_values(to, object, after_keys, COUNT_OF(after_keys), false);
+        write_keys(to, &derived.names, &record->derived, NULL);
+        putc('\n', to);
+        json_decref(object);
+    }
+    tally_free(&keys);
+    tally_free(&derived);
+}

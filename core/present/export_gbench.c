@@ -1,0 +1,91 @@
+/* Google Benchmark's JSON. Its compare.py matches by name, ignores error flags, and runs its U test
+ * on the entries that share a name. */
+#include "present/export_json.h"
+#include "present/present.h"
+#include "util/json.h"
+#include "util/strbuf.h"
+
+static void add_set_fields(struct phrase *name, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (fields->items[i].is_set)
+            phrase_format(name, "/%s:%s", fields->items[i].name, fields->items[i].text);
+}
+
+static char *benchmark_name(const struct record *record)
+{
+    struct phrase name = {0};
+    phrase_format(&name, "%s/%s", record->experiment, record->variant);
+    add_set_fields(&name, &record->params);
+    add_set_fields(&name, &record->tuning);
+    phrase_format(&name, "/cache:%s", record->cache);
+    if (!record->gpu)
+        phrase_format(&name, "/threads:%s", record->threads_setting);
+    return phrase_take(&name);
+}
+
+static void put_rate(json_t *entry, const char *key, double work, double seconds)
+{
+    if (work > 0 && seconds > 0)
+        put_number(entry, key, work / seconds);
+}
+
+static json_t *entry_of(const struct record *record, const char *name, size_t count, double seconds)
+{
+    json_t *entry = json_object();
+    put_text(entry, "name", name);
+    put_text(entry, "run_name", name);
+    put_text(entry, "run_type", "iteration");
+    put_integer(entry, "repetitions", (long long)count);
+    put_integer(entry, "threads", record->threads ? record->threads : 1);
+    put_integer(entry, "iterations", 1);
+    put_number(entry, "real_time", seconds * 1e9);
+    put_number(entry, "cpu_time", seconds * 1e9);
+    put_text(entry, "time_unit", "ns");
+    put_rate(entry, "bytes_per_second", record->work.bytes, seconds);
+    put_rate(entry, "items_per_second", record->items, seconds);
+    put_rate(entry, "flops_per_second", record->flops, seconds);
+    return entry;
+}
+
+/* The repetitions are the rounds, or else the one round's samples; then comes their median. */
+static void write_case(FILE *to, const struct outcome *outcome, bool is_first)
+{
+    const struct record *record = outcome->record;
+    const bool by_samples = outcome->round_count == 1 && record->sample_count > 0;
+    const size_t count = by_samples ? record->sample_count : outcome->round_count;
+    char *name = benchmark_name(record);
+    for (size_t i = 0; i < count; i++) {
+        json_t *entry =
+            entry_of(record, name, count,
+                     by_samples ? record->sample_seconds[i] : outcome->rounds[i]->seconds.median);
+        put_integer(entry, "repetition_index", (long long)i);
+        write_element(to, entry, is_first && i == 0);
+    }
+    if (count > 1) {
+        json_t *entry = entry_of(record, name, count, outcome->seconds.median);
+        json_object_set_new(entry, "name", json_sprintf("%s_median", name));
+        put_text(entry, "run_type", "aggregate");
+        put_text(entry, "aggregate_name", "median");
+        put_text(entry, "aggregate_unit", "time");
+        write_element(to, entry, false);
+    }
+    free(name);
+}
+
+void export_gbench(FILE *to, const struct study *study)
+{
+    const json_t *host = json_array_get(json_object_get(study->results->run, "hosts"), 0);
+    json_t *context = json_object();
+    put_text(context, "date", get_text(host, "started"));
+    put_text(context, "host_name", get_text(host, "hostname"));
+    put_text(context, "executable", "perflab");
+    put_integer(context, "num_cpus", get_integer(json_object_get(host, "cpu"), "cores"));
+    fputs("{\"context\":", to);
+    write_element(to, context, true);
+    fputs(",\n\"benchmarks\": [", to);
+    for (size_t i = 0, written = 0; i < study->outcome_count; i++)
+        if (outcome_is_ok(&study->outcomes[i]))
+            write_case(to, &study->outcomes[i], written++ == 0);
+    fputs("]}\n", to);
+}

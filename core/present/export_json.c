@@ -1,0 +1,146 @@
+#include "present/export_json.h"
+#include "present/present.h"
+#include "present/wording.h"
+#include "util/json.h"
+
+#include <string.h>
+
+static json_t *fields_json(const struct fields *fields)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < fields->count; i++) {
+        const struct field *field = &fields->items[i];
+        if (isnan(field->number))
+            put_text(object, field->name, field->text);
+        else if (fabs(field->number) < 9e18 && field->number == floor(field->number) &&
+                 !strchr(field->text, 'e'))
+            put_integer(object, field->name, strtoll(field->text, NULL, 10));
+        else
+            put_number(object, field->name, field->number);
+    }
+    return object;
+}
+
+/* Releases the names. */
+static json_t *names_json(struct names names)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < names.count; i++)
+        json_array_append_new(list, json_clean_string(names.items[i]));
+    names_free(&names);
+    return list;
+}
+
+static void put_interval(json_t *object, const char *key, struct interval interval)
+{
+    json_t *value = isfinite(interval.median) ? json_object() : json_null();
+    if (json_is_object(value)) {
+        put_number(value, "median", interval.median);
+        put_number(value, "ci_low", interval.low);
+        put_number(value, "ci_high", interval.high);
+    }
+    json_object_set_new(object, key, value);
+}
+
+static void put_measures(json_t *object, const struct outcome *outcome)
+{
+    const struct record *record = outcome->record;
+    const double seconds = outcome->seconds.median;
+    put_integer(object, "rounds", (long long)outcome->round_count);
+    put_text(object, "interval",
+             outcome->round_count > 1 ? "between rounds" : "within one process");
+    put_interval(object, "seconds", outcome->seconds);
+    put_interval(object, "with_transfers_seconds", outcome->with_transfers);
+    const double cold_call = outcome_first_call(outcome);
+    put_number(object, "first_call_seconds",
+               isnan(cold_call) ? record->first_call_seconds : cold_call);
+    put_flag(object, "warm_start", isnan(cold_call) && record->warm_start);
+    put_number(object, "flops", record->flops);
+    put_number(object, "bytes", record->work.bytes);
+    put_number(object, "items", record->items);
+    put_text(object, "item_name", record->item_name);
+    put_text(object, "unit", record->work.unit);
+    put_number(object, "executed_ops", record->work.executed_ops);
+    put_number(object, "flops_per_s", record->flops / seconds);
+    put_number(object, "bytes_per_s", record->work.bytes / seconds);
+    put_number(object, "items_per_s", record->items / seconds);
+    put_text(object, "roof", roof_name(outcome));
+    put_number(object, "roof_share", outcome->roof.share);
+    char *baseline = outcome_baseline_label(outcome);
+    put_text(object, "baseline", baseline);
+    free(baseline);
+    put_interval(object, "speedup", outcome->speedup);
+    put_interval(object, "speedup_with_transfers", outcome->speedup_with_transfers);
+    put_number(object, "joules", record->joules);
+    put_number(object, "work_per_joule", record->work_per_joule);
+    json_object_set_new(object, "derived", fields_json(&record->derived));
+    if (!record->search)
+        return;
+    json_t *ties = json_array();
+    for (size_t i = 0; i < record->search->tie_count; i++)
+        json_array_append_new(ties, fields_json(&record->search->ties[i]));
+    json_object_set_new(object, "ties", ties);
+}
+
+json_t *case_json(const struct outcome *outcome)
+{
+    const struct record *record = outcome->record;
+    json_t *object = json_object();
+    put_text(object, "experiment", record->experiment);
+    put_text(object, "plugin", record->plugin);
+    put_text(object, "variant", record->variant);
+    json_object_set_new(object, "params", fields_json(&record->params));
+    json_object_set_new(object, "tuning", fields_json(&record->tuning));
+    put_integer(object, "threads", record->threads);
+    put_text(object, "cache", record->cache);
+    put_text(object, "status", status_name(record->status));
+    if (outcome_is_ok(outcome))
+        put_measures(object, outcome);
+    put_number(object, "error", record->error);
+    put_number(object, "tolerance", record->tolerance);
+    put_text(object, "coverage", record->coverage);
+    put_text(object, "device", record_device_name(record));
+    put_text(object, "hostname", get_text(record->host, "hostname"));
+    json_object_set_new(object, "warnings", names_json(outcome_warnings(outcome)));
+    put_text(object, "message", record->message);
+    return object;
+}
+
+static void write_value(FILE *to, const json_t *value)
+{
+    char *text = json_dumps(value, JSON_ENCODE_ANY);
+    fputs(text ? text : "null", to);
+    free(text);
+}
+
+void write_element(FILE *to, json_t *element, bool is_first)
+{
+    fputs(is_first ? "\n  " : ",\n  ", to);
+    write_value(to, element);
+    json_decref(element);
+}
+
+void export_json(FILE *to, const struct study *study)
+{
+    json_t *title = json_clean_string(study->results->outline->title);
+    fputs("{\"format\": 1,\n\"title\": ", to);
+    write_value(to, title);
+    json_decref(title);
+    fprintf(to, ",\n\"missing_records\": %zu,\n\"hosts\": [", study->missing_records);
+    const json_t *hosts = json_object_get(study->results->run, "hosts");
+    for (size_t i = 0; i < json_array_size(hosts); i++)
+        write_element(to, json_incref(json_array_get(hosts, i)), i == 0);
+    fputs("],\n\"experiments\": [", to);
+    for (size_t i = 0; i < study->part_count; i++) {
+        const struct outline_experiment *experiment = study->parts[i].experiment;
+        json_t *object = json_object();
+        put_text(object, "name", experiment->name);
+        put_text(object, "title", experiment->title);
+        json_object_set_new(object, "verdict", names_json(verdict_sentences(study, experiment)));
+        write_element(to, object, i == 0);
+    }
+    fputs("],\n\"cases\": [", to);
+    for (size_t i = 0; i < study->outcome_count; i++)
+        write_element(to, case_json(&study->outcomes[i]), i == 0);
+    fputs("]}\n", to);
+}

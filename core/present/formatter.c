@@ -1,0 +1,78 @@
+#include "present/formatter.h"
+
+#include "present/present.h"
+#include "present/remarks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+char *experiment_heading(const struct outline_experiment *experiment)
+{
+    if (!*experiment->title || text_equal(experiment->title, experiment->name))
+        return format_text("%s", experiment->name);
+    return format_text("%s (%s)", experiment->title, experiment->name);
+}
+
+void write_cell(FILE *to, const struct column *column, const char *text, const struct signs *signs)
+{
+    text += strspn(text, " ");
+    const size_t length = strlen(text);
+    const char *micro = strstr(text, " u");
+    const bool own = column->kind == COLUMN_QUANTITY;
+    if (own && text_equal(text, "+-"))
+        fputs(signs->plus_minus, to);
+    else if (own && micro)
+        fprintf(to, "%.*s %s%s", (int)(micro - text), text, signs->micro, micro + 2);
+    else if (own && length && text[length - 1] == 'x')
+        fprintf(to, "%.*s%s", (int)length - 1, text, signs->times);
+    else
+        signs->write_text(to, text);
+}
+
+static void write_list(FILE *to, const struct document_style *style, const char *heading,
+                       struct names items)
+{
+    if (items.count)
+        style->list(to, heading, &items);
+    names_free(&items);
+}
+
+void write_document(FILE *to, const struct study *study, const struct document_style *style)
+{
+    struct names machines = machine_remarks(study);
+    style->title(to, study->results->outline->title, &machines);
+    names_free(&machines);
+
+    struct tally notes = {0};
+    for (size_t i = 0; i < study->part_count; i++) {
+        const struct study_part *part = &study->parts[i];
+        struct layout layout = layout_of(part);
+        struct sheet sheet = sheet_of(&layout, &notes);
+        char *heading = experiment_heading(part->experiment);
+        style->experiment(to, heading, &sheet);
+        free(heading);
+        sheet_free(&sheet);
+        layout_free(&layout);
+        write_list(to, style, "Tuning", tuning_remarks(part));
+        write_list(to, style, "Verdict", verdict_sentences(study, part->experiment));
+    }
+    write_list(to, style, "Notes", explain_notes(&notes));
+    tally_free(&notes);
+    write_list(to, style, "Skipped", skip_remarks(study));
+    write_list(to, style, "Failed", failure_remarks(study));
+    write_list(to, style, "Incomplete", run_remarks(study));
+}
+
+void write_legend(FILE *to, const struct sheet *sheet, const struct signs *signs)
+{
+    const char *sign = strstr(sheet->legend, "; +- ");
+    if (!sign) {
+        signs->write_text(to, sheet->legend);
+        return;
+    }
+    char *before = format_text("%.*s", (int)(sign - sheet->legend), sheet->legend);
+    signs->write_text(to, before);
+    free(before);
+    fprintf(to, "; %s ", signs->plus_minus);
+    signs->write_text(to, sign + strlen("; +- "));
+}

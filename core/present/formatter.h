@@ -1,0 +1,29 @@
+/* The order in which a study is told, apart from how a format sets each piece. */
+#ifndef PERFLAB_PRESENT_FORMATTER_H
+#define PERFLAB_PRESENT_FORMATTER_H
+
+#include "present/sheet.h"
+
+struct document_style {
+    void (*title)(FILE *to, const char *title, const struct names *machines);
+    /* The sheet's grid has no rows if no case gave a result. */
+    void (*experiment)(FILE *to, const char *title, const struct sheet *sheet);
+    /* Never called with an empty list. */
+    void (*list)(FILE *to, const char *heading, const struct names *items);
+};
+
+void write_document(FILE *to, const struct study *study, const struct document_style *style);
+
+/* "Title (name)", or the name alone. The caller frees it. */
+char *experiment_heading(const struct outline_experiment *experiment);
+
+/* How a format spells the signs in a COLUMN_QUANTITY. */
+struct signs {
+    void (*write_text)(FILE *to, const char *text);
+    const char *plus_minus, *micro, *times;
+};
+
+void write_cell(FILE *to, const struct column *column, const char *text, const struct signs *signs);
+void write_legend(FILE *to, const struct sheet *sheet, const struct signs *signs);
+
+#endif

@@ -1,0 +1,109 @@
+#include "present/problem_groups.h"
+
+#include "results/identity.h"
+#include "util/memory.h"
+#include "util/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool is_cold(const struct problem *problem)
+{
+    return text_equal(problem->results[0]->record->cache, "cold");
+}
+
+/* Among equals the cold and then the later one counts as larger: it is the one most likely to
+ * have had a fresh worker, and so a true first call. */
+static int by_size(const void *first, const void *second)
+{
+    const struct problem *a = *(struct problem *const *)first;
+    const struct problem *b = *(struct problem *const *)second;
+    if (a->work != b->work)
+        return a->work < b->work ? -1 : 1;
+    if (a->bytes != b->bytes)
+        return a->bytes < b->bytes ? -1 : 1;
+    if (is_cold(a) != is_cold(b))
+        return is_cold(a) ? 1 : -1;
+    return ORDER(a->place, b->place);
+}
+
+struct problems problems_of(const struct layout *layout)
+{
+    struct problems problems = {.layout = layout};
+    struct lookup known = {0};
+    struct phrase key = {0};
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct record *record = layout->results[i]->record;
+        phrase_clear(&key);
+        key_add(&key, exact_text((double)record->machine).text);
+        key_add(&key, record->cache);
+        for (size_t k = 0; k < layout->key_count; k++)
+            if (layout->keys[k]->varies && key_is_shared(layout, layout->keys[k]))
+                key_add(&key, key_value(layout->keys[k], record));
+        struct problem *problem = lookup_get(&known, phrase_text(&key));
+        if (!problem) {
+            problem = allocate_zeroed(1, sizeof *problem);
+            problem->place = problems.count;
+            *APPEND(problems.items, problems.count) = problem;
+            lookup_put(&known, phrase_text(&key), problem);
+        }
+        *APPEND(problem->results, problem->count) = layout->results[i];
+        problem->work = fmax(problem->work, work_of(layout, record));
+        problem->bytes = fmax(problem->bytes, record->work.bytes);
+    }
+    phrase_free(&key);
+    lookup_free(&known);
+    if (problems.count)
+        qsort(problems.items, problems.count, sizeof(struct problem *), by_size);
+    return problems;
+}
+
+void problems_free(struct problems *problems)
+{
+    for (size_t i = 0; i < problems->count; i++) {
+        free(problems->items[i]->results);
+        free(problems->items[i]);
+    }
+    free(problems->items);
+}
+
+static bool ranks_before(const struct outcome *a, const struct outcome *b)
+{
+    const bool reduced = record_is_reduced_precision(a->record);
+    if (reduced != record_is_reduced_precision(b->record))
+        return !reduced;
+    return a->seconds.median < b->seconds.median;
+}
+
+const struct outcome *problem_best(const struct problem *problem, outcome_filter *filter)
+{
+    const struct outcome *best = NULL;
+    for (size_t i = 0; i < problem->count; i++) {
+        const struct outcome *outcome = problem->results[i];
+        if ((!filter || filter(outcome)) && (!best || ranks_before(outcome, best)))
+            best = outcome;
+    }
+    return best;
+}
+
+bool is_gpu_against_cpu(const struct outcome *outcome)
+{
+    return outcome->record->gpu && outcome->baseline && !outcome->baseline->record->gpu;
+}
+
+void add_problem(struct phrase *phrase, const struct layout *layout, const struct problem *problem,
+                 const struct names *only)
+{
+    const struct record *record = problem->results[0]->record;
+    const char *separator = "";
+    for (size_t k = 0; k < layout->key_count; k++) {
+        const struct layout_key *key = layout->keys[k];
+        if (!key_is_column(key) || !key_is_shared(layout, key) ||
+            (only && names_find(only, key->name) < 0))
+            continue;
+        phrase_format(phrase, "%s%s=%s", separator, key->name, key_value(key, record));
+        separator = ", ";
+    }
+    if (layout->cache_varies && !only)
+        phrase_format(phrase, "%scache=%s", separator, record->cache);
+}

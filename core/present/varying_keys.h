@@ -1,0 +1,55 @@
+/* What varies among an experiment's results, and so what tells them apart. */
+#ifndef PERFLAB_PRESENT_VARYING_KEYS_H
+#define PERFLAB_PRESENT_VARYING_KEYS_H
+
+#include "results/study.h"
+#include "util/arena.h"
+#include "util/strbuf.h"
+
+/* A parameter, or a tunable that the file set. */
+struct layout_key {
+    const char *name;
+    const char *first; /* its first value */
+    size_t users;      /* the results that have it */
+    size_t folder;     /* the length of the folder that all of its values are in */
+    bool is_set, is_tunable, varies, numeric;
+};
+
+enum rate_kind {
+    RATE_FLOPS,
+    RATE_ITEMS,
+    RATE_BYTES
+};
+
+struct layout {
+    const struct study_part *part;
+    const struct outcome **results; /* the part's ok cases */
+    size_t count;
+    struct layout_key **keys;
+    size_t key_count;
+    bool cache_varies, machine_varies;
+    enum rate_kind rate;
+    struct pool pool;
+};
+
+struct layout layout_of(const struct study_part *part);
+void layout_free(struct layout *layout);
+
+/* A default that follows a swept key, as m follows n, varies too but is no column. */
+bool key_is_column(const struct layout_key *key);
+/* Whether the key is part of the problem that every variant solves. */
+bool key_is_shared(const struct layout *layout, const struct layout_key *key);
+/* "" if the record does not have it. */
+const char *key_value(const struct layout_key *key, const struct record *record);
+
+/* The nominal work of a call, in what the experiment's rate counts. */
+double work_of(const struct layout *layout, const struct record *record);
+/* "52.0 TFLOP/s", or "" */
+struct short_text rate_text(const struct layout *layout, const struct outcome *outcome);
+
+/* For each result, the same case on the fewest threads; NULL unless it ran on several counts.
+ * The caller frees the array. */
+const struct outcome **fewest_threads(const struct layout *layout);
+double parallel_efficiency(const struct outcome *outcome, const struct outcome *fewest);
+
+#endif

@@ -1,0 +1,62 @@
+/* A plugin's descriptor as plain data, for stages that never load the plugin. */
+#ifndef PERFLAB_PROTOCOL_PLUGIN_INFO_H
+#define PERFLAB_PROTOCOL_PLUGIN_INFO_H
+
+#include "util/files.h"
+#include "util/text.h"
+
+#include <jansson.h>
+#include <perflab/plugin.h>
+
+/* No string here is NULL: what a plugin leaves out is "". */
+struct param_info {
+    char *name;
+    perflab_param_type type;
+    char *default_value;
+    char *help;
+    double min, max; /* infinite where there is no limit */
+    struct names choices;
+    bool tunable;
+    char *check_values;
+};
+
+struct variant_info {
+    char *name;
+    char *help;
+    bool gpu;
+    bool serial;
+    bool compiled; /* its kernels go through NVRTC */
+    char *unavailable;
+    bool *uses; /* for each parameter */
+};
+
+struct plugin_info {
+    char *name;
+    char *path;
+    struct digest digest;
+    uint64_t stamp;
+    char *problem; /* why it cannot be used; if not "", the rest below is empty */
+    char *summary;
+    char *item_name;
+    struct param_info *params;
+    size_t param_count;
+    struct variant_info *variants;
+    size_t variant_count;
+};
+
+/* From a worker's description:
+ *   {"summary", "item_name", "problem",
+ *    "params": [{"name", "type": "int|real|choice|path", "default", "help", "min", "max",
+ *                "choices": "a, b", "tunable", "check_values"}],
+ *    "variants": [{"name", "help", "uses": "a, b", "serial", "compiled", "unavailable"}]}
+ * Any field may be absent. */
+struct plugin_info *plugin_info_new(const char *name, const char *path, const json_t *description);
+void plugin_info_free(struct plugin_info *plugin);
+
+/* Positions in the tables, or -1. */
+long plugin_info_param(const struct plugin_info *plugin, const char *name);
+long plugin_info_variant(const struct plugin_info *plugin, const char *name);
+
+const char *param_type_name(perflab_param_type type);
+
+#endif

@@ -1,0 +1,42 @@
+/* Writing a results folder. Each function that fails has complained. */
+#ifndef PERFLAB_RESULTS_FOLDER_WRITER_H
+#define PERFLAB_RESULTS_FOLDER_WRITER_H
+
+#include "cli/command.h"
+#include "plan/plan.h"
+
+#include <sys/types.h>
+
+struct folder {
+    char *path;
+    int cases;   /* cases.jsonl, locked for as long as it is open */
+    off_t whole; /* where its last whole record ends */
+    json_t *run; /* run.json */
+    bool is_default;
+};
+
+struct folder_request {
+    const char *out; /* NULL for a new folder under results/, or with `resume` the latest */
+    const char *config_path;
+    const char *config_text;
+    bool resume;
+    json_t *shard; /* NULL unless this is one */
+    size_t case_count;
+    json_t *host;
+};
+
+/* Locks the folder and adds the host, once it is clear that nothing in it would be lost or mixed
+ * with something else. folder_close must follow either way. */
+enum exit_status folder_open(struct folder *folder, const struct folder_request *request);
+void folder_close(struct folder *folder);
+
+/* Hands over each stored record, and cuts off a torn last line. `take` returns false for a record
+ * that cannot be of this run. */
+bool folder_replay(struct folder *folder, bool (*take)(void *context, json_t *record),
+                   void *context);
+
+bool folder_append(struct folder *folder, const json_t *record);
+bool folder_save_run(const struct folder *folder);
+bool folder_write(const struct folder *folder, const char *name, const char *text);
+
+#endif

@@ -1,0 +1,291 @@
+/* Variants differ in the keys that they use, and a case matches its baseline on those that both
+ * have. So cases are sorted into shapes, by their keys' names, and each pair of shapes is joined
+ * through a table. There are few shapes, which keeps the whole linear in the cases. */
+#include "results/speedups.h"
+
+#include "results/identity.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+struct shape {
+    struct outcome **members;
+    size_t count;
+};
+
+struct shapes {
+    struct shape **items;
+    size_t count;
+    struct lookup by_names;
+};
+
+/* The candidates that agree on the keys of a join. */
+struct match {
+    const struct outcome *fastest; /* NULL if none is ok */
+    const char *problem;           /* of the first, where the plugins differ */
+    bool ambiguous;
+};
+
+struct join {
+    const struct baseline *rule;
+    struct names keys;
+    bool same_plugin, both_gpu, by_threads;
+    struct lookup matches;
+    struct pool pool;
+    struct phrase key;
+};
+
+static bool is_bound(const struct baseline *rule, const char *key)
+{
+    for (size_t i = 0; i < rule->binding_count; i++)
+        if (text_equal(rule->bindings[i].key, key))
+            return true;
+    return false;
+}
+
+static bool satisfies(const struct record *record, const struct binding *binding)
+{
+    if (text_equal(binding->key, "cache"))
+        return strcasecmp(binding->text, record->cache) == 0;
+    if (text_equal(binding->key, "threads"))
+        return record->gpu || binding->number == record->threads ||
+               strcasecmp(binding->text, record->threads_setting) == 0;
+    const struct field *field = record_field(record, binding->key);
+    return !field || field->number == binding->number ||
+           strcasecmp(field->text, binding->text) == 0;
+}
+
+static bool satisfies_all(const struct record *record, const struct baseline *rule)
+{
+    for (size_t i = 0; i < rule->binding_count; i++)
+        if (!satisfies(record, &rule->bindings[i]))
+            return false;
+    return true;
+}
+
+/* The fastest trial of a search that has the tuning which the rule names, or NULL. */
+static struct outcome *named_trial(const struct outcome *search, const struct baseline *rule,
+                                   struct pool *pool)
+{
+    const struct record **best = NULL;
+    for (const struct record **trial = search->trials;
+         trial && trial < search->trials + search->trial_count; trial++)
+        if ((*trial)->status == STATUS_OK && satisfies_all(*trial, rule) &&
+            (!best || (*trial)->seconds.median < (*best)->seconds.median))
+            best = trial;
+    if (!best)
+        return NULL;
+    const struct interval none = {NAN, NAN, NAN};
+    struct outcome *outcome = pool_take(pool, 1, sizeof *outcome);
+    *outcome = (struct outcome){.record = *best,
+                                .experiment = search->experiment,
+                                .key = search->key,
+                                .rounds = best,
+                                .round_count = 1,
+                                .seconds = (*best)->seconds,
+                                .with_transfers = (*best)->with_transfers,
+                                .roof = {NAN, false},
+                                .speedup = none,
+                                .speedup_with_transfers = none};
+    return outcome;
+}
+
+static struct outcome *as_candidate(struct outcome *outcome, const struct baseline *rule,
+                                    struct pool *pool)
+{
+    const struct record *record = outcome->record;
+    if (rule->variant ? strcasecmp(rule->variant, record->variant) != 0 : record->gpu)
+        return NULL;
+    return satisfies_all(record, rule) ? outcome : named_trial(outcome, rule, pool);
+}
+
+static void add_names(struct phrase *key, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        phrase_add(key, fields->items[i].name);
+        key_add(key, fields->items[i].is_set ? "=" : "");
+    }
+    phrase_add(key, "\n");
+}
+
+static void shapes_add(struct shapes *shapes, struct outcome *outcome)
+{
+    struct phrase names = {0};
+    key_add(&names, outcome->record->plugin);
+    key_add(&names, outcome->record->gpu ? "gpu" : "cpu");
+    add_names(&names, &outcome->record->params);
+    add_names(&names, &outcome->record->tuning);
+    struct shape *shape = lookup_get(&shapes->by_names, phrase_text(&names));
+    if (!shape) {
+        shape = allocate_zeroed(1, sizeof *shape);
+        *APPEND(shapes->items, shapes->count) = shape;
+        lookup_put(&shapes->by_names, phrase_text(&names), shape);
+    }
+    *APPEND(shape->members, shape->count) = outcome;
+    phrase_free(&names);
+}
+
+static void shapes_free(struct shapes *shapes)
+{
+    for (size_t i = 0; i < shapes->count; i++) {
+        free(shapes->items[i]->members);
+        free(shapes->items[i]);
+    }
+    free(shapes->items);
+    lookup_free(&shapes->by_names);
+}
+
+/* Within a plugin, a parameter that neither side set follows from those that were. The default
+ * baseline is the fastest whatever its tuning and threads; a named one matches those too. */
+static struct join join_new(const struct baseline *rule, const struct record *subject,
+                            const struct record *candidate)
+{
+    struct join join = {
+        .rule = rule,
+        .same_plugin = text_equal(subject->plugin, candidate->plugin),
+        .both_gpu = subject->gpu && candidate->gpu,
+        .by_threads =
+            rule->variant && !subject->gpu && !candidate->gpu && !is_bound(rule, "threads"),
+    };
+    for (size_t i = 0; i < subject->params.count; i++) {
+        const struct field *own = &subject->params.items[i];
+        const struct field *other = fields_find(&candidate->params, own->name);
+        if (other && (own->is_set || other->is_set || !join.same_plugin) &&
+            !is_bound(rule, own->name))
+            names_add(&join.keys, own->name);
+    }
+    for (size_t i = 0; rule->variant && join.same_plugin && i < subject->tuning.count; i++) {
+        const struct field *own = &subject->tuning.items[i];
+        const struct field *other = fields_find(&candidate->tuning, own->name);
+        if (other && own->is_set && other->is_set && !is_bound(rule, own->name))
+            names_add(&join.keys, own->name);
+    }
+    return join;
+}
+
+static const char *join_key(struct join *join, const struct record *record, bool with_threads)
+{
+    phrase_clear(&join->key);
+    key_add(&join->key, exact_text((double)record->machine).text);
+    key_add(&join->key, join->both_gpu ? record_device_name(record) : "");
+    key_add(&join->key, is_bound(join->rule, "cache") ? "" : record->cache);
+    key_add(&join->key, with_threads ? record->threads_setting : "");
+    for (size_t i = 0; i < join->keys.count; i++)
+        key_add(&join->key, field_identity(record_field(record, join->keys.items[i])));
+    return phrase_text(&join->key);
+}
+
+static bool is_faster(const struct outcome *outcome, const struct outcome *than)
+{
+    return outcome && outcome_is_ok(outcome) &&
+           (!than || outcome->seconds.median < than->seconds.median);
+}
+
+static void join_add(struct join *join, const struct outcome *candidate, bool with_threads)
+{
+    const char *key = join_key(join, candidate->record, with_threads);
+    struct match *match = lookup_get(&join->matches, key);
+    if (!match) {
+        match = pool_take(&join->pool, 1, sizeof *match);
+        lookup_put(&join->matches, key, match);
+    }
+    if (is_faster(candidate, match->fastest))
+        match->fastest = candidate;
+    if (join->same_plugin)
+        return;
+    /* Another plugin may sweep a size that the subject lacks. Its fastest would be its smallest. */
+    phrase_clear(&join->key);
+    key_add_params(&join->key, candidate->record);
+    if (!match->problem)
+        match->problem = pool_copy(&join->pool, phrase_text(&join->key));
+    match->ambiguous |= !text_equal(match->problem, phrase_text(&join->key));
+}
+
+static void join_shapes(const struct baseline *rule, const struct shape *subjects,
+                        const struct shape *candidates)
+{
+    struct join join = join_new(rule, subjects->members[0]->record, candidates->members[0]->record);
+    for (size_t i = 0; i < candidates->count; i++) {
+        join_add(&join, candidates->members[i], false);
+        if (join.by_threads)
+            join_add(&join, candidates->members[i], true);
+    }
+    for (size_t i = 0; i < subjects->count; i++) {
+        struct outcome *subject = subjects->members[i];
+        const struct match *match =
+            lookup_get(&join.matches, join_key(&join, subject->record, join.by_threads));
+        /* A serial baseline has one thread count for all. */
+        if (!match && join.by_threads)
+            match = lookup_get(&join.matches, join_key(&join, subject->record, false));
+        if (match && !match->ambiguous && is_faster(match->fastest, subject->baseline))
+            subject->baseline = match->fastest;
+    }
+    names_free(&join.keys);
+    lookup_free(&join.matches);
+    pool_free(&join.pool);
+    phrase_free(&join.key);
+}
+
+static struct interval from_host_memory(const struct outcome *outcome)
+{
+    return outcome->record->gpu ? outcome->with_transfers : outcome->seconds;
+}
+
+static void set_speedups(struct outcome *outcome)
+{
+    const struct outcome *baseline = outcome->baseline;
+    if (baseline == outcome) {
+        outcome->speedup = (struct interval){1, 1, 1};
+        if (isfinite(outcome->with_transfers.median))
+            outcome->speedup_with_transfers = outcome->speedup;
+        return;
+    }
+    outcome->speedup = interval_ratio(baseline->seconds, outcome->seconds);
+    if (outcome->record->gpu || baseline->record->gpu)
+        outcome->speedup_with_transfers =
+            interval_ratio(from_host_memory(baseline), from_host_memory(outcome));
+}
+
+void match_baselines(const struct study *study, const struct study_part *part, struct pool *pool)
+{
+    const struct baseline *rule = &part->experiment->baseline;
+    const struct study_part *source = rule->experiment ? study_part(study, rule->experiment) : part;
+    struct shapes subjects = {0};
+    struct shapes candidates = {0};
+    for (size_t i = 0; source && i < source->outcome_count; i++) {
+        struct outcome *candidate = as_candidate(&source->outcomes[i], rule, pool);
+        if (candidate)
+            shapes_add(&candidates, candidate);
+    }
+    for (size_t i = 0; i < part->outcome_count; i++)
+        if (outcome_is_ok(&part->outcomes[i]))
+            shapes_add(&subjects, &part->outcomes[i]);
+    for (size_t s = 0; s < subjects.count; s++)
+        for (size_t c = 0; c < candidates.count; c++)
+            join_shapes(rule, subjects.items[s], candidates.items[c]);
+    for (size_t i = 0; i < part->outcome_count; i++)
+        if (part->outcomes[i].baseline)
+            set_speedups(&part->outcomes[i]);
+    shapes_free(&subjects);
+    shapes_free(&candidates);
+}
+
+char *outcome_baseline_label(const struct outcome *outcome)
+{
+    struct phrase label = {0};
+    const struct outcome *baseline = outcome->baseline;
+    if (!baseline)
+        return phrase_take(&label);
+    if (baseline->experiment != outcome->experiment)
+        phrase_format(&label, "%s:", baseline->experiment->name);
+    char *own = outcome_label(baseline);
+    phrase_add(&label, own);
+    free(own);
+    const struct baseline *rule = &outcome->experiment->baseline;
+    for (size_t i = 0; i < rule->binding_count; i++)
+        if (!text_equal(rule->bindings[i].key, "threads"))
+            phrase_format(&label, ", %s=%s", rule->bindings[i].key, rule->bindings[i].text);
+    return phrase_take(&label);
+}

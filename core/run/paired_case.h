@@ -1,0 +1,31 @@
+/* One case in two builds, each held open in a worker of its own while they take turns. */
+#ifndef PERFLAB_RUN_PAIRED_CASE_H
+#define PERFLAB_RUN_PAIRED_CASE_H
+
+#include "plan/plan.h"
+#include "run/paired_rule.h"
+#include "supervisor/worker_process.h"
+
+enum side {
+    OLD,
+    NEW,
+    SIDES
+};
+
+struct duel {
+    const json_t *host;
+    double threshold;
+    unsigned short random[3];
+    struct worker workers[SIDES];
+
+    const struct plan_case *cases[SIDES];
+    json_t *mishaps[SIDES]; /* the reply of a side that was not ok */
+    struct pairs pairs;     /* if neither has a mishap */
+};
+
+/* The mishaps last until the next call. */
+void duel_run(struct duel *duel, const struct plan_case *old_case,
+              const struct plan_case *new_case);
+void duel_free(struct duel *duel);
+
+#endif

@@ -1,0 +1,231 @@
+#include "supervisor/worker_process.h"
+
+#include "protocol/wire.h"
+#include "supervisor/signals.h"
+#include "util/clock.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "util/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define GOODBYE_SECONDS 5.0
+
+enum {
+    POLL_MILLISECONDS = 50,
+    LONGEST_REPLY = 1 << 22,
+    CANNOT_START = 127
+};
+
+json_t *reply_new(const char *status, const char *message)
+{
+    return json_pack("{ss so}", "status", status, "message", json_clean_string(message));
+}
+
+bool reply_is_ok(const json_t *reply)
+{
+    return text_equal(get_text(reply, "status"), "ok");
+}
+
+bool reply_failed(const json_t *reply)
+{
+    return reply && !reply_is_ok(reply) && !text_equal(get_text(reply, "status"), "skipped");
+}
+
+bool reply_warns(const json_t *reply, const char *warning)
+{
+    const json_t *warnings = json_object_get(reply, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (text_equal(json_string_value(json_array_get(warnings, i)), warning))
+            return true;
+    return false;
+}
+
+static _Noreturn void become_worker(int channel, const char *plugin, pid_t supervisor)
+{
+    /* The worker counts and pins its own threads, on the real machine. */
+    static const char *const overruled[] = {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT",  "OMP_PROC_BIND",
+                                            "OMP_PLACES",      "GOMP_CPU_AFFINITY", "KMP_AFFINITY",
+                                            "HWLOC_XMLFILE",   "HWLOC_SYNTHETIC",   "HWLOC_FSROOT",
+                                            "HWLOC_THISSYSTEM"};
+    for (size_t i = 0; i < COUNT_OF(overruled); i++)
+        unsetenv(overruled[i]);
+    /* A group of its own keeps Ctrl-C from it, and lets whatever it starts be ended with it. */
+    setpgid(0, 0);
+    signal(SIGTTOU, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != supervisor)
+        _exit(CANNOT_START);
+    dup2(channel, WORKER_CHANNEL);
+    fcntl(WORKER_CHANNEL, F_SETFD, 0);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    /* Standard output is for results, whatever a plugin prints. */
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    char *program = path_of_worker();
+    execl(program, program, plugin, (char *)NULL);
+    complain("cannot start %s: %s", program, strerror(errno));
+    _exit(CANNOT_START);
+}
+
+static void start(struct worker *worker, const char *plugin)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    const pid_t supervisor = getpid();
+    const pid_t pid = fork();
+    if (pid == 0)
+        become_worker(ends[1], plugin, supervisor);
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return;
+    }
+    setpgid(pid, pid);
+    signals_add_group(pid);
+    *worker = (struct worker){pid, ends[0], plugin ? copy_text(plugin) : NULL};
+}
+
+/* Leaves it unreaped, so that its group's number cannot pass to someone else. */
+static bool has_ended(const struct worker *worker)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)worker->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+/* Gives the wait status. */
+static int end(struct worker *worker, double grace)
+{
+    int status = 0;
+    if (!worker->pid)
+        return status;
+    close(worker->channel);
+    for (const double deadline = seconds_now() + grace;
+         !has_ended(worker) && !interrupted() && seconds_now() < deadline;)
+        sleep_seconds(0.001);
+    kill(-worker->pid, SIGKILL);
+    kill(worker->pid, SIGKILL);
+    signals_remove_group(worker->pid);
+    waitpid(worker->pid, &status, 0);
+    free(worker->plugin);
+    *worker = (struct worker){0};
+    return status;
+}
+
+void worker_stop(struct worker *worker)
+{
+    end(worker, GOODBYE_SECONDS);
+}
+
+void worker_kill(struct worker *worker)
+{
+    end(worker, 0);
+}
+
+void worker_send(struct worker *worker, const char *plugin, const char *ask, json_t *request)
+{
+    if (worker->pid && (!text_equal(worker->plugin, plugin) || has_ended(worker)))
+        worker_stop(worker);
+    if (!worker->pid)
+        start(worker, plugin);
+    json_t *message = request ? json_copy(request) : json_object();
+    put_text(message, "ask", ask);
+    /* If this fails the worker is dead, which worker_receive will find. */
+    if (worker->pid)
+        protocol_send(worker->channel, message);
+    json_decref(message);
+}
+
+static json_t *explain_death(struct worker *worker)
+{
+    const int status = end(worker, 1);
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    /* A scheduler signals every process of a job, and may reach the worker first. */
+    if (signal == SIGTERM || signal == SIGINT || signal == SIGHUP)
+        sleep_seconds(1);
+    if (interrupted())
+        return NULL;
+    char *message =
+        signal ? format_text("the worker died of signal %d (%s)%s", signal, strsignal(signal),
+                             signal == SIGKILL ? ", perhaps for want of memory" : "")
+               : format_text("the worker exited with status %d", WEXITSTATUS(status));
+    json_t *reply = reply_new("crashed", message);
+    free(message);
+    return reply;
+}
+
+enum hearing {
+    HEARD_LINE,
+    HEARD_DEATH,
+    HEARD_NOTHING
+};
+
+static enum hearing read_line(const struct worker *worker, double timeout, FILE *line)
+{
+    double left = timeout;
+    while (!interrupted() && ftell(line) < LONGEST_REPLY) {
+        const double before = seconds_now();
+        if (poll(&(struct pollfd){worker->channel, POLLIN, 0}, 1, POLL_MILLISECONDS) > 0) {
+            char piece[4096];
+            const ssize_t size = read(worker->channel, piece, sizeof piece);
+            if (size <= 0)
+                return HEARD_DEATH;
+            fwrite(piece, 1, (size_t)size, line);
+            if (piece[size - 1] == '\n')
+                return HEARD_LINE;
+        } else if (has_ended(worker)) {
+            return HEARD_DEATH;
+        }
+        /* Time spent suspended, by Ctrl-Z or a scheduler, is not the case's. */
+        left -= fmin(seconds_now() - before, 1);
+        if (left <= 0)
+            break;
+    }
+    return HEARD_NOTHING;
+}
+
+static json_t *explain_silence(struct worker *worker, double timeout)
+{
+    worker_kill(worker);
+    if (interrupted())
+        return NULL;
+    char *message = format_text("not finished within the timeout of %g s", timeout);
+    json_t *reply = reply_new("timeout", message);
+    free(message);
+    return reply;
+}
+
+json_t *worker_receive(struct worker *worker, double timeout)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *line = worker->pid ? open_memstream(&text, &size) : NULL;
+    if (!line)
+        return reply_new("error", "the system would not start a worker process");
+    const enum hearing hearing = read_line(worker, timeout, line);
+    fclose(line);
+    json_t *reply = hearing == HEARD_LINE ? json_loadb(text, size, 0, NULL) : NULL;
+    free(text);
+    if (hearing != HEARD_LINE)
+        return hearing == HEARD_DEATH ? explain_death(worker) : explain_silence(worker, timeout);
+    if (!reply)
+        reply = reply_new("crashed", "the worker's reply was garbled");
+    if (reply_failed(reply) || reply_warns(reply, "fp-mode"))
+        worker_kill(worker);
+    return reply;
+}
+
+json_t *worker_ask(struct worker *worker, const char *plugin, const char *ask, json_t *request,
+                   double timeout)
+{
+    worker_send(worker, plugin, ask, request);
+    return worker_receive(worker, timeout);
+}

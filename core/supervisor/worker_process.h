@@ -1,0 +1,37 @@
+/* The supervisor's end of a worker process. Zero is a worker that has not started. */
+#ifndef PERFLAB_SUPERVISOR_WORKER_PROCESS_H
+#define PERFLAB_SUPERVISOR_WORKER_PROCESS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct worker {
+    pid_t pid;
+    int channel;
+    char *plugin; /* the file that it has loaded, or NULL */
+};
+
+/* Starts a process if there is none for `plugin` (which may be NULL), and sends the request. */
+void worker_send(struct worker *worker, const char *plugin, const char *ask, json_t *request);
+
+/* The reply, or one made here for a crash or a timeout; NULL only when interrupted. After any
+ * failure the process is ended, since heap damage and CUDA errors outlive their case. So does a
+ * changed floating-point mode. */
+json_t *worker_receive(struct worker *worker, double timeout);
+
+/* Both steps. `request` may be NULL, and stays the caller's. */
+json_t *worker_ask(struct worker *worker, const char *plugin, const char *ask, json_t *request,
+                   double timeout);
+
+/* Each returns once the process is gone, and its memory with it. */
+void worker_stop(struct worker *worker);
+void worker_kill(struct worker *worker);
+
+json_t *reply_new(const char *status, const char *message);
+/* These take NULL, and records too. */
+bool reply_is_ok(const json_t *reply);
+bool reply_failed(const json_t *reply);
+bool reply_warns(const json_t *reply, const char *warning);
+
+#endif

@@ -1,0 +1,28 @@
+#include "util/tally.h"
+
+#include "util/memory.h"
+
+#include <stdlib.h>
+
+size_t tally_add(struct tally *tally, const char *text)
+{
+    size_t *place = lookup_get(&tally->places, text);
+    if (!place) {
+        place = pool_take(&tally->pool, 1, sizeof *place);
+        *place = tally->names.count;
+        tally->counts = grow_array(tally->counts, *place, sizeof *tally->counts);
+        names_add(&tally->names, text);
+        lookup_put(&tally->places, text, place);
+    }
+    tally->counts[*place]++;
+    return *place;
+}
+
+void tally_free(struct tally *tally)
+{
+    names_free(&tally->names);
+    free(tally->counts);
+    lookup_free(&tally->places);
+    pool_free(&tally->pool);
+    *tally = (struct tally){0};
+}

@@ -1,0 +1,247 @@
+/* The CPU's ceilings. docs/ceilings.md gives the method. */
+#include "worker/ceilings/ceilings.h"
+
+#include "util/clock.h"
+#include "util/memory.h"
+#include "worker/ceilings/best_rates.h"
+#include "worker/ceilings/cpu_kernels.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#define LEAST_MEMORY_BYTES (512 * MIB)
+/* Short enough to fit in one of the scheduler's time slices on a busy machine. */
+#define MEMORY_TRIAL_SECONDS 2e-3
+#define CORE_TRIAL_SECONDS 0.4e-3
+/* On an overloaded machine the threads wait for each other; no round starts after this long. */
+#define PATIENCE_SECONDS 3.0
+
+enum {
+    ROUNDS = 8,
+    TRIALS_PER_ROUND = 3,
+    /* Arrays under this many times the caches are evicted before each trial. */
+    CACHE_MULTIPLE = 4,
+    /* Between two looks at the clock: long enough to hide it, short beside a trial. */
+    STEP_TURNS = 4096,
+    MEMORY_STEP_BYTES = 1 << 18,
+    CACHE_STEP_BYTES = 1 << 21,
+    PAGE_BYTES = 4096,
+    /* Between two arrays, so that loads from one do not seem to depend on stores to the other. */
+    SKEW_BYTES = PAGE_BYTES / 2
+};
+
+/* One thread's two arrays. All memory trials share the cursor, so none meets what is cached. */
+struct slice {
+    char *first;
+    char *second;
+    size_t bytes, cursor;
+};
+
+struct survey {
+    int threads;
+    struct span memory;
+    bool cramped;
+    struct slice *slices;
+    struct roofs roofs;
+};
+
+struct trial {
+    /* Does a little work and returns how much. */
+    double (*step)(const struct trial *trial, struct slice *slice);
+    double seconds;
+    size_t most_steps; /* 0 for no limit */
+    double (*peak)(int turns);
+    const struct cpu_kernels *kernels;
+    enum mix mix;
+    size_t bytes; /* of each array, in a cache trial */
+
+    const struct survey *survey;
+    double rate;
+};
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static double step_peak(const struct trial *trial, struct slice *slice)
+{
+    (void)slice;
+    return trial->peak(STEP_TURNS);
+}
+
+static double step_memory(const struct trial *trial, struct slice *slice)
+{
+    const size_t at = slice->cursor, bytes = smaller(MEMORY_STEP_BYTES, slice->bytes - at);
+    slice->cursor = (at + bytes) % slice->bytes;
+    return trial->kernels->traffic(trial->mix, slice->first + at, slice->second + at, bytes, 1);
+}
+
+static double step_cache(const struct trial *trial, struct slice *slice)
+{
+    char *second = slice->first + trial->bytes + SKEW_BYTES;
+    return trial->kernels->traffic(trial->mix, slice->first, second, trial->bytes,
+                                   1 + CACHE_STEP_BYTES / trial->bytes);
+}
+
+/* Each thread works for the trial's time, not on an equal share, so that a slow core does not
+ * hold back the others. The rate is all their work over the first start to the last end. */
+static bool run_trial(void *context)
+{
+    struct trial *trial = context;
+    double work = 0, first_start = INFINITY, last_end = 0;
+#pragma omp parallel reduction(+ : work) reduction(min : first_start) reduction(max : last_end)
+    {
+        struct slice *slice = &trial->survey->slices[omp_get_thread_num()];
+        if (trial->step != step_memory)
+            trial->step(trial, slice); /* fills the cache, or wakes the vector unit */
+#pragma omp barrier
+        size_t steps = 0;
+        first_start = seconds_now();
+        do {
+            work += trial->step(trial, slice);
+            last_end = seconds_now();
+        } while (last_end < first_start + trial->seconds && ++steps != trial->most_steps);
+    }
+    trial->rate = work / (last_end - first_start);
+    return true;
+}
+
+static double rate_of(const struct survey *survey, struct trial trial)
+{
+    trial.survey = survey;
+    run_trial(&trial);
+    return trial.rate;
+}
+
+static void probe_peaks(struct survey *survey, const struct cpu_kernels *kernels)
+{
+    struct trial trial = {.step = step_peak, .seconds = CORE_TRIAL_SECONDS, .peak = kernels->f32};
+    raise_roof(&survey->roofs.ops[UNIT_F32], rate_of(survey, trial));
+    trial.peak = kernels->f64;
+    raise_roof(&survey->roofs.ops[UNIT_F64], rate_of(survey, trial));
+}
+
+/* With arrays that the caches could hold: one pass over them, from cold. */
+static double cramped_rate(const struct survey *survey, struct trial trial)
+{
+    trial.survey = survey;
+    trial.most_steps = 1 + (survey->slices[0].bytes - 1) / MEMORY_STEP_BYTES;
+    const struct timed_work work = {run_trial, &trial, 1, TIMING_WALL, &survey->memory, 1};
+    struct timing timing;
+    return device_cpu()->time(&work, &timing) ? trial.rate : 0;
+}
+
+static void probe_memory(struct survey *survey, const struct cpu_kernels *kernels)
+{
+    static const struct {
+        enum mix mix;
+        bool is_copy;
+        bool leaves_writes; /* in the caches, for the next trial to pay for */
+    } mixes[] = {
+        {MIX_READ, false, false},
+        {MIX_READ_AHEAD, false, false},
+        {MIX_STREAM_COPY, true, false},
+        {MIX_STREAM_COPY_AHEAD, true, false},
+        {MIX_STREAM_WRITE, false, false},
+        {MIX_COPY, true, true},
+        /* After the copy, so that they inherit as many writes as they leave. */
+        {MIX_UPDATE, false, true},
+        {MIX_UPDATE_AHEAD, false, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(mixes); i++) {
+        if (survey->cramped && mixes[i].leaves_writes)
+            continue;
+        const struct trial trial = {.step = step_memory,
+                                    .seconds = MEMORY_TRIAL_SECONDS,
+                                    .kernels = kernels,
+                                    .mix = mixes[i].mix};
+        for (int repeat = 0; repeat < TRIALS_PER_ROUND; repeat++) {
+            const double rate =
+                survey->cramped ? cramped_rate(survey, trial) : rate_of(survey, trial);
+            raise_roof(&survey->roofs.memory, rate);
+            if (mixes[i].is_copy)
+                raise_roof(&survey->roofs.copy, rate);
+        }
+    }
+}
+
+static void probe_caches(struct survey *survey, const struct cpu_kernels *kernels)
+{
+    uint64_t inner = 0;
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+        struct cache_roof *cache = &survey->roofs.caches[level];
+        if (cache->bytes == 0)
+            continue;
+        /* Well inside this level, and as far beyond the inner one as that allows. */
+        const size_t half = inner + cache->bytes / 2;
+        const size_t all_threads = inner > 0 ? smaller(half, 4 * inner) : half;
+        const size_t bytes = all_threads / survey->threads / 2 / PAGE_BYTES * PAGE_BYTES;
+        inner = cache->bytes;
+        if (bytes == 0 || bytes > survey->slices[0].bytes)
+            continue;
+        for (enum mix mix = MIX_READ; mix <= MIX_UPDATE; mix++)
+            raise_roof(&cache->rate, rate_of(survey, (struct trial){.step = step_cache,
+                                                                    .seconds = CORE_TRIAL_SECONDS,
+                                                                    .kernels = kernels,
+                                                                    .mix = mix,
+                                                                    .bytes = bytes}));
+    }
+}
+
+/* Each thread is the first to touch its own slice, which puts the pages on its NUMA node. */
+static void share_out_memory(struct survey *survey)
+{
+    const size_t share = survey->memory.bytes / survey->threads / PAGE_BYTES * PAGE_BYTES;
+    const size_t bytes = (share - PAGE_BYTES) / 2 / PAGE_BYTES * PAGE_BYTES;
+#pragma omp parallel for schedule(static)
+    for (int thread = 0; thread < survey->threads; thread++) {
+        char *start = (char *)survey->memory.data + thread * share;
+        survey->slices[thread] = (struct slice){start, start + bytes + SKEW_BYTES, bytes, 0};
+        for (size_t i = 0; i < PAGE_BYTES / sizeof(float); i++)
+            ((float *)start)[i] = 1.5F + sinf((float)i);
+        for (size_t at = PAGE_BYTES; at < share; at += PAGE_BYTES)
+            memcpy(start + at, start, PAGE_BYTES);
+    }
+}
+
+static bool open_survey(struct survey *survey)
+{
+    uint64_t cached = 0;
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+        survey->roofs.caches[level].bytes = threads_cache_bytes(level + 1, survey->threads);
+        cached += survey->roofs.caches[level].bytes;
+    }
+    const size_t enough = CACHE_MULTIPLE * cached;
+    survey->memory = take_memory(device_cpu(), (size_t)survey->threads * MIB,
+                                 enough < LEAST_MEMORY_BYTES ? LEAST_MEMORY_BYTES : enough + MIB);
+    if (!survey->memory.data)
+        return false;
+    survey->cramped = survey->memory.bytes < enough;
+    survey->slices = allocate_zeroed(survey->threads, sizeof *survey->slices);
+    share_out_memory(survey);
+    return true;
+}
+
+json_t *ceilings_of_cpu(int threads)
+{
+    struct survey survey = {.threads = threads};
+    threads_use(threads);
+    if (!open_survey(&survey))
+        return NULL;
+    const perflab_simd widest = threads_simd();
+    const double deadline = seconds_now() + PATIENCE_SECONDS;
+    for (int round = 0; round < ROUNDS && seconds_now() < deadline; round++) {
+        for (int trial = 0; trial < TRIALS_PER_ROUND; trial++) {
+            /* Narrower vectors can win, where a core slows its clock for the widest. */
+            for (int simd = PERFLAB_PORTABLE; simd <= (int)widest; simd++)
+                probe_peaks(&survey, cpu_kernels_for(simd));
+            probe_caches(&survey, cpu_kernels_for(widest));
+        }
+        probe_memory(&survey, cpu_kernels_for(widest));
+    }
+    free(survey.slices);
+    device_cpu()->release(survey.memory.data, survey.memory.bytes);
+    return roofs_to_json(&survey.roofs, threads);
+}

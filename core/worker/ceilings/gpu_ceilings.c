@@ -1,0 +1,314 @@
+/* The GPU's ceilings. docs/ceilings.md gives the method. */
+#include "worker/ceilings/ceilings.h"
+
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/stats.h"
+#include "worker/ceilings/best_rates.h"
+#include "worker/ceilings/gpu_kernels.h"
+
+#include <math.h>
+
+extern const unsigned char gpu_kernels_fatbin[];
+
+#define MEMORY_BYTES (4096 * MIB)
+#define TRANSFER_BYTES (128 * MIB)
+#define TRIAL_SECONDS 1.5e-3
+#define REST_SECONDS 10e-3
+
+enum {
+    ROUNDS = 6,
+    LAUNCH_SAMPLES = 31,
+    /* Arrays under this many times the cache would measure some of the cache. */
+    CACHE_MULTIPLE = 8,
+    CACHE_PASSES = 256,
+    /* Whole waves, whether a multiprocessor holds 1, 2, 3, 4, 6 or 8 blocks at a time. */
+    BLOCKS_PER_MULTIPROCESSOR = 24
+};
+
+static const struct traffic_kernel {
+    const char *name;
+    unsigned vectors; /* of each array, for a thread */
+    bool is_copy;
+} traffic_kernels[] = {
+    {"write_1", 1, false}, /* first, since it gives the others their data */
+    {"read_1", 1, false},  {"read_4", 4, false}, {"copy_1", 1, true}, {"copy_4", 4, true},
+};
+
+/* `chips` lists the compute capabilities on which the kernel reaches the unit's full rate; none
+ * means all. Data-centre Blackwell needs instructions that no kernel here has. */
+static const struct arithmetic_kernel {
+    const char *name;
+    enum unit unit;
+    int chips[6];
+} arithmetic_kernels[] = {
+    {"fma_f32_4", UNIT_F32, {0}},
+    {"fma_f32_16", UNIT_F32, {0}},
+    {"fma_f64_8", UNIT_F64, {0}},
+    {"cosine", UNIT_SFU, {0}},
+    {"mma_f64_ampere", UNIT_F64_TENSOR, {80}},
+    {"mma_f64_shallow", UNIT_F64_TENSOR, {90, 100}},
+    {"mma_f64_deep", UNIT_F64_TENSOR, {90, 100}},
+    {"mma_f64", UNIT_F64_TENSOR, {90, 100}},
+    {"mma_f16_turing", UNIT_F16, {75}},
+    {"mma_f16", UNIT_F16, {80, 86, 87, 89, 120, 121}},
+    {"mma_bf16", UNIT_BF16, {80, 86, 87, 89, 120, 121}},
+    {"mma_tf32", UNIT_TF32, {80, 86, 87, 89, 120, 121}},
+    {"wgmma_f16", UNIT_F16, {90}},
+    {"wgmma_bf16", UNIT_BF16, {90}},
+    {"wgmma_tf32", UNIT_TF32, {90}},
+};
+
+struct survey {
+    const struct device *device;
+    struct module *module;
+    struct probe_result *result;
+    struct span memory; /* on the device */
+    struct span pinned; /* on the host; empty if it could not be had */
+    struct pace {
+        uint32_t turns, ops_per_turn;
+    } paces[COUNT_OF(arithmetic_kernels)];
+    struct roofs roofs;
+};
+
+struct launch {
+    const struct survey *survey;
+    const char *kernel;
+    perflab_grid grid;
+    const void *arguments;
+};
+
+struct transfer {
+    const struct survey *survey;
+    void *to, *from;
+};
+
+static bool enqueue_launch(void *context)
+{
+    const struct launch *launch = context;
+    const struct survey *survey = launch->survey;
+    return survey->device->gpu->launch(survey->module, launch->kernel, &launch->grid,
+                                       launch->arguments) == LAUNCH_OK;
+}
+
+static bool enqueue_transfer(void *context)
+{
+    const struct transfer *transfer = context;
+    const struct survey *survey = transfer->survey;
+    return survey->device->copy(transfer->to, transfer->from, survey->pinned.bytes);
+}
+
+/* The untimed call loads the kernel, and leaves as much unwritten in the cache as the timed one
+ * will. Under a profiler launches wait, and the gate must be left out. */
+static bool time_call(const struct survey *survey, bool (*call)(void *), void *context,
+                      double *seconds)
+{
+    struct timed_work work = {.call = call, .context = context, .repeats = 1, .mode = TIMING_GATED};
+    struct timing timing = {0};
+    if (!call(context) || !survey->device->time(&work, &timing))
+        return false;
+    work.mode = TIMING_UNGATED;
+    if (timing.gate_expired && !survey->device->time(&work, &timing))
+        return false;
+    *seconds = timing.seconds;
+    return true;
+}
+
+/* Takes `bytes` of the device's memory as two arrays, and goes over them `passes` times. */
+static bool time_traffic(const struct survey *survey, const struct traffic_kernel *kernel,
+                         size_t bytes, unsigned passes, double *rate)
+{
+    const size_t block_bytes = (size_t)PROBE_THREADS * PROBE_VECTOR_BYTES * kernel->vectors;
+    const size_t blocks = bytes / 2 / block_bytes;
+    char *first = survey->memory.data;
+    const struct traffic_arguments arguments = {first, first + blocks * block_bytes,
+                                                survey->result};
+    struct launch launch = {
+        survey, kernel->name, {{blocks, passes}, {PROBE_THREADS}, 0}, &arguments};
+    double seconds;
+    if (!time_call(survey, enqueue_launch, &launch, &seconds))
+        return false;
+    *rate = 2.0 * (double)(blocks * block_bytes) * passes / seconds;
+    return true;
+}
+
+static bool probe_memory(struct survey *survey)
+{
+    if (survey->memory.bytes < CACHE_MULTIPLE * survey->device->gpu->facts.cache_bytes)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
+        double rate;
+        if (!time_traffic(survey, &traffic_kernels[i], survey->memory.bytes, 1, &rate))
+            return false;
+        raise_roof(&survey->roofs.memory, rate);
+        if (traffic_kernels[i].is_copy)
+            raise_roof(&survey->roofs.copy, rate);
+    }
+    return true;
+}
+
+/* A quarter of the cache, since large chips split it in two and may keep a line in both halves. */
+static bool probe_cache(struct survey *survey)
+{
+    struct cache_roof *cache = &survey->roofs.caches[1];
+    cache->bytes = survey->device->gpu->facts.cache_bytes;
+    if (cache->bytes < MIB / 2 || cache->bytes / 4 > survey->memory.bytes)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
+        double rate;
+        if (!time_traffic(survey, &traffic_kernels[i], cache->bytes / 4, CACHE_PASSES, &rate))
+            return false;
+        raise_roof(&cache->rate, rate);
+    }
+    return true;
+}
+
+static uint64_t arithmetic_threads(const struct survey *survey)
+{
+    return (uint64_t)survey->device->gpu->facts.multiprocessors * BLOCKS_PER_MULTIPROCESSOR *
+           PROBE_THREADS;
+}
+
+static bool time_turns(const struct survey *survey, const char *kernel, uint32_t turns,
+                       double *seconds)
+{
+    const struct arithmetic_arguments arguments = {survey->result, turns};
+    struct launch launch = {survey, kernel,
+                            perflab_cover(arithmetic_threads(survey), PROBE_THREADS), &arguments};
+    return time_call(survey, enqueue_launch, &launch, seconds);
+}
+
+static bool suits_chip(const struct arithmetic_kernel *kernel, int capability)
+{
+    for (size_t i = 0; i < COUNT_OF(kernel->chips); i++)
+        if (kernel->chips[i] == capability)
+            return true;
+    return kernel->chips[0] == 0;
+}
+
+/* Has each kernel that suits the chip say how much a turn of its loop does. */
+static bool find_units(struct survey *survey)
+{
+    const struct device *device = survey->device;
+    for (size_t i = 0; i < COUNT_OF(arithmetic_kernels); i++) {
+        if (!suits_chip(&arithmetic_kernels[i], device->gpu->facts.capability))
+            continue;
+        const struct arithmetic_arguments arguments = {survey->result, 1};
+        struct launch launch = {
+            survey, arithmetic_kernels[i].name, {{1}, {PROBE_THREADS}, 0}, &arguments};
+        struct probe_result result;
+        if (!device->fill(survey->result, 0, sizeof result) || !enqueue_launch(&launch) ||
+            !device->copy(&result, survey->result, sizeof result) || !device->wait())
+            return false;
+        survey->paces[i] = (struct pace){4, result.ops_per_turn};
+    }
+    return true;
+}
+
+/* Each trial sets the length of the next, since units differ a thousandfold in speed. */
+static bool probe_arithmetic(struct survey *survey)
+{
+    for (size_t i = 0; i < COUNT_OF(arithmetic_kernels); i++) {
+        struct pace *pace = &survey->paces[i];
+        double seconds;
+        if (pace->ops_per_turn == 0)
+            continue;
+        if (!time_turns(survey, arithmetic_kernels[i].name, pace->turns, &seconds))
+            return false;
+        const double ops = (double)arithmetic_threads(survey) * pace->turns * pace->ops_per_turn;
+        raise_roof(&survey->roofs.ops[arithmetic_kernels[i].unit], ops / seconds);
+        pace->turns = (uint32_t)fmin(fmax(8, pace->turns * TRIAL_SECONDS / seconds), 1e5);
+    }
+    return true;
+}
+
+static bool probe_transfer(struct survey *survey, void *to, void *from, double *roof)
+{
+    struct transfer transfer = {survey, to, from};
+    double seconds;
+    if (survey->pinned.bytes == 0)
+        return true;
+    if (!time_call(survey, enqueue_transfer, &transfer, &seconds))
+        return false;
+    raise_roof(roof, (double)survey->pinned.bytes / seconds);
+    return true;
+}
+
+/* The median, since results are medians and this is what they are set against. */
+static bool probe_launch(struct survey *survey)
+{
+    const struct arithmetic_arguments arguments = {0};
+    struct launch launch = {survey, "empty", {{1}, {1}, 0}, &arguments};
+    double seconds[LAUNCH_SAMPLES];
+    for (int i = 0; i < LAUNCH_SAMPLES; i++)
+        if (!time_call(survey, enqueue_launch, &launch, &seconds[i]))
+            return false;
+    survey->roofs.launch_seconds = median_of(seconds, LAUNCH_SAMPLES);
+    return true;
+}
+
+static bool probe_all(struct survey *survey)
+{
+    void *host = survey->pinned.data, *card = survey->memory.data;
+    for (int round = 0; round < ROUNDS; round++) {
+        if (!probe_memory(survey) || !probe_cache(survey) ||
+            !probe_transfer(survey, host, card, &survey->roofs.download) ||
+            !probe_transfer(survey, card, host, &survey->roofs.upload) || !probe_arithmetic(survey))
+            return false;
+        /* The tensor kernels draw the most power; let the clock recover. */
+        sleep_seconds(REST_SECONDS);
+    }
+    return probe_launch(survey);
+}
+
+static void take_pinned(struct survey *survey)
+{
+    const struct device *cpu = device_cpu();
+    const size_t most =
+        survey->memory.bytes < TRANSFER_BYTES ? survey->memory.bytes : TRANSFER_BYTES;
+    const struct span pinned = take_memory(cpu, MIB, most);
+    if (pinned.data && survey->device->gpu->pin(pinned.data, pinned.bytes))
+        survey->pinned = pinned;
+    else if (pinned.data)
+        cpu->release(pinned.data, pinned.bytes);
+}
+
+static bool open_survey(struct survey *survey)
+{
+    const struct device *device = survey->device;
+    survey->module = device->gpu->load(gpu_kernels_fatbin);
+    if (!survey->module)
+        return false;
+    survey->result = device->allocate(sizeof *survey->result);
+    if (!survey->result)
+        return false;
+    survey->memory = take_memory(device, MIB, MEMORY_BYTES);
+    if (!survey->memory.data)
+        return false;
+    take_pinned(survey);
+    double rate;
+    return time_traffic(survey, &traffic_kernels[0], survey->memory.bytes, 1, &rate);
+}
+
+static void close_survey(const struct survey *survey)
+{
+    const struct device *device = survey->device;
+    if (survey->pinned.data) {
+        device->gpu->unpin(survey->pinned.data);
+        device_cpu()->release(survey->pinned.data, survey->pinned.bytes);
+    }
+    if (survey->memory.data)
+        device->release(survey->memory.data, survey->memory.bytes);
+    if (survey->result)
+        device->release(survey->result, sizeof *survey->result);
+    if (survey->module)
+        device->gpu->unload(survey->module);
+}
+
+json_t *ceilings_of_gpu(const struct device *gpu)
+{
+    struct survey survey = {.device = gpu};
+    const bool measured = open_survey(&survey) && find_units(&survey) && probe_all(&survey);
+    close_survey(&survey);
+    return measured ? roofs_to_json(&survey.roofs, 0) : NULL;
+}

@@ -1,0 +1,176 @@
+/* Starting CUDA, and its memory. */
+#include "worker/device/cuda_private.h"
+
+#include "util/json.h"
+#include "worker/device/threads.h"
+
+#include <stdio.h>
+
+static struct gpu_extension extension;
+static struct cudaDeviceProp properties;
+static int device_index;
+
+bool cuda_ok(cudaError_t status, const char *doing)
+{
+    if (status == cudaSuccess)
+        return true;
+    if (status == cudaErrorIllegalAddress || status == cudaErrorAssert ||
+        (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure))
+        device_note_fault();
+    cudaGetLastError();
+    return device_fail("%s: %s", doing, cudaGetErrorString(status));
+}
+
+static uint64_t free_bytes(void)
+{
+    size_t available = 0;
+    size_t total = 0;
+    cudaMemGetInfo(&available, &total);
+    return available;
+}
+
+static void *allocate(size_t bytes)
+{
+    void *memory = NULL;
+    return cuda_ok(cudaMalloc(&memory, bytes), "allocating on the GPU") ? memory : NULL;
+}
+
+static void release(void *memory, size_t bytes)
+{
+    (void)bytes;
+    cudaFree(memory);
+}
+
+static bool fill(void *memory, int byte, size_t bytes)
+{
+    return cuda_ok(cudaMemsetAsync(memory, byte, bytes, extension.stream), "on the GPU");
+}
+
+static bool copy(void *to, const void *from, size_t bytes)
+{
+    return cuda_ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, extension.stream),
+                   "on the GPU");
+}
+
+static bool wait_until_idle(void)
+{
+    return cuda_ok(cudaDeviceSynchronize(), "on the GPU");
+}
+
+static bool pin(void *memory, size_t bytes)
+{
+    return cuda_ok(cudaHostRegister(memory, bytes, cudaHostRegisterDefault), "pinning memory");
+}
+
+static void unpin(void *memory)
+{
+    cudaHostUnregister(memory);
+}
+
+static enum launch_result launch(struct module *module, const char *kernel,
+                                 const perflab_grid *grid, const void *arguments)
+{
+    return module_launch(module, kernel, grid, arguments, extension.stream);
+}
+
+static struct short_text version_text(cudaError_t (*query)(int *))
+{
+    int version = 0;
+    query(&version);
+    struct short_text out;
+    snprintf(out.text, sizeof out.text, "%d.%d", version / 1000, version % 1000 / 10);
+    return out;
+}
+
+static json_t *describe(void)
+{
+    json_t *gpu = json_object();
+    put_text(gpu, "name", properties.name);
+    put_integer(gpu, "index", device_index);
+    put_integer(gpu, "capability", extension.facts.capability);
+    put_integer(gpu, "multiprocessors", extension.facts.multiprocessors);
+    put_integer(gpu, "memory_bytes", (long long)properties.totalGlobalMem);
+    put_integer(gpu, "cache_bytes", (long long)extension.facts.cache_bytes);
+    put_number(gpu, "peak_clock_hz", extension.peak_clock_hz);
+    put_text(gpu, "driver", version_text(cudaDriverGetVersion).text);
+    put_text(gpu, "runtime", version_text(cudaRuntimeGetVersion).text);
+    return gpu;
+}
+
+static bool find_device(int index)
+{
+    int driver = 0;
+    int count = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0)
+        return device_fail("no NVIDIA driver is installed");
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver)
+        return device_fail("the driver is for CUDA %s, but perflab was built with CUDA %s",
+                           version_text(cudaDriverGetVersion).text,
+                           version_text(cudaRuntimeGetVersion).text);
+    if (status == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES"))
+        return device_fail("CUDA_VISIBLE_DEVICES='%s' leaves no GPU visible",
+                           getenv("CUDA_VISIBLE_DEVICES"));
+    if (!cuda_ok(status, "starting CUDA"))
+        return false;
+    return index < count ||
+           device_fail("there is no GPU %d: %d visible, counted from 0", index, count);
+}
+
+static bool start(int index)
+{
+    /* The driver's threads would inherit a pinned caller's single processor. */
+    threads_unpin_caller();
+    cudaStream_t stream = NULL;
+    int clock_khz = 0;
+    if (!find_device(index) || !cuda_ok(cudaSetDevice(index), "opening the GPU") ||
+        !cuda_ok(cudaGetDeviceProperties(&properties, index), "opening the GPU") ||
+        !cuda_ok(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "opening the GPU"))
+        return false;
+    cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, index);
+    device_index = index;
+    extension = (struct gpu_extension){
+        .facts = {.name = properties.name,
+                  .capability = 10 * properties.major + properties.minor,
+                  .multiprocessors = properties.multiProcessorCount,
+                  .cache_bytes = (uint64_t)properties.l2CacheSize,
+                  .max_shared_bytes = properties.sharedMemPerBlockOptin},
+        .stream = stream,
+        .peak_clock_hz = 1e3 * clock_khz,
+        .describe = describe,
+        .pin = pin,
+        .unpin = unpin,
+        .load = module_load,
+        .unload = module_unload,
+        .launch = launch,
+        .lost_share = timing_lost_share,
+        .finds_stray_work = timing_finds_stray_work,
+    };
+    cudaDeviceGetPCIBusId(extension.bus_id, sizeof extension.bus_id, index);
+    return modules_start() && timing_start(&extension);
+}
+
+const struct device *device_gpu(int index)
+{
+    static const struct device gpu = {
+        .free_bytes = free_bytes,
+        .allocate = allocate,
+        .release = release,
+        .fill = fill,
+        .copy = copy,
+        .wait = wait_until_idle,
+        .checksum = timing_checksum,
+        .time = timing_time,
+        .gpu = &extension,
+    };
+    static char *problem;
+    static bool tried;
+    if (!tried && !start(index))
+        problem = format_text("%s", device_error());
+    tried = true;
+    if (!problem)
+        return &gpu;
+    device_fail("%s", problem);
+    return NULL;
+}

@@ -1,0 +1,8 @@
+#include "worker/device/device.h"
+
+const struct device *device_gpu(int index)
+{
+    (void)index;
+    device_fail("perflab was built without CUDA");
+    return NULL;
+}

@@ -1,0 +1,91 @@
+/* What the worker needs of a processor. Every CUDA call in the core is behind this table.
+ * A process drives one CPU and at most one GPU, so the functions take no handle. Those that
+ * return false or NULL leave the cause for device_error. */
+#ifndef PERFLAB_WORKER_DEVICE_DEVICE_H
+#define PERFLAB_WORKER_DEVICE_DEVICE_H
+
+#include "util/text.h"
+
+#include <jansson.h>
+#include <perflab/plugin.h>
+
+struct span {
+    void *data;
+    size_t bytes;
+};
+
+enum timing_mode {
+    TIMING_GATED,   /* GPU events, with the work queued in advance so that launches cost nothing */
+    TIMING_UNGATED, /* GPU events */
+    TIMING_WALL     /* the host's clock, until the whole device is idle; the CPU's only mode */
+};
+
+struct timed_work {
+    bool (*call)(void *context);
+    void *context;
+    unsigned repeats;
+    enum timing_mode mode;
+    const struct span *evict; /* taken out of the caches first, if evict_count is not 0 */
+    size_t evict_count;
+};
+
+struct timing {
+    double seconds;    /* of all the repeats */
+    double clock_hz;   /* just before the work; 0 if unknown */
+    bool gate_expired; /* the work waited for the device, so `seconds` is void */
+};
+
+struct device {
+    uint64_t (*free_bytes)(void);
+    void *(*allocate)(size_t bytes);
+    void (*release)(void *memory, size_t bytes);
+    /* These three are ordered with the work, and finish by `wait`. `copy` goes any way. */
+    bool (*fill)(void *memory, int byte, size_t bytes);
+    bool (*copy)(void *to, const void *from, size_t bytes);
+    bool (*wait)(void);
+    /* The same bytes give the same sum on every device. */
+    bool (*checksum)(const void *memory, size_t bytes, uint64_t *sum);
+    bool (*time)(const struct timed_work *work, struct timing *timing);
+    const struct gpu_extension *gpu; /* NULL for the CPU */
+};
+
+struct module;
+
+enum launch_result {
+    LAUNCH_OK,
+    LAUNCH_TOO_LARGE, /* needs more threads, registers or shared memory than the chip has */
+    LAUNCH_FAILED
+};
+
+struct gpu_extension {
+    perflab_gpu facts;
+    void *stream;
+    double peak_clock_hz;
+    char bus_id[32];
+    json_t *(*describe)(void);
+    /* Page-locks host memory, so that copies run at the speed of the bus. */
+    bool (*pin)(void *memory, size_t bytes);
+    void (*unpin)(void *memory);
+    struct module *(*load)(const void *image);
+    void (*unload)(struct module *module);
+    enum launch_result (*launch)(struct module *module, const char *kernel,
+                                 const perflab_grid *grid, const void *arguments);
+    /* The share of the next few milliseconds that the GPU gives to other processes. */
+    double (*lost_share)(void);
+    /* Makes a few calls, and tells whether they work outside the stream. `outputs` hold poison. */
+    bool (*finds_stray_work)(const struct timed_work *work, const struct span *outputs,
+                             size_t output_count, bool *found);
+};
+
+const struct device *device_cpu(void);
+/* Starts CUDA on the first call; later calls give the same answer. */
+const struct device *device_gpu(int index);
+
+const char *device_error(void);
+/* Whether a kernel has faulted, as by an illegal access; the GPU is then lost to this process. */
+bool device_faulted(void);
+void device_note_fault(void);
+/* Sets the cause and returns false. */
+bool device_fail(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

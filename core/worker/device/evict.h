@@ -1,0 +1,9 @@
+#ifndef PERFLAB_WORKER_DEVICE_EVICT_H
+#define PERFLAB_WORKER_DEVICE_EVICT_H
+
+#include "worker/device/device.h"
+
+/* Takes host memory out of every cache of the CPU. */
+void evict_from_caches(const struct span *spans, size_t count);
+
+#endif

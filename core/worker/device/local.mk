@@ -1,0 +1,24 @@
+libworker_a_SOURCES += \
+	core/worker/device/cgroup_limits.c core/worker/device/cgroup_limits.h \
+	core/worker/device/compiler.c core/worker/device/compiler.h \
+	core/worker/device/cpu.c \
+	core/worker/device/device.h \
+	core/worker/device/energy.c core/worker/device/energy.h \
+	core/worker/device/error.c \
+	core/worker/device/evict.c core/worker/device/evict.h \
+	core/worker/device/support.h \
+	core/worker/device/threads.c core/worker/device/threads.h
+
+if HAVE_CUDA
+libworker_a_SOURCES += \
+	core/worker/device/cuda.c core/worker/device/cuda_private.h \
+	core/worker/device/cuda_module.c \
+	core/worker/device/cuda_timing.c
+nodist_libworker_a_SOURCES += core/worker/device/support_kernels_fatbin.c
+else
+libworker_a_SOURCES += core/worker/device/cuda_absent.c
+endif
+EXTRA_DIST += core/worker/device/support_kernels.cu
+CLEANFILES += core/worker/device/support_kernels_fatbin.c
+
+UNIT_TESTS += tests/unit/test_allowance

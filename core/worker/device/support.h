@@ -1,0 +1,52 @@
+/* Shared by the core's own kernels and the host code that launches or mirrors them. */
+#ifndef PERFLAB_WORKER_DEVICE_SUPPORT_H
+#define PERFLAB_WORKER_DEVICE_SUPPORT_H
+
+#ifdef __CUDACC__
+#define ON_BOTH_DEVICES __device__
+#else
+#define ON_BOTH_DEVICES
+#endif
+
+/* One-to-one in `word`, so that no change of a single word can leave the sum as it was. */
+ON_BOTH_DEVICES static inline unsigned long long checksum_term(unsigned long long word,
+                                                               unsigned long long index)
+{
+    word += index * 0x9e3779b97f4a7c15ULL;
+    word = (word ^ word >> 32) * 0xd6e8feb86659fd93ULL;
+    return word ^ word >> 29;
+}
+
+ON_BOTH_DEVICES static inline unsigned long long checksum_tail(const void *memory,
+                                                               unsigned long long bytes)
+{
+    unsigned long long word = 0;
+    for (unsigned long long at = bytes / 8 * 8; at < bytes; at++)
+        word = word << 8 | ((const unsigned char *)memory)[at];
+    return checksum_term(word, bytes / 8);
+}
+
+struct checksum_arguments {
+    const void *memory;
+    unsigned long long bytes;
+    unsigned long long *sum;
+};
+
+/* Lives in host memory that the GPU can reach. */
+struct gate {
+    volatile int open;
+    volatile int expired;
+    volatile long long cycles, nanoseconds;
+};
+
+struct watch_arguments {
+    long long nanoseconds;
+    unsigned long long *lost_nanoseconds;
+};
+
+struct gate_arguments {
+    struct gate *gate;
+    long long limit_nanoseconds;
+};
+
+#endif

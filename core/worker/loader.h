@@ -1,0 +1,29 @@
+/* A loaded plugin. Its tables are copied into this release's struct sizes, so that fields the
+ * plugin was built too early to know read as zero. */
+#ifndef PERFLAB_WORKER_LOADER_H
+#define PERFLAB_WORKER_LOADER_H
+
+#include <jansson.h>
+#include <perflab/plugin.h>
+
+struct library {
+    perflab_plugin plugin;
+    perflab_param *params;
+    size_t param_count;
+    perflab_variant *variants;
+    size_t variant_count;
+};
+
+/* NULL, with a sentence in *problem to be freed, if it cannot be used. It is never unloaded,
+ * since libraries with thread pools do not survive that. Valid until the next call. */
+const struct library *library_load(const char *path, char **problem);
+
+const perflab_param *library_param(const struct library *library, const char *name);
+const perflab_variant *library_variant(const struct library *library, const char *name);
+/* All zero if the variant has none. */
+perflab_module library_module(const struct library *library, const perflab_variant *variant);
+
+/* In the form that plugin_info_new reads. */
+json_t *library_describe(const struct library *library);
+
+#endif

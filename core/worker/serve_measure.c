@@ -1,0 +1,205 @@
+#include "worker/serve.h"
+
+#include "util/json.h"
+#include "worker/device/threads.h"
+#include "worker/timing_warnings.h"
+#include "worker/verify.h"
+
+/* Long enough for clocks to have left their idle state. */
+#define LEAST_SAMPLING_SECONDS 0.025
+/* Transfers are slow and steady, so they get this share of max-time. */
+#define TRANSFER_SHARE 0.5
+
+enum {
+    MOST_STORED_SAMPLES = 64
+};
+
+static struct stopping_rule rule_of(const json_t *request)
+{
+    return (struct stopping_rule){.min_time = LEAST_SAMPLING_SECONDS,
+                                  .max_time = get_number(request, "max_time"),
+                                  .max_noise = get_number(request, "max_noise"),
+                                  .min_samples = (size_t)get_integer(request, "min_samples"),
+                                  .give_up_above = fmax(0, get_number(request, "give_up_above"))};
+}
+
+static void put_times(json_t *figures, const char *key, const struct series *series)
+{
+    json_t *times = json_object();
+    put_number(times, "median", series->interval.median);
+    put_number(times, "min", series->min);
+    put_number(times, "ci_low", series->interval.low);
+    put_number(times, "ci_high", series->interval.high);
+    json_object_set_new(figures, key, times);
+}
+
+static void put_samples(json_t *figures, const struct series *series)
+{
+    const size_t count =
+        series->kept_count < MOST_STORED_SAMPLES ? series->kept_count : MOST_STORED_SAMPLES;
+    json_t *samples = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(samples, json_real(series->kept[i * series->kept_count / count]));
+    put_times(figures, "seconds", series);
+    put_integer(figures, "samples", (long long)series->count);
+    json_object_set_new(figures, "sample_seconds", samples);
+    put_number(figures, "sampling_seconds", series->wall_seconds);
+}
+
+static void put_work(json_t *figures, const struct session *session)
+{
+    const perflab_case *c = &session->problem->c;
+    const char *item_name = session->library->plugin.item_name;
+    put_integer(figures, "calls_per_sample", session->watch.batch);
+    put_number(figures, "flops", c->flops);
+    put_number(figures, "bytes", c->bytes);
+    put_number(figures, "copy_share", buffers_copy_share(session->problem));
+    put_number(figures, "items", c->items);
+    put_text(figures, "item_name", item_name ? item_name : "items");
+    put_text(figures, "unit", c->unit);
+    put_number(figures, "executed_ops", c->executed_ops);
+    json_object_set_new(figures, "derived", json_deep_copy(session->problem->derived));
+    put_number(figures, "first_call_seconds", session->first_call_seconds);
+    put_flag(figures, "warm_start", session->warm_start);
+    const struct series *rates = &session->watch.clock_rates;
+    if (rates->count)
+        put_number(figures, "clock_hz", median_of(rates->kept, rates->kept_count));
+}
+
+/* Leaves no trace unless the median is at least `least_seconds`. */
+static bool time_alone(struct session *session, const struct stopping_rule *rule,
+                       double least_seconds, json_t *figures)
+{
+    struct series series = {0};
+    const double pace = cpu_pace();
+    const bool fine = stopwatch_sample(&session->watch, rule, &series);
+    if (fine && series.interval.median >= least_seconds) {
+        session->watch.estimate = series.interval.median;
+        warn_of_symptoms(&session->watch, &series, pace);
+        put_samples(figures, &series);
+        put_work(figures, session);
+    }
+    series_free(&series);
+    return fine;
+}
+
+static bool time_with_transfers(struct session *session, struct stopping_rule rule, json_t *figures)
+{
+    rule.max_time *= TRANSFER_SHARE;
+    rule.min_time = 0;
+    struct series series = {0};
+    /* An upload would repair an input that the timed calls had changed. */
+    const bool fine = truth_nothing_else_touched(session->problem) &&
+                      stopwatch_sample_round_trips(&session->watch, &rule, &series);
+    if (fine) {
+        put_times(figures, "with_transfers_seconds", &series);
+        put_number(figures, "transfer_bytes", (double)buffers_transfer_bytes(session->problem));
+    }
+    series_free(&series);
+    return fine;
+}
+
+static bool measure_energy(struct session *session, json_t *figures)
+{
+    const perflab_case *c = &session->problem->c;
+    double joules = NAN;
+    const bool fine = stopwatch_energy(&session->watch, &joules);
+    put_number(figures, "joules", joules);
+    put_number(figures, "work_per_joule", (c->flops > 0 ? c->flops : c->items) / joules);
+    return fine;
+}
+
+/* A trial whose last output has the bits of its verified first needs no second opinion. */
+static bool verify_trial_again(struct session *session, uint64_t verified_sum)
+{
+    struct problem *problem = session->problem;
+    uint64_t sum = 0;
+    if (!truth_rearm(problem, 1) || !truth_poison(problem) || !problem_run(problem) ||
+        !truth_output_checksum(problem, &sum))
+        return false;
+    return sum == verified_sum ? truth_nothing_else_touched(problem) : session_judge_again(session);
+}
+
+/* Where one call uses up max-time, the one sample is also the call that is verified again. Gives
+ * no figures if only the first call was slow. */
+static bool measure_slow_call(struct session *session, struct stopping_rule rule, json_t *figures)
+{
+    const double max_time = rule.max_time;
+    rule.max_time = 0;
+    return truth_rearm(session->problem, 1) && truth_poison(session->problem) &&
+           time_alone(session, &rule, max_time, figures) && session_judge_again(session);
+}
+
+static bool start_watch(struct session *session, const json_t *request)
+{
+    return stopwatch_start(&session->watch, session->problem, get_flag(request, "hot"),
+                           session->first_run_seconds, get_number(request, "max_time") / 10);
+}
+
+static bool measure(struct session *session, const json_t *request, json_t *figures)
+{
+    struct problem *problem = session->problem;
+    const struct stopping_rule rule = rule_of(request);
+    const bool gpu = problem->device->gpu;
+    uint64_t verified_sum = 0;
+    if ((problem->searching && !truth_output_checksum(problem, &verified_sum)) ||
+        !start_watch(session, request))
+        return false;
+    const bool seems_slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
+    if (seems_slow && !measure_slow_call(session, rule, figures))
+        return false;
+    const bool slow = json_object_size(figures) > 0;
+    if (!slow && !time_alone(session, &rule, 0, figures))
+        return false;
+    if (gpu && !problem->searching && !time_with_transfers(session, rule, figures))
+        return false;
+    if (get_flag(request, "energy") && !measure_energy(session, figures))
+        return false;
+    return slow || (problem->searching ? verify_trial_again(session, verified_sum)
+                                       : session_verify_again(session));
+}
+
+json_t *serve_measure(struct session *session, const json_t *request)
+{
+    json_t *figures = json_object();
+    const bool fine = session_open(session, request) && measure(session, request, figures);
+    json_t *reply = session_close(session);
+    if (fine)
+        json_object_update(reply, figures);
+    json_decref(figures);
+    return reply;
+}
+
+/* The other worker is about to be timed on the same cores. */
+static json_t *go_quiet(struct session *session, bool fine)
+{
+    if (!fine)
+        return session_close(session);
+    if (!session->problem->device->gpu)
+        threads_settle();
+    return problem_reply(session->problem);
+}
+
+json_t *serve_hold(struct session *session, const json_t *request)
+{
+    return go_quiet(session, session_open(session, request) && start_watch(session, request));
+}
+
+json_t *serve_burst(struct session *session, const json_t *request)
+{
+    const double seconds = get_number(request, "max_time");
+    const struct stopping_rule rule = {.min_time = seconds, .max_time = seconds};
+    struct series series = {0};
+    json_t *reply = go_quiet(session, stopwatch_sample(&session->watch, &rule, &series));
+    if (series.count)
+        put_times(reply, "seconds", &series);
+    series_free(&series);
+    return reply;
+}
+
+json_t *serve_let_go(struct session *session, const json_t *request)
+{
+    (void)request;
+    session_verify_again(session);
+    return session_close(session);
+}

@@ -1,0 +1,241 @@
+#include "worker/verify.h"
+
+#include "util/memory.h"
+#include "worker/buffers.h"
+#include "worker/device/threads.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    /* As f32 or f64, a NaN that no arithmetic makes from numbers. */
+    FLOAT_POISON = 0xff,
+    /* Any integer may be an answer, so only an element that keeps both of these is unwritten. */
+    INTEGER_POISON = 0xa5,
+    SECOND_INTEGER_POISON = 0x5a,
+    SCAN_CHUNK = 1 << 14
+};
+
+#define NOWHERE UINT64_MAX
+
+static bool poison_with(struct problem *problem, int integer_poison)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const struct fenced *side = buffer_side(problem, buffer);
+        const int byte = is_floating(buffer->seen.type) ? FLOAT_POISON : integer_poison;
+        if (is_poisoned(buffer) && !side->device->fill(fence_data(side), byte, side->bytes))
+            return problem_device_failed(problem);
+    }
+    return buffers_restore(problem) && (problem->device->wait() || problem_device_failed(problem));
+}
+
+bool truth_poison(struct problem *problem)
+{
+    return poison_with(problem, INTEGER_POISON);
+}
+
+static bool intact(struct problem *problem, const struct fenced *fence, const char *name)
+{
+    const enum breach breach = fence_inspect(fence);
+    if (breach == BREACH_UNKNOWN)
+        return problem_device_failed(problem);
+    return breach == BREACH_NONE ||
+           problem_stop(problem, STATUS_WRONG, "wrote %s of %s, into its guard zone",
+                        breach == BREACH_PAST ? "past the end" : "before the start", name);
+}
+
+static bool guards_intact(struct problem *problem)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && i < problem->buffer_count; i++)
+        fine =
+            intact(problem, buffer_side(problem, problem->buffers[i]), problem->buffers[i]->name);
+    for (size_t i = 0; fine && i < problem->scratch_count; i++)
+        fine = intact(problem, &problem->scratch[i], "scratch memory");
+    return fine;
+}
+
+bool truth_rearm(struct problem *problem, unsigned pass)
+{
+    bool fine = guards_intact(problem);
+    for (size_t i = 0; fine && i < problem->buffer_count; i++)
+        fine = fence_arm((struct fenced *)buffer_side(problem, problem->buffers[i]), pass);
+    for (size_t i = 0; fine && i < problem->scratch_count; i++)
+        fine = fence_arm(&problem->scratch[i], pass);
+    return fine || problem_device_failed(problem);
+}
+
+static bool inputs_unchanged(struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        const struct fenced *side = buffer_side(problem, buffer);
+        uint64_t sum = 0;
+        if (buffer->role != PERFLAB_INPUT)
+            continue;
+        if (!side->device->checksum(fence_data(side), side->bytes, &sum))
+            return problem_device_failed(problem);
+        if (sum != buffer->checksum)
+            return problem_stop(problem, STATUS_WRONG, "changed its input %s", buffer->name);
+    }
+    return true;
+}
+
+bool truth_nothing_else_touched(struct problem *problem)
+{
+    return guards_intact(problem) && inputs_unchanged(problem);
+}
+
+static bool holds_byte(const struct buffer *buffer, uint64_t index, int byte)
+{
+    const size_t size = type_bytes(buffer->seen.type);
+    const unsigned char *element = (const unsigned char *)buffer->seen.host + index * size;
+    for (size_t i = 0; i < size; i++)
+        if (element[i] != byte)
+            return false;
+    return true;
+}
+
+bool holds_poison(const struct buffer *buffer, uint64_t index)
+{
+    return is_poisoned(buffer) &&
+           holds_byte(buffer, index,
+                      is_floating(buffer->seen.type) ? FLOAT_POISON : INTEGER_POISON);
+}
+
+/* Branch-free, so that it runs at the speed of memory. */
+static bool chunk_has_nan(const perflab_buffer *buffer, uint64_t first, uint64_t end)
+{
+    const float *singles = buffer->host;
+    const double *doubles = buffer->host;
+    float single_count = 0;
+    double double_count = 0;
+    if (buffer->type == PERFLAB_F32) {
+#pragma omp simd reduction(+ : single_count)
+        for (uint64_t i = first; i < end; i++)
+            single_count += isunordered(singles[i], singles[i]) ? 1.0F : 0.0F;
+    } else {
+#pragma omp simd reduction(+ : double_count)
+        for (uint64_t i = first; i < end; i++)
+            double_count += isunordered(doubles[i], doubles[i]) ? 1.0 : 0.0;
+    }
+    return single_count + double_count > 0;
+}
+
+static uint64_t first_nan(const struct buffer *buffer)
+{
+    const uint64_t count = buffer->seen.count;
+    const bool may_keep_poison = buffer->flags & PERFLAB_PARTLY_WRITTEN;
+    uint64_t found = NOWHERE;
+#pragma omp parallel for schedule(static) reduction(min : found) if (count > SCAN_CHUNK)
+    for (uint64_t first = 0; first < count; first += SCAN_CHUNK) {
+        const uint64_t end = count - first < SCAN_CHUNK ? count : first + SCAN_CHUNK;
+        if (found != NOWHERE || !chunk_has_nan(&buffer->seen, first, end))
+            continue;
+        for (uint64_t i = first; i < end && found == NOWHERE; i++)
+            if (isnan(perflab_get(&buffer->seen, i)) &&
+                !(may_keep_poison && holds_poison(buffer, i)))
+                found = i;
+    }
+    return found;
+}
+
+static bool report_unwritten(struct problem *problem, const struct buffer *buffer, uint64_t index)
+{
+    return problem_stop(problem, STATUS_WRONG, "left %s[%" PRIu64 "] unwritten", buffer->name,
+                        index);
+}
+
+static bool floats_written(struct problem *problem, const struct buffer *buffer)
+{
+    const uint64_t index = first_nan(buffer);
+    if (index == NOWHERE)
+        return true;
+    if (holds_poison(buffer, index))
+        return report_unwritten(problem, buffer, index);
+    return problem_stop(problem, STATUS_WRONG, "%s[%" PRIu64 "] is NaN", buffer->name, index);
+}
+
+/* A bit for each element that holds the poison; NULL if none does. */
+static unsigned char *find_suspects(const struct buffer *buffer)
+{
+    unsigned char *suspects = NULL;
+    for (uint64_t i = 0; i < buffer->seen.count; i++) {
+        if (!holds_byte(buffer, i, INTEGER_POISON))
+            continue;
+        suspects = suspects ? suspects : allocate_zeroed(buffer->seen.count / 8 + 1, 1);
+        suspects[i / 8] |= 1U << i % 8;
+    }
+    return suspects;
+}
+
+static bool fetch_outputs(struct problem *problem)
+{
+    const bool fine =
+        problem->device->wait() && buffers_download(problem, false) && problem->device->wait();
+    threads_use(threads_all());
+    return fine || problem_device_failed(problem);
+}
+
+static bool run_on_poison(struct problem *problem, int integer_poison)
+{
+    problem_restore_threads(problem);
+    return poison_with(problem, integer_poison) && problem_run(problem) && fetch_outputs(problem);
+}
+
+static bool integers_written(struct problem *problem, const struct buffer *buffer)
+{
+    if (!is_poisoned(buffer) || (buffer->flags & PERFLAB_PARTLY_WRITTEN))
+        return true;
+    unsigned char *suspects = find_suspects(buffer);
+    if (!suspects)
+        return true;
+    bool fine = run_on_poison(problem, SECOND_INTEGER_POISON);
+    for (uint64_t i = 0; fine && i < buffer->seen.count; i++)
+        if ((suspects[i / 8] >> i % 8 & 1) && holds_byte(buffer, i, SECOND_INTEGER_POISON))
+            fine = report_unwritten(problem, buffer, i);
+    free(suspects);
+    return fine && run_on_poison(problem, INTEGER_POISON);
+}
+
+static bool outputs_written(struct problem *problem)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (is_written(buffer))
+            fine = is_floating(buffer->seen.type) ? floats_written(problem, buffer)
+                                                  : integers_written(problem, buffer);
+    }
+    return fine;
+}
+
+bool truth_judge(struct problem *problem, perflab_verdict *verdict)
+{
+    *verdict = (perflab_verdict){0};
+    /* Verify comes first, so that a wrong case has an error figure too, but is heard last. */
+    const bool fine =
+        fetch_outputs(problem) && problem_verify(problem, verdict) &&
+        truth_nothing_else_touched(problem) && outputs_written(problem) &&
+        (verdict->error <= verdict->tolerance ||
+         problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g",
+                      verdict->error, verdict->tolerance));
+    problem_restore_threads(problem);
+    return fine;
+}
+
+bool truth_output_checksum(struct problem *problem, uint64_t *sum)
+{
+    struct spans outputs = buffers_spans(problem, true);
+    bool fine = problem->device->wait();
+    *sum = 0;
+    for (size_t i = 0; fine && i < outputs.count; i++) {
+        uint64_t part = 0;
+        fine = problem->device->checksum(outputs.items[i].data, outputs.items[i].bytes, &part);
+        *sum = 31 * *sum + part;
+    }
+    free(outputs.items);
+    return fine || problem_device_failed(problem);
+}
