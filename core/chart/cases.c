@@ -1,7 +1,9 @@
 #include "chart/cases.h"
 
+#include "util/arena.h"
 #include "util/memory.h"
 #include "util/number_text.h"
+#include "util/scan.h"
 #include "util/strbuf.h"
 
 #include <math.h>

@@ -5,8 +5,9 @@
 #include "chart/quote.h"
 #include "chart/subject.h"
 #include "chart/suggest.h"
+#include "util/arena.h"
 #include "util/memory.h"
-#include "util/number_text.h"
+#include "util/scan.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 
 #include "chart/axis.h"
 #include "util/arena.h"
+#include "util/number_text.h"
 
 enum {
     NEUTRAL_LOOK = 0

@@ -1,8 +1,9 @@
 #include "chart/gnuplot_run.h"
 
+#include "util/arena.h"
 #include "util/files.h"
 #include "util/memory.h"
-#include "util/number_text.h"
+#include "util/scan.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "chart/gnuplot_script.h"
 
 #include "chart/quote.h"
+#include "util/arena.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 #include "util/strbuf.h"
 
 #include <math.h>

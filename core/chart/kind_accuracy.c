@@ -1,7 +1,6 @@
 /* Speed against error. Points are not joined, since neither axis is what was swept. */
 #include "chart/metric.h"
 #include "chart/tracks.h"
-#include "util/number_text.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
 #include "chart/roof_lines.h"
 #include "chart/tracks.h"
-#include "util/number_text.h"
 
 #include <math.h>
 

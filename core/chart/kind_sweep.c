@@ -1,7 +1,7 @@
 #include "chart/kind_sweep.h"
 
+#include "util/arena.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Bars lie on their side, so that each can carry its whole label and its figure. */
 #include "chart/kind_sweep.h"
 
+#include "util/arena.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* One search: a heat map of up to two tunables, and otherwise every configuration by rank. */
 #include "chart/tracks.h"
+#include "util/arena.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/stats.h"
-#include "util/strbuf.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "chart/metric.h"
 
 #include "present/varying_keys.h"
+#include "util/arena.h"
 #include "util/number_text.h"
 
 #include <math.h>

@@ -2,6 +2,7 @@
 
 #include "chart/placement.h"
 #include "chart/typeset.h"
+#include "util/arena.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 

@@ -1,7 +1,7 @@
 #include "chart/quote.h"
 
 #include "util/memory.h"
-#include "util/number_text.h"
+#include "util/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "chart/roles.h"
 
+#include "util/arena.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,9 +1,10 @@
 #include "chart/roof_lines.h"
 
+#include "util/arena.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/number_text.h"
-#include "util/strbuf.h"
+#include "util/scan.h"
 
 #include <string.h>
 

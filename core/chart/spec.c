@@ -2,7 +2,6 @@
 
 #include "chart/style.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 #include "util/quantity.h"
 #include "util/scan.h"
 
@@ -349,6 +348,12 @@ void spec_check_names(const struct chart_spec *spec, const struct vocabulary *kn
         check_list(spec, "where", "key", expression_names(spec->where), &known->keys, diagnostics);
     if (spec->x && !spec->x_is_derived)
         check_name(spec, "x", "key", spec->x, &known->keys, diagnostics);
+}
+
+void vocabulary_add_experiments(struct vocabulary *known, const struct outline *outline)
+{
+    for (size_t i = 0; i < outline->experiment_count; i++)
+        add_once(&known->experiments, outline->experiments[i].name);
 }
 
 void vocabulary_add_core_keys(struct vocabulary *vocabulary)

@@ -75,6 +75,7 @@ struct vocabulary {
     struct names experiments, variants, keys;
 };
 
+void vocabulary_add_experiments(struct vocabulary *known, const struct outline *outline);
 /* Adds the keys that every case has. */
 void vocabulary_add_core_keys(struct vocabulary *vocabulary);
 void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,

@@ -2,8 +2,8 @@
 
 #include "util/files.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 #include "util/paths.h"
+#include "util/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "chart/subject.h"
 
+#include "util/arena.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/strbuf.h"

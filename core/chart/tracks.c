@@ -1,7 +1,7 @@
 #include "chart/tracks.h"
 
+#include "util/arena.h"
 #include "util/memory.h"
-#include "util/number_text.h"
 #include "util/stats.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 #include "cli/check_plan.h"
 #include "cli/planning.h"
+#include "protocol/warning_codes.h"
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
 #include "supervisor/worker_process.h"
@@ -37,11 +38,12 @@ static void add_finding(struct findings *findings, const struct plan_case *one, 
 /* The core can still time these, but only with launch cost or odd arithmetic mixed in. */
 static const char *breach_behind(const char *warning)
 {
-    if (text_equal(warning, "other-stream"))
+    if (text_equal(warning, WARNING_OTHER_STREAM))
         return "run_gpu puts work on a stream other than c->stream";
-    if (text_equal(warning, "synchronises"))
+    if (text_equal(warning, WARNING_SYNCHRONISES))
         return "run_gpu waits for the device, where it should only enqueue";
-    return text_equal(warning, "fp-mode") ? "the plugin changes the floating-point mode" : NULL;
+    return text_equal(warning, WARNING_FP_MODE) ? "the plugin changes the floating-point mode"
+                                                : NULL;
 }
 
 static void note_reply(struct findings *findings, const struct plan_case *one, const json_t *reply)

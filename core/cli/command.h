@@ -2,14 +2,8 @@
 #ifndef PERFLAB_CLI_COMMAND_H
 #define PERFLAB_CLI_COMMAND_H
 
+#include "util/exit_status.h"
 #include "util/text.h"
-
-enum exit_status {
-    EXIT_FINE = 0,
-    EXIT_CASE_FAILED = 1, /* or a regression, or results that could not be written */
-    EXIT_BAD_INPUT = 2,
-    EXIT_INTERRUPTED = 130
-};
 
 struct command_option {
     const char *name;  /* without the dashes; NULL ends the table */
@@ -42,6 +36,11 @@ const struct names *option_values(const struct arguments *arguments, const char 
 
 /* Parses argv (argv[0] is the command's name), then runs the command or prints its help. */
 enum exit_status command_main(const struct command *command, int argc, char **argv);
+
+#define DEVICE_OPTION                                                                              \
+    {                                                                                              \
+        "device", "cpu|gpu|gpu:N", "use only this device", false                                   \
+    }
 
 #define PLUGIN_DIR_OPTION                                                                          \
     {                                                                                              \

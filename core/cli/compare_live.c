@@ -7,6 +7,7 @@
 #include "supervisor/progress.h"
 #include "supervisor/signals.h"
 #include "util/json.h"
+#include "util/number_text.h"
 
 #include <unistd.h>
 

@@ -3,6 +3,7 @@
 #include "supervisor/host.h"
 #include "supervisor/signals.h"
 #include "util/json.h"
+#include "util/number_text.h"
 
 #include <stdio.h>
 

@@ -1,3 +1,4 @@
+#include "cli/command.h"
 #include "cluster/shard_set.h"
 #include "report/conclude.h"
 #include "util/files.h"

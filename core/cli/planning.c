@@ -1,10 +1,52 @@
 #include "cli/planning.h"
 
-#include "chart/check.h"
+#include "chart/spec.h"
+#include "chart/style.h"
 #include "supervisor/worker_process.h"
 #include "util/json.h"
+#include "util/scan.h"
 
 #define READING_TIMEOUT_SECONDS 600.0
+
+static struct vocabulary vocabulary_of(const struct plan *plan, const struct chart_spec *spec)
+{
+    struct vocabulary known = {0};
+    vocabulary_add_experiments(&known, plan->outline);
+    for (size_t i = 0; i < plan->experiment_count; i++) {
+        const struct plugin_info *plugin = plan->experiments[i].plugin;
+        if (!spec_takes_experiment(spec, plan->experiments[i].name))
+            continue;
+        for (size_t j = 0; j < plugin->variant_count; j++)
+            add_once(&known.variants, plugin->variants[j].name);
+        for (size_t j = 0; j < plugin->param_count; j++)
+            add_once(&known.keys, plugin->params[j].name);
+        vocabulary_add_core_keys(&known);
+    }
+    return known;
+}
+
+static void check_chosen_styles(struct diagnostics *diagnostics)
+{
+    struct names layers = chosen_styles(NULL);
+    struct style style = {0};
+    if (layers.count && !style_load(&style, &layers))
+        diagnose(diagnostics, (struct place){"PERFLAB_STYLE", 0}, NULL, "no chart could be drawn");
+    style_free(&style);
+    names_free(&layers);
+}
+
+/* Finds the mistakes in the [plot] sections before anything is measured. */
+static void check_charts(const struct plan *plan, struct diagnostics *diagnostics)
+{
+    check_chosen_styles(diagnostics);
+    for (size_t i = 0; i < plan->outline->plot_count; i++) {
+        struct chart_spec spec = spec_read(&plan->outline->plots[i], diagnostics);
+        struct vocabulary known = vocabulary_of(plan, &spec);
+        spec_check_names(&spec, &known, diagnostics);
+        vocabulary_free(&known);
+        spec_free(&spec);
+    }
+}
 
 static void check_inputs(const struct plan *plan, struct diagnostics *diagnostics)
 {
@@ -27,7 +69,7 @@ static void check_inputs(const struct plan *plan, struct diagnostics *diagnostic
 struct plan *plan_if_sound(struct plan *plan, struct diagnostics *diagnostics)
 {
     if (plan) {
-        chart_check_plan(plan, diagnostics);
+        check_charts(plan, diagnostics);
         check_inputs(plan, diagnostics);
     }
     if (!diagnostics_report(diagnostics))
@@ -48,24 +90,4 @@ struct plan *plan_for_command(const char *file, const struct arguments *argument
                                          .gpu_only = device.gpu_only};
     struct diagnostics diagnostics = {0};
     return plan_if_sound(plan_read(&request, &diagnostics), &diagnostics);
-}
-
-static bool is_unchanged(const char *path, uint64_t stamp, const struct digest *digest)
-{
-    struct digest now;
-    if (file_stamp(path) == stamp || (digest_file(path, &now) && text_equal(now.hex, digest->hex)))
-        return true;
-    complain("%s has changed since the start, and results of two versions must not be mixed", path);
-    return false;
-}
-
-bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one)
-{
-    const struct plugin_info *plugin = one->experiment->plugin;
-    bool unchanged = is_unchanged(plugin->path, plugin->stamp, &plugin->digest);
-    for (size_t p = 0; unchanged && p < plugin->param_count; p++) {
-        const struct input_file *input = plan_input(plan, one, p);
-        unchanged = !input || is_unchanged(input->path, input->stamp, &input->digest);
-    }
-    return unchanged;
 }

@@ -14,8 +14,4 @@ struct plan *plan_for_command(const char *file, const struct arguments *argument
  * new, it reports them all, frees the plan and returns NULL. */
 struct plan *plan_if_sound(struct plan *plan, struct diagnostics *diagnostics);
 
-/* Whether a case's plugin and input files are still those that were planned with. Complains if
- * not. Ask after measuring, so that a change during the measurement counts too. */
-bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one);
-
 #endif

@@ -2,10 +2,10 @@
 #ifndef PERFLAB_CLUSTER_SUBMISSION_H
 #define PERFLAB_CLUSTER_SUBMISSION_H
 
-#include "cli/command.h"
 #include "cluster/batch_script.h"
 #include "cluster/slurm.h"
 #include "plan/plan.h"
+#include "util/exit_status.h"
 
 enum {
     ARRAY_JOB,

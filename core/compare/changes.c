@@ -2,7 +2,7 @@
 
 #include "util/arena.h"
 #include "util/memory.h"
-#include "util/rounds.h"
+#include "util/stats.h"
 
 #include <math.h>
 #include <stdlib.h>

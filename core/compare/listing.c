@@ -3,6 +3,7 @@
 
 #include "present/grid.h"
 #include "present/wording.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

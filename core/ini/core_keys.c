@@ -6,6 +6,7 @@
 #include "util/scan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Each returns NULL, or a phrase that says what is wrong with the text. */
 typedef const char *setting_reader(const char *text, struct settings *settings);
@@ -189,4 +190,22 @@ void make_quick(struct settings *settings, struct section *section)
     }
     settings->rounds = 1;
     section_remove(section, "run-rounds");
+}
+
+const struct entry *effective_entry(const struct document *document, const struct section *section,
+                                    const char *key)
+{
+    const struct entry *own = section_find(section, key);
+    return own ? own : section_find(&document->run, key);
+}
+
+struct names names_in_key(const char *key)
+{
+    struct names names = split_list(key, false);
+    for (size_t i = 0; i < names.count; i++) {
+        char *name = names.items[i];
+        if (starts_with(name, TUNE_PREFIX))
+            memmove(name, name + strlen(TUNE_PREFIX), strlen(name) - strlen(TUNE_PREFIX) + 1);
+    }
+    return names;
 }

@@ -2,9 +2,32 @@
 #ifndef PERFLAB_INI_CORE_KEYS_H
 #define PERFLAB_INI_CORE_KEYS_H
 
-#include "plan/plan.h"
+#include "ini/outline.h"
+
+#include <stdint.h>
 
 #define TUNE_PREFIX "tune."
+
+enum tune_strategy {
+    TUNE_AUTO,
+    TUNE_EXHAUSTIVE,
+    TUNE_RANDOM
+};
+
+struct settings {
+    uint64_t seed;       /* 1; at most 2^53 */
+    double timeout;      /* 5 min */
+    double max_time;     /* 1 s */
+    double max_noise;    /* 0.01 */
+    int min_samples;     /* 10 */
+    uint64_t max_memory; /* 0: what is free */
+    int rounds;          /* 1 */
+    enum tune_strategy tune_strategy;
+    double tune_seconds; /* tune-budget as a duration, or 0 */
+    int64_t tune_count;  /* tune-budget as a number of configurations, or 0 */
+    bool tune_energy;    /* tune-objective = energy, which implies measure_energy */
+    bool measure_energy;
+};
 
 /* The core key that `key` spells, perhaps with _ for -; NULL if there is none. */
 const char *core_key(const char *key);
@@ -15,5 +38,11 @@ struct settings read_settings(const struct section *section, struct diagnostics 
 
 /* What --quick does, to the settings and to the section that they were read from. */
 void make_quick(struct settings *settings, struct section *section);
+
+/* The entry that holds for a core key, before the section is flattened; or NULL. */
+const struct entry *effective_entry(const struct document *document, const struct section *section,
+                                    const char *key);
+/* The names in a key: "m, n" has two, and "tune.block" has "block". */
+struct names names_in_key(const char *key);
 
 #endif

@@ -2,10 +2,11 @@
 
 #include "ini/baseline_syntax.h"
 #include "ini/core_keys.h"
-#include "plan/overrides.h"
+#include "ini/document.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 static char *value_or(const struct entry *entry, const char *otherwise)
 {

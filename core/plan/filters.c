@@ -1,7 +1,6 @@
 #include "plan/filters.h"
 
 #include "ini/baseline_syntax.h"
-#include "plan/overrides.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

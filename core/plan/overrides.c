@@ -51,24 +51,6 @@ void add_override(struct document *document, const char *override, struct diagno
     free(name);
 }
 
-const struct entry *effective_entry(const struct document *document, const struct section *section,
-                                    const char *key)
-{
-    const struct entry *own = section_find(section, key);
-    return own ? own : section_find(&document->run, key);
-}
-
-struct names names_in_key(const char *key)
-{
-    struct names names = split_list(key, false);
-    for (size_t i = 0; i < names.count; i++) {
-        char *name = names.items[i];
-        if (starts_with(name, TUNE_PREFIX))
-            memmove(name, name + strlen(TUNE_PREFIX), strlen(name) - strlen(TUNE_PREFIX) + 1);
-    }
-    return names;
-}
-
 bool plugin_takes(const struct plugin_info *plugin, const char *key)
 {
     struct names names = names_in_key(key);

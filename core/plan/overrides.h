@@ -8,10 +8,6 @@
 /* Adds --set EXPERIMENT.KEY=VALUE to the end of its section, with no line number. */
 void add_override(struct document *document, const char *override, struct diagnostics *diagnostics);
 
-/* The entry that holds for a core key, before the section is flattened; or NULL. */
-const struct entry *effective_entry(const struct document *document, const struct section *section,
-                                    const char *key);
-
 /* Whether `key` means something in an experiment with this plugin. */
 bool plugin_takes(const struct plugin_info *plugin, const char *key);
 
@@ -19,8 +15,5 @@ bool plugin_takes(const struct plugin_info *plugin, const char *key);
  * `plugin` is NULL if it is not known. */
 void flatten(const struct document *document, struct section *section,
              const struct plugin_info *plugin, struct diagnostics *diagnostics);
-
-/* The names in a key: "m, n" has two, and "tune.block" has "block". */
-struct names names_in_key(const char *key);
 
 #endif

@@ -275,3 +275,23 @@ const struct input_file *plan_input(const struct plan *plan, const struct plan_c
             return &plan->inputs[i];
     return NULL;
 }
+
+static bool is_unchanged(const char *path, uint64_t stamp, const struct digest *digest)
+{
+    struct digest now;
+    if (file_stamp(path) == stamp || (digest_file(path, &now) && text_equal(now.hex, digest->hex)))
+        return true;
+    complain("%s has changed since the start, and results of two versions must not be mixed", path);
+    return false;
+}
+
+bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    bool unchanged = is_unchanged(plugin->path, plugin->stamp, &plugin->digest);
+    for (size_t p = 0; unchanged && p < plugin->param_count; p++) {
+        const struct input_file *input = plan_input(plan, one, p);
+        unchanged = !input || is_unchanged(input->path, input->stamp, &input->digest);
+    }
+    return unchanged;
+}

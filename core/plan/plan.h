@@ -2,7 +2,7 @@
 #ifndef PERFLAB_PLAN_PLAN_H
 #define PERFLAB_PLAN_PLAN_H
 
-#include "ini/outline.h"
+#include "ini/core_keys.h"
 #include "protocol/plugin_info.h"
 
 /* Which member holds is told by the parameter's type. */
@@ -10,27 +10,6 @@ union value {
     int64_t integer;
     double real;
     const char *text; /* a choice as the plugin spells it, or an absolute path ("" if unset) */
-};
-
-enum tune_strategy {
-    TUNE_AUTO,
-    TUNE_EXHAUSTIVE,
-    TUNE_RANDOM
-};
-
-struct settings {
-    uint64_t seed;       /* 1; at most 2^53 */
-    double timeout;      /* 5 min */
-    double max_time;     /* 1 s */
-    double max_noise;    /* 0.01 */
-    int min_samples;     /* 10 */
-    uint64_t max_memory; /* 0: what is free */
-    int rounds;          /* 1 */
-    enum tune_strategy tune_strategy;
-    double tune_seconds; /* tune-budget as a duration, or 0 */
-    int64_t tune_count;  /* tune-budget as a number of configurations, or 0 */
-    bool tune_energy;    /* tune-objective = energy, which implies measure_energy */
-    bool measure_energy;
 };
 
 /* One tune.KEY list. */
@@ -119,6 +98,10 @@ char *plan_config_text(const struct plan *plan);
 /* The file that a case's parameter names; NULL if it is no path, or is unset. */
 const struct input_file *plan_input(const struct plan *plan, const struct plan_case *one,
                                     size_t param);
+
+/* Whether a case's plugin and input files are still those that were planned with. Complains if
+ * not. Ask after measuring, so that a change during the measurement counts too. */
+bool plan_files_unchanged(const struct plan *plan, const struct plan_case *one);
 
 /* Whether `where` lets a searched case run with `values`: its own, with the searched ones set. */
 bool plan_allows(const struct plan_case *searched, const union value *values);

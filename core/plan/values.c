@@ -3,6 +3,7 @@
 #include "ini/bounds.h"
 #include "ini/encoding.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 #include "util/quantity.h"
 #include "util/scan.h"
 
@@ -105,17 +106,6 @@ uint64_t case_signature(const struct plan_case *one, const size_t *slots, size_t
                                  : absorb(hash, value.text, strlen(value.text) + 1);
     }
     return hash;
-}
-
-static struct short_text shortest_text(double number)
-{
-    struct short_text out;
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(out.text, sizeof out.text, "%.*g", digits, number);
-        if (strtod(out.text, NULL) == number)
-            break;
-    }
-    return out;
 }
 
 char *value_text(const struct param_info *param, union value value)

@@ -3,6 +3,7 @@
 #include "present/present.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 #include "util/strbuf.h"
 #include "util/tally.h"
 

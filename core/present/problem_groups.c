@@ -2,6 +2,7 @@
 
 #include "results/identity.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 #include "util/stats.h"
 
 #include <math.h>

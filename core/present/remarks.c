@@ -3,6 +3,7 @@
 #include "present/wording.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 #include "util/tally.h"
 
 static void add_machine(struct phrase *line, const json_t *host)

@@ -1,7 +1,9 @@
 #include "present/sheet.h"
 
 #include "present/wording.h"
+#include "protocol/warning_codes.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -4,6 +4,7 @@
 
 #include "results/study.h"
 #include "util/arena.h"
+#include "util/number_text.h"
 #include "util/strbuf.h"
 
 /* A parameter, or a tunable that the file set. */

@@ -2,7 +2,9 @@
 
 #include "present/present.h"
 #include "present/wording.h"
+#include "protocol/warning_codes.h"
 #include "util/json.h"
+#include "util/number_text.h"
 #include "util/tally.h"
 
 /* Below this share, the nearest roof is not what holds a kernel back. */
@@ -122,11 +124,11 @@ static void say_roof(struct verdict *verdict, const struct outcome *best)
         memory ? si_text(roof_bandwidth(best->ceiling, best->record->work), "B/s")
                : si_text(get_number(rates, unit), text_equal(unit, "sfu") ? "op/s" : "FLOP/s");
     const char *reading = memory ? "memory bandwidth limits it" : "arithmetic limits it";
-    if (is_warned(best, "launch-bound"))
+    if (is_warned(best, WARNING_LAUNCH_BOUND))
         reading = "launch cost limits it";
-    else if (memory && is_warned(best, "cache-resident"))
+    else if (memory && is_warned(best, WARNING_CACHE_RESIDENT))
         reading = "its data stays in a cache, so that roof does not bind it";
-    else if (is_warned(best, "above-roof") || best->roof.share > 1.1)
+    else if (is_warned(best, WARNING_ABOVE_ROOF) || best->roof.share > 1.1)
         reading = "that is above the roof, so check the declared work and the ceilings";
     else if (best->roof.share < near_roof)
         reading = "that is its nearest roof, so something else holds it back";

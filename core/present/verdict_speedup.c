@@ -1,6 +1,7 @@
 #include "present/verdict.h"
 
 #include "present/wording.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "present/wording.h"
 
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,46 +11,6 @@
 enum {
     MOST_LISTED = 6
 };
-
-struct short_text times_text(double ratio)
-{
-    struct short_text out = {""};
-    if (!isfinite(ratio) || ratio <= 0)
-        return out;
-    const int decimals = ratio < 0.995 ? 1 - (int)floor(log10(ratio / 0.995))
-                                       : 2 - (int)floor(log10(fmax(ratio / 0.9995, 1)));
-    if (ratio < 1e-4 || ratio >= 1e7)
-        snprintf(out.text, sizeof out.text, "%.2ex", ratio);
-    else
-        snprintf(out.text, sizeof out.text, "%.*fx", decimals > 0 ? decimals : 0, ratio);
-    return out;
-}
-
-struct short_text percent_text(double share)
-{
-    struct short_text out = {""};
-    const double percent = 100 * share;
-    if (isfinite(percent) && percent < 0.05)
-        snprintf(out.text, sizeof out.text, "<0.1%%");
-    else if (isfinite(percent))
-        snprintf(out.text, sizeof out.text, percent < 9.95 ? "%.1f%%" : "%.6g%%",
-                 percent < 9.95 ? percent : round(percent));
-    return out;
-}
-
-struct short_text error_text(double error)
-{
-    struct short_text out = {""};
-    if (error == 0)
-        return (struct short_text){"0"};
-    if (!isfinite(error))
-        return out;
-    snprintf(out.text, sizeof out.text, "%.1e", error);
-    char *exponent = strchr(out.text, 'e') + 2;
-    if (*exponent == '0')
-        memmove(exponent, exponent + 1, strlen(exponent));
-    return out;
-}
 
 void add_ratio(struct phrase *phrase, struct interval ratio)
 {

@@ -1,16 +1,9 @@
-/* Numbers and cases as people read them. A number that is not finite gives "". */
+/* Cases and ratios as people read them. */
 #ifndef PERFLAB_PRESENT_WORDING_H
 #define PERFLAB_PRESENT_WORDING_H
 
 #include "results/study.h"
 #include "util/strbuf.h"
-
-/* "305x", "3.80x", "0.012x" */
-struct short_text times_text(double ratio);
-/* "0.3%", "85%" */
-struct short_text percent_text(double share);
-/* "1.2e-6" */
-struct short_text error_text(double error);
 
 /* Adds "3.80x (3.71x to 3.92x)". */
 void add_ratio(struct phrase *phrase, struct interval ratio);

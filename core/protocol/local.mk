@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
 	core/protocol/plugin_info.c core/protocol/plugin_info.h \
-	core/protocol/warning_codes.c \
+	core/protocol/status.c core/protocol/status.h \
+	core/protocol/warning_codes.c core/protocol/warning_codes.h \
 	core/protocol/wire.h

@@ -4,8 +4,8 @@
 #include "chart/style.h"
 #include "present/present.h"
 #include "report/report.h"
+#include "util/arena.h"
 #include "util/files.h"
-#include "util/number_text.h"
 
 #include <errno.h>
 #include <stdlib.h>

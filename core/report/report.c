@@ -5,7 +5,7 @@
 #include "present/remarks.h"
 #include "report/html.h"
 #include "report/machine_section.h"
-#include "util/number_text.h"
+#include "util/arena.h"
 
 #include <stdlib.h>
 

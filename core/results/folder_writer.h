@@ -2,9 +2,10 @@
 #ifndef PERFLAB_RESULTS_FOLDER_WRITER_H
 #define PERFLAB_RESULTS_FOLDER_WRITER_H
 
-#include "cli/command.h"
-#include "plan/plan.h"
+#include "util/exit_status.h"
+#include "util/files.h"
 
+#include <jansson.h>
 #include <sys/types.h>
 
 struct folder {

@@ -2,30 +2,16 @@
 
 #include "util/json.h"
 #include "util/memory.h"
-#include "util/strbuf.h"
+#include "util/number_text.h"
 
 #include <limits.h>
 #include <string.h>
-
-static const char *const status_names[] = {
-    [STATUS_OK] = "ok",           [STATUS_WRONG] = "wrong", [STATUS_CRASHED] = "crashed",
-    [STATUS_TIMEOUT] = "timeout", [STATUS_ERROR] = "error", [STATUS_SKIPPED] = "skipped"};
 
 struct source {
     json_t *object;
     const struct outline_experiment *experiment;
     struct pool *pool;
 };
-
-const char *status_name(enum case_status status)
-{
-    return status_names[status];
-}
-
-bool status_failed(enum case_status status)
-{
-    return status != STATUS_OK && status != STATUS_SKIPPED;
-}
 
 const struct field *fields_find(const struct fields *fields, const char *name)
 {
@@ -237,11 +223,8 @@ const char *record_parse(struct record *record, json_t *object,
     if (!*record->experiment || !*record->plugin || !*record->variant)
         return "it does not name its experiment, plugin and variant";
 
-    size_t status = 0;
-    while (!text_equal(status_names[status], get_text(object, "status")))
-        if (++status == COUNT_OF(status_names))
-            return "its status is none of ok, wrong, crashed, timeout, error and skipped";
-    record->status = (enum case_status)status;
+    if (!status_named(get_text(object, "status"), &record->status))
+        return "its status is none of ok, wrong, crashed, timeout, error and skipped";
     record->message = read_text(&source, "message", "");
     record->warnings = read_warnings(&source);
     record->error = get_number(object, "error");

@@ -4,17 +4,9 @@
 #define PERFLAB_RESULTS_RESULTS_H
 
 #include "ini/outline.h"
+#include "protocol/status.h"
 #include "results/roof.h"
 #include "util/stats.h"
-
-enum case_status {
-    STATUS_OK,
-    STATUS_WRONG,
-    STATUS_CRASHED,
-    STATUS_TIMEOUT,
-    STATUS_ERROR,
-    STATUS_SKIPPED
-};
 
 enum search_phase {
     PHASE_NONE,
@@ -95,11 +87,6 @@ struct results *results_read(const char *folder, const char *label);
 struct results *results_read_operand(const char *operand);
 void results_free(struct results *results);
 
-const char *status_name(enum case_status status);
-
-/* Neither ok nor skipped. */
-bool status_failed(enum case_status status);
-
 /* NULL if there is none of that name. */
 const struct field *fields_find(const struct fields *fields, const char *name);
 
@@ -111,8 +98,5 @@ const char *record_device_name(const struct record *record);
 
 /* Whether the record's unit keeps fewer digits than its problem's `precision`, as tf32 for f32. */
 bool record_is_reduced_precision(const struct record *record);
-
-/* A sentence on what a warning means and what to do; NULL for a plugin's own warning. */
-const char *warning_explanation(const char *warning);
 
 #endif

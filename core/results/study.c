@@ -4,7 +4,8 @@
 #include "results/speedups.h"
 #include "util/json.h"
 #include "util/memory.h"
-#include "util/rounds.h"
+#include "util/number_text.h"
+#include "util/stats.h"
 
 struct study_storage {
     struct pool pool;

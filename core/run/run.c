@@ -2,6 +2,7 @@
 
 #include "results/roof.h"
 #include "supervisor/case_json.h"
+#include "supervisor/run_state.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
 #include "util/json.h"

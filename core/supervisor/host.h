@@ -9,11 +9,6 @@ struct device_choice {
     int gpu_index;
 };
 
-#define DEVICE_OPTION                                                                              \
-    {                                                                                              \
-        "device", "cpu|gpu|gpu:N", "use only this device", false                                   \
-    }
-
 /* `text` may be NULL. Complains and returns false if it is not a device. */
 bool device_choice_read(const char *text, struct device_choice *choice);
 

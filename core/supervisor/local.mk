@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	core/supervisor/host.c core/supervisor/host.h \
 	core/supervisor/progress.c core/supervisor/progress.h \
 	core/supervisor/requests.c \
+	core/supervisor/run_state.h \
 	core/supervisor/signals.c core/supervisor/signals.h \
 	core/supervisor/store.c \
 	core/supervisor/table_check.c core/supervisor/table_check.h \

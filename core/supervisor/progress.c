@@ -1,6 +1,7 @@
 #include "supervisor/progress.h"
 
 #include "util/clock.h"
+#include "util/number_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* What a run asks of its worker. */
-#include "run/run.h"
+#include "supervisor/run_state.h"
 
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"

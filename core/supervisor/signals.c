@@ -1,6 +1,6 @@
 #include "supervisor/signals.h"
 
-#include "cli/command.h"
+#include "util/exit_status.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -1,10 +1,11 @@
 /* From a worker's reply to a stored record. */
-#include "run/run.h"
+#include "supervisor/run_state.h"
 
-#include "cli/planning.h"
+#include "protocol/warning_codes.h"
 #include "results/roof.h"
 #include "supervisor/case_json.h"
 #include "util/json.h"
+#include "util/number_text.h"
 
 #include <stdio.h>
 
@@ -33,10 +34,10 @@ static double median_seconds(const json_t *record)
 /* What fits in the cache may beat the memory roof, but never the arithmetic one. */
 static bool is_above_roof(const json_t *ceiling, const json_t *record)
 {
-    const struct work work = {reply_warns(record, "cache-resident") ? 0
-                                                                    : get_number(record, "bytes"),
-                              get_number(record, "executed_ops"), get_text(record, "unit"),
-                              get_number(record, "copy_share")};
+    const struct work work = {
+        reply_warns(record, WARNING_CACHE_RESIDENT) ? 0 : get_number(record, "bytes"),
+        get_number(record, "executed_ops"), get_text(record, "unit"),
+        get_number(record, "copy_share")};
     return roof_of(ceiling, work, median_seconds(record)).share > ABOVE_ROOF;
 }
 
@@ -62,10 +63,10 @@ static void warn_by_ceilings(struct run *run, const struct plan_case *one, json_
     if (is_above_roof(ceiling, record))
         remeasure(run, threads);
     if (is_above_roof(ceiling, record))
-        add_unique_text(warnings, "above-roof");
+        add_unique_text(warnings, WARNING_ABOVE_ROOF);
     if (median_seconds(record) <
         (one->hot ? LAUNCH_BOUND_HOT : LAUNCH_BOUND_COLD) * get_number(ceiling, "launch_seconds"))
-        add_unique_text(warnings, "launch-bound");
+        add_unique_text(warnings, WARNING_LAUNCH_BOUND);
 }
 
 static void announce_failure(struct run *run, const struct plan_case *one, const json_t *record)

@@ -1,5 +1,6 @@
 #include "supervisor/worker_process.h"
 
+#include "protocol/warning_codes.h"
 #include "protocol/wire.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
@@ -24,30 +25,6 @@ enum {
     LONGEST_REPLY = 1 << 22,
     CANNOT_START = 127
 };
-
-json_t *reply_new(const char *status, const char *message)
-{
-    return json_pack("{ss so}", "status", status, "message", json_clean_string(message));
-}
-
-bool reply_is_ok(const json_t *reply)
-{
-    return text_equal(get_text(reply, "status"), "ok");
-}
-
-bool reply_failed(const json_t *reply)
-{
-    return reply && !reply_is_ok(reply) && !text_equal(get_text(reply, "status"), "skipped");
-}
-
-bool reply_warns(const json_t *reply, const char *warning)
-{
-    const json_t *warnings = json_object_get(reply, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        if (text_equal(json_string_value(json_array_get(warnings, i)), warning))
-            return true;
-    return false;
-}
 
 static _Noreturn void become_worker(int channel, const char *plugin, pid_t supervisor)
 {
@@ -218,7 +195,7 @@ json_t *worker_receive(struct worker *worker, double timeout)
         return hearing == HEARD_DEATH ? explain_death(worker) : explain_silence(worker, timeout);
     if (!reply)
         reply = reply_new("crashed", "the worker's reply was garbled");
-    if (reply_failed(reply) || reply_warns(reply, "fp-mode"))
+    if (reply_failed(reply) || reply_warns(reply, WARNING_FP_MODE))
         worker_kill(worker);
     return reply;
 }

@@ -2,6 +2,8 @@
 #ifndef PERFLAB_SUPERVISOR_WORKER_PROCESS_H
 #define PERFLAB_SUPERVISOR_WORKER_PROCESS_H
 
+#include "protocol/status.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -27,11 +29,5 @@ json_t *worker_ask(struct worker *worker, const char *plugin, const char *ask, j
 /* Each returns once the process is gone, and its memory with it. */
 void worker_stop(struct worker *worker);
 void worker_kill(struct worker *worker);
-
-json_t *reply_new(const char *status, const char *message);
-/* These take NULL, and records too. */
-bool reply_is_ok(const json_t *reply);
-bool reply_failed(const json_t *reply);
-bool reply_warns(const json_t *reply, const char *warning);
 
 #endif

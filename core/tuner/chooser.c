@@ -2,6 +2,7 @@
 
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

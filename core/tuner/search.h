@@ -2,7 +2,7 @@
 #ifndef PERFLAB_TUNER_SEARCH_H
 #define PERFLAB_TUNER_SEARCH_H
 
-#include "run/run.h"
+#include "supervisor/run_state.h"
 #include "tuner/chooser.h"
 
 struct trial {

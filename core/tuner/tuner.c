@@ -5,6 +5,7 @@
 #include "util/clock.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/number_text.h"
 
 enum {
     /* A winner that fails its full measurement gives way to the next best, until this many have. */

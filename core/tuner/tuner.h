@@ -2,7 +2,7 @@
 #ifndef PERFLAB_TUNER_TUNER_H
 #define PERFLAB_TUNER_TUNER_H
 
-#include "run/run.h"
+#include "supervisor/run_state.h"
 
 /* Searches, unless the case has a winner already, and stores the winner's record for `round`.
  * False if the run must stop. */

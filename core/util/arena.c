@@ -12,33 +12,6 @@ enum {
     ALIGNMENT = 8
 };
 
-void *lookup_get(const struct lookup *lookup, const char *key)
-{
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): jansson's hash table holds only JSON values. */
-    return (void *)(intptr_t)json_integer_value(json_object_get(lookup->table, key));
-}
-
-void lookup_put(struct lookup *lookup, const char *key, const void *value)
-{
-    if (!lookup->table)
-        lookup->table = json_object();
-    if (json_object_set_new_nocheck(lookup->table, key, json_integer((intptr_t)value)) != 0) {
-        complain("out of memory");
-        exit(EXIT_FAILURE);
-    }
-}
-
-size_t lookup_count(const struct lookup *lookup)
-{
-    return json_object_size(lookup->table);
-}
-
-void lookup_free(struct lookup *lookup)
-{
-    json_decref(lookup->table);
-    lookup->table = NULL;
-}
-
 void *pool_take(struct pool *pool, size_t count, size_t size)
 {
     const size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
@@ -75,4 +48,33 @@ void pool_free(struct pool *pool)
     free(pool->blocks);
     lookup_free(&pool->texts);
     *pool = (struct pool){0};
+}
+
+const char *pooled(struct pool *pool, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = vformat_text(format, arguments);
+    va_end(arguments);
+    return pooled_from(pool, text);
+}
+
+const char *pooled_from(struct pool *pool, char *text)
+{
+    const char *copy = pool_copy(pool, text);
+    free(text);
+    return copy;
+}
+
+const char *pooled_pair(struct pool *pool, const char *first, const char *second)
+{
+    return pooled(pool, "%s%s%s", first, *first && *second ? ", " : "", second);
+}
+
+const char *pooled_list(struct pool *pool, const struct names *names, size_t most)
+{
+    const char *list = "";
+    for (size_t i = 0; i < names->count && i < most; i++)
+        list = pooled_pair(pool, list, names->items[i]);
+    return names->count > most ? pooled(pool, "%s and %zu more", list, names->count - most) : list;
 }

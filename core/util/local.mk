@@ -1,13 +1,14 @@
 libcore_a_SOURCES += \
 	core/util/arena.c core/util/arena.h \
 	core/util/clock.h \
+	core/util/exit_status.h \
 	core/util/files.c core/util/files.h \
 	core/util/json.h \
+	core/util/map.c core/util/map.h \
 	core/util/memory.c core/util/memory.h \
 	core/util/number_text.c core/util/number_text.h \
 	core/util/paths.c core/util/paths.h \
 	core/util/quantity.c core/util/quantity.h \
-	core/util/rounds.c core/util/rounds.h \
 	core/util/scan.c core/util/scan.h \
 	core/util/stats.c core/util/stats.h \
 	core/util/strbuf.c core/util/strbuf.h \

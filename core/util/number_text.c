@@ -1,59 +1,31 @@
 #include "util/number_text.h"
 
 #include "util/memory.h"
-#include "util/scan.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char *pooled(struct pool *pool, const char *format, ...)
+struct short_text si_text(double value, const char *unit)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = vformat_text(format, arguments);
-    va_end(arguments);
-    return pooled_from(pool, text);
-}
-
-const char *pooled_from(struct pool *pool, char *text)
-{
-    const char *copy = pool_copy(pool, text);
-    free(text);
-    return copy;
-}
-
-const char *pooled_pair(struct pool *pool, const char *first, const char *second)
-{
-    return pooled(pool, "%s%s%s", first, *first && *second ? ", " : "", second);
-}
-
-const char *pooled_list(struct pool *pool, const struct names *names, size_t most)
-{
-    const char *list = "";
-    for (size_t i = 0; i < names->count && i < most; i++)
-        list = pooled_pair(pool, list, names->items[i]);
-    return names->count > most ? pooled(pool, "%s and %zu more", list, names->count - most) : list;
-}
-
-char *trim(char *text, const char *unwanted)
-{
-    text += strspn(text, unwanted);
-    for (size_t length = strlen(text); length && strchr(unwanted, text[length - 1]);)
-        text[--length] = '\0';
-    return text;
-}
-
-void add_once(struct names *names, const char *name)
-{
-    if (names_find(names, name) < 0)
-        names_add(names, name);
-}
-
-bool has_any_case(const struct names *names, const char *name)
-{
-    return names_find_any_case(names, name) >= 0;
+    static const char *const prefixes[] = {"p", "n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
+    struct short_text out = {"-"};
+    if (!isfinite(value))
+        return out;
+    size_t prefix = 4;
+    const bool grows = strcmp(unit, "s") != 0; /* nobody reads kiloseconds */
+    for (; grows && fabs(value) >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        value /= 1000;
+    for (; value != 0 && fabs(value) < 0.9995 && prefix > 0; prefix--)
+        value *= 1000;
+    const int decimals = value == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    if (fabs(value) < 1e6)
+        snprintf(out.text, sizeof out.text, "%.*f %s%s", decimals, value, prefixes[prefix], unit);
+    else
+        snprintf(out.text, sizeof out.text, "%.3g %s%s", value, prefixes[prefix], unit);
+    return out;
 }
 
 struct short_text count_text(double number)
@@ -95,4 +67,70 @@ struct short_text seconds_text(double seconds)
     if (micro)
         snprintf(out.text, sizeof out.text, "%.*sµs", (int)(micro - plain.text), plain.text);
     return out;
+}
+
+struct short_text times_text(double ratio)
+{
+    struct short_text out = {""};
+    if (!isfinite(ratio) || ratio <= 0)
+        return out;
+    const int decimals = ratio < 0.995 ? 1 - (int)floor(log10(ratio / 0.995))
+                                       : 2 - (int)floor(log10(fmax(ratio / 0.9995, 1)));
+    if (ratio < 1e-4 || ratio >= 1e7)
+        snprintf(out.text, sizeof out.text, "%.2ex", ratio);
+    else
+        snprintf(out.text, sizeof out.text, "%.*fx", decimals > 0 ? decimals : 0, ratio);
+    return out;
+}
+
+struct short_text percent_text(double share)
+{
+    struct short_text out = {""};
+    const double percent = 100 * share;
+    if (isfinite(percent) && percent < 0.05)
+        snprintf(out.text, sizeof out.text, "<0.1%%");
+    else if (isfinite(percent))
+        snprintf(out.text, sizeof out.text, percent < 9.95 ? "%.1f%%" : "%.6g%%",
+                 percent < 9.95 ? percent : round(percent));
+    return out;
+}
+
+struct short_text error_text(double error)
+{
+    struct short_text out = {""};
+    if (error == 0)
+        return (struct short_text){"0"};
+    if (!isfinite(error))
+        return out;
+    snprintf(out.text, sizeof out.text, "%.1e", error);
+    char *exponent = strchr(out.text, 'e') + 2;
+    if (*exponent == '0')
+        memmove(exponent, exponent + 1, strlen(exponent));
+    return out;
+}
+
+struct short_text shortest_text(double number)
+{
+    struct short_text out;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(out.text, sizeof out.text, "%.*g", digits, number);
+        if (strtod(out.text, NULL) == number)
+            break;
+    }
+    return out;
+}
+
+struct short_text exact_text(double value)
+{
+    struct short_text out = {""};
+    if (fabs(value) < 1e18 && value == floor(value))
+        snprintf(out.text, sizeof out.text, "%lld", (long long)value);
+    else if (isfinite(value))
+        out = shortest_text(value);
+    return out;
+}
+
+const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
 }

@@ -117,3 +117,22 @@ char *single_item(const char *text)
     names_free(&items);
     return item;
 }
+
+char *trim(char *text, const char *unwanted)
+{
+    text += strspn(text, unwanted);
+    for (size_t length = strlen(text); length && strchr(unwanted, text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
+void add_once(struct names *names, const char *name)
+{
+    if (names_find(names, name) < 0)
+        names_add(names, name);
+}
+
+bool has_any_case(const struct names *names, const char *name)
+{
+    return names_find_any_case(names, name) >= 0;
+}

@@ -33,4 +33,9 @@ struct names split_list(const char *text, bool brackets);
 /* The item of a list of one, without its quotes or its comma; any other text as it is. */
 char *single_item(const char *text);
 
+/* Cuts `unwanted` characters off both ends, in place. */
+char *trim(char *text, const char *unwanted);
+void add_once(struct names *names, const char *name);
+bool has_any_case(const struct names *names, const char *name);
+
 #endif

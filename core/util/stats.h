@@ -29,4 +29,14 @@ struct interval interval_ratio(struct interval above, struct interval below);
 /* The longer arm as a share of the median; NaN without bounds. */
 double interval_noise(struct interval interval);
 
+/* The median of two or more rounds, each a process of its own. From six on, its sign-test interval;
+ * below that no distribution-free one reaches 95%, so Student's on the logarithms, widened to hold
+ * every time. */
+struct interval interval_of_rounds(const double *times, size_t count);
+
+/* The ratio of the medians of two sets of two or more times. Its interval is Mann and Whitney's
+ * where that reaches 95% (from four against four), and otherwise Student's on the logarithms. */
+struct interval interval_of_change(const double *above, size_t above_count, const double *below,
+                                   size_t below_count);
+
 #endif

@@ -59,25 +59,3 @@ void phrase_free(struct phrase *phrase)
     free(phrase->bytes);
     *phrase = (struct phrase){0};
 }
-
-struct short_text exact_text(double value)
-{
-    struct short_text out = {""};
-    if (!isfinite(value))
-        return out;
-    if (fabs(value) < 1e18 && value == floor(value)) {
-        snprintf(out.text, sizeof out.text, "%lld", (long long)value);
-        return out;
-    }
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
-        if (strtod(out.text, NULL) == value)
-            break;
-    }
-    return out;
-}
-
-const char *plural(double count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -20,10 +20,4 @@ void phrase_clear(struct phrase *phrase);
 char *phrase_take(struct phrase *phrase) __attribute__((returns_nonnull));
 void phrase_free(struct phrase *phrase);
 
-/* The fewest digits that read back as `value`; whole numbers in full. "" if it is not finite. */
-struct short_text exact_text(double value);
-
-/* "s" unless the count is one. */
-const char *plural(double count);
-
 #endif

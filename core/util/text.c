@@ -164,26 +164,6 @@ void names_free(struct names *names)
     *names = (struct names){0};
 }
 
-struct short_text si_text(double value, const char *unit)
-{
-    static const char *const prefixes[] = {"p", "n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
-    struct short_text out = {"-"};
-    if (!isfinite(value))
-        return out;
-    size_t prefix = 4;
-    const bool grows = strcmp(unit, "s") != 0; /* nobody reads kiloseconds */
-    for (; grows && fabs(value) >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
-        value /= 1000;
-    for (; value != 0 && fabs(value) < 0.9995 && prefix > 0; prefix--)
-        value *= 1000;
-    const int decimals = value == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    if (fabs(value) < 1e6)
-        snprintf(out.text, sizeof out.text, "%.*f %s%s", decimals, value, prefixes[prefix], unit);
-    else
-        snprintf(out.text, sizeof out.text, "%.3g %s%s", value, prefixes[prefix], unit);
-    return out;
-}
-
 void complain(const char *format, ...)
 {
     va_list arguments;

@@ -35,13 +35,6 @@ char *names_join(const struct names *names, const char *separator);
 const char *names_nearest(const struct names *names, const char *typed);
 void names_free(struct names *names);
 
-/* Three significant figures with an SI prefix, returned by value: si_text(2.5e-6, "s").text is
- * "2.50 us". Not a number gives "-". */
-struct short_text {
-    char text[48];
-};
-struct short_text si_text(double value, const char *unit);
-
 /* Writes "perflab: ...\n" to standard error, cleaned as by clean_text. */
 void complain(const char *format, ...) PRINTF_LIKE(1);
 

@@ -1,6 +1,7 @@
 #include "worker/buffers.h"
 
 #include "util/memory.h"
+#include "util/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

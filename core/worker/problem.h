@@ -2,7 +2,7 @@
 #ifndef PERFLAB_WORKER_PROBLEM_H
 #define PERFLAB_WORKER_PROBLEM_H
 
-#include "results/results.h"
+#include "protocol/status.h"
 #include "worker/guarded.h"
 #include "worker/loader.h"
 

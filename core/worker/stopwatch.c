@@ -1,5 +1,6 @@
 #include "worker/stopwatch.h"
 
+#include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "worker/device/energy.h"
 #include "worker/device/threads.h"
@@ -60,7 +61,7 @@ static bool take_sample(void *context, double *seconds)
             watch->batch = (watch->batch + 3) / 4;
         } else if (++single_expiries == 2) {
             watch->mode = TIMING_UNGATED;
-            problem_warn(watch->problem, "synchronises");
+            problem_warn(watch->problem, WARNING_SYNCHRONISES);
         }
     }
 }
@@ -82,7 +83,7 @@ static bool look_for_stray_work(struct stopwatch *watch)
     free(outputs.items);
     if (fine && watch->stray) {
         watch->mode = TIMING_WALL;
-        problem_warn(problem, "other-stream");
+        problem_warn(problem, WARNING_OTHER_STREAM);
     }
     return fine;
 }
@@ -200,7 +201,7 @@ bool stopwatch_energy(struct stopwatch *watch, double *joules)
             return problem_device_failed(problem);
     }
     if (!isfinite(*joules)) {
-        problem_warn(problem, "no-energy");
+        problem_warn(problem, WARNING_NO_ENERGY);
         free(problem->message);
         problem->message = format_text("no energy figure: %s", device_error());
     }

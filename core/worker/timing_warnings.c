@@ -1,5 +1,6 @@
 #include "worker/timing_warnings.h"
 
+#include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "worker/device/threads.h"
 
@@ -45,7 +46,7 @@ void warn_of_changed_mode(struct problem *problem)
 #pragma omp parallel num_threads(threads_team()) reduction(&& : standard)
     standard = mode_is_standard();
     if (!standard)
-        problem_warn(problem, "fp-mode");
+        problem_warn(problem, WARNING_FP_MODE);
 }
 
 static bool is_throttled(const struct stopwatch *watch, double pace_before)
@@ -77,15 +78,15 @@ void warn_of_symptoms(const struct stopwatch *watch, const struct series *series
 {
     struct problem *problem = watch->problem;
     if (isnan(series->interval.low) && !series->gave_up)
-        problem_warn(problem, "few-samples");
+        problem_warn(problem, WARNING_FEW_SAMPLES);
     else if (!series->settled && !series->gave_up)
-        problem_warn(problem, "noisy");
+        problem_warn(problem, WARNING_NOISY);
     if (!watch->evicted.count && problem->c.bytes > 0 &&
         problem->c.bytes <= cache_bytes(&problem->c))
-        problem_warn(problem, "cache-resident");
+        problem_warn(problem, WARNING_CACHE_RESIDENT);
     if (is_throttled(watch, pace_before))
-        problem_warn(problem, "throttled");
+        problem_warn(problem, WARNING_THROTTLED);
     if (is_gpu_shared(problem))
-        problem_warn(problem, "shared-gpu");
+        problem_warn(problem, WARNING_SHARED_GPU);
     warn_of_changed_mode(problem);
 }

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "util/rounds.h"
+#include "util/stats.h"
 
 #include <stdlib.h>
 

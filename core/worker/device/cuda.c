@@ -2,6 +2,7 @@
 #include "worker/device/cuda_private.h"
 
 #include "util/json.h"
+#include "util/number_text.h"
 #include "worker/device/threads.h"
 
 #include <stdio.h>
