@@ -18,15 +18,15 @@ void list_experiments(const struct sources *sources, struct tally *experiments)
             tally_add(experiments, sources->studies[i]->parts[j].experiment->name);
 }
 
-struct field pick_field(const struct pick *pick, const char *name)
+struct field case_field(const struct chart_case *one, const char *name)
 {
-    const struct record *record = pick->outcome->record;
+    const struct record *record = one->outcome->record;
     const struct field *own = record_field(record, name);
     if (own)
         return *own;
     struct field field = {.name = name, .number = NAN, .is_set = true};
     if (text_equal(name, "threads") && record->threads > 0) {
-        field.text = pick->threads;
+        field.text = one->threads;
         field.number = record->threads;
     } else if (text_equal(name, "cache")) {
         field.text = record->cache;
@@ -40,82 +40,81 @@ struct field pick_field(const struct pick *pick, const char *name)
     return field;
 }
 
-static bool look_up(const void *pick, const char *name, struct operand *value)
+static bool look_up(const void *one, const char *name, struct operand *value)
 {
-    const struct field field = pick_field(pick, name);
+    const struct field field = case_field(one, name);
     *value = (struct operand){field.number, isnan(field.number) ? field.text : NULL};
     return field.text != NULL;
 }
 
-void picks_add(struct picks *picks, const struct pick *pick)
+void cases_add(struct chart_cases *cases, const struct chart_case *one)
 {
-    *APPEND(picks->items, picks->count) = pick;
+    *APPEND(cases->items, cases->count) = one;
 }
 
 /* Shards of one run may have landed on different hardware, and one line must not join them. */
-static void name_devices(const struct picks *picks, size_t first, struct pool *pool)
+static void name_devices(const struct chart_cases *cases, size_t first, struct arena *arena)
 {
     struct tally devices[2] = {0};
-    for (size_t i = first; i < picks->count; i++) {
-        const struct record *record = picks->items[i]->outcome->record;
+    for (size_t i = first; i < cases->count; i++) {
+        const struct record *record = cases->items[i]->outcome->record;
         if (record->status == STATUS_OK)
             tally_add(&devices[record->gpu], record_device_name(record));
     }
-    for (size_t i = first; i < picks->count; i++) {
-        struct pick *pick = (struct pick *)picks->items[i];
-        if (devices[pick->outcome->record->gpu].names.count > 1)
-            pick->origin =
-                pooled_pair(pool, pick->folder, record_device_name(pick->outcome->record));
+    for (size_t i = first; i < cases->count; i++) {
+        struct chart_case *one = (struct chart_case *)cases->items[i];
+        if (devices[one->outcome->record->gpu].names.count > 1)
+            one->origin = arena_pair(arena, one->folder, record_device_name(one->outcome->record));
     }
     tally_free(&devices[0]);
     tally_free(&devices[1]);
 }
 
-static void select_part(struct picks *picks, const struct study_part *part, const char *folder,
-                        const struct chart_spec *spec, struct pool *pool)
+static void select_part(struct chart_cases *cases, const struct study_part *part,
+                        const char *folder, const struct chart_spec *spec, struct arena *arena)
 {
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct record *record = part->outcomes[i].record;
         if (spec->variants.count && !has_any_case(&spec->variants, record->variant))
             continue;
-        struct pick *pick = pool_take(pool, 1, sizeof *pick);
-        *pick = (struct pick){
+        struct chart_case *one = arena_take(arena, 1, sizeof *one);
+        *one = (struct chart_case){
             .outcome = &part->outcomes[i], .part = part, .folder = folder, .origin = folder};
-        snprintf(pick->threads, sizeof pick->threads, "%d", record->threads);
-        if (!spec->where || expression_allows(spec->where, look_up, pick))
-            picks_add(picks, pick);
+        snprintf(one->threads, sizeof one->threads, "%d", record->threads);
+        if (!spec->where || expression_allows(spec->where, look_up, one))
+            cases_add(cases, one);
     }
 }
 
-struct picks select_cases(const struct sources *sources, const struct chart_spec *spec,
-                          struct pool *pool)
+struct chart_cases select_cases(const struct sources *sources, const struct chart_spec *spec,
+                                struct arena *arena)
 {
-    struct picks picks = {0};
+    struct chart_cases cases = {0};
     for (size_t i = 0; i < sources->count; i++) {
         const struct study *study = sources->studies[i];
         const char *folder = sources->count > 1 ? study->results->label : "";
-        const size_t first = picks.count;
+        const size_t first = cases.count;
         for (size_t j = 0; j < study->part_count; j++)
             if (spec_takes_experiment(spec, study->parts[j].experiment->name))
-                select_part(&picks, &study->parts[j], folder, spec, pool);
-        name_devices(&picks, first, pool);
+                select_part(&cases, &study->parts[j], folder, spec, arena);
+        name_devices(&cases, first, arena);
     }
-    return picks;
+    return cases;
 }
 
-struct picks picks_that_are_ok(const struct picks *picks)
+struct chart_cases cases_that_are_ok(const struct chart_cases *cases)
 {
-    struct picks ok = {0};
-    for (size_t i = 0; i < picks->count; i++)
-        if (outcome_is_ok(picks->items[i]->outcome))
-            picks_add(&ok, picks->items[i]);
+    struct chart_cases ok = {0};
+    for (size_t i = 0; i < cases->count; i++)
+        if (outcome_is_ok(cases->items[i]->outcome))
+            cases_add(&ok, cases->items[i]);
     return ok;
 }
 
-void picks_free(struct picks *picks)
+void cases_free(struct chart_cases *cases)
 {
-    free(picks->items);
-    *picks = (struct picks){0};
+    free(cases->items);
+    *cases = (struct chart_cases){0};
 }
 
 static const char *file_name(const char *path)
@@ -125,13 +124,13 @@ static const char *file_name(const char *path)
 
 /* A value that nobody set is a default. It may follow another parameter, as m follows n, or be a
  * search's winner; then it is no key of its own. */
-struct key describe_key(const struct picks *picks, const char *name)
+struct key describe_key(const struct chart_cases *cases, const char *name)
 {
     struct key key = {.name = name, .numeric = true, .with_defaults = true};
     struct tally values = {0}, file_names = {0};
     const char *usual = NULL;
-    for (size_t i = 0; i < picks->count; i++) {
-        const struct field field = pick_field(picks->items[i], name);
+    for (size_t i = 0; i < cases->count; i++) {
+        const struct field field = case_field(cases->items[i], name);
         if (!field.text)
             continue;
         key.numeric &= !isnan(field.number);
@@ -162,16 +161,16 @@ const struct key *keys_find(const struct keys *keys, const char *name)
     return NULL;
 }
 
-static void add_key(struct keys *keys, const struct picks *picks, const char *name)
+static void add_key(struct keys *keys, const struct chart_cases *cases, const char *name)
 {
     enum {
         MOST_KEYS = 200 /* more than a plugin may have, so only a damaged folder gets here */
     };
     if (!keys_find(keys, name) && keys->count < MOST_KEYS)
-        *APPEND(keys->items, keys->count) = describe_key(picks, name);
+        *APPEND(keys->items, keys->count) = describe_key(cases, name);
 }
 
-static void add_in_file_order(struct keys *keys, const struct picks *picks,
+static void add_in_file_order(struct keys *keys, const struct chart_cases *cases,
                               const struct outcome *outcome)
 {
     for (size_t i = 0; i < outcome->experiment->axis_count; i++) {
@@ -179,25 +178,25 @@ static void add_in_file_order(struct keys *keys, const struct picks *picks,
         for (size_t j = 0; j < names->count; j++) {
             const struct field *field = record_field(outcome->record, names->items[j]);
             if (field && field->is_set)
-                add_key(keys, picks, field->name);
+                add_key(keys, cases, field->name);
         }
     }
 }
 
-struct keys find_keys(const struct picks *picks)
+struct keys find_keys(const struct chart_cases *cases)
 {
     struct keys keys = {0};
-    for (size_t i = 0; i < picks->count; i++) {
-        const struct record *record = picks->items[i]->outcome->record;
-        add_in_file_order(&keys, picks, picks->items[i]->outcome);
+    for (size_t i = 0; i < cases->count; i++) {
+        const struct record *record = cases->items[i]->outcome->record;
+        add_in_file_order(&keys, cases, cases->items[i]->outcome);
         const struct fields *lists[] = {&record->params, &record->tuning};
         for (size_t list = 0; list < COUNT_OF(lists); list++)
             for (size_t j = 0; j < lists[list]->count; j++)
                 if (lists[list]->items[j].is_set)
-                    add_key(&keys, picks, lists[list]->items[j].name);
+                    add_key(&keys, cases, lists[list]->items[j].name);
     }
-    add_key(&keys, picks, "threads");
-    add_key(&keys, picks, "cache");
+    add_key(&keys, cases, "threads");
+    add_key(&keys, cases, "cache");
     return keys;
 }
 
@@ -207,13 +206,13 @@ void keys_free(struct keys *keys)
     *keys = (struct keys){0};
 }
 
-const char *key_text(const struct key *key, const struct pick *pick, struct pool *pool)
+const char *key_text(const struct key *key, const struct chart_case *one, struct arena *arena)
 {
-    const struct field field = pick_field(pick, key->name);
+    const struct field field = case_field(one, key->name);
     if (!field.text || !(field.is_set || key->with_defaults))
         return "";
     if (!isnan(field.number))
-        return pool_copy(pool, count_text(field.number).text);
+        return arena_copy(arena, count_text(field.number).text);
     return key->whole_paths ? field.text : file_name(field.text);
 }
 
@@ -227,29 +226,29 @@ static bool speaks_for_itself(const struct key *key, const char *value)
     return !key->numeric && strlen(value) > 1;
 }
 
-const char *key_phrase(const struct key *key, const struct pick *pick, struct pool *pool)
+const char *key_phrase(const struct key *key, const struct chart_case *one, struct arena *arena)
 {
-    const char *value = key_text(key, pick, pool);
+    const char *value = key_text(key, one, arena);
     if (!*value)
         return value;
     if (text_equal(key->name, "threads"))
-        return pooled(pool, "%s thread%s", value, plural(pick->outcome->record->threads));
+        return arena_format(arena, "%s thread%s", value, plural(one->outcome->record->threads));
     if (text_equal(key->name, "cache"))
-        return pooled(pool, "%s cache", value);
-    return speaks_for_itself(key, value) ? value : pooled(pool, "%s = %s", key->name, value);
+        return arena_format(arena, "%s cache", value);
+    return speaks_for_itself(key, value) ? value : arena_format(arena, "%s = %s", key->name, value);
 }
 
-const char *keys_phrase(const struct keys *keys, const struct pick *pick, struct pool *pool)
+const char *keys_phrase(const struct keys *keys, const struct chart_case *one, struct arena *arena)
 {
     const char *phrase = "";
     for (size_t i = 0; i < keys->count; i++)
-        phrase = pooled_pair(pool, phrase, key_phrase(&keys->items[i], pick, pool));
+        phrase = arena_pair(arena, phrase, key_phrase(&keys->items[i], one, arena));
     return phrase;
 }
 
-bool varied_together(const struct pick *pick, const char *first, const char *second)
+bool varied_together(const struct chart_case *one, const char *first, const char *second)
 {
-    const struct outline_experiment *experiment = pick->outcome->experiment;
+    const struct outline_experiment *experiment = one->outcome->experiment;
     for (size_t i = 0; i < experiment->axis_count; i++) {
         const struct names *keys = &experiment->axes[i].keys;
         if (names_find(keys, first) >= 0 && names_find(keys, second) >= 0)

@@ -15,7 +15,7 @@ struct sources {
 /* Adds the name of each experiment that has records. */
 void list_experiments(const struct sources *sources, struct tally *experiments);
 
-struct pick {
+struct chart_case {
     const struct outcome *outcome;
     const struct study_part *part;
     const char *folder; /* its label, if there are several */
@@ -23,21 +23,21 @@ struct pick {
     char threads[12];
 };
 
-struct picks {
-    const struct pick **items;
+struct chart_cases {
+    const struct chart_case **items;
     size_t count;
 };
 
 /* Those that gave no result too, so that a chart can say what it left out. */
-struct picks select_cases(const struct sources *sources, const struct chart_spec *spec,
-                          struct pool *pool);
-void picks_add(struct picks *picks, const struct pick *pick);
-struct picks picks_that_are_ok(const struct picks *picks);
-void picks_free(struct picks *picks);
+struct chart_cases select_cases(const struct sources *sources, const struct chart_spec *spec,
+                                struct arena *arena);
+void cases_add(struct chart_cases *cases, const struct chart_case *one);
+struct chart_cases cases_that_are_ok(const struct chart_cases *cases);
+void cases_free(struct chart_cases *cases);
 
 /* A parameter, tunable or derived value, or else variant, experiment, plugin, threads or cache.
  * `text` is NULL if the case has no such key. */
-struct field pick_field(const struct pick *pick, const char *name);
+struct field case_field(const struct chart_case *one, const char *name);
 
 struct key {
     const char *name;
@@ -53,20 +53,20 @@ struct keys {
     size_t count;
 };
 
-struct key describe_key(const struct picks *picks, const char *name);
+struct key describe_key(const struct chart_cases *cases, const char *name);
 /* The keys that an experiment file set for some of the cases, then threads and cache. */
-struct keys find_keys(const struct picks *picks);
+struct keys find_keys(const struct chart_cases *cases);
 const struct key *keys_find(const struct keys *keys, const char *name);
 void keys_free(struct keys *keys);
 
 /* "1024" or "f32"; "" if the case has no value. */
-const char *key_text(const struct key *key, const struct pick *pick, struct pool *pool);
+const char *key_text(const struct key *key, const struct chart_case *one, struct arena *arena);
 /* "n = 1024", "f32" or "4 threads"; "" if the case has no value. */
-const char *key_phrase(const struct key *key, const struct pick *pick, struct pool *pool);
+const char *key_phrase(const struct key *key, const struct chart_case *one, struct arena *arena);
 /* The phrases of all the keys, with commas. */
-const char *keys_phrase(const struct keys *keys, const struct pick *pick, struct pool *pool);
+const char *keys_phrase(const struct keys *keys, const struct chart_case *one, struct arena *arena);
 
 /* Whether the case's experiment varies both keys together, as in `m, n = (1, 2), (3, 4)`. */
-bool varied_together(const struct pick *pick, const char *first, const char *second);
+bool varied_together(const struct chart_case *one, const char *first, const char *second);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "chart/check.h"
 #include "chart/gnuplot_script.h"
+#include "chart/input.h"
 #include "chart/quote.h"
-#include "chart/subject.h"
 #include "chart/suggest.h"
 #include "util/arena.h"
 #include "util/memory.h"
@@ -18,7 +18,7 @@ enum {
 
 static const struct {
     const char *title;
-    const char *(*build)(struct subject *subject);
+    const char *(*build)(struct chart_input *input);
 } KINDS[] = {
     [CHART_SPEEDUP] = {"speed-up", build_sweep},
     [CHART_ROOFLINE] = {"roofline", build_roofline},
@@ -47,119 +47,119 @@ static void remark(struct maker *maker, const char *format, ...)
 }
 
 /* Some file systems ignore case, and LaTeX output takes a second name. */
-static char *unique_stem(struct maker *maker, const char *name, struct pool *pool)
+static char *unique_stem(struct maker *maker, const char *name, struct arena *arena)
 {
-    const char *base = pooled_from(pool, file_stem(name));
+    const char *base = arena_adopt(arena, file_stem(name));
     const char *stem = base;
     for (int copy = 2; has_any_case(&maker->stems, stem) ||
-                       has_any_case(&maker->stems, pooled(pool, "%s-latex", stem));
+                       has_any_case(&maker->stems, arena_format(arena, "%s-latex", stem));
          copy++)
-        stem = pooled(pool, "%s-%d", base, copy);
+        stem = arena_format(arena, "%s-%d", base, copy);
     names_add(&maker->stems, stem);
-    names_add(&maker->stems, pooled(pool, "%s-latex", stem));
+    names_add(&maker->stems, arena_format(arena, "%s-latex", stem));
     return copy_text(stem);
 }
 
-static const struct outline_experiment *sole_experiment(const struct picks *picks)
+static const struct outline_experiment *sole_experiment(const struct chart_cases *cases)
 {
-    const struct outline_experiment *first = picks->items[0]->outcome->experiment;
-    for (size_t i = 1; i < picks->count; i++)
-        if (!text_equal(picks->items[i]->outcome->experiment->name, first->name))
+    const struct outline_experiment *first = cases->items[0]->outcome->experiment;
+    for (size_t i = 1; i < cases->count; i++)
+        if (!text_equal(cases->items[i]->outcome->experiment->name, first->name))
             return NULL;
     return first;
 }
 
 static const char *title_of(const struct maker *maker, const struct chart_spec *spec,
-                            const struct facet *facet, struct pool *pool)
+                            const struct facet *facet, struct arena *arena)
 {
     const char *title = spec->title;
     if (!title) {
-        const struct outline_experiment *experiment = sole_experiment(&facet->picks);
+        const struct outline_experiment *experiment = sole_experiment(&facet->cases);
         const char *run = maker->request->sources.studies[0]->results->outline->title;
-        const char *subject = experiment ? experiment->title : *run ? run : spec->name;
+        const char *topic = experiment ? experiment->title : *run ? run : spec->name;
         const char *kind = KINDS[spec->kind].title;
-        title = strcasestr(subject, kind) ? subject : pooled(pool, "%s: %s", subject, kind);
+        title = strcasestr(topic, kind) ? topic : arena_format(arena, "%s: %s", topic, kind);
     }
-    return *title && *facet->phrase ? pooled(pool, "%s (%s)", title, facet->phrase) : title;
+    return *title && *facet->phrase ? arena_format(arena, "%s (%s)", title, facet->phrase) : title;
 }
 
-static void add_chart(struct maker *maker, const struct subject *subject, const struct facet *facet)
+static void add_chart(struct maker *maker, const struct chart_input *input,
+                      const struct facet *facet)
 {
-    struct figure *figure = subject->figure;
-    const struct chart_spec *spec = subject->spec;
-    const struct outline_experiment *experiment = sole_experiment(&facet->picks);
-    struct page page = page_lay_out(figure, subject->style, spec->width, spec->height);
+    struct figure *figure = input->figure;
+    const struct chart_spec *spec = input->spec;
+    const struct outline_experiment *experiment = sole_experiment(&facet->cases);
+    struct page page = page_lay_out(figure, input->style, spec->width, spec->height);
     struct chart *chart = APPEND(maker->charts->items, maker->charts->count);
-    chart->stem =
-        unique_stem(maker, pooled(&figure->pool, "%s%s", spec->name, facet->name), &figure->pool);
+    chart->stem = unique_stem(maker, arena_format(&figure->arena, "%s%s", spec->name, facet->name),
+                              &figure->arena);
     chart->title = copy_text(*figure->title ? figure->title : spec->name);
     chart->experiment = experiment ? copy_text(experiment->name) : NULL;
-    chart->script =
-        script_text(figure, &page, subject->style, chart->stem, maker->request->formats);
+    chart->script = script_text(figure, &page, input->style, chart->stem, maker->request->formats);
     page_free(&page);
 }
 
-static bool lacks_x(const struct subject *subject)
+static bool lacks_x(const struct chart_input *input)
 {
-    for (size_t i = 0; subject->spec->x && i < subject->drawn.count; i++)
-        if (pick_field(subject->drawn.items[i], subject->spec->x).text)
+    for (size_t i = 0; input->spec->x && i < input->drawn.count; i++)
+        if (case_field(input->drawn.items[i], input->spec->x).text)
             return false;
-    return subject->spec->x != NULL;
+    return input->spec->x != NULL;
 }
 
 static void make_chart(struct maker *maker, const struct chart_spec *spec,
                        const struct style *style, const struct facet *facet)
 {
     struct figure figure = {0};
-    struct subject subject = {.variants = &maker->variants.names,
-                              .spec = spec,
-                              .style = style,
-                              .all = &facet->picks,
-                              .drawn = picks_that_are_ok(&facet->picks),
-                              .figure = &figure};
-    subject.roles = assign_roles(&subject.drawn, spec);
-    const char *problem = lacks_x(&subject) ? pooled(&figure.pool, "no case has %s", spec->x)
-                                            : KINDS[spec->kind].build(&subject);
+    struct chart_input input = {.variants = &maker->variants.names,
+                                .spec = spec,
+                                .style = style,
+                                .all = &facet->cases,
+                                .drawn = cases_that_are_ok(&facet->cases),
+                                .figure = &figure};
+    input.roles = assign_roles(&input.drawn, spec);
+    const char *problem = lacks_x(&input) ? arena_format(&figure.arena, "no case has %s", spec->x)
+                                          : KINDS[spec->kind].build(&input);
     if (!problem) {
-        figure.title = title_of(maker, spec, facet, &figure.pool);
+        figure.title = title_of(maker, spec, facet, &figure.arena);
         if (spec->caption) {
             names_free(&figure.caption);
             figure.no_caption = !*spec->caption;
             names_add(&figure.caption, spec->caption);
         }
-        note_left_out(&subject);
-        add_chart(maker, &subject, facet);
+        note_left_out(&input);
+        add_chart(maker, &input, facet);
     } else if (spec->section) {
         remark(maker, "[plot %s] is not drawn%s%s: %s", spec->name, *facet->phrase ? " for " : "",
                facet->phrase, problem);
     }
-    names_free(&subject.left_out);
-    roles_free(&subject.roles);
-    picks_free(&subject.drawn);
+    names_free(&input.left_out);
+    roles_free(&input.roles);
+    cases_free(&input.drawn);
     figure_free(&figure);
 }
 
 /* A tuning chart shows one search, so each folder and variant gets a chart of its own. */
 static void make_tuning_charts(struct maker *maker, const struct chart_spec *spec,
                                const struct style *style, const struct facet *facet,
-                               struct pool *pool)
+                               struct arena *arena)
 {
     struct tally names = {0};
     struct facets parts = {0};
-    for (size_t i = 0; i < facet->picks.count; i++) {
-        const struct pick *pick = facet->picks.items[i];
-        if (!outcome_is_ok(pick->outcome) || !pick->outcome->trial_count)
+    for (size_t i = 0; i < facet->cases.count; i++) {
+        const struct chart_case *one = facet->cases.items[i];
+        if (!outcome_is_ok(one->outcome) || !one->outcome->trial_count)
             continue;
         const size_t index =
-            tally_add(&names, pooled_pair(pool, pick->folder, pick->outcome->record->variant));
+            tally_add(&names, arena_pair(arena, one->folder, one->outcome->record->variant));
         if (index == parts.count)
             *APPEND(parts.items, parts.count) = (struct facet){{0}, facet->name, facet->phrase};
-        picks_add(&parts.items[index].picks, pick);
+        cases_add(&parts.items[index].cases, one);
     }
     for (size_t i = 0; i < parts.count && maker->charts->count < MOST_CHARTS; i++) {
         if (parts.count > 1) {
-            parts.items[i].name = pooled(pool, "%s-%s", facet->name, names.names.items[i]);
-            parts.items[i].phrase = pooled_pair(pool, facet->phrase, names.names.items[i]);
+            parts.items[i].name = arena_format(arena, "%s-%s", facet->name, names.names.items[i]);
+            parts.items[i].phrase = arena_pair(arena, facet->phrase, names.names.items[i]);
         }
         make_chart(maker, spec, style, &parts.items[i]);
     }
@@ -170,14 +170,15 @@ static void make_tuning_charts(struct maker *maker, const struct chart_spec *spe
 }
 
 static void make_charts_of(struct maker *maker, const struct chart_spec *spec,
-                           const struct style *style, const struct picks *picks, struct pool *pool)
+                           const struct style *style, const struct chart_cases *cases,
+                           struct arena *arena)
 {
-    struct facets facets = split_cases(picks, spec, pool);
+    struct facets facets = split_cases(cases, spec, arena);
     for (size_t i = 0; i < facets.count; i++) {
         if (maker->charts->count >= MOST_CHARTS)
             remark(maker, "only the first %d charts are drawn", MOST_CHARTS);
         else if (spec->kind == CHART_TUNING)
-            make_tuning_charts(maker, spec, style, &facets.items[i], pool);
+            make_tuning_charts(maker, spec, style, &facets.items[i], arena);
         else
             make_chart(maker, spec, style, &facets.items[i]);
     }
@@ -186,7 +187,7 @@ static void make_charts_of(struct maker *maker, const struct chart_spec *spec,
                facets.count + facets.left_out, facets.count);
     if (facets.count == 0 && spec->section)
         remark(maker, "[plot %s] is not drawn: %s", spec->name,
-               picks->count ? "none of its cases gave a result" : "no case matches it");
+               cases->count ? "none of its cases gave a result" : "no case matches it");
     facets_free(&facets);
 }
 
@@ -194,21 +195,21 @@ static void make_unasked(struct maker *maker, const struct style *style, const c
 {
     static const enum chart_kind order[] = {CHART_ROOFLINE, CHART_SPEEDUP,  CHART_THROUGHPUT,
                                             CHART_TIME,     CHART_ACCURACY, CHART_TUNING};
-    struct pool pool = {0};
+    struct arena arena = {0};
     struct chart_spec spec = spec_default(CHART_SPEEDUP);
     names_add(&spec.experiments, experiment);
-    struct picks picks = select_cases(&maker->request->sources, &spec, &pool);
-    struct picks ok = picks_that_are_ok(&picks);
+    struct chart_cases cases = select_cases(&maker->request->sources, &spec, &arena);
+    struct chart_cases ok = cases_that_are_ok(&cases);
     for (size_t i = 0; i < COUNT_OF(order) && ok.count; i++) {
         spec.kind = order[i];
-        spec.name = pooled(&pool, "%s-%s", experiment, chart_kind_name(spec.kind));
+        spec.name = arena_format(&arena, "%s-%s", experiment, chart_kind_name(spec.kind));
         if (chart_suits(spec.kind, &ok))
-            make_charts_of(maker, &spec, style, &picks, &pool);
+            make_charts_of(maker, &spec, style, &cases, &arena);
     }
-    picks_free(&ok);
-    picks_free(&picks);
+    cases_free(&ok);
+    cases_free(&cases);
     spec_free(&spec);
-    pool_free(&pool);
+    arena_free(&arena);
 }
 
 static bool make_all_unasked(struct maker *maker)
@@ -231,15 +232,15 @@ static bool make_asked(struct maker *maker, struct chart_spec *spec)
     struct style style;
     const bool fine = style_load(&style, chosen->count ? chosen : &spec->styles);
     if (fine) {
-        struct pool pool = {0};
-        struct picks picks = select_cases(&maker->request->sources, spec, &pool);
+        struct arena arena = {0};
+        struct chart_cases cases = select_cases(&maker->request->sources, spec, &arena);
         for (size_t i = 0; i < spec->variants.count; i++)
             if (!has_any_case(&maker->variants.names, spec->variants.items[i]))
                 remark(maker, "[plot %s] names %s, which these results lack", spec->name,
                        spec->variants.items[i]);
-        make_charts_of(maker, spec, &style, &picks, &pool);
-        picks_free(&picks);
-        pool_free(&pool);
+        make_charts_of(maker, spec, &style, &cases, &arena);
+        cases_free(&cases);
+        arena_free(&arena);
     }
     style_free(&style);
     return fine;

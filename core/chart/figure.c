@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-struct series *figure_add_series(struct figure *figure, const char *label, struct look look,
+struct series *figure_add_series(struct figure *figure, const char *label, struct series_style look,
                                  enum mark mark)
 {
     struct series *series = APPEND(figure->series, figure->series_count);
@@ -17,7 +17,8 @@ void series_append(struct series *series, struct point point)
     *APPEND(series->points, series->point_count) = point;
 }
 
-void figure_add_legend(struct figure *figure, const char *label, struct look look, enum mark mark)
+void figure_add_legend(struct figure *figure, const char *label, struct series_style look,
+                       enum mark mark)
 {
     *APPEND(figure->legend, figure->legend_count) = (struct legend_entry){label, look, mark};
 }
@@ -56,5 +57,5 @@ void figure_free(struct figure *figure)
     free(figure->x.names);
     free(figure->y.names);
     names_free(&figure->caption);
-    pool_free(&figure->pool);
+    arena_free(&figure->arena);
 }

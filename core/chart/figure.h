@@ -12,7 +12,7 @@ enum {
 
 /* The colour and marker of one of the style's looks. A variation changes the dashes, makes the
  * marker open if it is odd, and takes the next shape at every second step. */
-struct look {
+struct series_style {
     int number;
     int variation;
 };
@@ -32,7 +32,7 @@ enum mark {
 
 struct series {
     const char *label;
-    struct look look;
+    struct series_style look;
     enum mark mark;
     struct point *points;
     size_t point_count;
@@ -40,7 +40,7 @@ struct series {
 
 struct legend_entry {
     const char *label;
-    struct look look;
+    struct series_style look;
     enum mark mark;
 };
 
@@ -72,7 +72,7 @@ struct tag {
 };
 
 struct figure {
-    struct pool pool; /* owns the strings */
+    struct arena arena; /* owns the strings */
     const char *title;
     struct names caption; /* sentences */
     bool no_caption;      /* not even for labels that find no room */
@@ -93,10 +93,11 @@ struct figure {
     const char *cell_scale; /* what the cells' colours mean */
 };
 
-struct series *figure_add_series(struct figure *figure, const char *label, struct look look,
+struct series *figure_add_series(struct figure *figure, const char *label, struct series_style look,
                                  enum mark mark);
 void series_append(struct series *series, struct point point);
-void figure_add_legend(struct figure *figure, const char *label, struct look look, enum mark mark);
+void figure_add_legend(struct figure *figure, const char *label, struct series_style look,
+                       enum mark mark);
 void figure_note(struct figure *figure, const char *format, ...) PRINTF_LIKE(2);
 
 /* Widens both axes' extents to hold every series. */

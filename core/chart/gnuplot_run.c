@@ -31,12 +31,12 @@ struct batch {
 struct studio {
     struct charts *charts;
     const char *folder;
-    struct pool pool;
+    struct arena arena;
 };
 
 static const char *path_in(struct studio *studio, const char *stem, const char *ending)
 {
-    return pooled(&studio->pool, "%s/%s%s", studio->folder, stem, ending);
+    return arena_format(&studio->arena, "%s/%s%s", studio->folder, stem, ending);
 }
 
 static bool write_scripts(struct studio *studio)
@@ -57,13 +57,14 @@ static bool write_scripts(struct studio *studio)
 /* Takes every `stride`th chart from `first`. Returns 0 or an error number. */
 static int start_batch(struct studio *studio, struct batch *batch, size_t first, size_t stride)
 {
-    char **words = pool_take(&studio->pool, studio->charts->count + 3, sizeof *words);
+    char **words = arena_take(&studio->arena, studio->charts->count + 3, sizeof *words);
     size_t count = 0;
     words[count++] = "gnuplot";
     words[count++] = "--default-settings";
     for (size_t i = first; i < studio->charts->count; i += stride)
-        words[count++] = (char *)pooled(&studio->pool, "./%s.gp", studio->charts->items[i].stem);
-    batch->log = pooled(&studio->pool, "%s/.%zu.log", studio->folder, first);
+        words[count++] =
+            (char *)arena_format(&studio->arena, "./%s.gp", studio->charts->items[i].stem);
+    batch->log = arena_format(&studio->arena, "%s/.%zu.log", studio->folder, first);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -134,7 +135,7 @@ static bool move_out(struct studio *studio, const char *target, bool scripts, bo
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         const char *from = path_in(studio, name, "");
-        const char *to = pooled(&studio->pool, "%s/%s", target, name);
+        const char *to = arena_format(&studio->arena, "%s/%s", target, name);
         if (*name != '.' && (is_script(name) ? scripts : pictures) && rename(from, to) != 0) {
             complain("cannot write %s: %s", to, strerror(errno));
             fine = false;
@@ -153,11 +154,11 @@ enum drawing draw_charts(struct charts *charts, const char *folder, bool keep_fi
         return DRAWING_DONE;
     struct studio studio = {.charts = charts};
     studio.folder = make_folders(folder)
-                        ? mkdtemp((char *)pooled(&studio.pool, "%s/.drawing-XXXXXX", folder))
+                        ? mkdtemp((char *)arena_format(&studio.arena, "%s/.drawing-XXXXXX", folder))
                         : NULL;
     if (!studio.folder) {
         complain("cannot write in %s: %s", folder, strerror(errno));
-        pool_free(&studio.pool);
+        arena_free(&studio.arena);
         return DRAWING_FAILED;
     }
     const bool written = write_scripts(&studio);
@@ -167,6 +168,6 @@ enum drawing draw_charts(struct charts *charts, const char *folder, bool keep_fi
             read_file(path_in(&studio, charts->items[i].stem, ".svg"), LARGEST_SVG, NULL);
     if (!move_out(&studio, folder, keep_files && written, keep_files && drawing == DRAWING_DONE))
         drawing = DRAWING_FAILED;
-    pool_free(&studio.pool);
+    arena_free(&studio.arena);
     return drawing;
 }

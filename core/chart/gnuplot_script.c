@@ -13,10 +13,10 @@ enum {
 };
 
 struct writer {
-    struct phrase *to;
+    struct strbuf *to;
     const struct figure *figure;
     const struct page *page;
-    struct pool pool;
+    struct arena arena;
     size_t plots; /* the parts of the plot command so far */
 };
 
@@ -71,15 +71,15 @@ static const char TERMINALS[] =
 
 static const char *quoted(struct writer *writer, const char *text)
 {
-    return pooled_from(&writer->pool, quote_for_gnuplot(text));
+    return arena_adopt(&writer->arena, quote_for_gnuplot(text));
 }
 
-static void write_number(struct phrase *to, double value, char after)
+static void write_number(struct strbuf *to, double value, char after)
 {
     if (isfinite(value))
-        phrase_format(to, "%.7g%c", value, after);
+        strbuf_format(to, "%.7g%c", value, after);
     else
-        phrase_format(to, "NaN%c", after);
+        strbuf_format(to, "NaN%c", after);
 }
 
 static bool has_intervals(const struct series *series)
@@ -93,8 +93,8 @@ static bool has_intervals(const struct series *series)
 static void write_series_data(struct writer *writer, size_t index)
 {
     const struct series *series = &writer->figure->series[index];
-    struct phrase *to = writer->to;
-    phrase_format(to, "# %s\n$series%zu << END\n", quoted(writer, series->label), index + 1);
+    struct strbuf *to = writer->to;
+    strbuf_format(to, "# %s\n$series%zu << END\n", quoted(writer, series->label), index + 1);
     for (size_t i = 0; i < series->point_count; i++) {
         const struct point *point = &series->points[i];
         const bool level = series->mark == MARK_LEVEL;
@@ -109,9 +109,9 @@ static void write_series_data(struct writer *writer, size_t index)
             write_number(to, point->high, '\n');
         }
         if (level)
-            phrase_add(to, "\n");
+            strbuf_add(to, "\n");
     }
-    phrase_add(to, "END\n");
+    strbuf_add(to, "END\n");
 }
 
 static const char *const GUIDE_NAMES[] = {"roof", "lesser_roof", "ridge", "reference"};
@@ -126,25 +126,25 @@ static bool has_guides(const struct figure *figure, enum guide_role role)
 
 static void write_guide_data(struct writer *writer, enum guide_role role)
 {
-    phrase_format(writer->to, "$%ss << END\n", GUIDE_NAMES[role]);
+    strbuf_format(writer->to, "$%ss << END\n", GUIDE_NAMES[role]);
     for (size_t i = 0; i < writer->figure->guide_count; i++) {
         const struct guide *guide = &writer->figure->guides[i];
         if (guide->role != role)
             continue;
         if (guide->in_caption)
-            phrase_format(writer->to, "# %s\n", quoted(writer, guide->in_caption));
-        phrase_format(writer->to, "%.7g %.7g\n%.7g %.7g\n\n", guide->x1, guide->y1, guide->x2,
+            strbuf_format(writer->to, "# %s\n", quoted(writer, guide->in_caption));
+        strbuf_format(writer->to, "%.7g %.7g\n%.7g %.7g\n\n", guide->x1, guide->y1, guide->x2,
                       guide->y2);
     }
-    phrase_add(writer->to, "END\n");
+    strbuf_add(writer->to, "END\n");
 }
 
 static void write_data(struct writer *writer)
 {
     const struct figure *figure = writer->figure;
-    struct phrase *to = writer->to;
+    struct strbuf *to = writer->to;
     if (figure->series_count)
-        phrase_format(to, "# The data: %s, and the two ends of the interval.\n",
+        strbuf_format(to, "# The data: %s, and the two ends of the interval.\n",
                       figure->sideways ? "value, row" : "x, y");
     for (size_t i = 0; i < figure->series_count; i++)
         write_series_data(writer, i);
@@ -153,55 +153,55 @@ static void write_data(struct writer *writer)
             write_guide_data(writer, role);
     if (!figure->cell_count)
         return;
-    phrase_add(to, "# The data: column, row, percentage, and 1 for the winner.\n$cells << END\n");
+    strbuf_add(to, "# The data: column, row, percentage, and 1 for the winner.\n$cells << END\n");
     for (size_t i = 0; i < figure->cell_count; i++) {
         const struct cell *cell = &figure->cells[i];
-        phrase_format(to, "%g %g ", cell->x, cell->y);
+        strbuf_format(to, "%g %g ", cell->x, cell->y);
         write_number(to, cell->share, ' ');
-        phrase_format(to, "%d # %s\n", cell->outlined, quoted(writer, cell->text));
+        strbuf_format(to, "%d # %s\n", cell->outlined, quoted(writer, cell->text));
     }
-    phrase_add(to, "END\n");
+    strbuf_add(to, "END\n");
 }
 
-static void write_axis(struct phrase *to, char name, const struct axis *axis,
+static void write_axis(struct strbuf *to, char name, const struct axis *axis,
                        const struct ticks *ticks, bool reversed)
 {
     if (axis->log)
-        phrase_format(to, "    set logscale %c\n", name);
-    phrase_format(to, "    set %crange [%.9g:%.9g]\n", name, reversed ? axis->max : axis->min,
+        strbuf_format(to, "    set logscale %c\n", name);
+    strbuf_format(to, "    set %crange [%.9g:%.9g]\n", name, reversed ? axis->max : axis->min,
                   reversed ? axis->min : axis->max);
     if (ticks->count == 0) {
-        phrase_format(to, "    unset %ctics\n", name);
+        strbuf_format(to, "    unset %ctics\n", name);
         return;
     }
     size_t line = to->length;
-    phrase_format(to, "    set %ctics (", name);
+    strbuf_format(to, "    set %ctics (", name);
     for (size_t i = 0; i < ticks->count; i++) {
         const struct tick *tick = &ticks->items[i];
         if (to->length - line > 80) {
             line = to->length;
-            phrase_add(to, "\\\n        ");
+            strbuf_add(to, "\\\n        ");
         }
         if (tick->is_power)
-            phrase_format(to, "power(%s) %.9g", tick->text, tick->value);
+            strbuf_format(to, "power(%s) %.9g", tick->text, tick->value);
         else
-            phrase_format(to, "\"%s\" %.9g%s", tick->text, tick->value, *tick->text ? "" : " 1");
-        phrase_add(to, i + 1 < ticks->count ? ", " : ")\n");
+            strbuf_format(to, "\"%s\" %.9g%s", tick->text, tick->value, *tick->text ? "" : " 1");
+        strbuf_add(to, i + 1 < ticks->count ? ", " : ")\n");
     }
 }
 
 static void write_frame(const struct writer *writer)
 {
     const struct page *page = writer->page;
-    struct phrase *to = writer->to;
-    phrase_format(to, "    set lmargin at screen across(%.2f)\n", page->left);
-    phrase_format(to, "    set rmargin at screen 1 - across(%.2f)\n", page->width - page->right);
-    phrase_format(to, "    set tmargin at screen down(%.2f)\n", page->top);
-    phrase_format(to, "    set bmargin at screen 1 - down(%.2f)\n", page->height - page->bottom);
+    struct strbuf *to = writer->to;
+    strbuf_format(to, "    set lmargin at screen across(%.2f)\n", page->left);
+    strbuf_format(to, "    set rmargin at screen 1 - across(%.2f)\n", page->width - page->right);
+    strbuf_format(to, "    set tmargin at screen down(%.2f)\n", page->top);
+    strbuf_format(to, "    set bmargin at screen 1 - down(%.2f)\n", page->height - page->bottom);
     write_axis(to, 'x', &page->x, &page->x_ticks, false);
     write_axis(to, 'y', &page->y, &page->y_ticks, writer->figure->sideways);
     if (writer->figure->cell_count)
-        phrase_format(to,
+        strbuf_format(to,
                       "    set cbrange [%g:100]\n"
                       "    set cbtics %d\n"
                       "    set colorbox vertical user origin across(%.2f), down(%.2f) \\\n"
@@ -225,46 +225,47 @@ static void write_texts(struct writer *writer)
     for (size_t i = 0; i < writer->page->text_count; i++) {
         const struct placed_text *text = &writer->page->texts[i];
         const bool bold = text->role == TEXT_TITLE || text->role == TEXT_HEADING;
-        phrase_format(writer->to,
+        strbuf_format(writer->to,
                       "    set label %zu %s(%s) \\\n"
                       "        at screen across(%.2f), down(%.2f) %s front noenhanced%s",
                       i + 1, bold ? "bold" : "plain", quoted(writer, text->text), text->at.x,
                       text->at.y, alignments[text->alignment], roles[text->role]);
         if (fabs(text->degrees) >= 0.5)
-            phrase_format(writer->to, " rotate by %.0f", text->degrees);
-        phrase_add(writer->to, "\n");
+            strbuf_format(writer->to, " rotate by %.0f", text->degrees);
+        strbuf_add(writer->to, "\n");
     }
 }
 
 static void add_plot(struct writer *writer, const char *format, ...) PRINTF_LIKE(2);
 static void add_plot(struct writer *writer, const char *format, ...)
 {
-    phrase_add(writer->to, writer->plots++ ? ", \\\n        " : "\n    plot \\\n        ");
+    strbuf_add(writer->to, writer->plots++ ? ", \\\n        " : "\n    plot \\\n        ");
     va_list arguments;
     va_start(arguments, format);
-    phrase_add(writer->to, pooled_from(&writer->pool, vformat_text(format, arguments)));
+    strbuf_add(writer->to, arena_adopt(&writer->arena, vformat_text(format, arguments)));
     va_end(arguments);
 }
 
-static const char *drawn_as(struct writer *writer, struct look look, enum mark mark)
+static const char *drawn_as(struct writer *writer, struct series_style look, enum mark mark)
 {
-    const char *colour = pooled(&writer->pool, "lc rgb colour(%d)", look.number);
-    const char *line = pooled(&writer->pool, "lw line_width dt %d", look.variation % 5 + 1);
-    const char *marker = pooled(&writer->pool, "pt marker(%d, %d)", look.number, look.variation);
+    const char *colour = arena_format(&writer->arena, "lc rgb colour(%d)", look.number);
+    const char *line = arena_format(&writer->arena, "lw line_width dt %d", look.variation % 5 + 1);
+    const char *marker =
+        arena_format(&writer->arena, "pt marker(%d, %d)", look.number, look.variation);
     switch (mark) {
     case MARK_LINE:
-        return pooled(&writer->pool, "linespoints %s %s %s", colour, line, marker);
+        return arena_format(&writer->arena, "linespoints %s %s %s", colour, line, marker);
     case MARK_POINTS:
-        return pooled(&writer->pool, "points %s lw line_width %s", colour, marker);
+        return arena_format(&writer->arena, "points %s lw line_width %s", colour, marker);
     case MARK_DOTS:
-        return pooled(&writer->pool,
-                      "points %s lw thin_width %s ps 0.5 * marker_size * marker_unit", colour,
-                      marker);
+        return arena_format(&writer->arena,
+                            "points %s lw thin_width %s ps 0.5 * marker_size * marker_unit", colour,
+                            marker);
     case MARK_LEVEL:
-        return pooled(&writer->pool, "lines %s %s", colour, line);
+        return arena_format(&writer->arena, "lines %s %s", colour, line);
     default:
-        return pooled(&writer->pool, "boxxyerror %s lw thin_width fs solid %g border", colour,
-                      look.variation % 2 ? 0.3 : 1);
+        return arena_format(&writer->arena, "boxxyerror %s lw thin_width fs solid %g border",
+                            colour, look.variation % 2 ? 0.3 : 1);
     }
 }
 
@@ -305,7 +306,8 @@ static void plot_series(struct writer *writer, size_t index)
                  index + 1, writer->figure->bar_base, style);
         plot_intervals(writer, index, "'black'");
     } else {
-        plot_intervals(writer, index, pooled(&writer->pool, "colour(%d)", series->look.number));
+        plot_intervals(writer, index,
+                       arena_format(&writer->arena, "colour(%d)", series->look.number));
         add_plot(writer, "$series%zu using 1:2 with %s%s notitle", index + 1, style,
                  is_dense(series) ? " pointnumber 12" : "");
     }
@@ -338,16 +340,16 @@ static void write_plot(struct writer *writer)
             drawn_as(writer, figure->legend[i].look, figure->legend[i].mark),
             quoted(writer, text->text), text->at.x, text->at.y);
     }
-    phrase_add(writer->to, "\n    unset output\n");
+    strbuf_add(writer->to, "\n    unset output\n");
 }
 
 char *script_text(const struct figure *figure, const struct page *page, const struct style *style,
                   const char *stem, const char *formats)
 {
-    struct phrase script = {0};
+    struct strbuf script = {0};
     struct writer writer = {.to = &script, .figure = figure, .page = page};
-    struct phrase *to = &script;
-    phrase_format(to,
+    struct strbuf *to = &script;
+    strbuf_format(to,
                   "# A chart by perflab. `gnuplot FILE` draws it into the current folder, and\n"
                   "# `gnuplot -e \"formats = 'tex'\" FILE` chooses among pdf, svg, png and tex.\n"
                   "# perflab writes this file anew each time, so edit a copy.\n"
@@ -357,14 +359,14 @@ char *script_text(const struct figure *figure, const struct page *page, const st
                   "if (!exists('formats')) { formats = '%s' }\n\n",
                   quoted(&writer, stem), formats);
     write_data(&writer);
-    phrase_format(
+    strbuf_format(
         to, "\n%s# The size that this chart was laid out for.\nwidth = %.4f\nheight = %.4f\n\n",
         style->code, page->width / 72, page->height / 72);
-    phrase_format(to, "%sdo for [format in formats] {\n%s", HELPERS, TERMINALS);
+    strbuf_format(to, "%sdo for [format in formats] {\n%s", HELPERS, TERMINALS);
     write_frame(&writer);
     write_texts(&writer);
     write_plot(&writer);
-    phrase_add(to, "}\n");
-    pool_free(&writer.pool);
-    return phrase_take(&script);
+    strbuf_add(to, "}\n");
+    arena_free(&writer.arena);
+    return strbuf_take(&script);
 }

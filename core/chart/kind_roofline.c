@@ -1,5 +1,5 @@
+#include "chart/case_series.h"
 #include "chart/roof_lines.h"
-#include "chart/tracks.h"
 
 #include <math.h>
 
@@ -15,10 +15,10 @@ static struct point point_of(const struct outcome *outcome)
                           bounded ? billions / seconds.low : NAN};
 }
 
-static bool has_intensity(const struct pick *pick, const void *unused)
+static bool has_intensity(const struct chart_case *one, const void *unused)
 {
     (void)unused;
-    const struct point point = point_of(pick->outcome);
+    const struct point point = point_of(one->outcome);
     return point.x > 0 && point.y > 0 && is_drawable(point.x) && is_drawable(point.y);
 }
 
@@ -27,28 +27,28 @@ static bool executes_other_work(const struct record *record)
     return record->work.executed_ops != record->flops;
 }
 
-const char *build_roofline(struct subject *subject)
+const char *build_roofline(struct chart_input *input)
 {
-    struct figure *figure = subject->figure;
-    if (!keep_cases(subject, has_intensity, NULL, "without counts of operations and bytes"))
+    struct figure *figure = input->figure;
+    if (!keep_cases(input, has_intensity, NULL, "without counts of operations and bytes"))
         return "no case has counts of operations and bytes";
-    struct tracks tracks = find_tracks(subject, 1);
-    const enum mark mark = subject->roles.numeric ? MARK_LINE : MARK_POINTS;
-    for (struct track *track = tracks.items; track < tracks.items + tracks.count; track++) {
-        track->lacks_x = false;
-        struct series *series = figure_add_series(figure, track->label, track->look, mark);
-        for (size_t i = 0; i < track->picks.count; i++)
-            series_append(series, point_of(track->picks.items[i]->outcome));
+    struct series_set groups = find_series(input, 1);
+    const enum mark mark = input->roles.numeric ? MARK_LINE : MARK_POINTS;
+    for (struct case_series *group = groups.items; group < groups.items + groups.count; group++) {
+        group->lacks_x = false;
+        struct series *series = figure_add_series(figure, group->label, group->look, mark);
+        for (size_t i = 0; i < group->cases.count; i++)
+            series_append(series, point_of(group->cases.items[i]->outcome));
     }
-    add_track_legend(figure, &tracks, mark);
-    tracks_free(&tracks);
+    add_series_legend(figure, &groups, mark);
+    series_set_free(&groups);
     figure->x = (struct axis){.label = "Arithmetic intensity (FLOP/byte)", .log = true};
     figure->y = (struct axis){.label = "Performance (GFLOP/s)", .log = true};
     figure_measure_series(figure);
-    note_conditions(subject);
-    note_points(subject);
-    note_variants(subject, executes_other_work, "Counted as executed, not as nominal flops");
-    note_intervals(subject);
-    fit_under_roofs(subject);
+    note_conditions(input);
+    note_points(input);
+    note_variants(input, executes_other_work, "Counted as executed, not as nominal flops");
+    note_intervals(input);
+    fit_under_roofs(input);
     return NULL;
 }

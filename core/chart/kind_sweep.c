@@ -5,29 +5,30 @@
 
 #include <math.h>
 
-static void add_line(const struct sweep *sweep, const struct track *track, bool transfers)
+static void add_line(const struct sweep_chart *sweep, const struct case_series *group,
+                     bool transfers)
 {
-    struct figure *figure = sweep->subject->figure;
-    const struct roles *roles = &sweep->subject->roles;
+    struct figure *figure = sweep->input->figure;
+    const struct roles *roles = &sweep->input->roles;
     struct series *series = NULL;
-    for (size_t i = 0; i < track->picks.count; i++) {
-        const struct pick *pick = track->picks.items[i];
-        const struct interval y = measure_of(sweep->measure, pick->outcome, transfers);
+    for (size_t i = 0; i < group->cases.count; i++) {
+        const struct chart_case *one = group->cases.items[i];
+        const struct interval y = measure_of(sweep->measure, one->outcome, transfers);
         if (isnan(y.median))
             continue;
         if (!series)
             series = figure_add_series(
-                figure, pooled_pair(&figure->pool, track->label, transfers ? "with transfers" : ""),
-                (struct look){track->look.number, track->look.variation + transfers},
-                track_mark(track, MARK_LINE));
-        series_append(series, (struct point){x_of(pick, roles), y.median, y.low, y.high});
+                figure, arena_pair(&figure->arena, group->label, transfers ? "with transfers" : ""),
+                (struct series_style){group->look.number, group->look.variation + transfers},
+                series_mark(group, MARK_LINE));
+        series_append(series, (struct point){x_of(one, roles), y.median, y.low, y.high});
     }
 }
 
 void add_transfers_legend(struct figure *figure, enum mark mark)
 {
-    figure_add_legend(figure, "device alone", (struct look){NEUTRAL_LOOK, 0}, mark);
-    figure_add_legend(figure, "with transfers", (struct look){NEUTRAL_LOOK, 1}, mark);
+    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_LOOK, 0}, mark);
+    figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_LOOK, 1}, mark);
 }
 
 /* Whether the values grow by factors rather than by steps. */
@@ -43,10 +44,10 @@ static bool looks_geometric(const struct figure *figure)
 }
 
 /* In a study of thread scaling, the baselines' thread count; otherwise 0. */
-static double scaling_base(const struct sweep *sweep)
+static double scaling_base(const struct sweep_chart *sweep)
 {
-    const struct picks *drawn = &sweep->subject->drawn;
-    if (sweep->measure != MEASURE_SPEEDUP || !keys_find(&sweep->subject->roles.x, "threads"))
+    const struct chart_cases *drawn = &sweep->input->drawn;
+    if (sweep->measure != MEASURE_SPEEDUP || !keys_find(&sweep->input->roles.x, "threads"))
         return 0;
     const int threads = drawn->items[0]->outcome->baseline->record->threads;
     for (size_t i = 0; i < drawn->count; i++) {
@@ -74,16 +75,16 @@ static void add_ideal_line(struct figure *figure, double threads)
                            NULL};
 }
 
-static void add_lines(const struct sweep *sweep)
+static void add_lines(const struct sweep_chart *sweep)
 {
-    struct figure *figure = sweep->subject->figure;
-    const struct roles *roles = &sweep->subject->roles;
-    for (size_t i = 0; i < sweep->tracks.count; i++) {
-        add_line(sweep, &sweep->tracks.items[i], false);
+    struct figure *figure = sweep->input->figure;
+    const struct roles *roles = &sweep->input->roles;
+    for (size_t i = 0; i < sweep->groups.count; i++) {
+        add_line(sweep, &sweep->groups.items[i], false);
         if (sweep->transfers)
-            add_line(sweep, &sweep->tracks.items[i], true);
+            add_line(sweep, &sweep->groups.items[i], true);
     }
-    add_track_legend(figure, &sweep->tracks, MARK_LINE);
+    add_series_legend(figure, &sweep->groups, MARK_LINE);
     if (sweep->transfers)
         add_transfers_legend(figure, MARK_LINE);
     figure_measure_series(figure);
@@ -97,7 +98,7 @@ static void add_lines(const struct sweep *sweep)
         figure->y.log = figure->x.log;
         axis_include(&figure->y, figure->x.most / threads);
     }
-    fit_axes(sweep->subject);
+    fit_axes(sweep->input);
     if (threads && figure->x.log == figure->y.log)
         add_ideal_line(figure, threads);
 }
@@ -113,22 +114,21 @@ static void add_unity_line(struct figure *figure)
                        .y2 = upright ? figure->y.max : 1};
 }
 
-static const char *name_baseline(struct subject *subject)
+static const char *name_baseline(struct chart_input *input)
 {
-    struct pool *pool = &subject->figure->pool;
+    struct arena *arena = &input->figure->arena;
     struct tally baselines = {0};
     bool fastest = true;
-    for (size_t i = 0; i < subject->drawn.count; i++) {
-        const struct outcome *outcome = subject->drawn.items[i]->outcome;
-        tally_add(&baselines, pooled_from(pool, outcome_baseline_label(outcome)));
+    for (size_t i = 0; i < input->drawn.count; i++) {
+        const struct outcome *outcome = input->drawn.items[i]->outcome;
+        tally_add(&baselines, arena_adopt(arena, outcome_baseline_label(outcome)));
         fastest &= !outcome->experiment->baseline.variant;
     }
-    const char *name = pooled_list(pool, &baselines.names, 1);
+    const char *name = arena_list(arena, &baselines.names, 1);
     if (baselines.names.count > 1) {
         name = fastest ? "the fastest CPU variant" : "the baseline";
         struct names first = {baselines.names.items, (size_t)fmin(baselines.names.count, 6)};
-        figure_note(subject->figure, "Baselines: %s%s.",
-                    pooled_from(pool, names_join(&first, "; ")),
+        figure_note(input->figure, "Baselines: %s%s.", arena_adopt(arena, names_join(&first, "; ")),
                     first.count < baselines.names.count ? "; and more" : "");
     }
     tally_free(&baselines);
@@ -136,74 +136,74 @@ static const char *name_baseline(struct subject *subject)
 }
 
 /* A line of nothing but baselines would only hide the 1x line. */
-static void drop_baselines(struct tracks *tracks)
+static void drop_baselines(struct series_set *groups)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < tracks->count; i++) {
-        struct track *track = &tracks->items[i];
+    for (size_t i = 0; i < groups->count; i++) {
+        struct case_series *group = &groups->items[i];
         bool compared = false;
-        for (size_t j = 0; j < track->picks.count; j++)
-            compared |= track->picks.items[j]->outcome->baseline != track->picks.items[j]->outcome;
+        for (size_t j = 0; j < group->cases.count; j++)
+            compared |= group->cases.items[j]->outcome->baseline != group->cases.items[j]->outcome;
         if (compared)
-            tracks->items[kept++] = *track;
+            groups->items[kept++] = *group;
         else
-            picks_free(&track->picks);
+            cases_free(&group->cases);
     }
-    tracks->count = kept;
+    groups->count = kept;
 }
 
-static bool shows_transfers(const struct subject *subject, enum measure measure)
+static bool shows_transfers(const struct chart_input *input, enum measure measure)
 {
-    const enum answer wanted = subject->spec->transfers;
+    const enum answer wanted = input->spec->transfers;
     if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && measure != MEASURE_SPEEDUP))
         return false;
-    for (size_t i = 0; i < subject->drawn.count; i++)
-        if (!isnan(measure_of(measure, subject->drawn.items[i]->outcome, true).median))
+    for (size_t i = 0; i < input->drawn.count; i++)
+        if (!isnan(measure_of(measure, input->drawn.items[i]->outcome, true).median))
             return true;
     return false;
 }
 
-static void note_timing(const struct sweep *sweep)
+static void note_timing(const struct sweep_chart *sweep)
 {
-    const struct picks *drawn = &sweep->subject->drawn;
+    const struct chart_cases *drawn = &sweep->input->drawn;
     bool gpu = false;
     for (size_t i = 0; i < drawn->count; i++)
         gpu |= drawn->items[i]->outcome->record->gpu;
     if (gpu && !sweep->transfers)
-        figure_note(sweep->subject->figure, "GPU times leave out transfers.");
+        figure_note(sweep->input->figure, "GPU times leave out transfers.");
     if (sweep->measure != MEASURE_ENERGY)
-        note_intervals(sweep->subject);
+        note_intervals(sweep->input);
 }
 
-static enum measure measure_for(const struct subject *subject)
+static enum measure measure_for(const struct chart_input *input)
 {
-    const struct chart_spec *spec = subject->spec;
+    const struct chart_spec *spec = input->spec;
     if (spec->kind != CHART_THROUGHPUT)
         return spec->kind == CHART_SPEEDUP ? MEASURE_SPEEDUP : MEASURE_TIME;
-    return spec->y == MEASURE_AUTO ? natural_rate(&subject->drawn) : spec->y;
+    return spec->y == MEASURE_AUTO ? natural_rate(&input->drawn) : spec->y;
 }
 
-const char *build_sweep(struct subject *subject)
+const char *build_sweep(struct chart_input *input)
 {
-    struct figure *figure = subject->figure;
-    struct sweep sweep = {.subject = subject, .measure = measure_for(subject)};
+    struct figure *figure = input->figure;
+    struct sweep_chart sweep = {.input = input, .measure = measure_for(input)};
     const bool speedup = sweep.measure == MEASURE_SPEEDUP;
-    figure->sideways = !subject->roles.numeric;
+    figure->sideways = !input->roles.numeric;
     struct axis *measured = figure->sideways ? &figure->x : &figure->y;
-    const char *problem = take_measure(subject, sweep.measure, measured);
+    const char *problem = take_measure(input, sweep.measure, measured);
     if (problem)
         return problem;
-    if (speedup && !has_comparison(&subject->drawn))
+    if (speedup && !has_comparison(&input->drawn))
         return "only the baseline gave results";
-    sweep.transfers = shows_transfers(subject, sweep.measure);
-    sweep.tracks = find_tracks(subject, sweep.transfers ? 2 : 1);
-    note_conditions(subject);
+    sweep.transfers = shows_transfers(input, sweep.measure);
+    sweep.groups = find_series(input, sweep.transfers ? 2 : 1);
+    note_conditions(input);
     if (speedup) {
-        measured->label = pooled(&figure->pool, "Speed-up over %s", name_baseline(subject));
+        measured->label = arena_format(&figure->arena, "Speed-up over %s", name_baseline(input));
         axis_include(measured, 1);
     }
-    if (speedup && subject->roles.x.count)
-        drop_baselines(&sweep.tracks);
+    if (speedup && input->roles.x.count)
+        drop_baselines(&sweep.groups);
     if (figure->sideways)
         add_rows(&sweep);
     else
@@ -211,6 +211,6 @@ const char *build_sweep(struct subject *subject)
     if (speedup)
         add_unity_line(figure);
     note_timing(&sweep);
-    tracks_free(&sweep.tracks);
+    series_set_free(&sweep.groups);
     return NULL;
 }

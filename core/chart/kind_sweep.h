@@ -2,18 +2,18 @@
 #ifndef PERFLAB_CHART_KIND_SWEEP_H
 #define PERFLAB_CHART_KIND_SWEEP_H
 
+#include "chart/case_series.h"
 #include "chart/metric.h"
-#include "chart/tracks.h"
 
-struct sweep {
-    struct subject *subject;
+struct sweep_chart {
+    struct chart_input *input;
     enum measure measure;
     bool transfers; /* each GPU series has a twin that includes them */
-    struct tracks tracks;
+    struct series_set groups;
 };
 
 /* For a chart whose x is no number. */
-void add_rows(const struct sweep *sweep);
+void add_rows(const struct sweep_chart *sweep);
 
 /* The two grey entries that explain the twins. */
 void add_transfers_legend(struct figure *figure, enum mark mark);

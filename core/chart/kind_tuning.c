@@ -1,5 +1,5 @@
 /* One search: a heat map of up to two tunables, and otherwise every configuration by rank. */
-#include "chart/tracks.h"
+#include "chart/case_series.h"
 #include "util/arena.h"
 #include "util/memory.h"
 #include "util/number_text.h"
@@ -18,8 +18,8 @@ struct tunable {
     size_t count;
 };
 
-struct search {
-    struct subject *subject;
+struct tuning_chart {
+    struct chart_input *input;
     const struct outcome *outcome;
     bool by_energy;
     struct tunable *tunables; /* those that took more than one value */
@@ -28,16 +28,16 @@ struct search {
 };
 
 /* What the search minimised; NaN for a configuration that gave no result. */
-static double cost_of(const struct search *search, const struct record *trial)
+static double cost_of(const struct tuning_chart *search, const struct record *trial)
 {
     const double cost = search->by_energy ? trial->joules : trial->seconds.median;
     return trial->status == STATUS_OK && cost > 0 && is_drawable(cost) ? cost : NAN;
 }
 
-static const char *cost_text(const struct search *search, double cost)
+static const char *cost_text(const struct tuning_chart *search, double cost)
 {
-    return pool_copy(&search->subject->figure->pool,
-                     search->by_energy ? si_text(cost, "J").text : seconds_text(cost).text);
+    return arena_copy(&search->input->figure->arena,
+                      search->by_energy ? si_text(cost, "J").text : seconds_text(cost).text);
 }
 
 static int compare_values(const void *a, const void *b)
@@ -47,7 +47,7 @@ static int compare_values(const void *a, const void *b)
     return ORDER(first->number, second->number);
 }
 
-static void find_tunables(struct search *search)
+static void find_tunables(struct tuning_chart *search)
 {
     const struct outcome *outcome = search->outcome;
     const struct fields *tuning = &outcome->record->tuning;
@@ -69,7 +69,7 @@ static void find_tunables(struct search *search)
     }
 }
 
-static bool is_winner(const struct search *search, const struct record *trial)
+static bool is_winner(const struct tuning_chart *search, const struct record *trial)
 {
     for (size_t i = 0; i < search->tunable_count; i++) {
         const struct field *own = fields_find(&trial->tuning, search->tunables[i].name);
@@ -100,10 +100,10 @@ static void name_places(struct axis *axis, const struct tunable *tunable)
         axis_add_name(axis, tunable ? tunable->values[i]->text : "", false);
 }
 
-static void add_map(const struct search *search)
+static void add_map(const struct tuning_chart *search)
 {
-    struct figure *figure = search->subject->figure;
-    const char *wanted = search->subject->spec->x;
+    struct figure *figure = search->input->figure;
+    const char *wanted = search->input->spec->x;
     const struct tunable *across = &search->tunables[0];
     const struct tunable *up = search->tunable_count > 1 ? &search->tunables[1] : NULL;
     /* Rows hold a time more easily than narrow columns do. */
@@ -124,7 +124,7 @@ static void add_map(const struct search *search)
                                   share,
                                   isnan(cost) ? status_name(trial->status)
                                               : cost_text(search, cost),
-                                  isnan(cost) ? "×" : pooled(&figure->pool, "%.0f", share),
+                                  isnan(cost) ? "×" : arena_format(&figure->arena, "%.0f", share),
                                   is_winner(search, trial)};
         figure->least_share = fmin(figure->least_share, 25 * floor(share / 25));
         if (!isnan(cell.x + cell.y))
@@ -141,9 +141,9 @@ static int compare_costs(const void *a, const void *b, void *search)
     return ORDER(first, second);
 }
 
-static void add_ranking(struct search *search)
+static void add_ranking(struct tuning_chart *search)
 {
-    struct figure *figure = search->subject->figure;
+    struct figure *figure = search->input->figure;
     const struct outcome *outcome = search->outcome;
     const struct record **ranked = NULL;
     size_t count = 0;
@@ -153,8 +153,8 @@ static void add_ranking(struct search *search)
     if (!ranked)
         return;
     qsort_r(ranked, count, sizeof(const struct record *), compare_costs, search);
-    const struct look look = {look_of_variant(search->subject, outcome->record->variant), 0};
-    const struct look winner = {look.number == 2 ? 1 : 2, 0};
+    const struct series_style look = {look_of_variant(search->input, outcome->record->variant), 0};
+    const struct series_style winner = {look.number == 2 ? 1 : 2, 0};
     figure_add_series(figure, "a configuration", look, MARK_DOTS);
     figure_add_series(figure, "the winner", winner, MARK_POINTS);
     for (size_t i = 0; i < count; i++)
@@ -172,21 +172,21 @@ static void add_ranking(struct search *search)
     free(ranked);
 }
 
-static void note_winner(const struct search *search)
+static void note_winner(const struct tuning_chart *search)
 {
-    struct figure *figure = search->subject->figure;
+    struct figure *figure = search->input->figure;
     const struct record *winner = search->outcome->record;
     const char *tuning = "";
     for (size_t i = 0; i < search->tunable_count; i++) {
         const struct field *value = fields_find(&winner->tuning, search->tunables[i].name);
-        tuning = pooled_pair(&figure->pool, tuning,
-                             pooled(&figure->pool, "%s = %s", value->name, value->text));
+        tuning = arena_pair(&figure->arena, tuning,
+                            arena_format(&figure->arena, "%s = %s", value->name, value->text));
     }
     const double cost = search->by_energy ? winner->joules : search->outcome->seconds.median;
     figure_note(figure, "Winner for %s%s: %s, measured again.",
-                pooled_from(&figure->pool, outcome_label(search->outcome)),
+                arena_adopt(&figure->arena, outcome_label(search->outcome)),
                 figure->cell_count ? " (outlined)" : "",
-                pooled_pair(&figure->pool, tuning, cost_text(search, cost)));
+                arena_pair(&figure->arena, tuning, cost_text(search, cost)));
     const size_t ties = winner->search ? winner->search->tie_count : 0;
     if (ties)
         figure_note(figure, "It ties with %zu other%s.", ties, plural((double)ties));
@@ -198,7 +198,7 @@ static void note_winner(const struct search *search)
                     search->outcome->trial_count);
 }
 
-static bool fits_a_map(const struct search *search)
+static bool fits_a_map(const struct tuning_chart *search)
 {
     for (size_t i = 0; i < search->tunable_count; i++)
         if (search->tunables[i].count > LONGEST_MAP_SIDE)
@@ -206,19 +206,19 @@ static bool fits_a_map(const struct search *search)
     return search->tunable_count == 1 || search->tunable_count == 2;
 }
 
-const char *build_tuning(struct subject *subject)
+const char *build_tuning(struct chart_input *input)
 {
     /* Sweeps mostly rise, which makes the last search the largest problem. */
-    const size_t others = subject->drawn.count - 1;
-    subject->drawn.items[0] = subject->drawn.items[others];
-    subject->drawn.count = 1;
+    const size_t others = input->drawn.count - 1;
+    input->drawn.items[0] = input->drawn.items[others];
+    input->drawn.count = 1;
     if (others)
-        names_add(&subject->left_out, pooled(&subject->figure->pool, "%zu other search%s", others,
-                                             others > 1 ? "es" : ""));
-    roles_free(&subject->roles);
-    subject->roles.constant = find_keys(&subject->drawn);
+        names_add(&input->left_out, arena_format(&input->figure->arena, "%zu other search%s",
+                                                 others, others > 1 ? "es" : ""));
+    roles_free(&input->roles);
+    input->roles.constant = find_keys(&input->drawn);
 
-    struct search search = {subject, subject->drawn.items[0]->outcome, .best = NAN};
+    struct tuning_chart search = {input, input->drawn.items[0]->outcome, .best = NAN};
     const struct search_summary *summary = search.outcome->record->search;
     search.by_energy = summary && text_equal(summary->objective, "energy");
     for (size_t i = 0; i < search.outcome->trial_count; i++)
@@ -226,13 +226,13 @@ const char *build_tuning(struct subject *subject)
     if (isnan(search.best))
         return "no configuration gave a result";
     find_tunables(&search);
-    note_conditions(subject);
+    note_conditions(input);
     if (fits_a_map(&search))
         add_map(&search);
     else
         add_ranking(&search);
     note_winner(&search);
-    fit_axes(subject);
+    fit_axes(input);
     for (size_t i = 0; i < search.tunable_count; i++)
         free(search.tunables[i].values);
     free(search.tunables);

@@ -1,11 +1,13 @@
 libcore_a_SOURCES += \
 	core/chart/axis.c core/chart/axis.h \
+	core/chart/case_series.c core/chart/case_series.h \
 	core/chart/cases.c core/chart/cases.h \
 	core/chart/charts.c core/chart/charts.h \
 	core/chart/check.c core/chart/check.h \
 	core/chart/figure.c core/chart/figure.h \
 	core/chart/gnuplot_run.c core/chart/gnuplot_run.h \
 	core/chart/gnuplot_script.c core/chart/gnuplot_script.h \
+	core/chart/input.c core/chart/input.h \
 	core/chart/kind_accuracy.c \
 	core/chart/kind_roofline.c \
 	core/chart/kind_sweep.c core/chart/kind_sweep.h \
@@ -19,9 +21,7 @@ libcore_a_SOURCES += \
 	core/chart/roof_lines.c core/chart/roof_lines.h \
 	core/chart/spec.c core/chart/spec.h \
 	core/chart/style.c core/chart/style.h \
-	core/chart/subject.c core/chart/subject.h \
 	core/chart/suggest.c core/chart/suggest.h \
-	core/chart/tracks.c core/chart/tracks.h \
 	core/chart/typeset.c core/chart/typeset.h
 
 UNIT_TESTS += tests/unit/test_chart_layout tests/unit/test_chart_text

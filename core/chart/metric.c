@@ -46,26 +46,26 @@ struct interval measure_of(enum measure measure, const struct outcome *outcome, 
 }
 
 /* Flops where the table gives them, unless memory limits every case. */
-enum measure natural_rate(const struct picks *picks)
+enum measure natural_rate(const struct chart_cases *cases)
 {
     bool flops = true, bytes = true, items = true, memory_bound = true;
-    for (size_t i = 0; i < picks->count; i++) {
-        const struct pick *pick = picks->items[i];
-        if (i == 0 || pick->part != picks->items[i - 1]->part) {
-            struct layout layout = layout_of(pick->part);
-            flops &= layout.rate == RATE_FLOPS;
-            layout_free(&layout);
+    for (size_t i = 0; i < cases->count; i++) {
+        const struct chart_case *one = cases->items[i];
+        if (i == 0 || one->part != cases->items[i - 1]->part) {
+            struct varying_keys varying = varying_keys_of(one->part);
+            flops &= varying.rate == RATE_FLOPS;
+            varying_keys_free(&varying);
         }
-        bytes &= pick->outcome->record->work.bytes > 0;
-        items &= pick->outcome->record->items > 0;
-        memory_bound &= pick->outcome->roof.memory_bound;
+        bytes &= one->outcome->record->work.bytes > 0;
+        items &= one->outcome->record->items > 0;
+        memory_bound &= one->outcome->roof.memory_bound;
     }
     if (bytes && memory_bound)
         return MEASURE_BYTES;
     return flops ? MEASURE_FLOPS : items ? MEASURE_ITEMS : bytes ? MEASURE_BYTES : MEASURE_TIME;
 }
 
-bool has_comparison(const struct picks *ok)
+bool has_comparison(const struct chart_cases *ok)
 {
     for (size_t i = 0; i < ok->count; i++)
         if (outcome_is_compared(ok->items[i]->outcome))
@@ -73,32 +73,32 @@ bool has_comparison(const struct picks *ok)
     return false;
 }
 
-static bool has_measure(const struct pick *pick, const void *measure)
+static bool has_measure(const struct chart_case *one, const void *measure)
 {
-    return !isnan(measure_of(*(const enum measure *)measure, pick->outcome, false).median);
+    return !isnan(measure_of(*(const enum measure *)measure, one->outcome, false).median);
 }
 
-static const char *item_name(const struct picks *picks)
+static const char *item_name(const struct chart_cases *cases)
 {
-    const char *name = picks->items[0]->outcome->record->item_name;
-    for (size_t i = 1; i < picks->count; i++)
-        if (!text_equal(name, picks->items[i]->outcome->record->item_name))
+    const char *name = cases->items[0]->outcome->record->item_name;
+    for (size_t i = 1; i < cases->count; i++)
+        if (!text_equal(name, cases->items[i]->outcome->record->item_name))
             return "items";
     return *name ? name : "items";
 }
 
-static const char *energy_label(const struct picks *picks, struct pool *pool)
+static const char *energy_label(const struct chart_cases *cases, struct arena *arena)
 {
     size_t with_flops = 0;
-    for (size_t i = 0; i < picks->count; i++)
-        with_flops += picks->items[i]->outcome->record->flops > 0;
-    if (with_flops == picks->count)
+    for (size_t i = 0; i < cases->count; i++)
+        with_flops += cases->items[i]->outcome->record->flops > 0;
+    if (with_flops == cases->count)
         return "Efficiency (GFLOP/J)";
-    return pooled(pool, "Efficiency (billion %s%s/J)", with_flops ? "FLOP or " : "",
-                  item_name(picks));
+    return arena_format(arena, "Efficiency (billion %s%s/J)", with_flops ? "FLOP or " : "",
+                        item_name(cases));
 }
 
-const char *take_measure(struct subject *subject, enum measure measure, struct axis *axis)
+const char *take_measure(struct chart_input *input, enum measure measure, struct axis *axis)
 {
     static const struct {
         const char *label, *lack;
@@ -112,15 +112,15 @@ const char *take_measure(struct subject *subject, enum measure measure, struct a
         [MEASURE_TIME] = {"Time per call", "a time", AXIS_SECONDS},
         [MEASURE_SPEEDUP] = {"Speed-up", "a baseline", AXIS_TIMES},
     };
-    struct pool *pool = &subject->figure->pool;
+    struct arena *arena = &input->figure->arena;
     const char *lack = measures[measure].lack;
-    if (!keep_cases(subject, has_measure, &measure, pooled(pool, "without %s", lack)))
-        return pooled(pool, "no case has %s", lack);
+    if (!keep_cases(input, has_measure, &measure, arena_format(arena, "without %s", lack)))
+        return arena_format(arena, "no case has %s", lack);
     axis->label = measures[measure].label;
     if (measure == MEASURE_ITEMS)
-        axis->label = pooled(pool, "Throughput (%s/s)", item_name(&subject->drawn));
+        axis->label = arena_format(arena, "Throughput (%s/s)", item_name(&input->drawn));
     if (measure == MEASURE_ENERGY)
-        axis->label = energy_label(&subject->drawn, pool);
+        axis->label = energy_label(&input->drawn, arena);
     axis->unit = measures[measure].unit;
     axis->from_zero = true;
     return NULL;
@@ -131,11 +131,12 @@ void choose_measure_scale(struct axis *axis)
     axis->log = axis_spread(axis) > 20;
 }
 
-const char *measure_text(const struct axis *axis, double value, struct pool *pool)
+const char *measure_text(const struct axis *axis, double value, struct arena *arena)
 {
     if (axis->unit == AXIS_SECONDS)
-        return pool_copy(pool, seconds_text(value).text);
+        return arena_copy(arena, seconds_text(value).text);
     if (axis->unit == AXIS_RATE)
-        return pool_copy(pool, si_text(value, "").text);
-    return pooled(pool, "%s%s", rounded_text(value).text, axis->unit == AXIS_TIMES ? "×" : "");
+        return arena_copy(arena, si_text(value, "").text);
+    return arena_format(arena, "%s%s", rounded_text(value).text,
+                        axis->unit == AXIS_TIMES ? "×" : "");
 }

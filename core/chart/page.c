@@ -30,13 +30,13 @@ struct position page_position(const struct page *page, bool sideways, double x, 
 
 void page_add_text(struct page *page, struct placed_text text)
 {
-    text.text = pool_copy(&page->pool, text.text);
+    text.text = arena_copy(&page->arena, text.text);
     *APPEND(page->texts, page->text_count) = text;
 }
 
 static const char *shortened(struct page *page, const char *text, double width)
 {
-    return pooled_from(&page->pool, text_shortened(text, width));
+    return arena_adopt(&page->arena, text_shortened(text, width));
 }
 
 /* In units of the font size. */
@@ -310,5 +310,5 @@ void page_free(struct page *page)
     free(page->y_ticks.items);
     free(page->texts);
     free(page->legend);
-    pool_free(&page->pool);
+    arena_free(&page->arena);
 }

@@ -33,7 +33,7 @@ struct placed_text {
 };
 
 struct page {
-    struct pool pool;
+    struct arena arena;
     double width, height;
     double left, right, top, bottom; /* the edges of the frame */
     double em;                       /* the font size as a measure of width */

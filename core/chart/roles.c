@@ -19,19 +19,21 @@ static void keys_add(struct keys *keys, struct key key)
     *APPEND(keys->items, keys->count) = key;
 }
 
-static bool any_varied_together(const struct picks *picks, const char *first, const char *second)
+static bool any_varied_together(const struct chart_cases *cases, const char *first,
+                                const char *second)
 {
-    for (size_t i = 0; i < picks->count; i++) {
+    for (size_t i = 0; i < cases->count; i++) {
         const bool new_experiment =
-            !i || picks->items[i]->outcome->experiment != picks->items[i - 1]->outcome->experiment;
-        if (new_experiment && varied_together(picks->items[i], first, second))
+            !i || cases->items[i]->outcome->experiment != cases->items[i - 1]->outcome->experiment;
+        if (new_experiment && varied_together(cases->items[i], first, second))
             return true;
     }
     return false;
 }
 
 /* `key` with the other varying keys that were written together with it. */
-static struct keys group_of(const struct key *key, const struct keys *all, const struct picks *ok)
+static struct keys group_of(const struct key *key, const struct keys *all,
+                            const struct chart_cases *ok)
 {
     struct keys group = {0};
     for (const struct key *other = all->items; other < all->items + all->count; other++)
@@ -40,25 +42,26 @@ static struct keys group_of(const struct key *key, const struct keys *all, const
     return group;
 }
 
-static size_t count_phrases(const struct keys *keys, const struct picks *picks, bool by_variant)
+static size_t count_phrases(const struct keys *keys, const struct chart_cases *cases,
+                            bool by_variant)
 {
-    struct pool pool = {0};
+    struct arena arena = {0};
     struct tally phrases = {0};
-    for (size_t i = 0; i < picks->count; i++) {
-        const struct pick *pick = picks->items[i];
-        const char *phrase = keys_phrase(keys, pick, &pool);
-        tally_add(&phrases, by_variant ? pooled(&pool, "%s\n%s\n%s", pick->origin,
-                                                pick->outcome->record->variant, phrase)
+    for (size_t i = 0; i < cases->count; i++) {
+        const struct chart_case *one = cases->items[i];
+        const char *phrase = keys_phrase(keys, one, &arena);
+        tally_add(&phrases, by_variant ? arena_format(&arena, "%s\n%s\n%s", one->origin,
+                                                      one->outcome->record->variant, phrase)
                                        : phrase);
     }
     const size_t count = phrases.names.count;
     tally_free(&phrases);
-    pool_free(&pool);
+    arena_free(&arena);
     return count;
 }
 
 /* Serial variants beside threaded ones are no sweep of the thread count. */
-static bool is_swept(const struct key *key, const struct picks *ok)
+static bool is_swept(const struct key *key, const struct chart_cases *ok)
 {
     if (!key->varies || !text_equal(key->name, "threads"))
         return key->varies;
@@ -67,7 +70,7 @@ static bool is_swept(const struct key *key, const struct picks *ok)
 }
 
 /* As written: a study of scaling is one even where the machine had few of its thread counts. */
-static size_t count_thread_settings(const struct picks *ok)
+static size_t count_thread_settings(const struct chart_cases *ok)
 {
     const struct study_part *part = ok->items[0]->part;
     struct tally settings = {0};
@@ -79,7 +82,7 @@ static size_t count_thread_settings(const struct picks *ok)
 }
 
 /* Sizes come before choices, and then the more values the better. */
-static void choose_x(struct roles *roles, const struct keys *all, const struct picks *ok,
+static void choose_x(struct roles *roles, const struct keys *all, const struct chart_cases *ok,
                      const struct chart_spec *spec)
 {
     size_t best = 0;
@@ -106,14 +109,14 @@ static void choose_x(struct roles *roles, const struct keys *all, const struct p
     }
 }
 
-static bool follows(const struct key *key, const struct key *x, const struct picks *ok)
+static bool follows(const struct key *key, const struct key *x, const struct chart_cases *ok)
 {
     struct key both[] = {*x, *key};
     return count_phrases(&(struct keys){both, 2}, ok, false) ==
            count_phrases(&(struct keys){both, 1}, ok, false);
 }
 
-static void take_x(struct roles *roles, const struct keys *all, const struct picks *ok,
+static void take_x(struct roles *roles, const struct keys *all, const struct chart_cases *ok,
                    const char *name)
 {
     struct key x = describe_key(ok, name);
@@ -128,7 +131,7 @@ static void take_x(struct roles *roles, const struct keys *all, const struct pic
     }
 }
 
-struct roles assign_roles(const struct picks *ok, const struct chart_spec *spec)
+struct roles assign_roles(const struct chart_cases *ok, const struct chart_spec *spec)
 {
     struct roles roles = {0};
     struct keys all = find_keys(ok);
@@ -153,7 +156,7 @@ void roles_free(struct roles *roles)
 }
 
 /* Moves keys from series to charts, those with the fewest values first. */
-static void relieve_crowding(struct keys *split, struct keys *series, const struct picks *ok,
+static void relieve_crowding(struct keys *split, struct keys *series, const struct chart_cases *ok,
                              const struct chart_spec *spec)
 {
     /* A speed-up has a second line for transfers. */
@@ -170,7 +173,7 @@ static void relieve_crowding(struct keys *split, struct keys *series, const stru
     }
 }
 
-static struct keys splitting_keys(const struct picks *ok, const struct chart_spec *spec)
+static struct keys splitting_keys(const struct chart_cases *ok, const struct chart_spec *spec)
 {
     struct keys split = {0};
     for (size_t i = 0; i < spec->split.count; i++)
@@ -189,43 +192,44 @@ static struct keys splitting_keys(const struct picks *ok, const struct chart_spe
     return split;
 }
 
-/* Whether `pick` has the model's value for each key that it has at all. */
-static bool agrees(const struct keys *keys, const struct pick *pick, const struct pick *model)
+/* Whether `one` has the model's value for each key that it has at all. */
+static bool agrees(const struct keys *keys, const struct chart_case *one,
+                   const struct chart_case *model)
 {
     for (const struct key *key = keys->items; key < keys->items + keys->count; key++) {
-        const char *own = pick_field(pick, key->name).text;
-        if (own && !text_equal(own, pick_field(model, key->name).text))
+        const char *own = case_field(one, key->name).text;
+        if (own && !text_equal(own, case_field(model, key->name).text))
             return false;
     }
     return true;
 }
 
-static size_t count_keys_held(const struct keys *keys, const struct pick *pick)
+static size_t count_keys_held(const struct keys *keys, const struct chart_case *one)
 {
     size_t held = 0;
     for (size_t i = 0; i < keys->count; i++)
-        held += pick_field(pick, keys->items[i].name).text != NULL;
+        held += case_field(one, keys->items[i].name).text != NULL;
     return held;
 }
 
-static struct facet facet_like(const struct pick *model, const struct keys *keys,
-                               const struct picks *picks, struct pool *pool)
+static struct facet facet_like(const struct chart_case *model, const struct keys *keys,
+                               const struct chart_cases *cases, struct arena *arena)
 {
-    struct facet facet = {.name = "", .phrase = keys_phrase(keys, model, pool)};
+    struct facet facet = {.name = "", .phrase = keys_phrase(keys, model, arena)};
     for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
-        facet.name = pooled(pool, "%s-%s%s", facet.name, key->numeric ? key->name : "",
-                            key_text(key, model, pool));
-    for (size_t i = 0; i < picks->count; i++)
-        if (agrees(keys, picks->items[i], model))
-            picks_add(&facet.picks, picks->items[i]);
+        facet.name = arena_format(arena, "%s-%s%s", facet.name, key->numeric ? key->name : "",
+                                  key_text(key, model, arena));
+    for (size_t i = 0; i < cases->count; i++)
+        if (agrees(keys, cases->items[i], model))
+            cases_add(&facet.cases, cases->items[i]);
     return facet;
 }
 
-struct facets split_cases(const struct picks *picks, const struct chart_spec *spec,
-                          struct pool *pool)
+struct facets split_cases(const struct chart_cases *cases, const struct chart_spec *spec,
+                          struct arena *arena)
 {
     struct facets facets = {0};
-    struct picks ok = picks_that_are_ok(picks), models = {0};
+    struct chart_cases ok = cases_that_are_ok(cases), models = {0};
     struct keys keys = splitting_keys(&ok, spec);
     struct tally beyond = {0};
     for (size_t i = 0; i < keys.count; i++)
@@ -237,24 +241,24 @@ struct facets split_cases(const struct picks *picks, const struct chart_spec *sp
             for (size_t j = 0; j < models.count && !placed; j++)
                 placed = agrees(&keys, ok.items[i], models.items[j]);
             if (!placed && models.count < MOST_FACETS)
-                picks_add(&models, ok.items[i]);
+                cases_add(&models, ok.items[i]);
             else if (!placed)
-                tally_add(&beyond, keys_phrase(&keys, ok.items[i], pool));
+                tally_add(&beyond, keys_phrase(&keys, ok.items[i], arena));
         }
     }
     for (size_t i = 0; i < models.count; i++)
-        *APPEND(facets.items, facets.count) = facet_like(models.items[i], &keys, picks, pool);
+        *APPEND(facets.items, facets.count) = facet_like(models.items[i], &keys, cases, arena);
     facets.left_out = beyond.names.count;
     tally_free(&beyond);
     keys_free(&keys);
-    picks_free(&models);
-    picks_free(&ok);
+    cases_free(&models);
+    cases_free(&ok);
     return facets;
 }
 
 void facets_free(struct facets *facets)
 {
     for (size_t i = 0; i < facets->count; i++)
-        picks_free(&facets->items[i].picks);
+        cases_free(&facets->items[i].cases);
     free(facets->items);
 }

@@ -13,12 +13,12 @@ struct roles {
     struct keys constant;
 };
 
-struct roles assign_roles(const struct picks *ok, const struct chart_spec *spec);
+struct roles assign_roles(const struct chart_cases *ok, const struct chart_spec *spec);
 void roles_free(struct roles *roles);
 
 /* The cases of one chart. */
 struct facet {
-    struct picks picks;
+    struct chart_cases cases;
     const char *name;   /* "f32-hot", for the file */
     const char *phrase; /* "f32, hot cache", for the title */
 };
@@ -30,8 +30,8 @@ struct facets {
 };
 
 /* A case that lacks a key, as a GPU case lacks threads, is in every chart that it fits. */
-struct facets split_cases(const struct picks *picks, const struct chart_spec *spec,
-                          struct pool *pool);
+struct facets split_cases(const struct chart_cases *cases, const struct chart_spec *spec,
+                          struct arena *arena);
 void facets_free(struct facets *facets);
 
 #endif

@@ -23,7 +23,7 @@ struct limit {
 struct device_roofs {
     const char *name;
     const json_t *ceiling;
-    const struct pick *pick;
+    const struct chart_case *one;
     struct names units;
     bool cached; /* some case ran faster than main memory could feed it */
     double memory;
@@ -42,23 +42,23 @@ static double billions_of(const json_t *object, const char *key)
     return rate >= 1 && rate < 1e30 ? rate / 1e9 : NAN;
 }
 
-static bool same_device(const struct pick *a, const struct pick *b)
+static bool same_device(const struct chart_case *a, const struct chart_case *b)
 {
     const struct record *first = a->outcome->record, *second = b->outcome->record;
     return text_equal(a->origin, b->origin) && first->gpu == second->gpu &&
            first->threads == second->threads;
 }
 
-static void add_case(struct devices *devices, const struct pick *pick)
+static void add_case(struct devices *devices, const struct chart_case *one)
 {
-    const struct outcome *outcome = pick->outcome;
+    const struct outcome *outcome = one->outcome;
     struct device_roofs *device = devices->items;
-    while (device < devices->items + devices->count && !same_device(device->pick, pick))
+    while (device < devices->items + devices->count && !same_device(device->one, one))
         device++;
     if (device == devices->items + MOST_DEVICES)
         return;
     if (device == devices->items + devices->count) {
-        *device = (struct device_roofs){.pick = pick};
+        *device = (struct device_roofs){.one = one};
         devices->count++;
     }
     /* Each start of a run measures its own ceilings. The highest is the nearest to the truth. */
@@ -73,17 +73,18 @@ static void add_case(struct devices *devices, const struct pick *pick)
 }
 
 static const char *name_device(const struct devices *devices, const struct device_roofs *device,
-                               struct pool *pool)
+                               struct arena *arena)
 {
-    const struct record *record = device->pick->outcome->record;
-    const char *origin = device->pick->origin;
+    const struct record *record = device->one->outcome->record;
+    const char *origin = device->one->origin;
     const char *name =
-        pooled(pool, "%s%s%s", origin, *origin ? " " : "", record->gpu ? "GPU" : "CPU");
+        arena_format(arena, "%s%s%s", origin, *origin ? " " : "", record->gpu ? "GPU" : "CPU");
     for (const struct device_roofs *other = devices->items; other < devices->items + devices->count;
          other++)
-        if (other != device && text_equal(other->pick->origin, origin) &&
-            other->pick->outcome->record->gpu == record->gpu)
-            return pooled(pool, "%s (%d thread%s)", name, record->threads, plural(record->threads));
+        if (other != device && text_equal(other->one->origin, origin) &&
+            other->one->outcome->record->gpu == record->gpu)
+            return arena_format(arena, "%s (%d thread%s)", name, record->threads,
+                                plural(record->threads));
     return name;
 }
 
@@ -136,7 +137,7 @@ static void add_guide(struct figure *figure, struct guide guide, const char *dev
         guide.x2 > figure->x.max || guide.y1 < figure->y.min || guide.y2 > figure->y.max)
         return;
     if (guide.in_caption)
-        guide.in_caption = pooled(&figure->pool, "%s %s.", device, guide.in_caption);
+        guide.in_caption = arena_format(&figure->arena, "%s %s.", device, guide.in_caption);
     *APPEND(figure->guides, figure->guide_count) = guide;
 }
 
@@ -148,12 +149,12 @@ static void add_slope(struct figure *figure, const struct device_roofs *device, 
     const double to = fmin(figure->x.max, top / limit.billions);
     const struct short_text rate = si_text(1e9 * limit.billions, "B/s");
     add_guide(figure,
-              (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF, from,
-                             fmax(from * limit.billions, figure->y.min), to,
-                             fmin(to * limit.billions, top),
-                             pooled(&figure->pool, "%s %s%s%s", device->name,
-                                    limit.used ? "" : limit.name, limit.used ? "" : " ", rate.text),
-                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text), NULL},
+              (struct guide){
+                  limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF, from,
+                  fmax(from * limit.billions, figure->y.min), to, fmin(to * limit.billions, top),
+                  arena_format(&figure->arena, "%s %s%s%s", device->name,
+                               limit.used ? "" : limit.name, limit.used ? "" : " ", rate.text),
+                  arena_format(&figure->arena, "%s roof: %s", limit.name, rate.text), NULL},
               device->name);
 }
 
@@ -164,13 +165,13 @@ static void add_flat(struct figure *figure, const struct device_roofs *device, s
         fastest = fmax(fastest, device->caches[i].billions);
     const char *unit = text_equal(limit.name, "sfu") ? "op/s" : "FLOP/s";
     const struct short_text rate = si_text(1e9 * limit.billions, unit);
-    add_guide(figure,
-              (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF,
-                             fmax(figure->x.min, limit.billions / fastest), limit.billions,
-                             figure->x.max, limit.billions,
-                             pooled(&figure->pool, "%s %s", limit.name, rate.text),
-                             pooled(&figure->pool, "%s roof: %s", limit.name, rate.text), NULL},
-              device->name);
+    add_guide(
+        figure,
+        (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF,
+                       fmax(figure->x.min, limit.billions / fastest), limit.billions, figure->x.max,
+                       limit.billions, arena_format(&figure->arena, "%s %s", limit.name, rate.text),
+                       arena_format(&figure->arena, "%s roof: %s", limit.name, rate.text), NULL},
+        device->name);
 }
 
 /* A ridge's line stops at the roofs of a much slower device, whose own ridges lie below. */
@@ -190,12 +191,14 @@ static void add_ridge(struct figure *figure, const struct devices *devices,
     const struct short_text at = rounded_text(ridge);
     /* The ridges of many devices would swamp the caption, and they follow from the roofs. */
     const char *in_caption =
-        devices->count > 2 ? NULL : pooled(&figure->pool, "%s ridge: %s", limit.name, at.text);
+        devices->count > 2 ? NULL
+                           : arena_format(&figure->arena, "%s ridge: %s", limit.name, at.text);
     if (limit.used)
         add_guide(figure,
                   (struct guide){GUIDE_RIDGE, ridge, foot_of_ridge(figure, devices, limit.billions),
-                                 ridge, limit.billions, pooled(&figure->pool, "ridge %s", at.text),
-                                 in_caption, pool_copy(&figure->pool, at.text)},
+                                 ridge, limit.billions,
+                                 arena_format(&figure->arena, "ridge %s", at.text), in_caption,
+                                 arena_copy(&figure->arena, at.text)},
                   device->name);
 }
 
@@ -209,32 +212,32 @@ static void make_room(struct figure *figure, const struct device_roofs *device)
     }
 }
 
-static struct devices find_devices(struct subject *subject)
+static struct devices find_devices(struct chart_input *input)
 {
     struct devices devices = {0};
     size_t without = 0;
-    for (size_t i = 0; i < subject->drawn.count; i++) {
-        if (isnan(billions_of(subject->drawn.items[i]->outcome->ceiling, "bytes_per_s")))
+    for (size_t i = 0; i < input->drawn.count; i++) {
+        if (isnan(billions_of(input->drawn.items[i]->outcome->ceiling, "bytes_per_s")))
             without++;
         else
-            add_case(&devices, subject->drawn.items[i]);
+            add_case(&devices, input->drawn.items[i]);
     }
     if (without)
-        figure_note(subject->figure, "No ceilings were measured%s.",
+        figure_note(input->figure, "No ceilings were measured%s.",
                     devices.count ? " for some cases" : "");
     for (struct device_roofs *device = devices.items; device < devices.items + devices.count;
          device++) {
-        device->name = name_device(&devices, device, &subject->figure->pool);
-        choose_limits(device, &subject->spec->roofs);
+        device->name = name_device(&devices, device, &input->figure->arena);
+        choose_limits(device, &input->spec->roofs);
         names_free(&device->units);
     }
     return devices;
 }
 
-void fit_under_roofs(struct subject *subject)
+void fit_under_roofs(struct chart_input *input)
 {
-    struct figure *figure = subject->figure;
-    const struct devices devices = find_devices(subject);
+    struct figure *figure = input->figure;
+    const struct devices devices = find_devices(input);
     const struct device_roofs *end = devices.items + devices.count;
     for (const struct device_roofs *device = devices.items; device < end; device++)
         make_room(figure, device);
@@ -242,7 +245,7 @@ void fit_under_roofs(struct subject *subject)
     /* The highest roof's label goes above it. */
     if (devices.count)
         axis_include(&figure->y, figure->y.most * pow(axis_spread(&figure->y), 0.06));
-    fit_axes(subject);
+    fit_axes(input);
     for (const struct device_roofs *device = devices.items; device < end; device++) {
         add_slope(figure, device, (struct limit){"memory", device->memory, true});
         for (size_t i = 0; i < device->flat_count; i++)

@@ -1,9 +1,9 @@
 #ifndef PERFLAB_CHART_ROOF_LINES_H
 #define PERFLAB_CHART_ROOF_LINES_H
 
-#include "chart/subject.h"
+#include "chart/input.h"
 
 /* Settles a roofline's axes so that they hold the ridges too, and adds the roofs as guides. */
-void fit_under_roofs(struct subject *subject);
+void fit_under_roofs(struct chart_input *input);
 
 #endif

@@ -7,7 +7,7 @@
 /* How far apart two things must be for a chart of their difference. */
 #define WORTH_SHOWING 4.0
 
-static bool spans_intensities(const struct picks *ok)
+static bool spans_intensities(const struct chart_cases *ok)
 {
     double least = NAN, most = NAN;
     for (size_t i = 0; i < ok->count; i++) {
@@ -29,7 +29,7 @@ static bool same_problem(const struct record *a, const struct record *b)
 }
 
 /* Variants that are held to very different tolerances on one problem trade error for speed. */
-static bool trades_accuracy(const struct picks *ok)
+static bool trades_accuracy(const struct chart_cases *ok)
 {
     for (size_t i = 1; i < ok->count; i++) {
         const struct record *a = ok->items[i - 1]->outcome->record,
@@ -41,7 +41,7 @@ static bool trades_accuracy(const struct picks *ok)
     return false;
 }
 
-static bool has_search(const struct picks *ok)
+static bool has_search(const struct chart_cases *ok)
 {
     for (size_t i = 0; i < ok->count; i++)
         if (ok->items[i]->outcome->trial_count > 1)
@@ -49,7 +49,7 @@ static bool has_search(const struct picks *ok)
     return false;
 }
 
-static bool has_sweep(const struct picks *ok)
+static bool has_sweep(const struct chart_cases *ok)
 {
     const struct chart_spec unasked = spec_default(CHART_TIME);
     struct roles roles = assign_roles(ok, &unasked);
@@ -58,7 +58,7 @@ static bool has_sweep(const struct picks *ok)
     return numeric;
 }
 
-bool chart_suits(enum chart_kind kind, const struct picks *ok)
+bool chart_suits(enum chart_kind kind, const struct chart_cases *ok)
 {
     switch (kind) {
     case CHART_SPEEDUP:

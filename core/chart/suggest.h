@@ -4,6 +4,6 @@
 #include "chart/cases.h"
 
 /* Whether an experiment's ok cases make a chart of this kind worth drawing unasked. */
-bool chart_suits(enum chart_kind kind, const struct picks *ok);
+bool chart_suits(enum chart_kind kind, const struct chart_cases *ok);
 
 #endif

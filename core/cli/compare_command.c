@@ -3,7 +3,8 @@
 #include "util/memory.h"
 #include "util/quantity.h"
 
-static const struct gate default_gate = {.threshold = 0.05, .cpu_floor = 0.10, .gpu_floor = 0.03};
+static const struct thresholds default_thresholds = {
+    .threshold = 0.05, .cpu_floor = 0.10, .gpu_floor = 0.03};
 
 /* Leaves `share` alone if the option was not given. */
 static bool read_share(const struct arguments *arguments, const char *option, double *share)
@@ -33,11 +34,12 @@ static bool options_suit_mode(const struct arguments *arguments)
 }
 
 static enum exit_status compare_results(const struct results *old_results,
-                                        const struct results *new_results, struct gate gate)
+                                        const struct results *new_results,
+                                        struct thresholds thresholds)
 {
     struct study *before = study_new(old_results);
     struct study *after = study_new(new_results);
-    struct comparison comparison = compare_studies(before, after, gate);
+    struct comparison comparison = compare_studies(before, after, thresholds);
     print_comparison(stdout, &comparison);
     const bool passes = comparison_passes(&comparison);
     comparison_free(&comparison);
@@ -48,11 +50,12 @@ static enum exit_status compare_results(const struct results *old_results,
 
 static enum exit_status run_compare(const struct arguments *arguments)
 {
-    struct gate gate = default_gate;
-    gate.allow_missing = option_value(arguments, "allow-missing") != NULL;
-    if (!options_suit_mode(arguments) || !read_share(arguments, "threshold", &gate.threshold) ||
-        !read_share(arguments, "noise-floor", &gate.cpu_floor) ||
-        !read_share(arguments, "noise-floor", &gate.gpu_floor))
+    struct thresholds thresholds = default_thresholds;
+    thresholds.allow_missing = option_value(arguments, "allow-missing") != NULL;
+    if (!options_suit_mode(arguments) ||
+        !read_share(arguments, "threshold", &thresholds.threshold) ||
+        !read_share(arguments, "noise-floor", &thresholds.cpu_floor) ||
+        !read_share(arguments, "noise-floor", &thresholds.gpu_floor))
         return EXIT_BAD_INPUT;
     char *const *folders = arguments->operands.items;
     const char *file = option_value(arguments, "live");
@@ -60,13 +63,13 @@ static enum exit_status run_compare(const struct arguments *arguments)
         return compare_live(&(struct live_request){.file = file,
                                                    .old_folder = folders[0],
                                                    .new_folder = folders[1],
-                                                   .threshold = gate.threshold,
-                                                   .allow_missing = gate.allow_missing,
+                                                   .threshold = thresholds.threshold,
+                                                   .allow_missing = thresholds.allow_missing,
                                                    .arguments = arguments});
     struct results *old_results = results_read(folders[0], NULL);
     struct results *new_results = results_read(folders[1], NULL);
     const enum exit_status status = old_results && new_results
-                                        ? compare_results(old_results, new_results, gate)
+                                        ? compare_results(old_results, new_results, thresholds)
                                         : EXIT_BAD_INPUT;
     results_free(new_results);
     results_free(old_results);

@@ -17,7 +17,7 @@ struct build {
     struct plan *plan;
 };
 
-struct tally {
+struct counts {
     size_t compared, slower, faster, inconclusive, broken, missing, left_out;
     bool files_changed;
 };
@@ -71,37 +71,37 @@ static json_t *index_cases(const struct build *build)
     return index;
 }
 
-static char *judge_pairs(const struct pairs *pairs, struct tally *tally)
+static char *judge_pairs(const struct pairs *pairs, struct counts *counts)
 {
     static const char *const marks[] = {[PAIRS_WITHIN] = "",
                                         [PAIRS_SLOWER] = ": SLOWER",
                                         [PAIRS_FASTER] = ": faster",
                                         [PAIRS_INCONCLUSIVE] = ": inconclusive"};
-    tally->compared++;
-    tally->slower += pairs->verdict == PAIRS_SLOWER;
-    tally->faster += pairs->verdict == PAIRS_FASTER;
-    tally->inconclusive += pairs->verdict == PAIRS_INCONCLUSIVE;
+    counts->compared++;
+    counts->slower += pairs->verdict == PAIRS_SLOWER;
+    counts->faster += pairs->verdict == PAIRS_FASTER;
+    counts->inconclusive += pairs->verdict == PAIRS_INCONCLUSIVE;
     return format_text("%s -> %s, %+.1f%% (%+.1f%% to %+.1f%%, %zu pairs)%s",
                        si_text(pairs->old_seconds, "s").text, si_text(pairs->new_seconds, "s").text,
                        100 * (pairs->ratio.median - 1), 100 * (pairs->ratio.low - 1),
                        100 * (pairs->ratio.high - 1), pairs->count, marks[pairs->verdict]);
 }
 
-static char *judge_duel(const struct duel *duel, struct tally *tally)
+static char *judge_paired_case(const struct paired_case *paired, struct counts *counts)
 {
-    const json_t *old_mishap = duel->mishaps[OLD];
-    const json_t *new_mishap = duel->mishaps[NEW];
-    if (!old_mishap && !new_mishap)
-        return judge_pairs(&duel->pairs, tally);
-    if (!old_mishap) {
-        tally->broken++;
-        return format_text("BROKEN: was ok, now %s: %s", get_text(new_mishap, "status"),
-                           get_text(new_mishap, "message"));
+    const json_t *old_failure = paired->failures[OLD];
+    const json_t *new_failure = paired->failures[NEW];
+    if (!old_failure && !new_failure)
+        return judge_pairs(&paired->pairs, counts);
+    if (!old_failure) {
+        counts->broken++;
+        return format_text("BROKEN: was ok, now %s: %s", get_text(new_failure, "status"),
+                           get_text(new_failure, "message"));
     }
-    tally->left_out++;
-    return format_text("not compared: old %s, new %s: %s", get_text(old_mishap, "status"),
-                       new_mishap ? get_text(new_mishap, "status") : "ok",
-                       get_text(old_mishap, "message"));
+    counts->left_out++;
+    return format_text("not compared: old %s, new %s: %s", get_text(old_failure, "status"),
+                       new_failure ? get_text(new_failure, "status") : "ok",
+                       get_text(old_failure, "message"));
 }
 
 /* Why two cases of one title are not the same problem, or NULL. */
@@ -126,31 +126,31 @@ static char *changed_default(const struct plan_case *old_case, const struct plan
     return why;
 }
 
-static char *compare_case(const struct build *builds, struct duel *duel,
-                          const struct plan_case *one, const json_t *twin, struct tally *tally)
+static char *compare_case(const struct build *builds, struct paired_case *paired,
+                          const struct plan_case *one, const json_t *twin, struct counts *counts)
 {
     const struct plan_case *other =
         twin ? &builds[NEW].plan->cases[json_integer_value(twin)] : NULL;
     char *lack = other ? changed_default(one, other) : format_text("missing");
     if (lack) {
-        tally->missing++;
+        counts->missing++;
         return lack;
     }
-    duel_run(duel, one, other);
-    tally->files_changed = !plan_files_unchanged(builds[OLD].plan, one) ||
-                           !plan_files_unchanged(builds[NEW].plan, other);
-    return tally->files_changed ? format_text("not compared") : judge_duel(duel, tally);
+    paired_case_measure(paired, one, other);
+    counts->files_changed = !plan_files_unchanged(builds[OLD].plan, one) ||
+                            !plan_files_unchanged(builds[NEW].plan, other);
+    return counts->files_changed ? format_text("not compared") : judge_paired_case(paired, counts);
 }
 
-static struct tally compare_cases(const struct build *builds, const json_t *host, double threshold)
+static struct counts compare_cases(const struct build *builds, const json_t *host, double threshold)
 {
     const struct plan *plan = builds[OLD].plan;
-    struct duel duel = {.host = host, .threshold = threshold, .random = {1, 2, getpid()}};
-    struct tally tally = {0};
+    struct paired_case paired = {.host = host, .threshold = threshold, .random = {1, 2, getpid()}};
+    struct counts counts = {0};
     struct progress progress;
     json_t *new_cases = index_cases(&builds[NEW]);
     progress_start(&progress, plan->case_count);
-    for (; progress.done < plan->case_count && !tally.files_changed; progress.done++) {
+    for (; progress.done < plan->case_count && !counts.files_changed; progress.done++) {
         const struct plan_case *one = &plan->cases[progress.done];
         if (!holds_plugin(&builds[OLD], one))
             continue;
@@ -158,7 +158,7 @@ static struct tally compare_cases(const struct build *builds, const json_t *host
         const json_t *twin = json_object_get(new_cases, title);
         if (progress.on_terminal)
             progress_show(&progress, "%s", title);
-        char *outcome = compare_case(builds, &duel, one, twin, &tally);
+        char *outcome = compare_case(builds, &paired, one, twin, &counts);
         progress_clear(&progress);
         printf("%s\n", title);
         print_wrapped(stdout, "    ", outcome);
@@ -166,20 +166,20 @@ static struct tally compare_cases(const struct build *builds, const json_t *host
         free(outcome);
         free(title);
     }
-    duel_free(&duel);
+    paired_case_free(&paired);
     json_decref(new_cases);
-    return tally;
+    return counts;
 }
 
-static enum exit_status conclude(const struct tally *tally, const struct live_request *request)
+static enum exit_status conclude(const struct counts *counts, const struct live_request *request)
 {
     printf("\n%zu compared at a threshold of %g%%: %zu slower, %zu faster, %zu inconclusive; "
            "%zu broken, %zu missing, %zu not compared.\n",
-           tally->compared, 100 * request->threshold, tally->slower, tally->faster,
-           tally->inconclusive, tally->broken, tally->missing, tally->left_out);
-    const bool fails = tally->slower || tally->broken || tally->compared == 0 ||
-                       (tally->missing && !request->allow_missing);
-    puts(tally->compared == 0 ? "FAIL: no case ran in both builds." : fails ? "FAIL" : "PASS");
+           counts->compared, 100 * request->threshold, counts->slower, counts->faster,
+           counts->inconclusive, counts->broken, counts->missing, counts->left_out);
+    const bool fails = counts->slower || counts->broken || counts->compared == 0 ||
+                       (counts->missing && !request->allow_missing);
+    puts(counts->compared == 0 ? "FAIL: no case ran in both builds." : fails ? "FAIL" : "PASS");
     return fails ? EXIT_CASE_FAILED : EXIT_FINE;
 }
 
@@ -201,9 +201,9 @@ static enum exit_status compare_builds(const struct build *builds,
     json_t *host = host_describe(device, wants_gpu);
     if (!host)
         return EXIT_BAD_INPUT;
-    const struct tally tally = compare_cases(builds, host, request->threshold);
+    const struct counts counts = compare_cases(builds, host, request->threshold);
     json_decref(host);
-    return tally.files_changed ? EXIT_CASE_FAILED : conclude(&tally, request);
+    return counts.files_changed ? EXIT_CASE_FAILED : conclude(&counts, request);
 }
 
 enum exit_status compare_live(const struct live_request *request)

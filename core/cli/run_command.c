@@ -78,8 +78,8 @@ static void list_cases(const struct plan *plan, const bool *is_ours)
     fprintf(stderr, "%zu case%s; nothing was measured\n", count, count == 1 ? "" : "s");
 }
 
-static enum exit_status rehearse(const struct plan *plan, const struct run_options *options,
-                                 int capability)
+static enum exit_status dry_run(const struct plan *plan, const struct run_options *options,
+                                int capability)
 {
     bool *is_ours = run_share(plan, options);
     list_cases(plan, is_ours);
@@ -120,7 +120,7 @@ static enum exit_status run(const struct arguments *arguments)
         catalog ? plan_for_command(options.config_path, arguments, catalog, options.device) : NULL;
     enum exit_status status = EXIT_BAD_INPUT;
     if (plan && option_value(arguments, "dry-run"))
-        status = rehearse(plan, &options, capability);
+        status = dry_run(plan, &options, capability);
     else if (plan)
         status = measure(plan, &options, !option_value(arguments, "no-charts"));
     plan_free(plan);

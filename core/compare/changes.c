@@ -7,9 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-double gate_floor(const struct gate *gate, const struct outcome *outcome)
+double noise_floor_of(const struct thresholds *thresholds, const struct outcome *outcome)
 {
-    return outcome->record->gpu ? gate->gpu_floor : gate->cpu_floor;
+    return outcome->record->gpu ? thresholds->gpu_floor : thresholds->cpu_floor;
 }
 
 static double *round_times(const struct outcome *outcome)
@@ -56,14 +56,15 @@ static struct interval ratio_with_floor(const struct outcome *before, const stru
                              fmax(ratio.high, ratio.median * (1 + noise_floor))};
 }
 
-static void judge_times(struct change *change, const struct gate *gate)
+static void judge_times(struct change *change, const struct thresholds *thresholds)
 {
     const struct outcome *before = change->before;
     const struct outcome *after = change->after;
     change->uses_floor = before->round_count < 2 || after->round_count < 2;
-    change->ratio = change->uses_floor ? ratio_with_floor(before, after, gate_floor(gate, after))
-                                       : ratio_between_rounds(before, after);
-    const double limit = 1 + gate->threshold;
+    change->ratio = change->uses_floor
+                        ? ratio_with_floor(before, after, noise_floor_of(thresholds, after))
+                        : ratio_between_rounds(before, after);
+    const double limit = 1 + thresholds->threshold;
     if (change->ratio.low > limit)
         change->kind = CHANGE_SLOWER;
     else if (change->ratio.high < 1 / limit)
@@ -81,7 +82,7 @@ static void add_change(struct comparison *comparison, const struct outcome *befo
     const bool was_ok = before && outcome_is_ok(before);
     const bool is_ok = after && outcome_is_ok(after);
     if (was_ok && is_ok)
-        judge_times(&change, &comparison->gate);
+        judge_times(&change, &comparison->thresholds);
     else if (was_ok)
         change.kind = after && after->round_count ? CHANGE_BROKEN : CHANGE_MISSING;
     else if (is_ok)
@@ -108,32 +109,32 @@ static void compare_parts(struct comparison *comparison, const struct study_part
 {
     const size_t count = after ? after->outcome_count : 0;
     struct candidate *candidates = allocate_zeroed(count, sizeof *candidates);
-    struct lookup unmatched = {0};
+    struct map unmatched = {0};
     for (size_t i = count; i-- > 0;) {
         const struct outcome *outcome = &after->outcomes[i];
-        candidates[i] = (struct candidate){outcome, lookup_get(&unmatched, outcome->key), false};
-        lookup_put(&unmatched, outcome->key, &candidates[i]);
+        candidates[i] = (struct candidate){outcome, map_get(&unmatched, outcome->key), false};
+        map_put(&unmatched, outcome->key, &candidates[i]);
     }
     for (size_t i = 0; before && i < before->outcome_count; i++) {
         const struct outcome *outcome = &before->outcomes[i];
-        struct candidate *match = lookup_get(&unmatched, outcome->key);
+        struct candidate *match = map_get(&unmatched, outcome->key);
         if (match) {
             match->matched = true;
-            lookup_put(&unmatched, outcome->key, match->next);
+            map_put(&unmatched, outcome->key, match->next);
         }
         add_change(comparison, outcome, match ? match->outcome : NULL);
     }
     for (size_t i = 0; i < count; i++)
         if (!candidates[i].matched)
             add_change(comparison, NULL, candidates[i].outcome);
-    lookup_free(&unmatched);
+    map_free(&unmatched);
     free(candidates);
 }
 
 struct comparison compare_studies(const struct study *before, const struct study *after,
-                                  struct gate gate)
+                                  struct thresholds thresholds)
 {
-    struct comparison comparison = {.before = before, .after = after, .gate = gate};
+    struct comparison comparison = {.before = before, .after = after, .thresholds = thresholds};
     for (size_t i = 0; i < before->part_count; i++)
         compare_parts(&comparison, &before->parts[i],
                       study_part(after, before->parts[i].experiment->name));
@@ -152,5 +153,5 @@ bool comparison_passes(const struct comparison *comparison)
 {
     const size_t *totals = comparison->totals;
     return comparison->timed > 0 && !totals[CHANGE_SLOWER] && !totals[CHANGE_BROKEN] &&
-           (!totals[CHANGE_MISSING] || comparison->gate.allow_missing);
+           (!totals[CHANGE_MISSING] || comparison->thresholds.allow_missing);
 }

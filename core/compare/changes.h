@@ -6,14 +6,14 @@
 
 #include <stdio.h>
 
-struct gate {
+struct thresholds {
     double threshold;
     /* How far two processes may differ by chance. It stands in where a side has one round. */
     double cpu_floor, gpu_floor;
     bool allow_missing;
 };
 
-double gate_floor(const struct gate *gate, const struct outcome *outcome);
+double noise_floor_of(const struct thresholds *thresholds, const struct outcome *outcome);
 
 enum change_kind {
     CHANGE_SLOWER,  /* the interval lies wholly beyond the threshold */
@@ -36,7 +36,7 @@ struct change {
 
 struct comparison {
     const struct study *before, *after;
-    struct gate gate;
+    struct thresholds thresholds;
     struct change *changes; /* by experiment */
     size_t count;
     size_t totals[CHANGE_KINDS];
@@ -44,7 +44,7 @@ struct comparison {
 };
 
 struct comparison compare_studies(const struct study *before, const struct study *after,
-                                  struct gate gate);
+                                  struct thresholds thresholds);
 void comparison_free(struct comparison *comparison);
 
 bool comparison_passes(const struct comparison *comparison);

@@ -21,30 +21,30 @@ static const struct {
     {NULL, "perflab", "versions differ: perflab"},
 };
 
-static void add_value(struct phrase *line, const json_t *value)
+static void add_value(struct strbuf *line, const json_t *value)
 {
     if (json_is_string(value))
-        phrase_add(line, json_string_value(value));
+        strbuf_add(line, json_string_value(value));
     else
-        phrase_add(line,
+        strbuf_add(line,
                    json_is_number(value) ? exact_text(json_number_value(value)).text : "none");
 }
 
 static void note_difference(struct tally *warnings, const char *what, const json_t *before,
                             const json_t *after)
 {
-    struct phrase was = {0};
-    struct phrase is = {0};
+    struct strbuf was = {0};
+    struct strbuf is = {0};
     add_value(&was, before);
     add_value(&is, after);
-    if (!text_equal(phrase_text(&was), phrase_text(&is))) {
+    if (!text_equal(strbuf_text(&was), strbuf_text(&is))) {
         char *line =
-            format_text("The %s was %s and is now %s.", what, phrase_text(&was), phrase_text(&is));
+            format_text("The %s was %s and is now %s.", what, strbuf_text(&was), strbuf_text(&is));
         tally_add(warnings, line);
         free(line);
     }
-    phrase_free(&was);
-    phrase_free(&is);
+    strbuf_free(&was);
+    strbuf_free(&is);
 }
 
 static const json_t *host_fact(const json_t *host, size_t fact)
@@ -87,7 +87,7 @@ static void compare_defaults(struct tally *warnings, const struct record *before
 struct names comparison_warnings(const struct comparison *comparison)
 {
     struct tally warnings = {0};
-    struct lookup compared = {0};
+    struct map compared = {0};
     for (size_t i = 0; i < comparison->count; i++) {
         const struct change *change = &comparison->changes[i];
         if (!change->before || !change->after)
@@ -95,13 +95,13 @@ struct names comparison_warnings(const struct comparison *comparison)
         const struct record *before = change->before->record;
         const struct record *after = change->after->record;
         char *pair = format_text("%p %p", (const void *)before->host, (const void *)after->host);
-        if (!lookup_get(&compared, pair))
+        if (!map_get(&compared, pair))
             compare_hosts(&warnings, before->host, after->host);
-        lookup_put(&compared, pair, change);
+        map_put(&compared, pair, change);
         free(pair);
         compare_defaults(&warnings, before, after);
     }
-    lookup_free(&compared);
+    map_free(&compared);
     const struct names lines = warnings.names;
     warnings.names = (struct names){0};
     tally_free(&warnings);

@@ -57,26 +57,26 @@ static void print_table(FILE *to, const struct change *changes, size_t count)
     struct column *ratio = grid_add(&grid, "", "change", COLUMN_QUANTITY);
     struct column *interval = grid_add(&grid, "", "interval", COLUMN_QUANTITY);
     struct column *kind = grid_add(&grid, "", "", COLUMN_TEXT);
-    struct phrase cell = {0};
+    struct strbuf cell = {0};
     for (size_t row = 0; row < count; row++) {
         const struct change *change = &changes[row];
-        phrase_clear(&cell);
+        strbuf_clear(&cell);
         add_settings(&cell, either_side(change)->record);
-        grid_set(&grid, settings, row, phrase_text(&cell) + (cell.length > 0));
-        phrase_clear(&cell);
+        grid_set(&grid, settings, row, strbuf_text(&cell) + (cell.length > 0));
+        strbuf_clear(&cell);
         add_variant(&cell, either_side(change));
-        grid_set(&grid, variant, row, phrase_text(&cell));
+        grid_set(&grid, variant, row, strbuf_text(&cell));
         set_side(&grid, before, row, change->before);
         set_side(&grid, after, row, change->after);
         grid_set(&grid, ratio, row, change_text(change->ratio.median).text);
-        phrase_clear(&cell);
+        strbuf_clear(&cell);
         if (isfinite(change->ratio.low + change->ratio.high))
-            phrase_format(&cell, "%s to %6s", change_text(change->ratio.low).text,
+            strbuf_format(&cell, "%s to %6s", change_text(change->ratio.low).text,
                           change_text(change->ratio.high).text);
-        grid_set(&grid, interval, row, phrase_text(&cell));
+        grid_set(&grid, interval, row, strbuf_text(&cell));
         grid_set(&grid, kind, row, kind_names[change->kind].in_row);
     }
-    phrase_free(&cell);
+    strbuf_free(&cell);
     fprintf(to, "\n== %s\n\n", either_side(changes)->record->experiment);
     grid_print(to, &grid);
     grid_free(&grid);
@@ -87,20 +87,21 @@ static void print_method(FILE *to, const struct comparison *comparison)
     size_t floored = 0;
     for (size_t i = 0; i < comparison->count; i++)
         floored += comparison->changes[i].uses_floor;
-    struct phrase text = {0};
-    phrase_add(&text, "The change is in the time of a call, so + is slower.");
+    struct strbuf text = {0};
+    strbuf_add(&text, "The change is in the time of a call, so + is slower.");
     if (floored < comparison->timed)
-        phrase_add(&text, " Intervals are 95%, between rounds.");
+        strbuf_add(&text, " Intervals are 95%, between rounds.");
     if (floored)
-        phrase_format(&text,
+        strbuf_format(&text,
                       " %s one round, which cannot show how processes differ, so a noise floor is "
                       "assumed: %g%% on the CPU and %g%% on the GPU. Set run-rounds to measure it, "
                       "or use --live.",
                       floored < comparison->timed ? "Some cases have" : "A side has only",
-                      100 * comparison->gate.cpu_floor, 100 * comparison->gate.gpu_floor);
+                      100 * comparison->thresholds.cpu_floor,
+                      100 * comparison->thresholds.gpu_floor);
     putc('\n', to);
-    print_wrapped(to, "", phrase_text(&text));
-    phrase_free(&text);
+    print_wrapped(to, "", strbuf_text(&text));
+    strbuf_free(&text);
 }
 
 /* Of the cases judged by the noise floor, those whose own samples already scatter beyond it. */
@@ -111,7 +112,7 @@ static size_t count_noisier_than_floor(const struct comparison *comparison)
         const struct change *change = &comparison->changes[i];
         count += change->uses_floor && fmax(interval_noise(change->before->seconds),
                                             interval_noise(change->after->seconds)) >
-                                           gate_floor(&comparison->gate, change->after);
+                                           noise_floor_of(&comparison->thresholds, change->after);
     }
     return count;
 }
@@ -125,8 +126,8 @@ static void print_warnings(FILE *to, const struct comparison *comparison)
         names_add(&warnings, "The new run is unfinished.");
     const size_t noisy = count_noisier_than_floor(comparison);
     if (noisy) {
-        struct phrase line = {0};
-        phrase_format(&line,
+        struct strbuf line = {0};
+        strbuf_format(&line,
                       "%zu case%s noisier than the floor even within one process, so the "
                       "floor may be too low for this machine, and an alarm false.",
                       noisy, noisy == 1 ? " is" : "s are");
@@ -147,37 +148,37 @@ static void print_reasons(FILE *to, const struct comparison *comparison)
         if (comparison->changes[i].kind != CHANGE_BROKEN)
             continue;
         const struct outcome *after = comparison->changes[i].after;
-        struct phrase line = {0};
+        struct strbuf line = {0};
         add_case(&line, after);
         add_reason(&line, after);
-        print_wrapped(to, "- ", phrase_text(&line));
-        phrase_free(&line);
+        print_wrapped(to, "- ", strbuf_text(&line));
+        strbuf_free(&line);
     }
 }
 
 static void print_summary(FILE *to, const struct comparison *comparison)
 {
     const size_t *totals = comparison->totals;
-    struct phrase counts = {0};
+    struct strbuf counts = {0};
     for (size_t kind = 0; kind < CHANGE_KINDS; kind++) {
         if (!totals[kind])
             continue;
-        phrase_separate(&counts, ", ");
-        phrase_format(&counts, "%zu %s", totals[kind], kind_names[kind].in_summary);
+        strbuf_separate(&counts, ", ");
+        strbuf_format(&counts, "%zu %s", totals[kind], kind_names[kind].in_summary);
     }
-    struct phrase text = {0};
-    phrase_format(&text, "%s at a threshold of %g%%: %s.",
+    struct strbuf text = {0};
+    strbuf_format(&text, "%s at a threshold of %g%%: %s.",
                   comparison_passes(comparison) ? "Passed" : "FAILED",
-                  100 * comparison->gate.threshold,
-                  counts.length ? phrase_text(&counts) : "no cases");
+                  100 * comparison->thresholds.threshold,
+                  counts.length ? strbuf_text(&counts) : "no cases");
     if (comparison->timed == 0)
-        phrase_add(&text, " Nothing matches: no case is ok in both folders.");
-    else if (totals[CHANGE_MISSING] && !comparison->gate.allow_missing)
-        phrase_add(&text, " --allow-missing lets missing cases pass.");
+        strbuf_add(&text, " Nothing matches: no case is ok in both folders.");
+    else if (totals[CHANGE_MISSING] && !comparison->thresholds.allow_missing)
+        strbuf_add(&text, " --allow-missing lets missing cases pass.");
     putc('\n', to);
-    print_wrapped(to, "", phrase_text(&text));
-    phrase_free(&text);
-    phrase_free(&counts);
+    print_wrapped(to, "", strbuf_text(&text));
+    strbuf_free(&text);
+    strbuf_free(&counts);
 }
 
 static void print_folder(FILE *to, const char *side, const struct study *study)

@@ -51,14 +51,14 @@ void read_where(struct planner *planner, struct design *design)
     names_free(&known);
 }
 
-struct subject {
+struct where_case {
     struct plan_case one;
     bool configured; /* the searched parameters have their values */
 };
 
 static bool look_up(const void *context, const char *name, struct operand *operand)
 {
-    const struct subject *subject = context;
+    const struct where_case *subject = context;
     const struct plan_case *one = &subject->one;
     const struct plugin_info *plugin = one->experiment->plugin;
     const long slot = slot_named(plugin, name);
@@ -84,7 +84,7 @@ static bool look_up(const void *context, const char *name, struct operand *opera
 
 bool plan_allows(const struct plan_case *searched, const union value *values)
 {
-    struct subject subject = {*searched, true};
+    struct where_case subject = {*searched, true};
     subject.one.values = values;
     const struct expression *where = searched->experiment->where;
     return !where || expression_allows(where, look_up, &subject);
@@ -121,6 +121,6 @@ static bool has_configuration(struct planner *planner, const struct plan_case *o
 bool where_keeps(struct planner *planner, const struct plan_case *one)
 {
     const struct expression *where = one->experiment->where;
-    return !where || (expression_allows(where, look_up, &(struct subject){*one, false}) &&
+    return !where || (expression_allows(where, look_up, &(struct where_case){*one, false}) &&
                       (!one->searched || has_configuration(planner, one)));
 }

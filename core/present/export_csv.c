@@ -97,13 +97,13 @@ static void write_value(FILE *to, const json_t *value)
     } else if (json_is_string(value)) {
         write_csv_text(to, json_string_value(value));
     } else {
-        struct phrase list = {0};
+        struct strbuf list = {0};
         for (size_t i = 0; i < json_array_size(value); i++) {
-            phrase_separate(&list, " | ");
-            phrase_add(&list, json_string_value(json_array_get(value, i)));
+            strbuf_separate(&list, " | ");
+            strbuf_add(&list, json_string_value(json_array_get(value, i)));
         }
-        write_csv_text(to, phrase_text(&list));
-        phrase_free(&list);
+        write_csv_text(to, strbuf_text(&list));
+        strbuf_free(&list);
     }
 }
 

@@ -5,23 +5,23 @@
 #include "util/json.h"
 #include "util/strbuf.h"
 
-static void add_set_fields(struct phrase *name, const struct fields *fields)
+static void add_set_fields(struct strbuf *name, const struct fields *fields)
 {
     for (size_t i = 0; i < fields->count; i++)
         if (fields->items[i].is_set)
-            phrase_format(name, "/%s:%s", fields->items[i].name, fields->items[i].text);
+            strbuf_format(name, "/%s:%s", fields->items[i].name, fields->items[i].text);
 }
 
 static char *benchmark_name(const struct record *record)
 {
-    struct phrase name = {0};
-    phrase_format(&name, "%s/%s", record->experiment, record->variant);
+    struct strbuf name = {0};
+    strbuf_format(&name, "%s/%s", record->experiment, record->variant);
     add_set_fields(&name, &record->params);
     add_set_fields(&name, &record->tuning);
-    phrase_format(&name, "/cache:%s", record->cache);
+    strbuf_format(&name, "/cache:%s", record->cache);
     if (!record->gpu)
-        phrase_format(&name, "/threads:%s", record->threads_setting);
-    return phrase_take(&name);
+        strbuf_format(&name, "/threads:%s", record->threads_setting);
+    return strbuf_take(&name);
 }
 
 static void put_rate(json_t *entry, const char *key, double work, double seconds)

@@ -60,10 +60,10 @@ static void write_sentence(FILE *to, const char *text, const char *end)
 
 static void write_experiment(FILE *to, const struct study_part *part, const struct names *machines)
 {
-    struct layout layout = layout_of(part);
+    struct varying_keys varying = varying_keys_of(part);
     struct tally notes = {0};
-    struct sheet sheet = sheet_of(&layout, &notes);
-    if (layout.count) {
+    struct sheet sheet = sheet_of(&varying, &notes);
+    if (varying.count) {
         char *heading = experiment_heading(part->experiment);
         fputs("\n\\begin{table}\n\\centering\n\\caption{", to);
         write_sentence(to, heading, ": ");
@@ -82,7 +82,7 @@ static void write_experiment(FILE *to, const struct study_part *part, const stru
     }
     sheet_free(&sheet);
     tally_free(&notes);
-    layout_free(&layout);
+    varying_keys_free(&varying);
 }
 
 static void write_comments(FILE *to, const char *lead, struct names lines)

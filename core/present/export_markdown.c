@@ -67,6 +67,6 @@ static void write_list(FILE *to, const char *heading, const struct names *items)
 
 void export_markdown(FILE *to, const struct study *study)
 {
-    static const struct document_style style = {write_title, write_experiment, write_list};
-    write_document(to, study, &style);
+    static const struct formatter formatter = {write_title, write_experiment, write_list};
+    format_study(to, study, &formatter);
 }

@@ -29,38 +29,38 @@ void write_cell(FILE *to, const struct column *column, const char *text, const s
         signs->write_text(to, text);
 }
 
-static void write_list(FILE *to, const struct document_style *style, const char *heading,
+static void write_list(FILE *to, const struct formatter *formatter, const char *heading,
                        struct names items)
 {
     if (items.count)
-        style->list(to, heading, &items);
+        formatter->list(to, heading, &items);
     names_free(&items);
 }
 
-void write_document(FILE *to, const struct study *study, const struct document_style *style)
+void format_study(FILE *to, const struct study *study, const struct formatter *formatter)
 {
     struct names machines = machine_remarks(study);
-    style->title(to, study->results->outline->title, &machines);
+    formatter->title(to, study->results->outline->title, &machines);
     names_free(&machines);
 
     struct tally notes = {0};
     for (size_t i = 0; i < study->part_count; i++) {
         const struct study_part *part = &study->parts[i];
-        struct layout layout = layout_of(part);
-        struct sheet sheet = sheet_of(&layout, &notes);
+        struct varying_keys varying = varying_keys_of(part);
+        struct sheet sheet = sheet_of(&varying, &notes);
         char *heading = experiment_heading(part->experiment);
-        style->experiment(to, heading, &sheet);
+        formatter->experiment(to, heading, &sheet);
         free(heading);
         sheet_free(&sheet);
-        layout_free(&layout);
-        write_list(to, style, "Tuning", tuning_remarks(part));
-        write_list(to, style, "Verdict", verdict_sentences(study, part->experiment));
+        varying_keys_free(&varying);
+        write_list(to, formatter, "Tuning", tuning_remarks(part));
+        write_list(to, formatter, "Verdict", verdict_sentences(study, part->experiment));
     }
-    write_list(to, style, "Notes", explain_notes(&notes));
+    write_list(to, formatter, "Notes", explain_notes(&notes));
     tally_free(&notes);
-    write_list(to, style, "Skipped", skip_remarks(study));
-    write_list(to, style, "Failed", failure_remarks(study));
-    write_list(to, style, "Incomplete", run_remarks(study));
+    write_list(to, formatter, "Skipped", skip_remarks(study));
+    write_list(to, formatter, "Failed", failure_remarks(study));
+    write_list(to, formatter, "Incomplete", run_remarks(study));
 }
 
 void write_legend(FILE *to, const struct sheet *sheet, const struct signs *signs)

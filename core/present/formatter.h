@@ -4,7 +4,7 @@
 
 #include "present/sheet.h"
 
-struct document_style {
+struct formatter {
     void (*title)(FILE *to, const char *title, const struct names *machines);
     /* The sheet's grid has no rows if no case gave a result. */
     void (*experiment)(FILE *to, const char *title, const struct sheet *sheet);
@@ -12,7 +12,7 @@ struct document_style {
     void (*list)(FILE *to, const char *heading, const struct names *items);
 };
 
-void write_document(FILE *to, const struct study *study, const struct document_style *style);
+void format_study(FILE *to, const struct study *study, const struct formatter *formatter);
 
 /* "Title (name)", or the name alone. The caller frees it. */
 char *experiment_heading(const struct outline_experiment *experiment);

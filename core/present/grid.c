@@ -32,9 +32,9 @@ static void widen(struct column *column, const char *text)
 struct column *grid_add(struct grid *grid, const char *above, const char *heading,
                         enum column_kind kind)
 {
-    struct column *column = pool_take(&grid->pool, 1, sizeof *column);
+    struct column *column = arena_take(&grid->arena, 1, sizeof *column);
     *column = (struct column){.above = above, .heading = heading, .kind = kind, .hidden = true};
-    column->cells = pool_take(&grid->pool, grid->row_count, sizeof *column->cells);
+    column->cells = arena_take(&grid->arena, grid->row_count, sizeof *column->cells);
     widen(column, above);
     widen(column, heading);
     *APPEND(grid->columns, grid->column_count) = column;
@@ -45,7 +45,7 @@ void grid_set(struct grid *grid, struct column *column, size_t row, const char *
 {
     if (!*text)
         return;
-    column->cells[row] = pool_copy(&grid->pool, text);
+    column->cells[row] = arena_copy(&grid->arena, text);
     column->hidden = false;
     widen(column, text);
 }
@@ -118,7 +118,7 @@ void grid_print(FILE *to, const struct grid *grid)
 void grid_free(struct grid *grid)
 {
     free(grid->columns);
-    pool_free(&grid->pool);
+    arena_free(&grid->arena);
     *grid = (struct grid){0};
 }
 

@@ -29,7 +29,7 @@ struct grid {
     struct column **columns;
     size_t column_count, row_count;
     bool tight; /* one space between columns, not two */
-    struct pool pool;
+    struct arena arena;
 };
 
 /* Adds a column of `row_count` empty cells. It is hidden until one of them is set to some text. */

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_cold(const struct problem *problem)
+static bool is_cold(const struct problem_group *problem)
 {
     return text_equal(problem->results[0]->record->cache, "cold");
 }
@@ -17,8 +17,8 @@ static bool is_cold(const struct problem *problem)
  * have had a fresh worker, and so a true first call. */
 static int by_size(const void *first, const void *second)
 {
-    const struct problem *a = *(struct problem *const *)first;
-    const struct problem *b = *(struct problem *const *)second;
+    const struct problem_group *a = *(struct problem_group *const *)first;
+    const struct problem_group *b = *(struct problem_group *const *)second;
     if (a->work != b->work)
         return a->work < b->work ? -1 : 1;
     if (a->bytes != b->bytes)
@@ -28,38 +28,38 @@ static int by_size(const void *first, const void *second)
     return ORDER(a->place, b->place);
 }
 
-struct problems problems_of(const struct layout *layout)
+struct problem_groups problems_of(const struct varying_keys *varying)
 {
-    struct problems problems = {.layout = layout};
-    struct lookup known = {0};
-    struct phrase key = {0};
-    for (size_t i = 0; i < layout->count; i++) {
-        const struct record *record = layout->results[i]->record;
-        phrase_clear(&key);
+    struct problem_groups problems = {.varying = varying};
+    struct map known = {0};
+    struct strbuf key = {0};
+    for (size_t i = 0; i < varying->count; i++) {
+        const struct record *record = varying->results[i]->record;
+        strbuf_clear(&key);
         key_add(&key, exact_text((double)record->machine).text);
         key_add(&key, record->cache);
-        for (size_t k = 0; k < layout->key_count; k++)
-            if (layout->keys[k]->varies && key_is_shared(layout, layout->keys[k]))
-                key_add(&key, key_value(layout->keys[k], record));
-        struct problem *problem = lookup_get(&known, phrase_text(&key));
+        for (size_t k = 0; k < varying->key_count; k++)
+            if (varying->keys[k]->varies && key_is_shared(varying, varying->keys[k]))
+                key_add(&key, key_value(varying->keys[k], record));
+        struct problem_group *problem = map_get(&known, strbuf_text(&key));
         if (!problem) {
             problem = allocate_zeroed(1, sizeof *problem);
             problem->place = problems.count;
             *APPEND(problems.items, problems.count) = problem;
-            lookup_put(&known, phrase_text(&key), problem);
+            map_put(&known, strbuf_text(&key), problem);
         }
-        *APPEND(problem->results, problem->count) = layout->results[i];
-        problem->work = fmax(problem->work, work_of(layout, record));
+        *APPEND(problem->results, problem->count) = varying->results[i];
+        problem->work = fmax(problem->work, work_of(varying, record));
         problem->bytes = fmax(problem->bytes, record->work.bytes);
     }
-    phrase_free(&key);
-    lookup_free(&known);
+    strbuf_free(&key);
+    map_free(&known);
     if (problems.count)
-        qsort(problems.items, problems.count, sizeof(struct problem *), by_size);
+        qsort(problems.items, problems.count, sizeof(struct problem_group *), by_size);
     return problems;
 }
 
-void problems_free(struct problems *problems)
+void problems_free(struct problem_groups *problems)
 {
     for (size_t i = 0; i < problems->count; i++) {
         free(problems->items[i]->results);
@@ -76,7 +76,7 @@ static bool ranks_before(const struct outcome *a, const struct outcome *b)
     return a->seconds.median < b->seconds.median;
 }
 
-const struct outcome *problem_best(const struct problem *problem, outcome_filter *filter)
+const struct outcome *problem_best(const struct problem_group *problem, outcome_filter *filter)
 {
     const struct outcome *best = NULL;
     for (size_t i = 0; i < problem->count; i++) {
@@ -92,19 +92,19 @@ bool is_gpu_against_cpu(const struct outcome *outcome)
     return outcome->record->gpu && outcome->baseline && !outcome->baseline->record->gpu;
 }
 
-void add_problem(struct phrase *phrase, const struct layout *layout, const struct problem *problem,
-                 const struct names *only)
+void add_problem(struct strbuf *to, const struct varying_keys *varying,
+                 const struct problem_group *problem, const struct names *only)
 {
     const struct record *record = problem->results[0]->record;
     const char *separator = "";
-    for (size_t k = 0; k < layout->key_count; k++) {
-        const struct layout_key *key = layout->keys[k];
-        if (!key_is_column(key) || !key_is_shared(layout, key) ||
+    for (size_t k = 0; k < varying->key_count; k++) {
+        const struct varying_key *key = varying->keys[k];
+        if (!key_is_column(key) || !key_is_shared(varying, key) ||
             (only && names_find(only, key->name) < 0))
             continue;
-        phrase_format(phrase, "%s%s=%s", separator, key->name, key_value(key, record));
+        strbuf_format(to, "%s%s=%s", separator, key->name, key_value(key, record));
         separator = ", ";
     }
-    if (layout->cache_varies && !only)
-        phrase_format(phrase, "%scache=%s", separator, record->cache);
+    if (varying->cache_varies && !only)
+        strbuf_format(to, "%scache=%s", separator, record->cache);
 }

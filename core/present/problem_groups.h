@@ -5,38 +5,38 @@
 #include "present/varying_keys.h"
 
 /* The same parameters, cache and machine. */
-struct problem {
+struct problem_group {
     const struct outcome **results;
     size_t count;
     double work, bytes;
     size_t place; /* in the plan's order */
 };
 
-struct problems {
-    const struct layout *layout;
-    struct problem **items; /* the smallest first */
+struct problem_groups {
+    const struct varying_keys *varying;
+    struct problem_group **items; /* the smallest first */
     size_t count;
 };
 
-struct problems problems_of(const struct layout *layout);
-void problems_free(struct problems *problems);
+struct problem_groups problems_of(const struct varying_keys *varying);
+void problems_free(struct problem_groups *problems);
 
 typedef bool outcome_filter(const struct outcome *outcome);
 
 /* The fastest that `filter` lets through (NULL lets all), or NULL. One of reduced precision is
  * chosen only if there is no other. */
-const struct outcome *problem_best(const struct problem *problem, outcome_filter *filter);
+const struct outcome *problem_best(const struct problem_group *problem, outcome_filter *filter);
 
 /* Runs on the GPU, and has a baseline that runs on the CPU. */
 bool is_gpu_against_cpu(const struct outcome *outcome);
 
 /* Adds "n=4096, precision=f32": the keys that vary, or only those among `only` if it is given. */
-void add_problem(struct phrase *phrase, const struct layout *layout, const struct problem *problem,
-                 const struct names *only);
+void add_problem(struct strbuf *to, const struct varying_keys *varying,
+                 const struct problem_group *problem, const struct names *only);
 
 /* Adds a sentence on the size from which the GPU wins, along the sweep through `through`; or
  * nothing, if no size was swept. */
-void add_break_even(struct phrase *phrase, const struct problems *problems,
-                    const struct problem *through);
+void add_break_even(struct strbuf *to, const struct problem_groups *problems,
+                    const struct problem_group *through);
 
 #endif

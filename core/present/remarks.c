@@ -6,17 +6,17 @@
 #include "util/number_text.h"
 #include "util/tally.h"
 
-static void add_machine(struct phrase *line, const json_t *host)
+static void add_machine(struct strbuf *line, const json_t *host)
 {
     const json_t *cpu = json_object_get(host, "cpu");
     const double cores = get_number(cpu, "cores");
     const char *gpu = get_text(json_object_get(host, "gpu"), "name");
-    phrase_add(line, get_text(cpu, "name"));
+    strbuf_add(line, get_text(cpu, "name"));
     if (line->length && cores > 0)
-        phrase_format(line, ", %g core%s", cores, plural(cores));
+        strbuf_format(line, ", %g core%s", cores, plural(cores));
     if (*gpu) {
-        phrase_separate(line, "; ");
-        phrase_add(line, gpu);
+        strbuf_separate(line, "; ");
+        strbuf_add(line, gpu);
     }
 }
 
@@ -36,18 +36,18 @@ struct names machine_remarks(const struct study *study)
     }
     struct names lines = {0};
     for (size_t i = 0; i < host_count; i++) {
-        struct phrase machine = {0};
-        struct phrase line = {0};
+        struct strbuf machine = {0};
+        struct strbuf line = {0};
         add_machine(&machine, hosts[i]);
         if (used > 1)
-            phrase_format(&line, "Machine %zu (%s): %s", i, get_text(hosts[i], "hostname"),
-                          phrase_text(&machine));
+            strbuf_format(&line, "Machine %zu (%s): %s", i, get_text(hosts[i], "hostname"),
+                          strbuf_text(&machine));
         else
-            phrase_format(&line, "Measured on %s", phrase_text(&machine));
+            strbuf_format(&line, "Measured on %s", strbuf_text(&machine));
         if (machine.length)
             names_take(&lines, &line);
-        phrase_free(&line);
-        phrase_free(&machine);
+        strbuf_free(&line);
+        strbuf_free(&machine);
     }
     free(hosts);
     return lines;
@@ -56,16 +56,16 @@ struct names machine_remarks(const struct study *study)
 struct names run_remarks(const struct study *study)
 {
     struct names lines = {0};
-    struct phrase line = {0};
+    struct strbuf line = {0};
     const json_t *run = study->results->run;
     const json_t *shard = json_object_get(run, "shard");
     if (json_is_object(shard)) {
-        phrase_format(&line, "This is shard %lld of %lld; perflab merge joins the shards.",
+        strbuf_format(&line, "This is shard %lld of %lld; perflab merge joins the shards.",
                       get_integer(shard, "index"), get_integer(shard, "count"));
         names_take(&lines, &line);
     }
     if (study->missing_records) {
-        phrase_format(&line,
+        strbuf_format(&line,
                       "This run is unfinished: it lacks %zu of its %lld records. perflab run "
                       "--resume finishes it.",
                       study->missing_records, get_integer(run, "case_count"));
@@ -88,38 +88,38 @@ static bool was_searched(const struct outcome *search, const char *tunable)
     return !has_axes;
 }
 
-static void add_searched(struct phrase *line, const struct fields *tuning,
+static void add_searched(struct strbuf *line, const struct fields *tuning,
                          const struct outcome *search)
 {
     const char *separator = "";
     for (size_t i = 0; i < tuning->count; i++) {
         if (!was_searched(search, tuning->items[i].name))
             continue;
-        phrase_format(line, "%s%s=%s", separator, tuning->items[i].name, tuning->items[i].text);
+        strbuf_format(line, "%s%s=%s", separator, tuning->items[i].name, tuning->items[i].text);
         separator = " ";
     }
 }
 
-static void add_winner(struct phrase *line, const struct outcome *outcome)
+static void add_winner(struct strbuf *line, const struct outcome *outcome)
 {
     const struct search_summary *search = outcome->record->search;
     add_variant(line, outcome);
     add_settings(line, outcome->record);
-    phrase_add(line, ": ");
+    strbuf_add(line, ": ");
     add_searched(line, &outcome->record->tuning, outcome);
     const double tried = search && search->tried > 0 ? search->tried : (double)outcome->trial_count;
-    phrase_format(line, " wins%s, of %.0f tried",
+    strbuf_format(line, " wins%s, of %.0f tried",
                   search && text_equal(search->objective, "energy") ? " on energy" : "", tried);
     if (search && search->space > tried)
-        phrase_format(line, " among %.0f", search->space);
+        strbuf_format(line, " among %.0f", search->space);
     struct names ties = {0};
     for (size_t i = 0; search && i < search->tie_count; i++) {
-        struct phrase tie = {0};
+        struct strbuf tie = {0};
         add_searched(&tie, &search->ties[i], outcome);
         names_take(&ties, &tie);
     }
     if (ties.count)
-        phrase_add(line, "; it ties with ");
+        strbuf_add(line, "; it ties with ");
     add_some(line, &ties, ", ");
     names_free(&ties);
 }
@@ -135,12 +135,12 @@ static void add_unranked(struct names *lines, const struct study_part *part,
                 first = part->outcomes[i].trials[t];
     if (!first)
         return;
-    struct phrase line = {0};
-    phrase_format(&line, "%zu configuration%s not ranked (%s)%s %s ", count, plural((double)count),
+    struct strbuf line = {0};
+    strbuf_format(&line, "%zu configuration%s not ranked (%s)%s %s ", count, plural((double)count),
                   status_name(status), count > 1 ? ", such as" : ":", first->variant);
     add_fields(&line, &first->tuning);
     if (*first->message)
-        phrase_format(&line, ": %s", first->message);
+        strbuf_format(&line, ": %s", first->message);
     names_take(lines, &line);
 }
 
@@ -151,7 +151,7 @@ struct names tuning_remarks(const struct study_part *part)
         const struct outcome *outcome = &part->outcomes[i];
         if (!outcome_is_ok(outcome) || outcome->record->phase != PHASE_FINAL)
             continue;
-        struct phrase line = {0};
+        struct strbuf line = {0};
         add_winner(&line, outcome);
         names_take(&lines, &line);
     }
@@ -167,10 +167,10 @@ struct names failure_remarks(const struct study *study)
         const struct outcome *outcome = &study->outcomes[i];
         if (!status_failed(outcome->record->status))
             continue;
-        struct phrase line = {0};
+        struct strbuf line = {0};
         add_case(&line, outcome);
         if (outcome->record->search) {
-            phrase_add(&line, " tuned to ");
+            strbuf_add(&line, " tuned to ");
             add_searched(&line, &outcome->record->tuning, outcome);
         }
         add_reason(&line, outcome);
@@ -185,18 +185,18 @@ struct skip_group {
     bool all_gpu;
 };
 
-static void add_skip_group(struct phrase *line, const struct skip_group *group, size_t count)
+static void add_skip_group(struct strbuf *line, const struct skip_group *group, size_t count)
 {
     if (count == 1) {
         add_case(line, group->first);
     } else if (group->all_gpu && group->variants.names.count > 2) {
-        phrase_format(line, "%zu GPU cases", count);
+        strbuf_format(line, "%zu GPU cases", count);
     } else {
-        phrase_format(line, "%zu cases of ", count);
+        strbuf_format(line, "%zu cases of ", count);
         add_some(line, &group->variants.names, ", ");
     }
     const char *reason = group->first->record->message;
-    phrase_format(line, ": %s", *reason ? reason : "no reason was given");
+    strbuf_format(line, ": %s", *reason ? reason : "no reason was given");
 }
 
 struct names skip_remarks(const struct study *study)
@@ -220,7 +220,7 @@ struct names skip_remarks(const struct study *study)
     }
     struct names lines = {0};
     for (size_t i = 0; i < count; i++) {
-        struct phrase line = {0};
+        struct strbuf line = {0};
         add_skip_group(&line, &groups[i], reasons.counts[i]);
         names_take(&lines, &line);
         tally_free(&groups[i].variants);

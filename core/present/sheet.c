@@ -18,7 +18,7 @@ struct columns {
 };
 
 struct builder {
-    const struct layout *layout;
+    const struct varying_keys *varying;
     struct grid *grid;
     struct columns columns;
     struct tally *notes;
@@ -41,11 +41,11 @@ struct names explain_notes(const struct tally *notes)
     struct names lines = {0};
     for (size_t i = 0; i < notes->names.count; i++) {
         const char *explanation = note_explanation(notes->names.items[i]);
-        struct phrase line = {0};
-        phrase_format(&line, "[%zu] %s (%zu case%s)", i + 1, notes->names.items[i],
+        struct strbuf line = {0};
+        strbuf_format(&line, "[%zu] %s (%zu case%s)", i + 1, notes->names.items[i],
                       notes->counts[i], plural((double)notes->counts[i]));
         if (explanation)
-            phrase_format(&line, ": %s", explanation);
+            strbuf_format(&line, ": %s", explanation);
         names_take(&lines, &line);
     }
     return lines;
@@ -54,8 +54,8 @@ struct names explain_notes(const struct tally *notes)
 static void survey(struct builder *builder)
 {
     builder->fewest_rounds = SIZE_MAX;
-    for (size_t i = 0; i < builder->layout->count; i++) {
-        const struct outcome *outcome = builder->layout->results[i];
+    for (size_t i = 0; i < builder->varying->count; i++) {
+        const struct outcome *outcome = builder->varying->results[i];
         if (outcome->round_count < builder->fewest_rounds)
             builder->fewest_rounds = outcome->round_count;
         if (outcome->round_count > builder->most_rounds)
@@ -67,16 +67,16 @@ static void survey(struct builder *builder)
     }
 }
 
-static void add_key_columns(const struct layout *layout, struct grid *grid)
+static void add_key_columns(const struct varying_keys *varying, struct grid *grid)
 {
-    for (size_t k = 0; k < layout->key_count; k++) {
-        const struct layout_key *key = layout->keys[k];
+    for (size_t k = 0; k < varying->key_count; k++) {
+        const struct varying_key *key = varying->keys[k];
         if (!key_is_column(key))
             continue;
         struct column *column =
             grid_add(grid, "", key->name, key->numeric ? COLUMN_NUMBER : COLUMN_TEXT);
-        for (size_t row = 0; row < layout->count; row++)
-            grid_set(grid, column, row, key_value(key, layout->results[row]->record));
+        for (size_t row = 0; row < varying->count; row++)
+            grid_set(grid, column, row, key_value(key, varying->results[row]->record));
     }
 }
 
@@ -84,7 +84,7 @@ static void add_columns(struct builder *builder)
 {
     struct grid *grid = builder->grid;
     struct columns *columns = &builder->columns;
-    add_key_columns(builder->layout, grid);
+    add_key_columns(builder->varying, grid);
     columns->cache = grid_add(grid, "", "cache", COLUMN_TEXT);
     columns->machine = grid_add(grid, "", "machine", COLUMN_NUMBER);
     columns->variant = builder->has_threads ? grid_add(grid, "variant", "(threads)", COLUMN_TEXT)
@@ -120,9 +120,9 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
     struct grid *grid = builder->grid;
     const struct columns *columns = &builder->columns;
     const struct record *record = outcome->record;
-    if (builder->layout->cache_varies)
+    if (builder->varying->cache_varies)
         grid_set(grid, columns->cache, row, record->cache);
-    if (builder->layout->machine_varies)
+    if (builder->varying->machine_varies)
         set_cell(builder, columns->machine, row, "%zu", record->machine);
     if (record->threads)
         set_cell(builder, columns->variant, row, "%s (%d)", record->variant, record->threads);
@@ -133,7 +133,7 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
         set_cell(builder, columns->noise, row, "%s%s",
                  outcome->round_count == 1 && builder->most_rounds > 1 ? "*" : "",
                  percent_text(interval_noise(outcome->seconds)).text);
-    grid_set(grid, columns->rate, row, rate_text(builder->layout, outcome).text);
+    grid_set(grid, columns->rate, row, rate_text(builder->varying, outcome).text);
     if (isfinite(outcome->roof.share))
         set_cell(builder, columns->roof, row, "%4s %s", percent_text(outcome->roof.share).text,
                  roof_name(outcome));
@@ -172,13 +172,13 @@ static void fill_notes(struct builder *builder, size_t row, const struct outcome
         names_add(&notes, lower_precision);
     if (outcome->rounds_elsewhere)
         names_add(&notes, other_machine);
-    struct phrase numbers = {0};
+    struct strbuf numbers = {0};
     for (size_t i = 0; i < notes.count; i++)
-        phrase_format(&numbers, "%s%zu", i ? "," : "",
+        strbuf_format(&numbers, "%s%zu", i ? "," : "",
                       tally_add(builder->notes, notes.items[i]) + 1);
     if (notes.count)
-        set_cell(builder, builder->columns.notes, row, "[%s]", phrase_text(&numbers));
-    phrase_free(&numbers);
+        set_cell(builder, builder->columns.notes, row, "[%s]", strbuf_text(&numbers));
+    strbuf_free(&numbers);
     names_free(&notes);
 }
 
@@ -202,73 +202,73 @@ static void fit_page(struct builder *builder)
 }
 
 /* An input file may stand in for other parameters, whose defaults would then mislead. */
-static char *describe_setting(const struct layout *layout)
+static char *describe_setting(const struct varying_keys *varying)
 {
     bool reads_file = false;
-    for (size_t k = 0; k < layout->key_count; k++)
-        reads_file |= layout->keys[k]->folder > 0;
-    struct phrase setting = {0};
-    phrase_format(&setting, "plugin %s", layout->part->outcomes[0].record->plugin);
-    for (size_t k = 0; k < layout->key_count; k++) {
-        const struct layout_key *key = layout->keys[k];
+    for (size_t k = 0; k < varying->key_count; k++)
+        reads_file |= varying->keys[k]->folder > 0;
+    struct strbuf setting = {0};
+    strbuf_format(&setting, "plugin %s", varying->part->outcomes[0].record->plugin);
+    for (size_t k = 0; k < varying->key_count; k++) {
+        const struct varying_key *key = varying->keys[k];
         if (!key->varies && *key->first && (key->is_set || !reads_file))
-            phrase_format(&setting, ", %s=%s", key->name, key->first + key->folder);
+            strbuf_format(&setting, ", %s=%s", key->name, key->first + key->folder);
     }
-    if (layout->count && !layout->cache_varies)
-        phrase_format(&setting, ", cache=%s", layout->results[0]->record->cache);
-    return phrase_take(&setting);
+    if (varying->count && !varying->cache_varies)
+        strbuf_format(&setting, ", cache=%s", varying->results[0]->record->cache);
+    return strbuf_take(&setting);
 }
 
-static void describe_interval(struct phrase *legend, const struct builder *builder)
+static void describe_interval(struct strbuf *legend, const struct builder *builder)
 {
-    phrase_add(legend, "Times are medians of one call");
+    strbuf_add(legend, "Times are medians of one call");
     if (!builder->has_interval)
-        phrase_add(legend, ", from too few samples for an interval.");
+        strbuf_add(legend, ", from too few samples for an interval.");
     else if (builder->most_rounds == 1)
-        phrase_add(legend, "; +- is the 95% interval within one process.");
+        strbuf_add(legend, "; +- is the 95% interval within one process.");
     else if (builder->fewest_rounds == builder->most_rounds)
-        phrase_format(legend, "; +- is the 95%% interval between %zu rounds.",
+        strbuf_format(legend, "; +- is the 95%% interval between %zu rounds.",
                       builder->most_rounds);
     else
-        phrase_format(legend, "; +- is the 95%% interval between up to %zu rounds%s.",
+        strbuf_format(legend, "; +- is the 95%% interval between up to %zu rounds%s.",
                       builder->most_rounds,
                       builder->fewest_rounds == 1 ? ", or (*) within one process" : "");
 }
 
-static void describe_baseline(struct phrase *legend, const struct builder *builder)
+static void describe_baseline(struct strbuf *legend, const struct builder *builder)
 {
-    const struct layout *layout = builder->layout;
-    const char *named = layout->part->experiment->baseline.variant;
+    const struct varying_keys *varying = builder->varying;
+    const char *named = varying->part->experiment->baseline.variant;
     if (builder->has_speedup) {
         struct tally labels = {0};
-        for (size_t i = 0; i < layout->count; i++) {
-            char *label = outcome_baseline_label(layout->results[i]);
+        for (size_t i = 0; i < varying->count; i++) {
+            char *label = outcome_baseline_label(varying->results[i]);
             if (*label)
                 tally_add(&labels, label);
             free(label);
         }
-        phrase_add(legend, named ? " Speed-ups are over "
+        strbuf_add(legend, named ? " Speed-ups are over "
                                  : " Speed-ups are over each problem's fastest CPU variant: ");
         add_some(legend, &labels.names, "; or ");
-        phrase_add(legend, ".");
+        strbuf_add(legend, ".");
         tally_free(&labels);
     }
     if (builder->lacks_baseline && (named || builder->has_speedup))
-        phrase_format(legend, " %s: %s has no result%s for the same problem on the same machine.",
+        strbuf_format(legend, " %s: %s has no result%s for the same problem on the same machine.",
                       builder->has_speedup ? "Where there is none" : "There are no speed-ups",
                       named ? named : "the CPU",
-                      layout->part->experiment->baseline.experiment ? ", or more than one," : "");
+                      varying->part->experiment->baseline.experiment ? ", or more than one," : "");
 }
 
-struct sheet sheet_of(const struct layout *layout, struct tally *notes)
+struct sheet sheet_of(const struct varying_keys *varying, struct tally *notes)
 {
-    struct sheet sheet = {.setting = describe_setting(layout), .grid.row_count = layout->count};
-    struct builder builder = {.layout = layout, .grid = &sheet.grid, .notes = notes};
+    struct sheet sheet = {.setting = describe_setting(varying), .grid.row_count = varying->count};
+    struct builder builder = {.varying = varying, .grid = &sheet.grid, .notes = notes};
     survey(&builder);
     add_columns(&builder);
-    const struct outcome **fewest = fewest_threads(layout);
-    for (size_t row = 0; row < layout->count; row++) {
-        const struct outcome *outcome = layout->results[row];
+    const struct outcome **fewest = fewest_threads(varying);
+    for (size_t row = 0; row < varying->count; row++) {
+        const struct outcome *outcome = varying->results[row];
         fill_measures(&builder, row, outcome);
         fill_speedups(&builder, row, outcome);
         fill_notes(&builder, row, outcome);
@@ -279,10 +279,10 @@ struct sheet sheet_of(const struct layout *layout, struct tally *notes)
     free(fewest);
     fit_page(&builder);
 
-    struct phrase legend = {0};
+    struct strbuf legend = {0};
     describe_interval(&legend, &builder);
     describe_baseline(&legend, &builder);
-    sheet.legend = phrase_take(&legend);
+    sheet.legend = strbuf_take(&legend);
     return sheet;
 }
 

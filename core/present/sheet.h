@@ -13,7 +13,7 @@ struct sheet {
 };
 
 /* A row's notes are numbered by their place in `notes`, from 1, and new ones are added to it. */
-struct sheet sheet_of(const struct layout *layout, struct tally *notes);
+struct sheet sheet_of(const struct varying_keys *varying, struct tally *notes);
 void sheet_free(struct sheet *sheet);
 
 /* A line for each note: "[1] noisy (3 cases): ...". The caller frees the list. */

@@ -31,6 +31,6 @@ static void print_list(FILE *to, const char *heading, const struct names *items)
 
 void present_study(FILE *to, const struct study *study)
 {
-    static const struct document_style style = {print_title, print_experiment, print_list};
-    write_document(to, study, &style);
+    static const struct formatter formatter = {print_title, print_experiment, print_list};
+    format_study(to, study, &formatter);
 }

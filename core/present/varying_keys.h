@@ -8,7 +8,7 @@
 #include "util/strbuf.h"
 
 /* A parameter, or a tunable that the file set. */
-struct layout_key {
+struct varying_key {
     const char *name;
     const char *first; /* its first value */
     size_t users;      /* the results that have it */
@@ -22,35 +22,35 @@ enum rate_kind {
     RATE_BYTES
 };
 
-struct layout {
+struct varying_keys {
     const struct study_part *part;
     const struct outcome **results; /* the part's ok cases */
     size_t count;
-    struct layout_key **keys;
+    struct varying_key **keys;
     size_t key_count;
     bool cache_varies, machine_varies;
     enum rate_kind rate;
-    struct pool pool;
+    struct arena arena;
 };
 
-struct layout layout_of(const struct study_part *part);
-void layout_free(struct layout *layout);
+struct varying_keys varying_keys_of(const struct study_part *part);
+void varying_keys_free(struct varying_keys *varying);
 
 /* A default that follows a swept key, as m follows n, varies too but is no column. */
-bool key_is_column(const struct layout_key *key);
+bool key_is_column(const struct varying_key *key);
 /* Whether the key is part of the problem that every variant solves. */
-bool key_is_shared(const struct layout *layout, const struct layout_key *key);
+bool key_is_shared(const struct varying_keys *varying, const struct varying_key *key);
 /* "" if the record does not have it. */
-const char *key_value(const struct layout_key *key, const struct record *record);
+const char *key_value(const struct varying_key *key, const struct record *record);
 
 /* The nominal work of a call, in what the experiment's rate counts. */
-double work_of(const struct layout *layout, const struct record *record);
+double work_of(const struct varying_keys *varying, const struct record *record);
 /* "52.0 TFLOP/s", or "" */
-struct short_text rate_text(const struct layout *layout, const struct outcome *outcome);
+struct short_text rate_text(const struct varying_keys *varying, const struct outcome *outcome);
 
 /* For each result, the same case on the fewest threads; NULL unless it ran on several counts.
  * The caller frees the array. */
-const struct outcome **fewest_threads(const struct layout *layout);
+const struct outcome **fewest_threads(const struct varying_keys *varying);
 double parallel_efficiency(const struct outcome *outcome, const struct outcome *fewest);
 
 #endif

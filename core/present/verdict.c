@@ -19,21 +19,22 @@ void end_sentence(struct verdict *verdict)
 void add_contender(struct verdict *verdict, const struct outcome *outcome)
 {
     add_variant(&verdict->text, outcome);
-    for (size_t k = 0; k < verdict->layout->key_count; k++) {
-        const struct layout_key *key = verdict->layout->keys[k];
+    for (size_t k = 0; k < verdict->varying->key_count; k++) {
+        const struct varying_key *key = verdict->varying->keys[k];
         const char *value = key_value(key, outcome->record);
-        if (key_is_column(key) && !key_is_shared(verdict->layout, key) && *value)
-            phrase_format(&verdict->text, " %s=%s", key->name, value);
+        if (key_is_column(key) && !key_is_shared(verdict->varying, key) && *value)
+            strbuf_format(&verdict->text, " %s=%s", key->name, value);
     }
 }
 
-void add_reduced(struct phrase *text, const struct outcome *outcome)
+void add_reduced(struct strbuf *text, const struct outcome *outcome)
 {
     if (record_is_reduced_precision(outcome->record))
-        phrase_format(text, ", at lower precision (%s),", outcome->record->work.unit);
+        strbuf_format(text, ", at lower precision (%s),", outcome->record->work.unit);
 }
 
-static const struct outcome *runner_up(const struct problem *problem, const struct outcome *best)
+static const struct outcome *runner_up(const struct problem_group *problem,
+                                       const struct outcome *best)
 {
     const struct outcome *next = NULL;
     for (size_t i = 0; i < problem->count; i++) {
@@ -47,41 +48,41 @@ static const struct outcome *runner_up(const struct problem *problem, const stru
     return next;
 }
 
-static void say_best(struct verdict *verdict, const struct problem *problem,
+static void say_best(struct verdict *verdict, const struct problem_group *problem,
                      const struct outcome *best)
 {
-    struct phrase *text = &verdict->text;
+    struct strbuf *text = &verdict->text;
     if (verdict->problems->count > 1) {
-        phrase_add(text, "At the largest problem (");
-        add_problem(text, verdict->layout, problem, NULL);
-        phrase_add(text, "), ");
+        strbuf_add(text, "At the largest problem (");
+        add_problem(text, verdict->varying, problem, NULL);
+        strbuf_add(text, "), ");
     }
     add_contender(verdict, best);
     add_reduced(text, best);
-    phrase_format(text, " %s %s", problem->count > 1 ? "is best:" : "takes",
+    strbuf_format(text, " %s %s", problem->count > 1 ? "is best:" : "takes",
                   si_text(best->seconds.median, "s").text);
-    const struct short_text rate = rate_text(verdict->layout, best);
-    phrase_format(text, "%s%s", *rate.text ? ", " : "", rate.text);
+    const struct short_text rate = rate_text(verdict->varying, best);
+    strbuf_format(text, "%s%s", *rate.text ? ", " : "", rate.text);
     if (isfinite(best->with_transfers.median))
-        phrase_format(text, "; %s with transfers", si_text(best->with_transfers.median, "s").text);
-    phrase_add(text, ".");
+        strbuf_format(text, "; %s with transfers", si_text(best->with_transfers.median, "s").text);
+    strbuf_add(text, ".");
 
     const struct outcome *next = runner_up(problem, best);
     if (next && next->seconds.low <= best->seconds.high) {
-        phrase_add(text, " It cannot be told from ");
+        strbuf_add(text, " It cannot be told from ");
         add_contender(verdict, next);
-        phrase_add(text, ": their intervals overlap.");
+        strbuf_add(text, ": their intervals overlap.");
     } else if (next && next != best->baseline) {
-        phrase_add(text, " Next is ");
+        strbuf_add(text, " Next is ");
         add_contender(verdict, next);
-        phrase_add(text, ", which takes ");
+        strbuf_add(text, ", which takes ");
         add_ratio(text, interval_ratio(next->seconds, best->seconds));
-        phrase_add(text, " as long.");
+        strbuf_add(text, " as long.");
     }
     end_sentence(verdict);
 }
 
-static void say_precision(struct verdict *verdict, const struct problem *problem,
+static void say_precision(struct verdict *verdict, const struct problem_group *problem,
                           const struct outcome *best)
 {
     const struct outcome *fastest = best;
@@ -94,7 +95,7 @@ static void say_precision(struct verdict *verdict, const struct problem *problem
             strictest = other;
     }
     if (best->record->tolerance > 2 * strictest->record->tolerance) {
-        phrase_format(&verdict->text, "%s is held to a looser tolerance than %s: %s against %s.",
+        strbuf_format(&verdict->text, "%s is held to a looser tolerance than %s: %s against %s.",
                       best->record->variant, strictest->record->variant,
                       error_text(best->record->tolerance).text,
                       error_text(strictest->record->tolerance).text);
@@ -103,7 +104,7 @@ static void say_precision(struct verdict *verdict, const struct problem *problem
     if (fastest == best)
         return;
     add_contender(verdict, fastest);
-    phrase_format(&verdict->text, " is faster, at %s, but has lower precision (%s).",
+    strbuf_format(&verdict->text, " is faster, at %s, but has lower precision (%s).",
                   si_text(fastest->seconds.median, "s").text, fastest->record->work.unit);
     end_sentence(verdict);
 }
@@ -132,16 +133,16 @@ static void say_roof(struct verdict *verdict, const struct outcome *best)
         reading = "that is above the roof, so check the declared work and the ceilings";
     else if (best->roof.share < near_roof)
         reading = "that is its nearest roof, so something else holds it back";
-    phrase_format(&verdict->text, "%s reaches %s of the %s's measured %s roof (%s): %s.",
+    strbuf_format(&verdict->text, "%s reaches %s of the %s's measured %s roof (%s): %s.",
                   best->record->variant, percent_text(best->roof.share).text,
                   best->record->gpu ? "GPU" : "CPU", roof_name(best), roof.text, reading);
     end_sentence(verdict);
 }
 
 /* The fastest variant that ran on several thread counts, at its highest. */
-static void say_scaling(struct verdict *verdict, const struct problem *problem)
+static void say_scaling(struct verdict *verdict, const struct problem_group *problem)
 {
-    const struct layout within = {.results = problem->results, .count = problem->count};
+    const struct varying_keys within = {.results = problem->results, .count = problem->count};
     const struct outcome **fewest = fewest_threads(&within);
     const struct outcome *const *results = problem->results;
     size_t fastest = 0;
@@ -157,14 +158,14 @@ static void say_scaling(struct verdict *verdict, const struct problem *problem)
     free(fewest);
     if (!from)
         return;
-    phrase_format(&verdict->text,
+    strbuf_format(&verdict->text,
                   "On %d threads %s is %s as fast as on %d, a parallel efficiency of %s",
                   most->record->threads, most->record->variant,
                   times_text(from->seconds.median / most->seconds.median).text,
                   from->record->threads, percent_text(parallel_efficiency(most, from)).text);
     if (most != results[fastest])
-        phrase_format(&verdict->text, "; it is fastest on %d", results[fastest]->record->threads);
-    phrase_add(&verdict->text, ".");
+        strbuf_format(&verdict->text, "; it is fastest on %d", results[fastest]->record->threads);
+    strbuf_add(&verdict->text, ".");
     end_sentence(verdict);
 }
 
@@ -173,7 +174,7 @@ static void say_overall(struct verdict *verdict)
     struct tally winners = {0};
     size_t contested = 0;
     for (size_t i = verdict->problems->count; i-- > 0;) {
-        const struct problem *problem = verdict->problems->items[i];
+        const struct problem_group *problem = verdict->problems->items[i];
         const struct outcome *best = problem_best(problem, NULL);
         if (runner_up(problem, best)) {
             tally_add(&winners, best->record->variant);
@@ -182,15 +183,15 @@ static void say_overall(struct verdict *verdict)
     }
     struct names shares = {0};
     for (size_t i = 0; i < winners.names.count; i++) {
-        struct phrase share = {0};
-        phrase_format(&share, "%s %sin %zu", winners.names.items[i], i ? "" : "is best ",
+        struct strbuf share = {0};
+        strbuf_format(&share, "%s %sin %zu", winners.names.items[i], i ? "" : "is best ",
                       winners.counts[i]);
         names_take(&shares, &share);
     }
     if (contested > 1) {
-        phrase_format(&verdict->text, "Of the %zu problems that variants share, ", contested);
+        strbuf_format(&verdict->text, "Of the %zu problems that variants share, ", contested);
         add_some(&verdict->text, &shares, ", ");
-        phrase_add(&verdict->text, ".");
+        strbuf_add(&verdict->text, ".");
     }
     end_sentence(verdict);
     names_free(&shares);
@@ -199,14 +200,14 @@ static void say_overall(struct verdict *verdict)
 
 static void say_failures(struct verdict *verdict)
 {
-    const struct study_part *part = verdict->layout->part;
+    const struct study_part *part = verdict->varying->part;
     size_t failed = 0;
     for (size_t i = 0; i < part->outcome_count; i++)
         failed += status_failed(part->outcomes[i].record->status);
-    if (verdict->layout->count == 0)
-        phrase_add(&verdict->text, "No case gave a result.");
+    if (verdict->varying->count == 0)
+        strbuf_add(&verdict->text, "No case gave a result.");
     else if (failed)
-        phrase_format(&verdict->text, "%zu failed case%s left out.", failed,
+        strbuf_format(&verdict->text, "%zu failed case%s left out.", failed,
                       failed == 1 ? " is" : "s are");
     end_sentence(verdict);
 }
@@ -217,11 +218,11 @@ struct names verdict_sentences(const struct study *study,
     const struct study_part *part = study_part(study, experiment->name);
     if (!part)
         return (struct names){0};
-    struct layout layout = layout_of(part);
-    struct problems problems = problems_of(&layout);
-    struct verdict verdict = {.layout = &layout, .problems = &problems};
+    struct varying_keys varying = varying_keys_of(part);
+    struct problem_groups problems = problems_of(&varying);
+    struct verdict verdict = {.varying = &varying, .problems = &problems};
     if (problems.count) {
-        const struct problem *largest = problems.items[problems.count - 1];
+        const struct problem_group *largest = problems.items[problems.count - 1];
         const struct outcome *best = problem_best(largest, NULL);
         say_best(&verdict, largest, best);
         say_roof(&verdict, best);
@@ -231,8 +232,8 @@ struct names verdict_sentences(const struct study *study,
         say_overall(&verdict);
     }
     say_failures(&verdict);
-    phrase_free(&verdict.text);
+    strbuf_free(&verdict.text);
     problems_free(&problems);
-    layout_free(&layout);
+    varying_keys_free(&varying);
     return verdict.sentences;
 }

@@ -5,10 +5,10 @@
 #include "present/problem_groups.h"
 
 struct verdict {
-    const struct layout *layout;
-    const struct problems *problems;
+    const struct varying_keys *varying;
+    const struct problem_groups *problems;
     struct names sentences;
-    struct phrase text; /* the sentence in hand */
+    struct strbuf text; /* the sentence in hand */
 };
 
 /* Does nothing if the sentence is empty. */
@@ -17,7 +17,7 @@ void end_sentence(struct verdict *verdict);
 /* Adds the variant, with those of its own keys that were swept. */
 void add_contender(struct verdict *verdict, const struct outcome *outcome);
 /* Adds ", at lower precision (tf32)," where that holds. */
-void add_reduced(struct phrase *text, const struct outcome *outcome);
+void add_reduced(struct strbuf *text, const struct outcome *outcome);
 
 /* The speed-ups, the calls per transfer and the break-even size. */
 void say_comparison(struct verdict *verdict);

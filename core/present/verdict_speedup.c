@@ -12,38 +12,38 @@ static bool is_cpu(const struct outcome *outcome)
     return !outcome->record->gpu;
 }
 
-static void add_first_call(struct phrase *text, const struct outcome *subject)
+static void add_first_call(struct strbuf *text, const struct outcome *subject)
 {
     const struct outcome *baseline = subject->baseline;
     const double own = outcome_first_call(subject);
     const double other = outcome_first_call(baseline);
     const struct record *warm = isnan(own) ? subject->record : baseline->record;
     if (isfinite(own + other))
-        phrase_format(text, ", and %s on a first call (%s against %s).",
+        strbuf_format(text, ", and %s on a first call (%s against %s).",
                       times_text(other / own).text, si_text(own, "s").text,
                       si_text(other, "s").text);
     else if (warm->warm_start)
-        phrase_format(text, ". The first call gives no verdict: %s had a warm start.",
+        strbuf_format(text, ". The first call gives no verdict: %s had a warm start.",
                       warm->variant);
     else
-        phrase_add(text, ".");
+        strbuf_add(text, ".");
 }
 
 static void say_speedup(struct verdict *verdict, const struct outcome *subject)
 {
-    struct phrase *text = &verdict->text;
+    struct strbuf *text = &verdict->text;
     const bool transfers = isfinite(subject->speedup_with_transfers.median);
     char *baseline = outcome_baseline_label(subject);
-    phrase_add(text, text->length ? "the speed-up of " : "The speed-up of ");
+    strbuf_add(text, text->length ? "the speed-up of " : "The speed-up of ");
     add_contender(verdict, subject);
     add_reduced(text, subject);
-    phrase_format(text, " over %s%s is ", baseline, strchr(baseline, ',') ? "," : "");
+    strbuf_format(text, " over %s%s is ", baseline, strchr(baseline, ',') ? "," : "");
     free(baseline);
     add_ratio(text, subject->speedup);
     if (transfers) {
-        phrase_add(text, " alone, ");
+        strbuf_add(text, " alone, ");
         add_ratio(text, subject->speedup_with_transfers);
-        phrase_add(text, " with transfers");
+        strbuf_add(text, " with transfers");
     }
     add_first_call(text, subject);
     end_sentence(verdict);
@@ -52,11 +52,11 @@ static void say_speedup(struct verdict *verdict, const struct outcome *subject)
 static void say_lead(struct verdict *verdict, const struct outcome *behind)
 {
     add_contender(verdict, behind->baseline);
-    phrase_add(&verdict->text, " is ");
+    strbuf_add(&verdict->text, " is ");
     add_ratio(&verdict->text, interval_ratio(behind->seconds, behind->baseline->seconds));
-    phrase_add(&verdict->text, " as fast as ");
+    strbuf_add(&verdict->text, " as fast as ");
     add_contender(verdict, behind);
-    phrase_add(&verdict->text, ".");
+    strbuf_add(&verdict->text, ".");
     end_sentence(verdict);
 }
 
@@ -68,10 +68,10 @@ static void say_calls_per_transfer(struct verdict *verdict, const struct outcome
     if (!isfinite(gpu->with_transfers.median))
         return;
     if (saved <= 0) {
-        phrase_add(&verdict->text, "No number of calls per transfer lets the GPU win here.");
+        strbuf_add(&verdict->text, "No number of calls per transfer lets the GPU win here.");
     } else {
         const double calls = floor(transfers / saved) + 1;
-        phrase_format(&verdict->text,
+        strbuf_format(&verdict->text,
                       "Transfers take %s, so the GPU wins from %.0f call%s per transfer.",
                       si_text(transfers, "s").text, calls, plural(calls));
     }
@@ -79,32 +79,32 @@ static void say_calls_per_transfer(struct verdict *verdict, const struct outcome
 }
 
 /* A baseline that is not the CPU's best flatters the GPU. */
-static void say_fastest_cpu(struct verdict *verdict, const struct problem *problem,
+static void say_fastest_cpu(struct verdict *verdict, const struct problem_group *problem,
                             const struct outcome *gpu)
 {
     const struct outcome *cpu = problem_best(problem, is_cpu);
     if (!cpu || cpu == gpu->baseline ||
         (is_gpu_against_cpu(gpu) && cpu->seconds.median >= gpu->baseline->seconds.median))
         return;
-    phrase_add(&verdict->text, "Over the fastest CPU variant, ");
+    strbuf_add(&verdict->text, "Over the fastest CPU variant, ");
     add_contender(verdict, cpu);
-    phrase_format(&verdict->text, ", it is %s alone",
+    strbuf_format(&verdict->text, ", it is %s alone",
                   times_text(cpu->seconds.median / gpu->seconds.median).text);
     if (isfinite(gpu->with_transfers.median))
-        phrase_format(&verdict->text, " and %s with transfers",
+        strbuf_format(&verdict->text, " and %s with transfers",
                       times_text(cpu->seconds.median / gpu->with_transfers.median).text);
-    phrase_add(&verdict->text, ".");
+    strbuf_add(&verdict->text, ".");
     end_sentence(verdict);
 }
 
 /* A slow baseline is often kept from the largest sizes, so look for the largest that has one. */
 void say_comparison(struct verdict *verdict)
 {
-    const struct problems *problems = verdict->problems;
+    const struct problem_groups *problems = verdict->problems;
     bool any_gpu = false;
-    for (size_t i = 0; i < verdict->layout->count; i++)
-        any_gpu |= is_gpu_against_cpu(verdict->layout->results[i]);
-    const struct problem *problem = NULL;
+    for (size_t i = 0; i < verdict->varying->count; i++)
+        any_gpu |= is_gpu_against_cpu(verdict->varying->results[i]);
+    const struct problem_group *problem = NULL;
     const struct outcome *subject = NULL;
     for (size_t i = problems->count; !subject && i-- > 0;) {
         problem = problems->items[i];
@@ -117,9 +117,9 @@ void say_comparison(struct verdict *verdict)
         if (baseline_is_best)
             return; /* say_best has named the runner-up */
     } else {
-        phrase_add(&verdict->text, "At the largest problem with both sides (");
-        add_problem(&verdict->text, verdict->layout, problem, NULL);
-        phrase_add(&verdict->text, "), ");
+        strbuf_add(&verdict->text, "At the largest problem with both sides (");
+        add_problem(&verdict->text, verdict->varying, problem, NULL);
+        strbuf_add(&verdict->text, "), ");
     }
     if (baseline_is_best) {
         say_lead(verdict, subject);

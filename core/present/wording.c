@@ -12,75 +12,73 @@ enum {
     MOST_LISTED = 6
 };
 
-void add_ratio(struct phrase *phrase, struct interval ratio)
+void add_ratio(struct strbuf *to, struct interval ratio)
 {
-    phrase_add(phrase, times_text(ratio.median).text);
+    strbuf_add(to, times_text(ratio.median).text);
     if (ratio.low > 0 && isfinite(ratio.high))
-        phrase_format(phrase, " (%s to %s)", times_text(ratio.low).text,
-                      times_text(ratio.high).text);
+        strbuf_format(to, " (%s to %s)", times_text(ratio.low).text, times_text(ratio.high).text);
 }
 
-void add_fields(struct phrase *phrase, const struct fields *fields)
+void add_fields(struct strbuf *to, const struct fields *fields)
 {
     for (size_t i = 0; i < fields->count; i++)
-        phrase_format(phrase, "%s%s=%s", i ? " " : "", fields->items[i].name,
-                      fields->items[i].text);
+        strbuf_format(to, "%s%s=%s", i ? " " : "", fields->items[i].name, fields->items[i].text);
 }
 
-static void add_set_fields(struct phrase *phrase, const struct fields *fields)
+static void add_set_fields(struct strbuf *to, const struct fields *fields)
 {
     for (size_t i = 0; i < fields->count; i++)
         if (fields->items[i].is_set)
-            phrase_format(phrase, " %s=%s", fields->items[i].name, fields->items[i].text);
+            strbuf_format(to, " %s=%s", fields->items[i].name, fields->items[i].text);
 }
 
-void add_settings(struct phrase *phrase, const struct record *record)
+void add_settings(struct strbuf *to, const struct record *record)
 {
-    add_set_fields(phrase, &record->params);
-    add_set_fields(phrase, &record->tuning);
+    add_set_fields(to, &record->params);
+    add_set_fields(to, &record->tuning);
     if (!text_equal(record->cache, "cold"))
-        phrase_format(phrase, " cache=%s", record->cache);
+        strbuf_format(to, " cache=%s", record->cache);
 }
 
-void add_variant(struct phrase *phrase, const struct outcome *outcome)
+void add_variant(struct strbuf *to, const struct outcome *outcome)
 {
     const struct record *record = outcome->record;
-    phrase_add(phrase, record->variant);
+    strbuf_add(to, record->variant);
     if (record->threads)
-        phrase_format(phrase, " (%d thread%s)", record->threads, plural(record->threads));
+        strbuf_format(to, " (%d thread%s)", record->threads, plural(record->threads));
 }
 
-void add_case(struct phrase *phrase, const struct outcome *outcome)
+void add_case(struct strbuf *to, const struct outcome *outcome)
 {
-    phrase_format(phrase, "%s: ", outcome->record->experiment);
-    add_variant(phrase, outcome);
-    add_settings(phrase, outcome->record);
+    strbuf_format(to, "%s: ", outcome->record->experiment);
+    add_variant(to, outcome);
+    add_settings(to, outcome->record);
 }
 
-void add_reason(struct phrase *phrase, const struct outcome *outcome)
+void add_reason(struct strbuf *to, const struct outcome *outcome)
 {
     const struct record *record = outcome->record;
-    phrase_format(phrase, ": %s", status_name(record->status));
+    strbuf_format(to, ": %s", status_name(record->status));
     if (outcome->round_count > 1)
-        phrase_format(phrase, " in round %d", record->round);
+        strbuf_format(to, " in round %d", record->round);
     if (*record->message)
-        phrase_format(phrase, ": %s", record->message);
+        strbuf_format(to, ": %s", record->message);
     else if (record->error > record->tolerance)
-        phrase_format(phrase, ": error %s, tolerance %s", error_text(record->error).text,
+        strbuf_format(to, ": error %s, tolerance %s", error_text(record->error).text,
                       error_text(record->tolerance).text);
 }
 
-void add_some(struct phrase *phrase, const struct names *names, const char *separator)
+void add_some(struct strbuf *to, const struct names *names, const char *separator)
 {
     for (size_t i = 0; i < names->count && i < MOST_LISTED; i++)
-        phrase_format(phrase, "%s%s", i ? separator : "", names->items[i]);
+        strbuf_format(to, "%s%s", i ? separator : "", names->items[i]);
     if (names->count > MOST_LISTED)
-        phrase_format(phrase, " and %zu more", names->count - MOST_LISTED);
+        strbuf_format(to, " and %zu more", names->count - MOST_LISTED);
 }
 
-void names_take(struct names *names, struct phrase *phrase)
+void names_take(struct names *names, struct strbuf *to)
 {
-    *APPEND(names->items, names->count) = phrase_take(phrase);
+    *APPEND(names->items, names->count) = strbuf_take(to);
 }
 
 const char *roof_name(const struct outcome *outcome)

@@ -5,38 +5,38 @@
 #include "util/number_text.h"
 #include "util/strbuf.h"
 
-static void write_fact(FILE *to, const char *name, struct phrase *value)
+static void write_fact(FILE *to, const char *name, struct strbuf *value)
 {
-    if (*phrase_text(value)) {
+    if (*strbuf_text(value)) {
         html_element(to, "dt", name);
-        html_element(to, "dd", phrase_text(value));
+        html_element(to, "dd", strbuf_text(value));
     }
-    phrase_clear(value);
+    strbuf_clear(value);
 }
 
-static void add_text(struct phrase *value, const char *lead, const char *text)
+static void add_text(struct strbuf *value, const char *lead, const char *text)
 {
     if (!*text)
         return;
-    phrase_separate(value, ", ");
-    phrase_format(value, "%s%s%s", lead, *lead ? " " : "", text);
+    strbuf_separate(value, ", ");
+    strbuf_format(value, "%s%s%s", lead, *lead ? " " : "", text);
 }
 
-static void add_rate(struct phrase *value, const char *lead, double rate, const char *unit)
+static void add_rate(struct strbuf *value, const char *lead, double rate, const char *unit)
 {
     if (rate > 0)
         add_text(value, lead, si_text(rate, unit).text);
 }
 
-static void add_count(struct phrase *value, double count, const char *what)
+static void add_count(struct strbuf *value, double count, const char *what)
 {
     if (count > 0) {
-        phrase_separate(value, ", ");
-        phrase_format(value, "%.0f %s%s", count, what, plural(count));
+        strbuf_separate(value, ", ");
+        strbuf_format(value, "%.0f %s%s", count, what, plural(count));
     }
 }
 
-static void write_ceiling(FILE *to, const json_t *ceiling, struct phrase *value)
+static void write_ceiling(FILE *to, const json_t *ceiling, struct strbuf *value)
 {
     add_rate(value, "memory", get_number(ceiling, "bytes_per_s"), "B/s");
     const json_t *caches = json_object_get(ceiling, "caches");
@@ -53,15 +53,15 @@ static void write_ceiling(FILE *to, const json_t *ceiling, struct phrase *value)
     if (get_number(ceiling, "launch_seconds") > 0)
         add_text(value, "an empty kernel",
                  seconds_text(get_number(ceiling, "launch_seconds")).text);
-    struct phrase name = {0};
-    phrase_add(&name,
+    struct strbuf name = {0};
+    strbuf_add(&name,
                text_equal(get_text(ceiling, "device"), "gpu") ? "GPU ceilings" : "CPU ceilings");
     add_count(&name, get_number(ceiling, "threads"), "thread");
-    write_fact(to, phrase_text(&name), value);
-    phrase_free(&name);
+    write_fact(to, strbuf_text(&name), value);
+    strbuf_free(&name);
 }
 
-static void write_hardware(FILE *to, const json_t *host, struct phrase *value)
+static void write_hardware(FILE *to, const json_t *host, struct strbuf *value)
 {
     const json_t *cpu = json_object_get(host, "cpu"), *gpu = json_object_get(host, "gpu");
     add_text(value, "", get_text(cpu, "name"));
@@ -84,7 +84,7 @@ static void write_hardware(FILE *to, const json_t *host, struct phrase *value)
         write_ceiling(to, json_array_get(ceilings, i), value);
 }
 
-static void write_software(FILE *to, const json_t *host, struct phrase *value)
+static void write_software(FILE *to, const json_t *host, struct strbuf *value)
 {
     add_text(value, "perflab", get_text(host, "perflab"));
     json_t *libraries = json_object_get(host, "libraries");
@@ -101,7 +101,7 @@ static void write_software(FILE *to, const json_t *host, struct phrase *value)
 void write_machines(FILE *to, const struct results *results)
 {
     const json_t *hosts = json_object_get(results->run, "hosts");
-    struct phrase value = {0};
+    struct strbuf value = {0};
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const json_t *host = json_array_get(hosts, i);
         fputs("<dl>\n", to);
@@ -113,5 +113,5 @@ void write_machines(FILE *to, const struct results *results)
         write_software(to, host, &value);
         fputs("</dl>\n", to);
     }
-    phrase_free(&value);
+    strbuf_free(&value);
 }

@@ -57,18 +57,18 @@ static bool draw_into(struct charts *charts, const char *folder, const char *res
     const enum drawing drawing = draw_charts(charts, folder, true);
     if (drawing == DRAWING_FAILED)
         return false;
-    struct pool pool = {0};
+    struct arena arena = {0};
     struct names stems = {0};
     for (size_t i = 0; i < charts->count; i++)
         names_add(&stems, charts->items[i].stem);
     announce(drawing == DRAWING_DONE ? "Charts:" : "Scripts:",
-             pooled(&pool, "%s/ (%s)", folder, pooled_list(&pool, &stems, 8)));
+             arena_format(&arena, "%s/ (%s)", folder, arena_list(&arena, &stems, 8)));
     if (drawing == DRAWING_LACKS_GNUPLOT)
         complain("gnuplot is not installed, so no pictures were drawn; where it is, run "
                  "`perflab plot %s`, or gnuplot on a script",
                  results);
     names_free(&stems);
-    pool_free(&pool);
+    arena_free(&arena);
     return true;
 }
 

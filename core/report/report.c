@@ -17,7 +17,7 @@ struct report {
     const struct charts *charts;
     struct tally experiments;
     struct tally notes;
-    struct pool pool;
+    struct arena arena;
 };
 
 static void write_head(FILE *to, const char *title)
@@ -39,10 +39,10 @@ static struct names gather(struct report *report, struct names (*remarks)(const 
         const struct study *study = report->sources->studies[i];
         struct names own = remarks(study);
         for (size_t j = 0; j < own.count; j++)
-            names_add(&all,
-                      report->sources->count == 1
-                          ? own.items[j]
-                          : pooled(&report->pool, "%s: %s", study->results->label, own.items[j]));
+            names_add(&all, report->sources->count == 1
+                                ? own.items[j]
+                                : arena_format(&report->arena, "%s: %s", study->results->label,
+                                               own.items[j]));
         names_free(&own);
     }
     return all;
@@ -113,15 +113,15 @@ static void write_label(const struct report *report, const struct study *study)
 
 static void write_table(struct report *report, const struct study_part *part)
 {
-    struct layout layout = layout_of(part);
-    struct sheet sheet = sheet_of(&layout, &report->notes);
+    struct varying_keys varying = varying_keys_of(part);
+    struct sheet sheet = sheet_of(&varying, &report->notes);
     fputs("<p class=\"aside\">", report->to);
     html_text(report->to, sheet.setting);
     fputs("</p>\n", report->to);
     html_sheet(report->to, &sheet);
     html_list(report->to, "Tuning", "notes", tuning_remarks(part));
     sheet_free(&sheet);
-    layout_free(&layout);
+    varying_keys_free(&varying);
 }
 
 static void write_experiment(struct report *report, size_t index)
@@ -136,7 +136,7 @@ static void write_experiment(struct report *report, size_t index)
         if (!headed) {
             fprintf(report->to, "<section id=\"experiment-%zu\">\n", index + 1);
             html_element(report->to, "h2",
-                         pooled_from(&report->pool, experiment_heading(part->experiment)));
+                         arena_adopt(&report->arena, experiment_heading(part->experiment)));
         }
         headed = true;
         write_label(report, study);
@@ -208,5 +208,5 @@ void write_report(FILE *to, const struct sources *sources, const struct charts *
     fprintf(to, "<script>\n%s</script>\n</body>\n</html>\n", report_js);
     tally_free(&report.experiments);
     tally_free(&report.notes);
-    pool_free(&report.pool);
+    arena_free(&report.arena);
 }

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-void key_add(struct phrase *key, const char *part)
+void key_add(struct strbuf *key, const char *part)
 {
-    phrase_add(key, part);
-    phrase_add(key, "\t");
+    strbuf_add(key, part);
+    strbuf_add(key, "\t");
 }
 
 const char *field_identity(const struct field *field)
@@ -21,17 +21,17 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
 }
 
-static void add_sorted(struct phrase *key, struct field *fields, size_t count)
+static void add_sorted(struct strbuf *key, struct field *fields, size_t count)
 {
     qsort(fields, count, sizeof *fields, by_name);
     for (size_t i = 0; i < count; i++) {
         key_add(key, fields[i].name);
         key_add(key, fields[i].text);
     }
-    phrase_add(key, "\n");
+    strbuf_add(key, "\n");
 }
 
-void key_add_case(struct phrase *key, const struct record *record)
+void key_add_case(struct strbuf *key, const struct record *record)
 {
     key_add(key, record->experiment);
     key_add(key, record->plugin);
@@ -52,7 +52,7 @@ void key_add_case(struct phrase *key, const struct record *record)
     free(set);
 }
 
-void key_add_params(struct phrase *key, const struct record *record)
+void key_add_params(struct strbuf *key, const struct record *record)
 {
     struct field *params = allocate_zeroed(record->params.count, sizeof *params);
     memcpy(params, record->params.items, record->params.count * sizeof *params);

@@ -34,7 +34,7 @@ static const char *read_numbers(const char *at, double *numbers, size_t *count)
 /* Parses the line with `true` in place of its samples, which also shows whether the list that
  * was found is the record's own and not one inside another field. */
 static bool parse_quickly(struct parsed_line *line, const char *text, size_t length,
-                          struct pool *pool)
+                          struct arena *arena)
 {
     static const char key[] = "\"sample_seconds\":";
     const char *found = memmem(text, length, key, strlen(key));
@@ -57,20 +57,20 @@ static bool parse_quickly(struct parsed_line *line, const char *text, size_t len
         return false;
     }
     line->object = object;
-    line->samples = pool_take(pool, count, sizeof *samples);
+    line->samples = arena_take(arena, count, sizeof *samples);
     line->sample_count = count;
     memcpy(line->samples, samples, count * sizeof *samples);
     return true;
 }
 
-struct parsed_line parse_line(const char *text, size_t length, struct pool *pool)
+struct parsed_line parse_line(const char *text, size_t length, struct arena *arena)
 {
     struct parsed_line line = {0};
-    if (parse_quickly(&line, text, length, pool))
+    if (parse_quickly(&line, text, length, arena))
         return line;
     line.object = json_loadb(text, length, JSON_ALLOW_NUL, &line.error);
     const json_t *samples = json_object_get(line.object, "sample_seconds");
-    line.samples = pool_take(pool, json_array_size(samples), sizeof(double));
+    line.samples = arena_take(arena, json_array_size(samples), sizeof(double));
     for (size_t i = 0; i < json_array_size(samples); i++) {
         const json_t *sample = json_array_get(samples, i);
         if (json_is_number(sample))

@@ -8,11 +8,11 @@
 struct parsed_line {
     json_t *object; /* NULL if the text is not JSON; the caller releases it */
     json_error_t error;
-    double *samples; /* `sample_seconds`, from the pool */
+    double *samples; /* `sample_seconds`, from the arena */
     size_t sample_count;
 };
 
 /* `text` has a NUL at or after `length`. */
-struct parsed_line parse_line(const char *text, size_t length, struct pool *pool);
+struct parsed_line parse_line(const char *text, size_t length, struct arena *arena);
 
 #endif

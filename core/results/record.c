@@ -10,7 +10,7 @@
 struct source {
     json_t *object;
     const struct outline_experiment *experiment;
-    struct pool *pool;
+    struct arena *arena;
 };
 
 const struct field *fields_find(const struct fields *fields, const char *name)
@@ -69,10 +69,10 @@ static bool was_set(const struct source *source, const char *name, bool if_unkno
     return false;
 }
 
-static const char *value_as_text(const json_t *value, struct pool *pool)
+static const char *value_as_text(const json_t *value, struct arena *arena)
 {
     if (json_is_string(value))
-        return pool_text(pool, json_string_value(value));
+        return arena_text(arena, json_string_value(value));
     struct short_text out = {""};
     if (json_is_integer(value))
         snprintf(out.text, sizeof out.text, "%lld", (long long)json_integer_value(value));
@@ -80,17 +80,17 @@ static const char *value_as_text(const json_t *value, struct pool *pool)
         out = exact_text(json_real_value(value));
     else if (json_is_boolean(value))
         return json_is_true(value) ? "yes" : "no";
-    return pool_copy(pool, out.text);
+    return arena_copy(arena, out.text);
 }
 
-static struct fields read_fields(json_t *object, struct pool *pool)
+static struct fields read_fields(json_t *object, struct arena *arena)
 {
-    struct fields fields = {pool_take(pool, json_object_size(object), sizeof(struct field)), 0};
+    struct fields fields = {arena_take(arena, json_object_size(object), sizeof(struct field)), 0};
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const json_t *value = json_object_iter_value(at);
         fields.items[fields.count++] =
-            (struct field){.name = pool_text(pool, json_object_iter_key(at)),
-                           .text = value_as_text(value, pool),
+            (struct field){.name = arena_text(arena, json_object_iter_key(at)),
+                           .text = value_as_text(value, arena),
                            .hash = "",
                            .number = json_is_number(value) ? json_number_value(value) : NAN};
     }
@@ -99,13 +99,13 @@ static struct fields read_fields(json_t *object, struct pool *pool)
 
 static struct fields read_settable(const struct source *source, const char *key, bool if_unknown)
 {
-    const struct fields fields = read_fields(json_object_get(source->object, key), source->pool);
+    const struct fields fields = read_fields(json_object_get(source->object, key), source->arena);
     const json_t *hashes = json_object_get(source->object, "input_hashes");
     for (size_t i = 0; i < fields.count; i++) {
         struct field *field = &fields.items[i];
         field->is_set = was_set(source, field->name, if_unknown);
         if (hashes)
-            field->hash = pool_text(source->pool, get_text(hashes, field->name));
+            field->hash = arena_text(source->arena, get_text(hashes, field->name));
     }
     return fields;
 }
@@ -113,7 +113,7 @@ static struct fields read_settable(const struct source *source, const char *key,
 static const char *read_text(const struct source *source, const char *key, const char *if_absent)
 {
     const char *text = get_text(source->object, key);
-    return *text ? pool_text(source->pool, text) : if_absent;
+    return *text ? arena_text(source->arena, text) : if_absent;
 }
 
 static int read_count(const json_t *object, const char *key)
@@ -133,32 +133,32 @@ static struct interval read_interval(const json_t *object)
 static struct names read_warnings(const struct source *source)
 {
     const json_t *list = json_object_get(source->object, "warnings");
-    struct names warnings = {pool_take(source->pool, json_array_size(list), sizeof(char *)), 0};
+    struct names warnings = {arena_take(source->arena, json_array_size(list), sizeof(char *)), 0};
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *warning = json_string_value(json_array_get(list, i));
         if (warning)
-            warnings.items[warnings.count++] = pool_text(source->pool, warning);
+            warnings.items[warnings.count++] = arena_text(source->arena, warning);
     }
     return warnings;
 }
 
-static const struct search_summary *read_search(json_t *object, struct pool *pool)
+static const struct search_summary *read_search(json_t *object, struct arena *arena)
 {
     if (!json_is_object(object))
         return NULL;
     const json_t *ties = json_object_get(object, "ties");
-    struct search_summary *search = pool_take(pool, 1, sizeof *search);
+    struct search_summary *search = arena_take(arena, 1, sizeof *search);
     *search = (struct search_summary){
-        .strategy = pool_text(pool, get_text(object, "strategy")),
-        .objective = pool_text(pool, get_text(object, "objective")),
+        .strategy = arena_text(arena, get_text(object, "strategy")),
+        .objective = arena_text(arena, get_text(object, "objective")),
         .space = get_number(object, "space"),
         .tried = get_number(object, "tried"),
         .seconds = get_number(object, "seconds"),
-        .ties = pool_take(pool, json_array_size(ties), sizeof(struct fields)),
+        .ties = arena_take(arena, json_array_size(ties), sizeof(struct fields)),
         .tie_count = json_array_size(ties),
     };
     for (size_t i = 0; i < search->tie_count; i++)
-        search->ties[i] = read_fields(json_array_get(ties, i), pool);
+        search->ties[i] = read_fields(json_array_get(ties, i), arena);
     return search;
 }
 
@@ -181,7 +181,7 @@ static void read_identity(struct record *record, const struct source *source)
         const bool counted =
             record->threads && (!source->experiment || file_sets(source->experiment, "threads"));
         record->threads_setting =
-            counted ? pool_text(source->pool, exact_text(record->threads).text) : "all";
+            counted ? arena_text(source->arena, exact_text(record->threads).text) : "all";
     }
     record->cache = read_text(source, "cache", "cold");
     record->place = get_number(object, "case");
@@ -207,7 +207,7 @@ static void read_measures(struct record *record, const struct source *source)
                                  .copy_share = get_number(object, "copy_share")};
     if (isnan(record->work.executed_ops))
         record->work.executed_ops = record->flops;
-    record->derived = read_fields(json_object_get(object, "derived"), source->pool);
+    record->derived = read_fields(json_object_get(object, "derived"), source->arena);
     record->first_call_seconds = get_number(object, "first_call_seconds");
     record->warm_start = get_flag(object, "warm_start");
     record->joules = get_number(object, "joules");
@@ -215,9 +215,9 @@ static void read_measures(struct record *record, const struct source *source)
 }
 
 const char *record_parse(struct record *record, json_t *object,
-                         const struct outline_experiment *experiment, struct pool *pool)
+                         const struct outline_experiment *experiment, struct arena *arena)
 {
-    const struct source source = {object, experiment, pool};
+    const struct source source = {object, experiment, arena};
     *record = (struct record){0};
     read_identity(record, &source);
     if (!*record->experiment || !*record->plugin || !*record->variant)
@@ -230,7 +230,7 @@ const char *record_parse(struct record *record, json_t *object,
     record->error = get_number(object, "error");
     record->tolerance = get_number(object, "tolerance");
     record->coverage = read_text(&source, "coverage", "");
-    record->search = read_search(json_object_get(object, "search"), pool);
+    record->search = read_search(json_object_get(object, "search"), arena);
 
     read_measures(record, &source);
     if (record->status == STATUS_OK && !(record->seconds.median >= 0))

@@ -16,10 +16,10 @@ enum {
 };
 
 struct results_storage {
-    struct pool pool;
-    struct lookup experiments; /* the outline's, by name */
-    size_t *machines;          /* for each host, the first that is the same computer */
-    bool outline_is_pooled;
+    struct arena arena;
+    struct map experiments; /* the outline's, by name */
+    size_t *machines;       /* for each host, the first that is the same computer */
+    bool outline_is_in_arena;
 };
 
 static void clean_json(json_t *value)
@@ -82,27 +82,28 @@ static char *machine_key(const json_t *host, const char *gpu)
 static void identify_machines(struct results *results)
 {
     const json_t *hosts = json_object_get(results->run, "hosts");
-    size_t *machines = pool_take(&results->storage->pool, json_array_size(hosts), sizeof *machines);
-    bool *has_gpu = pool_take(&results->storage->pool, json_array_size(hosts), sizeof *has_gpu);
-    struct lookup seen = {0};
+    size_t *machines =
+        arena_take(&results->storage->arena, json_array_size(hosts), sizeof *machines);
+    bool *has_gpu = arena_take(&results->storage->arena, json_array_size(hosts), sizeof *has_gpu);
+    struct map seen = {0};
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const json_t *host = json_array_get(hosts, i);
         const char *gpu = get_text(json_object_get(host, "gpu"), "name");
         char *whole = machine_key(host, gpu);
         char *bare = machine_key(host, "");
-        const size_t *same = lookup_get(&seen, whole);
-        const size_t *alike = lookup_get(&seen, bare);
+        const size_t *same = map_get(&seen, whole);
+        const size_t *alike = map_get(&seen, bare);
         if (!same && alike && !has_gpu[*alike])
             same = alike;
         machines[i] = same && *get_text(host, "hostname") ? *same : i;
         has_gpu[machines[i]] |= *gpu != '\0';
-        lookup_put(&seen, whole, &machines[i]);
+        map_put(&seen, whole, &machines[i]);
         if (!alike)
-            lookup_put(&seen, bare, &machines[i]);
+            map_put(&seen, bare, &machines[i]);
         free(whole);
         free(bare);
     }
-    lookup_free(&seen);
+    map_free(&seen);
     results->storage->machines = machines;
 }
 
@@ -136,11 +137,11 @@ static bool read_config(struct results *results, const char *path)
 {
     if (!is_file(path)) {
         complain("%s is missing, so titles, baselines and plots take their defaults", path);
-        struct pool *pool = &results->storage->pool;
-        results->outline = pool_take(pool, 1, sizeof *results->outline);
-        results->outline->title = pool_copy(pool, "");
+        struct arena *arena = &results->storage->arena;
+        results->outline = arena_take(arena, 1, sizeof *results->outline);
+        results->outline->title = arena_copy(arena, "");
         results->config = copy_text("");
-        results->storage->outline_is_pooled = true;
+        results->storage->outline_is_in_arena = true;
         return true;
     }
     results->config = read_file(path, LONGEST_CONFIG, NULL);
@@ -149,7 +150,7 @@ static bool read_config(struct results *results, const char *path)
         return false;
     }
     struct diagnostics diagnostics = {0};
-    results->outline = outline_read(pool_copy(&results->storage->pool, path), &diagnostics);
+    results->outline = outline_read(arena_copy(&results->storage->arena, path), &diagnostics);
     diagnostics_report(&diagnostics);
     if (!results->outline)
         return false;
@@ -157,7 +158,7 @@ static bool read_config(struct results *results, const char *path)
     for (size_t i = 0; i < results->outline->experiment_count; i++) {
         struct outline_experiment *experiment = &results->outline->experiments[i];
         clean_experiment(experiment);
-        lookup_put(&results->storage->experiments, experiment->name, experiment);
+        map_put(&results->storage->experiments, experiment->name, experiment);
     }
     return true;
 }
@@ -168,9 +169,9 @@ static const char *add_record(struct results *results, const struct parsed_line 
     json_t *object = line->object;
     struct results_storage *storage = results->storage;
     struct record *record = APPEND(results->records, results->record_count);
-    const char *problem = record_parse(
-        record, object, lookup_get(&storage->experiments, get_text(object, "experiment")),
-        &storage->pool);
+    const char *problem =
+        record_parse(record, object, map_get(&storage->experiments, get_text(object, "experiment")),
+                     &storage->arena);
     record->sample_seconds = line->samples;
     record->sample_count = line->sample_count;
     const json_t *hosts = json_object_get(results->run, "hosts");
@@ -191,7 +192,7 @@ static bool read_line(struct results *results, const char *text, size_t length, 
                       struct place place)
 {
     const bool ended = text[length - 1] == '\n';
-    const struct parsed_line line = parse_line(text, length - ended, &results->storage->pool);
+    const struct parsed_line line = parse_line(text, length - ended, &results->storage->arena);
     if (!line.object && is_at_end(file) &&
         (!ended || json_error_code(&line.error) == json_error_premature_end_of_input)) {
         complain("%s:%d: the last line is cut short, and is left out", place.file, place.line);
@@ -283,10 +284,10 @@ void results_free(struct results *results)
 {
     if (!results)
         return;
-    if (results->outline && !results->storage->outline_is_pooled)
+    if (results->outline && !results->storage->outline_is_in_arena)
         outline_free(results->outline);
-    pool_free(&results->storage->pool);
-    lookup_free(&results->storage->experiments);
+    arena_free(&results->storage->arena);
+    map_free(&results->storage->experiments);
     json_decref(results->run);
     free(results->storage);
     free(results->records);

@@ -19,7 +19,7 @@ struct shape {
 struct shapes {
     struct shape **items;
     size_t count;
-    struct lookup by_names;
+    struct map by_names;
 };
 
 /* The candidates that agree on the keys of a join. */
@@ -33,9 +33,9 @@ struct join {
     const struct baseline *rule;
     struct names keys;
     bool same_plugin, both_gpu, by_threads;
-    struct lookup matches;
-    struct pool pool;
-    struct phrase key;
+    struct map matches;
+    struct arena arena;
+    struct strbuf key;
 };
 
 static bool is_bound(const struct baseline *rule, const char *key)
@@ -68,7 +68,7 @@ static bool satisfies_all(const struct record *record, const struct baseline *ru
 
 /* The fastest trial of a search that has the tuning which the rule names, or NULL. */
 static struct outcome *named_trial(const struct outcome *search, const struct baseline *rule,
-                                   struct pool *pool)
+                                   struct arena *arena)
 {
     const struct record **best = NULL;
     for (const struct record **trial = search->trials;
@@ -79,7 +79,7 @@ static struct outcome *named_trial(const struct outcome *search, const struct ba
     if (!best)
         return NULL;
     const struct interval none = {NAN, NAN, NAN};
-    struct outcome *outcome = pool_take(pool, 1, sizeof *outcome);
+    struct outcome *outcome = arena_take(arena, 1, sizeof *outcome);
     *outcome = (struct outcome){.record = *best,
                                 .experiment = search->experiment,
                                 .key = search->key,
@@ -94,38 +94,38 @@ static struct outcome *named_trial(const struct outcome *search, const struct ba
 }
 
 static struct outcome *as_candidate(struct outcome *outcome, const struct baseline *rule,
-                                    struct pool *pool)
+                                    struct arena *arena)
 {
     const struct record *record = outcome->record;
     if (rule->variant ? strcasecmp(rule->variant, record->variant) != 0 : record->gpu)
         return NULL;
-    return satisfies_all(record, rule) ? outcome : named_trial(outcome, rule, pool);
+    return satisfies_all(record, rule) ? outcome : named_trial(outcome, rule, arena);
 }
 
-static void add_names(struct phrase *key, const struct fields *fields)
+static void add_names(struct strbuf *key, const struct fields *fields)
 {
     for (size_t i = 0; i < fields->count; i++) {
-        phrase_add(key, fields->items[i].name);
+        strbuf_add(key, fields->items[i].name);
         key_add(key, fields->items[i].is_set ? "=" : "");
     }
-    phrase_add(key, "\n");
+    strbuf_add(key, "\n");
 }
 
 static void shapes_add(struct shapes *shapes, struct outcome *outcome)
 {
-    struct phrase names = {0};
+    struct strbuf names = {0};
     key_add(&names, outcome->record->plugin);
     key_add(&names, outcome->record->gpu ? "gpu" : "cpu");
     add_names(&names, &outcome->record->params);
     add_names(&names, &outcome->record->tuning);
-    struct shape *shape = lookup_get(&shapes->by_names, phrase_text(&names));
+    struct shape *shape = map_get(&shapes->by_names, strbuf_text(&names));
     if (!shape) {
         shape = allocate_zeroed(1, sizeof *shape);
         *APPEND(shapes->items, shapes->count) = shape;
-        lookup_put(&shapes->by_names, phrase_text(&names), shape);
+        map_put(&shapes->by_names, strbuf_text(&names), shape);
     }
     *APPEND(shape->members, shape->count) = outcome;
-    phrase_free(&names);
+    strbuf_free(&names);
 }
 
 static void shapes_free(struct shapes *shapes)
@@ -135,7 +135,7 @@ static void shapes_free(struct shapes *shapes)
         free(shapes->items[i]);
     }
     free(shapes->items);
-    lookup_free(&shapes->by_names);
+    map_free(&shapes->by_names);
 }
 
 /* Within a plugin, a parameter that neither side set follows from those that were. The default
@@ -168,14 +168,14 @@ static struct join join_new(const struct baseline *rule, const struct record *su
 
 static const char *join_key(struct join *join, const struct record *record, bool with_threads)
 {
-    phrase_clear(&join->key);
+    strbuf_clear(&join->key);
     key_add(&join->key, exact_text((double)record->machine).text);
     key_add(&join->key, join->both_gpu ? record_device_name(record) : "");
     key_add(&join->key, is_bound(join->rule, "cache") ? "" : record->cache);
     key_add(&join->key, with_threads ? record->threads_setting : "");
     for (size_t i = 0; i < join->keys.count; i++)
         key_add(&join->key, field_identity(record_field(record, join->keys.items[i])));
-    return phrase_text(&join->key);
+    return strbuf_text(&join->key);
 }
 
 static bool is_faster(const struct outcome *outcome, const struct outcome *than)
@@ -187,21 +187,21 @@ static bool is_faster(const struct outcome *outcome, const struct outcome *than)
 static void join_add(struct join *join, const struct outcome *candidate, bool with_threads)
 {
     const char *key = join_key(join, candidate->record, with_threads);
-    struct match *match = lookup_get(&join->matches, key);
+    struct match *match = map_get(&join->matches, key);
     if (!match) {
-        match = pool_take(&join->pool, 1, sizeof *match);
-        lookup_put(&join->matches, key, match);
+        match = arena_take(&join->arena, 1, sizeof *match);
+        map_put(&join->matches, key, match);
     }
     if (is_faster(candidate, match->fastest))
         match->fastest = candidate;
     if (join->same_plugin)
         return;
     /* Another plugin may sweep a size that the subject lacks. Its fastest would be its smallest. */
-    phrase_clear(&join->key);
+    strbuf_clear(&join->key);
     key_add_params(&join->key, candidate->record);
     if (!match->problem)
-        match->problem = pool_copy(&join->pool, phrase_text(&join->key));
-    match->ambiguous |= !text_equal(match->problem, phrase_text(&join->key));
+        match->problem = arena_copy(&join->arena, strbuf_text(&join->key));
+    match->ambiguous |= !text_equal(match->problem, strbuf_text(&join->key));
 }
 
 static void join_shapes(const struct baseline *rule, const struct shape *subjects,
@@ -216,17 +216,17 @@ static void join_shapes(const struct baseline *rule, const struct shape *subject
     for (size_t i = 0; i < subjects->count; i++) {
         struct outcome *subject = subjects->members[i];
         const struct match *match =
-            lookup_get(&join.matches, join_key(&join, subject->record, join.by_threads));
+            map_get(&join.matches, join_key(&join, subject->record, join.by_threads));
         /* A serial baseline has one thread count for all. */
         if (!match && join.by_threads)
-            match = lookup_get(&join.matches, join_key(&join, subject->record, false));
+            match = map_get(&join.matches, join_key(&join, subject->record, false));
         if (match && !match->ambiguous && is_faster(match->fastest, subject->baseline))
             subject->baseline = match->fastest;
     }
     names_free(&join.keys);
-    lookup_free(&join.matches);
-    pool_free(&join.pool);
-    phrase_free(&join.key);
+    map_free(&join.matches);
+    arena_free(&join.arena);
+    strbuf_free(&join.key);
 }
 
 static struct interval from_host_memory(const struct outcome *outcome)
@@ -249,14 +249,14 @@ static void set_speedups(struct outcome *outcome)
             interval_ratio(from_host_memory(baseline), from_host_memory(outcome));
 }
 
-void match_baselines(const struct study *study, const struct study_part *part, struct pool *pool)
+void match_baselines(const struct study *study, const struct study_part *part, struct arena *arena)
 {
     const struct baseline *rule = &part->experiment->baseline;
     const struct study_part *source = rule->experiment ? study_part(study, rule->experiment) : part;
     struct shapes subjects = {0};
     struct shapes candidates = {0};
     for (size_t i = 0; source && i < source->outcome_count; i++) {
-        struct outcome *candidate = as_candidate(&source->outcomes[i], rule, pool);
+        struct outcome *candidate = as_candidate(&source->outcomes[i], rule, arena);
         if (candidate)
             shapes_add(&candidates, candidate);
     }
@@ -275,18 +275,18 @@ void match_baselines(const struct study *study, const struct study_part *part, s
 
 char *outcome_baseline_label(const struct outcome *outcome)
 {
-    struct phrase label = {0};
+    struct strbuf label = {0};
     const struct outcome *baseline = outcome->baseline;
     if (!baseline)
-        return phrase_take(&label);
+        return strbuf_take(&label);
     if (baseline->experiment != outcome->experiment)
-        phrase_format(&label, "%s:", baseline->experiment->name);
+        strbuf_format(&label, "%s:", baseline->experiment->name);
     char *own = outcome_label(baseline);
-    phrase_add(&label, own);
+    strbuf_add(&label, own);
     free(own);
     const struct baseline *rule = &outcome->experiment->baseline;
     for (size_t i = 0; i < rule->binding_count; i++)
         if (!text_equal(rule->bindings[i].key, "threads"))
-            phrase_format(&label, ", %s=%s", rule->bindings[i].key, rule->bindings[i].text);
-    return phrase_take(&label);
+            strbuf_format(&label, ", %s=%s", rule->bindings[i].key, rule->bindings[i].text);
+    return strbuf_take(&label);
 }

@@ -6,6 +6,6 @@
 #include "util/arena.h"
 
 /* Sets the baseline and the speed-ups of the part's outcomes, whose times must be there. */
-void match_baselines(const struct study *study, const struct study_part *part, struct pool *pool);
+void match_baselines(const struct study *study, const struct study_part *part, struct arena *arena);
 
 #endif

@@ -8,8 +8,8 @@
 #include "util/stats.h"
 
 struct study_storage {
-    struct pool pool;
-    struct lookup parts; /* by the experiment's name */
+    struct arena arena;
+    struct map parts; /* by the experiment's name */
 };
 
 /* The records of one case, in the file's order. */
@@ -27,35 +27,35 @@ struct ranked_experiment {
 };
 
 struct gatherer {
-    struct pool *pool;
+    struct arena *arena;
     struct gathering **cases;
     size_t count;
-    struct lookup by_identity, experiments;
-    struct phrase key;
+    struct map by_identity, experiments;
+    struct strbuf key;
 };
 
 static const struct ranked_experiment *rank_experiment(struct gatherer *gatherer,
                                                        const struct outline_experiment *experiment)
 {
-    struct ranked_experiment *ranked = pool_take(gatherer->pool, 1, sizeof *ranked);
-    *ranked = (struct ranked_experiment){experiment, lookup_count(&gatherer->experiments)};
-    lookup_put(&gatherer->experiments, experiment->name, ranked);
+    struct ranked_experiment *ranked = arena_take(gatherer->arena, 1, sizeof *ranked);
+    *ranked = (struct ranked_experiment){experiment, map_count(&gatherer->experiments)};
+    map_put(&gatherer->experiments, experiment->name, ranked);
     return ranked;
 }
 
 /* For records whose experiment config.ini does not describe. */
 static const struct outline_experiment *infer_experiment(const struct record *record,
-                                                         struct pool *pool)
+                                                         struct arena *arena)
 {
-    struct outline_experiment *experiment = pool_take(pool, 1, sizeof *experiment);
-    experiment->name = experiment->title = pool_copy(pool, record->experiment);
-    experiment->plugin = pool_copy(pool, record->plugin);
-    experiment->axes = pool_take(pool, record->params.count, sizeof *experiment->axes);
+    struct outline_experiment *experiment = arena_take(arena, 1, sizeof *experiment);
+    experiment->name = experiment->title = arena_copy(arena, record->experiment);
+    experiment->plugin = arena_copy(arena, record->plugin);
+    experiment->axes = arena_take(arena, record->params.count, sizeof *experiment->axes);
     for (size_t i = 0; i < record->params.count; i++) {
         if (!record->params.items[i].is_set)
             continue;
-        char **name = pool_take(pool, 1, sizeof *name);
-        *name = pool_copy(pool, record->params.items[i].name);
+        char **name = arena_take(arena, 1, sizeof *name);
+        *name = arena_copy(arena, record->params.items[i].name);
         experiment->axes[experiment->axis_count++].keys = (struct names){name, 1};
     }
     return experiment;
@@ -64,23 +64,23 @@ static const struct outline_experiment *infer_experiment(const struct record *re
 /* Within a folder, unlike across them, every parameter tells cases apart. */
 static void gather(struct gatherer *gatherer, const struct record *record)
 {
-    struct phrase *key = &gatherer->key;
-    phrase_clear(key);
+    struct strbuf *key = &gatherer->key;
+    strbuf_clear(key);
     key_add_case(key, record);
     const size_t case_length = key->length;
     key_add_params(key, record);
-    struct gathering *gathering = lookup_get(&gatherer->by_identity, phrase_text(key));
+    struct gathering *gathering = map_get(&gatherer->by_identity, strbuf_text(key));
     if (!gathering) {
         const struct ranked_experiment *ranked =
-            lookup_get(&gatherer->experiments, record->experiment);
+            map_get(&gatherer->experiments, record->experiment);
         if (!ranked)
-            ranked = rank_experiment(gatherer, infer_experiment(record, gatherer->pool));
-        gathering = pool_take(gatherer->pool, 1, sizeof *gathering);
-        lookup_put(&gatherer->by_identity, phrase_text(key), gathering);
+            ranked = rank_experiment(gatherer, infer_experiment(record, gatherer->arena));
+        gathering = arena_take(gatherer->arena, 1, sizeof *gathering);
+        map_put(&gatherer->by_identity, strbuf_text(key), gathering);
         key->bytes[case_length] = '\0';
         *gathering = (struct gathering){.experiment = ranked->experiment,
                                         .experiment_rank = ranked->rank,
-                                        .key = pool_copy(gatherer->pool, phrase_text(key))};
+                                        .key = arena_copy(gatherer->arena, strbuf_text(key))};
         *APPEND(gatherer->cases, gatherer->count) = gathering;
     }
     *APPEND(gathering->records, gathering->count) = record;
@@ -179,9 +179,9 @@ static void pool_rounds(struct outcome *outcome)
     free(times);
 }
 
-static const struct record *unfinished_search(const struct record *trial, struct pool *pool)
+static const struct record *unfinished_search(const struct record *trial, struct arena *arena)
 {
-    struct record *record = pool_take(pool, 1, sizeof *record);
+    struct record *record = arena_take(arena, 1, sizeof *record);
     *record = *trial;
     record->phase = PHASE_FINAL;
     record->status = STATUS_SKIPPED;
@@ -191,10 +191,10 @@ static const struct record *unfinished_search(const struct record *trial, struct
     return record;
 }
 
-static void resolve(struct outcome *outcome, struct pool *pool)
+static void resolve(struct outcome *outcome, struct arena *arena)
 {
     if (outcome->round_count == 0) {
-        outcome->record = unfinished_search(outcome->trials[0], pool);
+        outcome->record = unfinished_search(outcome->trials[0], arena);
         return;
     }
     qsort(outcome->rounds, outcome->round_count, sizeof(struct record *), by_machine_and_round);
@@ -212,7 +212,7 @@ static void resolve(struct outcome *outcome, struct pool *pool)
     outcome->roof = roof_of(outcome->ceiling, record->work, outcome->seconds.median);
 }
 
-static struct outcome outcome_of(const struct gathering *gathering, struct pool *pool)
+static struct outcome outcome_of(const struct gathering *gathering, struct arena *arena)
 {
     const struct interval none = {NAN, NAN, NAN};
     struct outcome outcome = {.experiment = gathering->experiment,
@@ -222,7 +222,7 @@ static struct outcome outcome_of(const struct gathering *gathering, struct pool 
                               .roof = {NAN, false},
                               .speedup = none,
                               .speedup_with_transfers = none};
-    outcome.trials = pool_take(pool, gathering->count, sizeof(struct record *));
+    outcome.trials = arena_take(arena, gathering->count, sizeof(struct record *));
     for (size_t i = 0; i < gathering->count; i++)
         if (gathering->records[i]->phase == PHASE_SEARCH)
             outcome.trials[outcome.trial_count++] = gathering->records[i];
@@ -230,27 +230,27 @@ static struct outcome outcome_of(const struct gathering *gathering, struct pool 
     for (size_t i = 0; i < gathering->count; i++)
         if (gathering->records[i]->phase != PHASE_SEARCH)
             outcome.rounds[outcome.round_count++] = gathering->records[i];
-    resolve(&outcome, pool);
+    resolve(&outcome, arena);
     return outcome;
 }
 
 static void make_outcomes(struct study *study)
 {
     const struct results *results = study->results;
-    struct gatherer gatherer = {.pool = &study->storage->pool};
+    struct gatherer gatherer = {.arena = &study->storage->arena};
     for (size_t i = 0; i < results->outline->experiment_count; i++)
         rank_experiment(&gatherer, &results->outline->experiments[i]);
     for (size_t i = 0; i < results->record_count; i++)
         gather(&gatherer, &results->records[i]);
-    lookup_free(&gatherer.by_identity);
-    lookup_free(&gatherer.experiments);
-    phrase_free(&gatherer.key);
+    map_free(&gatherer.by_identity);
+    map_free(&gatherer.experiments);
+    strbuf_free(&gatherer.key);
 
     if (gatherer.count)
         qsort(gatherer.cases, gatherer.count, sizeof(struct gathering *), by_plan);
     study->outcomes = allocate_zeroed(gatherer.count, sizeof *study->outcomes);
     for (size_t i = 0; i < gatherer.count; i++) {
-        study->outcomes[study->outcome_count++] = outcome_of(gatherer.cases[i], gatherer.pool);
+        study->outcomes[study->outcome_count++] = outcome_of(gatherer.cases[i], gatherer.arena);
         free(gatherer.cases[i]->records);
     }
     free(gatherer.cases);
@@ -268,7 +268,7 @@ static void make_parts(struct study *study)
         part->outcome_count++;
     }
     for (size_t i = 0; i < study->part_count; i++)
-        lookup_put(&study->storage->parts, study->parts[i].experiment->name, &study->parts[i]);
+        map_put(&study->storage->parts, study->parts[i].experiment->name, &study->parts[i]);
 }
 
 static size_t count_missing(const struct results *results)
@@ -288,7 +288,7 @@ struct study *study_new(const struct results *results)
     make_outcomes(study);
     make_parts(study);
     for (size_t i = 0; i < study->part_count; i++)
-        match_baselines(study, &study->parts[i], &study->storage->pool);
+        match_baselines(study, &study->parts[i], &study->storage->arena);
     return study;
 }
 
@@ -296,8 +296,8 @@ void study_free(struct study *study)
 {
     if (!study)
         return;
-    pool_free(&study->storage->pool);
-    lookup_free(&study->storage->parts);
+    arena_free(&study->storage->arena);
+    map_free(&study->storage->parts);
     free(study->storage);
     free(study->parts);
     free(study->outcomes);
@@ -306,7 +306,7 @@ void study_free(struct study *study)
 
 const struct study_part *study_part(const struct study *study, const char *experiment)
 {
-    return lookup_get(&study->storage->parts, experiment);
+    return map_get(&study->storage->parts, experiment);
 }
 
 bool outcome_is_compared(const struct outcome *outcome)
@@ -334,16 +334,16 @@ double outcome_first_call(const struct outcome *outcome)
 struct names outcome_warnings(const struct outcome *outcome)
 {
     struct names warnings = {0};
-    struct lookup seen = {0};
+    struct map seen = {0};
     for (size_t round = 0; round < outcome->round_count; round++) {
         const struct names *own = &outcome->rounds[round]->warnings;
         for (size_t i = 0; i < own->count; i++) {
-            if (!lookup_get(&seen, own->items[i]))
+            if (!map_get(&seen, own->items[i]))
                 names_add(&warnings, own->items[i]);
-            lookup_put(&seen, own->items[i], own);
+            map_put(&seen, own->items[i], own);
         }
     }
-    lookup_free(&seen);
+    map_free(&seen);
     return warnings;
 }
 

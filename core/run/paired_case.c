@@ -8,20 +8,20 @@
 #define BURST_SECONDS 0.015
 
 /* Gives the median time, if the reply has one. */
-static bool ask(struct duel *duel, enum side side, const char *what, double *seconds)
+static bool ask(struct paired_case *paired, enum side side, const char *what, double *seconds)
 {
-    const struct plan_case *one = duel->cases[side];
-    char *obstacle = host_obstacle(duel->host, one);
-    json_t *request = case_request(duel->host, one, one->values);
+    const struct plan_case *one = paired->cases[side];
+    char *obstacle = host_obstacle(paired->host, one);
+    json_t *request = case_request(paired->host, one, one->values);
     put_number(request, "max_time", BURST_SECONDS);
     json_t *reply = obstacle ? reply_new("skipped", obstacle)
-                             : worker_ask(&duel->workers[side], one->experiment->plugin->path, what,
-                                          request, one->experiment->settings.timeout);
+                             : worker_ask(&paired->workers[side], one->experiment->plugin->path,
+                                          what, request, one->experiment->settings.timeout);
     const bool fine = reply_is_ok(reply);
     if (seconds)
         *seconds = get_number(json_object_get(reply, "seconds"), "median");
     if (!fine)
-        duel->mishaps[side] = json_incref(reply);
+        paired->failures[side] = json_incref(reply);
     json_decref(reply);
     json_decref(request);
     free(obstacle);
@@ -30,48 +30,49 @@ static bool ask(struct duel *duel, enum side side, const char *what, double *sec
 
 static bool take_pair(void *context, double *old_seconds, double *new_seconds)
 {
-    struct duel *duel = context;
-    if (erand48(duel->random) < 0.5)
-        return ask(duel, OLD, "burst", old_seconds) && ask(duel, NEW, "burst", new_seconds);
-    return ask(duel, NEW, "burst", new_seconds) && ask(duel, OLD, "burst", old_seconds);
+    struct paired_case *paired = context;
+    if (erand48(paired->random) < 0.5)
+        return ask(paired, OLD, "burst", old_seconds) && ask(paired, NEW, "burst", new_seconds);
+    return ask(paired, NEW, "burst", new_seconds) && ask(paired, OLD, "burst", old_seconds);
 }
 
-static bool fight(struct duel *duel, enum side first)
+static bool measure_pair(struct paired_case *paired, enum side first)
 {
-    ask(duel, first, "hold", NULL);
-    ask(duel, first == OLD ? NEW : OLD, "hold", NULL);
-    if (!duel->mishaps[OLD] && !duel->mishaps[NEW])
-        pairs_take(take_pair, duel, duel->threshold, &duel->pairs);
+    ask(paired, first, "hold", NULL);
+    ask(paired, first == OLD ? NEW : OLD, "hold", NULL);
+    if (!paired->failures[OLD] && !paired->failures[NEW])
+        pairs_take(take_pair, paired, paired->threshold, &paired->pairs);
     for (enum side side = OLD; side < SIDES; side++)
-        if (!duel->mishaps[side])
-            ask(duel, side, "let_go", NULL);
-    return !duel->mishaps[OLD] && !duel->mishaps[NEW];
+        if (!paired->failures[side])
+            ask(paired, side, "let_go", NULL);
+    return !paired->failures[OLD] && !paired->failures[NEW];
 }
 
-static void forget_mishaps(struct duel *duel)
+static void forget_failures(struct paired_case *paired)
 {
     for (enum side side = OLD; side < SIDES; side++) {
-        json_decref(duel->mishaps[side]);
-        duel->mishaps[side] = NULL;
+        json_decref(paired->failures[side]);
+        paired->failures[side] = NULL;
     }
 }
 
-void duel_run(struct duel *duel, const struct plan_case *old_case, const struct plan_case *new_case)
+void paired_case_measure(struct paired_case *paired, const struct plan_case *old_case,
+                         const struct plan_case *new_case)
 {
-    forget_mishaps(duel);
-    duel->cases[OLD] = old_case;
-    duel->cases[NEW] = new_case;
-    if (!fight(duel, OLD) || duel->pairs.verdict != PAIRS_SLOWER)
+    forget_failures(paired);
+    paired->cases[OLD] = old_case;
+    paired->cases[NEW] = new_case;
+    if (!measure_pair(paired, OLD) || paired->pairs.verdict != PAIRS_SLOWER)
         return;
     /* Pairing cancels the machine's moods, but not a process's luck with its memory. So a
      * slowdown must show again in fresh workers, started in the other order. */
-    duel_free(duel);
-    fight(duel, NEW);
+    paired_case_free(paired);
+    measure_pair(paired, NEW);
 }
 
-void duel_free(struct duel *duel)
+void paired_case_free(struct paired_case *paired)
 {
-    forget_mishaps(duel);
-    worker_stop(&duel->workers[OLD]);
-    worker_stop(&duel->workers[NEW]);
+    forget_failures(paired);
+    worker_stop(&paired->workers[OLD]);
+    worker_stop(&paired->workers[NEW]);
 }

@@ -12,20 +12,20 @@ enum side {
     SIDES
 };
 
-struct duel {
+struct paired_case {
     const json_t *host;
     double threshold;
     unsigned short random[3];
     struct worker workers[SIDES];
 
     const struct plan_case *cases[SIDES];
-    json_t *mishaps[SIDES]; /* the reply of a side that was not ok */
-    struct pairs pairs;     /* if neither has a mishap */
+    json_t *failures[SIDES]; /* the reply of a side that was not ok */
+    struct pairs pairs;      /* if neither has a failure */
 };
 
-/* The mishaps last until the next call. */
-void duel_run(struct duel *duel, const struct plan_case *old_case,
-              const struct plan_case *new_case);
-void duel_free(struct duel *duel);
+/* The failures last until the next call. */
+void paired_case_measure(struct paired_case *paired, const struct plan_case *old_case,
+                         const struct plan_case *new_case);
+void paired_case_free(struct paired_case *paired);
 
 #endif

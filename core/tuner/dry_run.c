@@ -26,17 +26,17 @@ char *tuner_describe(const struct plan_case *one)
     return text;
 }
 
-struct tally {
+struct counts {
     size_t compiled, skipped, failed;
 };
 
-static void count_reply(struct tally *tally, struct space *space, uint64_t point, json_t *reply)
+static void count_reply(struct counts *counts, struct space *space, uint64_t point, json_t *reply)
 {
-    tally->compiled += reply_is_ok(reply);
-    tally->failed += reply_failed(reply);
+    counts->compiled += reply_is_ok(reply);
+    counts->failed += reply_failed(reply);
     const bool skipped = reply && !reply_is_ok(reply) && !reply_failed(reply);
     /* Skips tend to have one cause, so only the first is shown. */
-    if (reply_failed(reply) || (skipped && tally->skipped++ == 0)) {
+    if (reply_failed(reply) || (skipped && counts->skipped++ == 0)) {
         json_t *tuning = case_tuning(space->one, space_values(space, point));
         char *tuning_text = json_dumps(tuning, 0);
         char *text = case_text(space->one);
@@ -49,7 +49,7 @@ static void count_reply(struct tally *tally, struct space *space, uint64_t point
     json_decref(reply);
 }
 
-static void compile_case(const struct plan_case *one, const json_t *host, struct tally *tally)
+static void compile_case(const struct plan_case *one, const json_t *host, struct counts *counts)
 {
     struct space space;
     struct chooser chooser;
@@ -65,7 +65,7 @@ static void compile_case(const struct plan_case *one, const json_t *host, struct
         if (queue.count == 0)
             break;
         json_t *reply = compile_queue_pop(&queue, &point);
-        count_reply(tally, &space, point, reply);
+        count_reply(counts, &space, point, reply);
     }
     compile_queue_close(&queue);
     chooser_close(&chooser);
@@ -78,12 +78,12 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
     if (!host)
         return false;
     json_object_set_new(host, "gpu", json_pack("{si}", "capability", capability));
-    struct tally tally = {0};
+    struct counts counts = {0};
     for (size_t i = 0; i < plan->case_count; i++)
         if (is_chosen[i] && plan->cases[i].variant->compiled)
-            compile_case(&plan->cases[i], host, &tally);
+            compile_case(&plan->cases[i], host, &counts);
     fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
-            tally.compiled, tally.skipped, tally.failed);
+            counts.compiled, counts.skipped, counts.failed);
     json_decref(host);
-    return tally.failed == 0;
+    return counts.failed == 0;
 }

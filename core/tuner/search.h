@@ -20,7 +20,7 @@ struct search {
     size_t trial_count;
     double best_cost;
     bool by_energy;
-    json_t *mishap;     /* the reply that best explains why nothing worked */
+    json_t *failure;    /* the reply that best explains why nothing worked */
     bool is_impossible; /* the problem itself could not be set up */
     uint64_t winner;
     json_t *ties;

@@ -56,9 +56,9 @@ void search_learn(struct search *search, uint64_t point, json_t *reply)
     chooser_learn(&search->chooser, point, cost);
     search->best_cost = fmin(search->best_cost, cost);
     if (!reply_is_ok(reply) &&
-        (!search->mishap || (reply_failed(reply) && !reply_failed(search->mishap)))) {
-        json_decref(search->mishap);
-        search->mishap = reply_new(get_text(reply, "status"), get_text(reply, "message"));
+        (!search->failure || (reply_failed(reply) && !reply_failed(search->failure)))) {
+        json_decref(search->failure);
+        search->failure = reply_new(get_text(reply, "status"), get_text(reply, "message"));
     }
 }
 

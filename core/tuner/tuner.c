@@ -13,14 +13,14 @@ enum {
 };
 
 /* Only what a search needs of a record, since a space may have thousands. */
-static json_t *essence_of(const json_t *record)
+static json_t *trial_summary(const json_t *record)
 {
     static const char *const kept[] = {"tuning",  "status", "message",
                                        "seconds", "joules", "search"};
-    json_t *essence = json_object();
+    json_t *summary = json_object();
     for (size_t i = 0; i < COUNT_OF(kept); i++)
-        json_object_set(essence, kept[i], json_object_get(record, kept[i]));
-    return essence;
+        json_object_set(summary, kept[i], json_object_get(record, kept[i]));
+    return summary;
 }
 
 /* A winner that fails in any round is still measured in the others, but not recommended. */
@@ -29,7 +29,7 @@ static void note_final(struct run *run, const struct plan_case *one, const json_
     const struct short_text key = run_key(run, one);
     json_t *won = json_object_get(run->winners, key.text);
     if (!won && reply_is_ok(record))
-        json_object_set_new(run->winners, key.text, essence_of(record));
+        json_object_set_new(run->winners, key.text, trial_summary(record));
     else if (won && reply_failed(record))
         put_flag(won, "failed", true);
 }
@@ -44,7 +44,7 @@ void tuner_recall(struct run *run, const struct plan_case *one, json_t *record)
     }
     if (!json_object_get(run->trials, key.text))
         json_object_set_new(run->trials, key.text, json_array());
-    json_array_append_new(json_object_get(run->trials, key.text), essence_of(record));
+    json_array_append_new(json_object_get(run->trials, key.text), trial_summary(record));
 }
 
 static void recall_trials(struct search *search)
@@ -74,15 +74,15 @@ static json_t *summarise(const struct search *search, double seconds)
 
 static json_t *explain_no_winner(const struct search *search)
 {
-    if (!search->mishap)
+    if (!search->failure)
         return reply_new("skipped", search->space.points == UINT64_MAX
                                         ? "the tuning space has over 2^64 configurations"
                                         : "no configuration that `where` allows was found");
     if (search->is_impossible)
-        return json_copy(search->mishap);
+        return json_copy(search->failure);
     char *message = format_text("none of %zu configurations worked: %s", search->trial_count,
-                                get_text(search->mishap, "message"));
-    json_t *reply = reply_new(get_text(search->mishap, "status"), message);
+                                get_text(search->failure, "message"));
+    json_t *reply = reply_new(get_text(search->failure, "status"), message);
     free(message);
     return reply;
 }
@@ -162,7 +162,7 @@ bool tuner_run(struct run *run, const struct plan_case *one, int round)
         round == 0 ? search_and_store(&search) : measure_winner_again(&search, round);
     chooser_close(&search.chooser);
     space_close(&search.space);
-    json_decref(search.mishap);
+    json_decref(search.failure);
     json_decref(search.ties);
     free(search.trials);
     return goes_on;

@@ -12,69 +12,70 @@ enum {
     ALIGNMENT = 8
 };
 
-void *pool_take(struct pool *pool, size_t count, size_t size)
+void *arena_take(struct arena *arena, size_t count, size_t size)
 {
     const size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes > pool->room || pool->block_count == 0) {
-        pool->room = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
-        *APPEND(pool->blocks, pool->block_count) = allocate_zeroed(pool->room, 1);
+    if (bytes > arena->room || arena->block_count == 0) {
+        arena->room = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        *APPEND(arena->blocks, arena->block_count) = allocate_zeroed(arena->room, 1);
     }
-    pool->room -= bytes;
-    return pool->blocks[pool->block_count - 1] + pool->room;
+    arena->room -= bytes;
+    return arena->blocks[arena->block_count - 1] + arena->room;
 }
 
-char *pool_copy(struct pool *pool, const char *text)
+char *arena_copy(struct arena *arena, const char *text)
 {
     const size_t size = strlen(text) + 1;
-    return memcpy(pool_take(pool, size, 1), text, size);
+    return memcpy(arena_take(arena, size, 1), text, size);
 }
 
-char *pool_text(struct pool *pool, const char *text)
+char *arena_text(struct arena *arena, const char *text)
 {
-    char *kept = lookup_get(&pool->texts, text);
+    char *kept = map_get(&arena->texts, text);
     if (kept)
         return kept;
     char *clean = clean_text(text);
-    kept = pool_copy(pool, clean);
+    kept = arena_copy(arena, clean);
     free(clean);
-    lookup_put(&pool->texts, text, kept);
+    map_put(&arena->texts, text, kept);
     return kept;
 }
 
-void pool_free(struct pool *pool)
+void arena_free(struct arena *arena)
 {
-    for (size_t i = 0; i < pool->block_count; i++)
-        free(pool->blocks[i]);
-    free(pool->blocks);
-    lookup_free(&pool->texts);
-    *pool = (struct pool){0};
+    for (size_t i = 0; i < arena->block_count; i++)
+        free(arena->blocks[i]);
+    free(arena->blocks);
+    map_free(&arena->texts);
+    *arena = (struct arena){0};
 }
 
-const char *pooled(struct pool *pool, const char *format, ...)
+const char *arena_format(struct arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = vformat_text(format, arguments);
     va_end(arguments);
-    return pooled_from(pool, text);
+    return arena_adopt(arena, text);
 }
 
-const char *pooled_from(struct pool *pool, char *text)
+const char *arena_adopt(struct arena *arena, char *text)
 {
-    const char *copy = pool_copy(pool, text);
+    const char *copy = arena_copy(arena, text);
     free(text);
     return copy;
 }
 
-const char *pooled_pair(struct pool *pool, const char *first, const char *second)
+const char *arena_pair(struct arena *arena, const char *first, const char *second)
 {
-    return pooled(pool, "%s%s%s", first, *first && *second ? ", " : "", second);
+    return arena_format(arena, "%s%s%s", first, *first && *second ? ", " : "", second);
 }
 
-const char *pooled_list(struct pool *pool, const struct names *names, size_t most)
+const char *arena_list(struct arena *arena, const struct names *names, size_t most)
 {
     const char *list = "";
     for (size_t i = 0; i < names->count && i < most; i++)
-        list = pooled_pair(pool, list, names->items[i]);
-    return names->count > most ? pooled(pool, "%s and %zu more", list, names->count - most) : list;
+        list = arena_pair(arena, list, names->items[i]);
+    return names->count > most ? arena_format(arena, "%s and %zu more", list, names->count - most)
+                               : list;
 }

@@ -5,27 +5,27 @@
 #include "util/map.h"
 #include "util/text.h"
 
-struct pool {
+struct arena {
     char **blocks;
     size_t block_count;
     size_t room; /* left in the last block */
-    struct lookup texts;
+    struct map texts;
 };
 
 /* Zeroed, and aligned for pointers and doubles. */
-void *pool_take(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
-char *pool_copy(struct pool *pool, const char *text) __attribute__((returns_nonnull));
+void *arena_take(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+char *arena_copy(struct arena *arena, const char *text) __attribute__((returns_nonnull));
 /* A cleaned copy, made once however often the text is given. */
-char *pool_text(struct pool *pool, const char *text) __attribute__((returns_nonnull));
-void pool_free(struct pool *pool);
+char *arena_text(struct arena *arena, const char *text) __attribute__((returns_nonnull));
+void arena_free(struct arena *arena);
 
-/* A formatted string that lives as long as `pool`. */
-const char *pooled(struct pool *pool, const char *format, ...) PRINTF_LIKE(2);
-/* Moves `text`, which is freed, into the pool. */
-const char *pooled_from(struct pool *pool, char *text);
+/* A formatted string that lives as long as `arena`. */
+const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
+/* Moves `text`, which is freed, into the arena. */
+const char *arena_adopt(struct arena *arena, char *text);
 /* "first, second", or whichever of them is not empty. */
-const char *pooled_pair(struct pool *pool, const char *first, const char *second);
+const char *arena_pair(struct arena *arena, const char *first, const char *second);
 /* The first `most` names with commas, and how many more there are. */
-const char *pooled_list(struct pool *pool, const struct names *names, size_t most);
+const char *arena_list(struct arena *arena, const struct names *names, size_t most);
 
 #endif

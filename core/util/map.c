@@ -5,29 +5,29 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-void *lookup_get(const struct lookup *lookup, const char *key)
+void *map_get(const struct map *map, const char *key)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): jansson's hash table holds only JSON values. */
-    return (void *)(intptr_t)json_integer_value(json_object_get(lookup->table, key));
+    return (void *)(intptr_t)json_integer_value(json_object_get(map->table, key));
 }
 
-void lookup_put(struct lookup *lookup, const char *key, const void *value)
+void map_put(struct map *map, const char *key, const void *value)
 {
-    if (!lookup->table)
-        lookup->table = json_object();
-    if (json_object_set_new_nocheck(lookup->table, key, json_integer((intptr_t)value)) != 0) {
+    if (!map->table)
+        map->table = json_object();
+    if (json_object_set_new_nocheck(map->table, key, json_integer((intptr_t)value)) != 0) {
         complain("out of memory");
         exit(EXIT_FAILURE);
     }
 }
 
-size_t lookup_count(const struct lookup *lookup)
+size_t map_count(const struct map *map)
 {
-    return json_object_size(lookup->table);
+    return json_object_size(map->table);
 }
 
-void lookup_free(struct lookup *lookup)
+void map_free(struct map *map)
 {
-    json_decref(lookup->table);
-    lookup->table = NULL;
+    json_decref(map->table);
+    map->table = NULL;
 }

@@ -4,14 +4,14 @@
 
 #include <jansson.h>
 
-struct lookup {
+struct map {
     json_t *table;
 };
 
 /* NULL if the key was never put. */
-void *lookup_get(const struct lookup *lookup, const char *key);
-void lookup_put(struct lookup *lookup, const char *key, const void *value);
-size_t lookup_count(const struct lookup *lookup);
-void lookup_free(struct lookup *lookup);
+void *map_get(const struct map *map, const char *key);
+void map_put(struct map *map, const char *key, const void *value);
+size_t map_count(const struct map *map);
+void map_free(struct map *map);
 
 #endif

@@ -7,55 +7,55 @@
 #include <stdlib.h>
 #include <string.h>
 
-void phrase_add(struct phrase *phrase, const char *text)
+void strbuf_add(struct strbuf *buffer, const char *text)
 {
     const size_t size = strlen(text) + 1;
-    if (!phrase->bytes || phrase->length + size > phrase->capacity) {
-        phrase->capacity = 2 * (phrase->length + size) + 64;
-        char *larger = allocate_zeroed(phrase->capacity, 1);
-        memcpy(larger, phrase_text(phrase), phrase->length);
-        free(phrase->bytes);
-        phrase->bytes = larger;
+    if (!buffer->bytes || buffer->length + size > buffer->capacity) {
+        buffer->capacity = 2 * (buffer->length + size) + 64;
+        char *larger = allocate_zeroed(buffer->capacity, 1);
+        memcpy(larger, strbuf_text(buffer), buffer->length);
+        free(buffer->bytes);
+        buffer->bytes = larger;
     }
-    memcpy(phrase->bytes + phrase->length, text, size);
-    phrase->length += size - 1;
+    memcpy(buffer->bytes + buffer->length, text, size);
+    buffer->length += size - 1;
 }
 
-void phrase_format(struct phrase *phrase, const char *format, ...)
+void strbuf_format(struct strbuf *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = vformat_text(format, arguments);
     va_end(arguments);
-    phrase_add(phrase, text);
+    strbuf_add(buffer, text);
     free(text);
 }
 
-void phrase_separate(struct phrase *phrase, const char *separator)
+void strbuf_separate(struct strbuf *buffer, const char *separator)
 {
-    if (phrase->length)
-        phrase_add(phrase, separator);
+    if (buffer->length)
+        strbuf_add(buffer, separator);
 }
 
-const char *phrase_text(const struct phrase *phrase)
+const char *strbuf_text(const struct strbuf *buffer)
 {
-    return phrase->length ? phrase->bytes : "";
+    return buffer->length ? buffer->bytes : "";
 }
 
-void phrase_clear(struct phrase *phrase)
+void strbuf_clear(struct strbuf *buffer)
 {
-    phrase->length = 0;
+    buffer->length = 0;
 }
 
-char *phrase_take(struct phrase *phrase)
+char *strbuf_take(struct strbuf *buffer)
 {
-    char *text = copy_text(phrase_text(phrase));
-    phrase_free(phrase);
+    char *text = copy_text(strbuf_text(buffer));
+    strbuf_free(buffer);
     return text;
 }
 
-void phrase_free(struct phrase *phrase)
+void strbuf_free(struct strbuf *buffer)
 {
-    free(phrase->bytes);
-    *phrase = (struct phrase){0};
+    free(buffer->bytes);
+    *buffer = (struct strbuf){0};
 }

@@ -4,20 +4,20 @@
 
 #include "util/text.h"
 
-struct phrase {
+struct strbuf {
     char *bytes;
     size_t length, capacity;
 };
 
-void phrase_add(struct phrase *phrase, const char *text);
-void phrase_format(struct phrase *phrase, const char *format, ...) PRINTF_LIKE(2);
-/* Adds `separator` unless the phrase is empty. */
-void phrase_separate(struct phrase *phrase, const char *separator);
-/* Valid until the phrase next changes. */
-const char *phrase_text(const struct phrase *phrase) __attribute__((returns_nonnull));
-void phrase_clear(struct phrase *phrase);
-/* Ends the phrase and gives its text, which the caller frees. */
-char *phrase_take(struct phrase *phrase) __attribute__((returns_nonnull));
-void phrase_free(struct phrase *phrase);
+void strbuf_add(struct strbuf *buffer, const char *text);
+void strbuf_format(struct strbuf *buffer, const char *format, ...) PRINTF_LIKE(2);
+/* Adds `separator` unless the buffer is empty. */
+void strbuf_separate(struct strbuf *buffer, const char *separator);
+/* Valid until the buffer next changes. */
+const char *strbuf_text(const struct strbuf *buffer) __attribute__((returns_nonnull));
+void strbuf_clear(struct strbuf *buffer);
+/* Ends the buffer and gives its text, which the caller frees. */
+char *strbuf_take(struct strbuf *buffer) __attribute__((returns_nonnull));
+void strbuf_free(struct strbuf *buffer);
 
 #endif

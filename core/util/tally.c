@@ -6,13 +6,13 @@
 
 size_t tally_add(struct tally *tally, const char *text)
 {
-    size_t *place = lookup_get(&tally->places, text);
+    size_t *place = map_get(&tally->places, text);
     if (!place) {
-        place = pool_take(&tally->pool, 1, sizeof *place);
+        place = arena_take(&tally->arena, 1, sizeof *place);
         *place = tally->names.count;
         tally->counts = grow_array(tally->counts, *place, sizeof *tally->counts);
         names_add(&tally->names, text);
-        lookup_put(&tally->places, text, place);
+        map_put(&tally->places, text, place);
     }
     tally->counts[*place]++;
     return *place;
@@ -22,7 +22,7 @@ void tally_free(struct tally *tally)
 {
     names_free(&tally->names);
     free(tally->counts);
-    lookup_free(&tally->places);
-    pool_free(&tally->pool);
+    map_free(&tally->places);
+    arena_free(&tally->arena);
     *tally = (struct tally){0};
 }

@@ -8,8 +8,8 @@
 struct tally {
     struct names names;
     size_t *counts;
-    struct lookup places;
-    struct pool pool;
+    struct map places;
+    struct arena arena;
 };
 
 /* Returns the text's place among the names. */

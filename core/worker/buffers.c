@@ -76,10 +76,10 @@ static bool all_fit(struct problem *problem, const struct device *device)
     return fits(problem, device, bytes_needed(problem, device), 0);
 }
 
-static bool open_or_skip(struct problem *problem, struct fenced *fence, const struct device *device,
-                         size_t bytes, size_t number)
+static bool open_or_skip(struct problem *problem, struct guarded *guarded,
+                         const struct device *device, size_t bytes, size_t number)
 {
-    return fence_open(fence, device, bytes, (unsigned)number) ||
+    return guard_open(guarded, device, bytes, (unsigned)number) ||
            problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
 }
 
@@ -90,8 +90,8 @@ static bool place_on_host(struct problem *problem, struct buffer *buffer, size_t
         (buffer->role == PERFLAB_IN_OUT &&
          !open_or_skip(problem, &buffer->initial, cpu, buffer->seen.bytes, number + 1)))
         return false;
-    buffer->seen.host = fence_data(&buffer->host);
-    buffer->seen.initial = fence_data(&buffer->initial);
+    buffer->seen.host = guard_data(&buffer->host);
+    buffer->seen.initial = guard_data(&buffer->initial);
     /* Scratch is touched first by whoever uses it, and costs nothing until then. */
     return buffer->role == PERFLAB_SCRATCH || cpu->fill(buffer->seen.host, 0, buffer->seen.bytes);
 }
@@ -129,10 +129,10 @@ perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
     for (size_t i = 0; i < problem->scratch_count; i++)
         held += (double)problem->scratch[i].bytes;
     if (fits(problem, problem->device, (double)bytes, held)) {
-        struct fenced *fence = APPEND(problem->scratch, problem->scratch_count);
-        open_or_skip(problem, fence, problem->device, bytes,
+        struct guarded *guarded = APPEND(problem->scratch, problem->scratch_count);
+        open_or_skip(problem, guarded, problem->device, bytes,
                      problem->buffer_count + problem->scratch_count);
-        *memory = fence_data(fence);
+        *memory = guard_data(guarded);
     }
     return as_plugin_status(problem);
 }
@@ -164,17 +164,17 @@ bool buffers_seal(struct problem *problem)
         if (buffer->role == PERFLAB_INPUT)
             cpu->checksum(buffer->seen.host, buffer->seen.bytes, &buffer->checksum);
         if (buffer->role == PERFLAB_IN_OUT)
-            cpu->copy(fence_data(&buffer->initial), buffer->seen.host, buffer->seen.bytes);
-        if (fence_inspect(&buffer->host) != BREACH_NONE)
+            cpu->copy(guard_data(&buffer->initial), buffer->seen.host, buffer->seen.bytes);
+        if (guard_inspect(&buffer->host) != BREACH_NONE)
             return problem_stop(problem, STATUS_ERROR, "setup wrote outside %s", buffer->name);
     }
     return true;
 }
 
-static bool pin(const struct device *gpu, struct fenced *fence)
+static bool pin(const struct device *gpu, struct guarded *guarded)
 {
-    fence->pinned_by = gpu->gpu->pin(fence->base, fence_extent(fence)) ? gpu : NULL;
-    return fence->pinned_by;
+    guarded->pinned_by = gpu->gpu->pin(guarded->base, guard_extent(guarded)) ? gpu : NULL;
+    return guarded->pinned_by;
 }
 
 static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t number)
@@ -185,11 +185,11 @@ static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t 
     if (!open_or_skip(problem, &buffer->mirror, gpu, bytes, number) ||
         (in_out && !open_or_skip(problem, &buffer->initial_mirror, gpu, bytes, number)))
         return false;
-    buffer->seen.device = fence_data(&buffer->mirror);
-    void *first = in_out ? fence_data(&buffer->initial_mirror) : buffer->seen.device;
+    buffer->seen.device = guard_data(&buffer->mirror);
+    void *first = in_out ? guard_data(&buffer->initial_mirror) : buffer->seen.device;
     return ((buffer->role == PERFLAB_SCRATCH || pin(gpu, &buffer->host)) &&
             (!in_out || pin(gpu, &buffer->initial)) &&
-            (!is_read(buffer) || gpu->copy(first, fence_data(upload_source(buffer)), bytes))) ||
+            (!is_read(buffer) || gpu->copy(first, guard_data(upload_source(buffer)), bytes))) ||
            problem_device_failed(problem);
 }
 
@@ -211,7 +211,7 @@ bool buffers_mirror(struct problem *problem)
 void buffers_free_scratch(struct problem *problem)
 {
     for (size_t i = 0; i < problem->scratch_count; i++)
-        fence_close(&problem->scratch[i]);
+        guard_close(&problem->scratch[i]);
     free(problem->scratch);
     problem->scratch = NULL;
     problem->scratch_count = 0;
@@ -221,10 +221,10 @@ void buffers_free(struct problem *problem)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
-        fence_close(&buffer->mirror);
-        fence_close(&buffer->initial_mirror);
-        fence_close(&buffer->host);
-        fence_close(&buffer->initial);
+        guard_close(&buffer->mirror);
+        guard_close(&buffer->initial_mirror);
+        guard_close(&buffer->host);
+        guard_close(&buffer->initial);
         free(buffer->name);
         free(buffer);
     }

@@ -37,7 +37,7 @@ struct spans {
 struct spans buffers_spans(const struct problem *problem, bool written_only);
 
 /* The side that the running variant works on. */
-const struct fenced *buffer_side(const struct problem *problem, const struct buffer *buffer);
+const struct guarded *buffer_side(const struct problem *problem, const struct buffer *buffer);
 
 size_t type_bytes(perflab_type type);
 
@@ -56,7 +56,7 @@ static inline bool has_mirror(const struct buffer *buffer)
     return !(buffer->flags & PERFLAB_HOST_ONLY);
 }
 
-static inline const struct fenced *upload_source(const struct buffer *buffer)
+static inline const struct guarded *upload_source(const struct buffer *buffer)
 {
     return buffer->role == PERFLAB_IN_OUT ? &buffer->initial : &buffer->host;
 }

@@ -4,7 +4,7 @@
 
 #include "worker/device/device.h"
 
-struct fenced {
+struct guarded {
     const struct device *device;
     char *base; /* NULL when there is none */
     size_t front, bytes, back;
@@ -20,22 +20,23 @@ enum breach {
     BREACH_UNKNOWN /* the device failed */
 };
 
-bool fence_open(struct fenced *fence, const struct device *device, size_t bytes, unsigned number);
-void fence_close(struct fenced *fence);
+bool guard_open(struct guarded *guarded, const struct device *device, size_t bytes,
+                unsigned number);
+void guard_close(struct guarded *guarded);
 
 /* Passes alternate between huge numbers, which spoil a result that reads them, and tiny ones,
  * which cannot absorb an addition. */
-bool fence_arm(struct fenced *fence, unsigned pass);
-enum breach fence_inspect(const struct fenced *fence);
+bool guard_arm(struct guarded *guarded, unsigned pass);
+enum breach guard_inspect(const struct guarded *guarded);
 
-static inline void *fence_data(const struct fenced *fence)
+static inline void *guard_data(const struct guarded *guarded)
 {
-    return fence->base ? fence->base + fence->front : NULL;
+    return guarded->base ? guarded->base + guarded->front : NULL;
 }
 
-static inline size_t fence_extent(const struct fenced *fence)
+static inline size_t guard_extent(const struct guarded *guarded)
 {
-    return fence->front + fence->bytes + fence->back;
+    return guarded->front + guarded->bytes + guarded->back;
 }
 
 #endif

@@ -55,7 +55,7 @@ bool kernels_compile(struct problem *problem, const perflab_module *module, int 
 
 bool kernels_load(struct problem *problem)
 {
-    const perflab_module module = library_module(problem->library, problem->c.variant);
+    const perflab_module module = loader_module(problem->loaded, problem->c.variant);
     if (!module.image && !module.source)
         return true;
     if (module.image && !*(const char *)module.image)

@@ -73,34 +73,34 @@ static char *check_header(const perflab_plugin *found)
     return NULL;
 }
 
-static char *copy_tables(struct library *library, const perflab_plugin *found)
+static char *copy_tables(struct loaded_plugin *loaded, const perflab_plugin *found)
 {
-    bool understood = copy_known(&library->plugin, sizeof library->plugin, found, found->size);
-    library->param_count = count_rows(found->params, found->param_size);
-    library->variant_count = count_rows(found->variants, found->variant_size);
-    if (library->param_count > MOST_ROWS || library->variant_count > MOST_ROWS)
+    bool understood = copy_known(&loaded->plugin, sizeof loaded->plugin, found, found->size);
+    loaded->param_count = count_rows(found->params, found->param_size);
+    loaded->variant_count = count_rows(found->variants, found->variant_size);
+    if (loaded->param_count > MOST_ROWS || loaded->variant_count > MOST_ROWS)
         return format_text("bad table: over %d rows; end it with a row whose name is NULL",
                            MOST_ROWS);
-    library->params = copy_table(found->params, library->param_count, found->param_size,
-                                 sizeof(perflab_param), &understood);
-    library->variants = copy_table(found->variants, library->variant_count, found->variant_size,
-                                   sizeof(perflab_variant), &understood);
-    for (size_t i = 0; i < library->variant_count; i++) {
+    loaded->params = copy_table(found->params, loaded->param_count, found->param_size,
+                                sizeof(perflab_param), &understood);
+    loaded->variants = copy_table(found->variants, loaded->variant_count, found->variant_size,
+                                  sizeof(perflab_variant), &understood);
+    for (size_t i = 0; i < loaded->variant_count; i++) {
         perflab_module module;
-        if (library->variants[i].module)
+        if (loaded->variants[i].module)
             understood &=
-                copy_known(&module, sizeof module, library->variants[i].module, found->module_size);
+                copy_known(&module, sizeof module, loaded->variants[i].module, found->module_size);
     }
     return understood ? NULL : copy_text("it uses features of a newer perflab: upgrade perflab");
 }
 
-static char *check_variant(const struct library *library, const perflab_variant *variant)
+static char *check_variant(const struct loaded_plugin *loaded, const perflab_variant *variant)
 {
     const bool gpu = starts_with(variant->name, "gpu/");
-    if (!variant->unavailable && !(gpu ? library->plugin.run_gpu : library->plugin.run_cpu))
+    if (!variant->unavailable && !(gpu ? loaded->plugin.run_gpu : loaded->plugin.run_cpu))
         return format_text("bad table: it has the variant %s but no %s", variant->name,
                            gpu ? "run_gpu" : "run_cpu");
-    const perflab_module module = library_module(library, variant);
+    const perflab_module module = loader_module(loaded, variant);
     if (variant->module && !module.image == !module.source)
         return format_text("bad table: the module of %s needs either an image or a source",
                            variant->name);
@@ -109,7 +109,7 @@ static char *check_variant(const struct library *library, const perflab_variant 
                              module.defines ? module.defines : "");
     struct names named = names_split(both, ", ");
     for (size_t i = 0; !problem && i < named.count; i++)
-        if (!library_param(library, named.items[i]))
+        if (!loader_param(loaded, named.items[i]))
             problem = format_text("bad table: %s uses '%s', which is not a parameter",
                                   variant->name, named.items[i]);
     names_free(&named);
@@ -117,55 +117,55 @@ static char *check_variant(const struct library *library, const perflab_variant 
     return problem;
 }
 
-static char *check_functions(const struct library *library)
+static char *check_functions(const struct loaded_plugin *loaded)
 {
-    if (!library->plugin.setup || !library->plugin.verify)
-        return format_text("bad table: it has no %s", library->plugin.setup ? "verify" : "setup");
+    if (!loaded->plugin.setup || !loaded->plugin.verify)
+        return format_text("bad table: it has no %s", loaded->plugin.setup ? "verify" : "setup");
     char *problem = NULL;
-    for (size_t i = 0; !problem && i < library->variant_count; i++)
-        problem = check_variant(library, &library->variants[i]);
+    for (size_t i = 0; !problem && i < loaded->variant_count; i++)
+        problem = check_variant(loaded, &loaded->variants[i]);
     return problem;
 }
 
-const struct library *library_load(const char *path, char **problem)
+const struct loaded_plugin *loader_load(const char *path, char **problem)
 {
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!handle) {
         *problem = explain_load_failure(dlerror());
         return NULL;
     }
-    static struct library library;
-    free(library.params);
-    free(library.variants);
-    library = (struct library){0};
+    static struct loaded_plugin loaded;
+    free(loaded.params);
+    free(loaded.variants);
+    loaded = (struct loaded_plugin){0};
     const perflab_plugin *found = dlsym(handle, "perflab_plugin_descriptor");
-    if ((*problem = check_header(found)) || (*problem = copy_tables(&library, found)) ||
-        (*problem = check_functions(&library)))
+    if ((*problem = check_header(found)) || (*problem = copy_tables(&loaded, found)) ||
+        (*problem = check_functions(&loaded)))
         return NULL;
-    return &library;
+    return &loaded;
 }
 
-const perflab_param *library_param(const struct library *library, const char *name)
+const perflab_param *loader_param(const struct loaded_plugin *loaded, const char *name)
 {
-    for (size_t i = 0; i < library->param_count; i++)
-        if (text_equal(library->params[i].name, name))
-            return &library->params[i];
+    for (size_t i = 0; i < loaded->param_count; i++)
+        if (text_equal(loaded->params[i].name, name))
+            return &loaded->params[i];
     return NULL;
 }
 
-const perflab_variant *library_variant(const struct library *library, const char *name)
+const perflab_variant *loader_variant(const struct loaded_plugin *loaded, const char *name)
 {
-    for (size_t i = 0; i < library->variant_count; i++)
-        if (text_equal(library->variants[i].name, name))
-            return &library->variants[i];
+    for (size_t i = 0; i < loaded->variant_count; i++)
+        if (text_equal(loaded->variants[i].name, name))
+            return &loaded->variants[i];
     return NULL;
 }
 
-perflab_module library_module(const struct library *library, const perflab_variant *variant)
+perflab_module loader_module(const struct loaded_plugin *loaded, const perflab_variant *variant)
 {
     perflab_module module = {0};
     if (variant->module)
-        copy_known(&module, sizeof module, variant->module, library->plugin.module_size);
+        copy_known(&module, sizeof module, variant->module, loaded->plugin.module_size);
     return module;
 }
 
@@ -186,29 +186,29 @@ static json_t *describe_param(const perflab_param *param)
     return row;
 }
 
-static json_t *describe_variant(const struct library *library, const perflab_variant *variant)
+static json_t *describe_variant(const struct loaded_plugin *loaded, const perflab_variant *variant)
 {
     json_t *row = json_object();
     put_text(row, "name", variant->name);
     put_text(row, "help", variant->help);
     put_text(row, "uses", variant->uses);
     put_flag(row, "serial", variant->flags & PERFLAB_SERIAL);
-    put_flag(row, "compiled", library_module(library, variant).source);
+    put_flag(row, "compiled", loader_module(loaded, variant).source);
     put_text(row, "unavailable", variant->unavailable);
     return row;
 }
 
-json_t *library_describe(const struct library *library)
+json_t *loader_describe(const struct loaded_plugin *loaded)
 {
     json_t *params = json_array();
-    for (size_t i = 0; i < library->param_count; i++)
-        json_array_append_new(params, describe_param(&library->params[i]));
+    for (size_t i = 0; i < loaded->param_count; i++)
+        json_array_append_new(params, describe_param(&loaded->params[i]));
     json_t *variants = json_array();
-    for (size_t i = 0; i < library->variant_count; i++)
-        json_array_append_new(variants, describe_variant(library, &library->variants[i]));
+    for (size_t i = 0; i < loaded->variant_count; i++)
+        json_array_append_new(variants, describe_variant(loaded, &loaded->variants[i]));
     json_t *description = json_pack("{so so}", "params", params, "variants", variants);
-    put_text(description, "name", library->plugin.name);
-    put_text(description, "summary", library->plugin.summary);
-    put_text(description, "item_name", library->plugin.item_name);
+    put_text(description, "name", loaded->plugin.name);
+    put_text(description, "summary", loaded->plugin.summary);
+    put_text(description, "item_name", loaded->plugin.item_name);
     return description;
 }

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <perflab/plugin.h>
 
-struct library {
+struct loaded_plugin {
     perflab_plugin plugin;
     perflab_param *params;
     size_t param_count;
@@ -16,14 +16,14 @@ struct library {
 
 /* NULL, with a sentence in *problem to be freed, if it cannot be used. It is never unloaded,
  * since libraries with thread pools do not survive that. Valid until the next call. */
-const struct library *library_load(const char *path, char **problem);
+const struct loaded_plugin *loader_load(const char *path, char **problem);
 
-const perflab_param *library_param(const struct library *library, const char *name);
-const perflab_variant *library_variant(const struct library *library, const char *name);
+const perflab_param *loader_param(const struct loaded_plugin *loaded, const char *name);
+const perflab_variant *loader_variant(const struct loaded_plugin *loaded, const char *name);
 /* All zero if the variant has none. */
-perflab_module library_module(const struct library *library, const perflab_variant *variant);
+perflab_module loader_module(const struct loaded_plugin *loaded, const perflab_variant *variant);
 
 /* In the form that plugin_info_new reads. */
-json_t *library_describe(const struct library *library);
+json_t *loader_describe(const struct loaded_plugin *loaded);
 
 #endif

@@ -13,13 +13,13 @@
 static json_t *serve_describe(struct session *session, const json_t *request)
 {
     (void)request;
-    return json_pack("{ss so}", "status", "ok", "plugin", library_describe(session->library));
+    return json_pack("{ss so}", "status", "ok", "plugin", loader_describe(session->loaded));
 }
 
 static json_t *serve_check_file(struct session *session, const json_t *request)
 {
-    const perflab_plugin *plugin = &session->library->plugin;
-    struct problem *problem = problem_new(session->library, &(struct problem_spec){0});
+    const perflab_plugin *plugin = &session->loaded->plugin;
+    struct problem *problem = problem_new(session->loaded, &(struct problem_spec){0});
     if (plugin->check_file && plugin->check_file(&problem->c, get_text(request, "param"),
                                                  get_text(request, "path")) != PERFLAB_OK)
         problem->status = STATUS_ERROR;
@@ -32,13 +32,12 @@ static json_t *serve_check_file(struct session *session, const json_t *request)
 static json_t *serve_compile(struct session *session, const json_t *request)
 {
     const struct problem_spec spec = problem_spec_of(request);
-    struct problem *problem = problem_new(session->library, &spec);
+    struct problem *problem = problem_new(session->loaded, &spec);
     problem->tuning = json_object_get(request, "tuning");
     problem->searching = get_flag(request, "searching");
-    const perflab_variant *variant =
-        library_variant(session->library, get_text(request, "variant"));
+    const perflab_variant *variant = loader_variant(session->loaded, get_text(request, "variant"));
     const perflab_module module =
-        variant ? library_module(session->library, variant) : (perflab_module){0};
+        variant ? loader_module(session->loaded, variant) : (perflab_module){0};
     struct compiled compiled = {0};
     if (module.source)
         kernels_compile(problem, &module, (int)get_integer(request, "capability"), &compiled);
@@ -72,7 +71,7 @@ static json_t *serve(struct session *session, const char *load_problem, const js
     for (size_t i = 0; i < COUNT_OF(services); i++) {
         if (!text_equal(services[i].name, get_text(request, "ask")))
             continue;
-        if (session->library || !services[i].needs_plugin)
+        if (session->loaded || !services[i].needs_plugin)
             return services[i].serve(session, request);
         refusal = load_problem;
     }
@@ -90,7 +89,7 @@ int main(int argc, char **argv)
     /* The inherited affinity mask is read before a plugin's libraries can change it. */
     threads_all();
     char *load_problem = NULL;
-    struct session session = {.library = argc > 1 ? library_load(argv[1], &load_problem) : NULL};
+    struct session session = {.loaded = argc > 1 ? loader_load(argv[1], &load_problem) : NULL};
     char *line = NULL;
     size_t capacity = 0;
     for (bool heard = true; heard && getline(&line, &capacity, requests) > 0;) {

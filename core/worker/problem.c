@@ -46,11 +46,11 @@ static bool succeeded(struct problem *problem, perflab_status status, const char
     return false;
 }
 
-struct problem *problem_new(const struct library *library, const struct problem_spec *spec)
+struct problem *problem_new(const struct loaded_plugin *loaded, const struct problem_spec *spec)
 {
     struct problem *problem = allocate_zeroed(1, sizeof *problem);
     problem->c = (perflab_case){.core = &core_services, .seed = spec->seed, .simd = threads_simd()};
-    problem->library = library;
+    problem->loaded = loaded;
     problem->params = json_incref(spec->params);
     problem->max_memory = spec->max_memory;
     problem->derived = json_object();
@@ -72,8 +72,8 @@ void problem_free(struct problem *problem)
     if (!problem)
         return;
     problem_release(problem);
-    if (problem->needs_teardown && problem->library->plugin.teardown)
-        problem->library->plugin.teardown(&problem->c);
+    if (problem->needs_teardown && problem->loaded->plugin.teardown)
+        problem->loaded->plugin.teardown(&problem->c);
     buffers_free(problem);
     free_blocks(&problem->kept);
     json_decref(problem->params);
@@ -110,7 +110,7 @@ static bool has_output(const struct problem *problem)
 
 static bool set_up(struct problem *problem)
 {
-    const perflab_status status = problem->library->plugin.setup(&problem->c);
+    const perflab_status status = problem->loaded->plugin.setup(&problem->c);
     problem->needs_teardown = status == PERFLAB_OK;
     if (!succeeded(problem, status, "setup"))
         return false;
@@ -187,7 +187,7 @@ bool problem_prepare(struct problem *problem)
     perflab_case *c = &problem->c;
     if (c->gpu && !kernels_load(problem))
         return false;
-    const perflab_plugin *plugin = &problem->library->plugin;
+    const perflab_plugin *plugin = &problem->loaded->plugin;
     const perflab_status status = plugin->prepare ? plugin->prepare(c) : PERFLAB_OK;
     problem->needs_release = status == PERFLAB_OK;
     problem->stage = STAGE_RUN;
@@ -201,7 +201,7 @@ bool problem_prepare(struct problem *problem)
 
 bool problem_run(struct problem *problem)
 {
-    const perflab_plugin *plugin = &problem->library->plugin;
+    const perflab_plugin *plugin = &problem->loaded->plugin;
     if (problem->c.gpu)
         return succeeded(problem, plugin->run_gpu(&problem->c), "run_gpu");
     return succeeded(problem, plugin->run_cpu(&problem->c), "run_cpu");
@@ -210,7 +210,7 @@ bool problem_run(struct problem *problem)
 bool problem_verify(struct problem *problem, perflab_verdict *verdict)
 {
     *verdict = (perflab_verdict){.error = NAN, .tolerance = NAN};
-    if (!succeeded(problem, problem->library->plugin.verify(&problem->c, verdict), "verify"))
+    if (!succeeded(problem, problem->loaded->plugin.verify(&problem->c, verdict), "verify"))
         return false;
     if (!is_amount(verdict->tolerance) || verdict->coverage < PERFLAB_FULL ||
         verdict->coverage > PERFLAB_SAMPLED)
@@ -224,8 +224,8 @@ void problem_release(struct problem *problem)
 {
     if (!problem->c.variant)
         return;
-    if (problem->needs_release && problem->library->plugin.release)
-        problem->library->plugin.release(&problem->c);
+    if (problem->needs_release && problem->loaded->plugin.release)
+        problem->loaded->plugin.release(&problem->c);
     problem->needs_release = false;
     kernels_unload(problem);
     buffers_free_scratch(problem);

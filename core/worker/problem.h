@@ -10,9 +10,9 @@ struct buffer {
     perflab_buffer seen; /* by the plugin; first, so that one converts to the other */
     char *name;
     uint32_t role, flags;
-    struct fenced host, mirror;
-    struct fenced initial, initial_mirror; /* of in-out data */
-    uint64_t checksum;                     /* of an input, as setup left it */
+    struct guarded host, mirror;
+    struct guarded initial, initial_mirror; /* of in-out data */
+    uint64_t checksum;                      /* of an input, as setup left it */
 };
 
 struct blocks {
@@ -29,7 +29,7 @@ enum stage {
 
 struct problem {
     perflab_case c; /* first, so that one converts to the other */
-    const struct library *library;
+    const struct loaded_plugin *loaded;
     enum stage stage;
     json_t *params, *derived, *setup_warnings;
     uint64_t max_memory;
@@ -44,7 +44,7 @@ struct problem {
     json_t *tuning, *warnings;
     bool searching, needs_release;
     struct module *module;
-    struct fenced *scratch;
+    struct guarded *scratch;
     size_t scratch_count;
     struct blocks kept_for_variant;
     enum case_status status;
@@ -66,7 +66,7 @@ struct variant_spec {
 
 /* A function here that returns false has set `status` and `message`. */
 
-struct problem *problem_new(const struct library *library, const struct problem_spec *spec);
+struct problem *problem_new(const struct loaded_plugin *loaded, const struct problem_spec *spec);
 void problem_free(struct problem *problem);
 bool problem_matches(const struct problem *problem, const struct problem_spec *spec);
 

@@ -19,8 +19,8 @@ struct sample_source {
     void *context;
 };
 
-/* Zero is the empty series. */
-struct series {
+/* Zero is none yet. */
+struct samples {
     double *kept; /* every `stride`th sample */
     size_t kept_count, stride;
     size_t count;
@@ -32,9 +32,9 @@ struct series {
 
 /* False if the source failed. */
 bool sample_until_settled(const struct sample_source *source, const struct stopping_rule *rule,
-                          struct series *series);
+                          struct samples *samples);
 
-void series_add(struct series *series, double value);
-void series_free(struct series *series);
+void samples_add(struct samples *samples, double value);
+void samples_free(struct samples *samples);
 
 #endif

@@ -23,33 +23,33 @@ static struct stopping_rule rule_of(const json_t *request)
                                   .give_up_above = fmax(0, get_number(request, "give_up_above"))};
 }
 
-static void put_times(json_t *figures, const char *key, const struct series *series)
+static void put_times(json_t *figures, const char *key, const struct samples *samples)
 {
     json_t *times = json_object();
-    put_number(times, "median", series->interval.median);
-    put_number(times, "min", series->min);
-    put_number(times, "ci_low", series->interval.low);
-    put_number(times, "ci_high", series->interval.high);
+    put_number(times, "median", samples->interval.median);
+    put_number(times, "min", samples->min);
+    put_number(times, "ci_low", samples->interval.low);
+    put_number(times, "ci_high", samples->interval.high);
     json_object_set_new(figures, key, times);
 }
 
-static void put_samples(json_t *figures, const struct series *series)
+static void put_samples(json_t *figures, const struct samples *samples)
 {
     const size_t count =
-        series->kept_count < MOST_STORED_SAMPLES ? series->kept_count : MOST_STORED_SAMPLES;
-    json_t *samples = json_array();
+        samples->kept_count < MOST_STORED_SAMPLES ? samples->kept_count : MOST_STORED_SAMPLES;
+    json_t *stored = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(samples, json_real(series->kept[i * series->kept_count / count]));
-    put_times(figures, "seconds", series);
-    put_integer(figures, "samples", (long long)series->count);
-    json_object_set_new(figures, "sample_seconds", samples);
-    put_number(figures, "sampling_seconds", series->wall_seconds);
+        json_array_append_new(stored, json_real(samples->kept[i * samples->kept_count / count]));
+    put_times(figures, "seconds", samples);
+    put_integer(figures, "samples", (long long)samples->count);
+    json_object_set_new(figures, "sample_seconds", stored);
+    put_number(figures, "sampling_seconds", samples->wall_seconds);
 }
 
 static void put_work(json_t *figures, const struct session *session)
 {
     const perflab_case *c = &session->problem->c;
-    const char *item_name = session->library->plugin.item_name;
+    const char *item_name = session->loaded->plugin.item_name;
     put_integer(figures, "calls_per_sample", session->watch.batch);
     put_number(figures, "flops", c->flops);
     put_number(figures, "bytes", c->bytes);
@@ -61,7 +61,7 @@ static void put_work(json_t *figures, const struct session *session)
     json_object_set_new(figures, "derived", json_deep_copy(session->problem->derived));
     put_number(figures, "first_call_seconds", session->first_call_seconds);
     put_flag(figures, "warm_start", session->warm_start);
-    const struct series *rates = &session->watch.clock_rates;
+    const struct samples *rates = &session->watch.clock_rates;
     if (rates->count)
         put_number(figures, "clock_hz", median_of(rates->kept, rates->kept_count));
 }
@@ -70,16 +70,16 @@ static void put_work(json_t *figures, const struct session *session)
 static bool time_alone(struct session *session, const struct stopping_rule *rule,
                        double least_seconds, json_t *figures)
 {
-    struct series series = {0};
+    struct samples samples = {0};
     const double pace = cpu_pace();
-    const bool fine = stopwatch_sample(&session->watch, rule, &series);
-    if (fine && series.interval.median >= least_seconds) {
-        session->watch.estimate = series.interval.median;
-        warn_of_symptoms(&session->watch, &series, pace);
-        put_samples(figures, &series);
+    const bool fine = stopwatch_sample(&session->watch, rule, &samples);
+    if (fine && samples.interval.median >= least_seconds) {
+        session->watch.estimate = samples.interval.median;
+        warn_of_symptoms(&session->watch, &samples, pace);
+        put_samples(figures, &samples);
         put_work(figures, session);
     }
-    series_free(&series);
+    samples_free(&samples);
     return fine;
 }
 
@@ -87,15 +87,15 @@ static bool time_with_transfers(struct session *session, struct stopping_rule ru
 {
     rule.max_time *= TRANSFER_SHARE;
     rule.min_time = 0;
-    struct series series = {0};
+    struct samples samples = {0};
     /* An upload would repair an input that the timed calls had changed. */
-    const bool fine = truth_nothing_else_touched(session->problem) &&
-                      stopwatch_sample_round_trips(&session->watch, &rule, &series);
+    const bool fine = verify_nothing_else_touched(session->problem) &&
+                      stopwatch_sample_round_trips(&session->watch, &rule, &samples);
     if (fine) {
-        put_times(figures, "with_transfers_seconds", &series);
+        put_times(figures, "with_transfers_seconds", &samples);
         put_number(figures, "transfer_bytes", (double)buffers_transfer_bytes(session->problem));
     }
-    series_free(&series);
+    samples_free(&samples);
     return fine;
 }
 
@@ -114,10 +114,11 @@ static bool verify_trial_again(struct session *session, uint64_t verified_sum)
 {
     struct problem *problem = session->problem;
     uint64_t sum = 0;
-    if (!truth_rearm(problem, 1) || !truth_poison(problem) || !problem_run(problem) ||
-        !truth_output_checksum(problem, &sum))
+    if (!verify_rearm(problem, 1) || !verify_poison(problem) || !problem_run(problem) ||
+        !verify_output_checksum(problem, &sum))
         return false;
-    return sum == verified_sum ? truth_nothing_else_touched(problem) : session_judge_again(session);
+    return sum == verified_sum ? verify_nothing_else_touched(problem)
+                               : session_judge_again(session);
 }
 
 /* Where one call uses up max-time, the one sample is also the call that is verified again. Gives
@@ -126,7 +127,7 @@ static bool measure_slow_call(struct session *session, struct stopping_rule rule
 {
     const double max_time = rule.max_time;
     rule.max_time = 0;
-    return truth_rearm(session->problem, 1) && truth_poison(session->problem) &&
+    return verify_rearm(session->problem, 1) && verify_poison(session->problem) &&
            time_alone(session, &rule, max_time, figures) && session_judge_again(session);
 }
 
@@ -142,7 +143,7 @@ static bool measure(struct session *session, const json_t *request, json_t *figu
     const struct stopping_rule rule = rule_of(request);
     const bool gpu = problem->device->gpu;
     uint64_t verified_sum = 0;
-    if ((problem->searching && !truth_output_checksum(problem, &verified_sum)) ||
+    if ((problem->searching && !verify_output_checksum(problem, &verified_sum)) ||
         !start_watch(session, request))
         return false;
     const bool seems_slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
@@ -189,11 +190,11 @@ json_t *serve_burst(struct session *session, const json_t *request)
 {
     const double seconds = get_number(request, "max_time");
     const struct stopping_rule rule = {.min_time = seconds, .max_time = seconds};
-    struct series series = {0};
-    json_t *reply = go_quiet(session, stopwatch_sample(&session->watch, &rule, &series));
-    if (series.count)
-        put_times(reply, "seconds", &series);
-    series_free(&series);
+    struct samples samples = {0};
+    json_t *reply = go_quiet(session, stopwatch_sample(&session->watch, &rule, &samples));
+    if (samples.count)
+        put_times(reply, "seconds", &samples);
+    samples_free(&samples);
     return reply;
 }
 

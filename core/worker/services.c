@@ -18,7 +18,7 @@ static const json_t *value_of(perflab_case *c, const char *name)
     value = value ? value : json_object_get(problem->tuning, name);
     if (!value)
         problem_stop(problem, STATUS_ERROR,
-                     library_param(problem->library, name)
+                     loader_param(problem->loaded, name)
                          ? "the plugin read '%s' too early: a tunable is known from prepare on"
                          : "the plugin read '%s', which is not in its parameter table",
                      name);
@@ -84,7 +84,7 @@ static void note_library(perflab_case *c, const char *name, const char *version)
 
 static const char *cache_file(perflab_case *c, const char *name)
 {
-    char *relative = format_text("plugins/%s", problem_of(c)->library->plugin.name);
+    char *relative = format_text("plugins/%s", problem_of(c)->loaded->plugin.name);
     char *folder = path_of_cache(relative);
     free(relative);
     if (!folder)
@@ -142,7 +142,7 @@ PRINTF_LIKE(2) static void log_line(perflab_case *c, const char *format, ...)
 {
     char *line = NULL;
     FORMAT_ARGUMENTS(line, format);
-    complain("%s: %s", problem_of(c)->library->plugin.name, line);
+    complain("%s: %s", problem_of(c)->loaded->plugin.name, line);
     free(line);
 }
 

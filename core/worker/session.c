@@ -36,7 +36,7 @@ static bool make_first_call(struct session *session)
     const bool prepared = problem_prepare(problem) && device->wait();
     const double prepare_seconds = seconds_now() - prepare_start;
     /* Only now, because a planner may have used the outputs. */
-    if (!prepared || !truth_poison(problem))
+    if (!prepared || !verify_poison(problem))
         return problem_device_failed(problem);
     const double run_start = seconds_now();
     const bool ran = problem->searching ? problem_run(problem) && device->wait()
@@ -62,12 +62,12 @@ bool session_open(struct session *session, const json_t *request)
     session_drop_other_problem(session, request);
     if (!session->problem) {
         const struct problem_spec wanted = problem_spec_of(request);
-        session->problem = problem_new(session->library, &wanted);
+        session->problem = problem_new(session->loaded, &wanted);
     }
     struct problem *problem = session->problem;
     session->verdict = (perflab_verdict){0};
     const struct variant_spec spec = {
-        .variant = library_variant(session->library, get_text(request, "variant")),
+        .variant = loader_variant(session->loaded, get_text(request, "variant")),
         .tuning = json_object_get(request, "tuning"),
         .threads = (int)get_integer(request, "threads"),
         .searching = get_flag(request, "searching")};
@@ -80,16 +80,16 @@ bool session_open(struct session *session, const json_t *request)
     /* The supervisor asks only for a GPU that it has seen work. */
     if (!device)
         return problem_device_failed(problem);
-    if (!problem_enter(problem, device) || !truth_rearm(problem, 0))
+    if (!problem_enter(problem, device) || !verify_rearm(problem, 0))
         return false;
     problem_choose(problem, &spec);
-    return make_first_call(session) && truth_judge(problem, &session->verdict);
+    return make_first_call(session) && verify_judge(problem, &session->verdict);
 }
 
 bool session_verify_again(struct session *session)
 {
     struct problem *problem = session->problem;
-    return truth_rearm(problem, 1) && truth_poison(problem) && problem_run(problem) &&
+    return verify_rearm(problem, 1) && verify_poison(problem) && problem_run(problem) &&
            session_judge_again(session);
 }
 
@@ -97,7 +97,7 @@ bool session_judge_again(struct session *session)
 {
     struct problem *problem = session->problem;
     perflab_verdict again;
-    const bool right = truth_judge(problem, &again);
+    const bool right = verify_judge(problem, &again);
     if (again.coverage && !(again.error <= session->verdict.error))
         session->verdict = again;
     if (problem->status == STATUS_WRONG) {

@@ -10,7 +10,7 @@
 #include "worker/stopwatch.h"
 
 struct session {
-    const struct library *library;
+    const struct loaded_plugin *loaded;
     struct problem *problem; /* kept for the next case, which often shares it */
     struct names warmed;     /* libraries and variants that earlier cases have used */
 

@@ -54,7 +54,7 @@ static bool take_sample(void *context, double *seconds)
         if (!timing.gate_expired) {
             *seconds = timing.seconds / work.repeats;
             if (timing.clock_hz > 0)
-                series_add(&watch->clock_rates, timing.clock_hz);
+                samples_add(&watch->clock_rates, timing.clock_hz);
             return true;
         }
         if (watch->batch > 1) {
@@ -76,7 +76,7 @@ static bool look_for_stray_work(struct stopwatch *watch)
     struct problem *problem = watch->problem;
     const struct timed_work work = {.call = restore_and_call, .context = problem};
     struct spans outputs = buffers_spans(problem, true);
-    const bool fine = truth_poison(problem) &&
+    const bool fine = verify_poison(problem) &&
                       (problem->device->gpu->finds_stray_work(&work, outputs.items, outputs.count,
                                                               &watch->stray) ||
                        problem_device_failed(problem));
@@ -133,7 +133,7 @@ bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
 void stopwatch_free(struct stopwatch *watch)
 {
     free(watch->evicted.items);
-    series_free(&watch->clock_rates);
+    samples_free(&watch->clock_rates);
     *watch = (struct stopwatch){0};
 }
 
@@ -144,9 +144,9 @@ static double now(void *unused)
 }
 
 bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
-                      struct series *series)
+                      struct samples *samples)
 {
-    return sample_until_settled(&(struct sample_source){take_sample, now, watch}, rule, series);
+    return sample_until_settled(&(struct sample_source){take_sample, now, watch}, rule, samples);
 }
 
 bool run_with_transfers(struct problem *problem, bool may_stray)
@@ -178,9 +178,10 @@ static bool take_round_trip(void *context, double *seconds)
 }
 
 bool stopwatch_sample_round_trips(struct stopwatch *watch, const struct stopping_rule *rule,
-                                  struct series *series)
+                                  struct samples *samples)
 {
-    return sample_until_settled(&(struct sample_source){take_round_trip, now, watch}, rule, series);
+    return sample_until_settled(&(struct sample_source){take_round_trip, now, watch}, rule,
+                                samples);
 }
 
 bool stopwatch_energy(struct stopwatch *watch, double *joules)

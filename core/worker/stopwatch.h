@@ -12,7 +12,7 @@ struct stopwatch {
     unsigned batch;
     double estimate; /* of one call */
     bool stray;
-    struct series clock_rates;
+    struct samples clock_rates;
 };
 
 /* `first_seconds` is how long the first call took; beyond `patience`, a cold case gets no
@@ -22,10 +22,10 @@ bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
 void stopwatch_free(struct stopwatch *watch);
 
 bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
-                      struct series *series);
+                      struct samples *samples);
 /* From the host's side: upload, launch, run, download and wait. */
 bool stopwatch_sample_round_trips(struct stopwatch *watch, const struct stopping_rule *rule,
-                                  struct series *series);
+                                  struct samples *samples);
 /* NaN, with a warning, where energy cannot be measured. */
 bool stopwatch_energy(struct stopwatch *watch, double *joules);
 

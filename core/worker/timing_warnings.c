@@ -73,13 +73,13 @@ static double cache_bytes(const perflab_case *c)
     return bytes;
 }
 
-void warn_of_symptoms(const struct stopwatch *watch, const struct series *series,
+void warn_of_symptoms(const struct stopwatch *watch, const struct samples *samples,
                       double pace_before)
 {
     struct problem *problem = watch->problem;
-    if (isnan(series->interval.low) && !series->gave_up)
+    if (isnan(samples->interval.low) && !samples->gave_up)
         problem_warn(problem, WARNING_FEW_SAMPLES);
-    else if (!series->settled && !series->gave_up)
+    else if (!samples->settled && !samples->gave_up)
         problem_warn(problem, WARNING_NOISY);
     if (!watch->evicted.count && problem->c.bytes > 0 &&
         problem->c.bytes <= cache_bytes(&problem->c))

@@ -8,7 +8,7 @@
 double cpu_pace(void);
 
 /* `pace_before` is cpu_pace from before the samples were taken. */
-void warn_of_symptoms(const struct stopwatch *watch, const struct series *series,
+void warn_of_symptoms(const struct stopwatch *watch, const struct samples *samples,
                       double pace_before);
 
 void warn_of_changed_mode(struct problem *problem);

@@ -10,15 +10,16 @@ static bool runs_on_mirror(const struct problem *problem, const struct buffer *b
     return problem->device->gpu && has_mirror(buffer);
 }
 
-const struct fenced *buffer_side(const struct problem *problem, const struct buffer *buffer)
+const struct guarded *buffer_side(const struct problem *problem, const struct buffer *buffer)
 {
     return runs_on_mirror(problem, buffer) ? &buffer->mirror : &buffer->host;
 }
 
-static bool copy_whole(struct problem *problem, const struct fenced *to, const struct fenced *from)
+static bool copy_whole(struct problem *problem, const struct guarded *to,
+                       const struct guarded *from)
 {
     const struct device *device = to->device->gpu ? to->device : from->device;
-    return device->copy(fence_data(to), fence_data(from), to->bytes) ||
+    return device->copy(guard_data(to), guard_data(from), to->bytes) ||
            problem_device_failed(problem);
 }
 
@@ -103,13 +104,13 @@ struct spans buffers_spans(const struct problem *problem, bool written_only)
     struct spans spans = {0};
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
-        const struct fenced *side = buffer_side(problem, buffer);
+        const struct guarded *side = buffer_side(problem, buffer);
         const bool is_reference = buffer->role == PERFLAB_SCRATCH && !has_mirror(buffer);
         if (side->device == problem->device && (written_only ? is_written(buffer) : !is_reference))
-            *APPEND(spans.items, spans.count) = (struct span){fence_data(side), side->bytes};
+            *APPEND(spans.items, spans.count) = (struct span){guard_data(side), side->bytes};
     }
     for (size_t i = 0; !written_only && i < problem->scratch_count; i++)
         *APPEND(spans.items, spans.count) =
-            (struct span){fence_data(&problem->scratch[i]), problem->scratch[i].bytes};
+            (struct span){guard_data(&problem->scratch[i]), problem->scratch[i].bytes};
     return spans;
 }

@@ -23,22 +23,22 @@ static bool poison_with(struct problem *problem, int integer_poison)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
-        const struct fenced *side = buffer_side(problem, buffer);
+        const struct guarded *side = buffer_side(problem, buffer);
         const int byte = is_floating(buffer->seen.type) ? FLOAT_POISON : integer_poison;
-        if (is_poisoned(buffer) && !side->device->fill(fence_data(side), byte, side->bytes))
+        if (is_poisoned(buffer) && !side->device->fill(guard_data(side), byte, side->bytes))
             return problem_device_failed(problem);
     }
     return buffers_restore(problem) && (problem->device->wait() || problem_device_failed(problem));
 }
 
-bool truth_poison(struct problem *problem)
+bool verify_poison(struct problem *problem)
 {
     return poison_with(problem, INTEGER_POISON);
 }
 
-static bool intact(struct problem *problem, const struct fenced *fence, const char *name)
+static bool intact(struct problem *problem, const struct guarded *guarded, const char *name)
 {
-    const enum breach breach = fence_inspect(fence);
+    const enum breach breach = guard_inspect(guarded);
     if (breach == BREACH_UNKNOWN)
         return problem_device_failed(problem);
     return breach == BREACH_NONE ||
@@ -57,13 +57,13 @@ static bool guards_intact(struct problem *problem)
     return fine;
 }
 
-bool truth_rearm(struct problem *problem, unsigned pass)
+bool verify_rearm(struct problem *problem, unsigned pass)
 {
     bool fine = guards_intact(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
-        fine = fence_arm((struct fenced *)buffer_side(problem, problem->buffers[i]), pass);
+        fine = guard_arm((struct guarded *)buffer_side(problem, problem->buffers[i]), pass);
     for (size_t i = 0; fine && i < problem->scratch_count; i++)
-        fine = fence_arm(&problem->scratch[i], pass);
+        fine = guard_arm(&problem->scratch[i], pass);
     return fine || problem_device_failed(problem);
 }
 
@@ -71,11 +71,11 @@ static bool inputs_unchanged(struct problem *problem)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
-        const struct fenced *side = buffer_side(problem, buffer);
+        const struct guarded *side = buffer_side(problem, buffer);
         uint64_t sum = 0;
         if (buffer->role != PERFLAB_INPUT)
             continue;
-        if (!side->device->checksum(fence_data(side), side->bytes, &sum))
+        if (!side->device->checksum(guard_data(side), side->bytes, &sum))
             return problem_device_failed(problem);
         if (sum != buffer->checksum)
             return problem_stop(problem, STATUS_WRONG, "changed its input %s", buffer->name);
@@ -83,7 +83,7 @@ static bool inputs_unchanged(struct problem *problem)
     return true;
 }
 
-bool truth_nothing_else_touched(struct problem *problem)
+bool verify_nothing_else_touched(struct problem *problem)
 {
     return guards_intact(problem) && inputs_unchanged(problem);
 }
@@ -212,13 +212,13 @@ static bool outputs_written(struct problem *problem)
     return fine;
 }
 
-bool truth_judge(struct problem *problem, perflab_verdict *verdict)
+bool verify_judge(struct problem *problem, perflab_verdict *verdict)
 {
     *verdict = (perflab_verdict){0};
     /* Verify comes first, so that a wrong case has an error figure too, but is heard last. */
     const bool fine =
         fetch_outputs(problem) && problem_verify(problem, verdict) &&
-        truth_nothing_else_touched(problem) && outputs_written(problem) &&
+        verify_nothing_else_touched(problem) && outputs_written(problem) &&
         (verdict->error <= verdict->tolerance ||
          problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g",
                       verdict->error, verdict->tolerance));
@@ -226,7 +226,7 @@ bool truth_judge(struct problem *problem, perflab_verdict *verdict)
     return fine;
 }
 
-bool truth_output_checksum(struct problem *problem, uint64_t *sum)
+bool verify_output_checksum(struct problem *problem, uint64_t *sum)
 {
     struct spans outputs = buffers_spans(problem, true);
     bool fine = problem->device->wait();

@@ -5,21 +5,21 @@
 #include "worker/problem.h"
 
 /* Poisons the outputs and restores in-out data. */
-bool truth_poison(struct problem *problem);
+bool verify_poison(struct problem *problem);
 /* Checks the guard zones, then gives them the pattern of `pass`. */
-bool truth_rearm(struct problem *problem, unsigned pass);
+bool verify_rearm(struct problem *problem, unsigned pass);
 
 /* That guard zones and inputs are as they were. */
-bool truth_nothing_else_touched(struct problem *problem);
+bool verify_nothing_else_touched(struct problem *problem);
 
 /* After a call on poisoned outputs: every check, the plugin's included. `verdict` gets a coverage
  * of 0 if verify was not reached. */
-bool truth_judge(struct problem *problem, perflab_verdict *verdict);
+bool verify_judge(struct problem *problem, perflab_verdict *verdict);
 
 /* One sum over everything that the call wrote. */
-bool truth_output_checksum(struct problem *problem, uint64_t *sum);
+bool verify_output_checksum(struct problem *problem, uint64_t *sum);
 
-/* Whether an element of the host side is as truth_poison left it. */
+/* Whether an element of the host side is as verify_poison left it. */
 bool holds_poison(const struct buffer *buffer, uint64_t index);
 
 #endif

@@ -23,16 +23,16 @@ struct rig *rig_open(const char *plugin, const char *variant, const char *values
     char *path = format_text("%s/plugins/.libs/%s.so", build ? build : ".", plugin);
     char *why = NULL;
     threads_all();
-    const struct library *library = library_load(path, &why);
+    const struct loaded_plugin *loaded = loader_load(path, &why);
     free(path);
-    if (!library)
+    if (!loaded)
         fail_msg("%s", why);
     json_t *params = json_loads(values, 0, NULL);
     assert_non_null(params);
     struct rig *rig = allocate_zeroed(1, sizeof *rig);
-    rig->problem = problem_new(library, &(struct problem_spec){.params = params, .seed = 1});
+    rig->problem = problem_new(loaded, &(struct problem_spec){.params = params, .seed = 1});
     json_decref(params);
-    const perflab_variant *chosen = library_variant(library, variant);
+    const perflab_variant *chosen = loader_variant(loaded, variant);
     assert_non_null(chosen);
     insist(rig, problem_enter(rig->problem, device_cpu()));
     const int threads = chosen->flags & PERFLAB_SERIAL ? 1 : threads_all();
@@ -50,8 +50,8 @@ void rig_close(struct rig *rig)
 
 void rig_run(struct rig *rig)
 {
-    insist(rig,
-           truth_poison(rig->problem) && problem_run(rig->problem) && truth_rearm(rig->problem, 0));
+    insist(rig, verify_poison(rig->problem) && problem_run(rig->problem) &&
+                    verify_rearm(rig->problem, 0));
 }
 
 perflab_buffer *rig_buffer(struct rig *rig, const char *name)

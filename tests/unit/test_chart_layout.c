@@ -77,7 +77,8 @@ static struct figure scattered_figure(void)
 {
     struct figure figure = {
         .title = "Title", .x = {.label = "x", .log = true}, .y = {.label = "y", .log = true}};
-    struct series *series = figure_add_series(&figure, "data", (struct look){1, 0}, MARK_POINTS);
+    struct series *series =
+        figure_add_series(&figure, "data", (struct series_style){1, 0}, MARK_POINTS);
     axis_include(&figure.x, 1);
     axis_include(&figure.x, 1000);
     axis_include(&figure.y, 1);

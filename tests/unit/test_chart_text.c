@@ -31,10 +31,10 @@ static char *random_text(void)
                                          "7",   "a",      "END",    "é",
                                          "行",  "\xff",   "\xc3",   "\x1b",
                                          "_",   "^",      "~",      "\nsystem 'touch ran'\n"};
-    struct phrase text = {0};
+    struct strbuf text = {0};
     for (int64_t count = draw(0, 12); count > 0; count--)
-        phrase_add(&text, DRAW_FROM(pieces));
-    return phrase_take(&text);
+        strbuf_add(&text, DRAW_FROM(pieces));
+    return strbuf_take(&text);
 }
 
 static bool run_gnuplot(char *script)
@@ -57,12 +57,12 @@ static void gnuplot_reads_back_what_was_quoted(void **state)
     char folder[] = "/tmp/perflab-quote-XXXXXX";
     assert_non_null(mkdtemp(folder));
     assert_int_equal(chdir(folder), 0);
-    struct phrase script = {0}, expected = {0};
-    phrase_add(&script, "set encoding utf8\nmacro = 'expanded'\nset print 'printed'\n");
+    struct strbuf script = {0}, expected = {0};
+    strbuf_add(&script, "set encoding utf8\nmacro = 'expanded'\nset print 'printed'\n");
     for (int i = 0; i < TRIALS; i++) {
         char *text = random_text(), *clean = clean_text(text), *quoted = quote_for_gnuplot(text);
-        phrase_format(&script, "# %s\ndo for [i = 1:1] {\n    print \\\n %s\n}\n", quoted, quoted);
-        phrase_format(&expected, "%s\n", clean);
+        strbuf_format(&script, "# %s\ndo for [i = 1:1] {\n    print \\\n %s\n}\n", quoted, quoted);
+        strbuf_format(&expected, "%s\n", clean);
         free(quoted);
         free(clean);
         free(text);
@@ -77,8 +77,8 @@ static void gnuplot_reads_back_what_was_quoted(void **state)
     unlink("printed");
     assert_int_equal(rmdir(folder), 0);
     free(printed);
-    phrase_free(&script);
-    phrase_free(&expected);
+    strbuf_free(&script);
+    strbuf_free(&expected);
     if (!installed)
         skip();
 }
@@ -101,13 +101,13 @@ static void a_stem_is_one_plain_file_name(void **state)
 static void a_long_stem_is_cut_between_characters(void **state)
 {
     (void)state;
-    struct phrase text = {0};
+    struct strbuf text = {0};
     for (int i = 0; i < 200; i++)
-        phrase_add(&text, "行");
+        strbuf_add(&text, "行");
     char *stem = file_stem(text.bytes);
     assert_int_equal(strlen(stem), 102);
     free(stem);
-    phrase_free(&text);
+    strbuf_free(&text);
 }
 
 static void html_holds_no_markup_and_loses_nothing(void **state)
@@ -134,11 +134,11 @@ static void html_holds_no_markup_and_loses_nothing(void **state)
     }
 }
 
-static void add_without_spaces(struct phrase *to, const char *text)
+static void add_without_spaces(struct strbuf *to, const char *text)
 {
     for (; *text; text++)
         if (*text != ' ')
-            phrase_format(to, "%c", *text);
+            strbuf_format(to, "%c", *text);
 }
 
 static void wrapped_lines_fit_and_keep_every_character(void **state)
@@ -148,21 +148,21 @@ static void wrapped_lines_fit_and_keep_every_character(void **state)
         char *raw = random_text(), *text = clean_text(raw);
         const double width = (double)draw(3, 30);
         struct names lines = text_wrapped(text, width, 1000);
-        struct phrase before = {0}, after = {0};
+        struct strbuf before = {0}, after = {0};
         add_without_spaces(&before, text);
         for (size_t j = 0; j < lines.count; j++) {
             assert_true(text_width(lines.items[j]) <= width + 1e-6);
             add_without_spaces(&after, lines.items[j]);
         }
-        assert_string_equal(phrase_text(&after), phrase_text(&before));
+        assert_string_equal(strbuf_text(&after), strbuf_text(&before));
 
         char *shortened = text_shortened(text, width), *clean = clean_text(shortened);
         assert_true(text_width(shortened) <= width + 0.02);
         assert_string_equal(shortened, clean);
         free(clean);
         free(shortened);
-        phrase_free(&before);
-        phrase_free(&after);
+        strbuf_free(&before);
+        strbuf_free(&after);
         names_free(&lines);
         free(text);
         free(raw);

@@ -17,16 +17,16 @@ static char *random_text(unsigned short seed[3])
 {
     static const char *const pieces[] = {"\\input", "www.", "://", "&amp;", "\u00e9", "\uff1d",
                                          "--",      "^^5c", "1. ", " ",     "  "};
-    struct phrase raw = {0};
+    struct strbuf raw = {0};
     for (long length = nrand48(seed) % 12; length > 0; length--) {
         const long kind = nrand48(seed) % 4;
         if (kind == 0)
-            phrase_add(&raw, pieces[(size_t)nrand48(seed) % COUNT_OF(pieces)]);
+            strbuf_add(&raw, pieces[(size_t)nrand48(seed) % COUNT_OF(pieces)]);
         else
-            phrase_format(&raw, "%c", (int)(1 + nrand48(seed) % (kind == 1 ? 255 : 126)));
+            strbuf_format(&raw, "%c", (int)(1 + nrand48(seed) % (kind == 1 ? 255 : 126)));
     }
-    char *text = clean_text(phrase_text(&raw));
-    phrase_free(&raw);
+    char *text = clean_text(strbuf_text(&raw));
+    strbuf_free(&raw);
     return text;
 }
 
@@ -51,32 +51,32 @@ static void for_random_texts(void (*write)(FILE *, const char *),
 
 static void check_csv(const char *text, const char *written)
 {
-    struct phrase cell = {0};
+    struct strbuf cell = {0};
     const bool quoted = *written == '"';
     const char *at = written + quoted;
     for (; *at && (*at != '"' || (quoted && *++at == '"')); at++) {
         assert_true(quoted || !strchr(",;", *at));
-        phrase_format(&cell, "%c", *at);
+        strbuf_format(&cell, "%c", *at);
     }
     assert_string_equal(at, "");
-    const char *read = phrase_text(&cell);
+    const char *read = strbuf_text(&cell);
     const char *start = read + strspn(read, " ");
     assert_false(*start && strchr("=+-@", *start));
     assert_false(starts_with(start, "\uff1d"));
     assert_string_equal(read + (*read == '\'' && *text != '\''), text);
-    phrase_free(&cell);
+    strbuf_free(&cell);
 }
 
 struct spelling {
     const char *written, *meaning;
 };
 
-static bool read_spelling(const char **at, struct phrase *read, const struct spelling *spellings)
+static bool read_spelling(const char **at, struct strbuf *read, const struct spelling *spellings)
 {
     for (; spellings->written; spellings++) {
         if (starts_with(*at, spellings->written)) {
             *at += strlen(spellings->written);
-            phrase_add(read, spellings->meaning);
+            strbuf_add(read, spellings->meaning);
             return true;
         }
     }
@@ -89,7 +89,7 @@ static void check_markdown(const char *text, const char *written)
     assert_false(*written && strchr(" -+=:", *written));
     assert_false(starts_with(written, "1. "));
     assert_null(strstr(written, "www."));
-    struct phrase read = {0};
+    struct strbuf read = {0};
     for (const char *at = written; *at;) {
         if (read_spelling(&at, &read, entities))
             continue;
@@ -97,10 +97,10 @@ static void check_markdown(const char *text, const char *written)
             assert_true(ispunct((unsigned char)*++at));
         else
             assert_false(strchr("`*_[]<>&|~#$@", *at) || starts_with(at, "://"));
-        phrase_format(&read, "%c", *at++);
+        strbuf_format(&read, "%c", *at++);
     }
-    assert_string_equal(phrase_text(&read), text + strspn(text, " "));
-    phrase_free(&read);
+    assert_string_equal(strbuf_text(&read), text + strspn(text, " "));
+    strbuf_free(&read);
 }
 
 static void check_latex(const char *text, const char *written)
@@ -119,7 +119,7 @@ static void check_latex(const char *text, const char *written)
                                                {"{}", ""},
                                                {0}};
     assert_null(strstr(written, "--"));
-    struct phrase read = {0};
+    struct strbuf read = {0};
     for (const char *at = written; *at;) {
         if (read_spelling(&at, &read, commands))
             continue;
@@ -127,10 +127,10 @@ static void check_latex(const char *text, const char *written)
             assert_true(*++at && strchr("#$%&_{}", *at));
         else
             assert_null(strchr("#$%&_{}^~<>|`\"[]*", *at));
-        phrase_format(&read, "%c", *at++);
+        strbuf_format(&read, "%c", *at++);
     }
-    assert_string_equal(phrase_text(&read), text);
-    phrase_free(&read);
+    assert_string_equal(strbuf_text(&read), text);
+    strbuf_free(&read);
 }
 
 static void a_csv_cell_is_one_cell_and_no_formula(void **state)

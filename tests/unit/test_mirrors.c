@@ -153,7 +153,7 @@ static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
 }
 
 static perflab_variant variants[] = {{.name = "gpu/sum"}, {.name = "cpu/sum"}};
-static const struct library library = {
+static const struct loaded_plugin loaded = {
     .plugin = {.name = "sum", .setup = setup, .run_cpu = run, .run_gpu = run, .verify = verify},
     .variants = variants,
     .variant_count = 2};
@@ -187,7 +187,7 @@ static int begin(void **state)
     memset(&pretend, 0, sizeof pretend);
     pretend.queue_depth = 1000;
     pretend.free_bytes = 1 << 30;
-    session = (struct session){.library = &library};
+    session = (struct session){.loaded = &loaded};
     return 0;
 }
 

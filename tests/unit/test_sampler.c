@@ -26,71 +26,71 @@ static double now(void *context)
     return ((const struct script *)context)->clock;
 }
 
-static struct series sample(struct script script, struct stopping_rule rule)
+static struct samples sample(struct script script, struct stopping_rule rule)
 {
-    struct series series = {0};
-    assert_true(sample_until_settled(&(struct sample_source){take, now, &script}, &rule, &series));
-    return series;
+    struct samples samples = {0};
+    assert_true(sample_until_settled(&(struct sample_source){take, now, &script}, &rule, &samples));
+    return samples;
 }
 
 static void steady_samples_stop_at_min_samples(void **state)
 {
     (void)state;
-    struct series series =
+    struct samples samples =
         sample((struct script){.typical = 1e-3},
                (struct stopping_rule){.max_time = 9, .max_noise = 0.01, .min_samples = 25});
-    assert_true(series.settled);
-    assert_int_equal(series.count, 25);
-    series_free(&series);
+    assert_true(samples.settled);
+    assert_int_equal(samples.count, 25);
+    samples_free(&samples);
 }
 
 static void noisy_samples_stop_only_when_their_count_has_doubled(void **state)
 {
     (void)state;
-    struct series series =
+    struct samples samples =
         sample((struct script){.typical = 1e-3, .spread = 0.3, .random = {1, 2, 3}},
                (struct stopping_rule){.max_time = 99, .max_noise = 0.01, .min_samples = 10});
-    assert_true(series.settled);
-    assert_true(series.count > 10 && series.count % 10 == 0);
-    assert_int_equal(__builtin_popcountl(series.count / 10), 1);
-    assert_true(interval_noise(series.interval) <= 0.01);
-    series_free(&series);
+    assert_true(samples.settled);
+    assert_true(samples.count > 10 && samples.count % 10 == 0);
+    assert_int_equal(__builtin_popcountl(samples.count / 10), 1);
+    assert_true(interval_noise(samples.interval) <= 0.01);
+    samples_free(&samples);
 }
 
 static void max_time_wins_over_min_samples(void **state)
 {
     (void)state;
-    struct series series =
+    struct samples samples =
         sample((struct script){.typical = 0.4},
                (struct stopping_rule){.max_time = 1, .max_noise = 0.01, .min_samples = 10});
-    assert_int_equal(series.count, 3);
-    assert_false(series.settled);
-    assert_true(isnan(series.interval.low));
-    series_free(&series);
+    assert_int_equal(samples.count, 3);
+    assert_false(samples.settled);
+    assert_true(isnan(samples.interval.low));
+    samples_free(&samples);
 }
 
 static void a_drift_never_settles_and_is_thinned_evenly(void **state)
 {
     (void)state;
-    struct series series =
+    struct samples samples =
         sample((struct script){.typical = 1e-6, .growth = 1e-9},
                (struct stopping_rule){.min_time = 0.1, .max_time = 5, .max_noise = 0.01});
-    assert_false(series.settled);
-    assert_true(series.kept_count < series.count / 8);
-    assert_near(series.interval.median, 1e-6 + 1e-9 * (double)series.count / 2, 1e-7);
-    assert_near(series.min, 1e-6, 0);
-    series_free(&series);
+    assert_false(samples.settled);
+    assert_true(samples.kept_count < samples.count / 8);
+    assert_near(samples.interval.median, 1e-6 + 1e-9 * (double)samples.count / 2, 1e-7);
+    assert_near(samples.min, 1e-6, 0);
+    samples_free(&samples);
 }
 
 static void a_clear_loser_is_given_up_after_two_samples(void **state)
 {
     (void)state;
-    struct series series =
+    struct samples samples =
         sample((struct script){.typical = 2},
                (struct stopping_rule){.max_time = 99, .min_samples = 10, .give_up_above = 1});
-    assert_true(series.gave_up);
-    assert_int_equal(series.count, 2);
-    series_free(&series);
+    assert_true(samples.gave_up);
+    assert_int_equal(samples.count, 2);
+    samples_free(&samples);
 }
 
 struct two_builds {

@@ -1,0 +1,180 @@
+#include "chart/input.h"
+
+#include "util/arena.h"
+#include "util/memory.h"
+#include "util/number_text.h"
+#include "util/strbuf.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void leave_out(struct chart_input *input, size_t count, const char *what, const char *reason)
+{
+    if (count)
+        names_add(&input->left_out, arena_format(&input->figure->arena, "%zu %s%s %s", count, what,
+                                                 plural((double)count), reason));
+}
+
+bool keep_cases(struct chart_input *input,
+                bool (*can_draw)(const struct chart_case *, const void *), const void *context,
+                const char *reason)
+{
+    struct chart_cases kept = {0};
+    for (size_t i = 0; i < input->drawn.count; i++)
+        if (can_draw(input->drawn.items[i], context))
+            cases_add(&kept, input->drawn.items[i]);
+    leave_out(input, input->drawn.count - kept.count, "case", reason);
+    cases_free(&input->drawn);
+    input->drawn = kept;
+    return kept.count > 0;
+}
+
+static bool is_on_axis(const struct axis *axis, double value)
+{
+    return value >= axis->min && value <= axis->max;
+}
+
+void fit_axes(struct chart_input *input)
+{
+    struct figure *figure = input->figure;
+    const struct chart_spec *spec = input->spec;
+    axis_fit(&figure->x, figure->sideways ? &spec->y_axis : &spec->x_axis);
+    axis_fit(&figure->y, figure->sideways ? &spec->x_axis : &spec->y_axis);
+    size_t beyond = 0;
+    for (size_t i = 0; i < figure->series_count; i++) {
+        const struct series *series = &figure->series[i];
+        for (size_t j = 0; j < series->point_count; j++)
+            beyond += !is_on_axis(&figure->y, series->points[j].y) ||
+                      (series->mark != MARK_LEVEL && !is_on_axis(&figure->x, series->points[j].x));
+    }
+    leave_out(input, beyond, "point", "beyond the axes");
+}
+
+static void add_device(struct tally *devices, const struct record *record)
+{
+    if (*record_device_name(record))
+        tally_add(devices, record_device_name(record));
+}
+
+static void note_machines(struct chart_input *input)
+{
+    const struct chart_cases *drawn = &input->drawn;
+    for (size_t end = 0; end < drawn->count;) {
+        const char *folder = drawn->items[end]->folder;
+        struct tally devices = {0};
+        for (; end < drawn->count && drawn->items[end]->folder == folder; end++) {
+            const struct outcome *outcome = drawn->items[end]->outcome;
+            add_device(&devices, outcome->record);
+            if (input->spec->kind == CHART_SPEEDUP)
+                add_device(&devices, outcome->baseline->record);
+        }
+        if (devices.names.count)
+            figure_note(input->figure, "%s%s%s.", folder, *folder ? ": " : "",
+                        arena_list(&input->figure->arena, &devices.names, 4));
+        tally_free(&devices);
+    }
+}
+
+void note_variants(struct chart_input *input, bool (*applies)(const struct record *),
+                   const char *what)
+{
+    struct tally variants = {0};
+    for (size_t i = 0; i < input->drawn.count; i++)
+        if (applies(input->drawn.items[i]->outcome->record))
+            tally_add(&variants, input->drawn.items[i]->outcome->record->variant);
+    if (variants.names.count)
+        figure_note(input->figure, "%s: %s.", what,
+                    arena_list(&input->figure->arena, &variants.names, 4));
+    tally_free(&variants);
+}
+
+static bool won_a_search(const struct record *record)
+{
+    return record->phase == PHASE_FINAL;
+}
+
+void note_conditions(struct chart_input *input)
+{
+    struct arena *arena = &input->figure->arena;
+    const struct roles *roles = &input->roles;
+    const char *conditions = "";
+    for (size_t i = 0; i < roles->constant.count; i++) {
+        const struct key *key = &roles->constant.items[i];
+        const char *phrase = "";
+        for (size_t j = 0; j < input->drawn.count && !*phrase; j++)
+            phrase = key_phrase(key, input->drawn.items[j], arena);
+        /* Labels give the threads. */
+        if (!text_equal(key->name, "threads"))
+            conditions = arena_pair(arena, conditions, phrase);
+    }
+    for (size_t i = 0; i < roles->carried.count; i++)
+        conditions = arena_pair(arena, conditions,
+                                arena_format(arena, "%s varies with %s",
+                                             roles->carried.items[i].name, roles->x.items[0].name));
+    note_machines(input);
+    if (*conditions)
+        figure_note(input->figure, "Setting: %s.", conditions);
+    if (input->spec->kind != CHART_ACCURACY)
+        note_variants(input, record_is_reduced_precision, "In lower precision");
+    if (input->spec->kind != CHART_TUNING)
+        note_variants(input, won_a_search, "Tuned for each case");
+}
+
+void note_points(struct chart_input *input)
+{
+    const char *keys = "";
+    for (size_t i = 0; i < input->roles.x.count; i++)
+        keys = arena_pair(&input->figure->arena, keys, input->roles.x.items[i].name);
+    if (*keys)
+        figure_note(input->figure, "Points step through %s.", keys);
+}
+
+void note_intervals(struct chart_input *input)
+{
+    bool within = false, between = false;
+    size_t without = 0;
+    for (size_t i = 0; i < input->drawn.count; i++) {
+        const struct outcome *outcome = input->drawn.items[i]->outcome;
+        if (isfinite(outcome->seconds.low))
+            *(outcome->round_count > 1 ? &between : &within) = true;
+        else
+            without++;
+    }
+    if (!within && !between) {
+        figure_note(input->figure, "Too few samples for intervals.");
+        return;
+    }
+    figure_note(input->figure, "95%% intervals %s%s%s%s.", within ? "within one process" : "",
+                within && between ? " or " : "", between ? "between rounds" : "",
+                without ? ", where samples sufficed" : "");
+}
+
+static void list_status(struct chart_input *input, enum case_status status)
+{
+    static const char *const words[] = {
+        [STATUS_WRONG] = "wrong",    [STATUS_CRASHED] = "crashed", [STATUS_TIMEOUT] = "timed out",
+        [STATUS_ERROR] = "in error", [STATUS_SKIPPED] = "skipped",
+    };
+    struct arena *arena = &input->figure->arena;
+    struct tally variants = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < input->all->count; i++) {
+        const struct record *record = input->all->items[i]->outcome->record;
+        if (record->status == status) {
+            tally_add(&variants, record->variant);
+            count++;
+        }
+    }
+    leave_out(input, count, "case",
+              arena_format(arena, "%s (%s)", words[status], arena_list(arena, &variants.names, 3)));
+    tally_free(&variants);
+}
+
+void note_left_out(struct chart_input *input)
+{
+    for (enum case_status status = STATUS_WRONG; status <= STATUS_SKIPPED; status++)
+        list_status(input, status);
+    if (input->left_out.count)
+        figure_note(input->figure, "Not drawn: %s.",
+                    arena_adopt(&input->figure->arena, names_join(&input->left_out, "; ")));
+}
