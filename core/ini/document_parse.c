@@ -1,6 +1,6 @@
-/* Reads a document through inih, which cuts long lines and section names, takes an indented key
- * for a continuation and reports only its first error. So it is fed whole, unindented lines, and
- * what might not fit its buffers (a value, a heading) is taken from the line itself. */
+/* Reads a document through inih, which splits headings, keys and values. It counts no lines for its
+ * handler, takes an indented key for a continuation and reports only its first error, so it is fed
+ * one whole, unindented statement at a time. Text that it would cut is held back from it. */
 #include "ini/document.h"
 
 #include "ini/bounds.h"
@@ -16,11 +16,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    INIH_LONGEST_HEADING = 49 /* its buffer for one has a fixed size, which ini.h does not give */
+};
+
 struct parser {
     struct document *document;
     struct diagnostics *diagnostics;
     struct line_reader lines;
     char *line;
+    char *held_back; /* the heading or value of `line`, if inih cannot carry it */
+    bool at_heading;
     struct place place;
     struct section *section; /* NULL under a heading that was refused */
     bool has_heading;
@@ -94,17 +100,9 @@ static struct section *open_section(struct parser *parser, const char *kind, con
     return NULL;
 }
 
-static void read_heading(struct parser *parser)
+static void take_heading(struct parser *parser, const char *text)
 {
-    const size_t length = strlen(parser->line);
-    parser->has_heading = true;
-    parser->section = NULL;
-    if (parser->line[length - 1] != ']') {
-        diagnose(parser->diagnostics, parser->place, NULL, "the heading '%.80s' must end with ]",
-                 parser->line);
-        return;
-    }
-    char *heading = trimmed_copy(parser->line + 1, length - 2);
+    char *heading = trimmed_copy(text, strlen(text));
     const size_t kind_length = strcspn(heading, BLANKS);
     char *name = unquoted_copy(skip_blanks(heading + kind_length));
     heading[kind_length] = '\0';
@@ -113,22 +111,58 @@ static void read_heading(struct parser *parser)
     free(heading);
 }
 
-static bool is_readable_entry(struct parser *parser)
+/* Comments are gone by now, so a ; that is left stands in quotes, which inih does not know. */
+static bool inih_can_carry(const char *text, size_t longest)
 {
-    const size_t key = key_length(parser->line);
-    if (key > MAX_NAME_BYTES)
+    return strlen(text) <= longest && !strstr(text, " ;") && !strstr(text, "\t;");
+}
+
+static void feed_heading(struct parser *parser, char *buffer, size_t size)
+{
+    const char *line = parser->line;
+    const size_t length = strlen(line);
+    parser->has_heading = true;
+    parser->section = NULL;
+    parser->at_heading = line[length - 1] == ']';
+    if (!parser->at_heading)
+        diagnose(parser->diagnostics, parser->place, NULL, "the heading '%.80s' must end with ]",
+                 line);
+    else if (inih_can_carry(line, INIH_LONGEST_HEADING + strlen("[]")) &&
+             strcspn(line, "]") == length - 1)
+        snprintf(buffer, size, "%s", line);
+    else
+        parser->held_back = trimmed_copy(line + 1, length - 2);
+}
+
+static void feed_entry(struct parser *parser, char *buffer, size_t size)
+{
+    const char *line = parser->line;
+    const size_t key = key_length(line);
+    if (key > MAX_NAME_BYTES) {
         diagnose(parser->diagnostics, parser->place, NULL,
                  "the key is longer than the limit of %d bytes", MAX_NAME_BYTES);
-    else if (!key)
+    } else if (!key) {
         diagnose(parser->diagnostics, parser->place, NULL,
-                 "'%.80s' is neither KEY = VALUE nor a [section]", parser->line);
-    return key && key <= MAX_NAME_BYTES;
+                 "'%.80s' is neither KEY = VALUE nor a [section]", line);
+    } else if (inih_can_carry(line, size - sizeof "\r\n")) {
+        snprintf(buffer, size, "%s", line);
+    } else {
+        snprintf(buffer, size, "%.*s", (int)key + 1, line);
+        parser->held_back = copy_text(line + key + 1);
+    }
 }
 
 static char *feed_line(char *buffer, int size, void *context)
 {
     struct parser *parser = context;
+    /* inih tells of a heading only with an entry, and a section may have none. */
+    if (parser->at_heading) {
+        snprintf(buffer, (size_t)size, "heading =");
+        return buffer;
+    }
     free(parser->line);
+    free(parser->held_back);
+    parser->held_back = NULL;
     parser->line = parser->too_large ? NULL : next_line(&parser->lines, &parser->place);
     if (!parser->line)
         return NULL;
@@ -136,10 +170,7 @@ static char *feed_line(char *buffer, int size, void *context)
     if (!is_plain_text(parser->line))
         diagnose(parser->diagnostics, parser->place, NULL,
                  "the line has a control character or is not UTF-8; save the file as UTF-8");
-    if (parser->line[0] == '[')
-        read_heading(parser);
-    else if (is_readable_entry(parser))
-        snprintf(buffer, (size_t)size, "%.*s", (int)key_length(parser->line) + 1, parser->line);
+    (parser->line[0] == '[' ? feed_heading : feed_entry)(parser, buffer, (size_t)size);
     return buffer;
 }
 
@@ -156,12 +187,13 @@ static void refuse_repeat(struct parser *parser)
     section_remove(section, first->key);
 }
 
-static int take_entry(void *context, const char *heading, const char *key, const char *value)
+static int take_statement(void *context, const char *heading, const char *key, const char *value)
 {
-    (void)heading;
-    (void)value;
     struct parser *parser = context;
-    if (!parser->has_heading) {
+    if (parser->at_heading) {
+        parser->at_heading = false;
+        take_heading(parser, parser->held_back ? parser->held_back : heading);
+    } else if (!parser->has_heading) {
         diagnose(parser->diagnostics, parser->place, key,
                  "stands before any section; put [run] or [experiment NAME] above it");
     } else if (parser->section && parser->section->entry_count == MAX_SECTION_KEYS) {
@@ -169,7 +201,7 @@ static int take_entry(void *context, const char *heading, const char *key, const
                  "the section has more keys than the limit of %d", MAX_SECTION_KEYS);
         parser->too_large = true;
     } else if (parser->section) {
-        section_add(parser->section, key, parser->line + key_length(parser->line) + 1,
+        section_add(parser->section, key, parser->held_back ? parser->held_back : value,
                     parser->place);
         refuse_repeat(parser);
     }
@@ -207,7 +239,7 @@ struct document *document_parse(const char *bytes, size_t size, const char *path
     struct parser parser = {.document = document,
                             .diagnostics = diagnostics,
                             .lines = {text, document->place, diagnostics}};
-    const int failed_line = ini_parse_stream(feed_line, &parser, take_entry, &parser);
+    const int failed_line = ini_parse_stream(feed_line, &parser, take_statement, &parser);
     if (failed_line)
         diagnose(diagnostics, document->place, NULL, "cannot be read as an INI file");
     free(text);

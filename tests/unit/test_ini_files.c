@@ -79,6 +79,31 @@ static void long_lines_are_neither_cut_nor_split(void **state)
     free(text);
 }
 
+static void names_and_values_of_every_length_are_whole(void **state)
+{
+    (void)state;
+    for (int length = 1; length <= 300; length++) {
+        char *name = format_text("%0*d", length < MAX_NAME_BYTES ? length : MAX_NAME_BYTES, 7);
+        char *title = format_text("%0*d", length, 7);
+        char *text = format_text("[experiment %s]\nplugin = one\ntitle = %s", name, title);
+        struct plan *plan = plan_of(text);
+        assert_string_equal(plan->outline->experiments[0].name, name);
+        assert_string_equal(plan->outline->experiments[0].title, title);
+        plan_free(plan);
+        free(text);
+        free(title);
+        free(name);
+    }
+}
+
+static void half_a_surrogate_pair_is_refused_with_its_line(void **state)
+{
+    (void)state;
+    static const char16_t text[] = u"\ufeff[experiment a]\nplugin = one\ntitle = \xd83d!\nn = 1\n";
+    assert_bytes_refused((const char *)text, sizeof text - sizeof *text, sample_request(),
+                         "test.ini:3: starts as UTF-16, but has half a character");
+}
+
 static void a_declared_parameter_wins_over_a_core_key(void **state)
 {
     (void)state;
@@ -218,6 +243,8 @@ int main(void)
         cmocka_unit_test(every_spelling_gives_the_same_plan),
         cmocka_unit_test(utf16_is_read_in_either_order_with_or_without_its_mark),
         cmocka_unit_test(long_lines_are_neither_cut_nor_split),
+        cmocka_unit_test(names_and_values_of_every_length_are_whole),
+        cmocka_unit_test(half_a_surrogate_pair_is_refused_with_its_line),
         cmocka_unit_test(a_declared_parameter_wins_over_a_core_key),
         cmocka_unit_test(what_is_ambiguous_names_its_cause),
         cmocka_unit_test(broken_files_name_their_line),
