@@ -7,6 +7,7 @@
 #include "supervisor/progress.h"
 #include "supervisor/signals.h"
 #include "util/json.h"
+#include "util/map.h"
 #include "util/number_text.h"
 
 #include <unistd.h>
@@ -59,13 +60,13 @@ static char *title_of(const struct plan_case *one)
     return clean;
 }
 
-static json_t *index_cases(const struct build *build)
+static struct map index_cases(const struct build *build)
 {
-    json_t *index = json_object();
+    struct map index = {0};
     for (size_t i = 0; i < build->plan->case_count; i++) {
         char *title = title_of(&build->plan->cases[i]);
         if (holds_plugin(build, &build->plan->cases[i]))
-            put_integer(index, title, (long long)i);
+            map_put(&index, title, &build->plan->cases[i]);
         free(title);
     }
     return index;
@@ -127,10 +128,10 @@ static char *changed_default(const struct plan_case *old_case, const struct plan
 }
 
 static char *compare_case(const struct build *builds, struct paired_case *paired,
-                          const struct plan_case *one, const json_t *twin, struct counts *counts)
+                          const struct plan_case *one, const struct plan_case *other,
+                          struct counts *counts)
 {
-    const struct plan_case *other =
-        twin ? &builds[NEW].plan->cases[json_integer_value(twin)] : NULL;
+
     char *lack = other ? changed_default(one, other) : format_text("missing");
     if (lack) {
         counts->missing++;
@@ -148,14 +149,14 @@ static struct counts compare_cases(const struct build *builds, const json_t *hos
     struct paired_case paired = {.host = host, .threshold = threshold, .random = {1, 2, getpid()}};
     struct counts counts = {0};
     struct progress progress;
-    json_t *new_cases = index_cases(&builds[NEW]);
+    struct map new_cases = index_cases(&builds[NEW]);
     progress_start(&progress, plan->case_count);
     for (; progress.done < plan->case_count && !counts.files_changed; progress.done++) {
         const struct plan_case *one = &plan->cases[progress.done];
         if (!holds_plugin(&builds[OLD], one))
             continue;
         char *title = title_of(one);
-        const json_t *twin = json_object_get(new_cases, title);
+        const struct plan_case *twin = map_get(&new_cases, title);
         if (progress.on_terminal)
             progress_show(&progress, "%s", title);
         char *outcome = compare_case(builds, &paired, one, twin, &counts);
@@ -167,7 +168,7 @@ static struct counts compare_cases(const struct build *builds, const json_t *hos
         free(title);
     }
     paired_case_free(&paired);
-    json_decref(new_cases);
+    map_free(&new_cases);
     return counts;
 }
 

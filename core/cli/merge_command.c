@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cluster/shard_set.h"
-#include "report/conclude.h"
+#include "report/publish.h"
 #include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"
@@ -161,7 +161,8 @@ static enum exit_status run_merge(const struct arguments *arguments)
         warn_of_mixed_devices(&set, "gpu");
     }
     shard_set_free(&set);
-    return status == EXIT_FINE ? conclude(out, !option_value(arguments, "no-charts")) : status;
+    return status == EXIT_FINE ? publish_folder(out, !option_value(arguments, "no-charts"))
+                               : status;
 }
 
 const struct command merge_command = {

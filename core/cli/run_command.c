@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/planning.h"
-#include "report/conclude.h"
+#include "report/publish.h"
 #include "run/run.h"
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
@@ -97,7 +97,7 @@ static enum exit_status measure(const struct plan *plan, const struct run_option
     signals_catch();
     enum exit_status status = run_plan(plan, options, &folder);
     signals_exit_at_once();
-    if (folder && !interrupted() && conclude(folder, with_charts) != EXIT_FINE)
+    if (folder && !interrupted() && publish_folder(folder, with_charts) != EXIT_FINE)
         status = EXIT_CASE_FAILED;
     free(folder);
     return status;

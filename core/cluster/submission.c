@@ -1,6 +1,6 @@
 #include "cluster/submission.h"
 
-#include "report/conclude.h"
+#include "report/publish.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
@@ -187,7 +187,7 @@ enum exit_status submission_follow(const struct submission *submission)
     if (folder >= 0)
         close(folder);
     if (merged)
-        return conclude(job->out, false);
+        return publish_folder(job->out, false);
     explain_failure(job);
     return EXIT_CASE_FAILED;
 }

@@ -86,24 +86,16 @@ union value case_value(const struct plan_case *one, size_t slot)
     return one->values[slot];
 }
 
-/* FNV-1a */
-static uint64_t absorb(uint64_t hash, const void *data, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
 uint64_t case_signature(const struct plan_case *one, const size_t *slots, size_t count)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {
         const struct param_info *param = slot_info(one->experiment->plugin, slots[i]);
         union value value = case_value(one, slots[i]);
         if (param->type == PERFLAB_INT)
             value.real = (double)value.integer;
-        hash = is_numeric(param) ? absorb(hash, &value.real, sizeof value.real)
-                                 : absorb(hash, value.text, strlen(value.text) + 1);
+        hash = is_numeric(param) ? hash_bytes(hash, &value.real, sizeof value.real)
+                                 : hash_bytes(hash, value.text, strlen(value.text) + 1);
     }
     return hash;
 }

@@ -1,5 +1,4 @@
 libcore_a_SOURCES += \
-	core/report/conclude.c core/report/conclude.h \
 	core/report/html.c core/report/html.h \
 	core/report/machine_section.c core/report/machine_section.h \
 	core/report/publish.c core/report/publish.h \

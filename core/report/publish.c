@@ -109,13 +109,8 @@ static bool publish_table(const struct study *study)
     return draft_save(&draft, "Table:", study->results->folder, "results.csv");
 }
 
-bool publish_folder(const char *folder)
+static bool publish_files(struct study *study)
 {
-    struct results *results = results_read(folder, NULL);
-    if (!results)
-        return false;
-    struct study *study = study_new(results);
-    present_study(stdout, study);
     putchar('\n');
     bool fine = publish_table(study);
     fflush(stdout);
@@ -127,7 +122,24 @@ bool publish_folder(const char *folder)
     fine &= publish_report(&charts, &request.sources, NULL);
     charts_free(&charts);
     names_free(&styles);
+    return fine;
+}
+
+enum exit_status publish_folder(const char *folder, bool with_files)
+{
+    struct results *results = results_read(folder, NULL);
+    if (!results)
+        return EXIT_CASE_FAILED;
+    struct study *study = study_new(results);
+    present_study(stdout, study);
+    bool fine = !with_files || publish_files(study);
+    if (!with_files) {
+        fflush(stdout);
+        fprintf(stderr, "The results are in %s.\n", folder);
+    }
+    for (size_t i = 0; i < results->record_count; i++)
+        fine &= !status_failed(results->records[i].status);
     study_free(study);
     results_free(results);
-    return fine;
+    return fine ? EXIT_FINE : EXIT_CASE_FAILED;
 }

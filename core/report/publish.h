@@ -3,12 +3,14 @@
 #define PERFLAB_REPORT_PUBLISH_H
 
 #include "chart/charts.h"
+#include "util/exit_status.h"
 
 #define USUAL_FORMATS "pdf svg png"
 
-/* Prints the table and verdicts; writes results.csv, plots/ and report.html; says where they are.
- * A missing gnuplot is no failure. Complains and returns false if something cannot be written. */
-bool publish_folder(const char *folder);
+/* How `run`, `merge` and `submit --wait` end: prints the table and verdicts and, `with_files`,
+ * writes results.csv, plots/ and report.html. It fails if a case did, or if something cannot be
+ * written. A missing gnuplot is no failure. */
+enum exit_status publish_folder(const char *folder, bool with_files);
 
 /* Its steps. Each says what it wrote, or complains and returns false. `out` is the folder that the
  * user chose, or NULL for the first results folder. */

@@ -3,6 +3,7 @@
 #include "util/memory.h"
 
 #include <ctype.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>

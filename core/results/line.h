@@ -5,6 +5,8 @@
 
 #include "util/arena.h"
 
+#include <jansson.h>
+
 struct parsed_line {
     json_t *object; /* NULL if the text is not JSON; the caller releases it */
     json_error_t error;

@@ -38,7 +38,7 @@ static const struct ranked_experiment *rank_experiment(struct gatherer *gatherer
                                                        const struct outline_experiment *experiment)
 {
     struct ranked_experiment *ranked = arena_take(gatherer->arena, 1, sizeof *ranked);
-    *ranked = (struct ranked_experiment){experiment, map_count(&gatherer->experiments)};
+    *ranked = (struct ranked_experiment){experiment, gatherer->experiments.count};
     map_put(&gatherer->experiments, experiment->name, ranked);
     return ranked;
 }

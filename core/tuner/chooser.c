@@ -1,10 +1,10 @@
 #include "tuner/chooser.h"
 
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #define USUAL_SHARE 0.15
@@ -28,10 +28,8 @@ void chooser_open(struct chooser *chooser, struct space *space, enum tune_strate
                   uint64_t seed)
 {
     seed = (seed + 1) * 0x9e3779b97f4a7c15U;
-    *chooser = (struct chooser){.space = space,
-                                .strategy = strategy,
-                                .random = {seed >> 16, seed >> 32, seed >> 48},
-                                .places = json_object()};
+    *chooser = (struct chooser){
+        .space = space, .strategy = strategy, .random = {seed >> 16, seed >> 32, seed >> 48}};
     for (size_t i = space->listed_count; strategy != TUNE_EXHAUSTIVE && i > 1; i--) {
         uint64_t *other = &space->listed[random_below(chooser, i)];
         const uint64_t swapped = *other;
@@ -42,7 +40,8 @@ void chooser_open(struct chooser *chooser, struct space *space, enum tune_strate
 
 void chooser_close(struct chooser *chooser)
 {
-    json_decref(chooser->places);
+    map_free(&chooser->places);
+    arena_free(&chooser->arena);
     free(chooser->observations);
 }
 
@@ -53,35 +52,39 @@ static struct short_text key_of(uint64_t point)
     return key;
 }
 
-static bool is_taken(const struct chooser *chooser, uint64_t point)
+/* NULL if the point has not been taken. */
+static struct observation *observation_of(const struct chooser *chooser, uint64_t point)
 {
-    return json_object_get(chooser->places, key_of(point).text);
+    const size_t *place = map_get(&chooser->places, key_of(point).text);
+    return place ? &chooser->observations[*place] : NULL;
 }
 
 bool chooser_take(struct chooser *chooser, uint64_t point)
 {
-    if (is_taken(chooser, point))
+    if (observation_of(chooser, point))
         return false;
-    put_integer(chooser->places, key_of(point).text, (long long)chooser->count);
+    size_t *place = arena_take(&chooser->arena, 1, sizeof *place);
+    *place = chooser->count;
+    map_put(&chooser->places, key_of(point).text, place);
     *APPEND(chooser->observations, chooser->count) = (struct observation){point, NAN};
     return true;
 }
 
 bool chooser_knows(const struct chooser *chooser, uint64_t point)
 {
-    return is_taken(chooser, point) &&
-           !isnan(chooser->observations[get_integer(chooser->places, key_of(point).text)].cost);
+    const struct observation *observation = observation_of(chooser, point);
+    return observation && !isnan(observation->cost);
 }
 
 void chooser_learn(struct chooser *chooser, uint64_t point, double cost)
 {
     chooser_take(chooser, point);
-    chooser->observations[get_integer(chooser->places, key_of(point).text)].cost = cost;
+    observation_of(chooser, point)->cost = cost;
 }
 
 static bool is_open(struct chooser *chooser, uint64_t point)
 {
-    return space_allows(chooser->space, point) && !is_taken(chooser, point);
+    return space_allows(chooser->space, point) && !observation_of(chooser, point);
 }
 
 static bool next_in_order(struct chooser *chooser, uint64_t *point)

@@ -3,13 +3,15 @@
 #define PERFLAB_TUNER_CHOOSER_H
 
 #include "tuner/model.h"
+#include "util/arena.h"
 
 struct chooser {
     struct space *space;
     enum tune_strategy strategy;
     unsigned short random[3];
     uint64_t cursor;
-    json_t *places; /* a taken point's number to its place in `observations` */
+    struct map places; /* a taken point's number to its place in `observations` */
+    struct arena arena;
     struct observation *observations;
     size_t count;
 };

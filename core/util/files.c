@@ -147,6 +147,11 @@ bool digest_file(const char *path, struct digest *digest)
     return true;
 }
 
+uint64_t hash_bytes(uint64_t seed, const void *data, size_t size)
+{
+    return XXH3_64bits_withSeed(data, size, seed);
+}
+
 uint64_t file_stamp(const char *path)
 {
     struct stat status;

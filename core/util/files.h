@@ -26,6 +26,8 @@ struct digest {
 struct digest digest_bytes(const void *data, size_t size);
 bool digest_file(const char *path, struct digest *digest);
 
+/* XXH3-64. To hash several pieces, give each result as the next seed. */
+uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 /* Changes whenever the file is written or replaced, and is much cheaper than a digest. */
 uint64_t file_stamp(const char *path);
 

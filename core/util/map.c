@@ -1,33 +1,48 @@
 #include "util/map.h"
 
-#include "util/text.h"
+#include "util/memory.h"
 
-#include <stdint.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
+
+struct map_entry {
+    const char *key;
+    const void *value;
+};
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const struct map_entry *)a)->key, ((const struct map_entry *)b)->key);
+}
+
+static struct map_entry *find(const struct map *map, const char *key)
+{
+    struct map_entry **node = tfind(&(struct map_entry){.key = key}, &map->root, by_key);
+    return node ? *node : NULL;
+}
 
 void *map_get(const struct map *map, const char *key)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): jansson's hash table holds only JSON values. */
-    return (void *)(intptr_t)json_integer_value(json_object_get(map->table, key));
+    const struct map_entry *entry = find(map, key);
+    return entry ? (void *)entry->value : NULL;
 }
 
 void map_put(struct map *map, const char *key, const void *value)
 {
-    if (!map->table)
-        map->table = json_object();
-    if (json_object_set_new_nocheck(map->table, key, json_integer((intptr_t)value)) != 0) {
-        complain("out of memory");
-        exit(EXIT_FAILURE);
+    struct map_entry *entry = find(map, key);
+    if (!entry) {
+        const size_t size = strlen(key) + 1;
+        entry = allocate_zeroed(1, sizeof *entry + size);
+        entry->key = memcpy(entry + 1, key, size);
+        memory_or_exit(tsearch(entry, &map->root, by_key));
+        map->count++;
     }
-}
-
-size_t map_count(const struct map *map)
-{
-    return json_object_size(map->table);
+    entry->value = value;
 }
 
 void map_free(struct map *map)
 {
-    json_decref(map->table);
-    map->table = NULL;
+    tdestroy(map->root, free);
+    *map = (struct map){0};
 }

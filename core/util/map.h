@@ -1,17 +1,18 @@
-/* A table from text to pointers. Zero is the empty one. */
+/* A table from text to pointers, over the C library's search tree. Zero is the empty one. */
 #ifndef PERFLAB_UTIL_MAP_H
 #define PERFLAB_UTIL_MAP_H
 
-#include <jansson.h>
+#include <stddef.h>
 
 struct map {
-    json_t *table;
+    void *root;
+    size_t count;
 };
 
 /* NULL if the key was never put. */
 void *map_get(const struct map *map, const char *key);
+/* Copies the key, and replaces an earlier value. */
 void map_put(struct map *map, const char *key, const void *value);
-size_t map_count(const struct map *map);
 void map_free(struct map *map);
 
 #endif

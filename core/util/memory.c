@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *or_die(void *memory)
+void *memory_or_exit(void *memory)
 {
     if (!memory) {
         fputs("perflab: out of memory\n", stderr);
@@ -15,18 +15,18 @@ static void *or_die(void *memory)
 
 void *allocate_zeroed(size_t count, size_t size)
 {
-    return or_die(calloc(count ? count : 1, size ? size : 1));
+    return memory_or_exit(calloc(count ? count : 1, size ? size : 1));
 }
 
 char *copy_text(const char *text)
 {
-    return or_die(strdup(text));
+    return memory_or_exit(strdup(text));
 }
 
 void *grow_array(void *items, size_t count, size_t size)
 {
     if ((count & (count - 1)) == 0)
-        items = or_die(reallocarray(items, count ? 2 * count : 1, size));
+        items = memory_or_exit(reallocarray(items, count ? 2 * count : 1, size));
     memset((char *)items + count * size, 0, size);
     return items;
 }
