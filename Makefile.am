@@ -14,26 +14,28 @@ PLUGIN_LINK = -module -avoid-version -shared -Wl,--exclude-libs,ALL
 # libtool builds a shared object only for something that has a place to be installed.
 TEST_PLUGIN_LINK = $(PLUGIN_LINK) -rpath /nowhere
 
-# libcore.a is all that the perflab command needs; libworker.a alone touches plugins and CUDA.
-noinst_LIBRARIES = libcore.a libworker.a
+# libcore.a is the command's, and libworker.a the worker's, which alone touches plugins and CUDA.
+# Both programs link libcommon.a, and neither links the other's archive.
+noinst_LIBRARIES = libcommon.a libcore.a libworker.a
+libcommon_a_SOURCES =
 libcore_a_SOURCES =
 nodist_libcore_a_SOURCES =
 libworker_a_SOURCES =
 nodist_libworker_a_SOURCES =
-CORE_LIBS = libcore.a $(JANSSON_LIBS) $(INIH_LIBS)
-WORKER_LIBS = libworker.a libcore.a $(JANSSON_LIBS) $(HWLOC_LIBS) $(CUDART_LIBS)
+CORE_LIBS = libcore.a libcommon.a $(JANSSON_LIBS) $(INIH_LIBS)
+WORKER_LIBS = libworker.a libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) $(CUDART_LIBS)
 
 bin_PROGRAMS = perflab
 perflab_SOURCES = core/cli/main.c
 perflab_LDADD = $(CORE_LIBS)
-perflab_DEPENDENCIES = libcore.a
+perflab_DEPENDENCIES = libcore.a libcommon.a
 # Loading the OpenMP runtime can narrow the affinity mask that workers inherit.
 perflab_LDFLAGS = -Wl,--as-needed
 
 pkglibexec_PROGRAMS = perflab-worker
 perflab_worker_SOURCES = core/worker/main.c
 perflab_worker_LDADD = $(WORKER_LIBS)
-perflab_worker_DEPENDENCIES = libworker.a libcore.a
+perflab_worker_DEPENDENCIES = libworker.a libcommon.a
 
 pkginclude_HEADERS = core/include/perflab/plugin.h
 

@@ -1,6 +1,6 @@
 # A unit test NAME is built from NAME.c; a folder's local.mk adds it to UNIT_TESTS.
 AM_DEFAULT_SOURCE_EXT = .c
-LDADD = tests/librig.a $(WORKER_LIBS) $(INIH_LIBS) $(CMOCKA_LIBS)
+LDADD = tests/librig.a libcore.a $(WORKER_LIBS) $(INIH_LIBS) $(CMOCKA_LIBS)
 tests_librig_a_SOURCES = tests/unit/rig.c tests/unit/rig.h tests/unit/unit.h
 check_LIBRARIES =
 if HAVE_CMOCKA

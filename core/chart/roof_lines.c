@@ -1,11 +1,11 @@
 #include "chart/roof_lines.h"
 
 #include "util/arena.h"
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/scan.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -22,7 +22,7 @@ struct limit {
 /* One device with one thread count, in one folder. */
 struct device_roofs {
     const char *name;
-    const json_t *ceiling;
+    const struct ceiling *ceiling;
     const struct chart_case *one;
     struct names units;
     bool cached; /* some case ran faster than main memory could feed it */
@@ -36,9 +36,8 @@ struct devices {
     size_t count;
 };
 
-static double billions_of(const json_t *object, const char *key)
+static double billions_of(double rate)
 {
-    const double rate = get_number(object, key);
     return rate >= 1 && rate < 1e30 ? rate / 1e9 : NAN;
 }
 
@@ -62,13 +61,13 @@ static void add_case(struct devices *devices, const struct chart_case *one)
         devices->count++;
     }
     /* Each start of a run measures its own ceilings. The highest is the nearest to the truth. */
-    const double memory = billions_of(outcome->ceiling, "bytes_per_s");
+    const double memory = billions_of(outcome->ceiling->bytes_per_s);
     if (memory > device->memory) {
         device->memory = memory;
         device->ceiling = outcome->ceiling;
     }
     add_once(&device->units, outcome->record->work.unit);
-    const double peak = fmax(memory, billions_of(outcome->ceiling, "peak_bytes_per_s"));
+    const double peak = fmax(memory, billions_of(outcome->ceiling->peak_bytes_per_s));
     device->cached |= outcome->record->work.bytes / outcome->seconds.median > 1.05e9 * peak;
 }
 
@@ -102,21 +101,19 @@ static bool asks_for(const struct names *wanted, const char *name, const char *g
 
 static void choose_limits(struct device_roofs *device, const struct names *wanted)
 {
-    json_t *rates = json_object_get(device->ceiling, "ops_per_s");
-    for (void *at = json_object_iter(rates); at; at = json_object_iter_next(rates, at)) {
-        const char *unit = json_object_iter_key(at);
-        const struct limit limit = {unit, billions_of(rates, unit),
+    const struct ceiling *ceiling = device->ceiling;
+    for (size_t i = 0; i < ceiling->unit_count; i++) {
+        const char *unit = ceiling->units[i].name;
+        const struct limit limit = {unit, billions_of(ceiling->units[i].per_second),
                                     names_find(&device->units, unit) >= 0};
         const bool shown =
             limit.used || asks_for(wanted, unit, is_tensor_unit(unit) ? "tensor" : NULL);
         if (shown && limit.billions > 0 && device->flat_count < MOST_ROOFS)
             device->flat[device->flat_count++] = limit;
     }
-    const json_t *caches = json_object_get(device->ceiling, "caches");
-    for (size_t i = 0; i < json_array_size(caches) && i < MOST_ROOFS; i++) {
-        const json_t *cache = json_array_get(caches, i);
-        const struct limit limit = {get_text(cache, "level"), billions_of(cache, "bytes_per_s"),
-                                    false};
+    for (size_t i = 0; i < ceiling->cache_count && i < MOST_ROOFS; i++) {
+        const struct limit limit = {ceiling->caches[i].name,
+                                    billions_of(ceiling->caches[i].per_second), false};
         const bool shown = wanted->count ? asks_for(wanted, limit.name, "caches") : device->cached;
         if (shown && limit.billions > 0)
             device->caches[device->cache_count++] = limit;
@@ -163,8 +160,8 @@ static void add_flat(struct figure *figure, const struct device_roofs *device, s
     double fastest = device->memory;
     for (size_t i = 0; i < device->cache_count; i++)
         fastest = fmax(fastest, device->caches[i].billions);
-    const char *unit = text_equal(limit.name, "sfu") ? "op/s" : "FLOP/s";
-    const struct short_text rate = si_text(1e9 * limit.billions, unit);
+
+    const struct short_text rate = si_text(1e9 * limit.billions, unit_rate_name(limit.name));
     add_guide(
         figure,
         (struct guide){limit.used ? GUIDE_ROOF : GUIDE_LESSER_ROOF,
@@ -217,7 +214,7 @@ static struct devices find_devices(struct chart_input *input)
     struct devices devices = {0};
     size_t without = 0;
     for (size_t i = 0; i < input->drawn.count; i++) {
-        if (isnan(billions_of(input->drawn.items[i]->outcome->ceiling, "bytes_per_s")))
+        if (isnan(billions_of(input->drawn.items[i]->outcome->ceiling->bytes_per_s)))
             without++;
         else
             add_case(&devices, input->drawn.items[i]);

@@ -4,7 +4,6 @@
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
 #include "supervisor/worker_process.h"
-#include "util/json.h"
 #include "util/memory.h"
 
 #include <stdio.h>
@@ -49,14 +48,14 @@ static const char *breach_behind(const char *warning)
 static void note_reply(struct findings *findings, const struct plan_case *one, const json_t *reply)
 {
     const char *breach = NULL;
-    size_t index = 0;
-    const json_t *warning = NULL;
-    json_array_foreach (json_object_get(reply, "warnings"), index, warning) {
-        const char *behind = breach_behind(json_string_value(warning));
+    struct names warnings = reply_warnings(reply);
+    for (size_t i = 0; i < warnings.count; i++) {
+        const char *behind = breach_behind(warnings.items[i]);
         breach = behind ? behind : breach;
         if (!behind)
-            add_finding(findings, one, "warning", json_string_value(warning));
+            add_finding(findings, one, "warning", warnings.items[i]);
     }
+    names_free(&warnings);
     if (reply_failed(reply) || breach)
         findings->failed++;
     else if (reply_is_ok(reply))
@@ -64,21 +63,9 @@ static void note_reply(struct findings *findings, const struct plan_case *one, c
     else if (findings->skipped++ > 0)
         return;
     if (!reply_is_ok(reply))
-        add_finding(findings, one, get_text(reply, "status"), get_text(reply, "message"));
+        add_finding(findings, one, status_name(reply_status(reply)), reply_message(reply));
     else if (breach)
         add_finding(findings, one, "contract", breach);
-}
-
-static json_t *audit(struct worker *worker, const json_t *host, const struct plan_case *one)
-{
-    char *obstacle = host_obstacle(host, one);
-    json_t *request = case_request(host, one, one->values);
-    json_t *reply = obstacle ? reply_new("skipped", obstacle)
-                             : worker_ask(worker, one->experiment->plugin->path, "audit", request,
-                                          one->experiment->settings.timeout);
-    json_decref(request);
-    free(obstacle);
-    return reply;
 }
 
 static enum exit_status print_findings(const struct plugin_info *plugin, struct findings *all)
@@ -114,7 +101,7 @@ static enum exit_status check_cases(const struct plan *plan, struct device_choic
     bool wants_gpu = false;
     for (size_t i = 0; i < plan->case_count; i++)
         wants_gpu |= plan->cases[i].variant->gpu;
-    json_t *host = host_describe(device, wants_gpu);
+    struct host *host = host_describe(device, wants_gpu);
     if (!host)
         return EXIT_BAD_INPUT;
     struct findings *all = allocate_zeroed(plugin->variant_count, sizeof *all);
@@ -125,14 +112,15 @@ static enum exit_status check_cases(const struct plan *plan, struct device_choic
         /* More of the same tells nothing, and each hang costs a whole timeout. */
         if (findings->failed >= MOST_SHOWN)
             continue;
-        json_t *reply = audit(&worker, host, one);
+        json_t *reply =
+            host_ask(host, &worker, one, case_request(ASK_AUDIT, host, one, one->values));
         note_reply(findings, one, reply);
         json_decref(reply);
     }
     worker_stop(&worker);
     const enum exit_status status = print_findings(plugin, all);
     free(all);
-    json_decref(host);
+    host_free(host);
     return status;
 }
 

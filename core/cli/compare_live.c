@@ -6,7 +6,6 @@
 #include "supervisor/case_json.h"
 #include "supervisor/progress.h"
 #include "supervisor/signals.h"
-#include "util/json.h"
 #include "util/map.h"
 #include "util/number_text.h"
 
@@ -96,13 +95,13 @@ static char *judge_paired_case(const struct paired_case *paired, struct counts *
         return judge_pairs(&paired->pairs, counts);
     if (!old_failure) {
         counts->broken++;
-        return format_text("BROKEN: was ok, now %s: %s", get_text(new_failure, "status"),
-                           get_text(new_failure, "message"));
+        return format_text("BROKEN: was ok, now %s: %s", status_name(reply_status(new_failure)),
+                           reply_message(new_failure));
     }
     counts->left_out++;
-    return format_text("not compared: old %s, new %s: %s", get_text(old_failure, "status"),
-                       new_failure ? get_text(new_failure, "status") : "ok",
-                       get_text(old_failure, "message"));
+    return format_text("not compared: old %s, new %s: %s", status_name(reply_status(old_failure)),
+                       new_failure ? status_name(reply_status(new_failure)) : "ok",
+                       reply_message(old_failure));
 }
 
 /* Why two cases of one title are not the same problem, or NULL. */
@@ -143,7 +142,8 @@ static char *compare_case(const struct build *builds, struct paired_case *paired
     return counts->files_changed ? format_text("not compared") : judge_paired_case(paired, counts);
 }
 
-static struct counts compare_cases(const struct build *builds, const json_t *host, double threshold)
+static struct counts compare_cases(const struct build *builds, const struct host *host,
+                                   double threshold)
 {
     const struct plan *plan = builds[OLD].plan;
     struct paired_case paired = {.host = host, .threshold = threshold, .random = {1, 2, getpid()}};
@@ -199,11 +199,11 @@ static enum exit_status compare_builds(const struct build *builds,
         complain("%s holds none of the plugins that %s names", builds[OLD].folder, request->file);
         return EXIT_BAD_INPUT;
     }
-    json_t *host = host_describe(device, wants_gpu);
+    struct host *host = host_describe(device, wants_gpu);
     if (!host)
         return EXIT_BAD_INPUT;
     const struct counts counts = compare_cases(builds, host, request->threshold);
-    json_decref(host);
+    host_free(host);
     return counts.files_changed ? EXIT_CASE_FAILED : conclude(&counts, request);
 }
 

@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "results/roof.h"
-#include "supervisor/host.h"
+#include "supervisor/machine.h"
 #include "supervisor/signals.h"
 #include "util/json.h"
 #include "util/number_text.h"
@@ -13,57 +12,45 @@ static void print_rate(const char *label, double value, const char *unit)
         printf("  %-18s %s\n", label, si_text(value, unit).text);
 }
 
-static void print_ceiling(const json_t *ceiling)
+static void print_ceiling(const struct ceiling *ceiling)
 {
-    print_rate("memory, copying", get_number(ceiling, "bytes_per_s"), "B/s");
-    print_rate("memory, best mix", get_number(ceiling, "peak_bytes_per_s"), "B/s");
-    const json_t *caches = json_object_get(ceiling, "caches");
-    for (size_t i = 0; i < json_array_size(caches); i++)
-        print_rate(get_text(json_array_get(caches, i), "level"),
-                   get_number(json_array_get(caches, i), "bytes_per_s"), "B/s");
-    const char *unit = NULL;
-    const json_t *rate = NULL;
-    json_object_foreach (json_object_get(ceiling, "ops_per_s"), unit, rate) {
-        const double value = json_number_value(rate);
-        const double ridge = value / get_number(ceiling, "bytes_per_s");
-        printf("  %-18s %s", unit,
-               si_text(value, text_equal(unit, "sfu") ? "op/s" : "FLOP/s").text);
+    print_rate("memory, copying", ceiling->bytes_per_s, "B/s");
+    print_rate("memory, best mix", ceiling->peak_bytes_per_s, "B/s");
+    for (size_t i = 0; i < ceiling->cache_count; i++)
+        print_rate(ceiling->caches[i].name, ceiling->caches[i].per_second, "B/s");
+    for (size_t i = 0; i < ceiling->unit_count; i++) {
+        const struct rate *unit = &ceiling->units[i];
+        const double ridge = unit->per_second / ceiling->bytes_per_s;
+        printf("  %-18s %s", unit->name,
+               si_text(unit->per_second, unit_rate_name(unit->name)).text);
         if (isfinite(ridge))
             printf(", ridge at %.3g a byte", ridge);
         putchar('\n');
     }
-    print_rate("host to GPU", get_number(ceiling, "upload_bytes_per_s"), "B/s");
-    print_rate("GPU to host", get_number(ceiling, "download_bytes_per_s"), "B/s");
-    print_rate("an empty kernel", get_number(ceiling, "launch_seconds"), "s");
+    print_rate("host to GPU", ceiling->upload_bytes_per_s, "B/s");
+    print_rate("GPU to host", ceiling->download_bytes_per_s, "B/s");
+    print_rate("an empty kernel", ceiling->launch_seconds, "s");
 }
 
-static void print_host(const json_t *host)
+static void print_host(const struct host *host)
 {
-    const json_t *cpu = json_object_get(host, "cpu");
-    const json_t *gpu = json_object_get(host, "gpu");
-    const long long cores = get_integer(cpu, "cores");
-    printf("%s, %s, perflab %s\n\n", get_text(host, "hostname"), get_text(host, "system"),
-           get_text(host, "perflab"));
-    printf("CPU: %s, %lld usable core%s, %s, %s of memory\n", get_text(cpu, "name"), cores,
-           cores == 1 ? "" : "s", get_text(cpu, "simd"),
-           si_text(get_number(cpu, "memory_bytes"), "B").text);
-    print_ceiling(ceiling_find(host, false, (int)cores));
-    if (host_has_gpu(host))
-        printf("\nGPU %lld: %s, sm_%lld, %lld multiprocessors, %s of memory\n"
+    const int cores = host->cpu.cores;
+    printf("%s, %s, perflab %s\n\n", host->hostname, host->system, host->perflab);
+    printf("CPU: %s, %d usable core%s, %s, %s of memory\n", host->cpu.name, cores,
+           cores == 1 ? "" : "s", host->cpu.simd, si_text(host->cpu.memory_bytes, "B").text);
+    print_ceiling(host_ceiling(host, false, cores));
+    if (host->has_gpu)
+        printf("\nGPU %d: %s, sm_%d, %d multiprocessors, %s of memory\n"
                "  %-18s driver %s, runtime %s\n",
-               get_integer(gpu, "index"), get_text(gpu, "name"), get_integer(gpu, "capability"),
-               get_integer(gpu, "multiprocessors"),
-               si_text(get_number(gpu, "memory_bytes"), "B").text, "CUDA", get_text(gpu, "driver"),
-               get_text(gpu, "runtime"));
-    else if (*get_text(host, "gpu_problem"))
-        printf("\nGPU: none usable: %s\n", get_text(host, "gpu_problem"));
-    print_ceiling(ceiling_find(host, true, 0));
+               host->gpu.index, host->gpu.name, host->gpu.capability, host->gpu.multiprocessors,
+               si_text(host->gpu.memory_bytes, "B").text, "CUDA", host->gpu.driver,
+               host->gpu.runtime);
+    else if (*host->gpu_problem)
+        printf("\nGPU: none usable: %s\n", host->gpu_problem);
+    print_ceiling(host_ceiling(host, true, 0));
     puts("\nLibraries (a run also records those of its plugins):");
-    const char *name = NULL;
-    const json_t *version = NULL;
-    json_object_foreach (json_object_get(host, "libraries"), name, version) {
-        printf("  %-18s %s\n", name, json_string_value(version));
-    }
+    for (size_t i = 0; i < host->libraries.count; i++)
+        printf("  %-18s %s\n", host->libraries.items[i].name, host->libraries.items[i].text);
 }
 
 static enum exit_status machine(const struct arguments *arguments)
@@ -72,22 +59,22 @@ static enum exit_status machine(const struct arguments *arguments)
     if (!device_choice_read(option_value(arguments, "device"), &device))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
-    json_t *host = host_describe(device, !device.cpu_only);
+    struct host *host = host_describe(device, !device.cpu_only);
     if (!host)
         return EXIT_BAD_INPUT;
     if (!option_value(arguments, "no-ceilings")) {
         if (!device.gpu_only)
-            host_measure_ceiling(host, (int)get_integer(json_object_get(host, "cpu"), "cores"));
-        if (host_has_gpu(host))
+            host_measure_ceiling(host, host->cpu.cores);
+        if (host->has_gpu)
             host_measure_ceiling(host, 0);
     }
     if (option_value(arguments, "json")) {
-        json_dumpf(host, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+        json_dumpf(host->json, stdout, JSON_INDENT(2) | JSON_USUAL_PRECISION);
         putchar('\n');
     } else {
         print_host(host);
     }
-    json_decref(host);
+    host_free(host);
     return EXIT_FINE;
 }
 

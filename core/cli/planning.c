@@ -3,7 +3,6 @@
 #include "chart/spec.h"
 #include "chart/style.h"
 #include "supervisor/worker_process.h"
-#include "util/json.h"
 #include "util/scan.h"
 
 #define READING_TIMEOUT_SECONDS 600.0
@@ -53,15 +52,12 @@ static void check_inputs(const struct plan *plan, struct diagnostics *diagnostic
     struct worker worker = {0};
     for (size_t i = 0; i < plan->input_count; i++) {
         const struct input_file *input = &plan->inputs[i];
-        json_t *request = json_pack("{ss ss}", "param", input->param, "path", input->path);
-        json_t *reply = request ? worker_ask(&worker, input->plugin->path, "check_file", request,
-                                             READING_TIMEOUT_SECONDS)
-                                : reply_new("error", "its path is not valid UTF-8");
+        const struct request request = {ASK_CHECK_FILE, .file = {input->param, input->path}};
+        json_t *reply = worker_ask(&worker, input->plugin->path, &request, READING_TIMEOUT_SECONDS);
         if (reply_failed(reply))
             diagnose(diagnostics, input->place, input->param, "%s: %s", input->path,
-                     get_text(reply, "message"));
+                     reply_message(reply));
         json_decref(reply);
-        json_decref(request);
     }
     worker_stop(&worker);
 }

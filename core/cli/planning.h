@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "supervisor/catalog.h"
-#include "supervisor/host.h"
+#include "supervisor/machine.h"
 
 /* Takes --only, --set and --quick from `arguments`, and ends as plan_if_sound does. */
 struct plan *plan_for_command(const char *file, const struct arguments *arguments,

@@ -3,7 +3,7 @@
 #include "cluster/submission.h"
 
 #include "cluster/shard_folder.h"
-#include "util/json.h"
+#include "results/folder_files.h"
 #include "util/memory.h"
 
 #include <unistd.h>
@@ -22,16 +22,15 @@ static bool holds(const char *folder, const char *name)
 
 static bool is_free(const struct job *job)
 {
-    static const char *const outputs[] = {"run.json", "results.csv", "report.html", "plots"};
+    /* With shards beside them, records and a config may be from a merge that was cut short. */
+    const bool was_submitted = holds(job->shards, "task.sh");
     const char *obstacle = NULL;
-    for (size_t i = 0; !obstacle && i < COUNT_OF(outputs); i++)
-        obstacle = holds(job->out, outputs[i]) ? outputs[i] : NULL;
-    /* With shards beside it, a config.ini may be from a merge that was cut short. */
-    if (!obstacle && !holds(job->shards, "task.sh"))
-        obstacle = holds(job->out, "config.ini")      ? "config.ini"
-                   : holds(job->out, "cases.jsonl")   ? "cases.jsonl"
-                   : holds(job->shards, "config.ini") ? "shards/config.ini"
-                                                      : NULL;
+    for (const struct folder_file *file = folder_files; !obstacle && file->name; file++)
+        if ((!was_submitted || file->is_derived || text_equal(file->name, RUN_FILE)) &&
+            holds(job->out, file->name))
+            obstacle = file->name;
+    if (!obstacle && !was_submitted && holds(job->shards, CONFIG_FILE))
+        obstacle = "shards/" CONFIG_FILE;
     if (obstacle)
         complain("%s already holds results (%s), which are never overwritten; choose another --out",
                  job->out, obstacle);
@@ -73,17 +72,16 @@ static bool earlier_jobs_have_ended(const struct job *job)
 
 static bool has_same_files(const struct shard *shard, const struct plan *plan)
 {
-    const json_t *host = json_array_get(shard_hosts(shard), 0);
+    const struct host *host = shard->run.hosts[0];
     const char *changed = NULL;
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct plugin_info *plugin = plan->experiments[i].plugin;
-        const json_t *was = json_object_get(json_object_get(host, "plugins"), plugin->name);
-        if (!text_equal(get_text(was, "hash"), plugin->digest.hex))
+        if (!text_equal(hash_among(&host->plugins, plugin->name), plugin->digest.hex))
             changed = plugin->path;
     }
     for (size_t i = 0; i < plan->input_count; i++) {
         const struct input_file *input = &plan->inputs[i];
-        if (!text_equal(get_text(json_object_get(host, "inputs"), input->path), input->digest.hex))
+        if (!text_equal(hash_among(&host->inputs, input->path), input->digest.hex))
             changed = input->path;
     }
     if (changed)
@@ -96,7 +94,7 @@ static bool is_ours(const struct shard *shard, const struct submission *submissi
                     const struct plan *plan)
 {
     const struct digest digest = digest_bytes(submission->config, strlen(submission->config));
-    if (!text_equal(shard->config_hash, digest.hex))
+    if (!text_equal(shard->run.config_hash, digest.hex))
         complain("%s was run from another config, or with other options; repeat those, or choose "
                  "another --out",
                  shard->folder);
@@ -114,7 +112,7 @@ static bool survey_shard(const struct submission *submission, const struct plan 
 {
     char *folder = format_text("%s/%zu", submission->job.shards, index);
     struct shard shard = {0};
-    const bool started = holds(folder, "run.json");
+    const bool started = holds(folder, RUN_FILE);
     const bool sound =
         !started || (shard_open(&shard, folder) && is_ours(&shard, submission, plan) &&
                      shard_read_records(&shard, 0));

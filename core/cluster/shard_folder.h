@@ -2,7 +2,8 @@
 #ifndef PERFLAB_CLUSTER_SHARD_FOLDER_H
 #define PERFLAB_CLUSTER_SHARD_FOLDER_H
 
-#include <jansson.h>
+#include "results/run_file.h"
+
 #include <stdbool.h>
 
 enum {
@@ -19,9 +20,9 @@ struct shard_record {
 
 struct shard {
     const char *folder;
-    json_t *run;
+    struct run_file run;
     size_t index, count; /* from 1 */
-    const char *config_hash;
+
     size_t expected, done; /* records that are results */
     bool has_winner;
     struct shard_record *records;
@@ -34,10 +35,6 @@ bool shard_open(struct shard *shard, const char *folder);
 bool shard_read_records(struct shard *shard, size_t first_host);
 void shard_free(struct shard *shard);
 
-const json_t *shard_hosts(const struct shard *shard);
 bool shard_is_finished(const struct shard *shard);
-
-/* JSON with no more digits than it takes to keep every number. The caller frees it. */
-char *json_exact_text(const json_t *value, size_t flags);
 
 #endif

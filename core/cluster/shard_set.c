@@ -1,8 +1,7 @@
 #include "cluster/shard_set.h"
 
-#include "ini/bounds.h"
+#include "results/folder_files.h"
 #include "util/files.h"
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/stats.h"
 
@@ -21,7 +20,7 @@ static bool check_same_run(const struct shard_set *set)
     const struct shard *first = &set->shards[0];
     bool same = true;
     for (const struct shard *shard = first + 1; shard < first + set->count; shard++) {
-        const bool same_config = text_equal(shard->config_hash, first->config_hash);
+        const bool same_config = text_equal(shard->run.config_hash, first->run.config_hash);
         if (!same_config)
             complain("%s was run from another config than %s; compare their config.ini",
                      shard->folder, first->folder);
@@ -59,50 +58,57 @@ static bool check_each_once(const struct shard_set *set)
     return whole;
 }
 
-/* `seen` maps each name to its first hash and the folder that had it. */
-static bool check_hashes(json_t *seen, const struct shard *shard, json_t *table, const char *what)
+struct first_use {
+    const char *hash, *folder;
+};
+
+/* `seen` maps each file's name to its first use. */
+static bool check_hashes(struct map *seen, struct arena *arena, const char *folder,
+                         const struct fields *files, const char *what)
 {
     bool same = true;
-    for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at)) {
-        const char *name = json_object_iter_key(at);
-        const json_t *value = json_object_iter_value(at);
-        const char *hash =
-            json_is_string(value) ? json_string_value(value) : get_text(value, "hash");
-        const json_t *first = json_object_get(seen, name);
+    for (size_t i = 0; i < files->count; i++) {
+        const struct field *file = &files->items[i];
+        struct first_use *first = map_get(seen, file->name);
         if (!first) {
-            json_t *entry = json_object();
-            put_text(entry, "hash", hash);
-            put_text(entry, "folder", shard->folder);
-            json_object_set_new(seen, name, entry);
-        } else if (!text_equal(get_text(first, "hash"), hash)) {
-            complain("%s and %s were measured with different versions of the %s %s",
-                     get_text(first, "folder"), shard->folder, what, name);
+            first = arena_take(arena, 1, sizeof *first);
+            *first = (struct first_use){file->hash, folder};
+            map_put(seen, file->name, first);
+        } else if (!text_equal(first->hash, file->hash)) {
+            complain("%s and %s were measured with different versions of the %s %s", first->folder,
+                     folder, what, file->name);
             same = false;
         }
     }
     return same;
 }
 
-static bool check_same_files(const struct shard_set *set, const char *field, const char *what)
+static bool check_same_files(const struct shard_set *set)
 {
-    json_t *seen = json_object();
+    struct map plugins = {0}, inputs = {0};
+    struct arena arena = {0};
     bool same = true;
-    for (const struct shard *shard = set->shards; shard < set->shards + set->count; shard++)
-        for (size_t i = 0; i < json_array_size(shard_hosts(shard)); i++)
-            same &= check_hashes(
-                seen, shard, json_object_get(json_array_get(shard_hosts(shard), i), field), what);
-    json_decref(seen);
+    for (const struct shard *shard = set->shards; shard < set->shards + set->count; shard++) {
+        for (size_t i = 0; i < shard->run.host_count; i++) {
+            const struct host *host = shard->run.hosts[i];
+            same &= check_hashes(&plugins, &arena, shard->folder, &host->plugins, "plugin");
+            same &= check_hashes(&inputs, &arena, shard->folder, &host->inputs, "input file");
+        }
+    }
+    map_free(&plugins);
+    map_free(&inputs);
+    arena_free(&arena);
     return same;
 }
 
 static bool read_config(struct shard_set *set, const struct shard *shard)
 {
-    char *path = format_text("%s/config.ini", shard->folder);
+    char *path = format_text("%s/" CONFIG_FILE, shard->folder);
     size_t size = 0;
     free(set->config);
-    set->config = is_file(path) ? read_file(path, MAX_FILE_BYTES, &size) : NULL;
+    set->config = folder_read(shard->folder, CONFIG_FILE, &size);
     const bool read =
-        set->config && text_equal(digest_bytes(set->config, size).hex, shard->config_hash);
+        set->config && text_equal(digest_bytes(set->config, size).hex, shard->run.config_hash);
     if (!set->config)
         complain("cannot read %s", path);
     else if (!read)
@@ -128,7 +134,7 @@ static bool read_contents(struct shard_set *set)
             complain("shard %zu/%zu is unfinished: %s has no winners.ini; resume it", shard->index,
                      shard->count, shard->folder);
         read &= shard->done == shard->expected && shard_is_finished(shard);
-        hosts += json_array_size(shard_hosts(shard));
+        hosts += shard->run.host_count;
     }
     return read;
 }
@@ -183,8 +189,7 @@ bool shard_set_read(struct shard_set *set, const struct names *folders)
     if (!set->count || !check_same_run(set))
         return false;
     bool sound = check_each_once(set) && opened;
-    sound &= check_same_files(set, "plugins", "plugin");
-    sound &= check_same_files(set, "inputs", "input file");
+    sound &= check_same_files(set);
     sound &= read_contents(set);
     return sound && order_records(set);
 }

@@ -1,6 +1,7 @@
 #include "cluster/submission.h"
 
 #include "report/publish.h"
+#include "results/folder_files.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
@@ -123,7 +124,7 @@ enum exit_status submission_send(struct submission *submission)
     for (int which = 0; which < JOB_COUNT; which++)
         if (!write_beside_shards(job, script_names[which], script_text(job, which)))
             return EXIT_BAD_INPUT;
-    if (!write_beside_shards(job, "config.ini", copy_text(submission->config)) ||
+    if (!write_beside_shards(job, CONFIG_FILE, copy_text(submission->config)) ||
         !send_job(submission, first_job(submission)))
         return EXIT_BAD_INPUT;
     const bool both = first_job(submission) == MERGE_JOB || send_job(submission, MERGE_JOB);
@@ -183,7 +184,7 @@ enum exit_status submission_follow(const struct submission *submission)
     }
     /* Opening a folder makes NFS look again at what another node wrote there. */
     const int folder = open(job->out, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const bool merged = folder >= 0 && faccessat(folder, "run.json", F_OK, 0) == 0;
+    const bool merged = folder >= 0 && faccessat(folder, RUN_FILE, F_OK, 0) == 0;
     if (folder >= 0)
         close(folder);
     if (merged)

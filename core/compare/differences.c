@@ -1,69 +1,53 @@
 /* What, besides the code, may explain a change. */
 #include "compare/changes.h"
 
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/number_text.h"
-#include "util/strbuf.h"
 #include "util/tally.h"
 
-static const struct {
-    const char *group, *field, *what;
-} host_facts[] = {
-    {NULL, "hostname", "machines differ: host"},
-    {"cpu", "name", "machines differ: CPU"},
-    {"cpu", "cores", "machines differ: cores"},
-    {"cpu", "simd", "machines differ: SIMD"},
-    {"gpu", "name", "machines differ: GPU"},
-    {"gpu", "driver", "machines differ: GPU driver"},
-    {NULL, "system", "machines differ: system"},
-    {"gpu", "runtime", "libraries differ: CUDA runtime"},
-    {NULL, "perflab", "versions differ: perflab"},
-};
+#include <math.h>
 
-static void add_value(struct strbuf *line, const json_t *value)
+/* "" stands for what a host does not have. */
+static void note_difference(struct tally *warnings, const char *what, const char *was,
+                            const char *is)
 {
-    if (json_is_string(value))
-        strbuf_add(line, json_string_value(value));
-    else
-        strbuf_add(line,
-                   json_is_number(value) ? exact_text(json_number_value(value)).text : "none");
+    if (text_equal(was, is))
+        return;
+    char *line =
+        format_text("The %s was %s and is now %s.", what, *was ? was : "none", *is ? is : "none");
+    tally_add(warnings, line);
+    free(line);
 }
 
-static void note_difference(struct tally *warnings, const char *what, const json_t *before,
-                            const json_t *after)
+static struct short_text cores_text(const struct host *host)
 {
-    struct strbuf was = {0};
-    struct strbuf is = {0};
-    add_value(&was, before);
-    add_value(&is, after);
-    if (!text_equal(strbuf_text(&was), strbuf_text(&is))) {
-        char *line =
-            format_text("The %s was %s and is now %s.", what, strbuf_text(&was), strbuf_text(&is));
-        tally_add(warnings, line);
-        free(line);
-    }
-    strbuf_free(&was);
-    strbuf_free(&is);
+    return exact_text(host->cpu.cores ? (double)host->cpu.cores : NAN);
 }
 
-static const json_t *host_fact(const json_t *host, size_t fact)
+static const char *version_on(const struct host *host, const char *library)
 {
-    const char *group = host_facts[fact].group;
-    return json_object_get(group ? json_object_get(host, group) : host, host_facts[fact].field);
+    const struct field *found = fields_find(&host->libraries, library);
+    return found ? found->text : "";
 }
 
-static void compare_hosts(struct tally *warnings, const json_t *before, const json_t *after)
+static void compare_hosts(struct tally *warnings, const struct host *was, const struct host *is)
 {
-    for (size_t i = 0; i < COUNT_OF(host_facts); i++)
-        note_difference(warnings, host_facts[i].what, host_fact(before, i), host_fact(after, i));
-    json_t *sides[] = {json_object_get(before, "libraries"), json_object_get(after, "libraries")};
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        for (void *at = json_object_iter(sides[i]); at; at = json_object_iter_next(sides[i], at)) {
-            const char *name = json_object_iter_key(at);
+    note_difference(warnings, "machines differ: host", was->hostname, is->hostname);
+    note_difference(warnings, "machines differ: CPU", was->cpu.name, is->cpu.name);
+    note_difference(warnings, "machines differ: cores", cores_text(was).text, cores_text(is).text);
+    note_difference(warnings, "machines differ: SIMD", was->cpu.simd, is->cpu.simd);
+    note_difference(warnings, "machines differ: GPU", was->gpu.name, is->gpu.name);
+    note_difference(warnings, "machines differ: GPU driver", was->gpu.driver, is->gpu.driver);
+    note_difference(warnings, "machines differ: system", was->system, is->system);
+    note_difference(warnings, "libraries differ: CUDA runtime", was->gpu.runtime, is->gpu.runtime);
+    note_difference(warnings, "versions differ: perflab", was->perflab, is->perflab);
+
+    const struct fields *sides[] = {&was->libraries, &is->libraries};
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        for (size_t i = 0; i < sides[side]->count; i++) {
+            const char *name = sides[side]->items[i].name;
             char *what = format_text("libraries differ: %s", name);
-            note_difference(warnings, what, json_object_get(sides[0], name),
-                            json_object_get(sides[1], name));
+            note_difference(warnings, what, version_on(was, name), version_on(is, name));
             free(what);
         }
     }

@@ -75,12 +75,13 @@ static void write_case(FILE *to, const struct outcome *outcome, bool is_first)
 
 void export_gbench(FILE *to, const struct study *study)
 {
-    const json_t *host = json_array_get(json_object_get(study->results->run, "hosts"), 0);
+    const struct run_file *run = &study->results->run;
+    const struct host *host = run->host_count ? run->hosts[0] : NULL;
     json_t *context = json_object();
-    put_text(context, "date", get_text(host, "started"));
-    put_text(context, "host_name", get_text(host, "hostname"));
+    put_text(context, "date", host ? host->started : "");
+    put_text(context, "host_name", host ? host->hostname : "");
     put_text(context, "executable", "perflab");
-    put_integer(context, "num_cpus", get_integer(json_object_get(host, "cpu"), "cores"));
+    put_integer(context, "num_cpus", host ? host->cpu.cores : 0);
     fputs("{\"context\":", to);
     write_element(to, context, true);
     fputs(",\n\"benchmarks\": [", to);

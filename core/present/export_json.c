@@ -100,7 +100,7 @@ json_t *case_json(const struct outcome *outcome)
     put_number(object, "tolerance", record->tolerance);
     put_text(object, "coverage", record->coverage);
     put_text(object, "device", record_device_name(record));
-    put_text(object, "hostname", get_text(record->host, "hostname"));
+    put_text(object, "hostname", record->host->hostname);
     json_object_set_new(object, "warnings", names_json(outcome_warnings(outcome)));
     put_text(object, "message", record->message);
     return object;
@@ -127,9 +127,9 @@ void export_json(FILE *to, const struct study *study)
     write_value(to, title);
     json_decref(title);
     fprintf(to, ",\n\"missing_records\": %zu,\n\"hosts\": [", study->missing_records);
-    const json_t *hosts = json_object_get(study->results->run, "hosts");
-    for (size_t i = 0; i < json_array_size(hosts); i++)
-        write_element(to, json_incref(json_array_get(hosts, i)), i == 0);
+    const struct run_file *run = &study->results->run;
+    for (size_t i = 0; i < run->host_count; i++)
+        write_element(to, json_clean_copy(run->hosts[i]->json), i == 0);
     fputs("],\n\"experiments\": [", to);
     for (size_t i = 0; i < study->part_count; i++) {
         const struct outline_experiment *experiment = study->parts[i].experiment;

@@ -1,34 +1,30 @@
 #include "present/remarks.h"
 
 #include "present/wording.h"
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/tally.h"
 
-static void add_machine(struct strbuf *line, const json_t *host)
+static void add_machine(struct strbuf *line, const struct host *host)
 {
-    const json_t *cpu = json_object_get(host, "cpu");
-    const double cores = get_number(cpu, "cores");
-    const char *gpu = get_text(json_object_get(host, "gpu"), "name");
-    strbuf_add(line, get_text(cpu, "name"));
-    if (line->length && cores > 0)
-        strbuf_format(line, ", %g core%s", cores, plural(cores));
-    if (*gpu) {
+    strbuf_add(line, host->cpu.name);
+    if (line->length && host->cpu.cores > 0)
+        strbuf_format(line, ", %d core%s", host->cpu.cores, plural(host->cpu.cores));
+    if (*host->gpu.name) {
         strbuf_separate(line, "; ");
-        strbuf_add(line, gpu);
+        strbuf_add(line, host->gpu.name);
     }
 }
 
 struct names machine_remarks(const struct study *study)
 {
     /* A machine is described by an entry that used its GPU, if any did. */
-    const size_t host_count = json_array_size(json_object_get(study->results->run, "hosts"));
-    const json_t **hosts = allocate_zeroed(host_count, sizeof(json_t *));
+    const size_t host_count = study->results->run.host_count;
+    const struct host **hosts = allocate_zeroed(host_count, sizeof(struct host *));
     size_t used = 0;
     for (size_t i = 0; i < study->outcome_count; i++) {
         const struct record *record = study->outcomes[i].record;
-        if (!record->host)
+        if (!record->host->json)
             continue;
         used += !hosts[record->machine];
         if (!hosts[record->machine] || (record->gpu && record->status == STATUS_OK))
@@ -36,11 +32,13 @@ struct names machine_remarks(const struct study *study)
     }
     struct names lines = {0};
     for (size_t i = 0; i < host_count; i++) {
+        if (!hosts[i])
+            continue;
         struct strbuf machine = {0};
         struct strbuf line = {0};
         add_machine(&machine, hosts[i]);
         if (used > 1)
-            strbuf_format(&line, "Machine %zu (%s): %s", i, get_text(hosts[i], "hostname"),
+            strbuf_format(&line, "Machine %zu (%s): %s", i, hosts[i]->hostname,
                           strbuf_text(&machine));
         else
             strbuf_format(&line, "Measured on %s", strbuf_text(&machine));
@@ -57,18 +55,17 @@ struct names run_remarks(const struct study *study)
 {
     struct names lines = {0};
     struct strbuf line = {0};
-    const json_t *run = study->results->run;
-    const json_t *shard = json_object_get(run, "shard");
-    if (json_is_object(shard)) {
+    const struct run_file *run = &study->results->run;
+    if (run->is_shard) {
         strbuf_format(&line, "This is shard %lld of %lld; perflab merge joins the shards.",
-                      get_integer(shard, "index"), get_integer(shard, "count"));
+                      run->shard.index, run->shard.count);
         names_take(&lines, &line);
     }
     if (study->missing_records) {
         strbuf_format(&line,
                       "This run is unfinished: it lacks %zu of its %lld records. perflab run "
                       "--resume finishes it.",
-                      study->missing_records, get_integer(run, "case_count"));
+                      study->missing_records, run->case_count);
         names_take(&lines, &line);
     } else if (study->outcome_count == 0) {
         names_add(&lines, "This folder holds no records.");

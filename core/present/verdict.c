@@ -3,9 +3,10 @@
 #include "present/present.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
-#include "util/json.h"
 #include "util/number_text.h"
 #include "util/tally.h"
+
+#include <math.h>
 
 /* Below this share, the nearest roof is not what holds a kernel back. */
 static const double near_roof = 0.5;
@@ -119,11 +120,11 @@ static void say_roof(struct verdict *verdict, const struct outcome *best)
     if (!isfinite(best->roof.share))
         return;
     const bool memory = best->roof.memory_bound;
-    const json_t *rates = json_object_get(best->ceiling, "ops_per_s");
+
     const char *unit = best->record->work.unit;
     const struct short_text roof =
         memory ? si_text(roof_bandwidth(best->ceiling, best->record->work), "B/s")
-               : si_text(get_number(rates, unit), text_equal(unit, "sfu") ? "op/s" : "FLOP/s");
+               : si_text(ceiling_rate(best->ceiling, unit), unit_rate_name(unit));
     const char *reading = memory ? "memory bandwidth limits it" : "arithmetic limits it";
     if (is_warned(best, WARNING_LAUNCH_BOUND))
         reading = "launch cost limits it";

@@ -1,5 +1,7 @@
-libcore_a_SOURCES += \
+libcommon_a_SOURCES += \
 	core/protocol/plugin_info.c core/protocol/plugin_info.h \
+	core/protocol/reply.c core/protocol/reply.h \
+	core/protocol/request.c core/protocol/request.h \
 	core/protocol/status.c core/protocol/status.h \
 	core/protocol/warning_codes.c core/protocol/warning_codes.h \
 	core/protocol/wire.h

@@ -67,6 +67,7 @@ struct plugin_info *plugin_info_new(const char *name, const char *path, const js
     plugin->name = copy_text(name);
     plugin->path = copy_text(path);
     plugin->problem = text_of(description, "problem");
+    plugin->own_name = text_of(description, "name");
     plugin->summary = text_of(description, "summary");
     plugin->item_name = text_of(description, "item_name");
     const json_t *params = json_object_get(description, "params");
@@ -105,6 +106,7 @@ void plugin_info_free(struct plugin_info *plugin)
     free(plugin->name);
     free(plugin->path);
     free(plugin->problem);
+    free(plugin->own_name);
     free(plugin->summary);
     free(plugin->item_name);
     free(plugin);

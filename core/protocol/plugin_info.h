@@ -35,7 +35,8 @@ struct plugin_info {
     char *path;
     struct digest digest;
     uint64_t stamp;
-    char *problem; /* why it cannot be used; if not "", the rest below is empty */
+    char *problem;  /* why it cannot be used; if not "", the rest below is empty */
+    char *own_name; /* what it calls itself; `name` is that of its file */
     char *summary;
     char *item_name;
     struct param_info *params;
@@ -45,7 +46,7 @@ struct plugin_info {
 };
 
 /* From a worker's description:
- *   {"summary", "item_name", "problem",
+ *   {"name", "summary", "item_name", "problem",
  *    "params": [{"name", "type": "int|real|choice|path", "default", "help", "min", "max",
  *                "choices": "a, b", "tunable", "check_values"}],
  *    "variants": [{"name", "help", "uses": "a, b", "serial", "compiled", "unavailable"}]}

@@ -2,7 +2,6 @@
 #ifndef PERFLAB_PROTOCOL_STATUS_H
 #define PERFLAB_PROTOCOL_STATUS_H
 
-#include <jansson.h>
 #include <stdbool.h>
 
 enum case_status {
@@ -20,11 +19,5 @@ const char *status_name(enum case_status status);
 bool status_failed(enum case_status status);
 /* False if `name` is no status. */
 bool status_named(const char *name, enum case_status *status);
-
-json_t *reply_new(const char *status, const char *message);
-/* These take NULL, and records too. */
-bool reply_is_ok(const json_t *reply);
-bool reply_failed(const json_t *reply);
-bool reply_warns(const json_t *reply, const char *warning);
 
 #endif

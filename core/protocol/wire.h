@@ -1,5 +1,5 @@
-/* Between supervisor and worker: a socket that carries one JSON object a line. A request names
- * what it wants in `ask`; every reply has a `status` as records do. */
+/* Between supervisor and worker: a socket that carries one JSON object a line. A request goes
+ * one way (request.h), and its reply comes back (reply.h). */
 #ifndef PERFLAB_PROTOCOL_WIRE_H
 #define PERFLAB_PROTOCOL_WIRE_H
 

@@ -4,6 +4,7 @@
 #include "chart/style.h"
 #include "present/present.h"
 #include "report/report.h"
+#include "results/folder_files.h"
 #include "util/arena.h"
 #include "util/files.h"
 
@@ -82,7 +83,7 @@ bool publish_charts(struct charts *charts, const struct sources *sources, const 
             complain("there is nothing to draw: no case gave a result");
         return true;
     }
-    char *folder = out ? format_text("%s", out) : format_text("%s/plots", results);
+    char *folder = out ? format_text("%s", out) : format_text("%s/" PLOTS_FOLDER, results);
     /* The results may be a stranger's, and the link may lead anywhere. */
     const bool diverted = !out && is_link(folder);
     if (diverted)
@@ -98,7 +99,7 @@ bool publish_report(const struct charts *charts, const struct sources *sources, 
     if (draft_open(&draft))
         write_report(draft.stream, sources, charts);
     return draft_save(&draft, "Report:", out ? out : sources->studies[0]->results->folder,
-                      "report.html");
+                      REPORT_FILE);
 }
 
 static bool publish_table(const struct study *study)
@@ -106,7 +107,7 @@ static bool publish_table(const struct study *study)
     struct draft draft;
     if (draft_open(&draft))
         export_csv(draft.stream, study);
-    return draft_save(&draft, "Table:", study->results->folder, "results.csv");
+    return draft_save(&draft, "Table:", study->results->folder, TABLE_FILE);
 }
 
 static bool publish_files(struct study *study)

@@ -1,6 +1,8 @@
 #include "results/folder_writer.h"
 
+#include "results/folder_files.h"
 #include "results/resume.h"
+#include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"
 
@@ -15,12 +17,6 @@
 
 #define DEFAULT_PARENT "results"
 #define LATEST DEFAULT_PARENT "/latest"
-/* Far finer than any timer, and a third shorter than the default. */
-#define RECORD_FORMAT (JSON_COMPACT | JSON_REAL_PRECISION(15))
-
-enum {
-    FORMAT = 1
-};
 
 static bool cannot(const char *verb, const struct folder *folder, const char *name)
 {
@@ -28,21 +24,11 @@ static bool cannot(const char *verb, const struct folder *folder, const char *na
     return false;
 }
 
-bool folder_write(const struct folder *folder, const char *name, const char *text)
-{
-    char *path = format_text("%s/%s", folder->path, name);
-    const bool written = replace_file(path, text, strlen(text)) || cannot("write", folder, name);
-    free(path);
-    return written;
-}
-
 bool folder_save_run(const struct folder *folder)
 {
-    char *json = json_dumps(folder->run, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    char *text = format_text("%s\n", json);
-    const bool written = folder_write(folder, "run.json", text);
+    char *text = run_file_text(&folder->run);
+    const bool written = folder_write(folder->path, RUN_FILE, text);
     free(text);
-    free(json);
     return written;
 }
 
@@ -95,18 +81,17 @@ static bool holds(const struct folder *folder, const char *name)
 
 static bool is_free_for(const struct folder *folder, bool resume)
 {
-    static const char *const ours[] = {"cases.jsonl", "config.ini",  "winners.ini",
-                                       "results.csv", "report.html", "plots"};
-    if (holds(folder, "run.json")) {
+
+    if (holds(folder, RUN_FILE)) {
         if (!resume)
             complain("%s already holds results: choose another --out, or finish that run with "
                      "--resume",
                      folder->path);
         return resume;
     }
-    for (size_t i = 0; i < COUNT_OF(ours); i++) {
-        if (holds(folder, ours[i])) {
-            complain("%s/%s would be overwritten: choose another --out", folder->path, ours[i]);
+    for (const struct folder_file *file = folder_files; file->name; file++) {
+        if (holds(folder, file->name)) {
+            complain("%s/%s would be overwritten: choose another --out", folder->path, file->name);
             return false;
         }
     }
@@ -115,12 +100,12 @@ static bool is_free_for(const struct folder *folder, bool resume)
 
 static bool lock(struct folder *folder, bool create)
 {
-    char *path = format_text("%s/cases.jsonl", folder->path);
+    char *path = format_text("%s/" CASES_FILE, folder->path);
     folder->cases =
         open(path, O_RDWR | O_APPEND | O_CLOEXEC | O_NOFOLLOW | (create ? O_CREAT : 0), 0666);
     free(path);
     if (folder->cases < 0)
-        return !create || cannot("create", folder, "cases.jsonl");
+        return !create || cannot("create", folder, CASES_FILE);
     /* Some cluster file systems have no locks; a run must still be possible there. */
     if (flock(folder->cases, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
         return true;
@@ -139,19 +124,6 @@ static bool claim(struct folder *folder, bool resume)
            (folder->cases >= 0 || (lock(folder, true) && is_free_for(folder, resume)));
 }
 
-static json_t *new_run(const struct folder_request *request)
-{
-    json_t *run = json_object();
-    put_integer(run, "format", FORMAT);
-    put_text(run, "config_hash",
-             digest_bytes(request->config_text, strlen(request->config_text)).hex);
-    put_integer(run, "case_count", (long long)request->case_count);
-    if (request->shard)
-        json_object_set(run, "shard", request->shard);
-    json_object_set_new(run, "hosts", json_array());
-    return run;
-}
-
 enum exit_status folder_open(struct folder *folder, const struct folder_request *request)
 {
     *folder = (struct folder){.cases = -1, .is_default = !request->out && !request->resume};
@@ -160,11 +132,11 @@ enum exit_status folder_open(struct folder *folder, const struct folder_request 
                                      : new_default_folder(request->config_path);
     if (!folder->path || !claim(folder, request->resume))
         return EXIT_BAD_INPUT;
-    folder->run = new_run(request);
-    if (holds(folder, "run.json") && !resume_run(folder, request))
+    folder->run = run_file_new(request->config_text, request->case_count, request->shard);
+    if (holds(folder, RUN_FILE) && !resume_run(folder, request))
         return EXIT_BAD_INPUT;
-    json_array_append(json_object_get(folder->run, "hosts"), request->host);
-    if (!folder_save_run(folder) || !folder_write(folder, "config.ini", request->config_text))
+    run_file_add_host(&folder->run, request->host);
+    if (!folder_save_run(folder) || !folder_write(folder->path, CONFIG_FILE, request->config_text))
         return EXIT_CASE_FAILED;
     if (folder->is_default)
         point_latest_at(folder->path);
@@ -175,50 +147,45 @@ void folder_close(struct folder *folder)
 {
     if (folder->cases >= 0)
         close(folder->cases);
-    json_decref(folder->run);
+    run_file_free(&folder->run);
     free(folder->path);
     *folder = (struct folder){.cases = -1};
 }
 
-bool folder_replay(struct folder *folder, bool (*take)(void *context, json_t *record),
-                   void *context)
+struct replay {
+    case_line_taker *take;
+    void *context;
+};
+
+/* Without its newline even a whole record was not stored, and its case is measured again. */
+static bool replay_line(void *context, const struct case_line *line)
 {
-    FILE *file = fdopen(fcntl(folder->cases, F_DUPFD_CLOEXEC, 0), "r");
-    if (!file)
-        return cannot("read", folder, "cases.jsonl");
-    char *line = NULL;
-    size_t capacity = 0;
-    bool fine = true;
-    ssize_t size = 0;
-    for (size_t number = 1; fine && (size = getline(&line, &capacity, file)) > 0; number++) {
-        if (line[size - 1] != '\n')
-            break;
-        json_t *record = json_loadb(line, (size_t)size, 0, NULL);
-        fine = line[strspn(line, "\r\n")] == '\0' || (record && take(context, record));
-        if (!fine)
-            complain("%s/cases.jsonl:%zu: not a record of this run; remove that line to resume",
-                     folder->path, number);
-        folder->whole += size;
-        json_decref(record);
-    }
-    fine = fine && (!ferror(file) || cannot("read", folder, "cases.jsonl"));
-    free(line);
-    fclose(file);
-    return fine &&
-           (ftruncate(folder->cases, folder->whole) == 0 || cannot("mend", folder, "cases.jsonl"));
+    const struct replay *replay = context;
+    if (!line->has_newline || (line->record && replay->take(replay->context, line)))
+        return true;
+    complain("%s:%d: not a record of this run; remove that line to resume", line->path,
+             line->number);
+    return false;
+}
+
+bool folder_replay(struct folder *folder, case_line_taker *take, void *context)
+{
+    return cases_file_read_open(folder->path, folder->cases, replay_line,
+                                &(struct replay){take, context}, &folder->whole) &&
+           (ftruncate(folder->cases, folder->whole) == 0 || cannot("mend", folder, CASES_FILE));
 }
 
 bool folder_append(struct folder *folder, const json_t *record)
 {
-    char *json = json_dumps(record, RECORD_FORMAT);
+    char *json = json_dumps(record, JSON_COMPACT | JSON_USUAL_PRECISION);
     char *line = format_text("%s\n", json);
     const bool written =
         (write_all(folder->cases, line, strlen(line)) && fdatasync(folder->cases) == 0) ||
-        cannot("write", folder, "cases.jsonl");
+        cannot("write", folder, CASES_FILE);
     if (written)
         folder->whole += (off_t)strlen(line);
     else if (ftruncate(folder->cases, folder->whole) != 0)
-        cannot("mend", folder, "cases.jsonl");
+        cannot("mend", folder, CASES_FILE);
     free(line);
     free(json);
     return written;

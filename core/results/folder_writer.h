@@ -2,8 +2,9 @@
 #ifndef PERFLAB_RESULTS_FOLDER_WRITER_H
 #define PERFLAB_RESULTS_FOLDER_WRITER_H
 
+#include "results/cases_file.h"
+#include "results/run_file.h"
 #include "util/exit_status.h"
-#include "util/files.h"
 
 #include <jansson.h>
 #include <sys/types.h>
@@ -12,7 +13,7 @@ struct folder {
     char *path;
     int cases;   /* cases.jsonl, locked for as long as it is open */
     off_t whole; /* where its last whole record ends */
-    json_t *run; /* run.json */
+    struct run_file run;
     bool is_default;
 };
 
@@ -21,9 +22,9 @@ struct folder_request {
     const char *config_path;
     const char *config_text;
     bool resume;
-    json_t *shard; /* NULL unless this is one */
+    struct shard_place shard;
     size_t case_count;
-    json_t *host;
+    const struct host *host;
 };
 
 /* Locks the folder and adds the host, once it is clear that nothing in it would be lost or mixed
@@ -33,11 +34,9 @@ void folder_close(struct folder *folder);
 
 /* Hands over each stored record, and cuts off a torn last line. `take` returns false for a record
  * that cannot be of this run. */
-bool folder_replay(struct folder *folder, bool (*take)(void *context, json_t *record),
-                   void *context);
+bool folder_replay(struct folder *folder, case_line_taker *take, void *context);
 
 bool folder_append(struct folder *folder, const json_t *record);
 bool folder_save_run(const struct folder *folder);
-bool folder_write(const struct folder *folder, const char *name, const char *text);
 
 #endif

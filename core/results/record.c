@@ -13,14 +13,6 @@ struct source {
     struct arena *arena;
 };
 
-const struct field *fields_find(const struct fields *fields, const char *name)
-{
-    for (size_t i = 0; i < fields->count; i++)
-        if (text_equal(fields->items[i].name, name))
-            return &fields->items[i];
-    return NULL;
-}
-
 const struct field *record_field(const struct record *record, const char *name)
 {
     const struct field *field = fields_find(&record->params, name);
@@ -31,7 +23,7 @@ const struct field *record_field(const struct record *record, const char *name)
 
 const char *record_device_name(const struct record *record)
 {
-    const char *name = get_text(json_object_get(record->host, record->gpu ? "gpu" : "cpu"), "name");
+    const char *name = record->gpu ? record->host->gpu.name : record->host->cpu.name;
     return *name ? name : record->gpu ? "GPU" : "CPU";
 }
 
@@ -69,37 +61,9 @@ static bool was_set(const struct source *source, const char *name, bool if_unkno
     return false;
 }
 
-static const char *value_as_text(const json_t *value, struct arena *arena)
-{
-    if (json_is_string(value))
-        return arena_text(arena, json_string_value(value));
-    struct short_text out = {""};
-    if (json_is_integer(value))
-        snprintf(out.text, sizeof out.text, "%lld", (long long)json_integer_value(value));
-    else if (json_is_real(value))
-        out = exact_text(json_real_value(value));
-    else if (json_is_boolean(value))
-        return json_is_true(value) ? "yes" : "no";
-    return arena_copy(arena, out.text);
-}
-
-static struct fields read_fields(json_t *object, struct arena *arena)
-{
-    struct fields fields = {arena_take(arena, json_object_size(object), sizeof(struct field)), 0};
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const json_t *value = json_object_iter_value(at);
-        fields.items[fields.count++] =
-            (struct field){.name = arena_text(arena, json_object_iter_key(at)),
-                           .text = value_as_text(value, arena),
-                           .hash = "",
-                           .number = json_is_number(value) ? json_number_value(value) : NAN};
-    }
-    return fields;
-}
-
 static struct fields read_settable(const struct source *source, const char *key, bool if_unknown)
 {
-    const struct fields fields = read_fields(json_object_get(source->object, key), source->arena);
+    const struct fields fields = fields_read(json_object_get(source->object, key), source->arena);
     const json_t *hashes = json_object_get(source->object, "input_hashes");
     for (size_t i = 0; i < fields.count; i++) {
         struct field *field = &fields.items[i];
@@ -114,12 +78,6 @@ static const char *read_text(const struct source *source, const char *key, const
 {
     const char *text = get_text(source->object, key);
     return *text ? arena_text(source->arena, text) : if_absent;
-}
-
-static int read_count(const json_t *object, const char *key)
-{
-    const double count = get_number(object, key);
-    return count >= 0 && count <= INT_MAX ? (int)count : 0;
 }
 
 static struct interval read_interval(const json_t *object)
@@ -158,7 +116,7 @@ static const struct search_summary *read_search(json_t *object, struct arena *ar
         .tie_count = json_array_size(ties),
     };
     for (size_t i = 0; i < search->tie_count; i++)
-        search->ties[i] = read_fields(json_array_get(ties, i), arena);
+        search->ties[i] = fields_read(json_array_get(ties, i), arena);
     return search;
 }
 
@@ -169,13 +127,10 @@ static void read_identity(struct record *record, const struct source *source)
     record->plugin = read_text(source, "plugin", "");
     record->variant = read_text(source, "variant", "");
     record->gpu = starts_with(record->variant, "gpu/");
-    const char *phase = get_text(object, "phase");
-    record->phase = text_equal(phase, "search")  ? PHASE_SEARCH
-                    : text_equal(phase, "final") ? PHASE_FINAL
-                                                 : PHASE_NONE;
+
     record->params = read_settable(source, "params", true);
     record->tuning = read_settable(source, "tuning", record->phase == PHASE_NONE);
-    record->threads = record->gpu ? 0 : read_count(object, "threads");
+    record->threads = record->gpu ? 0 : get_count(object, "threads");
     record->threads_setting = read_text(source, "threads_setting", NULL);
     if (!record->threads_setting) {
         const bool counted =
@@ -186,7 +141,19 @@ static void read_identity(struct record *record, const struct source *source)
     record->cache = read_text(source, "cache", "cold");
     record->place = get_number(object, "case");
     record->seed = get_number(object, "seed");
-    record->round = read_count(object, "round");
+    record->round = get_count(object, "round");
+}
+
+static void read_samples(struct record *record, const struct source *source)
+{
+    const json_t *samples = json_object_get(source->object, "sample_seconds");
+    record->samples = get_number(source->object, "samples");
+    record->sample_seconds = arena_take(source->arena, json_array_size(samples), sizeof(double));
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        const json_t *sample = json_array_get(samples, i);
+        if (json_is_number(sample))
+            record->sample_seconds[record->sample_count++] = json_number_value(sample);
+    }
 }
 
 static void read_measures(struct record *record, const struct source *source)
@@ -197,28 +164,25 @@ static void read_measures(struct record *record, const struct source *source)
     record->min_seconds = get_number(seconds, "min");
     record->with_transfers = read_interval(json_object_get(object, "with_transfers_seconds"));
     record->transfer_bytes = get_number(object, "transfer_bytes");
-    record->samples = get_number(object, "samples");
+    read_samples(record, source);
     record->flops = get_number(object, "flops");
     record->items = get_number(object, "items");
     record->item_name = read_text(source, "item_name", "items");
-    record->work = (struct work){.bytes = get_number(object, "bytes"),
-                                 .executed_ops = get_number(object, "executed_ops"),
-                                 .unit = read_text(source, "unit", ""),
-                                 .copy_share = get_number(object, "copy_share")};
-    if (isnan(record->work.executed_ops))
-        record->work.executed_ops = record->flops;
-    record->derived = read_fields(json_object_get(object, "derived"), source->arena);
+    record->work = work_read(object);
+    record->work.unit = read_text(source, "unit", "");
+    record->derived = fields_read(json_object_get(object, "derived"), source->arena);
     record->first_call_seconds = get_number(object, "first_call_seconds");
     record->warm_start = get_flag(object, "warm_start");
     record->joules = get_number(object, "joules");
     record->work_per_joule = get_number(object, "work_per_joule");
 }
 
-const char *record_parse(struct record *record, json_t *object,
+const char *record_parse(struct record *record, const struct case_line *line,
                          const struct outline_experiment *experiment, struct arena *arena)
 {
+    json_t *object = line->record;
     const struct source source = {object, experiment, arena};
-    *record = (struct record){0};
+    *record = (struct record){.phase = line->phase};
     read_identity(record, &source);
     if (!*record->experiment || !*record->plugin || !*record->variant)
         return "it does not name its experiment, plugin and variant";

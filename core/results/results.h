@@ -5,28 +5,9 @@
 
 #include "ini/outline.h"
 #include "protocol/status.h"
-#include "results/roof.h"
+#include "results/cases_file.h"
+#include "results/run_file.h"
 #include "util/stats.h"
-
-enum search_phase {
-    PHASE_NONE,
-    PHASE_SEARCH,
-    PHASE_FINAL
-};
-
-/* A parameter, tunable or derived value. */
-struct field {
-    const char *name;
-    const char *text; /* always there, for labels */
-    const char *hash; /* of the file that a path names; otherwise "" */
-    double number;    /* NaN for a choice or a path */
-    bool is_set;      /* the experiment file gave it, other than by tune.KEY */
-};
-
-struct fields {
-    struct field *items;
-    size_t count;
-};
 
 /* What the final record of a search says about it. */
 struct search_summary {
@@ -45,8 +26,8 @@ struct record {
     const char *cache;
     double place, seed; /* `place` is the field `case` */
     int round;
-    const json_t *host; /* its entry of `hosts`, or NULL */
-    size_t machine;     /* equal for entries of `hosts` that are one computer */
+    const struct host *host; /* never NULL; its `json` is, if run.json has no such entry */
+    size_t machine;          /* equal for entries of `hosts` that are one computer */
     enum case_status status;
     enum search_phase phase;
     const char *message;
@@ -74,7 +55,7 @@ struct results {
     char *label;  /* tells overlaid folders apart */
     char *config; /* config.ini as it is, so not cleaned */
     struct outline *outline;
-    json_t *run;        /* run.json */
+    struct run_file run;
     bool has_torn_line; /* the last line of cases.jsonl was cut short, and is left out */
     struct record *records;
     size_t record_count;
@@ -86,9 +67,6 @@ struct results *results_read(const char *folder, const char *label);
 /* The same for a [LABEL=]DIR operand. */
 struct results *results_read_operand(const char *operand);
 void results_free(struct results *results);
-
-/* NULL if there is none of that name. */
-const struct field *fields_find(const struct fields *fields, const char *name);
 
 /* A parameter, tunable or derived value by name; NULL if the record has none. */
 const struct field *record_field(const struct record *record, const char *name);

@@ -1,22 +1,11 @@
 #include "results/resume.h"
 
-#include "util/json.h"
-
-enum {
-    LARGEST_CONFIG = 1 << 26
-};
-
-static bool same_field(const json_t *a, const json_t *b, const char *key)
-{
-    const json_t *of_a = json_object_get(a, key);
-    const json_t *of_b = json_object_get(b, key);
-    return of_a == of_b || json_equal(of_a, of_b);
-}
+#include "results/folder_files.h"
 
 static void name_config_change(const struct folder *folder, const struct folder_request *request)
 {
-    char *path = format_text("%s/config.ini", folder->path);
-    char *stored = read_file(path, LARGEST_CONFIG, NULL);
+    char *path = format_text("%s/" CONFIG_FILE, folder->path);
+    char *stored = folder_read(folder->path, CONFIG_FILE, NULL);
     struct names was = names_split(stored, "\n");
     struct names is = names_split(request->config_text, "\n");
     size_t line = 0;
@@ -32,42 +21,41 @@ static void name_config_change(const struct folder *folder, const struct folder_
     free(path);
 }
 
-static bool same_files(const json_t *first_host, json_t *host)
+static bool same_files(const struct host *first, const struct host *now)
 {
     bool same = true;
-    const char *name = NULL;
-    const json_t *now = NULL;
-    json_object_foreach (json_object_get(host, "plugins"), name, now) {
-        if (same_field(json_object_get(json_object_get(first_host, "plugins"), name), now, "hash"))
+    for (size_t i = 0; i < now->plugins.count; i++) {
+        const struct field *plugin = &now->plugins.items[i];
+        if (text_equal(hash_among(&first->plugins, plugin->name), plugin->hash))
             continue;
-        complain("cannot resume: the plugin %s has changed (%s)", name, get_text(now, "path"));
+        complain("cannot resume: the plugin %s has changed (%s)", plugin->name, plugin->text);
         same = false;
     }
-    json_object_foreach (json_object_get(host, "inputs"), name, now) {
-        if (json_equal(json_object_get(json_object_get(first_host, "inputs"), name), now))
+    for (size_t i = 0; i < now->inputs.count; i++) {
+        const struct field *input = &now->inputs.items[i];
+        if (text_equal(hash_among(&first->inputs, input->name), input->hash))
             continue;
-        complain("cannot resume: the input file %s has changed", name);
+        complain("cannot resume: the input file %s has changed", input->name);
         same = false;
     }
     return same;
 }
 
 static bool is_same_run(const struct folder *folder, const struct folder_request *request,
-                        const json_t *stored)
+                        const struct run_file *stored)
 {
-    const json_t *first_host = json_array_get(json_object_get(stored, "hosts"), 0);
-    const json_t *shard = json_object_get(stored, "shard");
-    if (!first_host || !same_field(stored, folder->run, "format")) {
-        complain("cannot resume: %s/run.json is damaged, or from a newer perflab", folder->path);
-    } else if (!same_field(stored, folder->run, "config_hash")) {
+    const struct shard_place was = stored->shard, is = request->shard;
+    if (stored->host_count == 0) {
+        complain("cannot resume: %s/" RUN_FILE " is damaged, or from a newer perflab",
+                 folder->path);
+    } else if (!text_equal(stored->config_hash, folder->run.config_hash)) {
         name_config_change(folder, request);
-    } else if (!same_files(first_host, request->host)) {
+    } else if (!same_files(stored->hosts[0], request->host)) {
         return false;
-    } else if (same_field(stored, folder->run, "shard")) {
+    } else if (was.index == is.index && was.count == is.count && was.total == is.total) {
         return true;
-    } else if (shard) {
-        complain("cannot resume: %s holds --shard %lld/%lld", folder->path,
-                 get_integer(shard, "index"), get_integer(shard, "count"));
+    } else if (stored->is_shard) {
+        complain("cannot resume: %s holds --shard %lld/%lld", folder->path, was.index, was.count);
     } else {
         complain("cannot resume: %s holds a whole run, not a shard", folder->path);
     }
@@ -76,11 +64,10 @@ static bool is_same_run(const struct folder *folder, const struct folder_request
 
 bool resume_run(struct folder *folder, const struct folder_request *request)
 {
-    char *path = format_text("%s/run.json", folder->path);
-    json_t *stored = json_load_file(path, 0, NULL);
-    const bool same = is_same_run(folder, request, stored);
-    free(path);
-    json_decref(folder->run);
+    struct run_file stored;
+    run_file_read(&stored, folder->path);
+    const bool same = is_same_run(folder, request, &stored);
+    run_file_free(&folder->run);
     folder->run = stored;
     return same;
 }

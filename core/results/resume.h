@@ -1,3 +1,4 @@
+/* Whether a folder holds the start of the run that is asked for. */
 #ifndef PERFLAB_RESULTS_RESUME_H
 #define PERFLAB_RESULTS_RESUME_H
 

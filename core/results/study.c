@@ -2,10 +2,11 @@
 
 #include "results/identity.h"
 #include "results/speedups.h"
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/stats.h"
+
+#include <math.h>
 
 struct study_storage {
     struct arena arena;
@@ -208,7 +209,7 @@ static void resolve(struct outcome *outcome, struct arena *arena)
     keep_one_machine(outcome);
     pool_rounds(outcome);
     const struct record *record = outcome->record;
-    outcome->ceiling = ceiling_find(record->host, record->gpu, record->threads);
+    outcome->ceiling = host_ceiling(record->host, record->gpu, record->threads);
     outcome->roof = roof_of(outcome->ceiling, record->work, outcome->seconds.median);
 }
 
@@ -273,7 +274,7 @@ static void make_parts(struct study *study)
 
 static size_t count_missing(const struct results *results)
 {
-    long long missing = get_integer(results->run, "case_count");
+    long long missing = results->run.case_count;
     for (size_t i = 0; i < results->record_count && missing > 0; i++)
         missing -= results->records[i].phase != PHASE_SEARCH;
     return missing > 0 ? (size_t)missing : 0;

@@ -19,7 +19,7 @@ struct outcome {
     size_t trial_count;
 
     struct interval seconds, with_transfers; /* between rounds if there are several */
-    const json_t *ceiling;                   /* NULL if none was measured */
+    const struct ceiling *ceiling;           /* of an ok case; perhaps `no_ceiling` */
     struct roof roof;
     /* An ok case, perhaps this one; NULL if there is none. When `baseline` names one tuning of a
      * search, it is made from that trial and is not among the study's outcomes. */

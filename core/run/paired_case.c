@@ -1,30 +1,25 @@
 #include "run/paired_case.h"
 
 #include "supervisor/case_json.h"
-#include "supervisor/host.h"
-#include "util/json.h"
+#include "supervisor/machine.h"
 
 /* Short enough that both sides of a pair meet the same weather. */
 #define BURST_SECONDS 0.015
 
 /* Gives the median time, if the reply has one. */
-static bool ask(struct paired_case *paired, enum side side, const char *what, double *seconds)
+static bool ask(struct paired_case *paired, enum side side, enum ask what, double *seconds)
 {
     const struct plan_case *one = paired->cases[side];
-    char *obstacle = host_obstacle(paired->host, one);
-    json_t *request = case_request(paired->host, one, one->values);
-    put_number(request, "max_time", BURST_SECONDS);
-    json_t *reply = obstacle ? reply_new("skipped", obstacle)
-                             : worker_ask(&paired->workers[side], one->experiment->plugin->path,
-                                          what, request, one->experiment->settings.timeout);
+    struct request request = case_request(what, paired->host, one, one->values);
+    request.one.max_time = BURST_SECONDS;
+    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request);
     const bool fine = reply_is_ok(reply);
     if (seconds)
-        *seconds = get_number(json_object_get(reply, "seconds"), "median");
+        *seconds = reply_seconds(reply);
     if (!fine)
         paired->failures[side] = json_incref(reply);
     json_decref(reply);
-    json_decref(request);
-    free(obstacle);
+
     return fine;
 }
 
@@ -32,19 +27,19 @@ static bool take_pair(void *context, double *old_seconds, double *new_seconds)
 {
     struct paired_case *paired = context;
     if (erand48(paired->random) < 0.5)
-        return ask(paired, OLD, "burst", old_seconds) && ask(paired, NEW, "burst", new_seconds);
-    return ask(paired, NEW, "burst", new_seconds) && ask(paired, OLD, "burst", old_seconds);
+        return ask(paired, OLD, ASK_BURST, old_seconds) && ask(paired, NEW, ASK_BURST, new_seconds);
+    return ask(paired, NEW, ASK_BURST, new_seconds) && ask(paired, OLD, ASK_BURST, old_seconds);
 }
 
 static bool measure_pair(struct paired_case *paired, enum side first)
 {
-    ask(paired, first, "hold", NULL);
-    ask(paired, first == OLD ? NEW : OLD, "hold", NULL);
+    ask(paired, first, ASK_HOLD, NULL);
+    ask(paired, first == OLD ? NEW : OLD, ASK_HOLD, NULL);
     if (!paired->failures[OLD] && !paired->failures[NEW])
         pairs_take(take_pair, paired, paired->threshold, &paired->pairs);
     for (enum side side = OLD; side < SIDES; side++)
         if (!paired->failures[side])
-            ask(paired, side, "let_go", NULL);
+            ask(paired, side, ASK_LET_GO, NULL);
     return !paired->failures[OLD] && !paired->failures[NEW];
 }
 

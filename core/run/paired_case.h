@@ -3,6 +3,7 @@
 #define PERFLAB_RUN_PAIRED_CASE_H
 
 #include "plan/plan.h"
+#include "results/host.h"
 #include "run/paired_rule.h"
 #include "supervisor/worker_process.h"
 
@@ -13,7 +14,7 @@ enum side {
 };
 
 struct paired_case {
-    const json_t *host;
+    const struct host *host;
     double threshold;
     unsigned short random[3];
     struct worker workers[SIDES];

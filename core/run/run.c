@@ -1,12 +1,22 @@
 #include "run/run.h"
 
-#include "results/roof.h"
 #include "supervisor/case_json.h"
 #include "supervisor/run_state.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
-#include "util/json.h"
 #include "util/memory.h"
+
+#include <math.h>
+
+/* A run, and which of its records are still to come. */
+struct schedule {
+    struct run run;
+    const struct run_options *options;
+    struct tuner *tuner;
+    bool *is_ours;
+    size_t *first_slot; /* for each case, where its rounds begin in `stored` */
+    bool *stored;
+};
 
 static int rounds_of(const struct plan_case *one)
 {
@@ -23,17 +33,19 @@ bool *run_share(const struct plan *plan, const struct run_options *options)
     return is_ours;
 }
 
-static bool is_pending(const struct run *run, size_t index, int round)
+static bool is_pending(const struct schedule *schedule, size_t index, int round)
 {
-    return run->is_ours[index] && round < rounds_of(&run->plan->cases[index]) &&
-           !run->stored[run->first_slot[index] + (size_t)round];
+    const struct run *run = &schedule->run;
+    return schedule->is_ours[index] && round < rounds_of(&run->plan->cases[index]) &&
+           !schedule->stored[schedule->first_slot[index] + (size_t)round];
 }
 
-static size_t pending_rounds(const struct run *run, size_t index)
+static size_t pending_rounds(const struct schedule *schedule, size_t index)
 {
+    const struct run *run = &schedule->run;
     size_t count = 0;
     for (int round = 0; round < rounds_of(&run->plan->cases[index]); round++)
-        count += is_pending(run, index, round);
+        count += is_pending(schedule, index, round);
     return count;
 }
 
@@ -45,91 +57,93 @@ static bool can_run(const struct run *run, const struct plan_case *one)
     return none;
 }
 
-static bool take_stored(void *context, json_t *record)
+static bool take_stored(void *context, const struct case_line *line)
 {
-    struct run *run = context;
-    const double index = get_number(record, "case");
-    const long long round = get_integer(record, "round");
-    if (!(index >= 0 && index < (double)run->plan->case_count))
+    struct schedule *schedule = context;
+    struct run *run = &schedule->run;
+    if (line->place < 0 || (size_t)line->place >= run->plan->case_count)
         return false;
-    const struct plan_case *one = &run->plan->cases[(size_t)index];
-    if (round < 0 || round >= rounds_of(one) ||
-        !text_equal(get_text(record, "variant"), one->variant->name))
+    const struct plan_case *one = &run->plan->cases[line->place];
+    if (line->round < 0 || line->round >= rounds_of(one) ||
+        !text_equal(line->variant, one->variant->name))
         return false;
-    run->any_failed |= reply_failed(record);
+    run->any_failed |= reply_failed(line->record);
     if (one->searched)
-        tuner_recall(run, one, record);
-    if (!text_equal(get_text(record, "phase"), "search"))
-        run->stored[run->first_slot[(size_t)index] + (size_t)round] = true;
+        tuner_recall(schedule->tuner, one, line);
+    if (line->phase != PHASE_SEARCH)
+        schedule->stored[schedule->first_slot[line->place] + (size_t)line->round] = true;
     return true;
 }
 
-static void note_files(json_t *host, const struct plan *plan)
+static void note_files(struct host *host, const struct plan *plan)
 {
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct plugin_info *plugin = plan->experiments[i].plugin;
-        json_object_set_new(json_object_get(host, "plugins"), plugin->name,
-                            json_pack("{so ss}", "path", json_clean_string(plugin->path), "hash",
-                                      plugin->digest.hex));
+        host_note_plugin(host, plugin->name, plugin->path, plugin->digest.hex);
     }
     for (size_t i = 0; i < plan->input_count; i++)
-        put_text(json_object_get(host, "inputs"), plan->inputs[i].path, plan->inputs[i].digest.hex);
+        host_note_input(host, plan->inputs[i].path, plan->inputs[i].digest.hex);
 }
 
-static enum exit_status open_run(struct run *run)
+static enum exit_status open_run(struct schedule *schedule)
 {
+    struct run *run = &schedule->run;
     const struct plan *plan = run->plan;
-    const struct run_options *options = run->options;
+    const struct run_options *options = schedule->options;
     size_t slots = 0;
     size_t our_slots = 0;
     bool wants_gpu = options->device.gpu_only;
-    run->is_ours = run_share(plan, options);
-    run->first_slot = allocate_zeroed(plan->case_count, sizeof *run->first_slot);
+    schedule->is_ours = run_share(plan, options);
+    schedule->first_slot = allocate_zeroed(plan->case_count, sizeof *schedule->first_slot);
     for (size_t i = 0; i < plan->case_count; i++) {
-        run->first_slot[i] = slots;
+        schedule->first_slot[i] = slots;
         slots += (size_t)rounds_of(&plan->cases[i]);
-        our_slots += run->is_ours[i] ? (size_t)rounds_of(&plan->cases[i]) : 0;
-        wants_gpu |= run->is_ours[i] && plan->cases[i].variant->gpu;
+        our_slots += schedule->is_ours[i] ? (size_t)rounds_of(&plan->cases[i]) : 0;
+        wants_gpu |= schedule->is_ours[i] && plan->cases[i].variant->gpu;
     }
-    run->stored = allocate_zeroed(slots, sizeof *run->stored);
+    schedule->stored = allocate_zeroed(slots, sizeof *schedule->stored);
     if (!(run->host = host_describe(options->device, wants_gpu)))
         return EXIT_BAD_INPUT;
     note_files(run->host, plan);
+    run->remeasured = allocate_zeroed((size_t)run->host->cpu.threads_limit + 1, sizeof(int));
 
     char *config = plan_config_text(plan);
-    json_t *shard = json_pack("{sI sI sI}", "index", (json_int_t)options->shard_index, "count",
-                              (json_int_t)options->shard_count, "total", (json_int_t)slots);
+    const struct shard_place shard = {(long long)options->shard_index,
+                                      (long long)options->shard_count,
+                                      options->shard_count ? (long long)slots : 0};
     const struct folder_request request = {.out = options->out,
                                            .config_path = options->config_path,
                                            .config_text = config,
                                            .resume = options->resume,
-                                           .shard = options->shard_count ? shard : NULL,
+                                           .shard = shard,
                                            .case_count = our_slots,
                                            .host = run->host};
     enum exit_status status = folder_open(&run->folder, &request);
-    if (status == EXIT_FINE && !folder_replay(&run->folder, take_stored, run))
+    if (status == EXIT_FINE && !folder_replay(&run->folder, take_stored, schedule))
         status = EXIT_BAD_INPUT;
-    if (status == EXIT_FINE && wants_gpu && !host_has_gpu(run->host))
-        complain("GPU cases are skipped: %s", get_text(run->host, "gpu_problem"));
-    json_decref(shard);
+    if (status == EXIT_FINE && wants_gpu && !run->host->has_gpu)
+        complain("GPU cases are skipped: %s", run->host->gpu_problem);
+
     free(config);
     return status;
 }
 
 /* Gives how many measurements are ahead. */
-static size_t measure_ceilings(struct run *run)
+static size_t measure_ceilings(struct schedule *schedule)
 {
-    const size_t limit = (size_t)get_integer(json_object_get(run->host, "cpu"), "threads_limit");
+    struct run *run = &schedule->run;
+    const size_t limit = (size_t)run->host->cpu.threads_limit;
     bool *in_use = allocate_zeroed(limit + 1, sizeof *in_use);
     size_t ahead = 0;
     for (size_t i = 0; i < run->plan->case_count; i++) {
-        if (pending_rounds(run, i) == 0 || !can_run(run, &run->plan->cases[i]))
+        if (pending_rounds(schedule, i) == 0 || !can_run(run, &run->plan->cases[i]))
             continue;
-        ahead += pending_rounds(run, i);
+        ahead += pending_rounds(schedule, i);
         in_use[host_threads(run->host, &run->plan->cases[i])] = true;
     }
     progress_start(&run->progress, ahead);
-    for (int threads = 0; !run->options->without_ceilings && (size_t)threads <= limit; threads++) {
+    for (int threads = 0; !schedule->options->without_ceilings && (size_t)threads <= limit;
+         threads++) {
         if (!in_use[threads])
             continue;
         progress_show(&run->progress, "measuring the ceilings of the %s", threads ? "CPU" : "GPU");
@@ -150,29 +164,31 @@ static bool deserves_fresh_worker(const struct run *run, size_t index)
         (index > one->experiment->first_case && one[-1].problem == one->problem))
         return false;
     for (size_t i = index; i < end; i++)
-        if (run->plan->cases[i].variant->gpu && host_has_gpu(run->host))
+        if (run->plan->cases[i].variant->gpu && run->host->has_gpu)
             return true;
     return false;
 }
 
-static bool run_case(struct run *run, const struct plan_case *one, int round)
+static bool run_case(struct schedule *schedule, const struct plan_case *one, int round)
 {
+    struct run *run = &schedule->run;
     char *obstacle = host_obstacle(run->host, one);
     if (obstacle) {
-        json_t *reply = reply_new("skipped", obstacle);
+        json_t *reply = reply_new(STATUS_SKIPPED, obstacle);
         free(obstacle);
-        return run_store(run, one, one->values, round, one->searched ? "final" : NULL, reply);
+        return run_store(run, one, one->values, round, one->searched ? PHASE_FINAL : PHASE_NONE,
+                         reply);
     }
     char *text = case_text(one);
     progress_show(&run->progress, "%s: %s", one->experiment->name, text);
     free(text);
     bool goes_on = false;
     if (one->searched) {
-        goes_on = tuner_run(run, one, round);
+        goes_on = tuner_run(schedule->tuner, one, round);
     } else {
-        json_t *request = case_request(run->host, one, one->values);
-        goes_on = run_store(run, one, one->values, round, NULL, run_measure(run, one, request));
-        json_decref(request);
+        const struct request request = case_request(ASK_MEASURE, run->host, one, one->values);
+        goes_on =
+            run_store(run, one, one->values, round, PHASE_NONE, run_measure(run, one, request));
     }
     run->progress.done++;
     run->progress.part = 0;
@@ -180,29 +196,32 @@ static bool run_case(struct run *run, const struct plan_case *one, int round)
 }
 
 /* Rounds are the outer loop, so that a slow spell of the machine falls on all cases alike. */
-static bool run_rounds(struct run *run)
+static bool run_rounds(struct schedule *schedule)
 {
+    struct run *run = &schedule->run;
     int rounds = 0;
     for (size_t i = 0; i < run->plan->experiment_count; i++)
         rounds = (int)fmax(rounds, run->plan->experiments[i].settings.rounds);
     for (int round = 0; round < rounds; round++) {
         run_stop_worker(run);
         for (size_t i = 0; i < run->plan->case_count; i++) {
-            if (!is_pending(run, i, round))
+            if (!is_pending(schedule, i, round))
                 continue;
             if (deserves_fresh_worker(run, i))
                 run_stop_worker(run);
-            if (interrupted() || run->cannot_write || !run_case(run, &run->plan->cases[i], round))
+            if (interrupted() || run->cannot_write ||
+                !run_case(schedule, &run->plan->cases[i], round))
                 return false;
         }
     }
     return true;
 }
 
-static enum exit_status measure_all(struct run *run, char **path)
+static enum exit_status measure_all(struct schedule *schedule, char **path)
 {
-    progress_start(&run->progress, measure_ceilings(run));
-    const bool finished = run_rounds(run) && tuner_write_winners(run);
+    struct run *run = &schedule->run;
+    progress_start(&run->progress, measure_ceilings(schedule));
+    const bool finished = run_rounds(schedule) && tuner_write_winners(schedule->tuner);
     run_stop_worker(run);
     progress_clear(&run->progress);
     if (finished)
@@ -216,23 +235,18 @@ static enum exit_status measure_all(struct run *run, char **path)
 
 enum exit_status run_plan(const struct plan *plan, const struct run_options *options, char **path)
 {
-    struct run run = {.plan = plan,
-                      .options = options,
-                      .folder = {.cases = -1},
-                      .trials = json_object(),
-                      .winners = json_object(),
-                      .remeasured = json_object()};
+    struct schedule schedule = {.run = {.plan = plan, .folder = {.cases = -1}}, .options = options};
+    schedule.tuner = tuner_new(&schedule.run);
     *path = NULL;
-    enum exit_status status = open_run(&run);
+    enum exit_status status = open_run(&schedule);
     if (status == EXIT_FINE)
-        status = measure_all(&run, path);
-    folder_close(&run.folder);
-    json_decref(run.host);
-    json_decref(run.trials);
-    json_decref(run.winners);
-    json_decref(run.remeasured);
-    free(run.is_ours);
-    free(run.first_slot);
-    free(run.stored);
+        status = measure_all(&schedule, path);
+    tuner_free(schedule.tuner);
+    folder_close(&schedule.run.folder);
+    host_free(schedule.run.host);
+    free(schedule.run.remeasured);
+    free(schedule.is_ours);
+    free(schedule.first_slot);
+    free(schedule.stored);
     return status;
 }

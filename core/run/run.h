@@ -2,7 +2,7 @@
 #ifndef PERFLAB_RUN_RUN_H
 #define PERFLAB_RUN_RUN_H
 
-#include "supervisor/host.h"
+#include "supervisor/machine.h"
 #include "util/exit_status.h"
 
 struct run_options {

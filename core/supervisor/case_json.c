@@ -1,6 +1,6 @@
 #include "supervisor/case_json.h"
 
-#include "supervisor/host.h"
+#include "supervisor/machine.h"
 #include "util/json.h"
 
 static json_t *value_json(const struct param_info *param, union value value)
@@ -31,25 +31,38 @@ json_t *case_tuning(const struct plan_case *one, const union value *values)
     return values_json(one, values, true, true);
 }
 
-json_t *case_request(const json_t *host, const struct plan_case *one, const union value *values)
+char *case_tuning_text(const struct plan_case *one, const union value *values)
+{
+    json_t *tuning = case_tuning(one, values);
+    char *text = json_dumps(tuning, 0);
+    json_decref(tuning);
+    return text;
+}
+
+struct request case_request(enum ask ask, const struct host *host, const struct plan_case *one,
+                            const union value *values)
 {
     const struct settings *settings = &one->experiment->settings;
-    const json_t *gpu = json_object_get(host, "gpu");
-    json_t *request = json_object();
-    put_text(request, "variant", one->variant->name);
-    json_object_set_new(request, "params", values_json(one, values, false, false));
-    json_object_set_new(request, "tuning", values_json(one, values, true, false));
-    put_integer(request, "seed", (long long)settings->seed);
-    put_integer(request, "max_memory", (long long)settings->max_memory);
-    put_integer(request, "gpu_index", get_integer(gpu, "index"));
-    put_integer(request, "capability", get_integer(gpu, "capability"));
-    put_integer(request, "threads", host_threads(host, one));
-    put_flag(request, "hot", one->hot);
-    put_number(request, "max_time", settings->max_time);
-    put_number(request, "max_noise", settings->max_noise);
-    put_integer(request, "min_samples", settings->min_samples);
-    put_flag(request, "energy", settings->measure_energy);
-    return request;
+    const struct case_request request = {.variant = one->variant->name,
+                                         .params = values_json(one, values, false, false),
+                                         .tuning = values_json(one, values, true, false),
+                                         .seed = settings->seed,
+                                         .max_memory = settings->max_memory,
+                                         .gpu_index = host->gpu.index,
+                                         .capability = host->gpu.capability,
+                                         .threads = host_threads(host, one),
+                                         .hot = one->hot,
+                                         .max_time = settings->max_time,
+                                         .max_noise = settings->max_noise,
+                                         .min_samples = settings->min_samples,
+                                         .energy = settings->measure_energy};
+    return (struct request){ask, .one = request};
+}
+
+void case_request_free(struct request *request)
+{
+    json_decref(request->one.params);
+    json_decref(request->one.tuning);
 }
 
 static void put_what_was_set(json_t *record, const struct plan *plan, const struct plan_case *one)
@@ -73,7 +86,7 @@ static void put_what_was_set(json_t *record, const struct plan *plan, const stru
     json_decref(hashes);
 }
 
-json_t *case_record(const struct plan *plan, const json_t *host, const struct plan_case *one,
+json_t *case_record(const struct plan *plan, const struct host *host, const struct plan_case *one,
                     const union value *values)
 {
     char *threads = one->threads == ALL_THREADS ? NULL : format_text("%d", one->threads);

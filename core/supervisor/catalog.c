@@ -95,25 +95,26 @@ void catalog_close(struct catalog *catalog)
 
 static char *find_problem(const struct plugin_info *plugin, const json_t *reply)
 {
-    const char *own_name = get_text(json_object_get(reply, "plugin"), "name");
-    if (text_equal(get_text(reply, "status"), "error"))
-        return copy_text(get_text(reply, "message"));
+
+    if (reply_status(reply) == STATUS_ERROR)
+        return copy_text(reply_message(reply));
     if (!reply_is_ok(reply))
         return format_text("it %s while loading: %s",
-                           text_equal(get_text(reply, "status"), "timeout") ? "hung" : "crashed",
-                           get_text(reply, "message"));
-    if (!text_equal(own_name, plugin->name))
+                           reply_status(reply) == STATUS_TIMEOUT ? "hung" : "crashed",
+                           reply_message(reply));
+    if (!text_equal(plugin->own_name, plugin->name))
         return format_text("name clash: the file is %s.so, but the plugin calls itself '%s'",
-                           plugin->name, own_name);
+                           plugin->name, plugin->own_name);
     return table_problem(plugin);
 }
 
 static struct plugin_info *describe(const char *name, const char *path)
 {
     struct worker worker = {0};
-    json_t *reply = worker_ask(&worker, path, "describe", NULL, LOADING_TIMEOUT_SECONDS);
+    json_t *reply =
+        worker_ask(&worker, path, &(struct request){.ask = ASK_DESCRIBE}, LOADING_TIMEOUT_SECONDS);
     worker_kill(&worker);
-    struct plugin_info *plugin = plugin_info_new(name, path, json_object_get(reply, "plugin"));
+    struct plugin_info *plugin = plugin_info_new(name, path, reply_plugin(reply));
     char *problem = find_problem(plugin, reply);
     if (problem) {
         json_t *broken = json_pack("{so}", "problem", json_clean_string(problem));

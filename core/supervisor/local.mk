@@ -1,7 +1,7 @@
 libcore_a_SOURCES += \
 	core/supervisor/case_json.c core/supervisor/case_json.h \
 	core/supervisor/catalog.c core/supervisor/catalog.h \
-	core/supervisor/host.c core/supervisor/host.h \
+	core/supervisor/machine.c core/supervisor/machine.h \
 	core/supervisor/progress.c core/supervisor/progress.h \
 	core/supervisor/requests.c \
 	core/supervisor/run_state.h \

@@ -3,49 +3,40 @@
 
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
-#include "util/json.h"
-
-static void note_libraries(struct run *run, json_t *reply)
-{
-    json_t *known = json_object_get(run->host, "libraries");
-    const size_t before = json_object_size(known);
-    json_object_update(known, json_object_get(reply, "libraries"));
-    json_object_del(reply, "libraries");
-    if (json_object_size(known) != before && !folder_save_run(&run->folder))
-        run->cannot_write = true;
-}
 
 /* A request of its own, so that a crash in teardown is not laid on the next case. The problem is
  * kept if `next`, which may be NULL, has the same one. */
-static void drop_problem(struct run *run, json_t *next)
+static void drop_problem(struct run *run, const struct case_request *next)
 {
     const struct plan_case *last = run->last_measured;
     if (!run->worker.pid || interrupted())
         return;
-    json_t *reply = worker_ask(&run->worker, last->experiment->plugin->path, "drop", next,
+    const struct request request = {ASK_DROP, .one = next ? *next : (struct case_request){0}};
+    json_t *reply = worker_ask(&run->worker, last->experiment->plugin->path, &request,
                                last->experiment->settings.timeout);
     if (reply_failed(reply)) {
         char *text = case_text(last);
         progress_clear(&run->progress);
         complain("%s: in the plugin's teardown after %s: %s", last->experiment->name, text,
-                 get_text(reply, "message"));
+                 reply_message(reply));
         free(text);
         run->any_failed = true;
     }
     json_decref(reply);
 }
 
-json_t *run_measure(struct run *run, const struct plan_case *one, json_t *request)
+json_t *run_measure(struct run *run, const struct plan_case *one, struct request request)
 {
     const char *plugin = one->experiment->plugin->path;
-    drop_problem(run, text_equal(run->worker.plugin, plugin) ? request : NULL);
-    if (interrupted() || run->cannot_write)
-        return NULL;
-    run->last_measured = one;
-    json_t *reply =
-        worker_ask(&run->worker, plugin, "measure", request, one->experiment->settings.timeout);
-    if (reply)
-        note_libraries(run, reply);
+    drop_problem(run, text_equal(run->worker.plugin, plugin) ? &request.one : NULL);
+    json_t *reply = NULL;
+    if (!interrupted() && !run->cannot_write) {
+        run->last_measured = one;
+        reply = worker_ask(&run->worker, plugin, &request, one->experiment->settings.timeout);
+    }
+    case_request_free(&request);
+    if (host_note_libraries(run->host, reply_libraries(reply)) && !folder_save_run(&run->folder))
+        run->cannot_write = true;
     return reply;
 }
 

@@ -4,12 +4,12 @@
 #include "protocol/wire.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -107,14 +107,13 @@ void worker_kill(struct worker *worker)
     end(worker, 0);
 }
 
-void worker_send(struct worker *worker, const char *plugin, const char *ask, json_t *request)
+void worker_send(struct worker *worker, const char *plugin, const struct request *request)
 {
     if (worker->pid && (!text_equal(worker->plugin, plugin) || has_ended(worker)))
         worker_stop(worker);
     if (!worker->pid)
         start(worker, plugin);
-    json_t *message = request ? json_copy(request) : json_object();
-    put_text(message, "ask", ask);
+    json_t *message = request_encode(request);
     /* If this fails the worker is dead, which worker_receive will find. */
     if (worker->pid)
         protocol_send(worker->channel, message);
@@ -134,7 +133,7 @@ static json_t *explain_death(struct worker *worker)
         signal ? format_text("the worker died of signal %d (%s)%s", signal, strsignal(signal),
                              signal == SIGKILL ? ", perhaps for want of memory" : "")
                : format_text("the worker exited with status %d", WEXITSTATUS(status));
-    json_t *reply = reply_new("crashed", message);
+    json_t *reply = reply_new(STATUS_CRASHED, message);
     free(message);
     return reply;
 }
@@ -175,7 +174,7 @@ static json_t *explain_silence(struct worker *worker, double timeout)
     if (interrupted())
         return NULL;
     char *message = format_text("not finished within the timeout of %g s", timeout);
-    json_t *reply = reply_new("timeout", message);
+    json_t *reply = reply_new(STATUS_TIMEOUT, message);
     free(message);
     return reply;
 }
@@ -186,7 +185,7 @@ json_t *worker_receive(struct worker *worker, double timeout)
     size_t size = 0;
     FILE *line = worker->pid ? open_memstream(&text, &size) : NULL;
     if (!line)
-        return reply_new("error", "the system would not start a worker process");
+        return reply_new(STATUS_ERROR, "the system would not start a worker process");
     const enum hearing hearing = read_line(worker, timeout, line);
     fclose(line);
     json_t *reply = hearing == HEARD_LINE ? json_loadb(text, size, 0, NULL) : NULL;
@@ -194,15 +193,15 @@ json_t *worker_receive(struct worker *worker, double timeout)
     if (hearing != HEARD_LINE)
         return hearing == HEARD_DEATH ? explain_death(worker) : explain_silence(worker, timeout);
     if (!reply)
-        reply = reply_new("crashed", "the worker's reply was garbled");
+        reply = reply_new(STATUS_CRASHED, "the worker's reply was garbled");
     if (reply_failed(reply) || reply_warns(reply, WARNING_FP_MODE))
         worker_kill(worker);
     return reply;
 }
 
-json_t *worker_ask(struct worker *worker, const char *plugin, const char *ask, json_t *request,
+json_t *worker_ask(struct worker *worker, const char *plugin, const struct request *request,
                    double timeout)
 {
-    worker_send(worker, plugin, ask, request);
+    worker_send(worker, plugin, request);
     return worker_receive(worker, timeout);
 }

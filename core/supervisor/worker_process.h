@@ -2,7 +2,8 @@
 #ifndef PERFLAB_SUPERVISOR_WORKER_PROCESS_H
 #define PERFLAB_SUPERVISOR_WORKER_PROCESS_H
 
-#include "protocol/status.h"
+#include "protocol/reply.h"
+#include "protocol/request.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -15,15 +16,15 @@ struct worker {
 };
 
 /* Starts a process if there is none for `plugin` (which may be NULL), and sends the request. */
-void worker_send(struct worker *worker, const char *plugin, const char *ask, json_t *request);
+void worker_send(struct worker *worker, const char *plugin, const struct request *request);
 
 /* The reply, or one made here for a crash or a timeout; NULL only when interrupted. After any
  * failure the process is ended, since heap damage and CUDA errors outlive their case. So does a
  * changed floating-point mode. */
 json_t *worker_receive(struct worker *worker, double timeout);
 
-/* Both steps. `request` may be NULL, and stays the caller's. */
-json_t *worker_ask(struct worker *worker, const char *plugin, const char *ask, json_t *request,
+/* Both steps. */
+json_t *worker_ask(struct worker *worker, const char *plugin, const struct request *request,
                    double timeout);
 
 /* Each returns once the process is gone, and its memory with it. */

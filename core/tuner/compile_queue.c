@@ -1,9 +1,10 @@
 #include "tuner/compile_queue.h"
 
 #include "supervisor/case_json.h"
-#include "util/json.h"
 
-void compile_queue_open(struct compile_queue *queue, struct space *space, const json_t *host,
+#include <math.h>
+
+void compile_queue_open(struct compile_queue *queue, struct space *space, const struct host *host,
                         size_t compilers)
 {
     *queue = (struct compile_queue){.space = space,
@@ -25,10 +26,11 @@ void compile_queue_push(struct compile_queue *queue, uint64_t point)
     if (!queue->compiles)
         return;
     const struct plan_case *one = queue->space->one;
-    json_t *request = case_request(queue->host, one, space_values(queue->space, point));
-    put_flag(request, "searching", one->searched);
-    worker_send(&queue->workers[slot], one->experiment->plugin->path, "compile", request);
-    json_decref(request);
+    struct request request =
+        case_request(ASK_COMPILE, queue->host, one, space_values(queue->space, point));
+    request.one.searching = one->searched;
+    worker_send(&queue->workers[slot], one->experiment->plugin->path, &request);
+    case_request_free(&request);
 }
 
 json_t *compile_queue_pop(struct compile_queue *queue, uint64_t *point)
@@ -39,5 +41,5 @@ json_t *compile_queue_pop(struct compile_queue *queue, uint64_t *point)
     *point = queue->points[slot];
     return queue->compiles ? worker_receive(&queue->workers[slot],
                                             queue->space->one->experiment->settings.timeout)
-                           : reply_new("ok", "");
+                           : reply_new(STATUS_OK, "");
 }

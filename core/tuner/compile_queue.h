@@ -2,6 +2,7 @@
 #ifndef PERFLAB_TUNER_COMPILE_QUEUE_H
 #define PERFLAB_TUNER_COMPILE_QUEUE_H
 
+#include "results/host.h"
 #include "supervisor/worker_process.h"
 #include "tuner/space.h"
 
@@ -11,7 +12,7 @@ enum {
 
 struct compile_queue {
     struct space *space;
-    const json_t *host;
+    const struct host *host;
     bool compiles; /* otherwise it is a plain queue of one */
     size_t capacity, first, count;
     uint64_t points[MOST_COMPILERS];
@@ -19,7 +20,7 @@ struct compile_queue {
 };
 
 /* With no compilers, nothing is compiled ahead. */
-void compile_queue_open(struct compile_queue *queue, struct space *space, const json_t *host,
+void compile_queue_open(struct compile_queue *queue, struct space *space, const struct host *host,
                         size_t compilers);
 void compile_queue_close(struct compile_queue *queue);
 

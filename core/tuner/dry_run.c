@@ -5,7 +5,6 @@
 #include "supervisor/signals.h"
 #include "tuner/chooser.h"
 #include "tuner/compile_queue.h"
-#include "util/json.h"
 
 #include <stdio.h>
 
@@ -37,27 +36,25 @@ static void count_reply(struct counts *counts, struct space *space, uint64_t poi
     const bool skipped = reply && !reply_is_ok(reply) && !reply_failed(reply);
     /* Skips tend to have one cause, so only the first is shown. */
     if (reply_failed(reply) || (skipped && counts->skipped++ == 0)) {
-        json_t *tuning = case_tuning(space->one, space_values(space, point));
-        char *tuning_text = json_dumps(tuning, 0);
+        char *tuning_text = case_tuning_text(space->one, space_values(space, point));
         char *text = case_text(space->one);
         complain("%s: %s %s: %s: %s", space->one->experiment->name, text, tuning_text,
-                 get_text(reply, "status"), get_text(reply, "message"));
+                 status_name(reply_status(reply)), reply_message(reply));
         free(text);
         free(tuning_text);
-        json_decref(tuning);
     }
     json_decref(reply);
 }
 
-static void compile_case(const struct plan_case *one, const json_t *host, struct counts *counts)
+static void compile_case(const struct plan_case *one, const struct host *host,
+                         struct counts *counts)
 {
     struct space space;
     struct chooser chooser;
     struct compile_queue queue;
     space_open(&space, one);
     chooser_open(&chooser, &space, TUNE_EXHAUSTIVE, 0);
-    compile_queue_open(&queue, &space, host,
-                       (size_t)get_integer(json_object_get(host, "cpu"), "cores"));
+    compile_queue_open(&queue, &space, host, (size_t)host->cpu.cores);
     uint64_t point = 0;
     while (!interrupted()) {
         while (queue.count < queue.capacity && chooser_next(&chooser, &point))
@@ -74,16 +71,16 @@ static void compile_case(const struct plan_case *one, const json_t *host, struct
 
 bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capability)
 {
-    json_t *host = host_describe((struct device_choice){0}, false);
+    struct host *host = host_describe((struct device_choice){0}, false);
     if (!host)
         return false;
-    json_object_set_new(host, "gpu", json_pack("{si}", "capability", capability));
+    host->gpu.capability = capability;
     struct counts counts = {0};
     for (size_t i = 0; i < plan->case_count; i++)
         if (is_chosen[i] && plan->cases[i].variant->compiled)
             compile_case(&plan->cases[i], host, &counts);
     fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
             counts.compiled, counts.skipped, counts.failed);
-    json_decref(host);
+    host_free(host);
     return counts.failed == 0;
 }

@@ -2,8 +2,9 @@
 #include "tuner/search.h"
 
 #include "supervisor/case_json.h"
-#include "util/json.h"
 #include "util/stats.h"
+
+#include <math.h>
 
 /* A trial whose best sample came this near the best median may yet be the better one. */
 #define WITHIN_REACH 1.05
@@ -44,20 +45,20 @@ static size_t pick_finalists(struct search *search, struct finalist *finalists)
 
 static bool take_turn(struct search *search, struct finalist *finalist, int turn)
 {
-    json_t *request = search_request(search, finalist->point);
-    put_number(request, "max_time", fmin(TURN_SECONDS, get_number(request, "max_time")));
+    struct request request = search_request(search, finalist->point);
+    request.one.max_time = fmin(TURN_SECONDS, request.one.max_time);
     json_t *reply = run_measure(search->run, search->one, request);
-    json_decref(request);
-    finalist->costs[turn] = search_cost(search, reply);
+    const struct trial_summary trial = trial_summary(finalist->point, reply);
+    finalist->costs[turn] = search_cost(search, trial);
     if (reply && isfinite(finalist->costs[turn])) {
         json_decref(reply);
         return true;
     }
     finalist->is_out = true;
     if (reply)
-        search_learn(search, finalist->point, reply);
+        search_learn(search, trial);
     return run_store(search->run, search->one, space_values(&search->space, finalist->point), 0,
-                     "search", reply);
+                     PHASE_SEARCH, reply);
 }
 
 static bool is_tie(const struct search *search, const struct finalist *other,

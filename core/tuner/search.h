@@ -11,6 +11,17 @@ struct trial {
     double lowest; /* of its samples */
 };
 
+/* Only what a search needs of a reply or a stored record, since a space may have thousands. */
+struct trial_summary {
+    uint64_t point;
+    enum case_status status;
+    const char *message;
+    double seconds, min_seconds, joules;
+};
+
+/* `message` points into the reply. */
+struct trial_summary trial_summary(uint64_t point, const json_t *reply);
+
 struct search {
     struct run *run;
     const struct plan_case *one;
@@ -20,7 +31,9 @@ struct search {
     size_t trial_count;
     double best_cost;
     bool by_energy;
-    json_t *failure;    /* the reply that best explains why nothing worked */
+    enum case_status
+        failure; /* that which best explains why nothing worked; ok until one does not */
+    char *failure_message;
     bool is_impossible; /* the problem itself could not be set up */
     uint64_t winner;
     json_t *ties;
@@ -36,10 +49,10 @@ bool search_play_off(struct search *search);
 uint64_t *search_baselines(struct search *search, size_t *count);
 bool search_is_baseline(struct search *search, uint64_t point);
 
-/* For a configuration in the search. The caller adds to it, and frees it. */
-json_t *search_request(struct search *search, uint64_t point);
-double search_cost(const struct search *search, const json_t *reply);
-/* Takes note of a trial's reply or stored record; a later one replaces an earlier. */
-void search_learn(struct search *search, uint64_t point, json_t *reply);
+/* For a configuration in the search. */
+struct request search_request(struct search *search, uint64_t point);
+double search_cost(const struct search *search, struct trial_summary trial);
+/* Takes note of a trial; a later one of the same point replaces an earlier. */
+void search_learn(struct search *search, struct trial_summary trial);
 
 #endif

@@ -1,13 +1,14 @@
 #include "tuner/space.h"
 
-#include "util/json.h"
 #include "util/memory.h"
+
+#include <math.h>
 
 enum {
     MOST_LISTED = 1 << 20
 };
 
-void space_open(struct space *space, const struct plan_case *one)
+void space_open_unlisted(struct space *space, const struct plan_case *one)
 {
     const struct experiment *experiment = one->experiment;
     const size_t param_count = experiment->plugin->param_count;
@@ -22,6 +23,11 @@ void space_open(struct space *space, const struct plan_case *one)
         *APPEND(space->axes, space->axis_count) = axis;
         space->points = perflab_times(space->points, axis->count);
     }
+}
+
+void space_open(struct space *space, const struct plan_case *one)
+{
+    space_open_unlisted(space, one);
     if (space->points > MOST_LISTED)
         return;
     space->listed = allocate_zeroed(space->points, sizeof *space->listed);
@@ -71,28 +77,38 @@ bool space_allows(struct space *space, uint64_t point)
 }
 
 /* A stored real has been rounded to fifteen digits. */
-static bool is_value(const struct param_info *param, union value value, const json_t *stored)
+static bool is_value(const struct param_info *param, union value value, const struct field *stored)
 {
-    if (param->type == PERFLAB_INT)
-        return json_is_integer(stored) && json_integer_value(stored) == value.integer;
     if (param->type == PERFLAB_REAL)
-        return fabs(json_number_value(stored) - value.real) <= 1e-14 * fabs(value.real);
-    return text_equal(json_string_value(stored), value.text);
+        return fabs(stored->number - value.real) <= 1e-14 * fabs(value.real);
+    char *text = value_text(param, value);
+    const bool same = text_equal(stored->text, text);
+    free(text);
+    return same;
 }
 
-bool space_find(struct space *space, const json_t *tuning, uint64_t *point)
+static bool find_point(const struct space *space, const struct fields *tuning, uint64_t *point)
 {
     *point = 0;
     for (size_t a = 0; a < space->axis_count; a++) {
         const struct tuning_axis *axis = space->axes[a];
         const struct param_info *param = &space->one->experiment->plugin->params[axis->param];
+        const struct field *stored = fields_find(tuning, param->name);
         size_t digit = 0;
-        while (digit < axis->count &&
-               !is_value(param, axis->values[digit], json_object_get(tuning, param->name)))
+        while (stored && digit < axis->count && !is_value(param, axis->values[digit], stored))
             digit++;
-        if (digit == axis->count)
+        if (!stored || digit == axis->count)
             return false;
         *point = *point * axis->count + digit;
     }
-    return space_allows(space, *point);
+    return true;
+}
+
+bool space_find(struct space *space, json_t *tuning, uint64_t *point)
+{
+    struct arena arena = {0};
+    const struct fields fields = fields_read(tuning, &arena);
+    const bool found = find_point(space, &fields, point) && space_allows(space, *point);
+    arena_free(&arena);
+    return found;
 }

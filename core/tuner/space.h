@@ -4,6 +4,7 @@
 #define PERFLAB_TUNER_SPACE_H
 
 #include "plan/plan.h"
+#include "results/fields.h"
 
 struct space {
     const struct plan_case *one;
@@ -17,6 +18,8 @@ struct space {
 
 /* A case that is not searched has the one point 0. */
 void space_open(struct space *space, const struct plan_case *one);
+/* The same without `listed`, which costs a look at every point. */
+void space_open_unlisted(struct space *space, const struct plan_case *one);
 void space_close(struct space *space);
 
 size_t space_digit(const struct space *space, uint64_t point, size_t axis);
@@ -27,6 +30,6 @@ const union value *space_values(struct space *space, uint64_t point);
 bool space_allows(struct space *space, uint64_t point);
 
 /* The point of a record's `tuning`; false if it is not in the space. */
-bool space_find(struct space *space, const json_t *tuning, uint64_t *point);
+bool space_find(struct space *space, json_t *tuning, uint64_t *point);
 
 #endif

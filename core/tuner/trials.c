@@ -3,9 +3,10 @@
 #include "supervisor/case_json.h"
 #include "tuner/compile_queue.h"
 #include "util/clock.h"
-#include "util/json.h"
 #include "util/memory.h"
 #include "util/paths.h"
+
+#include <math.h>
 
 /* Two samples both this far behind the best median end a trial. */
 #define CLEAR_LOSER 1.15
@@ -19,20 +20,29 @@ enum {
     FRUITLESS_TRIALS = 12
 };
 
-json_t *search_request(struct search *search, uint64_t point)
+struct trial_summary trial_summary(uint64_t point, const json_t *reply)
 {
-    json_t *request =
-        case_request(search->run->host, search->one, space_values(&search->space, point));
-    put_flag(request, "searching", true);
-    put_flag(request, "energy", search->by_energy);
+    return (struct trial_summary){.point = point,
+                                  .status = reply_status(reply),
+                                  .message = reply_message(reply),
+                                  .seconds = reply_seconds(reply),
+                                  .min_seconds = reply_min_seconds(reply),
+                                  .joules = reply_joules(reply)};
+}
+
+struct request search_request(struct search *search, uint64_t point)
+{
+    struct request request = case_request(ASK_MEASURE, search->run->host, search->one,
+                                          space_values(&search->space, point));
+    request.one.searching = true;
+    request.one.energy = search->by_energy;
     return request;
 }
 
-double search_cost(const struct search *search, const json_t *reply)
+double search_cost(const struct search *search, struct trial_summary trial)
 {
-    const double cost = search->by_energy ? get_number(reply, "joules")
-                                          : get_number(json_object_get(reply, "seconds"), "median");
-    return reply_is_ok(reply) && cost > 0 ? cost : INFINITY;
+    const double cost = search->by_energy ? trial.joules : trial.seconds;
+    return trial.status == STATUS_OK && cost > 0 ? cost : INFINITY;
 }
 
 static struct trial *trial_at(struct search *search, uint64_t point)
@@ -44,21 +54,22 @@ static struct trial *trial_at(struct search *search, uint64_t point)
     return APPEND(search->trials, search->trial_count);
 }
 
-void search_learn(struct search *search, uint64_t point, json_t *reply)
+void search_learn(struct search *search, struct trial_summary trial)
 {
     /* Without a sensor the very first result has no energy, and the search goes by time. */
-    if (reply_is_ok(reply) && !isfinite(search->best_cost) && isnan(get_number(reply, "joules")))
+    if (trial.status == STATUS_OK && !isfinite(search->best_cost) && isnan(trial.joules))
         search->by_energy = false;
-    const double cost = search_cost(search, reply);
-    const double fastest = get_number(json_object_get(reply, "seconds"), "min");
-    *trial_at(search, point) =
-        (struct trial){point, cost, search->by_energy || !isfinite(cost) ? cost : fastest};
-    chooser_learn(&search->chooser, point, cost);
+    const double cost = search_cost(search, trial);
+    *trial_at(search, trial.point) = (struct trial){
+        trial.point, cost, search->by_energy || !isfinite(cost) ? cost : trial.min_seconds};
+    chooser_learn(&search->chooser, trial.point, cost);
     search->best_cost = fmin(search->best_cost, cost);
-    if (!reply_is_ok(reply) &&
-        (!search->failure || (reply_failed(reply) && !reply_failed(search->failure)))) {
-        json_decref(search->failure);
-        search->failure = reply_new(get_text(reply, "status"), get_text(reply, "message"));
+    if (trial.status != STATUS_OK &&
+        (search->failure == STATUS_OK ||
+         (status_failed(trial.status) && !status_failed(search->failure)))) {
+        free(search->failure_message);
+        search->failure = trial.status;
+        search->failure_message = copy_text(trial.message);
     }
 }
 
@@ -116,8 +127,7 @@ static size_t compilers_for(const struct search *search)
     const bool has_cache = cache != NULL;
     free(cache);
     /* One core is left to the worker that measures. */
-    const double spare =
-        fmax(1, get_number(json_object_get(search->run->host, "cpu"), "cores") - 1);
+    const double spare = fmax(1, search->run->host->cpu.cores - 1);
     return !has_cache                              ? 0
            : search->chooser.strategy == TUNE_AUTO ? (size_t)fmin(spare, MOST_AHEAD_WHEN_GUIDED)
                                                    : (size_t)spare;
@@ -125,13 +135,11 @@ static size_t compilers_for(const struct search *search)
 
 static json_t *measure(struct search *search, uint64_t point)
 {
-    json_t *request = search_request(search, point);
+    struct request request = search_request(search, point);
     if (search->chooser.strategy == TUNE_AUTO && !search->by_energy &&
         !search_is_baseline(search, point))
-        put_number(request, "give_up_above", CLEAR_LOSER * search->best_cost);
-    json_t *reply = run_measure(search->run, search->one, request);
-    json_decref(request);
-    return reply;
+        request.one.give_up_above = CLEAR_LOSER * search->best_cost;
+    return run_measure(search->run, search->one, request);
 }
 
 static void show_progress(const struct search *search, const struct agenda *agenda)
@@ -158,9 +166,9 @@ static bool try_next(struct search *search, struct compile_queue *queue)
     }
     if (!reply)
         return false;
-    search_learn(search, point, reply);
-    search->is_impossible = get_flag(reply, "in_setup");
-    return run_store(search->run, search->one, space_values(&search->space, point), 0, "search",
+    search_learn(search, trial_summary(point, reply));
+    search->is_impossible = reply_ended_in_setup(reply);
+    return run_store(search->run, search->one, space_values(&search->space, point), 0, PHASE_SEARCH,
                      reply);
 }
 

@@ -4,15 +4,19 @@
 
 #include "supervisor/run_state.h"
 
+/* The searches of one run. */
+struct tuner *tuner_new(struct run *run);
+void tuner_free(struct tuner *tuner);
+
 /* Searches, unless the case has a winner already, and stores the winner's record for `round`.
  * False if the run must stop. */
-bool tuner_run(struct run *run, const struct plan_case *one, int round);
+bool tuner_run(struct tuner *tuner, const struct plan_case *one, int round);
 
 /* Takes note of a record that an earlier start of this run stored. */
-void tuner_recall(struct run *run, const struct plan_case *one, json_t *record);
+void tuner_recall(struct tuner *tuner, const struct plan_case *one, const struct case_line *line);
 
 /* Writes winners.ini, if there are any. */
-bool tuner_write_winners(const struct run *run);
+bool tuner_write_winners(const struct tuner *tuner);
 
 /* "(searching 96 configurations of block, shared)". The caller frees it. */
 char *tuner_describe(const struct plan_case *one);

@@ -2,8 +2,8 @@
 #include "tuner/tuner.h"
 
 #include "ini/document.h"
-#include "tuner/space.h"
-#include "util/json.h"
+#include "results/folder_files.h"
+#include "tuner/history.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
@@ -37,29 +37,27 @@ static void describe_winner(struct section *section, const struct plan_case *one
 }
 
 /* Written even if every winner has failed since, because merge takes it as the mark of the end. */
-bool tuner_write_winners(const struct run *run)
+bool tuner_write_winners(const struct tuner *tuner)
 {
-    if (json_object_size(run->winners) == 0)
+    const struct run *run = tuner->run;
+    if (!tuner->any_winner)
         return true;
     struct document *document = allocate_zeroed(1, sizeof *document);
     for (size_t i = 0; i < run->plan->case_count; i++) {
         const struct plan_case *one = &run->plan->cases[i];
-        const json_t *won = json_object_get(run->winners, run_key(run, one).text);
-        if (!won || get_flag(won, "failed"))
+        const struct search_history *history = tuner->histories[i];
+        if (!history || !history->has_winner || history->winner_failed)
             continue;
         struct space space;
-        uint64_t point = 0;
-        space_open(&space, one);
-        if (space_find(&space, json_object_get(won, "tuning"), &point)) {
-            struct section *section = APPEND(document->experiments, document->experiment_count);
-            /* The case's number keeps names apart, also between shards. */
-            section->name = format_text("%s-%zu", one->experiment->name, i);
-            describe_winner(section, one, space_values(&space, point));
-        }
+        space_open_unlisted(&space, one);
+        struct section *section = APPEND(document->experiments, document->experiment_count);
+        /* The case's number keeps names apart, also between shards. */
+        section->name = format_text("%s-%zu", one->experiment->name, i);
+        describe_winner(section, one, space_values(&space, history->winner));
         space_close(&space);
     }
     char *text = document_text(document);
-    const bool written = folder_write(&run->folder, "winners.ini", text);
+    const bool written = folder_write(run->folder.path, WINNERS_FILE, text);
     free(text);
     document_free(document);
     return written;

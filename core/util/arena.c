@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 1 << 16,
+    FIRST_BLOCK_BYTES = 1 << 10,
+    MOST_DOUBLINGS = 6,
     ALIGNMENT = 8
 };
 
@@ -16,7 +17,10 @@ void *arena_take(struct arena *arena, size_t count, size_t size)
 {
     const size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (bytes > arena->room || arena->block_count == 0) {
-        arena->room = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        const size_t usual = FIRST_BLOCK_BYTES
+                             << (arena->block_count < MOST_DOUBLINGS ? arena->block_count
+                                                                     : MOST_DOUBLINGS);
+        arena->room = bytes > usual ? bytes : usual;
         *APPEND(arena->blocks, arena->block_count) = allocate_zeroed(arena->room, 1);
     }
     arena->room -= bytes;

@@ -5,8 +5,12 @@
 #include "util/text.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+
+/* Far finer than any timer, and a third shorter than the default. */
+#define JSON_USUAL_PRECISION JSON_REAL_PRECISION(15)
 
 /* Null if not finite. */
 static inline void put_number(json_t *object, const char *key, double value)
@@ -62,6 +66,13 @@ static inline long long get_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+/* 0 unless a number from 0 to INT_MAX. */
+static inline int get_count(const json_t *object, const char *key)
+{
+    const double count = get_number(object, key);
+    return count >= 0 && count <= INT_MAX ? (int)count : 0;
+}
+
 static inline bool get_flag(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -74,5 +85,10 @@ static inline const char *get_text(const json_t *object, const char *key)
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
+
+/* JSON with no more digits than it takes to keep every number. The caller frees it. */
+char *json_exact_text(const json_t *value, size_t flags);
+/* A copy with every name and string as clean_text leaves it. */
+json_t *json_clean_copy(const json_t *value);
 
 #endif

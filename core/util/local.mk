@@ -1,9 +1,9 @@
-libcore_a_SOURCES += \
+libcommon_a_SOURCES += \
 	core/util/arena.c core/util/arena.h \
 	core/util/clock.h \
 	core/util/exit_status.h \
 	core/util/files.c core/util/files.h \
-	core/util/json.h \
+	core/util/json.c core/util/json.h \
 	core/util/map.c core/util/map.h \
 	core/util/memory.c core/util/memory.h \
 	core/util/number_text.c core/util/number_text.h \

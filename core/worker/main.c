@@ -1,4 +1,5 @@
 /* perflab-worker [PLUGIN.so]: answers the supervisor's requests, one JSON line each way. */
+#include "protocol/reply.h"
 #include "protocol/wire.h"
 #include "util/json.h"
 #include "util/memory.h"
@@ -10,18 +11,18 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static json_t *serve_describe(struct session *session, const json_t *request)
+static json_t *serve_describe(struct session *session, const struct request *request)
 {
     (void)request;
     return json_pack("{ss so}", "status", "ok", "plugin", loader_describe(session->loaded));
 }
 
-static json_t *serve_check_file(struct session *session, const json_t *request)
+static json_t *serve_check_file(struct session *session, const struct request *request)
 {
     const perflab_plugin *plugin = &session->loaded->plugin;
     struct problem *problem = problem_new(session->loaded, &(struct problem_spec){0});
-    if (plugin->check_file && plugin->check_file(&problem->c, get_text(request, "param"),
-                                                 get_text(request, "path")) != PERFLAB_OK)
+    if (plugin->check_file &&
+        plugin->check_file(&problem->c, request->file.param, request->file.path) != PERFLAB_OK)
         problem->status = STATUS_ERROR;
     json_t *reply = problem_reply(problem);
     problem_free(problem);
@@ -29,53 +30,49 @@ static json_t *serve_check_file(struct session *session, const json_t *request)
 }
 
 /* Fills the kernel cache ahead of the worker that measures. */
-static json_t *serve_compile(struct session *session, const json_t *request)
+static json_t *serve_compile(struct session *session, const struct request *request)
 {
-    const struct problem_spec spec = problem_spec_of(request);
+    const struct problem_spec spec = problem_spec_of(&request->one);
     struct problem *problem = problem_new(session->loaded, &spec);
-    problem->tuning = json_object_get(request, "tuning");
-    problem->searching = get_flag(request, "searching");
-    const perflab_variant *variant = loader_variant(session->loaded, get_text(request, "variant"));
+    problem->tuning = request->one.tuning;
+    problem->searching = request->one.searching;
+    const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
     const perflab_module module =
         variant ? loader_module(session->loaded, variant) : (perflab_module){0};
     struct compiled compiled = {0};
     if (module.source)
-        kernels_compile(problem, &module, (int)get_integer(request, "capability"), &compiled);
+        kernels_compile(problem, &module, request->one.capability, &compiled);
     json_t *reply = problem_reply(problem);
     free(compiled.image);
     problem_free(problem);
     return reply;
 }
 
-static json_t *serve_drop(struct session *session, const json_t *request)
+static json_t *serve_drop(struct session *session, const struct request *request)
 {
-    session_drop_other_problem(session, request);
-    return json_pack("{ss}", "status", "ok");
+    session_drop_other_problem(session, &request->one);
+    return reply_new(STATUS_OK, "");
 }
 
-static json_t *serve(struct session *session, const char *load_problem, const json_t *request)
+static json_t *serve(struct session *session, const char *load_problem,
+                     const struct request *request)
 {
     static const struct {
-        const char *name;
-        json_t *(*serve)(struct session *session, const json_t *request);
+        json_t *(*serve)(struct session *session, const struct request *request);
         bool needs_plugin;
-    } services[] = {
-        {"host", serve_host, false},        {"ceiling", serve_ceiling, false},
-        {"describe", serve_describe, true}, {"check_file", serve_check_file, true},
-        {"compile", serve_compile, true},   {"measure", serve_measure, true},
-        {"audit", serve_audit, true},       {"hold", serve_hold, true},
-        {"burst", serve_burst, true},       {"let_go", serve_let_go, true},
-        {"drop", serve_drop, true},
+    } services[ASK_UNKNOWN] = {
+        [ASK_HOST] = {serve_host, false},        [ASK_CEILING] = {serve_ceiling, false},
+        [ASK_DESCRIBE] = {serve_describe, true}, [ASK_CHECK_FILE] = {serve_check_file, true},
+        [ASK_COMPILE] = {serve_compile, true},   [ASK_MEASURE] = {serve_measure, true},
+        [ASK_AUDIT] = {serve_audit, true},       [ASK_HOLD] = {serve_hold, true},
+        [ASK_BURST] = {serve_burst, true},       [ASK_LET_GO] = {serve_let_go, true},
+        [ASK_DROP] = {serve_drop, true},
     };
-    const char *refusal = "the worker is from another release of perflab";
-    for (size_t i = 0; i < COUNT_OF(services); i++) {
-        if (!text_equal(services[i].name, get_text(request, "ask")))
-            continue;
-        if (session->loaded || !services[i].needs_plugin)
-            return services[i].serve(session, request);
-        refusal = load_problem;
-    }
-    return json_pack("{ss so}", "status", "error", "message", json_clean_string(refusal));
+    if (request->ask == ASK_UNKNOWN)
+        return reply_new(STATUS_ERROR, "the worker is from another release of perflab");
+    if (services[request->ask].needs_plugin && !session->loaded)
+        return reply_new(STATUS_ERROR, load_problem);
+    return services[request->ask].serve(session, request);
 }
 
 int main(int argc, char **argv)
@@ -93,12 +90,13 @@ int main(int argc, char **argv)
     char *line = NULL;
     size_t capacity = 0;
     for (bool heard = true; heard && getline(&line, &capacity, requests) > 0;) {
-        json_t *request = json_loads(line, 0, NULL);
-        json_t *reply = serve(&session, load_problem, request);
+        json_t *message = json_loads(line, 0, NULL);
+        const struct request request = request_decode(message);
+        json_t *reply = serve(&session, load_problem, &request);
         fflush(stdout);
         heard = protocol_send(WORKER_CHANNEL, reply);
         json_decref(reply);
-        json_decref(request);
+        json_decref(message);
     }
     problem_free(session.problem);
     names_free(&session.warmed);

@@ -5,18 +5,18 @@
 #include "worker/session.h"
 
 /* A whole case, from setup to the second verification. */
-json_t *serve_measure(struct session *session, const json_t *request);
+json_t *serve_measure(struct session *session, const struct request *request);
 
 /* A case held open, so that two workers can take turns: hold, any number of bursts, let go. */
-json_t *serve_hold(struct session *session, const json_t *request);
-json_t *serve_burst(struct session *session, const json_t *request);
-json_t *serve_let_go(struct session *session, const json_t *request);
+json_t *serve_hold(struct session *session, const struct request *request);
+json_t *serve_burst(struct session *session, const struct request *request);
+json_t *serve_let_go(struct session *session, const struct request *request);
 
 /* A case without timing, and then whether verify notices a spoiled output. */
-json_t *serve_audit(struct session *session, const json_t *request);
+json_t *serve_audit(struct session *session, const struct request *request);
 
 /* These two need no plugin. */
-json_t *serve_host(struct session *session, const json_t *request);
-json_t *serve_ceiling(struct session *session, const json_t *request);
+json_t *serve_host(struct session *session, const struct request *request);
+json_t *serve_ceiling(struct session *session, const struct request *request);
 
 #endif

@@ -130,9 +130,9 @@ static void audit(struct session *session)
     problem->message = NULL;
 }
 
-json_t *serve_audit(struct session *session, const json_t *request)
+json_t *serve_audit(struct session *session, const struct request *request)
 {
-    if (session_open(session, request))
+    if (session_open(session, &request->one))
         audit(session);
     return session_close(session);
 }

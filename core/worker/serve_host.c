@@ -1,6 +1,7 @@
 /* The machine, as run.json describes it. */
 #include "worker/serve.h"
 
+#include "protocol/reply.h"
 #include "util/json.h"
 #include "worker/ceilings/ceilings.h"
 #include "worker/device/threads.h"
@@ -38,8 +39,8 @@ static json_t *describe_cpu(const char *architecture)
     return cpu;
 }
 
-/* With a gpu_index, it also starts that GPU. */
-json_t *serve_host(struct session *session, const json_t *request)
+/* If a GPU is asked for, it is started. */
+json_t *serve_host(struct session *session, const struct request *request)
 {
     (void)session;
     struct utsname system = {0};
@@ -49,8 +50,8 @@ json_t *serve_host(struct session *session, const json_t *request)
     put_text(host, "hostname", system.nodename);
     put_text(host, "system", kernel);
     json_object_set_new(host, "cpu", describe_cpu(system.machine));
-    const bool wanted = json_object_get(request, "gpu_index");
-    const struct device *gpu = wanted ? device_gpu((int)get_integer(request, "gpu_index")) : NULL;
+    const bool wanted = request->device.gpu;
+    const struct device *gpu = wanted ? device_gpu(request->device.gpu_index) : NULL;
     json_object_set_new(host, "gpu", gpu ? gpu->gpu->describe() : json_null());
     if (wanted && !gpu)
         put_text(host, "gpu_problem", device_error());
@@ -61,15 +62,17 @@ json_t *serve_host(struct session *session, const json_t *request)
     return json_pack("{ss so}", "status", "ok", "host", host);
 }
 
-json_t *serve_ceiling(struct session *session, const json_t *request)
+json_t *serve_ceiling(struct session *session, const struct request *request)
 {
     /* The measurement needs room of its own. */
     problem_free(session->problem);
     session->problem = NULL;
-    const int threads = (int)get_integer(request, "threads");
-    const struct device *gpu = threads ? NULL : device_gpu((int)get_integer(request, "gpu_index"));
-    json_t *ceiling = threads ? ceilings_of_cpu(threads) : gpu ? ceilings_of_gpu(gpu) : NULL;
+    const struct device_request *wanted = &request->device;
+    const struct device *gpu = wanted->gpu ? device_gpu(wanted->gpu_index) : NULL;
+    json_t *ceiling = !wanted->gpu ? ceilings_of_cpu(wanted->threads)
+                      : gpu        ? ceilings_of_gpu(gpu)
+                                   : NULL;
     if (ceiling)
         return json_pack("{ss so}", "status", "ok", "ceiling", ceiling);
-    return json_pack("{ss so}", "status", "error", "message", json_clean_string(device_error()));
+    return reply_new(STATUS_ERROR, device_error());
 }

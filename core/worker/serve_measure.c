@@ -14,13 +14,13 @@ enum {
     MOST_STORED_SAMPLES = 64
 };
 
-static struct stopping_rule rule_of(const json_t *request)
+static struct stopping_rule rule_of(const struct case_request *request)
 {
     return (struct stopping_rule){.min_time = LEAST_SAMPLING_SECONDS,
-                                  .max_time = get_number(request, "max_time"),
-                                  .max_noise = get_number(request, "max_noise"),
-                                  .min_samples = (size_t)get_integer(request, "min_samples"),
-                                  .give_up_above = fmax(0, get_number(request, "give_up_above"))};
+                                  .max_time = request->max_time,
+                                  .max_noise = request->max_noise,
+                                  .min_samples = (size_t)request->min_samples,
+                                  .give_up_above = fmax(0, request->give_up_above)};
 }
 
 static void put_times(json_t *figures, const char *key, const struct samples *samples)
@@ -131,13 +131,13 @@ static bool measure_slow_call(struct session *session, struct stopping_rule rule
            time_alone(session, &rule, max_time, figures) && session_judge_again(session);
 }
 
-static bool start_watch(struct session *session, const json_t *request)
+static bool start_watch(struct session *session, const struct case_request *request)
 {
-    return stopwatch_start(&session->watch, session->problem, get_flag(request, "hot"),
-                           session->first_run_seconds, get_number(request, "max_time") / 10);
+    return stopwatch_start(&session->watch, session->problem, request->hot,
+                           session->first_run_seconds, request->max_time / 10);
 }
 
-static bool measure(struct session *session, const json_t *request, json_t *figures)
+static bool measure(struct session *session, const struct case_request *request, json_t *figures)
 {
     struct problem *problem = session->problem;
     const struct stopping_rule rule = rule_of(request);
@@ -154,16 +154,17 @@ static bool measure(struct session *session, const json_t *request, json_t *figu
         return false;
     if (gpu && !problem->searching && !time_with_transfers(session, rule, figures))
         return false;
-    if (get_flag(request, "energy") && !measure_energy(session, figures))
+    if (request->energy && !measure_energy(session, figures))
         return false;
     return slow || (problem->searching ? verify_trial_again(session, verified_sum)
                                        : session_verify_again(session));
 }
 
-json_t *serve_measure(struct session *session, const json_t *request)
+json_t *serve_measure(struct session *session, const struct request *request)
 {
     json_t *figures = json_object();
-    const bool fine = session_open(session, request) && measure(session, request, figures);
+    const bool fine =
+        session_open(session, &request->one) && measure(session, &request->one, figures);
     json_t *reply = session_close(session);
     if (fine)
         json_object_update(reply, figures);
@@ -181,14 +182,15 @@ static json_t *go_quiet(struct session *session, bool fine)
     return problem_reply(session->problem);
 }
 
-json_t *serve_hold(struct session *session, const json_t *request)
+json_t *serve_hold(struct session *session, const struct request *request)
 {
-    return go_quiet(session, session_open(session, request) && start_watch(session, request));
+    return go_quiet(session,
+                    session_open(session, &request->one) && start_watch(session, &request->one));
 }
 
-json_t *serve_burst(struct session *session, const json_t *request)
+json_t *serve_burst(struct session *session, const struct request *request)
 {
-    const double seconds = get_number(request, "max_time");
+    const double seconds = request->one.max_time;
     const struct stopping_rule rule = {.min_time = seconds, .max_time = seconds};
     struct samples samples = {0};
     json_t *reply = go_quiet(session, stopwatch_sample(&session->watch, &rule, &samples));
@@ -198,7 +200,7 @@ json_t *serve_burst(struct session *session, const json_t *request)
     return reply;
 }
 
-json_t *serve_let_go(struct session *session, const json_t *request)
+json_t *serve_let_go(struct session *session, const struct request *request)
 {
     (void)request;
     session_verify_again(session);

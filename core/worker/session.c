@@ -1,5 +1,6 @@
 #include "worker/session.h"
 
+#include "protocol/reply.h"
 #include "util/clock.h"
 #include "util/json.h"
 #include "worker/device/compiler.h"
@@ -7,11 +8,10 @@
 #include "worker/services.h"
 #include "worker/verify.h"
 
-struct problem_spec problem_spec_of(const json_t *request)
+struct problem_spec problem_spec_of(const struct case_request *request)
 {
-    return (struct problem_spec){.params = json_object_get(request, "params"),
-                                 .seed = (uint64_t)get_integer(request, "seed"),
-                                 .max_memory = (uint64_t)get_integer(request, "max_memory")};
+    return (struct problem_spec){
+        .params = request->params, .seed = request->seed, .max_memory = request->max_memory};
 }
 
 /* True if an earlier case has loaded what this variant needs. */
@@ -48,7 +48,7 @@ static bool make_first_call(struct session *session)
     return ran || problem_device_failed(problem);
 }
 
-void session_drop_other_problem(struct session *session, const json_t *request)
+void session_drop_other_problem(struct session *session, const struct case_request *request)
 {
     const struct problem_spec wanted = problem_spec_of(request);
     if (!problem_matches(session->problem, &wanted)) {
@@ -57,7 +57,7 @@ void session_drop_other_problem(struct session *session, const json_t *request)
     }
 }
 
-bool session_open(struct session *session, const json_t *request)
+bool session_open(struct session *session, const struct case_request *request)
 {
     session_drop_other_problem(session, request);
     if (!session->problem) {
@@ -66,17 +66,15 @@ bool session_open(struct session *session, const json_t *request)
     }
     struct problem *problem = session->problem;
     session->verdict = (perflab_verdict){0};
-    const struct variant_spec spec = {
-        .variant = loader_variant(session->loaded, get_text(request, "variant")),
-        .tuning = json_object_get(request, "tuning"),
-        .threads = (int)get_integer(request, "threads"),
-        .searching = get_flag(request, "searching")};
+    const struct variant_spec spec = {.variant = loader_variant(session->loaded, request->variant),
+                                      .tuning = request->tuning,
+                                      .threads = request->threads,
+                                      .searching = request->searching};
     problem_clear_status(problem);
     if (!spec.variant)
         return problem_stop(problem, STATUS_ERROR, "the plugin no longer has this variant");
-    const struct device *device = starts_with(spec.variant->name, "gpu/")
-                                      ? device_gpu((int)get_integer(request, "gpu_index"))
-                                      : device_cpu();
+    const struct device *device =
+        starts_with(spec.variant->name, "gpu/") ? device_gpu(request->gpu_index) : device_cpu();
     /* The supervisor asks only for a GPU that it has seen work. */
     if (!device)
         return problem_device_failed(problem);
@@ -110,9 +108,7 @@ bool session_judge_again(struct session *session)
 
 json_t *problem_reply(const struct problem *problem)
 {
-    json_t *reply = json_object();
-    put_text(reply, "status", status_name(problem->status));
-    put_text(reply, "message", problem->message);
+    json_t *reply = reply_new(problem->status, problem->message);
     json_object_set_new(reply, "warnings", json_deep_copy(problem->warnings));
     return reply;
 }

@@ -1,12 +1,8 @@
-/* What a worker keeps between requests, and the requests about a case.
- *
- * A request holds: variant, params, tuning, seed, max_memory, gpu_index, threads, hot, max_time,
- * max_noise, min_samples, and optionally searching, give_up_above and energy. A reply holds the
- * fields of a record that the worker knows, `libraries`, and `in_setup` if the case ended before
- * its variant had a part in it. */
+/* What a worker keeps between requests, and the steps that the requests about a case share. */
 #ifndef PERFLAB_WORKER_SESSION_H
 #define PERFLAB_WORKER_SESSION_H
 
+#include "protocol/request.h"
 #include "worker/stopwatch.h"
 
 struct session {
@@ -21,13 +17,13 @@ struct session {
     bool warm_start;
 };
 
-struct problem_spec problem_spec_of(const json_t *request);
+struct problem_spec problem_spec_of(const struct case_request *request);
 
 /* Frees the kept problem unless it is the request's. */
-void session_drop_other_problem(struct session *session, const json_t *request);
+void session_drop_other_problem(struct session *session, const struct case_request *request);
 
 /* Sets up, prepares, makes the first call and verifies it. session_close must follow either way. */
-bool session_open(struct session *session, const json_t *request);
+bool session_open(struct session *session, const struct case_request *request);
 /* Runs again on fresh poison, and verifies that. */
 bool session_verify_again(struct session *session);
 /* Verifies a call that the caller has made on fresh poison. */

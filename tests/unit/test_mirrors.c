@@ -162,12 +162,16 @@ static json_t *reply;
 
 static void measure(const char *variant, bool hot, bool adds)
 {
-    json_t *request = json_pack("{ss s{si} s{} si sb sf sf si}", "variant", variant, "params",
-                                "adds", adds, "tuning", "threads", 1, "hot", hot, "max_time", 0.01,
-                                "max_noise", 0.01, "min_samples", 10);
+    const struct request request = {ASK_MEASURE, .one = {.variant = variant,
+                                                         .params = json_pack("{si}", "adds", adds),
+                                                         .threads = 1,
+                                                         .hot = hot,
+                                                         .max_time = 0.01,
+                                                         .max_noise = 0.01,
+                                                         .min_samples = 10}};
     json_decref(reply);
-    reply = serve_measure(&session, request);
-    json_decref(request);
+    reply = serve_measure(&session, &request);
+    json_decref(request.one.params);
 }
 
 static double median(const char *key)

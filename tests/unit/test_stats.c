@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "results/roof.h"
+#include "results/ceiling.h"
 #include "util/stats.h"
 
 #include <stdlib.h>
@@ -64,13 +64,12 @@ static void a_ratio_spans_the_opposite_ends(void **state)
 static void the_memory_roof_follows_the_mix_of_reads_and_writes(void **state)
 {
     (void)state;
-    json_t *ceiling = json_pack("{sf sf}", "bytes_per_s", 10.0, "peak_bytes_per_s", 20.0);
+    const struct ceiling ceiling = {.bytes_per_s = 10, .peak_bytes_per_s = 20};
     const double shares[] = {1, 0, 0.5, NAN};
     const double least_seconds[] = {10, 5, 7.5, 10};
     for (int i = 0; i < 4; i++)
-        assert_near(roof_of(ceiling, (struct work){100, 0, "", shares[i]}, 1).share,
+        assert_near(roof_of(&ceiling, (struct work){100, 0, "", shares[i]}, 1).share,
                     least_seconds[i], 1e-12);
-    json_decref(ceiling);
 }
 
 int main(void)

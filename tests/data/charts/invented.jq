@@ -5,7 +5,7 @@ def run_file($gpu): {
   hosts: [{
     perflab: "0.1.0", started: "2000-01-01T00:00:00Z", hostname: "model", system: "Linux",
     cpu: {name: "Model CPU", cores: 16, simd: "avx512", memory_bytes: 128e9},
-    gpu: {name: $gpu, capability: "9.0", multiprocessors: 132, memory_bytes: 80e9},
+    gpu: {name: $gpu, capability: 90, multiprocessors: 132, memory_bytes: 80e9},
     libraries: {OpenBLAS: "0.3"},
     ceilings: [
       {device: "gpu", threads: 0, bytes_per_s: 3e12,

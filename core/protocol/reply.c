@@ -1,0 +1,103 @@
+#include "protocol/reply.h"
+
+#include "util/json.h"
+
+json_t *reply_new(enum case_status status, const char *message)
+{
+    return json_pack("{ss so}", "status", status_name(status), "message",
+                     json_clean_string(message));
+}
+
+enum case_status reply_status(const json_t *reply)
+{
+    enum case_status status = STATUS_ERROR;
+    status_named(get_text(reply, "status"), &status);
+    return status;
+}
+
+const char *reply_message(const json_t *reply)
+{
+    return get_text(reply, "message");
+}
+
+bool reply_is_ok(const json_t *reply)
+{
+    return reply_status(reply) == STATUS_OK;
+}
+
+bool reply_failed(const json_t *reply)
+{
+    return reply && status_failed(reply_status(reply));
+}
+
+struct names reply_warnings(const json_t *reply)
+{
+    const json_t *list = json_object_get(reply, "warnings");
+    struct names warnings = {0};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *warning = json_string_value(json_array_get(list, i));
+        if (warning)
+            names_add(&warnings, warning);
+    }
+    return warnings;
+}
+
+bool reply_warns(const json_t *reply, const char *warning)
+{
+    struct names warnings = reply_warnings(reply);
+    const bool found = names_find(&warnings, warning) >= 0;
+    names_free(&warnings);
+    return found;
+}
+
+void reply_add_warning(json_t *reply, const char *warning)
+{
+    add_unique_text(json_object_get(reply, "warnings"), warning);
+}
+
+double reply_seconds(const json_t *reply)
+{
+    return get_number(json_object_get(reply, "seconds"), "median");
+}
+
+double reply_min_seconds(const json_t *reply)
+{
+    return get_number(json_object_get(reply, "seconds"), "min");
+}
+
+double reply_joules(const json_t *reply)
+{
+    return get_number(reply, "joules");
+}
+
+bool reply_ended_in_setup(const json_t *reply)
+{
+    return get_flag(reply, "in_setup");
+}
+
+json_t *reply_host(const json_t *reply)
+{
+    return json_object_get(reply, "host");
+}
+
+json_t *reply_ceiling(const json_t *reply)
+{
+    return json_object_get(reply, "ceiling");
+}
+
+json_t *reply_plugin(const json_t *reply)
+{
+    return json_object_get(reply, "plugin");
+}
+
+json_t *reply_libraries(const json_t *reply)
+{
+    return json_object_get(reply, "libraries");
+}
+
+void reply_fill_record(json_t *reply, json_t *record)
+{
+    json_object_update(record, reply);
+    json_object_del(record, "in_setup");
+    json_object_del(record, "libraries");
+}

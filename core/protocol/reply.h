@@ -1,0 +1,42 @@
+/* A worker's reply. That to a case holds the fields of its record that the worker knows, and they
+ * are stored unread, so a new one needs no change here. These are the few that the supervisor acts
+ * on. Each function takes NULL, and a stored record too. */
+#ifndef PERFLAB_PROTOCOL_REPLY_H
+#define PERFLAB_PROTOCOL_REPLY_H
+
+#include "protocol/status.h"
+#include "util/text.h"
+
+#include <jansson.h>
+
+json_t *reply_new(enum case_status status, const char *message);
+
+/* STATUS_ERROR if it names none. */
+enum case_status reply_status(const json_t *reply);
+const char *reply_message(const json_t *reply);
+bool reply_is_ok(const json_t *reply);
+/* False for NULL, which stands for an interrupt. */
+bool reply_failed(const json_t *reply);
+
+/* The caller frees the list. */
+struct names reply_warnings(const json_t *reply);
+bool reply_warns(const json_t *reply, const char *warning);
+void reply_add_warning(json_t *reply, const char *warning);
+
+/* The median and the shortest time of a call; NaN if it was not timed. */
+double reply_seconds(const json_t *reply);
+double reply_min_seconds(const json_t *reply);
+double reply_joules(const json_t *reply);
+/* The case ended before its variant had a part in it. */
+bool reply_ended_in_setup(const json_t *reply);
+
+/* What a reply carries for another reader: results/host.h, or plugin_info.h. NULL if absent. */
+json_t *reply_host(const json_t *reply);
+json_t *reply_ceiling(const json_t *reply);
+json_t *reply_plugin(const json_t *reply);
+json_t *reply_libraries(const json_t *reply);
+
+/* Adds to `record` all that is meant to be stored. */
+void reply_fill_record(json_t *reply, json_t *record);
+
+#endif

@@ -1,0 +1,112 @@
+#include "protocol/request.h"
+
+#include "util/json.h"
+#include "util/memory.h"
+
+#include <stddef.h>
+
+static const char *const ask_names[ASK_UNKNOWN] = {
+    [ASK_HOST] = "host",         [ASK_CEILING] = "ceiling",
+    [ASK_DESCRIBE] = "describe", [ASK_CHECK_FILE] = "check_file",
+    [ASK_COMPILE] = "compile",   [ASK_MEASURE] = "measure",
+    [ASK_AUDIT] = "audit",       [ASK_HOLD] = "hold",
+    [ASK_BURST] = "burst",       [ASK_LET_GO] = "let_go",
+    [ASK_DROP] = "drop",
+};
+
+enum member_type {
+    MEMBER_FLAG,
+    MEMBER_INT,
+    MEMBER_UINT64,
+    MEMBER_REAL,
+    MEMBER_TEXT,
+    MEMBER_OBJECT
+};
+
+/* The compiler tells each member's type, so a row cannot disagree with the struct. */
+// clang-format off
+#define TYPE_OF(value) _Generic((value), bool: MEMBER_FLAG, int: MEMBER_INT, \
+    uint64_t: MEMBER_UINT64, double: MEMBER_REAL, const char *: MEMBER_TEXT, json_t *: MEMBER_OBJECT)
+#define MEMBER(name) {#name, offsetof(struct request, name), TYPE_OF((struct request){0}.name)}
+// clang-format on
+
+static const struct member {
+    const char *name;
+    size_t offset;
+    enum member_type type;
+} members[] = {
+    MEMBER(one.variant),    MEMBER(one.params),        MEMBER(one.tuning),
+    MEMBER(one.seed),       MEMBER(one.max_memory),    MEMBER(one.gpu_index),
+    MEMBER(one.capability), MEMBER(one.threads),       MEMBER(one.hot),
+    MEMBER(one.max_time),   MEMBER(one.max_noise),     MEMBER(one.min_samples),
+    MEMBER(one.searching),  MEMBER(one.give_up_above), MEMBER(one.energy),
+    MEMBER(device.gpu),     MEMBER(device.gpu_index),  MEMBER(device.threads),
+    MEMBER(file.param),     MEMBER(file.path),
+};
+
+static void encode_member(json_t *message, const struct member *member, const void *value)
+{
+    switch (member->type) {
+    case MEMBER_FLAG:
+        put_flag(message, member->name, *(const bool *)value);
+        break;
+    case MEMBER_INT:
+        put_integer(message, member->name, *(const int *)value);
+        break;
+    case MEMBER_UINT64:
+        put_integer(message, member->name, (long long)*(const uint64_t *)value);
+        break;
+    case MEMBER_REAL:
+        put_number(message, member->name, *(const double *)value);
+        break;
+    case MEMBER_TEXT:
+        put_text(message, member->name, *(const char *const *)value);
+        break;
+    case MEMBER_OBJECT:
+        json_object_set(message, member->name, *(json_t *const *)value);
+        break;
+    }
+}
+
+static void decode_member(const json_t *message, const struct member *member, void *value)
+{
+    switch (member->type) {
+    case MEMBER_FLAG:
+        *(bool *)value = get_flag(message, member->name);
+        break;
+    case MEMBER_INT:
+        *(int *)value = (int)get_integer(message, member->name);
+        break;
+    case MEMBER_UINT64:
+        *(uint64_t *)value = (uint64_t)get_integer(message, member->name);
+        break;
+    case MEMBER_REAL:
+        *(double *)value = get_number(message, member->name);
+        break;
+    case MEMBER_TEXT:
+        *(const char **)value = get_text(message, member->name);
+        break;
+    case MEMBER_OBJECT:
+        *(json_t **)value = json_object_get(message, member->name);
+        break;
+    }
+}
+
+json_t *request_encode(const struct request *request)
+{
+    json_t *message = json_pack("{ss}", "ask", ask_names[request->ask]);
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        encode_member(message, &members[i], (const char *)request + members[i].offset);
+    return message;
+}
+
+struct request request_decode(const json_t *message)
+{
+    struct request request = {0};
+    while (request.ask < ASK_UNKNOWN &&
+           !text_equal(ask_names[request.ask], get_text(message, "ask")))
+        request.ask++;
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        decode_member(message, &members[i], (char *)&request + members[i].offset);
+    return request;
+}

@@ -1,0 +1,61 @@
+/* What the supervisor can ask of a worker. A new field is a member here and a row in request.c. */
+#ifndef PERFLAB_PROTOCOL_REQUEST_H
+#define PERFLAB_PROTOCOL_REQUEST_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum ask {
+    ASK_HOST,
+    ASK_CEILING,
+    ASK_DESCRIBE,
+    ASK_CHECK_FILE,
+    ASK_COMPILE,
+    ASK_MEASURE,
+    ASK_AUDIT,
+    ASK_HOLD,
+    ASK_BURST,
+    ASK_LET_GO,
+    ASK_DROP,
+    ASK_UNKNOWN
+};
+
+struct case_request {
+    const char *variant;
+    json_t *params, *tuning; /* each name to its value, for all that the plugin declares */
+    uint64_t seed;
+    uint64_t max_memory; /* 0: whatever is free */
+    int gpu_index, capability;
+    int threads;
+    bool hot;
+    double max_time, max_noise;
+    int min_samples;
+    bool searching;       /* one configuration of many, so the dearer steps are left out */
+    double give_up_above; /* seconds; 0 for never */
+    bool energy;
+};
+
+struct device_request {
+    bool gpu;
+    int gpu_index;
+    int threads; /* of the CPU */
+};
+
+struct file_request {
+    const char *param, *path;
+};
+
+/* Each ask reads one part at most. */
+struct request {
+    enum ask ask;
+    struct case_request one;
+    struct device_request device;
+    struct file_request file;
+};
+
+json_t *request_encode(const struct request *request);
+/* Its texts and objects point into `message`. */
+struct request request_decode(const json_t *message);
+
+#endif

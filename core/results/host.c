@@ -1,0 +1,191 @@
+#include "results/host.h"
+
+#include "util/json.h"
+#include "util/memory.h"
+
+#include <string.h>
+#include <time.h>
+
+static const char *read_text(struct host *host, const json_t *object, const char *key)
+{
+    return arena_text(&host->arena, get_text(object, key));
+}
+
+static void read_devices(struct host *host)
+{
+    const json_t *cpu = json_object_get(host->json, "cpu");
+    host->cpu.name = read_text(host, cpu, "name");
+    host->cpu.simd = read_text(host, cpu, "simd");
+    host->cpu.cores = get_count(cpu, "cores");
+    host->cpu.threads_limit = get_count(cpu, "threads_limit");
+    host->cpu.memory_bytes = get_number(cpu, "memory_bytes");
+
+    const json_t *gpu = json_object_get(host->json, "gpu");
+    host->has_gpu = json_is_object(gpu);
+    host->gpu_problem = read_text(host, host->json, "gpu_problem");
+    host->gpu.name = read_text(host, gpu, "name");
+    host->gpu.driver = read_text(host, gpu, "driver");
+    host->gpu.runtime = read_text(host, gpu, "runtime");
+    host->gpu.index = get_count(gpu, "index");
+    host->gpu.capability = get_count(gpu, "capability");
+    host->gpu.multiprocessors = get_count(gpu, "multiprocessors");
+    host->gpu.memory_bytes = get_number(gpu, "memory_bytes");
+}
+
+/* A plugin is stored as {"path", "hash"}, and an input file as its hash alone. */
+static struct field read_file_entry(struct host *host, const char *name, const json_t *entry)
+{
+    const char *hash = json_is_string(entry) ? json_string_value(entry) : get_text(entry, "hash");
+    return (struct field){.name = arena_text(&host->arena, name),
+                          .text = read_text(host, entry, "path"),
+                          .hash = arena_text(&host->arena, hash),
+                          .number = NAN};
+}
+
+static struct fields read_files(struct host *host, const char *key)
+{
+    json_t *table = json_object_get(host->json, key);
+    struct fields files = {0};
+    for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at))
+        *APPEND(files.items, files.count) =
+            read_file_entry(host, json_object_iter_key(at), json_object_iter_value(at));
+    return files;
+}
+
+static void read_libraries(struct host *host)
+{
+    host->libraries = fields_read(json_object_get(host->json, "libraries"), &host->arena);
+}
+
+static void read_ceilings(struct host *host)
+{
+    const json_t *ceilings = json_object_get(host->json, "ceilings");
+    host->ceiling_count = json_array_size(ceilings);
+    host->ceilings = arena_take(&host->arena, host->ceiling_count, sizeof *host->ceilings);
+    for (size_t i = 0; i < host->ceiling_count; i++)
+        host->ceilings[i] = ceiling_read(json_array_get(ceilings, i), &host->arena);
+}
+
+struct host *host_read(json_t *json)
+{
+    struct host *host = allocate_zeroed(1, sizeof *host);
+    host->json = json_incref(json);
+    host->perflab = read_text(host, json, "perflab");
+    host->started = read_text(host, json, "started");
+    host->hostname = read_text(host, json, "hostname");
+    host->system = read_text(host, json, "system");
+    host->plugins = read_files(host, "plugins");
+    host->inputs = read_files(host, "inputs");
+    read_devices(host);
+    read_libraries(host);
+    read_ceilings(host);
+    return host;
+}
+
+void host_free(struct host *host)
+{
+    if (!host)
+        return;
+    json_decref(host->json);
+    free(host->plugins.items);
+    free(host->inputs.items);
+    arena_free(&host->arena);
+    free(host);
+}
+
+const struct ceiling *host_ceiling(const struct host *host, bool gpu, int threads)
+{
+    for (size_t i = 0; i < host->ceiling_count; i++)
+        if (host->ceilings[i].gpu == gpu && (gpu || host->ceilings[i].threads == threads))
+            return &host->ceilings[i];
+    return &no_ceiling;
+}
+
+const char *hash_among(const struct fields *files, const char *name)
+{
+    const struct field *file = fields_find(files, name);
+    return file ? file->hash : "";
+}
+
+struct host *host_begin(json_t *description)
+{
+    char started[32];
+    struct tm utc;
+    strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &utc));
+    json_t *json = json_pack("{ss ss}", "perflab", PACKAGE_VERSION, "started", started);
+    json_object_update(json, description);
+    json_object_set_new(json, "plugins", json_object());
+    json_object_set_new(json, "inputs", json_object());
+    json_object_set_new(json, "ceilings", json_array());
+    struct host *host = host_read(json);
+    json_decref(json);
+    return host;
+}
+
+void host_note_gpu_problem(struct host *host, const char *problem)
+{
+    put_text(host->json, "gpu_problem", problem);
+    read_devices(host);
+}
+
+static void note_file(struct host *host, struct fields *files, const char *key, const char *name,
+                      json_t *entry)
+{
+    json_t *table = json_object_get(host->json, key);
+    if (!json_object_get(table, name))
+        *APPEND(files->items, files->count) = read_file_entry(host, name, entry);
+    json_object_set_new(table, name, entry);
+}
+
+void host_note_plugin(struct host *host, const char *name, const char *path, const char *hash)
+{
+    note_file(host, &host->plugins, "plugins", name,
+              json_pack("{so ss}", "path", json_clean_string(path), "hash", hash));
+}
+
+void host_note_input(struct host *host, const char *path, const char *hash)
+{
+    note_file(host, &host->inputs, "inputs", path, json_string(hash));
+}
+
+bool host_note_libraries(struct host *host, json_t *libraries)
+{
+    json_t *known = json_object_get(host->json, "libraries");
+    json_object_update(known, libraries);
+    if (json_object_size(known) == host->libraries.count)
+        return false;
+    read_libraries(host);
+    return true;
+}
+
+/* Rates keep their larger value, and times their smaller. */
+static void keep_best(json_t *best, const char *name, json_t *again)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    size_t index = 0;
+    if (json_is_object(best)) {
+        json_object_update_missing(best, again);
+        json_object_foreach (best, key, value)
+            keep_best(value, key, json_object_get(again, key));
+    } else if (json_is_array(best) && json_array_size(best) == json_array_size(again)) {
+        json_array_foreach (best, index, value)
+            keep_best(value, name, json_array_get(again, index));
+    } else if (json_is_real(best) && json_is_real(again)) {
+        const double a = json_real_value(best);
+        const double b = json_real_value(again);
+        json_real_set(best, strstr(name, "seconds") ? fmin(a, b) : fmax(a, b));
+    }
+}
+
+void host_note_ceiling(struct host *host, json_t *ceiling)
+{
+    json_t *ceilings = json_object_get(host->json, "ceilings");
+    const struct ceiling measured = ceiling_read(ceiling, &host->arena);
+    const struct ceiling *earlier = host_ceiling(host, measured.gpu, measured.threads);
+    if (earlier == &no_ceiling)
+        json_array_append(ceilings, ceiling);
+    else
+        keep_best(json_array_get(ceilings, (size_t)(earlier - host->ceilings)), "", ceiling);
+    read_ceilings(host);
+}

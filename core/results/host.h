@@ -1,0 +1,50 @@
+/* A machine as one run found it: an entry of `hosts` in run.json. Its strings are cleaned and never
+ * NULL. A count that is absent is 0, and any other number NaN. */
+#ifndef PERFLAB_RESULTS_HOST_H
+#define PERFLAB_RESULTS_HOST_H
+
+#include "results/ceiling.h"
+#include "results/fields.h"
+
+struct host {
+    const char *perflab, *started, *hostname, *system;
+    struct {
+        const char *name, *simd;
+        int cores, threads_limit;
+        double memory_bytes;
+    } cpu;
+    bool has_gpu;
+    const char *gpu_problem;
+    struct {
+        const char *name, *driver, *runtime;
+        int index, capability, multiprocessors;
+        double memory_bytes;
+    } gpu;
+    struct fields libraries;       /* each text is a version */
+    struct fields plugins, inputs; /* each with its hash; an input's name is its path */
+    struct ceiling *ceilings;
+    size_t ceiling_count;
+    json_t *json; /* as stored, with any fields that a later release adds */
+    struct arena arena;
+};
+
+/* Keeps a reference to `json`. NULL gives a host of which nothing is known. */
+struct host *host_read(json_t *json);
+void host_free(struct host *host);
+
+/* `no_ceiling` if there is none. `threads` is ignored for the GPU. */
+const struct ceiling *host_ceiling(const struct host *host, bool gpu, int threads);
+/* "" if the host did not use that plugin or input file. */
+const char *hash_among(const struct fields *files, const char *name);
+
+/* The host of a run that starts now, from a worker's description. The rest add to it. */
+struct host *host_begin(json_t *description);
+void host_note_gpu_problem(struct host *host, const char *problem);
+void host_note_plugin(struct host *host, const char *name, const char *path, const char *hash);
+void host_note_input(struct host *host, const char *path, const char *hash);
+/* True if any was new. */
+bool host_note_libraries(struct host *host, json_t *libraries);
+/* Keeps the better of each figure, if that device has a ceiling already. */
+void host_note_ceiling(struct host *host, json_t *ceiling);
+
+#endif

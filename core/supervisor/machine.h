@@ -1,0 +1,35 @@
+/* The machine that a run is on: asking a worker about it, and what can run on it. */
+#ifndef PERFLAB_SUPERVISOR_MACHINE_H
+#define PERFLAB_SUPERVISOR_MACHINE_H
+
+#include "plan/plan.h"
+#include "results/host.h"
+#include "supervisor/worker_process.h"
+
+struct device_choice {
+    bool cpu_only, gpu_only;
+    int gpu_index;
+};
+
+/* `text` may be NULL. Complains and returns false if it is not a device. */
+bool device_choice_read(const char *text, struct device_choice *choice);
+
+/* Asks a worker. With `with_gpu` it starts the GPU, or says why not in `gpu_problem`. Complains
+ * and returns NULL if the CPU cannot be described, or a GPU that was insisted on is unusable. */
+struct host *host_describe(struct device_choice choice, bool with_gpu);
+
+/* A count for ALL_THREADS, and 0 for a GPU case. */
+int host_threads(const struct host *host, const struct plan_case *one);
+
+/* Why a case cannot run here, to be freed; NULL if it can. */
+char *host_obstacle(const struct host *host, const struct plan_case *one);
+
+/* Measures the ceiling of `threads` CPU threads, or with 0 the GPU's, and keeps the better of each
+ * figure if there was one. A failure is a warning. */
+void host_measure_ceiling(struct host *host, int threads);
+
+/* Asks `worker`, unless the case cannot run here and so is skipped. Frees the request. */
+json_t *host_ask(const struct host *host, struct worker *worker, const struct plan_case *one,
+                 struct request request);
+
+#endif
