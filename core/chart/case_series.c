@@ -96,7 +96,7 @@ static bool must_name_experiments(struct chart_input *input, bool by_plugin)
         const struct outline_experiment *other = map_get(&places, place);
         map_put(&places, place, own);
         must = (other && other != own) ||
-               (input->spec->kind == CHART_SPEEDUP &&
+               (has_trait(input->spec, CHART_AGAINST_BASELINE) &&
                 !same_baseline(&own->baseline, &drawn->items[0]->outcome->experiment->baseline));
     }
     map_free(&places);

@@ -4,7 +4,6 @@
 #include "chart/gnuplot_script.h"
 #include "chart/input.h"
 #include "chart/quote.h"
-#include "chart/suggest.h"
 #include "util/arena.h"
 #include "util/memory.h"
 #include "util/scan.h"
@@ -16,23 +15,11 @@ enum {
     MOST_CHARTS = 500
 };
 
-static const struct {
-    const char *title;
-    const char *(*build)(struct chart_input *input);
-} KINDS[] = {
-    [CHART_SPEEDUP] = {"speed-up", build_sweep},
-    [CHART_ROOFLINE] = {"roofline", build_roofline},
-    [CHART_THROUGHPUT] = {"throughput", build_sweep},
-    [CHART_TIME] = {"time", build_sweep},
-    [CHART_TUNING] = {"tuning", build_tuning},
-    [CHART_ACCURACY] = {"accuracy", build_accuracy},
-};
-
 struct maker {
     const struct chart_request *request;
     struct charts *charts;
-    struct tally variants;
-    struct names stems; /* all that are taken */
+    struct tally variants, metrics; /* of all the results */
+    struct names stems;             /* all that are taken */
 };
 
 static void remark(struct maker *maker, const char *format, ...) PRINTF_LIKE(2);
@@ -77,7 +64,7 @@ static const char *title_of(const struct maker *maker, const struct chart_spec *
         const struct outline_experiment *experiment = sole_experiment(&facet->cases);
         const char *run = maker->request->sources.studies[0]->results->outline->title;
         const char *topic = experiment ? experiment->title : *run ? run : spec->name;
-        const char *kind = KINDS[spec->kind].title;
+        const char *kind = spec->kind->title;
         title = strcasestr(topic, kind) ? topic : arena_format(arena, "%s: %s", topic, kind);
     }
     return *title && *facet->phrase ? arena_format(arena, "%s (%s)", title, facet->phrase) : title;
@@ -119,7 +106,7 @@ static void make_chart(struct maker *maker, const struct chart_spec *spec,
                                 .figure = &figure};
     input.roles = assign_roles(&input.drawn, spec);
     const char *problem = lacks_x(&input) ? arena_format(&figure.arena, "no case has %s", spec->x)
-                                          : KINDS[spec->kind].build(&input);
+                                          : spec->kind->build(&input);
     if (!problem) {
         figure.title = title_of(maker, spec, facet, &figure.arena);
         if (spec->caption) {
@@ -177,7 +164,7 @@ static void make_charts_of(struct maker *maker, const struct chart_spec *spec,
     for (size_t i = 0; i < facets.count; i++) {
         if (maker->charts->count >= MOST_CHARTS)
             remark(maker, "only the first %d charts are drawn", MOST_CHARTS);
-        else if (spec->kind == CHART_TUNING)
+        else if (has_trait(spec, CHART_ONE_SEARCH))
             make_tuning_charts(maker, spec, style, &facets.items[i], arena);
         else
             make_chart(maker, spec, style, &facets.items[i]);
@@ -193,17 +180,15 @@ static void make_charts_of(struct maker *maker, const struct chart_spec *spec,
 
 static void make_unasked(struct maker *maker, const struct style *style, const char *experiment)
 {
-    static const enum chart_kind order[] = {CHART_ROOFLINE, CHART_SPEEDUP,  CHART_THROUGHPUT,
-                                            CHART_TIME,     CHART_ACCURACY, CHART_TUNING};
+
     struct arena arena = {0};
-    struct chart_spec spec = spec_default(CHART_SPEEDUP);
+    struct chart_spec spec = spec_default(chart_kinds);
     names_add(&spec.experiments, experiment);
     struct chart_cases cases = select_cases(&maker->request->sources, &spec, &arena);
     struct chart_cases ok = cases_that_are_ok(&cases);
-    for (size_t i = 0; i < COUNT_OF(order) && ok.count; i++) {
-        spec.kind = order[i];
-        spec.name = arena_format(&arena, "%s-%s", experiment, chart_kind_name(spec.kind));
-        if (chart_suits(spec.kind, &ok))
+    for (; spec.kind->name && ok.count; spec.kind++) {
+        spec.name = arena_format(&arena, "%s-%s", experiment, spec.kind->name);
+        if (spec.kind->suits(&ok))
             make_charts_of(maker, &spec, style, &cases, &arena);
     }
     cases_free(&ok);
@@ -251,7 +236,7 @@ static bool make_all_asked(struct maker *maker, const struct outline *outline)
     struct diagnostics diagnostics = {0};
     struct chart_spec *specs = allocate_zeroed(outline->plot_count, sizeof *specs);
     for (size_t i = 0; i < outline->plot_count; i++) {
-        specs[i] = spec_read(&outline->plots[i], &diagnostics);
+        specs[i] = spec_read(&outline->plots[i], &maker->metrics.names, &diagnostics);
         /* A folder's own sections were checked against the plugins when it was run. */
         if (maker->request->config)
             check_against_results(&specs[i], &maker->request->sources, outline, &diagnostics);
@@ -269,14 +254,19 @@ bool charts_make(struct charts *charts, const struct chart_request *request)
 {
     const struct sources *sources = &request->sources;
     struct maker maker = {.request = request, .charts = charts};
-    for (size_t i = 0; i < sources->count; i++)
-        for (size_t j = 0; j < sources->studies[i]->outcome_count; j++)
-            tally_add(&maker.variants, sources->studies[i]->outcomes[j].record->variant);
+    for (size_t i = 0; i < sources->count; i++) {
+        for (size_t j = 0; j < sources->studies[i]->outcome_count; j++) {
+            const struct outcome *outcome = &sources->studies[i]->outcomes[j];
+            tally_add(&maker.variants, outcome->record->variant);
+            tally_fields(&maker.metrics, &outcome->metrics);
+        }
+    }
     const struct outline *outline =
         request->config ? request->config : sources->studies[0]->results->outline;
     const bool fine =
         outline->plot_count ? make_all_asked(&maker, outline) : make_all_unasked(&maker);
     tally_free(&maker.variants);
+    tally_free(&maker.metrics);
     names_free(&maker.stems);
     return fine;
 }

@@ -1,7 +1,20 @@
+/* Whether the experiments, variants and keys that a [plot] section names exist. */
 #ifndef PERFLAB_CHART_CHECK_H
 #define PERFLAB_CHART_CHECK_H
 
 #include "chart/cases.h"
+
+/* The names that a section may use. Variants and keys go unchecked if their list is empty. */
+struct vocabulary {
+    struct names experiments, variants, keys;
+};
+
+void vocabulary_add_experiments(struct vocabulary *known, const struct outline *outline);
+/* Adds the keys that every case has. */
+void vocabulary_add_core_keys(struct vocabulary *vocabulary);
+void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,
+                      struct diagnostics *diagnostics);
+void vocabulary_free(struct vocabulary *vocabulary);
 
 /* Finds the mistakes in a section of `file` that is to draw stored results. Those may be a part of
  * what the file describes, so its own experiments count as known, and variants are not checked. */

@@ -65,7 +65,7 @@ static void note_machines(struct chart_input *input)
         for (; end < drawn->count && drawn->items[end]->folder == folder; end++) {
             const struct outcome *outcome = drawn->items[end]->outcome;
             add_device(&devices, outcome->record);
-            if (input->spec->kind == CHART_SPEEDUP)
+            if (has_trait(input->spec, CHART_AGAINST_BASELINE))
                 add_device(&devices, outcome->baseline->record);
         }
         if (devices.names.count)
@@ -114,9 +114,9 @@ void note_conditions(struct chart_input *input)
     note_machines(input);
     if (*conditions)
         figure_note(input->figure, "Setting: %s.", conditions);
-    if (input->spec->kind != CHART_ACCURACY)
+    if (!has_trait(input->spec, CHART_ERROR_ON_X))
         note_variants(input, record_is_reduced_precision, "In lower precision");
-    if (input->spec->kind != CHART_TUNING)
+    if (!has_trait(input->spec, CHART_ONE_SEARCH))
         note_variants(input, won_a_search, "Tuned for each case");
 }
 

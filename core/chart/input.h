@@ -3,6 +3,7 @@
 #define PERFLAB_CHART_INPUT_H
 
 #include "chart/figure.h"
+#include "chart/kinds.h"
 #include "chart/roles.h"
 #include "chart/style.h"
 
@@ -16,12 +17,6 @@ struct chart_input {
     struct figure *figure;
     struct names left_out; /* "3 skipped" */
 };
-
-/* Each fills the figure, or returns a phrase that says why there is nothing to draw. */
-const char *build_sweep(struct chart_input *input);
-const char *build_roofline(struct chart_input *input);
-const char *build_accuracy(struct chart_input *input);
-const char *build_tuning(struct chart_input *input);
 
 /* Drops the cases that `can_draw` refuses, noting "N cases REASON". False if none is left. */
 bool keep_cases(struct chart_input *input,

@@ -32,8 +32,7 @@ const char *build_accuracy(struct chart_input *input)
     struct figure *figure = input->figure;
     if (!keep_cases(input, has_error, NULL, "without a measured error"))
         return "no case has a measured error";
-    const enum measure measure =
-        input->spec->y == MEASURE_AUTO ? natural_rate(&input->drawn) : input->spec->y;
+    const struct measure measure = chosen_measure(input);
     const char *problem = take_measure(input, measure, &figure->y);
     if (problem)
         return problem;
@@ -58,10 +57,32 @@ const char *build_accuracy(struct chart_input *input)
     }
     figure->x.label = "Error against the reference";
     figure->x.log = true;
-    choose_measure_scale(&figure->y);
+    choose_measure_scale(&figure->y, WIDEST_LINEAR);
     fit_axes(input);
     note_conditions(input);
     note_points(input);
-    note_intervals(input);
+    if (measure_is_timed(measure))
+        note_intervals(input);
     return NULL;
+}
+
+static bool same_problem(const struct record *a, const struct record *b)
+{
+    bool same = text_equal(a->plugin, b->plugin) && a->params.count == b->params.count;
+    for (size_t i = 0; same && i < a->params.count; i++)
+        same = text_equal(a->params.items[i].text, b->params.items[i].text);
+    return same;
+}
+
+/* Variants that are held to very different tolerances on one problem trade error for speed. */
+bool suits_accuracy(const struct chart_cases *ok)
+{
+    for (size_t i = 1; i < ok->count; i++) {
+        const struct record *a = ok->items[i - 1]->outcome->record,
+                            *b = ok->items[i]->outcome->record;
+        if (fmax(a->tolerance, b->tolerance) > WORTH_SHOWING * fmin(a->tolerance, b->tolerance) &&
+            same_problem(a, b))
+            return true;
+    }
+    return false;
 }

@@ -52,3 +52,16 @@ const char *build_roofline(struct chart_input *input)
     fit_under_roofs(input);
     return NULL;
 }
+
+bool suits_roofline(const struct chart_cases *ok)
+{
+    double least = NAN, most = NAN;
+    for (size_t i = 0; i < ok->count; i++) {
+        const struct record *record = ok->items[i]->outcome->record;
+        if (record->flops > 0 && record->work.bytes > 0) {
+            least = fmin(least, record->flops / record->work.bytes);
+            most = fmax(most, record->flops / record->work.bytes);
+        }
+    }
+    return most >= WORTH_SHOWING * least;
+}

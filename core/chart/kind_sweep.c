@@ -47,7 +47,7 @@ static bool looks_geometric(const struct figure *figure)
 static double scaling_base(const struct sweep_chart *sweep)
 {
     const struct chart_cases *drawn = &sweep->input->drawn;
-    if (sweep->measure != MEASURE_SPEEDUP || !keys_find(&sweep->input->roles.x, "threads"))
+    if (sweep->measure.kind != MEASURE_SPEEDUP || !keys_find(&sweep->input->roles.x, "threads"))
         return 0;
     const int threads = drawn->items[0]->outcome->baseline->record->threads;
     for (size_t i = 0; i < drawn->count; i++) {
@@ -91,8 +91,8 @@ static void add_lines(const struct sweep_chart *sweep)
     figure->x.label = roles->x.items[0].name;
     figure->x.unit = AXIS_COUNT;
     figure->x.log = looks_geometric(figure);
-    if (sweep->measure != MEASURE_ROOF)
-        choose_measure_scale(&figure->y);
+    if (sweep->measure.kind != MEASURE_ROOF)
+        choose_measure_scale(&figure->y, WIDEST_LINEAR);
     const double threads = scaling_base(sweep);
     if (threads) {
         figure->y.log = figure->x.log;
@@ -152,10 +152,10 @@ static void drop_baselines(struct series_set *groups)
     groups->count = kept;
 }
 
-static bool shows_transfers(const struct chart_input *input, enum measure measure)
+static bool shows_transfers(const struct chart_input *input, struct measure measure)
 {
     const enum answer wanted = input->spec->transfers;
-    if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && measure != MEASURE_SPEEDUP))
+    if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && measure.kind != MEASURE_SPEEDUP))
         return false;
     for (size_t i = 0; i < input->drawn.count; i++)
         if (!isnan(measure_of(measure, input->drawn.items[i]->outcome, true).median))
@@ -169,31 +169,23 @@ static void note_timing(const struct sweep_chart *sweep)
     bool gpu = false;
     for (size_t i = 0; i < drawn->count; i++)
         gpu |= drawn->items[i]->outcome->record->gpu;
-    if (gpu && !sweep->transfers)
+    if (gpu && !sweep->transfers && sweep->measure.kind != MEASURE_METRIC)
         figure_note(sweep->input->figure, "GPU times leave out transfers.");
-    if (sweep->measure != MEASURE_ENERGY)
+    if (measure_is_timed(sweep->measure))
         note_intervals(sweep->input);
-}
-
-static enum measure measure_for(const struct chart_input *input)
-{
-    const struct chart_spec *spec = input->spec;
-    if (spec->kind != CHART_THROUGHPUT)
-        return spec->kind == CHART_SPEEDUP ? MEASURE_SPEEDUP : MEASURE_TIME;
-    return spec->y == MEASURE_AUTO ? natural_rate(&input->drawn) : spec->y;
 }
 
 const char *build_sweep(struct chart_input *input)
 {
     struct figure *figure = input->figure;
-    struct sweep_chart sweep = {.input = input, .measure = measure_for(input)};
-    const bool speedup = sweep.measure == MEASURE_SPEEDUP;
+    struct sweep_chart sweep = {.input = input, .measure = chosen_measure(input)};
+    const bool speedup = sweep.measure.kind == MEASURE_SPEEDUP;
     figure->sideways = !input->roles.numeric;
     struct axis *measured = figure->sideways ? &figure->x : &figure->y;
     const char *problem = take_measure(input, sweep.measure, measured);
     if (problem)
         return problem;
-    if (speedup && !has_comparison(&input->drawn))
+    if (speedup && !suits_speedup(&input->drawn))
         return "only the baseline gave results";
     sweep.transfers = shows_transfers(input, sweep.measure);
     sweep.groups = find_series(input, sweep.transfers ? 2 : 1);
@@ -213,4 +205,31 @@ const char *build_sweep(struct chart_input *input)
     note_timing(&sweep);
     series_set_free(&sweep.groups);
     return NULL;
+}
+
+bool suits_speedup(const struct chart_cases *ok)
+{
+    for (size_t i = 0; i < ok->count; i++)
+        if (outcome_is_compared(ok->items[i]->outcome))
+            return true;
+    return false;
+}
+
+bool suits_throughput(const struct chart_cases *ok)
+{
+    return natural_rate(ok) != MEASURE_TIME;
+}
+
+static bool has_sweep(const struct chart_cases *ok)
+{
+    const struct chart_spec unasked = spec_default(chart_kinds);
+    struct roles roles = assign_roles(ok, &unasked);
+    const bool numeric = roles.numeric;
+    roles_free(&roles);
+    return numeric;
+}
+
+bool suits_time(const struct chart_cases *ok)
+{
+    return !suits_throughput(ok) || has_sweep(ok);
 }

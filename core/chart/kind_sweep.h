@@ -7,7 +7,7 @@
 
 struct sweep_chart {
     struct chart_input *input;
-    enum measure measure;
+    struct measure measure;
     bool transfers; /* each GPU series has a twin that includes them */
     struct series_set groups;
 };

@@ -130,9 +130,9 @@ void add_rows(const struct sweep_chart *sweep)
         axis_include(&figure->x, listing.items[i].value.low);
         axis_include(&figure->x, listing.items[i].value.high);
     }
-    const bool speedup = sweep->measure == MEASURE_SPEEDUP;
+    const bool speedup = sweep->measure.kind == MEASURE_SPEEDUP;
     /* Each bar has its figure, so even a sliver can be read. */
-    figure->x.log = axis_spread(&figure->x) > (speedup ? 20 : 300);
+    choose_measure_scale(&figure->x, speedup ? WIDEST_LINEAR : 300);
     axis_fit(&figure->x, request);
     figure->y.label = name_rows(&sweep->input->roles.x, &figure->arena);
 

@@ -30,7 +30,8 @@ struct tuning_chart {
 /* What the search minimised; NaN for a configuration that gave no result. */
 static double cost_of(const struct tuning_chart *search, const struct record *trial)
 {
-    const double cost = search->by_energy ? trial->joules : trial->seconds.median;
+    const double cost =
+        search->by_energy ? fields_number(&trial->metrics, METRIC_JOULES) : trial->seconds.median;
     return trial->status == STATUS_OK && cost > 0 && is_drawable(cost) ? cost : NAN;
 }
 
@@ -182,7 +183,8 @@ static void note_winner(const struct tuning_chart *search)
         tuning = arena_pair(&figure->arena, tuning,
                             arena_format(&figure->arena, "%s = %s", value->name, value->text));
     }
-    const double cost = search->by_energy ? winner->joules : search->outcome->seconds.median;
+    const double cost = search->by_energy ? fields_number(&search->outcome->metrics, METRIC_JOULES)
+                                          : search->outcome->seconds.median;
     figure_note(figure, "Winner for %s%s: %s, measured again.",
                 arena_adopt(&figure->arena, outcome_label(search->outcome)),
                 figure->cell_count ? " (outlined)" : "",
@@ -237,4 +239,12 @@ const char *build_tuning(struct chart_input *input)
         free(search.tunables[i].values);
     free(search.tunables);
     return NULL;
+}
+
+bool suits_tuning(const struct chart_cases *ok)
+{
+    for (size_t i = 0; i < ok->count; i++)
+        if (ok->items[i]->outcome->trial_count > 1)
+            return true;
+    return false;
 }

@@ -13,6 +13,7 @@ libcore_a_SOURCES += \
 	core/chart/kind_sweep.c core/chart/kind_sweep.h \
 	core/chart/kind_sweep_bars.c \
 	core/chart/kind_tuning.c \
+	core/chart/kinds.c core/chart/kinds.h \
 	core/chart/metric.c core/chart/metric.h \
 	core/chart/page.c core/chart/page.h \
 	core/chart/placement.c core/chart/placement.h \
@@ -21,7 +22,6 @@ libcore_a_SOURCES += \
 	core/chart/roof_lines.c core/chart/roof_lines.h \
 	core/chart/spec.c core/chart/spec.h \
 	core/chart/style.c core/chart/style.h \
-	core/chart/suggest.c core/chart/suggest.h \
 	core/chart/typeset.c core/chart/typeset.h
 
 UNIT_TESTS += tests/unit/test_chart_layout tests/unit/test_chart_text

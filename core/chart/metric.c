@@ -11,12 +11,12 @@ static struct interval per_second(double work, struct interval seconds)
     return (struct interval){work / seconds.median, work / seconds.high, work / seconds.low};
 }
 
-static struct interval unchecked_measure(enum measure measure, const struct outcome *outcome,
+static struct interval unchecked_measure(struct measure measure, const struct outcome *outcome,
                                          bool with_transfers)
 {
     const struct record *record = outcome->record;
     const struct interval seconds = with_transfers ? outcome->with_transfers : outcome->seconds;
-    switch (measure) {
+    switch (measure.kind) {
     case MEASURE_FLOPS:
         return per_second(record->flops / 1e9, seconds);
     case MEASURE_BYTES:
@@ -26,7 +26,12 @@ static struct interval unchecked_measure(enum measure measure, const struct outc
     case MEASURE_ROOF:
         return per_second(100 * outcome->roof.share * outcome->seconds.median, seconds);
     case MEASURE_ENERGY:
-        return (struct interval){with_transfers ? NAN : record->work_per_joule / 1e9, NAN, NAN};
+        return (struct interval){
+            with_transfers ? NAN : fields_number(&outcome->metrics, METRIC_WORK_PER_JOULE) / 1e9,
+            NAN, NAN};
+    case MEASURE_METRIC:
+        return (struct interval){
+            with_transfers ? NAN : fields_number(&outcome->metrics, measure.metric), NAN, NAN};
     case MEASURE_SPEEDUP:
         return with_transfers ? outcome->speedup_with_transfers : outcome->speedup;
     default:
@@ -34,10 +39,12 @@ static struct interval unchecked_measure(enum measure measure, const struct outc
     }
 }
 
-struct interval measure_of(enum measure measure, const struct outcome *outcome, bool with_transfers)
+struct interval measure_of(struct measure measure, const struct outcome *outcome,
+                           bool with_transfers)
 {
     const struct interval value = unchecked_measure(measure, outcome, with_transfers);
-    if (!(value.median > 0 && is_drawable(value.median)))
+    /* No spills at all is a result; no flops at all is a missing count. */
+    if (!is_drawable(value.median) || (value.median <= 0 && measure.kind != MEASURE_METRIC))
         return (struct interval){NAN, NAN, NAN};
     if (!(value.low > 0 && value.low <= value.high && is_drawable(value.low) &&
           is_drawable(value.high)))
@@ -46,7 +53,7 @@ struct interval measure_of(enum measure measure, const struct outcome *outcome, 
 }
 
 /* Flops where the table gives them, unless memory limits every case. */
-enum measure natural_rate(const struct chart_cases *cases)
+enum measure_kind natural_rate(const struct chart_cases *cases)
 {
     bool flops = true, bytes = true, items = true, memory_bound = true;
     for (size_t i = 0; i < cases->count; i++) {
@@ -65,17 +72,23 @@ enum measure natural_rate(const struct chart_cases *cases)
     return flops ? MEASURE_FLOPS : items ? MEASURE_ITEMS : bytes ? MEASURE_BYTES : MEASURE_TIME;
 }
 
-bool has_comparison(const struct chart_cases *ok)
+struct measure chosen_measure(const struct chart_input *input)
 {
-    for (size_t i = 0; i < ok->count; i++)
-        if (outcome_is_compared(ok->items[i]->outcome))
-            return true;
-    return false;
+    const struct chart_spec *spec = input->spec;
+    if (spec->kind->measure != MEASURE_AUTO)
+        return (struct measure){.kind = spec->kind->measure};
+    return spec->y.kind == MEASURE_AUTO ? (struct measure){.kind = natural_rate(&input->drawn)}
+                                        : spec->y;
+}
+
+bool measure_is_timed(struct measure measure)
+{
+    return measure.kind != MEASURE_ENERGY && measure.kind != MEASURE_METRIC;
 }
 
 static bool has_measure(const struct chart_case *one, const void *measure)
 {
-    return !isnan(measure_of(*(const enum measure *)measure, one->outcome, false).median);
+    return !isnan(measure_of(*(const struct measure *)measure, one->outcome, false).median);
 }
 
 static const char *item_name(const struct chart_cases *cases)
@@ -98,7 +111,20 @@ static const char *energy_label(const struct chart_cases *cases, struct arena *a
                         item_name(cases));
 }
 
-const char *take_measure(struct chart_input *input, enum measure measure, struct axis *axis)
+static void describe_metric(const struct chart_cases *cases, const char *name, struct axis *axis)
+{
+    axis->label = metric_named(name).label;
+    axis->unit = AXIS_COUNT;
+    for (size_t i = 0; i < cases->count; i++) {
+        const double value = fields_number(&cases->items[i]->outcome->metrics, name);
+        if (value != floor(value))
+            axis->unit = AXIS_PLAIN;
+        if (value < 0)
+            axis_include(axis, 0); /* where bars start */
+    }
+}
+
+const char *take_measure(struct chart_input *input, struct measure measure, struct axis *axis)
 {
     static const struct {
         const char *label, *lack;
@@ -111,30 +137,35 @@ const char *take_measure(struct chart_input *input, enum measure measure, struct
         [MEASURE_ENERGY] = {NULL, "measured energy", AXIS_PLAIN},
         [MEASURE_TIME] = {"Time per call", "a time", AXIS_SECONDS},
         [MEASURE_SPEEDUP] = {"Speed-up", "a baseline", AXIS_TIMES},
+        [MEASURE_METRIC] = {NULL, NULL, AXIS_PLAIN},
     };
     struct arena *arena = &input->figure->arena;
-    const char *lack = measures[measure].lack;
+    const char *lack = measure.metric ? measure.metric : measures[measure.kind].lack;
     if (!keep_cases(input, has_measure, &measure, arena_format(arena, "without %s", lack)))
         return arena_format(arena, "no case has %s", lack);
-    axis->label = measures[measure].label;
-    if (measure == MEASURE_ITEMS)
+    axis->label = measures[measure.kind].label;
+    if (measure.kind == MEASURE_ITEMS)
         axis->label = arena_format(arena, "Throughput (%s/s)", item_name(&input->drawn));
-    if (measure == MEASURE_ENERGY)
+    if (measure.kind == MEASURE_ENERGY)
         axis->label = energy_label(&input->drawn, arena);
-    axis->unit = measures[measure].unit;
+    axis->unit = measures[measure.kind].unit;
+    if (measure.kind == MEASURE_METRIC)
+        describe_metric(&input->drawn, measure.metric, axis);
     axis->from_zero = true;
     return NULL;
 }
 
-void choose_measure_scale(struct axis *axis)
+void choose_measure_scale(struct axis *axis, double widest_linear)
 {
-    axis->log = axis_spread(axis) > 20;
+    axis->log = axis->least > 0 && axis_spread(axis) > widest_linear;
 }
 
 const char *measure_text(const struct axis *axis, double value, struct arena *arena)
 {
     if (axis->unit == AXIS_SECONDS)
         return arena_copy(arena, seconds_text(value).text);
+    if (axis->unit == AXIS_COUNT)
+        return arena_copy(arena, count_text(value).text);
     if (axis->unit == AXIS_RATE)
         return arena_copy(arena, si_text(value, "").text);
     return arena_format(arena, "%s%s", rounded_text(value).text,

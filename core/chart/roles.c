@@ -1,5 +1,6 @@
 #include "chart/roles.h"
 
+#include "chart/kinds.h"
 #include "util/arena.h"
 #include "util/memory.h"
 
@@ -160,7 +161,8 @@ static void relieve_crowding(struct keys *split, struct keys *series, const stru
                              const struct chart_spec *spec)
 {
     /* A speed-up has a second line for transfers. */
-    const size_t room = spec->kind == CHART_SPEEDUP ? COMFORTABLE_SERIES / 2 : COMFORTABLE_SERIES;
+    const size_t room =
+        has_trait(spec, CHART_AGAINST_BASELINE) ? COMFORTABLE_SERIES / 2 : COMFORTABLE_SERIES;
     for (size_t charts = 1; count_phrases(series, ok, true) > room;) {
         struct key *fewest = NULL;
         for (struct key *key = series->items; key < series->items + series->count; key++)
@@ -178,10 +180,10 @@ static struct keys splitting_keys(const struct chart_cases *ok, const struct cha
     struct keys split = {0};
     for (size_t i = 0; i < spec->split.count; i++)
         keys_add(&split, describe_key(ok, spec->split.items[i]));
-    if (spec->kind == CHART_TUNING || (spec->section && !spec->series.count))
+    if (has_trait(spec, CHART_ONE_SEARCH) || (spec->section && !spec->series.count))
         return split;
     struct roles roles = assign_roles(ok, spec);
-    if (!spec->section && (roles.numeric || spec->kind == CHART_ACCURACY))
+    if (!spec->section && (roles.numeric || has_trait(spec, CHART_ERROR_ON_X)))
         relieve_crowding(&split, &roles.series, ok, spec);
     for (size_t i = 0; spec->section && i < roles.series.count; i++) {
         const struct key *key = &roles.series.items[i];

@@ -1,6 +1,8 @@
 #include "chart/spec.h"
 
+#include "chart/kinds.h"
 #include "chart/style.h"
+#include "protocol/metrics.h"
 #include "util/memory.h"
 #include "util/quantity.h"
 #include "util/scan.h"
@@ -11,16 +13,13 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const KINDS[] = {"speedup", "roofline", "throughput", "time",
-                                    "tuning",  "accuracy", NULL};
-static const char *const MEASURES[] = {"auto", "flops",  "bytes", "items",
-                                       "roof", "energy", "time",  NULL};
 static const char *const SCALES[] = {"auto", "linear", "log", "categories", NULL};
 static const char *const ANSWERS[] = {"auto", "yes", "no", NULL};
 
 struct reading {
     struct chart_spec *spec;
     const struct entry *entry;
+    const struct names *metrics;
     struct diagnostics *diagnostics;
 };
 
@@ -38,6 +37,13 @@ static bool same_word(const char *a, const char *b)
     }
 }
 
+static void reject_unknown(const struct reading *reading, const char *what, const char *typed,
+                           const struct names *known)
+{
+    diagnose_unknown(reading->diagnostics, reading->entry->place, reading->entry->key, what, typed,
+                     known);
+}
+
 static int read_choice(const struct reading *reading, const char *const *choices)
 {
     for (int i = 0; choices[i]; i++)
@@ -46,8 +52,7 @@ static int read_choice(const struct reading *reading, const char *const *choices
     struct names known = {0};
     for (int i = 0; choices[i]; i++)
         names_add(&known, choices[i]);
-    diagnose_unknown(reading->diagnostics, reading->entry->place, reading->entry->key, "value",
-                     reading->entry->value, &known);
+    reject_unknown(reading, "value", reading->entry->value, &known);
     names_free(&known);
     return 0;
 }
@@ -90,12 +95,45 @@ static void read_x(const struct reading *reading, void *field)
 
 static void read_kind(const struct reading *reading, void *field)
 {
-    *(enum chart_kind *)field = read_choice(reading, KINDS);
+    struct names known = {0};
+    const struct chart_kind *kind = chart_kinds;
+    for (; kind->name && !same_word(kind->name, reading->entry->value); kind++)
+        names_add(&known, kind->name);
+    if (kind->name)
+        *(const struct chart_kind **)field = kind;
+    else
+        reject_unknown(reading, "value", reading->entry->value, &known);
+    names_free(&known);
 }
 
 static void read_measure(const struct reading *reading, void *field)
 {
-    *(enum measure *)field = read_choice(reading, MEASURES);
+    static const char *const words[] = {
+        [MEASURE_AUTO] = "auto",   [MEASURE_FLOPS] = "flops", [MEASURE_BYTES] = "bytes",
+        [MEASURE_ITEMS] = "items", [MEASURE_ROOF] = "roof",   [MEASURE_ENERGY] = "energy",
+        [MEASURE_TIME] = "time"};
+    struct measure *measure = field;
+    const char *value = reading->entry->value;
+    struct names known = {0};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        names_add(&known, words[i]);
+    for (const struct metric *metric = known_metrics; metric->name; metric++)
+        names_add(&known, metric->name);
+    for (size_t i = 0; i < reading->metrics->count; i++)
+        add_once(&known, reading->metrics->items[i]);
+
+    size_t word = 0;
+    while (word < COUNT_OF(words) && !same_word(words[word], value))
+        word++;
+    if (word < COUNT_OF(words))
+        measure->kind = (enum measure_kind)word;
+    else if (starts_with(value, METRICS_PREFIX))
+        *measure = (struct measure){MEASURE_METRIC, value + strlen(METRICS_PREFIX)};
+    else if (names_find(&known, value) >= 0)
+        *measure = (struct measure){MEASURE_METRIC, value};
+    else
+        reject_unknown(reading, "value", value, &known);
+    names_free(&known);
 }
 
 static void read_scale(const struct reading *reading, void *field)
@@ -185,37 +223,37 @@ static void read_styles(const struct reading *reading, void *field)
     names_free(&shipped);
 }
 
-#define ONLY(kind) (1U << CHART_##kind)
-#define SWEEPS (ONLY(SPEEDUP) | ONLY(THROUGHPUT) | ONLY(TIME))
-#define ANY_KIND (~0U)
 #define FIELD(member) offsetof(struct chart_spec, member)
 
 static const struct plot_key {
     const char *name;
     void (*read)(const struct reading *reading, void *field);
     size_t offset;
-    unsigned kinds;
+    enum {
+        EVERY_KIND,
+        SOME_KINDS /* those that list it */
+    } taken_by;
 } KEYS[] = {
-    {"kind", read_kind, FIELD(kind), ANY_KIND},
-    {"title", read_text, FIELD(title), ANY_KIND},
-    {"caption", read_text, FIELD(caption), ANY_KIND},
-    {"experiments", read_list, FIELD(experiments), ANY_KIND},
-    {"variants", read_list, FIELD(variants), ANY_KIND},
-    {"where", read_where, FIELD(where), ANY_KIND},
-    {"x", read_x, 0, ANY_KIND},
-    {"y", read_measure, FIELD(y), ONLY(THROUGHPUT) | ONLY(ACCURACY)},
-    {"series", read_words, FIELD(series), ~ONLY(TUNING)},
-    {"split", read_words, FIELD(split), ANY_KIND},
-    {"transfers", read_answer, FIELD(transfers), SWEEPS},
-    {"roofs", read_list, FIELD(roofs), ONLY(ROOFLINE)},
-    {"x-label", read_text, FIELD(x_axis.label), ANY_KIND},
-    {"y-label", read_text, FIELD(y_axis.label), ANY_KIND},
-    {"x-range", read_range, FIELD(x_axis), ANY_KIND},
-    {"y-range", read_range, FIELD(y_axis), ANY_KIND},
-    {"x-scale", read_scale, FIELD(x_axis.scale), ~ONLY(ROOFLINE)},
-    {"y-scale", read_scale, FIELD(y_axis.scale), ~ONLY(ROOFLINE)},
-    {"size", read_size, 0, ANY_KIND},
-    {"style", read_styles, FIELD(styles), ANY_KIND},
+    {"kind", read_kind, FIELD(kind), EVERY_KIND},
+    {"title", read_text, FIELD(title), EVERY_KIND},
+    {"caption", read_text, FIELD(caption), EVERY_KIND},
+    {"experiments", read_list, FIELD(experiments), EVERY_KIND},
+    {"variants", read_list, FIELD(variants), EVERY_KIND},
+    {"where", read_where, FIELD(where), EVERY_KIND},
+    {"x", read_x, 0, EVERY_KIND},
+    {"y", read_measure, FIELD(y), SOME_KINDS},
+    {"series", read_words, FIELD(series), SOME_KINDS},
+    {"split", read_words, FIELD(split), EVERY_KIND},
+    {"transfers", read_answer, FIELD(transfers), SOME_KINDS},
+    {"roofs", read_list, FIELD(roofs), SOME_KINDS},
+    {"x-label", read_text, FIELD(x_axis.label), EVERY_KIND},
+    {"y-label", read_text, FIELD(y_axis.label), EVERY_KIND},
+    {"x-range", read_range, FIELD(x_axis), EVERY_KIND},
+    {"y-range", read_range, FIELD(y_axis), EVERY_KIND},
+    {"x-scale", read_scale, FIELD(x_axis.scale), SOME_KINDS},
+    {"y-scale", read_scale, FIELD(y_axis.scale), SOME_KINDS},
+    {"size", read_size, 0, EVERY_KIND},
+    {"style", read_styles, FIELD(styles), EVERY_KIND},
 };
 
 static const struct entry *find_entry(const struct section *section, const char *key)
@@ -242,7 +280,7 @@ static void read_entry(const struct reading *reading)
         struct names known = {0};
         for (size_t i = 0; i < COUNT_OF(KEYS); i++)
             names_add(&known, KEYS[i].name);
-        diagnose_unknown(reading->diagnostics, entry->place, entry->key, "key", entry->key, &known);
+        reject_unknown(reading, "key", entry->key, &known);
         names_free(&known);
     } else if (find_entry(reading->spec->section, key->name) != entry) {
         REJECT(reading, "%s is given twice", key->name);
@@ -254,7 +292,7 @@ static void read_entry(const struct reading *reading)
 static void check_log_range(const struct chart_spec *spec, const struct axis_request *axis,
                             const char *key, struct diagnostics *diagnostics)
 {
-    const bool log = axis->scale == SCALE_LOG || spec->kind == CHART_ROOFLINE;
+    const bool log = axis->scale == SCALE_LOG || has_trait(spec, CHART_LOG_AXES);
     if (log && (axis->min <= 0 || axis->max <= 0))
         diagnose(diagnostics, find_entry(spec->section, key)->place, key,
                  "a log axis has no place for zero or less");
@@ -266,39 +304,46 @@ static void check_together(const struct chart_spec *spec, struct diagnostics *di
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const struct entry *entry = find_entry(spec->section, KEYS[i].name);
         const bool says_log = entry && KEYS[i].read == read_scale && same_word(entry->value, "log");
-        if (entry && !says_log && !(KEYS[i].kinds & 1U << spec->kind))
+        if (entry && !says_log && KEYS[i].taken_by == SOME_KINDS &&
+            !kind_takes(spec->kind, KEYS[i].name))
             diagnose(diagnostics, entry->place, entry->key, "a %s chart has no such choice",
-                     KINDS[spec->kind]);
+                     spec->kind->name);
     }
-    const bool has_rows = SWEEPS & 1U << spec->kind;
+    const bool has_rows = has_trait(spec, CHART_HAS_BARS);
     const char *misplaced = spec->y_axis.scale == SCALE_CATEGORIES                ? "y-scale"
                             : spec->x_axis.scale == SCALE_CATEGORIES && !has_rows ? "x-scale"
                                                                                   : NULL;
-    if (misplaced)
+    if (misplaced) {
+        char *kinds = kinds_text(CHART_HAS_BARS);
         diagnose(diagnostics, find_entry(spec->section, misplaced)->place, misplaced,
-                 "categories are for the x of a speedup, throughput or time chart");
+                 "categories are for the x of a %s chart", kinds);
+        free(kinds);
+    }
     check_log_range(spec, &spec->x_axis, "x-range", diagnostics);
     check_log_range(spec, &spec->y_axis, "y-range", diagnostics);
 }
 
-struct chart_spec spec_default(enum chart_kind kind)
+struct chart_spec spec_default(const struct chart_kind *kind)
 {
     const struct axis_request fitted = {.min = NAN, .max = NAN};
     return (struct chart_spec){.kind = kind, .x_axis = fitted, .y_axis = fitted};
 }
 
-struct chart_spec spec_read(const struct section *section, struct diagnostics *diagnostics)
+struct chart_spec spec_read(const struct section *section, const struct names *metrics,
+                            struct diagnostics *diagnostics)
 {
-    struct chart_spec spec = spec_default(CHART_SPEEDUP);
+    struct chart_spec spec = spec_default(chart_kinds);
     spec.section = section;
     spec.name = section->name;
     const size_t mistakes = diagnostics->count;
     for (size_t i = 0; i < section->entry_count; i++)
-        read_entry(&(struct reading){&spec, &section->entries[i], diagnostics});
-    if (!find_entry(section, "kind"))
-        diagnose(diagnostics, section->place, "kind",
-                 "[plot %s] needs one: speedup, roofline, throughput, time, tuning or accuracy",
-                 section->name);
+        read_entry(&(struct reading){&spec, &section->entries[i], metrics, diagnostics});
+    if (!find_entry(section, "kind")) {
+        char *kinds = kinds_text(0);
+        diagnose(diagnostics, section->place, "kind", "[plot %s] needs one: %s", section->name,
+                 kinds);
+        free(kinds);
+    }
     if (diagnostics->count == mistakes)
         check_together(&spec, diagnostics);
     return spec;
@@ -317,65 +362,12 @@ void spec_free(struct chart_spec *spec)
         expression_free(spec->where);
 }
 
-static void check_name(const struct chart_spec *spec, const char *key, const char *what,
-                       const char *name, const struct names *known, struct diagnostics *diagnostics)
-{
-    if (!has_any_case(known, name))
-        diagnose_unknown(diagnostics, find_entry(spec->section, key)->place, key, what, name,
-                         known);
-}
-
-static void check_list(const struct chart_spec *spec, const char *key, const char *what,
-                       const struct names *list, const struct names *known,
-                       struct diagnostics *diagnostics)
-{
-    for (size_t i = 0; i < list->count; i++)
-        check_name(spec, key, what, list->items[i], known, diagnostics);
-}
-
-void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,
-                      struct diagnostics *diagnostics)
-{
-    check_list(spec, "experiments", "experiment", &spec->experiments, &known->experiments,
-               diagnostics);
-    if (known->variants.count)
-        check_list(spec, "variants", "variant", &spec->variants, &known->variants, diagnostics);
-    if (known->keys.count == 0)
-        return;
-    check_list(spec, "series", "key", &spec->series, &known->keys, diagnostics);
-    check_list(spec, "split", "key", &spec->split, &known->keys, diagnostics);
-    if (spec->where)
-        check_list(spec, "where", "key", expression_names(spec->where), &known->keys, diagnostics);
-    if (spec->x && !spec->x_is_derived)
-        check_name(spec, "x", "key", spec->x, &known->keys, diagnostics);
-}
-
-void vocabulary_add_experiments(struct vocabulary *known, const struct outline *outline)
-{
-    for (size_t i = 0; i < outline->experiment_count; i++)
-        add_once(&known->experiments, outline->experiments[i].name);
-}
-
-void vocabulary_add_core_keys(struct vocabulary *vocabulary)
-{
-    static const char *const keys[] = {"variant", "experiment", "plugin", "threads", "cache"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        add_once(&vocabulary->keys, keys[i]);
-}
-
-void vocabulary_free(struct vocabulary *vocabulary)
-{
-    names_free(&vocabulary->experiments);
-    names_free(&vocabulary->variants);
-    names_free(&vocabulary->keys);
-}
-
 bool spec_takes_experiment(const struct chart_spec *spec, const char *name)
 {
     return spec->experiments.count == 0 || has_any_case(&spec->experiments, name);
 }
 
-const char *chart_kind_name(enum chart_kind kind)
+struct place spec_place(const struct chart_spec *spec, const char *key)
 {
-    return KINDS[kind];
+    return find_entry(spec->section, key)->place;
 }

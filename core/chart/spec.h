@@ -4,17 +4,9 @@
 
 #include "ini/expression.h"
 
-enum chart_kind {
-    CHART_SPEEDUP,
-    CHART_ROOFLINE,
-    CHART_THROUGHPUT,
-    CHART_TIME,
-    CHART_TUNING,
-    CHART_ACCURACY
-};
+struct chart_kind;
 
-/* The first seven are the values of `y`. */
-enum measure {
+enum measure_kind {
     MEASURE_AUTO,
     MEASURE_FLOPS,
     MEASURE_BYTES,
@@ -22,7 +14,14 @@ enum measure {
     MEASURE_ROOF,
     MEASURE_ENERGY,
     MEASURE_TIME,
-    MEASURE_SPEEDUP
+    MEASURE_SPEEDUP,
+    MEASURE_METRIC /* any that records hold */
+};
+
+/* What a chart shows of each case. */
+struct measure {
+    enum measure_kind kind;
+    const char *metric; /* its name, for MEASURE_METRIC */
 };
 
 enum scale {
@@ -52,37 +51,29 @@ struct axis_request {
 struct chart_spec {
     const struct section *section; /* NULL for a chart that nobody asked for by name */
     const char *name;
-    enum chart_kind kind;
+    const struct chart_kind *kind;
     const char *title, *caption; /* NULL: the chart's own; "": none */
     struct names experiments, variants;
     struct expression *where;
     char *x;
     bool x_is_derived; /* written as derived.NAME: no plan knows such names */
-    enum measure y;
+    struct measure y;
     struct names series, split, roofs, styles;
     enum answer transfers;
     struct axis_request x_axis, y_axis;
     double width, height; /* in inches; 0: the style's */
 };
 
-struct chart_spec spec_default(enum chart_kind kind);
-/* The result is to be freed even if this added to `diagnostics`. */
-struct chart_spec spec_read(const struct section *section, struct diagnostics *diagnostics);
+struct chart_spec spec_default(const struct chart_kind *kind);
+/* `y` may name any of `metrics`, or a known one, without a prefix. The result is to be freed even
+ * if this added to `diagnostics`. */
+struct chart_spec spec_read(const struct section *section, const struct names *metrics,
+                            struct diagnostics *diagnostics);
 void spec_free(struct chart_spec *spec);
 
-/* The names that a section may use. Variants and keys go unchecked if their list is empty. */
-struct vocabulary {
-    struct names experiments, variants, keys;
-};
-
-void vocabulary_add_experiments(struct vocabulary *known, const struct outline *outline);
-/* Adds the keys that every case has. */
-void vocabulary_add_core_keys(struct vocabulary *vocabulary);
-void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,
-                      struct diagnostics *diagnostics);
-void vocabulary_free(struct vocabulary *vocabulary);
+/* Where a key stands that the section has. */
+struct place spec_place(const struct chart_spec *spec, const char *key);
 
 bool spec_takes_experiment(const struct chart_spec *spec, const char *name);
-const char *chart_kind_name(enum chart_kind kind);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/planning.h"
 
-#include "chart/spec.h"
+#include "chart/check.h"
 #include "chart/style.h"
 #include "supervisor/worker_process.h"
 #include "util/scan.h"
@@ -39,7 +39,8 @@ static void check_charts(const struct plan *plan, struct diagnostics *diagnostic
 {
     check_chosen_styles(diagnostics);
     for (size_t i = 0; i < plan->outline->plot_count; i++) {
-        struct chart_spec spec = spec_read(&plan->outline->plots[i], diagnostics);
+        struct chart_spec spec =
+            spec_read(&plan->outline->plots[i], &(struct names){0}, diagnostics);
         struct vocabulary known = vocabulary_of(plan, &spec);
         spec_check_names(&spec, &known, diagnostics);
         vocabulary_free(&known);

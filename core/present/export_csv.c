@@ -49,16 +49,36 @@ static const struct csv_column after_keys[] = {
     {"speedup_with_transfers", "median", ""},
     {"speedup_with_transfers", "ci_low", "_low"},
     {"speedup_with_transfers", "ci_high", "_high"},
-    {"joules", NULL, ""},
-    {"work_per_joule", NULL, ""},
-    {"error", NULL, ""},
-    {"tolerance", NULL, ""},
-    {"coverage", NULL, ""},
-    {"device", NULL, ""},
-    {"hostname", NULL, ""},
-    {"warnings", NULL, ""},
-    {"message", NULL, ""},
 };
+
+static const struct csv_column after_metrics[] = {
+    {"error", NULL, ""},    {"tolerance", NULL, ""}, {"coverage", NULL, ""}, {"device", NULL, ""},
+    {"hostname", NULL, ""}, {"warnings", NULL, ""},  {"message", NULL, ""},
+};
+
+struct csv_columns {
+    struct csv_column *items;
+    size_t count;
+};
+
+static void add_columns(struct csv_columns *columns, const struct csv_column *more, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *APPEND(columns->items, columns->count) = more[i];
+}
+
+/* Those between the keys and the derived values. Their places never change, so other metrics come
+ * last of all. */
+static struct csv_columns fixed_columns(void)
+{
+    struct csv_columns columns = {0};
+    add_columns(&columns, after_keys, COUNT_OF(after_keys));
+    for (const struct metric *metric = known_metrics; metric->name; metric++)
+        if (metric->top_level)
+            add_columns(&columns, &(struct csv_column){metric->name, NULL, ""}, 1);
+    add_columns(&columns, after_metrics, COUNT_OF(after_metrics));
+    return columns;
+}
 
 static void write_headings(FILE *to, const struct csv_column *columns, size_t count, bool first)
 {
@@ -75,13 +95,14 @@ static bool is_heading(const char *name, const struct csv_column *columns, size_
     return false;
 }
 
-static void write_key_headings(FILE *to, const struct names *keys, bool derived)
+static void write_key_headings(FILE *to, const struct names *keys, const char *prefix,
+                               const struct csv_columns *fixed)
 {
     for (size_t i = 0; i < keys->count; i++) {
         const char *name = keys->items[i];
         const bool taken = is_heading(name, before_keys, COUNT_OF(before_keys)) ||
-                           is_heading(name, after_keys, COUNT_OF(after_keys));
-        char *heading = format_text("%s%s", derived ? "derived." : taken ? "params." : "", name);
+                           is_heading(name, fixed->items, fixed->count);
+        char *heading = format_text("%s%s", *prefix ? prefix : taken ? "params." : "", name);
         putc(',', to);
         write_csv_text(to, heading);
         free(heading);
@@ -133,37 +154,50 @@ static void write_keys(FILE *to, const struct names *keys, const struct fields *
     }
 }
 
-static void tally_names(struct tally *tally, const struct fields *fields)
+static struct names other_metrics(const struct study *study)
 {
-    for (size_t i = 0; i < fields->count; i++)
-        tally_add(tally, fields->items[i].name);
+    struct tally all = {0};
+    for (size_t i = 0; i < study->outcome_count; i++)
+        tally_fields(&all, &study->outcomes[i].metrics);
+    struct names others = {0};
+    for (size_t i = 0; i < all.names.count; i++)
+        if (!metric_named(all.names.items[i]).top_level)
+            names_add(&others, all.names.items[i]);
+    tally_free(&all);
+    return others;
 }
 
 void export_csv(FILE *to, const struct study *study)
 {
     struct tally keys = {0};
     struct tally derived = {0};
+    struct names metrics = other_metrics(study);
+    const struct csv_columns fixed = fixed_columns();
     for (size_t i = 0; i < study->outcome_count; i++)
-        tally_names(&keys, &study->outcomes[i].record->params);
+        tally_fields(&keys, &study->outcomes[i].record->params);
     for (size_t i = 0; i < study->outcome_count; i++) {
-        tally_names(&keys, &study->outcomes[i].record->tuning);
-        tally_names(&derived, &study->outcomes[i].record->derived);
+        tally_fields(&keys, &study->outcomes[i].record->tuning);
+        tally_fields(&derived, &study->outcomes[i].record->derived);
     }
     write_headings(to, before_keys, COUNT_OF(before_keys), true);
-    write_key_headings(to, &keys.names, false);
-    write_headings(to, after_keys, COUNT_OF(after_keys), false);
-    write_key_headings(to, &derived.names, true);
+    write_key_headings(to, &keys.names, "", &fixed);
+    write_headings(to, fixed.items, fixed.count, false);
+    write_key_headings(to, &derived.names, "derived.", &fixed);
+    write_key_headings(to, &metrics, METRICS_PREFIX, &fixed);
     putc('\n', to);
     for (size_t i = 0; i < study->outcome_count; i++) {
         const struct record *record = study->outcomes[i].record;
         json_t *object = case_json(&study->outcomes[i]);
         write_values(to, object, before_keys, COUNT_OF(before_keys), true);
         write_keys(to, &keys.names, &record->params, &record->tuning);
-        write_values(to, object, after_keys, COUNT_OF(after_keys), false);
+        write_values(to, object, fixed.items, fixed.count, false);
         write_keys(to, &derived.names, &record->derived, NULL);
+        write_keys(to, &metrics, &study->outcomes[i].metrics, NULL);
         putc('\n', to);
         json_decref(object);
     }
     tally_free(&keys);
     tally_free(&derived);
+    names_free(&metrics);
+    free(fixed.items);
 }

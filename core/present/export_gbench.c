@@ -48,6 +48,18 @@ static json_t *entry_of(const struct record *record, const char *name, size_t co
     return entry;
 }
 
+/* As user counters. */
+static void put_metrics(json_t *entry, const struct fields *metrics)
+{
+    for (const struct field *field = metrics->items; field < metrics->items + metrics->count;
+         field++) {
+        char *key = format_text(METRICS_PREFIX "%s", field->name);
+        if (!isnan(field->number) && !metric_named(field->name).top_level)
+            put_number(entry, key, field->number);
+        free(key);
+    }
+}
+
 /* The repetitions are the rounds, or else the one round's samples; then comes their median. */
 static void write_case(FILE *to, const struct outcome *outcome, bool is_first)
 {
@@ -59,11 +71,13 @@ static void write_case(FILE *to, const struct outcome *outcome, bool is_first)
         json_t *entry =
             entry_of(record, name, count,
                      by_samples ? record->sample_seconds[i] : outcome->rounds[i]->seconds.median);
+        put_metrics(entry, &outcome->rounds[by_samples ? 0 : i]->metrics);
         put_integer(entry, "repetition_index", (long long)i);
         write_element(to, entry, is_first && i == 0);
     }
     if (count > 1) {
         json_t *entry = entry_of(record, name, count, outcome->seconds.median);
+        put_metrics(entry, &outcome->metrics);
         json_object_set_new(entry, "name", json_sprintf("%s_median", name));
         put_text(entry, "run_type", "aggregate");
         put_text(entry, "aggregate_name", "median");

@@ -5,20 +5,33 @@
 
 #include <string.h>
 
+static json_t *field_json(const struct field *field)
+{
+    if (isnan(field->number))
+        return json_clean_string(field->text);
+    const bool whole = fabs(field->number) < 9e18 && field->number == floor(field->number) &&
+                       !strchr(field->text, 'e');
+    return whole ? json_integer(strtoll(field->text, NULL, 10)) : json_real(field->number);
+}
+
 static json_t *fields_json(const struct fields *fields)
 {
     json_t *object = json_object();
-    for (size_t i = 0; i < fields->count; i++) {
-        const struct field *field = &fields->items[i];
-        if (isnan(field->number))
-            put_text(object, field->name, field->text);
-        else if (fabs(field->number) < 9e18 && field->number == floor(field->number) &&
-                 !strchr(field->text, 'e'))
-            put_integer(object, field->name, strtoll(field->text, NULL, 10));
-        else
-            put_number(object, field->name, field->number);
-    }
+    for (size_t i = 0; i < fields->count; i++)
+        json_object_set_new(object, fields->items[i].name, field_json(&fields->items[i]));
     return object;
+}
+
+/* Those at the top level are there even when they were not measured. */
+static void put_metrics(json_t *object, const struct fields *metrics)
+{
+    for (const struct metric *metric = known_metrics; metric->name; metric++)
+        if (metric->top_level)
+            put_metric(object, metric->name, fields_number(metrics, metric->name));
+    for (const struct field *field = metrics->items; field < metrics->items + metrics->count;
+         field++)
+        if (!metric_named(field->name).top_level)
+            put_metric_value(object, field->name, field_json(field));
 }
 
 /* Releases the names. */
@@ -71,8 +84,7 @@ static void put_measures(json_t *object, const struct outcome *outcome)
     free(baseline);
     put_interval(object, "speedup", outcome->speedup);
     put_interval(object, "speedup_with_transfers", outcome->speedup_with_transfers);
-    put_number(object, "joules", record->joules);
-    put_number(object, "work_per_joule", record->work_per_joule);
+    put_metrics(object, &outcome->metrics);
     json_object_set_new(object, "derived", fields_json(&record->derived));
     if (!record->search)
         return;

@@ -14,7 +14,7 @@ static const char other_machine[] = "rounds left out";
 
 struct columns {
     struct column *cache, *machine, *variant, *time, *noise, *rate, *roof, *efficiency, *speedup,
-        *speedup_noise, *with_transfers, *energy, *error, *error_share, *notes;
+        *speedup_noise, *with_transfers, *error, *error_share, *notes;
 };
 
 struct builder {
@@ -80,6 +80,40 @@ static void add_key_columns(const struct varying_keys *varying, struct grid *gri
     }
 }
 
+static struct short_text metric_text(const struct metric *metric, double value)
+{
+    if (*metric->unit)
+        return si_text(value, metric->unit);
+    return value == floor(value) && fabs(value) < 1e9 ? exact_text(value) : rounded_text(value);
+}
+
+static void add_metric_column(const struct varying_keys *varying, struct grid *grid,
+                              const struct metric *metric)
+{
+    struct column *column = grid_add(grid, "", arena_copy(&grid->arena, metric->heading),
+                                     *metric->unit ? COLUMN_QUANTITY : COLUMN_NUMBER);
+    for (size_t row = 0; row < varying->count; row++) {
+        const struct field *field = fields_find(&varying->results[row]->metrics, metric->name);
+        if (field && isnan(field->number) && !*metric->unit)
+            grid_set(grid, column, row, field->text);
+        else if (field)
+            grid_set(grid, column, row, metric_text(metric, field->number).text);
+    }
+}
+
+static void add_metric_columns(const struct varying_keys *varying, struct grid *grid)
+{
+    struct tally names = {0};
+    for (size_t row = 0; row < varying->count; row++)
+        tally_fields(&names, &varying->results[row]->metrics);
+    for (size_t i = 0; i < names.names.count; i++) {
+        const struct metric metric = metric_named(names.names.items[i]);
+        if (metric.heading)
+            add_metric_column(varying, grid, &metric);
+    }
+    tally_free(&names);
+}
+
 static void add_columns(struct builder *builder)
 {
     struct grid *grid = builder->grid;
@@ -97,7 +131,7 @@ static void add_columns(struct builder *builder)
     columns->speedup = grid_add(grid, "", "speed-up", COLUMN_QUANTITY);
     columns->speedup_noise = grid_add(grid, "", "+-", COLUMN_QUANTITY);
     columns->with_transfers = grid_add(grid, "with", "transfers", COLUMN_QUANTITY);
-    columns->energy = grid_add(grid, "", "energy", COLUMN_QUANTITY);
+    add_metric_columns(builder->varying, grid);
     columns->error = grid_add(grid, "error /", "tolerance", COLUMN_NUMBER);
     columns->error_share = grid_add(grid, "error /", "tolerance", COLUMN_NUMBER);
     columns->notes = grid_add(grid, "", "notes", COLUMN_TEXT);
@@ -137,8 +171,7 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
     if (isfinite(outcome->roof.share))
         set_cell(builder, columns->roof, row, "%4s %s", percent_text(outcome->roof.share).text,
                  roof_name(outcome));
-    if (isfinite(record->joules))
-        grid_set(grid, columns->energy, row, si_text(record->joules, "J").text);
+
     if (!isfinite(record->error) || !isfinite(record->tolerance))
         return;
     set_cell(builder, columns->error, row, "%s/%s", error_text(record->error).text,

@@ -65,11 +65,6 @@ double reply_min_seconds(const json_t *reply)
     return get_number(json_object_get(reply, "seconds"), "min");
 }
 
-double reply_joules(const json_t *reply)
-{
-    return get_number(reply, "joules");
-}
-
 bool reply_ended_in_setup(const json_t *reply)
 {
     return get_flag(reply, "in_setup");

@@ -26,7 +26,7 @@ void reply_add_warning(json_t *reply, const char *warning);
 /* The median and the shortest time of a call; NaN if it was not timed. */
 double reply_seconds(const json_t *reply);
 double reply_min_seconds(const json_t *reply);
-double reply_joules(const json_t *reply);
+
 /* The case ended before its variant had a part in it. */
 bool reply_ended_in_setup(const json_t *reply);
 

@@ -39,3 +39,15 @@ const struct field *fields_find(const struct fields *fields, const char *name)
             return &fields->items[i];
     return NULL;
 }
+
+double fields_number(const struct fields *fields, const char *name)
+{
+    const struct field *field = fields_find(fields, name);
+    return field ? field->number : NAN;
+}
+
+void tally_fields(struct tally *tally, const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        tally_add(tally, fields->items[i].name);
+}

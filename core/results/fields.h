@@ -3,6 +3,7 @@
 #define PERFLAB_RESULTS_FIELDS_H
 
 #include "util/arena.h"
+#include "util/tally.h"
 
 #include <jansson.h>
 
@@ -24,5 +25,10 @@ struct fields {
 struct fields fields_read(json_t *object, struct arena *arena);
 /* NULL if there is none of that name. */
 const struct field *fields_find(const struct fields *fields, const char *name);
+/* NaN if there is none, or it is no number. */
+double fields_number(const struct fields *fields, const char *name);
+
+/* Adds their names. */
+void tally_fields(struct tally *tally, const struct fields *fields);
 
 #endif

@@ -6,6 +6,7 @@ libcore_a_SOURCES += \
 	core/results/folder_writer.c core/results/folder_writer.h \
 	core/results/host.c core/results/host.h \
 	core/results/identity.c core/results/identity.h \
+	core/results/pooling.c core/results/pooling.h \
 	core/results/record.c core/results/record.h \
 	core/results/results.c core/results/results.h \
 	core/results/resume.c core/results/resume.h \

@@ -173,8 +173,9 @@ static void read_measures(struct record *record, const struct source *source)
     record->derived = fields_read(json_object_get(object, "derived"), source->arena);
     record->first_call_seconds = get_number(object, "first_call_seconds");
     record->warm_start = get_flag(object, "warm_start");
-    record->joules = get_number(object, "joules");
-    record->work_per_joule = get_number(object, "work_per_joule");
+    json_t *metrics = metrics_of(object);
+    record->metrics = fields_read(metrics, source->arena);
+    json_decref(metrics);
 }
 
 const char *record_parse(struct record *record, const struct case_line *line,

@@ -4,6 +4,7 @@
 #define PERFLAB_RESULTS_RESULTS_H
 
 #include "ini/outline.h"
+#include "protocol/metrics.h"
 #include "protocol/status.h"
 #include "results/cases_file.h"
 #include "results/run_file.h"
@@ -45,7 +46,7 @@ struct record {
     struct work work;
     double first_call_seconds;
     bool warm_start;
-    double joules, work_per_joule;
+    struct fields metrics;
     double transfer_bytes;
     const struct search_summary *search; /* NULL unless the record has one */
 };

@@ -88,6 +88,7 @@ static struct outcome *named_trial(const struct outcome *search, const struct ba
                                 .seconds = (*best)->seconds,
                                 .with_transfers = (*best)->with_transfers,
                                 .roof = {NAN, false},
+                                .metrics = (*best)->metrics,
                                 .speedup = none,
                                 .speedup_with_transfers = none};
     return outcome;

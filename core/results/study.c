@@ -1,6 +1,7 @@
 #include "results/study.h"
 
 #include "results/identity.h"
+#include "results/pooling.h"
 #include "results/speedups.h"
 #include "util/memory.h"
 #include "util/number_text.h"
@@ -97,122 +98,6 @@ static int by_plan(const void *first, const void *second)
     return order ? order : ORDER(a->records[0], b->records[0]);
 }
 
-static int by_machine_and_round(const void *first, const void *second)
-{
-    const struct record *a = *(const struct record *const *)first;
-    const struct record *b = *(const struct record *const *)second;
-    if (a->machine != b->machine)
-        return ORDER(a->machine, b->machine);
-    return a->round != b->round ? ORDER(a->round, b->round) : ORDER(a, b);
-}
-
-static bool is_better_finalist(const struct record *record, const struct record *than)
-{
-    return record->status == STATUS_OK &&
-           (than->status != STATUS_OK || record->seconds.median < than->seconds.median);
-}
-
-/* Should a round hold several `final` records, the fastest is its winner. */
-static void keep_winners(struct outcome *outcome)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < outcome->round_count; i++) {
-        const struct record *record = outcome->rounds[i];
-        const struct record *last = kept ? outcome->rounds[kept - 1] : NULL;
-        if (!last || record->phase != PHASE_FINAL || record->round != last->round ||
-            record->machine != last->machine)
-            outcome->rounds[kept++] = record;
-        else if (is_better_finalist(record, last))
-            outcome->rounds[kept - 1] = record;
-    }
-    outcome->round_count = kept;
-}
-
-/* A round that was skipped, say for want of memory, takes nothing from those that ran. */
-static void drop_skipped_rounds(struct outcome *outcome)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < outcome->round_count; i++)
-        if (outcome->rounds[i]->status != STATUS_SKIPPED)
-            outcome->rounds[kept++] = outcome->rounds[i];
-    if (kept)
-        outcome->round_count = kept;
-}
-
-/* Keeps the rounds of the machine that has the most, the later one if they are level. */
-static void keep_one_machine(struct outcome *outcome)
-{
-    const struct record **rounds = outcome->rounds;
-    const size_t total = outcome->round_count;
-    outcome->round_count = 0;
-    for (size_t first = 0, end = 0; first < total; first = end) {
-        while (end < total && rounds[end]->machine == rounds[first]->machine)
-            end++;
-        if (end - first >= outcome->round_count) {
-            outcome->rounds = rounds + first;
-            outcome->round_count = end - first;
-        }
-    }
-    outcome->rounds_elsewhere = total - outcome->round_count;
-}
-
-static void pool_rounds(struct outcome *outcome)
-{
-    const size_t count = outcome->round_count;
-    outcome->record = outcome->rounds[0];
-    outcome->seconds = outcome->record->seconds;
-    outcome->with_transfers = outcome->record->with_transfers;
-    if (count == 1)
-        return;
-    double *times = allocate_zeroed(count, sizeof *times);
-    size_t transfers = 0;
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(outcome->rounds[i]->with_transfers.median))
-            times[transfers++] = outcome->rounds[i]->with_transfers.median;
-    outcome->with_transfers = interval_of_rounds(times, transfers);
-    for (size_t i = 0; i < count; i++)
-        times[i] = outcome->rounds[i]->seconds.median;
-    outcome->seconds = interval_of_rounds(times, count);
-    const double median = outcome->seconds.median;
-    for (size_t i = 1; i < count; i++)
-        if (fabs(times[i] - median) < fabs(outcome->record->seconds.median - median))
-            outcome->record = outcome->rounds[i];
-    free(times);
-}
-
-static const struct record *unfinished_search(const struct record *trial, struct arena *arena)
-{
-    struct record *record = arena_take(arena, 1, sizeof *record);
-    *record = *trial;
-    record->phase = PHASE_FINAL;
-    record->status = STATUS_SKIPPED;
-    record->message = "the tuning search did not finish";
-    record->warnings.count = 0;
-    record->error = record->tolerance = NAN;
-    return record;
-}
-
-static void resolve(struct outcome *outcome, struct arena *arena)
-{
-    if (outcome->round_count == 0) {
-        outcome->record = unfinished_search(outcome->trials[0], arena);
-        return;
-    }
-    qsort(outcome->rounds, outcome->round_count, sizeof(struct record *), by_machine_and_round);
-    keep_winners(outcome);
-    drop_skipped_rounds(outcome);
-    for (size_t i = 0; i < outcome->round_count; i++) {
-        outcome->record = outcome->rounds[i];
-        if (!outcome_is_ok(outcome))
-            return;
-    }
-    keep_one_machine(outcome);
-    pool_rounds(outcome);
-    const struct record *record = outcome->record;
-    outcome->ceiling = host_ceiling(record->host, record->gpu, record->threads);
-    outcome->roof = roof_of(outcome->ceiling, record->work, outcome->seconds.median);
-}
-
 static struct outcome outcome_of(const struct gathering *gathering, struct arena *arena)
 {
     const struct interval none = {NAN, NAN, NAN};
@@ -231,7 +116,7 @@ static struct outcome outcome_of(const struct gathering *gathering, struct arena
     for (size_t i = 0; i < gathering->count; i++)
         if (gathering->records[i]->phase != PHASE_SEARCH)
             outcome.rounds[outcome.round_count++] = gathering->records[i];
-    resolve(&outcome, arena);
+    pool_records(&outcome, arena);
     return outcome;
 }
 

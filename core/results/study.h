@@ -21,6 +21,7 @@ struct outcome {
     struct interval seconds, with_transfers; /* between rounds if there are several */
     const struct ceiling *ceiling;           /* of an ok case; perhaps `no_ceiling` */
     struct roof roof;
+    struct fields metrics; /* pooled over the rounds */
     /* An ok case, perhaps this one; NULL if there is none. When `baseline` names one tuning of a
      * search, it is made from that trial and is not among the study's outcomes. */
     const struct outcome *baseline;

@@ -1,5 +1,6 @@
 #include "tuner/search.h"
 
+#include "protocol/metrics.h"
 #include "supervisor/case_json.h"
 #include "tuner/compile_queue.h"
 #include "util/clock.h"
@@ -27,7 +28,7 @@ struct trial_summary trial_summary(uint64_t point, const json_t *reply)
                                   .message = reply_message(reply),
                                   .seconds = reply_seconds(reply),
                                   .min_seconds = reply_min_seconds(reply),
-                                  .joules = reply_joules(reply)};
+                                  .joules = get_metric(reply, METRIC_JOULES)};
 }
 
 struct request search_request(struct search *search, uint64_t point)

@@ -4,6 +4,7 @@ libworker_a_SOURCES += \
 	core/worker/kernels.c core/worker/kernels.h \
 	core/worker/loader.c core/worker/loader.h \
 	core/worker/numbers.c core/worker/numbers.h \
+	core/worker/probes.c core/worker/probes.h \
 	core/worker/problem.c core/worker/problem.h \
 	core/worker/sampler.c core/worker/sampler.h \
 	core/worker/serve.h \

@@ -2,6 +2,7 @@
 
 #include "util/json.h"
 #include "worker/device/threads.h"
+#include "worker/probes.h"
 #include "worker/timing_warnings.h"
 #include "worker/verify.h"
 
@@ -99,16 +100,6 @@ static bool time_with_transfers(struct session *session, struct stopping_rule ru
     return fine;
 }
 
-static bool measure_energy(struct session *session, json_t *figures)
-{
-    const perflab_case *c = &session->problem->c;
-    double joules = NAN;
-    const bool fine = stopwatch_energy(&session->watch, &joules);
-    put_number(figures, "joules", joules);
-    put_number(figures, "work_per_joule", (c->flops > 0 ? c->flops : c->items) / joules);
-    return fine;
-}
-
 /* A trial whose last output has the bits of its verified first needs no second opinion. */
 static bool verify_trial_again(struct session *session, uint64_t verified_sum)
 {
@@ -154,7 +145,7 @@ static bool measure(struct session *session, const struct case_request *request,
         return false;
     if (gpu && !problem->searching && !time_with_transfers(session, rule, figures))
         return false;
-    if (request->energy && !measure_energy(session, figures))
+    if (!probes_take(&session->watch, request, figures))
         return false;
     return slow || (problem->searching ? verify_trial_again(session, verified_sum)
                                        : session_verify_again(session));

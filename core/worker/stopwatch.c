@@ -2,7 +2,6 @@
 
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
-#include "worker/device/energy.h"
 #include "worker/device/threads.h"
 #include "worker/verify.h"
 
@@ -12,7 +11,6 @@
 /* A sample this long keeps the timer's own cost, 3 us on a GPU and 50 ns on a CPU, under 1%. */
 #define GPU_BATCH_SECONDS 500e-6
 #define CPU_BATCH_SECONDS 50e-6
-#define ENERGY_BATCH_SECONDS 10e-3
 
 enum {
     /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
@@ -184,27 +182,10 @@ bool stopwatch_sample_round_trips(struct stopwatch *watch, const struct stopping
                                 samples);
 }
 
-bool stopwatch_energy(struct stopwatch *watch, double *joules)
+struct timed_work stopwatch_batch(const struct stopwatch *watch, double seconds)
 {
-    struct problem *problem = watch->problem;
-    *joules = NAN;
-    if (!problem->device->gpu) {
-        device_fail("only a GPU has a sensor that perflab reads");
-    } else if (buffers_have_in_out(problem)) {
-        device_fail("restoring in-out data would be counted too");
-    } else {
-        const struct timed_work work = {
-            .call = call,
-            .context = problem,
-            .repeats = calls_to_fill(ENERGY_BATCH_SECONDS, watch->estimate, MOST_CALLS),
-            .mode = TIMING_WALL};
-        if (!energy_of_call(problem->device, &work, joules))
-            return problem_device_failed(problem);
-    }
-    if (!isfinite(*joules)) {
-        problem_warn(problem, WARNING_NO_ENERGY);
-        free(problem->message);
-        problem->message = format_text("no energy figure: %s", device_error());
-    }
-    return true;
+    return (struct timed_work){.call = call,
+                               .context = watch->problem,
+                               .repeats = calls_to_fill(seconds, watch->estimate, MOST_CALLS),
+                               .mode = TIMING_WALL};
 }

@@ -26,8 +26,8 @@ bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
 /* From the host's side: upload, launch, run, download and wait. */
 bool stopwatch_sample_round_trips(struct stopwatch *watch, const struct stopping_rule *rule,
                                   struct samples *samples);
-/* NaN, with a warning, where energy cannot be measured. */
-bool stopwatch_energy(struct stopwatch *watch, double *joules);
+/* Calls back to back for about this long, on the host's clock, for a probe to run. */
+struct timed_work stopwatch_batch(const struct stopwatch *watch, double seconds);
 
 /* One call with its transfers. Waits between the steps if work may be outside the stream. */
 bool run_with_transfers(struct problem *problem, bool may_stray);
