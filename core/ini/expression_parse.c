@@ -1,3 +1,4 @@
+/* Parses a condition into a tree, by precedence climbing. */
 #include "ini/expression_tree.h"
 
 #include "ini/bounds.h"

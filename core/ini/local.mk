@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	core/ini/baseline_rule.c core/ini/baseline_rule.h \
 	core/ini/baseline_syntax.c core/ini/baseline_syntax.h \
 	core/ini/bounds.h \
 	core/ini/core_keys.c core/ini/core_keys.h \

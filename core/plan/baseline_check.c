@@ -2,6 +2,7 @@
  */
 #include "plan/design.h"
 
+#include "ini/baseline_rule.h"
 #include "ini/baseline_syntax.h"
 #include "plan/matching.h"
 #include "util/memory.h"
@@ -39,20 +40,21 @@ static bool narrow_to_variant(struct check *check)
         respell(&check->baseline.variant, copy_text(variant->name));
     }
     for (size_t i = 0; i < check->target->case_count; i++)
-        check->fits[i] =
-            variant ? check->cases[i].variant == variant : !check->cases[i].variant->gpu;
+        check->fits[i] = baseline_takes_variant(&check->baseline, check->cases[i].variant->name);
     return any_fits(check) ||
            REFUSE(&check->reader, "[experiment %s] does not run %s; add it to the variants, or %s",
                   check->target->name, variant ? variant->name : "a CPU variant",
                   "name another baseline");
 }
 
-static bool search_includes(const struct experiment *experiment, size_t slot, union value value)
+static bool search_includes(const struct experiment *experiment, size_t slot,
+                            const struct binding *binding)
 {
     for (size_t t = 0; t < experiment->tuning_count; t++) {
         const struct tuning_axis *axis = &experiment->tuning[t];
         for (size_t i = 0; axis->param == slot && i < axis->count; i++)
-            if (axis->values[i].integer == value.integer)
+            if (binding_holds(binding,
+                              value_operand(slot_info(experiment->plugin, slot), axis->values[i])))
                 return true;
     }
     return false;
@@ -76,11 +78,13 @@ static bool narrow_to_binding(struct check *check, struct binding *binding)
         return false;
     respell(&binding->text, value_text(slot_info(plugin, slot), value));
     const bool searched = is_searched_slot(check->target, slot);
-    const bool tried = searched && search_includes(check->target, slot, value);
+    const bool tried = searched && search_includes(check->target, slot, binding);
     for (size_t i = 0; i < check->target->case_count; i++) {
         const struct plan_case *one = &check->cases[i];
         check->fits[i] &= variant_has(plugin, one->variant, slot) &&
-                          (searched ? tried : case_value(one, slot).integer == value.integer);
+                          (searched ? tried
+                                    : binding_holds(binding, value_operand(slot_info(plugin, slot),
+                                                                           case_value(one, slot))));
     }
     return any_fits(check) ||
            REFUSE(reader, "matches nothing: [experiment %s] does not run %s with %s=%s",
@@ -94,7 +98,7 @@ static bool is_set_in(const struct experiment *experiment, const char *key)
     return experiment->is_set[slot_named(experiment->plugin, key)];
 }
 
-/* Within a plugin, a parameter that neither side sets follows from those that one does. */
+/* Of the keys that every case on both sides has, those on which partners agree. */
 static struct names remaining_keys(const struct check *check)
 {
     struct names theirs = common_keys(check->reader.plan, check->target);
@@ -103,10 +107,13 @@ static struct names remaining_keys(const struct check *check)
     names_add(&shared, "cache");
     drop_bound_keys(&shared, &check->baseline, check->target->plugin);
     struct names keys = {0};
-    for (size_t i = 0; i < shared.count; i++)
-        if (check->own->plugin != check->target->plugin || is_set_in(check->own, shared.items[i]) ||
-            is_set_in(check->target, shared.items[i]))
-            names_add(&keys, shared.items[i]);
+    for (size_t i = 0; i < shared.count; i++) {
+        const struct shared_key key = {
+            shared.items[i], true, check->own->plugin == check->target->plugin,
+            is_set_in(check->own, shared.items[i]), is_set_in(check->target, shared.items[i])};
+        if (baseline_pairs_on(&check->baseline, key))
+            names_add(&keys, key.name);
+    }
     names_free(&shared);
     names_free(&theirs);
     return keys;

@@ -1,5 +1,6 @@
 #include "plan/matching.h"
 
+#include "ini/baseline_rule.h"
 #include "plan/values.h"
 #include "util/memory.h"
 
@@ -37,9 +38,8 @@ static bool is_bound(const struct baseline *baseline, const struct plugin_info *
                      const char *key)
 {
     for (size_t step = 0; step <= plugin->param_count; step++) {
-        for (size_t i = 0; i < baseline->binding_count; i++)
-            if (text_equal(baseline->bindings[i].key, key))
-                return true;
+        if (baseline_binds(baseline, key))
+            return true;
         const long param = plugin_info_param(plugin, key);
         if (param < 0)
             break;

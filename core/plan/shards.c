@@ -1,4 +1,5 @@
 /* Divides a plan so that no speed-up mixes machines. */
+#include "ini/baseline_rule.h"
 #include "plan/matching.h"
 #include "util/memory.h"
 #include "util/stats.h"
@@ -31,8 +32,8 @@ static size_t family_of(size_t *families, size_t experiment)
 static size_t baseline_experiment(const struct plan *plan, size_t experiment)
 {
     const struct outline *outline = plan->outline;
-    const char *name = outline->experiments[experiment].baseline.experiment;
-    return name ? (size_t)(outline_experiment(outline, name) - outline->experiments) : experiment;
+    const char *name = baseline_source(&outline->experiments[experiment]);
+    return (size_t)(outline_experiment(outline, name) - outline->experiments);
 }
 
 static size_t *find_families(const struct plan *plan)

@@ -86,6 +86,16 @@ union value case_value(const struct plan_case *one, size_t slot)
     return one->values[slot];
 }
 
+struct operand value_operand(const struct param_info *param, union value value)
+{
+    if (is_threads(param) && value.integer == ALL_THREADS)
+        return (struct operand){NAN, "all"};
+    if (!is_numeric(param))
+        return (struct operand){NAN, value.text};
+    return (struct operand){.number =
+                                param->type == PERFLAB_INT ? (double)value.integer : value.real};
+}
+
 uint64_t case_signature(const struct plan_case *one, const size_t *slots, size_t count)
 {
     uint64_t hash = 0;

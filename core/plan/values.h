@@ -2,6 +2,7 @@
 #ifndef PERFLAB_PLAN_VALUES_H
 #define PERFLAB_PLAN_VALUES_H
 
+#include "ini/expression.h"
 #include "plan/plan.h"
 
 /* A slot is anything that sweeps: a plugin's parameters, then `threads`, then `cache`. */
@@ -34,6 +35,8 @@ bool is_threads(const struct param_info *param);
 bool is_numeric(const struct param_info *param);
 
 union value case_value(const struct plan_case *one, size_t slot);
+/* As conditions and baselines compare it: a number, or else text with NaN for its number. */
+struct operand value_operand(const struct param_info *param, union value value);
 /* Equal for cases whose values in `slots` are equal, also between plugins. */
 uint64_t case_signature(const struct plan_case *one, const size_t *slots, size_t count);
 

@@ -70,15 +70,10 @@ static bool look_up(const void *context, const char *name, struct operand *opera
         (!subject->configured && is_searched_slot(one->experiment, (size_t)slot)))
         return false;
     const struct param_info *param = slot_info(plugin, (size_t)slot);
-    const union value value = case_value(one, (size_t)slot);
-    if (is_threads(param) && value.integer == ALL_THREADS)
-        *operand = (struct operand){.text = "all"};
-    else if (is_numeric(param))
-        *operand = (struct operand){.number = param->type == PERFLAB_INT ? (double)value.integer
-                                                                         : value.real};
-    else /* a file goes by its name, which stays the same when config.ini moves */
-        *operand = (struct operand){.text = param->type == PERFLAB_PATH ? basename(value.text)
-                                                                        : value.text};
+    *operand = value_operand(param, case_value(one, (size_t)slot));
+    /* A file goes by its name, which stays the same when config.ini moves. */
+    if (param->type == PERFLAB_PATH)
+        operand->text = basename(operand->text);
     return true;
 }
 

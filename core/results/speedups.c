@@ -3,13 +3,13 @@
  * through a table. There are few shapes, which keeps the whole linear in the cases. */
 #include "results/speedups.h"
 
+#include "ini/baseline_rule.h"
 #include "results/identity.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 struct shape {
     struct outcome **members;
@@ -32,38 +32,27 @@ struct match {
 struct join {
     const struct baseline *rule;
     struct names keys;
-    bool same_plugin, both_gpu, by_threads;
+    bool same_plugin, both_gpu, by_cache, by_threads;
     struct map matches;
     struct arena arena;
     struct strbuf key;
 };
 
-static bool is_bound(const struct baseline *rule, const char *key)
+static bool look_up(const void *context, const char *name, struct operand *value)
 {
-    for (size_t i = 0; i < rule->binding_count; i++)
-        if (text_equal(rule->bindings[i].key, key))
-            return true;
-    return false;
-}
-
-static bool satisfies(const struct record *record, const struct binding *binding)
-{
-    if (text_equal(binding->key, "cache"))
-        return strcasecmp(binding->text, record->cache) == 0;
-    if (text_equal(binding->key, "threads"))
-        return record->gpu || binding->number == record->threads ||
-               strcasecmp(binding->text, record->threads_setting) == 0;
-    const struct field *field = record_field(record, binding->key);
-    return !field || field->number == binding->number ||
-           strcasecmp(field->text, binding->text) == 0;
-}
-
-static bool satisfies_all(const struct record *record, const struct baseline *rule)
-{
-    for (size_t i = 0; i < rule->binding_count; i++)
-        if (!satisfies(record, &rule->bindings[i]))
-            return false;
-    return true;
+    const struct record *record = context;
+    if (text_equal(name, "cache")) {
+        *value = (struct operand){NAN, record->cache};
+        return true;
+    }
+    if (text_equal(name, "threads")) {
+        *value = (struct operand){record->threads, record->threads_setting};
+        return !record->gpu;
+    }
+    const struct field *field = record_field(record, name);
+    if (field)
+        *value = (struct operand){field->number, field->text};
+    return field;
 }
 
 /* The fastest trial of a search that has the tuning which the rule names, or NULL. */
@@ -73,7 +62,7 @@ static struct outcome *named_trial(const struct outcome *search, const struct ba
     const struct record **best = NULL;
     for (const struct record **trial = search->trials;
          trial && trial < search->trials + search->trial_count; trial++)
-        if ((*trial)->status == STATUS_OK && satisfies_all(*trial, rule) &&
+        if ((*trial)->status == STATUS_OK && baseline_bindings_hold(rule, look_up, *trial) &&
             (!best || (*trial)->seconds.median < (*best)->seconds.median))
             best = trial;
     if (!best)
@@ -98,9 +87,10 @@ static struct outcome *as_candidate(struct outcome *outcome, const struct baseli
                                     struct arena *arena)
 {
     const struct record *record = outcome->record;
-    if (rule->variant ? strcasecmp(rule->variant, record->variant) != 0 : record->gpu)
+    if (!baseline_takes_variant(rule, record->variant))
         return NULL;
-    return satisfies_all(record, rule) ? outcome : named_trial(outcome, rule, arena);
+    return baseline_bindings_hold(rule, look_up, record) ? outcome
+                                                         : named_trial(outcome, rule, arena);
 }
 
 static void add_names(struct strbuf *key, const struct fields *fields)
@@ -139,31 +129,34 @@ static void shapes_free(struct shapes *shapes)
     map_free(&shapes->by_names);
 }
 
-/* Within a plugin, a parameter that neither side set follows from those that were. The default
- * baseline is the fastest whatever its tuning and threads; a named one matches those too. */
+static void add_join_keys(struct join *join, const struct fields *own, const struct fields *others,
+                          bool change_problem)
+{
+    for (const struct field *field = own->items; field < own->items + own->count; field++) {
+        const struct field *other = fields_find(others, field->name);
+        if (other &&
+            baseline_pairs_on(join->rule,
+                              (struct shared_key){field->name, change_problem, join->same_plugin,
+                                                  field->is_set, other->is_set}))
+            names_add(&join->keys, field->name);
+    }
+}
+
 static struct join join_new(const struct baseline *rule, const struct record *subject,
                             const struct record *candidate)
 {
+    /* The core's keys mean the same for every plugin, and always have a value. */
+    const struct shared_key cache = {"cache", true, true, true, true};
+    const struct shared_key threads = {"threads", false, true, !subject->gpu, !candidate->gpu};
     struct join join = {
         .rule = rule,
         .same_plugin = text_equal(subject->plugin, candidate->plugin),
         .both_gpu = subject->gpu && candidate->gpu,
-        .by_threads =
-            rule->variant && !subject->gpu && !candidate->gpu && !is_bound(rule, "threads"),
+        .by_cache = baseline_pairs_on(rule, cache),
+        .by_threads = baseline_pairs_on(rule, threads),
     };
-    for (size_t i = 0; i < subject->params.count; i++) {
-        const struct field *own = &subject->params.items[i];
-        const struct field *other = fields_find(&candidate->params, own->name);
-        if (other && (own->is_set || other->is_set || !join.same_plugin) &&
-            !is_bound(rule, own->name))
-            names_add(&join.keys, own->name);
-    }
-    for (size_t i = 0; rule->variant && join.same_plugin && i < subject->tuning.count; i++) {
-        const struct field *own = &subject->tuning.items[i];
-        const struct field *other = fields_find(&candidate->tuning, own->name);
-        if (other && own->is_set && other->is_set && !is_bound(rule, own->name))
-            names_add(&join.keys, own->name);
-    }
+    add_join_keys(&join, &subject->params, &candidate->params, true);
+    add_join_keys(&join, &subject->tuning, &candidate->tuning, false);
     return join;
 }
 
@@ -172,7 +165,7 @@ static const char *join_key(struct join *join, const struct record *record, bool
     strbuf_clear(&join->key);
     key_add(&join->key, exact_text((double)record->machine).text);
     key_add(&join->key, join->both_gpu ? record_device_name(record) : "");
-    key_add(&join->key, is_bound(join->rule, "cache") ? "" : record->cache);
+    key_add(&join->key, join->by_cache ? record->cache : "");
     key_add(&join->key, with_threads ? record->threads_setting : "");
     for (size_t i = 0; i < join->keys.count; i++)
         key_add(&join->key, field_identity(record_field(record, join->keys.items[i])));
@@ -253,7 +246,7 @@ static void set_speedups(struct outcome *outcome)
 void match_baselines(const struct study *study, const struct study_part *part, struct arena *arena)
 {
     const struct baseline *rule = &part->experiment->baseline;
-    const struct study_part *source = rule->experiment ? study_part(study, rule->experiment) : part;
+    const struct study_part *source = study_part(study, baseline_source(part->experiment));
     struct shapes subjects = {0};
     struct shapes candidates = {0};
     for (size_t i = 0; source && i < source->outcome_count; i++) {

@@ -1,6 +1,7 @@
 /* The configurations of a search that baselines name. */
 #include "tuner/search.h"
 
+#include "ini/baseline_rule.h"
 #include "plan/values.h"
 #include "util/memory.h"
 
@@ -10,38 +11,42 @@ enum {
     MOST_GUESSES = 1 << 16
 };
 
-static bool binding_holds(const struct binding *binding, const struct param_info *param,
-                          union value value)
+struct configuration {
+    const struct experiment *experiment;
+    const union value *values;
+};
+
+/* Only the searched keys, since the others are the same throughout a search. */
+static bool look_up(const void *context, const char *name, struct operand *value)
 {
-    if (param->type == PERFLAB_INT)
-        return binding->number == (double)value.integer;
-    return param->type == PERFLAB_REAL ? binding->number == value.real
-                                       : strcasecmp(binding->text, value.text) == 0;
+    const struct configuration *configuration = context;
+    const struct plugin_info *plugin = configuration->experiment->plugin;
+    const long param = plugin_info_param(plugin, name);
+    if (param < 0 || !is_searched_slot(configuration->experiment, (size_t)param))
+        return false;
+    *value = value_operand(&plugin->params[param], configuration->values[param]);
+    return true;
 }
 
 static bool baseline_names(const struct baseline *baseline, struct search *search, uint64_t point)
 {
     const struct experiment *experiment = search->one->experiment;
-    bool any = false;
-    for (size_t i = 0; i < baseline->binding_count; i++) {
-        const long p = plugin_info_param(experiment->plugin, baseline->bindings[i].key);
-        if (p < 0 || !is_searched_slot(experiment, (size_t)p))
-            continue;
-        if (!binding_holds(&baseline->bindings[i], &experiment->plugin->params[p],
-                           space_values(&search->space, point)[p]))
-            return false;
-        any = true;
-    }
-    return any;
+    bool binds_search = false;
+    for (size_t i = 0; i < experiment->tuning_count; i++)
+        binds_search |=
+            baseline_binds(baseline, experiment->plugin->params[experiment->tuning[i].param].name);
+    return binds_search &&
+           baseline_bindings_hold(
+               baseline, look_up,
+               &(struct configuration){experiment, space_values(&search->space, point)});
 }
 
 /* The baseline of the outline's experiment `index` if it is this search's variant, or NULL. */
 static const struct baseline *baseline_here(const struct search *search, size_t index)
 {
     const struct outline_experiment *user = &search->run->plan->outline->experiments[index];
-    const char *owner = user->baseline.experiment ? user->baseline.experiment : user->name;
-    return text_equal(owner, search->one->experiment->name) &&
-                   text_equal(user->baseline.variant, search->one->variant->name)
+    return text_equal(baseline_source(user), search->one->experiment->name) &&
+                   baseline_takes_variant(&user->baseline, search->one->variant->name)
                ? &user->baseline
                : NULL;
 }
@@ -64,7 +69,8 @@ static uint64_t bind_point(const struct space *space, const struct binding *bind
         if ((long)axis->param != plugin_info_param(plugin, binding->key))
             continue;
         for (size_t digit = 0; digit < axis->count; digit++)
-            if (binding_holds(binding, &plugin->params[axis->param], axis->values[digit]))
+            if (binding_holds(binding,
+                              value_operand(&plugin->params[axis->param], axis->values[digit])))
                 return space_move(space, point, a, digit);
     }
     return point;

@@ -77,6 +77,23 @@ search_with_flaws() {
     same "$(records 'map(select(.phase == "search" and .tuning.x == 9)) | length')" 1
 }
 
+@test "so is one that a baseline names without its variant" {
+    search 'baseline = x=9' 'tune.x = 1..100' 'tune-budget = 2'
+    same "$(records 'map(select(.phase == "search" and .tuning.x == 9)) | length')" 1
+}
+
+@test "a search resumed between rounds keeps its winner and its summary" {
+    printf '[experiment t]\nplugin = tunable\nvariants = cpu/tuned\ntune.x = 1, 3\n' >test.ini
+    local command=(perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --no-ceilings --no-charts
+        --set t.run-rounds=2 --set t.max-time=20ms)
+    run -0 "${command[@]}"
+    sed -i '$d' out/cases.jsonl
+    rm out/winners.ini
+    run -0 "${command[@]}" --resume
+    same "$(records '.[2:] | map([.round, .host, .tuning.x, .search.tried])')" '[[0,0,3,2],[1,1,3,2]]'
+    contains "$(<out/winners.ini)" "x = 3"
+}
+
 @test "a resumed search tries only what is left" {
     search 'tune.x = 1..4' 'tune.y = 1, 2' 'tune-strategy = exhaustive'
     sed -i '6,$d' out/cases.jsonl
