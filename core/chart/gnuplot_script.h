@@ -1,3 +1,4 @@
+/* A laid-out figure as gnuplot code. */
 #ifndef PERFLAB_CHART_GNUPLOT_SCRIPT_H
 #define PERFLAB_CHART_GNUPLOT_SCRIPT_H
 

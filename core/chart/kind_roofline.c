@@ -1,3 +1,4 @@
+/* Performance against arithmetic intensity, under the measured roofs. */
 #include "chart/case_series.h"
 #include "chart/roof_lines.h"
 

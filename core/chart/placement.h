@@ -1,3 +1,4 @@
+/* Finds room on the page for the labels of roofs and other lines. */
 #ifndef PERFLAB_CHART_PLACEMENT_H
 #define PERFLAB_CHART_PLACEMENT_H
 

@@ -1,3 +1,4 @@
+/* The lines that a device's ceilings draw on a roofline. */
 #ifndef PERFLAB_CHART_ROOF_LINES_H
 #define PERFLAB_CHART_ROOF_LINES_H
 

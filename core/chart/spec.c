@@ -127,7 +127,7 @@ static void read_measure(const struct reading *reading, void *field)
         word++;
     if (word < COUNT_OF(words))
         measure->kind = (enum measure_kind)word;
-    else if (starts_with(value, METRICS_PREFIX))
+    else if (starts_with(value, METRICS_PREFIX) && value[strlen(METRICS_PREFIX)])
         *measure = (struct measure){MEASURE_METRIC, value + strlen(METRICS_PREFIX)};
     else if (names_find(&known, value) >= 0)
         *measure = (struct measure){MEASURE_METRIC, value};

@@ -1,3 +1,4 @@
+/* `check`: audits a plugin's variants at awkward sizes, and sums up what they break. */
 #include "cli/check_plan.h"
 #include "cli/planning.h"
 #include "protocol/warning_codes.h"

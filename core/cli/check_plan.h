@@ -1,3 +1,4 @@
+/* The experiments that `check` makes up for a plugin. */
 #ifndef PERFLAB_CLI_CHECK_PLAN_H
 #define PERFLAB_CLI_CHECK_PLAN_H
 

@@ -1,3 +1,4 @@
+/* `compare`: two results folders, or with --live two builds. */
 #include "cli/compare_live.h"
 #include "compare/changes.h"
 #include "util/memory.h"

@@ -1,3 +1,4 @@
+/* `list`: the plugins on the search path, or one plugin's tables. */
 #include "cli/command.h"
 #include "supervisor/catalog.h"
 #include "util/memory.h"

@@ -1,3 +1,4 @@
+/* `machine`: the devices here, and their ceilings. */
 #include "cli/command.h"
 #include "supervisor/machine.h"
 #include "supervisor/signals.h"

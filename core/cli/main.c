@@ -1,3 +1,4 @@
+/* perflab COMMAND: finds the command in the table of them all. */
 #include "cli/command.h"
 #include "util/memory.h"
 

@@ -1,3 +1,4 @@
+/* `merge`: joins shards, and then publishes the folder as a run does. */
 #include "cli/command.h"
 #include "cluster/merge.h"
 #include "report/publish.h"

@@ -1,3 +1,4 @@
+/* `run`: plans an experiment file, then lists its cases or measures them. */
 #include "cli/command.h"
 #include "cli/planning.h"
 #include "report/publish.h"

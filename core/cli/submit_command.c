@@ -1,3 +1,4 @@
+/* `submit`: plans an experiment file, and hands its shards to Slurm. */
 #include "cluster/submission.h"
 
 #include "cli/planning.h"

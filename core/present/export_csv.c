@@ -1,3 +1,4 @@
+/* A row for each case. Its columns are the fields of the JSON export, so the two agree. */
 #include "present/escape.h"
 #include "present/export_json.h"
 #include "present/present.h"

@@ -1,3 +1,4 @@
+/* A study as a Markdown page. */
 #include "present/escape.h"
 #include "present/formatter.h"
 #include "present/present.h"

@@ -1,3 +1,4 @@
+/* A study as `run` and `show` print it. */
 #include "present/formatter.h"
 #include "present/present.h"
 

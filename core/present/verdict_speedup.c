@@ -1,3 +1,4 @@
+/* A verdict's sentences on speed-ups, and on what transfers leave of them. */
 #include "present/verdict.h"
 
 #include "present/wording.h"

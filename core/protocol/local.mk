@@ -6,3 +6,5 @@ libcommon_a_SOURCES += \
 	core/protocol/status.c core/protocol/status.h \
 	core/protocol/warning_codes.c core/protocol/warning_codes.h \
 	core/protocol/wire.h
+
+UNIT_TESTS += tests/unit/test_protocol

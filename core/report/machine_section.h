@@ -1,3 +1,4 @@
+/* The report's account of the machines. */
 #ifndef PERFLAB_REPORT_MACHINE_SECTION_H
 #define PERFLAB_REPORT_MACHINE_SECTION_H
 

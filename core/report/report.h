@@ -1,3 +1,4 @@
+/* The HTML report: its sections, in order. */
 #ifndef PERFLAB_REPORT_REPORT_H
 #define PERFLAB_REPORT_REPORT_H
 

@@ -1,3 +1,4 @@
+/* Whether a plugin's tables can be planned with. */
 #ifndef PERFLAB_SUPERVISOR_TABLE_CHECK_H
 #define PERFLAB_SUPERVISOR_TABLE_CHECK_H
 

@@ -1,3 +1,4 @@
+/* The first part of a search: tries configurations until its budget is spent. */
 #include "tuner/search.h"
 
 #include "protocol/metrics.h"

@@ -1,3 +1,4 @@
+/* Clocks and pauses, in seconds. */
 #ifndef PERFLAB_UTIL_CLOCK_H
 #define PERFLAB_UTIL_CLOCK_H
 

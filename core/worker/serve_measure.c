@@ -1,3 +1,4 @@
+/* The requests that time a case: whole, or in bursts for a live comparison. */
 #include "worker/serve.h"
 
 #include "util/json.h"

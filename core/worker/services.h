@@ -1,3 +1,4 @@
+/* The table of functions that a plugin calls. */
 #ifndef PERFLAB_WORKER_SERVICES_H
 #define PERFLAB_WORKER_SERVICES_H
 

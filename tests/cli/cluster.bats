@@ -68,6 +68,23 @@ EOF
     same "$(jq -c '.hosts[1]' out/run.json)" "$(jq -c '.hosts[0] + {shard: 2}' s2/run.json)"
 }
 
+@test "show, --resume and merge all pass over blank lines" {
+    run_shards 2
+    sed -i -e '1s/^/  \n\n\t\r\n/' -e '$d' s1/cases.jsonl
+    printf '  ' >>s1/cases.jsonl
+    run -0 perflab show s1
+    run -0 perflab run sweep.ini --shard 1/2 --out s1 "${BRIEFLY[@]}" --resume
+    run -0 perflab merge --out out s1 s2 --no-charts
+    all_ok 10
+}
+
+@test "a whole last record without its newline is shown, but not merged" {
+    run_shards 2
+    truncate -s -1 s1/cases.jsonl
+    same "$(perflab export s1 --format json | jq .missing_records)" 0
+    refused "shard 1/2 is unfinished" s1 s2
+}
+
 @test "a resumed shard's records keep their hosts" {
     run_shards 2
     sed -i '$d' s1/cases.jsonl

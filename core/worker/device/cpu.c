@@ -1,3 +1,4 @@
+/* The CPU as a device: mapped memory, and the host's clock. */
 #include "worker/device/device.h"
 
 #include "worker/device/cgroup_limits.h"

@@ -1,3 +1,4 @@
+/* Takes the place of the GPU in a build without CUDA. */
 #include "worker/device/device.h"
 
 const struct device *device_gpu(int index)

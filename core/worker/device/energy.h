@@ -1,3 +1,4 @@
+/* The energy of a call, from the GPU board's own sensor. */
 #ifndef PERFLAB_WORKER_DEVICE_ENERGY_H
 #define PERFLAB_WORKER_DEVICE_ENERGY_H
 

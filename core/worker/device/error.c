@@ -1,3 +1,4 @@
+/* The cause of the last failure of a device. */
 #include "worker/device/device.h"
 
 #include <stdio.h>

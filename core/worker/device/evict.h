@@ -1,3 +1,4 @@
+/* Takes memory out of the CPU's caches, for cold timing. */
 #ifndef PERFLAB_WORKER_DEVICE_EVICT_H
 #define PERFLAB_WORKER_DEVICE_EVICT_H
 

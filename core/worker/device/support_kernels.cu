@@ -1,3 +1,4 @@
+/* The kernels that the core itself needs for timing and checking. */
 #include "support.h"
 
 static __device__ long long nanoseconds()

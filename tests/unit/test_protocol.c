@@ -1,0 +1,80 @@
+/* What crosses between the two programs arrives as it was sent. */
+#include "unit.h"
+
+#include "protocol/metrics.h"
+#include "protocol/request.h"
+#include "util/json.h"
+
+static json_t *over_the_wire(const struct request *request)
+{
+    json_t *sent = request_encode(request);
+    char *line = json_dumps(sent, JSON_COMPACT);
+    json_t *received = json_loads(line, 0, NULL);
+    free(line);
+    json_decref(sent);
+    return received;
+}
+
+static void every_field_of_a_request_arrives(void **state)
+{
+    (void)state;
+    json_t *params = json_pack("{si}", "n", 7), *tuning = json_pack("{sf}", "x", 0.1);
+    /* By position, so that the compiler asks for a value for each new member. */
+    const struct request sent = {ASK_BURST,
+                                 {"gpu/a", params, tuning, UINT64_C(1) << 53, UINT64_C(1) << 62, 2,
+                                  90, 3, true, 0.1, 0.01, 11, true, 1e-7, true},
+                                 {true, 4, 5},
+                                 {"matrix", "/a b/\u00e9.mtx"}};
+    json_t *message = over_the_wire(&sent);
+    const struct request got = request_decode(message);
+    assert_int_equal(got.ask, ASK_BURST);
+    assert_string_equal(got.one.variant, "gpu/a");
+    assert_true(json_equal(got.one.params, params) && json_equal(got.one.tuning, tuning));
+    assert_true(got.one.seed == sent.one.seed && got.one.max_memory == sent.one.max_memory);
+    assert_true(got.one.gpu_index == 2 && got.one.capability == 90 && got.one.threads == 3);
+    assert_true(got.one.hot && got.one.searching && got.one.energy && got.one.min_samples == 11);
+    assert_true(got.one.max_time == 0.1 && got.one.max_noise == 0.01 &&
+                got.one.give_up_above == 1e-7);
+    assert_true(got.device.gpu && got.device.gpu_index == 4 && got.device.threads == 5);
+    assert_string_equal(got.file.param, "matrix");
+    assert_string_equal(got.file.path, sent.file.path);
+    json_decref(message);
+    json_decref(params);
+    json_decref(tuning);
+}
+
+static void every_ask_is_told_from_the_others(void **state)
+{
+    (void)state;
+    for (enum ask ask = 0; ask < ASK_UNKNOWN; ask++) {
+        json_t *message = over_the_wire(&(struct request){.ask = ask});
+        assert_int_equal(request_decode(message).ask, ask);
+        put_text(message, "ask", "later");
+        assert_int_equal(request_decode(message).ask, ASK_UNKNOWN);
+        json_decref(message);
+    }
+}
+
+static void energy_keeps_its_released_place_and_other_metrics_share_one(void **state)
+{
+    (void)state;
+    json_t *record = json_object();
+    put_metric(record, METRIC_JOULES, 2);
+    put_metric(record, "stalls", 3);
+    put_metric(record, "unread", NAN);
+    char *text = json_dumps(record, JSON_COMPACT);
+    assert_string_equal(text, "{\"joules\":2.0,\"metrics\":{\"stalls\":3.0,\"unread\":null}}");
+    assert_true(get_metric(record, METRIC_JOULES) == 2 && get_metric(record, "stalls") == 3);
+    free(text);
+    json_decref(record);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_field_of_a_request_arrives),
+        cmocka_unit_test(every_ask_is_told_from_the_others),
+        cmocka_unit_test(energy_keeps_its_released_place_and_other_metrics_share_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
