@@ -24,6 +24,11 @@ need_gpu() {
     skip "no GPU: $(<"$answer")"
 }
 
+# Tests that start Slurm, Chromium or LaTeX start with this, so that CI can run them only once.
+uses_slow_tool() {
+    [[ -z ${PERFLAB_SKIP_SLOW_TOOLS:-} ]] || skip "PERFLAB_SKIP_SLOW_TOOLS is set"
+}
+
 # measure [OPTION]... <<<INI: runs the experiments into ./out as briefly as can be, with neither
 # ceilings nor charts. Sets $status, $output and $stderr.
 measure() {

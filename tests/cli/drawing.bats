@@ -101,6 +101,7 @@ SPECIALS='"\"", "\u0027", "\\", "`touch ran`", "@", "#", "%", "%s", "_", "^", "~
 
 @test "any name stays text in LaTeX" {
     need gnuplot
+    uses_slow_tool
     need pdflatex
     awkward 48 "[$SPECIALS"', "&#x", "\\end{document}", "^^5c"]'
     perflab plot r --config plots.ini --out . --format tex

@@ -106,6 +106,7 @@ assert rows[-1][-1].startswith(chr(39) + os.environ["TEXT"])'
 }
 
 @test "text stays text when LaTeX is typeset" {
+    uses_slow_tool
     kpsewhich booktabs.sty >/dev/null || skip "LaTeX with booktabs is not installed"
     command -v pdftotext >/dev/null || skip "pdftotext is not installed"
     hostile_folder

@@ -43,6 +43,7 @@ in_browser() {
 
 @test "in a browser the charts load, tables sort by value, and text stays text" {
     need gnuplot
+    uses_slow_tool
     need chromium
     attack='</pre></title><img src=x onerror=window.ran=1><script>window.ran=1</script>'
     sizes r ".variant |= sub(\"naive\"; \"$attack\") | .warnings = [\"$attack\"]" "$attack"

@@ -11,6 +11,7 @@ own_address() {
 # Prints why Slurm cannot be started here, or nothing.
 slurm_obstacle() {
     local program
+    [[ -z ${PERFLAB_SKIP_SLOW_TOOLS:-} ]] || { echo "PERFLAB_SKIP_SLOW_TOOLS is set" && return; }
     for program in munged slurmctld slurmd sbatch squeue scontrol ss; do
         command -v "$program" >/dev/null || { echo "$program is not installed" && return; }
     done
