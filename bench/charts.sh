@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Times `plot` and `report` on invented results: four kinds of chart for each experiment, in three
 # formats, and then the page. Needs jq and gnuplot.
+# The target is 5 s for 10,000 records.
 # usage: bench/charts.sh [PERFLAB [RECORDS [EXPERIMENTS]]]
 set -eu
 perflab=${1:-$(dirname "$0")/../build/perflab} records=${2:-10000} experiments=${3:-2}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The time and memory that it takes to plan and list 100,000 cases, and to refuse far too many.
+# The target is 1 s and 100 MB.
 # usage: bench/planning.sh [PERFLAB]      needs GNU time
 set -eu -o pipefail
 

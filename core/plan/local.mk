@@ -19,5 +19,5 @@ EXTRA_DIST += tests/unit/planning.h tests/unit/sample_plugins.h tests/unit/seede
 EXTRA_DIST += bench/planning.sh tests/fuzz
 FUZZ_SECONDS = 300
 .PHONY: fuzz
-fuzz: config.h
+fuzz: config.h util/layout.h
 	PERFLAB_BUILD='$(abs_builddir)' $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
