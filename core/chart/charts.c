@@ -64,7 +64,8 @@ static const char *title_of(const struct maker *maker, const struct chart_spec *
         const struct outline_experiment *experiment = sole_experiment(&facet->cases);
         const char *run = maker->request->sources.studies[0]->results->outline->title;
         const char *topic = experiment ? experiment->title : *run ? run : spec->name;
-        const char *kind = spec->kind->title;
+        const bool of_metric = spec->y.kind == MEASURE_METRIC && has_trait(spec, CHART_HAS_BARS);
+        const char *kind = of_metric ? spec->y.metric : spec->kind->title;
         title = strcasestr(topic, kind) ? topic : arena_format(arena, "%s: %s", topic, kind);
     }
     return *title && *facet->phrase ? arena_format(arena, "%s (%s)", title, facet->phrase) : title;

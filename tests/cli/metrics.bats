@@ -32,7 +32,7 @@ swept() {
     script_of out kind=throughput y=spills
     same "$(series_column gpu/a 2)" "0 64 4096"
     lacks "$(<chart.gp)" "logscale y"
-    contains "$(words)" "spills"
+    contains "$(words)" "e: spills"
     contains "$(words)" "3 cases without spills"
     lacks "$(words)" "intervals"
     script_of out kind=throughput y=metrics.drift x-scale=categories
