@@ -10,7 +10,9 @@
 enum {
     MOST_SERIES = 48,
     /* Beyond this many settings of a variant, dashes no longer tell them apart and colours must. */
-    MOST_DASHED_SETTINGS = 4
+    MOST_DASHED_SETTINGS = 4,
+    /* A legend may have grey entries with those before it. */
+    FIRST_SUSPECT_VARIATION = 2
 };
 
 double x_of(const struct chart_case *one, const struct roles *roles)
@@ -53,10 +55,13 @@ static struct case_series series_of(struct chart_input *input, const struct char
         .name =
             threads_elsewhere ? record->variant : arena_adopt(arena, outcome_label(one->outcome)),
         .setting = arena_pair(arena, keys_phrase(&roles->series, one, arena), one->origin),
-        .lacks_x = isnan(x_of(one, roles))};
+        .lacks_x = isnan(x_of(one, roles)),
+        .suspect = one->outcome->suspect};
     if (by_experiment || by_plugin)
         group.name = arena_format(arena, "%s: %s",
                                   by_experiment ? record->experiment : record->plugin, group.name);
+    if (group.suspect)
+        group.name = arena_format(arena, "%s (suspect)", group.name);
     group.label = arena_pair(arena, group.name, group.setting);
     return group;
 }
@@ -167,6 +172,8 @@ static void assign_looks(const struct chart_input *input, struct series_set *gro
                                         step *
                                             (name + setting / LOOK_COUNT * (int)names.names.count)}
                 : (struct series_style){look_of_variant(input, record->variant), step * setting};
+        if (group->suspect)
+            group->look = (struct series_style){NEUTRAL_LOOK, FIRST_SUSPECT_VARIATION};
         while (is_taken(groups, i, group->look))
             group->look.variation += step;
     }

@@ -11,6 +11,7 @@ struct case_series {
     const char *label;   /* both */
     struct series_style look;
     bool lacks_x;
+    bool suspect;             /* such cases make series of their own, in grey */
     struct chart_cases cases; /* in the order of x, if that is a number */
 };
 

@@ -136,7 +136,7 @@ static void make_tuning_charts(struct maker *maker, const struct chart_spec *spe
     struct facets parts = {0};
     for (size_t i = 0; i < facet->cases.count; i++) {
         const struct chart_case *one = facet->cases.items[i];
-        if (!outcome_is_ok(one->outcome) || !one->outcome->trial_count)
+        if (!outcome_is_sound(one->outcome) || !one->outcome->trial_count)
             continue;
         const size_t index =
             tally_add(&names, arena_pair(arena, one->folder, one->outcome->record->variant));

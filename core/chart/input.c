@@ -93,6 +93,17 @@ static bool won_a_search(const struct record *record)
     return record->phase == PHASE_FINAL;
 }
 
+static void note_suspects(struct chart_input *input)
+{
+    for (size_t i = 0; i < input->drawn.count; i++) {
+        if (input->drawn.items[i]->outcome->suspect) {
+            figure_note(input->figure,
+                        "Grey is suspect: its time or its check cannot be believed.");
+            return;
+        }
+    }
+}
+
 void note_conditions(struct chart_input *input)
 {
     struct arena *arena = &input->figure->arena;
@@ -114,6 +125,7 @@ void note_conditions(struct chart_input *input)
     note_machines(input);
     if (*conditions)
         figure_note(input->figure, "Setting: %s.", conditions);
+    note_suspects(input);
     if (!has_trait(input->spec, CHART_ERROR_ON_X))
         note_variants(input, record_is_reduced_precision, "In lower precision");
     if (!has_trait(input->spec, CHART_ONE_SEARCH))

@@ -27,12 +27,18 @@ struct tuning_chart {
     double best;
 };
 
-/* What the search minimised; NaN for a configuration that gave no result. */
+/* What the search minimised; NaN for a configuration that gave no result, or is suspect. */
 static double cost_of(const struct tuning_chart *search, const struct record *trial)
 {
     const double cost =
         search->by_energy ? fields_number(&trial->metrics, METRIC_JOULES) : trial->seconds.median;
-    return trial->status == STATUS_OK && cost > 0 && is_drawable(cost) ? cost : NAN;
+    const bool is_sound = trial->status == STATUS_OK && !trial_is_suspect(search->outcome, trial);
+    return is_sound && cost > 0 && is_drawable(cost) ? cost : NAN;
+}
+
+static const char *lack_of(const struct tuning_chart *search, const struct record *trial)
+{
+    return trial_is_suspect(search->outcome, trial) ? "suspect" : status_name(trial->status);
 }
 
 static const char *cost_text(const struct tuning_chart *search, double cost)
@@ -123,8 +129,7 @@ static void add_map(const struct tuning_chart *search)
         const struct cell cell = {place_on(across, trial),
                                   place_on(up, trial),
                                   share,
-                                  isnan(cost) ? status_name(trial->status)
-                                              : cost_text(search, cost),
+                                  isnan(cost) ? lack_of(search, trial) : cost_text(search, cost),
                                   isnan(cost) ? "×" : arena_format(&figure->arena, "%.0f", share),
                                   is_winner(search, trial)};
         figure->least_share = fmin(figure->least_share, 25 * floor(share / 25));
@@ -192,12 +197,16 @@ static void note_winner(const struct tuning_chart *search)
     const size_t ties = winner->search ? winner->search->tie_count : 0;
     if (ties)
         figure_note(figure, "It ties with %zu other%s.", ties, plural((double)ties));
+    const struct outcome *outcome = search->outcome;
     size_t failed = 0;
-    for (size_t i = 0; i < search->outcome->trial_count; i++)
-        failed += isnan(cost_of(search, search->outcome->trials[i]));
+    for (size_t i = 0; i < outcome->trial_count; i++)
+        failed += isnan(cost_of(search, outcome->trials[i])) &&
+                  !trial_is_suspect(outcome, outcome->trials[i]);
     if (failed)
         figure_note(figure, "%zu of %zu configurations gave no result.", failed,
-                    search->outcome->trial_count);
+                    outcome->trial_count);
+    if (outcome->suspect_trial_count)
+        figure_note(figure, "Suspect, and not ranked: %zu.", outcome->suspect_trial_count);
 }
 
 static bool fits_a_map(const struct tuning_chart *search)

@@ -1,5 +1,6 @@
 /* `check`: audits a plugin's variants at awkward sizes, and sums up what they break. */
 #include "cli/check_plan.h"
+#include "cli/check_sanitize.h"
 #include "cli/planning.h"
 #include "protocol/warning_codes.h"
 #include "supervisor/case_json.h"
@@ -14,7 +15,7 @@ enum {
 };
 
 struct findings {
-    size_t passed, failed, skipped;
+    size_t passed, suspect, failed, skipped;
     struct names lines; /* "case: what", for the first few of each kind */
     struct names kinds;
 };
@@ -35,15 +36,34 @@ static void add_finding(struct findings *findings, const struct plan_case *one, 
     free(whole);
 }
 
-/* The core can still time these, but only with launch cost or odd arithmetic mixed in. */
+/* The core can still time these, but the plugin's header forbids them. What else makes a case
+ * suspect may be meant, as packing an input is. */
 static const char *breach_behind(const char *warning)
 {
-    if (text_equal(warning, WARNING_OTHER_STREAM))
-        return "run_gpu puts work on a stream other than c->stream";
-    if (text_equal(warning, WARNING_SYNCHRONISES))
-        return "run_gpu waits for the device, where it should only enqueue";
-    return text_equal(warning, WARNING_FP_MODE) ? "the plugin changes the floating-point mode"
-                                                : NULL;
+    static const struct {
+        const char *warning, *breach; /* NULL where the warning's explanation says it */
+    } breaches[] = {
+        {WARNING_OTHER_STREAM, "run_gpu puts work on a stream other than c->stream"},
+        {WARNING_SYNCHRONISES, "run_gpu waits for the device, where it should only enqueue"},
+        {WARNING_FP_MODE, "the plugin changes the floating-point mode"},
+        {WARNING_UNFINISHED, NULL},
+        {WARNING_READS_OUTSIDE, NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(breaches); i++)
+        if (text_equal(warning, breaches[i].warning))
+            return breaches[i].breach ? breaches[i].breach : warning_explanation(warning);
+    return NULL;
+}
+
+static void add_warning(struct findings *findings, const struct plan_case *one, const char *warning)
+{
+    if (!warning_makes_suspect(warning)) {
+        add_finding(findings, one, "warning", warning);
+        return;
+    }
+    char *what = format_text("%s: %s", warning, warning_explanation(warning));
+    add_finding(findings, one, "suspect", what);
+    free(what);
 }
 
 static void note_reply(struct findings *findings, const struct plan_case *one, const json_t *reply)
@@ -54,11 +74,13 @@ static void note_reply(struct findings *findings, const struct plan_case *one, c
         const char *behind = breach_behind(warnings.items[i]);
         breach = behind ? behind : breach;
         if (!behind)
-            add_finding(findings, one, "warning", warnings.items[i]);
+            add_warning(findings, one, warnings.items[i]);
     }
     names_free(&warnings);
     if (reply_failed(reply) || breach)
         findings->failed++;
+    else if (reply_is_suspect(reply))
+        findings->suspect++;
     else if (reply_is_ok(reply))
         findings->passed++;
     else if (findings->skipped++ > 0)
@@ -69,34 +91,67 @@ static void note_reply(struct findings *findings, const struct plan_case *one, c
         add_finding(findings, one, "contract", breach);
 }
 
-static enum exit_status print_findings(const struct plugin_info *plugin, struct findings *all)
+static enum exit_status print_findings(const struct plugin_info *plugin, struct findings *all,
+                                       bool strict)
 {
     struct findings total = {0};
     for (size_t v = 0; v < plugin->variant_count; v++) {
         struct findings *findings = &all[v];
-        if (findings->passed + findings->failed + findings->skipped > 0)
+        const size_t count =
+            findings->passed + findings->suspect + findings->failed + findings->skipped;
+        if (count > 0)
             printf("%-20s %-8s %zu of %zu cases pass\n", plugin->variants[v].name,
-                   findings->failed   ? "FAILED"
-                   : findings->passed ? "ok"
-                                      : "skipped",
-                   findings->passed, findings->passed + findings->failed + findings->skipped);
+                   findings->failed    ? "FAILED"
+                   : findings->suspect ? "SUSPECT"
+                   : findings->passed  ? "ok"
+                                       : "skipped",
+                   findings->passed, count);
         for (size_t i = 0; i < findings->lines.count; i++)
             printf("    %s\n", findings->lines.items[i]);
         total.passed += findings->passed;
+        total.suspect += findings->suspect;
         total.failed += findings->failed;
         total.skipped += findings->skipped;
         names_free(&findings->lines);
         names_free(&findings->kinds);
     }
-    printf("%s %s: %zu cases passed, %zu failed and %zu were skipped.\n", plugin->name,
-           total.failed   ? "breaks the contract"
-           : total.passed ? "keeps the contract"
-                          : "could not be checked",
-           total.passed, total.failed, total.skipped);
-    return total.failed || !total.passed ? EXIT_CASE_FAILED : EXIT_FINE;
+    printf("%s %s: %zu cases passed, ", plugin->name,
+           total.failed    ? "breaks the contract"
+           : total.suspect ? "is suspect"
+           : total.passed  ? "keeps the contract"
+                           : "could not be checked",
+           total.passed);
+    if (total.suspect)
+        printf("%zu are suspect, ", total.suspect);
+    printf("%zu failed and %zu were skipped.\n", total.failed, total.skipped);
+    const bool fails = total.failed || (strict && total.suspect) || !(total.passed + total.suspect);
+    return fails ? EXIT_CASE_FAILED : EXIT_FINE;
 }
 
-static enum exit_status check_cases(const struct plan *plan, struct device_choice device)
+/* All of a variant's cases share one process, so what is found counts against one of them. */
+static void sanitize(const struct plan *plan, const struct host *host, struct findings *all)
+{
+    const struct plugin_info *plugin = plan->experiments[0].plugin;
+    bool any = false;
+    for (size_t v = 0; v < plugin->variant_count; v++) {
+        size_t *right = all[v].passed ? &all[v].passed : &all[v].suspect;
+        if (!plugin->variants[v].gpu || *right == 0)
+            continue;
+        any = true;
+        char *finding = sanitize_variant(plan, host, &plugin->variants[v]);
+        if (finding) {
+            names_add(&all[v].lines, finding);
+            all[v].failed++;
+            --*right;
+        }
+        free(finding);
+    }
+    if (!any)
+        complain("no GPU variant ran, so nothing was sanitized");
+}
+
+static enum exit_status check_cases(const struct plan *plan, struct device_choice device,
+                                    const struct arguments *arguments)
 {
     const struct plugin_info *plugin = plan->experiments[0].plugin;
     bool wants_gpu = false;
@@ -119,7 +174,9 @@ static enum exit_status check_cases(const struct plan *plan, struct device_choic
         json_decref(reply);
     }
     worker_stop(&worker);
-    const enum exit_status status = print_findings(plugin, all);
+    if (option_value(arguments, "sanitize"))
+        sanitize(plan, host, all);
+    const enum exit_status status = print_findings(plugin, all, option_value(arguments, "strict"));
     free(all);
     host_free(host);
     return status;
@@ -142,7 +199,8 @@ static char *name_and_folder(const char *operand, struct names *folders)
 static enum exit_status check(const struct arguments *arguments)
 {
     struct device_choice device;
-    if (!device_choice_read(option_value(arguments, "device"), &device))
+    if (!device_choice_read(option_value(arguments, "device"), &device) ||
+        (option_value(arguments, "sanitize") && !sanitizer_is_installed()))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
     struct names folders = {0};
@@ -160,7 +218,7 @@ static enum exit_status check(const struct arguments *arguments)
                                              .gpu_only = device.gpu_only};
         plan = plan_for_check(plugin, &request);
     }
-    const enum exit_status status = plan ? check_cases(plan, device) : EXIT_BAD_INPUT;
+    const enum exit_status status = plan ? check_cases(plan, device, arguments) : EXIT_BAD_INPUT;
     plan_free(plan);
     catalog_close(catalog);
     names_free(&folders);
@@ -172,13 +230,15 @@ const struct command check_command = {
     .name = "check",
     .operands = "PLUGIN",
     .summary = "Test a plugin against the contract",
-    .details = "Runs every variant at small and awkward sizes without timing it, then spoils the\n"
-               "output to see that verify notices. PLUGIN is a name, or the path of a .so file.",
+    .details = "Runs every variant at small and awkward sizes, provokes it, and spoils the output\n"
+               "to see that verify notices. PLUGIN is a name, or the path of a .so file.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
             {"set", "KEY=VALUE", "fix a parameter or core key, such as an input file", true},
+            {"sanitize", NULL, "run the GPU variants under compute-sanitizer too", false},
+            STRICT_OPTION,
             DEVICE_OPTION,
             PLUGIN_DIR_OPTION,
             {0},

@@ -37,6 +37,10 @@ const struct names *option_values(const struct arguments *arguments, const char 
 /* Parses argv (argv[0] is the command's name), then runs the command or prints its help. */
 enum exit_status command_main(const struct command *command, int argc, char **argv);
 
+#define STRICT_OPTION                                                                              \
+    {                                                                                              \
+        "strict", NULL, "exit 1 if a case is suspect", false                                       \
+    }
 #define DEVICE_OPTION                                                                              \
     {                                                                                              \
         "device", "cpu|gpu|gpu:N", "use only this device", false                                   \

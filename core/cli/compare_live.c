@@ -2,6 +2,7 @@
 
 #include "cli/planning.h"
 #include "present/grid.h"
+#include "present/wording.h"
 #include "run/paired_case.h"
 #include "supervisor/case_json.h"
 #include "supervisor/progress.h"
@@ -87,6 +88,16 @@ static char *judge_pairs(const struct pairs *pairs, struct counts *counts)
                        100 * (pairs->ratio.high - 1), pairs->count, marks[pairs->verdict]);
 }
 
+static char *describe_suspicion(const json_t *reply)
+{
+    struct strbuf text = {0};
+    struct names warnings = reply_warnings(reply);
+    strbuf_add(&text, "BROKEN: was sound, now suspect");
+    add_suspicions(&text, &warnings);
+    names_free(&warnings);
+    return strbuf_take(&text);
+}
+
 static char *judge_paired_case(const struct paired_case *paired, struct counts *counts)
 {
     const json_t *old_failure = paired->failures[OLD];
@@ -95,6 +106,8 @@ static char *judge_paired_case(const struct paired_case *paired, struct counts *
         return judge_pairs(&paired->pairs, counts);
     if (!old_failure) {
         counts->broken++;
+        if (reply_is_suspect(new_failure))
+            return describe_suspicion(new_failure);
         return format_text("BROKEN: was ok, now %s: %s", status_name(reply_status(new_failure)),
                            reply_message(new_failure));
     }

@@ -1,6 +1,7 @@
 perflab_SOURCES += \
 	core/cli/check_command.c \
 	core/cli/check_plan.c core/cli/check_plan.h \
+	core/cli/check_sanitize.c core/cli/check_sanitize.h \
 	core/cli/command.c core/cli/command.h \
 	core/cli/compare_command.c \
 	core/cli/compare_live.c core/cli/compare_live.h \

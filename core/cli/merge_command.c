@@ -13,7 +13,8 @@ static enum exit_status run_merge(const struct arguments *arguments)
         return EXIT_BAD_INPUT;
     }
     const enum exit_status status = merge_shards(&arguments->operands, out);
-    return status == EXIT_FINE ? publish_folder(out, !option_value(arguments, "no-charts"))
+    return status == EXIT_FINE ? publish_folder(out, !option_value(arguments, "no-charts"),
+                                                option_value(arguments, "strict"))
                                : status;
 }
 
@@ -30,6 +31,7 @@ const struct command merge_command = {
         (const struct command_option[]){
             {"out", "DIR", "the folder for the joined results (required)", false},
             {"no-charts", NULL, "print the table, but write no charts or report", false},
+            STRICT_OPTION,
             {0},
         },
     .run = run_merge,

@@ -92,13 +92,15 @@ static enum exit_status dry_run(const struct plan *plan, const struct run_option
 }
 
 static enum exit_status measure(const struct plan *plan, const struct run_options *options,
-                                bool with_charts)
+                                const struct arguments *arguments)
 {
     char *folder = NULL;
     signals_catch();
     enum exit_status status = run_plan(plan, options, &folder);
     signals_exit_at_once();
-    if (folder && !interrupted() && publish_folder(folder, with_charts) != EXIT_FINE)
+    if (folder && !interrupted() &&
+        publish_folder(folder, !option_value(arguments, "no-charts"),
+                       option_value(arguments, "strict")) != EXIT_FINE)
         status = EXIT_CASE_FAILED;
     free(folder);
     return status;
@@ -123,7 +125,7 @@ static enum exit_status run(const struct arguments *arguments)
     if (plan && option_value(arguments, "dry-run"))
         status = dry_run(plan, &options, capability);
     else if (plan)
-        status = measure(plan, &options, !option_value(arguments, "no-charts"));
+        status = measure(plan, &options, arguments);
     plan_free(plan);
     catalog_close(catalog);
     return interrupted() ? EXIT_INTERRUPTED : status;
@@ -145,6 +147,7 @@ const struct command run_command = {
             {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
             DEVICE_OPTION,
             {"quick", NULL, "take few samples", false},
+            STRICT_OPTION,
             {"dry-run", NULL, "check the file and list its cases", false},
             {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
             {"resume", NULL, "finish the run in --out, or else in results/latest", false},

@@ -81,7 +81,13 @@ static void add_change(struct comparison *comparison, const struct outcome *befo
     struct change change = {.before = before, .after = after, .ratio = {NAN, NAN, NAN}};
     const bool was_ok = before && outcome_is_ok(before);
     const bool is_ok = after && outcome_is_ok(after);
-    if (was_ok && is_ok)
+    /* Another method may not have looked for what makes a case suspect. */
+    const bool is_alike = was_ok && is_ok && before->record->method == after->record->method;
+    if (is_alike && after->suspect && !before->suspect)
+        change.kind = CHANGE_SUSPECT;
+    else if (is_alike && before->suspect && !after->suspect)
+        change.kind = CHANGE_MENDED;
+    else if (was_ok && is_ok)
         judge_times(&change, &comparison->thresholds);
     else if (was_ok)
         change.kind = after && after->round_count ? CHANGE_BROKEN : CHANGE_MISSING;
@@ -153,5 +159,6 @@ bool comparison_passes(const struct comparison *comparison)
 {
     const size_t *totals = comparison->totals;
     return comparison->timed > 0 && !totals[CHANGE_SLOWER] && !totals[CHANGE_BROKEN] &&
+           !totals[CHANGE_SUSPECT] &&
            (!totals[CHANGE_MISSING] || comparison->thresholds.allow_missing);
 }

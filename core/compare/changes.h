@@ -18,11 +18,13 @@ double noise_floor_of(const struct thresholds *thresholds, const struct outcome 
 enum change_kind {
     CHANGE_SLOWER,  /* the interval lies wholly beyond the threshold */
     CHANGE_BROKEN,  /* was ok, and is now anything else */
+    CHANGE_SUSPECT, /* was sound, and the same method now finds it suspect */
     CHANGE_MISSING, /* was ok, and has no record now */
     CHANGE_UNCLEAR, /* the change is beyond the threshold, but not all of its interval */
     CHANGE_FASTER,
     CHANGE_SAME,
     CHANGE_ADDED,   /* is ok, and was not or was not there */
+    CHANGE_MENDED,  /* was suspect, so its old time says nothing, and is now sound */
     CHANGE_FAILING, /* fails, and was not ok before */
     CHANGE_KINDS
 };

@@ -68,6 +68,18 @@ static void compare_defaults(struct tally *warnings, const struct record *before
     }
 }
 
+static void compare_methods(struct tally *warnings, int was, int is)
+{
+    if (was == is)
+        return;
+    char *line = format_text(
+        "The methods differ: the old cases were measured by method %d and the new by method %d, "
+        "which can move times by itself, cold ones on a GPU most. Measure the old code again.",
+        was, is);
+    tally_add(warnings, line);
+    free(line);
+}
+
 struct names comparison_warnings(const struct comparison *comparison)
 {
     struct tally warnings = {0};
@@ -83,6 +95,7 @@ struct names comparison_warnings(const struct comparison *comparison)
             compare_hosts(&warnings, before->host, after->host);
         map_put(&compared, pair, change);
         free(pair);
+        compare_methods(&warnings, before->method, after->method);
         compare_defaults(&warnings, before, after);
     }
     map_free(&compared);

@@ -13,11 +13,13 @@ static const struct {
 } kind_names[CHANGE_KINDS] = {
     [CHANGE_SLOWER] = {"SLOWER", "slower"},
     [CHANGE_BROKEN] = {"BROKEN", "no longer ok"},
+    [CHANGE_SUSPECT] = {"SUSPECT", "now suspect"},
     [CHANGE_MISSING] = {"missing", "missing"},
     [CHANGE_UNCLEAR] = {"unclear", "unclear"},
     [CHANGE_FASTER] = {"faster", "faster"},
     [CHANGE_SAME] = {"", "within the threshold"},
     [CHANGE_ADDED] = {"new", "new"},
+    [CHANGE_MENDED] = {"mended", "no longer suspect"},
     [CHANGE_FAILING] = {"fails", "failing but not ok before either"},
 };
 
@@ -74,7 +76,13 @@ static void print_table(FILE *to, const struct change *changes, size_t count)
             strbuf_format(&cell, "%s to %6s", change_text(change->ratio.low).text,
                           change_text(change->ratio.high).text);
         grid_set(&grid, interval, row, strbuf_text(&cell));
-        grid_set(&grid, kind, row, kind_names[change->kind].in_row);
+        strbuf_clear(&cell);
+        strbuf_add(&cell, kind_names[change->kind].in_row);
+        if (change->kind != CHANGE_SUSPECT && change->after && change->after->suspect) {
+            strbuf_separate(&cell, ", ");
+            strbuf_add(&cell, "suspect");
+        }
+        grid_set(&grid, kind, row, strbuf_text(&cell));
     }
     strbuf_free(&cell);
     fprintf(to, "\n== %s\n\n", either_side(changes)->record->experiment);
@@ -84,19 +92,21 @@ static void print_table(FILE *to, const struct change *changes, size_t count)
 
 static void print_method(FILE *to, const struct comparison *comparison)
 {
+    const size_t judged =
+        comparison->timed - comparison->totals[CHANGE_SUSPECT] - comparison->totals[CHANGE_MENDED];
     size_t floored = 0;
     for (size_t i = 0; i < comparison->count; i++)
         floored += comparison->changes[i].uses_floor;
     struct strbuf text = {0};
     strbuf_add(&text, "The change is in the time of a call, so + is slower.");
-    if (floored < comparison->timed)
+    if (floored < judged)
         strbuf_add(&text, " Intervals are 95%, between rounds.");
     if (floored)
         strbuf_format(&text,
                       " %s one round, which cannot show how processes differ, so a noise floor is "
                       "assumed: %g%% on the CPU and %g%% on the GPU. Set run-rounds to measure it, "
                       "or use --live.",
-                      floored < comparison->timed ? "Some cases have" : "A side has only",
+                      floored < judged ? "Some cases have" : "A side has only",
                       100 * comparison->thresholds.cpu_floor,
                       100 * comparison->thresholds.gpu_floor);
     putc('\n', to);
@@ -140,12 +150,13 @@ static void print_warnings(FILE *to, const struct comparison *comparison)
     names_free(&warnings);
 }
 
-static void print_reasons(FILE *to, const struct comparison *comparison)
+static void print_reasons(FILE *to, const struct comparison *comparison, enum change_kind kind,
+                          const char *heading)
 {
-    if (comparison->totals[CHANGE_BROKEN])
-        fputs("\nNo longer ok\n", to);
+    if (comparison->totals[kind])
+        fprintf(to, "\n%s\n", heading);
     for (size_t i = 0; i < comparison->count; i++) {
-        if (comparison->changes[i].kind != CHANGE_BROKEN)
+        if (comparison->changes[i].kind != kind)
             continue;
         const struct outcome *after = comparison->changes[i].after;
         struct strbuf line = {0};
@@ -202,7 +213,8 @@ void print_comparison(FILE *to, const struct comparison *comparison)
     }
     if (comparison->timed)
         print_method(to, comparison);
-    print_reasons(to, comparison);
+    print_reasons(to, comparison, CHANGE_BROKEN, "No longer ok");
+    print_reasons(to, comparison, CHANGE_SUSPECT, "Now suspect");
     print_warnings(to, comparison);
     print_summary(to, comparison);
 }

@@ -35,6 +35,11 @@ static const char *read_max_time(const char *text, struct settings *settings)
     return read_time(text, &settings->max_time);
 }
 
+static const char *read_min_time(const char *text, struct settings *settings)
+{
+    return read_time(text, &settings->min_time);
+}
+
 static const char *read_max_noise(const char *text, struct settings *settings)
 {
     return parse_share(text, &settings->max_noise);
@@ -119,6 +124,7 @@ static const struct {
     {"seed", read_seed},
     {"timeout", read_timeout},
     {"max-time", read_max_time},
+    {"min-time", read_min_time},
     {"max-noise", read_max_noise},
     {"min-samples", read_min_samples},
     {"max-memory", read_max_memory},
@@ -171,9 +177,11 @@ struct settings read_settings(const struct section *section, struct diagnostics 
             diagnose(diagnostics, entry->place, entry->key, "'%.80s' %s", entry->value, why);
         free(text);
     }
-    const struct entry *max_time = section_find(section, "max-time");
-    if (max_time && diagnostics->raised == before && settings.max_time >= settings.timeout)
-        diagnose(diagnostics, max_time->place, max_time->key,
+    const bool min_wins = settings.min_time > settings.max_time;
+    const struct entry *longest = section_find(section, min_wins ? "min-time" : "max-time");
+    if (longest && diagnostics->raised == before &&
+        (min_wins ? settings.min_time : settings.max_time) >= settings.timeout)
+        diagnose(diagnostics, longest->place, longest->key,
                  "is not under the timeout of %g s, which would end a case still being sampled",
                  settings.timeout);
     settings.measure_energy |= settings.tune_energy;
@@ -188,6 +196,8 @@ void make_quick(struct settings *settings, struct section *section)
         settings->max_time = 0.05;
         section_set(section, "max-time", "50ms");
     }
+    settings->min_time = 0;
+    section_remove(section, "min-time");
     settings->rounds = 1;
     section_remove(section, "run-rounds");
 }

@@ -18,6 +18,7 @@ struct settings {
     uint64_t seed;       /* 1; at most 2^53 */
     double timeout;      /* 5 min */
     double max_time;     /* 1 s */
+    double min_time;     /* 0; wins over max_time */
     double max_noise;    /* 0.01 */
     int min_samples;     /* 10 */
     uint64_t max_memory; /* 0: what is free */

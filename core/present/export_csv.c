@@ -53,9 +53,15 @@ static const struct csv_column after_keys[] = {
 };
 
 static const struct csv_column after_metrics[] = {
-    {"error", NULL, ""},    {"tolerance", NULL, ""}, {"coverage", NULL, ""}, {"device", NULL, ""},
-    {"hostname", NULL, ""}, {"warnings", NULL, ""},  {"message", NULL, ""},
+    {"error", NULL, ""},  {"tolerance", NULL, ""}, {"coverage", NULL, ""},
+    {"device", NULL, ""}, {"hostname", NULL, ""},
 };
+
+/* A parameter of one of these names had the heading first, and keeps it. */
+static const struct csv_column latecomers[] = {
+    {"mean_seconds", NULL, ""}, {"method", NULL, ""}, {"suspect", NULL, ""}};
+
+static const struct csv_column texts[] = {{"warnings", NULL, ""}, {"message", NULL, ""}};
 
 struct csv_columns {
     struct csv_column *items;
@@ -68,8 +74,7 @@ static void add_columns(struct csv_columns *columns, const struct csv_column *mo
         *APPEND(columns->items, columns->count) = more[i];
 }
 
-/* Those between the keys and the derived values. Their places never change, so other metrics come
- * last of all. */
+/* Those between the keys and the derived values. Other metrics come last of all. */
 static struct csv_columns fixed_columns(void)
 {
     struct csv_columns columns = {0};
@@ -78,13 +83,9 @@ static struct csv_columns fixed_columns(void)
         if (metric->top_level)
             add_columns(&columns, &(struct csv_column){metric->name, NULL, ""}, 1);
     add_columns(&columns, after_metrics, COUNT_OF(after_metrics));
+    add_columns(&columns, latecomers, COUNT_OF(latecomers));
+    add_columns(&columns, texts, COUNT_OF(texts));
     return columns;
-}
-
-static void write_headings(FILE *to, const struct csv_column *columns, size_t count, bool first)
-{
-    for (size_t i = 0; i < count; i++)
-        fprintf(to, "%s%s%s", first && i == 0 ? "" : ",", columns[i].field, columns[i].suffix);
 }
 
 static bool is_heading(const char *name, const struct csv_column *columns, size_t count)
@@ -96,13 +97,29 @@ static bool is_heading(const char *name, const struct csv_column *columns, size_
     return false;
 }
 
+static bool is_latecomer(const char *name)
+{
+    return is_heading(name, latecomers, COUNT_OF(latecomers));
+}
+
+static void write_headings(FILE *to, const struct csv_column *columns, size_t count, bool first,
+                           const struct names *keys)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *field = columns[i].field;
+        const bool yields = is_latecomer(field) && names_find(keys, field) >= 0;
+        fprintf(to, "%s%s%s%s", first && i == 0 ? "" : ",", yields ? "case." : "", field,
+                columns[i].suffix);
+    }
+}
+
 static void write_key_headings(FILE *to, const struct names *keys, const char *prefix,
                                const struct csv_columns *fixed)
 {
     for (size_t i = 0; i < keys->count; i++) {
         const char *name = keys->items[i];
         const bool taken = is_heading(name, before_keys, COUNT_OF(before_keys)) ||
-                           is_heading(name, fixed->items, fixed->count);
+                           (is_heading(name, fixed->items, fixed->count) && !is_latecomer(name));
         char *heading = format_text("%s%s", *prefix ? prefix : taken ? "params." : "", name);
         putc(',', to);
         write_csv_text(to, heading);
@@ -180,9 +197,9 @@ void export_csv(FILE *to, const struct study *study)
         tally_fields(&keys, &study->outcomes[i].record->tuning);
         tally_fields(&derived, &study->outcomes[i].record->derived);
     }
-    write_headings(to, before_keys, COUNT_OF(before_keys), true);
+    write_headings(to, before_keys, COUNT_OF(before_keys), true, &keys.names);
     write_key_headings(to, &keys.names, "", &fixed);
-    write_headings(to, fixed.items, fixed.count, false);
+    write_headings(to, fixed.items, fixed.count, false, &keys.names);
     write_key_headings(to, &derived.names, "derived.", &fixed);
     write_key_headings(to, &metrics, METRICS_PREFIX, &fixed);
     putc('\n', to);

@@ -30,8 +30,10 @@ static void put_rate(json_t *entry, const char *key, double work, double seconds
         put_number(entry, key, work / seconds);
 }
 
-static json_t *entry_of(const struct record *record, const char *name, size_t count, double seconds)
+static json_t *entry_of(const struct outcome *outcome, const char *name, size_t count,
+                        double seconds)
 {
+    const struct record *record = outcome->record;
     json_t *entry = json_object();
     put_text(entry, "name", name);
     put_text(entry, "run_name", name);
@@ -42,6 +44,8 @@ static json_t *entry_of(const struct record *record, const char *name, size_t co
     put_number(entry, "real_time", seconds * 1e9);
     put_number(entry, "cpu_time", seconds * 1e9);
     put_text(entry, "time_unit", "ns");
+    if (outcome->suspect)
+        put_text(entry, "label", "suspect");
     put_rate(entry, "bytes_per_second", record->work.bytes, seconds);
     put_rate(entry, "items_per_second", record->items, seconds);
     put_rate(entry, "flops_per_second", record->flops, seconds);
@@ -69,14 +73,14 @@ static void write_case(FILE *to, const struct outcome *outcome, bool is_first)
     char *name = benchmark_name(record);
     for (size_t i = 0; i < count; i++) {
         json_t *entry =
-            entry_of(record, name, count,
+            entry_of(outcome, name, count,
                      by_samples ? record->sample_seconds[i] : outcome->rounds[i]->seconds.median);
         put_metrics(entry, &outcome->rounds[by_samples ? 0 : i]->metrics);
         put_integer(entry, "repetition_index", (long long)i);
         write_element(to, entry, is_first && i == 0);
     }
     if (count > 1) {
-        json_t *entry = entry_of(record, name, count, outcome->seconds.median);
+        json_t *entry = entry_of(outcome, name, count, outcome->seconds.median);
         put_metrics(entry, &outcome->metrics);
         json_object_set_new(entry, "name", json_sprintf("%s_median", name));
         put_text(entry, "run_type", "aggregate");

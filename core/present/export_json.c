@@ -63,6 +63,7 @@ static void put_measures(json_t *object, const struct outcome *outcome)
     put_text(object, "interval",
              outcome->round_count > 1 ? "between rounds" : "within one process");
     put_interval(object, "seconds", outcome->seconds);
+    put_number(object, "mean_seconds", outcome->mean_seconds);
     put_interval(object, "with_transfers_seconds", outcome->with_transfers);
     const double cold_call = outcome_first_call(outcome);
     put_number(object, "first_call_seconds",
@@ -106,6 +107,8 @@ json_t *case_json(const struct outcome *outcome)
     put_integer(object, "threads", record->threads);
     put_text(object, "cache", record->cache);
     put_text(object, "status", status_name(record->status));
+    put_flag(object, "suspect", outcome->suspect);
+    put_integer(object, "method", record->method);
     if (outcome_is_ok(outcome))
         put_measures(object, outcome);
     put_number(object, "error", record->error);

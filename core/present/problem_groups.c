@@ -28,6 +28,19 @@ static int by_size(const void *first, const void *second)
     return ORDER(a->place, b->place);
 }
 
+static void drop_empty_groups(struct problem_groups *problems)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < problems->count; i++) {
+        if (problems->items[i]->count)
+            problems->items[kept++] = problems->items[i];
+        else
+            free(problems->items[i]);
+    }
+    problems->lacks_some = kept < problems->count;
+    problems->count = kept;
+}
+
 struct problem_groups problems_of(const struct varying_keys *varying)
 {
     struct problem_groups problems = {.varying = varying};
@@ -48,12 +61,14 @@ struct problem_groups problems_of(const struct varying_keys *varying)
             *APPEND(problems.items, problems.count) = problem;
             map_put(&known, strbuf_text(&key), problem);
         }
-        *APPEND(problem->results, problem->count) = varying->results[i];
+        if (!varying->results[i]->suspect)
+            *APPEND(problem->results, problem->count) = varying->results[i];
         problem->work = fmax(problem->work, work_of(varying, record));
         problem->bytes = fmax(problem->bytes, record->work.bytes);
     }
     strbuf_free(&key);
     map_free(&known);
+    drop_empty_groups(&problems);
     if (problems.count)
         qsort(problems.items, problems.count, sizeof(struct problem_group *), by_size);
     return problems;

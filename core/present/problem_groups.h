@@ -1,4 +1,4 @@
-/* An experiment's results grouped by problem: those that may be ranked against each other. */
+/* An experiment's sound results grouped by problem: those that may be ranked against each other. */
 #ifndef PERFLAB_PRESENT_PROBLEM_GROUPS_H
 #define PERFLAB_PRESENT_PROBLEM_GROUPS_H
 
@@ -16,6 +16,7 @@ struct problem_groups {
     const struct varying_keys *varying;
     struct problem_group **items; /* the smallest first */
     size_t count;
+    bool lacks_some; /* whose results are all suspect */
 };
 
 struct problem_groups problems_of(const struct varying_keys *varying);

@@ -121,22 +121,29 @@ static void add_winner(struct strbuf *line, const struct outcome *outcome)
     names_free(&ties);
 }
 
+/* The trials that are ok are unranked only if they are suspect. */
 static void add_unranked(struct names *lines, const struct study_part *part,
                          enum case_status status)
 {
     const struct record *first = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < part->outcome_count; i++)
-        for (size_t t = 0; t < part->outcomes[i].trial_count; t++)
-            if (part->outcomes[i].trials[t]->status == status && count++ == 0)
-                first = part->outcomes[i].trials[t];
+    for (size_t i = 0; i < part->outcome_count; i++) {
+        for (size_t t = 0; t < part->outcomes[i].trial_count; t++) {
+            const struct record *trial = part->outcomes[i].trials[t];
+            if (trial->status == status && (status != STATUS_OK || trial->suspect) && count++ == 0)
+                first = trial;
+        }
+    }
     if (!first)
         return;
     struct strbuf line = {0};
     strbuf_format(&line, "%zu configuration%s not ranked (%s)%s %s ", count, plural((double)count),
-                  status_name(status), count > 1 ? ", such as" : ":", first->variant);
+                  first->suspect ? "suspect" : status_name(status), count > 1 ? ", such as" : ":",
+                  first->variant);
     add_fields(&line, &first->tuning);
-    if (*first->message)
+    if (first->suspect)
+        add_suspicions(&line, &first->warnings);
+    else if (*first->message)
         strbuf_format(&line, ": %s", first->message);
     names_take(lines, &line);
 }
@@ -146,13 +153,13 @@ struct names tuning_remarks(const struct study_part *part)
     struct names lines = {0};
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
-        if (!outcome_is_ok(outcome) || outcome->record->phase != PHASE_FINAL)
+        if (!outcome_is_sound(outcome) || outcome->record->phase != PHASE_FINAL)
             continue;
         struct strbuf line = {0};
         add_winner(&line, outcome);
         names_take(&lines, &line);
     }
-    for (int status = STATUS_WRONG; status <= STATUS_SKIPPED; status++)
+    for (int status = STATUS_OK; status <= STATUS_SKIPPED; status++)
         add_unranked(&lines, part, (enum case_status)status);
     return lines;
 }

@@ -11,6 +11,7 @@
 
 static const char lower_precision[] = "lower precision";
 static const char other_machine[] = "rounds left out";
+static const char mixed_methods[] = "mixed methods";
 
 struct columns {
     struct column *cache, *machine, *variant, *time, *noise, *rate, *roof, *efficiency, *speedup,
@@ -23,7 +24,7 @@ struct builder {
     struct columns columns;
     struct tally *notes;
     size_t fewest_rounds, most_rounds;
-    bool has_interval, has_speedup, has_threads, lacks_baseline;
+    bool has_interval, has_speedup, has_threads, has_suspect, lacks_baseline;
 };
 
 static const char *note_explanation(const char *note)
@@ -33,6 +34,8 @@ static const char *note_explanation(const char *note)
                "of its own.";
     if (text_equal(note, other_machine))
         return "The run was resumed on another machine. Only the rounds of one machine are pooled.";
+    if (text_equal(note, mixed_methods))
+        return "The run was resumed with a release that measures in another way. Run it afresh.";
     return warning_explanation(note);
 }
 
@@ -63,6 +66,7 @@ static void survey(struct builder *builder)
         builder->has_interval |= isfinite(outcome->seconds.low);
         builder->has_speedup |= outcome_is_compared(outcome);
         builder->has_threads |= outcome->record->threads > 0;
+        builder->has_suspect |= outcome->suspect;
         builder->lacks_baseline |= !outcome->baseline;
     }
 }
@@ -205,12 +209,19 @@ static void fill_notes(struct builder *builder, size_t row, const struct outcome
         names_add(&notes, lower_precision);
     if (outcome->rounds_elsewhere)
         names_add(&notes, other_machine);
+    for (size_t i = 1; i < outcome->round_count; i++)
+        if (outcome->rounds[i]->method != outcome->rounds[0]->method &&
+            names_find(&notes, mixed_methods) < 0)
+            names_add(&notes, mixed_methods);
     struct strbuf numbers = {0};
     for (size_t i = 0; i < notes.count; i++)
         strbuf_format(&numbers, "%s%zu", i ? "," : "",
                       tally_add(builder->notes, notes.items[i]) + 1);
     if (notes.count)
-        set_cell(builder, builder->columns.notes, row, "[%s]", strbuf_text(&numbers));
+        set_cell(builder, builder->columns.notes, row, "%s[%s]", outcome->suspect ? "SUSPECT " : "",
+                 strbuf_text(&numbers));
+    else if (outcome->suspect)
+        grid_set(builder->grid, builder->columns.notes, row, "SUSPECT");
     strbuf_free(&numbers);
     names_free(&notes);
 }
@@ -287,9 +298,9 @@ static void describe_baseline(struct strbuf *legend, const struct builder *build
         tally_free(&labels);
     }
     if (builder->lacks_baseline && (named || builder->has_speedup))
-        strbuf_format(legend, " %s: %s has no result%s for the same problem on the same machine.",
+        strbuf_format(legend, " %s: %s has no %sresult%s for the same problem on the same machine.",
                       builder->has_speedup ? "Where there is none" : "There are no speed-ups",
-                      named ? named : "the CPU",
+                      named ? named : "the CPU", builder->has_suspect ? "sound " : "",
                       varying->part->experiment->baseline.experiment ? ", or more than one," : "");
 }
 

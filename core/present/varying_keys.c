@@ -144,7 +144,7 @@ const struct outcome **fewest_threads(const struct varying_keys *varying)
     struct strbuf key = {0};
     for (size_t i = 0; i < varying->count; i++) {
         struct record record = *varying->results[i]->record;
-        if (record.threads == 0)
+        if (record.threads == 0 || varying->results[i]->suspect)
             continue;
         record.threads_setting = "";
         strbuf_clear(&key);

@@ -53,8 +53,9 @@ static void say_best(struct verdict *verdict, const struct problem_group *proble
                      const struct outcome *best)
 {
     struct strbuf *text = &verdict->text;
-    if (verdict->problems->count > 1) {
-        strbuf_add(text, "At the largest problem (");
+    if (verdict->problems->count > 1 || verdict->problems->lacks_some) {
+        strbuf_format(text, "At the largest problem %s(",
+                      verdict->problems->lacks_some ? "with a sound result " : "");
         add_problem(text, verdict->varying, problem, NULL);
         strbuf_add(text, "), ");
     }
@@ -213,6 +214,26 @@ static void say_failures(struct verdict *verdict)
     end_sentence(verdict);
 }
 
+static void say_suspects(struct verdict *verdict)
+{
+    struct tally variants = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < verdict->varying->count; i++) {
+        if (verdict->varying->results[i]->suspect) {
+            tally_add(&variants, verdict->varying->results[i]->record->variant);
+            count++;
+        }
+    }
+    if (count) {
+        strbuf_format(&verdict->text, "%zu suspect case%s not ranked: ", count,
+                      count == 1 ? " is" : "s are");
+        add_some(&verdict->text, &variants.names, ", ");
+        strbuf_add(&verdict->text, ".");
+    }
+    end_sentence(verdict);
+    tally_free(&variants);
+}
+
 struct names verdict_sentences(const struct study *study,
                                const struct outline_experiment *experiment)
 {
@@ -232,6 +253,7 @@ struct names verdict_sentences(const struct study *study,
         say_comparison(&verdict);
         say_overall(&verdict);
     }
+    say_suspects(&verdict);
     say_failures(&verdict);
     strbuf_free(&verdict.text);
     problems_free(&problems);

@@ -1,5 +1,6 @@
 #include "present/wording.h"
 
+#include "protocol/warning_codes.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 
@@ -55,9 +56,24 @@ void add_case(struct strbuf *to, const struct outcome *outcome)
     add_settings(to, outcome->record);
 }
 
+void add_suspicions(struct strbuf *to, const struct names *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        if (warning_makes_suspect(warnings->items[i]))
+            strbuf_format(to, ": %s: %s", warnings->items[i],
+                          warning_explanation(warnings->items[i]));
+}
+
 void add_reason(struct strbuf *to, const struct outcome *outcome)
 {
     const struct record *record = outcome->record;
+    if (outcome->suspect) {
+        struct names warnings = outcome_warnings(outcome);
+        strbuf_add(to, ": suspect");
+        add_suspicions(to, &warnings);
+        names_free(&warnings);
+        return;
+    }
     strbuf_format(to, ": %s", status_name(record->status));
     if (outcome->round_count > 1)
         strbuf_format(to, " in round %d", record->round);

@@ -26,4 +26,7 @@ void names_take(struct names *names, struct strbuf *to);
 /* "memory" or the arithmetic unit; "" if no roof applies. */
 const char *roof_name(const struct outcome *outcome);
 
+/* Adds ": stale-answer: The answer..." for each of these warnings that makes a case suspect. */
+void add_suspicions(struct strbuf *to, const struct names *warnings);
+
 #endif

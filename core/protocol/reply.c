@@ -1,11 +1,23 @@
 #include "protocol/reply.h"
 
+#include "protocol/warning_codes.h"
 #include "util/json.h"
+#include "util/memory.h"
 
 json_t *reply_new(enum case_status status, const char *message)
 {
     return json_pack("{ss so}", "status", status_name(status), "message",
                      json_clean_string(message));
+}
+
+void reply_put_number(json_t *reply, uint64_t number)
+{
+    put_integer(reply, "number", (long long)number);
+}
+
+uint64_t reply_number(const json_t *reply)
+{
+    return (uint64_t)get_integer(reply, "number");
 }
 
 enum case_status reply_status(const json_t *reply)
@@ -55,6 +67,29 @@ void reply_add_warning(json_t *reply, const char *warning)
     add_unique_text(json_object_get(reply, "warnings"), warning);
 }
 
+void reply_remove_warning(json_t *reply, const char *warning)
+{
+    json_t *list = json_object_get(reply, "warnings");
+    for (size_t i = json_array_size(list); i-- > 0;)
+        if (text_equal(json_string_value(json_array_get(list, i)), warning))
+            json_array_remove(list, i);
+}
+
+bool reply_is_suspect(const json_t *reply)
+{
+    struct names warnings = reply_warnings(reply);
+    bool found = false;
+    for (size_t i = 0; i < warnings.count; i++)
+        found |= warning_makes_suspect(warnings.items[i]);
+    names_free(&warnings);
+    return found && reply_is_ok(reply);
+}
+
+void reply_put_scrutiny(json_t *reply, const char *extent)
+{
+    put_text(reply, "scrutiny", extent);
+}
+
 double reply_seconds(const json_t *reply)
 {
     return get_number(json_object_get(reply, "seconds"), "median");
@@ -63,6 +98,31 @@ double reply_seconds(const json_t *reply)
 double reply_min_seconds(const json_t *reply)
 {
     return get_number(json_object_get(reply, "seconds"), "min");
+}
+
+double reply_sampling_seconds(const json_t *reply)
+{
+    return get_number(reply, "sampling_seconds");
+}
+
+double reply_enqueue_seconds(const json_t *reply)
+{
+    return get_number(reply, "enqueue_seconds");
+}
+
+double reply_operations(const json_t *reply)
+{
+    return get_number(reply, "operations");
+}
+
+double reply_renewal_seconds(const json_t *reply)
+{
+    return get_number(reply, "renewal_seconds");
+}
+
+bool reply_wants_fresh_worker(const json_t *reply)
+{
+    return get_flag(reply, "wants_fresh_worker");
 }
 
 bool reply_ended_in_setup(const json_t *reply)
@@ -92,7 +152,11 @@ json_t *reply_libraries(const json_t *reply)
 
 void reply_fill_record(json_t *reply, json_t *record)
 {
+    static const char *const unstored[] = {"number", "in_setup", "libraries", "renewal_seconds",
+                                           "wants_fresh_worker"};
     json_object_update(record, reply);
-    json_object_del(record, "in_setup");
-    json_object_del(record, "libraries");
+    for (size_t i = 0; i < COUNT_OF(unstored); i++)
+        json_object_del(record, unstored[i]);
+    if (reply_is_suspect(record))
+        put_flag(record, "suspect", true);
 }

@@ -8,8 +8,13 @@
 #include "util/text.h"
 
 #include <jansson.h>
+#include <stdint.h>
 
 json_t *reply_new(enum case_status status, const char *message);
+
+/* That of the request which it answers. */
+void reply_put_number(json_t *reply, uint64_t number);
+uint64_t reply_number(const json_t *reply);
 
 /* STATUS_ERROR if it names none. */
 enum case_status reply_status(const json_t *reply);
@@ -22,10 +27,24 @@ bool reply_failed(const json_t *reply);
 struct names reply_warnings(const json_t *reply);
 bool reply_warns(const json_t *reply, const char *warning);
 void reply_add_warning(json_t *reply, const char *warning);
+void reply_remove_warning(json_t *reply, const char *warning);
+/* It is ok, but one of its warnings says that it cannot be believed. */
+bool reply_is_suspect(const json_t *reply);
+/* How much of its exam a case went through: "full", "part" or "none". */
+void reply_put_scrutiny(json_t *reply, const char *extent);
 
 /* The median and the shortest time of a call; NaN if it was not timed. */
 double reply_seconds(const json_t *reply);
 double reply_min_seconds(const json_t *reply);
+/* These too are NaN if absent: how long it was sampled, the host's least time for a call on a GPU,
+ * a traced call's launches and copies, and what a fresh worker would need to get this far. */
+double reply_sampling_seconds(const json_t *reply);
+double reply_enqueue_seconds(const json_t *reply);
+double reply_operations(const json_t *reply);
+double reply_renewal_seconds(const json_t *reply);
+
+/* The case was skipped for something that earlier ones may have left behind. */
+bool reply_wants_fresh_worker(const json_t *reply);
 
 /* The case ended before its variant had a part in it. */
 bool reply_ended_in_setup(const json_t *reply);

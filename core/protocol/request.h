@@ -14,6 +14,9 @@ enum ask {
     ASK_COMPILE,
     ASK_MEASURE,
     ASK_AUDIT,
+    ASK_CALL,
+    ASK_EXAMINE,
+    ASK_TRACE,
     ASK_HOLD,
     ASK_BURST,
     ASK_LET_GO,
@@ -34,6 +37,14 @@ struct case_request {
     bool searching;       /* one configuration of many, so the dearer steps are left out */
     double give_up_above; /* seconds; 0 for never */
     bool energy;
+    double min_time;
+    bool is_baseline; /* a trial, but others are set against it */
+    bool strays;      /* it is known to work outside its stream */
+
+    /* For an exam. */
+    double call_seconds; /* as measured */
+    bool checking;       /* the case is small, and its verify has been tested */
+    bool gently;         /* with no other inputs, and no spoiled answer */
 };
 
 struct device_request {
@@ -52,6 +63,7 @@ struct request {
     struct case_request one;
     struct device_request device;
     struct file_request file;
+    uint64_t number; /* which its reply repeats */
 };
 
 json_t *request_encode(const struct request *request);

@@ -2,9 +2,11 @@
 #include "util/memory.h"
 #include "util/text.h"
 
-static const struct {
+struct warning {
     const char *code, *explanation;
-} warnings[] = {
+};
+
+static const struct warning cautions[] = {
     {WARNING_ABOVE_ROOF,
      "Faster than the measured ceilings allow. Either the plugin declares more work "
      "than it does, or the machine was busy while its ceilings were measured."},
@@ -14,17 +16,31 @@ static const struct {
     {WARNING_LAUNCH_BOUND,
      "Little longer than an empty kernel, so this times the launch more than the "
      "work. Use a larger size to judge the kernel."},
+    {WARNING_TIMER_FLOOR,
+     "So short that reading the clock, tens of nanoseconds and more when the caches are cold, is "
+     "part of the time. Use cache = hot or a larger size."},
     {WARNING_NOISY,
      "The time did not settle to max-noise within max-time. Raise max-time, or use a "
      "quieter machine."},
     {WARNING_FEW_SAMPLES,
      "Under ten samples, too few for an interval. Raise max-time, or leave out "
      "--quick."},
+    {WARNING_UNEVEN, "Some calls are far slower than the rest, so the median understates the cost "
+                     "of many. Quote the mean, which the exports have."},
+    {WARNING_DRIFT, "The first samples and the last lie far apart, so the figure depends on how "
+                    "long it is sampled. Look for state that the calls build up, or set min-time."},
+    {WARNING_SHARED_CPU,
+     "Other work had these cores for part of the time, so times may be too long, however many are "
+     "taken. Run again on an idle machine, or on cores of your own."},
     {WARNING_SHARED_GPU,
      "Another process was using the GPU, and the two took turns, so times may be far "
      "too long. Run again when nvidia-smi shows it idle."},
     {WARNING_THROTTLED, "The clock dropped while this ran, as it does at a power or heat limit. A "
                         "shorter burst may be faster."},
+    {WARNING_BURST, "Heavy work on the tensor cores, sampled for under a second. The power limit "
+                    "may slow a longer run: set min-time = 4s for the sustained rate."},
+    {WARNING_CALLS_OVERLAP, "Hot calls overlap on the GPU, so this is the pace of a stream of "
+                            "calls, and one call takes longer. Use cache = cold to time one."},
     {WARNING_OTHER_STREAM,
      "The variant left work outside the stream it was given, so the host's clock "
      "timed it, launch included. Enqueue everything on c->stream."},
@@ -38,10 +54,52 @@ static const struct {
      "read."},
 };
 
+static const struct warning suspicions[] = {
+    {WARNING_STALE_ANSWER,
+     "The answer, or part of it, is kept from prepare or an earlier call, so the time leaves that "
+     "work out. Do it in every call, or declare an input that never changes PERFLAB_RESIDENT."},
+    {WARNING_SKIPS_OUTPUTS,
+     "The answer depends on what the outputs held before, as when finished ones are skipped. Write "
+     "every element in every call, or declare the buffer PERFLAB_IN_OUT."},
+    {WARNING_UNSET_MEMORY, "The answer is right only while scratch or shared memory happens to "
+                           "start at zero. Write it before reading it."},
+    {WARNING_READS_OUTSIDE, "The answer depends on what lies beside a buffer, if only with a "
+                            "weight of zero. Keep every read within bounds."},
+    {WARNING_UNSTEADY_ANSWER,
+     "Prepared again, with NaNs in its scratch and beside its buffers, it failed or gave a wrong "
+     "answer. Look for a race, unset memory, or state that release leaves behind."},
+    {WARNING_UNFINISHED, "The outputs were still changing after run_cpu had returned, so the time "
+                         "leaves work out. Wait for every thread."},
+    {WARNING_EXTRA_THREADS, "It works on more threads than it is listed with. Start no more than "
+                            "c->threads, and do not mark it PERFLAB_SERIAL."},
+    {WARNING_HOST_WORK,
+     "run_gpu keeps the host busy for far longer than enqueueing takes, which the GPU's time "
+     "leaves out. Move that work into a kernel, or make it a cpu/ variant."},
+    {WARNING_FAR_ABOVE_ROOF,
+     "Several times faster than this device can be. Check the declared flops, bytes and unit, and "
+     "that the compiler has not removed the work."},
+    {WARNING_LOOSE_VERIFY, "verify also passes zeros, or an output that is far off, so it proves "
+                           "nothing. Tighten the tolerance, and compare every output."},
+    {WARNING_IGNORES_INPUTS,
+     "The answer is the same for other inputs, so a constant would pass and verify proves nothing. "
+     "Fill the inputs from a range in which they matter."},
+};
+
+static const char *explanation_in(const struct warning *table, size_t count, const char *code)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(table[i].code, code))
+            return table[i].explanation;
+    return NULL;
+}
+
 const char *warning_explanation(const char *warning)
 {
-    for (size_t i = 0; i < COUNT_OF(warnings); i++)
-        if (text_equal(warnings[i].code, warning))
-            return warnings[i].explanation;
-    return NULL;
+    const char *explanation = explanation_in(cautions, COUNT_OF(cautions), warning);
+    return explanation ? explanation : explanation_in(suspicions, COUNT_OF(suspicions), warning);
+}
+
+bool warning_makes_suspect(const char *warning)
+{
+    return explanation_in(suspicions, COUNT_OF(suspicions), warning);
 }

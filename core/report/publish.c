@@ -126,7 +126,7 @@ static bool publish_files(struct study *study)
     return fine;
 }
 
-enum exit_status publish_folder(const char *folder, bool with_files)
+enum exit_status publish_folder(const char *folder, bool with_files, bool strict)
 {
     struct results *results = results_read(folder, NULL);
     if (!results)
@@ -139,7 +139,8 @@ enum exit_status publish_folder(const char *folder, bool with_files)
         fprintf(stderr, "The results are in %s.\n", folder);
     }
     for (size_t i = 0; i < results->record_count; i++)
-        fine &= !status_failed(results->records[i].status);
+        fine &=
+            !status_failed(results->records[i].status) && !(strict && results->records[i].suspect);
     study_free(study);
     results_free(results);
     return fine ? EXIT_FINE : EXIT_CASE_FAILED;

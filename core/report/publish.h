@@ -8,9 +8,9 @@
 #define USUAL_FORMATS "pdf svg png"
 
 /* How `run`, `merge` and `submit --wait` end: prints the table and verdicts and, `with_files`,
- * writes results.csv, plots/ and report.html. It fails if a case did, or if something cannot be
- * written. A missing gnuplot is no failure. */
-enum exit_status publish_folder(const char *folder, bool with_files);
+ * writes results.csv, plots/ and report.html. It fails if a case did, if one is suspect and it is
+ * `strict`, or if something cannot be written. A missing gnuplot is no failure. */
+enum exit_status publish_folder(const char *folder, bool with_files, bool strict);
 
 /* Its steps. Each says what it wrote, or complains and returns false. `out` is the folder that the
  * user chose, or NULL for the first results folder. */

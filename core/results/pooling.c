@@ -71,6 +71,11 @@ static void pool_rounds(struct outcome *outcome)
     outcome->record = outcome->rounds[0];
     outcome->seconds = outcome->record->seconds;
     outcome->with_transfers = outcome->record->with_transfers;
+    outcome->mean_seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        outcome->mean_seconds += outcome->rounds[i]->mean_seconds / (double)count;
+        outcome->suspect |= outcome->rounds[i]->suspect;
+    }
     if (count == 1)
         return;
     double *times = allocate_zeroed(count, sizeof *times);
@@ -148,6 +153,7 @@ static const struct record *unfinished_search(const struct record *trial, struct
     record->phase = PHASE_FINAL;
     record->status = STATUS_SKIPPED;
     record->message = "the tuning search did not finish";
+    record->suspect = false;
     record->warnings.count = 0;
     record->error = record->tolerance = NAN;
     return record;

@@ -162,6 +162,7 @@ static void read_measures(struct record *record, const struct source *source)
     const json_t *seconds = json_object_get(object, "seconds");
     record->seconds = read_interval(seconds);
     record->min_seconds = get_number(seconds, "min");
+    record->mean_seconds = get_number(seconds, "mean");
     record->with_transfers = read_interval(json_object_get(object, "with_transfers_seconds"));
     record->transfer_bytes = get_number(object, "transfer_bytes");
     read_samples(record, source);
@@ -190,6 +191,8 @@ const char *record_parse(struct record *record, const struct case_line *line,
 
     if (!status_named(get_text(object, "status"), &record->status))
         return "its status is none of ok, wrong, crashed, timeout, error and skipped";
+    record->suspect = record->status == STATUS_OK && get_flag(object, "suspect");
+    record->method = get_count(object, "method") ? get_count(object, "method") : 1;
     record->message = read_text(&source, "message", "");
     record->warnings = read_warnings(&source);
     record->error = get_number(object, "error");

@@ -30,6 +30,8 @@ struct record {
     const struct host *host; /* never NULL; its `json` is, if run.json has no such entry */
     size_t machine;          /* equal for entries of `hosts` that are one computer */
     enum case_status status;
+    bool suspect; /* it is ok, but its time or its check cannot be believed */
+    int method;   /* of measuring */
     enum search_phase phase;
     const char *message;
     struct names warnings;
@@ -37,7 +39,7 @@ struct record {
     const char *coverage;
 
     struct interval seconds, with_transfers;
-    double min_seconds;
+    double min_seconds, mean_seconds;
     double samples;
     double *sample_seconds;
     size_t sample_count;

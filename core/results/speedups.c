@@ -24,7 +24,7 @@ struct shapes {
 
 /* The candidates that agree on the keys of a join. */
 struct match {
-    const struct outcome *fastest; /* NULL if none is ok */
+    const struct outcome *fastest; /* NULL if none is sound */
     const char *problem;           /* of the first, where the plugins differ */
     bool ambiguous;
 };
@@ -63,6 +63,7 @@ static struct outcome *named_trial(const struct outcome *search, const struct ba
     for (const struct record **trial = search->trials;
          trial && trial < search->trials + search->trial_count; trial++)
         if ((*trial)->status == STATUS_OK && baseline_bindings_hold(rule, look_up, *trial) &&
+            !trial_is_suspect(search, *trial) &&
             (!best || (*trial)->seconds.median < (*best)->seconds.median))
             best = trial;
     if (!best)
@@ -174,7 +175,7 @@ static const char *join_key(struct join *join, const struct record *record, bool
 
 static bool is_faster(const struct outcome *outcome, const struct outcome *than)
 {
-    return outcome && outcome_is_ok(outcome) &&
+    return outcome && outcome_is_sound(outcome) &&
            (!than || outcome->seconds.median < than->seconds.median);
 }
 

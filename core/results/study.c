@@ -105,6 +105,7 @@ static struct outcome outcome_of(const struct gathering *gathering, struct arena
                               .key = gathering->key,
                               .seconds = none,
                               .with_transfers = none,
+                              .mean_seconds = NAN,
                               .roof = {NAN, false},
                               .speedup = none,
                               .speedup_with_transfers = none};
@@ -116,6 +117,10 @@ static struct outcome outcome_of(const struct gathering *gathering, struct arena
     for (size_t i = 0; i < gathering->count; i++)
         if (gathering->records[i]->phase != PHASE_SEARCH)
             outcome.rounds[outcome.round_count++] = gathering->records[i];
+    outcome.suspect_trials = arena_take(arena, outcome.trial_count, sizeof(struct record *));
+    for (size_t i = 0; i < outcome.trial_count; i++)
+        if (outcome.trials[i]->suspect)
+            outcome.suspect_trials[outcome.suspect_trial_count++] = outcome.trials[i];
     pool_records(&outcome, arena);
     return outcome;
 }
@@ -203,6 +208,27 @@ bool outcome_is_compared(const struct outcome *outcome)
 bool outcome_is_ok(const struct outcome *outcome)
 {
     return outcome->record->status == STATUS_OK;
+}
+
+bool outcome_is_sound(const struct outcome *outcome)
+{
+    return outcome_is_ok(outcome) && !outcome->suspect;
+}
+
+static bool same_tuning(const struct record *a, const struct record *b)
+{
+    bool same = a->tuning.count == b->tuning.count;
+    for (size_t i = 0; same && i < a->tuning.count; i++)
+        same = text_equal(a->tuning.items[i].text, b->tuning.items[i].text);
+    return same;
+}
+
+bool trial_is_suspect(const struct outcome *search, const struct record *trial)
+{
+    bool found = search->suspect;
+    for (size_t i = 0; !found && i < search->suspect_trial_count; i++)
+        found = same_tuning(search->suspect_trials[i], trial);
+    return found;
 }
 
 double outcome_first_call(const struct outcome *outcome)

@@ -17,9 +17,13 @@ struct outcome {
     size_t rounds_elsewhere;      /* left out, since they were measured on another machine */
     const struct record **trials; /* a search's records, one for each configuration tried */
     size_t trial_count;
+    const struct record **suspect_trials;
+    size_t suspect_trial_count;
 
     struct interval seconds, with_transfers; /* between rounds if there are several */
-    const struct ceiling *ceiling;           /* of an ok case; perhaps `no_ceiling` */
+    double mean_seconds;
+    bool suspect; /* some round is. It is then listed, but never ranked or taken as a baseline */
+    const struct ceiling *ceiling; /* of an ok case; perhaps `no_ceiling` */
     struct roof roof;
     struct fields metrics; /* pooled over the rounds */
     /* An ok case, perhaps this one; NULL if there is none. When `baseline` names one tuning of a
@@ -52,6 +56,10 @@ void study_free(struct study *study);
 const struct study_part *study_part(const struct study *study, const char *experiment);
 
 bool outcome_is_ok(const struct outcome *outcome);
+/* Ok, and not suspect. */
+bool outcome_is_sound(const struct outcome *outcome);
+/* Whether a trial of this search is suspect, by its own record, a later one, or the winner's. */
+bool trial_is_suspect(const struct outcome *search, const struct record *trial);
 /* Whether it has a baseline other than itself. */
 bool outcome_is_compared(const struct outcome *outcome);
 

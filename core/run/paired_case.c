@@ -51,13 +51,40 @@ static void forget_failures(struct paired_case *paired)
     }
 }
 
+/* A reply is kept only if it is suspect. */
+static json_t *suspicion_of(struct paired_case *paired, enum side side)
+{
+    const struct plan_case *one = paired->cases[side];
+    struct request request = case_request(ASK_MEASURE, paired->host, one, one->values);
+    request.one.max_time = BURST_SECONDS;
+    request.one.min_time = 0;
+    request.one.energy = false;
+    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request);
+    if (reply_is_suspect(reply))
+        return reply;
+    json_decref(reply);
+    return NULL;
+}
+
+static void look_for_new_suspicion(struct paired_case *paired)
+{
+    json_t *now = suspicion_of(paired, NEW);
+    json_t *before = now ? suspicion_of(paired, OLD) : NULL;
+    if (!before)
+        paired->failures[NEW] = json_incref(now);
+    json_decref(before);
+    json_decref(now);
+}
+
 void paired_case_measure(struct paired_case *paired, const struct plan_case *old_case,
                          const struct plan_case *new_case)
 {
     forget_failures(paired);
     paired->cases[OLD] = old_case;
     paired->cases[NEW] = new_case;
-    if (!measure_pair(paired, OLD) || paired->pairs.verdict != PAIRS_SLOWER)
+    if (measure_pair(paired, OLD))
+        look_for_new_suspicion(paired);
+    if (paired->failures[OLD] || paired->failures[NEW] || paired->pairs.verdict != PAIRS_SLOWER)
         return;
     /* Pairing cancels the machine's moods, but not a process's luck with its memory. So a
      * slowdown must show again in fresh workers, started in the other order. */

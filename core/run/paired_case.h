@@ -20,7 +20,7 @@ struct paired_case {
     struct worker workers[SIDES];
 
     const struct plan_case *cases[SIDES];
-    json_t *failures[SIDES]; /* the reply of a side that was not ok */
+    json_t *failures[SIDES]; /* the reply of a side that was not ok, or alone is suspect */
     struct pairs pairs;      /* if neither has a failure */
 };
 

@@ -2,6 +2,7 @@
 
 #include "supervisor/case_json.h"
 #include "supervisor/run_state.h"
+#include "supervisor/scrutiny.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
 #include "util/memory.h"
@@ -154,16 +155,25 @@ static size_t measure_ceilings(struct schedule *schedule)
     return ahead;
 }
 
+/* The cases from `first` on that share its problem. */
+static size_t count_rivals(const struct plan *plan, size_t first)
+{
+    const struct plan_case *one = &plan->cases[first];
+    size_t count = 1;
+    while (first + count < plan->case_count && one[count].experiment == one->experiment &&
+           one[count].problem == one->problem)
+        count++;
+    return count;
+}
+
 /* An experiment's last problem, usually its largest, gets a fresh worker, so that at least there
  * the first calls are helped by no earlier case and can be set against each other. */
-static bool deserves_fresh_worker(const struct run *run, size_t index)
+static bool deserves_fresh_worker(const struct run *run, size_t first, size_t count)
 {
-    const struct plan_case *one = &run->plan->cases[index];
-    const size_t end = one->experiment->first_case + one->experiment->case_count;
-    if (one->problem != run->plan->cases[end - 1].problem ||
-        (index > one->experiment->first_case && one[-1].problem == one->problem))
+    const struct experiment *experiment = run->plan->cases[first].experiment;
+    if (first + count != experiment->first_case + experiment->case_count)
         return false;
-    for (size_t i = index; i < end; i++)
+    for (size_t i = first; i < first + count; i++)
         if (run->plan->cases[i].variant->gpu && run->host->has_gpu)
             return true;
     return false;
@@ -179,6 +189,10 @@ static bool run_case(struct schedule *schedule, const struct plan_case *one, int
         return run_store(run, one, one->values, round, one->searched ? PHASE_FINAL : PHASE_NONE,
                          reply);
     }
+    /* So that nothing which another variant left in the process helps or hinders this one. */
+    if (run->worker.pid && run->last_measured->variant != one->variant &&
+        is_cheap_to_renew(&run->worker, one))
+        run_stop_worker(run);
     char *text = case_text(one);
     progress_show(&run->progress, "%s: %s", one->experiment->name, text);
     free(text);
@@ -195,6 +209,30 @@ static bool run_case(struct schedule *schedule, const struct plan_case *one, int
     return goes_on;
 }
 
+/* Every other round goes backwards, and each pair of rounds starts one further on. */
+static size_t turn_in_round(size_t turn, size_t count, int round)
+{
+    return ((round % 2 ? count - 1 - turn : turn) + (size_t)round / 2) % count;
+}
+
+static bool run_rivals(struct schedule *schedule, size_t first, size_t count, int round)
+{
+    struct run *run = &schedule->run;
+    bool wants_fresh_worker = deserves_fresh_worker(run, first, count);
+    for (size_t turn = 0; turn < count; turn++) {
+        const size_t index = first + turn_in_round(turn, count, round);
+        if (!is_pending(schedule, index, round))
+            continue;
+        if (wants_fresh_worker)
+            run_stop_worker(run);
+        wants_fresh_worker = false;
+        if (interrupted() || run->cannot_write ||
+            !run_case(schedule, &run->plan->cases[index], round))
+            return false;
+    }
+    return true;
+}
+
 /* Rounds are the outer loop, so that a slow spell of the machine falls on all cases alike. */
 static bool run_rounds(struct schedule *schedule)
 {
@@ -204,13 +242,9 @@ static bool run_rounds(struct schedule *schedule)
         rounds = (int)fmax(rounds, run->plan->experiments[i].settings.rounds);
     for (int round = 0; round < rounds; round++) {
         run_stop_worker(run);
-        for (size_t i = 0; i < run->plan->case_count; i++) {
-            if (!is_pending(schedule, i, round))
-                continue;
-            if (deserves_fresh_worker(run, i))
-                run_stop_worker(run);
-            if (interrupted() || run->cannot_write ||
-                !run_case(schedule, &run->plan->cases[i], round))
+        for (size_t first = 0, count = 0; first < run->plan->case_count; first += count) {
+            count = count_rivals(run->plan, first);
+            if (!run_rivals(schedule, first, count, round))
                 return false;
         }
     }

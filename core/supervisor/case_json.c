@@ -3,6 +3,11 @@
 #include "supervisor/machine.h"
 #include "util/json.h"
 
+enum {
+    /* Goes up with any change that moves the times of sound kernels, or what is suspect. */
+    MEASURING_METHOD = 2
+};
+
 static json_t *value_json(const struct param_info *param, union value value)
 {
     if (param->type == PERFLAB_INT)
@@ -55,7 +60,8 @@ struct request case_request(enum ask ask, const struct host *host, const struct 
                                          .max_time = settings->max_time,
                                          .max_noise = settings->max_noise,
                                          .min_samples = settings->min_samples,
-                                         .energy = settings->measure_energy};
+                                         .energy = settings->measure_energy,
+                                         .min_time = settings->min_time};
     return (struct request){ask, .one = request};
 }
 
@@ -102,6 +108,7 @@ json_t *case_record(const struct plan *plan, const struct host *host, const stru
     put_text(record, "threads_setting", threads ? threads : "all");
     put_text(record, "cache", one->hot ? "hot" : "cold");
     put_integer(record, "seed", (long long)one->experiment->settings.seed);
+    put_integer(record, "method", MEASURING_METHOD);
     put_integer(record, "round", 0);
     put_integer(record, "host", 0);
     put_text(record, "status", "ok");

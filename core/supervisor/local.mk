@@ -5,6 +5,8 @@ libcore_a_SOURCES += \
 	core/supervisor/progress.c core/supervisor/progress.h \
 	core/supervisor/requests.c \
 	core/supervisor/run_state.h \
+	core/supervisor/roof_warnings.c \
+	core/supervisor/scrutiny.c core/supervisor/scrutiny.h \
 	core/supervisor/signals.c core/supervisor/signals.h \
 	core/supervisor/store.c \
 	core/supervisor/table_check.c core/supervisor/table_check.h \

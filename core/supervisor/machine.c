@@ -1,6 +1,7 @@
 #include "supervisor/machine.h"
 
 #include "supervisor/case_json.h"
+#include "supervisor/scrutiny.h"
 #include "supervisor/signals.h"
 #include "util/quantity.h"
 
@@ -100,8 +101,10 @@ json_t *host_ask(const struct host *host, struct worker *worker, const struct pl
 {
     char *obstacle = host_obstacle(host, one);
     json_t *reply = obstacle ? reply_new(STATUS_SKIPPED, obstacle)
-                             : worker_ask(worker, one->experiment->plugin->path, &request,
-                                          one->experiment->settings.timeout);
+                    : request.ask == ASK_AUDIT || request.ask == ASK_MEASURE
+                        ? ask_and_scrutinise(worker, one, request)
+                        : worker_ask(worker, one->experiment->plugin->path, &request,
+                                     one->experiment->settings.timeout);
     case_request_free(&request);
     free(obstacle);
     return reply;

@@ -2,6 +2,7 @@
 #include "supervisor/run_state.h"
 
 #include "supervisor/case_json.h"
+#include "supervisor/scrutiny.h"
 #include "supervisor/signals.h"
 
 /* A request of its own, so that a crash in teardown is not laid on the next case. The problem is
@@ -32,11 +33,13 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
     json_t *reply = NULL;
     if (!interrupted() && !run->cannot_write) {
         run->last_measured = one;
-        reply = worker_ask(&run->worker, plugin, &request, one->experiment->settings.timeout);
+        reply = ask_and_scrutinise(&run->worker, one, request);
     }
     case_request_free(&request);
     if (host_note_libraries(run->host, reply_libraries(reply)) && !folder_save_run(&run->folder))
         run->cannot_write = true;
+    if (reply_is_ok(reply))
+        run_warn_by_ceilings(run, one, reply);
     return reply;
 }
 

@@ -24,6 +24,8 @@ struct run {
 /* Frees the request. Gives the worker's reply, or NULL if the run must stop. */
 json_t *run_measure(struct run *run, const struct plan_case *one, struct request request);
 void run_stop_worker(struct run *run);
+/* A step of run_measure: sets a case that is ok against its device's limits. */
+void run_warn_by_ceilings(struct run *run, const struct plan_case *one, json_t *reply);
 
 /* Makes a record of a reply, which it takes over.  False if the run must stop. */
 bool run_store(struct run *run, const struct plan_case *one, const union value *values, int round,

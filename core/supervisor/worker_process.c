@@ -26,15 +26,31 @@ enum {
     CANNOT_START = 127
 };
 
-static _Noreturn void become_worker(int channel, const char *plugin, pid_t supervisor)
+static void set_environment(void)
 {
-    /* The worker counts and pins its own threads, on the real machine. */
-    static const char *const overruled[] = {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT",  "OMP_PROC_BIND",
-                                            "OMP_PLACES",      "GOMP_CPU_AFFINITY", "KMP_AFFINITY",
-                                            "HWLOC_XMLFILE",   "HWLOC_SYNTHETIC",   "HWLOC_FSROOT",
-                                            "HWLOC_THISSYSTEM"};
+    static const char *const overruled[] = {
+        /* The worker counts and pins its own threads, on the real machine. */
+        "OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY",
+        "KMP_AFFINITY", "KMP_HW_SUBSET", "HWLOC_XMLFILE", "HWLOC_SYNTHETIC", "HWLOC_FSROOT",
+        "HWLOC_THISSYSTEM",
+        /* These would give a variant other arithmetic than its name says. */
+        "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
+        "CUBLAS_EMULATE_DOUBLE_PRECISION", "CUBLAS_EMULATION_STRATEGY"};
     for (size_t i = 0; i < COUNT_OF(overruled); i++)
         unsetenv(overruled[i]);
+    if (text_equal(getenv("PERFLAB_CACHE"), "off"))
+        setenv("CUDA_CACHE_DISABLE", "1", 0);
+}
+
+static _Noreturn void become_worker(int channel, const char *const *wrapper, const char *plugin,
+                                    pid_t supervisor)
+{
+    set_environment();
+    /* It stays pending, which tells the worker that it has been suspended. */
+    sigset_t continued;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    sigprocmask(SIG_BLOCK, &continued, NULL);
     /* A group of its own keeps Ctrl-C from it, and lets whatever it starts be ended with it. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
@@ -46,9 +62,15 @@ static _Noreturn void become_worker(int channel, const char *plugin, pid_t super
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     /* Standard output is for results, whatever a plugin prints. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    char *program = path_of_worker();
-    execl(program, program, plugin, (char *)NULL);
-    complain("cannot start %s: %s", program, strerror(errno));
+    const char **words = NULL;
+    size_t count = 0;
+    while (wrapper && *wrapper)
+        *APPEND(words, count) = *wrapper++;
+    *APPEND(words, count) = path_of_worker();
+    *APPEND(words, count) = plugin;
+    *APPEND(words, count) = NULL;
+    execvp(words[0], (char *const *)words);
+    complain("cannot start %s: %s", words[0], strerror(errno));
     _exit(CANNOT_START);
 }
 
@@ -60,7 +82,7 @@ static void start(struct worker *worker, const char *plugin)
     const pid_t supervisor = getpid();
     const pid_t pid = fork();
     if (pid == 0)
-        become_worker(ends[1], plugin, supervisor);
+        become_worker(ends[1], worker->wrapper, plugin, supervisor);
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
@@ -68,7 +90,11 @@ static void start(struct worker *worker, const char *plugin)
     }
     setpgid(pid, pid);
     signals_add_group(pid);
-    *worker = (struct worker){pid, ends[0], plugin ? copy_text(plugin) : NULL};
+    *worker = (struct worker){.pid = pid,
+                              .channel = ends[0],
+                              .plugin = plugin ? copy_text(plugin) : NULL,
+                              .renewal_seconds = NAN,
+                              .wrapper = worker->wrapper};
 }
 
 /* Leaves it unreaped, so that its group's number cannot pass to someone else. */
@@ -93,7 +119,7 @@ static int end(struct worker *worker, double grace)
     signals_remove_group(worker->pid);
     waitpid(worker->pid, &status, 0);
     free(worker->plugin);
-    *worker = (struct worker){0};
+    *worker = (struct worker){.wrapper = worker->wrapper};
     return status;
 }
 
@@ -113,7 +139,9 @@ void worker_send(struct worker *worker, const char *plugin, const struct request
         worker_stop(worker);
     if (!worker->pid)
         start(worker, plugin);
-    json_t *message = request_encode(request);
+    struct request numbered = *request;
+    numbered.number = ++worker->requests;
+    json_t *message = request_encode(&numbered);
     /* If this fails the worker is dead, which worker_receive will find. */
     if (worker->pid)
         protocol_send(worker->channel, message);
@@ -192,8 +220,11 @@ json_t *worker_receive(struct worker *worker, double timeout)
     free(text);
     if (hearing != HEARD_LINE)
         return hearing == HEARD_DEATH ? explain_death(worker) : explain_silence(worker, timeout);
-    if (!reply)
+    if (reply_number(reply) != worker->requests) {
+        json_decref(reply);
         reply = reply_new(STATUS_CRASHED, "the worker's reply was garbled");
+    }
+    worker->renewal_seconds = reply_renewal_seconds(reply);
     if (reply_failed(reply) || reply_warns(reply, WARNING_FP_MODE))
         worker_kill(worker);
     return reply;
@@ -202,6 +233,12 @@ json_t *worker_receive(struct worker *worker, double timeout)
 json_t *worker_ask(struct worker *worker, const char *plugin, const struct request *request,
                    double timeout)
 {
+    worker_send(worker, plugin, request);
+    json_t *reply = worker_receive(worker, timeout);
+    if (!reply_wants_fresh_worker(reply))
+        return reply;
+    json_decref(reply);
+    worker_stop(worker);
     worker_send(worker, plugin, request);
     return worker_receive(worker, timeout);
 }

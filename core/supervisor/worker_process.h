@@ -13,6 +13,9 @@ struct worker {
     pid_t pid;
     int channel;
     char *plugin; /* the file that it has loaded, or NULL */
+    uint64_t requests;
+    double renewal_seconds;     /* as its last reply said; NaN once it has a GPU */
+    const char *const *wrapper; /* a command to run it under, ending with NULL; outlasts it */
 };
 
 /* Starts a process if there is none for `plugin` (which may be NULL), and sends the request. */
@@ -23,7 +26,7 @@ void worker_send(struct worker *worker, const char *plugin, const struct request
  * changed floating-point mode. */
 json_t *worker_receive(struct worker *worker, double timeout);
 
-/* Both steps. */
+/* Both steps; and both again with a fresh process, if the reply wants one. */
 json_t *worker_ask(struct worker *worker, const char *plugin, const struct request *request,
                    double timeout);
 

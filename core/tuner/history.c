@@ -39,9 +39,10 @@ void history_note_final(struct tuner *tuner, const struct plan_case *one,
 {
     struct search_history *history = history_of(tuner, one);
     if (history->has_winner) {
-        history->winner_failed |= status_failed(final.status);
+        history->winner_failed |= status_failed(final.status) || final.is_suspect;
     } else if (final.status == STATUS_OK) {
         history->has_winner = tuner->any_winner = true;
+        history->winner_failed = final.is_suspect;
         history->winner = final.point;
         history->summary = json_incref(summary);
     }

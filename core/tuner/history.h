@@ -8,7 +8,7 @@ struct search_history {
     struct trial_summary *trials; /* stored before a restart, while the search is unfinished */
     size_t trial_count;
     bool has_winner;
-    bool winner_failed; /* in a later round: it is still measured, but not recommended */
+    bool winner_failed; /* later, or is suspect: it is still measured, but not recommended */
     uint64_t winner;
     json_t *summary; /* the `search` of the winner's records */
 };

@@ -21,23 +21,31 @@ struct finalist {
     bool is_out;
 };
 
-static int by_cost(const void *a, const void *b)
+/* The sound, then the suspect, then those that did not work. */
+static int standing_of(const struct trial *trial)
 {
-    const double x = ((const struct trial *)a)->cost;
-    const double y = ((const struct trial *)b)->cost;
-    return ORDER(x, y);
+    return !isfinite(trial->cost) ? 2 : trial->is_suspect;
+}
+
+static int by_standing_and_cost(const void *first, const void *second)
+{
+    const struct trial *a = first;
+    const struct trial *b = second;
+    const int order = standing_of(a) - standing_of(b);
+    return order ? order : ORDER(a->cost, b->cost);
 }
 
 static size_t pick_finalists(struct search *search, struct finalist *finalists)
 {
     if (search->trial_count == 0)
         return 0;
-    qsort(search->trials, search->trial_count, sizeof *search->trials, by_cost);
+    qsort(search->trials, search->trial_count, sizeof *search->trials, by_standing_and_cost);
     search->best_cost = search->trials[0].cost;
     size_t count = 0;
     for (size_t i = 0; i < search->trial_count && count < MOST_FINALISTS; i++) {
         const struct trial *trial = &search->trials[i];
-        if (isfinite(trial->cost) && !(trial->lowest > WITHIN_REACH * search->best_cost))
+        if (isfinite(trial->cost) && (i == 0 || !trial->is_suspect) &&
+            !(trial->lowest > WITHIN_REACH * search->best_cost))
             finalists[count++] = (struct finalist){.point = trial->point};
     }
     return count;
@@ -50,7 +58,7 @@ static bool take_turn(struct search *search, struct finalist *finalist, int turn
     json_t *reply = run_measure(search->run, search->one, request);
     const struct trial_summary trial = trial_summary(finalist->point, reply);
     finalist->costs[turn] = search_cost(search, trial);
-    if (reply && isfinite(finalist->costs[turn])) {
+    if (reply && isfinite(finalist->costs[turn]) && !trial.is_suspect) {
         json_decref(reply);
         return true;
     }

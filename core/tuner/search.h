@@ -9,6 +9,7 @@ struct trial {
     uint64_t point;
     double cost;   /* seconds or joules; infinite if it did not work */
     double lowest; /* of its samples */
+    bool is_suspect;
 };
 
 /* Only what a search needs of a reply or a stored record, since a space may have thousands. */
@@ -17,6 +18,7 @@ struct trial_summary {
     enum case_status status;
     const char *message;
     double seconds, min_seconds, joules;
+    bool is_suspect;
 };
 
 /* `message` points into the reply. */
@@ -41,7 +43,8 @@ struct search {
 
 /* These two return false if the run must stop. */
 bool search_try_configurations(struct search *search);
-/* Sets `winner` and `ties`, unless best_cost is infinite afterwards. */
+/* Sets `winner` and `ties`, unless best_cost is infinite afterwards. A suspect trial wins only if
+ * all that work are. */
 bool search_play_off(struct search *search);
 
 /* A configuration that others are set against must be tried, and in full. The caller frees the
@@ -52,6 +55,8 @@ bool search_is_baseline(struct search *search, uint64_t point);
 /* For a configuration in the search. */
 struct request search_request(struct search *search, uint64_t point);
 double search_cost(const struct search *search, struct trial_summary trial);
+/* Whether some other configuration works, and is not suspect. */
+bool search_has_alternative(const struct search *search, uint64_t point);
 /* Takes note of a trial; a later one of the same point replaces an earlier. */
 void search_learn(struct search *search, struct trial_summary trial);
 

@@ -29,7 +29,8 @@ struct trial_summary trial_summary(uint64_t point, const json_t *reply)
                                   .message = reply_message(reply),
                                   .seconds = reply_seconds(reply),
                                   .min_seconds = reply_min_seconds(reply),
-                                  .joules = get_metric(reply, METRIC_JOULES)};
+                                  .joules = get_metric(reply, METRIC_JOULES),
+                                  .is_suspect = reply_is_suspect(reply)};
 }
 
 struct request search_request(struct search *search, uint64_t point)
@@ -63,8 +64,9 @@ void search_learn(struct search *search, struct trial_summary trial)
         search->by_energy = false;
     const double cost = search_cost(search, trial);
     *trial_at(search, trial.point) = (struct trial){
-        trial.point, cost, search->by_energy || !isfinite(cost) ? cost : trial.min_seconds};
-    chooser_learn(&search->chooser, trial.point, cost);
+        trial.point, cost, search->by_energy || !isfinite(cost) ? cost : trial.min_seconds,
+        trial.is_suspect};
+    chooser_learn(&search->chooser, trial.point, trial.is_suspect ? INFINITY : cost);
     search->best_cost = fmin(search->best_cost, cost);
     if (trial.status != STATUS_OK &&
         (search->failure == STATUS_OK ||
@@ -73,6 +75,15 @@ void search_learn(struct search *search, struct trial_summary trial)
         search->failure = trial.status;
         search->failure_message = copy_text(trial.message);
     }
+}
+
+bool search_has_alternative(const struct search *search, uint64_t point)
+{
+    for (const struct trial *trial = search->trials; trial < search->trials + search->trial_count;
+         trial++)
+        if (trial->point != point && isfinite(trial->cost) && !trial->is_suspect)
+            return true;
+    return false;
 }
 
 struct agenda {
@@ -138,8 +149,8 @@ static size_t compilers_for(const struct search *search)
 static json_t *measure(struct search *search, uint64_t point)
 {
     struct request request = search_request(search, point);
-    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy &&
-        !search_is_baseline(search, point))
+    request.one.is_baseline = search_is_baseline(search, point);
+    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy && !request.one.is_baseline)
         request.one.give_up_above = CLEAR_LOSER * search->best_cost;
     return run_measure(search->run, search->one, request);
 }

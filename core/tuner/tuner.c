@@ -1,5 +1,6 @@
 #include "tuner/tuner.h"
 
+#include "protocol/warning_codes.h"
 #include "supervisor/case_json.h"
 #include "tuner/history.h"
 #include "util/clock.h"
@@ -9,7 +10,9 @@
 
 enum {
     /* A winner that fails its full measurement gives way to the next best, until this many have. */
-    MOST_WINNERS = 4
+    MOST_FAILED_WINNERS = 4,
+    /* So does a suspect one. Skipping work makes many configurations fast at once. */
+    MOST_SUSPECT_WINNERS = 64
 };
 
 static json_t *summarise(const struct search *search, double seconds)
@@ -58,6 +61,13 @@ static bool store_winner(struct tuner *tuner, struct search *search, int round, 
     return run_store(search->run, search->one, values, round, PHASE_FINAL, reply);
 }
 
+/* No tuning mends the problem itself. */
+static bool may_another_be_sound(const struct search *search, const json_t *reply)
+{
+    return !reply_warns(reply, WARNING_LOOSE_VERIFY) &&
+           search_has_alternative(search, search->winner);
+}
+
 static bool search_and_store(struct tuner *tuner, struct search *search)
 {
     const double start = seconds_now();
@@ -66,13 +76,19 @@ static bool search_and_store(struct tuner *tuner, struct search *search)
         search_learn(search, history->trials[i]);
     if (search->space.points != UINT64_MAX && !search_try_configurations(search))
         return false;
-    for (int attempt = 1; search_play_off(search); attempt++) {
+    for (int failed = 0, suspect = 0; search_play_off(search);) {
         if (!isfinite(search->best_cost))
             return run_store(search->run, search->one, search->one->values, 0, PHASE_FINAL,
                              explain_no_winner(search));
         const double seconds = seconds_now() - start;
         json_t *reply = measure_winner(search);
-        if (!reply_failed(reply) || attempt == MOST_WINNERS) {
+        failed += reply_failed(reply);
+        suspect += reply_is_suspect(reply);
+        const bool gives_way =
+            reply_is_suspect(reply)
+                ? suspect < MOST_SUSPECT_WINNERS && may_another_be_sound(search, reply)
+                : reply_failed(reply) && failed < MOST_FAILED_WINNERS;
+        if (!gives_way) {
             json_t *summary = summarise(search, seconds);
             const bool goes_on = store_winner(tuner, search, 0, reply, summary);
             json_decref(summary);

@@ -10,7 +10,8 @@
 #define USABLE_SHARE 0.95
 
 enum {
-    KNOWN_FLAGS = PERFLAB_RESIDENT | PERFLAB_PARTLY_WRITTEN | PERFLAB_HOST_ONLY
+    SURELY_FREE_BYTES = 1 << 20,
+    KNOWN_FLAGS = PERFLAB_RESIDENT | PERFLAB_PARTLY_WRITTEN | PERFLAB_HOST_ONLY | PERFLAB_MAY_BE_NAN
 };
 
 size_t type_bytes(perflab_type type)
@@ -29,6 +30,7 @@ perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type 
     *buffer = (struct buffer){
         .seen = {.count = count, .bytes = perflab_times(count, type_bytes(type)), .type = type},
         .name = copy_text(name ? name : ""),
+        .owner = problem,
         .role = role & PERFLAB_ROLE_MASK,
         .flags = role & ~(uint32_t)PERFLAB_ROLE_MASK,
     };
@@ -63,6 +65,7 @@ static bool fits(struct problem *problem, const struct device *device, double mo
     const double available = held + floor(USABLE_SHARE * (double)device->free_bytes());
     const bool capped = problem->max_memory && (double)problem->max_memory < available;
     const double budget = capped ? (double)problem->max_memory : available;
+    problem->may_suit_fresh_worker |= needed > budget && !capped;
     return needed <= budget ||
            problem_stop(problem, STATUS_SKIPPED,
                         "needs %s%.0f bytes (%s) of %s memory; %.0f (%s) %s",
@@ -79,8 +82,10 @@ static bool all_fit(struct problem *problem, const struct device *device)
 static bool open_or_skip(struct problem *problem, struct guarded *guarded,
                          const struct device *device, size_t bytes, size_t number)
 {
-    return guard_open(guarded, device, bytes, (unsigned)number) ||
-           problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
+    if (guard_open(guarded, device, bytes, (unsigned)number))
+        return true;
+    problem->may_suit_fresh_worker = true;
+    return problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
 }
 
 static bool place_on_host(struct problem *problem, struct buffer *buffer, size_t number)
@@ -133,24 +138,34 @@ perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
         open_or_skip(problem, guarded, problem->device, bytes,
                      problem->buffer_count + problem->scratch_count);
         *memory = guard_data(guarded);
+        if (*memory && problem->soils_scratch &&
+            !(problem->device->fill(*memory, NAN_BYTE, bytes) && problem->device->wait()))
+            problem_device_failed(problem);
     }
     return as_plugin_status(problem);
 }
 
-/* One input of zeros can be meant, as an accumulator is. All of them is a forgotten fill. */
+/* One input of zeros can be meant, as an accumulator is. All of them is a forgotten fill, even
+ * beside indices, which are wide integers that perflab_fill did not make. */
 static bool has_only_zero_inputs(const struct problem *problem)
 {
-    bool any = false;
+    bool has_input = false;
+    bool has_in_out = false;
+    bool has_integers = false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
-        const perflab_buffer *seen = &problem->buffers[i]->seen;
+        const struct buffer *buffer = problem->buffers[i];
+        const perflab_buffer *seen = &buffer->seen;
         const char *bytes = seen->host;
-        if (!is_read(problem->buffers[i]) || !is_floating(seen->type) || seen->bytes == 0)
+        if (!is_read(buffer) || seen->bytes == 0)
             continue;
-        if (bytes[0] != 0 || memcmp(bytes, bytes + 1, seen->bytes - 1) != 0)
+        const bool is_zero = bytes[0] == 0 && memcmp(bytes, bytes + 1, seen->bytes - 1) == 0;
+        if (!is_zero && (is_plain_data(buffer) || type_bytes(seen->type) <= 2))
             return false;
-        any = true;
+        has_integers |= !is_zero;
+        has_input |= is_zero && is_floating(seen->type) && buffer->role == PERFLAB_INPUT;
+        has_in_out |= is_zero && is_floating(seen->type) && buffer->role == PERFLAB_IN_OUT;
     }
-    return any;
+    return has_input || (has_in_out && !has_integers);
 }
 
 bool buffers_seal(struct problem *problem)
@@ -186,10 +201,9 @@ static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t 
         (in_out && !open_or_skip(problem, &buffer->initial_mirror, gpu, bytes, number)))
         return false;
     buffer->seen.device = guard_data(&buffer->mirror);
-    void *first = in_out ? guard_data(&buffer->initial_mirror) : buffer->seen.device;
     return ((buffer->role == PERFLAB_SCRATCH || pin(gpu, &buffer->host)) &&
             (!in_out || pin(gpu, &buffer->initial)) &&
-            (!is_read(buffer) || gpu->copy(first, guard_data(upload_source(buffer)), bytes))) ||
+            (!is_read(buffer) || buffers_mirror_input(problem, buffer))) ||
            problem_device_failed(problem);
 }
 
@@ -229,4 +243,20 @@ void buffers_free(struct problem *problem)
         free(buffer);
     }
     free(problem->buffers);
+}
+
+void *buffers_spare_copy(const void *memory, size_t bytes)
+{
+    const struct device *cpu = device_cpu();
+    const bool fits = bytes < SURELY_FREE_BYTES || bytes < cpu->free_bytes() / 2;
+    void *copy = fits ? cpu->allocate(bytes) : NULL;
+    if (copy)
+        cpu->copy(copy, memory, bytes);
+    return copy;
+}
+
+void buffers_take_back(void *memory, void *copy, size_t bytes)
+{
+    device_cpu()->copy(memory, copy, bytes);
+    device_cpu()->release(copy, bytes);
 }

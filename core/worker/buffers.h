@@ -17,15 +17,23 @@ bool buffers_mirror(struct problem *problem);
 void buffers_free_scratch(struct problem *problem);
 void buffers_free(struct problem *problem);
 
+/* A copy of some host memory, or NULL if there is no room to spare. Taking it back frees it. */
+void *buffers_spare_copy(const void *memory, size_t bytes);
+void buffers_take_back(void *memory, void *copy, size_t bytes);
+
 /* These enqueue; the device's `wait` finishes them. */
 bool buffers_restore(struct problem *problem);
 bool buffers_upload(struct problem *problem);
+/* Gives the GPU the values that every call starts from. */
+bool buffers_mirror_input(struct problem *problem, const struct buffer *buffer);
 /* Those of a timed transfer, or else all that verify sees. */
 bool buffers_download(struct problem *problem, bool timed);
 
 uint64_t buffers_transfer_bytes(const struct problem *problem);
 /* The share of a call's traffic in which a read of an input pairs with a write of an output. */
 double buffers_copy_share(const struct problem *problem);
+/* The share of the bytes that a call touches which it writes. */
+double buffers_written_share(const struct problem *problem);
 bool buffers_have_in_out(const struct problem *problem);
 
 struct spans {
@@ -49,6 +57,12 @@ static inline bool is_floating(perflab_type type)
 static inline bool is_read(const struct buffer *buffer)
 {
     return buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT;
+}
+
+/* As against integers that may be indices, offsets or sizes. */
+static inline bool is_plain_data(const struct buffer *buffer)
+{
+    return is_floating(buffer->seen.type) || buffer->is_random;
 }
 
 static inline bool has_mirror(const struct buffer *buffer)

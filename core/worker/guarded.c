@@ -19,7 +19,7 @@ bool guard_open(struct guarded *guarded, const struct device *device, size_t byt
         guarded->back = GUARD_BYTES;
     }
     guarded->base = device->allocate(guard_extent(guarded));
-    return guarded->base && guard_arm(guarded, 0);
+    return guarded->base && guard_arm(guarded, GUARD_HUGE);
 }
 
 void guard_close(struct guarded *guarded)
@@ -31,11 +31,13 @@ void guard_close(struct guarded *guarded)
     *guarded = (struct guarded){0};
 }
 
-bool guard_arm(struct guarded *guarded, unsigned pass)
+bool guard_arm(struct guarded *guarded, enum guard_pattern pattern)
 {
     if (!guarded->base || !guarded->back)
         return true;
-    guarded->pattern = (pass % 2 ? 0x11 : 0xf1) + (int)guarded->number;
+    guarded->pattern = pattern == GUARD_NAN
+                           ? NAN_BYTE
+                           : (pattern == GUARD_TINY ? 0x11 : 0xf1) + (int)guarded->number;
     return guarded->device->fill(guarded->base, guarded->pattern, guarded->front) &&
            guarded->device->fill(guarded->base + guarded->front + guarded->bytes, guarded->pattern,
                                  guarded->back);

@@ -4,6 +4,11 @@
 
 #include "worker/device/device.h"
 
+enum {
+    /* Repeated as f16, f32 or f64, a NaN that no arithmetic makes from numbers. */
+    NAN_BYTE = 0xff
+};
+
 struct guarded {
     const struct device *device;
     char *base; /* NULL when there is none */
@@ -11,6 +16,13 @@ struct guarded {
     unsigned number; /* tells neighbours apart, so that a copy of one's guard shows in another's */
     int pattern;
     const struct device *pinned_by;
+};
+
+/* What the guard zones hold, as floating-point numbers. */
+enum guard_pattern {
+    GUARD_HUGE, /* spoils a result that reads it */
+    GUARD_TINY, /* cannot absorb an addition */
+    GUARD_NAN   /* survives a weight of zero */
 };
 
 enum breach {
@@ -24,9 +36,7 @@ bool guard_open(struct guarded *guarded, const struct device *device, size_t byt
                 unsigned number);
 void guard_close(struct guarded *guarded);
 
-/* Passes alternate between huge numbers, which spoil a result that reads them, and tiny ones,
- * which cannot absorb an addition. */
-bool guard_arm(struct guarded *guarded, unsigned pass);
+bool guard_arm(struct guarded *guarded, enum guard_pattern pattern);
 enum breach guard_inspect(const struct guarded *guarded);
 
 static inline void *guard_data(const struct guarded *guarded)

@@ -1,13 +1,17 @@
 /* perflab-worker [PLUGIN.so]: answers the supervisor's requests, one JSON line each way. */
 #include "protocol/reply.h"
 #include "protocol/wire.h"
+#include "util/clock.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "worker/device/threads.h"
 #include "worker/kernels.h"
 #include "worker/serve.h"
+#include "worker/services.h"
+#include "worker/toolchain.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -54,25 +58,70 @@ static json_t *serve_drop(struct session *session, const struct request *request
     return reply_new(STATUS_OK, "");
 }
 
+/* What a plugin prints under provocation would only mislead. */
+static json_t *serve_unheard(json_t *(*service)(struct session *, const struct request *),
+                             struct session *session, const struct request *request)
+{
+    const int heard = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    const int unheard = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(unheard, STDOUT_FILENO);
+    dup2(unheard, STDERR_FILENO);
+    json_t *reply = service(session, request);
+    fflush(stdout);
+    dup2(heard, STDOUT_FILENO);
+    dup2(heard, STDERR_FILENO);
+    close(heard);
+    close(unheard);
+    return reply;
+}
+
 static json_t *serve(struct session *session, const char *load_problem,
                      const struct request *request)
 {
     static const struct {
         json_t *(*serve)(struct session *session, const struct request *request);
-        bool needs_plugin;
+        bool needs_plugin, provokes;
     } services[ASK_UNKNOWN] = {
-        [ASK_HOST] = {serve_host, false},        [ASK_CEILING] = {serve_ceiling, false},
-        [ASK_DESCRIBE] = {serve_describe, true}, [ASK_CHECK_FILE] = {serve_check_file, true},
-        [ASK_COMPILE] = {serve_compile, true},   [ASK_MEASURE] = {serve_measure, true},
-        [ASK_AUDIT] = {serve_audit, true},       [ASK_HOLD] = {serve_hold, true},
-        [ASK_BURST] = {serve_burst, true},       [ASK_LET_GO] = {serve_let_go, true},
+        [ASK_HOST] = {serve_host},
+        [ASK_CEILING] = {serve_ceiling},
+        [ASK_DESCRIBE] = {serve_describe, true},
+        [ASK_CHECK_FILE] = {serve_check_file, true},
+        [ASK_COMPILE] = {serve_compile, true},
+        [ASK_MEASURE] = {serve_measure, true},
+        [ASK_AUDIT] = {serve_audit, true},
+        [ASK_CALL] = {serve_call, true},
+        [ASK_EXAMINE] = {serve_examine, true, .provokes = true},
+        [ASK_TRACE] = {serve_trace, true, .provokes = true},
+        [ASK_HOLD] = {serve_hold, true},
+        [ASK_BURST] = {serve_burst, true},
+        [ASK_LET_GO] = {serve_let_go, true},
         [ASK_DROP] = {serve_drop, true},
     };
     if (request->ask == ASK_UNKNOWN)
         return reply_new(STATUS_ERROR, "the worker is from another release of perflab");
     if (services[request->ask].needs_plugin && !session->loaded)
         return reply_new(STATUS_ERROR, load_problem);
-    return services[request->ask].serve(session, request);
+    return services[request->ask].provokes
+               ? serve_unheard(services[request->ask].serve, session, request)
+               : services[request->ask].serve(session, request);
+}
+
+/* glibc raises these limits as large blocks are freed, so that one variant's frees would spare the
+ * next its page faults. Every variant gets them as a long-running program ends up with them. */
+static void steady_the_heap(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+static void note_compiler(const struct loaded_plugin *loaded, const char *path)
+{
+    char *compilers = toolchain_compilers(path);
+    char *name = format_text("%s compiler", loaded->plugin.name);
+    if (compilers)
+        put_text(services_libraries(), name, compilers);
+    free(name);
+    free(compilers);
 }
 
 int main(int argc, char **argv)
@@ -82,18 +131,30 @@ int main(int argc, char **argv)
         complain("perflab-worker is started by perflab, not by hand");
         return 2;
     }
-    fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
+    const double start = seconds_now();
+    const pid_t self = getpid();
+    steady_the_heap();
     /* The inherited affinity mask is read before a plugin's libraries can change it. */
     threads_all();
     char *load_problem = NULL;
     struct session session = {.loaded = argc > 1 ? loader_load(argv[1], &load_problem) : NULL};
+    if (session.loaded) {
+        toolchain_adopt_openmp(argv[1], argv);
+        note_compiler(session.loaded, argv[1]);
+    }
+    fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
+    session.start_seconds = seconds_now() - start;
     char *line = NULL;
     size_t capacity = 0;
     for (bool heard = true; heard && getline(&line, &capacity, requests) > 0;) {
         json_t *message = json_loads(line, 0, NULL);
         const struct request request = request_decode(message);
         json_t *reply = serve(&session, load_problem, &request);
+        /* A child that the plugin forked and did not end comes this way too. */
+        if (getpid() != self)
+            _exit(EXIT_FAILURE);
         fflush(stdout);
+        reply_put_number(reply, request.number);
         heard = protocol_send(WORKER_CHANNEL, reply);
         json_decref(reply);
         json_decref(message);

@@ -7,10 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    WORTH_THREADS = 1 << 14
-};
-
 enum purpose {
     FOR_FILL,
     FOR_PLUGIN
@@ -76,32 +72,64 @@ void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double hi
                      buffer->host ? "low <= high" : "perflab_allocate first");
         return;
     }
+    ((struct buffer *)buffer)->is_random = true;
     const uint32_t sequence = strtoull(digest_bytes(name, strlen(name)).hex + 24, NULL, 16);
     (buffer->type == PERFLAB_F32 ? fill_f32 : fill_other)(c->seed, sequence, buffer, low, high);
 }
 
+/* A NaN is the worst of all. */
+static bool is_worse(double error, double than)
+{
+    return error > than || (isnan(error) && !isnan(than));
+}
+
+void numbers_note_worst(const perflab_buffer *out, uint64_t index, double reference, double error)
+{
+    const struct buffer *buffer = (const struct buffer *)out;
+    struct worst_element *worst = &buffer->owner->worst;
+    if (index < out->count && is_worse(error, worst->error))
+        *worst = (struct worst_element){buffer, index, perflab_get(out, index), reference, error};
+}
+
+struct miss {
+    double error;
+    uint64_t index;
+};
+
+static struct miss worse_miss(struct miss a, struct miss b)
+{
+    return is_worse(a.error, b.error) || (!is_worse(b.error, a.error) && a.index < b.index) ? a : b;
+}
+
+#pragma omp declare reduction(worse : struct miss : omp_out = worse_miss(omp_out, omp_in))
+
 double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm norm)
 {
-    const bool has_gaps = ((const struct buffer *)out)->flags & PERFLAB_PARTLY_WRITTEN;
-    double worst = 0;
+    const uint32_t flags = ((const struct buffer *)out)->flags;
+    struct miss worst = {0};
     double squares = 0;
-    uint64_t compared = 0;
-    uint64_t invalid = 0;
+    uint64_t finite = 0;
 #pragma omp parallel for schedule(static) if (out->count > WORTH_THREADS)                          \
-    reduction(max : worst) reduction(+ : squares, compared, invalid)
+    reduction(worse : worst) reduction(+ : squares, finite)
     for (uint64_t i = 0; i < out->count; i++) {
-        if (has_gaps && isnan(ref[i]))
+        const double value = perflab_get(out, i);
+        if (isnan(ref[i]) &&
+            ((flags & PERFLAB_PARTLY_WRITTEN) || ((flags & PERFLAB_MAY_BE_NAN) && isnan(value))))
             continue;
-        double error = fabs(perflab_get(out, i) - ref[i]);
-        if (norm == PERFLAB_MAX_REL && error != 0)
+        double error = value == ref[i] ? 0 : fabs(value - ref[i]);
+        if (norm == PERFLAB_MAX_REL && error != 0 && !isinf(ref[i]))
             error /= fabs(ref[i]);
-        invalid += isnan(error) != 0;
-        worst = error > worst ? error : worst;
-        squares += ref[i] * ref[i];
-        compared++;
+        if (is_worse(error, worst.error))
+            worst = (struct miss){error, i};
+        squares += isfinite(ref[i]) ? ref[i] * ref[i] : 0;
+        finite += isfinite(ref[i]) != 0;
     }
-    if (invalid || norm < PERFLAB_MAX_ABS || norm > PERFLAB_MAX_OVER_RMS)
+    if (norm < PERFLAB_MAX_ABS || norm > PERFLAB_MAX_OVER_RMS)
         return NAN;
-    return norm == PERFLAB_MAX_OVER_RMS && worst != 0 ? worst / sqrt(squares / (double)compared)
-                                                      : worst;
+    if (worst.error == 0)
+        return 0;
+    if (norm == PERFLAB_MAX_OVER_RMS && finite > 0)
+        worst.error /= sqrt(squares / (double)finite);
+    numbers_note_worst(out, worst.index, ref[worst.index], worst.error);
+    return worst.error;
 }

@@ -4,6 +4,7 @@
 #include "protocol/warning_codes.h"
 #include "util/memory.h"
 #include "worker/device/energy.h"
+#include "worker/device/usage.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +16,17 @@ static bool wants_energy(const struct case_request *request)
     return request->energy;
 }
 
+static bool energy_without_pause(const struct device *device, const struct timed_work *work,
+                                 double *joules)
+{
+    was_suspended();
+    bool fine = true;
+    do
+        fine = energy_of_call(device, work, joules);
+    while (fine && was_suspended());
+    return fine;
+}
+
 static bool take_energy(struct stopwatch *watch, json_t *figures)
 {
     struct problem *problem = watch->problem;
@@ -24,7 +36,7 @@ static bool take_energy(struct stopwatch *watch, json_t *figures)
         device_fail("only a GPU has a sensor that perflab reads");
     else if (buffers_have_in_out(problem))
         device_fail("restoring in-out data would be counted too");
-    else if (!energy_of_call(problem->device, &work, &joules))
+    else if (!energy_without_pause(problem->device, &work, &joules))
         return problem_device_failed(problem);
     if (!isfinite(joules)) {
         problem_warn(problem, WARNING_NO_ENERGY);

@@ -54,6 +54,7 @@ struct problem *problem_new(const struct loaded_plugin *loaded, const struct pro
     problem->params = json_incref(spec->params);
     problem->max_memory = spec->max_memory;
     problem->derived = json_object();
+    problem->looseness = json_object();
     problem->setup_warnings = json_array();
     problem->warnings = json_array();
     return problem;
@@ -78,6 +79,7 @@ void problem_free(struct problem *problem)
     free_blocks(&problem->kept);
     json_decref(problem->params);
     json_decref(problem->derived);
+    json_decref(problem->looseness);
     json_decref(problem->setup_warnings);
     json_decref(problem->warnings);
     free(problem->message);
@@ -129,6 +131,7 @@ void problem_clear_status(struct problem *problem)
     problem->status = STATUS_OK;
     free(problem->message);
     problem->message = NULL;
+    problem->may_suit_fresh_worker = false;
     json_array_clear(problem->warnings);
 }
 
@@ -170,6 +173,7 @@ void problem_choose(struct problem *problem, const struct variant_spec *spec)
     c->stream = gpu ? gpu->stream : NULL;
     problem->tuning = json_incref(spec->tuning);
     problem->searching = spec->searching;
+    problem->soils_scratch = spec->soils_scratch;
     problem->stage = STAGE_PREPARE;
     if (!gpu && has_own_threads(spec->variant))
         threads_hand_over(spec->threads);
@@ -210,6 +214,7 @@ bool problem_run(struct problem *problem)
 bool problem_verify(struct problem *problem, perflab_verdict *verdict)
 {
     *verdict = (perflab_verdict){.error = NAN, .tolerance = NAN};
+    problem->worst = (struct worst_element){0};
     if (!succeeded(problem, problem->loaded->plugin.verify(&problem->c, verdict), "verify"))
         return false;
     if (!is_amount(verdict->tolerance) || verdict->coverage < PERFLAB_FULL ||

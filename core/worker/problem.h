@@ -13,6 +13,15 @@ struct buffer {
     struct guarded host, mirror;
     struct guarded initial, initial_mirror; /* of in-out data */
     uint64_t checksum;                      /* of an input, as setup left it */
+    struct problem *owner;
+    bool is_random; /* perflab_fill has filled it */
+};
+
+/* The element of an output that the last verify found furthest from its reference. */
+struct worst_element {
+    const struct buffer *buffer; /* NULL if verify did not say */
+    uint64_t index;
+    double value, reference, error;
 };
 
 struct blocks {
@@ -38,11 +47,19 @@ struct problem {
     bool allocated, mirrored, needs_teardown;
     struct blocks kept;
     perflab_case as_set_up;
+    struct {
+        const perflab_variant *variant; /* NULL if there is none */
+        uint64_t sum;
+        double tolerance;
+    } verified;        /* the last answer that was */
+    json_t *looseness; /* for each way of verifying that has been tested, whether it is loose */
+    struct worst_element worst;
 
     /* The current case. */
     const struct device *device;
     json_t *tuning, *warnings;
-    bool searching, needs_release;
+    bool searching, soils_scratch, needs_release;
+    bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
     struct module *module;
     struct guarded *scratch;
     size_t scratch_count;
@@ -62,6 +79,7 @@ struct variant_spec {
     json_t *tuning;
     int threads;
     bool searching; /* a tuning that exceeds the device is then skipped, not an error */
+    bool soils_scratch;
 };
 
 /* A function here that returns false has set `status` and `message`. */

@@ -5,10 +5,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define UNEVEN_RATIO 1.5
+/* From the first block to the last; or from each block to the next, all in one direction. A busy
+ * neighbour on the same core makes single steps of up to two. */
+#define DRIFT_RATIO 2.0
+#define CREEP_RATIO 1.05
+
 enum {
     MOST_KEPT = 8192,
     FEWEST_FOR_INTERVAL = 10,
-    FEWEST_TO_GIVE_UP = 2
+    FEWEST_TO_GIVE_UP = 2,
+    DRIFT_BLOCKS = 5,
+    FEWEST_FOR_CREEP = 50
 };
 
 void samples_add(struct samples *samples, double value)
@@ -17,6 +25,8 @@ void samples_add(struct samples *samples, double value)
         *samples = (struct samples){
             .kept = allocate_zeroed(MOST_KEPT, sizeof(double)), .stride = 1, .min = INFINITY};
     samples->min = fmin(samples->min, value);
+    samples->max = fmax(samples->max, value);
+    samples->sum += value;
     if (samples->count++ % samples->stride != 0)
         return;
     if (samples->kept_count == MOST_KEPT) {
@@ -32,6 +42,41 @@ void samples_free(struct samples *samples)
 {
     free(samples->kept);
     *samples = (struct samples){0};
+}
+
+/* One slow call may be an accident, so the slowest is left out. */
+bool samples_are_uneven(const struct samples *samples)
+{
+    return samples->count >= FEWEST_FOR_INTERVAL &&
+           (samples->sum - samples->max) / (double)(samples->count - 1) >
+               UNEVEN_RATIO * samples->interval.median;
+}
+
+static double least_of(const double *values, size_t count)
+{
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        least = fmin(least, values[i]);
+    return least;
+}
+
+/* By the fastest of each block, since noise only ever slows a call. */
+bool samples_drift(const struct samples *samples)
+{
+    if (samples->kept_count < FEWEST_FOR_INTERVAL)
+        return false;
+    const size_t length = samples->kept_count / DRIFT_BLOCKS;
+    const double *block = samples->kept + samples->kept_count % DRIFT_BLOCKS;
+    double ratio = 1;
+    bool rises = samples->count >= FEWEST_FOR_CREEP;
+    bool falls = rises;
+    for (int i = 1; i < DRIFT_BLOCKS; i++, block += length) {
+        const double step = least_of(block + length, length) / least_of(block, length);
+        ratio *= step;
+        rises &= step > CREEP_RATIO;
+        falls &= step < 1 / CREEP_RATIO;
+    }
+    return rises || falls || ratio > DRIFT_RATIO || ratio < 1 / DRIFT_RATIO;
 }
 
 static void assess(struct samples *samples, const struct stopping_rule *rule)

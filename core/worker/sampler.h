@@ -24,7 +24,7 @@ struct samples {
     double *kept; /* every `stride`th sample */
     size_t kept_count, stride;
     size_t count;
-    double min;
+    double min, max, sum;
     struct interval interval;
     double wall_seconds;
     bool settled, gave_up;
@@ -33,6 +33,11 @@ struct samples {
 /* False if the source failed. */
 bool sample_until_settled(const struct sample_source *source, const struct stopping_rule *rule,
                           struct samples *samples);
+
+/* The median hides slow calls that come again and again. */
+bool samples_are_uneven(const struct samples *samples);
+/* The first samples and the last lie far apart. */
+bool samples_drift(const struct samples *samples);
 
 void samples_add(struct samples *samples, double value);
 void samples_free(struct samples *samples);

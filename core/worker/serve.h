@@ -12,8 +12,15 @@ json_t *serve_hold(struct session *session, const struct request *request);
 json_t *serve_burst(struct session *session, const struct request *request);
 json_t *serve_let_go(struct session *session, const struct request *request);
 
-/* A case without timing, and then whether verify notices a spoiled output. */
+/* A case with only a few samples, and then whether verify notices a spoiled output. */
 json_t *serve_audit(struct session *session, const struct request *request);
+/* One verified call and nothing else, for a sanitizer to watch. */
+json_t *serve_call(struct session *session, const struct request *request);
+
+/* These two follow a case that was right, and may harm the worker. The first provokes the variant,
+ * and warns of what it finds; the second traces one call on a GPU. */
+json_t *serve_examine(struct session *session, const struct request *request);
+json_t *serve_trace(struct session *session, const struct request *request);
 
 /* These two need no plugin. */
 json_t *serve_host(struct session *session, const struct request *request);

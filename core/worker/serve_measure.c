@@ -11,6 +11,8 @@
 #define LEAST_SAMPLING_SECONDS 0.025
 /* Transfers are slow and steady, so they get this share of max-time. */
 #define TRANSFER_SHARE 0.5
+/* And calls that are made only for their answers, this share. */
+#define WITNESS_SHARE 0.25
 
 enum {
     MOST_STORED_SAMPLES = 64
@@ -18,8 +20,9 @@ enum {
 
 static struct stopping_rule rule_of(const struct case_request *request)
 {
-    return (struct stopping_rule){.min_time = LEAST_SAMPLING_SECONDS,
-                                  .max_time = request->max_time,
+    const double min_time = request->searching ? 0 : request->min_time;
+    return (struct stopping_rule){.min_time = fmax(min_time, LEAST_SAMPLING_SECONDS),
+                                  .max_time = fmax(min_time, request->max_time),
                                   .max_noise = request->max_noise,
                                   .min_samples = (size_t)request->min_samples,
                                   .give_up_above = fmax(0, request->give_up_above)};
@@ -30,6 +33,7 @@ static void put_times(json_t *figures, const char *key, const struct samples *sa
     json_t *times = json_object();
     put_number(times, "median", samples->interval.median);
     put_number(times, "min", samples->min);
+    put_number(times, "mean", samples->sum / (double)samples->count);
     put_number(times, "ci_low", samples->interval.low);
     put_number(times, "ci_high", samples->interval.high);
     json_object_set_new(figures, key, times);
@@ -63,6 +67,10 @@ static void put_work(json_t *figures, const struct session *session)
     json_object_set_new(figures, "derived", json_deep_copy(session->problem->derived));
     put_number(figures, "first_call_seconds", session->first_call_seconds);
     put_flag(figures, "warm_start", session->warm_start);
+    if (c->gpu)
+        put_number(figures, "enqueue_seconds", session->watch.enqueue_seconds);
+    else
+        put_number(figures, "timer_floor_seconds", timer_floor_seconds());
     const struct samples *rates = &session->watch.clock_rates;
     if (rates->count)
         put_number(figures, "clock_hz", median_of(rates->kept, rates->kept_count));
@@ -73,21 +81,24 @@ static bool time_alone(struct session *session, const struct stopping_rule *rule
                        double least_seconds, json_t *figures)
 {
     struct samples samples = {0};
-    const double pace = cpu_pace();
-    const bool fine = stopwatch_sample(&session->watch, rule, &samples);
+    struct vital_signs before = vital_signs_now(session->problem);
+    bool fine = stopwatch_sample(&session->watch, rule, &samples);
     if (fine && samples.interval.median >= least_seconds) {
         session->watch.estimate = samples.interval.median;
-        warn_of_symptoms(&session->watch, &samples, pace);
+        fine = warn_of_symptoms(&session->watch, &samples, &before);
         put_samples(figures, &samples);
         put_work(figures, session);
     }
+    vital_signs_free(&before);
     samples_free(&samples);
     return fine;
 }
 
-static bool time_with_transfers(struct session *session, struct stopping_rule rule, json_t *figures)
+static bool time_with_transfers(struct session *session, const struct case_request *request,
+                                json_t *figures)
 {
-    rule.max_time *= TRANSFER_SHARE;
+    struct stopping_rule rule = rule_of(request);
+    rule.max_time = TRANSFER_SHARE * request->max_time;
     rule.min_time = 0;
     struct samples samples = {0};
     /* An upload would repair an input that the timed calls had changed. */
@@ -101,32 +112,19 @@ static bool time_with_transfers(struct session *session, struct stopping_rule ru
     return fine;
 }
 
-/* A trial whose last output has the bits of its verified first needs no second opinion. */
-static bool verify_trial_again(struct session *session, uint64_t verified_sum)
-{
-    struct problem *problem = session->problem;
-    uint64_t sum = 0;
-    if (!verify_rearm(problem, 1) || !verify_poison(problem) || !problem_run(problem) ||
-        !verify_output_checksum(problem, &sum))
-        return false;
-    return sum == verified_sum ? verify_nothing_else_touched(problem)
-                               : session_judge_again(session);
-}
-
 /* Where one call uses up max-time, the one sample is also the call that is verified again. Gives
  * no figures if only the first call was slow. */
 static bool measure_slow_call(struct session *session, struct stopping_rule rule, json_t *figures)
 {
     const double max_time = rule.max_time;
     rule.max_time = 0;
-    return verify_rearm(session->problem, 1) && verify_poison(session->problem) &&
-           time_alone(session, &rule, max_time, figures) && session_judge_again(session);
+    return verify_rearm(session->problem, GUARD_TINY) && verify_poison(session->problem) &&
+           time_alone(session, &rule, max_time, figures) && witness_last_call(&session->witness);
 }
 
 static bool start_watch(struct session *session, const struct case_request *request)
 {
-    return stopwatch_start(&session->watch, session->problem, request->hot,
-                           session->first_run_seconds, request->max_time / 10);
+    return stopwatch_start(&session->watch, &session->witness, request, session->first_run_seconds);
 }
 
 static bool measure(struct session *session, const struct case_request *request, json_t *figures)
@@ -134,9 +132,7 @@ static bool measure(struct session *session, const struct case_request *request,
     struct problem *problem = session->problem;
     const struct stopping_rule rule = rule_of(request);
     const bool gpu = problem->device->gpu;
-    uint64_t verified_sum = 0;
-    if ((problem->searching && !verify_output_checksum(problem, &verified_sum)) ||
-        !start_watch(session, request))
+    if (!start_watch(session, request))
         return false;
     const bool seems_slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
     if (seems_slow && !measure_slow_call(session, rule, figures))
@@ -144,12 +140,12 @@ static bool measure(struct session *session, const struct case_request *request,
     const bool slow = json_object_size(figures) > 0;
     if (!slow && !time_alone(session, &rule, 0, figures))
         return false;
-    if (gpu && !problem->searching && !time_with_transfers(session, rule, figures))
+    if (!problem->searching && (!witness_more_calls(&session->witness, session->watch.estimate,
+                                                    WITNESS_SHARE * request->max_time) ||
+                                (gpu && !time_with_transfers(session, request, figures))))
         return false;
-    if (!probes_take(&session->watch, request, figures))
-        return false;
-    return slow || (problem->searching ? verify_trial_again(session, verified_sum)
-                                       : session_verify_again(session));
+    return probes_take(&session->watch, request, figures) &&
+           (slow || session_verify_again(session));
 }
 
 json_t *serve_measure(struct session *session, const struct request *request)

@@ -166,4 +166,5 @@ const perflab_services core_services = {
     .fail = fail,
     .warn = warn,
     .log = log_line,
+    .note_worst = numbers_note_worst,
 };

@@ -4,9 +4,14 @@
 #include "util/clock.h"
 #include "util/json.h"
 #include "worker/device/compiler.h"
+#include "worker/device/driver_cache.h"
 #include "worker/device/threads.h"
+#include "worker/device/usage.h"
 #include "worker/services.h"
 #include "worker/verify.h"
+
+/* The share of max-time that may go to verifying timed calls. */
+#define VERIFYING_SHARE 0.25
 
 struct problem_spec problem_spec_of(const struct case_request *request)
 {
@@ -28,10 +33,17 @@ static bool make_first_call(struct session *session)
 {
     struct problem *problem = session->problem;
     const struct device *device = problem->device;
-    if (!device->gpu)
-        threads_settle();
+    if (!device->gpu && !threads_settle() && session->has_run_variant) {
+        problem->may_suit_fresh_worker = true;
+        return problem_stop(problem, STATUS_SKIPPED, "an earlier case has left a thread running");
+    }
     if (!device->wait())
         return problem_device_failed(problem);
+    session->warm_start = note_use(session, problem->c.variant) || problem->searching;
+    const bool watches_driver = device->gpu && !session->warm_start;
+    if (watches_driver)
+        driver_cache_watch();
+    was_suspended();
     const double prepare_start = seconds_now();
     const bool prepared = problem_prepare(problem) && device->wait();
     const double prepare_seconds = seconds_now() - prepare_start;
@@ -42,9 +54,9 @@ static bool make_first_call(struct session *session)
     const bool ran = problem->searching ? problem_run(problem) && device->wait()
                                         : run_with_transfers(problem, true);
     session->first_run_seconds = seconds_now() - run_start;
-    session->first_call_seconds = prepare_seconds + session->first_run_seconds;
-    session->warm_start =
-        note_use(session, problem->c.variant) || problem->c.warm_start || problem->searching;
+    session->first_call_seconds =
+        was_suspended() ? NAN : prepare_seconds + session->first_run_seconds;
+    session->warm_start |= problem->c.warm_start || (watches_driver && driver_cache_was_read());
     return ran || problem_device_failed(problem);
 }
 
@@ -57,7 +69,7 @@ void session_drop_other_problem(struct session *session, const struct case_reque
     }
 }
 
-bool session_open(struct session *session, const struct case_request *request)
+bool session_enter(struct session *session, const struct case_request *request)
 {
     session_drop_other_problem(session, request);
     if (!session->problem) {
@@ -65,45 +77,61 @@ bool session_open(struct session *session, const struct case_request *request)
         session->problem = problem_new(session->loaded, &wanted);
     }
     struct problem *problem = session->problem;
-    session->verdict = (perflab_verdict){0};
-    const struct variant_spec spec = {.variant = loader_variant(session->loaded, request->variant),
-                                      .tuning = request->tuning,
-                                      .threads = request->threads,
-                                      .searching = request->searching};
+    session->witness = (struct witness){0};
     problem_clear_status(problem);
-    if (!spec.variant)
+    if (!loader_variant(session->loaded, request->variant))
         return problem_stop(problem, STATUS_ERROR, "the plugin no longer has this variant");
     const struct device *device =
-        starts_with(spec.variant->name, "gpu/") ? device_gpu(request->gpu_index) : device_cpu();
+        starts_with(request->variant, "gpu/") ? device_gpu(request->gpu_index) : device_cpu();
     /* The supervisor asks only for a GPU that it has seen work. */
     if (!device)
         return problem_device_failed(problem);
-    if (!problem_enter(problem, device) || !verify_rearm(problem, 0))
+    if (device->gpu) {
+        session->has_started_gpu = true;
+        device->gpu->forget_cache_hints();
+    }
+    return problem_enter(problem, device) && verify_rearm(problem, GUARD_HUGE);
+}
+
+static void choose(struct session *session, const struct case_request *request, bool soils_scratch)
+{
+    const struct variant_spec spec = {.variant = loader_variant(session->loaded, request->variant),
+                                      .tuning = request->tuning,
+                                      .threads = request->threads,
+                                      .searching = request->searching,
+                                      .soils_scratch = soils_scratch};
+    problem_choose(session->problem, &spec);
+}
+
+bool session_prepare(struct session *session, const struct case_request *request,
+                     bool soils_scratch)
+{
+    struct problem *problem = session->problem;
+    choose(session, request, soils_scratch);
+    note_use(session, problem->c.variant);
+    return (problem_prepare(problem) && problem->device->wait()) || problem_device_failed(problem);
+}
+
+bool session_open(struct session *session, const struct case_request *request)
+{
+    const double start = seconds_now();
+    if (!session_enter(session, request))
         return false;
-    problem_choose(problem, &spec);
-    return make_first_call(session) && verify_judge(problem, &session->verdict);
+    choose(session, request, false);
+    const double allowance = request->searching ? 0 : VERIFYING_SHARE * request->max_time;
+    const bool fine = make_first_call(session) &&
+                      witness_first_call(&session->witness, session->problem, allowance);
+    if (fine)
+        session->longest_setup_seconds = fmax(session->longest_setup_seconds,
+                                              seconds_now() - start - session->first_call_seconds);
+    return fine;
 }
 
 bool session_verify_again(struct session *session)
 {
     struct problem *problem = session->problem;
-    return verify_rearm(problem, 1) && verify_poison(problem) && problem_run(problem) &&
-           session_judge_again(session);
-}
-
-bool session_judge_again(struct session *session)
-{
-    struct problem *problem = session->problem;
-    perflab_verdict again;
-    const bool right = verify_judge(problem, &again);
-    if (again.coverage && !(again.error <= session->verdict.error))
-        session->verdict = again;
-    if (problem->status == STATUS_WRONG) {
-        char *message = format_text("right on its first call, but later: %s", problem->message);
-        free(problem->message);
-        problem->message = message;
-    }
-    return right;
+    return verify_rearm(problem, GUARD_TINY) && verify_poison(problem) && problem_run(problem) &&
+           witness_last_call(&session->witness);
 }
 
 json_t *problem_reply(const struct problem *problem)
@@ -125,10 +153,18 @@ json_t *session_close(struct session *session)
         problem_release(problem);
     json_t *reply = problem_reply(problem);
     put_flag(reply, "in_setup", in_setup);
-    const perflab_coverage coverage = session->verdict.coverage;
+    put_flag(reply, "wants_fresh_worker",
+             problem->status == STATUS_SKIPPED && problem->may_suit_fresh_worker &&
+                 session->has_run_variant);
+    session->has_run_variant |= !in_setup;
+    if (!session->has_started_gpu)
+        put_number(reply, "renewal_seconds",
+                   session->start_seconds + session->longest_setup_seconds);
+    const perflab_verdict *verdict = &session->witness.verdict;
+    const perflab_coverage coverage = verdict->coverage;
     if (coverage >= PERFLAB_FULL && coverage <= PERFLAB_SAMPLED) {
-        put_number(reply, "error", session->verdict.error);
-        put_number(reply, "tolerance", session->verdict.tolerance);
+        put_number(reply, "error", verdict->error);
+        put_number(reply, "tolerance", verdict->tolerance);
         put_text(reply, "coverage", coverages[coverage]);
     }
     if (compiler_version())

@@ -9,10 +9,12 @@ struct session {
     const struct loaded_plugin *loaded;
     struct problem *problem; /* kept for the next case, which often shares it */
     struct names warmed;     /* libraries and variants that earlier cases have used */
+    bool has_run_variant, has_started_gpu;
+    double start_seconds, longest_setup_seconds; /* what a fresh worker would have to spend again */
 
     /* The open case. */
     struct stopwatch watch;
-    perflab_verdict verdict;
+    struct witness witness;
     double first_call_seconds, first_run_seconds;
     bool warm_start;
 };
@@ -24,10 +26,13 @@ void session_drop_other_problem(struct session *session, const struct case_reque
 
 /* Sets up, prepares, makes the first call and verifies it. session_close must follow either way. */
 bool session_open(struct session *session, const struct case_request *request);
-/* Runs again on fresh poison, and verifies that. */
+/* Two of its steps, for requests that make their own calls. The second may be repeated after
+ * problem_release. */
+bool session_enter(struct session *session, const struct case_request *request);
+bool session_prepare(struct session *session, const struct case_request *request,
+                     bool soils_scratch);
+/* Runs again on fresh poison and other guard zones, and verifies that. */
 bool session_verify_again(struct session *session);
-/* Verifies a call that the caller has made on fresh poison. */
-bool session_judge_again(struct session *session);
 /* Releases the variant, and gives the reply. */
 json_t *session_close(struct session *session);
 

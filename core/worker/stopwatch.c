@@ -3,6 +3,7 @@
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "worker/device/threads.h"
+#include "worker/device/usage.h"
 #include "worker/verify.h"
 
 #include <math.h>
@@ -30,13 +31,33 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .repeats = watch->batch,
                                .mode = watch->mode,
                                .evict = watch->evicted.items,
-                               .evict_count = watch->evicted.count};
+                               .evict_count = watch->evicted.count,
+                               .written_share = buffers_written_share(watch->problem)};
 }
 
-static bool time_once(struct problem *problem, const struct timed_work *work, struct timing *timing)
+/* A cold call is made on poison, and its answer is looked at. That would disturb hot ones, and a
+ * round trip's time lies in its transfers. */
+static bool time_once(struct stopwatch *watch, const struct timed_work *work, struct timing *timing)
 {
-    return buffers_restore(problem) &&
-           (problem->device->time(work, timing) || problem_device_failed(problem));
+    struct problem *problem = watch->problem;
+    const bool is_witnessed = work->evict_count && work->call == call;
+    for (;;) {
+        was_suspended();
+        const double start = seconds_now();
+        if (!(is_witnessed ? verify_poison(problem) : buffers_restore(problem)))
+            return false;
+        const double work_start = seconds_now();
+        if (!problem->device->time(work, timing))
+            return problem_device_failed(problem);
+        const double work_end = seconds_now();
+        if (is_witnessed && !witness_call(watch->witness))
+            return false;
+        const bool is_void = was_suspended();
+        if (is_void || is_witnessed)
+            watch->paused_seconds += seconds_now() - start - (is_void ? 0 : work_end - work_start);
+        if (!is_void)
+            return true;
+    }
 }
 
 /* A gate expires if the queue fills, if the variant waits for the device, or, rarely, if the host
@@ -47,10 +68,13 @@ static bool take_sample(void *context, double *seconds)
     for (int single_expiries = 0;;) {
         const struct timed_work work = work_of(watch);
         struct timing timing = {0};
-        if (!time_once(watch->problem, &work, &timing))
+        if (!time_once(watch, &work, &timing))
             return false;
         if (!timing.gate_expired) {
             *seconds = timing.seconds / work.repeats;
+            if (timing.enqueue_seconds > 0)
+                watch->enqueue_seconds =
+                    fmin(watch->enqueue_seconds, timing.enqueue_seconds / work.repeats);
             if (timing.clock_hz > 0)
                 samples_add(&watch->clock_rates, timing.clock_hz);
             return true;
@@ -79,10 +103,6 @@ static bool look_for_stray_work(struct stopwatch *watch)
                                                               &watch->stray) ||
                        problem_device_failed(problem));
     free(outputs.items);
-    if (fine && watch->stray) {
-        watch->mode = TIMING_WALL;
-        problem_warn(problem, WARNING_OTHER_STREAM);
-    }
     return fine;
 }
 
@@ -109,20 +129,27 @@ static bool choose_batch(struct stopwatch *watch)
     return true;
 }
 
-bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
-                     double first_seconds, double patience)
+bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
+                     const struct case_request *request, double first_seconds)
 {
+    struct problem *problem = witness->problem;
     const bool gpu = problem->device->gpu;
+    const bool hot = request->hot;
     *watch = (struct stopwatch){.problem = problem,
+                                .witness = witness,
                                 .evicted = hot ? (struct spans){0} : buffers_spans(problem, false),
-                                .mode = gpu ? TIMING_GATED : TIMING_WALL,
                                 .batch = 1,
-                                .estimate = first_seconds};
-    if (gpu && !problem->searching && !look_for_stray_work(watch))
+                                .estimate = first_seconds,
+                                .stray = request->strays,
+                                .enqueue_seconds = NAN};
+    if (gpu && !problem->searching && !watch->stray && !look_for_stray_work(watch))
         return false;
+    watch->mode = gpu && !watch->stray ? TIMING_GATED : TIMING_WALL;
+    if (watch->stray)
+        problem_warn(problem, WARNING_OTHER_STREAM);
     if (!gpu)
         threads_settle();
-    if (first_seconds >= patience && !hot)
+    if (first_seconds >= request->max_time / 10 && !hot)
         return true;
     return take_sample(watch, &watch->estimate) &&
            (!hot || buffers_have_in_out(problem) || choose_batch(watch));
@@ -135,16 +162,24 @@ void stopwatch_free(struct stopwatch *watch)
     *watch = (struct stopwatch){0};
 }
 
-static double now(void *unused)
+static double now(void *watch)
 {
-    (void)unused;
-    return seconds_now();
+    return seconds_now() - ((const struct stopwatch *)watch)->paused_seconds;
 }
 
 bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
                       struct samples *samples)
 {
     return sample_until_settled(&(struct sample_source){take_sample, now, watch}, rule, samples);
+}
+
+bool stopwatch_time_lone_call(struct stopwatch *watch, double *seconds)
+{
+    const unsigned batch = watch->batch;
+    watch->batch = 1;
+    const bool fine = take_sample(watch, seconds);
+    watch->batch = batch;
+    return fine;
 }
 
 bool run_with_transfers(struct problem *problem, bool may_stray)
@@ -170,7 +205,7 @@ static bool take_round_trip(void *context, double *seconds)
     work.repeats = 1;
     work.mode = TIMING_WALL;
     struct timing timing = {0};
-    const bool fine = time_once(watch->problem, &work, &timing);
+    const bool fine = time_once(watch, &work, &timing);
     *seconds = timing.seconds;
     return fine;
 }

@@ -2,27 +2,34 @@
 #ifndef PERFLAB_WORKER_STOPWATCH_H
 #define PERFLAB_WORKER_STOPWATCH_H
 
+#include "protocol/request.h"
 #include "worker/buffers.h"
 #include "worker/sampler.h"
+#include "worker/witness.h"
 
 struct stopwatch {
     struct problem *problem;
+    struct witness *witness;
     struct spans evicted; /* none when hot */
     enum timing_mode mode;
     unsigned batch;
     double estimate; /* of one call */
     bool stray;
+    double enqueue_seconds; /* the host's least for one call on a GPU; NaN if unknown */
+    double paused_seconds;  /* spent checking answers or suspended, which max-time leaves out */
     struct samples clock_rates;
 };
 
-/* `first_seconds` is how long the first call took; beyond `patience`, a cold case gets no
+/* `first_seconds` is how long the first call took; if that is much of max-time, a cold case gets no
  * warm-up. */
-bool stopwatch_start(struct stopwatch *watch, struct problem *problem, bool hot,
-                     double first_seconds, double patience);
+bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
+                     const struct case_request *request, double first_seconds);
 void stopwatch_free(struct stopwatch *watch);
 
 bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
                       struct samples *samples);
+/* One call with no batch around it. */
+bool stopwatch_time_lone_call(struct stopwatch *watch, double *seconds);
 /* From the host's side: upload, launch, run, download and wait. */
 bool stopwatch_sample_round_trips(struct stopwatch *watch, const struct stopping_rule *rule,
                                   struct samples *samples);

@@ -53,6 +53,13 @@ bool buffers_upload(struct problem *problem)
     return true;
 }
 
+bool buffers_mirror_input(struct problem *problem, const struct buffer *buffer)
+{
+    return copy_whole(problem,
+                      buffer->role == PERFLAB_IN_OUT ? &buffer->initial_mirror : &buffer->mirror,
+                      upload_source(buffer));
+}
+
 bool buffers_download(struct problem *problem, bool timed)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
@@ -89,6 +96,23 @@ double buffers_copy_share(const struct problem *problem)
         total += bytes * (is_read(buffer) + is_written(buffer));
     }
     return 2 * fmin(inputs, outputs) / total;
+}
+
+double buffers_written_share(const struct problem *problem)
+{
+    double written = 0;
+    double touched = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (buffer_side(problem, buffer)->device != problem->device)
+            continue;
+        written += is_written(buffer) ? (double)buffer->seen.bytes : 0;
+        touched += is_written(buffer) || is_read(buffer) ? (double)buffer->seen.bytes : 0;
+    }
+    /* A problem may declare inputs that this call does not read. */
+    if (problem->c.bytes > 0)
+        touched = fmin(touched, problem->c.bytes);
+    return written < touched ? written / touched : 1;
 }
 
 bool buffers_have_in_out(const struct problem *problem)

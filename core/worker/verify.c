@@ -9,26 +9,63 @@
 #include <stdlib.h>
 
 enum {
-    /* As f32 or f64, a NaN that no arithmetic makes from numbers. */
-    FLOAT_POISON = 0xff,
+    FLOAT_POISON = NAN_BYTE,
     /* Any integer may be an answer, so only an element that keeps both of these is unwritten. */
     INTEGER_POISON = 0xa5,
     SECOND_INTEGER_POISON = 0x5a,
-    SCAN_CHUNK = 1 << 14
+    SCAN_CHUNK = 1 << 14,
+    MISPLACED_RUNS = 8
 };
 
 #define NOWHERE UINT64_MAX
 
+static bool poison(struct problem *problem, const struct buffer *buffer, int integer_poison)
+{
+    const struct guarded *side = buffer_side(problem, buffer);
+    const int byte = is_floating(buffer->seen.type) ? FLOAT_POISON : integer_poison;
+    return side->device->fill(guard_data(side), byte, side->bytes);
+}
+
+static bool restore_and_wait(struct problem *problem)
+{
+    return buffers_restore(problem) && (problem->device->wait() || problem_device_failed(problem));
+}
+
 static bool poison_with(struct problem *problem, int integer_poison)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (is_poisoned(problem->buffers[i]) &&
+            !poison(problem, problem->buffers[i], integer_poison))
+            return problem_device_failed(problem);
+    return restore_and_wait(problem);
+}
+
+/* Spares the ends and the middle, where a variant would look to see whether it is done. */
+static bool misplace(const struct guarded *side, uint64_t count, size_t size)
+{
+    char *answers = guard_data(side);
+    const uint64_t length = count / 64 + 1;
+    bool fine = true;
+    for (uint64_t run = 0; fine && count > 2 && run < MISPLACED_RUNS; run++) {
+        const uint64_t to = (count - 2) * (2 * run + 1) / MISPLACED_RUNS / 2 + 1;
+        const uint64_t from = to < count / 2 ? to + count / 3 : to - count / 3;
+        fine = side->device->copy(answers + to * size, answers + from * size, length * size);
+    }
+    return fine;
+}
+
+bool verify_misplace_answers(struct problem *problem)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
-        const struct guarded *side = buffer_side(problem, buffer);
-        const int byte = is_floating(buffer->seen.type) ? FLOAT_POISON : integer_poison;
-        if (is_poisoned(buffer) && !side->device->fill(guard_data(side), byte, side->bytes))
+        if (is_poisoned(buffer) &&
+            !(buffer->flags & PERFLAB_PARTLY_WRITTEN
+                  ? poison(problem, buffer, INTEGER_POISON)
+                  : misplace(buffer_side(problem, buffer), buffer->seen.count,
+                             type_bytes(buffer->seen.type))))
             return problem_device_failed(problem);
     }
-    return buffers_restore(problem) && (problem->device->wait() || problem_device_failed(problem));
+    return restore_and_wait(problem);
 }
 
 bool verify_poison(struct problem *problem)
@@ -57,13 +94,13 @@ static bool guards_intact(struct problem *problem)
     return fine;
 }
 
-bool verify_rearm(struct problem *problem, unsigned pass)
+bool verify_rearm(struct problem *problem, enum guard_pattern pattern)
 {
     bool fine = guards_intact(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
-        fine = guard_arm((struct guarded *)buffer_side(problem, problem->buffers[i]), pass);
+        fine = guard_arm((struct guarded *)buffer_side(problem, problem->buffers[i]), pattern);
     for (size_t i = 0; fine && i < problem->scratch_count; i++)
-        fine = guard_arm(&problem->scratch[i], pass);
+        fine = guard_arm(&problem->scratch[i], pattern);
     return fine || problem_device_failed(problem);
 }
 
@@ -128,6 +165,7 @@ static uint64_t first_nan(const struct buffer *buffer)
 {
     const uint64_t count = buffer->seen.count;
     const bool may_keep_poison = buffer->flags & PERFLAB_PARTLY_WRITTEN;
+    const bool may_be_nan = buffer->flags & PERFLAB_MAY_BE_NAN;
     uint64_t found = NOWHERE;
 #pragma omp parallel for schedule(static) reduction(min : found) if (count > SCAN_CHUNK)
     for (uint64_t first = 0; first < count; first += SCAN_CHUNK) {
@@ -136,7 +174,7 @@ static uint64_t first_nan(const struct buffer *buffer)
             continue;
         for (uint64_t i = first; i < end && found == NOWHERE; i++)
             if (isnan(perflab_get(&buffer->seen, i)) &&
-                !(may_keep_poison && holds_poison(buffer, i)))
+                !(holds_poison(buffer, i) ? may_keep_poison : may_be_nan))
                 found = i;
     }
     return found;
@@ -155,7 +193,10 @@ static bool floats_written(struct problem *problem, const struct buffer *buffer)
         return true;
     if (holds_poison(buffer, index))
         return report_unwritten(problem, buffer, index);
-    return problem_stop(problem, STATUS_WRONG, "%s[%" PRIu64 "] is NaN", buffer->name, index);
+    return problem_stop(problem, STATUS_WRONG,
+                        "%s[%" PRIu64
+                        "] is NaN; if that is right, declare %s with PERFLAB_MAY_BE_NAN",
+                        buffer->name, index, buffer->name);
 }
 
 /* A bit for each element that holds the poison; NULL if none does. */
@@ -171,7 +212,7 @@ static unsigned char *find_suspects(const struct buffer *buffer)
     return suspects;
 }
 
-static bool fetch_outputs(struct problem *problem)
+bool verify_fetch_outputs(struct problem *problem)
 {
     const bool fine =
         problem->device->wait() && buffers_download(problem, false) && problem->device->wait();
@@ -182,7 +223,8 @@ static bool fetch_outputs(struct problem *problem)
 static bool run_on_poison(struct problem *problem, int integer_poison)
 {
     problem_restore_threads(problem);
-    return poison_with(problem, integer_poison) && problem_run(problem) && fetch_outputs(problem);
+    return poison_with(problem, integer_poison) && problem_run(problem) &&
+           verify_fetch_outputs(problem);
 }
 
 static bool integers_written(struct problem *problem, const struct buffer *buffer)
@@ -212,30 +254,67 @@ static bool outputs_written(struct problem *problem)
     return fine;
 }
 
+static bool within_tolerance(struct problem *problem, const perflab_verdict *verdict)
+{
+    const struct worst_element *worst = &problem->worst;
+    if (verdict->error <= verdict->tolerance)
+        return true;
+    const int digits = worst->buffer && worst->buffer->seen.type == PERFLAB_F32 ? 9 : 17;
+    char *example = worst->buffer ? format_text("; at worst, %s[%" PRIu64 "] is %.*g, not %.*g",
+                                                worst->buffer->name, worst->index, digits,
+                                                worst->value, digits, worst->reference)
+                                  : NULL;
+    problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g%s",
+                 verdict->error, verdict->tolerance, example ? example : "");
+    free(example);
+    return false;
+}
+
 bool verify_judge(struct problem *problem, perflab_verdict *verdict)
 {
     *verdict = (perflab_verdict){0};
     /* Verify comes first, so that a wrong case has an error figure too, but is heard last. */
-    const bool fine =
-        fetch_outputs(problem) && problem_verify(problem, verdict) &&
-        verify_nothing_else_touched(problem) && outputs_written(problem) &&
-        (verdict->error <= verdict->tolerance ||
-         problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g",
-                      verdict->error, verdict->tolerance));
+    const bool fine = verify_fetch_outputs(problem) && problem_verify(problem, verdict) &&
+                      verify_nothing_else_touched(problem) && outputs_written(problem) &&
+                      within_tolerance(problem, verdict);
+    problem->verified.tolerance = verdict->tolerance;
     problem_restore_threads(problem);
     return fine;
 }
 
+bool verify_accepts(struct problem *problem)
+{
+    perflab_verdict verdict;
+    threads_use(threads_all());
+    const bool passed = problem_verify(problem, &verdict) && verdict.error <= verdict.tolerance;
+    /* Failing outright is a way of noticing too. */
+    problem->status = STATUS_OK;
+    free(problem->message);
+    problem->message = NULL;
+    return passed;
+}
+
 bool verify_output_checksum(struct problem *problem, uint64_t *sum)
 {
-    struct spans outputs = buffers_spans(problem, true);
     bool fine = problem->device->wait();
     *sum = 0;
-    for (size_t i = 0; fine && i < outputs.count; i++) {
+    for (size_t i = 0; fine && i < problem->buffer_count; i++) {
+        const struct guarded *side = buffer_side(problem, problem->buffers[i]);
         uint64_t part = 0;
-        fine = problem->device->checksum(outputs.items[i].data, outputs.items[i].bytes, &part);
+        if (is_written(problem->buffers[i]))
+            fine = side->device->checksum(guard_data(side), side->bytes, &part);
         *sum = 31 * *sum + part;
     }
-    free(outputs.items);
     return fine || problem_device_failed(problem);
+}
+
+void verify_remember(struct problem *problem, uint64_t sum)
+{
+    problem->verified.variant = problem->c.variant;
+    problem->verified.sum = sum;
+}
+
+bool verify_remembers(const struct problem *problem, uint64_t sum)
+{
+    return problem->verified.variant == problem->c.variant && problem->verified.sum == sum;
 }

@@ -6,8 +6,10 @@
 
 /* Poisons the outputs and restores in-out data. */
 bool verify_poison(struct problem *problem);
-/* Checks the guard zones, then gives them the pattern of `pass`. */
-bool verify_rearm(struct problem *problem, unsigned pass);
+/* The same, but the outputs keep the last answer, with some of it copied to the wrong places. */
+bool verify_misplace_answers(struct problem *problem);
+/* Checks the guard zones, then fills them afresh. */
+bool verify_rearm(struct problem *problem, enum guard_pattern pattern);
 
 /* That guard zones and inputs are as they were. */
 bool verify_nothing_else_touched(struct problem *problem);
@@ -16,8 +18,17 @@ bool verify_nothing_else_touched(struct problem *problem);
  * of 0 if verify was not reached. */
 bool verify_judge(struct problem *problem, perflab_verdict *verdict);
 
+/* Brings the outputs to the host, and gives OpenMP all cores. */
+bool verify_fetch_outputs(struct problem *problem);
+/* The plugin's word alone, on the host's side as it is. The case's status stays ok. */
+bool verify_accepts(struct problem *problem);
+
 /* One sum over everything that the call wrote. */
 bool verify_output_checksum(struct problem *problem, uint64_t *sum);
+/* Notes that the running variant's answer with this sum is right, and tells if it has been noted.
+ */
+void verify_remember(struct problem *problem, uint64_t sum);
+bool verify_remembers(const struct problem *problem, uint64_t sum);
 
 /* Whether an element of the host side is as verify_poison left it. */
 bool holds_poison(const struct buffer *buffer, uint64_t index);

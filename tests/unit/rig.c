@@ -51,7 +51,7 @@ void rig_close(struct rig *rig)
 void rig_run(struct rig *rig)
 {
     insist(rig, verify_poison(rig->problem) && problem_run(rig->problem) &&
-                    verify_rearm(rig->problem, 0));
+                    verify_rearm(rig->problem, GUARD_HUGE));
 }
 
 perflab_buffer *rig_buffer(struct rig *rig, const char *name)

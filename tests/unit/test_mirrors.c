@@ -78,6 +78,10 @@ static double pretend_lost_share(void)
     return pretend.lost_share;
 }
 
+static void pretend_forget_cache_hints(void)
+{
+}
+
 /* Takes the place of the one in libworker.a. */
 const struct device *device_gpu(int index)
 {
@@ -85,6 +89,7 @@ const struct device *device_gpu(int index)
                                                    .pin = pretend_pin,
                                                    .unpin = pretend_unpin,
                                                    .lost_share = pretend_lost_share,
+                                                   .forget_cache_hints = pretend_forget_cache_hints,
                                                    .finds_stray_work = pretend_finds_stray_work};
     static struct device gpu;
     gpu = *device_cpu();

@@ -21,10 +21,30 @@ static void every_field_of_a_request_arrives(void **state)
     json_t *params = json_pack("{si}", "n", 7), *tuning = json_pack("{sf}", "x", 0.1);
     /* By position, so that the compiler asks for a value for each new member. */
     const struct request sent = {ASK_BURST,
-                                 {"gpu/a", params, tuning, UINT64_C(1) << 53, UINT64_C(1) << 62, 2,
-                                  90, 3, true, 0.1, 0.01, 11, true, 1e-7, true},
+                                 {"gpu/a",
+                                  params,
+                                  tuning,
+                                  UINT64_C(1) << 53,
+                                  UINT64_C(1) << 62,
+                                  2,
+                                  90,
+                                  3,
+                                  true,
+                                  0.1,
+                                  0.01,
+                                  11,
+                                  true,
+                                  1e-7,
+                                  true,
+                                  4.5,
+                                  true,
+                                  true,
+                                  2e-6,
+                                  true,
+                                  true},
                                  {true, 4, 5},
-                                 {"matrix", "/a b/\u00e9.mtx"}};
+                                 {"matrix", "/a b/\u00e9.mtx"},
+                                 12};
     json_t *message = over_the_wire(&sent);
     const struct request got = request_decode(message);
     assert_int_equal(got.ask, ASK_BURST);
@@ -35,6 +55,9 @@ static void every_field_of_a_request_arrives(void **state)
     assert_true(got.one.hot && got.one.searching && got.one.energy && got.one.min_samples == 11);
     assert_true(got.one.max_time == 0.1 && got.one.max_noise == 0.01 &&
                 got.one.give_up_above == 1e-7);
+    assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.strays);
+    assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.gently &&
+                got.number == 12);
     assert_true(got.device.gpu && got.device.gpu_index == 4 && got.device.threads == 5);
     assert_string_equal(got.file.param, "matrix");
     assert_string_equal(got.file.path, sent.file.path);

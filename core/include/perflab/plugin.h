@@ -12,6 +12,9 @@
  *         release
  *     teardown
  *
+ * Between two calls the core may give other values to any input that is not resident. It judges a
+ * variant only on the values that setup made, and on those first, so verify may keep its reference.
+ *
  * Structs grow only at their end and zero always means "as before", so a plugin binary keeps
  * loading in every later release. Every pointer that the core hands out stays the core's.
  */
@@ -115,7 +118,8 @@ enum {
 
     PERFLAB_RESIDENT = 16,       /* stays on the GPU: left out of timed transfers */
     PERFLAB_PARTLY_WRITTEN = 32, /* an output that may keep its poison in places, as in a halo */
-    PERFLAB_HOST_ONLY = 64       /* has no GPU mirror; with PERFLAB_SCRATCH, holds a reference */
+    PERFLAB_HOST_ONLY = 64,      /* has no GPU mirror; with PERFLAB_SCRATCH, holds a reference */
+    PERFLAB_MAY_BE_NAN = 128     /* an output in which a NaN can be the right answer */
 };
 
 /* Both copies are aligned to 256 bytes and fenced by guard zones. */
@@ -143,8 +147,9 @@ typedef struct perflab_verdict {
     perflab_coverage coverage;
 } perflab_verdict;
 
-/* Ways to measure `out` against `ref`. A NaN in either gives NaN, except that in a
- * PERFLAB_PARTLY_WRITTEN buffer a NaN in `ref` marks an element to pass over. */
+/* Ways to measure `out` against `ref`. Equal infinities agree. A NaN in either gives NaN, except
+ * that in a PERFLAB_PARTLY_WRITTEN buffer a NaN in `ref` marks an element to pass over, and in a
+ * PERFLAB_MAY_BE_NAN buffer two NaNs agree. */
 typedef enum perflab_norm {
     PERFLAB_MAX_ABS = 1,     /* max |out - ref| */
     PERFLAB_MAX_REL = 2,     /* max |out - ref| / |ref| */
@@ -224,6 +229,7 @@ typedef struct perflab_services {
         __attribute__((format(printf, 2, 3)));
     void (*warn)(perflab_case *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
     void (*log)(perflab_case *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+    void (*note_worst)(const perflab_buffer *out, uint64_t index, double reference, double error);
 } perflab_services;
 
 /* ---- The descriptor ------------------------------------------------------------------------ */
@@ -335,8 +341,8 @@ static inline perflab_status perflab_allocate(perflab_case *c)
     return c->core->allocate(c);
 }
 
-/* In prepare: guarded working memory on the variant's device, freed after release. Declines if
- * it does not fit. */
+/* In prepare: guarded working memory on the variant's device, freed after release. It may hold
+ * anything at first. Declines if it does not fit. */
 static inline perflab_status perflab_scratch(perflab_case *c, uint64_t bytes, void **memory)
 {
     return c->core->scratch(c, bytes, memory);
@@ -432,6 +438,15 @@ static inline double perflab_error(const perflab_case *c, const perflab_buffer *
 static inline double perflab_worse(double a, double b)
 {
     return a > b || a != a ? a : b;
+}
+
+/* In verify, from one thread: offers an element for a wrong case's message, which shows the one
+ * with the largest error. perflab_error does this by itself. */
+static inline void perflab_note_worst(const perflab_case *c, const perflab_buffer *out,
+                                      uint64_t index, double reference, double error)
+{
+    if (c->core->size > offsetof(perflab_services, note_worst))
+        c->core->note_worst(out, index, reference, error);
 }
 
 /* Enough blocks of `threads` threads to give each of `count` items one. */

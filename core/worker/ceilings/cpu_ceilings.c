@@ -128,7 +128,12 @@ static double cramped_rate(const struct survey *survey, struct trial trial)
 {
     trial.survey = survey;
     trial.most_steps = 1 + (survey->slices[0].bytes - 1) / MEMORY_STEP_BYTES;
-    const struct timed_work work = {run_trial, &trial, 1, TIMING_WALL, &survey->memory, 1};
+    const struct timed_work work = {.call = run_trial,
+                                    .context = &trial,
+                                    .repeats = 1,
+                                    .mode = TIMING_WALL,
+                                    .evict = &survey->memory,
+                                    .evict_count = 1};
     struct timing timing;
     return device_cpu()->time(&work, &timing) ? trial.rate : 0;
 }

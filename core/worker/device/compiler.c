@@ -8,6 +8,7 @@
 #include "util/layout.h"
 #include "util/memory.h"
 #include "util/paths.h"
+#include "worker/device/included_files.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -106,19 +107,23 @@ static enum compile_result explain_failure(nvrtcProgram program)
     return too_large ? COMPILE_TOO_LARGE : COMPILE_FAILED;
 }
 
-static void add_local_options(struct names *options)
+static struct names with_local_options(const struct names *given)
 {
+    struct names options = {0};
+    for (size_t i = 0; i < given->count; i++)
+        names_add(&options, given->items[i]);
     /* A hit in NVRTC's own cache would shorten a first call unseen. */
     if (nvrtc.has_own_cache)
-        names_add(options, "--no-cache");
+        names_add(&options, "--no-cache");
     struct names folders = toolkit_library_folders();
     for (size_t i = 0; i < folders.count; i++) {
         char *include = format_text("-I%s/../include", folders.items[i]);
         if (is_folder(include + 2))
-            names_add(options, include);
+            names_add(&options, include);
         free(include);
     }
     names_free(&folders);
+    return options;
 }
 
 static enum compile_result run_compiler(const char *source, const struct names *options,
@@ -129,9 +134,9 @@ static enum compile_result run_compiler(const char *source, const struct names *
         device_fail("NVRTC does not start");
         return COMPILE_FAILED;
     }
+    struct names all = with_local_options(options);
     enum compile_result result = COMPILE_OK;
-    if (nvrtc.compile(program, (int)options->count, (const char *const *)options->items) ==
-            NVRTC_SUCCESS &&
+    if (nvrtc.compile(program, (int)all.count, (const char *const *)all.items) == NVRTC_SUCCESS &&
         nvrtc.image_size(program, size) == NVRTC_SUCCESS) {
         *image = allocate_zeroed(*size + sizeof(struct digest), 1);
         nvrtc.image(program, *image);
@@ -139,19 +144,24 @@ static enum compile_result run_compiler(const char *source, const struct names *
         result = explain_failure(program);
     }
     nvrtc.destroy(&program);
+    names_free(&all);
     return result;
 }
 
+/* The toolkit's own headers go with its version. */
 static char *cache_path(const char *source, const struct names *options)
 {
     char *folder = path_of_cache("kernels");
-    if (!folder)
-        return NULL;
-    char *joined = names_join(options, "\n");
-    char *key = format_text("%s\n%s\n\n%s", nvrtc.version_text, joined, source);
-    char *path = format_text("%s/%s.cubin", folder, digest_bytes(key, strlen(key)).hex);
-    free(key);
-    free(joined);
+    char *included = folder ? included_files_digest(source, options) : NULL;
+    char *path = NULL;
+    if (included) {
+        char *joined = names_join(options, "\n");
+        char *key = format_text("%s\n%s\n%s\n\n%s", nvrtc.version_text, joined, included, source);
+        path = format_text("%s/%s.cubin", folder, digest_bytes(key, strlen(key)).hex);
+        free(key);
+        free(joined);
+    }
+    free(included);
     free(folder);
     return path;
 }
@@ -194,10 +204,12 @@ enum compile_result compile_source(const char *source, const char *architecture,
     enum compile_result result = COMPILE_OK;
     if (!compiled->from_cache) {
         size_t size = 0;
-        add_local_options(&all);
         result = run_compiler(source, &all, &compiled->image, &size);
-        if (compiled->image && path)
+        /* An included file may have been saved meanwhile. */
+        char *path_now = cache_path(source, &all);
+        if (compiled->image && path && text_equal(path, path_now))
             write_cached(path, compiled->image, size);
+        free(path_now);
     }
     free(path);
     free(target);

@@ -74,6 +74,11 @@ static enum launch_result launch(struct module *module, const char *kernel,
     return module_launch(module, kernel, grid, arguments, extension.stream);
 }
 
+static enum trace_result trace(const struct timed_work *work, size_t *operations)
+{
+    return trace_call(extension.stream, work, operations);
+}
+
 static struct short_text version_text(cudaError_t (*query)(int *))
 {
     int version = 0;
@@ -147,6 +152,9 @@ static bool start(int index)
         .launch = launch,
         .lost_share = timing_lost_share,
         .finds_stray_work = timing_finds_stray_work,
+        .trace = trace,
+        .forget_cache_hints = cache_forget_hints,
+        .soil_shared_memory = cache_soil_shared_memory,
     };
     cudaDeviceGetPCIBusId(extension.bus_id, sizeof extension.bus_id, index);
     return modules_start() && timing_start(&extension);

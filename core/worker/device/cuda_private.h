@@ -15,6 +15,14 @@ void module_unload(struct module *module);
 enum launch_result module_launch(struct module *module, const char *name, const perflab_grid *grid,
                                  const void *arguments, cudaStream_t stream);
 
+bool cache_start(const struct gpu_extension *gpu, struct module *kernels);
+bool cache_flush(double written_share);
+void cache_forget_hints(void);
+bool cache_soil_shared_memory(void);
+
+enum trace_result trace_call(cudaStream_t stream, const struct timed_work *work,
+                             size_t *operations);
+
 bool timing_start(const struct gpu_extension *gpu);
 bool timing_time(const struct timed_work *work, struct timing *timing);
 bool timing_checksum(const void *memory, size_t bytes, uint64_t *sum);

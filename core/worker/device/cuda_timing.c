@@ -20,8 +20,6 @@ static struct {
     cudaEvent_t start, stop;
     struct gate *gate;
     unsigned long long *sum, *sum_on_host;
-    void *filler;
-    size_t filler_bytes;
 } timer;
 
 static bool ok(cudaError_t status)
@@ -63,14 +61,12 @@ bool timing_checksum(const void *memory, size_t bytes, uint64_t *sum)
 bool timing_start(const struct gpu_extension *gpu)
 {
     timer.gpu = gpu;
-    timer.filler_bytes = 2 * gpu->facts.cache_bytes;
     if (!(timer.kernels = module_load(support_kernels_fatbin)) ||
         !ok(cudaStreamCreateWithFlags(&timer.side_stream, cudaStreamNonBlocking)) ||
         !ok(cudaEventCreate(&timer.start)) || !ok(cudaEventCreate(&timer.stop)) ||
         !ok(cudaHostAlloc((void **)&timer.gate, sizeof *timer.gate, cudaHostAllocMapped)) ||
         !ok(cudaMallocHost((void **)&timer.sum_on_host, sizeof *timer.sum)) ||
-        !ok(cudaMalloc((void **)&timer.sum, sizeof *timer.sum)) ||
-        !ok(cudaMalloc(&timer.filler, timer.filler_bytes)))
+        !ok(cudaMalloc((void **)&timer.sum, sizeof *timer.sum)) || !cache_start(gpu, timer.kernels))
         return false;
     /* A kernel's first launch may wait for the device, so neither may be behind the gate. */
     uint64_t unused = 0;
@@ -102,8 +98,11 @@ static bool time_with_events(const struct timed_work *work, struct timing *timin
 {
     cudaStream_t stream = timer.gpu->stream;
     const bool gated = work->mode == TIMING_GATED;
-    const bool queued = (!gated || close_gate()) && ok(cudaEventRecord(timer.start, stream)) &&
-                        call_repeatedly(work) && ok(cudaEventRecord(timer.stop, stream));
+    bool queued = (!gated || close_gate()) && ok(cudaEventRecord(timer.start, stream));
+    const double start = seconds_now();
+    queued = queued && call_repeatedly(work);
+    const double enqueue_seconds = seconds_now() - start;
+    queued = queued && ok(cudaEventRecord(timer.stop, stream));
     timer.gate->open = 1;
     float milliseconds = 0;
     if (!queued || !ok(cudaDeviceSynchronize()) ||
@@ -111,6 +110,7 @@ static bool time_with_events(const struct timed_work *work, struct timing *timin
         return false;
     timing->seconds = 1e-3 * milliseconds;
     if (gated) {
+        timing->enqueue_seconds = enqueue_seconds;
         timing->gate_expired = timer.gate->expired;
         timing->clock_hz = 1e9 * (double)timer.gate->cycles / (double)timer.gate->nanoseconds;
     }
@@ -120,10 +120,7 @@ static bool time_with_events(const struct timed_work *work, struct timing *timin
 bool timing_time(const struct timed_work *work, struct timing *timing)
 {
     *timing = (struct timing){0};
-    /* Writing leaves the cache dirty, as the work will leave it: the write-backs that the work
-     * inherits stand for those that it leaves to its successor. */
-    if (work->evict_count &&
-        !ok(cudaMemsetAsync(timer.filler, 0x5a, timer.filler_bytes, timer.gpu->stream)))
+    if (work->evict_count && !cache_flush(work->written_share))
         return false;
     return work->mode == TIMING_WALL ? time_on_host(work, timing) : time_with_events(work, timing);
 }

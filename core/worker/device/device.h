@@ -27,12 +27,14 @@ struct timed_work {
     enum timing_mode mode;
     const struct span *evict; /* taken out of the caches first, if evict_count is not 0 */
     size_t evict_count;
+    double written_share; /* of the bytes that the work touches */
 };
 
 struct timing {
-    double seconds;    /* of all the repeats */
-    double clock_hz;   /* just before the work; 0 if unknown */
-    bool gate_expired; /* the work waited for the device, so `seconds` is void */
+    double seconds;         /* of all the repeats */
+    double clock_hz;        /* just before the work; 0 if unknown */
+    double enqueue_seconds; /* that the host spent in the calls, behind a gate; 0 if unknown */
+    bool gate_expired;      /* the work waited for the device, so `seconds` is void */
 };
 
 struct device {
@@ -57,6 +59,12 @@ enum launch_result {
     LAUNCH_FAILED
 };
 
+enum trace_result {
+    TRACE_COUNTED,
+    TRACE_UNJOINED, /* the call forks to another stream, and does not wait for it */
+    TRACE_REFUSED   /* the call does more than enqueue */
+};
+
 struct gpu_extension {
     perflab_gpu facts;
     void *stream;
@@ -75,6 +83,13 @@ struct gpu_extension {
     /* Makes a few calls, and tells whether they work outside the stream. `outputs` hold poison. */
     bool (*finds_stray_work)(const struct timed_work *work, const struct span *outputs,
                              size_t output_count, bool *found);
+    /* Counts the launches and copies of one call, and runs none of them. Unless they are counted,
+     * the plugin is left with an error that it did not cause. */
+    enum trace_result (*trace)(const struct timed_work *work, size_t *operations);
+    /* Undoes what earlier variants have asked the cache to keep. */
+    void (*forget_cache_hints)(void);
+    /* Leaves NaNs in the shared memory that the next kernel is given. */
+    bool (*soil_shared_memory)(void);
 };
 
 const struct device *device_cpu(void);

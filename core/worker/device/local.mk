@@ -3,17 +3,22 @@ libworker_a_SOURCES += \
 	core/worker/device/compiler.c core/worker/device/compiler.h \
 	core/worker/device/cpu.c \
 	core/worker/device/device.h \
+	core/worker/device/driver_cache.c core/worker/device/driver_cache.h \
 	core/worker/device/energy.c core/worker/device/energy.h \
 	core/worker/device/error.c \
 	core/worker/device/evict.c core/worker/device/evict.h \
+	core/worker/device/included_files.c core/worker/device/included_files.h \
 	core/worker/device/support.h \
-	core/worker/device/threads.c core/worker/device/threads.h
+	core/worker/device/threads.c core/worker/device/threads.h \
+	core/worker/device/usage.c core/worker/device/usage.h
 
 if HAVE_CUDA
 libworker_a_SOURCES += \
 	core/worker/device/cuda.c core/worker/device/cuda_private.h \
+	core/worker/device/cuda_cache.c \
 	core/worker/device/cuda_module.c \
-	core/worker/device/cuda_timing.c
+	core/worker/device/cuda_timing.c \
+	core/worker/device/cuda_trace.c
 nodist_libworker_a_SOURCES += core/worker/device/support_kernels_fatbin.c
 else
 libworker_a_SOURCES += core/worker/device/cuda_absent.c

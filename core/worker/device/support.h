@@ -32,6 +32,22 @@ struct checksum_arguments {
     unsigned long long *sum;
 };
 
+enum {
+    FILLER_UNIT_BYTES = 16, /* a thread's */
+    FILLER_SHARES = 256,
+    FILLER_BYTE = 0x5a
+};
+
+struct filler_arguments {
+    void *filler;
+    unsigned long long units;
+    unsigned written_shares; /* of every FILLER_SHARES lines; the rest are read */
+};
+
+struct soil_arguments {
+    unsigned words;
+};
+
 /* Lives in host memory that the GPU can reach. */
 struct gate {
     volatile int open;

@@ -61,3 +61,23 @@ extern "C" __global__ void add_checksum(checksum_arguments a)
     if (threadIdx.x % 32 == 0)
         atomicAdd(a.sum, sum);
 }
+
+// Displaces the L2. A warp's four lines are all written or all read, as a hash of their place says.
+extern "C" __global__ void touch_filler(filler_arguments a)
+{
+    const unsigned long long i = 1ULL * blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= a.units)
+        return;
+    uint4 *unit = static_cast<uint4 *>(a.filler) + i;
+    const unsigned word = 0x01010101U * FILLER_BYTE;
+    // The filler holds nothing else, which the compiler cannot know, so the read stays.
+    if (checksum_term(0, i / 32) % FILLER_SHARES < a.written_shares || __ldcg(unit).x != word)
+        *unit = uint4{word, word, word, word};
+}
+
+extern "C" __global__ void soil_shared_memory(soil_arguments a)
+{
+    extern __shared__ volatile unsigned words[];
+    for (unsigned i = threadIdx.x; i < a.words; i += blockDim.x)
+        words[i] = ~0U;
+}

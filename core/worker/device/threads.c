@@ -159,11 +159,12 @@ static int running_threads(void)
     return running;
 }
 
-void threads_settle(void)
+bool threads_settle(void)
 {
-    const double deadline = seconds_now() + 0.3;
-    while (running_threads() > 1 && seconds_now() < deadline)
-        sleep_seconds(0.001);
+    for (const double deadline = seconds_now() + 0.3; running_threads() > 1; sleep_seconds(0.001))
+        if (seconds_now() > deadline)
+            return false;
+    return true;
 }
 
 uint64_t threads_cache_bytes(int level, int count)

@@ -26,8 +26,9 @@ void threads_hand_over_again(void);
 void threads_unpin_caller(void);
 /* How many threads the core itself may use now without waking a pool that should sleep. */
 int threads_team(void);
-/* Waits, for a bounded time, until no other pool's idle threads are spinning. */
-void threads_settle(void);
+/* Waits until no other thread runs, as those of an idle pool do for a while. False if one still
+ * does after some time. */
+bool threads_settle(void);
 
 /* The level's capacity (from 1) summed over the first `count` threads; 0 if there is no such. */
 uint64_t threads_cache_bytes(int level, int count);

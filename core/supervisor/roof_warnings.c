@@ -1,0 +1,79 @@
+/* What a device's measured limits say about a time. */
+#include "supervisor/run_state.h"
+
+#include "protocol/warning_codes.h"
+#include "results/ceiling.h"
+
+/* Two measurements of one limit differ by about this much. */
+#define ABOVE_ROOF 1.02
+/* Beyond what a busy machine or a nominal count of flops explains; and, for memory, output that the
+ * cache has not yet written back. */
+#define FAR_ABOVE_ARITHMETIC_ROOF 2.0
+#define FAR_ABOVE_MEMORY_ROOF 3.0
+/* Tensor cores at this share of their limit, in calls this long, draw more than a board's power
+ * limit, which takes about a second to act. */
+#define HUNGRY_SHARE 0.5
+#define HUNGRY_CALL_SECONDS 100e-6
+#define BURST_SECONDS 1.0
+/* A cold call pays for the events around it too, which a batch of hot ones shares. */
+#define LAUNCH_BOUND_COLD 3.0
+#define LAUNCH_BOUND_HOT 1.0
+
+enum {
+    MOST_REMEASUREMENTS = 2
+};
+
+/* What fits in the cache may beat the memory roof, but never the arithmetic one. */
+static double share_of_roof(const struct ceiling *ceiling, const json_t *reply)
+{
+    struct work work = work_read(reply);
+    if (reply_warns(reply, WARNING_CACHE_RESIDENT))
+        work.bytes = 0;
+    return roof_of(ceiling, work, reply_seconds(reply)).share;
+}
+
+static double share_of_arithmetic_roof(const struct ceiling *ceiling, const json_t *reply)
+{
+    struct work work = work_read(reply);
+    work.bytes = 0;
+    return roof_of(ceiling, work, reply_seconds(reply)).share;
+}
+
+static bool is_burst(const struct ceiling *ceiling, const json_t *reply)
+{
+    const char *unit = work_read(reply).unit;
+    const bool on_tensor_cores = text_equal(unit, "bf16") || text_equal(unit, "f16") ||
+                                 text_equal(unit, "tf32") || text_equal(unit, "f64_tensor");
+    return on_tensor_cores && share_of_arithmetic_roof(ceiling, reply) > HUNGRY_SHARE &&
+           reply_seconds(reply) > HUNGRY_CALL_SECONDS &&
+           reply_sampling_seconds(reply) < BURST_SECONDS;
+}
+
+/* A ceiling may have been measured in a bad moment, so it gets another chance first. */
+static void remeasure(struct run *run, int threads)
+{
+    if (run->remeasured[threads] == MOST_REMEASUREMENTS)
+        return;
+    run->remeasured[threads]++;
+    progress_show(&run->progress, "measuring the ceilings again");
+    host_measure_ceiling(run->host, threads);
+    run->cannot_write |= !folder_save_run(&run->folder);
+}
+
+void run_warn_by_ceilings(struct run *run, const struct plan_case *one, json_t *reply)
+{
+    const int threads = host_threads(run->host, one);
+    if (share_of_roof(host_ceiling(run->host, one->variant->gpu, threads), reply) > ABOVE_ROOF)
+        remeasure(run, threads);
+    const struct ceiling *ceiling = host_ceiling(run->host, one->variant->gpu, threads);
+    if (share_of_roof(ceiling, reply) > ABOVE_ROOF)
+        reply_add_warning(reply, WARNING_ABOVE_ROOF);
+    if (share_of_roof(ceiling, reply) > FAR_ABOVE_MEMORY_ROOF ||
+        share_of_arithmetic_roof(ceiling, reply) > FAR_ABOVE_ARITHMETIC_ROOF)
+        reply_add_warning(reply, WARNING_FAR_ABOVE_ROOF);
+    if (one->variant->gpu && is_burst(ceiling, reply))
+        reply_add_warning(reply, WARNING_BURST);
+    if (reply_seconds(reply) <
+        (one->hot ? LAUNCH_BOUND_HOT : LAUNCH_BOUND_COLD) * ceiling->launch_seconds)
+        reply_add_warning(reply, WARNING_LAUNCH_BOUND);
+}

@@ -1,0 +1,128 @@
+#include "supervisor/scrutiny.h"
+
+#include "protocol/warning_codes.h"
+#include "util/clock.h"
+
+#include <math.h>
+
+#define CHEAP_SECONDS 0.02
+#define CHEAP_SHARE 0.05 /* of max-time */
+
+/* Other inputs may keep a loop from ending, so a check is given up far sooner than a case. */
+#define LEAST_PATIENCE_SECONDS 10.0
+#define PATIENCE_FACTOR 20.0
+#define MOST_TIMEOUTS 4.0
+
+/* Generous for what the host needs to enqueue a call, and each launch or copy in it. */
+#define HOST_SECONDS_A_CALL 50e-6
+#define HOST_SECONDS_AN_OPERATION 10e-6
+#define SHORTEST_OPERATION_SECONDS 1.5e-6
+
+enum {
+    /* Fewer cannot fill the driver's queue, which blocks behind the gate as waiting does. */
+    FEWEST_TO_FILL_QUEUE = 256
+};
+
+struct scrutiny {
+    struct worker *worker;
+    const struct plan_case *one;
+    struct request request;
+    double patience;
+};
+
+bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one)
+{
+    return worker->renewal_seconds <
+           fmax(CHEAP_SECONDS, CHEAP_SHARE * one->experiment->settings.max_time);
+}
+
+static json_t *ask(const struct scrutiny *scrutiny, enum ask what)
+{
+    struct request request = scrutiny->request;
+    request.ask = what;
+    return worker_ask(scrutiny->worker, scrutiny->one->experiment->plugin->path, &request,
+                      scrutiny->patience);
+}
+
+static void adopt_findings(json_t *reply, const json_t *exam)
+{
+    struct names warnings = reply_warnings(exam);
+    for (size_t i = 0; i < warnings.count; i++)
+        if (warning_makes_suspect(warnings.items[i]))
+            reply_add_warning(reply, warnings.items[i]);
+    names_free(&warnings);
+}
+
+/* A sound plugin may refuse other inputs or a spoiled answer, or die of them. It is then examined
+ * without. */
+static bool examine(struct scrutiny *scrutiny, json_t *reply)
+{
+    /* In a fresh process, not even a static variable holds the answer. */
+    if (!scrutiny->request.one.checking && is_cheap_to_renew(scrutiny->worker, scrutiny->one))
+        worker_stop(scrutiny->worker);
+    json_t *exam = ask(scrutiny, ASK_EXAMINE);
+    if (exam && !reply_is_ok(exam)) {
+        json_decref(exam);
+        scrutiny->request.one.gently = true;
+        exam = ask(scrutiny, ASK_EXAMINE);
+    }
+    if (!exam)
+        return false;
+    const bool has_cause = reply_is_suspect(reply);
+    adopt_findings(reply, exam);
+    if (reply_failed(exam) && reply_status(exam) != STATUS_TIMEOUT)
+        reply_add_warning(reply, WARNING_UNSTEADY_ANSWER);
+    if (has_cause)
+        reply_remove_warning(reply, WARNING_UNSTEADY_ANSWER);
+    reply_put_scrutiny(reply, !reply_is_ok(exam)             ? "none"
+                              : scrutiny->request.one.gently ? "part"
+                                                             : "full");
+    json_decref(exam);
+    return true;
+}
+
+static void weigh_host_time(json_t *reply, double operations)
+{
+    const double seconds = reply_seconds(reply);
+    const double most_operations =
+        isnan(operations) ? seconds / SHORTEST_OPERATION_SECONDS : operations;
+    if (reply_enqueue_seconds(reply) >
+        fmax(seconds, HOST_SECONDS_A_CALL + HOST_SECONDS_AN_OPERATION * most_operations))
+        reply_add_warning(reply, WARNING_HOST_WORK);
+    if (operations >= FEWEST_TO_FILL_QUEUE)
+        reply_remove_warning(reply, WARNING_SYNCHRONISES);
+}
+
+static bool trace(struct scrutiny *scrutiny, json_t *reply)
+{
+    if (!scrutiny->one->variant->gpu || reply_warns(reply, WARNING_OTHER_STREAM))
+        return true;
+    json_t *traced = ask(scrutiny, ASK_TRACE);
+    if (!traced)
+        return false;
+    scrutiny->request.one.strays = reply_warns(traced, WARNING_OTHER_STREAM);
+    weigh_host_time(reply, reply_operations(traced));
+    json_decref(traced);
+    return true;
+}
+
+json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
+                           struct request request)
+{
+    const double timeout = one->experiment->settings.timeout;
+    const double start = seconds_now();
+    json_t *reply = worker_ask(worker, one->experiment->plugin->path, &request, timeout);
+    if (!reply_is_ok(reply) || (request.one.searching && !request.one.is_baseline))
+        return reply;
+    const double patience = LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (seconds_now() - start);
+    struct scrutiny scrutiny = {worker, one, request, fmin(patience, MOST_TIMEOUTS * timeout)};
+    scrutiny.request.one.call_seconds = reply_seconds(reply);
+    scrutiny.request.one.checking = request.ask == ASK_AUDIT;
+    const bool finished = examine(&scrutiny, reply) && trace(&scrutiny, reply);
+    if (finished && scrutiny.request.one.strays == request.one.strays)
+        return reply;
+    json_decref(reply);
+    /* The events missed work on another stream, so the host's clock must time it again. */
+    request.one.strays = true;
+    return finished ? ask_and_scrutinise(worker, one, request) : NULL;
+}

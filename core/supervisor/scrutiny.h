@@ -1,0 +1,17 @@
+/* The checks that follow a verified case. Each is a request of its own, since it provokes the
+ * plugin: whatever that does to the worker, the case keeps its status. */
+#ifndef PERFLAB_SUPERVISOR_SCRUTINY_H
+#define PERFLAB_SUPERVISOR_SCRUTINY_H
+
+#include "plan/plan.h"
+#include "supervisor/worker_process.h"
+
+/* Asks for a case to be measured or audited and, if it is right and no mere trial, adds the
+ * warnings of the checks to the reply. NULL only when interrupted. */
+json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
+                           struct request request);
+
+/* Whether a fresh worker would cost little beside the case. */
+bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one);
+
+#endif

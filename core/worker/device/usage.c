@@ -1,0 +1,102 @@
+#include "worker/device/usage.h"
+
+#include "util/clock.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/text.h"
+#include "worker/device/threads.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    WAIT_COLUMN = 1, /* of a thread's schedstat, in nanoseconds */
+    STEAL_COLUMN = 7 /* of a processor's line in /proc/stat, in ticks */
+};
+
+struct processor_time processor_time_now(void)
+{
+    return (struct processor_time){seconds_now(), seconds_on(CLOCK_PROCESS_CPUTIME_ID),
+                                   seconds_on(CLOCK_THREAD_CPUTIME_ID)};
+}
+
+struct processor_time processor_time_since(struct processor_time start)
+{
+    const struct processor_time now = processor_time_now();
+    return (struct processor_time){now.wall - start.wall, now.process - start.process,
+                                   now.caller - start.caller};
+}
+
+static double number_in_column(char *line, int column)
+{
+    for (int skipped = 0; skipped < column; skipped++)
+        strtoull(line, &line, 10);
+    return (double)strtoull(line, NULL, 10);
+}
+
+static void add_waits(struct delays *delays)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    for (const struct dirent *task; tasks && (task = readdir(tasks));) {
+        char *path = format_text("/proc/self/task/%s/schedstat", task->d_name);
+        char *line = task->d_name[0] == '.' ? NULL : read_file(path, 4096, NULL);
+        if (line)
+            *APPEND(delays->items, delays->count) = (struct delay){
+                strtol(task->d_name, NULL, 10), 1e-9 * number_in_column(line, WAIT_COLUMN)};
+        free(line);
+        free(path);
+    }
+    if (tasks)
+        closedir(tasks);
+}
+
+static void add_steals(struct delays *delays, int threads)
+{
+    char *table = read_file("/proc/stat", 1 << 22, NULL);
+    for (int i = 0; table && i < threads; i++) {
+        char *label = format_text("\ncpu%d ", threads_cpus()[i]);
+        char *line = strstr(table, label);
+        if (line)
+            *APPEND(delays->items, delays->count) =
+                (struct delay){-1 - i, number_in_column(line + strlen(label), STEAL_COLUMN) /
+                                           (double)sysconf(_SC_CLK_TCK)};
+        free(label);
+    }
+    free(table);
+}
+
+struct delays delays_now(int threads)
+{
+    struct delays delays = {0};
+    add_waits(&delays);
+    add_steals(&delays, threads);
+    return delays;
+}
+
+double delays_worst_since(const struct delays *start, int threads)
+{
+    const struct delays end = delays_now(threads);
+    const double tick = 1 / (double)sysconf(_SC_CLK_TCK);
+    double worst = 0;
+    for (const struct delay *was = start->items; was < start->items + start->count; was++)
+        for (const struct delay *is = end.items; is < end.items + end.count; is++)
+            /* A count of ticks may step for next to nothing. */
+            if (is->id == was->id)
+                worst = fmax(worst, is->seconds - was->seconds - (is->id < 0 ? tick : 0));
+    free(end.items);
+    return worst;
+}
+
+/* The worker starts with SIGCONT blocked, so it stays pending. A handler would cut a plugin's
+ * sleeps and waits short. */
+bool was_suspended(void)
+{
+    sigset_t continued;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    return sigtimedwait(&continued, NULL, &(struct timespec){0}) == SIGCONT;
+}

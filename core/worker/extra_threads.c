@@ -1,0 +1,39 @@
+#include "worker/extra_threads.h"
+
+#include "protocol/warning_codes.h"
+#include "worker/buffers.h"
+#include "worker/device/threads.h"
+
+#include <math.h>
+
+/* Other threads' time is counted at the scheduler's ticks, which may be 10 ms apart. */
+#define WATCH_SECONDS 0.1
+#define HINT_THREADS 0.02
+#define PROOF_THREADS 0.2
+
+/* A lone caller's helper shows even if the two hardly overlap, as on a busy machine. Beside a pool
+ * of the plugin's own the caller may only be waiting, so there the processors in use are counted.
+ */
+static double threads_beyond(const perflab_case *c, struct processor_time used)
+{
+    const double others = used.process - used.caller;
+    if (c->threads == 1 && !(c->variant->flags & PERFLAB_OWN_THREADS))
+        return fmin(used.caller, others) / fmax(used.caller, others);
+    return used.process / used.wall - c->threads;
+}
+
+bool warn_of_extra_threads(struct problem *problem, struct processor_time used)
+{
+    if (problem->device->gpu || !(threads_beyond(&problem->c, used) > HINT_THREADS))
+        return true;
+    threads_settle();
+    const struct processor_time start = processor_time_now();
+    do {
+        if (!buffers_restore(problem) || !problem_run(problem))
+            return false;
+        used = processor_time_since(start);
+    } while (used.wall < WATCH_SECONDS);
+    if (threads_beyond(&problem->c, used) > PROOF_THREADS)
+        problem_warn(problem, WARNING_EXTRA_THREADS);
+    return true;
+}

@@ -1,0 +1,241 @@
+/* Prepares a verified variant afresh and provokes it, in ways that a sound one does not notice.
+ * Only calls on the real inputs are judged, so verify may keep its reference. */
+#include "worker/serve.h"
+
+#include "protocol/warning_codes.h"
+#include "util/clock.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "worker/other_inputs.h"
+#include "worker/spoiling.h"
+#include "worker/verify.h"
+
+#include <math.h>
+
+/* A call that is this much slower on new inputs than on the same again has kept its answer. */
+#define RECOMPUTING_RATIO 2.0
+/* What the host's clock adds to a call, on the CPU and on a GPU. */
+#define CPU_CLOCK_SECONDS 1e-6
+#define GPU_CLOCK_SECONDS 20e-6
+
+enum provocation {
+    OTHER_INPUTS = 1,  /* prepare and the first call see other values than the second */
+    OLD_ANSWER = 2,    /* the second call finds numbers in its outputs, not poison */
+    SOILED_MEMORY = 4, /* scratch and shared memory start as NaNs */
+    NAN_GUARDS = 8
+};
+
+enum {
+    ON_REAL_INPUTS = OLD_ANSWER | SOILED_MEMORY | NAN_GUARDS,
+    MOST_DRAWS = 4,
+    /* With fewer, an answer may well be the same by chance. */
+    FEWEST_TO_MATTER = 32,
+    TIMED_PAIRS = 8
+};
+
+struct exam {
+    struct session *session;
+    const struct case_request *request;
+    struct problem *problem;
+    unsigned draw;
+    /* What the last provocation showed. */
+    bool is_wrong;
+    bool had_other_inputs, had_same_answer;
+    uint64_t resampled_count;
+    double seconds; /* of its second call */
+};
+
+static bool timed_call(struct problem *problem, double *seconds)
+{
+    if (!problem->device->wait())
+        return problem_device_failed(problem);
+    const double start = seconds_now();
+    const bool fine =
+        problem_run(problem) && (problem->device->wait() || problem_device_failed(problem));
+    *seconds = seconds_now() - start;
+    return fine;
+}
+
+static bool provoked_call(struct exam *exam, unsigned how, uint64_t *sum)
+{
+    struct problem *problem = exam->problem;
+    const struct gpu_extension *gpu = problem->device->gpu;
+    return (how & OLD_ANSWER ? verify_misplace_answers(problem) : verify_poison(problem)) &&
+           (!gpu || !(how & SOILED_MEMORY) || gpu->soil_shared_memory() ||
+            problem_device_failed(problem)) &&
+           timed_call(problem, &exam->seconds) && verify_output_checksum(problem, sum);
+}
+
+/* A wrong answer is a finding. Any other failure ends the exam. */
+static bool judge(struct exam *exam, uint64_t sum)
+{
+    struct problem *problem = exam->problem;
+    perflab_verdict verdict;
+    if (!verify_nothing_else_touched(problem))
+        return false;
+    if (verify_remembers(problem, sum) || verify_judge(problem, &verdict)) {
+        verify_remember(problem, sum);
+        return true;
+    }
+    if (problem->status != STATUS_WRONG)
+        return false;
+    problem->status = STATUS_OK;
+    exam->is_wrong = true;
+    return true;
+}
+
+static bool provoke(struct exam *exam, unsigned how)
+{
+    struct problem *problem = exam->problem;
+    struct other_inputs other = {0};
+    uint64_t first = 0;
+    uint64_t second = 0;
+    exam->is_wrong = false;
+    problem_release(problem);
+    const bool called = (!(how & OTHER_INPUTS) || inputs_change(problem, exam->draw, &other)) &&
+                        session_prepare(exam->session, exam->request, how & SOILED_MEMORY) &&
+                        verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
+                        provoked_call(exam, how & ~(unsigned)OLD_ANSWER, &first);
+    exam->had_other_inputs = other.count > 0;
+    exam->resampled_count = other.resampled_count;
+    if ((exam->had_other_inputs && !inputs_put_back(problem, &other)) || !called ||
+        (!exam->had_other_inputs && !judge(exam, first)))
+        return false;
+    if (exam->is_wrong)
+        return true;
+    const bool fine = provoked_call(exam, how, &second) && judge(exam, second);
+    exam->had_same_answer = first == second;
+    return fine;
+}
+
+/* After `how` has brought a wrong answer: which part of it does so alone? */
+static bool diagnose(struct exam *exam, unsigned how)
+{
+    static const struct {
+        unsigned how;
+        const char *warning;
+    } causes[] = {{0, WARNING_UNSTEADY_ANSWER},
+                  {NAN_GUARDS, WARNING_READS_OUTSIDE},
+                  {SOILED_MEMORY, WARNING_UNSET_MEMORY},
+                  {OTHER_INPUTS, WARNING_STALE_ANSWER},
+                  {OTHER_INPUTS | OLD_ANSWER, WARNING_SKIPS_OUTPUTS}};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        if (!provoke(exam, causes[i].how & how))
+            return false;
+        if (exam->is_wrong) {
+            problem_warn(exam->problem, causes[i].warning);
+            return true;
+        }
+    }
+    problem_warn(exam->problem, WARNING_UNSTEADY_ANSWER);
+    exam->is_wrong = true;
+    return true;
+}
+
+static bool provoke_and_diagnose(struct exam *exam, unsigned how)
+{
+    return provoke(exam, how) && (!exam->is_wrong || diagnose(exam, how));
+}
+
+/* Either the answer is kept where a fresh prepare does not reach, which verify sees if it reads the
+ * inputs, or the inputs do not matter. Other values may give the same answer by right, as in a
+ * search for the largest, so several are drawn. */
+static bool explain_same_answer(struct exam *exam)
+{
+    struct problem *problem = exam->problem;
+    while (exam->had_same_answer && !exam->is_wrong && ++exam->draw < MOST_DRAWS)
+        if (!provoke_and_diagnose(exam, OTHER_INPUTS))
+            return false;
+    if (!exam->had_same_answer || exam->is_wrong)
+        return true;
+    struct other_inputs other = {0};
+    const bool changed = verify_fetch_outputs(problem) && inputs_change(problem, 0, &other);
+    const bool is_stale = changed && !verify_accepts(problem);
+    if (!inputs_put_back(problem, &other) || !changed)
+        return false;
+    if (is_stale)
+        problem_warn(problem, WARNING_STALE_ANSWER);
+    else if (exam->resampled_count >= FEWEST_TO_MATTER)
+        problem_warn(problem, WARNING_IGNORES_INPUTS);
+    return true;
+}
+
+/* Both kinds of call come after the same work on the inputs. */
+static bool time_after_change(struct problem *problem, bool with_call_between, double *fastest)
+{
+    struct other_inputs other;
+    double seconds = INFINITY;
+    const bool changed =
+        inputs_change(problem, 0, &other) &&
+        (!with_call_between || (verify_poison(problem) && timed_call(problem, &seconds)));
+    const bool fine = inputs_put_back(problem, &other) && changed && verify_poison(problem) &&
+                      timed_call(problem, &seconds);
+    *fastest = fmin(*fastest, seconds);
+    return fine;
+}
+
+/* An answer that is kept until the inputs change is always right, so only its time gives it away.
+ */
+static bool look_for_kept_answer(struct exam *exam)
+{
+    struct problem *problem = exam->problem;
+    const double clock = problem->device->gpu ? GPU_CLOCK_SECONDS : CPU_CLOCK_SECONDS;
+    bool is_slower = exam->seconds > RECOMPUTING_RATIO * exam->request->call_seconds + clock;
+    double on_new = INFINITY;
+    double on_same = INFINITY;
+    for (int pair = 0; is_slower && pair < TIMED_PAIRS; pair++) {
+        if (!time_after_change(problem, true, &on_new) ||
+            !time_after_change(problem, false, &on_same))
+            return false;
+        is_slower = on_new > RECOMPUTING_RATIO * on_same + CPU_CLOCK_SECONDS;
+    }
+    if (is_slower)
+        problem_warn(problem, WARNING_STALE_ANSWER);
+    return verify_nothing_else_touched(problem);
+}
+
+/* Once a problem for each way of verifying it, which the unit and the tolerance tell apart. */
+static bool test_verify(struct problem *problem)
+{
+    char *way = format_text("%s %a", problem->c.unit, problem->verified.tolerance);
+    const bool is_known = json_object_get(problem->looseness, way);
+    const bool fine = is_known || verify_fetch_outputs(problem);
+    if (fine && !is_known)
+        put_flag(problem->looseness, way, passes_gross_fault(problem));
+    if (get_flag(problem->looseness, way))
+        problem_warn(problem, WARNING_LOOSE_VERIFY);
+    free(way);
+    return fine;
+}
+
+static bool examine(struct exam *exam)
+{
+    const struct case_request *request = exam->request;
+    if (request->gently)
+        return provoke_and_diagnose(exam, ON_REAL_INPUTS);
+    if (!provoke_and_diagnose(exam, OTHER_INPUTS | ON_REAL_INPUTS))
+        return false;
+    if (!exam->is_wrong && exam->had_other_inputs) {
+        if (!(exam->had_same_answer ? explain_same_answer(exam) : look_for_kept_answer(exam)))
+            return false;
+        /* That first call was not judged, and may have cleaned the scratch. And hot samples find
+         * the right answer in place, which a variant may test for. */
+        const bool is_open = exam->problem->scratch_count || request->hot || request->checking;
+        if (!exam->is_wrong && is_open && !provoke_and_diagnose(exam, ON_REAL_INPUTS))
+            return false;
+    }
+    return exam->is_wrong || request->checking || test_verify(exam->problem);
+}
+
+json_t *serve_examine(struct session *session, const struct request *request)
+{
+    struct exam exam = {.session = session, .request = &request->one};
+    /* A fresh problem leaves a kept answer one place fewer to hide, and costs little in a check. */
+    if (request->one.checking)
+        session_drop_other_problem(session, &(struct case_request){0});
+    if (session_enter(session, &request->one)) {
+        exam.problem = session->problem;
+        examine(&exam);
+    }
+    return session_close(session);
+}

@@ -1,0 +1,166 @@
+#include "worker/spoiling.h"
+
+#include "util/memory.h"
+#include "worker/buffers.h"
+#include "worker/numbers.h"
+#include "worker/verify.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    RANDOM_PLACES = 3,
+    /* Of an output's RMS. Rounding alone is near 1% in the coarse units. */
+    FINE_PERCENT = 1,
+    GROSS_PERCENT = 10,
+    COARSE_UNIT_PERCENT = 100
+};
+
+static bool is_answer(const struct buffer *buffer, uint64_t index)
+{
+    return !(buffer->flags & PERFLAB_PARTLY_WRITTEN) || !holds_poison(buffer, index);
+}
+
+/* 0 if it has no finite answers. */
+static double rms_of(const struct buffer *buffer)
+{
+    double squares = 0;
+    uint64_t count = 0;
+#pragma omp parallel for reduction(+ : squares, count) if (buffer->seen.count > WORTH_THREADS)
+    for (uint64_t i = 0; i < buffer->seen.count; i++) {
+        const double value = perflab_get(&buffer->seen, i);
+        if (is_answer(buffer, i) && isfinite(value)) {
+            squares += value * value;
+            count++;
+        }
+    }
+    return squares > 0 ? sqrt(squares / (double)count) : 0;
+}
+
+static void spoil(struct buffer *buffer, uint64_t index, double amount)
+{
+    const double value = perflab_get(&buffer->seen, index);
+    /* Towards zero, and by a whole step, so that an integer stays in range and does change. */
+    if (is_floating(buffer->seen.type))
+        perflab_set(&buffer->seen, index, isfinite(value) ? value + amount : 0);
+    else if (fabs(value) >= ceil(amount))
+        perflab_set(&buffer->seen, index, value - copysign(ceil(amount), value));
+    else
+        perflab_set(&buffer->seen, index, value == 0 ? 1 : 0);
+}
+
+static void spoil_all(struct buffer *buffer, uint64_t first, uint64_t end, double amount)
+{
+#pragma omp parallel for if (end - first > WORTH_THREADS)
+    for (uint64_t i = first; i < end; i++)
+        if (is_answer(buffer, i))
+            spoil(buffer, i, amount);
+}
+
+/* Spoils the answers in [first, end), asks verify, and puts them back. */
+static bool notices(struct problem *problem, struct buffer *buffer, uint64_t first, uint64_t end,
+                    double amount)
+{
+    const size_t size = type_bytes(buffer->seen.type);
+    char *part = (char *)buffer->seen.host + first * size;
+    void *saved = memory_or_exit(buffers_spare_copy(part, (end - first) * size));
+    spoil_all(buffer, first, end, amount);
+    const bool passed = verify_accepts(problem);
+    buffers_take_back(part, saved, (end - first) * size);
+    return !passed;
+}
+
+/* The nearest answer at or after `index`, going round; `count` if there is none. */
+static uint64_t answer_near(const struct buffer *buffer, uint64_t index, bool backwards)
+{
+    const uint64_t count = buffer->seen.count;
+    for (uint64_t step = 0; step < count; step++) {
+        const uint64_t at = (backwards ? index + count - step : index + step) % count;
+        if (is_answer(buffer, at))
+            return at;
+    }
+    return count;
+}
+
+static int percent_for(const struct problem *problem, int usual)
+{
+    const char *unit = problem->c.unit;
+    const bool is_coarse =
+        text_equal(unit, "bf16") || text_equal(unit, "tf32") || text_equal(unit, "f16");
+    return is_coarse ? COARSE_UNIT_PERCENT : usual;
+}
+
+static double amount_of(double rms, int percent)
+{
+    return (rms > 0 ? rms : 1) * percent / 100;
+}
+
+static bool holds_answers(const struct buffer *buffer)
+{
+    return is_written(buffer) && buffer->role != PERFLAB_GENERATED &&
+           answer_near(buffer, 0, false) < buffer->seen.count;
+}
+
+static bool spoil_buffer_finely(struct problem *problem, struct buffer *buffer,
+                                perflab_coverage coverage)
+{
+    const uint64_t count = buffer->seen.count;
+    const int percent = percent_for(problem, FINE_PERCENT);
+    const double amount = amount_of(rms_of(buffer), percent);
+    if (!notices(problem, buffer, 0, count, amount))
+        return problem_stop(problem, STATUS_WRONG,
+                            "verify still passes with all of %s off by %d%% of its RMS",
+                            buffer->name, percent);
+    uint64_t places[3 + RANDOM_PLACES] = {0, count - 1, count / 2};
+    for (size_t i = 3; i < COUNT_OF(places); i++)
+        places[i] = (uint64_t)(numbers_random(&problem->c, UINT32_MAX, i) * (double)count);
+    for (size_t i = 0; coverage != PERFLAB_SAMPLED && i < COUNT_OF(places); i++) {
+        const uint64_t at = answer_near(buffer, places[i], places[i] == count - 1);
+        if (!notices(problem, buffer, at, at + 1, amount))
+            return problem_stop(problem, STATUS_WRONG,
+                                "verify still passes with %s[%" PRIu64 "] off by %d%% of the RMS, "
+                                "which only coverage `sampled` may",
+                                buffer->name, at, percent);
+    }
+    return true;
+}
+
+bool spoil_finely(struct problem *problem, perflab_coverage coverage)
+{
+    bool fine = verify_fetch_outputs(problem);
+    for (size_t i = 0; fine && i < problem->buffer_count; i++)
+        if (holds_answers(problem->buffers[i]))
+            fine = spoil_buffer_finely(problem, problem->buffers[i], coverage);
+    return fine;
+}
+
+/* Zeros too, since a verify that forgets its fabs sees only what is too large. */
+static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer)
+{
+    const double rms = rms_of(buffer);
+    spoil_all(buffer, 0, buffer->seen.count, amount_of(rms, percent_for(problem, GROSS_PERCENT)));
+    if (verify_accepts(problem))
+        return true;
+    device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);
+    return rms > 0 && verify_accepts(problem);
+}
+
+bool passes_gross_fault(struct problem *problem)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        left += holds_answers(problem->buffers[i]);
+    bool passes = false;
+    for (size_t i = 0; !passes && i < problem->buffer_count; i++) {
+        struct buffer *buffer = problem->buffers[i];
+        if (!holds_answers(buffer))
+            continue;
+        /* Each is spoiled alone, so all but the last must be put back. */
+        void *saved = --left ? buffers_spare_copy(buffer->seen.host, buffer->seen.bytes) : NULL;
+        passes = (saved || !left) && passes_gross_fault_in(problem, buffer);
+        if (saved)
+            buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
+    }
+    return passes;
+}

@@ -1,0 +1,28 @@
+/* Watches the answers of a case's calls. One with the bits of a verified answer is right; any
+ * other goes to verify, as far as there is time, since atomics differ rightly in every call. */
+#ifndef PERFLAB_WORKER_WITNESS_H
+#define PERFLAB_WORKER_WITNESS_H
+
+#include "worker/problem.h"
+
+struct witness {
+    struct problem *problem;
+    perflab_verdict verdict; /* the worst so far; its coverage is 0 if verify was not reached */
+    size_t calls;
+    int verifications_left;
+    double seconds_left;
+    bool has_let_one_pass;
+};
+
+/* The next three follow a call on poisoned outputs. */
+
+/* Later calls may be verified for `allowance` seconds in all. */
+bool witness_first_call(struct witness *witness, struct problem *problem, double allowance);
+bool witness_call(struct witness *witness);
+/* Whatever the allowance, and with the guard zones and inputs too. */
+bool witness_last_call(struct witness *witness);
+
+/* Makes more calls if too few have been seen, for `patience` seconds at most. */
+bool witness_more_calls(struct witness *witness, double call_seconds, double patience);
+
+#endif
