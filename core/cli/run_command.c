@@ -92,15 +92,14 @@ static enum exit_status dry_run(const struct plan *plan, const struct run_option
 }
 
 static enum exit_status measure(const struct plan *plan, const struct run_options *options,
-                                const struct arguments *arguments)
+                                bool with_charts)
 {
     char *folder = NULL;
     signals_catch();
     enum exit_status status = run_plan(plan, options, &folder);
     signals_exit_at_once();
     if (folder && !interrupted() &&
-        publish_folder(folder, !option_value(arguments, "no-charts"),
-                       option_value(arguments, "strict")) != EXIT_FINE)
+        publish_folder(folder, with_charts, options->strict) != EXIT_FINE)
         status = EXIT_CASE_FAILED;
     free(folder);
     return status;
@@ -111,7 +110,8 @@ static enum exit_status run(const struct arguments *arguments)
     struct run_options options = {.config_path = arguments->operands.items[0],
                                   .out = option_value(arguments, "out"),
                                   .resume = option_value(arguments, "resume"),
-                                  .without_ceilings = option_value(arguments, "no-ceilings")};
+                                  .without_ceilings = option_value(arguments, "no-ceilings"),
+                                  .strict = option_value(arguments, "strict")};
     int capability = 0;
     if (!device_choice_read(option_value(arguments, "device"), &options.device) ||
         !read_shard(option_value(arguments, "shard"), &options) ||
@@ -125,7 +125,7 @@ static enum exit_status run(const struct arguments *arguments)
     if (plan && option_value(arguments, "dry-run"))
         status = dry_run(plan, &options, capability);
     else if (plan)
-        status = measure(plan, &options, arguments);
+        status = measure(plan, &options, !option_value(arguments, "no-charts"));
     plan_free(plan);
     catalog_close(catalog);
     return interrupted() ? EXIT_INTERRUPTED : status;
@@ -147,7 +147,7 @@ const struct command run_command = {
             {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
             DEVICE_OPTION,
             {"quick", NULL, "take few samples", false},
-            STRICT_OPTION,
+            {"strict", NULL, "examine every case, and exit 1 if one is suspect", false},
             {"dry-run", NULL, "check the file and list its cases", false},
             {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
             {"resume", NULL, "finish the run in --out, or else in results/latest", false},

@@ -39,6 +39,7 @@ struct case_request {
     bool energy;
     double min_time;
     bool is_baseline; /* a trial, but others are set against it */
+    bool thoroughly;  /* checks the answers of many calls, whatever that costs */
     bool strays;      /* it is known to work outside its stream */
 
     /* For an exam. */

@@ -69,6 +69,7 @@ static bool take_stored(void *context, const struct case_line *line)
         !text_equal(line->variant, one->variant->name))
         return false;
     run->any_failed |= reply_failed(line->record);
+    run->rota.takes_all |= reply_is_suspect(line->record);
     if (one->searched)
         tuner_recall(schedule->tuner, one, line);
     if (line->phase != PHASE_SEARCH)
@@ -270,6 +271,7 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
 enum exit_status run_plan(const struct plan *plan, const struct run_options *options, char **path)
 {
     struct schedule schedule = {.run = {.plan = plan, .folder = {.cases = -1}}, .options = options};
+    schedule.run.rota = (struct exam_rota){.plan = plan, .takes_all = options->strict};
     schedule.tuner = tuner_new(&schedule.run);
     *path = NULL;
     enum exit_status status = open_run(&schedule);
@@ -277,6 +279,7 @@ enum exit_status run_plan(const struct plan *plan, const struct run_options *opt
         status = measure_all(&schedule, path);
     tuner_free(schedule.tuner);
     folder_close(&schedule.run.folder);
+    rota_free(&schedule.run.rota);
     host_free(schedule.run.host);
     free(schedule.run.remeasured);
     free(schedule.is_ours);

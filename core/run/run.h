@@ -11,6 +11,7 @@ struct run_options {
     struct device_choice device;
     size_t shard_index, shard_count; /* from 1; both 0 for a whole run */
     bool resume, without_ceilings;
+    bool strict; /* examines every case, however dear */
 };
 
 /* Gives the path of the folder, to be freed, if its run is complete. */

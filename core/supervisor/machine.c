@@ -102,7 +102,7 @@ json_t *host_ask(const struct host *host, struct worker *worker, const struct pl
     char *obstacle = host_obstacle(host, one);
     json_t *reply = obstacle ? reply_new(STATUS_SKIPPED, obstacle)
                     : request.ask == ASK_AUDIT || request.ask == ASK_MEASURE
-                        ? ask_and_scrutinise(worker, one, request)
+                        ? ask_and_scrutinise(worker, one, request, NULL)
                         : worker_ask(worker, one->experiment->plugin->path, &request,
                                      one->experiment->settings.timeout);
     case_request_free(&request);

@@ -33,13 +33,14 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
     json_t *reply = NULL;
     if (!interrupted() && !run->cannot_write) {
         run->last_measured = one;
-        reply = ask_and_scrutinise(&run->worker, one, request);
+        reply = ask_and_scrutinise(&run->worker, one, request, &run->rota);
     }
     case_request_free(&request);
     if (host_note_libraries(run->host, reply_libraries(reply)) && !folder_save_run(&run->folder))
         run->cannot_write = true;
     if (reply_is_ok(reply))
         run_warn_by_ceilings(run, one, reply);
+    run->rota.takes_all |= reply_is_suspect(reply) || reply_status(reply) == STATUS_WRONG;
     return reply;
 }
 

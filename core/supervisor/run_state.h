@@ -4,6 +4,7 @@
 #define PERFLAB_SUPERVISOR_RUN_STATE_H
 
 #include "results/folder_writer.h"
+#include "supervisor/exam_rota.h"
 #include "supervisor/machine.h"
 #include "supervisor/progress.h"
 #include "supervisor/worker_process.h"
@@ -15,6 +16,7 @@ struct run {
     struct folder folder;
     struct worker worker;
     const struct plan_case *last_measured;
+    struct exam_rota rota;
     struct progress progress;
 
     int *remeasured; /* for each thread count, how often its ceiling has been */

@@ -13,6 +13,9 @@
 #define PATIENCE_FACTOR 20.0
 #define MOST_TIMEOUTS 4.0
 
+/* The stopwatch finds stray work that outlasts the stream by 1% of this. */
+#define LONGEST_TRACED_SECONDS 5e-3
+
 /* Generous for what the host needs to enqueue a call, and each launch or copy in it. */
 #define HOST_SECONDS_A_CALL 50e-6
 #define HOST_SECONDS_AN_OPERATION 10e-6
@@ -74,9 +77,8 @@ static bool examine(struct scrutiny *scrutiny, json_t *reply)
         reply_add_warning(reply, WARNING_UNSTEADY_ANSWER);
     if (has_cause)
         reply_remove_warning(reply, WARNING_UNSTEADY_ANSWER);
-    reply_put_scrutiny(reply, !reply_is_ok(exam)             ? "none"
-                              : scrutiny->request.one.gently ? "part"
-                                                             : "full");
+    if (reply_is_ok(exam))
+        reply_put_scrutiny(reply, scrutiny->request.one.gently ? "part" : "full");
     json_decref(exam);
     return true;
 }
@@ -95,7 +97,11 @@ static void weigh_host_time(json_t *reply, double operations)
 
 static bool trace(struct scrutiny *scrutiny, json_t *reply)
 {
-    if (!scrutiny->one->variant->gpu || reply_warns(reply, WARNING_OTHER_STREAM))
+    const double seconds = reply_seconds(reply);
+    const bool is_in_doubt = seconds < LONGEST_TRACED_SECONDS ||
+                             reply_enqueue_seconds(reply) > seconds ||
+                             reply_warns(reply, WARNING_SYNCHRONISES);
+    if (!scrutiny->one->variant->gpu || !is_in_doubt || reply_warns(reply, WARNING_OTHER_STREAM))
         return true;
     json_t *traced = ask(scrutiny, ASK_TRACE);
     if (!traced)
@@ -106,23 +112,41 @@ static bool trace(struct scrutiny *scrutiny, json_t *reply)
     return true;
 }
 
-json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
-                           struct request request)
+static json_t *ask_with_duty(struct scrutiny scrutiny, enum exam_duty duty, struct exam_rota *rota)
 {
-    const double timeout = one->experiment->settings.timeout;
+    const struct request request = scrutiny.request;
+    const double timeout = scrutiny.patience = scrutiny.one->experiment->settings.timeout;
     const double start = seconds_now();
-    json_t *reply = worker_ask(worker, one->experiment->plugin->path, &request, timeout);
-    if (!reply_is_ok(reply) || (request.one.searching && !request.one.is_baseline))
+    json_t *reply = ask(&scrutiny, request.ask);
+    const double measured = seconds_now();
+    rota->measuring_seconds += measured - start;
+    if (!reply_is_ok(reply))
         return reply;
-    const double patience = LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (seconds_now() - start);
-    struct scrutiny scrutiny = {worker, one, request, fmin(patience, MOST_TIMEOUTS * timeout)};
+    scrutiny.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (measured - start),
+                             MOST_TIMEOUTS * timeout);
     scrutiny.request.one.call_seconds = reply_seconds(reply);
     scrutiny.request.one.checking = request.ask == ASK_AUDIT;
-    const bool finished = examine(&scrutiny, reply) && trace(&scrutiny, reply);
+    reply_put_scrutiny(reply, "none");
+    bool finished = duty == EXAM_NONE || examine(&scrutiny, reply);
+    rota->spare_exam_seconds += duty == EXAM_IN_SPARE_TIME ? seconds_now() - measured : 0;
+    finished = finished && trace(&scrutiny, reply);
     if (finished && scrutiny.request.one.strays == request.one.strays)
         return reply;
     json_decref(reply);
     /* The events missed work on another stream, so the host's clock must time it again. */
-    request.one.strays = true;
-    return finished ? ask_and_scrutinise(worker, one, request) : NULL;
+    scrutiny.request = request;
+    scrutiny.request.one.strays = true;
+    return finished ? ask_with_duty(scrutiny, duty, rota) : NULL;
+}
+
+json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
+                           struct request request, struct exam_rota *rota)
+{
+    if (request.one.searching && !request.one.is_baseline)
+        return worker_ask(worker, one->experiment->plugin->path, &request,
+                          one->experiment->settings.timeout);
+    const enum exam_duty duty = rota ? rota_next(rota, one, &request.one) : EXAM_THOROUGH;
+    request.one.thoroughly = duty == EXAM_THOROUGH;
+    return ask_with_duty((struct scrutiny){worker, one, request, 0}, duty,
+                         rota ? rota : &(struct exam_rota){0});
 }

@@ -3,13 +3,14 @@
 #ifndef PERFLAB_SUPERVISOR_SCRUTINY_H
 #define PERFLAB_SUPERVISOR_SCRUTINY_H
 
-#include "plan/plan.h"
+#include "supervisor/exam_rota.h"
 #include "supervisor/worker_process.h"
 
 /* Asks for a case to be measured or audited and, if it is right and no mere trial, adds the
- * warnings of the checks to the reply. NULL only when interrupted. */
+ * warnings of the checks to the reply. NULL only when interrupted. Without a rota every case is
+ * examined. */
 json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
-                           struct request request);
+                           struct request request, struct exam_rota *rota);
 
 /* Whether a fresh worker would cost little beside the case. */
 bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one);

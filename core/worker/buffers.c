@@ -224,8 +224,14 @@ bool buffers_mirror(struct problem *problem)
 
 void buffers_free_scratch(struct problem *problem)
 {
-    for (size_t i = 0; i < problem->scratch_count; i++)
-        guard_close(&problem->scratch[i]);
+    for (size_t i = 0; i < problem->scratch_count; i++) {
+        struct guarded *scratch = &problem->scratch[i];
+        /* A GPU hands freed memory out again as it is. */
+        if (problem->soils_scratch && scratch->base && scratch->device->gpu &&
+            scratch->device->fill(scratch->base, 0, guard_extent(scratch)))
+            scratch->device->wait();
+        guard_close(scratch);
+    }
     free(problem->scratch);
     problem->scratch = NULL;
     problem->scratch_count = 0;

@@ -159,8 +159,7 @@ int main(int argc, char **argv)
         json_decref(reply);
         json_decref(message);
     }
-    problem_free(session.problem);
-    names_free(&session.warmed);
+    session_free(&session);
     free(line);
     free(load_problem);
     fclose(requests);

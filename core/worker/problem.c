@@ -206,6 +206,7 @@ bool problem_prepare(struct problem *problem)
 bool problem_run(struct problem *problem)
 {
     const perflab_plugin *plugin = &problem->loaded->plugin;
+    problem->calls++;
     if (problem->c.gpu)
         return succeeded(problem, plugin->run_gpu(&problem->c), "run_gpu");
     return succeeded(problem, plugin->run_cpu(&problem->c), "run_cpu");

@@ -60,6 +60,7 @@ struct problem {
     json_t *tuning, *warnings;
     bool searching, soils_scratch, needs_release;
     bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
+    uint64_t calls;             /* so far */
     struct module *module;
     struct guarded *scratch;
     size_t scratch_count;

@@ -56,14 +56,19 @@ static bool timed_call(struct problem *problem, double *seconds)
     return fine;
 }
 
+static bool fill_shared_memory(struct problem *problem, unsigned how, int byte)
+{
+    const struct gpu_extension *gpu = problem->device->gpu;
+    return !gpu || !(how & SOILED_MEMORY) || gpu->fill_shared_memory(byte) ||
+           problem_device_failed(problem);
+}
+
 static bool provoked_call(struct exam *exam, unsigned how, uint64_t *sum)
 {
     struct problem *problem = exam->problem;
-    const struct gpu_extension *gpu = problem->device->gpu;
     return (how & OLD_ANSWER ? verify_misplace_answers(problem) : verify_poison(problem)) &&
-           (!gpu || !(how & SOILED_MEMORY) || gpu->soil_shared_memory() ||
-            problem_device_failed(problem)) &&
-           timed_call(problem, &exam->seconds) && verify_output_checksum(problem, sum);
+           fill_shared_memory(problem, how, NAN_BYTE) && timed_call(problem, &exam->seconds) &&
+           fill_shared_memory(problem, how, 0) && verify_output_checksum(problem, sum);
 }
 
 /* A wrong answer is a finding. Any other failure ends the exam. */

@@ -118,8 +118,8 @@ static bool measure_slow_call(struct session *session, struct stopping_rule rule
 {
     const double max_time = rule.max_time;
     rule.max_time = 0;
-    return verify_rearm(session->problem, GUARD_TINY) && verify_poison(session->problem) &&
-           time_alone(session, &rule, max_time, figures) && witness_last_call(&session->witness);
+    return verify_poison(session->problem) && time_alone(session, &rule, max_time, figures) &&
+           witness_last_call(&session->witness);
 }
 
 static bool start_watch(struct session *session, const struct case_request *request)
@@ -132,7 +132,7 @@ static bool measure(struct session *session, const struct case_request *request,
     struct problem *problem = session->problem;
     const struct stopping_rule rule = rule_of(request);
     const bool gpu = problem->device->gpu;
-    if (!start_watch(session, request))
+    if (!verify_rearm(problem, GUARD_TINY) || !start_watch(session, request))
         return false;
     const bool seems_slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
     if (seems_slow && !measure_slow_call(session, rule, figures))
@@ -140,12 +140,15 @@ static bool measure(struct session *session, const struct case_request *request,
     const bool slow = json_object_size(figures) > 0;
     if (!slow && !time_alone(session, &rule, 0, figures))
         return false;
-    if (!problem->searching && (!witness_more_calls(&session->witness, session->watch.estimate,
-                                                    WITNESS_SHARE * request->max_time) ||
+    struct witness *witness = &session->witness;
+    const double patience = request->thoroughly ? WITNESS_SHARE * request->max_time : 0;
+    if (!problem->searching && (!witness_more_calls(witness, session->watch.estimate, patience) ||
                                 (gpu && !time_with_transfers(session, request, figures))))
         return false;
-    return probes_take(&session->watch, request, figures) &&
-           (slow || session_verify_again(session));
+    if (!probes_take(&session->watch, request, figures))
+        return false;
+    return slow || (!gpu && witness_has_seen_last_call(witness) ? witness_last_call(witness)
+                                                                : session_verify_again(session));
 }
 
 json_t *serve_measure(struct session *session, const struct request *request)

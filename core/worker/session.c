@@ -60,6 +60,12 @@ static bool make_first_call(struct session *session)
     return ran || problem_device_failed(problem);
 }
 
+void session_free(struct session *session)
+{
+    problem_free(session->problem);
+    names_free(&session->warmed);
+}
+
 void session_drop_other_problem(struct session *session, const struct case_request *request)
 {
     const struct problem_spec wanted = problem_spec_of(request);

@@ -21,6 +21,8 @@ struct session {
 
 struct problem_spec problem_spec_of(const struct case_request *request);
 
+void session_free(struct session *session);
+
 /* Frees the kept problem unless it is the request's. */
 void session_drop_other_problem(struct session *session, const struct case_request *request);
 

@@ -12,6 +12,9 @@
 /* A sample this long keeps the timer's own cost, 3 us on a GPU and 50 ns on a CPU, under 1%. */
 #define GPU_BATCH_SECONDS 500e-6
 #define CPU_BATCH_SECONDS 50e-6
+/* What checking answers may add to the samples' own time, unless the watch is thorough. */
+#define CHECKING_SECONDS 5e-3
+#define CHECKING_SHARE 0.05
 
 enum {
     /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
@@ -35,28 +38,38 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .written_share = buffers_written_share(watch->problem)};
 }
 
-/* A cold call is made on poison, and its answer is looked at. That would disturb hot ones, and a
- * round trip's time lies in its transfers. */
+/* Whether to make a call on poison and look at its answer. That would disturb hot ones, and a round
+ * trip's time lies in its transfers. */
+static bool wants_witness(const struct stopwatch *watch, const struct timed_work *work)
+{
+    return work->evict_count && work->call == call &&
+           (watch->is_thorough ||
+            watch->checking_seconds < CHECKING_SECONDS + CHECKING_SHARE * watch->work_seconds);
+}
+
+/* And again, if the process was suspended meanwhile. */
 static bool time_once(struct stopwatch *watch, const struct timed_work *work, struct timing *timing)
 {
     struct problem *problem = watch->problem;
-    const bool is_witnessed = work->evict_count && work->call == call;
+    const bool is_witnessed = wants_witness(watch, work);
+    was_suspended();
     for (;;) {
-        was_suspended();
         const double start = seconds_now();
         if (!(is_witnessed ? verify_poison(problem) : buffers_restore(problem)))
             return false;
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
             return problem_device_failed(problem);
-        const double work_end = seconds_now();
+        const double work_seconds = seconds_now() - work_start;
         if (is_witnessed && !witness_call(watch->witness))
             return false;
-        const bool is_void = was_suspended();
-        if (is_void || is_witnessed)
-            watch->paused_seconds += seconds_now() - start - (is_void ? 0 : work_end - work_start);
-        if (!is_void)
+        const double all_seconds = seconds_now() - start;
+        if (!was_suspended()) {
+            watch->work_seconds += work_seconds;
+            watch->checking_seconds += is_witnessed ? all_seconds - work_seconds : 0;
             return true;
+        }
+        watch->suspended_seconds += all_seconds;
     }
 }
 
@@ -141,6 +154,7 @@ bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
                                 .batch = 1,
                                 .estimate = first_seconds,
                                 .stray = request->strays,
+                                .is_thorough = request->thoroughly,
                                 .enqueue_seconds = NAN};
     if (gpu && !problem->searching && !watch->stray && !look_for_stray_work(watch))
         return false;
@@ -162,9 +176,11 @@ void stopwatch_free(struct stopwatch *watch)
     *watch = (struct stopwatch){0};
 }
 
-static double now(void *watch)
+/* The clock of max-time, which is for sampling alone. */
+static double now(void *context)
 {
-    return seconds_now() - ((const struct stopwatch *)watch)->paused_seconds;
+    const struct stopwatch *watch = context;
+    return seconds_now() - watch->checking_seconds - watch->suspended_seconds;
 }
 
 bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,

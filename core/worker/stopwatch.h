@@ -14,9 +14,10 @@ struct stopwatch {
     enum timing_mode mode;
     unsigned batch;
     double estimate; /* of one call */
-    bool stray;
+    bool stray, is_thorough;
+    double work_seconds, checking_seconds;
     double enqueue_seconds; /* the host's least for one call on a GPU; NaN if unknown */
-    double paused_seconds;  /* spent checking answers or suspended, which max-time leaves out */
+    double suspended_seconds;
     struct samples clock_rates;
 };
 

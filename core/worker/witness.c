@@ -24,11 +24,14 @@ bool witness_first_call(struct witness *witness, struct problem *problem, double
                                 .seconds_left = allowance};
     problem->verified.variant = NULL;
     uint64_t sum = 0;
-    if (!verify_output_checksum(problem, &sum) || !verify_judge(problem, &witness->verdict))
+    const double start = seconds_now();
+    if (!verify_output_checksum(problem, &sum))
         return false;
-    /* A thread that was still writing, or verify itself, may have changed the host's side. */
+    /* A helper thread may not have begun yet, and be as late in every call. */
+    const bool may_be_early = !problem->device->gpu && seconds_now() - start < UNNOTICED_SECONDS;
     uint64_t sum_after = sum;
-    if (!problem->device->gpu && !verify_output_checksum(problem, &sum_after))
+    if (!verify_judge(problem, &witness->verdict) ||
+        (may_be_early && !verify_output_checksum(problem, &sum_after)))
         return false;
     if (sum_after == sum)
         verify_remember(problem, sum);
@@ -77,8 +80,10 @@ bool witness_call(struct witness *witness)
     witness->calls++;
     if (!verify_output_checksum(problem, &sum))
         return false;
-    if (verify_remembers(problem, sum))
+    if (verify_remembers(problem, sum)) {
+        witness->last_right_call = problem->calls;
         return true;
+    }
     if (witness->verifications_left == 0 || witness->seconds_left <= 0) {
         witness->has_let_one_pass = true;
         return true;
@@ -88,18 +93,26 @@ bool witness_call(struct witness *witness)
     /* Verify has woken every core. */
     if (right && !problem->device->gpu)
         threads_settle();
+    witness->last_right_call = problem->calls;
     witness->verifications_left--;
     witness->seconds_left -= seconds_now() - start;
     return right || blame_later_call(problem);
 }
 
+bool witness_has_seen_last_call(const struct witness *witness)
+{
+    return witness->last_right_call == witness->problem->calls;
+}
+
 bool witness_last_call(struct witness *witness)
 {
     struct problem *problem = witness->problem;
+    const bool is_seen = witness_has_seen_last_call(witness);
     uint64_t sum = 0;
-    return (verify_output_checksum(problem, &sum) &&
-            (verify_remembers(problem, sum) ? verify_nothing_else_touched(problem)
-                                            : verify_in_full(witness, sum))) ||
+    if (!is_seen && !verify_output_checksum(problem, &sum))
+        return false;
+    return (is_seen || verify_remembers(problem, sum) ? verify_nothing_else_touched(problem)
+                                                      : verify_in_full(witness, sum)) ||
            blame_later_call(problem);
 }
 
@@ -107,9 +120,10 @@ bool witness_more_calls(struct witness *witness, double call_seconds, double pat
 {
     struct problem *problem = witness->problem;
     const double start = seconds_now();
-    while (witness->calls < PLENTY_OF_CALLS && !witness->has_let_one_pass &&
-           seconds_now() - start + call_seconds <
-               (witness->calls < ENOUGH_CALLS ? patience : UNNOTICED_SECONDS))
+    while (
+        witness->calls < PLENTY_OF_CALLS && !witness->has_let_one_pass &&
+        seconds_now() - start + call_seconds <
+            (witness->calls < ENOUGH_CALLS ? fmax(patience, UNNOTICED_SECONDS) : UNNOTICED_SECONDS))
         if (!verify_poison(problem) || !problem_run(problem) || !witness_call(witness))
             return false;
     return true;

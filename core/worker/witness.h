@@ -12,6 +12,7 @@ struct witness {
     int verifications_left;
     double seconds_left;
     bool has_let_one_pass;
+    uint64_t last_right_call; /* by the problem's count */
 };
 
 /* The next three follow a call on poisoned outputs. */
@@ -22,7 +23,10 @@ bool witness_call(struct witness *witness);
 /* Whatever the allowance, and with the guard zones and inputs too. */
 bool witness_last_call(struct witness *witness);
 
-/* Makes more calls if too few have been seen, for `patience` seconds at most. */
+/* Whether witness_call has found the latest call right. */
+bool witness_has_seen_last_call(const struct witness *witness);
+
+/* Makes more calls if too few have been seen, for `patience` seconds or a few milliseconds. */
 bool witness_more_calls(struct witness *witness, double call_seconds, double patience);
 
 #endif

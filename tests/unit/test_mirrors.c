@@ -204,8 +204,7 @@ static int begin(void **state)
 static int end(void **state)
 {
     (void)state;
-    problem_free(session.problem);
-    names_free(&session.warmed);
+    session_free(&session);
     json_decref(reply);
     reply = NULL;
     return pretend.allocations != 0 || pretend.pins != 0;

@@ -39,6 +39,7 @@ static void every_field_of_a_request_arrives(void **state)
                                   4.5,
                                   true,
                                   true,
+                                  true,
                                   2e-6,
                                   true,
                                   true},
@@ -55,7 +56,8 @@ static void every_field_of_a_request_arrives(void **state)
     assert_true(got.one.hot && got.one.searching && got.one.energy && got.one.min_samples == 11);
     assert_true(got.one.max_time == 0.1 && got.one.max_noise == 0.01 &&
                 got.one.give_up_above == 1e-7);
-    assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.strays);
+    assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.thoroughly &&
+                got.one.strays);
     assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.gently &&
                 got.number == 12);
     assert_true(got.device.gpu && got.device.gpu_index == 4 && got.device.threads == 5);

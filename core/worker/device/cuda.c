@@ -154,7 +154,7 @@ static bool start(int index)
         .finds_stray_work = timing_finds_stray_work,
         .trace = trace,
         .forget_cache_hints = cache_forget_hints,
-        .soil_shared_memory = cache_soil_shared_memory,
+        .fill_shared_memory = cache_fill_shared_memory,
     };
     cudaDeviceGetPCIBusId(extension.bus_id, sizeof extension.bus_id, index);
     return modules_start() && timing_start(&extension);

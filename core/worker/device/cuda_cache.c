@@ -56,13 +56,14 @@ bool cache_flush(double written_share)
            LAUNCH_OK;
 }
 
-bool cache_soil_shared_memory(void)
+bool cache_fill_shared_memory(int byte)
 {
     const perflab_gpu *facts = &cache.gpu->facts;
     const perflab_grid grid = {.blocks = {4 * (uint64_t)facts->multiprocessors},
                                .threads = {256},
                                .shared_bytes = (uint32_t)facts->max_shared_bytes};
-    const struct soil_arguments arguments = {grid.shared_bytes / sizeof(unsigned)};
-    return module_launch(cache.kernels, "soil_shared_memory", &grid, &arguments,
+    const struct shared_arguments arguments = {grid.shared_bytes / sizeof(unsigned),
+                                               0x01010101U * (unsigned)byte};
+    return module_launch(cache.kernels, "fill_shared_memory", &grid, &arguments,
                          cache.gpu->stream) == LAUNCH_OK;
 }

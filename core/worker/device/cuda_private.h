@@ -18,7 +18,7 @@ enum launch_result module_launch(struct module *module, const char *name, const 
 bool cache_start(const struct gpu_extension *gpu, struct module *kernels);
 bool cache_flush(double written_share);
 void cache_forget_hints(void);
-bool cache_soil_shared_memory(void);
+bool cache_fill_shared_memory(int byte);
 
 enum trace_result trace_call(cudaStream_t stream, const struct timed_work *work,
                              size_t *operations);

@@ -88,8 +88,8 @@ struct gpu_extension {
     enum trace_result (*trace)(const struct timed_work *work, size_t *operations);
     /* Undoes what earlier variants have asked the cache to keep. */
     void (*forget_cache_hints)(void);
-    /* Leaves NaNs in the shared memory that the next kernel is given. */
-    bool (*soil_shared_memory)(void);
+    /* Sets what the next kernel will find in its shared memory. */
+    bool (*fill_shared_memory)(int byte);
 };
 
 const struct device *device_cpu(void);

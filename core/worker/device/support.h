@@ -44,8 +44,8 @@ struct filler_arguments {
     unsigned written_shares; /* of every FILLER_SHARES lines; the rest are read */
 };
 
-struct soil_arguments {
-    unsigned words;
+struct shared_arguments {
+    unsigned words, word;
 };
 
 /* Lives in host memory that the GPU can reach. */

@@ -75,9 +75,9 @@ extern "C" __global__ void touch_filler(filler_arguments a)
         *unit = uint4{word, word, word, word};
 }
 
-extern "C" __global__ void soil_shared_memory(soil_arguments a)
+extern "C" __global__ void fill_shared_memory(shared_arguments a)
 {
     extern __shared__ volatile unsigned words[];
     for (unsigned i = threadIdx.x; i < a.words; i += blockDim.x)
-        words[i] = ~0U;
+        words[i] = a.word;
 }

@@ -1,0 +1,30 @@
+/* Which cases of a run are examined. On a large problem an exam costs as much as the measurement,
+ * and what it finds seldom depends on the size, so the middle of a sweep gets only spare time. */
+#ifndef PERFLAB_SUPERVISOR_EXAM_ROTA_H
+#define PERFLAB_SUPERVISOR_EXAM_ROTA_H
+
+#include "plan/plan.h"
+#include "protocol/request.h"
+#include "util/map.h"
+
+struct exam_rota {
+    const struct plan *plan;
+    bool takes_all; /* by the user's wish, or since some case has given cause */
+    struct map kinds;
+    double measuring_seconds, spare_exam_seconds;
+    const struct plan_case *last;
+    bool has_spare_time; /* for the problem of `last` */
+};
+
+enum exam_duty {
+    EXAM_NONE,
+    EXAM_IN_SPARE_TIME,
+    EXAM_DUE,     /* it is of its experiment's last problem, of which the verdict speaks */
+    EXAM_THOROUGH /* it is the first of its kind, so all its timed calls are checked too */
+};
+
+enum exam_duty rota_next(struct exam_rota *rota, const struct plan_case *one,
+                         const struct case_request *request);
+void rota_free(struct exam_rota *rota);
+
+#endif
