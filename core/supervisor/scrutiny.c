@@ -56,21 +56,52 @@ static void adopt_findings(json_t *reply, const json_t *exam)
     names_free(&warnings);
 }
 
+/* In a fresh process, not even a static variable holds the answer. A check has too many cases to
+ * start one for each. */
+static bool wants_fresh_worker(const struct scrutiny *scrutiny)
+{
+    return scrutiny->request.one.checking ? scrutiny->one->problem == 0
+                                          : is_cheap_to_renew(scrutiny->worker, scrutiny->one);
+}
+
+/* A variant that has failed its exam may keep an answer to the other inputs for good. */
+static json_t *ask_exam(const struct scrutiny *scrutiny)
+{
+    json_t *exam = ask(scrutiny, ASK_EXAMINE);
+    if (reply_is_suspect(exam) && !reply_warns(exam, WARNING_LOOSE_VERIFY))
+        worker_stop(scrutiny->worker);
+    return exam;
+}
+
+/* If it is steady in a process that has never seen other inputs, it was those that it kept. */
+static void explain_unsteadiness(struct scrutiny scrutiny, json_t *exam)
+{
+    if (scrutiny.request.one.gently || !reply_warns(exam, WARNING_UNSTEADY_ANSWER))
+        return;
+    scrutiny.request.one.gently = true;
+    json_t *again = ask_exam(&scrutiny);
+    if (reply_is_ok(again) && !reply_is_suspect(again)) {
+        reply_remove_warning(exam, WARNING_UNSTEADY_ANSWER);
+        reply_add_warning(exam, WARNING_STALE_ANSWER);
+    }
+    json_decref(again);
+}
+
 /* A sound plugin may refuse other inputs or a spoiled answer, or die of them. It is then examined
  * without. */
 static bool examine(struct scrutiny *scrutiny, json_t *reply)
 {
-    /* In a fresh process, not even a static variable holds the answer. */
-    if (!scrutiny->request.one.checking && is_cheap_to_renew(scrutiny->worker, scrutiny->one))
+    if (wants_fresh_worker(scrutiny))
         worker_stop(scrutiny->worker);
-    json_t *exam = ask(scrutiny, ASK_EXAMINE);
+    json_t *exam = ask_exam(scrutiny);
     if (exam && !reply_is_ok(exam)) {
         json_decref(exam);
         scrutiny->request.one.gently = true;
-        exam = ask(scrutiny, ASK_EXAMINE);
+        exam = ask_exam(scrutiny);
     }
     if (!exam)
         return false;
+    explain_unsteadiness(*scrutiny, exam);
     const bool has_cause = reply_is_suspect(reply);
     adopt_findings(reply, exam);
     if (reply_failed(exam) && reply_status(exam) != STATUS_TIMEOUT)

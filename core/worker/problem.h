@@ -60,6 +60,7 @@ struct problem {
     json_t *tuning, *warnings;
     bool searching, soils_scratch, needs_release;
     bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
+    double setup_seconds;       /* to make it, and to verify a first answer */
     uint64_t calls;             /* so far */
     struct module *module;
     struct guarded *scratch;

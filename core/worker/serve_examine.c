@@ -17,6 +17,7 @@
 /* What the host's clock adds to a call, on the CPU and on a GPU. */
 #define CPU_CLOCK_SECONDS 1e-6
 #define GPU_CLOCK_SECONDS 20e-6
+#define CHEAP_SETUP_SECONDS 0.25
 
 enum provocation {
     OTHER_INPUTS = 1,  /* prepare and the first call see other values than the second */
@@ -235,8 +236,9 @@ static bool examine(struct exam *exam)
 json_t *serve_examine(struct session *session, const struct request *request)
 {
     struct exam exam = {.session = session, .request = &request->one};
-    /* A fresh problem leaves a kept answer one place fewer to hide, and costs little in a check. */
-    if (request->one.checking)
+    /* A fresh problem leaves a kept answer one place fewer to hide. */
+    if (request->one.checking || (request->one.thoroughly && session->problem &&
+                                  session->problem->setup_seconds < CHEAP_SETUP_SECONDS))
         session_drop_other_problem(session, &(struct case_request){0});
     if (session_enter(session, &request->one)) {
         exam.problem = session->problem;

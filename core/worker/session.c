@@ -127,9 +127,11 @@ bool session_open(struct session *session, const struct case_request *request)
     const double allowance = request->searching ? 0 : VERIFYING_SHARE * request->max_time;
     const bool fine = make_first_call(session) &&
                       witness_first_call(&session->witness, session->problem, allowance);
-    if (fine)
-        session->longest_setup_seconds = fmax(session->longest_setup_seconds,
-                                              seconds_now() - start - session->first_call_seconds);
+    if (fine) {
+        const double seconds = seconds_now() - start - session->first_call_seconds;
+        session->problem->setup_seconds = fmax(session->problem->setup_seconds, seconds);
+        session->longest_setup_seconds = fmax(session->longest_setup_seconds, seconds);
+    }
     return fine;
 }
 

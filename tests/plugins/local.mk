@@ -1,18 +1,23 @@
 # Plugins for the tests. They land in tests/plugins/.libs, unless their name holds a folder.
 check_LTLIBRARIES += \
+	tests/plugins/careless.la \
 	tests/plugins/faulty.la \
+	tests/plugins/parallel.la \
 	tests/plugins/spin.la \
 	tests/plugins/same/spin.la \
 	tests/plugins/slower/spin.la \
-	tests/plugins/tunable.la
+	tests/plugins/tunable.la \
+	tests/plugins/unruly.la
 EXTRA_DIST += \
 	tests/plugins/faulty.cu \
 	tests/plugins/flawed.c \
+	tests/plugins/roots.cu \
 	tests/plugins/segfault.h \
 	tests/plugins/spin.cu \
 	tests/plugins/tunable.cu
 CLEANFILES += \
 	tests/plugins/faulty_fatbin.c \
+	tests/plugins/roots_fatbin.c \
 	tests/plugins/spin_fatbin.c \
 	tests/plugins/tunable_source.c
 
@@ -20,6 +25,19 @@ tests_plugins_faulty_la_SOURCES = tests/plugins/faulty.c tests/plugins/faulty.h
 nodist_tests_plugins_faulty_la_SOURCES = tests/plugins/faulty_fatbin.c
 tests_plugins_faulty_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 tests_plugins_faulty_la_LIBADD = $(CUDART_LIBS)
+
+tests_plugins_careless_la_SOURCES = \
+	tests/plugins/careless.c tests/plugins/roots.h tests/plugins/roots_problem.h
+nodist_tests_plugins_careless_la_SOURCES = tests/plugins/roots_fatbin.c
+tests_plugins_careless_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+
+tests_plugins_parallel_la_SOURCES = tests/plugins/parallel.c
+nodist_tests_plugins_parallel_la_SOURCES = tests/plugins/roots_fatbin.c
+tests_plugins_parallel_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+tests_plugins_parallel_la_LIBADD = $(CUDART_LIBS)
+
+tests_plugins_unruly_la_SOURCES = tests/plugins/unruly.c
+tests_plugins_unruly_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 
 tests_plugins_tunable_la_SOURCES = tests/plugins/tunable.c
 nodist_tests_plugins_tunable_la_SOURCES = tests/plugins/tunable_source.c

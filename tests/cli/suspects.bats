@@ -1,0 +1,216 @@
+# The checks on a verified case: what they catch, and what they must let pass.
+# shellcheck disable=SC2154,SC2016
+load common
+
+# try PLUGIN VARIANTS [LINE]...: with the usual sampling, since the checks' effort follows it.
+try() {
+    rm -rf out
+    printf '%s\n' '[experiment e]' "plugin = $1" "variants = $2" 'max-time = 100ms' "${@:3}" >test.ini
+    run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --no-charts \
+        ${CEILINGS---no-ceilings} ${STRICT:+--strict}
+}
+
+# For each variant, what was found in its cases: their status if not ok, their suspicions, or sound.
+findings() {
+    records 'map({name: .variant[4:], found: (
+            if .status != "ok" then .status
+            elif .suspect then .warnings | map(select(test(
+                "^(stale|skips|unset|reads|unsteady|unfinished|extra|host|far|loose|ignores)"))) | join("+")
+            else "sound" end)})
+        | group_by(.name) | map("\(.[0].name)=\(map(.found) | unique | join("/"))") | join(" ")'
+}
+
+kept_answers() {
+    try careless "$(printf "$1/%s, " honest packs remembers works_early keeps_gap stashes) $1/skips" \
+        'type = f32, f64, i32, u16' 'cache = cold, hot'
+    same "$(findings)" "honest=sound keeps_gap=stale-answer packs=sound remembers=stale-answer \
+skips=skips-outputs stashes=stale-answer works_early=stale-answer"
+    same "$status" 0
+}
+
+latent_faults() {
+    try careless "$1/unset_scratch, $1/underreads, $1/honest" 'type = f32, i32'
+    same "$(findings)" "honest=sound underreads=reads-outside unset_scratch=unset-memory"
+    same "$status" 0
+}
+
+rare_fault() {
+    local cache
+    for cache in cold hot; do
+        try careless "$1/lapses" "cache = $cache"
+        same "$(findings)" lapses=wrong
+        contains "$(records '.[0].message')" "gap[4095]"
+    done
+}
+
+weak_verification() {
+    try careless "$1/honest" 'oddity = lenient, blind_to_gap'
+    same "$(findings)" honest=loose-verify
+    try careless "$1/honest" 'oddity = swamped'
+    same "$(findings)" honest=ignores-inputs
+}
+
+answers_that_are_not_finite() {
+    try careless "$1/honest" 'oddity = infinite, nan' 'type = f32, f64'
+    same "$(findings)" honest=sound
+    try careless "$1/honest" 'oddity = undeclared_nan'
+    same "$(findings)" honest=wrong
+    contains "$(records '.[0].message')" PERFLAB_MAY_BE_NAN
+}
+
+overstated_work() {
+    CEILINGS='' try careless "$1/honest" 'claim = 1, 1e9'
+    same "$(records 'map(.suspect // false)')" '[false,true]'
+    same "$(findings)" honest=far-above-roof/sound
+}
+
+# checked VARIANT: that variant's lines of the check.
+checked() {
+    awk -v variant="$1" '/^ *[cg]pu\// { inside = $1 == variant } inside' <<<"$output"
+}
+
+check_finds_the_same() {
+    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "$1"
+    same "$status" 1
+    local pair
+    for pair in remembers=stale-answer works_early=stale-answer keeps_gap=stale-answer \
+        skips=skips-outputs unset_scratch=unset-memory underreads=beside lapses=later stashes=stale-answer; do
+        contains "$(checked "$1/${pair%=*}")" "${pair#*=}"
+    done
+    [[ $(checked "$1/honest")$(checked "$1/packs") =~ ^(\ *[a-z/]+\ +ok[^$'\n']*){2}$ ]]
+}
+
+@test "an answer that is kept, whole or in part, is suspect in every type" {
+    kept_answers cpu
+}
+
+@test "[gpu] an answer that is kept, whole or in part, is suspect in every type" {
+    need_gpu
+    kept_answers gpu
+}
+
+@test "so is one that is kept in a static variable, or until the inputs change" {
+    try careless 'cpu/hoards, cpu/memoises' 'newton = 200' 'cache = cold, hot'
+    same "$(findings)" "hoards=stale-answer memoises=stale-answer"
+}
+
+@test "unset scratch and a harmless-looking read outside a buffer are suspect" {
+    latent_faults cpu
+}
+
+@test "[gpu] unset scratch or shared memory and a read outside a buffer are suspect" {
+    need_gpu
+    latent_faults gpu
+    try careless 'gpu/unset_shared, gpu/honest'
+    [[ $(findings) =~ ^honest=sound\ unset_shared=(unset-memory|wrong)$ ]]
+}
+
+@test "one wrong call in twenty is found, and its worst element is named" {
+    rare_fault cpu
+}
+
+@test "[gpu] one wrong call in twenty is found, and its worst element is named" {
+    need_gpu
+    rare_fault gpu
+}
+
+@test "a verify that proves nothing makes its cases suspect" {
+    weak_verification cpu
+}
+
+@test "[gpu] a verify that proves nothing makes its cases suspect" {
+    need_gpu
+    weak_verification gpu
+}
+
+@test "an infinity may be right, and so may a NaN where the buffer allows it" {
+    answers_that_are_not_finite cpu
+}
+
+@test "[gpu] an infinity may be right, and so may a NaN where the buffer allows it" {
+    need_gpu
+    answers_that_are_not_finite gpu
+}
+
+@test "work far above the roof is suspect" {
+    overstated_work cpu
+}
+
+@test "[gpu] work far above the roof is suspect" {
+    need_gpu
+    overstated_work gpu
+}
+
+@test "a thread that is not counted, or not waited for, is found" {
+    try parallel 'cpu/team, cpu/helper, cpu/unjoined' 'n = 64k'
+    [[ $(findings) =~ ^helper=extra-threads\ team=sound\ unjoined=(wrong|.*unfinished.*)$ ]] ||
+        { findings && false; }
+}
+
+@test "[gpu] forks that join, graphs, atomics and thousands of launches raise no alarm" {
+    need_gpu
+    try parallel 'gpu/plain, gpu/joined, gpu/graph, gpu/atomics, gpu/pieces' 'n = 64k' 'cache = cold, hot'
+    same "$(findings)" "atomics=sound graph=sound joined=sound pieces=sound plain=sound"
+    same "$(records '[.[].warnings[] | select(test("stream|synchronises|overlap"))]')" '[]'
+}
+
+@test "[gpu] a stream that is never joined, and work on the host, are found" {
+    need_gpu
+    try parallel 'gpu/unjoined, gpu/host' 'n = 64k, 4M'
+    same "$(records 'map(select(.variant == "gpu/unjoined") | any(.warnings[]; . == "other-stream"))')" \
+        '[true,true]'
+    contains "$(findings)" "host=host-work "
+}
+
+@test "check finds what run finds" {
+    check_finds_the_same cpu
+    contains "$(checked cpu/hoards)" stale-answer
+}
+
+@test "[gpu] check finds what run finds" {
+    need_gpu
+    check_finds_the_same gpu
+}
+
+@test "[gpu] check --sanitize finds a race that is always won" {
+    need_gpu
+    command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
+    run -1 perflab check careless --plugin-dir "$TEST_PLUGINS" --device gpu --sanitize
+    contains "$(checked gpu/races)" racecheck
+    [[ $(checked gpu/honest) == *ok* && $(checked gpu/honest) != *check:* ]]
+}
+
+@test "a suspect case exits 0, and 1 with --strict" {
+    try careless 'cpu/honest, cpu/remembers'
+    same "$status" 0
+    contains "$output" SUSPECT
+    contains "$(tr '\n' ' ' <<<"$output")" PERFLAB_RESIDENT
+    STRICT=1 try careless 'cpu/honest, cpu/remembers'
+    same "$status" 1
+    STRICT=1 try careless cpu/honest
+    same "$status" 0
+    same "$(records 'map([.method, .scrutiny])')" '[[2,"full"]]'
+}
+
+@test "a suspect configuration cannot win a search, and only finalists are examined" {
+    try careless cpu/tuned 'newton = 200' 'tune.shortcut = 0..3' 'tune-strategy = exhaustive'
+    same "$status" 0
+    same "$(records 'map(select(.phase == "final") | [.tuning.shortcut, .suspect // false])')" '[[0,false]]'
+    same "$(records '.[:4] | map(.scrutiny)')" '[null,null,null,null]'
+    contains "$(<out/winners.ini)" "shortcut = 0"
+}
+
+@test "a search with nothing but suspects recommends none" {
+    try careless cpu/tuned 'tune.shortcut = 1, 2'
+    same "$(records 'map(select(.phase == "final") | .suspect)')" '[true]'
+    run ! grep -s shortcut out/winners.ini
+}
+
+@test "a live comparison fails a build that has turned suspect" {
+    mkdir new
+    cc -shared -fPIC -O2 -DREGRESSED=1 -I"$SOURCE/core/include" -o new/careless.so \
+        "$SOURCE/tests/plugins/careless.c" -x c - -lm <<<'const unsigned char roots_fatbin[1];'
+    printf '[experiment e]\nplugin = careless\nvariants = cpu/tuned\n' >live.ini
+    run -1 perflab compare --live live.ini "$TEST_PLUGINS" new
+    contains "$output" stale-answer
+}
