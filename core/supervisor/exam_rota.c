@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define SPARE_SECONDS 0.3
-#define SPARE_SHARE 0.04 /* of the time spent measuring */
+#define SPARE_SHARE 0.02 /* of the time spent measuring */
 
 /* All but the numbers of a problem and the threads: what is likely to choose the code that runs. */
 static char *kind_of(const struct plan_case *one, const struct case_request *request)
@@ -42,8 +42,8 @@ enum exam_duty rota_next(struct exam_rota *rota, const struct plan_case *one,
     /* The rivals on a problem are treated alike. */
     if (!rota->last || rota->last->experiment != one->experiment ||
         rota->last->problem != one->problem)
-        rota->has_spare_time =
-            rota->spare_exam_seconds < SPARE_SECONDS + SPARE_SHARE * rota->measuring_seconds;
+        rota->has_spare_time = rota->spare_exam_seconds + rota->last_exam_seconds <
+                               SPARE_SECONDS + SPARE_SHARE * rota->measuring_seconds;
     rota->last = one;
     char *kind = kind_of(one, request);
     const bool is_first = is_new(rota, kind, "");

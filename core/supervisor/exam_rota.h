@@ -11,7 +11,7 @@ struct exam_rota {
     const struct plan *plan;
     bool takes_all; /* by the user's wish, or since some case has given cause */
     struct map kinds;
-    double measuring_seconds, spare_exam_seconds;
+    double measuring_seconds, spare_exam_seconds, last_exam_seconds;
     const struct plan_case *last;
     bool has_spare_time; /* for the problem of `last` */
 };

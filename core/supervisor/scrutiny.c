@@ -159,7 +159,10 @@ static json_t *ask_with_duty(struct scrutiny scrutiny, enum exam_duty duty, stru
     scrutiny.request.one.checking = request.ask == ASK_AUDIT;
     reply_put_scrutiny(reply, "none");
     bool finished = duty == EXAM_NONE || examine(&scrutiny, reply);
-    rota->spare_exam_seconds += duty == EXAM_IN_SPARE_TIME ? seconds_now() - measured : 0;
+    if (duty != EXAM_NONE)
+        rota->last_exam_seconds = seconds_now() - measured;
+    if (duty == EXAM_IN_SPARE_TIME)
+        rota->spare_exam_seconds += rota->last_exam_seconds;
     finished = finished && trace(&scrutiny, reply);
     if (finished && scrutiny.request.one.strays == request.one.strays)
         return reply;

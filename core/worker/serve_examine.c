@@ -201,13 +201,13 @@ static bool look_for_kept_answer(struct exam *exam)
 }
 
 /* Once a problem for each way of verifying it, which the unit and the tolerance tell apart. */
-static bool test_verify(struct problem *problem)
+static bool test_verify(struct problem *problem, bool thoroughly)
 {
-    char *way = format_text("%s %a", problem->c.unit, problem->verified.tolerance);
+    char *way = format_text("%s %a %d", problem->c.unit, problem->verified.tolerance, thoroughly);
     const bool is_known = json_object_get(problem->looseness, way);
     const bool fine = is_known || verify_fetch_outputs(problem);
     if (fine && !is_known)
-        put_flag(problem->looseness, way, passes_gross_fault(problem));
+        put_flag(problem->looseness, way, passes_gross_fault(problem, thoroughly));
     if (get_flag(problem->looseness, way))
         problem_warn(problem, WARNING_LOOSE_VERIFY);
     free(way);
@@ -230,7 +230,7 @@ static bool examine(struct exam *exam)
         if (!exam->is_wrong && is_open && !provoke_and_diagnose(exam, ON_REAL_INPUTS))
             return false;
     }
-    return exam->is_wrong || request->checking || test_verify(exam->problem);
+    return exam->is_wrong || request->checking || test_verify(exam->problem, request->thoroughly);
 }
 
 json_t *serve_examine(struct session *session, const struct request *request)

@@ -136,17 +136,19 @@ bool spoil_finely(struct problem *problem, perflab_coverage coverage)
 }
 
 /* Zeros too, since a verify that forgets its fabs sees only what is too large. */
-static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer)
+static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer, bool tries_zeros)
 {
     const double rms = rms_of(buffer);
     spoil_all(buffer, 0, buffer->seen.count, amount_of(rms, percent_for(problem, GROSS_PERCENT)));
     if (verify_accepts(problem))
         return true;
+    if (!tries_zeros || rms == 0)
+        return false;
     device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);
-    return rms > 0 && verify_accepts(problem);
+    return verify_accepts(problem);
 }
 
-bool passes_gross_fault(struct problem *problem)
+bool passes_gross_fault(struct problem *problem, bool tries_zeros)
 {
     size_t left = 0;
     for (size_t i = 0; i < problem->buffer_count; i++)
@@ -158,7 +160,7 @@ bool passes_gross_fault(struct problem *problem)
             continue;
         /* Each is spoiled alone, so all but the last must be put back. */
         void *saved = --left ? buffers_spare_copy(buffer->seen.host, buffer->seen.bytes) : NULL;
-        passes = (saved || !left) && passes_gross_fault_in(problem, buffer);
+        passes = (saved || !left) && passes_gross_fault_in(problem, buffer, tries_zeros);
         if (saved)
             buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
     }

@@ -9,6 +9,6 @@
 bool spoil_finely(struct problem *problem, perflab_coverage coverage);
 
 /* Whether verify passes a large fault in a whole output, or zeros. The answer is lost. */
-bool passes_gross_fault(struct problem *problem);
+bool passes_gross_fault(struct problem *problem, bool tries_zeros);
 
 #endif

@@ -43,8 +43,8 @@ SUSPECT='+ {suspect: true, method: 2, warnings: ["stale-answer"]}'
     local kind
     for kind in roofline throughput time speedup; do
         script_of out "kind = $kind"
-        same "$(series_labels | tr '|' '\n' | grep -c 'gpu/naive.*suspect')" 1
-        same "$(series_labels | tr '|' '\n' | grep -c gpu/naive)" 2
+        same "$(series_labels | tr '|' '\n' | grep -x 'gpu/naive[^,]*' | paste -sd'|')" \
+            'gpu/naive|gpu/naive (suspect)'
     done
 }
 
