@@ -55,7 +55,7 @@ class Results:
     wall_seconds: float
 
     def case(self, variant: str, **keys: object) -> Case:
-        """The one case with these parameters or record fields. Raises unless it is `ok`."""
+        """The one case with these parameters or record fields. Raises unless it is sound."""
         found = [
             record
             for record in self.records
@@ -70,6 +70,8 @@ class Results:
                 raise UnavailableError(record["message"])
             if record["status"] != "ok":
                 raise FailedError(f"{variant} is {record['status']}: {record['message']}")
+            if record.get("suspect"):
+                raise FailedError(f"{variant} is suspect: {', '.join(record['warnings'])}")
         return Case(found)
 
 

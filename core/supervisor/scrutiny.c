@@ -158,8 +158,10 @@ static json_t *ask_with_duty(struct scrutiny scrutiny, enum exam_duty duty, stru
     scrutiny.request.one.call_seconds = reply_seconds(reply);
     scrutiny.request.one.checking = request.ask == ASK_AUDIT;
     reply_put_scrutiny(reply, "none");
-    bool finished = duty == EXAM_NONE || examine(&scrutiny, reply);
-    if (duty != EXAM_NONE)
+    /* Outputs that are still being written would fail any provocation, and mislead. */
+    const bool is_examined = duty != EXAM_NONE && !reply_warns(reply, WARNING_UNFINISHED);
+    bool finished = !is_examined || examine(&scrutiny, reply);
+    if (is_examined)
         rota->last_exam_seconds = seconds_now() - measured;
     if (duty == EXAM_IN_SPARE_TIME)
         rota->spare_exam_seconds += rota->last_exam_seconds;

@@ -194,8 +194,10 @@ static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
     *verdict = (perflab_verdict){0, tolerance, PERFLAB_FULL};
     for (uint64_t row = 0; row < p->y->count; row++) {
         const long double off = fabsl(perflab_get(p->y, row) - expected[row].sum);
-        if (off != 0)
-            verdict->error = perflab_worse(verdict->error, off / expected[row].sum_of_magnitudes);
+        const double error = off == 0 ? 0 : (double)(off / expected[row].sum_of_magnitudes);
+        if (error > verdict->error)
+            perflab_note_worst(c, p->y, row, (double)expected[row].sum, error);
+        verdict->error = perflab_worse(verdict->error, error);
     }
     return PERFLAB_OK;
 }

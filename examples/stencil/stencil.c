@@ -114,7 +114,10 @@ static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
         for (int64_t y = 1; y < p->ny - 1; y++) {
             for (int64_t x = 1; x < p->nx - 1; x++) {
                 const int64_t i = (z * p->ny + y) * p->nx + x;
-                const double error = fabs(perflab_get(p->out, i) / reference_at(p, i) - 1);
+                const double reference = reference_at(p, i);
+                const double error = fabs(perflab_get(p->out, i) / reference - 1);
+                if (error > verdict->error)
+                    perflab_note_worst(c, p->out, (uint64_t)i, reference, error);
                 verdict->error = perflab_worse(verdict->error, error);
             }
         }

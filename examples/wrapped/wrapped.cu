@@ -49,6 +49,8 @@ static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
     for (uint64_t i = 0; i < data->count; i++) {
         const double before = static_cast<const float *>(data->initial)[i];
         const double error = fabs(perflab_get(data, i) / (before * before) - 1);
+        if (error > verdict->error)
+            perflab_note_worst(c, data, i, before * before, error);
         verdict->error = perflab_worse(verdict->error, error);
     }
     return PERFLAB_OK;

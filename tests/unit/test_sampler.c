@@ -82,6 +82,43 @@ static void a_drift_never_settles_and_is_thinned_evenly(void **state)
     samples_free(&samples);
 }
 
+static bool drifts(struct script script)
+{
+    struct samples samples =
+        sample(script, (struct stopping_rule){.max_time = 99, .max_noise = 9, .min_samples = 100});
+    const bool found = samples_drift(&samples);
+    samples_free(&samples);
+    return found;
+}
+
+static void drift_is_told_from_noise(void **state)
+{
+    (void)state;
+    assert_true(drifts((struct script){.typical = 1e-3, .growth = 5e-6}));
+    assert_true(drifts((struct script){.typical = 1e-3, .growth = -5e-6}));
+    assert_false(drifts((struct script){.typical = 1e-3, .growth = 1e-7}));
+    for (unsigned short seed = 0; seed < 100; seed++)
+        assert_false(drifts((struct script){.typical = 1e-3, .spread = 0.5, .random = {1, seed}}));
+}
+
+static bool is_uneven_with_one_slow_in(int period)
+{
+    struct samples samples = {0};
+    for (int i = 0; i < 50; i++)
+        samples_add(&samples, i % period ? 1 : 100);
+    samples.interval.median = 1;
+    const bool found = samples_are_uneven(&samples);
+    samples_free(&samples);
+    return found;
+}
+
+static void one_slow_call_is_an_accident_but_several_are_uneven(void **state)
+{
+    (void)state;
+    assert_false(is_uneven_with_one_slow_in(50));
+    assert_true(is_uneven_with_one_slow_in(25));
+}
+
 static void a_clear_loser_is_given_up_after_two_samples(void **state)
 {
     (void)state;
@@ -138,6 +175,8 @@ int main(void)
         cmocka_unit_test(noisy_samples_stop_only_when_their_count_has_doubled),
         cmocka_unit_test(max_time_wins_over_min_samples),
         cmocka_unit_test(a_drift_never_settles_and_is_thinned_evenly),
+        cmocka_unit_test(drift_is_told_from_noise),
+        cmocka_unit_test(one_slow_call_is_an_accident_but_several_are_uneven),
         cmocka_unit_test(a_clear_loser_is_given_up_after_two_samples),
         cmocka_unit_test(pairs_tell_a_slowdown_from_a_restless_machine),
     };
