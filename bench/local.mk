@@ -6,6 +6,7 @@ bench_plain_gemm_LDADD = $(BLAS_LIBS)
 
 EXTRA_DIST += \
 	bench/README.md \
+	bench/check-cost.sh \
 	bench/lab.py \
 	bench/peers.py \
 	bench/pyproject.toml \
