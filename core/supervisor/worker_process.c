@@ -119,7 +119,8 @@ static int end(struct worker *worker, double grace)
     signals_remove_group(worker->pid);
     waitpid(worker->pid, &status, 0);
     free(worker->plugin);
-    *worker = (struct worker){.wrapper = worker->wrapper};
+    const struct worker ended = {.wrapper = worker->wrapper};
+    *worker = ended;
     return status;
 }
 

@@ -4,10 +4,12 @@ load common
 
 # try PLUGIN VARIANTS [LINE]...: with the usual sampling, since the checks' effort follows it.
 try() {
+    local options=(--no-ceilings)
+    [[ -z ${CEILINGS:-} ]] || options=()
     rm -rf out
     printf '%s\n' '[experiment e]' "plugin = $1" "variants = $2" 'max-time = 100ms' "${@:3}" >test.ini
     run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --no-charts \
-        ${CEILINGS---no-ceilings} ${STRICT:+--strict}
+        "${options[@]}" ${STRICT:+--strict}
 }
 
 # For each variant, what was found in its cases: their status if not ok, their suspicions, or sound.
@@ -59,7 +61,7 @@ answers_that_are_not_finite() {
 }
 
 overstated_work() {
-    CEILINGS='' try careless "$1/honest" 'claim = 1, 1e9'
+    CEILINGS=1 try careless "$1/honest" 'claim = 1, 1e9'
     same "$(records 'map(.suspect // false)')" '[false,true]'
     same "$(findings)" honest=far-above-roof/sound
 }

@@ -71,7 +71,7 @@ static const char *value_of(const struct names *options, size_t i, const char *s
 {
     const char *option = options->items[i];
     const char *name = starts_with(option, long_name) ? long_name : short_name;
-    if (!starts_with(option, name))
+    if (!option || !starts_with(option, name))
         return NULL;
     const char *value = option + strlen(name);
     if (*value)
