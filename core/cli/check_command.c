@@ -122,7 +122,7 @@ static enum exit_status print_findings(const struct plugin_info *plugin, struct 
                            : "could not be checked",
            total.passed);
     if (total.suspect)
-        printf("%zu are suspect, ", total.suspect);
+        printf("%zu %s suspect, ", total.suspect, total.suspect == 1 ? "is" : "are");
     printf("%zu failed and %zu were skipped.\n", total.failed, total.skipped);
     const bool fails = total.failed || (strict && total.suspect) || !(total.passed + total.suspect);
     return fails ? EXIT_CASE_FAILED : EXIT_FINE;
@@ -162,6 +162,7 @@ static enum exit_status check_cases(const struct plan *plan, struct device_choic
         return EXIT_BAD_INPUT;
     struct findings *all = allocate_zeroed(plugin->variant_count, sizeof *all);
     struct worker worker = {0};
+    struct exam_rota rota = {0};
     for (size_t i = 0; i < plan->case_count; i++) {
         const struct plan_case *one = &plan->cases[i];
         struct findings *findings = &all[one->variant - plugin->variants];
@@ -169,11 +170,12 @@ static enum exit_status check_cases(const struct plan *plan, struct device_choic
         if (findings->failed >= MOST_SHOWN)
             continue;
         json_t *reply =
-            host_ask(host, &worker, one, case_request(ASK_AUDIT, host, one, one->values));
+            host_ask(host, &worker, one, case_request(ASK_AUDIT, host, one, one->values), &rota);
         note_reply(findings, one, reply);
         json_decref(reply);
     }
     worker_stop(&worker);
+    rota_free(&rota);
     if (option_value(arguments, "sanitize"))
         sanitize(plan, host, all);
     const enum exit_status status = print_findings(plugin, all, option_value(arguments, "strict"));

@@ -115,6 +115,11 @@ double reply_operations(const json_t *reply)
     return get_number(reply, "operations");
 }
 
+uint64_t reply_answer(const json_t *reply)
+{
+    return (uint64_t)json_integer_value(json_object_get(reply, "answer"));
+}
+
 double reply_renewal_seconds(const json_t *reply)
 {
     return get_number(reply, "renewal_seconds");
@@ -152,8 +157,8 @@ json_t *reply_libraries(const json_t *reply)
 
 void reply_fill_record(json_t *reply, json_t *record)
 {
-    static const char *const unstored[] = {"number", "in_setup", "libraries", "renewal_seconds",
-                                           "wants_fresh_worker"};
+    static const char *const unstored[] = {"number",    "answer",          "in_setup",
+                                           "libraries", "renewal_seconds", "wants_fresh_worker"};
     json_object_update(record, reply);
     for (size_t i = 0; i < COUNT_OF(unstored); i++)
         json_object_del(record, unstored[i]);

@@ -41,6 +41,8 @@ double reply_min_seconds(const json_t *reply);
 double reply_sampling_seconds(const json_t *reply);
 double reply_enqueue_seconds(const json_t *reply);
 double reply_operations(const json_t *reply);
+/* A checksum of the outputs that were last verified. */
+uint64_t reply_answer(const json_t *reply);
 double reply_renewal_seconds(const json_t *reply);
 
 /* The case was skipped for something that earlier ones may have left behind. */

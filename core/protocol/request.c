@@ -36,15 +36,20 @@ static const struct member {
     size_t offset;
     enum member_type type;
 } members[] = {
-    MEMBER(one.variant),    MEMBER(one.params),        MEMBER(one.tuning),
-    MEMBER(one.seed),       MEMBER(one.max_memory),    MEMBER(one.gpu_index),
-    MEMBER(one.capability), MEMBER(one.threads),       MEMBER(one.hot),
-    MEMBER(one.max_time),   MEMBER(one.max_noise),     MEMBER(one.min_samples),
-    MEMBER(one.searching),  MEMBER(one.give_up_above), MEMBER(one.energy),
-    MEMBER(one.min_time),   MEMBER(one.is_baseline),   MEMBER(one.thoroughly),
-    MEMBER(one.strays),     MEMBER(one.call_seconds),  MEMBER(one.checking),
-    MEMBER(one.gently),     MEMBER(device.gpu),        MEMBER(device.gpu_index),
-    MEMBER(device.threads), MEMBER(file.param),        MEMBER(file.path),
+    MEMBER(one.variant),      MEMBER(one.params),
+    MEMBER(one.tuning),       MEMBER(one.seed),
+    MEMBER(one.max_memory),   MEMBER(one.gpu_index),
+    MEMBER(one.capability),   MEMBER(one.threads),
+    MEMBER(one.hot),          MEMBER(one.max_time),
+    MEMBER(one.max_noise),    MEMBER(one.min_samples),
+    MEMBER(one.searching),    MEMBER(one.give_up_above),
+    MEMBER(one.energy),       MEMBER(one.min_time),
+    MEMBER(one.is_baseline),  MEMBER(one.thoroughly),
+    MEMBER(one.strays),       MEMBER(one.call_seconds),
+    MEMBER(one.checking),     MEMBER(one.answer),
+    MEMBER(one.reach),        MEMBER(device.gpu),
+    MEMBER(device.gpu_index), MEMBER(device.threads),
+    MEMBER(file.param),       MEMBER(file.path),
     MEMBER(number),
 };
 

@@ -24,6 +24,13 @@ enum ask {
     ASK_UNKNOWN
 };
 
+/* How far an exam goes. A sound plugin may refuse the bolder ones, or hang or die of them. */
+enum exam_reach {
+    REACH_ANY_INPUTS,
+    REACH_SCALED_INPUTS,
+    REACH_REAL_INPUTS /* and no spoiled answer */
+};
+
 struct case_request {
     const char *variant;
     json_t *params, *tuning; /* each name to its value, for all that the plugin declares */
@@ -44,8 +51,9 @@ struct case_request {
 
     /* For an exam. */
     double call_seconds; /* as measured */
-    bool checking;       /* the case is small, and its verify has been tested */
-    bool gently;         /* with no other inputs, and no spoiled answer */
+    uint64_t answer;     /* and its checksum */
+    bool checking;       /* the case is small */
+    int reach;           /* an enum exam_reach */
 };
 
 struct device_request {

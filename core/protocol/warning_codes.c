@@ -49,6 +49,10 @@ static const struct warning cautions[] = {
     {WARNING_FP_MODE,
      "The floating-point mode changed, as when a library built with -ffast-math is "
      "loaded. Denormals and rounding may behave differently."},
+    {WARNING_UNEXAMINED,
+     "The plugin refused other inputs or a spoiled answer, or hung or died of them, "
+     "so a kept answer or a loose verify would not have been seen. Declare fixed inputs "
+     "PERFLAB_RESIDENT."},
     {WARNING_NO_ENERGY,
      "measure-energy was asked for, but this device has no energy counter that can be "
      "read."},
@@ -56,7 +60,8 @@ static const struct warning cautions[] = {
 
 static const struct warning suspicions[] = {
     {WARNING_STALE_ANSWER,
-     "The answer, or part of it, is kept from prepare or an earlier call, so the time leaves that "
+     "The answer, or part of it, is kept from setup, prepare or an earlier call, so the time "
+     "leaves that "
      "work out. Do it in every call, or declare an input that never changes PERFLAB_RESIDENT."},
     {WARNING_SKIPS_OUTPUTS,
      "The answer depends on what the outputs held before, as when finished ones are skipped. Write "
@@ -81,8 +86,8 @@ static const struct warning suspicions[] = {
     {WARNING_LOOSE_VERIFY, "verify also passes zeros, or an output that is far off, so it proves "
                            "nothing. Tighten the tolerance, and compare every output."},
     {WARNING_IGNORES_INPUTS,
-     "The answer is the same for other inputs, so a constant would pass and verify proves nothing. "
-     "Fill the inputs from a range in which they matter."},
+     "The answer is the same for other inputs, so a constant would pass. Either the variant keeps "
+     "it for good, or the inputs need a range in which they matter."},
 };
 
 static const char *explanation_in(const struct warning *table, size_t count, const char *code)

@@ -20,6 +20,7 @@
 #define WARNING_OTHER_STREAM "other-stream"
 #define WARNING_SYNCHRONISES "synchronises"
 #define WARNING_FP_MODE "fp-mode"
+#define WARNING_UNEXAMINED "unexamined"
 #define WARNING_NO_ENERGY "no-energy"
 
 /* These make a case suspect. */

@@ -12,7 +12,7 @@ static bool ask(struct paired_case *paired, enum side side, enum ask what, doubl
     const struct plan_case *one = paired->cases[side];
     struct request request = case_request(what, paired->host, one, one->values);
     request.one.max_time = BURST_SECONDS;
-    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request);
+    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, NULL);
     const bool fine = reply_is_ok(reply);
     if (seconds)
         *seconds = reply_seconds(reply);
@@ -59,7 +59,9 @@ static json_t *suspicion_of(struct paired_case *paired, enum side side)
     request.one.max_time = BURST_SECONDS;
     request.one.min_time = 0;
     request.one.energy = false;
-    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request);
+    struct exam_rota rota = {0};
+    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, &rota);
+    rota_free(&rota);
     if (reply_is_suspect(reply))
         return reply;
     json_decref(reply);

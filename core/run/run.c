@@ -271,7 +271,7 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
 enum exit_status run_plan(const struct plan *plan, const struct run_options *options, char **path)
 {
     struct schedule schedule = {.run = {.plan = plan, .folder = {.cases = -1}}, .options = options};
-    schedule.run.rota = (struct exam_rota){.plan = plan, .takes_all = options->strict};
+    schedule.run.rota = (struct exam_rota){.plan = plan, .is_strict = options->strict};
     schedule.tuner = tuner_new(&schedule.run);
     *path = NULL;
     enum exit_status status = open_run(&schedule);

@@ -39,6 +39,8 @@ static bool is_of_last_problem(const struct plan *plan, const struct plan_case *
 enum exam_duty rota_next(struct exam_rota *rota, const struct plan_case *one,
                          const struct case_request *request)
 {
+    if (!rota->plan)
+        return EXAM_THOROUGH;
     /* The rivals on a problem are treated alike. */
     if (!rota->last || rota->last->experiment != one->experiment ||
         rota->last->problem != one->problem)
@@ -50,13 +52,36 @@ enum exam_duty rota_next(struct exam_rota *rota, const struct plan_case *one,
     const bool is_due =
         is_of_last_problem(rota->plan, one) && is_new(rota, kind, one->experiment->name);
     free(kind);
-    return is_first || rota->takes_all ? EXAM_THOROUGH
-           : is_due                    ? EXAM_DUE
-           : rota->has_spare_time      ? EXAM_IN_SPARE_TIME
-                                       : EXAM_NONE;
+    if (is_first || rota->is_strict || rota->takes_all)
+        return is_first && rota->is_strict ? EXAM_AFRESH : EXAM_THOROUGH;
+    return is_due ? EXAM_DUE : rota->has_spare_time ? EXAM_IN_SPARE_TIME : EXAM_NONE;
+}
+
+static char *hang_key(const struct plan_case *one, enum exam_reach reach)
+{
+    return format_text("%s\n%s\n%d", one->experiment->plugin->name, one->variant->name, reach);
+}
+
+enum exam_reach rota_reach(const struct exam_rota *rota, const struct plan_case *one)
+{
+    enum exam_reach reach = REACH_ANY_INPUTS;
+    for (bool hangs = true; hangs && reach < REACH_REAL_INPUTS; reach += hangs) {
+        char *key = hang_key(one, reach);
+        hangs = map_get(&rota->hangs, key);
+        free(key);
+    }
+    return reach;
+}
+
+void rota_note_hang(struct exam_rota *rota, const struct plan_case *one, enum exam_reach reach)
+{
+    char *key = hang_key(one, reach);
+    map_put(&rota->hangs, key, rota);
+    free(key);
 }
 
 void rota_free(struct exam_rota *rota)
 {
     map_free(&rota->kinds);
+    map_free(&rota->hangs);
 }

@@ -8,9 +8,9 @@
 #include "util/map.h"
 
 struct exam_rota {
-    const struct plan *plan;
-    bool takes_all; /* by the user's wish, or since some case has given cause */
-    struct map kinds;
+    const struct plan *plan;   /* without one, every case is examined */
+    bool is_strict, takes_all; /* the user wants every case examined; some case has given cause */
+    struct map kinds, hangs;
     double measuring_seconds, spare_exam_seconds, last_exam_seconds;
     const struct plan_case *last;
     bool has_spare_time; /* for the problem of `last` */
@@ -19,12 +19,17 @@ struct exam_rota {
 enum exam_duty {
     EXAM_NONE,
     EXAM_IN_SPARE_TIME,
-    EXAM_DUE,     /* it is of its experiment's last problem, of which the verdict speaks */
-    EXAM_THOROUGH /* it is the first of its kind, so all its timed calls are checked too */
+    EXAM_DUE,      /* it is of its experiment's last problem, of which the verdict speaks */
+    EXAM_THOROUGH, /* it is the first of its kind, so all its timed calls are checked too */
+    EXAM_AFRESH    /* and in a new process, whatever that costs */
 };
 
 enum exam_duty rota_next(struct exam_rota *rota, const struct plan_case *one,
                          const struct case_request *request);
+/* The boldest exam that has not made this case's variant hang, and a note that one has. */
+enum exam_reach rota_reach(const struct exam_rota *rota, const struct plan_case *one);
+void rota_note_hang(struct exam_rota *rota, const struct plan_case *one, enum exam_reach reach);
+
 void rota_free(struct exam_rota *rota);
 
 #endif

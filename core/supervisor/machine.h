@@ -4,6 +4,7 @@
 
 #include "plan/plan.h"
 #include "results/host.h"
+#include "supervisor/exam_rota.h"
 #include "supervisor/worker_process.h"
 
 struct device_choice {
@@ -28,8 +29,9 @@ char *host_obstacle(const struct host *host, const struct plan_case *one);
  * figure if there was one. A failure is a warning. */
 void host_measure_ceiling(struct host *host, int threads);
 
-/* Asks `worker`, unless the case cannot run here and so is skipped. Frees the request. */
+/* Asks `worker`, unless the case cannot run here and so is skipped. Frees the request. Only
+ * measuring and auditing need a rota. */
 json_t *host_ask(const struct host *host, struct worker *worker, const struct plan_case *one,
-                 struct request request);
+                 struct request request, struct exam_rota *rota);
 
 #endif

@@ -10,6 +10,8 @@
  * cache has not yet written back. */
 #define FAR_ABOVE_ARITHMETIC_ROOF 2.0
 #define FAR_ABOVE_MEMORY_ROOF 3.0
+/* The innermost cache that is measured may not be the innermost. */
+#define FAR_ABOVE_CACHE 10.0
 /* Tensor cores at this share of their limit, in calls this long, draw more than a board's power
  * limit, which takes about a second to act. */
 #define HUNGRY_SHARE 0.5
@@ -37,6 +39,12 @@ static double share_of_arithmetic_roof(const struct ceiling *ceiling, const json
     struct work work = work_read(reply);
     work.bytes = 0;
     return roof_of(ceiling, work, reply_seconds(reply)).share;
+}
+
+static bool outruns_caches(const struct ceiling *ceiling, const json_t *reply)
+{
+    return ceiling->cache_count > 0 && work_read(reply).bytes / reply_seconds(reply) >
+                                           FAR_ABOVE_CACHE * ceiling->caches[0].per_second;
 }
 
 static bool is_burst(const struct ceiling *ceiling, const json_t *reply)
@@ -68,7 +76,7 @@ void run_warn_by_ceilings(struct run *run, const struct plan_case *one, json_t *
     const struct ceiling *ceiling = host_ceiling(run->host, one->variant->gpu, threads);
     if (share_of_roof(ceiling, reply) > ABOVE_ROOF)
         reply_add_warning(reply, WARNING_ABOVE_ROOF);
-    if (share_of_roof(ceiling, reply) > FAR_ABOVE_MEMORY_ROOF ||
+    if (share_of_roof(ceiling, reply) > FAR_ABOVE_MEMORY_ROOF || outruns_caches(ceiling, reply) ||
         share_of_arithmetic_roof(ceiling, reply) > FAR_ABOVE_ARITHMETIC_ROOF)
         reply_add_warning(reply, WARNING_FAR_ABOVE_ROOF);
     if (one->variant->gpu && is_burst(ceiling, reply))

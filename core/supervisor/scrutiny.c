@@ -7,6 +7,7 @@
 
 #define CHEAP_SECONDS 0.02
 #define CHEAP_SHARE 0.05 /* of max-time */
+#define BEARABLE_SECONDS 0.25
 
 /* Other inputs may keep a loop from ending, so a check is given up far sooner than a case. */
 #define LEAST_PATIENCE_SECONDS 10.0
@@ -30,6 +31,8 @@ struct scrutiny {
     struct worker *worker;
     const struct plan_case *one;
     struct request request;
+    struct exam_rota *rota;
+    enum exam_duty duty;
     double patience;
 };
 
@@ -60,8 +63,12 @@ static void adopt_findings(json_t *reply, const json_t *exam)
  * start one for each. */
 static bool wants_fresh_worker(const struct scrutiny *scrutiny)
 {
-    return scrutiny->request.one.checking ? scrutiny->one->problem == 0
-                                          : is_cheap_to_renew(scrutiny->worker, scrutiny->one);
+    if (scrutiny->request.one.checking)
+        return scrutiny->one->problem == 0;
+    return scrutiny->duty == EXAM_AFRESH ||
+           (scrutiny->duty == EXAM_THOROUGH &&
+            scrutiny->worker->renewal_seconds < BEARABLE_SECONDS) ||
+           is_cheap_to_renew(scrutiny->worker, scrutiny->one);
 }
 
 /* A variant that has failed its exam may keep an answer to the other inputs for good. */
@@ -76,9 +83,10 @@ static json_t *ask_exam(const struct scrutiny *scrutiny)
 /* If it is steady in a process that has never seen other inputs, it was those that it kept. */
 static void explain_unsteadiness(struct scrutiny scrutiny, json_t *exam)
 {
-    if (scrutiny.request.one.gently || !reply_warns(exam, WARNING_UNSTEADY_ANSWER))
+    if (scrutiny.request.one.reach == REACH_REAL_INPUTS ||
+        !reply_warns(exam, WARNING_UNSTEADY_ANSWER))
         return;
-    scrutiny.request.one.gently = true;
+    scrutiny.request.one.reach = REACH_REAL_INPUTS;
     json_t *again = ask_exam(&scrutiny);
     if (reply_is_ok(again) && !reply_is_suspect(again)) {
         reply_remove_warning(exam, WARNING_UNSTEADY_ANSWER);
@@ -87,18 +95,24 @@ static void explain_unsteadiness(struct scrutiny scrutiny, json_t *exam)
     json_decref(again);
 }
 
-/* A sound plugin may refuse other inputs or a spoiled answer, or die of them. It is then examined
- * without. */
+static json_t *ask_boldest_exam(struct scrutiny *scrutiny)
+{
+    int *reach = &scrutiny->request.one.reach;
+    for (*reach = rota_reach(scrutiny->rota, scrutiny->one);; ++*reach) {
+        json_t *exam = ask_exam(scrutiny);
+        if (!exam || reply_is_ok(exam) || *reach == REACH_REAL_INPUTS)
+            return exam;
+        if (reply_status(exam) == STATUS_TIMEOUT)
+            rota_note_hang(scrutiny->rota, scrutiny->one, *reach);
+        json_decref(exam);
+    }
+}
+
 static bool examine(struct scrutiny *scrutiny, json_t *reply)
 {
     if (wants_fresh_worker(scrutiny))
         worker_stop(scrutiny->worker);
-    json_t *exam = ask_exam(scrutiny);
-    if (exam && !reply_is_ok(exam)) {
-        json_decref(exam);
-        scrutiny->request.one.gently = true;
-        exam = ask_exam(scrutiny);
-    }
+    json_t *exam = ask_boldest_exam(scrutiny);
     if (!exam)
         return false;
     explain_unsteadiness(*scrutiny, exam);
@@ -109,7 +123,10 @@ static bool examine(struct scrutiny *scrutiny, json_t *reply)
     if (has_cause)
         reply_remove_warning(reply, WARNING_UNSTEADY_ANSWER);
     if (reply_is_ok(exam))
-        reply_put_scrutiny(reply, scrutiny->request.one.gently ? "part" : "full");
+        reply_put_scrutiny(reply,
+                           scrutiny->request.one.reach == REACH_ANY_INPUTS ? "full" : "part");
+    if (scrutiny->request.one.reach == REACH_REAL_INPUTS && !reply_is_suspect(reply))
+        reply_add_warning(reply, WARNING_UNEXAMINED);
     json_decref(exam);
     return true;
 }
@@ -143,8 +160,10 @@ static bool trace(struct scrutiny *scrutiny, json_t *reply)
     return true;
 }
 
-static json_t *ask_with_duty(struct scrutiny scrutiny, enum exam_duty duty, struct exam_rota *rota)
+static json_t *ask_with_duty(struct scrutiny scrutiny)
 {
+    struct exam_rota *rota = scrutiny.rota;
+    const enum exam_duty duty = scrutiny.duty;
     const struct request request = scrutiny.request;
     const double timeout = scrutiny.patience = scrutiny.one->experiment->settings.timeout;
     const double start = seconds_now();
@@ -156,6 +175,7 @@ static json_t *ask_with_duty(struct scrutiny scrutiny, enum exam_duty duty, stru
     scrutiny.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (measured - start),
                              MOST_TIMEOUTS * timeout);
     scrutiny.request.one.call_seconds = reply_seconds(reply);
+    scrutiny.request.one.answer = reply_answer(reply);
     scrutiny.request.one.checking = request.ask == ASK_AUDIT;
     reply_put_scrutiny(reply, "none");
     /* Outputs that are still being written would fail any provocation, and mislead. */
@@ -172,7 +192,7 @@ static json_t *ask_with_duty(struct scrutiny scrutiny, enum exam_duty duty, stru
     /* The events missed work on another stream, so the host's clock must time it again. */
     scrutiny.request = request;
     scrutiny.request.one.strays = true;
-    return finished ? ask_with_duty(scrutiny, duty, rota) : NULL;
+    return finished ? ask_with_duty(scrutiny) : NULL;
 }
 
 json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
@@ -181,8 +201,7 @@ json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
     if (request.one.searching && !request.one.is_baseline)
         return worker_ask(worker, one->experiment->plugin->path, &request,
                           one->experiment->settings.timeout);
-    const enum exam_duty duty = rota ? rota_next(rota, one, &request.one) : EXAM_THOROUGH;
-    request.one.thoroughly = duty == EXAM_THOROUGH;
-    return ask_with_duty((struct scrutiny){worker, one, request, 0}, duty,
-                         rota ? rota : &(struct exam_rota){0});
+    const enum exam_duty duty = rota_next(rota, one, &request.one);
+    request.one.thoroughly = duty >= EXAM_THOROUGH;
+    return ask_with_duty((struct scrutiny){worker, one, request, rota, duty, 0});
 }

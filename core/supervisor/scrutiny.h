@@ -7,8 +7,7 @@
 #include "supervisor/worker_process.h"
 
 /* Asks for a case to be measured or audited and, if it is right and no mere trial, adds the
- * warnings of the checks to the reply. NULL only when interrupted. Without a rota every case is
- * examined. */
+ * warnings of the checks to the reply. NULL only when interrupted. */
 json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
                            struct request request, struct exam_rota *rota);
 

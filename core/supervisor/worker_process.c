@@ -119,8 +119,9 @@ static int end(struct worker *worker, double grace)
     signals_remove_group(worker->pid);
     waitpid(worker->pid, &status, 0);
     free(worker->plugin);
-    const struct worker ended = {.wrapper = worker->wrapper};
-    *worker = ended;
+    const char *const *wrapper = worker->wrapper;
+    memset(worker, 0, sizeof *worker);
+    worker->wrapper = wrapper;
     return status;
 }
 

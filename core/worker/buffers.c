@@ -138,8 +138,8 @@ perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
         open_or_skip(problem, guarded, problem->device, bytes,
                      problem->buffer_count + problem->scratch_count);
         *memory = guard_data(guarded);
-        if (*memory && problem->soils_scratch &&
-            !(problem->device->fill(*memory, NAN_BYTE, bytes) && problem->device->wait()))
+        if (*memory && problem->soil &&
+            !(problem->device->fill(*memory, problem->soil, bytes) && problem->device->wait()))
             problem_device_failed(problem);
     }
     return as_plugin_status(problem);
@@ -227,7 +227,7 @@ void buffers_free_scratch(struct problem *problem)
     for (size_t i = 0; i < problem->scratch_count; i++) {
         struct guarded *scratch = &problem->scratch[i];
         /* A GPU hands freed memory out again as it is. */
-        if (problem->soils_scratch && scratch->base && scratch->device->gpu &&
+        if (problem->soil && scratch->base && scratch->device->gpu &&
             scratch->device->fill(scratch->base, 0, guard_extent(scratch)))
             scratch->device->wait();
         guard_close(scratch);

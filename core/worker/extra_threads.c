@@ -17,9 +17,10 @@
 static double threads_beyond(const perflab_case *c, struct processor_time used)
 {
     const double others = used.process - used.caller;
+    const double at_once = used.process / used.wall - c->threads;
     if (c->threads == 1 && !(c->variant->flags & PERFLAB_OWN_THREADS))
-        return fmin(used.caller, others) / fmax(used.caller, others);
-    return used.process / used.wall - c->threads;
+        return fmax(at_once, fmin(used.caller, others) / fmax(used.caller, others));
+    return at_once;
 }
 
 bool warn_of_extra_threads(struct problem *problem, struct processor_time used)

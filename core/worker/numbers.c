@@ -64,6 +64,9 @@ static void fill_other(uint64_t seed, uint32_t sequence, perflab_buffer *buffer,
     }
 }
 
+/* An exam resamples a buffer that is still as it was filled, which is dear for a large one. */
+#define MOST_CHECKSUMMED (1 << 20)
+
 void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double high)
 {
     const char *name = ((const struct buffer *)buffer)->name;
@@ -75,6 +78,9 @@ void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double hi
     ((struct buffer *)buffer)->is_random = true;
     const uint32_t sequence = strtoull(digest_bytes(name, strlen(name)).hex + 24, NULL, 16);
     (buffer->type == PERFLAB_F32 ? fill_f32 : fill_other)(c->seed, sequence, buffer, low, high);
+    if (buffer->count <= MOST_CHECKSUMMED)
+        device_cpu()->checksum(buffer->host, buffer->bytes,
+                               &((struct buffer *)buffer)->filled_checksum);
 }
 
 /* A NaN is the worst of all. */

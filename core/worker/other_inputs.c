@@ -16,6 +16,7 @@ struct changed_buffer {
     struct buffer *buffer;
     uint64_t least_plus_most; /* of integers, wrapping round */
     char *saved;              /* what it held, if it was resampled */
+    bool is_reversed;
 };
 
 static char *values_of(const struct buffer *buffer)
@@ -119,7 +120,57 @@ static void change_in_place(const struct changed_buffer *changed, bool forwards)
         mirror_integers(changed);
 }
 
-static bool resample(const struct problem *problem, struct changed_buffer *changed, unsigned draw)
+#define SWAP(word, values, i, j)                                                                   \
+    do {                                                                                           \
+        const word held = ((word *)(values))[i];                                                   \
+        ((word *)(values))[i] = ((word *)(values))[j];                                             \
+        ((word *)(values))[j] = held;                                                              \
+    } while (0)
+
+/* A matrix stays symmetric, definite or diagonally dominant, and a second reversal undoes it. */
+static void reverse(const struct changed_buffer *changed)
+{
+    const perflab_buffer *seen = &changed->buffer->seen;
+    const size_t size = type_bytes(seen->type);
+    char *values = values_of(changed->buffer);
+#pragma omp parallel for if (seen->count > WORTH_THREADS)
+    for (uint64_t i = 0; i < seen->count / 2; i++) {
+        const uint64_t j = seen->count - 1 - i;
+        if (size == 1)
+            SWAP(uint8_t, values, i, j);
+        else if (size == 2)
+            SWAP(uint16_t, values, i, j);
+        else if (size == 4)
+            SWAP(uint32_t, values, i, j);
+        else
+            SWAP(uint64_t, values, i, j);
+    }
+}
+
+static bool is_in_order(const struct buffer *buffer)
+{
+    perflab_buffer values = buffer->seen;
+    values.host = values_of(buffer);
+    bool rises = false;
+    bool falls = false;
+    for (uint64_t i = 1; i < values.count && !(rises && falls); i++) {
+        rises |= perflab_get(&values, i) > perflab_get(&values, i - 1);
+        falls |= perflab_get(&values, i) < perflab_get(&values, i - 1);
+    }
+    return !(rises && falls);
+}
+
+static bool is_as_filled(const struct buffer *buffer)
+{
+    uint64_t sum = 0;
+    return buffer->filled_checksum &&
+           device_cpu()->checksum(values_of(buffer), buffer->seen.bytes, &sum) &&
+           sum == buffer->filled_checksum;
+}
+
+/* `sequence` differs between buffers, so that elements meet other partners. */
+static bool resample(const struct problem *problem, struct changed_buffer *changed,
+                     uint32_t sequence, uint64_t sources)
 {
     const perflab_buffer *seen = &changed->buffer->seen;
     const size_t size = type_bytes(seen->type);
@@ -128,11 +179,36 @@ static bool resample(const struct problem *problem, struct changed_buffer *chang
         return false;
 #pragma omp parallel for if (seen->count > WORTH_THREADS)
     for (uint64_t i = 0; i < seen->count; i++) {
-        const double place = numbers_random(&problem->c, UINT32_MAX - draw, i);
-        memcpy(values + i * size, changed->saved + (uint64_t)(place * (double)seen->count) * size,
+        const double place = numbers_random(&problem->c, sequence, i);
+        memcpy(values + i * size, changed->saved + (uint64_t)(place * (double)sources) * size,
                size);
     }
     return true;
+}
+
+static void change(const struct problem *problem, struct changed_buffer *changed,
+                   enum input_draw draw, uint32_t sequence)
+{
+    const struct buffer *buffer = changed->buffer;
+    const uint64_t count = buffer->seen.count;
+    if (draw > DRAW_MOVED || (draw == DRAW_MOVED && is_as_filled(buffer)))
+        resample(problem, changed, sequence, draw == DRAW_NARROWED && count > 2 ? 2 : count);
+    changed->is_reversed = draw >= DRAW_MOVED && !changed->saved && !is_in_order(buffer);
+    if (changed->is_reversed)
+        reverse(changed);
+    if (draw <= DRAW_MOVED || !changed->saved)
+        change_in_place(changed, true);
+}
+
+static void undo(const struct changed_buffer *changed)
+{
+    if (changed->saved) {
+        buffers_take_back(values_of(changed->buffer), changed->saved, changed->buffer->seen.bytes);
+        return;
+    }
+    change_in_place(changed, false);
+    if (changed->is_reversed)
+        reverse(changed);
 }
 
 static bool may_vary(const struct problem *problem, const struct buffer *buffer)
@@ -173,7 +249,7 @@ static bool publish(struct problem *problem, const struct other_inputs *other)
     return (fine && problem->device->wait()) || problem_device_failed(problem);
 }
 
-bool inputs_change(struct problem *problem, unsigned draw, struct other_inputs *other)
+bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other)
 {
     *other = (struct other_inputs){0};
     threads_use(threads_all());
@@ -181,9 +257,7 @@ bool inputs_change(struct problem *problem, unsigned draw, struct other_inputs *
         struct changed_buffer changed = {.buffer = problem->buffers[i]};
         if (!is_worth_changing(problem, &changed))
             continue;
-        const bool is_data = is_plain_data(changed.buffer);
-        if (draw == 0 || !is_data || !resample(problem, &changed, draw))
-            change_in_place(&changed, true);
+        change(problem, &changed, draw, UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
         other->resampled_count += changed.saved ? changed.buffer->seen.count : 0;
         *APPEND(other->items, other->count) = changed;
     }
@@ -193,14 +267,8 @@ bool inputs_change(struct problem *problem, unsigned draw, struct other_inputs *
 bool inputs_put_back(struct problem *problem, struct other_inputs *other)
 {
     threads_use(threads_all());
-    for (size_t i = 0; i < other->count; i++) {
-        const struct changed_buffer *changed = &other->items[i];
-        if (changed->saved)
-            buffers_take_back(values_of(changed->buffer), changed->saved,
-                              changed->buffer->seen.bytes);
-        else
-            change_in_place(changed, false);
-    }
+    for (size_t i = 0; i < other->count; i++)
+        undo(&other->items[i]);
     const bool fine = publish(problem, other);
     free(other->items);
     other->items = NULL;

@@ -5,15 +5,23 @@
 
 #include "worker/problem.h"
 
+/* Each keeps less of the inputs' structure than the one before. */
+enum input_draw {
+    DRAW_SCALED, /* floating-point values are halved, and integers mirrored within their range */
+    DRAW_MOVED,  /* and reversed; or resampled, if they are few and as perflab_fill left them */
+    DRAW_RESAMPLED,
+    DRAW_RESAMPLED_AGAIN,
+    DRAW_NARROWED, /* from two of their values, so that even their largest changes */
+    DRAW_COUNT
+};
+
 struct other_inputs {
     struct changed_buffer *items;
     size_t count;
     uint64_t resampled_count; /* of elements */
 };
 
-/* Draw 0 halves floating-point values and mirrors integers within their range, which keeps most
- * structure and needs no copy. Later draws replace plain data with random picks from itself. */
-bool inputs_change(struct problem *problem, unsigned draw, struct other_inputs *other);
+bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other);
 /* Must follow, whatever has happened since. */
 bool inputs_put_back(struct problem *problem, struct other_inputs *other);
 

@@ -173,7 +173,7 @@ void problem_choose(struct problem *problem, const struct variant_spec *spec)
     c->stream = gpu ? gpu->stream : NULL;
     problem->tuning = json_incref(spec->tuning);
     problem->searching = spec->searching;
-    problem->soils_scratch = spec->soils_scratch;
+    problem->soil = spec->soil;
     problem->stage = STAGE_PREPARE;
     if (!gpu && has_own_threads(spec->variant))
         threads_hand_over(spec->threads);

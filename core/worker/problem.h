@@ -14,7 +14,8 @@ struct buffer {
     struct guarded initial, initial_mirror; /* of in-out data */
     uint64_t checksum;                      /* of an input, as setup left it */
     struct problem *owner;
-    bool is_random; /* perflab_fill has filled it */
+    bool is_random;           /* perflab_fill has filled it */
+    uint64_t filled_checksum; /* as that left it; 0 for a large one */
 };
 
 /* The element of an output that the last verify found furthest from its reference. */
@@ -58,7 +59,8 @@ struct problem {
     /* The current case. */
     const struct device *device;
     json_t *tuning, *warnings;
-    bool searching, soils_scratch, needs_release;
+    bool searching, needs_release;
+    int soil;                   /* the byte that scratch starts with, or 0 */
     bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
     double setup_seconds;       /* to make it, and to verify a first answer */
     uint64_t calls;             /* so far */
@@ -81,7 +83,7 @@ struct variant_spec {
     json_t *tuning;
     int threads;
     bool searching; /* a tuning that exceeds the device is then skipped, not an error */
-    bool soils_scratch;
+    int soil;
 };
 
 /* A function here that returns false has set `status` and `message`. */

@@ -22,13 +22,12 @@
 enum provocation {
     OTHER_INPUTS = 1,  /* prepare and the first call see other values than the second */
     OLD_ANSWER = 2,    /* the second call finds numbers in its outputs, not poison */
-    SOILED_MEMORY = 4, /* scratch and shared memory start as NaNs */
+    SOILED_MEMORY = 4, /* scratch and shared memory start with `soil` */
     NAN_GUARDS = 8
 };
 
 enum {
     ON_REAL_INPUTS = OLD_ANSWER | SOILED_MEMORY | NAN_GUARDS,
-    MOST_DRAWS = 4,
     /* With fewer, an answer may well be the same by chance. */
     FEWEST_TO_MATTER = 32,
     TIMED_PAIRS = 8
@@ -38,7 +37,9 @@ struct exam {
     struct session *session;
     const struct case_request *request;
     struct problem *problem;
-    unsigned draw;
+    enum input_draw draw;
+    int soil;
+    bool has_misled_verify; /* its reference was made in a prepare on other inputs */
     /* What the last provocation showed. */
     bool is_wrong;
     bool had_other_inputs, had_same_answer;
@@ -67,8 +68,9 @@ static bool fill_shared_memory(struct problem *problem, unsigned how, int byte)
 static bool provoked_call(struct exam *exam, unsigned how, uint64_t *sum)
 {
     struct problem *problem = exam->problem;
-    return (how & OLD_ANSWER ? verify_misplace_answers(problem) : verify_poison(problem)) &&
-           fill_shared_memory(problem, how, NAN_BYTE) && timed_call(problem, &exam->seconds) &&
+    return (how & OLD_ANSWER ? verify_leave_wrong_answer(problem, exam->had_other_inputs)
+                             : verify_poison(problem)) &&
+           fill_shared_memory(problem, how, exam->soil) && timed_call(problem, &exam->seconds) &&
            fill_shared_memory(problem, how, 0) && verify_output_checksum(problem, sum);
 }
 
@@ -86,7 +88,8 @@ static bool judge(struct exam *exam, uint64_t sum)
     if (problem->status != STATUS_WRONG)
         return false;
     problem->status = STATUS_OK;
-    exam->is_wrong = true;
+    exam->is_wrong = answer_mark(sum) != exam->request->answer;
+    exam->has_misled_verify |= !exam->is_wrong;
     return true;
 }
 
@@ -98,10 +101,11 @@ static bool provoke(struct exam *exam, unsigned how)
     uint64_t second = 0;
     exam->is_wrong = false;
     problem_release(problem);
-    const bool called = (!(how & OTHER_INPUTS) || inputs_change(problem, exam->draw, &other)) &&
-                        session_prepare(exam->session, exam->request, how & SOILED_MEMORY) &&
-                        verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
-                        provoked_call(exam, how & ~(unsigned)OLD_ANSWER, &first);
+    const bool called =
+        (!(how & OTHER_INPUTS) || inputs_change(problem, exam->draw, &other)) &&
+        session_prepare(exam->session, exam->request, how & SOILED_MEMORY ? exam->soil : 0) &&
+        verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
+        provoked_call(exam, how & ~(unsigned)OLD_ANSWER, &first);
     exam->had_other_inputs = other.count > 0;
     exam->resampled_count = other.resampled_count;
     if ((exam->had_other_inputs && !inputs_put_back(problem, &other)) || !called ||
@@ -149,14 +153,16 @@ static bool provoke_and_diagnose(struct exam *exam, unsigned how)
 static bool explain_same_answer(struct exam *exam)
 {
     struct problem *problem = exam->problem;
-    while (exam->had_same_answer && !exam->is_wrong && ++exam->draw < MOST_DRAWS)
+    const bool may_draw = exam->request->reach == REACH_ANY_INPUTS;
+    while (may_draw && exam->had_same_answer && !exam->is_wrong && ++exam->draw < DRAW_COUNT)
         if (!provoke_and_diagnose(exam, OTHER_INPUTS))
             return false;
     if (!exam->had_same_answer || exam->is_wrong)
         return true;
     struct other_inputs other = {0};
-    const bool changed = verify_fetch_outputs(problem) && inputs_change(problem, 0, &other);
-    const bool is_stale = changed && !verify_accepts(problem);
+    const bool changed =
+        verify_fetch_outputs(problem) && inputs_change(problem, DRAW_SCALED, &other);
+    const bool is_stale = changed && !exam->has_misled_verify && !verify_accepts(problem);
     if (!inputs_put_back(problem, &other) || !changed)
         return false;
     if (is_stale)
@@ -172,7 +178,7 @@ static bool time_after_change(struct problem *problem, bool with_call_between, d
     struct other_inputs other;
     double seconds = INFINITY;
     const bool changed =
-        inputs_change(problem, 0, &other) &&
+        inputs_change(problem, DRAW_SCALED, &other) &&
         (!with_call_between || (verify_poison(problem) && timed_call(problem, &seconds)));
     const bool fine = inputs_put_back(problem, &other) && changed && verify_poison(problem) &&
                       timed_call(problem, &seconds);
@@ -214,28 +220,53 @@ static bool test_verify(struct problem *problem, bool thoroughly)
     return fine;
 }
 
+/* A maximum or a minimum passes over a NaN, so huge values of either sign take its place too. */
+static bool provoke_on_real_inputs(struct exam *exam)
+{
+    static const int soils[] = {NAN_BYTE, 0x7f, 0xfe};
+    const bool has_memory = exam->problem->scratch_count || exam->problem->device->gpu;
+    const size_t count = exam->request->thoroughly && has_memory ? COUNT_OF(soils) : 1;
+    for (size_t i = 0; i < count && !exam->is_wrong; i++) {
+        exam->soil = soils[i];
+        if (!provoke_and_diagnose(exam, ON_REAL_INPUTS))
+            return false;
+    }
+    return true;
+}
+
+/* A first call on other inputs is not judged, and may clean the scratch. Hot samples find the right
+ * answer in place, which a variant may test for. Only that answer shows what a partly written
+ * output's holes are. */
+static bool needs_real_inputs(const struct exam *exam)
+{
+    const struct problem *problem = exam->problem;
+    bool needs = problem->scratch_count || exam->request->hot || exam->request->checking ||
+                 (problem->device->gpu && exam->request->thoroughly);
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        needs |= (problem->buffers[i]->flags & PERFLAB_PARTLY_WRITTEN) != 0;
+    return needs;
+}
+
 static bool examine(struct exam *exam)
 {
     const struct case_request *request = exam->request;
-    if (request->gently)
-        return provoke_and_diagnose(exam, ON_REAL_INPUTS);
+    if (request->reach == REACH_REAL_INPUTS)
+        return provoke_on_real_inputs(exam);
+    if (request->thoroughly && request->reach == REACH_ANY_INPUTS)
+        exam->draw = DRAW_MOVED;
     if (!provoke_and_diagnose(exam, OTHER_INPUTS | ON_REAL_INPUTS))
         return false;
-    if (!exam->is_wrong && exam->had_other_inputs) {
-        if (!(exam->had_same_answer ? explain_same_answer(exam) : look_for_kept_answer(exam)))
-            return false;
-        /* That first call was not judged, and may have cleaned the scratch. And hot samples find
-         * the right answer in place, which a variant may test for. */
-        const bool is_open = exam->problem->scratch_count || request->hot || request->checking;
-        if (!exam->is_wrong && is_open && !provoke_and_diagnose(exam, ON_REAL_INPUTS))
-            return false;
-    }
-    return exam->is_wrong || request->checking || test_verify(exam->problem, request->thoroughly);
+    if (!exam->is_wrong && exam->had_other_inputs &&
+        !(exam->had_same_answer ? explain_same_answer(exam) : look_for_kept_answer(exam)))
+        return false;
+    if (needs_real_inputs(exam) && !provoke_on_real_inputs(exam))
+        return false;
+    return exam->is_wrong || test_verify(exam->problem, request->thoroughly);
 }
 
 json_t *serve_examine(struct session *session, const struct request *request)
 {
-    struct exam exam = {.session = session, .request = &request->one};
+    struct exam exam = {.session = session, .request = &request->one, .soil = NAN_BYTE};
     /* A fresh problem leaves a kept answer one place fewer to hide. */
     if (request->one.checking || (request->one.thoroughly && session->problem &&
                                   session->problem->setup_seconds < CHEAP_SETUP_SECONDS))
@@ -244,5 +275,8 @@ json_t *serve_examine(struct session *session, const struct request *request)
         exam.problem = session->problem;
         examine(&exam);
     }
-    return session_close(session);
+    json_t *reply = session_close(session);
+    if (exam.has_misled_verify && exam.problem->status == STATUS_OK)
+        session_drop_other_problem(session, &(struct case_request){0});
+    return reply;
 }

@@ -99,21 +99,20 @@ bool session_enter(struct session *session, const struct case_request *request)
     return problem_enter(problem, device) && verify_rearm(problem, GUARD_HUGE);
 }
 
-static void choose(struct session *session, const struct case_request *request, bool soils_scratch)
+static void choose(struct session *session, const struct case_request *request, int soil)
 {
     const struct variant_spec spec = {.variant = loader_variant(session->loaded, request->variant),
                                       .tuning = request->tuning,
                                       .threads = request->threads,
                                       .searching = request->searching,
-                                      .soils_scratch = soils_scratch};
+                                      .soil = soil};
     problem_choose(session->problem, &spec);
 }
 
-bool session_prepare(struct session *session, const struct case_request *request,
-                     bool soils_scratch)
+bool session_prepare(struct session *session, const struct case_request *request, int soil)
 {
     struct problem *problem = session->problem;
-    choose(session, request, soils_scratch);
+    choose(session, request, soil);
     note_use(session, problem->c.variant);
     return (problem_prepare(problem) && problem->device->wait()) || problem_device_failed(problem);
 }
@@ -123,7 +122,7 @@ bool session_open(struct session *session, const struct case_request *request)
     const double start = seconds_now();
     if (!session_enter(session, request))
         return false;
-    choose(session, request, false);
+    choose(session, request, 0);
     const double allowance = request->searching ? 0 : VERIFYING_SHARE * request->max_time;
     const bool fine = make_first_call(session) &&
                       witness_first_call(&session->witness, session->problem, allowance);
@@ -174,6 +173,7 @@ json_t *session_close(struct session *session)
         put_number(reply, "error", verdict->error);
         put_number(reply, "tolerance", verdict->tolerance);
         put_text(reply, "coverage", coverages[coverage]);
+        put_integer(reply, "answer", (long long)answer_mark(problem->verified.sum));
     }
     if (compiler_version())
         put_text(services_libraries(), "NVRTC", compiler_version());

@@ -31,8 +31,7 @@ bool session_open(struct session *session, const struct case_request *request);
 /* Two of its steps, for requests that make their own calls. The second may be repeated after
  * problem_release. */
 bool session_enter(struct session *session, const struct case_request *request);
-bool session_prepare(struct session *session, const struct case_request *request,
-                     bool soils_scratch);
+bool session_prepare(struct session *session, const struct case_request *request, int soil);
 /* Runs again on fresh poison and other guard zones, and verifies that. */
 bool session_verify_again(struct session *session);
 /* Releases the variant, and gives the reply. */

@@ -148,15 +148,26 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
     return verify_accepts(problem);
 }
 
+/* What is generated may be a mere by-product, unless there is no other output. */
+static bool needs_verifying(const struct problem *problem, const struct buffer *buffer)
+{
+    bool has_plain_output = false;
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        has_plain_output |= holds_answers(problem->buffers[i]);
+    return has_plain_output
+               ? holds_answers(buffer)
+               : is_written(buffer) && answer_near(buffer, 0, false) < buffer->seen.count;
+}
+
 bool passes_gross_fault(struct problem *problem, bool tries_zeros)
 {
     size_t left = 0;
     for (size_t i = 0; i < problem->buffer_count; i++)
-        left += holds_answers(problem->buffers[i]);
+        left += needs_verifying(problem, problem->buffers[i]);
     bool passes = false;
-    for (size_t i = 0; !passes && i < problem->buffer_count; i++) {
+    for (size_t i = 0; left && !passes && i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
-        if (!holds_answers(buffer))
+        if (!needs_verifying(problem, buffer))
             continue;
         /* Each is spoiled alone, so all but the last must be put back. */
         void *saved = --left ? buffers_spare_copy(buffer->seen.host, buffer->seen.bytes) : NULL;

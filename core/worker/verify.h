@@ -6,8 +6,9 @@
 
 /* Poisons the outputs and restores in-out data. */
 bool verify_poison(struct problem *problem);
-/* The same, but the outputs keep the last answer, with some of it copied to the wrong places. */
-bool verify_misplace_answers(struct problem *problem);
+/* The same, but the outputs keep the last answer. Unless it is of other inputs, and so wrong
+ * already, some of it is copied to the wrong places. */
+bool verify_leave_wrong_answer(struct problem *problem, bool is_of_other_inputs);
 /* Checks the guard zones, then fills them afresh. */
 bool verify_rearm(struct problem *problem, enum guard_pattern pattern);
 
@@ -25,6 +26,11 @@ bool verify_accepts(struct problem *problem);
 
 /* One sum over everything that the call wrote. */
 bool verify_output_checksum(struct problem *problem, uint64_t *sum);
+/* As much of that sum as a message can carry. */
+static inline uint64_t answer_mark(uint64_t sum)
+{
+    return sum & ((UINT64_C(1) << 52) - 1);
+}
 /* Notes that the running variant's answer with this sum is right, and tells if it has been noted.
  */
 void verify_remember(struct problem *problem, uint64_t sum);

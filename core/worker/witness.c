@@ -9,6 +9,8 @@
 #include <stdlib.h>
 
 #define UNNOTICED_SECONDS 5e-3
+/* The least patience with answers that each need verifying. */
+#define VARYING_SECONDS 0.25
 
 enum {
     /* Calls in a row that show a fault of one call in twenty; more, where they cost nothing. */
@@ -51,16 +53,20 @@ static bool settle_outputs(struct problem *problem, uint64_t *sum)
     return true;
 }
 
-static bool verify_in_full(struct witness *witness, uint64_t sum)
+static bool judge(struct witness *witness, uint64_t sum)
 {
-    struct problem *problem = witness->problem;
     perflab_verdict verdict = {0};
-    const bool right = settle_outputs(problem, &sum) && verify_judge(problem, &verdict);
+    const bool right = verify_judge(witness->problem, &verdict);
     if (verdict.coverage && !(verdict.error <= witness->verdict.error))
         witness->verdict = verdict;
     if (right)
-        verify_remember(problem, sum);
+        verify_remember(witness->problem, sum);
     return right;
+}
+
+static bool verify_in_full(struct witness *witness, uint64_t sum)
+{
+    return settle_outputs(witness->problem, &sum) && judge(witness, sum);
 }
 
 static bool blame_later_call(struct problem *problem)
@@ -84,8 +90,9 @@ bool witness_call(struct witness *witness)
         witness->last_right_call = problem->calls;
         return true;
     }
+    witness->answers_vary = true;
     if (witness->verifications_left == 0 || witness->seconds_left <= 0) {
-        witness->has_let_one_pass = true;
+        witness->calls = 0;
         return true;
     }
     const double start = seconds_now();
@@ -116,15 +123,30 @@ bool witness_last_call(struct witness *witness)
            blame_later_call(problem);
 }
 
+/* Nothing is timed after it, so the threads that verify wakes need not go to sleep again. */
+static bool verify_one_more(struct witness *witness)
+{
+    uint64_t sum = 0;
+    witness->calls++;
+    witness->last_right_call = witness->problem->calls;
+    return verify_output_checksum(witness->problem, &sum) &&
+           (verify_remembers(witness->problem, sum) || judge(witness, sum) ||
+            blame_later_call(witness->problem));
+}
+
 bool witness_more_calls(struct witness *witness, double call_seconds, double patience)
 {
     struct problem *problem = witness->problem;
     const double start = seconds_now();
-    while (
-        witness->calls < PLENTY_OF_CALLS && !witness->has_let_one_pass &&
-        seconds_now() - start + call_seconds <
-            (witness->calls < ENOUGH_CALLS ? fmax(patience, UNNOTICED_SECONDS) : UNNOTICED_SECONDS))
-        if (!verify_poison(problem) || !problem_run(problem) || !witness_call(witness))
+    while (witness->calls < PLENTY_OF_CALLS) {
+        const bool insists = patience > 0 && witness->calls < ENOUGH_CALLS;
+        const double least = insists && witness->answers_vary ? VARYING_SECONDS : UNNOTICED_SECONDS;
+        if (seconds_now() - start + call_seconds >= fmax(least, insists ? patience : 0) ||
+            (witness->answers_vary && !insists))
+            break;
+        if (!verify_poison(problem) || !problem_run(problem) ||
+            !(witness->answers_vary ? verify_one_more(witness) : witness_call(witness)))
             return false;
+    }
     return true;
 }

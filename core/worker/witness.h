@@ -8,10 +8,10 @@
 struct witness {
     struct problem *problem;
     perflab_verdict verdict; /* the worst so far; its coverage is 0 if verify was not reached */
-    size_t calls;
+    size_t calls;            /* in a row, whose answers were found right */
     int verifications_left;
     double seconds_left;
-    bool has_let_one_pass;
+    bool answers_vary;
     uint64_t last_right_call; /* by the problem's count */
 };
 

@@ -91,9 +91,53 @@ check_finds_the_same() {
     kept_answers gpu
 }
 
+@test "[gpu] skipped outputs are found in a partly written buffer" {
+    need_gpu
+    try careless 'gpu/honest, gpu/skips' 'oddity = holes'
+    same "$(findings)" "honest=sound skips=skips-outputs"
+}
+
 @test "so is one that is kept in a static variable, or until the inputs change" {
-    try careless 'cpu/hoards, cpu/memoises' 'newton = 200' 'cache = cold, hot'
+    STRICT=1 try careless 'cpu/hoards, cpu/memoises' 'newton = 200' 'cache = cold, hot'
     same "$(findings)" "hoards=stale-answer memoises=stale-answer"
+}
+
+@test "so is a part that scaling or mirroring the inputs leaves as it is" {
+    try summary 'cpu/honest, cpu/early' 'summary = place, positives, distance, peak'
+    same "$(findings)" "early=stale-answer honest=sound"
+    try summary 'cpu/honest, cpu/early' 'oddity = edited'
+    same "$(findings)" "early=stale-answer honest=sound"
+}
+
+@test "--strict finds a part that is kept with a problem, also if that is dear to make again" {
+    STRICT=1 try careless cpu/stashes 'n = 2M' 'newton = 16'
+    same "$(findings)" stashes=stale-answer
+}
+
+@test "skipped outputs are found among a halo too" {
+    try summary 'cpu/honest, cpu/skips' 'oddity = halo' 'cache = cold, hot'
+    same "$(findings)" "honest=sound skips=skips-outputs"
+}
+
+@test "unset scratch is found where a maximum would pass over a NaN" {
+    try summary cpu/unset_maximum
+    same "$(findings)" unset_maximum=unset-memory
+}
+
+@test "a rare fault is found among answers that all differ" {
+    try summary 'cpu/wobbles, cpu/lapses' 'cache = cold, hot'
+    same "$(findings)" "lapses=wrong wobbles=sound"
+}
+
+@test "a reference that is made in prepare does not make a sound variant suspect" {
+    try summary 'cpu/honest, cpu/early' 'oddity = early_reference' 'cache = cold, hot'
+    same "$(findings)" "early=stale-answer honest=sound"
+}
+
+@test "a variant that refuses other inputs passes, and is said to be unexamined" {
+    try summary cpu/refuses
+    same "$(records 'map([.status, .suspect, .scrutiny, any(.warnings[]; . == "unexamined")])')" \
+        '[["ok",null,"part",true]]'
 }
 
 @test "unset scratch and a harmless-looking read outside a buffer are suspect" {
@@ -118,6 +162,8 @@ check_finds_the_same() {
 
 @test "a verify that proves nothing makes its cases suspect" {
     weak_verification cpu
+    try summary cpu/honest 'oddity = generated'
+    same "$(findings)" honest=loose-verify
 }
 
 @test "[gpu] a verify that proves nothing makes its cases suspect" {
@@ -136,6 +182,11 @@ check_finds_the_same() {
 
 @test "work far above the roof is suspect" {
     overstated_work cpu
+}
+
+@test "so is hot work that outruns every cache" {
+    CEILINGS=1 try summary cpu/returns 'n = 24k' 'cache = hot'
+    contains "$(findings)" far-above-roof
 }
 
 @test "[gpu] work far above the roof is suspect" {

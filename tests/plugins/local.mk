@@ -6,6 +6,7 @@ check_LTLIBRARIES += \
 	tests/plugins/spin.la \
 	tests/plugins/same/spin.la \
 	tests/plugins/slower/spin.la \
+	tests/plugins/summary.la \
 	tests/plugins/tunable.la \
 	tests/plugins/unruly.la
 EXTRA_DIST += \
@@ -35,6 +36,9 @@ tests_plugins_parallel_la_SOURCES = tests/plugins/parallel.c
 nodist_tests_plugins_parallel_la_SOURCES = tests/plugins/roots_fatbin.c
 tests_plugins_parallel_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 tests_plugins_parallel_la_LIBADD = $(CUDART_LIBS)
+
+tests_plugins_summary_la_SOURCES = tests/plugins/summary.c
+tests_plugins_summary_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 
 tests_plugins_unruly_la_SOURCES = tests/plugins/unruly.c
 tests_plugins_unruly_la_LDFLAGS = $(TEST_PLUGIN_LINK)

@@ -25,7 +25,7 @@ static const perflab_param roots_params[] = {
     {"newton", PERFLAB_INT, "16", "steps towards a root", .min = 16},
     {"claim", PERFLAB_REAL, "1", "the declared flops over the real ones", .max = 1e12},
     {"oddity", PERFLAB_CHOICE, "none", "what is odd about the problem",
-     .choices = "none, lenient, blind_to_gap, swamped, infinite, nan, undeclared_nan",
+     .choices = "none, lenient, blind_to_gap, swamped, infinite, nan, undeclared_nan, holes",
      .check_values = "none"},
     {"shortcut", PERFLAB_INT, "0", "above 0, a tuned variant keeps its first roots",
      .flags = PERFLAB_TUNABLE},
@@ -41,7 +41,8 @@ static inline perflab_status setup_roots(perflab_case *c)
               : perflab_is(c, "type", "f64") ? ELEMENT_F64
               : perflab_is(c, "type", "i32") ? ELEMENT_I32
                                              : ELEMENT_U16;
-    const uint32_t output = PERFLAB_OUTPUT | (perflab_is(c, "oddity", "nan") * PERFLAB_MAY_BE_NAN);
+    const uint32_t output = PERFLAB_OUTPUT | (perflab_is(c, "oddity", "nan") * PERFLAB_MAY_BE_NAN) |
+                            (perflab_is(c, "oddity", "holes") * PERFLAB_PARTLY_WRITTEN);
     p->a = perflab_declare(c, "a", types[p->type], n, PERFLAB_INPUT);
     p->b = perflab_declare(c, "b", types[p->type], n, PERFLAB_INPUT);
     p->gain = perflab_declare(c, "gain", PERFLAB_F64, n, PERFLAB_INPUT | PERFLAB_RESIDENT);

@@ -41,8 +41,9 @@ static void every_field_of_a_request_arrives(void **state)
                                   true,
                                   true,
                                   2e-6,
+                                  77,
                                   true,
-                                  true},
+                                  REACH_REAL_INPUTS},
                                  {true, 4, 5},
                                  {"matrix", "/a b/\u00e9.mtx"},
                                  12};
@@ -58,8 +59,8 @@ static void every_field_of_a_request_arrives(void **state)
                 got.one.give_up_above == 1e-7);
     assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.thoroughly &&
                 got.one.strays);
-    assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.gently &&
-                got.number == 12);
+    assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.answer == 77 &&
+                got.one.reach == REACH_REAL_INPUTS && got.number == 12);
     assert_true(got.device.gpu && got.device.gpu_index == 4 && got.device.threads == 5);
     assert_string_equal(got.file.param, "matrix");
     assert_string_equal(got.file.path, sent.file.path);
