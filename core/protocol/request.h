@@ -50,8 +50,8 @@ struct case_request {
     bool strays;      /* it is known to work outside its stream */
 
     /* For an exam. */
-    double call_seconds; /* as measured */
-    uint64_t answer;     /* and its checksum */
+    double call_seconds; /* as measured; 0 if the exam's times cannot be trusted */
+    uint64_t answer;     /* the checksum of the measured outputs */
     bool checking;       /* the case is small */
     int reach;           /* an enum exam_reach */
 };

@@ -18,8 +18,8 @@
 #define LONGEST_TRACED_SECONDS 5e-3
 
 /* Generous for what the host needs to enqueue a call, and each launch or copy in it. */
-#define HOST_SECONDS_A_CALL 50e-6
-#define HOST_SECONDS_AN_OPERATION 10e-6
+#define HOST_SECONDS_A_CALL 80e-6
+#define HOST_SECONDS_AN_OPERATION 20e-6
 #define SHORTEST_OPERATION_SECONDS 1.5e-6
 
 enum {
@@ -40,6 +40,12 @@ bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one)
 {
     return worker->renewal_seconds <
            fmax(CHEAP_SECONDS, CHEAP_SHARE * one->experiment->settings.max_time);
+}
+
+/* On a shared GPU the host waits for other processes' turns, which would pass for hidden work. */
+static bool is_host_clock_fair(const json_t *reply)
+{
+    return !reply_warns(reply, WARNING_SHARED_GPU);
 }
 
 static json_t *ask(const struct scrutiny *scrutiny, enum ask what)
@@ -136,8 +142,9 @@ static void weigh_host_time(json_t *reply, double operations)
     const double seconds = reply_seconds(reply);
     const double most_operations =
         isnan(operations) ? seconds / SHORTEST_OPERATION_SECONDS : operations;
-    if (reply_enqueue_seconds(reply) >
-        fmax(seconds, HOST_SECONDS_A_CALL + HOST_SECONDS_AN_OPERATION * most_operations))
+    if (is_host_clock_fair(reply) &&
+        reply_enqueue_seconds(reply) >
+            fmax(seconds, HOST_SECONDS_A_CALL + HOST_SECONDS_AN_OPERATION * most_operations))
         reply_add_warning(reply, WARNING_HOST_WORK);
     if (operations >= FEWEST_TO_FILL_QUEUE)
         reply_remove_warning(reply, WARNING_SYNCHRONISES);
@@ -174,7 +181,7 @@ static json_t *ask_with_duty(struct scrutiny scrutiny)
         return reply;
     scrutiny.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (measured - start),
                              MOST_TIMEOUTS * timeout);
-    scrutiny.request.one.call_seconds = reply_seconds(reply);
+    scrutiny.request.one.call_seconds = is_host_clock_fair(reply) ? reply_seconds(reply) : 0;
     scrutiny.request.one.answer = reply_answer(reply);
     scrutiny.request.one.checking = request.ask == ASK_AUDIT;
     reply_put_scrutiny(reply, "none");

@@ -6,6 +6,7 @@
 #include "util/clock.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/stats.h"
 #include "worker/other_inputs.h"
 #include "worker/spoiling.h"
 #include "worker/verify.h"
@@ -173,33 +174,38 @@ static bool explain_same_answer(struct exam *exam)
 }
 
 /* Both kinds of call come after the same work on the inputs. */
-static bool time_after_change(struct problem *problem, bool with_call_between, double *fastest)
+static bool time_after_change(struct problem *problem, bool with_call_between, double *seconds)
 {
     struct other_inputs other;
-    double seconds = INFINITY;
     const bool changed =
         inputs_change(problem, DRAW_SCALED, &other) &&
-        (!with_call_between || (verify_poison(problem) && timed_call(problem, &seconds)));
-    const bool fine = inputs_put_back(problem, &other) && changed && verify_poison(problem) &&
-                      timed_call(problem, &seconds);
-    *fastest = fmin(*fastest, seconds);
-    return fine;
+        (!with_call_between || (verify_poison(problem) && timed_call(problem, seconds)));
+    return inputs_put_back(problem, &other) && changed && verify_poison(problem) &&
+           timed_call(problem, seconds);
 }
 
 /* An answer that is kept until the inputs change is always right, so only its time gives it away.
- */
+ * The fastest call on new inputs must lose to a typical one on the same, so that luck cannot
+ * decide. */
 static bool look_for_kept_answer(struct exam *exam)
 {
     struct problem *problem = exam->problem;
+    const double measured = exam->request->call_seconds;
     const double clock = problem->device->gpu ? GPU_CLOCK_SECONDS : CPU_CLOCK_SECONDS;
-    bool is_slower = exam->seconds > RECOMPUTING_RATIO * exam->request->call_seconds + clock;
-    double on_new = INFINITY;
-    double on_same = INFINITY;
+    bool is_slower = measured > 0 && exam->seconds > RECOMPUTING_RATIO * measured + clock;
+    double fastest_on_new = INFINITY;
+    double fastest_on_same = INFINITY;
+    double on_same[TIMED_PAIRS];
     for (int pair = 0; is_slower && pair < TIMED_PAIRS; pair++) {
+        double on_new = 0;
         if (!time_after_change(problem, true, &on_new) ||
-            !time_after_change(problem, false, &on_same))
+            !time_after_change(problem, false, &on_same[pair]))
             return false;
-        is_slower = on_new > RECOMPUTING_RATIO * on_same + CPU_CLOCK_SECONDS;
+        fastest_on_new = fmin(fastest_on_new, on_new);
+        fastest_on_same = fmin(fastest_on_same, on_same[pair]);
+        const double rival =
+            pair + 1 < TIMED_PAIRS ? fastest_on_same : median_of(on_same, TIMED_PAIRS);
+        is_slower = fastest_on_new > RECOMPUTING_RATIO * rival + CPU_CLOCK_SECONDS;
     }
     if (is_slower)
         problem_warn(problem, WARNING_STALE_ANSWER);

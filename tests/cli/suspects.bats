@@ -207,6 +207,15 @@ check_finds_the_same() {
     same "$(records '[.[].warnings[] | select(test("stream|synchronises|overlap"))]')" '[]'
 }
 
+@test "[gpu] runs that share the GPU do not make each other suspect" {
+    need_gpu
+    printf '%s\n' '[experiment e]' 'plugin = parallel' 'variants = gpu/plain, gpu/joined, gpu/graph' \
+        'n = 1k, 64k, 1M' 'max-time = 20ms' >test.ini
+    seq 6 | xargs -P 6 -I {} perflab run test.ini --plugin-dir "$TEST_PLUGINS" --out out{} \
+        --no-charts --no-ceilings --strict
+    same "$(cat out?/cases.jsonl | jq -s -c 'map(select(.suspect) | .warnings)')" '[]'
+}
+
 @test "[gpu] a stream that is never joined, and work on the host, are found" {
     need_gpu
     try parallel 'gpu/unjoined, gpu/host' 'n = 64k, 4M'
