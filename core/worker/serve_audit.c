@@ -4,6 +4,7 @@
 #include "protocol/warning_codes.h"
 #include "util/json.h"
 #include "worker/extra_threads.h"
+#include "worker/poison.h"
 #include "worker/spoiling.h"
 #include "worker/timing_warnings.h"
 #include "worker/verify.h"
@@ -72,7 +73,7 @@ static bool call(void *problem)
 /* A real call comes first, since a library may load its kernels then. */
 static void trace(struct problem *problem, json_t *figures)
 {
-    if (!verify_poison(problem) || !problem_run(problem) || !verify_poison(problem))
+    if (!poison_outputs(problem) || !problem_run(problem) || !poison_outputs(problem))
         return;
     size_t operations = 0;
     const enum trace_result result = problem->device->gpu->trace(

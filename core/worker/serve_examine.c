@@ -8,6 +8,7 @@
 #include "util/memory.h"
 #include "util/stats.h"
 #include "worker/other_inputs.h"
+#include "worker/poison.h"
 #include "worker/spoiling.h"
 #include "worker/verify.h"
 
@@ -69,8 +70,8 @@ static bool fill_shared_memory(struct problem *problem, unsigned how, int byte)
 static bool provoked_call(struct exam *exam, unsigned how, uint64_t *sum)
 {
     struct problem *problem = exam->problem;
-    return (how & OLD_ANSWER ? verify_leave_wrong_answer(problem, exam->had_other_inputs)
-                             : verify_poison(problem)) &&
+    return (how & OLD_ANSWER ? leave_wrong_answer(problem, exam->had_other_inputs)
+                             : poison_outputs(problem)) &&
            fill_shared_memory(problem, how, exam->soil) && timed_call(problem, &exam->seconds) &&
            fill_shared_memory(problem, how, 0) && verify_output_checksum(problem, sum);
 }
@@ -179,8 +180,8 @@ static bool time_after_change(struct problem *problem, bool with_call_between, d
     struct other_inputs other;
     const bool changed =
         inputs_change(problem, DRAW_SCALED, &other) &&
-        (!with_call_between || (verify_poison(problem) && timed_call(problem, seconds)));
-    return inputs_put_back(problem, &other) && changed && verify_poison(problem) &&
+        (!with_call_between || (poison_outputs(problem) && timed_call(problem, seconds)));
+    return inputs_put_back(problem, &other) && changed && poison_outputs(problem) &&
            timed_call(problem, seconds);
 }
 

@@ -3,6 +3,7 @@
 
 #include "util/json.h"
 #include "worker/device/threads.h"
+#include "worker/poison.h"
 #include "worker/probes.h"
 #include "worker/timing_warnings.h"
 #include "worker/verify.h"
@@ -118,7 +119,7 @@ static bool measure_slow_call(struct session *session, struct stopping_rule rule
 {
     const double max_time = rule.max_time;
     rule.max_time = 0;
-    return verify_poison(session->problem) && time_alone(session, &rule, max_time, figures) &&
+    return poison_outputs(session->problem) && time_alone(session, &rule, max_time, figures) &&
            witness_last_call(&session->witness);
 }
 

@@ -7,6 +7,7 @@
 #include "worker/device/driver_cache.h"
 #include "worker/device/threads.h"
 #include "worker/device/usage.h"
+#include "worker/poison.h"
 #include "worker/services.h"
 #include "worker/verify.h"
 
@@ -48,7 +49,7 @@ static bool make_first_call(struct session *session)
     const bool prepared = problem_prepare(problem) && device->wait();
     const double prepare_seconds = seconds_now() - prepare_start;
     /* Only now, because a planner may have used the outputs. */
-    if (!prepared || !verify_poison(problem))
+    if (!prepared || !poison_outputs(problem))
         return problem_device_failed(problem);
     const double run_start = seconds_now();
     const bool ran = problem->searching ? problem_run(problem) && device->wait()
@@ -137,7 +138,7 @@ bool session_open(struct session *session, const struct case_request *request)
 bool session_verify_again(struct session *session)
 {
     struct problem *problem = session->problem;
-    return verify_rearm(problem, GUARD_TINY) && verify_poison(problem) && problem_run(problem) &&
+    return verify_rearm(problem, GUARD_TINY) && poison_outputs(problem) && problem_run(problem) &&
            witness_last_call(&session->witness);
 }
 

@@ -3,6 +3,7 @@
 #include "util/memory.h"
 #include "worker/buffers.h"
 #include "worker/numbers.h"
+#include "worker/poison.h"
 #include "worker/verify.h"
 
 #include <inttypes.h>

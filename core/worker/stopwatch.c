@@ -4,6 +4,7 @@
 #include "util/clock.h"
 #include "worker/device/threads.h"
 #include "worker/device/usage.h"
+#include "worker/poison.h"
 #include "worker/verify.h"
 
 #include <math.h>
@@ -55,7 +56,7 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
     was_suspended();
     for (;;) {
         const double start = seconds_now();
-        if (!(is_witnessed ? verify_poison(problem) : buffers_restore(problem)))
+        if (!(is_witnessed ? poison_outputs(problem) : buffers_restore(problem)))
             return false;
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
@@ -111,7 +112,7 @@ static bool look_for_stray_work(struct stopwatch *watch)
     struct problem *problem = watch->problem;
     const struct timed_work work = {.call = restore_and_call, .context = problem};
     struct spans outputs = buffers_spans(problem, true);
-    const bool fine = verify_poison(problem) &&
+    const bool fine = poison_outputs(problem) &&
                       (problem->device->gpu->finds_stray_work(&work, outputs.items, outputs.count,
                                                               &watch->stray) ||
                        problem_device_failed(problem));

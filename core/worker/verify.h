@@ -4,11 +4,6 @@
 
 #include "worker/problem.h"
 
-/* Poisons the outputs and restores in-out data. */
-bool verify_poison(struct problem *problem);
-/* The same, but the outputs keep the last answer. Unless it is of other inputs, and so wrong
- * already, some of it is copied to the wrong places. */
-bool verify_leave_wrong_answer(struct problem *problem, bool is_of_other_inputs);
 /* Checks the guard zones, then fills them afresh. */
 bool verify_rearm(struct problem *problem, enum guard_pattern pattern);
 
@@ -35,8 +30,5 @@ static inline uint64_t answer_mark(uint64_t sum)
  */
 void verify_remember(struct problem *problem, uint64_t sum);
 bool verify_remembers(const struct problem *problem, uint64_t sum);
-
-/* Whether an element of the host side is as verify_poison left it. */
-bool holds_poison(const struct buffer *buffer, uint64_t index);
 
 #endif

@@ -3,6 +3,7 @@
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "worker/device/threads.h"
+#include "worker/poison.h"
 #include "worker/verify.h"
 
 #include <math.h>
@@ -144,7 +145,7 @@ bool witness_more_calls(struct witness *witness, double call_seconds, double pat
         if (seconds_now() - start + call_seconds >= fmax(least, insists ? patience : 0) ||
             (witness->answers_vary && !insists))
             break;
-        if (!verify_poison(problem) || !problem_run(problem) ||
+        if (!poison_outputs(problem) || !problem_run(problem) ||
             !(witness->answers_vary ? verify_one_more(witness) : witness_call(witness)))
             return false;
     }

@@ -5,6 +5,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "worker/device/threads.h"
+#include "worker/poison.h"
 #include "worker/verify.h"
 
 struct rig {
@@ -50,7 +51,7 @@ void rig_close(struct rig *rig)
 
 void rig_run(struct rig *rig)
 {
-    insist(rig, verify_poison(rig->problem) && problem_run(rig->problem) &&
+    insist(rig, poison_outputs(rig->problem) && problem_run(rig->problem) &&
                     verify_rearm(rig->problem, GUARD_HUGE));
 }
 
