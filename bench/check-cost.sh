@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The wall time of the shipped configs under two installed perflabs, in turns, from an empty cache.
-# With OLD from before the checks (commit c08f86e), the target is a ratio of at most 1.25.
+# With OLD from before the checks (commit 117ef2f), the target is a ratio of at most 1.25.
 # usage: [RUNS=3] check-cost.sh OLD NEW [CONFIG]...
 set -euo pipefail
 

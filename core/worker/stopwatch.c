@@ -5,7 +5,6 @@
 #include "worker/device/threads.h"
 #include "worker/device/usage.h"
 #include "worker/poison.h"
-#include "worker/verify.h"
 
 #include <math.h>
 #include <stdlib.h>
