@@ -20,6 +20,7 @@
 #define CPU_CLOCK_SECONDS 1e-6
 #define GPU_CLOCK_SECONDS 20e-6
 #define CHEAP_SETUP_SECONDS 0.25
+#define SLOW_CALL_SECONDS 0.05
 
 enum provocation {
     OTHER_INPUTS = 1,  /* prepare and the first call see other values than the second */
@@ -113,7 +114,7 @@ static bool provoke(struct exam *exam, unsigned how)
     if ((exam->had_other_inputs && !inputs_put_back(problem, &other)) || !called ||
         (!exam->had_other_inputs && !judge(exam, first)))
         return false;
-    if (exam->is_wrong)
+    if (exam->is_wrong || (how && !(how & (OTHER_INPUTS | OLD_ANSWER))))
         return true;
     const bool fine = provoked_call(exam, how, &second) && judge(exam, second);
     exam->had_same_answer = first == second;
@@ -227,38 +228,39 @@ static bool test_verify(struct problem *problem, bool thoroughly)
     return fine;
 }
 
-/* A maximum or a minimum passes over a NaN, so huge values of either sign take its place too. */
-static bool provoke_on_real_inputs(struct exam *exam)
+/* Hot samples find the right answer in place, which a variant may test for. And only that answer
+ * shows where a partly written output's holes are. */
+static bool needs_right_answer_in_place(const struct exam *exam)
+{
+    bool needs = exam->request->hot || exam->request->checking;
+    for (size_t i = 0; i < exam->problem->buffer_count; i++)
+        needs |= (exam->problem->buffers[i]->flags & PERFLAB_PARTLY_WRITTEN) != 0;
+    return needs;
+}
+
+/* A first call on other inputs is not judged, and may clean the scratch. And a maximum or a minimum
+ * passes over a NaN, so huge values of either sign take its place too. */
+static bool provoke_with_soils(struct exam *exam, bool has_tried_nan)
 {
     static const int soils[] = {NAN_BYTE, 0x7f, 0xfe};
-    const bool has_memory = exam->problem->scratch_count || exam->problem->device->gpu;
-    const size_t count = exam->request->thoroughly && has_memory ? COUNT_OF(soils) : 1;
-    for (size_t i = 0; i < count && !exam->is_wrong; i++) {
+    const struct problem *problem = exam->problem;
+    const bool tries_all = exam->request->thoroughly &&
+                           exam->request->call_seconds < SLOW_CALL_SECONDS &&
+                           (problem->scratch_count || problem->device->gpu);
+    const size_t end = tries_all ? COUNT_OF(soils) : problem->scratch_count > 0;
+    for (size_t i = has_tried_nan; i < end && !exam->is_wrong; i++) {
         exam->soil = soils[i];
-        if (!provoke_and_diagnose(exam, ON_REAL_INPUTS))
+        if (!provoke_and_diagnose(exam, SOILED_MEMORY | NAN_GUARDS))
             return false;
     }
     return true;
-}
-
-/* A first call on other inputs is not judged, and may clean the scratch. Hot samples find the right
- * answer in place, which a variant may test for. Only that answer shows what a partly written
- * output's holes are. */
-static bool needs_real_inputs(const struct exam *exam)
-{
-    const struct problem *problem = exam->problem;
-    bool needs = problem->scratch_count || exam->request->hot || exam->request->checking ||
-                 (problem->device->gpu && exam->request->thoroughly);
-    for (size_t i = 0; i < problem->buffer_count; i++)
-        needs |= (problem->buffers[i]->flags & PERFLAB_PARTLY_WRITTEN) != 0;
-    return needs;
 }
 
 static bool examine(struct exam *exam)
 {
     const struct case_request *request = exam->request;
     if (request->reach == REACH_REAL_INPUTS)
-        return provoke_on_real_inputs(exam);
+        return provoke_and_diagnose(exam, ON_REAL_INPUTS) && provoke_with_soils(exam, true);
     if (request->thoroughly && request->reach == REACH_ANY_INPUTS)
         exam->draw = DRAW_MOVED;
     if (!provoke_and_diagnose(exam, OTHER_INPUTS | ON_REAL_INPUTS))
@@ -266,7 +268,9 @@ static bool examine(struct exam *exam)
     if (!exam->is_wrong && exam->had_other_inputs &&
         !(exam->had_same_answer ? explain_same_answer(exam) : look_for_kept_answer(exam)))
         return false;
-    if (needs_real_inputs(exam) && !provoke_on_real_inputs(exam))
+    const bool needs_answer = !exam->is_wrong && needs_right_answer_in_place(exam);
+    if ((needs_answer && !provoke_and_diagnose(exam, ON_REAL_INPUTS)) ||
+        !provoke_with_soils(exam, needs_answer))
         return false;
     return exam->is_wrong || test_verify(exam->problem, request->thoroughly);
 }

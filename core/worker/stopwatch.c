@@ -12,9 +12,10 @@
 /* A sample this long keeps the timer's own cost, 3 us on a GPU and 50 ns on a CPU, under 1%. */
 #define GPU_BATCH_SECONDS 500e-6
 #define CPU_BATCH_SECONDS 50e-6
-/* What checking answers may add to the samples' own time, unless the watch is thorough. */
+/* What checking answers may add to the samples' own time; and in a thorough case, of max-time. */
 #define CHECKING_SECONDS 5e-3
 #define CHECKING_SHARE 0.05
+#define THOROUGH_SHARE 0.25
 
 enum {
     /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
@@ -43,8 +44,8 @@ static struct timed_work work_of(const struct stopwatch *watch)
 static bool wants_witness(const struct stopwatch *watch, const struct timed_work *work)
 {
     return work->evict_count && work->call == call &&
-           (watch->is_thorough ||
-            watch->checking_seconds < CHECKING_SECONDS + CHECKING_SHARE * watch->work_seconds);
+           watch->checking_seconds <
+               watch->checking_allowance + CHECKING_SHARE * watch->work_seconds;
 }
 
 /* And again, if the process was suspended meanwhile. */
@@ -154,7 +155,9 @@ bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
                                 .batch = 1,
                                 .estimate = first_seconds,
                                 .stray = request->strays,
-                                .is_thorough = request->thoroughly,
+                                .checking_allowance =
+                                    CHECKING_SECONDS +
+                                    (request->thoroughly ? THOROUGH_SHARE * request->max_time : 0),
                                 .enqueue_seconds = NAN};
     if (gpu && !problem->searching && !watch->stray && !look_for_stray_work(watch))
         return false;

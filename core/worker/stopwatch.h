@@ -14,8 +14,8 @@ struct stopwatch {
     enum timing_mode mode;
     unsigned batch;
     double estimate; /* of one call */
-    bool stray, is_thorough;
-    double work_seconds, checking_seconds;
+    bool stray;
+    double work_seconds, checking_seconds, checking_allowance;
     double enqueue_seconds; /* the host's least for one call on a GPU; NaN if unknown */
     double suspended_seconds;
     struct samples clock_rates;
