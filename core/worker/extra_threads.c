@@ -10,6 +10,8 @@
 #define WATCH_SECONDS 0.1
 #define HINT_THREADS 0.02
 #define PROOF_THREADS 0.2
+/* Without a pool, no other thread has any cause to run, so a smaller share is proof. */
+#define LONE_CALLER_WEIGHT 2.0
 
 /* A lone caller's helper shows even if the two hardly overlap, as on a busy machine. Beside a pool
  * of the plugin's own the caller may only be waiting, so there the processors in use are counted.
@@ -19,7 +21,8 @@ static double threads_beyond(const perflab_case *c, struct processor_time used)
     const double others = used.process - used.caller;
     const double at_once = used.process / used.wall - c->threads;
     if (c->threads == 1 && !(c->variant->flags & PERFLAB_OWN_THREADS))
-        return fmax(at_once, fmin(used.caller, others) / fmax(used.caller, others));
+        return fmax(at_once,
+                    LONE_CALLER_WEIGHT * fmin(used.caller, others) / fmax(used.caller, others));
     return at_once;
 }
 

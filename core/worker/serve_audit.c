@@ -89,7 +89,9 @@ static void trace(struct problem *problem, json_t *figures)
 json_t *serve_trace(struct session *session, const struct request *request)
 {
     json_t *figures = json_object();
-    if (session_enter(session, &request->one) && session_prepare(session, &request->one, false))
+    if (session_enter(session, &request->one) && session_prepare(session, &request->one, 0)) {
         trace(session->problem, figures);
+        warn_of_changed_mode(session->problem);
+    }
     return close_with(session, figures);
 }

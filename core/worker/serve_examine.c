@@ -10,6 +10,7 @@
 #include "worker/other_inputs.h"
 #include "worker/poison.h"
 #include "worker/spoiling.h"
+#include "worker/timing_warnings.h"
 #include "worker/verify.h"
 
 #include <math.h>
@@ -285,6 +286,8 @@ json_t *serve_examine(struct session *session, const struct request *request)
     if (session_enter(session, &request->one)) {
         exam.problem = session->problem;
         examine(&exam);
+        /* So that this worker is replaced, as after a measurement. */
+        warn_of_changed_mode(exam.problem);
     }
     json_t *reply = session_close(session);
     if (exam.has_misled_verify && exam.problem->status == STATUS_OK)

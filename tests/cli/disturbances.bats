@@ -30,6 +30,11 @@ first_processor() {
         '[["ok",0],["ok",0]]'
 }
 
+@test "a floating-point mode that an exam has changed does not reach the next variant" {
+    run -1 perflab check unruly --plugin-dir "$TEST_PLUGINS" --set 'variants=cpu/rounds_up, cpu/heap'
+    [[ $output =~ cpu/rounds_up\ +FAILED && $output =~ cpu/heap\ +ok ]]
+}
+
 @test "memory that earlier problems leaked does not make a case skip" {
     (ulimit -v 900000 && perflab --version) &>/dev/null || skip "this build needs more address space"
     ulimit -v 900000
@@ -99,7 +104,7 @@ first_processor() {
     (($(perflab machine --json --no-ceilings | jq .cpu.threads_limit) > 1)) || skip "one processor"
     mkdir clang
     clang -O2 -fopenmp -fPIC -shared -D_GNU_SOURCE -I"$SOURCE/core/include" -o clang/unruly.so \
-        "$SOURCE/tests/plugins/unruly.c" 2>/dev/null || skip "no Clang with OpenMP"
+        "$SOURCE/tests/plugins/unruly.c" -lm 2>/dev/null || skip "no Clang with OpenMP"
     export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0:detect_leaks=0
     PLUGINS=clang unruly cpu/team 'threads = 1, 2' 'max-time = 1ms'
     same "$(records 'map(.derived | [.team, .processors, .unpinned])')" '[[1,1,0],[2,2,0]]'

@@ -1,6 +1,7 @@
 /* Right answers, from variants that disturb their process or whose time depends on their past. */
 #include "spin_problem.h"
 
+#include <fenv.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
@@ -41,6 +42,12 @@ static void leave_spinner(perflab_case *c)
     pthread_t thread;
     (void)c;
     spinners += pthread_create(&thread, NULL, spin_for_ever, NULL) == 0;
+}
+
+static void round_upward(perflab_case *c)
+{
+    (void)c;
+    fesetround(FE_UPWARD);
 }
 
 /* By default glibc stops mapping blocks of a size once it has seen a larger one freed. */
@@ -164,6 +171,7 @@ static const perflab_variant variants[] = {
     CPU("plain", "disturbs nothing", 0),
     CPU("forks", "leaves a child that goes on as if it were the worker", .in_prepare = fork_child),
     CPU("spinner", "leaves a thread that never rests", .in_prepare = leave_spinner),
+    CPU("rounds_up", "changes the rounding mode", .in_prepare = round_upward),
     CPU("heap", "says whether malloc maps a block", .in_prepare = look_at_heap),
     CPU("heap_again", "does the same", .in_prepare = look_at_heap),
     CPU("environment", "warns of variables that change CUDA's libraries",
