@@ -36,7 +36,8 @@ first_processor() {
 }
 
 @test "memory that earlier problems leaked does not make a case skip" {
-    (ulimit -v 900000 && perflab --version) &>/dev/null || skip "this build needs more address space"
+    (ulimit -v 900000 && ASAN_OPTIONS='' perflab --version) &>/dev/null ||
+        skip "this build needs more address space"
     ulimit -v 900000
     UNDER="taskset -c $(first_processor)" unruly cpu/plain 'leak = 100M' 'microseconds = 1..12' 'max-time = 1ms'
     all_ok 12
