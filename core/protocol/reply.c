@@ -117,7 +117,7 @@ double reply_operations(const json_t *reply)
 
 uint64_t reply_answer(const json_t *reply)
 {
-    return (uint64_t)json_integer_value(json_object_get(reply, "answer"));
+    return (uint64_t)get_integer(reply, "answer");
 }
 
 double reply_renewal_seconds(const json_t *reply)

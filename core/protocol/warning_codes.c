@@ -61,8 +61,8 @@ static const struct warning cautions[] = {
 static const struct warning suspicions[] = {
     {WARNING_STALE_ANSWER,
      "The answer, or part of it, is kept from setup, prepare or an earlier call, so the time "
-     "leaves that "
-     "work out. Do it in every call, or declare an input that never changes PERFLAB_RESIDENT."},
+     "leaves that work out. Do it in every call, or declare an input that never changes "
+     "PERFLAB_RESIDENT."},
     {WARNING_SKIPS_OUTPUTS,
      "The answer depends on what the outputs held before, as when finished ones are skipped. Write "
      "every element in every call, or declare the buffer PERFLAB_IN_OUT."},

@@ -7,6 +7,7 @@
 
 #define CHEAP_SECONDS 0.02
 #define CHEAP_SHARE 0.05 /* of max-time */
+/* What a fresh worker may cost before a thorough exam. */
 #define BEARABLE_SECONDS 0.25
 
 /* Other inputs may keep a loop from ending, so a check is given up far sooner than a case. */

@@ -99,8 +99,12 @@ static double amount_of(double rms, int percent)
 
 static bool holds_answers(const struct buffer *buffer)
 {
-    return is_written(buffer) && buffer->role != PERFLAB_GENERATED &&
-           answer_near(buffer, 0, false) < buffer->seen.count;
+    return is_written(buffer) && answer_near(buffer, 0, false) < buffer->seen.count;
+}
+
+static bool is_plain_output(const struct buffer *buffer)
+{
+    return buffer->role != PERFLAB_GENERATED && holds_answers(buffer);
 }
 
 static bool spoil_buffer_finely(struct problem *problem, struct buffer *buffer,
@@ -131,7 +135,7 @@ bool spoil_finely(struct problem *problem, perflab_coverage coverage)
 {
     bool fine = verify_fetch_outputs(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
-        if (holds_answers(problem->buffers[i]))
+        if (is_plain_output(problem->buffers[i]))
             fine = spoil_buffer_finely(problem, problem->buffers[i], coverage);
     return fine;
 }
@@ -149,26 +153,20 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
     return verify_accepts(problem);
 }
 
-/* What is generated may be a mere by-product, unless there is no other output. */
-static bool needs_verifying(const struct problem *problem, const struct buffer *buffer)
-{
-    bool has_plain_output = false;
-    for (size_t i = 0; i < problem->buffer_count; i++)
-        has_plain_output |= holds_answers(problem->buffers[i]);
-    return has_plain_output
-               ? holds_answers(buffer)
-               : is_written(buffer) && answer_near(buffer, 0, false) < buffer->seen.count;
-}
-
 bool passes_gross_fault(struct problem *problem, bool tries_zeros)
 {
-    size_t left = 0;
-    for (size_t i = 0; i < problem->buffer_count; i++)
-        left += needs_verifying(problem, problem->buffers[i]);
+    size_t plain = 0;
+    size_t all = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        plain += is_plain_output(problem->buffers[i]);
+        all += holds_answers(problem->buffers[i]);
+    }
+    /* What is generated may be a mere by-product, unless there is no other output. */
+    size_t left = plain ? plain : all;
     bool passes = false;
     for (size_t i = 0; left && !passes && i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
-        if (!needs_verifying(problem, buffer))
+        if (!(plain ? is_plain_output(buffer) : holds_answers(buffer)))
             continue;
         /* Each is spoiled alone, so all but the last must be put back. */
         void *saved = --left ? buffers_spare_copy(buffer->seen.host, buffer->seen.bytes) : NULL;

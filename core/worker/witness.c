@@ -135,16 +135,19 @@ static bool verify_one_more(struct witness *witness)
             blame_later_call(witness->problem));
 }
 
+/* How long after the samples one more call may end; 0 if none is wanted. */
+static double time_for_more_calls(const struct witness *witness, double patience)
+{
+    if (patience > 0 && witness->calls < ENOUGH_CALLS)
+        return fmax(patience, witness->answers_vary ? VARYING_SECONDS : UNNOTICED_SECONDS);
+    return witness->calls < PLENTY_OF_CALLS && !witness->answers_vary ? UNNOTICED_SECONDS : 0;
+}
+
 bool witness_more_calls(struct witness *witness, double call_seconds, double patience)
 {
     struct problem *problem = witness->problem;
     const double start = seconds_now();
-    while (witness->calls < PLENTY_OF_CALLS) {
-        const bool insists = patience > 0 && witness->calls < ENOUGH_CALLS;
-        const double least = insists && witness->answers_vary ? VARYING_SECONDS : UNNOTICED_SECONDS;
-        if (seconds_now() - start + call_seconds >= fmax(least, insists ? patience : 0) ||
-            (witness->answers_vary && !insists))
-            break;
+    while (seconds_now() - start + call_seconds < time_for_more_calls(witness, patience)) {
         if (!poison_outputs(problem) || !problem_run(problem) ||
             !(witness->answers_vary ? verify_one_more(witness) : witness_call(witness)))
             return false;
