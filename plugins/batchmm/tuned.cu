@@ -123,7 +123,7 @@ struct tile {
 
     __device__ void multiply(const vector *a, const vector *b)
     {
-#pragma unroll(DIM <= 32 ? VECTORS : 4)
+#pragma unroll(DIM <= 32 ? VECTORS : 8 * sizeof(float) / sizeof(real))
         for (int step = 0; step < VECTORS; step++) {
             vector left[TILE_ROWS];
 #pragma unroll

@@ -55,7 +55,7 @@ template <number N, class integer> INLINE complex root(integer k)
     return w;
 }
 
-/* Multiplies v[r] by root(k r). Only the powers of two are computed afresh. */
+/* Multiplies v[r] by root(k r). Only the powers of four are computed afresh. */
 template <number N, unsigned R, class integer> INLINE void twiddle(complex (&v)[R], integer k)
 {
     complex w[R] = {};
@@ -63,7 +63,9 @@ template <number N, unsigned R, class integer> INLINE void twiddle(complex (&v)[
 #pragma unroll
     for (unsigned r = 1; r < R; r++) {
         power = r == 2 * power ? r : power;
-        w[r] = r == power ? root<N>(k * r) : w[power] * w[r - power];
+        w[r] = r != power         ? w[power] * w[r - power]
+               : r == 2 || r == 8 ? w[r / 2] * w[r / 2]
+                                  : root<N>(k * r);
         v[r] = v[r] * w[r];
     }
 }

@@ -5,7 +5,12 @@
 
 enum {
     MAX_SPLIT = 5,
-    LONGEST_SPLIT_LINE = 4096
+    LONGEST_SPLIT_LINE = 4096,
+    /* In blocks' worth of shared memory, which is roughly how chips' caches scale. */
+    CACHED_ARRAY = 90, /* so much stays in the L2 cache between two kernels */
+    LARGEST_GROUP = 40,
+    SLACK = 36,       /* what the blocks in flight cover, so that few have to wait */
+    LONGEST_LEAD = 54 /* a group and its slack; more would be evicted before its use */
 };
 
 /* One axis of an array [outer][length][inner], and what is to be done along it. */
@@ -26,7 +31,7 @@ static bool add_pass(struct plan *plan, struct pass pass, struct tile_request re
     request.untangles = pass.untangles;
     if (plan->pass_count == MAX_PASSES || !plan_tile(&plan->budget, &request, &pass.tile))
         return false;
-    pass.backwards = (plan->pass_count - plan->filter_passes) % 2;
+    plan->requests[plan->pass_count] = request;
     plan->sources[plan->pass_count] = source;
     plan->targets[plan->pass_count] = target;
     plan->passes[plan->pass_count++] = pass;
@@ -147,6 +152,53 @@ static bool add_filter(struct plan *plan, const struct problem *p)
     return fits;
 }
 
+static number outer_count(const struct pass *pass)
+{
+    return pass->lines / (pass->across * pass->inner);
+}
+
+static number array_elements(const struct pass *pass, number axis_length)
+{
+    return pass->lines / pass->across * axis_length;
+}
+
+/* A group is all that shares an outer index in the second pass. */
+static bool join_with_next(struct plan *plan, int index)
+{
+    struct pass *first = &plan->passes[index], *second = first + 1;
+    const number groups = outer_count(second);
+    const number bytes = array_elements(first, first->target_length) * plan->budget.complex_bytes;
+    const double size = (double)bytes / (double)plan->budget.shared_bytes;
+    const bool overwrites_other_groups = plan->targets[index + 1] == plan->sources[index] &&
+                                         array_elements(second, second->target_length) !=
+                                             array_elements(first, first->source_length);
+    /* Those are bound by their arithmetic, and lose more by a common block size than they gain. */
+    if (first->untangles || plan->convolution_length)
+        return false;
+    if (size <= CACHED_ARRAY || size / (double)groups > LARGEST_GROUP || overwrites_other_groups ||
+        !match_tiles(&plan->budget, &plan->requests[index], &first->tile, &second->tile))
+        return false;
+    first->group_lines = first->lines / groups;
+    second->group_lines = second->lines / groups;
+    const number needed_lines = first->group_lines + first->lines / tiles_of(second);
+    const double slack = fmin(SLACK, LONGEST_LEAD - size / (double)groups);
+    const number slack_lines = (number)(slack / size * (double)first->lines);
+    first->lead = (needed_lines + slack_lines) / first->tile.lines + 4;
+    plan->elements[ARRAY_COUNTS] = MAX(plan->elements[ARRAY_COUNTS], groups);
+    return true;
+}
+
+static void make_kernels(struct plan *plan)
+{
+    bool backwards = false;
+    for (int i = plan->filter_passes; i < plan->pass_count;
+         i += passes_in_kernel(&plan->passes[i])) {
+        const bool joins = i + 1 < plan->pass_count && join_with_next(plan, i);
+        plan->passes[i].backwards = backwards && !joins;
+        backwards = !plan->passes[i].backwards;
+    }
+}
+
 bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan)
 {
     *plan = (struct plan){.budget = {p->type == PERFLAB_F64 ? 16 : 8, shared_bytes}};
@@ -176,7 +228,8 @@ bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan
     for (int i = 0; i < plan->pass_count; i++) {
         const struct pass *pass = &plan->passes[i];
         number *elements = &plan->elements[plan->targets[i]];
-        *elements = MAX(*elements, pass->lines / pass->across * pass->target_length);
+        *elements = MAX(*elements, array_elements(pass, pass->target_length));
     }
+    make_kernels(plan);
     return true;
 }

@@ -16,12 +16,14 @@ enum array {
     ARRAY_OTHER_WORK,
     ARRAY_FILTER,
     ARRAY_CHIRP,
+    ARRAY_COUNTS,
     ARRAYS
 };
 
 struct plan {
     struct budget budget;
     struct pass passes[MAX_PASSES];
+    struct tile_request requests[MAX_PASSES];
     enum array sources[MAX_PASSES], targets[MAX_PASSES];
     int pass_count;
     int filter_passes;         /* the first so many run only once */
@@ -29,6 +31,16 @@ struct plan {
     number convolution_bins;
     number elements[ARRAYS]; /* complex ones */
 };
+
+static inline number tiles_of(const struct pass *pass)
+{
+    return (pass->lines + pass->tile.lines - 1) / pass->tile.lines;
+}
+
+static inline int passes_in_kernel(const struct pass *first)
+{
+    return first->lead ? 2 : 1;
+}
 
 /* Needs only the problem's shape. False for a size that no GPU could hold. */
 bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan);

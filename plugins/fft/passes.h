@@ -44,6 +44,10 @@ struct pass {
     number untangles; /* a real line was read as a complex one of half the length */
     number mirrors;   /* results in the upper half stand for their conjugates in the lower */
     number backwards; /* starts with what the last pass left in the L2 cache */
+    /* Two passes may share a kernel, so that what lies between them stays in the L2 cache. Their
+     * lines then form groups, and a group of the second needs only that group of the first. */
+    number group_lines;
+    number lead; /* in the first: how many of its tiles start before any of the second's */
     struct tile tile;
 };
 
@@ -51,6 +55,13 @@ struct pass_arguments {
     const void *source;
     void *target;
     const void *chirp, *filter;
+    void *second_target;
+    unsigned *finished_lines; /* of each group */
+};
+
+struct clear_arguments {
+    unsigned *counts;
+    number length;
 };
 
 /* chirp[j] = exp(-pi i j^2 / edge); `response` is what the filter is the spectrum of. */

@@ -6,6 +6,9 @@
 enum {
     WARP = 32,
     MAX_THREADS = 1024,
+    RESIDENT_THREADS = 1024,
+    JOINED_THREADS = 128, /* each block of a joined kernel pays for one signal */
+    LEAST_VALUE_BYTES = 128,
     REGISTERS = 65536, /* of a multiprocessor */
     VALUE_BYTES = 256, /* what a thread may hold: the largest radix */
     SECTOR_BYTES = 32, /* the shortest run that wastes no memory traffic */
@@ -147,7 +150,7 @@ static number threads_for(const struct tile *tile, number values)
 static bool choose_threads(struct tile *tile, const struct budget *budget)
 {
     const number most_values = VALUE_BYTES / budget->complex_bytes;
-    number values = most_values / 2;
+    number values = LEAST_VALUE_BYTES / budget->complex_bytes;
     for (number i = 0; i < tile->stage_count; i++)
         values = MAX(values, tile->stages[i].radix);
     for (; values <= most_values * 5 / 4; values++) {
@@ -155,9 +158,11 @@ static bool choose_threads(struct tile *tile, const struct budget *budget)
         const number registers = registers_for(tile, budget, values);
         /* Each of the four schedulers has its own registers. */
         tile->resident_blocks =
-            MIN(REGISTERS / registers / (4 * WARP) * 4 * WARP, MAX_THREADS) / tile->threads;
+            MIN(REGISTERS / registers / (4 * WARP) * 4 * WARP, RESIDENT_THREADS) / tile->threads;
         tile->resident_blocks = MIN(tile->resident_blocks, 16);
-        if (tile->resident_blocks > 0)
+        tile->resident_blocks =
+            MIN(tile->resident_blocks, MAX(1, budget->shared_bytes / (tile->shared_bytes + 1)));
+        if (tile->resident_blocks > 0 && tile->threads <= MAX_THREADS)
             return true;
     }
     return false;
@@ -182,6 +187,15 @@ static number wished_lines(const struct budget *budget, const struct tile_reques
     return lines;
 }
 
+static bool fit_lines(const struct budget *budget, const struct tile_request *request,
+                      struct tile *tile)
+{
+    if (!add_stages(tile, budget, request))
+        return false;
+    pad_exchanges(tile, budget, request->untangles);
+    return tile->shared_bytes <= budget->shared_bytes && choose_threads(tile, budget);
+}
+
 bool plan_tile(const struct budget *budget, const struct tile_request *request, struct tile *tile)
 {
     *tile = (struct tile){
@@ -195,12 +209,36 @@ bool plan_tile(const struct budget *budget, const struct tile_request *request, 
         return false;
     const number fewest_lines = request->in_columns ? SECTOR_BYTES / budget->complex_bytes : 1;
     for (tile->lines = wished_lines(budget, request, tile->points); tile->lines >= fewest_lines;
-         tile->lines /= 2) {
-        if (!add_stages(tile, budget, request))
-            return false;
-        pad_exchanges(tile, budget, request->untangles);
-        if (tile->shared_bytes <= budget->shared_bytes && choose_threads(tile, budget))
+         tile->lines /= 2)
+        if (fit_lines(budget, request, tile))
             return true;
-    }
     return false;
+}
+
+bool match_tiles(const struct budget *budget, const struct tile_request requests[2],
+                 struct tile *first, struct tile *second)
+{
+    struct tile tiles[2] = {*first, *second};
+    const number wished = MAX(JOINED_THREADS, MAX(first->threads, second->threads));
+    for (int i = 0; i < 2; i++)
+        for (struct tile grown = tiles[i]; 3 * grown.threads <= 2 * wished; tiles[i] = grown) {
+            grown.lines *= 2;
+            if (!fit_lines(budget, &requests[i], &grown))
+                break;
+        }
+    const number threads = MAX(tiles[0].threads, tiles[1].threads);
+    const number shared_bytes = MAX(tiles[0].shared_bytes, tiles[1].shared_bytes);
+    const number resident_blocks = MIN(tiles[0].resident_blocks * tiles[0].threads,
+                                       tiles[1].resident_blocks * tiles[1].threads) /
+                                   threads;
+    if (resident_blocks == 0)
+        return false;
+    for (int i = 0; i < 2; i++) {
+        tiles[i].threads = threads;
+        tiles[i].shared_bytes = shared_bytes;
+        tiles[i].resident_blocks = resident_blocks;
+    }
+    *first = tiles[0];
+    *second = tiles[1];
+    return true;
 }

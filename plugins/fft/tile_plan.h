@@ -26,5 +26,8 @@ bool factor_evenly(number length, int count, number limit, number *factors);
  * large. */
 int choose_radices(const struct budget *budget, number length, number radices[MAX_FACTORS]);
 bool plan_tile(const struct budget *budget, const struct tile_request *request, struct tile *tile);
+/* Gives the tiles of two passes one size of block. Leaves them alone if that would not do. */
+bool match_tiles(const struct budget *budget, const struct tile_request requests[2],
+                 struct tile *first, struct tile *second);
 
 #endif

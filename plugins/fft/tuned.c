@@ -7,7 +7,7 @@
 extern const unsigned char tuned_source[];
 
 enum {
-    CHIRP_THREADS = 256,
+    PLAIN_THREADS = 256,
     PASS_NUMBERS = sizeof(struct pass) / sizeof(number),
     PRELUDE_BYTES = MAX_PASSES * PASS_NUMBERS * 24
 };
@@ -40,8 +40,8 @@ static const char *write_prelude(perflab_case *c, int capability)
     struct plan plan;
     const int count =
         plan_passes(&shape, shared_bytes_of(c, capability), &plan) ? plan.pass_count : 0;
-    fprintf(to, "typedef %s real;\n#define PASSES ",
-            shape.type == PERFLAB_F64 ? "double" : "float");
+    const char *real = shape.type == PERFLAB_F64 ? "double" : "float";
+    fprintf(to, "typedef %s real;\ntypedef %s2 pair;\n#define PASSES ", real, real);
     for (int i = 0; i < count; i++) {
         number numbers[PASS_NUMBERS];
         memcpy(numbers, &plan.passes[i], sizeof numbers);
@@ -50,7 +50,7 @@ static const char *write_prelude(perflab_case *c, int capability)
         fputs("}, ", to);
     }
     fputs("{}\n#define EACH_PASS(X)", to);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i += passes_in_kernel(&plan.passes[i]))
         fprintf(to, " X(%d)", i);
     fclose(to);
     return text;
@@ -64,14 +64,22 @@ static perflab_status launch_passes(perflab_case *c, int first, int end)
     const struct prepared *prepared = c->prepared;
     const struct plan *plan = &prepared->plan;
     void *const *arrays = prepared->arrays;
-    for (int i = first; i < end; i++) {
-        const struct tile *tile = &plan->passes[i].tile;
+    for (int i = first; i < end; i += passes_in_kernel(&plan->passes[i])) {
+        const struct pass *pass = &plan->passes[i];
+        const int last = i + passes_in_kernel(pass) - 1;
         const perflab_grid grid = {
-            .blocks = {(plan->passes[i].lines + tile->lines - 1) / tile->lines},
-            .threads = {tile->threads},
-            .shared_bytes = tile->shared_bytes};
-        const struct pass_arguments arguments = {arrays[plan->sources[i]], arrays[plan->targets[i]],
-                                                 arrays[ARRAY_CHIRP], arrays[ARRAY_FILTER]};
+            .blocks = {tiles_of(pass) + (pass->lead ? pass->lead + tiles_of(pass + 1) : 0)},
+            .threads = {pass->tile.threads},
+            .shared_bytes = pass->tile.shared_bytes};
+        const struct pass_arguments arguments = {
+            arrays[plan->sources[i]], arrays[plan->targets[i]],    arrays[ARRAY_CHIRP],
+            arrays[ARRAY_FILTER],     arrays[plan->targets[last]], arrays[ARRAY_COUNTS]};
+        if (pass->lead) {
+            const struct clear_arguments counts = {arrays[ARRAY_COUNTS],
+                                                   pass->lines / pass->group_lines};
+            PERFLAB_TRY(perflab_launch(c, "fft_clear", perflab_cover(counts.length, PLAIN_THREADS),
+                                       &counts));
+        }
         PERFLAB_TRY(perflab_launch(c, prepared->kernels[i], grid, &arguments));
     }
     return PERFLAB_OK;
@@ -86,7 +94,7 @@ static perflab_status make_filter(perflab_case *c)
                                               prepared->arrays[ARRAY_WORK], p->n,
                                               plan->convolution_bins, plan->convolution_length};
     PERFLAB_TRY(
-        perflab_launch(c, "fft_chirp", perflab_cover(arguments.length, CHIRP_THREADS), &arguments));
+        perflab_launch(c, "fft_chirp", perflab_cover(arguments.length, PLAIN_THREADS), &arguments));
     return launch_passes(c, 0, plan->filter_passes);
 }
 

@@ -1,4 +1,5 @@
-/* gpu/tuned: a kernel for each pass of a plan. The prelude defines real, PASSES and EACH_PASS. */
+/* gpu/tuned: a kernel for each pass of a plan. The prelude defines real, pair, PASSES and
+ * EACH_PASS. */
 #include "passes.h"
 
 #include "butterfly.cuh"
@@ -9,10 +10,34 @@ static __device__ constexpr pass planned(int index)
     return passes[index];
 }
 
+template <int P> constexpr number tiles = (planned(P).lines - 1) / planned(P).tile.lines + 1;
+
+/* After the lead, the tiles of passes P and P + 1 alternate in proportion to their counts. */
+template <int P> INLINE unsigned second_tiles_before(unsigned block)
+{
+    constexpr unsigned lead = planned(P).lead;
+    return block < lead ? 0 : (block - lead) * tiles<P + 1> / (tiles<P> + tiles<P + 1>);
+}
+
 template <int P> INLINE number first_line()
 {
     constexpr pass p = planned(P);
-    return (p.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * p.tile.lines;
+    if constexpr (p.lead != 0)
+        return (blockIdx.x - second_tiles_before<P>(blockIdx.x)) * p.tile.lines;
+    else if constexpr (p.group_lines != 0)
+        return second_tiles_before<P - 1>(blockIdx.x) * p.tile.lines;
+    else
+        return (p.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * p.tile.lines;
+}
+
+/* What another multiprocessor has just written must not come from this one's L1 cache. */
+template <int P> INLINE complex read(const complex *from)
+{
+    constexpr pass p = planned(P);
+    if (!p.group_lines)
+        return *from;
+    const pair value = p.lead ? __ldcs((const pair *)from) : __ldcg((const pair *)from);
+    return {value.x, value.y};
 }
 
 /* Where an element of the block's tile belongs. */
@@ -61,7 +86,7 @@ INLINE void load(complex (&v)[R], const pass_arguments &memory, unsigned index)
         if (p.real_source)
             v[r].re = ((const real *)memory.source + start)[r * step * p.inner];
         else
-            v[r] = ((const complex *)memory.source + start)[r * step * p.inner];
+            v[r] = read<P>((const complex *)memory.source + start + r * step * p.inner);
         if (p.chirps)
             v[r] = v[r] * ((const complex *)memory.chirp + first)[r * step];
     }
@@ -158,6 +183,25 @@ template <int P, int S> INLINE unsigned butterfly_number(unsigned turn)
     return t.transposes && S == t.stage_count - 1 ? own % per_line * lines + own / per_line : own;
 }
 
+/* A block that has its multiprocessor to itself asks for the tile of one that will follow it. */
+template <int P> INLINE void prefetch_later_tile(const pass_arguments &memory)
+{
+#ifdef __CUDA_ARCH__
+    constexpr pass p = planned(P);
+    constexpr number line_bytes =
+        p.source_length * (p.real_source ? sizeof(real) : sizeof(complex));
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    const number line =
+        first_line<P>() + (p.backwards ? -p.tile.lines : p.tile.lines) * multiprocessors;
+    if (line < p.lines / p.tile.lines * p.tile.lines)
+        for (unsigned i = threadIdx.x * 128; i < p.tile.lines * line_bytes;
+             i += p.tile.threads * 128)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)memory.source +
+                                                          line * line_bytes + i));
+#endif
+}
+
 template <int P, int S> INLINE void run_stages(const pass_arguments &memory, complex *shared)
 {
     constexpr pass p = planned(P);
@@ -211,6 +255,8 @@ template <int P, int S> INLINE void run_stages(const pass_arguments &memory, com
     }
     if (!stores)
         __syncthreads();
+    if constexpr (S == 0 && p.tile.resident_blocks == 1 && !p.tile.in_columns && !p.group_lines)
+        prefetch_later_tile<P>(memory);
     if constexpr (!is_last)
         run_stages<P, S + 1>(memory, shared);
     else if constexpr (!stores)
@@ -219,15 +265,64 @@ template <int P, int S> INLINE void run_stages(const pass_arguments &memory, com
 
 extern __shared__ complex memory[];
 
+/* Calls `visit` with each group that the block's tile has lines of, and their count. */
+template <int P, class function> INLINE void each_group(function visit)
+{
+    constexpr pass p = planned(P);
+    const number first = first_line<P>(), end = min(first + p.tile.lines, p.lines);
+    for (number group = first / p.group_lines; group * p.group_lines < end; group++)
+        visit(group, min(end, (group + 1) * p.group_lines) - max(first, group * p.group_lines));
+}
+
+/* Blocks start in order, and the lead is longer than a group, so no block waits for a later one. */
+template <int P> INLINE void run_joined(const pass_arguments &first)
+{
+    if (second_tiles_before<P>(blockIdx.x + 1) > second_tiles_before<P>(blockIdx.x)) {
+        if (threadIdx.x == 0)
+            each_group<P + 1>([&](number group, number) {
+                constexpr unsigned all = planned(P).group_lines;
+                while (((volatile unsigned *)first.finished_lines)[group] < all)
+                    continue;
+                __threadfence();
+            });
+        __syncthreads();
+        run_stages<P + 1, 0>({first.target, first.second_target, first.chirp, first.filter},
+                             memory);
+    } else if (first_line<P>() < tiles<P> * number{planned(P).tile.lines}) {
+        run_stages<P, 0>(first, memory);
+        __syncthreads();
+        if (threadIdx.x == 0)
+            each_group<P>([&](number group, number lines) {
+                __threadfence();
+                atomicAdd(first.finished_lines + group, (unsigned)lines);
+            });
+    }
+}
+
+template <int P> INLINE void run_pass(const pass_arguments &arguments)
+{
+    if constexpr (planned(P).lead != 0)
+        run_joined<P>(arguments);
+    else
+        run_stages<P, 0>(arguments, memory);
+}
+
 #define DEFINE_PASS(P)                                                                             \
     extern "C" __global__ void __launch_bounds__(planned(P).tile.threads,                          \
                                                  planned(P).tile.resident_blocks)                  \
         fft_pass_##P(pass_arguments arguments)                                                     \
     {                                                                                              \
-        run_stages<P, 0>(arguments, memory);                                                       \
+        run_pass<P>(arguments);                                                                    \
     }
 
 EACH_PASS(DEFINE_PASS)
+
+extern "C" __global__ void fft_clear(clear_arguments p)
+{
+    const number i = (number)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < p.length)
+        p.counts[i] = 0;
+}
 
 /* Bluestein: j k = (j^2 + k^2 - (k - j)^2) / 2 makes a transform of any length a convolution. */
 extern "C" __global__ void fft_chirp(chirp_arguments p)

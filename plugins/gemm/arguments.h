@@ -15,8 +15,10 @@ enum {
     NARROW_VALUES = 4
 };
 
-/* gpu/regtile. Where C has too few tiles, k is cut into slices, whose products are then summed. */
+/* Where C has too few tiles, k is cut into slices, whose products are then summed. */
 enum {
+    SUM_THREADS = 128,
+    SUM_EACH = 8,
     REGTILE_STAGES = 2
 };
 
@@ -29,6 +31,7 @@ struct slice_sum {
     const void *slices;
     void *sum;
     long long count, slice_count;
+    int each; /* sums for a thread: 1 or SUM_EACH */
 };
 
 /* gpu/cublas-bf16: rounds `count` f32 values to bf16, NARROW_VALUES in each thread. */
@@ -38,34 +41,26 @@ struct narrowing {
     long long count;
 };
 
-/* gpu/split. A line is a row of A or a column of B. A slab holds SPLIT_DEPTH steps along k of
- * SPLIT_TILE lines, each as its f16 high parts followed by its f16 low parts. */
+/* gpu/split. A line is a row of A or a column of B. A stage is SPLIT_DEPTH steps along k, which the
+ * tensor cores sum in one go. A panel is one stage of a tile's lines, as f16 high parts, low parts
+ * and a scale for each line. */
 enum {
-    SPLIT_TILE = 128,
-    SPLIT_DEPTH = 32,
-    SPLIT_LINE_BYTES = 4 * SPLIT_DEPTH,
-    SPLIT_SLAB_BYTES = SPLIT_TILE * SPLIT_LINE_BYTES,
-    SPLIT_STAGE_SLABS = 2, /* of each operand: what the tensor cores sum in one go */
-    SPLIT_STAGES = 3,
-    SPLIT_ALIGNMENT = 1024, /* the period of the swizzle */
-    SPLIT_SHARED_BYTES = SPLIT_STAGES * 2 * SPLIT_STAGE_SLABS * SPLIT_SLAB_BYTES + SPLIT_ALIGNMENT,
-    SPLIT_THREADS = 2 * 128 + 32, /* two warpgroups multiply and one warp fetches */
-    SPLIT_PACK_THREADS = 4 * SPLIT_TILE,
-    SPLIT_SCAN_WARPS = 32
-};
-
-struct split_operand {
-    const float *values;
-    long long lines;
-    int *shifts;          /* line i is scaled by 2^shifts[i] before it is split */
-    unsigned char *slabs; /* tile after tile of lines, and within a tile along k */
+    SPLIT_ROWS = 128, /* of a tile, which has as many columns or half */
+    SPLIT_DEPTH = 64,
+    SPLIT_LINE_BYTES = 4 * SPLIT_DEPTH + 4,
+    SPLIT_RING_BYTES = 6 * SPLIT_ROWS * SPLIT_LINE_BYTES,
+    SPLIT_THREADS = 3 * 128, /* two warpgroups multiply, and one fetches */
+    SPLIT_AHEAD_THREADS = 2 * 128,
+    SPLIT_SMALL_EDGE = 32, /* of a small product's tile, and its depth along k */
+    SPLIT_SMALL_WARPS = 8
 };
 
 struct split_product {
-    struct split_operand a, b;
-    float *c;
-    long long k;
-    long long stages; /* along k, which is padded with zeros to a whole number of them */
+    struct product whole; /* its c has a matrix for each slice */
+    /* Of operands that are split ahead: tile after tile, and within a tile along k. */
+    unsigned char *a_panels, *b_panels;
+    unsigned down, across; /* in tiles */
+    unsigned stages, slices, slice_stages;
 };
 
 #endif

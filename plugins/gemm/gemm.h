@@ -41,6 +41,7 @@ extern const struct method gpu_naive, gpu_tiled, gpu_regtile, gpu_split;
 extern const struct method gpu_cublas, gpu_cublas_tf32, gpu_cublas_bf16;
 
 const char *regtile_prelude(perflab_case *c, int capability);
+const char *split_prelude(perflab_case *c, int capability);
 
 /* Column `step` of A is multiplied by this, and row `step` of B divided: a power of two, so that
  * no product changes. Steps of 25 in 41 reach both ends early, and then every exponent between. */
@@ -54,10 +55,25 @@ static inline int64_t element_bytes(perflab_type type)
     return type == PERFLAB_F64 ? 8 : 4;
 }
 
+/* Kernels may be compiled ahead without a GPU. */
+static inline int multiprocessors_of(const perflab_case *c)
+{
+    return c->gpu ? c->gpu->multiprocessors : 132;
+}
+
 /* How many parts of `size` it takes to cover `count`. */
 static inline int64_t parts(int64_t count, int64_t size)
 {
     return (count + size - 1) / size;
+}
+
+/* The variant's module must include sum_slices.cuh. */
+static inline perflab_status sum_slices(perflab_case *c, const struct product *product,
+                                        const void *slices, int64_t count)
+{
+    const int64_t area = product->m * product->n, plenty = 500000;
+    const struct slice_sum sum = {slices, product->c, area, count, area < plenty ? 1 : SUM_EACH};
+    return perflab_launch(c, "sum_slices", perflab_cover(parts(area, sum.each), SUM_THREADS), &sum);
 }
 
 #endif

@@ -55,22 +55,73 @@ static __device__ void bulk_copy(unsigned to, const void *from, unsigned bytes, 
                  : "memory");
 }
 
+/* Starts this thread's copy of BYTES bytes, or else of as many zeros. */
+template <int BYTES> static __device__ void start_copy(unsigned to, const void *from, bool exists)
+{
+    const unsigned read = exists ? BYTES : 0;
+    if (BYTES == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(read)
+                     : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(to), "l"(from), "r"(read)
+                     : "memory");
+}
+
+static __device__ void barrier_arrive_after_copies(unsigned barrier)
+{
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
+static __device__ void finish_copies()
+{
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+static __device__ void prefetch_to_l2(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+template <int REGISTERS> static __device__ void shrink_registers()
+{
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(REGISTERS));
+}
+
+template <int REGISTERS> static __device__ void grow_registers()
+{
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(REGISTERS));
+}
+
+/* Two warpgroups, 0 and 1, hand a turn back and forth. */
+static __device__ void await_turn(unsigned warpgroup)
+{
+    asm volatile("bar.sync %0, 256;" ::"r"(1 + warpgroup) : "memory");
+}
+
+static __device__ void pass_turn(unsigned warpgroup)
+{
+    asm volatile("bar.arrive %0, 256;" ::"r"(2 - warpgroup) : "memory");
+}
+
 typedef unsigned long long descriptor;
 
-/* Describes an operand whose lines are 128 bytes long, swizzled in groups of eight. Adding 1 to
- * the result moves the operand on by 16 bytes. */
-static __device__ descriptor describe(unsigned address)
+/* Describes an operand that is stored as 16-byte chunks along k, with the same chunk of all its
+ * lines side by side. Adding 1 to the result moves the operand on by 16 bytes. */
+static __device__ descriptor describe(unsigned address, descriptor lines)
 {
-    const descriptor swizzle_128 = 1, group_bytes = 8 * 128, unused_stride = 1;
-    return swizzle_128 << 62 | group_bytes / 16 << 32 | unused_stride << 16 |
-           (address & 0x3ffff) / 16;
+    const descriptor group_lines = 8;
+    return group_lines << 32 | lines << 16 | (address & 0x3ffff) / 16;
 }
 
 enum {
-    WGMMA_ROWS = 64,
-    WGMMA_DEPTH = 16,
-    WGMMA_SUMS = 64 /* each thread's share of a 64 x 128 result */
+    WGMMA_DEPTH = 16
 };
+
+/* Keeps the making of an operand above this point. */
+static __device__ void settle(uint4 &a)
+{
+    asm volatile("" : "+r"(a.x), "+r"(a.y), "+r"(a.z), "+r"(a.w));
+}
 
 static __device__ void wgmma_begin()
 {
@@ -79,26 +130,37 @@ static __device__ void wgmma_begin()
 
 #define FOUR_SUMS(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
 #define SIXTEEN_SUMS(i) FOUR_SUMS(i), FOUR_SUMS((i) + 4), FOUR_SUMS((i) + 8), FOUR_SUMS((i) + 12)
+#define FIRST_SUMS                                                                                 \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15,"                        \
+    "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 
-/* Starts sums = a b, plus the old sums if `keep`, on f16 operands: 64 x 16 times 16 x 128. */
-static __device__ void wgmma(float (&sums)[WGMMA_SUMS], descriptor a, descriptor b, bool keep)
+/* Each starts sums = a b, plus the old sums if `keep`, on f16 operands: 64 x 16 times 16 x 64, or
+ * times 16 x 128. */
+static __device__ void wgmma(float (&sums)[32], const uint4 &a, descriptor b, bool keep)
 {
-    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %66, 0;\n"
-                 "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
-                 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15,"
-                 "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31,"
+    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %37, 0;\n"
+                 "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" FIRST_SUMS
+                 "}, {%32, %33, %34, %35}, %36, keep, 1, 1, 0; }"
+                 : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16)
+                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"((unsigned)keep));
+}
+
+static __device__ void wgmma(float (&sums)[64], const uint4 &a, descriptor b, bool keep)
+{
+    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %69, 0;\n"
+                 "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" FIRST_SUMS ","
                  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"
                  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-                 "}, %64, %65, keep, 1, 1, 0, 0; }"
+                 "}, {%64, %65, %66, %67}, %68, keep, 1, 1, 0; }"
                  : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16), SIXTEEN_SUMS(32), SIXTEEN_SUMS(48)
-                 : "l"(a), "l"(b), "r"((unsigned)keep));
+                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"((unsigned)keep));
 }
 
 /* Names the sums as operands so that the compiler moves no use of them above the wait. */
-static __device__ void wgmma_finish(float (&sums)[WGMMA_SUMS])
+template <int COUNT> static __device__ void wgmma_finish(float (&sums)[COUNT])
 {
-    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
-                 : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16), SIXTEEN_SUMS(32), SIXTEEN_SUMS(48)
-                 :
-                 : "memory");
+    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+#pragma unroll
+    for (int i = 0; i < COUNT; i++)
+        asm volatile("" : "+f"(sums[i])::"memory");
 }

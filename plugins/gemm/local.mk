@@ -8,6 +8,7 @@ plugins_gemm_la_SOURCES = \
 	plugins/gemm/regtile.c \
 	plugins/gemm/simple.c \
 	plugins/gemm/split.c \
+	plugins/gemm/split_route.c plugins/gemm/split_route.h \
 	plugins/gemm/tiling.c plugins/gemm/tiling.h \
 	plugins/gemm/verify.c plugins/gemm/verify.h \
 	plugins/gemm/blas.c \
@@ -25,7 +26,11 @@ EXTRA_DIST += \
 	plugins/gemm/regtile.cu \
 	plugins/gemm/simple.cu \
 	plugins/gemm/split.cu \
-	plugins/gemm/split_pack.cuh
+	plugins/gemm/split_halves.cuh \
+	plugins/gemm/split_panels.cuh \
+	plugins/gemm/split_small.cuh \
+	plugins/gemm/split_tiles.cuh \
+	plugins/gemm/sum_slices.cuh
 CLEANFILES += $(GEMM_KERNELS)
 
 dist_configs_DATA += configs/gemm.ini configs/gemm-tune.ini configs/scaling.ini
@@ -37,3 +42,7 @@ tests_unit_test_gemm_rounded_SOURCES = \
 	plugins/gemm/verify.c
 # Flags of its own keep these objects apart from the plugin's.
 tests_unit_test_gemm_rounded_CFLAGS = $(AM_CFLAGS)
+
+UNIT_TESTS += tests/unit/test_gemm_routes
+tests_unit_test_gemm_routes_SOURCES = tests/unit/test_gemm_routes.c plugins/gemm/split_route.c
+tests_unit_test_gemm_routes_CFLAGS = $(AM_CFLAGS)

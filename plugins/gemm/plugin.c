@@ -15,7 +15,8 @@ extern const char simple_fatbin[], regtile_source[], split_source[];
 
 static const perflab_module simple = {.image = simple_fatbin};
 static const perflab_module regtile = {.source = regtile_source, .prelude = regtile_prelude};
-static const perflab_module split = {.source = split_source, .flags = PERFLAB_ARCH_SPECIFIC};
+static const perflab_module split = {
+    .source = split_source, .prelude = split_prelude, .flags = PERFLAB_ARCH_SPECIFIC};
 
 static const perflab_param params[] = {
     {"n", PERFLAB_INT, "1024", "columns of B and C", .min = 1, .check_values = "1, 7, 132"},

@@ -1,13 +1,11 @@
 /* Launches gpu/regtile. */
 #include "tiling.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 enum {
     NAME_BYTES = 96,
-    PRELUDE_BYTES = 512,
-    SUM_THREADS = 128
+    PRELUDE_BYTES = 512
 };
 
 struct launch {
@@ -16,12 +14,6 @@ struct launch {
     int64_t slices, slice_tiles;
     void *slice_products;
 };
-
-static bool is_aligned(perflab_case *c)
-{
-    const int64_t vector = VECTOR_BYTES / element_bytes(perflab_precision(c));
-    return perflab_int(c, "n") % vector == 0 && perflab_int(c, "k") % vector == 0;
-}
 
 /* A record lists its kernels, so the name says which tiles were chosen. */
 static void name_kernel(perflab_case *c, const struct tiling *t, char name[NAME_BYTES])
@@ -82,9 +74,7 @@ static perflab_status run(perflab_case *c, const struct product *product)
         return perflab_launch(c, launch->kernel, launch->grid, &sliced);
     sliced.whole.c = launch->slice_products;
     PERFLAB_TRY(perflab_launch(c, launch->kernel, launch->grid, &sliced));
-    const struct slice_sum sum = {launch->slice_products, product->c, product->m * product->n,
-                                  launch->slices};
-    return perflab_launch(c, "regtile_sum", perflab_cover(sum.count, SUM_THREADS), &sum);
+    return sum_slices(c, product, launch->slice_products, launch->slices);
 }
 
 const struct method gpu_regtile = {.prepare = prepare, .run = run};

@@ -4,6 +4,8 @@
  * The prelude gives `real`, the tiles, ALIGNED (n and k are multiples of VECTOR) and SLICED. */
 #include "arguments.h"
 
+#include "sum_slices.cuh"
+
 enum {
     VECTOR = VECTOR_BYTES / sizeof(real),
     THREAD_ROWS = TILE_M / THREAD_M,
@@ -246,16 +248,4 @@ extern "C" __global__ void __launch_bounds__(THREADS, ALIGNED ? RESIDENT_BLOCKS 
     }
     p.c = (real *)p.c + slice * p.m * p.n;
     write_sums(p, top, left, me, sums);
-}
-
-extern "C" __global__ void regtile_sum(slice_sum p)
-{
-    const long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
-    if (i >= p.count)
-        return;
-    real sum = 0;
-#pragma unroll 8
-    for (int slice = 0; slice < p.slice_count; slice++)
-        sum += ((const real *)p.slices)[slice * p.count + i];
-    ((real *)p.sum)[i] = sum;
 }

@@ -100,6 +100,24 @@ INI
     same "$(records 'map(select(.suspect)) | length')" 0
 }
 
+@test "fft: gpu/tuned is right on an emulated GPU where two passes share a kernel" {
+    uses_slow_tool
+    use_emulated_gpu
+    measure <<'INI'
+[experiment joined]
+plugin = fft
+variants = gpu/tuned
+n, rank, batch, kind, precision, shared_kib =
+    ; The halves of an axis; two axes; tiles that straddle groups; with a third pass; real.
+    (1024, 1, 25, c2c, f32, 2), (24, 2, 21, c2c, f64, 2), (27, 2, 35, r2c, f64, 2),
+    (24, 3, 2, c2c, f32, 2), (1050, 1, 23, r2c, f64, 2)
+max-time = 1ms
+INI
+    same "$status" 0
+    all_ok 5
+    same "$(records 'map(select(.suspect)) | length')" 0
+}
+
 @test "fft: gpu/tuned compiles for old chips and new" {
     cat >test.ini <<'INI'
 [experiment shapes]

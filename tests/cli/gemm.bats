@@ -106,7 +106,7 @@ INI
     same "$(records 'map([.experiment, .status, .tuning[]]) | unique | .[]' | xargs)" \
         '[sets,ok,128,0,8,8,0] [silent,ok,0,0,0,0,0] [tests,ok,128,0,8,8,0] [tunes,ok,128,0,8,8,0]'
     same "$(records 'map(select(.experiment == "silent").kernels[].name)')" \
-        '["regtile_aligned_64x32x16_4x4"]'
+        '["regtile_aligned_32x32x32_4x4"]'
 }
 
 @test "gemm: gpu/regtile is right on an emulated GPU, with k whole and in slices" {
@@ -151,6 +151,25 @@ INI
     all_ok 108
     same "$(records 'map([.variant, .unit, .executed_ops / .flops]) | unique')" \
         '[["gpu/cublas-bf16","bf16",1],["gpu/cublas-tf32","tf32",1],["gpu/split","f16",3]]'
+}
+
+@test "[gpu] gemm: gpu/split is right by each of its routes" {
+    need_gpu
+    # A short last stage has scales of its own, so one that is read too late shows.
+    measure <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/split
+m, n, k = (13, 12, 388), (36, 145, 1852), (66, 479, 1090), (71, 548, 2568), (1572, 9, 1218), (359, 160, 2436),
+    (13411, 71, 261), (9243, 76, 516), (2962, 10, 1026), (60000, 64, 132),
+    (2585, 417, 257), (358, 3208, 264), (249, 1185, 257), (448, 1136, 456)
+inputs = scaled
+max-time = 20ms
+INI
+    [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
+    all_ok 14
+    same "$(records 'map(select(.suspect)) | length')" 0
+    same "$(records 'map(.kernels[].name) | unique')" '["split_ahead","split_multiply","split_small","sum_slices"]'
 }
 
 @test "[gpu] gemm: gpu/split has at most twice the error of cuBLAS" {

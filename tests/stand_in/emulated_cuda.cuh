@@ -24,6 +24,23 @@ template <class T> static T min(T a, T b)
     return a < b ? a : b;
 }
 
+template <class T> static T max(T a, T b)
+{
+    return a < b ? b : a;
+}
+
+template <class T> struct pair_of {
+    T x, y;
+};
+using float2 = pair_of<float>;
+using double2 = pair_of<double>;
+
+/* Blocks run one after another, and there are no caches. */
+#define __ldcg(from) (*(from))
+#define __ldcs(from) (*(from))
+#define __threadfence()
+#define atomicAdd(to, value) (*(to) += (value))
+
 template <class T> static void emulated_sincospi(T x, T *sine, T *cosine)
 {
     *sine = sinl(M_PIl * x);
