@@ -28,6 +28,8 @@ void compile_queue_close(struct compile_queue *queue);
 void compile_queue_push(struct compile_queue *queue, uint64_t point);
 /* Waits until no compiler is at work. */
 void compile_queue_finish(struct compile_queue *queue);
+/* Lets the first whose compiler finishes change places with the oldest. */
+void compile_queue_promote_finished(struct compile_queue *queue);
 /* Waits for the oldest. Gives the compiler's reply, or NULL when interrupted. */
 json_t *compile_queue_pop(struct compile_queue *queue, uint64_t *point);
 

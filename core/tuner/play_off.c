@@ -8,10 +8,13 @@
 
 /* A trial whose best sample came this near the best median may yet be the better one. */
 #define WITHIN_REACH 1.05
+/* A finalist is dropped once it trails by this many times the scatter, beyond max-noise. */
+#define CLEAR_LEAD 5
 #define TURN_SECONDS 0.008
 
 enum {
     MOST_FINALISTS = 8,
+    TURNS_BEFORE_CUTS = 2,
     TURNS = 6 /* the fewest that give a sign test its 95% */
 };
 
@@ -70,6 +73,34 @@ static bool take_turn(struct search *search, struct finalist *finalist, int turn
                      PHASE_SEARCH, reply);
 }
 
+static struct interval range_of(const struct finalist *finalist, int turns)
+{
+    struct interval range = {.low = INFINITY, .high = 0};
+    for (int turn = 0; turn < turns; turn++) {
+        range.low = fmin(range.low, finalist->costs[turn]);
+        range.high = fmax(range.high, finalist->costs[turn]);
+    }
+    return range;
+}
+
+/* The scatter is the widest of any finalist, so nobody is dropped on a noisy machine. */
+static void drop_clear_losers(const struct search *search, struct finalist *finalists, size_t count,
+                              int turns)
+{
+    double lead = INFINITY, scatter = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct interval range = range_of(&finalists[i], turns);
+        if (!finalists[i].is_out) {
+            lead = fmin(lead, range.high);
+            scatter = fmax(scatter, range.high / range.low - 1);
+        }
+    }
+    const double limit =
+        lead * (1 + search->one->experiment->settings.max_noise + CLEAR_LEAD * scatter);
+    for (size_t i = 0; i < count; i++)
+        finalists[i].is_out |= range_of(&finalists[i], turns).low > limit;
+}
+
 static bool is_tie(const struct search *search, const struct finalist *other,
                    const struct finalist *winner)
 {
@@ -114,6 +145,8 @@ bool search_play_off(struct search *search)
                 if (!finalist->is_out && !take_turn(search, finalist, turn))
                     return false;
             }
+            if (turn + 1 >= TURNS_BEFORE_CUTS)
+                drop_clear_losers(search, finalists, count, turn + 1);
         }
     } while (count > 0 && !declare_winner(search, finalists, count));
     return true;

@@ -12,6 +12,8 @@
 
 /* Two samples both this far behind the best median end a trial. */
 #define CLEAR_LOSER 1.15
+/* A GPU's times are steady, and the play-off measures the leaders again. */
+#define GPU_TRIAL_SECONDS 0.010
 /* The default search goes on at least this long, so that a cheap space is tried whole. */
 #define LEAST_SEARCH_SECONDS 2.0
 
@@ -152,8 +154,11 @@ static json_t *measure(struct search *search, uint64_t point)
     request.one.is_baseline = search_is_baseline(search, point);
     if (!request.one.is_baseline)
         request.one.spills_below = search->one->experiment->settings.spills_below;
-    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy && !request.one.is_baseline)
+    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy && !request.one.is_baseline) {
         request.one.give_up_above = CLEAR_LOSER * search->best_cost;
+        if (search->one->variant->gpu)
+            request.one.max_time = fmin(request.one.max_time, GPU_TRIAL_SECONDS);
+    }
     return run_measure(search->run, search->one, request);
 }
 
@@ -206,6 +211,9 @@ bool search_try_configurations(struct search *search)
             (search->trial_count >= least_trials && is_out_of_time(search, &agenda)))
             break;
         show_progress(search, &agenda);
+        /* Some configurations compile ten times as long as others. */
+        if (search->chooser.strategy == TUNE_AUTO && search->trial_count >= least_trials)
+            compile_queue_promote_finished(&queue);
         goes_on = try_next(search, &queue);
     }
     compile_queue_close(&queue);
