@@ -167,7 +167,8 @@ class Lab:
         if compile_ahead:
             chip = f"sm_{self.host['gpu']['capability']}"
             self.execute("perflab", "run", path, "--dry-run", "--compile-for", chip, exits=(0, 1))
-        return self.run_file(path, "--no-ceilings", "--no-charts")
+        uncounted = [] if "measure-counters" in ini else ["--set", "run.measure-counters=no"]
+        return self.run_file(path, "--no-ceilings", "--no-charts", *uncounted)
 
     def run_file(self, path: Path, *options: object) -> Results:
         self._runs += 1

@@ -7,17 +7,16 @@ from pathlib import Path
 from lab import SOURCE, Lab, Results, Section
 from rows import Row, Target
 
-LIBRARIES = {"blas": ("openblas", "blis", "mkl"), "fftw": ("fftw", "mkl")}
 OPTIONS = ("--device", "cpu", "--no-charts", "--no-ceilings")
 
 
-def with_best_threads() -> list[tuple[Path, str]]:
+def with_best_threads() -> list[tuple[Path, str, configparser.SectionProxy]]:
     found = []
     for path in sorted((SOURCE / "configs").glob("*.ini")):
         sections = configparser.ConfigParser(interpolation=None, default_section="run")
         sections.read(path, encoding="utf-8")
         found += [
-            (path, section.split()[1])
+            (path, section.split()[1], sections[section])
             for section in sections.sections()
             if section.startswith("experiment ") and sections[section].get("threads") == "best"
         ]
@@ -38,13 +37,24 @@ def least_times(results: Results, threads: int | None = None) -> dict[str, float
     return times
 
 
+def sweep_keys(keys: configparser.SectionProxy, cores: int) -> list[str]:
+    counts = sorted({cores, *(2**i for i in range(cores.bit_length()))})
+    sweeps = [f"threads={','.join(map(str, counts))}"]
+    if keys["plugin"] == "fft":
+        sweeps.append("fftw=fftw,mkl")
+    if keys["plugin"] == "gemm":  # where one call on few threads would take seconds
+        many = f"threads >= {cores // 2} or m * n * k <= {512**3}"
+        sweeps += ["blas=openblas,blis,mkl", f"where=({keys.get('where', '1 == 1')}) and ({many})"]
+    return sweeps
+
+
 def measure(lab: Lab) -> None:
     cores = lab.host["cpu"]["cores"]
-    counts = sorted({cores, *(2**i for i in range(cores.bit_length()))})
-    for path, name in with_best_threads():
+    for path, name, keys in with_best_threads():
         with lab.attempt(what := f"{path.name} {name}"):
             only = ("--only", name, *OPTIONS)
-            lab.run_file(path, *only)  # so that both of the next two find their plans cached
+            sweeps = [f"--set={name}.{key}" for key in sweep_keys(keys, cores)]
+            sweep = lab.run_file(path, *only, *sweeps)  # first, so that the others find their plans
             best = lab.run_file(path, *only)
             every = lab.run_file(path, *only, "--set", f"{name}.threads=all")
             lab.report(
@@ -57,10 +67,6 @@ def measure(lab: Lab) -> None:
                     Target(high=2),
                 )
             )
-            sweeps = [f"--set={name}.threads={','.join(map(str, counts))}"]
-            used = {key for record in best.records for key in record.get("picked", {})}
-            sweeps += [f"--set={name}.{key}={','.join(LIBRARIES[key])}" for key in used]
-            sweep = lab.run_file(path, *only, *sweeps)
             least = least_times(sweep)
             picked = least_times(best)
             worst = max(picked.keys() & least.keys(), key=lambda key: picked[key] / least[key])

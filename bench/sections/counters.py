@@ -4,7 +4,10 @@ import configparser
 import csv
 import json
 import shutil
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 from lab import SOURCE, Json, Lab, Results, Section, UnavailableError
 from rows import WITHIN_5_PERCENT, Row, Target
@@ -15,18 +18,19 @@ CASES = {
     "gemm": ("gpu/regtile", "n = 8192"),
     "fft": ("gpu/cufft", "n = 8192\nrank = 2"),
     "batchmm": ("gpu/tuned", "count = 2Mi\ndim = 8"),
-    "array-beam": ("gpu/tuned", "sources = 10000\ntimes = 100\nchannels = 1"),
+    "array-beam": ("gpu/tuned", "sources = 10000\ntimes = 400\nchannels = 1"),
 }
 FLOPS = {
     f"smsp__sass_thread_inst_executed_op_{width}{operation}_pred_on.sum": weight
     for width in "fd"
     for operation, weight in (("add", 1), ("mul", 1), ("fma", 2))
 }
+MOST_ADDED_SECONDS = 3
 BYTES = {"dram__bytes_read.sum": 1, "dram__bytes_write.sum": 1}
 
 
-def need_counters(results: Results) -> None:
-    host = json.loads((results.folder / "run.json").read_text(encoding="utf-8"))["hosts"][0]
+def need_counters(folder: Path) -> None:
+    host = json.loads((folder / "run.json").read_text(encoding="utf-8"))["hosts"][0]
     if "counters_problem" in host:
         raise UnavailableError(host["counters_problem"])
 
@@ -48,7 +52,7 @@ def measure_agreement(lab: Lab) -> None:
         with lab.attempt(plugin):
             ini = f"[experiment e]\nplugin = {plugin}\nvariants = {variant}\n{keys}\n"
             results = lab.run(f"{ini}measure-counters = yes\n")
-            need_counters(results)
+            need_counters(results.folder)
             metrics = results.case(variant).records[0]["metrics"]
             totals = ncu_totals(lab, ini)
             for name, unit, weights in (("dram_bytes", "B", BYTES), ("counted_flops", "", FLOPS)):
@@ -64,7 +68,7 @@ def exported(lab: Lab, results: Results) -> Json:
 
 def measure_classics(lab: Lab) -> None:
     results = lab.run_file(SOURCE / "configs" / "classics.ini", "--no-charts")
-    need_counters(results)
+    need_counters(results.folder)
     vague = ("something else", "only counters", "no one cause")
     left = sum(
         any(words in sentence for sentence in experiment["verdict"] for words in vague)
@@ -73,11 +77,24 @@ def measure_classics(lab: Lab) -> None:
     lab.report(Row("verdicts without a cause", left, "", target=Target(high=0, on="figure")))
 
 
+def seconds_after_last_case(lab: Lab, path: Path, *options: str) -> float:
+    """From the last record until the run ends: all inspection, and the writing of the report."""
+    out = lab.folder / "watched"
+    shutil.rmtree(out, ignore_errors=True)
+    cases, lines, last_growth = out / "cases.jsonl", 0, time.perf_counter()
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(lab.execute, "perflab", "run", path, "--out", out, *options, exits=(0, 1))
+        while not wait([run], timeout=0.02).done:
+            if cases.exists() and (now := cases.read_bytes().count(b"\n")) > lines:
+                lines, last_growth = now, time.perf_counter()
+        run.result()
+    seconds = time.perf_counter() - last_growth
+    need_counters(out)
+    return seconds
+
+
 def measure_cost(lab: Lab) -> None:
-    """Few samples, so that their scatter hides nothing. Compiling first serves both runs alike."""
-    chip = f"sm_{lab.host['gpu']['capability']}"
     for path in sorted((SOURCE / "configs").glob("*.ini")):
-        lab.execute("perflab", "run", path, "--dry-run", "--compile-for", chip, exits=(0, 1))
         sections = configparser.ConfigParser(interpolation=None, strict=False)
         sections.read(path, encoding="utf-8")
         for name in (s.split()[1] for s in sections.sections() if s.startswith("experiment ")):
@@ -85,13 +102,11 @@ def measure_cost(lab: Lab) -> None:
             if not lab.execute("perflab", "run", path, *options, "--dry-run", exits=(0, 2)):
                 continue
             with lab.attempt(what := f"{path.stem} {name}"):
-                counted, bare = (
-                    lab.run_file(path, *options, "--quick", "--set", f"run.measure-counters={use}")
-                    for use in ("auto", "no")
-                )
-                need_counters(counted)
-                added = counted.wall_seconds - bare.wall_seconds
-                lab.report(Row(what, added, "s", target=Target(high=3, on="figure")))
+                added = seconds_after_last_case(lab, path, *options, "--quick")
+                if added > MOST_ADDED_SECONDS:  # part of that may be spent without counters too
+                    without = ("--quick", "--set", "run.measure-counters=no")
+                    added -= seconds_after_last_case(lab, path, *options, *without)
+                lab.report(Row(what, added, "s", target=Target(high=MOST_ADDED_SECONDS, on="figure")))
 
 
 SECTIONS = [

@@ -52,7 +52,7 @@ struct case_request {
     bool energy;
     double min_time;
     bool is_baseline;       /* a trial, but others are set against it */
-    bool thoroughly;        /* checks the answers of many calls, whatever that costs */
+    bool thoroughly;        /* checks many calls, or reads every counter, whatever that costs */
     bool strays;            /* it is known to work outside its stream */
     bool is_rematch;        /* of a trial that has its record */
     double first_run_limit; /* a first call that runs longer is the only sample; 0 for none */

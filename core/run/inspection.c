@@ -1,12 +1,18 @@
 #include "run/inspection.h"
 
+#include "protocol/metrics.h"
 #include "supervisor/case_json.h"
 #include "supervisor/findings.h"
 #include "supervisor/signals.h"
 #include "util/memory.h"
 
-/* Counting repeats a call a dozen times, and once with every instruction watched. */
+#include <math.h>
+
+/* Counting repeats a call a dozen times. */
 #define LONGEST_AUTO_SECONDS 0.25
+/* A pass with patched kernels takes about 0.1 us for each instruction that a scheduler issues. */
+#define MOST_PATCHED_INSTRUCTIONS 6e6
+#define FASTEST_CLOCK_HZ 2e9
 
 enum tool {
     TIMELINE,
@@ -125,6 +131,15 @@ static void note_failure(struct inspection *inspection, enum tool tool, const st
     free(text);
 }
 
+/* Until a first count tells, every cycle may have had an instruction. */
+static bool may_patch(const struct plan_case *one, const json_t *record)
+{
+    const double issued =
+        get_metric(record, METRIC_ACTIVE_CYCLES) * get_metric(record, METRIC_ISSUE_USE);
+    return one->experiment->settings.measure_counters == COUNT_ALL ||
+           fmin(issued, reply_seconds(record) * FASTEST_CLOCK_HZ) <= MOST_PATCHED_INSTRUCTIONS;
+}
+
 static void use_tool(struct inspection *inspection, enum tool tool, const struct case_line *line)
 {
     struct run *run = inspection->run;
@@ -134,6 +149,7 @@ static void use_tool(struct inspection *inspection, enum tool tool, const struct
     struct request request = case_request(tools[tool].ask, run->host, one, one->values);
     request_retune(&request, one->experiment->plugin, case_line_tuning(line));
     request_retune(&request, one->experiment->plugin, reply_choices(line->record));
+    request.one.thoroughly = may_patch(one, line->record);
     json_t *reply = host_ask(run->host, &inspection->worker, one, request, NULL);
     /* Figures of an edited kernel must not join the times of the old one. */
     if (!plan_files_unchanged(run->plan, one) ||
@@ -146,6 +162,8 @@ static void use_tool(struct inspection *inspection, enum tool tool, const struct
         note_failure(inspection, tool, one, reply);
     }
     json_decref(reply);
+    if (tool == COUNTERS && !request.one.thoroughly && may_patch(one, line->record))
+        use_tool(inspection, tool, line);
 }
 
 static bool inspect_line(void *context, const struct case_line *line)

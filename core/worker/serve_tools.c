@@ -74,8 +74,9 @@ static bool count(const struct gpu_extension *gpu, const struct timed_work *work
 json_t *serve_count(struct session *session, const struct request *request)
 {
     const struct device *device = device_gpu(request->one.gpu_index);
-    return device && device->gpu->open_counters() ? serve_again(session, &request->one, count)
-                                                  : refuse();
+    return device && device->gpu->open_counters(request->one.thoroughly)
+               ? serve_again(session, &request->one, count)
+               : refuse();
 }
 
 static bool profile(const struct gpu_extension *gpu, const struct timed_work *work, json_t *figures)

@@ -54,6 +54,20 @@ events() {
     same "$(cases 'map(.limiter)')" '["unknown","unknown","extra-traffic","extra-traffic","unknown","unknown"]'
 }
 
+@test "auto patches the kernels of a long call only if they issue few instructions" {
+    local cycles setting wanted
+    while read -r cycles setting wanted; do
+        rm -rf out gpu.log
+        STAND_IN_COUNTERS="{\"dram_bytes\": 1, \"issue_use\": 0.5, \"active_cycles\": $cycles}" \
+            pretend --no-ceilings <<<$'n = 320000\nvariants = gpu/one\nmeasure-counters = '"$setting"
+        same "$(events count-unpatched) $(events count)" "$wanted"
+    done <<'END'
+2e7 auto 1 0
+2e6 auto 1 1
+2e7 yes 0 1
+END
+}
+
 @test "yes counts every case, in a process that times nothing, after all the times" {
     pretend <<<$'n = 3200, 6400\nvariants = gpu/one\nmeasure-counters = yes'
     same "$(counted)" "gpu/one 3200, gpu/one 6400"

@@ -32,6 +32,7 @@ static struct {
     double clock;
     struct kernel_tally *kernels; /* while a call is being listed */
     bool is_captured;
+    bool may_patch;
 } state;
 
 static void note(const char *event)
@@ -115,14 +116,15 @@ static bool open_timeline(void)
     return !counters_are("absent") || device_fail("the library was not found");
 }
 
-static bool open_counters(void)
+static bool open_counters(bool may_patch)
 {
+    state.may_patch = may_patch;
     return open_timeline() && (!counters_are("denied") || device_fail("they are forbidden"));
 }
 
 static bool count(const struct timed_work *work, json_t *reply)
 {
-    note("count");
+    note(state.may_patch ? "count" : "count-unpatched");
     if (counters_are("crash"))
         raise(SIGKILL);
     if (counters_are("hang"))

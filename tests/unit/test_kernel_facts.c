@@ -90,7 +90,7 @@ static void metrics_follow_from_counters(void **state)
     struct names base = {0};
     for (size_t i = 0; i < COUNT_OF(chip); i++)
         names_add(&base, chip[i].name);
-    struct names wanted = counters_wanted(&base);
+    struct names wanted = counters_wanted(&base, true);
     double values[2 * COUNT_OF(chip)] = {0};
     for (size_t w = 0; w < wanted.count; w++)
         for (size_t i = 0; i < COUNT_OF(chip); i++)
@@ -107,6 +107,11 @@ static void metrics_follow_from_counters(void **state)
     assert_true(isnan(get_metric(reply, METRIC_BANK_CONFLICTS)));
     assert_true(isnan(get_metric(reply, METRIC_DRAM_BYTES)));
     json_decref(reply);
+    struct names unpatched = counters_wanted(&base, false);
+    assert_in_range(unpatched.count, 1, wanted.count - 1);
+    for (size_t i = 0; i < unpatched.count; i++)
+        assert_null(strstr(unpatched.items[i], "_sass_"));
+    names_free(&unpatched);
     names_free(&wanted);
     names_free(&base);
 }
@@ -191,7 +196,7 @@ static void every_chip_gives_every_metric_in_few_passes(void **state)
     static const char *const chips[] = {"TU104", "GA100", "GA102", "AD102", "GH100"};
     for (size_t c = 0; c < COUNT_OF(chips); c++) {
         struct counter_schedule schedule;
-        if (!schedule_make(&schedule, chips[c], NULL))
+        if (!schedule_make(&schedule, chips[c], NULL, true))
             fail_msg("%s: %s", chips[c], device_error());
         assert_in_range(schedule.passes, 1, 16);
         double *ones = allocate_zeroed(schedule.counters.count, sizeof *ones);
@@ -219,7 +224,7 @@ static void a_refusal_says_what_to_do(void **state)
     assert_false(cupti_ok(1, "start"));
     assert_non_null(strstr(device_error(), "start fails with CUPTI_ERROR_INVALID_PARAMETER"));
     /* It gets this far only if the library has every function. */
-    assert_false(counters_open(0));
+    assert_false(counters_open(0, true));
     assert_string_equal(device_error(), "the driver has no context");
 }
 

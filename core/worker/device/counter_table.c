@@ -85,6 +85,11 @@ static bool matches(const char *pattern, const char *counter)
     return pattern && fnmatch(pattern, counter, FNM_EXTMATCH) == 0;
 }
 
+static bool needs_patches(const struct term *term)
+{
+    return strstr(term->counters, "_sass_");
+}
+
 static void add_matching(struct names *wanted, const char *pattern,
                          const struct names *base_metrics)
 {
@@ -100,10 +105,12 @@ static void add_matching(struct names *wanted, const char *pattern,
     free(base);
 }
 
-struct names counters_wanted(const struct names *base_metrics)
+struct names counters_wanted(const struct names *base_metrics, bool may_patch)
 {
     struct names wanted = {0};
     for (const struct term *term = terms; term < terms + COUNT_OF(terms); term++) {
+        if (needs_patches(term) && !may_patch)
+            continue;
         add_matching(&wanted, term->counters, base_metrics);
         if (term->per)
             add_matching(&wanted, term->per, base_metrics);
@@ -132,7 +139,7 @@ static void put_if_finite(json_t *reply, const char *metric, double value)
         put_metric(reply, metric, value);
 }
 
-/* Some are counted by patching the kernel's code, and read zero for one that cannot be patched. */
+/* A kernel that cannot be patched reads zero in the counters that need it. */
 static bool was_patched(const struct names *counters, const double *values)
 {
     double by_patches = 0;
@@ -153,7 +160,7 @@ void counters_put(const struct names *counters, const double *values, json_t *re
         for (; term < end && text_equal(term->metric, metric); term++) {
             double sum = 0;
             double per = 1;
-            any |= (is_patched || !strstr(term->counters, "_sass_")) &&
+            any |= (is_patched || !needs_patches(term)) &&
                    sum_matching(term->counters, counters, values, &sum);
             if (term->per)
                 sum_matching(term->per, counters, values, &per);

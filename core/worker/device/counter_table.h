@@ -6,8 +6,9 @@
 
 #include <jansson.h>
 
-/* The counters to ask for, of a chip that has these base metrics. The caller frees the list. */
-struct names counters_wanted(const struct names *base_metrics);
+/* The counters to ask for, of a chip that has these base metrics. The caller frees the list.
+ * Some are counted by patching the kernels' code, which slows them up to a hundredfold. */
+struct names counters_wanted(const struct names *base_metrics, bool may_patch);
 /* Puts each metric that follows from the counters' values. */
 void counters_put(const struct names *counters, const double *values, json_t *reply);
 

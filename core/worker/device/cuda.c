@@ -104,9 +104,9 @@ static bool open_timeline(void)
     return timeline_open(&properties);
 }
 
-static bool open_counters(void)
+static bool open_counters(bool may_patch)
 {
-    return counters_open(device_index);
+    return counters_open(device_index, may_patch);
 }
 
 static struct short_text version_text(cudaError_t (*query)(int *))

@@ -41,7 +41,7 @@ bool profile_call(const struct timed_work *work);
 
 bool timeline_open(const struct cudaDeviceProp *chip);
 bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels);
-bool counters_open(int device_index);
+bool counters_open(int device_index, bool may_patch);
 bool counters_take(const struct timed_work *work, json_t *reply);
 
 bool timing_start(const struct gpu_extension *gpu);

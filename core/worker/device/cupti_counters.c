@@ -28,7 +28,7 @@ static struct {
 
 static CUcontext context;
 static struct image available;
-static struct counter_schedule schedule;
+static struct counter_schedule schedules[2], *schedule; /* without patches, and with */
 
 static bool find_functions(void)
 {
@@ -58,6 +58,8 @@ static bool find_context(void)
 /* The first call gives the size. */
 static bool find_available_counters(void)
 {
+    if (available.bytes)
+        return true;
     CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params, query, .ctx = context);
     if (!CUPTI_CALL(cupti, cuptiProfilerGetCounterAvailability, &query))
         return false;
@@ -66,23 +68,24 @@ static bool find_available_counters(void)
     return CUPTI_CALL(cupti, cuptiProfilerGetCounterAvailability, &query);
 }
 
-bool counters_open(int device_index)
+bool counters_open(int device_index, bool may_patch)
 {
     CUPTI_PARAMS(CUpti_Profiler_Initialize_Params, start, .pPriv = NULL);
     CUPTI_PARAMS(CUpti_Device_GetChipName_Params, chip, .deviceIndex = (size_t)device_index);
-    return schedule.passes > 0 ||
+    schedule = &schedules[may_patch];
+    return schedule->passes > 0 ||
            (find_functions() && find_context() &&
             CUPTI_CALL(cupti, cuptiProfilerInitialize, &start) &&
             CUPTI_CALL(cupti, cuptiDeviceGetChipName, &chip) && find_available_counters() &&
-            schedule_make(&schedule, chip.pChipName, available.bytes));
+            schedule_make(schedule, chip.pChipName, available.bytes, may_patch));
 }
 
 static bool configure(CUpti_RangeProfiler_Object *profiler, struct image *counted)
 {
     CUPTI_PARAMS(
         CUpti_RangeProfiler_GetCounterDataSize_Params, size, .pRangeProfilerObject = profiler,
-        .pMetricNames = (const char **)schedule.counters.items,
-        .numMetrics = schedule.counters.count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
+        .pMetricNames = (const char **)schedule->counters.items,
+        .numMetrics = schedule->counters.count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
     if (!CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataSize, &size))
         return false;
     *counted = (struct image){allocate_zeroed(size.counterDataSize, 1), size.counterDataSize};
@@ -90,7 +93,7 @@ static bool configure(CUpti_RangeProfiler_Object *profiler, struct image *counte
                  .pRangeProfilerObject = profiler, .counterDataSize = counted->size,
                  .pCounterData = counted->bytes);
     CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, config, .pRangeProfilerObject = profiler,
-                 .configSize = schedule.config.size, .pConfig = schedule.config.bytes,
+                 .configSize = schedule->config.size, .pConfig = schedule->config.bytes,
                  .counterDataImageSize = counted->size, .pCounterDataImage = counted->bytes,
                  .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1,
                  .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
@@ -106,7 +109,7 @@ static bool make_passes(CUpti_RangeProfiler_Object *profiler, const struct timed
     CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params, pop, .pRangeProfilerObject = profiler);
     CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, stop, .pRangeProfilerObject = profiler);
     for (size_t pass = 0; !stop.isAllPassSubmitted; pass++) {
-        if (pass > 2 * schedule.passes)
+        if (pass > 2 * schedule->passes)
             return device_fail("CUPTI asks for pass after pass");
         if (!ready_for_tool(work) || !CUPTI_CALL(cupti, cuptiRangeProfilerStart, &start) ||
             !CUPTI_CALL(cupti, cuptiRangeProfilerPushRange, &push) || !call_and_wait(work) ||
@@ -136,7 +139,7 @@ bool counters_take(const struct timed_work *work, json_t *reply)
     CUpti_RangeProfiler_Object *profiler = enable.pRangeProfilerObject;
     struct image counted = {0};
     const bool fine = configure(profiler, &counted) && make_passes(profiler, work) &&
-                      decode(profiler, counted) && schedule_evaluate(&schedule, counted, reply);
+                      decode(profiler, counted) && schedule_evaluate(schedule, counted, reply);
     CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, disable, .pRangeProfilerObject = profiler);
     cupti.cuptiRangeProfilerDisable(&disable);
     free(counted.bytes);

@@ -1,9 +1,9 @@
 /* Takes the place of the counters where the toolkit's CUPTI has no range profiler. */
 #include "worker/device/cuda_private.h"
 
-bool counters_open(int device_index)
+bool counters_open(int device_index, bool may_patch)
 {
-    (void)device_index;
+    (void)device_index, (void)may_patch;
     return device_fail("perflab was built without CUPTI's range profiler. Build it with the CUPTI "
                        "of CUDA 12.6 Update 2 or later");
 }
@@ -11,5 +11,5 @@ bool counters_open(int device_index)
 bool counters_take(const struct timed_work *work, json_t *reply)
 {
     (void)work, (void)reply;
-    return counters_open(0);
+    return counters_open(0, false);
 }

@@ -32,14 +32,14 @@ static bool find_functions(void)
 }
 
 /* One counter that the chip lacks would spoil the request for all. */
-static bool choose_counters(struct counter_schedule *schedule)
+static bool choose_counters(struct counter_schedule *schedule, bool may_patch)
 {
     CUPTI_PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params, base, .pHostObject = schedule->host,
                  .metricType = CUPTI_METRIC_TYPE_COUNTER);
     if (!CUPTI_CALL(cupti, cuptiProfilerHostGetBaseMetrics, &base))
         return false;
     schedule->counters =
-        counters_wanted(&(struct names){(char **)base.ppMetricNames, base.numMetrics});
+        counters_wanted(&(struct names){(char **)base.ppMetricNames, base.numMetrics}, may_patch);
     /* All at once, since counters that are added apart never share a pass. */
     CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add, .pHostObject = schedule->host,
                  .ppMetricNames = (const char **)schedule->counters.items,
@@ -65,7 +65,8 @@ static bool make_config(struct counter_schedule *schedule)
     return fine;
 }
 
-bool schedule_make(struct counter_schedule *schedule, const char *chip, const uint8_t *available)
+bool schedule_make(struct counter_schedule *schedule, const char *chip, const uint8_t *available,
+                   bool may_patch)
 {
     *schedule = (struct counter_schedule){0};
     CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params, host,
@@ -74,7 +75,7 @@ bool schedule_make(struct counter_schedule *schedule, const char *chip, const ui
     if (!find_functions() || !CUPTI_CALL(cupti, cuptiProfilerHostInitialize, &host))
         return false;
     schedule->host = host.pHostObject;
-    return choose_counters(schedule) && make_config(schedule);
+    return choose_counters(schedule, may_patch) && make_config(schedule);
 }
 
 bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, json_t *reply)

@@ -24,7 +24,8 @@ struct counter_schedule {
 
 /* `available` is CUPTI's image of the counters that a GPU allows, or NULL for all of the chip's.
  * These two leave the cause of a failure in device_error. */
-bool schedule_make(struct counter_schedule *schedule, const char *chip, const uint8_t *available);
+bool schedule_make(struct counter_schedule *schedule, const char *chip, const uint8_t *available,
+                   bool may_patch);
 bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted,
                        json_t *reply);
 void schedule_free(struct counter_schedule *schedule);

@@ -107,7 +107,7 @@ struct gpu_extension {
      * second repeats a call until it has every counter, and puts them among a reply's metrics. */
     bool (*open_timeline)(void);
     bool (*timeline)(const struct timed_work *work, struct kernel_tally *kernels);
-    bool (*open_counters)(void);
+    bool (*open_counters)(bool may_patch); /* the kernels, for their flops and coalescing */
     bool (*count)(const struct timed_work *work, json_t *reply);
     /* Makes one call, which is all that an attached profiler is to see. */
     bool (*profile)(const struct timed_work *work);
