@@ -3,6 +3,7 @@
 import configparser
 import csv
 import json
+import re
 import shutil
 import time
 from collections import Counter
@@ -18,7 +19,7 @@ CASES = {
     "gemm": ("gpu/regtile", "n = 8192"),
     "fft": ("gpu/cufft", "n = 8192\nrank = 2"),
     "batchmm": ("gpu/tuned", "count = 2Mi\ndim = 8"),
-    "array-beam": ("gpu/tuned", "sources = 10000\ntimes = 400\nchannels = 1"),
+    "array-beam": ("gpu/tuned", "sources = 10000\ntimes = 100\nchannels = 1"),
 }
 FLOPS = {
     f"smsp__sass_thread_inst_executed_op_{width}{operation}_pred_on.sum": weight
@@ -26,6 +27,7 @@ FLOPS = {
     for operation, weight in (("add", 1), ("mul", 1), ("fma", 2))
 }
 MOST_ADDED_SECONDS = 3
+GPU_ALONE = ("--device", "gpu", "--no-charts", "--no-ceilings")
 BYTES = {"dram__bytes_read.sum": 1, "dram__bytes_write.sum": 1}
 
 
@@ -93,14 +95,24 @@ def seconds_after_last_case(lab: Lab, path: Path, *options: str) -> float:
     return seconds
 
 
+def last_problem(plan: str) -> list[str]:
+    """Tests that only the last problem of a dry run passes."""
+    sizes = re.findall(r" (\w+)=(\d+)\b", plan.splitlines()[-1])
+    return [f"{key} == {value}" for key, value in sizes]
+
+
 def measure_cost(lab: Lab) -> None:
+    """`auto` counts one problem of an experiment, so the others are left out."""
     for path in sorted((SOURCE / "configs").glob("*.ini")):
         sections = configparser.ConfigParser(interpolation=None, strict=False)
         sections.read(path, encoding="utf-8")
         for name in (s.split()[1] for s in sections.sections() if s.startswith("experiment ")):
-            options = ("--only", name, "--device", "gpu", "--no-charts", "--no-ceilings")
-            if not lab.execute("perflab", "run", path, *options, "--dry-run", exits=(0, 2)):
+            options: tuple[str, ...] = ("--only", name, *GPU_ALONE)
+            plan = lab.execute("perflab", "run", path, *options, "--dry-run", exits=(0, 2))
+            if not plan:
                 continue
+            where = [sections[f"experiment {name}"].get("where", "1 == 1"), *last_problem(plan)]
+            options += ("--set", f"{name}.where=({') and ('.join(where)})".replace("\n", " "))
             with lab.attempt(what := f"{path.stem} {name}"):
                 added = seconds_after_last_case(lab, path, *options, "--quick")
                 if added > MOST_ADDED_SECONDS:  # part of that may be spent without counters too

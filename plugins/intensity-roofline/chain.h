@@ -17,14 +17,15 @@ struct chain {
 };
 
 /* The shape of gpu/tuned. For a short chain a thread takes one vector. For a long one it takes
- * several at once, and in f32 several such tiles in turn. */
+ * several at once, and in f32 near the ridge or beyond it several such tiles in turn. */
 enum {
     VECTOR_BYTES = 16,
     SHORT_CHAIN_THREADS = 256,
-    LONG_CHAIN_OPS = 32,
+    LONG_CHAIN_OPS = 28,
     LONG_CHAIN_THREADS = 128,
     LONG_CHAIN_VECTORS = 4,
-    LONG_F32_TILES = 4
+    LONGEST_CHAIN_OPS = 56,
+    LONGEST_CHAIN_TILES = 4
 };
 
 #endif

@@ -131,5 +131,7 @@ KERNEL(simple_f32, simple<float>)
 KERNEL(simple_f64, simple<double>)
 KERNEL(tuned_short_f32, tuned<float, Shape<SHORT_CHAIN_THREADS, 1, 1>>)
 KERNEL(tuned_short_f64, tuned<double, Shape<SHORT_CHAIN_THREADS, 1, 1>>)
-KERNEL(tuned_long_f32, tuned<float, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, LONG_F32_TILES>>)
+KERNEL(tuned_long_f32, tuned<float, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, 1>>)
 KERNEL(tuned_long_f64, tuned<double, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, 1>>)
+KERNEL(tuned_longest_f32,
+       tuned<float, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, LONGEST_CHAIN_TILES>>)

@@ -105,12 +105,14 @@ static perflab_status launch_tuned(perflab_case *c, const struct chain *work,
     static const char *const kernels[2][2] = {{"tuned_short_f32", "tuned_short_f64"},
                                               {"tuned_long_f32", "tuned_long_f64"}};
     const bool is_long = work->ops >= LONG_CHAIN_OPS;
-    const uint64_t tiles = x->type == PERFLAB_F64 ? 1 : LONG_F32_TILES;
+    const bool is_longest = work->ops >= LONGEST_CHAIN_OPS && x->type == PERFLAB_F32;
+    const uint64_t tiles = is_longest ? LONGEST_CHAIN_TILES : 1;
     const uint64_t thread_bytes = VECTOR_BYTES * (is_long ? LONG_CHAIN_VECTORS * tiles : 1);
     const unsigned block = is_long ? LONG_CHAIN_THREADS : SHORT_CHAIN_THREADS;
     const uint64_t threads = (x->bytes + thread_bytes - 1) / thread_bytes;
-    return perflab_launch(c, kernels[is_long][x->type == PERFLAB_F64],
-                          perflab_cover(threads, block), work);
+    return perflab_launch(
+        c, is_longest ? "tuned_longest_f32" : kernels[is_long][x->type == PERFLAB_F64],
+        perflab_cover(threads, block), work);
 }
 
 static perflab_status run_gpu(perflab_case *c)

@@ -32,10 +32,10 @@ INI
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
 n = 1, 7, 600, 1009, 8192, 200003
-ops = 1, 2, 3, 15, 64, 4096
+ops = 1, 2, 3, 15, 40, 64, 4096
 precision = f32, f64
 INI
-    all_ok 144
+    all_ok 168
 }
 
 @test "[gpu] intensity-roofline verifies beyond 2^31 elements" {
