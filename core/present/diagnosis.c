@@ -155,20 +155,37 @@ static void add_gpu_diagnosis(struct strbuf *to, const struct outcome *outcome)
         strbuf_format(to, " Mending that could gain at most %s.", times_text(gain).text);
 }
 
-void add_diagnosis(struct strbuf *to, const struct outcome *outcome)
+static bool is_near_roof(const struct outcome *outcome)
+{
+    return outcome->roof.share >= NEAR_ROOF && !doubt_of_roof(outcome);
+}
+
+static void add_cpu_diagnosis(struct strbuf *to, const struct outcome *outcome,
+                              const struct outcome *on_fewer)
+{
+    const char *doubt = doubt_of_roof(outcome);
+    const bool scales_poorly =
+        !doubt && !is_near_roof(outcome) && on_fewer && is_near_roof(on_fewer);
+    strbuf_add(to, outcome->record->variant);
+    add_reading(to, outcome,
+                doubt           ? doubt
+                : scales_poorly ? "its scaling limits it"
+                : !is_near_roof(outcome)
+                    ? "that is its nearest roof, so something else holds it back"
+                : outcome->roof.memory_bound ? "memory bandwidth limits it"
+                                             : "arithmetic limits it");
+    if (scales_poorly)
+        strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
+                      on_fewer->record->threads, on_fewer->record->threads == 1 ? "" : "s",
+                      percent_text(on_fewer->roof.share).text);
+}
+
+void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct outcome *on_fewer)
 {
     if (!outcome_is_sound(outcome))
         return;
-    if (outcome->record->gpu) {
+    if (outcome->record->gpu)
         add_gpu_diagnosis(to, outcome);
-    } else if (isfinite(outcome->roof.share)) {
-        const char *doubt = doubt_of_roof(outcome);
-        strbuf_add(to, outcome->record->variant);
-        add_reading(to, outcome,
-                    doubt ? doubt
-                    : outcome->roof.share < NEAR_ROOF
-                        ? "that is its nearest roof, so something else holds it back"
-                    : outcome->roof.memory_bound ? "memory bandwidth limits it"
-                                                 : "arithmetic limits it");
-    }
+    else if (isfinite(outcome->roof.share))
+        add_cpu_diagnosis(to, outcome, on_fewer);
 }

@@ -11,7 +11,9 @@ const char *limiter_of(const struct outcome *outcome);
 bool has_fault(const struct outcome *outcome);
 
 /* Adds the variant's share of its roof and what that means; on a GPU with the evidence, and the
- * most that could be gained. Nothing, if nothing is known. */
-void add_diagnosis(struct strbuf *to, const struct outcome *outcome);
+ * most that could be gained. Nothing, if nothing is known. `on_fewer`, which may be NULL, is the
+ * same CPU case on fewer threads. */
+void add_diagnosis(struct strbuf *to, const struct outcome *outcome,
+                   const struct outcome *on_fewer);
 
 #endif

@@ -143,7 +143,7 @@ static void remark_on(struct names *remarks, const struct outcome *outcome)
     if (outcome->suspect)
         add_reason(&text, outcome);
     names_take(remarks, &text);
-    add_diagnosis(&text, outcome);
+    add_diagnosis(&text, outcome, NULL);
     if (text.length)
         names_take(remarks, &text);
     struct names warnings = outcome_warnings(outcome);

@@ -227,10 +227,23 @@ struct outcome_list verdict_subjects(const struct study_part *part)
     return subjects;
 }
 
-/* The best case's, and those of the two best on a GPU that have a fault to be mended. */
-static void say_limits(struct verdict *verdict, const struct outcome *best)
+static const struct outcome *on_fewest_threads(const struct problem_group *problem,
+                                               const struct outcome *outcome)
 {
-    add_diagnosis(&verdict->text, best);
+    const struct outcome **fewest = fewest_threads(
+        &(struct varying_keys){.results = problem->results, .count = problem->count});
+    const struct outcome *found = NULL;
+    for (size_t i = 0; i < problem->count; i++)
+        found = problem->results[i] == outcome ? fewest[i] : found;
+    free(fewest);
+    return found;
+}
+
+/* The best case's, and those of the two best on a GPU that have a fault to be mended. */
+static void say_limits(struct verdict *verdict, const struct problem_group *largest,
+                       const struct outcome *best)
+{
+    add_diagnosis(&verdict->text, best, on_fewest_threads(largest, best));
     const struct problem_group *problem = gpu_problem(verdict->problems);
     const struct outcome_list subjects = subjects_of(problem);
     for (size_t i = 0; i < subjects.count && i < 2; i++) {
@@ -240,7 +253,7 @@ static void say_limits(struct verdict *verdict, const struct outcome *best)
             continue;
         next_sentence(verdict);
         turn_to(verdict, problem);
-        add_diagnosis(&verdict->text, subject);
+        add_diagnosis(&verdict->text, subject, NULL);
     }
     free(subjects.items);
 }
@@ -382,7 +395,7 @@ struct names verdict_sentences(const struct study *study,
         say_scaling(&verdict, largest);
         say_overall(&verdict);
         end_line(&verdict);
-        say_limits(&verdict, best);
+        say_limits(&verdict, largest, best);
         end_line(&verdict);
         if (!has_both)
             say_speedup_over_baseline(&verdict);

@@ -186,3 +186,15 @@ END
     script_of out kind=roofline counted=yes
     contains "$(words)" "No case has counters."
 }
+
+@test "a CPU case far from its roof is put down to scaling only if fewer threads get near theirs" {
+    local alone expected
+    for alone in "1e-2:its scaling limits it. On 1 thread it reaches 80% of the roof for so many." \
+        "2e-2:that is its nearest roof, so something else holds it back."; do
+        expected=${alone#*:}
+        folder out "(ok(\"cpu/blas\"; 1000; ${alone%%:*}) | on(1)), (ok(\"cpu/blas\"; 1000; 4e-3) | on(8))"
+        edit out/run.json '.hosts[0].ceilings +=
+            [{device: "cpu", threads: 1, bytes_per_s: 2e10, ops_per_s: {f32: 1.25e11}}]'
+        contains "$(squeezed perflab show out)" "25% of the CPU's measured f32 roof (1.00 TFLOP/s): $expected"
+    done
+}
