@@ -15,7 +15,7 @@ PLUGIN_LINK = -module -avoid-version -shared -Wl,--exclude-libs,ALL
 # libtool builds a shared object only for something that has a place to be installed.
 TEST_PLUGIN_LINK = $(PLUGIN_LINK) -rpath /nowhere
 
-# libcore.a is the command's, and libworker.a the worker's, which alone touches plugins and CUDA.
+# libcore.a is the command's, and libworker.a the worker's, which alone touches plugins and GPUs.
 # Both programs link libcommon.a, and neither links the other's archive.
 noinst_LIBRARIES = libcommon.a libcore.a libworker.a
 libcommon_a_SOURCES =
@@ -53,7 +53,7 @@ CLEANFILES = share
 DISTCLEANFILES = confdefs.h
 
 # Kernels as data. NAME.cu gives NAME_fatbin.c (nvcc) or NAME_source.c (text for NVRTC), which
-# define NAME_fatbin[] and NAME_source[]. Without CUDA a fatbin is empty.
+# define NAME_fatbin[] and NAME_source[]. Without CUDA a fatbin is empty. NAME.cl gives the second.
 EMBED = $(SHELL) $(srcdir)/build-aux/embed.sh
 KERNEL_INCLUDES = $(wildcard $(srcdir)/$(*D)/*.h $(srcdir)/$(*D)/*.cuh)
 .SECONDEXPANSION:
@@ -66,6 +66,9 @@ else
 endif
 	@$(EMBED) binary $(*F)_fatbin $@.bin >$@.tmp && mv $@.tmp $@ && rm $@.bin
 %_source.c: %.cu $$(KERNEL_INCLUDES)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(EMBED) source $(*F)_source $< >$@.tmp && mv $@.tmp $@
+%_source.c: %.cl $$(KERNEL_INCLUDES)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(EMBED) source $(*F)_source $< >$@.tmp && mv $@.tmp $@
 

@@ -17,6 +17,7 @@ LT_INIT([disable-static])
 AC_OPENMP
 AS_IF([test -z "$OPENMP_CFLAGS"], [AC_MSG_ERROR([perflab needs a C compiler with OpenMP])])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([timer_create], [rt])
 AC_SEARCH_LIBS([sqrt], [m])
 
 PKG_PROG_PKG_CONFIG
@@ -32,6 +33,7 @@ PERFLAB_BLAS
 PERFLAB_FFTW
 PERFLAB_LIBXSMM
 PERFLAB_CUDA
+PERFLAB_OPENCL
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla"
@@ -47,6 +49,8 @@ AC_MSG_RESULT([
 perflab $VERSION
   prefix:     $prefix
   CUDA:       $cuda_summary
+  OpenCL:     $have_opencl
+  CLBlast:    $have_clblast
   CBLAS:      $have_blas
   FFTW:       $have_fftw
   LIBXSMM:    $have_libxsmm

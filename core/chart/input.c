@@ -266,3 +266,16 @@ void note_left_out(struct chart_input *input)
         figure_note(input->figure, "Not drawn: %s.",
                     arena_adopt(&input->figure->arena, names_join(&input->left_out, "; ")));
 }
+
+const char *drawn_gpu_noun(const struct chart_input *input)
+{
+    const char *noun = NULL;
+    for (size_t i = 0; i < input->drawn.count; i++) {
+        const struct record *record = input->drawn.items[i]->outcome->record;
+        if (record->gpu)
+            noun = !noun || text_equal(noun, record_device_noun(record))
+                       ? record_device_noun(record)
+                       : "Device";
+    }
+    return noun;
+}

@@ -61,6 +61,9 @@ void note_points(struct chart_input *input);
 /* "WHAT: the variants whose cases it applies to." */
 void note_variants(struct chart_input *input, bool (*applies)(const struct record *),
                    const char *what);
+/* What to call the device of the drawn cases that are not the CPU's; NULL if there are none. */
+const char *drawn_gpu_noun(const struct chart_input *input);
+
 void note_intervals(struct chart_input *input);
 void note_left_out(struct chart_input *input);
 

@@ -136,12 +136,9 @@ static bool shows_transfers(const struct chart_input *input, struct measure meas
 
 static void note_timing(const struct sweep_chart *sweep)
 {
-    const struct chart_cases *drawn = &sweep->input->drawn;
-    bool gpu = false;
-    for (size_t i = 0; i < drawn->count; i++)
-        gpu |= drawn->items[i]->outcome->record->gpu;
+    const char *gpu = drawn_gpu_noun(sweep->input);
     if (gpu && !sweep->transfers && sweep->measure.kind != MEASURE_METRIC)
-        figure_note(sweep->input->figure, "GPU times leave out transfers.");
+        figure_note(sweep->input->figure, "%s times leave out transfers.", gpu);
     if (measure_is_timed(sweep->measure))
         note_intervals(sweep->input);
 }

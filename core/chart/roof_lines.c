@@ -77,7 +77,7 @@ static const char *name_device(const struct devices *devices, const struct devic
     const struct record *record = device->one->outcome->record;
     const char *origin = device->one->origin;
     const char *name =
-        arena_format(arena, "%s%s%s", origin, *origin ? " " : "", record->gpu ? "GPU" : "CPU");
+        arena_format(arena, "%s%s%s", origin, *origin ? " " : "", record_device_noun(record));
     for (const struct device_roofs *other = devices->items; other < devices->items + devices->count;
          other++)
         if (other != device && text_equal(other->one->origin, origin) &&

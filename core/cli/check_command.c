@@ -137,7 +137,7 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
     bool any = false;
     for (size_t v = 0; v < plugin->variant_count; v++) {
         size_t *right = all[v].passed ? &all[v].passed : &all[v].suspect;
-        if (!plugin->variants[v].gpu || *right == 0)
+        if (!plugin->variants[v].gpu || plugin->variants[v].backend != PERFLAB_CUDA || *right == 0)
             continue;
         any = true;
         char *finding = sanitize_variant(cases, host, &plugin->variants[v]);
@@ -149,7 +149,9 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
         free(finding);
     }
     if (!any)
-        complain("no GPU variant ran, so nothing was sanitized");
+        complain(host->gpu.backend == PERFLAB_CUDA
+                     ? "no GPU variant ran, so nothing was sanitized"
+                     : "compute-sanitizer is for CUDA, so nothing was sanitized");
 }
 
 static enum exit_status check_workload(const struct checked_cases *cases,
@@ -184,10 +186,7 @@ static enum exit_status check_workload(const struct checked_cases *cases,
 static enum exit_status check_cases(const struct plan *plan, bool only_smallest,
                                     struct device_choice device, const struct arguments *arguments)
 {
-    bool wants_gpu = false;
-    for (size_t i = 0; i < plan->case_count; i++)
-        wants_gpu |= plan->cases[i].variant->gpu;
-    struct host *host = host_describe(device, wants_gpu);
+    struct host *host = host_describe(device, plan_backends(plan));
     if (!host)
         return EXIT_BAD_INPUT;
     struct checked_cases cases = checked_cases_of(plan, only_smallest);

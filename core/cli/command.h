@@ -43,7 +43,7 @@ enum exit_status command_main(const struct command *command, int argc, char **ar
     }
 #define DEVICE_OPTION                                                                              \
     {                                                                                              \
-        "device", "cpu|gpu|gpu:N", "use only this device", false                                   \
+        "device", "DEVICE", "use only cpu, gpu[:N] or opencl[:N]; or two, as cpu,opencl", false    \
     }
 
 #define PLUGIN_DIR_OPTION                                                                          \

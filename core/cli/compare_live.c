@@ -261,17 +261,14 @@ static enum exit_status compare_builds(const struct build *builds,
 {
     const struct plan *plan = builds[OLD].plan;
     bool has_plugin = false;
-    bool wants_gpu = false;
-    for (size_t i = 0; i < plan->case_count; i++) {
+    for (size_t i = 0; i < plan->case_count; i++)
         has_plugin = has_plugin || holds_plugin(&builds[OLD], &plan->cases[i]);
-        wants_gpu |= plan->cases[i].variant->gpu;
-    }
     if (!has_plugin) {
         complain("%s holds none of the plugins or sources that %s names", builds[OLD].folder,
                  request->file);
         return EXIT_BAD_INPUT;
     }
-    struct host *host = host_describe(device, wants_gpu);
+    struct host *host = host_describe(device, plan_backends(plan));
     if (!host)
         return EXIT_BAD_INPUT;
     const struct counts counts = compare_cases(builds, host, request);

@@ -13,8 +13,10 @@ static void print_rate(const char *label, double value, const char *unit)
         printf("  %-18s %s\n", label, si_text(value, unit).text);
 }
 
-static void print_ceiling(const struct ceiling *ceiling)
+static void print_ceiling(const struct host *host, bool gpu)
 {
+    const struct ceiling *ceiling = host_ceiling(host, gpu, host->cpu.cores);
+    const bool is_gpu = text_equal(host->gpu.noun, "GPU");
     print_rate("memory, copying", ceiling->bytes_per_s, "B/s");
     print_rate("memory, best mix", ceiling->peak_bytes_per_s, "B/s");
     for (size_t i = 0; i < ceiling->cache_count; i++)
@@ -28,8 +30,8 @@ static void print_ceiling(const struct ceiling *ceiling)
             printf(", ridge at %.3g a byte", ridge);
         putchar('\n');
     }
-    print_rate("host to GPU", ceiling->upload_bytes_per_s, "B/s");
-    print_rate("GPU to host", ceiling->download_bytes_per_s, "B/s");
+    print_rate(is_gpu ? "host to GPU" : "host to device", ceiling->upload_bytes_per_s, "B/s");
+    print_rate(is_gpu ? "GPU to host" : "device to host", ceiling->download_bytes_per_s, "B/s");
     print_rate("an empty kernel", ceiling->launch_seconds, "s");
 }
 
@@ -39,8 +41,13 @@ static void print_host(const struct host *host)
     printf("%s, %s, perflab %s\n\n", host->hostname, host->system, host->perflab);
     printf("CPU: %s, %d usable core%s, %s, %s of memory\n", host->cpu.name, cores,
            cores == 1 ? "" : "s", host->cpu.simd, si_text(host->cpu.memory_bytes, "B").text);
-    print_ceiling(host_ceiling(host, false, cores));
-    if (host->has_gpu)
+    print_ceiling(host, false);
+    if (host->has_gpu && host->gpu.backend == PERFLAB_OPENCL)
+        printf("\n%s (opencl:%d): %s, %d compute units, %s of memory\n  %-18s %s, driver %s\n",
+               host->gpu.noun, host->gpu.index, host->gpu.name, host->gpu.multiprocessors,
+               si_text(host->gpu.memory_bytes, "B").text, "OpenCL", host->gpu.runtime,
+               host->gpu.driver);
+    else if (host->has_gpu)
         printf("\nGPU %d: %s, sm_%d, %d multiprocessors, %s of memory\n"
                "  %-18s driver %s, runtime %s\n",
                host->gpu.index, host->gpu.name, host->gpu.capability, host->gpu.multiprocessors,
@@ -48,7 +55,12 @@ static void print_host(const struct host *host)
                host->gpu.runtime);
     else if (*host->gpu_problem)
         printf("\nGPU: none usable: %s\n", host->gpu_problem);
-    print_ceiling(host_ceiling(host, true, 0));
+    print_ceiling(host, true);
+    if (host->opencl_device_count)
+        puts("\nOpenCL devices, for --device:");
+    for (size_t i = 0; i < host->opencl_device_count; i++)
+        printf("  opencl:%-11zu %s (%s; %s)\n", i, host->opencl_devices[i].name,
+               host->opencl_devices[i].type, host->opencl_devices[i].platform);
     puts("\nLibraries (a run also records those of its plugins):");
     for (size_t i = 0; i < host->libraries.count; i++)
         printf("  %-18s %s\n", host->libraries.items[i].name, host->libraries.items[i].text);
@@ -60,9 +72,11 @@ static enum exit_status machine(const struct arguments *arguments)
     if (!device_choice_read(option_value(arguments, "device"), &device))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
-    struct host *host = host_describe(device, !device.cpu_only);
+    struct host *host = host_describe(device, device.cpu_only ? 0 : EITHER_BACKEND);
     if (!host)
         return EXIT_BAD_INPUT;
+    if (!device.cpu_only)
+        host_list_opencl_devices(host);
     if (!option_value(arguments, "no-ceilings")) {
         if (!device.gpu_only)
             host_measure_ceiling(host, host->cpu.cores);

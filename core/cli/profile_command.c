@@ -19,7 +19,8 @@ enum {
 
 static bool is_candidate(const struct plan_case *one, const char *variant)
 {
-    return one->variant->gpu && (!variant || strcasecmp(one->variant->name, variant) == 0);
+    return one->variant->gpu && one->variant->backend == PERFLAB_CUDA &&
+           (!variant || strcasecmp(one->variant->name, variant) == 0);
 }
 
 static void list_candidates(const struct plan *plan, const char *variant, size_t count)
@@ -48,7 +49,7 @@ static const struct plan_case *chosen_case(const struct plan *plan, const char *
         }
     }
     if (!one)
-        complain("there is no GPU case%s%s; perflab run --dry-run lists the cases",
+        complain("there is no GPU case%s%s for CUDA; perflab run --dry-run lists the cases",
                  variant ? " of " : "", variant ? variant : "");
     else if (count > 1)
         list_candidates(plan, variant, count);
@@ -115,6 +116,10 @@ static enum exit_status run(const struct arguments *arguments)
     const char *given = option_value(arguments, "device");
     if (!device_choice_read(given ? given : "gpu", &device))
         return EXIT_BAD_INPUT;
+    if (device.backends == OPENCL_BACKEND) {
+        complain("profile is for CUDA: Nsight Compute cannot see OpenCL's kernels");
+        return EXIT_BAD_INPUT;
+    }
     signals_exit_at_once();
     struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
     struct plan *plan =
@@ -126,7 +131,7 @@ static enum exit_status run(const struct arguments *arguments)
     if (one && !can_profile)
         complain("profile needs " PROFILER ", of Nsight Compute, on the PATH");
     struct host *host =
-        can_profile ? host_describe((struct device_choice){.gpu_index = device.gpu_index}, true)
+        can_profile ? host_describe((struct device_choice){.index = device.index}, CUDA_BACKEND)
                     : NULL;
     if (host && !host->has_gpu)
         complain("profile needs a GPU, but %s", host->gpu_problem);

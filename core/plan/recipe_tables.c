@@ -166,6 +166,7 @@ static struct variant_info *add_row(const struct builder *builder, const char *n
     *row = (struct variant_info){.name = copy_text(name),
                                  .help = copy_text(like ? like->help : ""),
                                  .gpu = starts_with(name, "gpu/"),
+                                 .backend = like ? like->backend : PERFLAB_CUDA,
                                  .serial = like && like->serial,
                                  .compiled = !like || like->compiled,
                                  .unavailable = copy_text(like ? like->unavailable : ""),
@@ -197,6 +198,7 @@ static void add_own_variant(const struct builder *builder, const struct recipe_v
     const struct variant_info *judge = builder->plugin ? judge_of(builder, variant) : NULL;
     struct variant_info *row = add_row(builder, variant->name, NULL);
     row->recipe = variant;
+    row->backend = recipe_backend(variant);
     row->serial = variant->is_serial;
     row->defaults = allocate_zeroed(tables->param_count, sizeof *row->defaults);
     row->has_own_libraries = links_libraries(variant);

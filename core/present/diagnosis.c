@@ -131,7 +131,7 @@ static void add_reading(struct strbuf *to, const struct outcome *outcome, const 
             ? si_text(roof_bandwidth(outcome->ceiling, work), "B/s")
             : si_text(ceiling_rate(outcome->ceiling, work.unit), unit_rate_name(work.unit));
     strbuf_format(to, " reaches %s of the %s's measured %s roof (%s): %s.",
-                  percent_text(outcome->roof.share).text, outcome->record->gpu ? "GPU" : "CPU",
+                  percent_text(outcome->roof.share).text, record_device_noun(outcome->record),
                   roof_name(outcome), roof.text, reading);
 }
 

@@ -14,6 +14,7 @@ struct range {
 
 /* Of the ok cases. */
 struct survey {
+    const char *gpu_noun;
     size_t count, on_gpu, cold, with_interval, best_threads, searched, pageable, moved;
     size_t suspect, failed, unverified, partly_verified, with_roof;
     struct range rounds, samples, threads;
@@ -41,7 +42,13 @@ static void note_host(struct survey *survey, const struct record *record)
 {
     const struct host *host = record->host;
     if (record->gpu && *host->gpu.name)
-        add_formatted(&survey->machines, format_text("the GPU %s", host->gpu.name));
+        add_formatted(&survey->machines, format_text("the %s %s%s", host->gpu.noun, host->gpu.name,
+                                                     host->gpu.backend == PERFLAB_OPENCL &&
+                                                             text_equal(host->gpu.noun, "GPU")
+                                                         ? " through OpenCL"
+                                                         : ""));
+    if (record->gpu)
+        survey->gpu_noun = host->gpu.noun;
     if (*host->cpu.name)
         add_formatted(&survey->machines, host->cpu.cores
                                              ? format_text("the CPU %s (%d core%s)", host->cpu.name,
@@ -149,7 +156,7 @@ static void add_sampling(struct strbuf *text, const struct survey *survey)
 static void add_devices(struct strbuf *text, const struct survey *survey)
 {
     if (survey->on_gpu)
-        strbuf_add(text, " GPU times are of the device alone.");
+        strbuf_format(text, " %s times are of the device alone.", survey->gpu_noun);
     if (survey->moved)
         strbuf_format(
             text,

@@ -12,25 +12,30 @@
 #define WORTH_OVERLAPPING 1.1
 #define WORTH_TELLING_APART 0.1
 
-static const char *answer_of(const struct contest *contest)
+/* What follows "The GPU"; NULL if the CPU is the subject. */
+static const char *gpus_answer(enum standing alone, enum standing moved)
+{
+    if (moved == STANDING_WINS)
+        return "wins, transfers included";
+    if (moved == STANDING_TIES)
+        return alone == STANDING_WINS ? "wins while its data stays on it, and ties with transfers"
+                                      : "and the CPU tie";
+    if (alone == STANDING_WINS)
+        return moved == STANDING_LOSES ? "wins only while its data stays on it"
+                                       : "wins while its data stays on it";
+    return alone == STANDING_TIES && moved != STANDING_LOSES ? "and the CPU tie, transfers aside"
+                                                             : NULL;
+}
+
+static void add_answer(struct strbuf *text, const struct contest *contest)
 {
     const enum standing alone = contest_standing(contest, false);
-    switch (contest_standing(contest, true)) {
-    case STANDING_WINS:
-        return "The GPU wins, transfers included.";
-    case STANDING_TIES:
-        return alone == STANDING_WINS
-                   ? "The GPU wins while its data stays on it, and ties with transfers."
-                   : "The GPU and the CPU tie.";
-    case STANDING_LOSES:
-        return alone == STANDING_WINS   ? "The GPU wins only while its data stays on it."
-               : alone == STANDING_TIES ? "The CPU wins with transfers, and ties without."
-                                        : "The CPU wins.";
-    default:
-        return alone == STANDING_WINS   ? "The GPU wins while its data stays on it."
-               : alone == STANDING_TIES ? "The GPU and the CPU tie, transfers aside."
-                                        : "The CPU wins.";
-    }
+    const char *answer = gpus_answer(alone, contest_standing(contest, true));
+    if (answer)
+        strbuf_format(text, "The %s %s. ", record_device_noun(contest->alone->record), answer);
+    else
+        strbuf_add(text, alone == STANDING_TIES ? "The CPU wins with transfers, and ties without. "
+                                                : "The CPU wins. ");
 }
 
 /* Adds "the speed-up of X over ", to begin a sentence or to go on with one. */
@@ -115,9 +120,9 @@ static void say_calls_per_transfer(struct verdict *verdict, const struct contest
         return;
     /* One call is a tie at best, whatever the medians say. */
     strbuf_format(next_sentence(verdict),
-                  "Transfers take %s, so the GPU wins from %.0f calls per transfer.",
+                  "Transfers take %s, so the %s wins from %.0f calls per transfer.",
                   si_text(fmax(best->with_transfers.median - best->seconds.median, 0), "s").text,
-                  fmax(2, calls_per_transfer(contest, best)));
+                  record_device_noun(best->record), fmax(2, calls_per_transfer(contest, best)));
 }
 
 /* With many calls in flight, the slowest of the three stages sets the pace. */
@@ -200,11 +205,12 @@ bool say_whether_gpu_wins(struct verdict *verdict)
     if (!contest.problem)
         return false;
     if (missing) {
-        strbuf_add(&verdict->text, "No problem has both the GPU and ");
+        strbuf_format(&verdict->text, "No problem has both the %s and ",
+                      record_device_noun(contest.alone->record));
         add_contender(verdict, missing);
         strbuf_add(&verdict->text, ", which is the CPU's fastest elsewhere. ");
     } else {
-        strbuf_format(&verdict->text, "%s ", answer_of(&contest));
+        add_answer(&verdict->text, &contest);
     }
     say_speedups(verdict, &contest);
     end_line(verdict);

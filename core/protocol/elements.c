@@ -91,3 +91,13 @@ bool type_holds(perflab_type type, double value)
     const double end = ldexp(1, 8 * (int)type_bytes(type) - is_signed);
     return value == floor(value) && value < end && value >= (is_signed ? -end : 0);
 }
+
+const char *type_in_opencl(perflab_type type)
+{
+    static const char *const spellings[LAST_TYPE + 1] = {
+        [PERFLAB_F16] = "half",   [PERFLAB_BF16] = "ushort", [PERFLAB_F32] = "float",
+        [PERFLAB_F64] = "double", [PERFLAB_I8] = "char",     [PERFLAB_U8] = "uchar",
+        [PERFLAB_I16] = "short",  [PERFLAB_U16] = "ushort",  [PERFLAB_I32] = "int",
+        [PERFLAB_U32] = "uint",   [PERFLAB_I64] = "long",    [PERFLAB_U64] = "ulong"};
+    return spellings[type];
+}

@@ -14,6 +14,8 @@ enum {
 /* 0, and "", for what is no type. */
 size_t type_bytes(perflab_type type);
 const char *type_name(perflab_type type);
+/* As OpenCL C spells it, which has only the bits of a bf16. */
+const char *type_in_opencl(perflab_type type);
 /* Ignores letter case. 0 if there is none. */
 perflab_type type_named(const char *name);
 

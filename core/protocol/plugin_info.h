@@ -28,6 +28,7 @@ struct variant_info {
     char *name;
     char *help;
     bool gpu;
+    perflab_backend backend;
     bool serial;
     bool compiled; /* when it is run */
     char *unavailable;
@@ -62,7 +63,8 @@ struct plugin_info {
  *   {"name", "summary", "item_name", "problem",
  *    "params": [{"name", "type": "int|real|choice|path", "default", "help", "min", "max",
  *                "choices": "a, b", "tunable", "has_best", "automatic", "check_values"}],
- *    "variants": [{"name", "help", "uses": "a, b", "serial", "compiled", "unavailable"}]}
+ *    "variants": [{"name", "help", "uses": "a, b", "serial", "compiled", "unavailable",
+ *                  "backend"}]}
  * Any field may be absent. */
 struct plugin_info *plugin_info_new(const char *name, const char *path, const json_t *description);
 void plugin_info_free(struct plugin_info *plugin);
@@ -72,6 +74,12 @@ long plugin_info_param(const struct plugin_info *plugin, const char *name);
 long plugin_info_variant(const struct plugin_info *plugin, const char *name);
 
 const char *param_type_name(perflab_param_type type);
+
+/* "CUDA" or "OpenCL". Any other name stands for the first. */
+const char *backend_name(perflab_backend backend);
+perflab_backend backend_named(const char *name);
+/* Why a variant of one back end is skipped in a run that uses the other. */
+const char *backend_mismatch(perflab_backend needed);
 
 bool is_workload_name(const char *name);
 bool is_variant_name(const char *name);

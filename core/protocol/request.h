@@ -37,12 +37,24 @@ enum exam_reach {
     REACH_REAL_INPUTS /* and no spoiled answer */
 };
 
+/* Indices that leave the choice of an OpenCL device to the worker. */
+enum {
+    ANY_GPU = -1,
+    ANY_DEVICE = -2 /* a GPU if there is one */
+};
+
+struct gpu_address {
+    int backend; /* a perflab_backend */
+    int index;
+};
+
 struct case_request {
     const char *variant;
     json_t *params, *tuning; /* each name to its value, for all that the plugin declares */
     uint64_t seed;
     uint64_t max_memory; /* 0: whatever is free */
-    int gpu_index, capability, multiprocessors;
+    struct gpu_address gpu;
+    int capability, multiprocessors;
     int threads;
     bool hot;
     double max_time, max_noise;
@@ -68,8 +80,9 @@ struct case_request {
 
 struct device_request {
     bool gpu;
-    int gpu_index;
+    struct gpu_address address;
     int threads; /* of the CPU */
+    bool lists_opencl;
 };
 
 struct file_request {

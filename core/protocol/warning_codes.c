@@ -39,7 +39,7 @@ static const struct warning cautions[] = {
                         "shorter burst may be faster."},
     {WARNING_BURST, "Heavy work on the tensor cores, sampled for under a second. The power limit "
                     "may slow a longer run: set min-time = 4s for the sustained rate."},
-    {WARNING_CALLS_OVERLAP, "Hot calls overlap on the GPU, so this is the pace of a stream of "
+    {WARNING_CALLS_OVERLAP, "Hot calls overlap on the device, so this is the pace of a stream of "
                             "calls, and one call takes longer. Use cache = cold to time one."},
     {WARNING_OTHER_STREAM,
      "The variant left work outside the stream it was given, so the host's clock "
@@ -96,7 +96,7 @@ static const struct warning suspicions[] = {
      "It works on more threads than it is listed with. Start no more than "
      "it is given, and do not call it serial (threads-used = one, PERFLAB_SERIAL)."},
     {WARNING_HOST_WORK,
-     "The call keeps the host busy for far longer than enqueueing takes, which the GPU's time "
+     "The call keeps the host busy for far longer than enqueueing takes, which the device's time "
      "leaves out. Move that work into a kernel, or make it a cpu/ variant."},
     {WARNING_FAR_ABOVE_ROOF,
      "Several times faster than this device can be. Check the declared flops, bytes and unit, and "

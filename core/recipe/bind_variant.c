@@ -29,6 +29,8 @@ const char *type_in(enum language language, perflab_type type)
         [PERFLAB_U64] = {"unsigned long long", "integer(8)"}};
     if (language == LANGUAGE_CUDA && (type == PERFLAB_F16 || type == PERFLAB_BF16))
         return type == PERFLAB_F16 ? "__half" : "__nv_bfloat16";
+    if (language == LANGUAGE_OPENCL)
+        return type_in_opencl(type);
     return spellings[type][language == LANGUAGE_FORTRAN];
 }
 

@@ -162,10 +162,17 @@ long recipe_judge(const struct recipe_variant *variant, const struct names *plug
 {
     if (variant->judged_as)
         return names_find_any_case(plugins_variants, variant->judged_as->value);
+    /* A plugin's first GPU variant is likely to be CUDA's, which an OpenCL run cannot prepare. */
+    const bool on_gpu = variant->is_gpu && recipe_backend(variant) == PERFLAB_CUDA;
     for (size_t i = 0; i < plugins_variants->count; i++)
-        if (starts_with(plugins_variants->items[i], "gpu/") == variant->is_gpu)
+        if (starts_with(plugins_variants->items[i], "gpu/") == on_gpu)
             return (long)i;
     return 0;
+}
+
+perflab_backend recipe_backend(const struct recipe_variant *variant)
+{
+    return variant->language == LANGUAGE_OPENCL ? PERFLAB_OPENCL : PERFLAB_CUDA;
 }
 
 bool links_libraries(const struct recipe_variant *variant)

@@ -120,7 +120,8 @@ enum language {
     LANGUAGE_C,
     LANGUAGE_CPP,
     LANGUAGE_CUDA,
-    LANGUAGE_FORTRAN
+    LANGUAGE_FORTRAN,
+    LANGUAGE_OPENCL /* mixes with no other */
 };
 
 struct recipe_variant {
@@ -186,6 +187,8 @@ const struct recipe_value *value_among(const struct recipe_value *values, size_t
 /* Which of a plugin's variants judges this one, by its place among their names. -1 if `judged-as`
  * names none. */
 long recipe_judge(const struct recipe_variant *variant, const struct names *plugins_variants);
+
+perflab_backend recipe_backend(const struct recipe_variant *variant);
 
 /* The language of a source or a header, by its suffix. LANGUAGE_NONE for .h, and for one unknown.
  */

@@ -20,7 +20,7 @@ static const struct suffix {
     {".F90", LANGUAGE_FORTRAN, false}, {".f95", LANGUAGE_FORTRAN, false},
     {".f03", LANGUAGE_FORTRAN, false}, {".f08", LANGUAGE_FORTRAN, false},
     {".f", LANGUAGE_FORTRAN, false},   {".F", LANGUAGE_FORTRAN, false},
-    {".for", LANGUAGE_FORTRAN, false},
+    {".for", LANGUAGE_FORTRAN, false}, {".cl", LANGUAGE_OPENCL, false},
 };
 
 static const struct suffix *suffix_of(const char *file)
@@ -48,7 +48,8 @@ static void read_files(const struct reader *reader, struct recipe_variant *varia
         if (suffix)
             *ADD_TO(reader, list->items, list->count) = files.items[i];
         else
-            (void)MISREAD(reader, "'%.200s' does not end in .cu, .cuh, .c, .cpp, .h, .f90 or .f",
+            (void)MISREAD(reader,
+                          "'%.200s' does not end in .cu, .cuh, .cl, .c, .cpp, .h, .f90 or .f",
                           files.items[i]);
     }
 }
@@ -279,6 +280,37 @@ static enum language language_of_headers(const struct recipe_variant *variant)
     return language;
 }
 
+static void check_opencl_step(const struct reader *reader, const struct step *step)
+{
+    if (step->kind == STEP_FUNCTION)
+        (void)MISREAD(reader, "a .cl file has only kernels: write %.80s<<<GRID, BLOCK>>>(...)",
+                      step->callee);
+    else if (step->is_template)
+        (void)MISREAD(reader, "OpenCL C has no templates; give the kernel macros with defines");
+    else if (step->shared_bytes)
+        (void)MISREAD(reader, "OpenCL takes dynamic local memory as an argument: give the __local "
+                              "pointer its number of bytes");
+    else if (step->cluster.along[0] || step->is_cooperative)
+        (void)MISREAD(reader, "OpenCL has neither clusters nor cooperative launches");
+}
+
+static void check_opencl_variant(const struct reader *reader, const struct recipe_variant *variant)
+{
+    size_t opencl_sources = 0;
+    for (size_t i = 0; i < variant->sources.count; i++)
+        opencl_sources += language_of(variant->sources.items[i]) == LANGUAGE_OPENCL;
+    const char *fault =
+        opencl_sources < variant->sources.count ? "no source in another language"
+        : variant->compiler.count
+            ? "no compiler but the driver's (an empty compiler = takes a workload's away)"
+        : variant->libraries.count ? "no libraries (an empty libraries = takes a workload's away)"
+        : variant->symbols.count   ? "no symbol; pass the buffer to a __constant pointer"
+                                   : NULL;
+    if (opencl_sources && fault)
+        diagnose(reader->diagnostics, variant->place, NULL, "%s has a .cl file, so it can have %s",
+                 variant->name, fault);
+}
+
 static void check_step(struct reader *reader, const struct recipe_variant *variant,
                        const struct step *step)
 {
@@ -286,8 +318,11 @@ static void check_step(struct reader *reader, const struct recipe_variant *varia
     reader->entry = step->entry;
     if (step->kind == STEP_KERNEL && !variant->is_gpu)
         (void)MISREAD(reader, "launches a kernel, which only a gpu/ variant can");
+    else if (language == LANGUAGE_OPENCL)
+        check_opencl_step(reader, step);
     else if (step->kind == STEP_KERNEL && language != LANGUAGE_CUDA)
-        (void)MISREAD(reader, "launches a kernel, so the first source must be a .cu file");
+        (void)MISREAD(reader,
+                      "launches a kernel, so the first source must be a .cu file or a .cl file");
     else if (step->is_template && language != LANGUAGE_CUDA && language != LANGUAGE_CPP)
         (void)MISREAD(reader, "names a template, so the first source must be C++ or CUDA");
 }
@@ -312,6 +347,7 @@ static void check_variant(struct reader *reader, struct recipe_variant *variant)
         variant->language = strstr(compiler, "++") ? LANGUAGE_CPP : LANGUAGE_CUDA;
     for (size_t i = 0; i < variant->step_count; i++)
         check_step(reader, variant, &variant->steps[i]);
+    check_opencl_variant(reader, variant);
     refuse_clashing_names(reader, variant);
 }
 

@@ -35,7 +35,8 @@ static void add_count(struct strbuf *value, double count, const char *what)
     }
 }
 
-static void write_ceiling(FILE *to, const struct ceiling *ceiling, struct strbuf *value)
+static void write_ceiling(FILE *to, const struct ceiling *ceiling, const char *gpu_noun,
+                          struct strbuf *value)
 {
     add_rate(value, "memory", ceiling->bytes_per_s, "B/s");
     for (size_t i = 0; i < ceiling->cache_count; i++)
@@ -48,7 +49,7 @@ static void write_ceiling(FILE *to, const struct ceiling *ceiling, struct strbuf
     if (ceiling->launch_seconds > 0)
         add_text(value, "an empty kernel", seconds_text(ceiling->launch_seconds).text);
     struct strbuf name = {0};
-    strbuf_add(&name, ceiling->gpu ? "GPU ceilings" : "CPU ceilings");
+    strbuf_format(&name, "%s ceilings", ceiling->gpu ? gpu_noun : "CPU");
     add_count(&name, ceiling->threads, "thread");
     write_fact(to, strbuf_text(&name), value);
     strbuf_free(&name);
@@ -70,15 +71,16 @@ static void write_hardware(FILE *to, const struct host *host, struct strbuf *val
         strbuf_format(value, "compute capability %d.%d", host->gpu.capability / 10,
                       host->gpu.capability % 10);
     }
-    add_count(value, host->gpu.multiprocessors, "multiprocessor");
+    add_count(value, host->gpu.multiprocessors,
+              host->gpu.backend == PERFLAB_OPENCL ? "compute unit" : "multiprocessor");
     add_rate(value, "memory", host->gpu.memory_bytes, "B");
     add_text(value, "driver", host->gpu.driver);
     add_text(value, "runtime", host->gpu.runtime);
     add_text(value, "none:", host->gpu_problem);
-    write_fact(to, "GPU", value);
+    write_fact(to, host->gpu.noun, value);
 
     for (size_t i = 0; i < host->ceiling_count; i++)
-        write_ceiling(to, &host->ceilings[i], value);
+        write_ceiling(to, &host->ceilings[i], host->gpu.noun, value);
 }
 
 static void write_software(FILE *to, const struct host *host, struct strbuf *value)

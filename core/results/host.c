@@ -27,6 +27,12 @@ static void read_devices(struct host *host)
     host->gpu_problem = read_text(host, host->json, "gpu_problem");
     host->counters_problem = read_text(host, host->json, "counters_problem");
     host->gpu.name = read_text(host, gpu, "name");
+    host->cuda_problem = read_text(host, host->json, "cuda_problem");
+    host->gpu.backend = backend_named(get_text(gpu, "backend"));
+    host->gpu.noun =
+        host->gpu.backend == PERFLAB_OPENCL && !text_equal(get_text(gpu, "type"), "GPU")
+            ? "OpenCL device"
+            : "GPU";
     host->gpu.driver = read_text(host, gpu, "driver");
     host->gpu.runtime = read_text(host, gpu, "runtime");
     host->gpu.index = get_count(gpu, "index");
@@ -159,6 +165,27 @@ void host_note_gpu_problem(struct host *host, const char *problem)
 {
     put_text(host->json, "gpu_problem", problem);
     read_devices(host);
+}
+
+void host_note_cuda_problem(struct host *host, const char *problem)
+{
+    put_text(host->json, "cuda_problem", problem);
+    read_devices(host);
+}
+
+void host_note_opencl_devices(struct host *host, const json_t *description)
+{
+    json_t *devices = json_object_get(description, "opencl_devices");
+    json_object_set(host->json, "opencl_devices", devices);
+    host->opencl_device_count = json_array_size(devices);
+    host->opencl_devices =
+        arena_take(&host->arena, host->opencl_device_count, sizeof *host->opencl_devices);
+    for (size_t i = 0; i < host->opencl_device_count; i++) {
+        const json_t *device = json_array_get(devices, i);
+        host->opencl_devices[i] = (struct opencl_device){read_text(host, device, "name"),
+                                                         read_text(host, device, "platform"),
+                                                         read_text(host, device, "type")};
+    }
 }
 
 void host_note_failure(struct host *host, const char *failure)

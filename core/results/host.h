@@ -3,8 +3,14 @@
 #ifndef PERFLAB_RESULTS_HOST_H
 #define PERFLAB_RESULTS_HOST_H
 
+#include "protocol/plugin_info.h"
 #include "results/ceiling.h"
 #include "results/fields.h"
+
+struct opencl_device {
+    const char *name, *platform;
+    const char *type; /* "GPU", "CPU" or "accelerator" */
+};
 
 struct host {
     const char *perflab, *started, *hostname, *system;
@@ -18,11 +24,16 @@ struct host {
     } cpu;
     bool has_gpu;
     const char *gpu_problem, *counters_problem;
+    const char *cuda_problem; /* if OpenCL has taken its place unasked */
     struct {
         const char *name, *driver, *runtime;
+        perflab_backend backend;
+        const char *noun; /* what to call it: "GPU", unless it is another kind of OpenCL device */
         int index, capability, multiprocessors;
         double memory_bytes;
     } gpu;
+    struct opencl_device *opencl_devices; /* listed only by `perflab machine` */
+    size_t opencl_device_count;
     struct fields libraries;       /* each text is a version */
     struct fields plugins, inputs; /* each with its hash; an input's name is its path */
     struct names failures;         /* that belong to no case */
@@ -46,6 +57,8 @@ struct host *host_begin(json_t *description);
 /* Either may be NULL or empty. */
 void host_note_version(struct host *host, const char *tag, const char *commit);
 void host_note_gpu_problem(struct host *host, const char *problem);
+void host_note_cuda_problem(struct host *host, const char *problem);
+void host_note_opencl_devices(struct host *host, const json_t *description);
 void host_note_counters_problem(struct host *host, const char *problem);
 void host_note_failure(struct host *host, const char *failure);
 void host_note_plugin(struct host *host, const char *name, const char *path, const char *hash);

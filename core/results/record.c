@@ -26,7 +26,12 @@ const struct field *record_field(const struct record *record, const char *name)
 const char *record_device_name(const struct record *record)
 {
     const char *name = record->gpu ? record->host->gpu.name : record->host->cpu.name;
-    return *name ? name : record->gpu ? "GPU" : "CPU";
+    return *name ? name : record_device_noun(record);
+}
+
+const char *record_device_noun(const struct record *record)
+{
+    return record->gpu ? record->host->gpu.noun : "CPU";
 }
 
 bool record_is_pageable(const struct record *record)

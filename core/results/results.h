@@ -91,6 +91,8 @@ const struct field *record_field(const struct record *record, const char *name);
 
 /* The name of the processor or GPU that a record ran on. */
 const char *record_device_name(const struct record *record);
+/* "CPU", "GPU" or "OpenCL device". */
+const char *record_device_noun(const struct record *record);
 
 /* As asked for, or since pinning failed. */
 bool record_is_pageable(const struct record *record);

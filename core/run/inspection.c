@@ -179,10 +179,25 @@ static bool inspect_line(void *context, const struct case_line *line)
     return true;
 }
 
+static void note_lack_of_counters(struct run *run)
+{
+    static const char why[] = "OpenCL gives neither counters nor a list of kernels";
+    host_note_counters_problem(run->host, why);
+    folder_save_run(&run->folder);
+    bool is_asked_for = false;
+    for (size_t i = 0; i < run->plan->experiment_count; i++)
+        is_asked_for |= run->plan->experiments[i].settings.measure_counters == COUNT_ALL;
+    progress_clear(&run->progress);
+    if (is_asked_for)
+        complain("going on without counters: %s", why);
+}
+
 bool run_inspect(struct run *run, subject_finder *find_subjects)
 {
     struct inspection inspection = {.run = run};
-    if (run->host->has_gpu)
+    if (run->host->has_gpu && run->host->gpu.backend == PERFLAB_OPENCL)
+        note_lack_of_counters(run);
+    else if (run->host->has_gpu)
         choose_all(&inspection, find_subjects);
     progress_start(&run->progress, inspection.due);
     if (inspection.due && !folder_amend(&run->folder, inspect_line, &inspection))

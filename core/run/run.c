@@ -106,7 +106,7 @@ static enum exit_status open_run(struct schedule *schedule)
         wants_gpu |= schedule->is_ours[i] && plan->cases[i].variant->gpu;
     }
     schedule->stored = allocate_zeroed(slots, sizeof *schedule->stored);
-    if (!(run->host = host_describe(options->device, wants_gpu)))
+    if (!(run->host = host_describe(options->device, wants_gpu ? plan_backends(plan) : 0)))
         return EXIT_BAD_INPUT;
     note_files(run->host, plan);
     host_note_version(run->host, options->tag, options->commit);
@@ -151,7 +151,8 @@ static size_t measure_ceilings(struct schedule *schedule)
          threads++) {
         if (!in_use[threads])
             continue;
-        progress_show(&run->progress, "measuring the ceilings of the %s", threads ? "CPU" : "GPU");
+        progress_show(&run->progress, "measuring the ceilings of the %s",
+                      threads ? "CPU" : run->host->gpu.noun);
         host_measure_ceiling(run->host, threads);
     }
     free(in_use);
@@ -178,7 +179,7 @@ static bool deserves_fresh_worker(const struct run *run, size_t first, size_t co
     if (first + count != experiment->first_case + experiment->case_count)
         return false;
     for (size_t i = first; i < first + count; i++)
-        if (run->plan->cases[i].variant->gpu && run->host->has_gpu)
+        if (run->plan->cases[i].variant->gpu && can_run(run, &run->plan->cases[i]))
             return true;
     return false;
 }

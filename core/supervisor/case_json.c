@@ -54,7 +54,7 @@ struct request case_request(enum ask ask, const struct host *host, const struct 
                                          .tuning = values_json(one, values, true, false),
                                          .seed = settings->seed,
                                          .max_memory = settings->max_memory,
-                                         .gpu_index = host->gpu.index,
+                                         .gpu = {host->gpu.backend, host->gpu.index},
                                          .capability = host->gpu.capability,
                                          .multiprocessors = host->gpu.multiprocessors,
                                          .threads = host_threads(host, one),

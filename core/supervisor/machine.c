@@ -6,7 +6,7 @@
 #include "util/memory.h"
 #include "util/quantity.h"
 
-#include <time.h>
+#include <math.h>
 
 #define PROBE_TIMEOUT_SECONDS 300.0
 
@@ -14,19 +14,43 @@ enum {
     MOST_GPUS = 1024
 };
 
+/* "NAME" or "NAME:N". */
+static bool names_device(const char *text, const char *name, int *index)
+{
+    const size_t length = strlen(name);
+    int64_t number = 0;
+    if (!starts_with(text, name) || !text[length])
+        return text_equal(text, name);
+    *index = text[length] == ':' && !parse_integer(text + length + 1, &number) && number < MOST_GPUS
+                 ? (int)fmax((double)number, -1)
+                 : -1;
+    return *index >= 0;
+}
+
 bool device_choice_read(const char *text, struct device_choice *choice)
 {
-    int64_t index = 0;
-    *choice = (struct device_choice){.cpu_only = text_equal(text, "cpu")};
+    *choice = (struct device_choice){.cpu_only = text_equal(text, "cpu"), .index = ANY_DEVICE};
     if (!text || choice->cpu_only)
         return true;
-    choice->gpu_only =
-        text_equal(text, "gpu") || (starts_with(text, "gpu:") && !parse_integer(text + 4, &index) &&
-                                    index >= 0 && index < MOST_GPUS);
-    choice->gpu_index = (int)index;
-    if (!choice->gpu_only)
-        complain("--device takes cpu, gpu or gpu:N, not '%s'", text);
-    return choice->gpu_only;
+    choice->gpu_only = !starts_with(text, "cpu,");
+    const char *gpu = choice->gpu_only ? text : text + strlen("cpu,");
+    choice->backends = text_equal(gpu, "gpu")                        ? EITHER_BACKEND
+                       : names_device(gpu, "gpu", &choice->index)    ? CUDA_BACKEND
+                       : names_device(gpu, "opencl", &choice->index) ? OPENCL_BACKEND
+                                                                     : 0;
+    if (!choice->backends)
+        complain("--device takes cpu, gpu, gpu:N, opencl or opencl:N, not '%s'; cpu,opencl and the "
+                 "like take both",
+                 text);
+    return choice->backends;
+}
+
+unsigned plan_backends(const struct plan *plan)
+{
+    unsigned backends = 0;
+    for (size_t i = 0; i < plan->case_count; i++)
+        backends |= (unsigned)plan->cases[i].variant->gpu << plan->cases[i].variant->backend;
+    return backends;
 }
 
 static json_t *ask_once(enum ask ask, struct device_request device)
@@ -46,7 +70,8 @@ static struct host *ask_for_host(struct device_request device)
     if (reply_failed(reply) && !device.gpu)
         complain("cannot describe this machine: %s", reply_message(reply));
     if (reply_failed(reply) && device.gpu && (host = ask_for_host((struct device_request){0}))) {
-        char *problem = format_text("starting CUDA: %s", reply_message(reply));
+        char *problem = format_text("starting %s: %s", backend_name(device.address.backend),
+                                    reply_message(reply));
         host_note_gpu_problem(host, problem);
         free(problem);
     }
@@ -54,15 +79,51 @@ static struct host *ask_for_host(struct device_request device)
     return host;
 }
 
-struct host *host_describe(struct device_choice choice, bool with_gpu)
+/* Takes `without` over, which is the host as it is without CUDA, or NULL. */
+static struct host *ask_for_opencl(struct host *without, int index)
 {
     struct host *host =
-        ask_for_host((struct device_request){.gpu = with_gpu, .gpu_index = choice.gpu_index});
-    if (!host || host->has_gpu || !with_gpu || !choice.gpu_only)
+        ask_for_host((struct device_request){true, .address = {PERFLAB_OPENCL, index}});
+    if (host && without && !host->has_gpu) {
+        char *both = format_text("%s, and %s", without->gpu_problem, host->gpu_problem);
+        host_note_gpu_problem(host, both);
+        free(both);
+    } else if (host && without) {
+        host_note_cuda_problem(host, without->gpu_problem);
+    }
+    host_free(without);
+    return host;
+}
+
+struct host *host_describe(struct device_choice choice, unsigned wanted_backends)
+{
+    const unsigned backends =
+        choice.backends && (choice.backends != EITHER_BACKEND || !wanted_backends)
+            ? choice.backends
+            : wanted_backends;
+    struct host *host = NULL;
+    if (backends != OPENCL_BACKEND &&
+        !(host = ask_for_host(
+              (struct device_request){backends != 0, .address.index = (int)fmax(choice.index, 0)})))
+        return NULL;
+    if ((backends & OPENCL_BACKEND) && !(host && host->has_gpu))
+        host = ask_for_opencl(host, choice.backends == OPENCL_BACKEND ? choice.index : ANY_GPU);
+    if (!host || host->has_gpu || !choice.backends)
         return host;
-    complain("--device asks for a GPU, but %s", host->gpu_problem);
+    complain("--device asks for %s, but %s", choice.backends == OPENCL_BACKEND ? "OpenCL" : "a GPU",
+             host->gpu_problem);
     host_free(host);
     return NULL;
+}
+
+void host_list_opencl_devices(struct host *host)
+{
+    json_t *reply = ask_once(ASK_HOST, (struct device_request){.lists_opencl = true});
+    if (reply_is_ok(reply))
+        host_note_opencl_devices(host, reply_host(reply));
+    else if (reply)
+        complain("cannot list the OpenCL devices: %s", reply_message(reply));
+    json_decref(reply);
 }
 
 int host_threads(const struct host *host, const struct plan_case *one)
@@ -76,6 +137,9 @@ char *host_obstacle(const struct host *host, const struct plan_case *one)
 {
     if (one->variant->gpu && !host->has_gpu)
         return format_text("no usable GPU: %s", host->gpu_problem);
+    if (one->variant->gpu && one->variant->backend != host->gpu.backend)
+        return format_text("%s%s%s", backend_mismatch(one->variant->backend),
+                           *host->cuda_problem ? ", since " : "", host->cuda_problem);
     if (*one->variant->unavailable)
         return format_text("%s", one->variant->unavailable);
     const struct plan *plan = one->experiment->plan;
@@ -92,10 +156,12 @@ void host_measure_ceiling(struct host *host, int threads)
 {
     if (interrupted())
         return;
-    json_t *reply =
-        ask_once(ASK_CEILING, (struct device_request){threads == 0, host->gpu.index, threads});
+    json_t *reply = ask_once(
+        ASK_CEILING, (struct device_request){
+                         threads == 0, {host->gpu.backend, host->gpu.index}, .threads = threads});
     if (reply_failed(reply))
-        complain("no ceilings for the %s: %s", threads ? "CPU" : "GPU", reply_message(reply));
+        complain("no ceilings for the %s: %s", threads ? "CPU" : host->gpu.noun,
+                 reply_message(reply));
     else if (reply_ceiling(reply))
         host_note_ceiling(host, reply_ceiling(reply));
     json_decref(reply);

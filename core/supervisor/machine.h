@@ -7,17 +7,30 @@
 #include "supervisor/exam_rota.h"
 #include "supervisor/worker_process.h"
 
+/* Sets of back ends. */
+enum {
+    CUDA_BACKEND = 1 << PERFLAB_CUDA,
+    OPENCL_BACKEND = 1 << PERFLAB_OPENCL,
+    EITHER_BACKEND = CUDA_BACKEND | OPENCL_BACKEND
+};
+
 struct device_choice {
     bool cpu_only, gpu_only;
-    int gpu_index;
+    unsigned backends; /* one of which must start; 0 if no GPU is named */
+    int index;
 };
 
 /* `text` may be NULL. Complains and returns false if it is not a device. */
 bool device_choice_read(const char *text, struct device_choice *choice);
 
-/* Asks a worker. With `with_gpu` it starts the GPU, or says why not in `gpu_problem`. Complains
- * and returns NULL if the CPU cannot be described, or a GPU that was insisted on is unusable. */
-struct host *host_describe(struct device_choice choice, bool with_gpu);
+/* Those that its GPU cases are written for. */
+unsigned plan_backends(const struct plan *plan);
+
+/* Asks a worker, and starts a GPU of a wanted back end, CUDA's first; or says why not in
+ * `gpu_problem`. Complains and returns NULL if the CPU cannot be described, or a GPU that was named
+ * is unusable. */
+struct host *host_describe(struct device_choice choice, unsigned wanted_backends);
+void host_list_opencl_devices(struct host *host);
 
 /* The most that it may run on, and 0 for a GPU case. */
 int host_threads(const struct host *host, const struct plan_case *one);

@@ -43,15 +43,13 @@ static const char *caption_of(struct chart_input *input, const struct pivot *piv
 {
     const struct chart_spec *spec = input->spec;
     struct figure *figure = input->figure;
-    bool has_gpu = false;
-    for (size_t i = 0; i < input->drawn.count; i++)
-        has_gpu |= input->drawn.items[i]->outcome->record->gpu;
+    const char *gpu = drawn_gpu_noun(input);
     if (spec->caption)
         return spec->caption;
     note_threads(input, pivot);
     note_conditions(input);
-    if (has_gpu && measure_is_timed(measure))
-        figure_note(figure, "GPU times %s transfers.",
+    if (gpu && measure_is_timed(measure))
+        figure_note(figure, "%s times %s transfers.", gpu,
                     spec->transfers == ANSWER_YES ? "include" : "leave out");
     if (spec->intervals != ANSWER_NO && measure_is_timed(measure))
         note_intervals(input);

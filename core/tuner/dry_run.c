@@ -97,14 +97,15 @@ static void compile_case(const struct plan_case *one, const struct host *host,
 
 bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capability)
 {
-    struct host *host = host_describe((struct device_choice){0}, false);
+    struct host *host = host_describe((struct device_choice){0}, 0);
     if (!host)
         return false;
     host->gpu.capability = capability;
     host->gpu.multiprocessors = USUAL_MULTIPROCESSORS;
     struct counts counts = {0};
     for (size_t i = 0; i < plan->case_count; i++)
-        if (is_chosen[i] && plan->cases[i].variant->compiled)
+        if (is_chosen[i] && plan->cases[i].variant->compiled &&
+            plan->cases[i].variant->backend == PERFLAB_CUDA)
             compile_case(&plan->cases[i], host, &counts);
     fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
             counts.compiled, counts.skipped, counts.failed);

@@ -2,6 +2,7 @@
 
 #include "util/memory.h"
 #include "util/number_text.h"
+#include "worker/pinning.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -216,33 +217,6 @@ bool buffers_seal(struct problem *problem)
     return true;
 }
 
-static bool set_pinning(const struct device *gpu, struct guarded *guarded, bool pinned)
-{
-    if (!guarded->base || pinned == (guarded->pinned_by != NULL))
-        return true;
-    if (!pinned)
-        gpu->gpu->unpin(guarded->base);
-    guarded->pinned_by = pinned && gpu->gpu->pin(guarded->base, guard_extent(guarded)) ? gpu : NULL;
-    return !pinned || guarded->pinned_by;
-}
-
-/* All or none, so that a time is of one kind of memory. */
-static void pin_as_wanted(struct problem *problem)
-{
-    const bool pinned = !problem->wants_pageable && !problem->cannot_pin;
-    bool fine = true;
-    for (size_t i = 0; fine && i < problem->buffer_count; i++) {
-        struct buffer *buffer = problem->buffers[i];
-        if (has_mirror(buffer) && buffer->role != PERFLAB_SCRATCH)
-            fine = set_pinning(problem->device, &buffer->host, pinned) &&
-                   set_pinning(problem->device, &buffer->initial, pinned);
-    }
-    if (!fine) {
-        problem->cannot_pin = true;
-        pin_as_wanted(problem);
-    }
-}
-
 static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t number)
 {
     const struct device *gpu = problem->device;
@@ -257,9 +231,12 @@ static bool place_on_gpu(struct problem *problem, struct buffer *buffer, size_t 
 
 bool buffers_mirror(struct problem *problem)
 {
+    for (size_t i = 0; problem->device->gpu->lacks_f64 && i < problem->buffer_count; i++)
+        if (has_mirror(problem->buffers[i]) && problem->buffers[i]->seen.type == PERFLAB_F64)
+            return problem_stop(problem, STATUS_SKIPPED, NO_F64);
     if (!problem->mirrored && !all_fit(problem, problem->device))
         return false;
-    pin_as_wanted(problem);
+    pinning_apply(problem);
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
         if (has_mirror(buffer) && !buffer->seen.device && !place_on_gpu(problem, buffer, i))
@@ -289,6 +266,7 @@ void buffers_free(struct problem *problem)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
+        pinning_drop_staging(buffer);
         guard_close(&buffer->mirror);
         guard_close(&buffer->initial_mirror);
         guard_close(&buffer->host);

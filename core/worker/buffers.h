@@ -33,6 +33,8 @@ bool buffers_mirror_input(struct problem *problem, const struct buffer *buffer);
 /* Those of a timed transfer, or else all that verify sees. */
 bool buffers_download(struct problem *problem, bool timed);
 
+/* Whether timed transfers include it. */
+bool crosses_bus(const struct problem *problem, const struct buffer *buffer);
 uint64_t buffers_transfer_bytes(const struct problem *problem);
 /* The share of a call's traffic in which a read of an input pairs with a write of an output. */
 double buffers_copy_share(const struct problem *problem);

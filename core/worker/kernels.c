@@ -38,9 +38,10 @@ static struct names listed_names(const perflab_module *module)
     return names;
 }
 
-bool kernels_compile(struct problem *problem, const perflab_module *module, int capability,
+bool kernels_compile(struct problem *problem, const perflab_variant *variant, int capability,
                      struct compiled *compiled)
 {
+    const perflab_module known = loader_module(problem->loaded, variant), *module = &known;
     const char *prelude = module->prelude ? module->prelude(&problem->c, capability) : NULL;
     if (problem->status != STATUS_OK)
         return false;
@@ -59,7 +60,8 @@ bool kernels_compile(struct problem *problem, const perflab_module *module, int 
                                     .is_specific = module->flags & PERFLAB_ARCH_SPECIFIC,
                                     .options = &options,
                                     .names = &names};
-    const enum compile_result result = compile_source(&job, compiled);
+    const enum compile_result result =
+        (variant->backend == PERFLAB_OPENCL ? compile_opencl : compile_source)(&job, compiled);
     free(source);
     names_free(&names);
     names_free(&defines);
@@ -93,7 +95,8 @@ bool kernels_load(struct problem *problem)
     if (module.image && !*(const char *)module.image)
         return problem_stop(problem, STATUS_SKIPPED, "the plugin was built without CUDA");
     struct compiled *compiled = &problem->prepared.compiled;
-    if (module.source && !kernels_compile(problem, &module, problem->c.gpu->capability, compiled))
+    if (module.source &&
+        !kernels_compile(problem, problem->c.variant, problem->c.gpu->capability, compiled))
         return false;
     problem->c.warm_start |= compiled->from_cache;
     return kernels_load_image(problem, module.source ? compiled->image : module.image);
@@ -157,10 +160,24 @@ perflab_status kernels_bind_symbol(perflab_case *c, const char *symbol, const pe
         problem_stop(
             problem, STATUS_ERROR,
             "perflab_bind_symbol may be called only in prepare, by a variant with a module");
+    else if (!problem->device->gpu->find_symbol)
+        problem_stop(problem, STATUS_ERROR,
+                     "perflab_bind_symbol is for CUDA; pass the buffer as an argument");
     else if (!problem->device->gpu->find_symbol(
                  problem->prepared.module, compiled_name(&problem->prepared.compiled, symbol), &to))
         problem_device_failed(problem);
     else if (kernels_bind_memory(problem, symbol, to, from))
         return PERFLAB_OK;
+    return PERFLAB_FAILED;
+}
+
+perflab_status kernels_opencl_memory(perflab_case *c, const void *address, void **memory)
+{
+    struct problem *problem = problem_of(c);
+    if (!c->gpu || !problem->device->gpu->find_handle)
+        problem_stop(problem, STATUS_ERROR, "perflab_opencl_memory needs an OpenCL variant");
+    else if (problem->device->gpu->find_handle(address, memory))
+        return PERFLAB_OK;
+    problem_device_failed(problem);
     return PERFLAB_FAILED;
 }

@@ -5,8 +5,9 @@
 #include "worker/device/compiler.h"
 #include "worker/problem.h"
 
-/* Compiles a module's source for a compute capability, with the problem's values and tuning. */
-bool kernels_compile(struct problem *problem, const perflab_module *module, int capability,
+/* Compiles a variant's source with the problem's values and tuning: for a compute capability, or
+ * for the open OpenCL device. */
+bool kernels_compile(struct problem *problem, const perflab_variant *variant, int capability,
                      struct compiled *compiled);
 
 bool kernels_load(struct problem *problem);
@@ -19,6 +20,7 @@ bool kernels_bind_memory(struct problem *problem, const char *symbol, struct spa
 
 /* The plugin's services. */
 perflab_status kernels_launch_call(perflab_case *c, const perflab_kernel_call *call, size_t size);
+perflab_status kernels_opencl_memory(perflab_case *c, const void *address, void **memory);
 perflab_status kernels_bind_symbol(perflab_case *c, const char *symbol, const perflab_buffer *from);
 perflab_status kernels_launch(perflab_case *c, const char *kernel, const perflab_grid *grid,
                               const void *arguments);

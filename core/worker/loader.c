@@ -86,6 +86,7 @@ static char *copy_tables(struct loaded_plugin *loaded, const perflab_plugin *fou
                                   sizeof(perflab_variant), &understood);
     for (size_t i = 0; i < loaded->variant_count; i++) {
         perflab_module module;
+        understood &= loaded->variants[i].backend <= PERFLAB_OPENCL;
         if (loaded->variants[i].module)
             understood &=
                 copy_known(&module, sizeof module, loaded->variants[i].module, found->module_size);
@@ -103,6 +104,9 @@ static char *check_variant(const struct loaded_plugin *loaded, const perflab_var
     if (variant->module && !module.image == !module.source)
         return format_text("bad table: the module of %s needs either an image or a source",
                            variant->name);
+    if (variant->backend == PERFLAB_OPENCL && (!gpu || module.image))
+        return format_text("bad table: %s is for OpenCL, so %s", variant->name,
+                           gpu ? "its module needs a source" : "its name must start with gpu/");
     char *problem = NULL;
     char *both = format_text("%s,%s", variant->uses ? variant->uses : "",
                              module.defines ? module.defines : "");
@@ -206,6 +210,7 @@ static json_t *describe_variant(const struct loaded_plugin *loaded, const perfla
     put_text(row, "uses", variant->uses);
     put_flag(row, "serial", variant->flags & PERFLAB_SERIAL);
     put_flag(row, "compiled", loader_module(loaded, variant).source);
+    put_text(row, "backend", backend_name(variant->backend));
     put_text(row, "unavailable", variant->unavailable);
     return row;
 }

@@ -7,6 +7,7 @@ libworker_a_SOURCES += \
 	core/worker/loader.c core/worker/loader.h \
 	core/worker/numbers.c core/worker/numbers.h \
 	core/worker/other_inputs.c core/worker/other_inputs.h \
+	core/worker/pinning.c core/worker/pinning.h \
 	core/worker/poison.c core/worker/poison.h \
 	core/worker/probes.c core/worker/probes.h \
 	core/worker/problem.c core/worker/problem.h \

@@ -174,7 +174,7 @@ static void take_up(struct problem *problem, const struct variant_spec *spec)
     c->threads = gpu ? 0 : spec->threads;
     c->cpus = threads_cpus();
     c->gpu = gpu ? &gpu->facts : NULL;
-    c->stream = gpu ? gpu->use_stream(spec->variant->flags) : NULL;
+    c->stream = !gpu ? NULL : gpu->use_stream ? gpu->use_stream(spec->variant->flags) : gpu->stream;
     /* A CPU works on 16-bit numbers as f32. */
     if (!gpu && problem->has_usual_unit && type_bytes(type_named(c->unit)) == 2)
         c->unit = "f32";
@@ -204,8 +204,7 @@ static bool prepare_as_judge(struct problem *problem, struct variant_spec spec)
     const perflab_variant *judge = spec.variant;
     if (judge->unavailable)
         return problem_stop(problem, STATUS_SKIPPED, "%s", judge->unavailable);
-    if (!(problem->device =
-              starts_with(judge->name, "gpu/") ? device_gpu(spec.gpu_index) : device_cpu()))
+    if (!(problem->device = device_for(judge, spec.gpu)))
         return problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
     spec.threads = judge->flags & PERFLAB_SERIAL ? 1 : spec.threads ? spec.threads : threads_all();
     if (problem->device->gpu && !buffers_mirror(problem))

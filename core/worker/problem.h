@@ -20,9 +20,14 @@ struct buffer {
     uint32_t role, flags;
     struct guarded host, mirror;
     struct guarded initial, initial_mirror; /* of in-out data */
-    uint64_t checksum;                      /* of an input, as setup left it */
-    bool is_random;                         /* perflab_fill has filled it */
-    uint64_t filled_checksum;               /* as that left it; 0 for a large one */
+    /* The host's end of timed transfers, where a back end pins only memory of its own. */
+    struct staging {
+        const struct device *device;
+        void *to_upload, *downloaded;
+    } staging;
+    uint64_t checksum;        /* of an input, as setup left it */
+    bool is_random;           /* perflab_fill has filled it */
+    uint64_t filled_checksum; /* as that left it; 0 for a large one */
 
     /* Of an output. */
     uint64_t answer_count;         /* its first elements; the rest may hold anything */
@@ -120,7 +125,8 @@ struct problem_spec {
 struct variant_spec {
     const perflab_variant *variant;
     json_t *tuning;
-    int threads, gpu_index;
+    int threads;
+    struct gpu_address gpu;
     bool searching;   /* a tuning that exceeds the device is then skipped, not an error */
     int spills_below; /* as in the request */
     int soil;

@@ -44,12 +44,11 @@ static bool confirm_holes(struct problem *problem, const struct workload *worklo
 }
 
 /* Every check but the comparison holds for a reference too. */
-static bool run(struct problem *problem, int gpu_index)
+static bool run(struct problem *problem, struct gpu_address gpu)
 {
     const struct workload *workload = problem->c.problem;
     const perflab_variant *variant = problem->loaded->reference;
-    const struct device *device =
-        starts_with(variant->name, "gpu/") ? device_gpu(gpu_index) : device_cpu();
+    const struct device *device = device_for(variant, gpu);
     if (!device)
         return problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
     const struct variant_spec spec = {
@@ -64,10 +63,10 @@ static bool run(struct problem *problem, int gpu_index)
     return confirm_holes(problem, workload);
 }
 
-static bool run_and_keep(struct problem *problem, int gpu_index, const char *origin)
+static bool run_and_keep(struct problem *problem, struct gpu_address gpu, const char *origin)
 {
     const struct device *device = problem->device;
-    const bool fine = run(problem, gpu_index);
+    const bool fine = run(problem, gpu);
     const bool is_skipped = problem->status == STATUS_SKIPPED;
     if (!fine) {
         char *cause = problem->message;
@@ -90,7 +89,7 @@ static bool run_and_keep(struct problem *problem, int gpu_index, const char *ori
     return problem_enter(problem, device);
 }
 
-bool reference_provide(struct problem *problem, int gpu_index, bool *has_run)
+bool reference_provide(struct problem *problem, struct gpu_address gpu, bool *has_run)
 {
     const perflab_variant *variant = problem->loaded->reference;
     if (!variant || ((const struct workload *)problem->c.problem)->has_answers)
@@ -101,7 +100,7 @@ bool reference_provide(struct problem *problem, int gpu_index, bool *has_run)
         problem_heed(problem, kept_answers_recall(&problem->c, origin, &is_recalled), origin);
     if (fine && !is_recalled) {
         *has_run = true;
-        fine = run_and_keep(problem, gpu_index, origin);
+        fine = run_and_keep(problem, gpu, origin);
     }
     fine = fine && problem_heed(problem, workload_accept_answers(&problem->c, origin), origin);
     free(origin);

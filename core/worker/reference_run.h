@@ -6,6 +6,6 @@
 
 /* For a problem that has been entered, and that is left so. Runs the reference unless the problem
  * has its answers or needs none; `*has_run` then becomes true. */
-bool reference_provide(struct problem *problem, int gpu_index, bool *has_run);
+bool reference_provide(struct problem *problem, struct gpu_address gpu, bool *has_run);
 
 #endif

@@ -53,10 +53,12 @@ json_t *serve_host(struct session *session, const struct request *request)
     put_text(host, "system", kernel);
     json_object_set_new(host, "cpu", describe_cpu(system.machine));
     const bool wanted = request->device.gpu;
-    const struct device *gpu = wanted ? device_gpu(request->device.gpu_index) : NULL;
+    const struct device *gpu = wanted ? device_gpu(request->device.address) : NULL;
     json_object_set_new(host, "gpu", gpu ? gpu->gpu->describe() : json_null());
     if (wanted && !gpu)
         put_text(host, "gpu_problem", device_error());
+    if (request->device.lists_opencl)
+        json_object_set_new(host, "opencl_devices", opencl_devices());
     json_object_set_new(
         host, "libraries",
         json_pack("{ss ss}", "compiler", __VERSION__, "glibc", gnu_get_libc_version()));
@@ -70,7 +72,7 @@ json_t *serve_ceiling(struct session *session, const struct request *request)
     problem_free(session->problem);
     session->problem = NULL;
     const struct device_request *wanted = &request->device;
-    const struct device *gpu = wanted->gpu ? device_gpu(wanted->gpu_index) : NULL;
+    const struct device *gpu = wanted->gpu ? device_gpu(wanted->address) : NULL;
     json_t *ceiling = !wanted->gpu ? ceilings_of_cpu(wanted->threads)
                       : gpu        ? ceilings_of_gpu(gpu)
                                    : NULL;

@@ -1,6 +1,7 @@
 /* The requests that look at a case without running it. */
 #include "worker/serve.h"
 
+#include "protocol/reply.h"
 #include "util/json.h"
 #include "worker/buffers.h"
 #include "worker/guests.h"
@@ -75,22 +76,32 @@ json_t *serve_survey(struct session *session, const struct request *request)
     return reply;
 }
 
+static void compile_module(struct problem *problem, const perflab_variant *variant,
+                           const struct case_request *request)
+{
+    struct compiled compiled = {0};
+    problem->tuning = request->tuning;
+    problem->searching = request->searching;
+    kernels_compile(problem, variant, request->capability, &compiled);
+    compiled_free(&compiled);
+}
+
 json_t *serve_compile(struct session *session, const struct request *request)
 {
-    struct problem *problem = problem_for(session, &request->one);
     const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
-    const perflab_module module =
-        variant ? loader_module(session->loaded, variant) : (perflab_module){0};
-    struct compiled compiled = {0};
+    const bool needs_device = variant && variant->backend == PERFLAB_OPENCL;
+    const struct device *device = needs_device ? device_for(variant, request->one.gpu) : NULL;
+    /* A device may take one process at a time, and the one that measures can compile too. */
+    if (!variant || (needs_device && !device))
+        return reply_new(STATUS_OK, "");
+    struct problem *problem = problem_for(session, &request->one);
     if (loader_is_guest(session->loaded, variant)) {
         open_guest(&problem, session, &request->one, GUEST_COMPILED);
-    } else if (module.source) {
-        problem->tuning = request->one.tuning;
-        problem->searching = request->one.searching;
-        kernels_compile(problem, &module, request->one.capability, &compiled);
+    } else if (loader_module(session->loaded, variant).source) {
+        problem->c.gpu = device ? &device->gpu->facts : NULL;
+        compile_module(problem, variant, &request->one);
     }
     json_t *reply = problem_reply(problem);
-    compiled_free(&compiled);
     problem_free(problem);
     return reply;
 }

@@ -60,7 +60,7 @@ static bool take_timeline(const struct gpu_extension *gpu, const struct timed_wo
 
 json_t *serve_timeline(struct session *session, const struct request *request)
 {
-    const struct device *device = device_gpu(request->one.gpu_index);
+    const struct device *device = device_gpu(request->one.gpu);
     return device && device->gpu->open_timeline()
                ? serve_again(session, &request->one, take_timeline)
                : refuse();
@@ -73,7 +73,7 @@ static bool count(const struct gpu_extension *gpu, const struct timed_work *work
 
 json_t *serve_count(struct session *session, const struct request *request)
 {
-    const struct device *device = device_gpu(request->one.gpu_index);
+    const struct device *device = device_gpu(request->one.gpu);
     return device && device->gpu->open_counters(request->one.thoroughly)
                ? serve_again(session, &request->one, count)
                : refuse();

@@ -182,4 +182,5 @@ const perflab_services core_services = {
     .zero_first = buffers_zero_first,
     .judge = numbers_judge,
     .also_executes = also_executes,
+    .opencl_memory = kernels_opencl_memory,
 };

@@ -48,6 +48,8 @@ static bool make_first_call(struct session *session)
     /* There is no telling whether a guest's libraries are an earlier variant's too. */
     session->warm_start |=
         problem->prepared.guest && problem->c.variant->library && session->has_run_variant;
+    /* Nor what an OpenCL driver has taken from a cache of its own. */
+    session->warm_start |= problem->c.variant->backend == PERFLAB_OPENCL;
     const bool watches_driver = device->gpu && !session->warm_start;
     if (watches_driver)
         driver_cache_watch();
@@ -102,17 +104,16 @@ bool session_enter(struct session *session, const struct case_request *request)
     for (size_t i = 0; i < problem->buffer_count; i++)
         problem->buffers[i]->worst_verdict = (perflab_verdict){0};
     problem_clear_status(problem);
-    if (!loader_variant(session->loaded, request->variant))
+    const perflab_variant *variant = loader_variant(session->loaded, request->variant);
+    if (!variant)
         return problem_stop(problem, STATUS_ERROR, "the plugin no longer has this variant");
-    const struct device *device =
-        starts_with(request->variant, "gpu/") ? device_gpu(request->gpu_index) : device_cpu();
+    const struct device *device = device_for(variant, request->gpu);
     /* The supervisor asks only for a GPU that it has seen work. */
     if (!device)
         return problem_device_failed(problem);
-    if (device->gpu) {
-        session->has_started_gpu = true;
+    session->has_started_gpu |= device->gpu != NULL;
+    if (device->gpu && device->gpu->forget_cache_hints)
         device->gpu->forget_cache_hints();
-    }
     if (libraries_are_many()) {
         problem->may_suit_fresh_worker = true;
         return problem_stop(problem, STATUS_SKIPPED, "too much code has been loaded");
@@ -120,7 +121,7 @@ bool session_enter(struct session *session, const struct case_request *request)
     problem->wants_pageable = request->pageable;
     bool has_run_reference = false;
     const bool fine = problem_enter(problem, device) &&
-                      reference_provide(problem, request->gpu_index, &has_run_reference);
+                      reference_provide(problem, request->gpu, &has_run_reference);
     if (has_run_reference) {
         /* A guest's own code is loaded anew for every case. */
         if (session->loaded->reference->library)
@@ -135,7 +136,7 @@ static bool choose(struct session *session, const struct case_request *request, 
     const struct variant_spec spec = {.variant = loader_variant(session->loaded, request->variant),
                                       .tuning = request->tuning,
                                       .threads = request->threads,
-                                      .gpu_index = request->gpu_index,
+                                      .gpu = request->gpu,
                                       .searching = request->searching,
                                       .spills_below = request->spills_below,
                                       .soil = soil};

@@ -159,7 +159,8 @@ bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
                                     CHECKING_SECONDS +
                                     (request->thoroughly ? THOROUGH_SHARE * request->max_time : 0),
                                 .enqueue_seconds = NAN};
-    if (gpu && !problem->searching && !watch->stray && !look_for_stray_work(watch))
+    if (gpu && problem->device->gpu->finds_stray_work && !problem->searching && !watch->stray &&
+        !look_for_stray_work(watch))
         return false;
     watch->mode = gpu && !watch->stray ? TIMING_GATED : TIMING_WALL;
     if (watch->stray)

@@ -103,7 +103,7 @@ static bool is_throttled(const struct stopwatch *watch, double pace_before)
 static bool is_gpu_shared(const struct problem *problem)
 {
     const struct gpu_extension *gpu = problem->device->gpu;
-    return gpu && !problem->searching && gpu->lost_share() > GPU_SHARED_ABOVE;
+    return gpu && gpu->lost_share && !problem->searching && gpu->lost_share() > GPU_SHARED_ABOVE;
 }
 
 static double cache_bytes(const perflab_case *c)

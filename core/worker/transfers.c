@@ -2,6 +2,7 @@
 #include "worker/buffers.h"
 
 #include "util/memory.h"
+#include "worker/pinning.h"
 
 #include <math.h>
 
@@ -54,7 +55,7 @@ bool buffers_restore(struct problem *problem)
     return (fine || problem_device_failed(problem)) && buffers_copy_to_symbols(problem, false);
 }
 
-static bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
+bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
 {
     return runs_on_mirror(problem, buffer) && !(buffer->flags & PERFLAB_RESIDENT) &&
            buffer->role != PERFLAB_GENERATED;
@@ -64,15 +65,18 @@ bool buffers_upload(struct problem *problem)
 {
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
+        const void *from = buffer->staging.to_upload ? buffer->staging.to_upload
+                                                     : guard_data(upload_source(buffer));
         if (is_read(buffer) && crosses_bus(problem, buffer) &&
-            !copy_whole(problem, &buffer->mirror, upload_source(buffer)))
-            return false;
+            !problem->device->copy(guard_data(&buffer->mirror), from, buffer->seen.bytes))
+            return problem_device_failed(problem);
     }
     return true;
 }
 
 bool buffers_mirror_input(struct problem *problem, const struct buffer *buffer)
 {
+    pinning_renew_staging(buffer);
     return copy_whole(problem,
                       buffer->role == PERFLAB_IN_OUT ? &buffer->initial_mirror : &buffer->mirror,
                       upload_source(buffer));
@@ -83,8 +87,11 @@ bool buffers_download(struct problem *problem, bool timed)
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
         const bool wanted = timed ? crosses_bus(problem, buffer) : runs_on_mirror(problem, buffer);
-        if (is_written(buffer) && wanted && !copy_whole(problem, &buffer->host, &buffer->mirror))
-            return false;
+        void *to = timed && buffer->staging.downloaded ? buffer->staging.downloaded
+                                                       : guard_data(&buffer->host);
+        if (is_written(buffer) && wanted &&
+            !problem->device->copy(to, guard_data(&buffer->mirror), buffer->seen.bytes))
+            return problem_device_failed(problem);
     }
     return true;
 }

@@ -2,6 +2,7 @@ plugin_LTLIBRARIES += plugins/batchmm.la
 plugins_batchmm_la_SOURCES = \
 	plugins/batchmm/cpu.c plugins/batchmm/cpu.h \
 	plugins/batchmm/gpu.c plugins/batchmm/gpu.h \
+	plugins/batchmm/opencl.c plugins/batchmm/opencl.h \
 	plugins/batchmm/operands.h \
 	plugins/batchmm/plugin.c \
 	plugins/batchmm/problem.h \
@@ -10,10 +11,13 @@ plugins_batchmm_la_SOURCES = \
 	plugins/batchmm/tiling.h \
 	plugins/batchmm/verify.c plugins/batchmm/verify.h \
 	plugins/batchmm/xsmm.c plugins/batchmm/xsmm.h
-nodist_plugins_batchmm_la_SOURCES = plugins/batchmm/naive_fatbin.c plugins/batchmm/tuned_source.c
+nodist_plugins_batchmm_la_SOURCES = \
+	plugins/batchmm/naive_fatbin.c \
+	plugins/batchmm/opencl_source.c \
+	plugins/batchmm/tuned_source.c
 plugins_batchmm_la_LDFLAGS = $(PLUGIN_LINK)
 plugins_batchmm_la_LIBADD = $(CUBLAS_LIBS) $(CURAND_LIBS) $(LIBXSMM_LIBS)
-EXTRA_DIST += plugins/batchmm/naive.cu plugins/batchmm/tuned.cu
+EXTRA_DIST += plugins/batchmm/naive.cu plugins/batchmm/opencl.cl plugins/batchmm/tuned.cu
 CLEANFILES += $(nodist_plugins_batchmm_la_SOURCES)
 
 UNIT_TESTS += tests/unit/test_batchmm

@@ -1,6 +1,7 @@
 /* batchmm: C[i] = A[i] B[i] for many small square matrices. See docs/workloads/batchmm.md. */
 #include "cpu.h"
 #include "gpu.h"
+#include "opencl.h"
 #include "problem.h"
 #include "verify.h"
 #include "xsmm.h"
@@ -39,10 +40,15 @@ static perflab_status setup(perflab_case *c)
     return PERFLAB_OK;
 }
 
+static bool uses_cuda(const perflab_case *c)
+{
+    return c->gpu && c->variant->backend == PERFLAB_CUDA;
+}
+
 static perflab_status prepare(perflab_case *c)
 {
     const struct method *method = c->variant->data;
-    if (!c->gpu)
+    if (!uses_cuda(c))
         return method->prepare ? method->prepare(c) : PERFLAB_OK;
     perflab_status status = gpu_open(c);
     if (status == PERFLAB_OK && method->prepare)
@@ -63,13 +69,13 @@ static perflab_status run_gpu(perflab_case *c)
     const struct problem *p = c->problem;
     const struct method *method = c->variant->data;
     if (p->generate)
-        PERFLAB_TRY(gpu_draw(c));
+        PERFLAB_TRY(uses_cuda(c) ? gpu_draw(c) : opencl_draw(c));
     return method->run(c);
 }
 
 static void release(perflab_case *c)
 {
-    if (c->gpu)
+    if (uses_cuda(c))
         gpu_close(c);
 }
 
@@ -142,6 +148,12 @@ static const perflab_variant variants[] = {
      .module =
          &(const perflab_module){.source = (const char *)tuned_source, .defines = "dim, precision"},
      .data = &(const struct method){gpu_prepare_tuned, gpu_run_tuned}},
+    {.name = "gpu/opencl",
+     .help =
+         "for any vendor's device, compiled for the edge; a tile of C in each thread's registers",
+     .module = &opencl_module,
+     .data = &(const struct method){.run = opencl_run},
+     .backend = PERFLAB_OPENCL},
     {0},
 };
 

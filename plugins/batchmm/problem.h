@@ -13,7 +13,7 @@ struct problem {
     perflab_type type;
     int element_bytes;
     bool generate;
-    uint64_t draws; /* calls so far, so that each CPU call draws another B */
+    uint64_t draws; /* calls so far, so that each call draws another B */
 };
 
 /* The operands on the device of the running variant. */

@@ -38,7 +38,7 @@ struct method {
 
 extern const struct method cpu_naive, cpu_blas;
 extern const struct method gpu_naive, gpu_tiled, gpu_regtile, gpu_split;
-extern const struct method gpu_cublas, gpu_cublas_tf32, gpu_cublas_bf16;
+extern const struct method gpu_cublas, gpu_cublas_tf32, gpu_cublas_bf16, gpu_clblast;
 
 const char *regtile_prelude(perflab_case *c, int capability);
 const char *split_prelude(perflab_case *c, int capability);

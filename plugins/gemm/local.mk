@@ -13,6 +13,7 @@ plugins_gemm_la_SOURCES = \
 	plugins/gemm/verify.c plugins/gemm/verify.h \
 	plugins/gemm/blas.c \
 	plugins/gemm/blas_threads.c plugins/gemm/blas_threads.h \
+	plugins/gemm/clblast.c \
 	plugins/gemm/cublas.c
 GEMM_KERNELS = \
 	plugins/gemm/regtile_source.c \

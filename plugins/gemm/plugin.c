@@ -11,6 +11,12 @@ extern const char simple_fatbin[], regtile_source[], split_source[];
 #define CUBLAS_MISSING "perflab was built without cuBLAS"
 #endif
 
+#ifdef HAVE_CLBLAST
+#define CLBLAST_MISSING NULL
+#else
+#define CLBLAST_MISSING "perflab was built without CLBlast"
+#endif
+
 #define TILE_FLAGS (PERFLAB_TUNABLE | PERFLAB_AUTOMATIC)
 
 static const perflab_module simple = {.image = simple_fatbin};
@@ -62,6 +68,8 @@ static const perflab_variant variants[] = {
     {"gpu/split",
      "three f16 products on Hopper's tensor cores: f32 accuracy, unless inputs are wide",
      .module = &split, .data = &gpu_split},
+    {"gpu/clblast", "CLBlast, for any vendor's device", .library = "clblast",
+     .unavailable = CLBLAST_MISSING, .data = &gpu_clblast, .backend = PERFLAB_OPENCL},
     {0},
 };
 

@@ -1,5 +1,6 @@
 /* A chain of multiply-adds on each element, whose length sets the arithmetic intensity. */
 #include "cpu.h"
+#include "opencl.h"
 #include "reference.h"
 
 #include <stdbool.h>
@@ -10,7 +11,8 @@ enum {
     CPU_SCALAR,
     CPU_SIMD,
     GPU_SIMPLE,
-    GPU_TUNED
+    GPU_TUNED,
+    GPU_OPENCL
 };
 
 enum {
@@ -58,6 +60,10 @@ static const perflab_variant variants[] = {
     [GPU_TUNED] = {.name = "gpu/tuned",
                    .help = "fused multiply-adds, 16-byte accesses, several chains a thread",
                    .module = &module},
+    [GPU_OPENCL] = {.name = "gpu/opencl",
+                    .help = "the same for any vendor's device, compiled for the chain's length",
+                    .module = &opencl_module,
+                    .backend = PERFLAB_OPENCL},
     {0},
 };
 
@@ -119,6 +125,8 @@ static perflab_status run_gpu(perflab_case *c)
 {
     const struct problem *problem = c->problem;
     const struct chain work = chain_of(c);
+    if (is_variant(c, GPU_OPENCL))
+        return opencl_launch(c, work, problem->x);
     if (is_variant(c, GPU_TUNED))
         return launch_tuned(c, &work, problem->x);
     return perflab_launch(c, problem->x->type == PERFLAB_F64 ? "simple_f64" : "simple_f32",

@@ -209,7 +209,7 @@ static bool is_admitted(void)
            device_fail("opening the GPU: it is busy or unavailable");
 }
 
-const struct device *device_gpu(int index)
+const struct device *device_cuda(int index)
 {
     static const struct gpu_extension extension = {.facts = {.name = "Stand-in GPU",
                                                              .capability = 90,

@@ -156,9 +156,10 @@ static void model_unload(struct module *module)
 }
 
 static enum launch_result model_launch(struct module *module, const char *kernel,
-                                       const perflab_grid *grid, const void *arguments)
+                                       const perflab_kernel_call *call, int spills_below)
 {
-    (void)module;
+    (void)module, (void)spills_below;
+    const perflab_grid *grid = &call->grid;
     if (model.failing && starts_with(kernel, model.failing)) {
         device_fail("launching %s", kernel);
         return LAUNCH_FAILED;
@@ -173,7 +174,7 @@ static enum launch_result model_launch(struct module *module, const char *kernel
         const double passes = (double)grid->blocks[1], speedup = passes > 1 ? 3 : 1;
         model.clock += 2 * threads * vectors * PROBE_VECTOR_BYTES * passes / (rate * speedup);
     } else {
-        const struct arithmetic_arguments *arithmetic = arguments;
+        const struct arithmetic_arguments *arithmetic = call->arguments[0];
         model.ops_per_turn = model.not_built && starts_with(kernel, model.not_built) ? 0 : 100;
         model.clock += threads * arithmetic->turns * model.ops_per_turn / MODEL_OPS_RATE;
     }
@@ -191,7 +192,7 @@ static json_t *measure_model(int capability, struct model traits)
         .unpin = model_unpin,
         .load = model_load,
         .unload = model_unload,
-        .launch = model_launch};
+        .launch_call = model_launch};
     const struct device device = {.free_bytes = model_free_bytes,
                                   .allocate = model_allocate,
                                   .release = model_release,

@@ -89,7 +89,7 @@ static void *pretend_use_stream(uint32_t variant_flags)
 }
 
 /* Takes the place of the one in libworker.a. */
-const struct device *device_gpu(int index)
+const struct device *device_cuda(int index)
 {
     static const struct gpu_extension extension = {.facts = {.name = "pretend", .cache_bytes = 1},
                                                    .pin = pretend_pin,

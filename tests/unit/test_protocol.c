@@ -26,7 +26,7 @@ static void every_field_of_a_request_arrives(void **state)
                                   tuning,
                                   UINT64_C(1) << 53,
                                   UINT64_C(1) << 62,
-                                  2,
+                                  {PERFLAB_OPENCL, 2},
                                   90,
                                   132,
                                   3,
@@ -49,7 +49,7 @@ static void every_field_of_a_request_arrives(void **state)
                                   77,
                                   true,
                                   REACH_REAL_INPUTS},
-                                 {true, 4, 5},
+                                 {true, {PERFLAB_OPENCL, 4}, 5, true},
                                  {"matrix", "/a b/\u00e9.mtx"},
                                  NULL,
                                  12};
@@ -62,7 +62,8 @@ static void every_field_of_a_request_arrives(void **state)
     assert_int_equal(got.one.spills_below, 33);
     assert_true(json_equal(got.one.params, params) && json_equal(got.one.tuning, tuning));
     assert_true(got.one.seed == sent.one.seed && got.one.max_memory == sent.one.max_memory);
-    assert_true(got.one.gpu_index == 2 && got.one.capability == 90 && got.one.threads == 3);
+    assert_true(got.one.gpu.index == 2 && got.one.capability == 90 && got.one.threads == 3);
+    assert_int_equal(got.one.gpu.backend, PERFLAB_OPENCL);
     assert_int_equal(got.one.multiprocessors, 132);
     assert_true(got.one.hot && got.one.searching && got.one.energy && got.one.min_samples == 11);
     assert_true(got.one.max_time == 0.1 && got.one.max_noise == 0.01 &&
@@ -71,7 +72,8 @@ static void every_field_of_a_request_arrives(void **state)
                 got.one.strays);
     assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.answer == 77 &&
                 got.one.reach == REACH_REAL_INPUTS && got.number == 12);
-    assert_true(got.device.gpu && got.device.gpu_index == 4 && got.device.threads == 5);
+    assert_true(got.device.gpu && got.device.address.index == 4 && got.device.threads == 5);
+    assert_true(got.device.address.backend == PERFLAB_OPENCL && got.device.lists_opencl);
     assert_string_equal(got.file.param, "matrix");
     assert_string_equal(got.file.path, sent.file.path);
     json_decref(message);

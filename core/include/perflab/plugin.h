@@ -77,7 +77,14 @@ enum {
 
 struct perflab_case;
 
-/* A variant's GPU kernels: `image` or `source`. */
+/* What a GPU variant is written for. A run uses one, and skips the other's variants. */
+typedef enum perflab_backend {
+    PERFLAB_CUDA = 0,
+    PERFLAB_OPENCL = 1
+} perflab_backend;
+
+/* A variant's GPU kernels: `image` or `source`. For PERFLAB_OPENCL, `source` is OpenCL C and the
+ * driver takes the place of NVRTC. */
 typedef struct perflab_module {
     const void *image;   /* a fatbin */
     const char *source;  /* CUDA source, which the core compiles with NVRTC and caches */
@@ -88,7 +95,7 @@ typedef struct perflab_module {
      * "gemm<float, PARAM_TILE>; filters::weights". The same text then names each. */
     const char *names;
     /* Optional. Writes source for one case, to go before `source`, into perflab_keep's memory. It
-     * may be called without setup, and c->gpu is NULL when kernels are compiled ahead. */
+     * may be called without setup, and c->gpu is NULL when CUDA kernels are compiled ahead. */
     const char *(*prelude)(struct perflab_case *c, int capability);
 } perflab_module;
 
@@ -110,6 +117,7 @@ typedef struct perflab_variant {
     const char *library;     /* variants that name the same library warm each other's first call */
     const char *unavailable; /* why this build cannot run it; its cases are then `skipped` */
     const void *data;        /* the plugin's own, such as a table of functions */
+    perflab_backend backend; /* of a GPU variant */
 } perflab_variant;
 
 /* ---- Buffers ------------------------------------------------------------------------------- */
@@ -193,6 +201,9 @@ typedef struct perflab_gpu {
     int multiprocessors;
     uint64_t cache_bytes;      /* L2 */
     uint64_t max_shared_bytes; /* for one block; perflab_launch raises the limit by itself */
+    /* With OpenCL the capability is 0, and the cache's size an upper estimate. This is then the
+     * vector that the device prefers: 4 on most GPUs, and a SIMD register on a CPU. */
+    uint32_t vector_bytes;
 } perflab_gpu;
 
 /* A dimension left at 0 in y or z counts as 1. This struct will not grow. */
@@ -206,7 +217,8 @@ enum {
     PERFLAB_COOPERATIVE = 1 /* all blocks run at once, and may wait for each other */
 };
 
-/* A launch with ordinary arguments. */
+/* A launch with ordinary arguments. An OpenCL kernel's are numbers; addresses on the device, such
+ * as perflab_data gives; and for each __local pointer, its bytes as a uint32_t. */
 typedef struct perflab_kernel_call {
     const char *kernel;
     perflab_grid grid;
@@ -227,7 +239,7 @@ typedef struct perflab_case {
     int threads;            /* CPU: OpenMP is already set to this many, each pinned */
     const int *cpus;        /* CPU: the processor of each thread, for PERFLAB_OWN_THREADS */
     const perflab_gpu *gpu; /* NULL in a CPU variant */
-    void *stream;           /* GPU: the cudaStream_t for all work */
+    void *stream;           /* GPU: the cudaStream_t or cl_command_queue for all work */
 
     /* The plugin's own state, best taken from perflab_keep. */
     void *problem;  /* set in setup */
@@ -274,6 +286,7 @@ typedef struct perflab_services {
     perflab_status (*zero_first)(perflab_case *c, void *memory, uint64_t bytes);
     void (*judge)(const perflab_buffer *out, double error, double tolerance);
     void (*also_executes)(perflab_case *c, const char *unit, double ops);
+    perflab_status (*opencl_memory)(perflab_case *c, const void *address, void **memory);
 } perflab_services;
 
 /* ---- The descriptor ------------------------------------------------------------------------ */
@@ -572,7 +585,7 @@ static inline perflab_grid perflab_cover(uint64_t count, uint32_t threads)
     return grid;
 }
 
-/* Enqueues a kernel of the variant's module that takes one struct, at `arguments`. */
+/* Enqueues a CUDA kernel of the variant's module that takes one struct, at `arguments`. */
 static inline perflab_status perflab_launch(perflab_case *c, const char *kernel, perflab_grid grid,
                                             const void *arguments)
 {
@@ -584,6 +597,16 @@ static inline perflab_status perflab_launch_kernel(perflab_case *c, const perfla
 {
     PERFLAB_NEED(c, launch_kernel);
     return c->core->launch_kernel(c, call, sizeof *call);
+}
+
+/* For an OpenCL library: a cl_mem that starts at an address on the device, and lasts as long as
+ * its buffer. Such an address can be added to, in steps of the device's alignment, but never read.
+ */
+static inline perflab_status perflab_opencl_memory(perflab_case *c, const void *address,
+                                                   void **memory)
+{
+    PERFLAB_NEED(c, opencl_memory);
+    return c->core->opencl_memory(c, address, memory);
 }
 
 /* In prepare: keeps a copy of a buffer at the start of a __constant__ or __device__ variable of the

@@ -6,10 +6,12 @@
 #include "util/stats.h"
 #include "worker/ceilings/best_rates.h"
 #include "worker/ceilings/gpu_kernels.h"
+#include "worker/device/compiler.h"
 
 #include <math.h>
 
 extern const unsigned char gpu_kernels_fatbin[];
+extern const char opencl_kernels_source[];
 
 #define MEMORY_BYTES (4096 * MIB)
 #define TRANSFER_BYTES (128 * MIB)
@@ -75,7 +77,9 @@ struct launch {
     const struct survey *survey;
     const char *kernel;
     perflab_grid grid;
-    const void *arguments;
+    /* The address of each member of its arguments. OpenCL takes them one by one, and CUDA takes the
+     * first as that of the whole struct. */
+    void *members[3];
 };
 
 struct transfer {
@@ -83,12 +87,27 @@ struct transfer {
     void *to, *from;
 };
 
+static bool is_opencl(const struct survey *survey)
+{
+    return survey->device->gpu->backend == PERFLAB_OPENCL;
+}
+
+/* Of one access by a thread. A CPU device runs a thread as one iteration of a loop. */
+static size_t vector_bytes(const struct survey *survey)
+{
+    const size_t preferred = survey->device->gpu->facts.vector_bytes;
+    return preferred > PROBE_VECTOR_BYTES ? preferred : PROBE_VECTOR_BYTES;
+}
+
 static bool enqueue_launch(void *context)
 {
     const struct launch *launch = context;
     const struct survey *survey = launch->survey;
-    return survey->device->gpu->launch(survey->module, launch->kernel, &launch->grid,
-                                       launch->arguments) == LAUNCH_OK;
+    perflab_kernel_call call = {
+        .kernel = launch->kernel, .grid = launch->grid, .arguments = launch->members};
+    for (size_t i = 0; is_opencl(survey) && i < COUNT_OF(launch->members); i++)
+        call.argument_count += launch->members[i] != NULL;
+    return survey->device->gpu->launch_call(survey->module, launch->kernel, &call, 0) == LAUNCH_OK;
 }
 
 static bool enqueue_transfer(void *context)
@@ -118,13 +137,14 @@ static bool time_call(const struct survey *survey, bool (*call)(void *), void *c
 static bool time_traffic(const struct survey *survey, const struct traffic_kernel *kernel,
                          size_t bytes, unsigned passes, double *rate)
 {
-    const size_t block_bytes = (size_t)PROBE_THREADS * PROBE_VECTOR_BYTES * kernel->vectors;
+    const size_t block_bytes = PROBE_THREADS * vector_bytes(survey) * kernel->vectors;
     const size_t blocks = bytes / 2 / block_bytes;
     char *first = survey->memory.data;
-    const struct traffic_arguments arguments = {first, first + blocks * block_bytes,
-                                                survey->result};
-    struct launch launch = {
-        survey, kernel->name, {{blocks, passes}, {PROBE_THREADS}, 0}, &arguments};
+    struct traffic_arguments arguments = {first, first + blocks * block_bytes, survey->result};
+    struct launch launch = {survey,
+                            kernel->name,
+                            {{blocks, passes}, {PROBE_THREADS}, 0},
+                            {&arguments.first, &arguments.second, &arguments.result}};
     double seconds;
     if (!time_call(survey, enqueue_launch, &launch, &seconds))
         return false;
@@ -147,12 +167,13 @@ static bool probe_memory(struct survey *survey)
     return true;
 }
 
-/* A quarter of the cache, since large chips split it in two and may keep a line in both halves. */
+/* A quarter of the cache, since large chips split it in two and may keep a line in both halves.
+ * OpenCL does not tell its size. */
 static bool probe_cache(struct survey *survey)
 {
     struct cache_roof *cache = &survey->roofs.caches[1];
     cache->bytes = survey->device->gpu->facts.cache_bytes;
-    if (cache->bytes < MIB / 2 || cache->bytes / 4 > survey->memory.bytes)
+    if (is_opencl(survey) || cache->bytes < MIB / 2 || cache->bytes / 4 > survey->memory.bytes)
         return true;
     for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
         double rate;
@@ -172,16 +193,20 @@ static uint64_t arithmetic_threads(const struct survey *survey)
 static bool time_turns(const struct survey *survey, const char *kernel, uint32_t turns,
                        double *seconds)
 {
-    const struct arithmetic_arguments arguments = {survey->result, turns};
-    struct launch launch = {survey, kernel,
-                            perflab_cover(arithmetic_threads(survey), PROBE_THREADS), &arguments};
+    struct arithmetic_arguments arguments = {survey->result, turns};
+    struct launch launch = {survey,
+                            kernel,
+                            perflab_cover(arithmetic_threads(survey), PROBE_THREADS),
+                            {&arguments.result, &arguments.turns}};
     return time_call(survey, enqueue_launch, &launch, seconds);
 }
 
-static bool suits_chip(const struct arithmetic_kernel *kernel, int capability)
+static bool suits_chip(const struct arithmetic_kernel *kernel, const struct gpu_extension *gpu)
 {
+    if (gpu->backend == PERFLAB_OPENCL)
+        return kernel->unit == UNIT_F32 || (kernel->unit == UNIT_F64 && !gpu->lacks_f64);
     for (size_t i = 0; i < COUNT_OF(kernel->chips); i++)
-        if (kernel->chips[i] == capability)
+        if (kernel->chips[i] == gpu->facts.capability)
             return true;
     return kernel->chips[0] == 0;
 }
@@ -191,11 +216,13 @@ static bool find_units(struct survey *survey)
 {
     const struct device *device = survey->device;
     for (size_t i = 0; i < COUNT_OF(arithmetic_kernels); i++) {
-        if (!suits_chip(&arithmetic_kernels[i], device->gpu->facts.capability))
+        if (!suits_chip(&arithmetic_kernels[i], device->gpu))
             continue;
-        const struct arithmetic_arguments arguments = {survey->result, 1};
-        struct launch launch = {
-            survey, arithmetic_kernels[i].name, {{1}, {PROBE_THREADS}, 0}, &arguments};
+        struct arithmetic_arguments arguments = {survey->result, 1};
+        struct launch launch = {survey,
+                                arithmetic_kernels[i].name,
+                                {{1}, {PROBE_THREADS}, 0},
+                                {&arguments.result, &arguments.turns}};
         struct probe_result result;
         if (!device->fill(survey->result, 0, sizeof result) || !enqueue_launch(&launch) ||
             !device->copy(&result, survey->result, sizeof result) || !device->wait())
@@ -237,8 +264,8 @@ static bool probe_transfer(struct survey *survey, void *to, void *from, double *
 /* The median, since results are medians and this is what they are set against. */
 static bool probe_launch(struct survey *survey)
 {
-    const struct arithmetic_arguments arguments = {0};
-    struct launch launch = {survey, "empty", {{1}, {1}, 0}, &arguments};
+    struct arithmetic_arguments arguments = {0};
+    struct launch launch = {survey, "empty", {{1}, {1}, 0}, {&arguments.result, &arguments.turns}};
     double seconds[LAUNCH_SAMPLES];
     for (int i = 0; i < LAUNCH_SAMPLES; i++)
         if (!time_call(survey, enqueue_launch, &launch, &seconds[i]))
@@ -264,25 +291,60 @@ static bool probe_all(struct survey *survey)
 static void take_pinned(struct survey *survey)
 {
     const struct device *cpu = device_cpu();
+    const struct gpu_extension *gpu = survey->device->gpu;
     const size_t most =
         survey->memory.bytes < TRANSFER_BYTES ? survey->memory.bytes : TRANSFER_BYTES;
+    if (!gpu->pin) {
+        survey->pinned.data = gpu->allocate_pinned(most);
+        survey->pinned.bytes = survey->pinned.data ? most : 0;
+        return;
+    }
     const struct span pinned = take_memory(cpu, MIB, most);
-    if (pinned.data && survey->device->gpu->pin(pinned.data, pinned.bytes))
+    if (pinned.data && gpu->pin(pinned.data, pinned.bytes))
         survey->pinned = pinned;
     else if (pinned.data)
         cpu->release(pinned.data, pinned.bytes);
 }
 
+static struct module *load_opencl_kernels(const struct survey *survey)
+{
+    const struct gpu_extension *gpu = survey->device->gpu;
+    const uint32_t preferred = gpu->facts.vector_bytes / sizeof(float);
+    char *defines =
+        format_text("-w -DTHREADS=%d -DWORDS=%zu -DF32_LANES=%u -DF64_LANES=%u", PROBE_THREADS,
+                    vector_bytes(survey) / sizeof(uint32_t), preferred ? preferred : 1,
+                    gpu->lacks_f64  ? 0
+                    : preferred > 1 ? preferred / 2
+                                    : 1);
+    const struct compile_job job = {.source = opencl_kernels_source,
+                                    .options = &(struct names){&defines, 1},
+                                    .names = &(struct names){0}};
+    struct compiled compiled;
+    struct module *module =
+        compile_opencl(&job, &compiled) == COMPILE_OK ? gpu->load(compiled.image) : NULL;
+    compiled_free(&compiled);
+    free(defines);
+    return module;
+}
+
+/* An OpenCL device may be a hundred times slower than a card, and so gets no more than it needs. */
+static size_t wanted_memory(const struct survey *survey)
+{
+    const size_t enough = (size_t)2 * CACHE_MULTIPLE * survey->device->gpu->facts.cache_bytes + MIB;
+    return is_opencl(survey) && enough < MEMORY_BYTES ? enough : MEMORY_BYTES;
+}
+
 static bool open_survey(struct survey *survey)
 {
     const struct device *device = survey->device;
-    survey->module = device->gpu->load(gpu_kernels_fatbin);
+    survey->module =
+        is_opencl(survey) ? load_opencl_kernels(survey) : device->gpu->load(gpu_kernels_fatbin);
     if (!survey->module)
         return false;
     survey->result = device->allocate(sizeof *survey->result);
     if (!survey->result)
         return false;
-    survey->memory = take_memory(device, MIB, MEMORY_BYTES);
+    survey->memory = take_memory(device, MIB, wanted_memory(survey));
     if (!survey->memory.data)
         return false;
     take_pinned(survey);
@@ -293,7 +355,9 @@ static bool open_survey(struct survey *survey)
 static void close_survey(const struct survey *survey)
 {
     const struct device *device = survey->device;
-    if (survey->pinned.data) {
+    if (survey->pinned.data && !device->gpu->pin) {
+        device->gpu->release_pinned(survey->pinned.data);
+    } else if (survey->pinned.data) {
         device->gpu->unpin(survey->pinned.data);
         device_cpu()->release(survey->pinned.data, survey->pinned.bytes);
     }

@@ -5,6 +5,8 @@
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/paths.h"
+#include "util/strbuf.h"
+#include "worker/device/included_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,4 +54,52 @@ void code_cache_write(const char *key, const char *suffix, const char *code, siz
     free(entry);
     free(lines);
     free(path);
+}
+
+/* A compiler's own headers go with its version. */
+static char *key_of(const struct cached_compiler *compiler, const struct compile_job *job)
+{
+    struct names files = {0};
+    if (!included_files(job->source, job->options, &files)) {
+        names_free(&files);
+        return NULL;
+    }
+    struct strbuf key = {0};
+    strbuf_format(&key, "%s\n", compiler->identity);
+    for (size_t i = 0; i < job->options->count; i++)
+        strbuf_format(&key, "%s\n", job->options->items[i]);
+    for (size_t i = 0; i < job->names->count; i++)
+        strbuf_format(&key, "name %s\n", job->names->items[i]);
+    for (size_t i = 0; i < files.count; i++) {
+        struct digest digest = {0};
+        digest_file(files.items[i], &digest);
+        strbuf_format(&key, "%s %s\n", files.items[i], digest.hex);
+    }
+    strbuf_format(&key, "\n%s", job->source);
+    names_free(&files);
+    return strbuf_take(&key);
+}
+
+enum compile_result compile_through_cache(const struct cached_compiler *compiler,
+                                          const struct compile_job *job, struct compiled *compiled)
+{
+    char *key = key_of(compiler, job);
+    compiled->image =
+        key ? code_cache_read(key, compiler->suffix, &compiled->size, &compiled->linked_names)
+            : NULL;
+    compiled->from_cache = compiled->image != NULL;
+    enum compile_result result = COMPILE_OK;
+    if (!compiled->from_cache) {
+        result = compiler->run(job, key, compiled);
+        /* An included file may have been saved meanwhile. */
+        char *key_now = key_of(compiler, job);
+        if (compiled->image && key && text_equal(key, key_now))
+            code_cache_write(key, compiler->suffix, compiled->image, compiled->size,
+                             &compiled->linked_names);
+        free(key_now);
+    }
+    for (size_t i = 0; i < compiled->linked_names.count; i++)
+        names_add(&compiled->names, job->names->items[i]);
+    free(key);
+    return result;
 }

@@ -73,9 +73,7 @@ void compiled_free(struct compiled *compiled)
 
 #include "util/files.h"
 #include "util/memory.h"
-#include "util/strbuf.h"
 #include "worker/device/code_cache.h"
-#include "worker/device/included_files.h"
 
 #include <cuda_runtime_api.h>
 #include <nvrtc.h>
@@ -198,15 +196,16 @@ static struct names addresses_of(const struct names *names)
     return addresses;
 }
 
-static enum compile_result run_compiler(const struct compile_job *job, const struct names *options,
+static enum compile_result run_compiler(const struct compile_job *job, const char *key,
                                         struct compiled *compiled)
 {
+    (void)key;
     nvrtcProgram program = NULL;
     if (nvrtc.create(&program, job->source, "kernel.cu", 0, NULL, NULL) != NVRTC_SUCCESS) {
         device_fail("NVRTC does not start");
         return COMPILE_FAILED;
     }
-    struct names all = with_local_options(options);
+    struct names all = with_local_options(job->options);
     struct names addresses = addresses_of(job->names);
     for (size_t i = 0; i < addresses.count; i++)
         nvrtc.add_name(program, addresses.items[i]);
@@ -231,30 +230,6 @@ static enum compile_result run_compiler(const struct compile_job *job, const str
     return result;
 }
 
-/* NULL if there is no telling what it reads. The toolkit's own headers go with its version. */
-static char *cache_key(const struct compile_job *job, const struct names *options)
-{
-    struct names files = {0};
-    if (!included_files(job->source, options, &files)) {
-        names_free(&files);
-        return NULL;
-    }
-    struct strbuf key = {0};
-    strbuf_format(&key, "NVRTC %s\n", nvrtc.version_text);
-    for (size_t i = 0; i < options->count; i++)
-        strbuf_format(&key, "%s\n", options->items[i]);
-    for (size_t i = 0; i < job->names->count; i++)
-        strbuf_format(&key, "name %s\n", job->names->items[i]);
-    for (size_t i = 0; i < files.count; i++) {
-        struct digest digest = {0};
-        digest_file(files.items[i], &digest);
-        strbuf_format(&key, "%s %s\n", files.items[i], digest.hex);
-    }
-    strbuf_format(&key, "\n%s", job->source);
-    names_free(&files);
-    return strbuf_take(&key);
-}
-
 enum compile_result compile_source(const struct compile_job *job, struct compiled *compiled)
 {
     *compiled = (struct compiled){0};
@@ -265,23 +240,12 @@ enum compile_result compile_source(const struct compile_job *job, struct compile
         format_text("-arch=%s", architecture_for(job->capability, job->is_specific).code);
     for (size_t i = 0; i < job->options->count; i++)
         names_add(&all, job->options->items[i]);
-    char *key = cache_key(job, &all);
-    compiled->image =
-        key ? code_cache_read(key, ".cubin", &compiled->size, &compiled->linked_names) : NULL;
-    compiled->from_cache = compiled->image != NULL;
-    enum compile_result result = COMPILE_OK;
-    if (!compiled->from_cache) {
-        result = run_compiler(job, &all, compiled);
-        /* An included file may have been saved meanwhile. */
-        char *key_now = cache_key(job, &all);
-        if (compiled->image && key && text_equal(key, key_now))
-            code_cache_write(key, ".cubin", compiled->image, compiled->size,
-                             &compiled->linked_names);
-        free(key_now);
-    }
-    for (size_t i = 0; i < compiled->linked_names.count; i++)
-        names_add(&compiled->names, job->names->items[i]);
-    free(key);
+    struct compile_job for_chip = *job;
+    for_chip.options = &all;
+    char *identity = format_text("NVRTC %s", nvrtc.version_text);
+    const enum compile_result result = compile_through_cache(
+        &(struct cached_compiler){identity, ".cubin", run_compiler}, &for_chip, compiled);
+    free(identity);
     names_free(&all);
     return result;
 }

@@ -1,4 +1,4 @@
-/* CUDA source to machine code through NVRTC, with a cache on disk. Needs no GPU. */
+/* A kernel's source to machine code, with a cache on disk. */
 #ifndef PERFLAB_WORKER_DEVICE_COMPILER_H
 #define PERFLAB_WORKER_DEVICE_COMPILER_H
 
@@ -27,8 +27,11 @@ struct compiled {
     char *log; /* after a failure */
 };
 
-/* Leaves the cause of a failure in device_error. `compiled` is to be freed either way. */
+/* These leave the cause of a failure in device_error; `compiled` is to be freed either way. The
+ * first is NVRTC, and needs no GPU. The second is the driver of the OpenCL device, which must be
+ * open. */
 enum compile_result compile_source(const struct compile_job *job, struct compiled *compiled);
+enum compile_result compile_opencl(const struct compile_job *job, struct compiled *compiled);
 void compiled_free(struct compiled *compiled);
 /* What `name` is called in the image. */
 const char *compiled_name(const struct compiled *compiled, const char *name);

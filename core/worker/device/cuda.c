@@ -54,7 +54,7 @@ static bool copy(void *to, const void *from, size_t bytes)
                    "on the GPU");
 }
 
-static bool wait_until_idle(void)
+bool cuda_wait(void)
 {
     return cuda_ok(cudaDeviceSynchronize(), "on the GPU");
 }
@@ -67,12 +67,6 @@ static bool pin(void *memory, size_t bytes)
 static void unpin(void *memory)
 {
     cudaHostUnregister(memory);
-}
-
-static enum launch_result launch(struct module *module, const char *kernel,
-                                 const perflab_grid *grid, const void *arguments)
-{
-    return module_launch(module, kernel, grid, arguments, extension.stream);
 }
 
 static enum launch_result launch_call(struct module *module, const char *linked_name,
@@ -178,7 +172,6 @@ static bool start(int index)
         .unpin = unpin,
         .load = module_load,
         .unload = module_unload,
-        .launch = launch,
         .launch_call = launch_call,
         .find_symbol = module_find_symbol,
         .use_stream = use_stream,
@@ -197,7 +190,7 @@ static bool start(int index)
     return modules_start() && timing_start(&extension);
 }
 
-const struct device *device_gpu(int index)
+const struct device *device_cuda(int index)
 {
     static const struct device gpu = {
         .free_bytes = free_bytes,
@@ -205,18 +198,10 @@ const struct device *device_gpu(int index)
         .release = release,
         .fill = fill,
         .copy = copy,
-        .wait = wait_until_idle,
+        .wait = cuda_wait,
         .checksum = timing_checksum,
         .time = timing_time,
         .gpu = &extension,
     };
-    static char *problem;
-    static bool tried;
-    if (!tried && !start(index))
-        problem = format_text("%s", device_error());
-    tried = true;
-    if (!problem)
-        return &gpu;
-    device_fail("%s", problem);
-    return NULL;
+    return start(index) ? &gpu : NULL;
 }

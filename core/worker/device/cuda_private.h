@@ -8,6 +8,8 @@
 
 /* False, with the cause in device_error, unless `status` is success. */
 bool cuda_ok(cudaError_t status, const char *doing);
+/* Until the whole device is idle. */
+bool cuda_wait(void);
 
 /* A function of the driver's; NULL if it is too old to have it. */
 void *driver_function(const char *name);

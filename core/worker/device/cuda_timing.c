@@ -76,24 +76,6 @@ bool timing_start(const struct gpu_extension *gpu)
     return ok(cudaDeviceSynchronize());
 }
 
-static bool call_repeatedly(const struct timed_work *work)
-{
-    for (unsigned i = 0; i < work->repeats; i++)
-        if (!work->call(work->context))
-            return false;
-    return true;
-}
-
-static bool time_on_host(const struct timed_work *work, struct timing *timing)
-{
-    if (!ok(cudaDeviceSynchronize()))
-        return false;
-    const double start = seconds_now();
-    const bool fine = call_repeatedly(work) && ok(cudaDeviceSynchronize());
-    timing->seconds = seconds_now() - start;
-    return fine;
-}
-
 static bool time_with_events(const struct timed_work *work, struct timing *timing)
 {
     cudaStream_t stream = timer.gpu->stream;
@@ -122,7 +104,8 @@ bool timing_time(const struct timed_work *work, struct timing *timing)
     *timing = (struct timing){0};
     if (work->evict_count && !cache_flush(work->written_share))
         return false;
-    return work->mode == TIMING_WALL ? time_on_host(work, timing) : time_with_events(work, timing);
+    return work->mode == TIMING_WALL ? time_on_host(work, cuda_wait, timing)
+                                     : time_with_events(work, timing);
 }
 
 /* Catches short strays: nothing that is ordered on the stream can write while the gate holds. */

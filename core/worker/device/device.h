@@ -1,14 +1,17 @@
-/* What the worker needs of a processor. Every CUDA call in the core is behind this table.
- * A process drives one CPU and at most one GPU, so the functions take no handle. Those that
+/* What the worker needs of a processor. Every CUDA and OpenCL call in the core is behind this
+ * table. A process drives one CPU and at most one GPU, so the functions take no handle. Those that
  * return false or NULL leave the cause for device_error. */
 #ifndef PERFLAB_WORKER_DEVICE_DEVICE_H
 #define PERFLAB_WORKER_DEVICE_DEVICE_H
 
 #include "protocol/kernel_list.h"
+#include "protocol/request.h"
 #include "util/text.h"
 
 #include <jansson.h>
 #include <perflab/plugin.h>
+
+#define NO_F64 "the device has no f64"
 
 struct span {
     void *data;
@@ -46,6 +49,7 @@ struct timing {
 
 struct device {
     uint64_t (*free_bytes)(void);
+    /* A GPU's addresses may be added to, but never read through. */
     void *(*allocate)(size_t bytes);
     void (*release)(void *memory, size_t bytes);
     /* These three are ordered with the work, and finish by `wait`. `copy` goes any way. */
@@ -75,21 +79,30 @@ enum trace_result {
 
 struct gpu_extension {
     perflab_gpu facts;
+    perflab_backend backend;
+    bool lacks_f64;
     void *stream;
     double peak_clock_hz;
-    char bus_id[32];
+    char bus_id[32]; /* "" if there is no sensor to look for */
     json_t *(*describe)(void);
-    /* Page-locks host memory, so that copies run at the speed of the bus. */
+    /* Copies run at the speed of the bus only from page-locked host memory. A back end either locks
+     * any memory, or has only the second pair and hands out its own. */
     bool (*pin)(void *memory, size_t bytes);
     void (*unpin)(void *memory);
+    void *(*allocate_pinned)(size_t bytes);
+    void (*release_pinned)(void *memory);
     struct module *(*load)(const void *image);
     void (*unload)(struct module *module);
-    enum launch_result (*launch)(struct module *module, const char *kernel,
-                                 const perflab_grid *grid, const void *arguments);
     /* `linked_name` is the kernel's in the module, which is NULL if the call has its function.
      * Unless `spills_below` is 0, a thread must have fewer bytes of local memory. */
     enum launch_result (*launch_call)(struct module *module, const char *linked_name,
                                       const perflab_kernel_call *call, int spills_below);
+    /* Sets what the next kernel will find in its shared memory. */
+    bool (*fill_shared_memory)(int byte);
+
+    /* The rest are NULL where the back end has no such thing. */
+    bool (*find_handle)(const void *address,
+                        void **handle); /* by which its libraries know memory */
     bool (*find_symbol)(struct module *module, const char *linked_name, struct span *found);
     /* Makes `stream`, and gives, the kind that a variant's flags ask for. */
     void *(*use_stream)(uint32_t variant_flags);
@@ -113,13 +126,22 @@ struct gpu_extension {
     bool (*profile)(const struct timed_work *work);
     /* Undoes what earlier variants have asked the cache to keep. */
     void (*forget_cache_hints)(void);
-    /* Sets what the next kernel will find in its shared memory. */
-    bool (*fill_shared_memory)(int byte);
 };
 
 const struct device *device_cpu(void);
-/* Starts CUDA on the first call; later calls give the same answer. */
-const struct device *device_gpu(int index);
+/* Starts the back end on the first call; later calls give the same answer. */
+const struct device *device_gpu(struct gpu_address address);
+/* The one that a variant runs on; NULL also if it is written for the other back end. */
+const struct device *device_for(const perflab_variant *variant, struct gpu_address address);
+/* For device_gpu, which calls each once at most. */
+const struct device *device_cuda(int index);
+const struct device *device_opencl(int index);
+/* The name, platform and type of each, in the order of their indices. */
+json_t *opencl_devices(void);
+
+/* For the back ends' `time`. */
+bool call_repeatedly(const struct timed_work *work);
+bool time_on_host(const struct timed_work *work, bool (*wait)(void), struct timing *timing);
 
 const char *device_error(void);
 /* Whether a kernel has faulted, as by an illegal access; the GPU is then lost to this process. */

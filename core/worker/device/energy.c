@@ -79,7 +79,9 @@ bool energy_of_call(const struct device *device, const struct timed_work *work, 
     *joules = NAN;
     struct meter meter = {.watts = NAN};
     pthread_t watcher = 0;
-    if (!open_sensor(device->gpu->bus_id))
+    if (!*device->gpu->bus_id)
+        device_fail("%s gives no sensor", backend_name(device->gpu->backend));
+    if (!*device->gpu->bus_id || !open_sensor(device->gpu->bus_id))
         return true;
     if (pthread_create(&watcher, NULL, watch_counter, &meter) != 0)
         return device_fail("cannot start a thread to read the energy counter");

@@ -11,7 +11,9 @@ libworker_a_SOURCES += \
 	core/worker/device/energy.c core/worker/device/energy.h \
 	core/worker/device/error.c \
 	core/worker/device/evict.c core/worker/device/evict.h \
+	core/worker/device/gpu.c \
 	core/worker/device/included_files.c core/worker/device/included_files.h \
+	core/worker/device/opencl_image.h \
 	core/worker/device/support.h \
 	core/worker/device/threads.c core/worker/device/threads.h \
 	core/worker/device/usage.c core/worker/device/usage.h
@@ -40,5 +42,21 @@ libworker_a_SOURCES += core/worker/device/cuda_absent.c
 endif
 EXTRA_DIST += core/worker/device/c_stand_ins/string core/worker/device/support_kernels.cu
 CLEANFILES += core/worker/device/support_kernels_fatbin.c
+
+if HAVE_OPENCL
+libworker_a_SOURCES += \
+	core/worker/device/opencl.c core/worker/device/opencl_private.h \
+	core/worker/device/opencl_compiler.c \
+	core/worker/device/opencl_loader.c \
+	core/worker/device/opencl_memory.c \
+	core/worker/device/opencl_program.c \
+	core/worker/device/opencl_support.c \
+	core/worker/device/opencl_timing.c
+nodist_libworker_a_SOURCES += core/worker/device/opencl_support_source.c
+else
+libworker_a_SOURCES += core/worker/device/opencl_absent.c
+endif
+EXTRA_DIST += core/worker/device/opencl_support.cl
+CLEANFILES += core/worker/device/opencl_support_source.c
 
 UNIT_TESTS += tests/unit/test_allowance tests/unit/test_core_order tests/unit/test_kernel_facts

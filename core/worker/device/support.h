@@ -17,13 +17,21 @@ ON_BOTH_DEVICES static inline unsigned long long checksum_term(unsigned long lon
     return word ^ word >> 29;
 }
 
+/* Of the bytes after the last whole word. */
+ON_BOTH_DEVICES static inline unsigned long long checksum_tail_word(const unsigned char *tail,
+                                                                    unsigned long long bytes)
+{
+    unsigned long long word = 0;
+    for (unsigned long long at = 0; at < bytes; at++)
+        word = word << 8 | tail[at];
+    return word;
+}
+
 ON_BOTH_DEVICES static inline unsigned long long checksum_tail(const void *memory,
                                                                unsigned long long bytes)
 {
-    unsigned long long word = 0;
-    for (unsigned long long at = bytes / 8 * 8; at < bytes; at++)
-        word = word << 8 | ((const unsigned char *)memory)[at];
-    return checksum_term(word, bytes / 8);
+    return checksum_term(
+        checksum_tail_word((const unsigned char *)memory + bytes / 8 * 8, bytes % 8), bytes / 8);
 }
 
 struct checksum_arguments {

@@ -104,7 +104,7 @@ static bool has_only_kernels(const struct recipe_variant *variant)
     return suits;
 }
 
-static struct names nvrtc_options(struct workshop *workshop)
+static struct names device_options(struct workshop *workshop)
 {
     struct names flags = own_flags(workshop), options = {0};
     /* -O is for host code; device code is always optimised. */
@@ -129,18 +129,27 @@ static void take_module(struct workshop *workshop, struct compiled *compiled,
                     arena_adopt(&workshop->arena, names_join(options, " ")));
 }
 
+static void note_included(const struct names *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        struct digest digest;
+        if (digest_file(files->items[i], &digest))
+            build_note_source(files->items[i], digest.hex);
+    }
+}
+
 static bool build_module(struct workshop *workshop, struct build *build)
 {
     const struct recipe_variant *variant = workshop->variant;
     const char *source = arena_adopt(&workshop->arena, cpp_unit(workshop));
-    struct names options = nvrtc_options(workshop), names = {0}, files = {0};
+    struct names options = device_options(workshop), names = {0}, files = {0};
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind == STEP_KERNEL)
             names_add(&names, cpp_kernel_address(workshop, i));
     for (size_t i = 0; i < variant->symbols.count; i++)
         names_add(&names, variant->symbols.items[i].name);
     /* Any redefinition then goes to nvcc, whose warning says of which macro. */
-    struct names strict = nvrtc_options(workshop);
+    struct names strict = device_options(workshop);
     if (variant->macros.count && !insists_on_nvrtc(variant))
         names_add(&strict, "--diag-error=47");
     const struct compile_job job = {source, workshop->capability, true, &strict, &names};
@@ -156,17 +165,38 @@ static bool build_module(struct workshop *workshop, struct build *build)
         workshop_fail_with(workshop, "does not compile", compiled.log);
     else
         workshop_fail(workshop, result, "%s", device_error());
-    for (size_t i = 0; i < files.count; i++) {
-        struct digest digest;
-        if (digest_file(files.items[i], &digest))
-            build_note_source(files.items[i], digest.hex);
-    }
+    note_included(&files);
     compiled_free(&compiled);
     names_free(&files);
     names_free(&names);
     names_free(&strict);
     names_free(&options);
     return result == COMPILE_OK;
+}
+
+static bool build_for_opencl(struct workshop *workshop, struct build *build)
+{
+    const char *source = arena_adopt(&workshop->arena, opencl_unit(workshop));
+    struct names options = device_options(workshop), files = {0};
+    included_files(source, &options, &files);
+    const struct compile_job job = {
+        .source = source, .options = &options, .names = &(struct names){0}};
+    struct compiled compiled;
+    const enum compile_result result = compile_opencl(&job, &compiled);
+    if (result == COMPILE_FAILED && compiled.log && strstr(compiled.log, "error"))
+        workshop_fail_with(workshop, "does not compile", compiled.log);
+    else if (result != COMPILE_OK)
+        workshop_fail(workshop, result, "%s", device_error());
+    build->code = compiled.image;
+    build->size = compiled.size;
+    build->toolchain = format_text("the OpenCL driver%s%s", options.count ? "; " : "",
+                                   arena_adopt(&workshop->arena, names_join(&options, " ")));
+    compiled.image = NULL;
+    note_included(&files);
+    compiled_free(&compiled);
+    names_free(&files);
+    names_free(&options);
+    return result == COMPILE_OK && opencl_signatures(workshop, build->code);
 }
 
 /* nvcc would take seconds to say the same. */
@@ -179,6 +209,8 @@ static bool is_final(const struct workshop *workshop)
 static bool build_either(struct workshop *workshop, const char *description, struct build *build)
 {
     const struct recipe_variant *variant = workshop->variant;
+    if (variant->language == LANGUAGE_OPENCL)
+        return build_for_opencl(workshop, build);
     if (insists_on_nvrtc(variant))
         return has_only_kernels(variant)
                    ? build_module(workshop, build)

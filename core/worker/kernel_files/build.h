@@ -1,4 +1,4 @@
-/* A variant's sources as machine code: a module from NVRTC, or else a shared library. */
+/* A variant's sources as machine code: a module from NVRTC or OpenCL, or else a shared library. */
 #ifndef PERFLAB_WORKER_KERNEL_FILES_BUILD_H
 #define PERFLAB_WORKER_KERNEL_FILES_BUILD_H
 

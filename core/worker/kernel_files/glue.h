@@ -30,6 +30,10 @@ const char *cpp_kernel_address(struct workshop *workshop, size_t step);
 /* The whole first unit, to be freed, and the workshop's signatures. NULL after a failure. */
 char *c_unit(struct workshop *workshop);
 
+/* All .cl sources as one unit, to be freed; and the workshop's signatures, from its image. */
+char *opencl_unit(struct workshop *workshop);
+bool opencl_signatures(struct workshop *workshop, const void *image);
+
 /* Compiles all Fortran sources; and the glue, with its signatures, if the first source is one. */
 bool fortran_compile(struct workshop *workshop);
 

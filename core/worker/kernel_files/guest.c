@@ -61,7 +61,8 @@ perflab_variant guest_row(const struct recipe_variant *variant)
                              .flags = flags,
                              .library =
                                  variant->libraries.count ? variant->libraries.items[0] : NULL,
-                             .data = variant};
+                             .data = variant,
+                             .backend = recipe_backend(variant)};
 }
 
 /* Two steps may launch two overloads of one name. */
@@ -73,15 +74,17 @@ static void name_module(struct guest *guest, const struct build *build)
         const char *name = guest->bound.steps[i].callee;
         if (variant->steps[i].kind != STEP_KERNEL)
             continue;
-        if (names_find(&module->names, name) >= 0)
+        if (variant->language == LANGUAGE_CUDA && names_find(&module->names, name) >= 0)
             name =
                 arena_format(&guest->scope.arena, "%s in %s", name, variant->steps[i].entry->key);
         names_add(&module->names, guest->actions[i].launch.kernel = name);
     }
     for (size_t i = 0; i < variant->symbols.count; i++)
         names_add(&module->names, variant->symbols.items[i].name);
-    for (size_t i = 0; i < build->linked_names.count; i++)
-        names_add(&module->linked_names, build->linked_names.items[i]);
+    const struct names *linked =
+        variant->language == LANGUAGE_CUDA ? &build->linked_names : &module->names;
+    for (size_t i = 0; i < linked->count; i++)
+        names_add(&module->linked_names, linked->items[i]);
     module->image = memcpy(allocate_zeroed(build->size + 1, 1), build->code, build->size);
     module->size = build->size;
 }
@@ -258,6 +261,8 @@ static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_
         return PERFLAB_OK;
     action->launch.grid = step->grid;
     action->launch.arguments = action->addresses;
+    if (c->variant->backend == PERFLAB_OPENCL)
+        action->launch.argument_count = (uint32_t)step->step->argument_count;
     action->launch.flags = step->step->is_cooperative ? PERFLAB_COOPERATIVE : 0;
     memcpy(action->launch.cluster, step->cluster, sizeof step->cluster);
     if (!guest->library)

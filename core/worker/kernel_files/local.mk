@@ -14,6 +14,7 @@ libworker_a_SOURCES += \
 	core/worker/kernel_files/guest_library.c core/worker/kernel_files/guest_library.h \
 	core/worker/kernel_files/kept_answers.c core/worker/kernel_files/kept_answers.h \
 	core/worker/kernel_files/library.c \
+	core/worker/kernel_files/opencl_glue.c \
 	core/worker/kernel_files/signature.c core/worker/kernel_files/signature.h \
 	core/worker/kernel_files/signature_table.h \
 	core/worker/kernel_files/unit.c \

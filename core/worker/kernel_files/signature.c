@@ -80,6 +80,10 @@ static void add_declared(struct strbuf *to, enum language language,
         strbuf_add(to, "cudaStream_t");
         return;
     }
+    if (declared.form == PERFLAB_FORM_LOCAL) {
+        strbuf_add(to, "__local void *");
+        return;
+    }
     const bool is_fortran = language == LANGUAGE_FORTRAN;
     strbuf_format(to, "%s%s", declared.is_const && !is_fortran ? "const " : "",
                   declared_spelling(language, declared));
@@ -172,6 +176,10 @@ static char *argument_mismatch(const struct bound_argument *argument,
     if (declared.form == PERFLAB_FORM_OTHER)
         return format_text("has a type that a call cannot give; write a small function that takes "
                            "numbers and pointers, and call that");
+    if (declared.form == PERFLAB_FORM_LOCAL)
+        return argument->kind == ARGUMENT_NUMBER
+                   ? number_mismatch(argument, declared)
+                   : format_text("stands for a __local pointer, which takes its number of bytes");
     switch (argument->kind) {
     case ARGUMENT_BUFFER:
         return buffer_mismatch(argument, declared);

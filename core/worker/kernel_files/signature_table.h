@@ -14,8 +14,9 @@ enum perflab_form {
     PERFLAB_FORM_VALUE,
     PERFLAB_FORM_POINTER,
     PERFLAB_FORM_REFERENCE,
-    PERFLAB_FORM_ARRAY, /* by reference, as in Fortran */
-    PERFLAB_FORM_SHAPED /* Fortran's assumed shape */
+    PERFLAB_FORM_ARRAY,  /* by reference, as in Fortran */
+    PERFLAB_FORM_SHAPED, /* Fortran's assumed shape */
+    PERFLAB_FORM_LOCAL   /* OpenCL's __local pointer, which takes a number of bytes */
 };
 
 /* Of a value, or of what is pointed to. */

@@ -1,0 +1,45 @@
+/* The one GPU of a process, and what its back ends share. */
+#include "worker/device/device.h"
+
+#include "util/clock.h"
+
+const struct device *device_gpu(struct gpu_address address)
+{
+    static const struct device *gpu;
+    static char *problem;
+    if (!gpu && !problem) {
+        gpu = (address.backend == PERFLAB_OPENCL ? device_opencl : device_cuda)(address.index);
+        problem = gpu ? NULL : format_text("%s", device_error());
+    }
+    if (problem)
+        device_fail("%s", problem);
+    return gpu;
+}
+
+const struct device *device_for(const perflab_variant *variant, struct gpu_address address)
+{
+    if (!starts_with(variant->name, "gpu/"))
+        return device_cpu();
+    if ((int)variant->backend == address.backend)
+        return device_gpu(address);
+    device_fail("%s", backend_mismatch(variant->backend));
+    return NULL;
+}
+
+bool call_repeatedly(const struct timed_work *work)
+{
+    for (unsigned i = 0; i < work->repeats; i++)
+        if (!work->call(work->context))
+            return false;
+    return true;
+}
+
+bool time_on_host(const struct timed_work *work, bool (*wait)(void), struct timing *timing)
+{
+    if (!wait())
+        return false;
+    const double start = seconds_now();
+    const bool fine = call_repeatedly(work) && wait();
+    timing->seconds = seconds_now() - start;
+    return fine;
+}
