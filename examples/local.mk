@@ -18,6 +18,7 @@ EXAMPLES = \
 	examples/kernels/launcher.cu \
 	examples/kernels/launcher.ini \
 	examples/kernels/reduction.c \
+	examples/kernels/reduction.cl \
 	examples/kernels/reduction.cu \
 	examples/kernels/reduction.ini \
 	examples/spmv/grid.mtx \

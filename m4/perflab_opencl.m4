@@ -13,4 +13,6 @@ AC_DEFUN([PERFLAB_OPENCL], [
     ])
   ], [test "$with_opencl" = yes], [AC_MSG_ERROR([--with-opencl was given, but CL/cl.h was not found])])
   AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
+  AC_CHECK_HEADER([CL/cl_layer.h])
+  AM_CONDITIONAL([HAVE_OPENCL_LAYERS], [test "$ac_cv_header_CL_cl_layer_h" = yes])
 ])

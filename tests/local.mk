@@ -15,6 +15,11 @@ tests_stand_in_perflab_worker_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=compile_source
 tests_stand_in_perflab_worker_LDADD = $(WORKER_LIBS)
 tests_stand_in_perflab_worker_DEPENDENCIES = libworker.a libcommon.a
 
+if HAVE_OPENCL_LAYERS
+check_LTLIBRARIES += tests/stand_in/opencl_layer.la
+tests_stand_in_opencl_layer_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+endif
+
 EXTRA_DIST += tests/run tests/cli tests/data tests/stand_in/emulated_cuda.cuh
 
 check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES)

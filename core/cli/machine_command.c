@@ -16,7 +16,7 @@ static void print_rate(const char *label, double value, const char *unit)
 static void print_ceiling(const struct host *host, bool gpu)
 {
     const struct ceiling *ceiling = host_ceiling(host, gpu, host->cpu.cores);
-    const bool is_gpu = text_equal(host->gpu.noun, "GPU");
+    const bool is_gpu = host->gpu.is_true_gpu;
     print_rate("memory, copying", ceiling->bytes_per_s, "B/s");
     print_rate("memory, best mix", ceiling->peak_bytes_per_s, "B/s");
     for (size_t i = 0; i < ceiling->cache_count; i++)

@@ -42,11 +42,11 @@ static void note_host(struct survey *survey, const struct record *record)
 {
     const struct host *host = record->host;
     if (record->gpu && *host->gpu.name)
-        add_formatted(&survey->machines, format_text("the %s %s%s", host->gpu.noun, host->gpu.name,
-                                                     host->gpu.backend == PERFLAB_OPENCL &&
-                                                             text_equal(host->gpu.noun, "GPU")
-                                                         ? " through OpenCL"
-                                                         : ""));
+        add_formatted(&survey->machines,
+                      format_text("the %s %s%s", host->gpu.noun, host->gpu.name,
+                                  host->gpu.backend == PERFLAB_OPENCL && host->gpu.is_true_gpu
+                                      ? " through OpenCL"
+                                      : ""));
     if (record->gpu)
         survey->gpu_noun = host->gpu.noun;
     if (*host->cpu.name)

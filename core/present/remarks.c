@@ -223,7 +223,7 @@ struct names skip_remarks(const struct study *study)
         if (place >= count)
             *APPEND(groups, count) =
                 (struct skip_group){.first = &study->outcomes[i], .all_gpu = true};
-        groups[place].all_gpu &= text_equal(record_device_noun(record), "GPU");
+        groups[place].all_gpu &= record->gpu && record->host->gpu.is_true_gpu;
         if (reasons.counts[place] == 2)
             tally_add(&groups[place].variants, groups[place].first->record->variant);
         if (reasons.counts[place] >= 2)

@@ -39,7 +39,7 @@ static const struct warning cautions[] = {
                         "shorter burst may be faster."},
     {WARNING_BURST, "Heavy work on the tensor cores, sampled for under a second. The power limit "
                     "may slow a longer run: set min-time = 4s for the sustained rate."},
-    {WARNING_CALLS_OVERLAP, "Hot calls overlap on the device, so this is the pace of a stream of "
+    {WARNING_CALLS_OVERLAP, "Hot calls overlap on the GPU, so this is the pace of a stream of "
                             "calls, and one call takes longer. Use cache = cold to time one."},
     {WARNING_OTHER_STREAM,
      "The variant left work outside the stream it was given, so the host's clock "

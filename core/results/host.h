@@ -28,6 +28,7 @@ struct host {
     struct {
         const char *name, *driver, *runtime;
         perflab_backend backend;
+        bool is_true_gpu;
         const char *noun; /* what to call it: "GPU", unless it is another kind of OpenCL device */
         int index, capability, multiprocessors;
         double memory_bytes;

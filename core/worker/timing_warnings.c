@@ -114,10 +114,11 @@ static double cache_bytes(const perflab_case *c)
     return bytes;
 }
 
-/* A kernel may let the next one start early, which a batch shows as speed. */
+/* A CUDA kernel may let the next one start early, which a batch shows as speed. */
 static bool warn_of_overlap(struct stopwatch *watch, double seconds)
 {
-    bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 && !watch->problem->searching;
+    bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 && !watch->problem->searching &&
+                    watch->problem->device->gpu->backend == PERFLAB_CUDA;
     for (int attempt = 0; overlaps && attempt < 3; attempt++) {
         double alone = 0;
         if (!stopwatch_time_lone_call(watch, &alone))

@@ -10,7 +10,7 @@ SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 export SOURCE
 export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/.libs
 export PATH=$PERFLAB_BUILD:$PATH
-unset PERFLAB_PLUGIN_PATH
+unset PERFLAB_PLUGIN_PATH DEVICE
 
 setup() {
     export PERFLAB_CACHE=$BATS_TEST_TMPDIR/cache
@@ -21,10 +21,20 @@ setup() {
 # failure, for machines that are meant to have one.
 need_gpu() {
     local answer=$BATS_RUN_TMPDIR/gpu
-    [[ -e $answer ]] || perflab machine --json --no-ceilings | jq -r '.gpu_problem // ""' >"$answer"
+    [[ -e $answer ]] || perflab machine --json --no-ceilings | jq -r '.gpu_problem // .cuda_problem // ""' >"$answer"
     [[ -n $(<"$answer") ]] || return 0
     [[ -z ${PERFLAB_REQUIRE_GPU:-} ]] || return 1
     skip "no GPU: $(<"$answer")"
+}
+
+# Tests with "[opencl]" in their name start with this. They run on the device that --device opencl
+# takes, which in CI is PoCL, and get the OpenCL builds of the test plugins.
+use_opencl() {
+    local answer=$BATS_RUN_TMPDIR/opencl
+    export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$BATS_RUN_TMPDIR/pocl-cache}
+    [[ -e $answer ]] || perflab machine --no-ceilings --device opencl >/dev/null 2>"$answer" || true
+    [[ $(<"$answer") != *"--device asks"* ]] || [[ -n ${PERFLAB_REQUIRE_OPENCL:-} ]] || skip "$(<"$answer")"
+    export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/opencl/.libs DEVICE=cpu,opencl
 }
 
 # After a case that only a large GPU holds. Any other reason to skip it fails the test.
@@ -42,9 +52,11 @@ uses_slow_tool() {
 # measure [OPTION]... <<<INI: runs the experiments into ./out as briefly as can be, with neither
 # ceilings nor charts. Sets $status, $output and $stderr.
 measure() {
+    local device=()
+    [[ -z ${DEVICE:-} ]] || device=(--device "$DEVICE")
     cat >test.ini
     run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" \
-        --quick --no-ceilings --no-charts "$@"
+        --quick --no-ceilings --no-charts "${device[@]}" "$@"
 }
 
 # records FILTER [DIR]: applies a jq filter to the array of a folder's records.

@@ -130,7 +130,7 @@ warnings() {
 @test "[gpu] a failed launch is an error" {
     need_gpu
     around gpu bad_launch
-    gives error '2048|invalid'
+    gives error '65536|invalid'
     around gpu no_kernel
     gives error misspelt
 }
@@ -167,6 +167,32 @@ warnings() {
     kill "$busy"
     wait "$busy" || true
     contains "$(records 'map(.warnings)')" shared-gpu
+}
+
+@test "[opencl] wrong answers, unwritten elements, stray writes and changed inputs are wrong" {
+    use_opencl
+    wrong_answers gpu
+}
+
+@test "[opencl] an illegal access, a failed launch and a hang each cost one case" {
+    use_opencl
+    around gpu illegal
+    gives crashed .
+    around gpu bad_launch
+    gives error 'blocks of 65536 x 1 x 1: CL_INVALID_WORK'
+    around gpu no_kernel
+    gives error 'no kernel misspelt'
+    around gpu hang 'timeout = 2s'
+    gives timeout .
+}
+
+@test "[opencl] a variant that waits for the device is warned of, and work on the host is suspect" {
+    use_opencl
+    around gpu synchronise
+    all_ok 2
+    contains "$(warnings)" synchronis
+    around gpu host_work
+    same "$(records 'map(any(.warnings[]; . == "host-work"))')" '[true,false]'
 }
 
 @test "a crash in teardown is reported as that, and not laid on the next case" {

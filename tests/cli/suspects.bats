@@ -6,6 +6,7 @@ load common
 try() {
     local options=(--no-ceilings)
     [[ -z ${CEILINGS:-} ]] || options=()
+    [[ -z ${DEVICE:-} ]] || options+=(--device "$DEVICE")
     rm -rf out
     printf '%s\n' '[experiment e]' "plugin = $1" "variants = $2" 'max-time = 100ms' "${@:3}" >test.ini
     run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --no-charts \
@@ -72,7 +73,7 @@ checked() {
 }
 
 check_finds_the_same() {
-    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "$1"
+    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}"
     same "$status" 1
     local pair
     for pair in remembers=stale-answer works_early=stale-answer keeps_gap=stale-answer \
@@ -240,6 +241,33 @@ check_finds_the_same() {
     run -1 perflab check careless --plugin-dir "$TEST_PLUGINS" --device gpu --sanitize
     contains "$(checked gpu/races)" racecheck
     [[ $(checked gpu/honest) == *ok* && $(checked gpu/honest) != *check:* ]]
+}
+
+@test "[opencl] kept answers and skipped outputs are suspect in every type" {
+    use_opencl
+    kept_answers gpu
+    try careless 'gpu/honest, gpu/skips' 'oddity = holes'
+    same "$(findings)" "honest=sound skips=skips-outputs"
+}
+
+@test "[opencl] unset scratch or local memory and a read outside a buffer are suspect" {
+    use_opencl
+    latent_faults gpu
+    try careless 'gpu/unset_shared, gpu/honest'
+    [[ $(findings) =~ ^honest=sound\ unset_shared=(unset-memory|wrong)$ ]] || { findings && false; }
+}
+
+@test "[opencl] a rare fault, a weak verify and work far above the roof are found, and NaNs may be right" {
+    use_opencl
+    rare_fault gpu
+    weak_verification gpu
+    answers_that_are_not_finite gpu
+    overstated_work gpu
+}
+
+@test "[opencl] check finds what run finds" {
+    use_opencl
+    check_finds_the_same gpu opencl
 }
 
 @test "a suspect case exits 0, and 1 with --strict" {

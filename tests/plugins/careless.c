@@ -92,7 +92,7 @@ static perflab_status keep_in_static(perflab_case *c, struct roots_job job, unsi
 // clang-format off
 #define DOES(...) .data = &(const struct habit){__VA_ARGS__}
 #define CPU(name, help, ...) {"cpu/" name, help, .flags = PERFLAB_SERIAL, DOES(__VA_ARGS__)}
-#define GPU(name, help, ...) {"gpu/" name, help, .module = &roots_kernels, DOES(__VA_ARGS__)}
+#define GPU(name, help, ...) {"gpu/" name, help, .module = &roots_kernels, DOES(__VA_ARGS__), .backend = BACKEND}
 #define BOTH(...) CPU(__VA_ARGS__), GPU(__VA_ARGS__)
 // clang-format on
 

@@ -1,7 +1,9 @@
 /* One variant for each way in which a plugin can go wrong, beside two that do not. */
 #include "faulty.h"
+#include "backend.h"
 #include "segfault.h"
 
+#include <dlfcn.h>
 #include <fenv.h>
 #include <perflab/plugin.h>
 #include <stdio.h>
@@ -103,10 +105,19 @@ static void teardown(perflab_case *c)
     misbehave_in(c, "teardown");
 }
 
+static perflab_status launch(perflab_case *c, const char *kernel, perflab_grid grid,
+                             struct faulty_job job)
+{
+    if (c->variant->backend == PERFLAB_CUDA)
+        return perflab_launch(c, kernel, grid, &job);
+    return LAUNCH_WITH(c, kernel, grid, &job.x, &job.y, &job.scratch, &job.index, &job.n,
+                       &job.delay_nanoseconds, &job.fault);
+}
+
 static perflab_status compute(perflab_case *c, struct prepared *prepared)
 {
     if (c->gpu)
-        return perflab_launch(c, "compute", perflab_cover(prepared->job.n, BLOCK), &prepared->job);
+        return launch(c, "compute", perflab_cover(prepared->job.n, BLOCK), prepared->job);
     for (uint64_t i = 0; i < prepared->job.n; i++)
         compute_element(prepared->job, i);
     return PERFLAB_OK;
@@ -195,12 +206,18 @@ static perflab_status flush_denormals(perflab_case *c, struct prepared *prepared
 
 static perflab_status launch_badly(perflab_case *c, struct prepared *prepared)
 {
-    return perflab_launch(c, "compute", perflab_cover(prepared->job.n, 2048), &prepared->job);
+    return launch(c, "compute", perflab_cover(prepared->job.n, 65536), prepared->job);
+}
+
+static perflab_status dawdle(perflab_case *c, struct prepared *prepared)
+{
+    spin_for(30000000);
+    return compute(c, prepared);
 }
 
 static perflab_status launch_nothing(perflab_case *c, struct prepared *prepared)
 {
-    return perflab_launch(c, "misspelt", perflab_cover(1, 1), &prepared->job);
+    return launch(c, "misspelt", perflab_cover(1, 1), prepared->job);
 }
 
 #ifdef HAVE_CUDA
@@ -246,7 +263,13 @@ static perflab_status synchronise(perflab_case *c, struct prepared *prepared)
 #else
 #define use_own_stream fail
 #define use_default_stream fail
-#define synchronise fail
+
+static perflab_status synchronise(perflab_case *c, struct prepared *prepared)
+{
+    int (*finish)(void *queue) = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clFinish");
+    PERFLAB_TRY(compute(c, prepared));
+    return finish && finish(c->stream) == 0 ? PERFLAB_OK : perflab_fail(c, "clFinish failed");
+}
 #endif
 
 static const perflab_param params[] = {
@@ -258,12 +281,17 @@ static const perflab_param params[] = {
     {0},
 };
 
+#ifdef FOR_OPENCL
+extern const char faulty_opencl_source[];
+static const perflab_module kernels = {.source = faulty_opencl_source};
+#else
 static const perflab_module kernels = {.image = faulty_fatbin};
+#endif
 
 // clang-format off
 #define DOES(run, fault) .data = &(const struct behaviour){run, fault}
 #define CPU(name, help, run, fault) {"cpu/" name, help, .flags = PERFLAB_SERIAL, DOES(run, fault)}
-#define GPU(name, help, run, fault) {"gpu/" name, help, .module = &kernels, DOES(run, fault)}
+#define GPU(name, help, run, fault) {"gpu/" name, help, .module = &kernels, DOES(run, fault), .backend = BACKEND}
 #define BOTH(...) CPU(__VA_ARGS__), GPU(__VA_ARGS__)
 // clang-format on
 
@@ -291,7 +319,8 @@ static const perflab_variant variants[] = {
     CPU("flush", "turns denormals off, as -ffast-math does", flush_denormals, NO_FAULT),
     {"cpu/unavailable", "was not built", .unavailable = "built without libimaginary"},
     GPU("illegal", "writes far outside any allocation", compute, ILLEGAL_ACCESS),
-    GPU("bad_launch", "asks for 2048 threads in a block", launch_badly, NO_FAULT),
+    GPU("host_work", "is right, but keeps the host busy for 30 ms", dawdle, NO_FAULT),
+    GPU("bad_launch", "asks for 65536 threads in a block", launch_badly, NO_FAULT),
     GPU("no_kernel", "launches a kernel that its module lacks", launch_nothing, NO_FAULT),
     GPU("other_stream", "works on a stream of its own", use_own_stream, NO_FAULT),
     GPU("default_stream", "works on the default stream", use_default_stream, NO_FAULT),

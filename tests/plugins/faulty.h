@@ -19,8 +19,8 @@ enum fault {
 };
 
 struct faulty_job {
-    float *x, *y, *scratch;
-    int *index;
+    GLOBAL float *x, *y, *scratch;
+    GLOBAL int *index;
     unsigned long long n;
     unsigned long long delay_nanoseconds;
     enum fault fault;

@@ -4,6 +4,8 @@ check_LTLIBRARIES += \
 	tests/plugins/faulty.la \
 	tests/plugins/limiters.la \
 	tests/plugins/choosy.la \
+	tests/plugins/opencl/careless.la \
+	tests/plugins/opencl/faulty.la \
 	tests/plugins/parallel.la \
 	tests/plugins/pretend.la \
 	tests/plugins/reach.la \
@@ -15,21 +17,25 @@ check_LTLIBRARIES += \
 	tests/plugins/unruly.la
 EXTRA_DIST += \
 	tests/plugins/faulty.cu \
+	tests/plugins/faulty_opencl.cl \
 	tests/plugins/flawed.c \
 	tests/plugins/limiters.cu \
 	tests/plugins/limiters.ini \
 	tests/plugins/roots.cu \
+	tests/plugins/roots_opencl.cl \
 	tests/plugins/segfault.h \
 	tests/plugins/spin.cu \
 	tests/plugins/tunable.cu
 CLEANFILES += \
 	tests/plugins/faulty_fatbin.c \
+	tests/plugins/faulty_opencl_source.c \
 	tests/plugins/limiters_fatbin.c \
 	tests/plugins/roots_fatbin.c \
+	tests/plugins/roots_opencl_source.c \
 	tests/plugins/spin_fatbin.c \
 	tests/plugins/tunable_source.c
 
-tests_plugins_faulty_la_SOURCES = tests/plugins/faulty.c tests/plugins/faulty.h
+tests_plugins_faulty_la_SOURCES = tests/plugins/backend.h tests/plugins/faulty.c tests/plugins/faulty.h
 nodist_tests_plugins_faulty_la_SOURCES = tests/plugins/faulty_fatbin.c
 tests_plugins_faulty_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 tests_plugins_faulty_la_LIBADD = $(CUDART_LIBS)
@@ -38,6 +44,16 @@ tests_plugins_careless_la_SOURCES = \
 	tests/plugins/careless.c tests/plugins/roots.h tests/plugins/roots_problem.h
 nodist_tests_plugins_careless_la_SOURCES = tests/plugins/roots_fatbin.c
 tests_plugins_careless_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+
+# Two more builds, whose GPU variants are for OpenCL.
+tests_plugins_opencl_careless_la_SOURCES = $(tests_plugins_careless_la_SOURCES)
+nodist_tests_plugins_opencl_careless_la_SOURCES = tests/plugins/roots_opencl_source.c
+tests_plugins_opencl_careless_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+tests_plugins_opencl_careless_la_CPPFLAGS = $(AM_CPPFLAGS) -DFOR_OPENCL
+tests_plugins_opencl_faulty_la_SOURCES = $(tests_plugins_faulty_la_SOURCES)
+nodist_tests_plugins_opencl_faulty_la_SOURCES = tests/plugins/faulty_opencl_source.c
+tests_plugins_opencl_faulty_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+tests_plugins_opencl_faulty_la_CPPFLAGS = $(AM_CPPFLAGS) -DFOR_OPENCL
 
 tests_plugins_parallel_la_SOURCES = tests/plugins/parallel.c
 nodist_tests_plugins_parallel_la_SOURCES = tests/plugins/roots_fatbin.c

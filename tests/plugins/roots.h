@@ -39,10 +39,10 @@ enum step {
 };
 
 struct roots_job {
-    const void *a, *b;
-    const double *gain;
-    void *out;
-    double *gap, *scratch; /* scratch has three rows of n: roots, gaps and gains */
+    GLOBAL const void *a, *b;
+    GLOBAL const double *gain;
+    GLOBAL void *out;
+    GLOBAL double *gap, *scratch; /* scratch has three rows of n: roots, gaps and gains */
     unsigned long long n, first, end;
     double least; /* smaller inputs count as this */
     enum element type;
@@ -50,12 +50,13 @@ struct roots_job {
     unsigned steps;
 };
 
-ON_EITHER_DEVICE double element_at(const void *array, enum element type, unsigned long long i)
+ON_EITHER_DEVICE double element_at(GLOBAL const void *array, enum element type,
+                                   unsigned long long i)
 {
-    return type == ELEMENT_F32   ? (double)((const float *)array)[i]
-           : type == ELEMENT_F64 ? ((const double *)array)[i]
-           : type == ELEMENT_I32 ? (double)((const int *)array)[i]
-                                 : (double)((const unsigned short *)array)[i];
+    return type == ELEMENT_F32   ? (double)((GLOBAL const float *)array)[i]
+           : type == ELEMENT_F64 ? ((GLOBAL const double *)array)[i]
+           : type == ELEMENT_I32 ? (double)((GLOBAL const int *)array)[i]
+                                 : (double)((GLOBAL const unsigned short *)array)[i];
 }
 
 ON_EITHER_DEVICE double at_least(double value, double least)
@@ -63,17 +64,17 @@ ON_EITHER_DEVICE double at_least(double value, double least)
     return value < least ? least : value;
 }
 
-ON_EITHER_DEVICE void put_element(void *array, enum element type, unsigned long long i,
+ON_EITHER_DEVICE void put_element(GLOBAL void *array, enum element type, unsigned long long i,
                                   double value)
 {
     if (type == ELEMENT_F32)
-        ((float *)array)[i] = (float)value;
+        ((GLOBAL float *)array)[i] = (float)value;
     else if (type == ELEMENT_F64)
-        ((double *)array)[i] = value;
+        ((GLOBAL double *)array)[i] = value;
     else if (type == ELEMENT_I32)
-        ((int *)array)[i] = (int)value;
+        ((GLOBAL int *)array)[i] = (int)value;
     else
-        ((unsigned short *)array)[i] = (unsigned short)value;
+        ((GLOBAL unsigned short *)array)[i] = (unsigned short)value;
 }
 
 ON_EITHER_DEVICE double newton_root(double square, int steps)
@@ -88,7 +89,7 @@ ON_EITHER_DEVICE double newton_root(double square, int steps)
 ON_EITHER_DEVICE void work_on(struct roots_job job, unsigned long long i, double noise)
 {
     const unsigned steps = job.steps;
-    double *const saved = job.scratch + i;
+    GLOBAL double *const saved = job.scratch + i;
     if (steps & PASSES_OVER_WRITTEN && job.gap[i] >= 0)
         return;
     const double a = at_least(element_at(job.a, job.type, i), job.least);

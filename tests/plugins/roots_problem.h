@@ -2,12 +2,11 @@
 #ifndef PERFLAB_TESTS_ROOTS_PROBLEM_H
 #define PERFLAB_TESTS_ROOTS_PROBLEM_H
 
+#include "backend.h"
 #include "roots.h"
 
 #include <math.h>
 #include <perflab/plugin.h>
-
-extern const unsigned char roots_fatbin[];
 
 struct roots_problem {
     perflab_buffer *a, *b, *gain, *out, *gap, *stash, *reference;
@@ -16,7 +15,13 @@ struct roots_problem {
     double least;
 };
 
+#ifdef FOR_OPENCL
+extern const char roots_opencl_source[];
+static const perflab_module roots_kernels = {.source = roots_opencl_source};
+#else
+extern const unsigned char roots_fatbin[];
 static const perflab_module roots_kernels = {.image = roots_fatbin};
+#endif
 
 static const perflab_param roots_params[] = {
     {"n", PERFLAB_INT, "4096", "elements", .min = 1, .check_values = "1009"},
@@ -116,6 +121,10 @@ static inline void pass_on_cpu(struct roots_job job, unsigned steps)
 static inline perflab_status pass(perflab_case *c, struct roots_job job, unsigned steps)
 {
     job.steps = steps;
+    if (c->gpu && c->variant->backend == PERFLAB_OPENCL)
+        return LAUNCH_WITH(c, "roots", perflab_cover(job.n, 128), &job.a, &job.b, &job.gain,
+                           &job.out, &job.gap, &job.scratch, &job.n, &job.least, &job.type,
+                           &job.newton_steps, &job.steps, &(uint32_t){128 * sizeof(double)});
     if (c->gpu)
         return perflab_launch(c, "roots", perflab_cover(job.end - job.first, 128), &job);
     pass_on_cpu(job, steps);

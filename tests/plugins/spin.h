@@ -2,9 +2,15 @@
 #ifndef PERFLAB_TESTS_SPIN_H
 #define PERFLAB_TESTS_SPIN_H
 
+#ifdef __OPENCL_VERSION__
+#define GLOBAL __global
+#else
+#define GLOBAL
+#endif
+
 struct spin_job {
     unsigned long long nanoseconds;
-    unsigned *out;
+    GLOBAL unsigned *out;
     unsigned answer;
 };
 
@@ -17,6 +23,8 @@ __device__ inline unsigned long long nanoseconds_now()
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     return now;
 }
+#elif defined __OPENCL_VERSION__
+#define ON_EITHER_DEVICE static inline
 #else
 #define ON_EITHER_DEVICE static inline
 
@@ -32,11 +40,17 @@ static inline unsigned long long nanoseconds_now(void)
 
 ON_EITHER_DEVICE void spin_for(unsigned long long nanoseconds)
 {
+#ifdef __OPENCL_VERSION__
+    /* OpenCL has no clock, but no device makes eight turns in a nanosecond. */
+    for (volatile ulong turn = 0; turn < 8 * nanoseconds; turn++)
+        continue;
+#else
     if (nanoseconds == 0)
         return;
     const unsigned long long end = nanoseconds_now() + nanoseconds;
     while (nanoseconds_now() < end)
         continue;
+#endif
 }
 
 /* The answer is written first, so that the store overlaps the wait. */

@@ -16,6 +16,7 @@ extern const char opencl_kernels_source[];
 #define MEMORY_BYTES (4096 * MIB)
 #define TRANSFER_BYTES (128 * MIB)
 #define TRIAL_SECONDS 1.5e-3
+#define CPU_TRIAL_SECONDS 15e-3 /* its threads take a while to wake */
 #define REST_SECONDS 10e-3
 
 enum {
@@ -235,6 +236,7 @@ static bool find_units(struct survey *survey)
 /* Each trial sets the length of the next, since units differ a thousandfold in speed. */
 static bool probe_arithmetic(struct survey *survey)
 {
+    const double wanted = survey->device->gpu->is_cpu ? CPU_TRIAL_SECONDS : TRIAL_SECONDS;
     for (size_t i = 0; i < COUNT_OF(arithmetic_kernels); i++) {
         struct pace *pace = &survey->paces[i];
         double seconds;
@@ -244,7 +246,7 @@ static bool probe_arithmetic(struct survey *survey)
             return false;
         const double ops = (double)arithmetic_threads(survey) * pace->turns * pace->ops_per_turn;
         raise_roof(&survey->roofs.ops[arithmetic_kernels[i].unit], ops / seconds);
-        pace->turns = (uint32_t)fmin(fmax(8, pace->turns * TRIAL_SECONDS / seconds), 1e5);
+        pace->turns = (uint32_t)fmin(fmax(8, pace->turns * wanted / seconds), 1e5);
     }
     return true;
 }

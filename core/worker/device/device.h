@@ -80,7 +80,7 @@ enum trace_result {
 struct gpu_extension {
     perflab_gpu facts;
     perflab_backend backend;
-    bool lacks_f64;
+    bool is_cpu, lacks_f64;
     void *stream;
     double peak_clock_hz;
     char bus_id[32]; /* "" if there is no sensor to look for */

@@ -152,8 +152,10 @@ static void learn_facts(cl_device_id device)
     opencl.identity = format_text("%s; %s; %s; %s", platform_of(device).text, name.text,
                                   text_of(device, CL_DEVICE_VERSION).text,
                                   text_of(device, CL_DRIVER_VERSION).text);
-    opencl.is_cpu = is_of_type(device, CL_DEVICE_TYPE_CPU);
+    extension.is_cpu = is_of_type(device, CL_DEVICE_TYPE_CPU);
     opencl.shares_host_memory = number_of(device, CL_DEVICE_HOST_UNIFIED_MEMORY);
+    /* PoCL's driver without threads, by its two names, hangs on an event of the host's. */
+    opencl.can_gate = !starts_with(name.text, "basic") && !starts_with(name.text, "cpu-minimal");
     opencl.memory_bytes = number_of(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     opencl.largest_allocation = number_of(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     opencl.alignment = number_of(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
@@ -163,8 +165,9 @@ static void learn_facts(cl_device_id device)
     extension.facts = (perflab_gpu){
         .name = name.text,
         .multiprocessors = (int)number_of(device, CL_DEVICE_MAX_COMPUTE_UNITS),
-        .cache_bytes = (uint64_t)(opencl.is_cpu && told_cache > 0 ? told_cache
-                                                                  : fmax(told_cache, likely_cache)),
+        .cache_bytes =
+            (uint64_t)(extension.is_cpu && told_cache > 0 ? told_cache
+                                                          : fmax(told_cache, likely_cache)),
         .max_shared_bytes = number_of(device, CL_DEVICE_LOCAL_MEM_SIZE),
         .vector_bytes =
             (uint32_t)(sizeof(float) * number_of(device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT))};

@@ -9,6 +9,7 @@
 #include "worker/device/code_cache.h"
 #include "worker/device/opencl_image.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -191,11 +192,13 @@ static bool make_image(cl_program program, const char *source, const char *optio
     size_t binary_bytes = 0;
     opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary_bytes, &binary_bytes,
                             NULL);
-    const size_t size =
-        sizeof(struct opencl_image) + names.count * sizeof(struct kernel_signature) + binary_bytes;
+    const size_t size = sizeof(struct opencl_image) +
+                        names.count * sizeof(struct kernel_signature) + binary_bytes +
+                        strlen(options) + 1;
     struct survey survey = {.image = allocate_zeroed(size + 1, 1)};
     *survey.image = (struct opencl_image){binary_bytes, names.count};
     void *binary = survey.image->kernels + names.count;
+    stpcpy((char *)binary + binary_bytes, options);
     bool fine = opencl_ok(
         opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
         "asking for the compiled kernels");
@@ -214,15 +217,18 @@ static bool make_image(cl_program program, const char *source, const char *optio
     return fine;
 }
 
-static char *join_options(const struct names *options)
+/* Drivers split their options at every blank, so such a folder goes by the name of a descriptor. */
+static char *join_options(const struct names *options, int *descriptors)
 {
     struct strbuf text = {0};
     strbuf_add(&text, "-cl-kernel-arg-info");
     for (size_t i = 0; i < options->count; i++) {
         const char *option = options->items[i];
-        if (starts_with(option, "-I") && strchr(option, ' '))
-            strbuf_format(&text, " -I \"%s\"", option + 2);
-        else
+        const bool is_awkward = starts_with(option, "-I") && strpbrk(option, BLANKS "\"'\\");
+        descriptors[i] = is_awkward ? open(option + 2, O_PATH | O_CLOEXEC) : -1;
+        if (descriptors[i] >= 0)
+            strbuf_format(&text, " -I/proc/%d/fd/%d", (int)getpid(), descriptors[i]);
+        else if (!is_awkward)
             strbuf_format(&text, " %s", option);
     }
     return strbuf_take(&text);
@@ -235,7 +241,8 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
     char *mark = key ? copy_text(digest_bytes(key, strlen(key)).hex)
                      : format_text("%d_%.0f", (int)getpid(), 1e9 * seconds_now());
     char *source = format_text("%s\n#define perflab_build_%s\n", job->source, mark);
-    char *options = join_options(job->options);
+    int *descriptors = allocate_zeroed(job->options->count + 1, sizeof *descriptors);
+    char *options = join_options(job->options, descriptors);
     cl_program program = build(source, options, &compiled->log);
     const enum compile_result result = !program ? explain_failure(compiled->log)
                                        : make_image(program, source, options, compiled)
@@ -243,6 +250,10 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
                                            : COMPILE_FAILED;
     if (program)
         opencl.clReleaseProgram(program);
+    for (size_t i = 0; i < job->options->count; i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+    free(descriptors);
     free(options);
     free(source);
     free(mark);

@@ -30,7 +30,7 @@ struct kernel_signature {
 
 struct opencl_image {
     size_t binary_bytes, kernel_count;
-    struct kernel_signature kernels[]; /* and then the binary */
+    struct kernel_signature kernels[]; /* then the binary, and the options that it was built with */
 };
 
 /* NULL if the program has no such kernel. */

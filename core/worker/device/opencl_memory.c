@@ -88,7 +88,11 @@ void *memory_allocate(size_t bytes)
     }
     *APPEND(allocations, allocation_count) =
         (struct allocation){.start = start, .bytes = bytes, .handle = handle};
-    return start;
+    /* A driver finds the memory only on first use, and may leave anything in it. */
+    if (memory_fill(start, 0, bytes) && memory_wait())
+        return start;
+    memory_release(start, bytes);
+    return NULL;
 }
 
 void *memory_allocate_pinned(size_t bytes)

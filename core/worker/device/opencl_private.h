@@ -11,15 +11,19 @@
     X(clCreateBuffer)                                                                              \
     X(clCreateCommandQueue)                                                                        \
     X(clCreateContext)                                                                             \
-    X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource)                    \
-        X(clCreateSubBuffer) X(clCreateUserEvent) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer)    \
-            X(clEnqueueMapBuffer) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer)                 \
-                X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) X(clGetDeviceIDs)   \
-                    X(clGetDeviceInfo) X(clGetEventProfilingInfo) X(clGetKernelArgInfo)            \
-                        X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) X(clGetPlatformIDs)         \
-                            X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo)      \
-                                X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject)         \
-                                    X(clReleaseProgram) X(clSetKernelArg) X(clSetUserEventStatus)
+    X(clCreateKernel)                                                                              \
+    X(clCreateProgramWithBinary)                                                                   \
+    X(clCreateProgramWithSource)                                                                   \
+    X(clCreateSubBuffer)                                                                           \
+    X(clCreateUserEvent) X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer)                    \
+        X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) X(clEnqueueNDRangeKernel)                     \
+            X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish)  \
+                X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventProfilingInfo)                    \
+                    X(clGetKernelArgInfo) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo)           \
+                        X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetProgramBuildInfo)          \
+                            X(clGetProgramInfo) X(clReleaseEvent) X(clReleaseKernel)               \
+                                X(clReleaseMemObject) X(clReleaseProgram) X(clSetKernelArg)        \
+                                    X(clSetUserEventStatus)
 
 #define OPENCL_MEMBER(name) __typeof__(name) *(name);
 
@@ -31,7 +35,7 @@ extern struct opencl {
     cl_command_queue queue;
     const struct gpu_extension *gpu;
     char *identity; /* of the device and its driver */
-    bool is_cpu, shares_host_memory;
+    bool shares_host_memory, can_gate;
     uint64_t memory_bytes, largest_allocation, alignment;
 } opencl;
 

@@ -27,7 +27,8 @@ struct module *program_load(const void *image)
     cl_program program = opencl.clCreateProgramWithBinary(
         opencl.context, 1, &opencl.device, &given->binary_bytes, &binary, NULL, &status);
     if (status == CL_SUCCESS)
-        status = opencl.clBuildProgram(program, 1, &opencl.device, "", NULL, NULL);
+        status = opencl.clBuildProgram(program, 1, &opencl.device,
+                                       (const char *)binary + given->binary_bytes, NULL, NULL);
     if (!opencl_ok(status, "loading kernels")) {
         if (program)
             opencl.clReleaseProgram(program);

@@ -65,15 +65,22 @@ static bool read_clock(cl_event event, cl_profiling_info moment, cl_ulong *nanos
         "reading the device's clock");
 }
 
+/* Even in an in-order queue, a driver may overlap kernels that share no buffer. */
+static bool separate(void)
+{
+    return opencl_ok(opencl.clEnqueueBarrierWithWaitList(opencl.queue, 0, NULL, NULL),
+                     "on the device");
+}
+
 static bool time_with_events(const struct timed_work *work, struct timing *timing)
 {
-    const bool gated = work->mode == TIMING_GATED;
+    const bool gated = work->mode == TIMING_GATED && opencl.can_gate;
     cl_event start = NULL, stop = NULL;
-    bool fine = gated ? mark_behind_gate(&start) : support_mark(NULL, &start);
+    bool fine = (gated ? mark_behind_gate(&start) : support_mark(NULL, &start)) && separate();
     const double enqueue_start = seconds_now();
     fine = fine && call_repeatedly(work);
     const double enqueue_seconds = seconds_now() - enqueue_start;
-    fine = fine && support_mark(NULL, &stop);
+    fine = fine && separate() && support_mark(NULL, &stop);
     if (gated) {
         timer_settime(gate.watchdog, 0, &no_limit, NULL);
         timing->gate_expired = !open_gate();
@@ -97,7 +104,7 @@ bool gate_time(const struct timed_work *work, struct timing *timing)
     if ((work->evict_count && !support_flush_cache(work->written_share)) || !memory_wait())
         return false;
     /* Threads that have verified an answer spin for a while, on the cores that are this device. */
-    if (opencl.is_cpu)
+    if (opencl.gpu->is_cpu)
         threads_settle();
     return work->mode == TIMING_WALL ? time_on_host(work, memory_wait, timing)
                                      : time_with_events(work, timing);
