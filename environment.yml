@@ -19,6 +19,7 @@ dependencies:
   - xxhash
   - openblas
   - fftw
+  - opencl-headers
   - gnuplot
   - bats-core
   - cmocka

@@ -28,6 +28,7 @@ EXTRA_DIST += \
 	bench/sections/intensity.py \
 	bench/sections/kernel_files.py \
 	bench/sections/live.py \
+	bench/sections/opencl.py \
 	bench/sections/strategy.py \
 	bench/sections/tuner.py \
 	bench/toil.c \

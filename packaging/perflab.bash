@@ -14,6 +14,7 @@ _perflab_offer_value() {
     case $1 in
     DIR) compopt -o filenames 2>/dev/null; _perflab_offer -d ;;
     FILE) compopt -o filenames 2>/dev/null; _perflab_offer -f ;;
+    DEVICE) _perflab_offer -W 'cpu gpu opencl cpu,gpu cpu,opencl' ;;
     FORMAT)
         case $command in
         export) _perflab_offer -W 'csv json gbench markdown latex methods t4' ;;

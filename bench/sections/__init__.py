@@ -13,12 +13,13 @@ from sections import (
     intensity,
     kernel_files,
     live,
+    opencl,
     strategy,
     tuner,
 )
 
 WORKLOADS = (intensity, gemm, fft, batchmm, beam)
-STUDIES = (baselines, counters, strategy, tuner, live, configs)
+STUDIES = (baselines, counters, opencl, strategy, tuner, live, configs)
 SECTIONS = [
     section
     for module in (ceilings, harness, kernel_files, *WORKLOADS, *STUDIES)

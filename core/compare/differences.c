@@ -39,7 +39,11 @@ static void compare_hosts(struct tally *warnings, const struct host *was, const 
     note_difference(warnings, "machines differ: GPU", was->gpu.name, is->gpu.name);
     note_difference(warnings, "machines differ: GPU driver", was->gpu.driver, is->gpu.driver);
     note_difference(warnings, "machines differ: system", was->system, is->system);
-    note_difference(warnings, "libraries differ: CUDA runtime", was->gpu.runtime, is->gpu.runtime);
+    note_difference(warnings,
+                    was->gpu.backend == PERFLAB_CUDA && is->gpu.backend == PERFLAB_CUDA
+                        ? "libraries differ: CUDA runtime"
+                        : "libraries differ: runtime",
+                    was->gpu.runtime, is->gpu.runtime);
     note_difference(warnings, "versions differ: perflab", was->perflab, is->perflab);
 
     const struct fields *sides[] = {&was->libraries, &is->libraries};

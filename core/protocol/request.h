@@ -43,6 +43,10 @@ enum {
     ANY_DEVICE = -2 /* a GPU if there is one */
 };
 
+enum {
+    ANY_BACKEND = -1 /* the run has started no GPU, but a reference or a judge may need one */
+};
+
 struct gpu_address {
     int backend; /* a perflab_backend */
     int index;

@@ -49,22 +49,23 @@ struct request case_request(enum ask ask, const struct host *host, const struct 
                             const union value *values)
 {
     const struct settings *settings = &one->experiment->settings;
-    const struct case_request request = {.variant = one->variant->name,
-                                         .params = values_json(one, values, false, false),
-                                         .tuning = values_json(one, values, true, false),
-                                         .seed = settings->seed,
-                                         .max_memory = settings->max_memory,
-                                         .gpu = {host->gpu.backend, host->gpu.index},
-                                         .capability = host->gpu.capability,
-                                         .multiprocessors = host->gpu.multiprocessors,
-                                         .threads = host_threads(host, one),
-                                         .hot = one->hot,
-                                         .pageable = one->pageable,
-                                         .max_time = settings->max_time,
-                                         .max_noise = settings->max_noise,
-                                         .min_samples = settings->min_samples,
-                                         .energy = settings->measure_energy,
-                                         .min_time = settings->min_time};
+    const struct case_request request = {
+        .variant = one->variant->name,
+        .params = values_json(one, values, false, false),
+        .tuning = values_json(one, values, true, false),
+        .seed = settings->seed,
+        .max_memory = settings->max_memory,
+        .gpu = {host->has_gpu ? (int)host->gpu.backend : ANY_BACKEND, host->gpu.index},
+        .capability = host->gpu.capability,
+        .multiprocessors = host->gpu.multiprocessors,
+        .threads = host_threads(host, one),
+        .hot = one->hot,
+        .pageable = one->pageable,
+        .max_time = settings->max_time,
+        .max_noise = settings->max_noise,
+        .min_samples = settings->min_samples,
+        .energy = settings->measure_energy,
+        .min_time = settings->min_time};
     return (struct request){ask, .one = request};
 }
 

@@ -44,7 +44,7 @@ skip_if_memory_is_short() {
     [[ $why == null ]] || skip "$why"
 }
 
-# Tests that start Slurm, Chromium or LaTeX start with this, so that CI can run them only once.
+# Tests that start Slurm, Chromium, LaTeX or CLBlast start with this, so that CI runs them only once.
 uses_slow_tool() {
     [[ -z ${PERFLAB_SKIP_SLOW_TOOLS:-} ]] || skip "PERFLAB_SKIP_SLOW_TOOLS is set"
 }

@@ -173,6 +173,9 @@ n = 37
 plugin = bumps
 END
     all_sound 3
+    [[ $(perflab machine --json --no-ceilings | jq -c '[.opencl_devices[].type]') == '["CPU"]' ]] || return 0
+    perflab run test.ini --only bumps --device cpu --out alone --no-ceilings --no-charts
+    contains "$(records '.[0].message' alone)" "the reference, gpu/mine, cannot run: OpenCL lists no GPU"
 }
 
 @test "[opencl] the example's two kernels are sound" {

@@ -313,7 +313,7 @@ static struct module *load_opencl_kernels(const struct survey *survey)
     const struct gpu_extension *gpu = survey->device->gpu;
     const uint32_t preferred = gpu->facts.vector_bytes / sizeof(float);
     char *defines =
-        format_text("-w -DTHREADS=%d -DWORDS=%zu -DF32_LANES=%u -DF64_LANES=%u", PROBE_THREADS,
+        format_text("-DTHREADS=%d -DWORDS=%zu -DF32_LANES=%u -DF64_LANES=%u", PROBE_THREADS,
                     vector_bytes(survey) / sizeof(uint32_t), preferred ? preferred : 1,
                     gpu->lacks_f64  ? 0
                     : preferred > 1 ? preferred / 2

@@ -83,7 +83,7 @@ TRAFFIC_KERNELS(4)
                 values[step % (chains)] * factor + factor;                                         \
         real sum = 0;                                                                              \
         _Pragma("unroll") for (int i = 0; i < (chains) * (lanes); i++) sum += ((real *)values)[i]; \
-        if (sum == 123456789)                                                                      \
+        if (sum == 12345678)                                                                       \
             result[SINK] = 1;                                                                      \
         if (get_global_id(0) == 0)                                                                 \
             result[OPS_PER_TURN] = 2 * 512 * (lanes);                                              \

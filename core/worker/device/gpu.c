@@ -20,8 +20,13 @@ const struct device *device_for(const perflab_variant *variant, struct gpu_addre
 {
     if (!starts_with(variant->name, "gpu/"))
         return device_cpu();
-    if ((int)variant->backend == address.backend)
-        return device_gpu(address);
+    if (address.backend == ANY_BACKEND)
+        address = (struct gpu_address){variant->backend,
+                                       variant->backend == PERFLAB_OPENCL ? ANY_GPU : 0};
+    const bool may_suit = address.backend == (int)variant->backend;
+    const struct device *gpu = may_suit ? device_gpu(address) : NULL;
+    if (may_suit && (!gpu || gpu->gpu->backend == variant->backend))
+        return gpu;
     device_fail("%s", backend_mismatch(variant->backend));
     return NULL;
 }
