@@ -118,7 +118,9 @@ def measure_cost(lab: Lab) -> None:
                 if added > MOST_ADDED_SECONDS:  # part of that may be spent without counters too
                     without = ("--quick", "--set", "run.measure-counters=no")
                     added -= seconds_after_last_case(lab, path, *options, *without)
-                lab.report(Row(what, added, "s", target=Target(high=MOST_ADDED_SECONDS, on="figure")))
+                lab.report(
+                    Row(what, added, "s", target=Target(high=MOST_ADDED_SECONDS, on="figure"))
+                )
 
 
 SECTIONS = [

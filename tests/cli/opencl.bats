@@ -29,7 +29,7 @@ statuses() {
 
 @test "--device refuses what is no device" {
     local device
-    for device in opencl: opencl:-1 opencl:x opencls cpu, cpu,cpu gpu,opencl gpu:-1; do
+    for device in opencl: opencl:-1 opencl:x opencls 'cpu,' cpu,cpu gpu,opencl gpu:-1; do
         run -2 perflab machine --no-ceilings --device "$device"
         contains "$output" "--device takes cpu, gpu, gpu:N, opencl or opencl:N, not '$device'"
     done

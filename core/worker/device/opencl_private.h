@@ -6,24 +6,18 @@
 
 #include <CL/cl.h>
 
-#define OPENCL_FUNCTIONS(X)                                                                        \
-    X(clBuildProgram)                                                                              \
-    X(clCreateBuffer)                                                                              \
-    X(clCreateCommandQueue)                                                                        \
-    X(clCreateContext)                                                                             \
-    X(clCreateKernel)                                                                              \
-    X(clCreateProgramWithBinary)                                                                   \
-    X(clCreateProgramWithSource)                                                                   \
-    X(clCreateSubBuffer)                                                                           \
-    X(clCreateUserEvent) X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer)                    \
-        X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) X(clEnqueueNDRangeKernel)                     \
-            X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish)  \
-                X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventProfilingInfo)                    \
-                    X(clGetKernelArgInfo) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo)           \
-                        X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetProgramBuildInfo)          \
-                            X(clGetProgramInfo) X(clReleaseEvent) X(clReleaseKernel)               \
-                                X(clReleaseMemObject) X(clReleaseProgram) X(clSetKernelArg)        \
-                                    X(clSetUserEventStatus)
+// clang-format off
+#define OPENCL_FUNCTIONS(X) \
+    X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) \
+    X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource) \
+    X(clCreateSubBuffer) X(clCreateUserEvent) X(clEnqueueBarrierWithWaitList) \
+    X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) X(clEnqueueNDRangeKernel) \
+    X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) \
+    X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventProfilingInfo) X(clGetKernelArgInfo) \
+    X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) X(clGetPlatformIDs) X(clGetPlatformInfo) \
+    X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseEvent) X(clReleaseKernel) \
+    X(clReleaseMemObject) X(clReleaseProgram) X(clSetKernelArg) X(clSetUserEventStatus)
+// clang-format on
 
 #define OPENCL_MEMBER(name) __typeof__(name) *(name);
 
