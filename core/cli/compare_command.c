@@ -116,7 +116,7 @@ const struct command compare_command = {
             {"live", "FILE", "measure this experiment file with both builds", false},
             {"only", "EXPERIMENT", "with --live: just this experiment", true},
             {"set", "EXPERIMENT.KEY=VALUE", "with --live: override a key", true},
-            {"device", "cpu|gpu|gpu:N", "with --live: just this device", false},
+            {"device", "DEVICE", "with --live: just this device, as for run", false},
             {"plugin-dir", "DIR", "with --live: where other plugins are", true},
             {0},
         },

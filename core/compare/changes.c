@@ -9,7 +9,8 @@
 
 double noise_floor_of(const struct thresholds *thresholds, const struct outcome *outcome)
 {
-    return outcome->record->gpu ? thresholds->gpu_floor : thresholds->cpu_floor;
+    return outcome->record->gpu && outcome->record->host->gpu.is_true_gpu ? thresholds->gpu_floor
+                                                                          : thresholds->cpu_floor;
 }
 
 static double *round_times(const struct outcome *outcome)

@@ -36,8 +36,11 @@ static void compare_hosts(struct tally *warnings, const struct host *was, const 
     note_difference(warnings, "machines differ: CPU", was->cpu.name, is->cpu.name);
     note_difference(warnings, "machines differ: cores", cores_text(was).text, cores_text(is).text);
     note_difference(warnings, "machines differ: SIMD", was->cpu.simd, is->cpu.simd);
-    note_difference(warnings, "machines differ: GPU", was->gpu.name, is->gpu.name);
-    note_difference(warnings, "machines differ: GPU driver", was->gpu.driver, is->gpu.driver);
+    const bool are_gpus = was->gpu.is_true_gpu && is->gpu.is_true_gpu;
+    note_difference(warnings, are_gpus ? "machines differ: GPU" : "machines differ: device",
+                    was->gpu.name, is->gpu.name);
+    note_difference(warnings, are_gpus ? "machines differ: GPU driver" : "machines differ: driver",
+                    was->gpu.driver, is->gpu.driver);
     note_difference(warnings, "machines differ: system", was->system, is->system);
     note_difference(warnings,
                     was->gpu.backend == PERFLAB_CUDA && is->gpu.backend == PERFLAB_CUDA

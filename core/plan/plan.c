@@ -184,8 +184,9 @@ static struct plan *narrow_to_device(struct plan *whole, struct document *docume
     select_device(document, whole, request->gpu_only);
     plan_free(whole);
     if (!document->experiment_count)
-        diagnose(diagnostics, document->place, NULL, "has no %s case, so --device %s runs nothing",
-                 request->gpu_only ? "GPU" : "CPU", request->gpu_only ? "gpu" : "cpu");
+        diagnose(diagnostics, document->place, NULL,
+                 "has no %s case, so this --device runs nothing",
+                 request->gpu_only ? "GPU" : "CPU");
     return plan_document(document, request, diagnostics);
 }
 

@@ -181,9 +181,13 @@ static const struct variant_info *judge_of(const struct builder *builder,
 {
     const struct plugin_info *plugin = builder->plugin;
     struct names known = {0};
-    for (size_t i = 0; i < plugin->variant_count; i++)
+    perflab_backend *backends = allocate_zeroed(plugin->variant_count, sizeof *backends);
+    for (size_t i = 0; i < plugin->variant_count; i++) {
         names_add(&known, plugin->variants[i].name);
-    const long index = recipe_judge(variant, &known);
+        backends[i] = plugin->variants[i].backend;
+    }
+    const long index = recipe_judge(variant, &known, backends);
+    free(backends);
     if (index < 0)
         diagnose_unknown(builder->diagnostics, variant->judged_as->place, variant->judged_as->key,
                          "variant", variant->judged_as->value, &known);

@@ -60,7 +60,10 @@ static void note_host(struct survey *survey, const struct record *record)
                       : format_text("perflab%s%s", *host->perflab ? " " : "", host->perflab));
     if (*host->system)
         add_once(&survey->software, host->system);
-    if (record->gpu && *host->gpu.runtime)
+    if (record->gpu && host->gpu.backend == PERFLAB_OPENCL)
+        add_formatted(&survey->software,
+                      format_text("%s with driver %s", host->gpu.runtime, host->gpu.driver));
+    else if (record->gpu && *host->gpu.runtime)
         add_formatted(&survey->software, format_text("CUDA %s with a driver for CUDA %s",
                                                      host->gpu.runtime, host->gpu.driver));
     for (size_t i = 0; i < host->libraries.count; i++) {

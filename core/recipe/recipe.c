@@ -158,16 +158,28 @@ const struct recipe_value *value_among(const struct recipe_value *values, size_t
     return NULL;
 }
 
-long recipe_judge(const struct recipe_variant *variant, const struct names *plugins_variants)
+/* An OpenCL variant of a plugin's may need a library, so the CPU's come before it. */
+static int fitness_to_judge(const struct recipe_variant *variant, const char *name,
+                            perflab_backend backend)
+{
+    if (!starts_with(name, "gpu/"))
+        return 2;
+    if (backend != recipe_backend(variant))
+        return 0;
+    return variant->is_gpu && backend == PERFLAB_CUDA ? 3 : 1;
+}
+
+long recipe_judge(const struct recipe_variant *variant, const struct names *plugins_variants,
+                  const perflab_backend *backends)
 {
     if (variant->judged_as)
         return names_find_any_case(plugins_variants, variant->judged_as->value);
-    /* A plugin's first GPU variant is likely to be CUDA's, which an OpenCL run cannot prepare. */
-    const bool on_gpu = variant->is_gpu && recipe_backend(variant) == PERFLAB_CUDA;
-    for (size_t i = 0; i < plugins_variants->count; i++)
-        if (starts_with(plugins_variants->items[i], "gpu/") == on_gpu)
-            return (long)i;
-    return 0;
+    long best = 0;
+    for (size_t i = 1; i < plugins_variants->count; i++)
+        if (fitness_to_judge(variant, plugins_variants->items[i], backends[i]) >
+            fitness_to_judge(variant, plugins_variants->items[best], backends[best]))
+            best = (long)i;
+    return best;
 }
 
 perflab_backend recipe_backend(const struct recipe_variant *variant)

@@ -103,10 +103,17 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
     host->gpu.capability = capability;
     host->gpu.multiprocessors = USUAL_MULTIPROCESSORS;
     struct counts counts = {0};
-    for (size_t i = 0; i < plan->case_count; i++)
-        if (is_chosen[i] && plan->cases[i].variant->compiled &&
-            plan->cases[i].variant->backend == PERFLAB_CUDA)
+    bool has_opencl = false;
+    for (size_t i = 0; i < plan->case_count; i++) {
+        if (!is_chosen[i] || !plan->cases[i].variant->compiled)
+            continue;
+        if (plan->cases[i].variant->backend == PERFLAB_OPENCL)
+            has_opencl = true;
+        else
             compile_case(&plan->cases[i], host, &counts);
+    }
+    if (has_opencl)
+        complain("the OpenCL variants are left out, since only their device can compile them");
     fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
             counts.compiled, counts.skipped, counts.failed);
     host_free(host);

@@ -63,7 +63,10 @@ static bool fits(struct problem *problem, const struct device *device, double mo
            problem_stop(problem, STATUS_SKIPPED,
                         "needs %s%.0f bytes (%s) of %s memory; %.0f (%s) %s",
                         needed >= 0x1p64 ? "over " : "", needed, si_text(needed, "B").text,
-                        device->gpu ? "GPU" : "host", budget, si_text(budget, "B").text,
+                        !device->gpu          ? "host"
+                        : device->gpu->is_cpu ? "device"
+                                              : "GPU",
+                        budget, si_text(budget, "B").text,
                         capped ? "are free under max-memory" : "are free");
 }
 

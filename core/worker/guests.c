@@ -84,9 +84,13 @@ const perflab_variant *guests_judge(const struct loaded_plugin *loaded,
     if (!loaded->variant_count || !loader_is_guest(loaded, variant))
         return NULL;
     struct names known = {0};
-    for (size_t i = 0; i < loaded->variant_count; i++)
+    perflab_backend *backends = allocate_zeroed(loaded->variant_count, sizeof *backends);
+    for (size_t i = 0; i < loaded->variant_count; i++) {
         names_add(&known, loaded->variants[i].name);
-    const long index = recipe_judge(variant->data, &known);
+        backends[i] = loaded->variants[i].backend;
+    }
+    const long index = recipe_judge(variant->data, &known, backends);
+    free(backends);
     names_free(&known);
     return &loaded->variants[index < 0 ? 0 : index];
 }

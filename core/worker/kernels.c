@@ -126,8 +126,10 @@ perflab_status kernels_launch_call(perflab_case *c, const perflab_kernel_call *c
         problem->stage == STAGE_RUN ? problem->spills_below : 0);
     if (result == LAUNCH_OK)
         return PERFLAB_OK;
-    problem_stop(problem, result == LAUNCH_FAILED ? STATUS_ERROR : status_when_too_large(problem),
-                 "%s", device_error());
+    if (result == LAUNCH_FAILED)
+        problem_device_failed(problem);
+    else
+        problem_stop(problem, status_when_too_large(problem), "%s", device_error());
     return PERFLAB_FAILED;
 }
 

@@ -90,7 +90,7 @@ json_t *serve_compile(struct session *session, const struct request *request)
 {
     const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
     const bool needs_device = variant && variant->backend == PERFLAB_OPENCL;
-    const struct device *device = needs_device ? device_for(variant, request->one.gpu) : NULL;
+    const perflab_gpu *device = needs_device ? opencl_open(request->one.gpu.index) : NULL;
     /* A device may take one process at a time, and the one that measures can compile too. */
     if (!variant || (needs_device && !device))
         return reply_new(STATUS_OK, "");
@@ -98,7 +98,7 @@ json_t *serve_compile(struct session *session, const struct request *request)
     if (loader_is_guest(session->loaded, variant)) {
         open_guest(&problem, session, &request->one, GUEST_COMPILED);
     } else if (loader_module(session->loaded, variant).source) {
-        problem->c.gpu = device ? &device->gpu->facts : NULL;
+        problem->c.gpu = device;
         compile_module(problem, variant, &request->one);
     }
     json_t *reply = problem_reply(problem);

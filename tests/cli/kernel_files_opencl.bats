@@ -59,6 +59,15 @@ END
     contains "$(jq -c '.hosts[0].inputs | keys' out/run.json)" "my headers/types.h"
 }
 
+@test "[opencl] a launch has the dimensions of its call, and a flag's macro may hold a blank" {
+    use_opencl
+    twice mine.cl '(WIDE)get_work_dim()'
+    measure_doubling < <(variant mine mine.cl 'twice<<<(16, 1), 64>>>(n, x, y)' 'flags = -cl-mad-enable "-DWIDE=unsigned int"')
+    all_sound 2
+    run -0 perflab run test.ini --dry-run --compile-for sm_90
+    contains "$output" "the OpenCL variants are left out"
+}
+
 @test "[opencl] each mistake in a kernel or its call is named, and the next case is right" {
     use_opencl
     twice mine.cl 2
@@ -67,7 +76,9 @@ END
     sed 's/i < n/i <= n/' mine.cl >overrun.cl
     sed 's/float \*y/float *y, __local float *tile/' mine.cl >local.cl
     sed 's/float/real/g; 1i typedef int real;' mine.cl >integers.cl
+    { echo 'float factor(void);' && sed 's/2 \*/factor() */' mine.cl; } >unlinked.cl
     measure_doubling < <(
+        variant unlinked unlinked.cl "$CALL"
         variant broken broken.cl "$CALL"
         variant absent mine.cl 'thrice<<<1, 1>>>(n, x, y)'
         variant few mine.cl 'twice<<<1, 1>>>(x, y)'
@@ -81,6 +92,7 @@ END
     )
     same "$status" 1
     [[ $(outcome gpu/broken) == "error: does not compile: "*"broken.cl:2"*two* ]]
+    [[ $(outcome gpu/unlinked) == "error: "*factor* ]]
     contains "$(outcome gpu/absent)" "there is no kernel thrice; the source has twice"
     contains "$(outcome gpu/few)" "twice takes 3 arguments, not 2; it is void twice(int, const float *, float *)"
     contains "$(outcome gpu/swapped)" "argument 1, x, is a buffer, where a number is taken"

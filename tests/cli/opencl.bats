@@ -75,6 +75,10 @@ statuses() {
     local format
     for format in markdown latex methods csv; do perflab export out --format "$format"; done >>said
     perflab explain out >>said
+    lacks "$(perflab export out --format methods)" CUDA
+    cp -r out other
+    edit other/run.json '.hosts[0].gpu += {name: "Other", driver: "9"}'
+    contains "$(squeezed perflab compare out other 2>&1)" "machines differ: device"
     contains "$(squeezed cat said)" "OpenCL gives neither counters nor a list of kernels"
     same "$(grep -rhI -w GPU said out/plots out/tables out/report.html | grep -v base64 | cut -c -200)" ""
 }
@@ -119,6 +123,12 @@ END
     same "$(records '.[0].message')" "the device has no f64"
     contains "$(records '.[2].message')" "past the device's largest allocation of 8000000"
     same "$(perflab machine --device opencl --json | jq -c '.ceilings[0].ops_per_s | keys')" '["f32"]'
+}
+
+@test "[opencl] a GPU whose largest allocation is the least that OpenCL allows has a memory roof" {
+    use_opencl
+    disguise LAYER_GPU=1 LAYER_LARGEST=$((1 << 30))
+    perflab machine --device opencl --json | jq -e '.ceilings[0].bytes_per_s > 0'
 }
 
 @test "[opencl] transfers are timed from both kinds of memory, or say that none could be pinned" {

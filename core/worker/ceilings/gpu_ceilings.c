@@ -24,6 +24,7 @@ enum {
     LAUNCH_SAMPLES = 31,
     /* Arrays under this many times the cache would measure some of the cache. */
     CACHE_MULTIPLE = 8,
+    GUESSED_CACHE_MULTIPLE = 4, /* of an upper estimate */
     CACHE_PASSES = 256,
     /* Whole waves, whether a multiprocessor holds 1, 2, 3, 4, 6 or 8 blocks at a time. */
     BLOCKS_PER_MULTIPROCESSOR = 24
@@ -155,7 +156,8 @@ static bool time_traffic(const struct survey *survey, const struct traffic_kerne
 
 static bool probe_memory(struct survey *survey)
 {
-    if (survey->memory.bytes < CACHE_MULTIPLE * survey->device->gpu->facts.cache_bytes)
+    const size_t multiple = is_opencl(survey) ? GUESSED_CACHE_MULTIPLE : CACHE_MULTIPLE;
+    if (survey->memory.bytes < multiple * survey->device->gpu->facts.cache_bytes)
         return true;
     for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
         double rate;
@@ -318,13 +320,14 @@ static struct module *load_opencl_kernels(const struct survey *survey)
                     gpu->lacks_f64  ? 0
                     : preferred > 1 ? preferred / 2
                                     : 1);
-    const struct compile_job job = {.source = opencl_kernels_source,
-                                    .options = &(struct names){&defines, 1},
-                                    .names = &(struct names){0}};
+    struct names options = names_split(defines, " ");
+    const struct compile_job job = {
+        .source = opencl_kernels_source, .options = &options, .names = &(struct names){0}};
     struct compiled compiled;
     struct module *module =
         compile_opencl(&job, &compiled) == COMPILE_OK ? gpu->load(compiled.image) : NULL;
     compiled_free(&compiled);
+    names_free(&options);
     free(defines);
     return module;
 }
@@ -332,7 +335,8 @@ static struct module *load_opencl_kernels(const struct survey *survey)
 /* An OpenCL device may be a hundred times slower than a card, and so gets no more than it needs. */
 static size_t wanted_memory(const struct survey *survey)
 {
-    const size_t enough = (size_t)2 * CACHE_MULTIPLE * survey->device->gpu->facts.cache_bytes + MIB;
+    const size_t enough =
+        (size_t)2 * CACHE_MULTIPLE * survey->device->gpu->facts.cache_bytes + 8 * MIB;
     return is_opencl(survey) && enough < MEMORY_BYTES ? enough : MEMORY_BYTES;
 }
 

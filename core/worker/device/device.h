@@ -136,6 +136,8 @@ const struct device *device_for(const perflab_variant *variant, struct gpu_addre
 /* For device_gpu, which calls each once at most. */
 const struct device *device_cuda(int index);
 const struct device *device_opencl(int index);
+/* Enough of the second to compile for it, with nothing run and no memory taken. */
+const perflab_gpu *opencl_open(int index);
 /* The name, platform and type of each, in the order of their indices. */
 json_t *opencl_devices(void);
 

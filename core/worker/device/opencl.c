@@ -158,6 +158,7 @@ static void learn_facts(cl_device_id device)
     opencl.can_gate = !starts_with(name.text, "basic") && !starts_with(name.text, "cpu-minimal");
     opencl.memory_bytes = number_of(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     opencl.largest_allocation = number_of(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    opencl.largest_constant = number_of(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     opencl.alignment = number_of(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     const double told_cache = (double)number_of(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     const double likely_cache =
@@ -185,19 +186,10 @@ static bool open_queue(void)
     return opencl_ok(status, "opening the OpenCL device");
 }
 
-const struct device *device_opencl(int index)
+const perflab_gpu *opencl_open(int index)
 {
-    static const struct device device = {
-        .free_bytes = memory_free_bytes,
-        .allocate = memory_allocate,
-        .release = memory_release,
-        .fill = memory_fill,
-        .copy = memory_copy,
-        .wait = memory_wait,
-        .checksum = support_checksum,
-        .time = gate_time,
-        .gpu = &extension,
-    };
+    if (opencl.queue)
+        return &extension.facts;
     extension = (struct gpu_extension){
         .backend = PERFLAB_OPENCL,
         .describe = describe,
@@ -213,5 +205,21 @@ const struct device *device_opencl(int index)
     if (!choose(index))
         return NULL;
     learn_facts(opencl.device);
-    return open_queue() && support_start() && gate_start() ? &device : NULL;
+    return open_queue() ? &extension.facts : NULL;
+}
+
+const struct device *device_opencl(int index)
+{
+    static const struct device device = {
+        .free_bytes = memory_free_bytes,
+        .allocate = memory_allocate,
+        .release = memory_release,
+        .fill = memory_fill,
+        .copy = memory_copy,
+        .wait = memory_wait,
+        .checksum = support_checksum,
+        .time = gate_time,
+        .gpu = &extension,
+    };
+    return opencl_open(index) && support_start() && gate_start() ? &device : NULL;
 }

@@ -9,6 +9,12 @@ const struct device *device_opencl(int index)
     return NULL;
 }
 
+const perflab_gpu *opencl_open(int index)
+{
+    device_opencl(index);
+    return NULL;
+}
+
 json_t *opencl_devices(void)
 {
     return json_array();

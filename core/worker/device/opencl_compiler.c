@@ -55,8 +55,12 @@ static enum compile_result explain_failure(const char *log)
 {
     struct names lines = names_split(log, "\n");
     const char *cause = NULL;
-    for (size_t i = 0; !cause && i < lines.count; i++)
-        cause = strcasestr(lines.items[i], "error") ? lines.items[i] : NULL;
+    const char *sequel = ""; /* of a line that only announces the errors */
+    for (size_t i = 0; !cause && i < lines.count; i++) {
+        cause = strcasestr(lines.items[i], "error") ? trim(lines.items[i], BLANKS) : NULL;
+        if (cause && cause[strlen(cause) - 1] == ':' && i + 1 < lines.count)
+            sequel = lines.items[i + 1];
+    }
     enum compile_result result = COMPILE_FAILED;
     if (cause && opencl.gpu->lacks_f64 && (strstr(cause, "fp64") || strstr(cause, "'double"))) {
         result = COMPILE_UNAVAILABLE;
@@ -65,7 +69,8 @@ static enum compile_result explain_failure(const char *log)
         result = COMPILE_TOO_LARGE;
         device_fail("exceeds the device: %s", cause);
     } else if (lines.count) {
-        device_fail("does not compile: %s", cause ? cause : lines.items[0]);
+        device_fail("does not compile: %s%s%s", cause ? cause : lines.items[0], *sequel ? " " : "",
+                    sequel);
     }
     names_free(&lines);
     return result;
@@ -110,6 +115,7 @@ static bool read_parameter(struct survey *survey, cl_kernel kernel, cl_uint inde
                 : space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? PARAMETER_NUMBER
                                                          : PARAMETER_OTHER,
         .type = (unsigned char)type_spelt(element),
+        .is_in_constant_memory = space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
         .is_const = qualifiers & CL_KERNEL_ARG_TYPE_CONST};
     if (!parameter->type && !is_void_or_vector(element) &&
         (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_BUFFER))
@@ -217,8 +223,9 @@ static bool make_image(cl_program program, const char *source, const char *optio
     return fine;
 }
 
-/* Drivers split their options at every blank, so such a folder goes by the name of a descriptor. */
-static char *join_options(const struct names *options, int *descriptors)
+/* Drivers split their options at every blank, so such a macro goes into the source, and such a
+ * folder by the name of a descriptor. */
+static char *join_options(const struct names *options, struct strbuf *source, int *descriptors)
 {
     struct strbuf text = {0};
     strbuf_add(&text, "-cl-kernel-arg-info");
@@ -228,6 +235,9 @@ static char *join_options(const struct names *options, int *descriptors)
         descriptors[i] = is_awkward ? open(option + 2, O_PATH | O_CLOEXEC) : -1;
         if (descriptors[i] >= 0)
             strbuf_format(&text, " -I/proc/%d/fd/%d", (int)getpid(), descriptors[i]);
+        else if (starts_with(option, "-D") && strchr(option, '=') && strpbrk(option, BLANKS))
+            strbuf_format(source, "#define %.*s %s\n#line 1\n", (int)strcspn(option + 2, "="),
+                          option + 2, strchr(option, '=') + 1);
         else if (!is_awkward)
             strbuf_format(&text, " %s", option);
     }
@@ -240,9 +250,11 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
     /* A driver's own cache may overlook an edit of an included file, so the source says of it. */
     char *mark = key ? copy_text(digest_bytes(key, strlen(key)).hex)
                      : format_text("%d_%.0f", (int)getpid(), 1e9 * seconds_now());
-    char *source = format_text("%s\n#define perflab_build_%s\n", job->source, mark);
+    struct strbuf text = {0};
     int *descriptors = allocate_zeroed(job->options->count + 1, sizeof *descriptors);
-    char *options = join_options(job->options, descriptors);
+    char *options = join_options(job->options, &text, descriptors);
+    strbuf_format(&text, "%s\n#define perflab_build_%s\n", job->source, mark);
+    char *source = strbuf_take(&text);
     cl_program program = build(source, options, &compiled->log);
     const enum compile_result result = !program ? explain_failure(compiled->log)
                                        : make_image(program, source, options, compiled)

@@ -24,7 +24,7 @@ struct kernel_signature {
     struct kernel_parameter {
         unsigned char kind;
         unsigned char type; /* a perflab_type; 0 for a pointer to anything else */
-        bool is_const;
+        bool is_const, is_in_constant_memory;
     } parameters[MOST_KERNEL_PARAMETERS];
 };
 

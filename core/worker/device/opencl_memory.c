@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 struct view {
-    size_t offset;
+    cl_buffer_region region;
     cl_mem handle;
 };
 
@@ -179,27 +179,33 @@ bool memory_wait(void)
     return ok(status);
 }
 
-bool memory_find_handle(const void *address, void **handle)
+bool memory_find_view(const void *address, size_t most_bytes, void **handle)
 {
     struct allocation *allocation = allocation_at(address);
     if (!is_on_device(allocation))
         return device_fail("an address is not that of a buffer or of scratch on the device");
-    const size_t offset = offset_in(allocation, address);
-    *handle = allocation->handle;
+    const size_t offset = offset_in(allocation, address), left = allocation->bytes - offset;
+    const cl_buffer_region region = {offset, left < most_bytes ? left : most_bytes};
+    *handle = region.size == allocation->bytes ? allocation->handle : NULL;
     for (size_t i = 0; i < allocation->view_count; i++)
-        if (allocation->views[i].offset == offset)
+        if (allocation->views[i].region.origin == offset &&
+            allocation->views[i].region.size == region.size)
             *handle = allocation->views[i].handle;
-    if (offset == 0 || *handle != allocation->handle)
+    if (*handle)
         return true;
     if (opencl.alignment && offset % opencl.alignment)
         return device_fail("an address within a buffer must be a multiple of %llu bytes from its "
                            "start on this device; pass an index instead",
                            (unsigned long long)opencl.alignment);
-    const cl_buffer_region region = {offset, allocation->bytes - offset};
     cl_int status = CL_SUCCESS;
     *handle = opencl.clCreateSubBuffer(allocation->handle, CL_MEM_READ_WRITE,
                                        CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     if (status == CL_SUCCESS)
-        *APPEND(allocation->views, allocation->view_count) = (struct view){offset, *handle};
+        *APPEND(allocation->views, allocation->view_count) = (struct view){region, *handle};
     return ok(status);
+}
+
+bool memory_find_handle(const void *address, void **handle)
+{
+    return memory_find_view(address, SIZE_MAX, handle);
 }

@@ -30,7 +30,7 @@ extern struct opencl {
     const struct gpu_extension *gpu;
     char *identity; /* of the device and its driver */
     bool shares_host_memory, can_gate;
-    uint64_t memory_bytes, largest_allocation, alignment;
+    uint64_t memory_bytes, largest_allocation, largest_constant, alignment;
 } opencl;
 
 /* The loader is opened rather than linked, so that perflab starts where there is none. */
@@ -48,6 +48,8 @@ bool memory_copy(void *to, const void *from, size_t bytes);
 bool memory_wait(void);
 /* A cl_mem from `address` to the end of its allocation. */
 bool memory_find_handle(const void *address, void **handle);
+/* The same, but of no more than `most_bytes`. */
+bool memory_find_view(const void *address, size_t most_bytes, void **handle);
 
 struct module *program_load(const void *image);
 void program_unload(struct module *module);

@@ -78,7 +78,9 @@ static bool set_argument(const struct kernel *kernel, cl_uint index, const void 
     if (parameter.kind == PARAMETER_BUFFER) {
         const void *address = *(const void *const *)value;
         void *handle = NULL;
-        return (!address || memory_find_handle(address, &handle)) &&
+        /* A guard zone must not take a buffer past the size of constant memory. */
+        const size_t most = parameter.is_in_constant_memory ? opencl.largest_constant : SIZE_MAX;
+        return (!address || memory_find_view(address, most, &handle)) &&
                opencl_ok(opencl.clSetKernelArg(kernel->handle, index, sizeof handle, &handle),
                          name);
     }
@@ -96,6 +98,9 @@ static bool set_argument(const struct kernel *kernel, cl_uint index, const void 
 
 static bool suits_opencl(const struct kernel *kernel, const perflab_kernel_call *call)
 {
+    if (!call->argument_count && kernel->signature.count)
+        return device_fail(
+            "an OpenCL kernel is launched by perflab_launch_kernel, with an argument_count");
     if (call->argument_count != kernel->signature.count)
         return device_fail("%s takes %u arguments, and argument_count is %u", call->kernel,
                            kernel->signature.count, call->argument_count);
@@ -106,15 +111,23 @@ static bool suits_opencl(const struct kernel *kernel, const perflab_kernel_call 
            device_fail("OpenCL has neither clusters nor cooperative launches");
 }
 
+/* As many as are given; but perflab_cover gives ones for the second and the third. */
+static cl_uint dimensions_of(const perflab_grid *grid)
+{
+    if (grid->blocks[1] == 1 && grid->blocks[2] == 1 && grid->threads[1] == 1 &&
+        grid->threads[2] == 1)
+        return 1;
+    return grid->blocks[2] || grid->threads[2] ? 3 : grid->blocks[1] || grid->threads[1] ? 2 : 1;
+}
+
 static enum launch_result enqueue(const struct kernel *kernel, const perflab_grid *grid,
                                   cl_event after, cl_event *done)
 {
     size_t local[3], global[3];
-    cl_uint dimensions = 1;
+    const cl_uint dimensions = dimensions_of(grid);
     for (cl_uint i = 0; i < 3; i++) {
         local[i] = i && !grid->threads[i] ? 1 : grid->threads[i];
         global[i] = perflab_times(i && !grid->blocks[i] ? 1 : grid->blocks[i], local[i]);
-        dimensions = global[i] > 1 ? i + 1 : dimensions;
     }
     const char *name = kernel->signature.name;
     if (!global[0]) {
@@ -126,6 +139,9 @@ static enum launch_result enqueue(const struct kernel *kernel, const perflab_gri
                                       after != NULL, after ? &after : NULL, done);
     if (status == CL_SUCCESS)
         return LAUNCH_OK;
+    /* A driver may say the same of an earlier kernel's fault. */
+    if (status == CL_OUT_OF_RESOURCES && !memory_wait())
+        return LAUNCH_FAILED;
     char *doing = format_text("launching %s in blocks of %zu x %zu x %zu", name, local[0], local[1],
                               local[2]);
     opencl_ok(status, doing);

@@ -87,13 +87,14 @@ static bool load_kernels(void)
 {
     char *defines = format_text("-DTHREADS=%d -DTILE_STEPS=%d -DFILLER_SHARES=%d", THREADS,
                                 TILE_STEPS, FILLER_SHARES);
-    const struct compile_job job = {.source = opencl_support_source,
-                                    .options = &(struct names){&defines, 1},
-                                    .names = &(struct names){0}};
+    struct names options = names_split(defines, " ");
+    const struct compile_job job = {
+        .source = opencl_support_source, .options = &options, .names = &(struct names){0}};
     struct compiled compiled;
     if (compile_opencl(&job, &compiled) == COMPILE_OK)
         support.kernels = program_load(compiled.image);
     compiled_free(&compiled);
+    names_free(&options);
     free(defines);
     return support.kernels;
 }
