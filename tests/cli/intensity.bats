@@ -67,3 +67,17 @@ INI
     contains "$output" "ERROR SUMMARY: 0 errors"
     all_ok 16
 }
+
+@test "[gpu] transfers are timed from both kinds of memory" {
+    need_gpu
+    measure <<'INI'
+[experiment chain]
+plugin = intensity-roofline
+variants = gpu/tuned
+n = 1M
+transfer-memory = pinned, pageable
+INI
+    all_ok 2
+    same "$(records 'map([.transfer_memory, .upload_seconds.median > 0, .download_seconds.median > 0])')" \
+        '[["pinned",true,true],["pageable",true,true]]'
+}
