@@ -176,7 +176,9 @@ warnings() {
 
 @test "[opencl] an illegal access, a failed launch and a hang each cost one case" {
     use_opencl
-    around gpu illegal
+    # On a CPU device that access is a segmentation fault, and a sanitizer must let it be one.
+    ulimit -c 0
+    ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0 around gpu illegal
     gives crashed .
     around gpu bad_launch
     gives error 'blocks of 65536 x 1 x 1: CL_INVALID_WORK'
