@@ -139,14 +139,18 @@ class Lab:
     def host(self) -> Json:
         return dict(json.loads(self.execute("perflab", "machine", "--json", "--no-ceilings")))
 
+    def measure_ceiling(self, device: Device, choice: str) -> Json:
+        """`choice` is for --device. The CPU's is for all cores."""
+        host = json.loads(self.execute("perflab", "machine", "--json", "--device", choice))
+        found = [ceiling for ceiling in host["ceilings"] if ceiling["device"] == device]
+        if not found:
+            raise FailedError(f"perflab machine measured no {choice} ceiling")
+        return dict(max(found, key=lambda ceiling: int(ceiling["threads"])))
+
     def ceiling(self, device: Device) -> Json:
-        """Measured once; the CPU's is for all cores."""
+        """Measured once."""
         if device not in self.ceilings:
-            host = json.loads(self.execute("perflab", "machine", "--json", "--device", device))
-            found = [ceiling for ceiling in host["ceilings"] if ceiling["device"] == device]
-            if not found:
-                raise FailedError(f"perflab machine measured no {device} ceiling")
-            self.ceilings[device] = max(found, key=lambda ceiling: int(ceiling["threads"]))
+            self.ceilings[device] = self.measure_ceiling(device, device)
         return self.ceilings[device]
 
     def peak(self, device: Device, unit: str) -> float:

@@ -1,11 +1,9 @@
 """One NVIDIA card through both back ends: OpenCL's ceilings against CUDA's, and its intensity."""
 
-import json
+from lab import Json, Lab, Section, UnavailableError
+from rows import WITHIN_5_PERCENT, Row, Target
+from sections.intensity import ELEMENT_BYTES
 
-from lab import FailedError, Json, Lab, Section, UnavailableError
-from rows import Row, Target
-
-WITHIN_5_PERCENT = Target(low=0.95, high=1.05)
 AWAY, AT_RIDGE = Target(low=0.95), Target(low=0.8)
 
 
@@ -18,15 +16,8 @@ def same_card(lab: Lab) -> str:
     return f"opencl:{names.index(card['name'])}"
 
 
-def ceiling_of(lab: Lab, device: str) -> Json:
-    host = json.loads(lab.execute("perflab", "machine", "--json", "--device", device))
-    if not host["ceilings"]:
-        raise FailedError(f"perflab machine measured no ceiling for {device}")
-    return dict(host["ceilings"][0])
-
-
 def measure_intensity(lab: Lab, device: str, ceiling: Json) -> None:
-    for precision, size in (("f32", 4), ("f64", 8)):
+    for precision, size in ELEMENT_BYTES.items():
         peak, bandwidth = ceiling["ops_per_s"][precision], ceiling["bytes_per_s"]
         ridge = max(1, round(peak / bandwidth * size))
         targets = {1: AWAY, 4: AWAY, 16: AWAY, 8 * ridge: AWAY, 1024: AWAY, ridge: AT_RIDGE}
@@ -49,7 +40,7 @@ def measure_intensity(lab: Lab, device: str, ceiling: Json) -> None:
 
 def measure(lab: Lab) -> None:
     device = same_card(lab)
-    ours, cuda = ceiling_of(lab, device), lab.ceiling("gpu")
+    ours, cuda = lab.measure_ceiling("gpu", device), lab.ceiling("gpu")
     for what, key, unit, target in (
         ("copy bandwidth", "bytes_per_s", "B/s", WITHIN_5_PERCENT),
         ("upload", "upload_bytes_per_s", "B/s", None),

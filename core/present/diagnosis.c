@@ -176,7 +176,7 @@ static void add_cpu_diagnosis(struct strbuf *to, const struct outcome *outcome,
                                              : "arithmetic limits it");
     if (scales_poorly)
         strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
-                      on_fewer->record->threads, on_fewer->record->threads == 1 ? "" : "s",
+                      on_fewer->record->threads, plural(on_fewer->record->threads),
                       percent_text(on_fewer->roof.share).text);
 }
 

@@ -6,8 +6,6 @@
 #include "util/memory.h"
 #include "util/quantity.h"
 
-#include <math.h>
-
 #define PROBE_TIMEOUT_SECONDS 300.0
 
 enum {
@@ -21,10 +19,11 @@ static bool names_device(const char *text, const char *name, int *index)
     int64_t number = 0;
     if (!starts_with(text, name) || !text[length])
         return text_equal(text, name);
-    *index = text[length] == ':' && !parse_integer(text + length + 1, &number) && number < MOST_GPUS
-                 ? (int)fmax((double)number, -1)
-                 : -1;
-    return *index >= 0;
+    if (text[length] != ':' || parse_integer(text + length + 1, &number) || number < 0 ||
+        number >= MOST_GPUS)
+        return false;
+    *index = (int)number;
+    return true;
 }
 
 bool device_choice_read(const char *text, struct device_choice *choice)
@@ -102,10 +101,12 @@ struct host *host_describe(struct device_choice choice, unsigned wanted_backends
             ? choice.backends
             : wanted_backends;
     struct host *host = NULL;
-    if (backends != OPENCL_BACKEND &&
-        !(host = ask_for_host(
-              (struct device_request){backends != 0, .address.index = (int)fmax(choice.index, 0)})))
-        return NULL;
+    if (backends != OPENCL_BACKEND) {
+        const int index = choice.index == ANY_DEVICE ? 0 : choice.index;
+        host = ask_for_host((struct device_request){backends != 0, .address.index = index});
+        if (!host)
+            return NULL;
+    }
     if ((backends & OPENCL_BACKEND) && !(host && host->has_gpu))
         host = ask_for_opencl(host, choice.backends == OPENCL_BACKEND ? choice.index : ANY_GPU);
     if (!host || host->has_gpu || !choice.backends)

@@ -148,6 +148,11 @@ static size_t compilers_for(const struct search *search)
                                                    : (size_t)spare;
 }
 
+static bool is_on_true_gpu(const struct search *search)
+{
+    return search->one->variant->gpu && search->run->host->gpu.is_true_gpu;
+}
+
 static json_t *measure(struct search *search, uint64_t point)
 {
     struct request request = search_request(search, point);
@@ -156,7 +161,7 @@ static json_t *measure(struct search *search, uint64_t point)
         request.one.spills_below = search->one->experiment->settings.spills_below;
     if (search->chooser.strategy == TUNE_AUTO && !search->by_energy && !request.one.is_baseline) {
         request.one.give_up_above = CLEAR_LOSER * search->best_cost;
-        if (search->one->variant->gpu && search->run->host->gpu.is_true_gpu)
+        if (is_on_true_gpu(search))
             request.one.max_time = fmin(request.one.max_time, GPU_TRIAL_SECONDS);
     }
     return run_measure(search->run, search->one, request);
@@ -201,8 +206,7 @@ bool search_try_configurations(struct search *search)
     bool goes_on = true;
     while (goes_on && !search->is_impossible) {
         /* A compiler would disturb the times of a CPU, so there they work in batches. */
-        const bool is_gpu = search->one->variant->gpu && search->run->host->gpu.is_true_gpu,
-                   refills = is_gpu || queue.count == 0;
+        const bool is_gpu = is_on_true_gpu(search), refills = is_gpu || queue.count == 0;
         for (uint64_t point = 0;
              refills && queue.count < queue.capacity && propose(search, &agenda, &point);)
             compile_queue_push(&queue, point);

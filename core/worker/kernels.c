@@ -41,23 +41,23 @@ static struct names listed_names(const perflab_module *module)
 bool kernels_compile(struct problem *problem, const perflab_variant *variant, int capability,
                      struct compiled *compiled)
 {
-    const perflab_module known = loader_module(problem->loaded, variant), *module = &known;
-    const char *prelude = module->prelude ? module->prelude(&problem->c, capability) : NULL;
+    const perflab_module module = loader_module(problem->loaded, variant);
+    const char *prelude = module.prelude ? module.prelude(&problem->c, capability) : NULL;
     if (problem->status != STATUS_OK)
         return false;
-    char *source = prelude ? format_text("%s\n#line 1\n%s", prelude, module->source)
-                           : copy_text(module->source);
-    struct names options = names_split(module->options, " ");
-    struct names defines = names_split(module->defines, ", ");
+    char *source =
+        prelude ? format_text("%s\n#line 1\n%s", prelude, module.source) : copy_text(module.source);
+    struct names options = names_split(module.options, " ");
+    struct names defines = names_split(module.defines, ", ");
     for (size_t i = 0; i < defines.count; i++) {
         char *define = define_of(problem, defines.items[i]);
         names_add(&options, define);
         free(define);
     }
-    struct names names = listed_names(module);
+    struct names names = listed_names(&module);
     const struct compile_job job = {.source = source,
                                     .capability = capability,
-                                    .is_specific = module->flags & PERFLAB_ARCH_SPECIFIC,
+                                    .is_specific = module.flags & PERFLAB_ARCH_SPECIFIC,
                                     .options = &options,
                                     .names = &names};
     const enum compile_result result =

@@ -46,7 +46,9 @@ static bool stage(struct problem *problem, struct buffer *buffer, bool pinned)
     if ((is_read(buffer) && !take_pinned(staging->device, bytes, &staging->to_upload)) ||
         (is_written(buffer) && !take_pinned(staging->device, bytes, &staging->downloaded)))
         return false;
-    pinning_renew_staging(buffer);
+    /* A buffer that is yet to be placed is copied then. */
+    if (buffer->seen.device)
+        pinning_renew_staging(buffer);
     return true;
 }
 

@@ -10,9 +10,9 @@
 /* Straight runs of this many steps keep a loop's own instructions rare. */
 #define RUN 32
 
-#define ADVANCE(x, t, count, steps)                                                                \
+#define ADVANCE(steps)                                                                             \
     _Pragma("unroll") for (int step = 0; step < (steps); step++)                                   \
-        _Pragma("unroll") for (int i = 0; i < (count); i++)(t)[i] = (x)[i] * (t)[i] + 1
+        _Pragma("unroll") for (int i = 0; i < VECTORS; i++) t[i] = x[i] * t[i] + 1
 
 static void whole_tile(__global const VECTOR *from, __global VECTOR *to)
 {
@@ -24,8 +24,8 @@ static void whole_tile(__global const VECTOR *from, __global VECTOR *to)
     }
 #pragma unroll 1
     for (int run = 0; run < (OPS - 1) / RUN; run++)
-        ADVANCE(x, t, VECTORS, RUN);
-    ADVANCE(x, t, VECTORS, (OPS - 1) % RUN);
+        ADVANCE(RUN);
+    ADVANCE((OPS - 1) % RUN);
 #pragma unroll
     for (int i = 0; i < VECTORS; i++)
         to[i * THREADS] = x[i] * (x[i] * t[i]);

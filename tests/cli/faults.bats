@@ -130,7 +130,7 @@ warnings() {
 @test "[gpu] a failed launch is an error" {
     need_gpu
     around gpu bad_launch
-    gives error '65536|invalid'
+    gives error '2048|invalid'
     around gpu no_kernel
     gives error misspelt
 }

@@ -57,6 +57,7 @@ examples_are_sound() {
         rm -rf out
         run -0 perflab run "$SOURCE/examples/kernels/$name.ini" --device "$1" --set "$size" \
             --out out --quick --no-ceilings --no-charts --strict
-        same "$(records 'map(select(.variant != "gpu/opencl").status) | unique')" '["ok"]'
+        same "$(records 'map(select(.variant == "gpu/opencl" and .status == "skipped"
+            and (.message | startswith("written for OpenCL")) | not).status) | unique')" '["ok"]'
     done
 }

@@ -68,6 +68,18 @@ END
     contains "$output" "the OpenCL variants are left out"
 }
 
+@test "[opencl] two calls may launch one kernel" {
+    use_opencl
+    twice mine.cl 2
+    measure_doubling <<END
+[variant gpu/mine]
+file = mine.cl
+call.1 = twice<<<1, 1>>>(n, x, y)
+call.2 = $CALL
+END
+    same "$(records 'map(select(.variant == "gpu/mine").status) | unique')" '["ok"]'
+}
+
 @test "[opencl] each mistake in a kernel or its call is named, and the next case is right" {
     use_opencl
     twice mine.cl 2

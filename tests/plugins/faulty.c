@@ -206,7 +206,9 @@ static perflab_status flush_denormals(perflab_case *c, struct prepared *prepared
 
 static perflab_status launch_badly(perflab_case *c, struct prepared *prepared)
 {
-    return launch(c, "compute", perflab_cover(prepared->job.n, 65536), prepared->job);
+    /* An OpenCL device may take far larger blocks than a card. */
+    const uint32_t threads = c->variant->backend == PERFLAB_CUDA ? 2048 : 65536;
+    return launch(c, "compute", perflab_cover(prepared->job.n, threads), prepared->job);
 }
 
 static perflab_status dawdle(perflab_case *c, struct prepared *prepared)
@@ -320,7 +322,7 @@ static const perflab_variant variants[] = {
     {"cpu/unavailable", "was not built", .unavailable = "built without libimaginary"},
     GPU("illegal", "writes far outside any allocation", compute, ILLEGAL_ACCESS),
     GPU("host_work", "is right, but keeps the host busy for 30 ms", dawdle, NO_FAULT),
-    GPU("bad_launch", "asks for 65536 threads in a block", launch_badly, NO_FAULT),
+    GPU("bad_launch", "asks for too many threads in a block", launch_badly, NO_FAULT),
     GPU("no_kernel", "launches a kernel that its module lacks", launch_nothing, NO_FAULT),
     GPU("other_stream", "works on a stream of its own", use_own_stream, NO_FAULT),
     GPU("default_stream", "works on the default stream", use_default_stream, NO_FAULT),

@@ -6,7 +6,6 @@
 #include "util/stats.h"
 #include "worker/ceilings/best_rates.h"
 #include "worker/ceilings/gpu_kernels.h"
-#include "worker/device/compiler.h"
 
 #include <math.h>
 
@@ -320,14 +319,7 @@ static struct module *load_opencl_kernels(const struct survey *survey)
                     gpu->lacks_f64  ? 0
                     : preferred > 1 ? preferred / 2
                                     : 1);
-    struct names options = names_split(defines, " ");
-    const struct compile_job job = {
-        .source = opencl_kernels_source, .options = &options, .names = &(struct names){0}};
-    struct compiled compiled;
-    struct module *module =
-        compile_opencl(&job, &compiled) == COMPILE_OK ? gpu->load(compiled.image) : NULL;
-    compiled_free(&compiled);
-    names_free(&options);
+    struct module *module = opencl_load_source(gpu, opencl_kernels_source, defines);
     free(defines);
     return module;
 }

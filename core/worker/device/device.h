@@ -140,6 +140,9 @@ const struct device *device_opencl(int index);
 const perflab_gpu *opencl_open(int index);
 /* The name, platform and type of each, in the order of their indices. */
 json_t *opencl_devices(void);
+/* Compiles and loads kernels of the core's own; NULL on failure. */
+struct module *opencl_load_source(const struct gpu_extension *gpu, const char *source,
+                                  const char *defines);
 
 /* For the back ends' `time`. */
 bool call_repeatedly(const struct timed_work *work);

@@ -18,8 +18,10 @@ static struct {
     void *board;
 } nvml;
 
-static bool open_sensor(const char *bus_id)
+static bool open_sensor(const struct gpu_extension *gpu)
 {
+    if (!*gpu->bus_id)
+        return device_fail("%s gives no sensor", backend_name(gpu->backend));
     if (nvml.board)
         return true;
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
@@ -31,7 +33,8 @@ static bool open_sensor(const char *bus_id)
         return device_fail("NVML is not installed");
     void *board = NULL;
     unsigned long long unused = 0;
-    if (start() != 0 || find(bus_id, &board) != 0 || nvml.read_millijoules(board, &unused) != 0)
+    if (start() != 0 || find(gpu->bus_id, &board) != 0 ||
+        nvml.read_millijoules(board, &unused) != 0)
         return device_fail("NVML has no energy counter for this GPU");
     nvml.board = board;
     return true;
@@ -79,9 +82,7 @@ bool energy_of_call(const struct device *device, const struct timed_work *work, 
     *joules = NAN;
     struct meter meter = {.watts = NAN};
     pthread_t watcher = 0;
-    if (!*device->gpu->bus_id)
-        device_fail("%s gives no sensor", backend_name(device->gpu->backend));
-    if (!*device->gpu->bus_id || !open_sensor(device->gpu->bus_id))
+    if (!open_sensor(device->gpu))
         return true;
     if (pthread_create(&watcher, NULL, watch_counter, &meter) != 0)
         return device_fail("cannot start a thread to read the energy counter");

@@ -2,6 +2,7 @@
 #include "worker/device/device.h"
 
 #include "util/clock.h"
+#include "worker/device/compiler.h"
 
 const struct device *device_gpu(struct gpu_address address)
 {
@@ -29,6 +30,20 @@ const struct device *device_for(const perflab_variant *variant, struct gpu_addre
         return gpu;
     device_fail("%s", backend_mismatch(variant->backend));
     return NULL;
+}
+
+struct module *opencl_load_source(const struct gpu_extension *gpu, const char *source,
+                                  const char *defines)
+{
+    struct names options = names_split(defines, " ");
+    const struct compile_job job = {
+        .source = source, .options = &options, .names = &(struct names){0}};
+    struct compiled compiled;
+    struct module *module =
+        compile_opencl(&job, &compiled) == COMPILE_OK ? gpu->load(compiled.image) : NULL;
+    compiled_free(&compiled);
+    names_free(&options);
+    return module;
 }
 
 bool call_repeatedly(const struct timed_work *work)

@@ -176,9 +176,11 @@ enum launch_result program_launch(struct module *module, const perflab_kernel_ca
 enum launch_result program_launch_call(struct module *module, const char *linked_name,
                                        const perflab_kernel_call *call, int spills_below)
 {
-    (void)linked_name, (void)spills_below;
+    (void)spills_below;
+    perflab_kernel_call linked = *call;
+    linked.kernel = linked_name;
     if (module)
-        return program_launch(module, call, NULL, NULL);
+        return program_launch(module, &linked, NULL, NULL);
     device_fail("an OpenCL kernel must be in the variant's module");
     return LAUNCH_FAILED;
 }

@@ -2,7 +2,6 @@
 #include "worker/device/opencl_private.h"
 
 #include "util/memory.h"
-#include "worker/device/compiler.h"
 #include "worker/device/support.h"
 
 #include <math.h>
@@ -87,14 +86,7 @@ static bool load_kernels(void)
 {
     char *defines = format_text("-DTHREADS=%d -DTILE_STEPS=%d -DFILLER_SHARES=%d", THREADS,
                                 TILE_STEPS, FILLER_SHARES);
-    struct names options = names_split(defines, " ");
-    const struct compile_job job = {
-        .source = opencl_support_source, .options = &options, .names = &(struct names){0}};
-    struct compiled compiled;
-    if (compile_opencl(&job, &compiled) == COMPILE_OK)
-        support.kernels = program_load(compiled.image);
-    compiled_free(&compiled);
-    names_free(&options);
+    support.kernels = opencl_load_source(opencl.gpu, opencl_support_source, defines);
     free(defines);
     return support.kernels;
 }

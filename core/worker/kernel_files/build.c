@@ -189,6 +189,9 @@ static bool build_for_opencl(struct workshop *workshop, struct build *build)
         workshop_fail(workshop, result, "%s", device_error());
     build->code = compiled.image;
     build->size = compiled.size;
+    for (size_t i = 0; i < workshop->variant->step_count; i++)
+        if (workshop->variant->steps[i].kind == STEP_KERNEL)
+            names_add(&build->linked_names, workshop->bound->steps[i].callee);
     build->toolchain = format_text("the OpenCL driver%s%s", options.count ? "; " : "",
                                    arena_adopt(&workshop->arena, names_join(&options, " ")));
     compiled.image = NULL;

@@ -74,17 +74,15 @@ static void name_module(struct guest *guest, const struct build *build)
         const char *name = guest->bound.steps[i].callee;
         if (variant->steps[i].kind != STEP_KERNEL)
             continue;
-        if (variant->language == LANGUAGE_CUDA && names_find(&module->names, name) >= 0)
+        if (names_find(&module->names, name) >= 0)
             name =
                 arena_format(&guest->scope.arena, "%s in %s", name, variant->steps[i].entry->key);
         names_add(&module->names, guest->actions[i].launch.kernel = name);
     }
     for (size_t i = 0; i < variant->symbols.count; i++)
         names_add(&module->names, variant->symbols.items[i].name);
-    const struct names *linked =
-        variant->language == LANGUAGE_CUDA ? &build->linked_names : &module->names;
-    for (size_t i = 0; i < linked->count; i++)
-        names_add(&module->linked_names, linked->items[i]);
+    for (size_t i = 0; i < build->linked_names.count; i++)
+        names_add(&module->linked_names, build->linked_names.items[i]);
     module->image = memcpy(allocate_zeroed(build->size + 1, 1), build->code, build->size);
     module->size = build->size;
 }
