@@ -29,6 +29,7 @@ def measure_intensity(lab: Lab, device: str, ceiling: Json) -> None:
             ops = {", ".join(map(str, sorted(targets)))}
             n = 2e8
             max-time = 100ms
+            transfer-memory = pageable ; pinning would take most of the time
             """)
         results = lab.run_file(path, "--device", device, "--no-ceilings", "--no-charts")
         for ops, target in sorted(targets.items()):
@@ -45,7 +46,7 @@ def measure(lab: Lab) -> None:
         ("copy bandwidth", "bytes_per_s", "B/s", WITHIN_5_PERCENT),
         ("upload", "upload_bytes_per_s", "B/s", None),
         ("download", "download_bytes_per_s", "B/s", None),
-        ("an empty kernel", "launch_seconds", "s", None),
+        ("an empty kernel", "launch_seconds", "s", Target(high=1.25)),
     ):
         with lab.attempt(what):
             lab.report(Row(what, ours[key], unit, "CUDA", cuda[key], target))

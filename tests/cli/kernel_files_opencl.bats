@@ -213,7 +213,7 @@ END
     use_opencl
     mkdir old new
     twice old/mine.cl 2
-    sed 's/{ const/{ for (volatile int turn = 0; turn < 20000; turn++) {} const/' old/mine.cl >new/mine.cl
+    sed 's/{ const/{ for (volatile int turn = 0; turn < 20000; turn++) mem_fence(CLK_LOCAL_MEM_FENCE); const/' old/mine.cl >new/mine.cl
     cd old
     doubling < <(variant mine mine.cl "$CALL") >live.ini
     echo 'variants = gpu/mine' >>live.ini

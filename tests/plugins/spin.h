@@ -41,9 +41,10 @@ static inline unsigned long long nanoseconds_now(void)
 ON_EITHER_DEVICE void spin_for(unsigned long long nanoseconds)
 {
 #ifdef __OPENCL_VERSION__
-    /* OpenCL has no clock, but no device makes eight turns in a nanosecond. */
+    /* OpenCL has no clock, but no device makes eight turns in a nanosecond. NVIDIA's compiler
+     * drops a loop whose only effect is on a volatile counter. */
     for (volatile ulong turn = 0; turn < 8 * nanoseconds; turn++)
-        continue;
+        mem_fence(CLK_LOCAL_MEM_FENCE);
 #else
     if (nanoseconds == 0)
         return;

@@ -57,7 +57,8 @@ static enum compile_result explain_failure(const char *log)
     const char *cause = NULL;
     const char *sequel = ""; /* of a line that only announces the errors */
     for (size_t i = 0; !cause && i < lines.count; i++) {
-        cause = strcasestr(lines.items[i], "error") ? trim(lines.items[i], BLANKS) : NULL;
+        if (strcasestr(lines.items[i], "error") || starts_with(lines.items[i], "ptxas fatal"))
+            cause = trim(lines.items[i], BLANKS);
         if (cause && cause[strlen(cause) - 1] == ':' && i + 1 < lines.count)
             sequel = lines.items[i + 1];
     }
@@ -68,6 +69,9 @@ static enum compile_result explain_failure(const char *log)
     } else if (cause && (strstr(cause, "uses too much") || strstr(cause, "exceeds limit"))) {
         result = COMPILE_TOO_LARGE;
         device_fail("exceeds the device: %s", cause);
+    } else if (cause && starts_with(cause, "ptxas") && strstr(cause, "Parsing error near '}'")) {
+        device_fail("does not compile: NVIDIA's driver needs every kernel to have a parameter (%s)",
+                    cause);
     } else if (lines.count) {
         device_fail("does not compile: %s%s%s", cause ? cause : lines.items[0], *sequel ? " " : "",
                     sequel);
@@ -152,7 +156,7 @@ static void add_probe(struct strbuf *source, size_t number, const char *alias)
         if (type != PERFLAB_BF16 && (type != PERFLAB_F64 || !opencl.gpu->lacks_f64))
             strbuf_format(source, " + %d * __builtin_types_compatible_p(%s, %s)", type, alias,
                           type_in_opencl(type));
-    strbuf_format(source, ", 1, 1))) void perflab_alias_%zu(void) {}\n", number);
+    strbuf_format(source, ", 1, 1))) void perflab_alias_%zu(int unused) {}\n", number);
 }
 
 /* A driver gives a typedef's name, and not what it stands for. So the source is compiled again with

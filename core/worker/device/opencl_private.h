@@ -64,7 +64,9 @@ bool support_checksum(const void *memory, size_t bytes, uint64_t *sum);
 bool support_flush_cache(double written_share);
 bool support_fill_local_memory(int byte);
 /* An empty kernel, for its event. */
-bool support_mark(cl_event after, cl_event *done);
+bool support_mark(cl_event *done);
+/* Keeps one thread busy for that many turns of a loop. */
+bool support_delay(uint64_t turns, cl_event after, cl_event *done);
 
 bool gate_start(void);
 bool gate_time(const struct timed_work *work, struct timing *timing);

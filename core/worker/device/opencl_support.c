@@ -45,9 +45,21 @@ static uint32_t word_of(int byte)
     return 0x01010101U * (uint32_t)byte;
 }
 
-bool support_mark(cl_event after, cl_event *done)
+bool support_mark(cl_event *done)
 {
-    const perflab_kernel_call call = {.kernel = "mark", .grid = perflab_cover(1, 1)};
+    const perflab_kernel_call call = {.kernel = "mark",
+                                      .grid = perflab_cover(1, 1),
+                                      .arguments = (void *[]){&(int){0}},
+                                      .argument_count = 1};
+    return program_launch(support.kernels, &call, NULL, done) == LAUNCH_OK;
+}
+
+bool support_delay(uint64_t turns, cl_event after, cl_event *done)
+{
+    const perflab_kernel_call call = {.kernel = "delay",
+                                      .grid = perflab_cover(1, 1),
+                                      .arguments = (void *[]){&support.sums, &turns},
+                                      .argument_count = 2};
     return program_launch(support.kernels, &call, after, done) == LAUNCH_OK;
 }
 
@@ -99,6 +111,6 @@ bool support_start(void)
     const size_t bytes = support.filler_blocks * block_bytes;
     return load_kernels() && (support.sums = memory_allocate(MOST_BLOCKS * sizeof(uint64_t))) &&
            (support.filler = memory_allocate(bytes)) &&
-           memory_fill(support.filler, FILLER_BYTE, bytes) && support_mark(NULL, NULL) &&
-           memory_wait();
+           memory_fill(support.filler, FILLER_BYTE, bytes) && support_mark(NULL) &&
+           support_delay(0, NULL, NULL) && memory_wait();
 }

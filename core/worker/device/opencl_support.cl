@@ -8,8 +8,18 @@ static ulong checksum_term(ulong word, ulong index)
     return word ^ word >> 29;
 }
 
-__kernel void mark(void)
+/* NVIDIA's driver cannot describe a kernel without parameters, and then fails the whole build. */
+__kernel void mark(int unused)
 {
+}
+
+/* Takes a time in proportion to `turns`, since OpenCL has no clock. */
+__kernel void delay(__global ulong *sink, ulong turns)
+{
+    ulong word = turns;
+    for (ulong turn = 0; turn < turns; turn++)
+        word = checksum_term(word, turn);
+    *sink = word;
 }
 
 /* Each block sums a stretch of tiles. The barrier keeps a CPU device from walking a whole stretch
