@@ -246,7 +246,7 @@ static void say_limits(struct verdict *verdict, const struct problem_group *larg
     add_diagnosis(&verdict->text, best, on_fewest_threads(largest, best));
     const struct problem_group *problem = gpu_problem(verdict->problems);
     const struct outcome_list subjects = subjects_of(problem);
-    for (size_t i = 0; i < subjects.count && i < 2; i++) {
+    for (size_t i = 0; i < subjects.count && i < DIAGNOSED_SUBJECTS; i++) {
         const struct outcome *subject = subjects.items[i];
         if (subject == best || !has_fault(subject) ||
             (i > 0 && subject->seconds.median < CLEARLY_SLOWER * subjects.items[0]->seconds.median))

@@ -39,6 +39,11 @@ struct outcome_list {
     size_t count;
 };
 
+enum {
+    /* A verdict speaks of the limits of this many GPU variants, the best first. */
+    DIAGNOSED_SUBJECTS = 2
+};
+
 bool outcome_is_among(const struct outcome *outcome, const struct outcome_list *list);
 
 /* An experiment that has records. Its outcomes are neighbours in the study's. */

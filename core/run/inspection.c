@@ -10,6 +10,8 @@
 
 /* Counting repeats a call a dozen times. */
 #define LONGEST_AUTO_SECONDS 0.25
+/* For a variant that the verdict does not speak of. */
+#define LONGEST_ALSO_RAN_SECONDS 0.01
 /* A pass with patched kernels takes about 0.1 us for each instruction that a scheduler issues. */
 #define MOST_PATCHED_INSTRUCTIONS 6e6
 #define FASTEST_CLOCK_HZ 2e9
@@ -62,14 +64,23 @@ static void want(struct inspection *inspection, const struct record *record, enu
     wanted[tool] = true;
 }
 
+static bool is_worth_counting(const struct outcome *outcome, const struct outcome_list *subjects)
+{
+    for (size_t i = 0; i < subjects->count; i++)
+        if (subjects->items[i] == outcome)
+            return outcome->seconds.median <=
+                   (i < DIAGNOSED_SUBJECTS ? LONGEST_AUTO_SECONDS : LONGEST_ALSO_RAN_SECONDS);
+    return false;
+}
+
 static bool wants_counters(const struct inspection *inspection, const struct outcome *outcome,
                            const struct outcome_list *subjects)
 {
     const struct plan_case *one = &inspection->run->plan->cases[(size_t)outcome->record->place];
     const enum counting setting = one->experiment->settings.measure_counters;
     return !outcome_has_counters(outcome) &&
-           (setting == COUNT_ALL || (setting == COUNT_AUTO && outcome_is_among(outcome, subjects) &&
-                                     outcome->seconds.median <= LONGEST_AUTO_SECONDS));
+           (setting == COUNT_ALL ||
+            (setting == COUNT_AUTO && is_worth_counting(outcome, subjects)));
 }
 
 /* The first round stands for all, so that neighbours share their problem. */

@@ -2,11 +2,6 @@
 load common
 
 # Compiles a file's kernels on all cores, instead of one by one as its cases come up.
-compile_ahead() {
-    perflab run "$1" --dry-run \
-        --compile-for "sm_$(perflab machine --json --no-ceilings | jq .gpu.capability)"
-}
-
 @test "batchmm: the CPU variants take awkward counts, with B given or drawn" {
     measure <<'INI'
 [experiment counts]

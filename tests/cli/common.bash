@@ -37,6 +37,12 @@ use_opencl() {
     export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/opencl/.libs DEVICE=cpu,opencl
 }
 
+# compile_ahead FILE: on all cores, and not under a sanitizer, which would slow the compiler too.
+compile_ahead() {
+    perflab run "$1" --dry-run \
+        --compile-for "sm_$(perflab machine --json --no-ceilings | jq .gpu.capability)"
+}
+
 # After a case that only a large GPU holds. Any other reason to skip it fails the test.
 skip_if_memory_is_short() {
     local why

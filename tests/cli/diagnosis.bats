@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The limiter's rules, `explain` and the counted roofline, on invented records.
+# The limiter's rules, `explain` and the counted roofline, on invented records and on stored ones.
 # shellcheck disable=SC2016,SC2154 # jq's variables; bats sets $stderr
 
 load common
@@ -62,6 +62,20 @@ limiters() {
     same "$(limiters)" "memory arithmetic unknown unknown unknown unknown unknown small-grid unknown unknown unknown launch"
     contains "$(squeezed perflab explain out --variant gpu/spills)" \
         "only counters could tell what holds it back. Its kernel has 255 registers, 408 B of spills and room for 13% of the warps, by its registers. - It has no counters: run it with measure-counters = yes."
+}
+
+# tests/data/limiters is a run of tests/plugins/limiters.ini on an H100.
+@test "a real GPU's planted limiters are named, none wrongly without counters, and no twin is accused" {
+    local planted='map(select(.variant == "gpu/planted"))'
+    local twins='map(select(.variant == "gpu/mended").limiter) | unique'
+    cp -r "$SOURCE/tests/data/limiters" out
+    chmod -R u+w out
+    same "$(cases "$planted | map(select(.limiter == .params.limiter)) | length")" 12
+    same "$(cases "$twins")" '["arithmetic","memory"]'
+    edit out/cases.jsonl '.metrics |= {launches, registers, spill_bytes, occupancy}'
+    same "$(cases "$planted"' | map(select(.limiter != "unknown") | [.params.limiter, .limiter] | unique) | add')" \
+        '["memory","arithmetic","small-grid","launch"]'
+    same "$(cases "$twins")" '["arithmetic","memory","unknown"]'
 }
 
 @test "a diagnosis gives its evidence, and the most that mending could gain" {

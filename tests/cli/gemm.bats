@@ -250,6 +250,7 @@ m, n, k = (130, 132, 260), (33, 131, 37)
 precision = f32, f64
 max-time = 1ms
 INI
+    compile_ahead test.ini
     for tool in memcheck racecheck; do
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
             perflab run test.ini --out $tool --quick --no-ceilings --no-charts

@@ -54,6 +54,14 @@ events() {
     same "$(cases 'map(.limiter)')" '["unknown","unknown","extra-traffic","extra-traffic","unknown","unknown"]'
 }
 
+@test "auto counts a variant that the verdict does not speak of only if its call is short" {
+    pretend --no-ceilings <<<'n = 6400'
+    same "$(counted)" "gpu/one 6400, gpu/two 6400, gpu/waits 6400"
+    rm -r out
+    pretend --no-ceilings <<<'n = 400000'
+    same "$(counted)" "gpu/one 400000, gpu/waits 400000"
+}
+
 @test "auto patches the kernels of a long call only if they issue few instructions" {
     local cycles setting wanted
     while read -r cycles setting wanted; do
