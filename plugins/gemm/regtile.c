@@ -34,7 +34,8 @@ const char *regtile_prelude(perflab_case *c, int capability)
     snprintf(text, PRELUDE_BYTES,
              "typedef %s real;\n"
              "constexpr int TILE_M = %d, TILE_N = %d, TILE_K = %d, THREAD_M = %d, THREAD_N = %d;\n"
-             "constexpr bool ALIGNED = %d, SLICED = %d;\n"
+             "constexpr bool ALIGNED = %d;\n"
+             "#define SLICED %d\n"
              "#define REGTILE %s",
              perflab_precision(c) == PERFLAB_F64 ? "double" : "float", (int)t.tile_m, (int)t.tile_n,
              (int)t.tile_k, (int)t.thread_m, (int)t.thread_n, is_aligned(c), t.slices > 1, name);

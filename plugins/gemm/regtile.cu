@@ -4,7 +4,9 @@
  * The prelude gives `real`, the tiles, ALIGNED (n and k are multiples of VECTOR) and SLICED. */
 #include "arguments.h"
 
+#if SLICED
 #include "sum_slices.cuh"
+#endif
 
 enum {
     VECTOR = VECTOR_BYTES / sizeof(real),
