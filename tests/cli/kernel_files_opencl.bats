@@ -110,7 +110,8 @@ END
     contains "$(outcome gpu/swapped)" "argument 1, x, is a buffer, where a number is taken"
     contains "$(outcome gpu/integers)" "argument 2, x, holds f32, where i32 is taken"
     contains "$(outcome gpu/wide)" "error: launching twice in blocks of 65536"
-    contains "$(outcome gpu/greedy)" "error: twice exceeds the device: 2000000000 bytes of local memory"
+    # NVIDIA's driver adds a byte of its own.
+    [[ $(outcome gpu/greedy) == "error: twice exceeds the device: 200000000"[01]" bytes of local memory"* ]]
     contains "$(outcome gpu/wrong)" "wrong: "
     [[ $(outcome gpu/overrun) == "wrong: "*past* ]]
     same "$(outcome gpu/mine)" "ok: "
