@@ -17,7 +17,7 @@ struct chain {
 };
 
 /* The shape of gpu/tuned. For a short chain a thread takes one vector. For a long one it takes
- * several at once, and in f32 near the ridge or beyond it two larger such tiles in turn. */
+ * several at once, and in f32 near the ridge or beyond it several such tiles in turn. */
 enum {
     VECTOR_BYTES = 16,
     SHORT_CHAIN_THREADS = 256,
@@ -25,8 +25,7 @@ enum {
     LONG_CHAIN_THREADS = 128,
     LONG_CHAIN_VECTORS = 4,
     LONGEST_CHAIN_OPS = 56,
-    LONGEST_CHAIN_VECTORS = 8,
-    LONGEST_CHAIN_TILES = 2
+    LONGEST_CHAIN_TILES = 4
 };
 
 #endif

@@ -58,33 +58,41 @@ template <int Run, typename Real, int Count> __device__ void run_chains(Real (&x
 /* A tile is `vectors` vectors for each thread, and a block works through `tiles` of them. */
 template <int Threads, int Vectors, int Tiles> struct Shape {
     static constexpr int threads = Threads, vectors = Vectors, tiles = Tiles;
-    static constexpr int bytes = Tiles * Threads * Vectors * VECTOR_BYTES;
-    static constexpr int run = Vectors > 4 ? 16 : 32; /* so that the code fits its cache */
+    static constexpr int tile_vectors = Threads * Vectors;
+    static constexpr int bytes = Tiles * tile_vectors * VECTOR_BYTES;
 };
 
-/* Every tile is asked for at once, so the later ones arrive during the arithmetic on the first. */
 template <typename S, typename Real>
-__device__ void whole_tiles(const Vector<Real> *x, Vector<Real> *y, int ops)
+__device__ void load_tile(Vector<Real> (&tile)[S::vectors], const Vector<Real> *x)
+{
+#pragma unroll
+    for (int v = 0; v < S::vectors; v++)
+        tile[v] = x[v * S::threads];
+}
+
+/* Each tile is asked for before the arithmetic on the one before it. */
+template <typename S, typename Real>
+__device__ void whole_tiles(const Vector<Real> *x, Vector<Real> *y, int count, int ops)
 {
     constexpr int lanes = Vector<Real>::lanes;
-    Vector<Real> loaded[S::tiles * S::vectors];
-#pragma unroll
-    for (int v = 0; v < S::tiles * S::vectors; v++)
-        loaded[v] = x[v * S::threads];
-#pragma unroll
-    for (int first = 0; first < S::tiles * S::vectors; first += S::vectors) {
+    Vector<Real> next[S::vectors];
+    load_tile<S>(next, x);
+#pragma unroll 1
+    for (; count > 0; count--, y += S::tile_vectors) {
         Real values[S::vectors * lanes];
 #pragma unroll
         for (int i = 0; i < S::vectors * lanes; i++)
-            values[i] = loaded[first + i / lanes].lane[i % lanes];
-        run_chains<S::run>(values, ops);
+            values[i] = next[i / lanes].lane[i % lanes];
+        if (count > 1)
+            load_tile<S>(next, x += S::tile_vectors);
+        run_chains<32>(values, ops);
 #pragma unroll
         for (int v = 0; v < S::vectors; v++) {
             Vector<Real> out;
 #pragma unroll
             for (int i = 0; i < lanes; i++)
                 out.lane[i] = values[v * lanes + i];
-            y[(first + v) * S::threads] = out;
+            y[v * S::threads] = out;
         }
     }
 }
@@ -108,7 +116,7 @@ template <typename Real, typename S> __device__ void tuned(const chain &work)
     char *y = static_cast<char *>(work.y) + start;
     if (left >= S::bytes)
         whole_tiles<S>((const Vector<Real> *)x + threadIdx.x, (Vector<Real> *)y + threadIdx.x,
-                       work.ops);
+                       S::tiles, work.ops);
     else
         one_by_one((const Real *)x, (Real *)y, (int)(left / sizeof(Real)), work.ops);
 }
@@ -126,4 +134,4 @@ KERNEL(tuned_short_f64, tuned<double, Shape<SHORT_CHAIN_THREADS, 1, 1>>)
 KERNEL(tuned_long_f32, tuned<float, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, 1>>)
 KERNEL(tuned_long_f64, tuned<double, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, 1>>)
 KERNEL(tuned_longest_f32,
-       tuned<float, Shape<LONG_CHAIN_THREADS, LONGEST_CHAIN_VECTORS, LONGEST_CHAIN_TILES>>)
+       tuned<float, Shape<LONG_CHAIN_THREADS, LONG_CHAIN_VECTORS, LONGEST_CHAIN_TILES>>)

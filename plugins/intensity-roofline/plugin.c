@@ -112,10 +112,8 @@ static perflab_status launch_tuned(perflab_case *c, const struct chain *work,
                                               {"tuned_long_f32", "tuned_long_f64"}};
     const bool is_long = work->ops >= LONG_CHAIN_OPS;
     const bool is_longest = work->ops >= LONGEST_CHAIN_OPS && x->type == PERFLAB_F32;
-    const uint64_t vectors = is_longest ? LONGEST_CHAIN_VECTORS * LONGEST_CHAIN_TILES
-                             : is_long  ? LONG_CHAIN_VECTORS
-                                        : 1;
-    const uint64_t thread_bytes = VECTOR_BYTES * vectors;
+    const uint64_t tiles = is_longest ? LONGEST_CHAIN_TILES : 1;
+    const uint64_t thread_bytes = VECTOR_BYTES * (is_long ? LONG_CHAIN_VECTORS * tiles : 1);
     const unsigned block = is_long ? LONG_CHAIN_THREADS : SHORT_CHAIN_THREADS;
     const uint64_t threads = (x->bytes + thread_bytes - 1) / thread_bytes;
     return perflab_launch(
