@@ -126,10 +126,12 @@ static void add_sweep(struct strbuf *to, struct size_sweep *sweep)
     const char *rival = NULL, *noun = "GPU";
     size_t fair = 0;
     size_t unfair = 0;
+    bool has_both_kinds = false; /* of transfers */
     for (size_t i = 0; i < sweep->count; i++) {
         contests[i] = contest_at(sweep, i, missing[i]);
         const struct outcome *cpu = contests[i].cpu;
         noun = contests[i].alone ? record_device_noun(contests[i].alone->record) : noun;
+        has_both_kinds |= contests[i].pageable != NULL;
         unfair += !cpu && contests[i].alone;
         if (cpu)
             rival = !fair++ || text_equal(rival, cpu->record->variant) ? cpu->record->variant
@@ -138,8 +140,8 @@ static void add_sweep(struct strbuf *to, struct size_sweep *sweep)
     const bool is_size = is_larger(sweep->problems[sweep->count - 1], sweep->problems[0]);
     sweep->point = is_size ? "size" : "value";
     if (fair > 1) {
-        strbuf_format(to, "Break-even%s, against %s: with transfers the %s ",
-                      is_size ? " size" : "", rival, noun);
+        strbuf_format(to, "Break-even%s, against %s: with %stransfers the %s ",
+                      is_size ? " size" : "", rival, has_both_kinds ? "pinned " : "", noun);
         add_crossing(to, sweep, contests, true);
         strbuf_add(to, "; alone it ");
         add_crossing(to, sweep, contests, false);

@@ -31,8 +31,12 @@ static void add_answer(struct strbuf *text, const struct contest *contest)
 {
     const enum standing alone = contest_standing(contest, false);
     const char *answer = gpus_answer(alone, contest_standing(contest, true));
+    const bool needs_pins =
+        contest->pageable && contest_standing(contest, true) == STANDING_WINS &&
+        standing_of(contest->pageable->with_transfers, contest->cpu->seconds) != STANDING_WINS;
     if (answer)
-        strbuf_format(text, "The %s %s. ", record_device_noun(contest->alone->record), answer);
+        strbuf_format(text, "The %s %s%s. ", record_device_noun(contest->alone->record), answer,
+                      needs_pins ? ", but only from pinned memory" : "");
     else
         strbuf_add(text, alone == STANDING_TIES ? "The CPU wins with transfers, and ties without. "
                                                 : "The CPU wins. ");

@@ -170,3 +170,17 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
     command -v python3 >/dev/null || skip "no python3"
     python3 "$SOURCE/tests/cli/verdict_claims.py" 300
 }
+
+@test "a win that needs pinned memory says so at once" {
+    local pageable answer
+    while read -r pageable answer; do
+        folder out "(1, 10) as \$n | ok(\"cpu/a\"; \$n; 0.01), (ok(\"gpu/b\"; \$n; 0.001) | . + {transfer_memory: \"pinned\"},
+            . + {transfer_memory: \"pageable\", with_transfers_seconds: timed($pageable)})"
+        contains "$(squeezed perflab show out)" "Verdict - The GPU wins, transfers included$answer At"
+        contains "$(squeezed perflab show out)" "with pinned transfers the GPU wins at every size"
+    done <<'END'
+0.005 .
+0.01 , but only from pinned memory.
+0.02 , but only from pinned memory.
+END
+}
