@@ -11,6 +11,8 @@
 
 /* Below this share, a CPU's nearest roof is not what holds a kernel back. */
 #define NEAR_ROOF 0.5
+/* Fewer threads that get this many times nearer their roof show that scaling is poor. */
+#define POOR_SCALING 1.5
 #define WORTH_MENDING 1.1
 
 /* NaN if it cannot be worked out. Each text is parsed once, since a folder has many cases. */
@@ -165,15 +167,19 @@ static void add_cpu_diagnosis(struct strbuf *to, const struct outcome *outcome,
 {
     const char *doubt = doubt_of_roof(outcome);
     const bool scales_poorly =
-        !doubt && !is_near_roof(outcome) && on_fewer && is_near_roof(on_fewer);
+        !doubt && !is_near_roof(outcome) && on_fewer && !doubt_of_roof(on_fewer) &&
+        (is_near_roof(on_fewer) || on_fewer->roof.share >= POOR_SCALING * outcome->roof.share);
+    const char *reading =
+        outcome->roof.memory_bound ? "memory bandwidth limits it" : "arithmetic limits it";
+    if (doubt)
+        reading = doubt;
+    else if (scales_poorly)
+        reading =
+            is_near_roof(on_fewer) ? "its scaling limits it" : "its scaling is part of the cause";
+    else if (!is_near_roof(outcome))
+        reading = "that is its nearest roof, so something else holds it back";
     strbuf_add(to, outcome->record->variant);
-    add_reading(to, outcome,
-                doubt           ? doubt
-                : scales_poorly ? "its scaling limits it"
-                : !is_near_roof(outcome)
-                    ? "that is its nearest roof, so something else holds it back"
-                : outcome->roof.memory_bound ? "memory bandwidth limits it"
-                                             : "arithmetic limits it");
+    add_reading(to, outcome, reading);
     if (scales_poorly)
         strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
                       on_fewer->record->threads, plural(on_fewer->record->threads),

@@ -4,6 +4,8 @@
 
 #define UP_TO_THE_ROOF "1 / roof"
 #define UNTIL_A_PART_IS_BUSY "1 / busiest"
+/* More warps cannot help a part that is busy whenever there is work. */
+#define UNDERUSED "busiest < 0.6 and busiest_while_active < 0.6"
 #define WAITING "[ Its warps wait {stall_cause:t} {stall:%} of the time.]"
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 
@@ -84,16 +86,21 @@ const struct limiter_rule limiter_rules[] = {
      "arithmetic limits it",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit."},
 
-    /* No part is busy, so too little is in flight. */
+    /* No part is busy, so too little is in flight, or for too short a time. */
     {"small-grid", "busiest < 0.6 and waves <= 0.5 and waves * room <= 0.25 and "
                    "achieved_occupancy <= 0.25", UNTIL_A_PART_IS_BUSY,
      "its grid is too small",
      "Its {blocks:#} x {threads:#} threads are {waves:%} of what the GPU holds at once."},
-    {"occupancy", "busiest < 0.6 and room <= 0.34 and achieved_occupancy <= 0.34",
+    {"launch", "busiest >= 0 and busiest_while_active >= 0.6 and idle >= 0.25 and "
+               "idle_seconds <= 1.5 * launches * launch_seconds", "1 / (1 - idle)",
+     "launch cost limits it",
+     "The GPU idles for {idle:%} of the call[, in {passes:#} launches]. While it works, "
+     "{busiest_part:t} is at {busiest_while_active:%} of its limit."},
+    {"occupancy", UNDERUSED " and room <= 0.34 and achieved_occupancy <= 0.34",
      UNTIL_A_PART_IS_BUSY,
      "low occupancy limits it",
      "With {main_registers:#} registers and blocks of {threads:#} threads it has " ROOM "." WAITING},
-    {"latency", "busiest < 0.6 and stall >= 0.3 and active >= 0.6", UNTIL_A_PART_IS_BUSY,
+    {"latency", UNDERUSED " and stall >= 0.3 and active >= 0.6", UNTIL_A_PART_IS_BUSY,
      "latency limits it",
      "No part is above {busiest:%} of its limit." WAITING},
 

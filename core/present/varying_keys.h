@@ -48,6 +48,9 @@ double work_of(const struct varying_keys *varying, const struct record *record);
 /* "52.0 TFLOP/s", or "" */
 struct short_text rate_text(const struct varying_keys *varying, const struct outcome *outcome);
 
+/* The same case on the fewest threads, or NULL. `outcome` may be one of threads = best. */
+const struct outcome *on_fewer_threads(const struct outcome *outcome,
+                                       const struct outcome *const *others, size_t count);
 /* For each result, the same case on the fewest threads; NULL unless it ran on several counts.
  * The caller frees the array. */
 const struct outcome **fewest_threads(const struct varying_keys *varying);

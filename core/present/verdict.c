@@ -227,23 +227,11 @@ struct outcome_list verdict_subjects(const struct study_part *part)
     return subjects;
 }
 
-static const struct outcome *on_fewest_threads(const struct problem_group *problem,
-                                               const struct outcome *outcome)
-{
-    const struct outcome **fewest = fewest_threads(
-        &(struct varying_keys){.results = problem->results, .count = problem->count});
-    const struct outcome *found = NULL;
-    for (size_t i = 0; i < problem->count; i++)
-        found = problem->results[i] == outcome ? fewest[i] : found;
-    free(fewest);
-    return found;
-}
-
 /* The best case's, and those of the two best on a GPU that have a fault to be mended. */
 static void say_limits(struct verdict *verdict, const struct problem_group *largest,
                        const struct outcome *best)
 {
-    add_diagnosis(&verdict->text, best, on_fewest_threads(largest, best));
+    add_diagnosis(&verdict->text, best, on_fewer_threads(best, largest->results, largest->count));
     const struct problem_group *problem = gpu_problem(verdict->problems);
     const struct outcome_list subjects = subjects_of(problem);
     for (size_t i = 0; i < subjects.count && i < DIAGNOSED_SUBJECTS; i++) {

@@ -78,6 +78,27 @@ limiters() {
     same "$(cases "$twins")" '["arithmetic","memory","unknown"]'
 }
 
+# tests/data/classics has the cases of configs/classics.ini that its verdicts speak of, on an H100.
+@test "each verdict of a real run of the classics names a cause" {
+    local classics=$SOURCE/tests/data/classics text
+    text=$(squeezed perflab show "$classics")
+    lacks "$text" "something else"
+    lacks "$text" "only counters"
+    lacks "$text" "no one cause"
+    contains "$text" "cpu/blas reaches 24% of the CPU's measured f64 roof (960 GFLOP/s): its scaling limits it. On 1 thread it reaches 50%"
+    same "$(cases 'map(select(.variant == "gpu/cublas" and .plugin == "gemm").limiter)' "$classics")" \
+        '["arithmetic","launch"]'
+}
+
+@test "idle time is not put down to occupancy or latency, nor to launches that cannot explain it" {
+    diagnosed '(2, 100) as $launches | (0.125, 1) as $room
+        | slow("\($launches)_\($room)") | .metrics.launches = $launches | kernel({launches: $launches, occupancy: $room})
+        | counted({active_cycles: 7e5, issue_use: 0.8, achieved_occupancy: $room, stall_memory: 0.4})'
+    same "$(limiters)" "unknown unknown launch launch"
+    contains "$(squeezed perflab explain out --variant gpu/100_1)" \
+        "The GPU idles for 30% of the call, in 100 launches. While it works, instruction issue is at 80% of its limit. Mending that could gain at most 1.43x."
+}
+
 @test "a diagnosis gives its evidence, and the most that mending could gain" {
     diagnosed "$PLANTED"
     local told variant words
@@ -201,10 +222,11 @@ END
     contains "$(words)" "No case has counters."
 }
 
-@test "a CPU case far from its roof is put down to scaling only if fewer threads get near theirs" {
+@test "a CPU case far from its roof is put down to scaling only if fewer threads get nearer theirs" {
     local alone expected
     for alone in "1e-2:its scaling limits it. On 1 thread it reaches 80% of the roof for so many." \
-        "2e-2:that is its nearest roof, so something else holds it back."; do
+        "2e-2:its scaling is part of the cause. On 1 thread it reaches 40% of the roof for so many." \
+        "3e-2:that is its nearest roof, so something else holds it back."; do
         expected=${alone#*:}
         folder out "(ok(\"cpu/blas\"; 1000; ${alone%%:*}) | on(1)), (ok(\"cpu/blas\"; 1000; 4e-3) | on(8))"
         edit out/run.json '.hosts[0].ceilings +=
