@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-/* Two samples both this far behind the best median end a trial. */
+/* A trial whose first samples are all this far behind the best median ends there. */
 #define CLEAR_LOSER 1.15
 /* A GPU's times are steady, and the play-off measures the leaders again. */
 #define GPU_TRIAL_SECONDS 0.010

@@ -10,6 +10,8 @@
  * neighbour on the same core makes single steps of up to two. */
 #define DRIFT_RATIO 2.0
 #define CREEP_RATIO 1.05
+/* The first few of short calls can take twice as long as the rest, while predictors learn. */
+#define SOONEST_TO_GIVE_UP 3e-3
 
 enum {
     MOST_KEPT = 8192,
@@ -100,6 +102,7 @@ bool sample_until_settled(const struct sample_source *source, const struct stopp
         samples_add(samples, seconds);
         samples->wall_seconds = source->now(source->context) - start;
         samples->gave_up = rule->give_up_above > 0 && samples->count >= FEWEST_TO_GIVE_UP &&
+                           samples->wall_seconds >= SOONEST_TO_GIVE_UP &&
                            samples->min > rule->give_up_above;
         if (samples->wall_seconds >= rule->max_time)
             break;

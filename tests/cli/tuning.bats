@@ -66,9 +66,9 @@ search_with_flaws() {
 }
 
 @test "only the default strategy drops a clear loser early" {
-    search 'microseconds = 10' 'tune.x = 1, 50'
+    search 'microseconds = 100' 'tune.x = 1, 50'
     same "$(records 'map(select(.tuning.x == 50))[0].samples')" 2
-    search 'microseconds = 10' 'tune.x = 1, 50' 'tune-strategy = exhaustive'
+    search 'microseconds = 100' 'tune.x = 1, 50' 'tune-strategy = exhaustive'
     same "$(records 'map(select(.tuning.x == 50))[0].samples > 2')" true
 }
 

@@ -130,6 +130,29 @@ static void a_clear_loser_is_given_up_after_two_samples(void **state)
     samples_free(&samples);
 }
 
+static bool take_while_warming(void *context, double *seconds)
+{
+    struct script *script = context;
+    script->typical = script->clock < 2e-4 ? 20e-6 : 5e-6;
+    return take(script, seconds);
+}
+
+static void short_calls_are_not_given_up_for_a_slow_start(void **state)
+{
+    (void)state;
+    const struct stopping_rule rule = {
+        .max_time = 5e-3, .min_samples = 10000, .give_up_above = 10e-6};
+    struct samples samples = {0};
+    assert_true(sample_until_settled(
+        &(struct sample_source){take_while_warming, now, &(struct script){0}}, &rule, &samples));
+    assert_false(samples.gave_up);
+    assert_true(samples.interval.median == 5e-6);
+    samples_free(&samples);
+    samples = sample((struct script){.typical = 20e-6, .spread = 0.1}, rule);
+    assert_true(samples.gave_up);
+    samples_free(&samples);
+}
+
 struct two_builds {
     struct script noise;
     double slowdown;
@@ -178,6 +201,7 @@ int main(void)
         cmocka_unit_test(drift_is_told_from_noise),
         cmocka_unit_test(one_slow_call_is_an_accident_but_several_are_uneven),
         cmocka_unit_test(a_clear_loser_is_given_up_after_two_samples),
+        cmocka_unit_test(short_calls_are_not_given_up_for_a_slow_start),
         cmocka_unit_test(pairs_tell_a_slowdown_from_a_restless_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
