@@ -154,8 +154,8 @@ static void note_loads(struct evidence *evidence, double seconds)
     note(evidence, "compute", parts[0].value);
     note(evidence, "shared", scale * metric(evidence, METRIC_SHARED_USE));
     note(evidence, "shared_atomic", scale * metric(evidence, METRIC_SHARED_ATOMIC_USE));
-    note(evidence, "busiest", isfinite(dram) ? busiest.value : NAN);
-    note(evidence, "busiest_while_active", busiest.value / scale);
+    const double load = note(evidence, "busiest", isfinite(dram) ? busiest.value : NAN);
+    note(evidence, "busiest_while_active", load / scale);
     const double idle_seconds =
         note(evidence, "idle_seconds", outcome->seconds.median - scale * seconds);
     note(evidence, "idle", idle_seconds / outcome->seconds.median);

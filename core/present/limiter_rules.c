@@ -5,7 +5,7 @@
 #define UP_TO_THE_ROOF "1 / roof"
 #define UNTIL_A_PART_IS_BUSY "1 / busiest"
 /* More warps cannot help a part that is busy whenever there is work. */
-#define UNDERUSED "busiest < 0.6 and busiest_while_active < 0.6"
+#define UNDERUSED "busiest_while_active < 0.6"
 #define WAITING "[ Its warps wait {stall_cause:t} {stall:%} of the time.]"
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 
@@ -91,7 +91,7 @@ const struct limiter_rule limiter_rules[] = {
                    "achieved_occupancy <= 0.25", UNTIL_A_PART_IS_BUSY,
      "its grid is too small",
      "Its {blocks:#} x {threads:#} threads are {waves:%} of what the GPU holds at once."},
-    {"launch", "busiest >= 0 and busiest_while_active >= 0.6 and idle >= 0.25 and "
+    {"launch", "busiest_while_active >= 0.6 and idle >= 0.25 and "
                "idle_seconds <= 1.5 * launches * launch_seconds", "1 / (1 - idle)",
      "launch cost limits it",
      "The GPU idles for {idle:%} of the call[, in {passes:#} launches]. While it works, "

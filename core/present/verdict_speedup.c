@@ -30,9 +30,10 @@ static const char *gpus_answer(enum standing alone, enum standing moved)
 static void add_answer(struct strbuf *text, const struct contest *contest)
 {
     const enum standing alone = contest_standing(contest, false);
-    const char *answer = gpus_answer(alone, contest_standing(contest, true));
+    const enum standing moved = contest_standing(contest, true);
+    const char *answer = gpus_answer(alone, moved);
     const bool needs_pins =
-        contest->pageable && contest_standing(contest, true) == STANDING_WINS &&
+        contest->pageable && moved == STANDING_WINS &&
         standing_of(contest->pageable->with_transfers, contest->cpu->seconds) != STANDING_WINS;
     if (answer)
         strbuf_format(text, "The %s %s%s. ", record_device_noun(contest->alone->record), answer,

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 load common
 
-# Compiles a file's kernels on all cores, instead of one by one as its cases come up.
 @test "batchmm: the CPU variants take awkward counts, with B given or drawn" {
     measure <<'INI'
 [experiment counts]

@@ -37,7 +37,7 @@ use_opencl() {
     export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/opencl/.libs DEVICE=cpu,opencl
 }
 
-# compile_ahead FILE: on all cores, and not under a sanitizer, which would slow the compiler too.
+# Compiles a file's kernels on all cores, instead of one by one as its cases come up.
 compile_ahead() {
     perflab run "$1" --dry-run \
         --compile-for "sm_$(perflab machine --json --no-ceilings | jq .gpu.capability)"
