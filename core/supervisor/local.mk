@@ -9,6 +9,7 @@ libcore_a_SOURCES += \
 	core/supervisor/run_state.h \
 	core/supervisor/roof_warnings.c \
 	core/supervisor/scouting.c core/supervisor/scouting.h \
+	core/supervisor/scratch_folder.c core/supervisor/scratch_folder.h \
 	core/supervisor/scrutiny.c core/supervisor/scrutiny.h \
 	core/supervisor/signals.c core/supervisor/signals.h \
 	core/supervisor/store.c \

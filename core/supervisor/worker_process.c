@@ -1,24 +1,22 @@
 #include "supervisor/worker_process.h"
 
-#include "protocol/keepsake.h"
+#include "protocol/scratch.h"
 #include "protocol/warning_codes.h"
 #include "protocol/wire.h"
-#include "recipe/recipe.h"
+#include "supervisor/scratch_folder.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
+#include "util/files.h"
 #include "util/memory.h"
 #include "util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -29,6 +27,7 @@
 enum {
     POLL_MILLISECONDS = 50,
     LONGEST_REPLY = 1 << 22,
+    STACK_BYTES = 1 << 30,
     CANNOT_START = 127
 };
 
@@ -48,47 +47,25 @@ static void set_environment(void)
         setenv("CUDA_CACHE_DISABLE", "1", 0);
 }
 
-/* Above the descriptors that a worker gets, so that handing those over cannot close it. */
-static int keepsake(void)
+/* Programs that keep large arrays on the stack are usually run with `ulimit -s unlimited`. With
+ * OpenMP a Fortran compiler puts every local array there. Each new thread reserves the same size,
+ * so all of them together get at most a quarter of `ulimit -v`. */
+static void enlarge_stack(void)
 {
-    static int descriptor = -1;
-    if (descriptor < 0) {
-        const int made = memfd_create("perflab", MFD_CLOEXEC);
-        descriptor = fcntl(made, F_DUPFD_CLOEXEC, WORKER_KEEPSAKE + 1);
-        close(made);
-    }
-    return descriptor;
-}
-
-static char *name_of_scratch(void)
-{
-    const char *folder = getenv("TMPDIR");
-    char *real = realpath(folder && *folder ? folder : "/tmp", NULL);
-    uint64_t random = 0;
-    (void)!getrandom(&random, sizeof random, 0);
-    char *name = format_text("%s/perflab-%016" PRIx64, real ? real : folder, random);
-    free(real);
-    return name;
-}
-
-/* With OpenMP a Fortran compiler puts every local array on the stack, however large. */
-static void make_room_for_fortran(const struct recipe *recipe)
-{
-    const rlim_t wanted = (rlim_t)1 << 30;
-    struct rlimit stack;
-    for (size_t i = 0; i < recipe->variant_count; i++)
-        if (recipe->variants[i].language == LANGUAGE_FORTRAN &&
-            getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < wanted)
-            setrlimit(RLIMIT_STACK,
-                      &(struct rlimit){stack.rlim_max < wanted ? stack.rlim_max : wanted,
-                                       stack.rlim_max});
+    struct rlimit stack, memory;
+    if (getrlimit(RLIMIT_STACK, &stack) != 0 || getrlimit(RLIMIT_AS, &memory) != 0)
+        return;
+    const double share = (double)memory.rlim_cur / 4 / (double)sysconf(_SC_NPROCESSORS_ONLN);
+    const rlim_t wanted = (rlim_t)fmin(fmin(STACK_BYTES, share), (double)stack.rlim_max);
+    if (stack.rlim_cur < wanted)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){wanted, stack.rlim_max});
 }
 
 /* When the pipe loses its writer, the kernel kills the whole group: so also what a plugin has
  * started, and also if the supervisor dies of SIGKILL. */
 static void hang_group_on(int lifeline)
 {
-    const int kept = fcntl(lifeline, F_DUPFD, WORKER_KEEPSAKE + 1);
+    const int kept = fcntl(lifeline, F_DUPFD, WORKER_CHANNEL + 1);
     fcntl(kept, F_SETOWN, -getpid());
     fcntl(kept, F_SETSIG, SIGKILL);
     fcntl(kept, F_SETFL, O_ASYNC);
@@ -115,8 +92,7 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
     fcntl(WORKER_CHANNEL, F_SETFD, 0);
     if (worker->scratch) {
         setenv(SCRATCH_VARIABLE, worker->scratch, 1);
-        dup2(keepsake(), WORKER_KEEPSAKE);
-        make_room_for_fortran(worker->plugin->recipe);
+        enlarge_stack();
     }
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     /* Standard output is for results, whatever a plugin prints. */
@@ -136,9 +112,10 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
 
 static void start(struct worker *worker, const struct plugin_info *plugin)
 {
+    static unsigned count;
     const bool has_recipe = plugin && plugin->recipe;
     int ends[2], lifeline[2];
-    if ((has_recipe && keepsake() < 0) || pipe2(lifeline, O_CLOEXEC) != 0)
+    if ((has_recipe && !scratch_folder()) || pipe2(lifeline, O_CLOEXEC) != 0)
         return;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         close(lifeline[0]);
@@ -148,7 +125,8 @@ static void start(struct worker *worker, const struct plugin_info *plugin)
     struct worker started = {.channel = ends[0],
                              .lifeline = lifeline[1],
                              .plugin = plugin,
-                             .scratch = has_recipe ? name_of_scratch() : NULL,
+                             .scratch = has_recipe ? format_text("%s/%u", scratch_folder(), ++count)
+                                                   : NULL,
                              .renewal_seconds = NAN,
                              .wrapper = worker->wrapper,
                              .keeps_output = worker->keeps_output};
@@ -191,10 +169,8 @@ static int end(struct worker *worker, double grace)
     close(worker->lifeline);
     signals_remove_group(worker->pid);
     waitpid(worker->pid, &status, 0);
-    if (worker->scratch) {
+    if (worker->scratch)
         remove_folder(worker->scratch);
-        keepsake_put_note(keepsake(), "");
-    }
     free(worker->scratch);
     *worker = (struct worker){.wrapper = worker->wrapper, .keeps_output = worker->keeps_output};
     return status;
@@ -249,15 +225,18 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
 }
 
 struct note {
-    char text[KEEPSAKE_NOTE_BYTES + sizeof ", while "];
+    char text[512];
 };
 
 static struct note last_note(const struct worker *worker)
 {
-    char phrase[KEEPSAKE_NOTE_BYTES] = "";
     struct note note = {""};
-    if (worker->scratch && pread(keepsake(), phrase, sizeof phrase - 1, 0) > 0 && *phrase)
+    char *path = worker->scratch ? format_text("%s/" ACTIVITY_FILE, worker->scratch) : NULL;
+    char *phrase = path ? read_file(path, sizeof note.text, NULL) : NULL;
+    if (phrase)
         snprintf(note.text, sizeof note.text, ", while %s", phrase);
+    free(phrase);
+    free(path);
     return note;
 }
 

@@ -1,5 +1,4 @@
 /* perflab-worker [PLUGIN.so]: answers the supervisor's requests, one JSON line each way. */
-#include "protocol/keepsake.h"
 #include "protocol/reply.h"
 #include "protocol/wire.h"
 #include "util/clock.h"
@@ -129,8 +128,6 @@ int main(int argc, char **argv)
         note_compiler(session.loaded, argv[1]);
     }
     fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
-    if (getenv(SCRATCH_VARIABLE))
-        fcntl(WORKER_KEEPSAKE, F_SETFD, FD_CLOEXEC);
     session.start_seconds = seconds_now() - start;
     char *line = NULL;
     size_t capacity = 0;

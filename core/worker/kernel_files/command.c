@@ -1,6 +1,6 @@
 #include "worker/kernel_files/command.h"
 
-#include "protocol/keepsake.h"
+#include "protocol/scratch.h"
 #include "util/files.h"
 #include "util/memory.h"
 #include "worker/device/threads.h"
@@ -8,10 +8,13 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static char **list_of(const struct names *names)
 {
@@ -77,17 +80,52 @@ struct outcome command_run(const struct names *words, const char *folder, const 
     return outcome;
 }
 
+/* This worker's subfolder, which is made when it is first needed. */
+static const char *own_folder(void)
+{
+    const char *folder = getenv(SCRATCH_VARIABLE);
+    return folder && (mkdir(folder, 0700) == 0 || errno == EEXIST) ? folder : NULL;
+}
+
 char *scratch_folder_new(void)
 {
     static unsigned made;
-    const char *scratch = getenv(SCRATCH_VARIABLE);
-    if (!scratch || (!made && mkdir(scratch, 0700) != 0))
-        return NULL;
-    char *folder = format_text("%s/%u", scratch, ++made);
-    if (mkdir(folder, 0700) == 0)
+    char *folder = own_folder() ? format_text("%s/%u", own_folder(), ++made) : NULL;
+    if (folder && mkdir(folder, 0700) == 0)
         return folder;
     free(folder);
     return NULL;
+}
+
+char *shared_scratch_folder(const char *name)
+{
+    const char *own = getenv(SCRATCH_VARIABLE);
+    char *folder = own ? format_text("%.*s/%s", (int)(strrchr(own, '/') - own), own, name) : NULL;
+    if (folder && (mkdir(folder, 0700) == 0 || errno == EEXIST))
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+void note_activity(const char *phrase)
+{
+    if (!own_folder())
+        return;
+    char *path = format_text("%s/" ACTIVITY_FILE, own_folder());
+    if (phrase)
+        write_scratch_file(path, phrase);
+    else
+        unlink(path);
+    free(path);
+}
+
+void write_scratch_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    if (file) {
+        fputs(text, file);
+        fclose(file);
+    }
 }
 
 void scratch_folder_free(char *folder)

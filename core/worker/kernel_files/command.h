@@ -23,5 +23,12 @@ static inline bool has_succeeded(const struct outcome *outcome)
 char *scratch_folder_new(void);
 /* Removes it, and frees its name. */
 void scratch_folder_free(char *folder);
+/* A folder that all the workers of this command share. NULL, with errno set, if there is none. */
+char *shared_scratch_folder(const char *name);
+/* For a file that can be done without. Unlike replace_file, it does not wait for the disk. */
+void write_scratch_file(const char *path, const char *text);
+
+/* Says what this worker is doing, should it crash or hang meanwhile. NULL ends that. */
+void note_activity(const char *phrase);
 
 #endif

@@ -1,45 +1,50 @@
-/* After its note the keepsake is a log of records, of which the last for a problem counts. */
+/* Each problem has a file in the command's scratch folder, named by a digest. Its suffix tells how
+ * far the reference got:
+ *   .begun      it holds the ID of the worker that is running the reference, or that died of it
+ *   .answers    the data
+ *   .declined   the message
+ *   .failed     the message
+ * A file that cannot be written only costs another run of the reference. */
 #include "worker/kernel_files/kept_answers.h"
 
-#include "protocol/keepsake.h"
 #include "util/files.h"
 #include "util/memory.h"
+#include "worker/kernel_files/command.h"
 
-#include <fcntl.h>
+#include <dirent.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
-    LOG_BYTES = 256 << 20 /* beyond which older records go */
+    KEPT_BYTES = 256 << 20, /* beyond which the answers of earlier problems are removed */
+    LONGEST_MESSAGE = 1 << 20
 };
 
-enum progress {
-    BEGUN = 1,
-    ANSWERED,
-    TOO_LARGE, /* to be kept */
-    DECLINED,
-    FAILED
+struct files {
+    struct arena arena;
+    const char *folder, *begun, *answers, *declined, *failed;
 };
 
-/* The data or the message follows it. */
-struct record {
-    struct digest problem;
-    enum progress progress;
-    pid_t worker;
-    uint64_t bytes;
-};
-
-static struct digest digest_of_problem(perflab_case *c)
+static struct files files_of(perflab_case *c)
 {
     const struct workbench *bench = ((const struct workload *)c->problem)->bench;
     json_t *all =
         json_pack("[OOI]", bench->recipe_message, bench->facts(c).params, (json_int_t)c->seed);
-    char *text = json_dumps(all, JSON_SORT_KEYS);
-    const struct digest digest = digest_bytes(text, strlen(text));
+    char *text = json_dumps(all, JSON_SORT_KEYS), *folder = shared_scratch_folder("answers");
+    const struct digest problem = digest_bytes(text, strlen(text));
     free(text);
     json_decref(all);
-    return digest;
+    struct files files = {0};
+    files.folder = folder ? arena_adopt(&files.arena, folder) : "/dev/null";
+    const char *stem = arena_format(&files.arena, "%s/%s", files.folder, problem.hex);
+    files.begun = arena_format(&files.arena, "%s.begun", stem);
+    files.answers = arena_format(&files.arena, "%s.answers", stem);
+    files.declined = arena_format(&files.arena, "%s.declined", stem);
+    files.failed = arena_format(&files.arena, "%s.failed", stem);
+    return files;
 }
 
 static void add_span(struct spans *spans, const perflab_buffer *buffer)
@@ -61,119 +66,89 @@ static struct spans kept_spans(const struct workload *workload)
     return spans;
 }
 
-static uint64_t total_bytes(const struct spans *spans)
+static bool transfer(const char *path, const struct spans *spans, bool is_writing)
 {
-    uint64_t total = 0;
+    FILE *file = fopen(path, is_writing ? "we" : "re");
+    bool fine = file;
+    for (const struct span *span = spans->items; fine && span < spans->items + spans->count; span++)
+        fine = (is_writing ? fwrite(span->data, 1, span->bytes, file)
+                           : fread(span->data, 1, span->bytes, file)) == span->bytes;
+    return file && fclose(file) == 0 && fine;
+}
+
+/* Gives the size of all the answers in the folder. */
+static uint64_t visit_answers(const char *folder, bool removes)
+{
+    uint64_t bytes = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        struct stat status;
+        if (!text_equal(strrchr(entry->d_name, '.'), ".answers") ||
+            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
+            continue;
+        bytes += (uint64_t)status.st_size;
+        if (removes)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    if (listing)
+        closedir(listing);
+    return bytes;
+}
+
+/* TMPDIR may be in memory, so answers that would take much of it are not kept. */
+static bool keep(const struct files *files, const struct spans *spans)
+{
+    uint64_t bytes = 0;
     for (size_t i = 0; i < spans->count; i++)
-        total += spans->items[i].bytes;
-    return total;
+        bytes += spans->items[i].bytes;
+    if (bytes + visit_answers(files->folder, false) > KEPT_BYTES)
+        visit_answers(files->folder, true);
+    return bytes < device_cpu()->free_bytes() / 4 && transfer(files->begun, spans, true) &&
+           rename(files->begun, files->answers) == 0;
 }
 
-static bool transfer(const struct spans *spans, off_t at, bool is_writing)
+static perflab_status repeat_stop(perflab_case *c, const struct files *files, const char *origin)
 {
-    for (size_t i = 0; i < spans->count; i++) {
-        char *data = spans->items[i].data;
-        for (size_t left = spans->items[i].bytes; left > 0;) {
-            const ssize_t moved = is_writing ? pwrite(WORKER_KEEPSAKE, data, left, at)
-                                             : pread(WORKER_KEEPSAKE, data, left, at);
-            if (moved <= 0)
-                return false;
-            data += moved;
-            left -= (size_t)moved;
-            at += moved;
-        }
-    }
-    return true;
-}
-
-static void hold_log(short type)
-{
-    fcntl(WORKER_KEEPSAKE, F_SETLKW, &(struct flock){.l_type = type});
-}
-
-/* Gives the end of the last whole record; a worker may have been killed in the midst of one. */
-static off_t search_log(struct digest problem, struct record *found, off_t *data_at)
-{
-    struct stat log = {0};
-    fstat(WORKER_KEEPSAKE, &log);
-    off_t at = KEEPSAKE_NOTE_BYTES;
-    for (struct record record;
-         pread(WORKER_KEEPSAKE, &record, sizeof record, at) == sizeof record &&
-         at + (off_t)(sizeof record + record.bytes) <= log.st_size;
-         at += (off_t)(sizeof record + record.bytes)) {
-        if (text_equal(record.problem.hex, problem.hex)) {
-            *found = record;
-            *data_at = at + (off_t)sizeof record;
-        }
-    }
-    return at;
-}
-
-static void append(struct digest problem, enum progress progress, const struct spans *data)
-{
-    struct record record;
-    off_t unused = 0;
-    off_t end = search_log(problem, &record, &unused);
-    memset(&record, 0, sizeof record);
-    record.problem = problem;
-    record.progress = progress;
-    record.worker = getpid();
-    record.bytes = total_bytes(data);
-    if (record.bytes > 0 && end + record.bytes > LOG_BYTES)
-        end = KEEPSAKE_NOTE_BYTES;
-    if (ftruncate(WORKER_KEEPSAKE, end) == 0 &&
-        pwrite(WORKER_KEEPSAKE, &record, sizeof record, end) == sizeof record)
-        transfer(data, end + (off_t)sizeof record, true);
-}
-
-static perflab_status repeat_stop(perflab_case *c, const struct record *record, off_t at)
-{
-    char *message = allocate_zeroed(record->bytes + 1, 1);
-    transfer(&(struct spans){&(struct span){message, record->bytes}, 1}, at, false);
-    const perflab_status status = record->progress == DECLINED ? perflab_decline(c, "%s", message)
-                                                               : perflab_fail(c, "%s", message);
-    free(message);
+    char *declined = read_file(files->declined, LONGEST_MESSAGE, NULL);
+    char *failed = read_file(files->failed, LONGEST_MESSAGE, NULL);
+    char *worker = read_file(files->begun, LONGEST_MESSAGE, NULL);
+    const perflab_status status =
+        declined && *declined ? perflab_decline(c, "%s", declined)
+        : failed && *failed   ? perflab_fail(c, "%s", failed)
+        : worker && kill((pid_t)strtol(worker, NULL, 10), 0) != 0
+            ? perflab_fail(c, "%s did not finish for an earlier case of this problem", origin)
+            : PERFLAB_OK;
+    free(declined);
+    free(failed);
+    free(worker);
     return status;
 }
 
 perflab_status kept_answers_recall(perflab_case *c, const char *origin, bool *is_recalled)
 {
-    const struct digest problem = digest_of_problem(c);
+    struct files files = files_of(c);
     struct spans spans = kept_spans(c->problem);
-    struct record record = {0};
-    off_t at = 0;
-    hold_log(F_WRLCK);
-    search_log(problem, &record, &at);
-    *is_recalled = record.progress == ANSWERED && record.bytes == total_bytes(&spans) &&
-                   transfer(&spans, at, false);
-    perflab_status status = PERFLAB_OK;
-    if (record.progress >= DECLINED)
-        status = repeat_stop(c, &record, at);
-    else if (record.progress == BEGUN && kill(record.worker, 0) != 0)
-        status = perflab_fail(c, "%s did not finish for an earlier case of this problem", origin);
+    *is_recalled = transfer(files.answers, &spans, false);
+    const perflab_status status = *is_recalled ? PERFLAB_OK : repeat_stop(c, &files, origin);
     if (status == PERFLAB_OK && !*is_recalled) {
-        char *note = format_text("%s ran", origin);
-        append(problem, BEGUN, &(struct spans){0});
-        keepsake_put_note(WORKER_KEEPSAKE, note);
-        free(note);
+        write_scratch_file(files.begun, arena_format(&files.arena, "%d", getpid()));
+        note_activity(arena_format(&files.arena, "%s ran", origin));
     }
-    hold_log(F_UNLCK);
     free(spans.items);
+    arena_free(&files.arena);
     return status;
 }
 
-void kept_answers_store(perflab_case *c, perflab_status status, const char *message)
+bool kept_answers_store(perflab_case *c, perflab_status status, const char *message)
 {
+    struct files files = files_of(c);
     struct spans spans = kept_spans(c->problem);
-    hold_log(F_WRLCK);
-    if (status != PERFLAB_OK)
-        append(digest_of_problem(c), status == PERFLAB_DECLINED ? DECLINED : FAILED,
-               &(struct spans){&(struct span){(char *)message, strlen(message)}, 1});
-    else if (total_bytes(&spans) < device_cpu()->free_bytes() / 4)
-        append(digest_of_problem(c), ANSWERED, &spans);
-    else
-        append(digest_of_problem(c), TOO_LARGE, &(struct spans){0});
-    keepsake_put_note(WORKER_KEEPSAKE, "");
-    hold_log(F_UNLCK);
+    const bool is_kept = status == PERFLAB_OK && keep(&files, &spans);
+    if (status != PERFLAB_OK && message)
+        write_scratch_file(status == PERFLAB_DECLINED ? files.declined : files.failed, message);
+    unlink(files.begun);
+    note_activity(NULL);
     free(spans.items);
+    arena_free(&files.arena);
+    return is_kept;
 }

@@ -7,7 +7,7 @@
 /* Fills the workload's answers, or stops the case as the reference did before. If neither, it notes
  * that `origin` has begun, and kept_answers_store must follow. */
 perflab_status kept_answers_recall(perflab_case *c, const char *origin, bool *is_recalled);
-/* `message` goes with any status but PERFLAB_OK. */
-void kept_answers_store(perflab_case *c, perflab_status status, const char *message);
+/* True if another worker can now recall the answers. A failure is kept only if it has a message. */
+bool kept_answers_store(perflab_case *c, perflab_status status, const char *message);
 
 #endif
