@@ -132,26 +132,49 @@ static enum exit_status print_findings(const struct plugin_info *plugin, struct 
 
 /* All of a variant's cases share one process, so what is found counts against one of them. */
 static void sanitize(const struct checked_cases *cases, const struct plugin_info *plugin,
-                     const struct host *host, struct findings *all)
+                     const struct host *host, bool is_demanded, struct findings *all)
 {
+    char *program = sanitizer_path();
     bool any = false;
     for (size_t v = 0; v < plugin->variant_count; v++) {
         size_t *right = all[v].passed ? &all[v].passed : &all[v].suspect;
         if (!plugin->variants[v].gpu || plugin->variants[v].backend != PERFLAB_CUDA || *right == 0)
             continue;
         any = true;
-        char *finding = sanitize_variant(cases, host, &plugin->variants[v]);
-        if (finding) {
-            names_add(&all[v].lines, finding);
+        const struct sanitizer_result result =
+            program ? sanitize_variant(program, cases, host, &plugin->variants[v], is_demanded)
+                    : (struct sanitizer_result){0};
+        if (result.text && (result.is_fault || is_demanded)) {
+            names_add(&all[v].lines, result.text);
             all[v].failed++;
             --*right;
+        } else if (result.text) {
+            *APPEND(all[v].lines.items, all[v].lines.count) =
+                format_text("warning: compute-sanitizer could not finish: %s", result.text);
         }
-        free(finding);
+        free(result.text);
     }
-    if (!any)
+    if (any && !program)
+        complain("compute-sanitizer is not installed, so races on the GPU may go unseen");
+    if (!any && is_demanded)
         complain(host->gpu.backend == PERFLAB_CUDA
                      ? "no GPU variant ran, so nothing was sanitized"
                      : "compute-sanitizer is for CUDA, so nothing was sanitized");
+    free(program);
+}
+
+static bool sanitizer_options_are_sound(const struct arguments *arguments)
+{
+    if (!option_value(arguments, "sanitize"))
+        return true;
+    char *program = sanitizer_path();
+    const bool are_sound = program && !option_value(arguments, "no-sanitize");
+    if (!are_sound)
+        complain(program
+                     ? "--sanitize and --no-sanitize exclude each other"
+                     : "--sanitize needs compute-sanitizer, from the CUDA toolkit, on the PATH");
+    free(program);
+    return are_sound;
 }
 
 static enum exit_status check_workload(const struct checked_cases *cases,
@@ -160,7 +183,7 @@ static enum exit_status check_workload(const struct checked_cases *cases,
 {
     struct findings *all = allocate_zeroed(plugin->variant_count, sizeof *all);
     struct worker worker = {0};
-    struct exam_rota rota = {0};
+    struct exam_history history = {0};
     for (size_t i = 0; i < cases->count; i++) {
         const struct plan_case *one = cases->items[i].one;
         if (one->experiment->plugin != plugin)
@@ -169,15 +192,16 @@ static enum exit_status check_workload(const struct checked_cases *cases,
         /* More of the same tells nothing, and each hang costs a whole timeout. */
         if (findings->failed >= MOST_SHOWN)
             continue;
-        json_t *reply = host_ask(host, &worker, one,
-                                 case_request(ASK_AUDIT, host, one, cases->items[i].values), &rota);
+        json_t *reply =
+            host_ask(host, &worker, one, case_request(ASK_AUDIT, host, one, cases->items[i].values),
+                     &history);
         note_reply(findings, one, reply);
         json_decref(reply);
     }
     worker_stop(&worker);
-    rota_free(&rota);
-    if (option_value(arguments, "sanitize"))
-        sanitize(cases, plugin, host, all);
+    exam_history_free(&history);
+    if (!option_value(arguments, "no-sanitize"))
+        sanitize(cases, plugin, host, option_value(arguments, "sanitize"), all);
     const enum exit_status status = print_findings(plugin, all, option_value(arguments, "strict"));
     free(all);
     return status;
@@ -232,7 +256,7 @@ static enum exit_status check(const struct arguments *arguments)
 {
     struct device_choice device;
     if (!device_choice_read(option_value(arguments, "device"), &device) ||
-        (option_value(arguments, "sanitize") && !sanitizer_is_installed()))
+        !sanitizer_options_are_sound(arguments))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
     struct names folders = {0};
@@ -268,13 +292,16 @@ const struct command check_command = {
     .summary = "Test a plugin, or a file's variants, against the contract",
     .details = "Runs every variant at small and awkward sizes, provokes it, and spoils the output\n"
                "to see that verify notices. PLUGIN is a name, or the path of a .so file.\n"
+               "CUDA variants also run under compute-sanitizer, if that is installed.\n"
                "An experiment FILE is checked at the smallest sizes of each of its experiments.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
             {"set", "KEY=VALUE", "fix a parameter or core key; with a FILE, as for run", true},
-            {"sanitize", NULL, "run the GPU variants under compute-sanitizer too", false},
+            {"sanitize", NULL, "run every CUDA case under compute-sanitizer, not just a few",
+             false},
+            {"no-sanitize", NULL, "do not use compute-sanitizer", false},
             STRICT_OPTION,
             DEVICE_OPTION,
             PLUGIN_DIR_OPTION,

@@ -2,6 +2,8 @@
 
 #include "supervisor/case_json.h"
 #include "supervisor/machine.h"
+#include "supervisor/scratch_folder.h"
+#include "util/files.h"
 #include "util/memory.h"
 #include "util/paths.h"
 #include "util/strbuf.h"
@@ -16,15 +18,23 @@
 #define TIMEOUT_FACTOR 10
 
 enum {
-    MOST_LINES = 3
+    MOST_LINES = 3,
+    USUAL_CASES = 6 /* of a variant, spread over all that are checked */
 };
 
-bool sanitizer_is_installed(void)
+/* Beside nvcc, if the toolkit's folder is not on the PATH. */
+char *sanitizer_path(void)
 {
-    const bool found = is_on_path(SANITIZER);
-    if (!found)
-        complain("--sanitize needs " SANITIZER ", from the CUDA toolkit, on the PATH");
-    return found;
+    char *path = path_of_program(SANITIZER);
+    const char *const toolkits[] = {getenv("CUDA_HOME"), "/usr/local/cuda", "/opt/cuda"};
+    for (size_t i = 0; !path && i < COUNT_OF(toolkits); i++) {
+        path = toolkits[i] ? format_text("%s/bin/" SANITIZER, toolkits[i]) : NULL;
+        if (path && !is_file(path)) {
+            free(path);
+            path = NULL;
+        }
+    }
+    return path;
 }
 
 /* The beginning of its first report, or NULL. Racecheck's warnings are hazards within a warp, which
@@ -49,53 +59,82 @@ static char *first_report(const char *log_path)
     return report.length ? strbuf_take(&report) : NULL;
 }
 
-static char *run_tool(const struct checked_cases *cases, const struct host *host,
-                      const struct variant_info *variant, const char *tool, const char *log_path)
+struct sanitizer_run {
+    const char *program;
+    char *log_path;
+    const struct host *host;
+    const struct checked_case **cases;
+    size_t count;
+    bool takes_all;
+};
+
+static struct sanitizer_result run_tool(const struct sanitizer_run *run, const char *tool)
 {
     /* To the sanitizer a guard zone is valid memory. */
-    const char *const wrapper[] = {"env",     "PERFLAB_GPU_GUARDS=off",
-                                   SANITIZER, "--tool",
-                                   tool,      "--log-file",
-                                   log_path,  "--print-limit",
-                                   "1",       "--report-api-errors",
-                                   "no",      NULL};
+    const char *const wrapper[] = {"env",         "PERFLAB_GPU_GUARDS=off",
+                                   run->program,  "--tool",
+                                   tool,          "--log-file",
+                                   run->log_path, "--print-limit",
+                                   "1",           "--report-api-errors",
+                                   "no",          NULL};
     struct worker worker = {.wrapper = wrapper};
-    char *failure = NULL;
-    for (size_t i = 0; !failure && i < cases->count; i++) {
-        const struct plan_case *one = cases->items[i].one;
-        if (one->variant != variant)
-            continue;
-        struct request request = case_request(ASK_CALL, host, one, cases->items[i].values);
+    json_t *failure = NULL;
+    for (size_t i = 0; !failure && i < run->count; i++) {
+        const struct plan_case *one = run->cases[i]->one;
+        const double timeout = one->experiment->settings.timeout;
+        struct request request = case_request(ASK_CALL, run->host, one, run->cases[i]->values);
         json_t *reply = worker_ask(&worker, one->experiment->plugin, &request,
-                                   TIMEOUT_FACTOR * one->experiment->settings.timeout);
-        if (reply_failed(reply))
-            failure = format_text("%s: %s", status_name(reply_status(reply)), reply_message(reply));
+                                   run->takes_all ? TIMEOUT_FACTOR * timeout : timeout);
+        failure = reply_failed(reply) ? json_incref(reply) : NULL;
         json_decref(reply);
         case_request_free(&request);
     }
     worker_stop(&worker);
-    char *report = first_report(log_path);
-    char *finding =
-        report || failure ? format_text("%s: %s", tool, report ? report : failure) : NULL;
+    char *report = first_report(run->log_path);
+    /* It refuses some devices and sandboxes, before any kernel has run. */
+    struct sanitizer_result result = {
+        .is_fault = failure ? !reply_ended_in_setup(failure) &&
+                                  (report || reply_status(failure) != STATUS_TIMEOUT)
+                            : report != NULL};
+    if (report)
+        result.text = format_text("%s: %s", tool, report);
+    else if (failure)
+        result.text = format_text("%s: %s: %s", tool, status_name(reply_status(failure)),
+                                  reply_message(failure));
     free(report);
-    free(failure);
-    return finding;
+    json_decref(failure);
+    return result;
 }
 
-char *sanitize_variant(const struct checked_cases *cases, const struct host *host,
-                       const struct variant_info *variant)
+static void choose_cases(struct sanitizer_run *run, const struct checked_cases *cases,
+                         const struct variant_info *variant)
+{
+    for (size_t i = 0; i < cases->count; i++)
+        if (cases->items[i].one->variant == variant)
+            *APPEND(run->cases, run->count) = &cases->items[i];
+    if (run->takes_all || run->count <= USUAL_CASES)
+        return;
+    for (size_t i = 0; i < USUAL_CASES; i++)
+        run->cases[i] = run->cases[i * run->count / USUAL_CASES];
+    run->count = USUAL_CASES;
+}
+
+struct sanitizer_result sanitize_variant(const char *program, const struct checked_cases *cases,
+                                         const struct host *host,
+                                         const struct variant_info *variant, bool takes_all)
 {
     static const char *const tools[] = {"memcheck", "racecheck", "synccheck"};
-    const char *folder = getenv("TMPDIR");
-    char *log_path = format_text("%s/perflab-XXXXXX", folder && *folder ? folder : "/tmp");
-    const int log = mkstemp(log_path);
-    char *finding = log < 0 ? format_text("cannot make %s: %s", log_path, strerror(errno)) : NULL;
-    for (size_t i = 0; !finding && i < COUNT_OF(tools); i++)
-        finding = run_tool(cases, host, variant, tools[i], log_path);
-    if (log >= 0) {
-        close(log);
-        unlink(log_path);
-    }
-    free(log_path);
-    return finding;
+    if (!scratch_folder())
+        return (struct sanitizer_result){.text = format_text("cannot make a folder in %s: %s",
+                                                             scratch_parent(), strerror(errno))};
+    struct sanitizer_run run = {program, format_text("%s/sanitizer.log", scratch_folder()), host,
+                                .takes_all = takes_all};
+    choose_cases(&run, cases, variant);
+    struct sanitizer_result result = {0};
+    for (size_t i = 0; !result.text && i < COUNT_OF(tools); i++)
+        result = run_tool(&run, tools[i]);
+    unlink(run.log_path);
+    free(run.log_path);
+    free(run.cases);
+    return result;
 }

@@ -5,11 +5,18 @@
 #include "cli/check_cases.h"
 #include "results/host.h"
 
-/* Complains if the program is not there. */
-bool sanitizer_is_installed(void);
+/* NULL if it is not installed. The caller frees it. */
+char *sanitizer_path(void);
 
-/* What the first tool to find a fault says of it, for the caller to free; NULL if none does. */
-char *sanitize_variant(const struct checked_cases *cases, const struct host *host,
-                       const struct variant_info *variant);
+struct sanitizer_result {
+    char *text;    /* the first finding, or why it could not finish; NULL if all is well */
+    bool is_fault; /* of the variant's */
+};
+
+/* Runs a few of a variant's cases, or all, under memcheck, racecheck and synccheck. The caller
+ * frees the text. */
+struct sanitizer_result sanitize_variant(const char *program, const struct checked_cases *cases,
+                                         const struct host *host,
+                                         const struct variant_info *variant, bool takes_all);
 
 #endif

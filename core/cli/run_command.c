@@ -158,7 +158,7 @@ const struct command run_command = {
             {"quick", NULL, "take few samples", false},
             TAG_OPTION,
             COMMIT_OPTION,
-            {"strict", NULL, "examine every case, and exit 1 if one is suspect", false},
+            {"strict", NULL, "exit 1 if a case is suspect", false},
             {"dry-run", NULL, "check the file and list its cases", false},
             {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
             {"resume", NULL, "finish the run in --out, or else in results/latest", false},

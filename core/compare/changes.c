@@ -7,6 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* In resolutions. Each side may be a tolerance off, and a fingerprint sums errors at random. */
+#define OTHER_ANSWER 4.0
+
 double noise_floor_of(const struct thresholds *thresholds, const struct outcome *outcome)
 {
     return outcome->record->gpu && outcome->record->host->gpu.is_true_gpu ? thresholds->gpu_floor
@@ -76,6 +79,14 @@ static void judge_times(struct change *change, const struct thresholds *threshol
         change->kind = CHANGE_UNCLEAR;
 }
 
+/* Each side was verified against its own reference, so only this shows that they compute different
+ * things. */
+static bool has_other_answer(const struct record *before, const struct record *after)
+{
+    return before->inputs_checksum == after->inputs_checksum &&
+           fingerprint_distance(&before->reference_answer, &after->reference_answer) > OTHER_ANSWER;
+}
+
 static void add_change(struct comparison *comparison, const struct outcome *before,
                        const struct outcome *after)
 {
@@ -84,7 +95,9 @@ static void add_change(struct comparison *comparison, const struct outcome *befo
     const bool is_ok = after && outcome_is_ok(after);
     /* Another method may not have looked for what makes a case suspect. */
     const bool is_alike = was_ok && is_ok && before->record->method == after->record->method;
-    if (is_alike && after->suspect && !before->suspect)
+    if (was_ok && is_ok && has_other_answer(before->record, after->record))
+        change.kind = CHANGE_BROKEN;
+    else if (is_alike && after->suspect && !before->suspect)
         change.kind = CHANGE_SUSPECT;
     else if (is_alike && before->suspect && !after->suspect)
         change.kind = CHANGE_MENDED;

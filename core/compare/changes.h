@@ -18,7 +18,7 @@ double noise_floor_of(const struct thresholds *thresholds, const struct outcome 
 
 enum change_kind {
     CHANGE_SLOWER,  /* the interval lies wholly beyond the threshold */
-    CHANGE_BROKEN,  /* was ok, and is now anything else */
+    CHANGE_BROKEN,  /* was ok, and is now anything else; or its reference gives another answer */
     CHANGE_SUSPECT, /* was sound, and the same method now finds it suspect */
     CHANGE_MISSING, /* was ok, and has no record now */
     CHANGE_UNCLEAR, /* the change is beyond the threshold, but not all of its interval */

@@ -91,11 +91,11 @@ static void print_table(struct listing to, const struct change *changes, size_t 
 
 static void print_method(struct listing to, const struct comparison *comparison)
 {
-    const size_t judged =
-        comparison->timed - comparison->totals[CHANGE_SUSPECT] - comparison->totals[CHANGE_MENDED];
-    size_t floored = 0;
-    for (size_t i = 0; i < comparison->count; i++)
+    size_t judged = 0, floored = 0;
+    for (size_t i = 0; i < comparison->count; i++) {
+        judged += !isnan(comparison->changes[i].ratio.median);
         floored += comparison->changes[i].uses_floor;
+    }
     struct strbuf text = {0};
     strbuf_add(&text, "The change is in the time of a call, so + is slower.");
     if (floored < judged)
@@ -165,7 +165,10 @@ static void print_reasons(struct listing to, const struct comparison *comparison
         const struct outcome *after = comparison->changes[i].after;
         struct strbuf line = {0};
         add_case(&line, after);
-        add_reason(&line, after);
+        if (kind == CHANGE_BROKEN && outcome_is_ok(after))
+            strbuf_add(&line, ": the reference now gives another answer to the same inputs");
+        else
+            add_reason(&line, after);
         list_item(to, strbuf_text(&line));
         strbuf_free(&line);
     }

@@ -62,11 +62,15 @@ static void put_measures(json_t *object, const struct outcome *outcome)
     const double seconds = outcome->seconds.median;
     put_integer(object, "rounds", (long long)outcome->round_count);
     put_text(object, "interval",
-             outcome->round_count > 1 ? "between rounds" : "within one process");
+             outcome->round_count > 1 ? "between rounds"
+             : record->is_from_turns  ? "between turns"
+                                      : "within one process");
     put_interval(object, "seconds", outcome->seconds);
     put_number(object, "mean_seconds", outcome->mean_seconds);
     put_interval(object, "with_transfers_seconds", outcome->with_transfers);
     if (record->gpu) {
+        if (!isnan(outcome_host_seconds(outcome)))
+            put_number(object, "host_seconds", outcome_host_seconds(outcome));
         put_interval(object, "upload_seconds", record->upload);
         put_interval(object, "download_seconds", record->download);
     }

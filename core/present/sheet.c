@@ -15,8 +15,8 @@ static const char other_machine[] = "rounds left out";
 static const char mixed_methods[] = "mixed methods";
 
 struct columns {
-    struct column *cache, *memory, *machine, *variant, *time, *noise, *rate, *bandwidth, *roof,
-        *efficiency, *speedup, *speedup_noise, *with_transfers, *error, *error_share, *notes;
+    struct column *cache, *memory, *machine, *variant, *time, *noise, *host, *rate, *bandwidth,
+        *roof, *efficiency, *speedup, *speedup_noise, *with_transfers, *error, *error_share, *notes;
 };
 
 struct builder {
@@ -25,7 +25,8 @@ struct builder {
     struct columns columns;
     struct tally *notes;
     size_t fewest_rounds, most_rounds;
-    bool has_interval, has_speedup, has_threads, has_suspect, lacks_baseline;
+    bool has_interval, has_turns, has_host_time, has_speedup, has_threads, has_suspect,
+        lacks_baseline;
 };
 
 static const char *note_explanation(const char *note)
@@ -136,6 +137,7 @@ static void add_columns(struct builder *builder)
                                             : grid_add(grid, "", "variant", COLUMN_TEXT);
     columns->time = grid_add(grid, "", "time", COLUMN_QUANTITY);
     columns->noise = grid_add(grid, "", "+-", COLUMN_QUANTITY);
+    columns->host = grid_add(grid, "host", "time", COLUMN_QUANTITY);
     columns->rate = grid_add(grid, "", "rate", COLUMN_NUMBER);
     columns->bandwidth = grid_add(grid, "", "bandwidth", COLUMN_NUMBER);
     columns->roof = grid_add(grid, "share of", "roof", COLUMN_TEXT);
@@ -192,6 +194,11 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
         set_cell(builder, columns->noise, row, "%s%s",
                  outcome->round_count == 1 && builder->most_rounds > 1 ? "*" : "",
                  percent_text(interval_noise(outcome->seconds)).text);
+    builder->has_turns |= record->is_from_turns;
+    if (outcome_host_seconds(outcome) > outcome->seconds.median) {
+        builder->has_host_time = true;
+        grid_set(grid, columns->host, row, si_text(outcome_host_seconds(outcome), "s").text);
+    }
     grid_set(grid, columns->rate, row, rate_text(builder->varying, outcome).text);
     if (builder->varying->rate != RATE_BYTES && is_about_bytes(outcome))
         grid_set(grid, columns->bandwidth, row,
@@ -308,7 +315,8 @@ static void describe_interval(struct strbuf *legend, const struct builder *build
     if (!builder->has_interval)
         strbuf_add(legend, ", from too few samples for an interval.");
     else if (builder->most_rounds == 1)
-        strbuf_add(legend, "; +- is the 95% interval within one process.");
+        strbuf_format(legend, "; +- is the 95%% interval within one process%s.",
+                      builder->has_turns ? ", or between turns for close leaders" : "");
     else if (builder->fewest_rounds == builder->most_rounds)
         strbuf_format(legend, "; +- is the 95%% interval between %zu rounds.",
                       builder->most_rounds);
@@ -316,6 +324,9 @@ static void describe_interval(struct strbuf *legend, const struct builder *build
         strbuf_format(legend, "; +- is the 95%% interval between up to %zu rounds%s.",
                       builder->most_rounds,
                       builder->fewest_rounds == 1 ? ", or (*) within one process" : "");
+    if (builder->has_host_time)
+        strbuf_add(legend,
+                   " The host's time in a GPU call is given where it exceeds the device's.");
 }
 
 static void describe_baseline(struct strbuf *legend, const struct builder *builder)

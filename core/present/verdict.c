@@ -12,6 +12,8 @@
 
 /* A rival that takes this much longer than the best is worth a diagnosis of its own. */
 #define CLEARLY_SLOWER 1.2
+/* The host's time has no interval, so only a ratio above this counts. */
+#define HOST_NOISE 1.05
 
 enum {
     MOST_SUBJECTS = 4
@@ -153,6 +155,34 @@ static void say_best(struct verdict *verdict, const struct outcome *best, bool f
         strbuf_format(next_sentence(verdict),
                       "%s, the CPU's fastest elsewhere, has no result there.",
                       missing->record->variant);
+}
+
+/* A loop of calls goes at the pace of the slower of the host and the device. */
+static double pace_of(const struct outcome *outcome)
+{
+    return fmax(outcome->seconds.median, outcome_host_seconds(outcome));
+}
+
+static void say_host_time(struct verdict *verdict, const struct problem_group *problem,
+                          const struct outcome *best)
+{
+    const struct outcome *fastest = best;
+    for (size_t i = 0; i < problem->count; i++)
+        if (is_rival(problem->results[i], best) && pace_of(problem->results[i]) < pace_of(fastest))
+            fastest = problem->results[i];
+    const bool changes_ranking = pace_of(best) > HOST_NOISE * pace_of(fastest);
+    if (!(pace_of(best) > best->seconds.median) ||
+        (!changes_ranking && pace_of(best) < CLEARLY_SLOWER * best->seconds.median))
+        return;
+    strbuf_format(next_sentence(verdict), "Each call of %s takes %s on the host, so ",
+                  best->record->variant, si_text(pace_of(best), "s").text);
+    if (!changes_ranking) {
+        strbuf_add(&verdict->text, "a loop of calls is no faster than that.");
+        return;
+    }
+    strbuf_add(&verdict->text, "in a loop of calls ");
+    add_contender(verdict, fastest);
+    strbuf_format(&verdict->text, " is faster, at %s.", si_text(pace_of(fastest), "s").text);
 }
 
 static void say_precision(struct verdict *verdict, const struct problem_group *problem,
@@ -379,6 +409,7 @@ struct names verdict_sentences(const struct study *study,
         say_suite(&verdict);
         const bool has_both = say_whether_gpu_wins(&verdict);
         say_best(&verdict, best, has_both && verdict.in_view == largest);
+        say_host_time(&verdict, largest, best);
         say_precision(&verdict, largest, best);
         say_scaling(&verdict, largest);
         say_overall(&verdict);

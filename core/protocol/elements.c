@@ -1,6 +1,7 @@
 #include "protocol/elements.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 static const struct element {
@@ -90,6 +91,24 @@ bool type_holds(perflab_type type, double value)
     const bool is_signed = is_signed_integer(type);
     const double end = ldexp(1, 8 * (int)type_bytes(type) - is_signed);
     return value == floor(value) && value < end && value >= (is_signed ? -end : 0);
+}
+
+void elements_to_doubles(const perflab_buffer *buffer, uint64_t first, size_t count, double *to)
+{
+    if (buffer->type == PERFLAB_F32) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            to[i] = ((const float *)buffer->host)[first + i];
+    } else if (buffer->type == PERFLAB_BF16) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            to[i] = perflab_widen(PERFLAB_BF16, ((const uint16_t *)buffer->host)[first + i]);
+    } else if (buffer->type == PERFLAB_F64) {
+        memcpy(to, (const double *)buffer->host + first, count * sizeof *to);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            to[i] = perflab_get(buffer, first + i);
+    }
 }
 
 const char *type_in_opencl(perflab_type type)

@@ -36,4 +36,7 @@ bool type_holds(perflab_type type, double value);
 /* The bits of a floating type's significand, without the leading one. */
 int fraction_bits(perflab_type type);
 
+/* As perflab_get on `count` elements from `first`, but vectorised. */
+void elements_to_doubles(const perflab_buffer *buffer, uint64_t first, size_t count, double *to);
+
 #endif

@@ -1,5 +1,6 @@
 libcommon_a_SOURCES += \
 	core/protocol/elements.c core/protocol/elements.h \
+	core/protocol/fingerprint.c core/protocol/fingerprint.h \
 	core/protocol/kernel_list.c core/protocol/kernel_list.h \
 	core/protocol/metrics.c core/protocol/metrics.h \
 	core/protocol/plugin_info.c core/protocol/plugin_info.h \

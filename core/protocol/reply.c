@@ -168,7 +168,7 @@ const char *reply_choice(const json_t *reply, const char *tunable)
 
 uint64_t reply_answer(const json_t *reply)
 {
-    return (uint64_t)get_integer(reply, "answer");
+    return (uint64_t)get_integer(reply, "checksum");
 }
 
 double reply_renewal_seconds(const json_t *reply)
@@ -179,6 +179,62 @@ double reply_renewal_seconds(const json_t *reply)
 bool reply_wants_fresh_worker(const json_t *reply)
 {
     return get_flag(reply, "wants_fresh_worker");
+}
+
+int reply_wanted_studies(const json_t *reply)
+{
+    return get_count(reply, "wanted_studies");
+}
+
+bool reply_changed_statics(const json_t *reply)
+{
+    return get_flag(reply, "changed_statics");
+}
+
+bool reply_has_mistaken_call(const json_t *reply)
+{
+    return get_flag(reply, "mistaken_call");
+}
+
+bool reply_has_reduction(const json_t *reply)
+{
+    return get_flag(reply, "has_reduction");
+}
+
+char *reply_verification(const json_t *reply)
+{
+    return format_text("%s %a", get_text(reply, "unit"), get_number(reply, "tolerance"));
+}
+
+bool reply_assumes_bytes(const json_t *reply)
+{
+    return get_flag(reply, "assumes_bytes");
+}
+
+void reply_withdraw_bytes(json_t *reply)
+{
+    put_number(reply, "bytes", 0);
+    reply_add_warning(reply, WARNING_UNKNOWN_BYTES);
+}
+
+void reply_put_retry(json_t *reply)
+{
+    put_flag(reply, "retry", true);
+}
+
+bool reply_is_to_retry(const json_t *reply)
+{
+    return get_flag(reply, "retry");
+}
+
+void reply_put_in_setup(json_t *reply)
+{
+    put_flag(reply, "in_setup", true);
+}
+
+json_t *reply_code(const json_t *reply)
+{
+    return json_object_get(reply, "code");
 }
 
 void reply_put_lacks_tool(json_t *reply)
@@ -231,9 +287,17 @@ bool reply_buffer(const json_t *reply, size_t index, struct buffer_info *buffer)
 
 void reply_fill_record(json_t *reply, json_t *record)
 {
-    static const char *const unstored[] = {
-        "number",  "answer",          "in_setup",          "libraries",
-        "sources", "renewal_seconds", "wants_fresh_worker"};
+    static const char *const unstored[] = {"number",
+                                           "code",
+                                           "assumes_bytes",
+                                           "mistaken_call",
+                                           "changed_statics",
+                                           "wanted_studies",
+                                           "in_setup",
+                                           "libraries",
+                                           "sources",
+                                           "renewal_seconds",
+                                           "wants_fresh_worker"};
     json_object_update(record, reply);
     for (size_t i = 0; i < COUNT_OF(unstored); i++)
         json_object_del(record, unstored[i]);

@@ -65,11 +65,31 @@ double reply_renewal_seconds(const json_t *reply);
 /* The case was skipped for something that earlier ones may have left behind. */
 bool reply_wants_fresh_worker(const json_t *reply);
 
+/* The bits of enum reference_study that might change its result. */
+int reply_wanted_studies(const json_t *reply);
+/* The variant changed a static variable, which might hold an answer for as long as its process. */
+bool reply_changed_statics(const json_t *reply);
+/* Of a compilation: it failed since a call does not fit its callee. */
+bool reply_has_mistaken_call(const json_t *reply);
+/* Of an exam: the workload has a reduction, whose ends can be tested. */
+bool reply_has_reduction(const json_t *reply);
+/* Equal for the cases of one problem that are verified in the same way. The caller frees it. */
+char *reply_verification(const json_t *reply);
+
+/* Its `bytes` is the size of its buffers, since the workload gives none; and taking that back. */
+bool reply_assumes_bytes(const json_t *reply);
+void reply_withdraw_bytes(json_t *reply);
+
+/* The machine may be to blame, so a resumed run tries the case again. */
+void reply_put_retry(json_t *reply);
+bool reply_is_to_retry(const json_t *reply);
+
 /* A tool is absent or forbidden, whatever the case. */
 void reply_put_lacks_tool(json_t *reply);
 bool reply_lacks_tool(const json_t *reply);
 
 /* The case ended before its variant had a part in it. */
+void reply_put_in_setup(json_t *reply);
 bool reply_ended_in_setup(const json_t *reply);
 
 /* What a reply carries for another reader: results/host.h, or plugin_info.h. NULL if absent. */
@@ -79,6 +99,8 @@ json_t *reply_plugin(const json_t *reply);
 json_t *reply_libraries(const json_t *reply);
 /* Each file that a compiler has read for the worker, with its hash; not the system's. */
 json_t *reply_sources(const json_t *reply);
+/* A hash for each shared library's path, and for each build of a kernel file. */
+json_t *reply_code(const json_t *reply);
 
 /* A buffer that a survey has found. */
 struct buffer_info {

@@ -6,15 +6,16 @@
 #include <stddef.h>
 
 static const char *const ask_names[ASK_UNKNOWN] = {
-    [ASK_HOST] = "host",         [ASK_CEILING] = "ceiling",
-    [ASK_DESCRIBE] = "describe", [ASK_CHECK_FILE] = "check_file",
-    [ASK_COMPILE] = "compile",   [ASK_MEASURE] = "measure",
-    [ASK_AUDIT] = "audit",       [ASK_HOLD] = "hold",
-    [ASK_BURST] = "burst",       [ASK_LET_GO] = "let_go",
-    [ASK_DROP] = "drop",         [ASK_CALL] = "call",
-    [ASK_EXAMINE] = "examine",   [ASK_TRACE] = "trace",
-    [ASK_SURVEY] = "survey",     [ASK_TIMELINE] = "timeline",
-    [ASK_COUNT] = "count",       [ASK_PROFILE] = "profile",
+    [ASK_HOST] = "host",           [ASK_CEILING] = "ceiling",
+    [ASK_DESCRIBE] = "describe",   [ASK_CHECK_FILE] = "check_file",
+    [ASK_COMPILE] = "compile",     [ASK_MEASURE] = "measure",
+    [ASK_AUDIT] = "audit",         [ASK_HOLD] = "hold",
+    [ASK_BURST] = "burst",         [ASK_LET_GO] = "let_go",
+    [ASK_DROP] = "drop",           [ASK_CALL] = "call",
+    [ASK_EXAMINE] = "examine",     [ASK_TRACE] = "trace",
+    [ASK_TEST_ENDS] = "test_ends", [ASK_SURVEY] = "survey",
+    [ASK_TIMELINE] = "timeline",   [ASK_COUNT] = "count",
+    [ASK_PROFILE] = "profile",
 };
 
 enum member_type {
@@ -56,7 +57,10 @@ static const struct member {
     MEMBER(one.energy),
     MEMBER(one.min_time),
     MEMBER(one.is_baseline),
-    MEMBER(one.thoroughly),
+    MEMBER(one.may_patch),
+    MEMBER(one.studies),
+    MEMBER(one.tests_verify),
+    MEMBER(one.call_limit),
     MEMBER(one.strays),
     MEMBER(one.is_rematch),
     MEMBER(one.first_run_limit),

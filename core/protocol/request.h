@@ -19,6 +19,7 @@ enum ask {
     ASK_AUDIT,
     ASK_CALL,
     ASK_EXAMINE,
+    ASK_TEST_ENDS,
     ASK_TRACE,
     ASK_TIMELINE,
     ASK_COUNT,
@@ -35,6 +36,13 @@ enum exam_reach {
     REACH_ANY_INPUTS,
     REACH_SCALED_INPUTS,
     REACH_REAL_INPUTS /* and no spoiled answer */
+};
+
+/* What a workload's reference can tell by running on other inputs. Each costs several runs, so it
+ * is made only when a reply asks for it. */
+enum reference_study {
+    STUDY_SENSITIVITY = 1, /* worker/sensitivity.h */
+    STUDY_ENDS = 2         /* worker/end_elements.h */
 };
 
 /* Indices that leave the choice of an OpenCL device to the worker. */
@@ -68,7 +76,8 @@ struct case_request {
     bool energy;
     double min_time;
     bool is_baseline;       /* a trial, but others are set against it */
-    bool thoroughly;        /* checks many calls, or reads every counter, whatever that costs */
+    bool may_patch;         /* the kernels, for the counters that need it */
+    int studies;            /* the bits of enum reference_study to make first */
     bool strays;            /* it is known to work outside its stream */
     bool is_rematch;        /* of a trial that has its record */
     double first_run_limit; /* a first call that runs longer is the only sample; 0 for none */
@@ -77,7 +86,9 @@ struct case_request {
 
     /* For an exam. */
     double call_seconds; /* as measured; 0 if the exam's times cannot be trusted */
-    uint64_t answer;     /* the checksum of the measured outputs */
+    uint64_t answer;     /* the checksum of the measured outputs; in a rematch, of verified ones */
+    double call_limit;   /* processor seconds after which a call ends the worker; 0 for none */
+    bool tests_verify;   /* with spoiled answers */
     bool checking;       /* the case is small */
     int reach;           /* an enum exam_reach */
 };

@@ -68,6 +68,9 @@ static const struct warning cautions[] = {
     {WARNING_NO_ENERGY,
      "measure-energy was asked for, but this device has no energy counter that can be "
      "read."},
+    {WARNING_UNKNOWN_BYTES, "No bandwidth is shown. The default for bytes is the whole size of the "
+                            "buffers, and this kernel "
+                            "seems to touch only a part. Set bytes = in the [workload] section."},
     {WARNING_OVERSTATED_WORK,
      "The GPU counted under a quarter of the declared operations on the declared unit, so the rate "
      "or the share of the roof flatters it. Check flops, executed_ops and unit, and that the "
@@ -101,8 +104,14 @@ static const struct warning suspicions[] = {
     {WARNING_FAR_ABOVE_ROOF,
      "Several times faster than this device can be. Check the declared flops, bytes and unit, and "
      "that the compiler has not removed the work."},
-    {WARNING_LOOSE_VERIFY, "verify also passes zeros, or an output that is far off, so it proves "
-                           "nothing. Tighten the tolerance, and compare every output."},
+    {WARNING_FOLDED_WORK,
+     "It declares several times the work of another case, but gives the same answer in about the "
+     "same time. The compiler has probably kept one of several passes: make each depend on the "
+     "last."},
+    {WARNING_LOOSE_VERIFY,
+     "The check also passes zeros, an output that is far off, or one that is half "
+     "left undone, so it proves nothing. Tighten the tolerance, compare every "
+     "output, and make an update larger than rounding."},
     {WARNING_IGNORES_INPUTS,
      "The answer is the same for other inputs, so a constant would pass. Either the variant keeps "
      "it for good, or the inputs need a range in which they matter."},

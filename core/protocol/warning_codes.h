@@ -28,6 +28,7 @@
 #define WARNING_MEAN_TIME "mean-time"
 #define WARNING_NO_ENERGY "no-energy"
 #define WARNING_OVERSTATED_WORK "overstated-work"
+#define WARNING_UNKNOWN_BYTES "unknown-bytes"
 
 /* These make a case suspect. */
 #define WARNING_STALE_ANSWER "stale-answer"
@@ -39,6 +40,7 @@
 #define WARNING_EXTRA_THREADS "extra-threads"
 #define WARNING_HOST_WORK "host-work"
 #define WARNING_FAR_ABOVE_ROOF "far-above-roof"
+#define WARNING_FOLDED_WORK "folded-work"
 #define WARNING_LOOSE_VERIFY "loose-verify"
 #define WARNING_IGNORES_INPUTS "ignores-inputs"
 

@@ -5,10 +5,14 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+
+/* Ends a worker whose call has run for too long. */
+#define WATCHDOG_SIGNAL SIGVTALRM
 
 enum {
     WORKER_CHANNEL = 3 /* the worker's descriptor for it */

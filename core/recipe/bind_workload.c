@@ -12,15 +12,6 @@
 #define BUFFER_FAULT(scope, declared, ...)                                                         \
     diagnose((scope)->diagnostics, (declared)->entry->place, (declared)->entry->key, __VA_ARGS__)
 
-/* Each passes its type's sums of thousands of terms, and fails the next narrower type. */
-static double usual_rms(perflab_type type)
-{
-    return type == PERFLAB_F64   ? 1e-10
-           : type == PERFLAB_F32 ? 1e-4
-           : type == PERFLAB_F16 ? 2e-3
-                                 : 2e-2;
-}
-
 char *shape_mismatch(const struct bound_data *data, const struct shape *found, bool is_answer)
 {
     const struct bound_buffer *buffer = data->buffer;
@@ -120,11 +111,10 @@ static void bind_answer(struct scope *scope, struct bound_data *data)
     data->answer_count = declared->checked ? scope_whole(scope, declared->checked,
                                                          "the count that is checked", 1, count)
                                            : count;
-    data->tolerance =
-        tolerance->kind || is_floating(buffer->type) ? tolerance->kind : TOLERANCE_EXACT;
+    data->tolerance = tolerance->kind;
     data->absolute = bind_amount(scope, tolerance->absolute, 0);
     data->relative = bind_amount(scope, tolerance->relative, 0);
-    data->rms = bind_amount(scope, tolerance->rms, usual_rms(buffer->type));
+    data->rms = bind_amount(scope, tolerance->rms, 0);
     if (declared->expect)
         check_file(scope, data, declared->expect, declared->expect->value, true);
 }

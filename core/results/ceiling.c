@@ -47,7 +47,7 @@ double ceiling_rate(const struct ceiling *ceiling, const char *unit)
 
 const char *unit_rate_name(const char *unit)
 {
-    return text_equal(unit, "sfu") ? "op/s" : "FLOP/s";
+    return text_equal(unit, "sfu") || text_equal(unit, "i32") ? "op/s" : "FLOP/s";
 }
 
 struct work work_read(const json_t *record)

@@ -204,6 +204,8 @@ static bool amend_line(void *context, const struct case_line *line)
     struct amendment *amendment = context;
     if (!line->record || !amendment->amend(amendment->context, line))
         return false;
+    if (json_object_size(line->record) == 0)
+        return true;
     char *json = json_dumps(line->record, JSON_COMPACT | JSON_USUAL_PRECISION);
     strbuf_format(&amendment->lines, "%s\n", json);
     free(json);
@@ -215,6 +217,10 @@ bool folder_amend(struct folder *folder, case_line_taker *amend, void *context)
     struct amendment amendment = {.amend = amend, .context = context};
     const bool written = cases_file_read(folder->path, amend_line, &amendment) &&
                          folder_write(folder->path, CASES_FILE, strbuf_text(&amendment.lines));
+    if (written) {
+        close(folder->cases);
+        folder->whole = (off_t)amendment.lines.length;
+    }
     strbuf_free(&amendment.lines);
-    return written;
+    return written && lock(folder, true);
 }

@@ -37,8 +37,8 @@ void folder_close(struct folder *folder);
 bool folder_replay(struct folder *folder, case_line_taker *take, void *context);
 
 bool folder_append(struct folder *folder, const json_t *record);
-/* Hands over each record to be added to, and then replaces them all at once. Nothing can be
- * appended afterwards. */
+/* Hands over each record to be changed, and then replaces them all at once. One that is left empty
+ * is dropped. */
 bool folder_amend(struct folder *folder, case_line_taker *amend, void *context);
 bool folder_save_run(const struct folder *folder);
 

@@ -242,6 +242,31 @@ const char *host_changed_input(const struct host *host, const struct host *unles
     return NULL;
 }
 
+size_t host_code_count(const struct host *host)
+{
+    return json_object_size(json_object_get(host->json, "code"));
+}
+
+void host_note_code(struct host *host, json_t *hashes)
+{
+    if (!json_object_size(hashes))
+        return;
+    if (!host_code_count(host))
+        json_object_set_new(host->json, "code", json_object());
+    json_object_update_missing(json_object_get(host->json, "code"), hashes);
+}
+
+const char *host_changed_code(const struct host *host, json_t *hashes)
+{
+    const json_t *known = json_object_get(host->json, "code");
+    const char *name = NULL;
+    json_t *hash = NULL;
+    json_object_foreach (hashes, name, hash)
+        if (json_object_get(known, name) && !json_equal(json_object_get(known, name), hash))
+            return name;
+    return NULL;
+}
+
 bool host_note_libraries(struct host *host, json_t *libraries)
 {
     json_t *known = json_object_get(host->json, "libraries");

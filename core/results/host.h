@@ -73,4 +73,10 @@ bool host_note_libraries(struct host *host, json_t *libraries);
 /* Keeps the better of each figure, if that device has a ceiling already. */
 void host_note_ceiling(struct host *host, json_t *ceiling);
 
+/* The hashes of shared libraries and of builds, as a reply has them. The last gives the first name
+ * that this host has with another hash, or NULL. */
+size_t host_code_count(const struct host *host);
+void host_note_code(struct host *host, json_t *hashes);
+const char *host_changed_code(const struct host *host, json_t *hashes);
+
 #endif

@@ -12,6 +12,8 @@ libcore_a_SOURCES += \
 	core/results/import_t4.c \
 	core/results/pooling.c core/results/pooling.h \
 	core/results/record.c core/results/record.h \
+	core/results/cross_checks.c core/results/cross_checks.h \
+	core/results/record_turns.c core/results/record_turns.h \
 	core/results/results.c core/results/results.h \
 	core/results/resume.c core/results/resume.h \
 	core/results/run_file.c core/results/run_file.h \

@@ -183,6 +183,7 @@ static void read_measures(struct record *record, const struct source *source)
     json_t *object = source->object;
     const json_t *seconds = json_object_get(object, "seconds");
     record->seconds = read_interval(seconds);
+    record->is_from_turns = json_object_get(object, "first_seconds");
     record->min_seconds = get_number(seconds, "min");
     record->mean_seconds = get_number(seconds, "mean");
     record->with_transfers = read_interval(json_object_get(object, "with_transfers_seconds"));
@@ -203,6 +204,7 @@ static void read_measures(struct record *record, const struct source *source)
     record->metrics = fields_read(metrics, source->arena);
     json_decref(metrics);
     record->kernels = kernel_list_read(object, source->arena);
+    record->enqueue_seconds = get_number(object, "enqueue_seconds");
     record->clock_hz = get_number(object, "clock_hz");
 }
 
@@ -240,6 +242,11 @@ const char *record_parse(struct record *record, const struct case_line *line,
     record->coverage = read_text(&source, "coverage", "");
     record->is_reference = record->status == STATUS_OK && get_flag(object, "reference");
     read_outputs(record, &source);
+    const json_t *fingerprints = json_object_get(object, "fingerprints");
+    record->checksum = get_number(object, "checksum");
+    record->inputs_checksum = get_number(fingerprints, "inputs");
+    record->reference_answer = fingerprint_read(json_object_get(fingerprints, "reference"), arena);
+    record->rejected_answer = fingerprint_read(json_object_get(fingerprints, "rejected"), arena);
     record->threads_worked = get_count(object, "threads_worked");
     record->search = read_search(json_object_get(object, "search"), arena);
 

@@ -1,5 +1,6 @@
 #include "results/results.h"
 
+#include "results/cross_checks.h"
 #include "results/folder_files.h"
 #include "results/record.h"
 #include "util/files.h"
@@ -163,8 +164,10 @@ struct results *results_read(const char *folder, const char *label)
     results->storage->unknown_host = host_read(NULL);
     const bool has_run = run_file_read(&results->run, results->folder);
     identify_machines(results);
-    if (has_run && read_config(results) && cases_file_read(results->folder, take_line, results))
+    if (has_run && read_config(results) && cases_file_read(results->folder, take_line, results)) {
+        cross_check(results->records, results->record_count, &results->storage->arena);
         return results;
+    }
     results_free(results);
     return NULL;
 }

@@ -4,6 +4,7 @@
 #define PERFLAB_RESULTS_RESULTS_H
 
 #include "ini/outline.h"
+#include "protocol/fingerprint.h"
 #include "protocol/kernel_list.h"
 #include "protocol/metrics.h"
 #include "protocol/status.h"
@@ -51,10 +52,13 @@ struct record {
     bool is_reference;              /* others are verified against it, and it against nothing */
     struct output_verdict *outputs; /* if they were judged apart */
     size_t output_count;
+    double checksum, inputs_checksum;
+    struct fingerprint reference_answer, rejected_answer; /* of a file's own workload */
 
     struct interval seconds, with_transfers, upload, download;
     double min_seconds, mean_seconds;
     double samples;
+    bool is_from_turns; /* `seconds` is, and not from one measurement */
     double *sample_seconds;
     size_t sample_count;
     double flops, items;
@@ -64,7 +68,7 @@ struct record {
     bool warm_start;
     struct fields metrics;
     struct kernel_list kernels;
-    double transfer_bytes, clock_hz;
+    double transfer_bytes, clock_hz, enqueue_seconds;
     const struct search_summary *search; /* NULL unless the record has one */
 };
 

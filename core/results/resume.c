@@ -52,6 +52,17 @@ static bool same_sources(const struct run_file *stored, const struct host *now)
     return !changed;
 }
 
+static bool same_code(const struct run_file *stored, const struct host *now)
+{
+    const char *changed = NULL;
+    for (size_t i = 0; !changed && i < stored->host_count; i++)
+        changed = host_changed_code(stored->hosts[i], json_object_get(now->json, "code"));
+    if (changed)
+        complain("cannot resume: %s has changed%s", changed,
+                 *changed == '/' ? "" : ", in its compiler, a source or a library");
+    return !changed;
+}
+
 static bool is_same_run(const struct folder *folder, const struct folder_request *request,
                         const struct run_file *stored)
 {
@@ -62,7 +73,7 @@ static bool is_same_run(const struct folder *folder, const struct folder_request
     } else if (!text_equal(stored->config_hash, folder->run.config_hash)) {
         name_config_change(folder, request);
     } else if (!same_files(stored->hosts[0], request->host) ||
-               !same_sources(stored, request->host)) {
+               !same_sources(stored, request->host) || !same_code(stored, request->host)) {
         return false;
     } else if (was.index == is.index && was.count == is.count && was.total == is.total) {
         return true;

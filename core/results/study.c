@@ -289,6 +289,19 @@ double outcome_first_preparation(const struct outcome *outcome)
     return median_of_first_calls(outcome, true);
 }
 
+double outcome_host_seconds(const struct outcome *outcome)
+{
+    double *times = allocate_zeroed(outcome->round_count, sizeof *times);
+    size_t count = 0;
+    for (size_t i = 0; i < outcome->round_count; i++) {
+        times[count] = outcome->rounds[i]->enqueue_seconds;
+        count += times[count] > 0;
+    }
+    const double median = median_of(times, count);
+    free(times);
+    return median;
+}
+
 const struct kernel_list *outcome_kernels(const struct outcome *outcome)
 {
     const struct kernel_list *best = &outcome->record->kernels;

@@ -91,6 +91,9 @@ double outcome_first_call(const struct outcome *outcome);
 /* Of those same rounds, the part that went on planning and compiling; NaN if it is unknown. */
 double outcome_first_preparation(const struct outcome *outcome);
 
+/* What the host spends in a GPU call: the median of the rounds. NaN if it is unknown. */
+double outcome_host_seconds(const struct outcome *outcome);
+
 /* Of the round that knows most about them. */
 const struct kernel_list *outcome_kernels(const struct outcome *outcome);
 bool outcome_has_counters(const struct outcome *outcome);

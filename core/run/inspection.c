@@ -160,7 +160,7 @@ static void use_tool(struct inspection *inspection, enum tool tool, const struct
     struct request request = case_request(tools[tool].ask, run->host, one, one->values);
     request_retune(&request, one->experiment->plugin, case_line_tuning(line));
     request_retune(&request, one->experiment->plugin, reply_choices(line->record));
-    request.one.thoroughly = may_patch(one, line->record);
+    request.one.may_patch = may_patch(one, line->record);
     json_t *reply = host_ask(run->host, &inspection->worker, one, request, NULL);
     /* Figures of an edited kernel must not join the times of the old one. */
     if (!plan_files_unchanged(run->plan, one) ||
@@ -173,7 +173,7 @@ static void use_tool(struct inspection *inspection, enum tool tool, const struct
         note_failure(inspection, tool, one, reply);
     }
     json_decref(reply);
-    if (tool == COUNTERS && !request.one.thoroughly && may_patch(one, line->record))
+    if (tool == COUNTERS && !request.one.may_patch && may_patch(one, line->record))
         use_tool(inspection, tool, line);
 }
 

@@ -101,9 +101,9 @@ static json_t *suspicion_of(struct paired_case *paired, enum side side)
     request.one.max_time = BURST_SECONDS;
     request.one.min_time = 0;
     request.one.energy = false;
-    struct exam_rota rota = {0};
-    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, &rota);
-    rota_free(&rota);
+    struct exam_history history = {0};
+    json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, &history);
+    exam_history_free(&history);
     if (reply_is_suspect(reply))
         return reply;
     json_decref(reply);

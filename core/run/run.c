@@ -1,6 +1,8 @@
 #include "run/run.h"
 
 #include "run/inspection.h"
+#include "run/preflight.h"
+#include "run/turns.h"
 #include "supervisor/case_json.h"
 #include "supervisor/run_state.h"
 #include "supervisor/scrutiny.h"
@@ -18,6 +20,7 @@ struct schedule {
     bool *is_ours;
     size_t *first_slot; /* for each case, where its rounds begin in `stored` */
     bool *stored;
+    bool has_retries; /* among the stored records, which are then dropped */
 };
 
 static int rounds_of(const struct plan_case *one)
@@ -59,6 +62,25 @@ static bool can_run(const struct run *run, const struct plan_case *one)
     return none;
 }
 
+static bool is_to_retry(const struct run *run, const struct case_line *line)
+{
+    return reply_is_to_retry(line->record) && can_run(run, &run->plan->cases[line->place]);
+}
+
+static bool drop_if_to_retry(void *run, const struct case_line *line)
+{
+    if (is_to_retry(run, line))
+        json_object_clear(line->record);
+    return true;
+}
+
+static bool is_from_here(const struct run *run, const struct case_line *line)
+{
+    const struct run_file *stored = &run->folder.run;
+    return line->host >= 0 && (size_t)line->host < stored->host_count &&
+           text_equal(stored->hosts[line->host]->hostname, run->host->hostname);
+}
+
 static bool take_stored(void *context, const struct case_line *line)
 {
     struct schedule *schedule = context;
@@ -69,8 +91,13 @@ static bool take_stored(void *context, const struct case_line *line)
     if (line->round < 0 || line->round >= rounds_of(one) ||
         !text_equal(line->variant, one->variant->name))
         return false;
+    if (is_to_retry(run, line)) {
+        schedule->has_retries = true;
+        return true;
+    }
     run->any_failed |= reply_failed(line->record);
-    run->rota.takes_all |= reply_is_suspect(line->record);
+    if (is_from_here(run, line))
+        run_keep_open(run, one, line->phase, line->record);
     scouting_recall(run, one, line);
     if (one->searched)
         tuner_recall(schedule->tuner, one, line);
@@ -105,8 +132,11 @@ static enum exit_status open_run(struct schedule *schedule)
         our_slots += schedule->is_ours[i] ? (size_t)rounds_of(&plan->cases[i]) : 0;
         wants_gpu |= schedule->is_ours[i] && plan->cases[i].variant->gpu;
     }
+    run->records = allocate_zeroed(plan->case_count, sizeof *run->records);
     schedule->stored = allocate_zeroed(slots, sizeof *schedule->stored);
     if (!(run->host = host_describe(options->device, wants_gpu ? plan_backends(plan) : 0)))
+        return EXIT_BAD_INPUT;
+    if (!preflight(plan, schedule->is_ours, run->host) || interrupted())
         return EXIT_BAD_INPUT;
     note_files(run->host, plan);
     host_note_version(run->host, options->tag, options->commit);
@@ -126,6 +156,9 @@ static enum exit_status open_run(struct schedule *schedule)
     enum exit_status status = folder_open(&run->folder, &request);
     if (status == EXIT_FINE && !folder_replay(&run->folder, take_stored, schedule))
         status = EXIT_BAD_INPUT;
+    if (status == EXIT_FINE && schedule->has_retries &&
+        !folder_amend(&run->folder, drop_if_to_retry, run))
+        status = EXIT_CASE_FAILED;
     if (status == EXIT_FINE && wants_gpu && !run->host->has_gpu)
         complain("GPU cases are skipped: %s", run->host->gpu_problem);
 
@@ -190,14 +223,13 @@ static bool run_case(struct schedule *schedule, const struct plan_case *one, int
     char *obstacle = host_obstacle(run->host, one);
     if (obstacle) {
         json_t *reply = reply_new(STATUS_SKIPPED, obstacle);
+        if (one->variant->gpu && !run->host->has_gpu)
+            reply_put_retry(reply);
         free(obstacle);
         return run_store(run, one, one->values, round, one->searched ? PHASE_FINAL : PHASE_NONE,
                          reply);
     }
-    /* So that nothing which another variant left in the process helps or hinders this one. */
-    if (run->worker.pid && run->last_measured->variant != one->variant &&
-        is_cheap_to_renew(&run->worker, one))
-        run_stop_worker(run);
+    run_isolate(run, one);
     char *text = case_text(one);
     progress_show(&run->progress, "%s: %s", one->experiment->name, text);
     free(text);
@@ -234,7 +266,7 @@ static bool run_rivals(struct schedule *schedule, size_t first, size_t count, in
             !run_case(schedule, &run->plan->cases[index], round))
             return false;
     }
-    return true;
+    return round > 0 || turns_take(run, first, count);
 }
 
 /* Rounds are the outer loop, so that a slow spell of the machine falls on all cases alike. */
@@ -261,7 +293,8 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
     progress_start(&run->progress, measure_ceilings(schedule));
     const bool measured = run_rounds(schedule) && tuner_write_winners(schedule->tuner);
     run_stop_worker(run);
-    const bool finished = measured && run_inspect(run, schedule->options->find_subjects);
+    const bool finished =
+        turns_store(run) && measured && run_inspect(run, schedule->options->find_subjects);
     progress_clear(&run->progress);
     if (finished)
         *path = copy_text(run->folder.path);
@@ -275,7 +308,7 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
 enum exit_status run_plan(const struct plan *plan, const struct run_options *options, char **path)
 {
     struct schedule schedule = {.run = {.plan = plan, .folder = {.cases = -1}}, .options = options};
-    schedule.run.rota = (struct exam_rota){.plan = plan, .is_strict = options->strict};
+    schedule.run.exams.lists_kernels = true;
     schedule.tuner = tuner_new(&schedule.run);
     *path = NULL;
     enum exit_status status = open_run(&schedule);
@@ -283,9 +316,12 @@ enum exit_status run_plan(const struct plan *plan, const struct run_options *opt
         status = measure_all(&schedule, path);
     tuner_free(schedule.tuner);
     folder_close(&schedule.run.folder);
-    rota_free(&schedule.run.rota);
+    exam_history_free(&schedule.run.exams);
     scouting_free(&schedule.run.scouting);
     host_free(schedule.run.host);
+    for (size_t i = 0; i < plan->case_count; i++)
+        json_decref(schedule.run.records[i].json);
+    free(schedule.run.records);
     free(schedule.run.remeasured);
     free(schedule.is_ours);
     free(schedule.first_slot);

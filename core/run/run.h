@@ -16,7 +16,7 @@ struct run_options {
     struct device_choice device;
     size_t shard_index, shard_count; /* from 1; both 0 for a whole run */
     bool resume, without_ceilings;
-    bool strict; /* examines every case, however dear */
+    bool strict; /* a suspect case fails the run */
     subject_finder *find_subjects;
 };
 

@@ -6,7 +6,7 @@
 
 enum {
     /* Goes up with any change that moves the times of sound kernels, or what is suspect. */
-    MEASURING_METHOD = 2
+    MEASURING_METHOD = 3
 };
 
 static json_t *value_json(const struct param_info *param, union value value)

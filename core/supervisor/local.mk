@@ -1,9 +1,9 @@
 libcore_a_SOURCES += \
 	core/supervisor/case_json.c core/supervisor/case_json.h \
 	core/supervisor/catalog.c core/supervisor/catalog.h \
-	core/supervisor/exam_rota.c core/supervisor/exam_rota.h \
 	core/supervisor/findings.c core/supervisor/findings.h \
 	core/supervisor/machine.c core/supervisor/machine.h \
+	core/supervisor/machine_failure.c core/supervisor/machine_failure.h \
 	core/supervisor/progress.c core/supervisor/progress.h \
 	core/supervisor/requests.c \
 	core/supervisor/run_state.h \

@@ -169,12 +169,12 @@ void host_measure_ceiling(struct host *host, int threads)
 }
 
 json_t *host_ask(const struct host *host, struct worker *worker, const struct plan_case *one,
-                 struct request request, struct exam_rota *rota)
+                 struct request request, struct exam_history *history)
 {
     char *obstacle = host_obstacle(host, one);
     json_t *reply = obstacle ? reply_new(STATUS_SKIPPED, obstacle)
                     : request.ask == ASK_AUDIT || request.ask == ASK_MEASURE
-                        ? ask_and_scrutinise(worker, one, request, rota)
+                        ? ask_and_scrutinise(worker, one, request, history)
                         : worker_ask(worker, one->experiment->plugin, &request,
                                      one->experiment->settings.timeout);
     case_request_free(&request);

@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 #include "results/host.h"
-#include "supervisor/exam_rota.h"
+#include "supervisor/scrutiny.h"
 #include "supervisor/worker_process.h"
 
 /* Sets of back ends. */
@@ -43,8 +43,8 @@ char *host_obstacle(const struct host *host, const struct plan_case *one);
 void host_measure_ceiling(struct host *host, int threads);
 
 /* Asks `worker`, unless the case cannot run here and so is skipped. Frees the request. Only
- * measuring and auditing need a rota. */
+ * measuring and auditing need a history. */
 json_t *host_ask(const struct host *host, struct worker *worker, const struct plan_case *one,
-                 struct request request, struct exam_rota *rota);
+                 struct request request, struct exam_history *history);
 
 #endif

@@ -2,7 +2,7 @@
 #include "supervisor/run_state.h"
 
 #include "supervisor/case_json.h"
-#include "supervisor/scrutiny.h"
+#include "supervisor/machine_failure.h"
 #include "supervisor/signals.h"
 
 /* A request of its own, so that a crash in teardown is not laid on the next case. The problem is
@@ -30,6 +30,33 @@ static void drop_problem(struct run *run, const struct case_request *next)
     json_decref(reply);
 }
 
+bool run_accepts(struct run *run, const struct plan_case *one, const json_t *reply)
+{
+    if (failed_for_storage(reply)) {
+        char *text = case_text(one);
+        progress_clear(&run->progress);
+        complain("%s: %s: %s", one->experiment->name, text, reply_message(reply));
+        free(text);
+        return false;
+    }
+    const size_t known = run->host->inputs.count + host_code_count(run->host);
+    const char *changed = host_note_sources(run->host, reply_sources(reply));
+    for (size_t i = 0; !changed && i < run->folder.run.host_count; i++)
+        changed = host_changed_code(run->folder.run.hosts[i], reply_code(reply));
+    if (changed) {
+        progress_clear(&run->progress);
+        complain("%s has changed since the start, and results of two versions must not be mixed",
+                 changed);
+        return false;
+    }
+    host_note_code(run->host, reply_code(reply));
+    if ((host_note_libraries(run->host, reply_libraries(reply)) ||
+         run->host->inputs.count + host_code_count(run->host) > known) &&
+        !folder_save_run(&run->folder))
+        run->cannot_write = true;
+    return true;
+}
+
 json_t *run_measure(struct run *run, const struct plan_case *one, struct request request)
 {
     const struct plugin_info *plugin = one->experiment->plugin;
@@ -37,28 +64,21 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
     json_t *reply = NULL;
     if (!interrupted() && !run->cannot_write) {
         run->last_measured = one;
-        reply = ask_and_scrutinise(&run->worker, one, request, &run->rota);
+        reply = ask_and_scrutinise(&run->worker, one, request, &run->exams);
     }
     case_request_free(&request);
     /* A plugin without check_file refuses a file in its setup. */
     if (one->experiment->settings.skips_refused && reply_status(reply) == STATUS_ERROR &&
         reply_ended_in_setup(reply))
         reply_put_status(reply, STATUS_SKIPPED);
-    const size_t known_files = run->host->inputs.count;
-    const char *changed = host_note_sources(run->host, reply_sources(reply));
-    if (changed) {
-        complain("%s has changed since the start, and results of two versions must not be mixed",
-                 changed);
+    if (!run_accepts(run, one, reply)) {
         json_decref(reply);
         return NULL;
     }
-    if ((host_note_libraries(run->host, reply_libraries(reply)) ||
-         run->host->inputs.count > known_files) &&
-        !folder_save_run(&run->folder))
-        run->cannot_write = true;
+    if (may_have_failed_for_resources(reply))
+        reply_put_retry(reply);
     if (reply_is_ok(reply))
         run_warn_by_ceilings(run, one, reply);
-    run->rota.takes_all |= reply_is_suspect(reply) || reply_status(reply) == STATUS_WRONG;
     return reply;
 }
 
@@ -66,4 +86,11 @@ void run_stop_worker(struct run *run)
 {
     drop_problem(run, NULL);
     worker_stop(&run->worker);
+}
+
+void run_isolate(struct run *run, const struct plan_case *one)
+{
+    if (run->worker.pid && run->last_measured->variant != one->variant &&
+        is_cheap_to_renew(&run->worker, one))
+        run_stop_worker(run);
 }

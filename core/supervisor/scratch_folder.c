@@ -41,6 +41,11 @@ static void remove_after_death(void)
     _exit(EXIT_FAILURE);
 }
 
+bool scratch_folder_exists(void)
+{
+    return folder;
+}
+
 const char *scratch_parent(void)
 {
     const char *parent = getenv("TMPDIR");

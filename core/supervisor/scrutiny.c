@@ -2,16 +2,19 @@
 
 #include "protocol/warning_codes.h"
 #include "supervisor/findings.h"
+#include "supervisor/machine_failure.h"
 #include "util/clock.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #define CHEAP_SECONDS 0.02
 #define CHEAP_SHARE 0.05 /* of max-time */
-/* What a fresh worker may cost before a thorough exam. */
-#define BEARABLE_SECONDS 0.25
 
-/* Other inputs may keep a loop from ending, so a check is given up far sooner than a case. */
+/* Other inputs may keep a loop from ending, so a check is given up far sooner than a case. The
+ * worker limits each call's processor time; this end also limits a call that only waits. */
+#define LEAST_CALL_SECONDS 1.0
+#define CALL_FACTOR 100.0
 #define LEAST_PATIENCE_SECONDS 10.0
 #define PATIENCE_FACTOR 20.0
 #define MOST_TIMEOUTS 4.0
@@ -26,17 +29,49 @@
 
 enum {
     /* Fewer cannot fill the driver's queue, which blocks behind the gate as waiting does. */
-    FEWEST_TO_FILL_QUEUE = 256
+    FEWEST_TO_FILL_QUEUE = 256,
+    END_TEST_CALLS = 4
+};
+
+/* Beside the values of enum exam_reach. */
+enum check {
+    CHECK_TRACE = -1,
+    CHECK_ENDS = -2
 };
 
 struct scrutiny {
     struct worker *worker;
     const struct plan_case *one;
     struct request request;
-    struct exam_rota *rota;
-    enum exam_duty duty;
+    struct exam_history *history;
     double patience;
 };
+
+void exam_history_free(struct exam_history *history)
+{
+    map_free(&history->failed_checks);
+    map_free(&history->verifications);
+}
+
+static char *check_key(const struct plan_case *one, int check)
+{
+    return format_text("%s\n%s\n%d", one->experiment->plugin->name, one->variant->name, check);
+}
+
+static bool has_failed(const struct scrutiny *scrutiny, int check)
+{
+    char *key = check_key(scrutiny->one, check);
+    const bool found = map_get(&scrutiny->history->failed_checks, key);
+    free(key);
+    return found;
+}
+
+static void note_failure(const struct scrutiny *scrutiny, int check)
+{
+    char *key = check_key(scrutiny->one, check);
+    map_put(&scrutiny->history->failed_checks, key, scrutiny->one);
+    free(key);
+}
 
 bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one)
 {
@@ -68,15 +103,12 @@ static void adopt_findings(json_t *reply, const json_t *exam)
 }
 
 /* In a fresh process, not even a static variable holds the answer. A check has too many cases to
- * start one for each. */
-static bool wants_fresh_worker(const struct scrutiny *scrutiny)
+ * start one for each without cause. */
+static bool wants_fresh_worker(const struct scrutiny *scrutiny, const json_t *reply)
 {
-    if (scrutiny->request.one.checking)
-        return scrutiny->one->problem == 0;
-    return scrutiny->duty == EXAM_AFRESH ||
-           (scrutiny->duty == EXAM_THOROUGH &&
-            scrutiny->worker->renewal_seconds < BEARABLE_SECONDS) ||
-           is_cheap_to_renew(scrutiny->worker, scrutiny->one);
+    return reply_changed_statics(reply) ||
+           (scrutiny->request.one.checking ? scrutiny->one->problem == 0
+                                           : is_cheap_to_renew(scrutiny->worker, scrutiny->one));
 }
 
 /* A variant that has failed its exam may keep an answer to the other inputs for good. */
@@ -106,23 +138,81 @@ static void explain_unsteadiness(struct scrutiny scrutiny, json_t *exam)
 static json_t *ask_boldest_exam(struct scrutiny *scrutiny)
 {
     int *reach = &scrutiny->request.one.reach;
-    for (*reach = rota_reach(scrutiny->rota, scrutiny->one);; ++*reach) {
+    for (*reach = REACH_ANY_INPUTS;; ++*reach) {
+        if (*reach < REACH_REAL_INPUTS && has_failed(scrutiny, *reach))
+            continue;
         json_t *exam = ask_exam(scrutiny);
-        if (!exam || reply_is_ok(exam) || *reach == REACH_REAL_INPUTS)
+        if (!exam || reply_is_ok(exam) || failed_for_storage(exam) || *reach == REACH_REAL_INPUTS)
             return exam;
         if (reply_status(exam) == STATUS_TIMEOUT)
-            rota_note_hang(scrutiny->rota, scrutiny->one, *reach);
+            note_failure(scrutiny, *reach);
         json_decref(exam);
     }
 }
 
+/* Whether verify passes spoiled answers is the same for all the cases of a problem that it verifies
+ * in the same way. */
+static char *verification_key(const struct scrutiny *scrutiny, const json_t *reply)
+{
+    const struct case_request *request = &scrutiny->request.one;
+    char *params = json_dumps(request->params, 0), *way = reply_verification(reply);
+    char *key = format_text("%s\n%s\n%" PRIu64 "\n%s", scrutiny->one->experiment->plugin->name,
+                            params, request->seed, way);
+    free(params);
+    free(way);
+    return key;
+}
+
+static json_t *ask_exam_and_test_verify(struct scrutiny *scrutiny, const json_t *reply)
+{
+    char *key = verification_key(scrutiny, reply);
+    const char *known = map_get(&scrutiny->history->verifications, key);
+    scrutiny->request.one.tests_verify = !known;
+    json_t *exam = ask_boldest_exam(scrutiny);
+    const bool is_loose = reply_warns(exam, WARNING_LOOSE_VERIFY);
+    if (exam && known && *known)
+        reply_add_warning(exam, known);
+    if (!known && reply_is_ok(exam) && scrutiny->request.one.reach != REACH_REAL_INPUTS &&
+        (is_loose || !reply_is_suspect(exam)))
+        map_put(&scrutiny->history->verifications, key, is_loose ? WARNING_LOOSE_VERIFY : "");
+    free(key);
+    return exam;
+}
+
+/* Takes `other` over. */
+static void replace_reply(json_t *reply, json_t *other)
+{
+    json_object_clear(reply);
+    json_object_update_new(reply, other);
+}
+
+static bool test_ends(struct scrutiny scrutiny, json_t *reply)
+{
+    scrutiny.request.one.call_limit *= END_TEST_CALLS;
+    json_t *tested = ask(&scrutiny, ASK_TEST_ENDS);
+    const bool finished = tested;
+    if (reply_failed(tested) &&
+        (reply_status(tested) == STATUS_WRONG || failed_for_storage(tested))) {
+        replace_reply(reply, tested);
+        return true;
+    }
+    if (reply_failed(tested))
+        note_failure(&scrutiny, CHECK_ENDS);
+    json_decref(tested);
+    return finished;
+}
+
 static bool examine(struct scrutiny *scrutiny, json_t *reply)
 {
-    if (wants_fresh_worker(scrutiny))
+    if (wants_fresh_worker(scrutiny, reply))
         worker_stop(scrutiny->worker);
-    json_t *exam = ask_boldest_exam(scrutiny);
+    json_t *exam = ask_exam_and_test_verify(scrutiny, reply);
     if (!exam)
         return false;
+    if (failed_for_storage(exam)) {
+        replace_reply(reply, exam);
+        return true;
+    }
     explain_unsteadiness(*scrutiny, exam);
     const bool has_cause = reply_is_suspect(reply);
     adopt_findings(reply, exam);
@@ -135,8 +225,10 @@ static bool examine(struct scrutiny *scrutiny, json_t *reply)
                            scrutiny->request.one.reach == REACH_ANY_INPUTS ? "full" : "part");
     if (scrutiny->request.one.reach == REACH_REAL_INPUTS && !reply_is_suspect(reply))
         reply_add_warning(reply, WARNING_UNEXAMINED);
+    const bool has_reduction = reply_has_reduction(exam);
     json_decref(exam);
-    return true;
+    return !has_reduction || reply_is_suspect(reply) || has_failed(scrutiny, CHECK_ENDS) ||
+           test_ends(*scrutiny, reply);
 }
 
 static void weigh_host_time(json_t *reply, double operations)
@@ -155,8 +247,8 @@ static void weigh_host_time(json_t *reply, double operations)
 /* A call that cannot be traced costs a worker, so for its kernels alone that is tried only once. */
 static bool wants_kernels(const struct scrutiny *scrutiny)
 {
-    return scrutiny->rota->plan && !scrutiny->request.one.is_rematch &&
-           !rota_is_untraceable(scrutiny->rota, scrutiny->one);
+    return scrutiny->history->lists_kernels && !scrutiny->request.one.is_rematch &&
+           !has_failed(scrutiny, CHECK_TRACE);
 }
 
 static bool trace(struct scrutiny *scrutiny, json_t *reply, bool judges)
@@ -179,7 +271,7 @@ static bool trace(struct scrutiny *scrutiny, json_t *reply, bool judges)
         return false;
     adopt_kernels(reply, traced);
     if (isnan(reply_operations(traced)))
-        rota_note_untraceable(scrutiny->rota, scrutiny->one);
+        note_failure(scrutiny, CHECK_TRACE);
     if (is_in_doubt) {
         scrutiny->request.one.strays = reply_warns(traced, WARNING_OTHER_STREAM);
         weigh_host_time(reply, reply_operations(traced));
@@ -199,47 +291,39 @@ static json_t *ask_trial(struct scrutiny scrutiny)
     return NULL;
 }
 
-static json_t *ask_with_duty(struct scrutiny scrutiny)
+static json_t *ask_and_examine(struct scrutiny scrutiny)
 {
-    struct exam_rota *rota = scrutiny.rota;
-    const enum exam_duty duty = scrutiny.duty;
     const struct request request = scrutiny.request;
     const double timeout = scrutiny.patience = scrutiny.one->experiment->settings.timeout;
     const double start = seconds_now();
     json_t *reply = ask(&scrutiny, request.ask);
-    const double measured = seconds_now();
-    rota->measuring_seconds += measured - start;
     if (!reply_is_ok(reply))
         return reply;
-    scrutiny.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (measured - start),
+    scrutiny.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (seconds_now() - start),
                              MOST_TIMEOUTS * timeout);
-    scrutiny.request.one.call_seconds = is_host_clock_fair(reply) ? reply_seconds(reply) : 0;
-    scrutiny.request.one.answer = reply_answer(reply);
-    scrutiny.request.one.checking = request.ask == ASK_AUDIT;
+    struct case_request *exam = &scrutiny.request.one;
+    exam->call_limit = LEAST_CALL_SECONDS + fmax(CALL_FACTOR * reply_seconds(reply),
+                                                 PATIENCE_FACTOR * reply_first_run_seconds(reply));
+    exam->call_seconds = is_host_clock_fair(reply) ? reply_seconds(reply) : 0;
+    exam->answer = reply_answer(reply);
+    exam->checking = request.ask == ASK_AUDIT;
     reply_put_scrutiny(reply, "none");
     /* Outputs that are still being written would fail any provocation, and mislead. */
-    const bool is_examined = duty != EXAM_NONE && !reply_warns(reply, WARNING_UNFINISHED);
-    bool finished = !is_examined || examine(&scrutiny, reply);
-    if (is_examined)
-        rota->last_exam_seconds = seconds_now() - measured;
-    if (duty == EXAM_IN_SPARE_TIME)
-        rota->spare_exam_seconds += rota->last_exam_seconds;
-    finished = finished && trace(&scrutiny, reply, true);
-    if (finished && scrutiny.request.one.strays == request.one.strays)
+    const bool finished = (reply_warns(reply, WARNING_UNFINISHED) || examine(&scrutiny, reply)) &&
+                          (!reply_is_ok(reply) || trace(&scrutiny, reply, true));
+    if (finished && exam->strays == request.one.strays)
         return reply;
     json_decref(reply);
     /* The events missed work on another stream, so the host's clock must time it again. */
     scrutiny.request = request;
     scrutiny.request.one.strays = true;
-    return finished ? ask_with_duty(scrutiny) : NULL;
+    return finished ? ask_and_examine(scrutiny) : NULL;
 }
 
 json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
-                           struct request request, struct exam_rota *rota)
+                           struct request request, struct exam_history *history)
 {
-    if (request.one.searching && !request.one.is_baseline)
-        return ask_trial((struct scrutiny){worker, one, request, rota, EXAM_NONE, 0});
-    const enum exam_duty duty = rota_next(rota, one, &request.one);
-    request.one.thoroughly = duty >= EXAM_THOROUGH;
-    return ask_with_duty((struct scrutiny){worker, one, request, rota, duty, 0});
+    const struct scrutiny scrutiny = {worker, one, request, .history = history};
+    return request.one.searching && !request.one.is_baseline ? ask_trial(scrutiny)
+                                                             : ask_and_examine(scrutiny);
 }

@@ -3,13 +3,23 @@
 #ifndef PERFLAB_SUPERVISOR_SCRUTINY_H
 #define PERFLAB_SUPERVISOR_SCRUTINY_H
 
-#include "supervisor/exam_rota.h"
+#include "plan/plan.h"
 #include "supervisor/worker_process.h"
+#include "util/map.h"
+
+/* What earlier cases have shown, which need not be found out again. Zero is nothing. */
+struct exam_history {
+    bool lists_kernels;       /* of every GPU case, for its record */
+    struct map failed_checks; /* those that have hung or cost a worker, for each variant */
+    struct map verifications; /* those that have been tested, for each problem */
+};
+
+void exam_history_free(struct exam_history *history);
 
 /* Asks for a case to be measured or audited and, if it is right and no mere trial, adds the
  * warnings of the checks to the reply. NULL only when interrupted. */
 json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
-                           struct request request, struct exam_rota *rota);
+                           struct request request, struct exam_history *history);
 
 /* Whether a fresh worker would cost little beside the case. */
 bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one);

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-static void announce_failure(struct run *run, const struct plan_case *one,
-                             const union value *values, const json_t *record)
+void run_announce_failure(struct run *run, const struct plan_case *one, const union value *values,
+                          const json_t *record)
 {
     char *text = case_text(one);
     char *tuning = one->searched ? case_tuning_text(one, values) : NULL;
@@ -17,6 +17,16 @@ static void announce_failure(struct run *run, const struct plan_case *one,
     free(tuning);
     free(text);
     run->any_failed = true;
+}
+
+void run_keep_open(struct run *run, const struct plan_case *one, enum search_phase phase,
+                   json_t *record)
+{
+    struct open_record *open = &run->records[one - run->plan->cases];
+    if (phase == PHASE_SEARCH || one->experiment->settings.rounds > 1)
+        return;
+    json_decref(open->json);
+    open->json = json_incref(record);
 }
 
 bool run_store(struct run *run, const struct plan_case *one, const union value *values, int round,
@@ -34,7 +44,8 @@ bool run_store(struct run *run, const struct plan_case *one, const union value *
     reply_fill_record(reply, record);
     json_decref(reply);
     if (reply_failed(record))
-        announce_failure(run, one, values, record);
+        run_announce_failure(run, one, values, record);
+    run_keep_open(run, one, phase, record);
     run->cannot_write = run->cannot_write || !folder_append(&run->folder, record);
     json_decref(record);
     return !run->cannot_write;

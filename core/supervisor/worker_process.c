@@ -3,6 +3,7 @@
 #include "protocol/scratch.h"
 #include "protocol/warning_codes.h"
 #include "protocol/wire.h"
+#include "supervisor/machine_failure.h"
 #include "supervisor/scratch_folder.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
@@ -28,6 +29,8 @@ enum {
     POLL_MILLISECONDS = 50,
     LONGEST_REPLY = 1 << 22,
     STACK_BYTES = 1 << 30,
+    MOST_MOVES = 4,
+    STUDY_TIMEOUTS = 6, /* a study runs the reference up to five times */
     CANNOT_START = 127
 };
 
@@ -115,7 +118,8 @@ static void start(struct worker *worker, const struct plugin_info *plugin)
     static unsigned count;
     const bool has_recipe = plugin && plugin->recipe;
     int ends[2], lifeline[2];
-    if ((has_recipe && !scratch_folder()) || pipe2(lifeline, O_CLOEXEC) != 0)
+    worker->lacks_scratch = has_recipe && !scratch_folder();
+    if (worker->lacks_scratch || pipe2(lifeline, O_CLOEXEC) != 0)
         return;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         close(lifeline[0]);
@@ -198,7 +202,7 @@ static const struct variant_info *variant_with_libraries(const struct plugin_inf
 {
     const bool loads = request->ask != ASK_COMPILE && request->ask != ASK_DROP;
     const long index = plugin && loads ? plugin_info_variant(plugin, request->one.variant) : -1;
-    bool has_own = index >= 0 && plugin->variants[index].has_own_libraries;
+    bool has_own = false;
     for (size_t p = 0; index >= 0 && p < plugin->param_count; p++)
         has_own |= plugin->params[p].has_best && plugin->variants[index].uses[p];
     return has_own ? &plugin->variants[index] : NULL;
@@ -213,6 +217,7 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
         worker_stop(worker);
     if (!worker->pid)
         start(worker, plugin);
+    worker->start_error = worker->pid ? 0 : errno;
     worker->linked = linked ? linked : worker->linked;
     struct request numbered = *request;
     numbered.number = ++worker->requests;
@@ -240,6 +245,26 @@ static struct note last_note(const struct worker *worker)
     return note;
 }
 
+/* Frees the message. */
+static json_t *failure_reply(enum case_status status, char *message, const struct note *note)
+{
+    json_t *reply = reply_new(status, message);
+    if (*note->text)
+        reply_put_in_setup(reply);
+    free(message);
+    return reply;
+}
+
+static json_t *explain_no_start(const struct worker *worker)
+{
+    char *message =
+        worker->lacks_scratch
+            ? format_text("cannot make a folder in %s: %s; set TMPDIR", scratch_parent(),
+                          strerror(worker->start_error))
+            : format_text("the system would not start a worker: %s", strerror(worker->start_error));
+    return failure_reply(STATUS_ERROR, message, &(struct note){""});
+}
+
 static json_t *explain_death(struct worker *worker)
 {
     const struct note note = last_note(worker);
@@ -250,13 +275,13 @@ static json_t *explain_death(struct worker *worker)
         sleep_seconds(1);
     if (interrupted())
         return NULL;
+    if (signal == WATCHDOG_SIGNAL)
+        return reply_new(STATUS_TIMEOUT, "a call took far longer than on the real inputs");
     char *message =
         signal ? format_text("the worker died of signal %d (%s)%s%s", signal, strsignal(signal),
                              signal == SIGKILL ? ", perhaps for want of memory" : "", note.text)
                : format_text("the worker exited with status %d%s", WEXITSTATUS(status), note.text);
-    json_t *reply = reply_new(STATUS_CRASHED, message);
-    free(message);
-    return reply;
+    return failure_reply(STATUS_CRASHED, message, &note);
 }
 
 enum hearing {
@@ -296,9 +321,7 @@ static json_t *explain_silence(struct worker *worker, double timeout)
     if (interrupted())
         return NULL;
     char *message = format_text("not finished within the timeout of %g s%s", timeout, note.text);
-    json_t *reply = reply_new(STATUS_TIMEOUT, message);
-    free(message);
-    return reply;
+    return failure_reply(STATUS_TIMEOUT, message, &note);
 }
 
 json_t *worker_receive(struct worker *worker, double timeout)
@@ -307,7 +330,7 @@ json_t *worker_receive(struct worker *worker, double timeout)
     size_t size = 0;
     FILE *line = worker->pid ? open_memstream(&text, &size) : NULL;
     if (!line)
-        return reply_new(STATUS_ERROR, "the system would not start a worker process");
+        return explain_no_start(worker);
     const enum hearing hearing = read_line(worker, timeout, line);
     fclose(line);
     json_t *reply = hearing == HEARD_LINE ? json_loadb(text, size, 0, NULL) : NULL;
@@ -324,15 +347,32 @@ json_t *worker_receive(struct worker *worker, double timeout)
     return reply;
 }
 
+/* The reference and the variant may each need a process without the other's libraries. */
+static json_t *ask_where_it_fits(struct worker *worker, const struct plugin_info *plugin,
+                                 const struct request *request, double timeout)
+{
+    for (int moves = 0;; moves++) {
+        worker_send(worker, plugin, request);
+        json_t *reply = worker_receive(worker, timeout);
+        if (!reply_wants_fresh_worker(reply) || moves == MOST_MOVES)
+            return reply;
+        json_decref(reply);
+        worker_stop(worker);
+    }
+}
+
 json_t *worker_ask(struct worker *worker, const struct plugin_info *plugin,
                    const struct request *request, double timeout)
 {
-    worker_send(worker, plugin, request);
-    json_t *reply = worker_receive(worker, timeout);
-    if (!reply_wants_fresh_worker(reply))
+    json_t *reply = ask_where_it_fits(worker, plugin, request, timeout);
+    struct request again = *request;
+    again.one.studies |= reply_wanted_studies(reply);
+    if (again.one.studies == request->one.studies || request->ask == ASK_BURST ||
+        request->ask == ASK_LET_GO)
         return reply;
-    json_decref(reply);
-    worker_stop(worker);
-    worker_send(worker, plugin, request);
-    return worker_receive(worker, timeout);
+    /* If the variant is not reached, the study has failed or has confirmed the first reply. */
+    json_t *second = worker_ask(worker, plugin, &again, STUDY_TIMEOUTS * timeout);
+    const bool stands = reply_ended_in_setup(second) && !failed_for_storage(second);
+    json_decref(stands ? second : reply);
+    return stands ? reply : second;
 }

@@ -16,6 +16,8 @@ struct worker {
     const struct plugin_info *plugin;  /* that it has loaded, or NULL */
     const struct variant_info *linked; /* whose own libraries it may have loaded, or NULL */
     char *scratch;                     /* a folder that it may make, or NULL */
+    int start_error;                   /* why there is no process, as an errno */
+    bool lacks_scratch;
     uint64_t requests;
     double renewal_seconds;     /* as its last reply said; NaN once it has a GPU */
     const char *const *wrapper; /* a command to run it under, ending with NULL; outlasts it */
@@ -31,7 +33,7 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
  * changed floating-point mode. */
 json_t *worker_receive(struct worker *worker, double timeout);
 
-/* Both steps; and both again with a fresh process, if the reply wants one. */
+/* Both steps; and both again, if the reply wants a fresh process or a study of the reference. */
 json_t *worker_ask(struct worker *worker, const struct plugin_info *plugin,
                    const struct request *request, double timeout);
 

@@ -210,7 +210,7 @@ bool buffers_seal(struct problem *problem)
                               "and hide wrong indexing");
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
-        if (buffer->role == PERFLAB_INPUT)
+        if (is_read(buffer))
             cpu->checksum(buffer->seen.host, buffer->seen.bytes, &buffer->checksum);
         if (buffer->role == PERFLAB_IN_OUT)
             cpu->copy(guard_data(&buffer->initial), buffer->seen.host, buffer->seen.bytes);
@@ -275,6 +275,7 @@ void buffers_free(struct problem *problem)
         guard_close(&buffer->host);
         guard_close(&buffer->initial);
         free(buffer->name);
+        free(buffer->explanation);
         free(buffer);
     }
     free(problem->buffers);

@@ -1,7 +1,6 @@
 #include "worker/guests.h"
 
 #include "util/memory.h"
-#include "worker/kernel_files/workload.h"
 #include "worker/kernels.h"
 
 static struct case_facts facts_of(perflab_case *c)
@@ -11,7 +10,8 @@ static struct case_facts facts_of(perflab_case *c)
                                .derived = problem->derived,
                                .tuning = problem->tuning,
                                .device = problem->device,
-                               .is_searching = problem->searching};
+                               .is_searching = problem->searching,
+                               .can_be_moved = problem->can_be_moved};
 }
 
 static bool buffer_at(perflab_case *c, size_t index, struct declared_buffer *found)
@@ -24,10 +24,23 @@ static bool buffer_at(perflab_case *c, size_t index, struct declared_buffer *fou
     return true;
 }
 
-static void limit_answer(perflab_buffer *output, uint64_t count, const perflab_buffer *holes)
+static void limit_answer(perflab_buffer *output, uint64_t count, const perflab_buffer *mask)
 {
     ((struct buffer *)output)->answer_count = count;
-    ((struct buffer *)output)->pattern = holes;
+    ((struct buffer *)output)->mask = mask;
+}
+
+static void explain(perflab_buffer *output, char *explanation)
+{
+    free(((struct buffer *)output)->explanation);
+    ((struct buffer *)output)->explanation = explanation;
+}
+
+static perflab_status ask_for_fresh_worker(perflab_case *c)
+{
+    problem_of(c)->may_suit_fresh_worker = true;
+    problem_stop(problem_of(c), STATUS_SKIPPED, "another variant's libraries are in the way");
+    return PERFLAB_DECLINED;
 }
 
 static bool load_module(perflab_case *c, struct compiled *compiled)
@@ -47,6 +60,8 @@ static bool bind_memory(perflab_case *c, const char *symbol, struct span to,
 static struct workbench bench = {.facts = facts_of,
                                  .buffer = buffer_at,
                                  .limit_answer = limit_answer,
+                                 .explain = explain,
+                                 .ask_for_fresh_worker = ask_for_fresh_worker,
                                  .load_module = load_module,
                                  .bind_memory = bind_memory};
 
@@ -69,6 +84,11 @@ const struct loaded_plugin *guests_adopt(const struct loaded_plugin *plugin, jso
     return &loaded;
 }
 
+struct workload *guests_workload(const struct problem *problem)
+{
+    return problem->loaded->variant_count ? NULL : problem->c.problem;
+}
+
 bool guests_open(struct problem *problem, const perflab_variant *variant, const perflab_gpu *gpu,
                  enum guest_stage stage)
 {
@@ -76,6 +96,14 @@ bool guests_open(struct problem *problem, const perflab_variant *variant, const 
         problem,
         guest_open(&bench, &problem->c, variant->data, gpu, stage, &problem->prepared.guest),
         "compiling");
+}
+
+bool guests_load(struct problem *problem, const perflab_variant *variant)
+{
+    if (loader_is_guest(problem->loaded, variant))
+        return guests_open(problem, variant, problem->c.gpu, GUEST_LOADED);
+    return !(problem->can_be_moved && process_has_guest_libraries()) ||
+           problem_heed(problem, ask_for_fresh_worker(&problem->c), "loading");
 }
 
 const perflab_variant *guests_judge(const struct loaded_plugin *loaded,

@@ -3,15 +3,22 @@
 #define PERFLAB_WORKER_GUESTS_H
 
 #include "worker/kernel_files/guest.h"
+#include "worker/kernel_files/workload.h"
 #include "worker/problem.h"
 
 /* `plugin` with a recipe's variants, or the recipe's own workload if that is NULL. Gives NULL if
  * the recipe is not sound. */
 const struct loaded_plugin *guests_adopt(const struct loaded_plugin *plugin, json_t *recipe);
 
+/* NULL if the problem is a plugin's. */
+struct workload *guests_workload(const struct problem *problem);
+
 /* Takes a guest that far, in the problem's case. The problem keeps it until its release. */
 bool guests_open(struct problem *problem, const perflab_variant *variant, const perflab_gpu *gpu,
                  enum guest_stage stage);
+
+/* Loads the variant if it is a guest. Either kind may need a fresh worker for its libraries. */
+bool guests_load(struct problem *problem, const perflab_variant *variant);
 
 /* The plugin's variant whose verify judges a guest; NULL if it is no guest of a plugin's. */
 const perflab_variant *guests_judge(const struct loaded_plugin *loaded,

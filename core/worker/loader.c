@@ -140,7 +140,7 @@ const struct loaded_plugin *loader_load(const char *path, char **problem)
     static struct loaded_plugin loaded;
     free(loaded.params);
     free(loaded.variants);
-    loaded = (struct loaded_plugin){0};
+    loaded = (struct loaded_plugin){.handle = handle, .path = path};
     const perflab_plugin *found = dlsym(handle, "perflab_plugin_descriptor");
     if ((*problem = check_header(found)) || (*problem = copy_tables(&loaded, found)) ||
         (*problem = check_functions(&loaded)))

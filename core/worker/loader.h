@@ -8,6 +8,8 @@
 #include <stdbool.h>
 
 struct loaded_plugin {
+    void *handle; /* NULL for a file's own workload */
+    const char *path;
     perflab_plugin plugin;
     perflab_param *params;
     size_t param_count;

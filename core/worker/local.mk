@@ -1,5 +1,6 @@
 libworker_a_SOURCES += \
 	core/worker/buffers.c core/worker/buffers.h \
+	core/worker/end_elements.c core/worker/end_elements.h \
 	core/worker/extra_threads.c core/worker/extra_threads.h \
 	core/worker/guarded.c core/worker/guarded.h \
 	core/worker/guests.c core/worker/guests.h \
@@ -13,6 +14,7 @@ libworker_a_SOURCES += \
 	core/worker/problem.c core/worker/problem.h \
 	core/worker/reference_run.c core/worker/reference_run.h \
 	core/worker/sampler.c core/worker/sampler.h \
+	core/worker/sensitivity.c core/worker/sensitivity.h \
 	core/worker/serve.h \
 	core/worker/serve_audit.c \
 	core/worker/serve_examine.c \
@@ -27,6 +29,7 @@ libworker_a_SOURCES += \
 	core/worker/timing_warnings.c core/worker/timing_warnings.h \
 	core/worker/toolchain.c core/worker/toolchain.h \
 	core/worker/transfers.c \
+	core/worker/variant_state.c core/worker/variant_state.h \
 	core/worker/verify.c core/worker/verify.h \
 	core/worker/witness.c core/worker/witness.h
 

@@ -69,6 +69,23 @@ static void fill_16_bits(uint64_t seed, uint32_t sequence, perflab_buffer *buffe
     }
 }
 
+/* A double has too few digits to draw from a range this wide. */
+static void fill_wide_integers(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, double low,
+                               double high)
+{
+    const uint64_t least = low < 0 ? (uint64_t)(int64_t)floor(low) : (uint64_t)low;
+    const double width = floor(high) - floor(low);
+#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
+    for (uint64_t at = 0; at < buffer->count; at++) {
+        const philox4x32_ctr_t bits = draw(seed, FOR_FILL, sequence, at);
+        const uint64_t word = (uint64_t)bits.v[0] << 32 | bits.v[1];
+        const uint64_t more = (uint64_t)bits.v[2] << 32 | bits.v[3];
+        __extension__ const unsigned __int128 both = (unsigned __int128)more << 64 | word;
+        ((uint64_t *)buffer->host)[at] =
+            least + (width >= 0x1p64 ? word : (uint64_t)(both % (uint64_t)width));
+    }
+}
+
 static void fill_other(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, double low,
                        double high)
 {
@@ -100,7 +117,10 @@ void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double hi
     ((struct buffer *)buffer)->is_random = true;
     const uint32_t sequence = strtoull(digest_bytes(name, strlen(name)).hex + 24, NULL, 16);
     const bool is_short = is_floating(buffer->type) && type_bytes(buffer->type) == 2;
+    const bool is_wide =
+        is_wide_integer(buffer->type) && fmax(fabs(low), fabs(high)) > 0x1p51 && high - low >= 1;
     (buffer->type == PERFLAB_F32 ? fill_f32
+     : is_wide                   ? fill_wide_integers
      : is_short                  ? fill_16_bits
                                  : fill_other)(c->seed, sequence, buffer, low, high);
     if (buffer->count <= MOST_CHECKSUMMED)

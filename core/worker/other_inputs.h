@@ -22,7 +22,24 @@ struct other_inputs {
 };
 
 bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other);
-/* Must follow, whatever has happened since. */
+/* Lets `edit` change every floating-point input, resident ones too. It gets a `sequence` for random
+ * numbers, which differs with the buffer and with `number`. */
+typedef void input_editor(const struct problem *problem, perflab_buffer *values, uint32_t sequence);
+bool inputs_edit(struct problem *problem, input_editor *edit, uint32_t number,
+                 struct other_inputs *other);
+/* Must follow either, whatever has happened since. */
 bool inputs_put_back(struct problem *problem, struct other_inputs *other);
+
+/* One element of a floating-point input that is made so large that it shows in a sum of them all.
+ */
+struct spike {
+    struct buffer *input;
+    uint64_t index;
+    unsigned char saved[sizeof(double)];
+};
+
+bool spike_set(struct problem *problem, struct spike *spike, double factor);
+/* Must follow too. */
+bool spike_remove(struct problem *problem, const struct spike *spike);
 
 #endif

@@ -116,7 +116,6 @@ bool holds_poison(const struct buffer *buffer, uint64_t index)
 
 bool is_hole(const struct buffer *buffer, uint64_t index)
 {
-    const struct buffer *pattern = (const struct buffer *)buffer->pattern;
     return holds_poison(buffer, index) ||
-           (pattern && holds_byte(pattern, index, poison_byte(pattern)));
+           (buffer->mask && ((const unsigned char *)buffer->mask->host)[index]);
 }

@@ -3,6 +3,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "worker/buffers.h"
+#include "worker/device/footprint.h"
 #include "worker/device/threads.h"
 #include "worker/guests.h"
 #include "worker/kernels.h"
@@ -54,18 +55,17 @@ struct problem *problem_new(const struct loaded_plugin *loaded, const struct pro
     problem->params = json_incref(spec->params);
     problem->max_memory = spec->max_memory;
     problem->derived = json_object();
-    problem->looseness = json_object();
     problem->setup_warnings = json_array();
     problem->warnings = json_array();
     return problem;
 }
 
-static void free_blocks(struct blocks *blocks)
+static void free_blocks(struct spans *blocks)
 {
     for (size_t i = 0; i < blocks->count; i++)
-        free(blocks->items[i]);
+        free(blocks->items[i].data);
     free(blocks->items);
-    *blocks = (struct blocks){0};
+    *blocks = (struct spans){0};
 }
 
 void problem_free(struct problem *problem)
@@ -77,9 +77,9 @@ void problem_free(struct problem *problem)
         problem->loaded->plugin.teardown(&problem->c);
     buffers_free(problem);
     free_blocks(&problem->kept);
+    free(problem->footprint.items);
     json_decref(problem->params);
     json_decref(problem->derived);
-    json_decref(problem->looseness);
     json_decref(problem->setup_warnings);
     json_decref(problem->warnings);
     free(problem->message);
@@ -94,12 +94,15 @@ bool problem_matches(const struct problem *problem, const struct problem_spec *s
 
 static const char *usual_unit(const struct problem *problem)
 {
+    size_t narrowest = sizeof(int32_t);
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const perflab_type type = problem->buffers[i]->seen.type;
         if (is_floating(type))
             return type_name(type);
+        if (is_read(problem->buffers[i]) && type_bytes(type) < narrowest)
+            narrowest = type_bytes(type);
     }
-    return "";
+    return problem->c.flops > 0 ? type_name(integer_type(narrowest, true)) : "";
 }
 
 static bool has_output(const struct problem *problem)
@@ -112,7 +115,9 @@ static bool has_output(const struct problem *problem)
 
 static bool set_up(struct problem *problem)
 {
+    struct footprint_mark mark = footprint_begin();
     const perflab_status status = problem->loaded->plugin.setup(&problem->c);
+    footprint_end(&mark, guests_workload(problem) ? NULL : &problem->footprint);
     problem->needs_teardown = status == PERFLAB_OK;
     if (!problem_heed(problem, status, "setup"))
         return false;
@@ -141,6 +146,8 @@ void problem_clear_status(struct problem *problem)
     free(problem->message);
     problem->message = NULL;
     problem->may_suit_fresh_worker = false;
+    problem->wanted_studies = 0;
+    problem->has_missed_tolerance = false;
     json_array_clear(problem->warnings);
 }
 
@@ -161,9 +168,9 @@ void problem_restore_threads(const struct problem *problem)
         return;
     }
     if (problem->prepared.has_own_threads)
-        threads_hand_over_again();
+        threads_hand_over_again(problem->prepared.denormal_mode);
     else
-        threads_use(problem->c.threads);
+        threads_use_in_mode(problem->c.threads, problem->prepared.denormal_mode);
 }
 
 static void take_up(struct problem *problem, const struct variant_spec *spec)
@@ -176,7 +183,8 @@ static void take_up(struct problem *problem, const struct variant_spec *spec)
     c->gpu = gpu ? &gpu->facts : NULL;
     c->stream = !gpu ? NULL : gpu->use_stream ? gpu->use_stream(spec->variant->flags) : gpu->stream;
     /* A CPU works on 16-bit numbers as f32. */
-    if (!gpu && problem->has_usual_unit && type_bytes(type_named(c->unit)) == 2)
+    if (!gpu && problem->has_usual_unit && is_floating(type_named(c->unit)) &&
+        type_bytes(type_named(c->unit)) == 2)
         c->unit = "f32";
     problem->stage = STAGE_PREPARE;
 }
@@ -185,7 +193,7 @@ static void give_threads(struct problem *problem, bool has_own_threads)
 {
     problem->prepared.has_own_threads = !problem->c.gpu && has_own_threads;
     if (problem->prepared.has_own_threads)
-        threads_hand_over(problem->c.threads);
+        threads_hand_over(problem->c.threads, problem->prepared.denormal_mode);
     else
         problem_restore_threads(problem);
 }
@@ -252,12 +260,14 @@ bool problem_choose(struct problem *problem, const struct variant_spec *spec)
     const bool fine = !judge || prepare_judge(problem, judge, *spec);
     problem->soil = spec->soil;
     take_up(problem, spec);
-    if (!fine || (loader_is_guest(problem->loaded, spec->variant) &&
-                  !guests_open(problem, spec->variant, problem->c.gpu, GUEST_LOADED)))
+    if (!fine || !guests_load(problem, spec->variant))
         return false;
     problem->c.prepared = problem->prepared.guest;
-    give_threads(problem, problem->prepared.guest ? !guest_shares_openmp(problem->prepared.guest)
-                                                  : spec->variant->flags & PERFLAB_OWN_THREADS);
+    if (problem->prepared.guest)
+        problem->prepared.denormal_mode = guest_library(problem->prepared.guest)->denormal_mode;
+    give_threads(problem, problem->prepared.guest
+                              ? !library_shares_openmp(guest_library(problem->prepared.guest))
+                              : spec->variant->flags & PERFLAB_OWN_THREADS);
     return true;
 }
 
@@ -353,6 +363,7 @@ static void let_go(struct problem *problem)
     kernels_unload(problem);
     buffers_free_scratch(problem);
     free_blocks(&problem->prepared.kept);
+    free(problem->prepared.footprint.items);
     problem->prepared = (struct preparation){0};
 }
 

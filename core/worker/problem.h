@@ -30,17 +30,13 @@ struct buffer {
     uint64_t filled_checksum; /* as that left it; 0 for a large one */
 
     /* Of an output. */
-    uint64_t answer_count;         /* its first elements; the rest may hold anything */
-    const perflab_buffer *pattern; /* if not NULL, poison in this marks further ones that may */
+    uint64_t answer_count;      /* its first elements; the rest may hold anything */
+    const perflab_buffer *mask; /* if not NULL, a byte that is not 0 marks a further one */
+    char *explanation;          /* of the last verdict that failed; or NULL */
     bool is_zeroed_for_variant;
     struct worst_element worst;
     /* By the last verify, and the worst of this case. The coverage is 0 if there is none. */
     perflab_verdict verdict, worst_verdict;
-};
-
-struct blocks {
-    void **items;
-    size_t count;
 };
 
 struct symbol_copy {
@@ -51,7 +47,8 @@ struct symbol_copy {
 /* What the core holds for a variant from its prepare to its release. */
 struct preparation {
     bool needs_release, has_own_threads;
-    char library[128]; /* the last that it has named, with its version */
+    unsigned denormal_mode; /* as in device/cpu_state.h */
+    char library[128];      /* the last that it has named, with its version */
     char second_unit[16];
     double second_ops;
     struct guest *guest; /* NULL for a plugin's variant */
@@ -63,7 +60,8 @@ struct preparation {
     size_t zeroed_count;
     struct symbol_copy *symbols;
     size_t symbol_count;
-    struct blocks kept;
+    struct spans kept;
+    struct spans footprint; /* what it holds on the host besides buffers and scratch */
 };
 
 /* A variant with all that the core holds for it, while another has the problem's case. */
@@ -92,14 +90,14 @@ struct problem {
     bool wants_pageable, cannot_pin; /* of the host's side of the buffers */
     bool is_survey;                  /* setup is to end at perflab_allocate */
     bool has_usual_unit;
-    struct blocks kept;
+    struct spans kept;
+    struct spans footprint; /* the memory that a plugin's setup has allocated */
+    bool may_hold_answer; /* a variant has written to the plugin's own state for it, or may have */
     perflab_case as_set_up;
     struct {
         const perflab_variant *variant; /* NULL if there is none */
         uint64_t sum;
-        double tolerance;
-    } verified;        /* the last answer that was */
-    json_t *looseness; /* for each way of verifying that has been tested, whether it is loose */
+    } verified; /* the last answer that was */
 
     /* The current case. */
     const struct device *device;
@@ -108,8 +106,12 @@ struct problem {
     int spills_below;
     int soil;                   /* the byte that scratch starts with, or 0 */
     bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
-    double setup_seconds;       /* to make it, and to verify a first answer */
-    uint64_t calls;             /* so far */
+    bool can_be_moved; /* to a fresh worker, which would hold less foreign code than this one */
+    bool has_missed_tolerance;
+    bool has_mistaken_call; /* which does not fit its callee */
+    int wanted_studies;     /* the bits of enum reference_study that might change its result */
+    double setup_seconds;   /* to make it, and to verify a first answer */
+    uint64_t calls;         /* so far */
     struct preparation prepared;
     struct bystander judge; /* the plugin's variant that a guest is verified as */
     enum case_status status;

@@ -2,29 +2,28 @@
 
 #include "worker/buffers.h"
 #include "worker/device/threads.h"
-#include "worker/kernel_files/kept_answers.h"
+#include "worker/guests.h"
+#include "worker/kernel_files/answers.h"
 #include "worker/poison.h"
 #include "worker/verify.h"
 
 #include <stdlib.h>
 
-_Static_assert((int)HOLE == (int)INTEGER_POISON, "the holes are a pattern for is_hole");
-
 static void take_answer(const struct answer *answer)
 {
     const struct buffer *output = (const struct buffer *)answer->output;
     device_cpu()->copy(answer->expected->host, answer->output->host, answer->output->bytes);
-    for (uint64_t i = 0; answer->holes && i < answer->output->count; i++)
-        ((unsigned char *)answer->holes->host)[i] = holds_poison(output, i) ? HOLE : 0;
+    for (uint64_t i = 0; answer->mask && i < answer->output->count; i++)
+        ((unsigned char *)answer->mask->host)[i] = holds_poison(output, i) ? MASK_UNWRITTEN : 0;
 }
 
 static bool may_hide_answers(const struct answer *answer)
 {
-    return answer->holes && !is_floating(answer->output->type);
+    return answer->mask && !is_floating(answer->output->type);
 }
 
-/* Any integer may be an answer, so a hole is one that keeps a second poison too. */
-static bool confirm_holes(struct problem *problem, const struct workload *workload)
+/* Any integer may be an answer, so an unwritten one is one that keeps a second poison too. */
+static bool confirm_masks(struct problem *problem, const struct workload *workload)
 {
     bool is_needed = false;
     for (size_t a = 0; a < workload->answer_count; a++)
@@ -38,35 +37,65 @@ static bool confirm_holes(struct problem *problem, const struct workload *worklo
         const struct answer *answer = &workload->answers[a];
         for (uint64_t i = 0; may_hide_answers(answer) && i < answer->output->count; i++)
             if (!holds_byte((const struct buffer *)answer->output, i, SECOND_INTEGER_POISON))
-                ((unsigned char *)answer->holes->host)[i] = 0;
+                ((unsigned char *)answer->mask->host)[i] = 0;
     }
     return true;
 }
 
-/* Every check but the comparison holds for a reference too. */
-static bool run(struct problem *problem, struct gpu_address gpu)
+static bool call_variant(struct reference_run *run)
 {
-    const struct workload *workload = problem->c.problem;
+    struct problem *problem = run->problem;
     const perflab_variant *variant = problem->loaded->reference;
-    const struct device *device = device_for(variant, gpu);
-    if (!device)
-        return problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
     const struct variant_spec spec = {
         .variant = variant, .threads = variant->flags & PERFLAB_SERIAL ? 1 : threads_all()};
+    problem_release(problem);
+    if (!verify_rearm(problem, GUARD_HUGE) || !problem_choose(problem, &spec))
+        return false;
+    run->has_run = true;
+    return problem_prepare(problem) && poison_outputs(problem) && problem_run(problem);
+}
+
+bool reference_call(struct reference_run *run)
+{
+    struct problem *problem = run->problem;
+    if (!problem->loaded->reference)
+        return problem_heed(problem, answers_repeat_command(&problem->c), "the command");
+    return call_variant(run) && verify_fetch_outputs(problem) && verify_rearm(problem, GUARD_HUGE);
+}
+
+/* Every check but the comparison holds for a reference too. */
+static bool compute_answers(struct reference_run *run)
+{
+    const struct workload *workload = run->problem->c.problem;
     perflab_verdict verdict;
-    if (!problem_enter(problem, device) || !verify_rearm(problem, GUARD_HUGE) ||
-        !problem_choose(problem, &spec) || !problem_prepare(problem) || !poison_outputs(problem) ||
-        !problem_run(problem) || !verify_judge(problem, &verdict))
+    if (!call_variant(run) || !verify_judge(run->problem, &verdict))
         return false;
     for (size_t i = 0; i < workload->answer_count; i++)
         take_answer(&workload->answers[i]);
-    return confirm_holes(problem, workload);
+    return confirm_masks(run->problem, workload);
 }
 
-static bool run_and_keep(struct problem *problem, struct gpu_address gpu, const char *origin)
+static char *origin_of(const struct problem *problem)
 {
+    const perflab_variant *variant = problem->loaded->reference;
+    return variant ? format_text("the reference, %s,", variant->name)
+                   : format_text("the reference command");
+}
+
+static bool enter_reference_device(struct reference_run *run)
+{
+    const perflab_variant *variant = run->problem->loaded->reference;
+    const struct device *device = variant ? device_for(variant, run->gpu) : device_cpu();
+    return device ? problem_enter(run->problem, device)
+                  : problem_stop(run->problem, STATUS_SKIPPED, "%s", device_error());
+}
+
+static bool compute_and_keep(struct reference_run *run, const struct kept_data *data,
+                             bool (*compute)(struct reference_run *run), const char *origin)
+{
+    struct problem *problem = run->problem;
     const struct device *device = problem->device;
-    const bool fine = run(problem, gpu);
+    const bool fine = enter_reference_device(run) && compute(run);
     const bool is_skipped = problem->status == STATUS_SKIPPED;
     if (!fine) {
         char *cause = problem->message;
@@ -75,12 +104,12 @@ static bool run_and_keep(struct problem *problem, struct gpu_address gpu, const 
         problem->status = is_skipped ? STATUS_SKIPPED : STATUS_ERROR;
         free(cause);
     }
-    kept_answers_store(&problem->c,
-                       fine         ? PERFLAB_OK
-                       : is_skipped ? PERFLAB_DECLINED
-                                    : PERFLAB_FAILED,
-                       problem->message);
-    problem->may_suit_fresh_worker = false;
+    const perflab_status status = fine         ? PERFLAB_OK
+                                  : is_skipped ? PERFLAB_DECLINED
+                                               : PERFLAB_FAILED;
+    const bool is_final = !(is_skipped && problem->may_suit_fresh_worker);
+    problem->can_be_moved |=
+        kept_data_store(&problem->c, data, status, is_final ? problem->message : NULL);
     if (fine || is_skipped)
         problem_release(problem);
     if (!fine)
@@ -89,20 +118,30 @@ static bool run_and_keep(struct problem *problem, struct gpu_address gpu, const 
     return problem_enter(problem, device);
 }
 
-bool reference_provide(struct problem *problem, struct gpu_address gpu, bool *has_run)
+bool reference_compute_once(struct reference_run *run, const struct kept_data *data,
+                            bool (*compute)(struct reference_run *run))
 {
-    const perflab_variant *variant = problem->loaded->reference;
-    if (!variant || ((const struct workload *)problem->c.problem)->has_answers)
-        return true;
-    char *origin = format_text("the reference, %s,", variant->name);
+    struct problem *problem = run->problem;
+    char *origin = origin_of(problem);
     bool is_recalled = false;
-    bool fine =
-        problem_heed(problem, kept_answers_recall(&problem->c, origin, &is_recalled), origin);
-    if (fine && !is_recalled) {
-        *has_run = true;
-        fine = run_and_keep(problem, gpu, origin);
-    }
-    fine = fine && problem_heed(problem, workload_accept_answers(&problem->c, origin), origin);
+    const bool fine =
+        problem_heed(problem, kept_data_recall(&problem->c, data, origin, &is_recalled), origin) &&
+        (is_recalled || compute_and_keep(run, data, compute, origin));
     free(origin);
+    return fine;
+}
+
+bool reference_provide(struct reference_run *run)
+{
+    struct problem *problem = run->problem;
+    const struct workload *workload = guests_workload(problem);
+    if (!workload || workload->has_answers)
+        return true;
+    const struct kept_data answers = kept_answers(workload);
+    char *origin = origin_of(problem);
+    const bool fine = reference_compute_once(run, &answers, compute_answers) &&
+                      problem_heed(problem, workload_accept_answers(&problem->c, origin), origin);
+    free(origin);
+    free(answers.spans.items);
     return fine;
 }

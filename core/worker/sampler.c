@@ -18,6 +18,7 @@ enum {
     FEWEST_FOR_INTERVAL = 10,
     FEWEST_TO_GIVE_UP = 2,
     DRIFT_BLOCKS = 5,
+    FEWEST_IN_TIME_BLOCK = 4,
     FEWEST_FOR_CREEP = 50
 };
 
@@ -63,22 +64,51 @@ static double least_of(const double *values, size_t count)
 }
 
 /* By the fastest of each block, since noise only ever slows a call. */
-bool samples_drift(const struct samples *samples)
+static bool blocks_drift(const struct samples *samples, const size_t starts[DRIFT_BLOCKS + 1])
 {
-    if (samples->kept_count < FEWEST_FOR_INTERVAL)
-        return false;
-    const size_t length = samples->kept_count / DRIFT_BLOCKS;
-    const double *block = samples->kept + samples->kept_count % DRIFT_BLOCKS;
     double ratio = 1;
     bool rises = samples->count >= FEWEST_FOR_CREEP;
     bool falls = rises;
-    for (int i = 1; i < DRIFT_BLOCKS; i++, block += length) {
-        const double step = least_of(block + length, length) / least_of(block, length);
+    for (int i = 1; i < DRIFT_BLOCKS; i++) {
+        const double step = least_of(samples->kept + starts[i], starts[i + 1] - starts[i]) /
+                            least_of(samples->kept + starts[i - 1], starts[i] - starts[i - 1]);
         ratio *= step;
         rises &= step > CREEP_RATIO;
         falls &= step < 1 / CREEP_RATIO;
     }
     return rises || falls || ratio > DRIFT_RATIO || ratio < 1 / DRIFT_RATIO;
+}
+
+/* False if a block has so few samples that they could all be accidents. */
+static bool cut_by_time(const struct samples *samples, size_t starts[DRIFT_BLOCKS + 1])
+{
+    double total = 0, elapsed = 0;
+    for (size_t i = 0; i < samples->kept_count; i++)
+        total += samples->kept[i];
+    size_t end = 0;
+    for (int block = 1; block <= DRIFT_BLOCKS; block++) {
+        while (end < samples->kept_count &&
+               (block == DRIFT_BLOCKS || elapsed < total * block / DRIFT_BLOCKS))
+            elapsed += samples->kept[end++];
+        starts[block] = end;
+        if (end - starts[block - 1] < FEWEST_IN_TIME_BLOCK)
+            return false;
+    }
+    return true;
+}
+
+/* Calls that have become far slower are a small share of the samples, but not of the time. So the
+ * blocks are cut both ways. */
+bool samples_drift(const struct samples *samples)
+{
+    if (samples->kept_count < FEWEST_FOR_INTERVAL)
+        return false;
+    size_t by_count[DRIFT_BLOCKS + 1], by_time[DRIFT_BLOCKS + 1] = {0};
+    for (size_t block = 0; block <= DRIFT_BLOCKS; block++)
+        by_count[block] =
+            samples->kept_count % DRIFT_BLOCKS + block * (samples->kept_count / DRIFT_BLOCKS);
+    return blocks_drift(samples, by_count) ||
+           (cut_by_time(samples, by_time) && blocks_drift(samples, by_time));
 }
 
 static void assess(struct samples *samples, const struct stopping_rule *rule)

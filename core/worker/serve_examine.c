@@ -7,6 +7,8 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/stats.h"
+#include "worker/device/usage.h"
+#include "worker/end_elements.h"
 #include "worker/other_inputs.h"
 #include "worker/poison.h"
 #include "worker/spoiling.h"
@@ -20,7 +22,6 @@
 /* What the host's clock adds to a call, on the CPU and on a GPU. */
 #define CPU_CLOCK_SECONDS 1e-6
 #define GPU_CLOCK_SECONDS 20e-6
-#define CHEAP_SETUP_SECONDS 0.25
 #define SLOW_CALL_SECONDS 0.05
 
 enum provocation {
@@ -51,14 +52,17 @@ struct exam {
     double seconds; /* of its second call */
 };
 
-static bool timed_call(struct problem *problem, double *seconds)
+static bool timed_call(const struct exam *exam, double *seconds)
 {
+    struct problem *problem = exam->problem;
     if (!problem->device->wait())
         return problem_device_failed(problem);
+    watchdog_set(exam->request->call_limit);
     const double start = seconds_now();
     const bool fine =
         problem_run(problem) && (problem->device->wait() || problem_device_failed(problem));
     *seconds = seconds_now() - start;
+    watchdog_set(0);
     return fine;
 }
 
@@ -74,7 +78,7 @@ static bool provoked_call(struct exam *exam, unsigned how, uint64_t *sum)
     struct problem *problem = exam->problem;
     return (how & OLD_ANSWER ? leave_wrong_answer(problem, exam->had_other_inputs)
                              : poison_outputs(problem)) &&
-           fill_shared_memory(problem, how, exam->soil) && timed_call(problem, &exam->seconds) &&
+           fill_shared_memory(problem, how, exam->soil) && timed_call(exam, &exam->seconds) &&
            fill_shared_memory(problem, how, 0) && verify_output_checksum(problem, sum);
 }
 
@@ -123,7 +127,7 @@ static bool provoke(struct exam *exam, unsigned how)
 }
 
 /* After `how` has brought a wrong answer: which part of it does so alone? */
-static bool diagnose(struct exam *exam, unsigned how)
+static bool find_cause(struct exam *exam, unsigned how)
 {
     static const struct {
         unsigned how;
@@ -148,7 +152,7 @@ static bool diagnose(struct exam *exam, unsigned how)
 
 static bool provoke_and_diagnose(struct exam *exam, unsigned how)
 {
-    return provoke(exam, how) && (!exam->is_wrong || diagnose(exam, how));
+    return provoke(exam, how) && (!exam->is_wrong || find_cause(exam, how));
 }
 
 /* Either the answer is kept where a fresh prepare does not reach, which verify sees if it reads the
@@ -177,14 +181,15 @@ static bool explain_same_answer(struct exam *exam)
 }
 
 /* Both kinds of call come after the same work on the inputs. */
-static bool time_after_change(struct problem *problem, bool with_call_between, double *seconds)
+static bool time_after_change(const struct exam *exam, bool with_call_between, double *seconds)
 {
+    struct problem *problem = exam->problem;
     struct other_inputs other;
     const bool changed =
         inputs_change(problem, DRAW_SCALED, &other) &&
-        (!with_call_between || (poison_outputs(problem) && timed_call(problem, seconds)));
+        (!with_call_between || (poison_outputs(problem) && timed_call(exam, seconds)));
     return inputs_put_back(problem, &other) && changed && poison_outputs(problem) &&
-           timed_call(problem, seconds);
+           timed_call(exam, seconds);
 }
 
 /* An answer that is kept until the inputs change is always right, so only its time gives it away.
@@ -201,8 +206,8 @@ static bool look_for_kept_answer(struct exam *exam)
     double on_same[TIMED_PAIRS];
     for (int pair = 0; is_slower && pair < TIMED_PAIRS; pair++) {
         double on_new = 0;
-        if (!time_after_change(problem, true, &on_new) ||
-            !time_after_change(problem, false, &on_same[pair]))
+        if (!time_after_change(exam, true, &on_new) ||
+            !time_after_change(exam, false, &on_same[pair]))
             return false;
         fastest_on_new = fmin(fastest_on_new, on_new);
         fastest_on_same = fmin(fastest_on_same, on_same[pair]);
@@ -215,18 +220,13 @@ static bool look_for_kept_answer(struct exam *exam)
     return verify_nothing_else_touched(problem);
 }
 
-/* Once a problem for each way of verifying it, which the unit and the tolerance tell apart. */
-static bool test_verify(struct problem *problem, bool thoroughly)
+static bool test_verify(struct problem *problem)
 {
-    char *way = format_text("%s %a %d", problem->c.unit, problem->verified.tolerance, thoroughly);
-    const bool is_known = json_object_get(problem->looseness, way);
-    const bool fine = is_known || verify_fetch_outputs(problem);
-    if (fine && !is_known)
-        put_flag(problem->looseness, way, passes_gross_fault(problem, thoroughly));
-    if (get_flag(problem->looseness, way))
+    if (!verify_fetch_outputs(problem))
+        return false;
+    if (passes_gross_fault(problem))
         problem_warn(problem, WARNING_LOOSE_VERIFY);
-    free(way);
-    return fine;
+    return true;
 }
 
 /* Hot samples find the right answer in place, which a variant may test for. And only that answer
@@ -245,8 +245,7 @@ static bool provoke_with_soils(struct exam *exam, bool has_tried_nan)
 {
     static const int soils[] = {NAN_BYTE, 0x7f, 0xfe};
     const struct problem *problem = exam->problem;
-    const bool tries_all = exam->request->thoroughly &&
-                           exam->request->call_seconds < SLOW_CALL_SECONDS &&
+    const bool tries_all = exam->request->call_seconds < SLOW_CALL_SECONDS &&
                            (problem->prepared.scratch_count || problem->device->gpu);
     const size_t end = tries_all ? COUNT_OF(soils) : problem->prepared.scratch_count > 0;
     for (size_t i = has_tried_nan; i < end && !exam->is_wrong; i++) {
@@ -262,7 +261,7 @@ static bool examine(struct exam *exam)
     const struct case_request *request = exam->request;
     if (request->reach == REACH_REAL_INPUTS)
         return provoke_and_diagnose(exam, ON_REAL_INPUTS) && provoke_with_soils(exam, true);
-    if (request->thoroughly && request->reach == REACH_ANY_INPUTS)
+    if (request->reach == REACH_ANY_INPUTS)
         exam->draw = DRAW_MOVED;
     if (!provoke_and_diagnose(exam, OTHER_INPUTS | ON_REAL_INPUTS))
         return false;
@@ -273,15 +272,13 @@ static bool examine(struct exam *exam)
     if ((needs_answer && !provoke_and_diagnose(exam, ON_REAL_INPUTS)) ||
         !provoke_with_soils(exam, needs_answer))
         return false;
-    return exam->is_wrong || test_verify(exam->problem, request->thoroughly);
+    return exam->is_wrong || !request->tests_verify || test_verify(exam->problem);
 }
 
 json_t *serve_examine(struct session *session, const struct request *request)
 {
     struct exam exam = {.session = session, .request = &request->one, .soil = NAN_BYTE};
-    /* A fresh problem leaves a kept answer one place fewer to hide. */
-    if (request->one.checking || (request->one.thoroughly && session->problem &&
-                                  session->problem->setup_seconds < CHEAP_SETUP_SECONDS))
+    if (request->one.checking || (session->problem && session->problem->may_hold_answer))
         session_drop_other_problem(session, &(struct case_request){0});
     if (session_enter(session, &request->one)) {
         exam.problem = session->problem;
@@ -290,7 +287,18 @@ json_t *serve_examine(struct session *session, const struct request *request)
         warn_of_changed_mode(exam.problem);
     }
     json_t *reply = session_close(session);
+    put_flag(reply, "has_reduction", exam.problem && ends_can_be_tested(exam.problem));
     if (exam.has_misled_verify && exam.problem->status == STATUS_OK)
         session_drop_other_problem(session, &(struct case_request){0});
     return reply;
+}
+
+json_t *serve_test_ends(struct session *session, const struct request *request)
+{
+    if (session_enter(session, &request->one) && session_prepare(session, &request->one, 0)) {
+        watchdog_set(request->one.call_limit);
+        ends_test(session->problem);
+        watchdog_set(0);
+    }
+    return session_close(session);
 }

@@ -4,6 +4,7 @@
 #include "protocol/warning_codes.h"
 #include "util/json.h"
 #include "worker/device/threads.h"
+#include "worker/guests.h"
 #include "worker/poison.h"
 #include "worker/probes.h"
 #include "worker/timing_warnings.h"
@@ -62,6 +63,8 @@ static void put_work(json_t *figures, const struct session *session)
     put_integer(figures, "calls_per_sample", session->watch.batch);
     put_number(figures, "flops", c->flops);
     put_number(figures, "bytes", c->bytes);
+    const struct workload *workload = guests_workload(session->problem);
+    put_flag(figures, "assumes_bytes", workload && isnan(workload->bound.bytes));
     put_number(figures, "copy_share", buffers_copy_share(session->problem));
     put_number(figures, "items", c->items);
     put_text(figures, "item_name", item_name ? item_name : "items");
@@ -173,7 +176,7 @@ static bool measure(struct session *session, const struct case_request *request,
     if (!slow && !time_alone(session, &rule, 0, figures))
         return false;
     struct witness *witness = &session->witness;
-    const double patience = request->thoroughly ? WITNESS_SHARE * request->max_time : 0;
+    const double patience = WITNESS_SHARE * request->max_time;
     if (!problem->searching && (!witness_more_calls(witness, session->watch.estimate, patience) ||
                                 (gpu && !time_with_transfers(session, request, figures))))
         return false;

@@ -18,9 +18,9 @@ static struct problem *problem_for(const struct session *session,
 
 /* A value that setup derives from its data is known only if it runs to its end. */
 static bool open_guest(struct problem **problem, const struct session *session,
-                       const struct case_request *request, enum guest_stage stage)
+                       const perflab_variant *variant, const struct case_request *request,
+                       enum guest_stage stage)
 {
-    const perflab_variant *variant = loader_variant(session->loaded, request->variant);
     const perflab_gpu gpu = {.capability = request->capability,
                              .multiprocessors = request->multiprocessors};
     for (int attempt = 0;; attempt++) {
@@ -31,6 +31,7 @@ static bool open_guest(struct problem **problem, const struct session *session,
         (*problem)->c.threads = request->threads;
         const bool fine =
             guests_open(*problem, variant, starts_with(variant->name, "gpu/") ? &gpu : NULL, stage);
+        (*problem)->has_mistaken_call = guest_has_mistaken_call((*problem)->prepared.guest);
         guest_free((*problem)->prepared.guest);
         (*problem)->prepared.guest = NULL;
         if (fine || attempt || !session->loaded->variant_count ||
@@ -66,7 +67,7 @@ json_t *serve_survey(struct session *session, const struct request *request)
     struct problem *problem = problem_for(session, &request->one);
     const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
     const bool is_guest = loader_is_guest(session->loaded, variant);
-    const bool fine = is_guest ? open_guest(&problem, session, &request->one, GUEST_NAMED)
+    const bool fine = is_guest ? open_guest(&problem, session, variant, &request->one, GUEST_NAMED)
                                : problem_survey(problem);
     json_t *reply = problem_reply(problem);
     put_flag(reply, "in_setup", !problem->tuning);
@@ -86,6 +87,30 @@ static void compile_module(struct problem *problem, const perflab_variant *varia
     compiled_free(&compiled);
 }
 
+/* An experiment's `variants` may leave it out. NULL unless it is in error. */
+static json_t *compile_reference(const struct session *session, struct case_request request)
+{
+    const perflab_variant *reference = session->loaded->reference;
+    if (!reference || (starts_with(reference->name, "gpu/") &&
+                       (!request.capability || reference->backend == PERFLAB_OPENCL)))
+        return NULL;
+    request.tuning = NULL;
+    request.searching = false;
+    struct problem *problem = problem_for(session, &request);
+    json_t *reply = NULL;
+    if (!open_guest(&problem, session, reference, &request, GUEST_COMPILED) &&
+        problem->status == STATUS_ERROR) {
+        char *message =
+            format_text("the reference, %s, failed: %s", reference->name, problem->message);
+        reply = reply_new(STATUS_ERROR, message);
+        reply_put_in_setup(reply);
+        put_flag(reply, "mistaken_call", problem->has_mistaken_call);
+        free(message);
+    }
+    problem_free(problem);
+    return reply;
+}
+
 json_t *serve_compile(struct session *session, const struct request *request)
 {
     const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
@@ -96,12 +121,17 @@ json_t *serve_compile(struct session *session, const struct request *request)
         return reply_new(STATUS_OK, "");
     struct problem *problem = problem_for(session, &request->one);
     if (loader_is_guest(session->loaded, variant)) {
-        open_guest(&problem, session, &request->one, GUEST_COMPILED);
+        open_guest(&problem, session, variant, &request->one, GUEST_COMPILED);
     } else if (loader_module(session->loaded, variant).source) {
         problem->c.gpu = device;
         compile_module(problem, variant, &request->one);
     }
-    json_t *reply = problem_reply(problem);
+    json_t *reply = problem->status == STATUS_OK ? compile_reference(session, request->one) : NULL;
+    if (!reply) {
+        reply = problem_reply(problem);
+        put_flag(reply, "mistaken_call", problem->has_mistaken_call);
+    }
+    put_code_identity(reply);
     problem_free(problem);
     return reply;
 }

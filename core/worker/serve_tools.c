@@ -74,7 +74,7 @@ static bool count(const struct gpu_extension *gpu, const struct timed_work *work
 json_t *serve_count(struct session *session, const struct request *request)
 {
     const struct device *device = device_gpu(request->one.gpu);
-    return device && device->gpu->open_counters(request->one.thoroughly)
+    return device && device->gpu->open_counters(request->one.may_patch)
                ? serve_again(session, &request->one, count)
                : refuse();
 }

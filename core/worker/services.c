@@ -56,10 +56,10 @@ static const char *read_text(perflab_case *c, const char *name)
 static void *keep(perflab_case *c, size_t bytes)
 {
     struct problem *problem = problem_of(c);
-    struct blocks *blocks =
+    struct spans *blocks =
         problem->stage == STAGE_PREPARE ? &problem->prepared.kept : &problem->kept;
     char *block = allocate_zeroed(bytes / KEPT_ALIGNMENT + 2, KEPT_ALIGNMENT);
-    *APPEND(blocks->items, blocks->count) = block;
+    *APPEND(blocks->items, blocks->count) = (struct span){block, bytes + KEPT_ALIGNMENT};
     return block + (-(uintptr_t)block % KEPT_ALIGNMENT);
 }
 

@@ -7,12 +7,16 @@
 #include "worker/device/driver_cache.h"
 #include "worker/device/threads.h"
 #include "worker/device/usage.h"
+#include "worker/end_elements.h"
 #include "worker/guests.h"
 #include "worker/kernel_files/build.h"
-#include "worker/kernel_files/guest_library.h"
+#include "worker/kernel_files/comparison.h"
+#include "worker/kernel_files/shared_libraries.h"
 #include "worker/poison.h"
 #include "worker/reference_run.h"
+#include "worker/sensitivity.h"
 #include "worker/services.h"
+#include "worker/variant_state.h"
 #include "worker/verify.h"
 
 /* The share of max-time that may go to verifying timed calls. */
@@ -53,13 +57,16 @@ static bool make_first_call(struct session *session)
     const bool watches_driver = device->gpu && !session->warm_start;
     if (watches_driver)
         driver_cache_watch();
+    struct state_watch state = state_watch_begin(problem);
     was_suspended();
     const double prepare_start = seconds_now();
     const bool prepared = problem_prepare(problem) && device->wait();
     session->prepare_seconds = seconds_now() - prepare_start;
     /* Only now, because a planner may have used the outputs. */
-    if (!prepared || !poison_outputs(problem))
+    if (!prepared || !poison_outputs(problem)) {
+        state_watch_end(&state, problem);
         return problem_device_failed(problem);
+    }
     const bool counts_threads = problem->prepared.guest && problem->c.threads > 1;
     if (counts_threads)
         threads_settle();
@@ -72,6 +79,7 @@ static bool make_first_call(struct session *session)
     session->threads_worked = worked < problem->c.threads ? worked : problem->c.threads;
     session->first_call_seconds =
         was_suspended() ? NAN : session->prepare_seconds + session->first_run_seconds;
+    session->has_changed_statics = state_watch_end(&state, problem);
     session->warm_start |= problem->c.warm_start || (watches_driver && driver_cache_was_read());
     return ran || problem_device_failed(problem);
 }
@@ -92,6 +100,22 @@ void session_drop_other_problem(struct session *session, const struct case_reque
     }
 }
 
+static bool consult_reference(struct session *session, const struct case_request *request)
+{
+    struct reference_run run = {session->problem, .gpu = request->gpu};
+    const bool fine = reference_provide(&run) &&
+                      (!(request->studies & STUDY_SENSITIVITY) || sensitivity_provide(&run)) &&
+                      (!(request->studies & STUDY_ENDS) || ends_provide(&run));
+    if (run.has_run) {
+        /* A guest's own code is loaded anew for every case. */
+        if (session->loaded->reference->library)
+            note_use(session, session->loaded->reference);
+        session->has_run_reference = true;
+        session->has_started_gpu |= session->problem->mirrored;
+    }
+    return fine;
+}
+
 bool session_enter(struct session *session, const struct case_request *request)
 {
     session_drop_other_problem(session, request);
@@ -101,6 +125,7 @@ bool session_enter(struct session *session, const struct case_request *request)
     }
     struct problem *problem = session->problem;
     session->witness = (struct witness){0};
+    session->has_changed_statics = false;
     for (size_t i = 0; i < problem->buffer_count; i++)
         problem->buffers[i]->worst_verdict = (perflab_verdict){0};
     problem_clear_status(problem);
@@ -119,16 +144,9 @@ bool session_enter(struct session *session, const struct case_request *request)
         return problem_stop(problem, STATUS_SKIPPED, "too much code has been loaded");
     }
     problem->wants_pageable = request->pageable;
-    bool has_run_reference = false;
-    const bool fine = problem_enter(problem, device) &&
-                      reference_provide(problem, request->gpu, &has_run_reference);
-    if (has_run_reference) {
-        /* A guest's own code is loaded anew for every case. */
-        if (session->loaded->reference->library)
-            note_use(session, session->loaded->reference);
-        session->has_started_gpu |= problem->mirrored;
-    }
-    return fine && verify_rearm(problem, GUARD_HUGE);
+    problem->can_be_moved = session->has_run_variant || session->has_run_reference;
+    return problem_enter(problem, device) && consult_reference(session, request) &&
+           verify_rearm(problem, GUARD_HUGE);
 }
 
 static bool choose(struct session *session, const struct case_request *request, int soil)
@@ -162,7 +180,8 @@ bool session_open(struct session *session, const struct case_request *request)
         return false;
     const double allowance = request->searching ? 0 : VERIFYING_SHARE * request->max_time;
     const bool fine = make_first_call(session) &&
-                      witness_first_call(&session->witness, session->problem, allowance);
+                      witness_first_call(&session->witness, session->problem, allowance,
+                                         request->is_rematch ? request->answer : 0);
     if (fine) {
         const double seconds = seconds_now() - start - session->first_call_seconds;
         session->problem->setup_seconds = fmax(session->problem->setup_seconds, seconds);
@@ -209,7 +228,7 @@ static void put_verdict(json_t *reply, const struct problem *problem,
         [PERFLAB_FULL] = "full", [PERFLAB_IDENTITY] = "identity", [PERFLAB_SAMPLED] = "sampled"};
     if (verdict->coverage < PERFLAB_FULL || verdict->coverage > PERFLAB_SAMPLED)
         return;
-    put_integer(reply, "answer", (long long)answer_mark(problem->verified.sum));
+    put_integer(reply, "checksum", (long long)answer_mark(problem->verified.sum));
     if (is_reference && problem->status == STATUS_OK) {
         put_flag(reply, "reference", true);
         return;
@@ -220,27 +239,86 @@ static void put_verdict(json_t *reply, const struct problem *problem,
     put_output_verdicts(reply, problem);
 }
 
+/* A variant's own answer matters only where it was rejected. */
+static void put_fingerprints(json_t *reply, const struct problem *problem)
+{
+    const struct workload *workload = guests_workload(problem);
+    if (!workload || !problem->needs_teardown || !workload->has_answers)
+        return;
+    json_t *expected = json_array(), *rejected = json_array();
+    uint64_t inputs = 0;
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        inputs = 31 * inputs + problem->buffers[i]->checksum;
+    for (size_t i = 0; i < workload->answer_count; i++) {
+        const struct answer *answer = &workload->answers[i];
+        json_array_append_new(expected, fingerprint_json(&answer->fingerprint));
+        if (problem->has_missed_tolerance && problem->status == STATUS_WRONG) {
+            const struct output_fingerprint own = fingerprint_of(answer, answer->output);
+            json_array_append_new(rejected, fingerprint_json(&own));
+        }
+    }
+    json_object_set_new(
+        reply, "fingerprints",
+        json_pack("{sI so}", "inputs", (json_int_t)answer_mark(inputs), "reference", expected));
+    if (json_array_size(rejected))
+        json_object_set(json_object_get(reply, "fingerprints"), "rejected", rejected);
+    json_decref(rejected);
+}
+
+static void put_shared_libraries(json_t *reply, const struct problem *problem)
+{
+    struct names paths = variant_libraries(problem);
+    json_t *libraries = json_object();
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct digest digest = library_digest(paths.items[i]);
+        char *file = realpath(paths.items[i], NULL), *name = clean_text(file ? file : "");
+        if (*digest.hex) {
+            put_text(libraries, name, digest.hex);
+            library_note(paths.items[i]);
+        }
+        free(name);
+        free(file);
+    }
+    if (json_object_size(libraries))
+        json_object_set(reply, "shared_libraries", libraries);
+    json_decref(libraries);
+    names_free(&paths);
+}
+
+void put_code_identity(json_t *reply)
+{
+    json_object_set(reply, "sources", build_sources());
+    json_object_set(reply, "code", code_hashes());
+}
+
 json_t *session_close(struct session *session)
 {
     struct problem *problem = session->problem;
     stopwatch_free(&session->watch);
     const bool in_setup = !problem->c.variant || problem->c.variant == session->loaded->reference;
     const bool is_reference = guests_is_reference(session->loaded, problem->c.variant);
+    json_t *reply = json_object();
+    if (problem->c.variant)
+        put_shared_libraries(reply, problem);
     /* After a failure this worker is about to be ended, and its state cannot be trusted. */
     if (problem->status == STATUS_OK || problem->status == STATUS_SKIPPED)
         problem_release(problem);
-    json_t *reply = problem_reply(problem);
+    json_object_update_new(reply, problem_reply(problem));
     put_flag(reply, "in_setup", in_setup);
+    put_flag(reply, "changed_statics", session->has_changed_statics);
+    put_integer(reply, "wanted_studies", problem->wanted_studies);
+    if (problem->status == STATUS_SKIPPED && problem->may_suit_fresh_worker)
+        reply_put_retry(reply);
     put_flag(reply, "wants_fresh_worker",
              problem->status == STATUS_SKIPPED && problem->may_suit_fresh_worker &&
-                 session->has_run_variant);
+                 problem->can_be_moved);
     session->has_run_variant |= !in_setup;
     if (!session->has_started_gpu)
         put_number(reply, "renewal_seconds",
                    session->start_seconds + session->longest_setup_seconds);
     put_verdict(reply, problem, &session->witness.verdict, is_reference);
-    if (session->loaded->guest_count)
-        json_object_set(reply, "sources", build_sources());
+    put_fingerprints(reply, problem);
+    put_code_identity(reply);
     if (compiler_version())
         put_text(services_libraries(), "NVRTC", compiler_version());
     json_object_set(reply, "libraries", services_libraries());

@@ -9,14 +9,14 @@ struct session {
     const struct loaded_plugin *loaded;
     struct problem *problem; /* kept for the next case, which often shares it */
     struct names warmed;     /* libraries and variants that earlier cases have used */
-    bool has_run_variant, has_started_gpu;
+    bool has_run_variant, has_run_reference, has_started_gpu;
     double start_seconds, longest_setup_seconds; /* what a fresh worker would have to spend again */
 
     /* The open case. */
     struct stopwatch watch;
     struct witness witness;
     double first_call_seconds, prepare_seconds, first_run_seconds;
-    bool warm_start;
+    bool warm_start, has_changed_statics;
     int threads_worked; /* in a guest's first call; 0 if unknown */
 };
 
@@ -38,6 +38,8 @@ bool session_verify_again(struct session *session);
 /* Releases the variant, and gives the reply. */
 json_t *session_close(struct session *session);
 
+/* The files and libraries that this worker has compiled or loaded, with their hashes. */
+void put_code_identity(json_t *reply);
 /* The status, message and warnings so far. */
 json_t *problem_reply(const struct problem *problem);
 

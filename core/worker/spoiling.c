@@ -12,6 +12,7 @@
 
 enum {
     RANDOM_PLACES = 3,
+    NEARNESS_SAMPLES = 1021,
     /* Of an output's RMS. Rounding alone is near 1% in the coarse units. */
     FINE_PERCENT = 1,
     GROSS_PERCENT = 10,
@@ -145,21 +146,74 @@ bool spoil_finely(struct problem *problem, perflab_coverage coverage)
     return fine;
 }
 
-/* Zeros too, since a verify that forgets its fabs sees only what is too large. */
-static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer, bool tries_zeros)
+/* An input of the same type and size that differs from the answer, but by less than a gross fault.
+ * For in-out data that may be the buffer's own start. */
+static const void *nearly_the_answer(const struct buffer *buffer, const struct buffer *input,
+                                     double amount)
 {
-    const double rms = rms_of(buffer);
-    spoil_all(buffer, 0, buffer->seen.count,
-              amount_of(rms, percent_for(problem, buffer, GROSS_PERCENT)));
-    if (verify_accepts(problem))
-        return true;
-    if (!tries_zeros || rms == 0)
-        return false;
-    device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);
-    return verify_accepts(problem);
+    if (!is_read(input) || input->seen.type != buffer->seen.type ||
+        input->seen.count != buffer->seen.count)
+        return NULL;
+    perflab_buffer values = input->seen;
+    values.host = guard_data(upload_source(input));
+    double squares = 0, count = 0;
+    for (uint64_t i = 0; i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
+        const double distance = perflab_get(&values, i) - perflab_get(&buffer->seen, i);
+        if (is_answer(buffer, i) && isfinite(distance)) {
+            squares += distance * distance;
+            count++;
+        }
+    }
+    return squares <= count * amount * amount ? values.host : NULL;
 }
 
-bool passes_gross_fault(struct problem *problem, bool tries_zeros)
+/* Puts `values` in place of the answers from `first` on. False if that changes nothing. */
+static bool replace_answers(struct buffer *buffer, const char *values, uint64_t first)
+{
+    const size_t size = type_bytes(buffer->seen.type);
+    char *answers = buffer->seen.host;
+    bool has_changed = false;
+#pragma omp parallel for reduction(|| : has_changed) if (buffer->seen.count > WORTH_THREADS)
+    for (uint64_t i = first; i < buffer->answer_count; i++) {
+        if (!is_answer(buffer, i) || memcmp(answers + i * size, values + i * size, size) == 0)
+            continue;
+        memcpy(answers + i * size, values + i * size, size);
+        has_changed = true;
+    }
+    return has_changed;
+}
+
+/* As if the kernel had left the second half of a small update undone. */
+static bool passes_half_of(struct problem *problem, struct buffer *buffer, const void *input)
+{
+    void *saved = buffers_spare_copy(buffer->seen.host, buffer->seen.bytes);
+    const bool passes = saved &&
+                        (replace_answers(buffer, input, buffer->answer_count / 2) ||
+                         replace_answers(buffer, input, 0)) &&
+                        verify_accepts(problem);
+    if (saved)
+        buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
+    return passes;
+}
+
+/* Zeros too, since a verify that forgets its fabs sees only what is too large. */
+static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer)
+{
+    const double rms = rms_of(buffer);
+    const double amount = amount_of(rms, percent_for(problem, buffer, GROSS_PERCENT));
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const void *input = nearly_the_answer(buffer, problem->buffers[i], amount);
+        if (input && passes_half_of(problem, buffer, input))
+            return true;
+    }
+    spoil_all(buffer, 0, buffer->seen.count, amount);
+    if (verify_accepts(problem))
+        return true;
+    device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);
+    return rms > 0 && verify_accepts(problem);
+}
+
+bool passes_gross_fault(struct problem *problem)
 {
     size_t plain = 0;
     size_t all = 0;
@@ -176,7 +230,7 @@ bool passes_gross_fault(struct problem *problem, bool tries_zeros)
             continue;
         /* Each is spoiled alone, so all but the last must be put back. */
         void *saved = --left ? buffers_spare_copy(buffer->seen.host, buffer->seen.bytes) : NULL;
-        passes = (saved || !left) && passes_gross_fault_in(problem, buffer, tries_zeros);
+        passes = (saved || !left) && passes_gross_fault_in(problem, buffer);
         if (saved)
             buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
     }

@@ -8,7 +8,8 @@
  * is wrong if one passes. */
 bool spoil_finely(struct problem *problem, perflab_coverage coverage);
 
-/* Whether verify passes a large fault in a whole output, or zeros. The answer is lost. */
-bool passes_gross_fault(struct problem *problem, bool tries_zeros);
+/* Whether verify passes a large fault in a whole output, zeros, or an input in place of half of an
+ * output. The answer is lost. */
+bool passes_gross_fault(struct problem *problem);
 
 #endif

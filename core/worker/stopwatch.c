@@ -12,10 +12,10 @@
 /* A sample this long keeps the timer's own cost, 3 us on a GPU and 50 ns on a CPU, under 1%. */
 #define GPU_BATCH_SECONDS 500e-6
 #define CPU_BATCH_SECONDS 50e-6
-/* What checking answers may add to the samples' own time; and in a thorough case, of max-time. */
+/* What checking answers may add to the samples' own time; and outside a search, of max-time. */
 #define CHECKING_SECONDS 5e-3
 #define CHECKING_SHARE 0.05
-#define THOROUGH_SHARE 0.25
+#define MAX_TIME_SHARE 0.25
 
 enum {
     /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
@@ -36,6 +36,7 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .mode = watch->mode,
                                .evict = watch->evicted.items,
                                .evict_count = watch->evicted.count,
+                               .footprint = &watch->problem->prepared.footprint,
                                .written_share = buffers_written_share(watch->problem)};
 }
 
@@ -157,7 +158,7 @@ bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
                                 .stray = request->strays,
                                 .checking_allowance =
                                     CHECKING_SECONDS +
-                                    (request->thoroughly ? THOROUGH_SHARE * request->max_time : 0),
+                                    (request->searching ? 0 : MAX_TIME_SHARE * request->max_time),
                                 .enqueue_seconds = NAN};
     if (gpu && problem->device->gpu->finds_stray_work && !problem->searching && !watch->stray &&
         !look_for_stray_work(watch))

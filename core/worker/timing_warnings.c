@@ -3,6 +3,7 @@
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "util/memory.h"
+#include "worker/device/cpu_state.h"
 #include "worker/device/threads.h"
 #include "worker/extra_threads.h"
 
@@ -71,8 +72,10 @@ double timer_floor_seconds(void)
     return median_of(readings, COUNT_OF(readings));
 }
 
-static bool mode_is_standard(void)
+static bool mode_is_expected(unsigned variants_mode)
 {
+    if (variants_mode && denormal_mode() == variants_mode)
+        return fegetround() == FE_TONEAREST;
     volatile float smallest = FLT_MIN;
     volatile float subnormal = smallest / 2;
     volatile float one = 1;
@@ -85,7 +88,7 @@ void warn_of_changed_mode(struct problem *problem)
 {
     bool standard = true;
 #pragma omp parallel num_threads(threads_team()) reduction(&& : standard)
-    standard = mode_is_standard();
+    standard = mode_is_expected(problem->prepared.denormal_mode);
     if (!standard)
         problem_warn(problem, WARNING_FP_MODE);
 }
@@ -143,10 +146,9 @@ bool warn_of_symptoms(struct stopwatch *watch, const struct samples *samples,
         problem_warn(problem, WARNING_FEW_SAMPLES);
     else if (!samples->settled && !samples->gave_up)
         problem_warn(problem, WARNING_NOISY);
-    /* Waiting for a processor makes samples uneven too, through no fault of the variant's. */
     if (is_cpu_shared)
         problem_warn(problem, WARNING_SHARED_CPU);
-    else if (samples_drift(samples))
+    if (samples_drift(samples))
         problem_warn(problem, WARNING_DRIFT);
     else if (samples_are_uneven(samples))
         problem_warn(problem, WARNING_UNEVEN);

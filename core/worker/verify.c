@@ -3,7 +3,9 @@
 #include "util/memory.h"
 #include "worker/buffers.h"
 #include "worker/device/threads.h"
+#include "worker/kernel_files/workload.h"
 #include "worker/poison.h"
+#include "worker/sensitivity.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -182,14 +184,28 @@ static bool integers_written(struct problem *problem, const struct buffer *buffe
     return fine && run_on_poison(problem, INTEGER_POISON);
 }
 
+static bool spares_what_the_reference_does(struct problem *problem, const struct buffer *buffer)
+{
+    const unsigned char *mask = buffer->mask ? buffer->mask->host : NULL;
+    for (uint64_t i = 0; mask && i < buffer->answer_count; i++)
+        if (mask[i] == MASK_UNWRITTEN &&
+            !(is_zeroed(buffer) ? perflab_get(&buffer->seen, i) == 0 : holds_poison(buffer, i)))
+            return problem_stop(problem, STATUS_WRONG,
+                                "wrote %g to %s[%" PRIu64 "], which the reference leaves alone; if "
+                                "any value may go there, have the reference write a NaN",
+                                perflab_get(&buffer->seen, i), buffer->name, i);
+    return true;
+}
+
 static bool outputs_written(struct problem *problem)
 {
     bool fine = true;
     for (size_t i = 0; fine && i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
         if (is_written(buffer))
-            fine = is_floating(buffer->seen.type) ? floats_written(problem, buffer)
-                                                  : integers_written(problem, buffer);
+            fine = (is_floating(buffer->seen.type) ? floats_written(problem, buffer)
+                                                   : integers_written(problem, buffer)) &&
+                   spares_what_the_reference_does(problem, buffer);
     }
     return fine;
 }
@@ -219,6 +235,9 @@ static bool within_tolerance(struct problem *problem, const perflab_verdict *ver
 {
     if (is_within(verdict))
         return true;
+    problem->has_missed_tolerance = true;
+    if (!sensitivity_request(problem))
+        return false;
     const struct buffer *blamed = most_to_blame(problem, verdict);
     char *example = NULL;
     /* A double cannot tell every two integers of 64 bits apart. */
@@ -233,8 +252,10 @@ static bool within_tolerance(struct problem *problem, const perflab_verdict *ver
     } else if (blamed) {
         example = format_text(", in %s", blamed->name);
     }
-    problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g%s",
-                 verdict->error, verdict->tolerance, example ? example : "");
+    const char *explanation = blamed ? blamed->explanation : NULL;
+    problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g%s%s%s",
+                 verdict->error, verdict->tolerance, example ? example : "",
+                 explanation ? ". " : "", explanation ? explanation : "");
     free(example);
     return false;
 }
@@ -256,7 +277,6 @@ bool verify_judge(struct problem *problem, perflab_verdict *verdict)
     const bool fine = verify_fetch_outputs(problem) && problem_verify(problem, verdict) &&
                       verify_nothing_else_touched(problem) && outputs_written(problem) &&
                       within_tolerance(problem, verdict);
-    problem->verified.tolerance = verdict->tolerance;
     if (verdict->coverage)
         keep_worst_verdicts(problem);
     problem_restore_threads(problem);

@@ -20,7 +20,8 @@ enum {
     MOST_VERIFICATIONS = 32
 };
 
-bool witness_first_call(struct witness *witness, struct problem *problem, double allowance)
+bool witness_first_call(struct witness *witness, struct problem *problem, double allowance,
+                        uint64_t known_answer)
 {
     *witness = (struct witness){.problem = problem,
                                 .verifications_left = allowance > 0 ? MOST_VERIFICATIONS : 0,
@@ -30,6 +31,10 @@ bool witness_first_call(struct witness *witness, struct problem *problem, double
     const double start = seconds_now();
     if (!verify_output_checksum(problem, &sum))
         return false;
+    if (known_answer && answer_mark(sum) == known_answer) {
+        verify_remember(problem, sum);
+        return true;
+    }
     /* A helper thread may not have begun yet, and be as late in every call. */
     const bool may_be_early = !problem->device->gpu && seconds_now() - start < UNNOTICED_SECONDS;
     uint64_t sum_after = sum;

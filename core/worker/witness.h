@@ -17,8 +17,10 @@ struct witness {
 
 /* The next three follow a call on poisoned outputs. */
 
-/* Later calls may be verified for `allowance` seconds in all. */
-bool witness_first_call(struct witness *witness, struct problem *problem, double allowance);
+/* Later calls may be verified for `allowance` seconds in all. `known_answer` is 0, or the
+ * answer_mark of one that an earlier request has verified. */
+bool witness_first_call(struct witness *witness, struct problem *problem, double allowance,
+                        uint64_t known_answer);
 bool witness_call(struct witness *witness);
 /* Whatever the allowance, and with the guard zones and inputs too. */
 bool witness_last_call(struct witness *witness);

@@ -40,6 +40,7 @@ static void every_field_of_a_request_arrives(void **state)
                                   4.5,
                                   true,
                                   true,
+                                  STUDY_ENDS,
                                   true,
                                   true,
                                   0.5,
@@ -47,6 +48,8 @@ static void every_field_of_a_request_arrives(void **state)
                                   33,
                                   2e-6,
                                   77,
+                                  1.5,
+                                  true,
                                   true,
                                   REACH_REAL_INPUTS},
                                  {true, {PERFLAB_OPENCL, 4}, 5, true},
@@ -68,10 +71,11 @@ static void every_field_of_a_request_arrives(void **state)
     assert_true(got.one.hot && got.one.searching && got.one.energy && got.one.min_samples == 11);
     assert_true(got.one.max_time == 0.1 && got.one.max_noise == 0.01 &&
                 got.one.give_up_above == 1e-7);
-    assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.thoroughly &&
+    assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.may_patch &&
                 got.one.strays);
     assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.answer == 77 &&
                 got.one.reach == REACH_REAL_INPUTS && got.number == 12);
+    assert_true(got.one.studies == STUDY_ENDS && got.one.call_limit == 1.5 && got.one.tests_verify);
     assert_true(got.device.gpu && got.device.address.index == 4 && got.device.threads == 5);
     assert_true(got.device.address.backend == PERFLAB_OPENCL && got.device.lists_opencl);
     assert_string_equal(got.file.param, "matrix");

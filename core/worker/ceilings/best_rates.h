@@ -15,6 +15,7 @@ enum unit {
     UNIT_BF16,
     UNIT_F16,
     UNIT_SFU,
+    UNIT_I32,
     UNIT_COUNT
 };
 

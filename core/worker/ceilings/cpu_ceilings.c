@@ -121,6 +121,8 @@ static void probe_peaks(struct survey *survey, const struct cpu_kernels *kernels
     raise_roof(&survey->roofs.ops[UNIT_F32], rate_of(survey, trial));
     trial.peak = kernels->f64;
     raise_roof(&survey->roofs.ops[UNIT_F64], rate_of(survey, trial));
+    trial.peak = kernels->i32;
+    raise_roof(&survey->roofs.ops[UNIT_I32], rate_of(survey, trial));
 }
 
 /* With arrays that the caches could hold: one pass over them, from cold. */

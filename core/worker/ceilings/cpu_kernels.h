@@ -26,6 +26,8 @@ struct cpu_kernels {
     /* Each does `turns` turns of multiply-adds and returns the flops that that came to. */
     double (*f32)(int turns);
     double (*f64)(int turns);
+    /* The same with additions, which no processor does more slowly than multiplications. */
+    double (*i32)(int turns);
     /* Goes over two arrays of `bytes` each, and returns the bytes read plus written. */
     double (*traffic)(enum mix mix, char *first, char *second, size_t bytes, size_t passes);
 };

@@ -23,6 +23,22 @@
 DEFINE_PEAK(NAMED(SET, f32), F32, FMA_F32)
 DEFINE_PEAK(NAMED(SET, f64), F64, FMA_F64)
 
+/* Each chain adds its neighbour, so that the compiler cannot turn the loop into a product. */
+TARGET UNCHECKED static double NAMED(SET, i32)(int turns)
+{
+    typedef unsigned vector __attribute__((vector_size(sizeof(F32))));
+    vector chains[CHAINS];
+    UNROLLED for (int i = 0; i < CHAINS; i++) chains[i] = (vector){0} + (unsigned)(i - swing);
+    for (int turn = 0; turn < turns; turn++) {
+        UNROLLED for (int i = 0; i < CHAINS; i++) chains[i] += chains[(i + CHAINS / 2) % CHAINS];
+    }
+    UNROLLED for (int i = 1; i < CHAINS; i++) chains[0] ^= chains[i];
+    const volatile vector used = chains[0];
+    (void)used;
+    const size_t lanes = sizeof used / sizeof used[0];
+    return (double)lanes * CHAINS * turns;
+}
+
 /* Both of these are inlined with a constant `mix`, so that only its instructions are left. */
 TARGET INLINED void NAMED(SET, move)(enum mix mix, volatile F32 *a, volatile F32 *b, F32 filler)
 {
@@ -75,7 +91,7 @@ TARGET UNCHECKED static double NAMED(SET, traffic)(enum mix mix, char *first, ch
 }
 
 static const struct cpu_kernels NAMED(SET, kernels) = {NAMED(SET, f32), NAMED(SET, f64),
-                                                       NAMED(SET, traffic)};
+                                                       NAMED(SET, i32), NAMED(SET, traffic)};
 
 #undef DEFINE_PEAK
 #undef SET

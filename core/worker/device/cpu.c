@@ -1,13 +1,17 @@
 /* The CPU as a device: mapped memory, and the host's clock. */
 #include "worker/device/device.h"
 
+#include "util/memory.h"
 #include "worker/device/cgroup_limits.h"
+#include "worker/device/cpu_state.h"
 #include "worker/device/evict.h"
+#include "worker/device/footprint.h"
 #include "worker/device/support.h"
 #include "worker/device/threads.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -81,10 +85,27 @@ static bool checksum(const void *memory, size_t bytes, uint64_t *sum)
     return true;
 }
 
+/* The branches come last, since flushing trains the predictor too. */
+static void make_cold(const struct timed_work *work)
+{
+    struct spans spans = {0};
+    for (size_t i = 0; i < work->evict_count; i++)
+        *APPEND(spans.items, spans.count) = work->evict[i];
+    if (work->footprint)
+        footprint_resident(work->footprint, &spans);
+    evict_from_caches(spans.items, spans.count);
+    free(spans.items);
+#pragma omp parallel num_threads(threads_team())
+    {
+        scramble_branch_predictor();
+        clear_upper_vector_halves();
+    }
+}
+
 static bool time_work(const struct timed_work *work, struct timing *timing)
 {
     if (work->evict_count)
-        evict_from_caches(work->evict, work->evict_count);
+        make_cold(work);
     struct timespec start;
     struct timespec end;
     /* The first reading brings the clock's own code and data back into the cache. */

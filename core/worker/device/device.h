@@ -36,6 +36,7 @@ struct timed_work {
     enum timing_mode mode;
     const struct span *evict; /* taken out of the caches first, if evict_count is not 0 */
     size_t evict_count;
+    const struct spans *footprint;  /* on the CPU, further memory to take out; or NULL */
     double written_share;           /* of the bytes that the work touches */
     bool (*restore)(void *context); /* for a tool that makes several calls, and sees only those */
 };

@@ -28,8 +28,9 @@ __attribute__((target("clflushopt"))) static void flush(const struct span *spans
 #pragma omp parallel num_threads(threads_team())
     {
         for (size_t s = 0; s < count; s++) {
-            char *data = spans[s].data;
-            const size_t bytes = spans[s].bytes;
+            const size_t before = (uintptr_t)spans[s].data % LINE_BYTES;
+            char *data = (char *)spans[s].data - before;
+            const size_t bytes = spans[s].bytes + before;
 #pragma omp for schedule(static) nowait
             for (size_t at = 0; at < bytes; at += LINE_BYTES)
                 _mm_clflushopt(data + at);

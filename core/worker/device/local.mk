@@ -4,6 +4,8 @@ libworker_a_SOURCES += \
 	core/worker/device/code_cache.c core/worker/device/code_cache.h \
 	core/worker/device/compiler.c core/worker/device/compiler.h \
 	core/worker/device/counter_table.c core/worker/device/counter_table.h \
+	core/worker/device/cpu_state.c core/worker/device/cpu_state.h \
+	core/worker/device/footprint.c core/worker/device/footprint.h \
 	core/worker/device/cpu.c \
 	core/worker/device/device.h \
 	core/worker/device/driver_cache.c core/worker/device/driver_cache.h \

@@ -6,6 +6,7 @@
 #include "util/text.h"
 #include "worker/device/cgroup_limits.h"
 #include "worker/device/core_order.h"
+#include "worker/device/cpu_state.h"
 
 #include <dirent.h>
 #include <hwloc.h>
@@ -22,6 +23,7 @@ static struct {
     int team;
     int handed_over; /* the library's thread count, or 0 */
     bool library_has_threads;
+    unsigned denormal_mode; /* that the threads have been given */
 } machine;
 
 static void order_processors(void)
@@ -95,7 +97,20 @@ void threads_pin_caller(int number)
     hwloc_bitmap_free(mask);
 }
 
+/* A mode that a kernel has set for itself is left alone, and is warned of. */
+static void enter_mode(unsigned mode)
+{
+    if (mode || machine.denormal_mode)
+        set_denormal_mode(mode);
+    clear_upper_vector_halves();
+}
+
 void threads_use(int count)
+{
+    threads_use_in_mode(count, 0);
+}
+
+void threads_use_in_mode(int count, unsigned mode)
 {
     discover();
     if (machine.library_has_threads)
@@ -105,11 +120,17 @@ void threads_use(int count)
     omp_set_dynamic(0);
     omp_set_num_threads(count);
 #pragma omp parallel
-    threads_pin_caller(omp_get_thread_num());
+    {
+        threads_pin_caller(omp_get_thread_num());
+        enter_mode(mode);
+    }
+    machine.denormal_mode = mode;
 }
 
-void threads_hand_over_again(void)
+void threads_hand_over_again(unsigned mode)
 {
+    enter_mode(mode);
+    machine.denormal_mode = mode;
     omp_pause_resource_all(omp_pause_soft);
     omp_set_num_threads(machine.handed_over);
     hwloc_set_cpubind(machine.topology, machine.library_mask, HWLOC_CPUBIND_THREAD);
@@ -117,13 +138,13 @@ void threads_hand_over_again(void)
     machine.team = 1;
 }
 
-void threads_hand_over(int count)
+void threads_hand_over(int count, unsigned mode)
 {
     discover();
     hwloc_bitmap_free(machine.library_mask);
     machine.library_mask = mask_of(0, count);
     machine.handed_over = count;
-    threads_hand_over_again();
+    threads_hand_over_again(mode);
     hwloc_set_cpubind(machine.topology, machine.library_mask, HWLOC_CPUBIND_PROCESS);
 }
 

@@ -23,10 +23,12 @@ const int *threads_cpus(void);
 
 /* Gives OpenMP `count` threads and pins each. */
 void threads_use(int count);
+/* The same for a variant's calls, which may have another denormal mode, as in cpu_state.h. */
+void threads_use_in_mode(int count, unsigned mode);
 /* For a library with a pool of its own: ends OpenMP's, and confines what is left to `count`. */
-void threads_hand_over(int count);
+void threads_hand_over(int count, unsigned mode);
 /* Returns to that state after a threads_use, keeping any pinning that the library did. */
-void threads_hand_over_again(void);
+void threads_hand_over_again(unsigned mode);
 /* Pins the calling thread as that member of a team. */
 void threads_pin_caller(int number);
 /* Lets the calling thread, and so any that it starts, run on every allowed processor. */

@@ -1,5 +1,6 @@
 #include "worker/device/usage.h"
 
+#include "protocol/wire.h"
 #include "util/clock.h"
 #include "util/files.h"
 #include "util/memory.h"
@@ -149,4 +150,15 @@ bool was_suspended(void)
     sigemptyset(&continued);
     sigaddset(&continued, SIGCONT);
     return sigtimedwait(&continued, NULL, &(struct timespec){0}) == SIGCONT;
+}
+
+void watchdog_set(double seconds)
+{
+    static timer_t timer;
+    static bool exists;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = WATCHDOG_SIGNAL};
+    exists = exists || timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0;
+    if (exists)
+        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = (time_t)ceil(seconds)},
+                      NULL);
 }

@@ -43,4 +43,8 @@ int threads_worked_since(struct thread_times *start);
 /* Whether the process has been stopped and continued since the last asking. */
 bool was_suspended(void);
 
+/* Ends this process with WATCHDOG_SIGNAL once the caller has used that much more processor time,
+ * which a busy machine or a suspension does not add to. 0 calls that off. */
+void watchdog_set(double seconds);
+
 #endif

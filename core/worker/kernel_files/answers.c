@@ -18,12 +18,13 @@ enum {
 };
 
 /* Why not, to be freed; or NULL. */
-static char *read_array(const char *path, const struct bound_data *data, perflab_buffer *to)
+static char *read_array(const char *path, const struct bound_data *data, bool is_answer,
+                        perflab_buffer *to)
 {
     struct npy_header header;
     FILE *file = NULL;
     char *why = npy_open(path, &file, &header);
-    why = why ? why : shape_mismatch(data, &header.shape, to != data->buffer->buffer);
+    why = why ? why : shape_mismatch(data, &header.shape, is_answer);
     why = why ? why : npy_read_data(file, &header, data->buffer->shape.is_column_major, to);
     if (file)
         fclose(file);
@@ -35,7 +36,7 @@ perflab_status answers_read_named(perflab_case *c, const struct bound_data *data
 {
     const struct workload *workload = c->problem;
     char *path = path_from(workload->bench->recipe->folder, file);
-    char *why = read_array(path, data, to);
+    char *why = read_array(path, data, to != data->buffer->buffer, to);
     const perflab_status status =
         why ? perflab_fail(c, "cannot use %s: %s", path, why) : PERFLAB_OK;
     free(why);
@@ -45,6 +46,7 @@ perflab_status answers_read_named(perflab_case *c, const struct bound_data *data
 
 struct exchange {
     struct workload *workload;
+    bool is_repeat; /* on other inputs, so the answers go to the outputs */
     char *folder;
     struct arena arena;
 };
@@ -86,9 +88,10 @@ static bool write_inputs(perflab_case *c, struct exchange *exchange)
     json_decref(params);
     for (size_t i = 0; fine && i < workload->bench->recipe->buffers.count; i++) {
         const struct bound_buffer *buffer = workload->bound.data[i].buffer;
+        const perflab_buffer values = starting_values(buffer->buffer);
         if ((buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT) &&
             !is_made_by_command(buffer))
-            fine = npy_write(path_of(exchange, buffer), buffer->buffer, &buffer->shape) &&
+            fine = npy_write(path_of(exchange, buffer), &values, &buffer->shape) &&
                    utimensat(AT_FDCWD, path_of(exchange, buffer), (struct timespec[2]){0}, 0) == 0;
     }
     return fine;
@@ -138,7 +141,7 @@ static const char *read_written(struct exchange *exchange, const struct bound_da
     if (stat(path, &status) != 0 || status.st_mtime == 0)
         return arena_format(&exchange->arena,
                             "did not write %s.npy into the folder that is its last argument", name);
-    char *why = read_array(path, data, to);
+    char *why = read_array(path, data, !is_made_by_command(data->buffer), to);
     const char *fault =
         why ? arena_format(&exchange->arena, "wrote a %s.npy that cannot be used: %s", name, why)
             : NULL;
@@ -158,21 +161,35 @@ static const char *exchange_files(perflab_case *c, struct exchange *exchange)
             fault = read_written(exchange, &workload->bound.data[i],
                                  workload->bound.data[i].buffer->buffer);
     for (size_t i = 0; !fault && i < workload->answer_count; i++)
-        fault = read_written(exchange, workload->answers[i].data, workload->answers[i].expected);
+        fault = read_written(exchange, workload->answers[i].data,
+                             exchange->is_repeat ? workload->answers[i].output
+                                                 : workload->answers[i].expected);
     return fault;
 }
 
 static perflab_status ask_command(perflab_case *c, const char *origin)
 {
+    const struct kept_data kept = kept_answers(c->problem);
     bool is_recalled = false;
-    PERFLAB_TRY(kept_answers_recall(c, origin, &is_recalled));
-    if (is_recalled)
-        return PERFLAB_OK;
+    perflab_status status = kept_data_recall(c, &kept, origin, &is_recalled);
     struct exchange exchange = {.workload = c->problem};
+    if (status == PERFLAB_OK && !is_recalled) {
+        const char *fault = exchange_files(c, &exchange);
+        fault = fault ? arena_format(&exchange.arena, "%s %s", origin, fault) : NULL;
+        scratch_folder_free(exchange.folder);
+        status = fault ? perflab_fail(c, "%s", fault) : PERFLAB_OK;
+        kept_data_store(c, &kept, status, fault);
+    }
+    arena_free(&exchange.arena);
+    free(kept.spans.items);
+    return status;
+}
+
+perflab_status answers_repeat_command(perflab_case *c)
+{
+    struct exchange exchange = {.workload = c->problem, .is_repeat = true};
     const char *fault = exchange_files(c, &exchange);
-    fault = fault ? arena_format(&exchange.arena, "%s %s", origin, fault) : NULL;
-    const perflab_status status = fault ? perflab_fail(c, "%s", fault) : PERFLAB_OK;
-    kept_answers_store(c, status, fault);
+    const perflab_status status = fault ? perflab_fail(c, "it %s", fault) : PERFLAB_OK;
     scratch_folder_free(exchange.folder);
     arena_free(&exchange.arena);
     return status;

@@ -9,5 +9,7 @@ perflab_status answers_read_named(perflab_case *c, const struct bound_data *data
                                   perflab_buffer *to);
 /* In setup, once the inputs are filled. Does nothing if a variant is the reference. */
 perflab_status answers_gather(perflab_case *c);
+/* Runs the reference command on the inputs as they now are. Its answers go to the outputs. */
+perflab_status answers_repeat_command(perflab_case *c);
 
 #endif

@@ -1,13 +1,20 @@
 #include "worker/kernel_files/comparison.h"
 
 #include "protocol/elements.h"
+#include "util/strbuf.h"
 #include "worker/device/element_loops.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* A running sum of this many terms of one sign can lose more than the tolerance. */
+#define LONG_SUM_TERMS 1e5
+/* Of an integer output's RMS: more than the digits that a record keeps. */
+#define INTEGER_RESOLUTION 1e-7
 
 static bool is_passed_over(const struct answer *answer, uint64_t index)
 {
-    return answer->holes && ((const unsigned char *)answer->holes->host)[index] == HOLE;
+    return answer->mask && ((const unsigned char *)answer->mask->host)[index];
 }
 
 /* Scaled by the largest element, whose square might overflow. */
@@ -39,14 +46,43 @@ struct answer_survey survey_answer(const struct answer *answer)
         const double value = perflab_get(answer->expected, i);
         if (is_passed_over(answer, i) || (isnan(value) && may_be_nan))
             continue;
-        if (isnan(value) && answer->holes)
-            ((unsigned char *)answer->holes->host)[i] = HOLE;
+        if (isnan(value) && answer->mask)
+            ((unsigned char *)answer->mask->host)[i] = MASK_IGNORED;
         else if (isnan(value))
             first_nan = i < first_nan ? i : first_nan;
         compared += !isnan(value);
         largest = isfinite(value) && fabs(value) > largest ? fabs(value) : largest;
     }
     return (struct answer_survey){compared, first_nan, rms_of(answer, largest)};
+}
+
+struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values)
+{
+    enum {
+        BLOCK = 512
+    };
+    const uint64_t count = (uint64_t)answer->data->answer_count;
+    double sums[FINGERPRINT_SUMS] = {0};
+#pragma omp parallel for schedule(static) if (count > WORTH_THREADS) reduction(+ : sums)
+    for (uint64_t first = 0; first < count; first += BLOCK) {
+        double block[BLOCK];
+        const size_t length = count - first < BLOCK ? count - first : BLOCK;
+        elements_to_doubles(values, first, length, block);
+        for (size_t i = 0; i < length; i++) {
+            const double value =
+                isfinite(block[i]) && !is_passed_over(answer, first + i) ? block[i] : 0;
+            const uint64_t mixed = (first + i + 1) * UINT64_C(0x9e3779b97f4a7c15);
+            const uint64_t signs = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
+            for (int s = 0; s < FINGERPRINT_SUMS; s++)
+                sums[s] += value * (double)((int)(signs >> (63 - s) & 1) * 2 - 1);
+        }
+    }
+    struct output_fingerprint print = {
+        .resolution = answer->rms * (is_floating(values->type) ? type_tolerance(values->type)
+                                                               : INTEGER_RESOLUTION)};
+    for (int s = 0; s < FINGERPRINT_SUMS; s++)
+        print.sums[s] = sums[s] / sqrt((double)count);
+    return print;
 }
 
 /* Exact even where a double cannot hold the two. */
@@ -58,10 +94,13 @@ static double distance_of_integers(const struct answer *answer, uint64_t index)
     return (double)(a > b ? a - b : b - a);
 }
 
+/* The rest is for a tolerance that the workload gives, and for integers, which by default must be
+ * exact. */
+
 static double tolerance_of(const struct bound_data *data)
 {
-    return data->tolerance == TOLERANCE_EXACT         ? 0
-           : data->tolerance != TOLERANCE_ELEMENTWISE ? data->rms
+    return data->tolerance == TOLERANCE_RMS           ? data->rms
+           : data->tolerance != TOLERANCE_ELEMENTWISE ? 0
            : data->relative > 0                       ? data->relative
                                                       : data->absolute;
 }
@@ -70,21 +109,14 @@ static double tolerance_of(const struct bound_data *data)
 static double scale_of(const struct answer *answer, double expected)
 {
     const struct bound_data *data = answer->data;
-    switch (data->tolerance) {
-    case TOLERANCE_EXACT:
-        return 1;
-    case TOLERANCE_ELEMENTWISE:
-        return data->relative > 0 ? fabs(expected) + data->absolute / data->relative : 1;
-    case TOLERANCE_RMS:
+    if (data->tolerance == TOLERANCE_RMS)
         return answer->rms;
-    default:
-        /* An element far above the RMS may still be rounded either way. */
-        return fmax(answer->rms,
-                    ldexp(fabs(expected), -fraction_bits(answer->output->type)) / data->rms);
-    }
+    return data->tolerance == TOLERANCE_ELEMENTWISE && data->relative > 0
+               ? fabs(expected) + data->absolute / data->relative
+               : 1;
 }
 
-void judge_output(perflab_case *c, const struct answer *answer)
+static struct miss worst_element(const struct answer *answer)
 {
     const uint64_t count = (uint64_t)answer->data->answer_count;
     const bool is_wide = is_wide_integer(answer->output->type);
@@ -103,7 +135,56 @@ void judge_output(perflab_case *c, const struct answer *answer)
         if (is_worse(error, worst.error))
             worst = (struct miss){error, i};
     }
+    return worst;
+}
+
+static char *explain_given(const struct answer *answer)
+{
+    const char *name = answer->data->buffer->name;
+    if (answer->data->tolerance != TOLERANCE_USUAL)
+        return format_text("That is by the rule in tolerance.%s", name);
+    return format_text("Integers must match exactly, unless tolerance.%s says otherwise. If ties "
+                       "allow several right answers, break them alike in every variant, or output "
+                       "a value instead of its index",
+                       name);
+}
+
+static char *explain_default(const struct answer *answer, const struct tolerance_result *result)
+{
+    struct strbuf text = {0};
+    const char *measure = answer->model.base.host ? "update" : "value";
+    if (result->rule == RULE_BIAS)
+        strbuf_format(&text,
+                      "Each element is within the default tolerance, but the errors lean one way: "
+                      "a bias of %+.2g%% of the %s",
+                      100 * result->bias, measure);
+    else if (result->rule == RULE_RMS)
+        strbuf_format(&text, "Each element is within the default tolerance, but the RMS error is "
+                             "more than rounding explains, as with a lower precision");
+    else
+        strbuf_format(&text, "The default tolerance is relative to each element's %s", measure);
+    if (result->terms > LONG_SUM_TERMS &&
+        result->share < 1 / type_tolerance(answer->output->type) / 8)
+        strbuf_add(&text, ". A long running sum can lose this much, so add in blocks or in a wider "
+                          "type");
+    strbuf_format(&text, ". To set another rule, use tolerance.%s", answer->data->buffer->name);
+    return strbuf_take(&text);
+}
+
+void judge_output(perflab_case *c, const struct answer *answer)
+{
+    const bool is_default = answer->model.expected;
+    const struct tolerance_result result =
+        is_default ? tolerance_judge(&answer->model, answer->output) : (struct tolerance_result){0};
+    const double tolerance =
+        is_default ? type_tolerance(answer->output->type) : tolerance_of(answer->data);
+    const struct miss worst =
+        is_default ? (struct miss){result.share * tolerance, result.index} : worst_element(answer);
     perflab_note_worst(c, answer->output, worst.index, perflab_get(answer->expected, worst.index),
                        worst.error);
-    perflab_judge(c, answer->output, worst.error, tolerance_of(answer->data));
+    perflab_judge(c, answer->output, worst.error, tolerance);
+    if (!(worst.error <= tolerance))
+        ((const struct workload *)c->problem)
+            ->bench->explain(answer->output,
+                             is_default ? explain_default(answer, &result) : explain_given(answer));
 }

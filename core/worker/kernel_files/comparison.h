@@ -5,13 +5,16 @@
 #include "worker/kernel_files/workload.h"
 
 struct answer_survey {
-    uint64_t compared;  /* elements that are numbers, and no holes */
+    uint64_t compared;  /* elements that are numbers, and not masked */
     uint64_t first_nan; /* that nothing allows for; UINT64_MAX if there is none */
     double rms;
 };
 
-/* Also makes a hole of each NaN, where holes may be. */
+/* Also masks each NaN, if the output is partly written. */
 struct answer_survey survey_answer(const struct answer *answer);
+/* Of the expected values, or of the output. */
+struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values);
+
 void judge_output(perflab_case *c, const struct answer *answer);
 
 #endif

@@ -5,7 +5,6 @@
 #include "worker/kernel_files/build.h"
 #include "worker/kernel_files/case_scope.h"
 #include "worker/kernel_files/glue.h"
-#include "worker/kernel_files/guest_library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -37,8 +36,9 @@ struct guest {
     struct scope scope;
     struct bound_variant bound;
     struct action *actions;
+    bool has_mistaken_call;
     struct compiled module; /* until it is loaded */
-    void *library;
+    struct guest_library library;
     /* Of the library's own CUDA runtime, if it has one. */
     int (*last_error)(void);
     const char *(*error_text)(int);
@@ -87,6 +87,18 @@ static void name_module(struct guest *guest, const struct build *build)
     module->size = build->size;
 }
 
+static struct library_source source_of(struct guest *guest, const struct build *build)
+{
+    const struct recipe_variant *variant = guest->bound.variant;
+    struct library_source source = {build->code, build->size, .is_gpu = variant->is_gpu,
+                                    .can_be_moved = guest->facts.can_be_moved};
+    for (size_t i = 0; i < variant->libraries.count; i++)
+        if (is_library_path(variant->libraries.items[i]))
+            *APPEND(source.named.items, source.named.count) =
+                path_from(variant->folder, variant->libraries.items[i]);
+    return source;
+}
+
 static perflab_status load(struct guest *guest, perflab_case *c, const struct build *build)
 {
     if (!build->is_library) {
@@ -94,12 +106,16 @@ static perflab_status load(struct guest *guest, perflab_case *c, const struct bu
         return PERFLAB_OK;
     }
     char *problem = NULL;
-    guest->library = library_load(build->code, build->size, &problem);
-    const perflab_status status = problem ? perflab_fail(c, "%s", problem) : PERFLAB_OK;
+    struct library_source source = source_of(guest, build);
+    const enum load_result result = library_load(&source, &guest->library, &problem);
+    const perflab_status status = result == LOAD_FAILED ? perflab_fail(c, "%s", problem)
+                                  : result == LOAD_OK   ? PERFLAB_OK
+                                                        : guest->bench->ask_for_fresh_worker(c);
+    names_free(&source.named);
     free(problem);
-    if (guest->library && c->gpu) {
-        guest->last_error = dlsym(guest->library, "cudaGetLastError");
-        guest->error_text = dlsym(guest->library, "cudaGetErrorString");
+    if (guest->library.handle && c->gpu) {
+        guest->last_error = dlsym(guest->library.handle, "cudaGetLastError");
+        guest->error_text = dlsym(guest->library.handle, "cudaGetErrorString");
     }
     return status;
 }
@@ -121,6 +137,7 @@ static perflab_status check_build(struct guest *guest, perflab_case *c, const st
                         ? NULL
                         : signature_mismatch(&action->signature, action->step, variant->language);
         const perflab_status status = why ? perflab_fail(c, "%s", why) : PERFLAB_OK;
+        guest->has_mistaken_call = why;
         free(why);
         PERFLAB_TRY(status);
     }
@@ -176,9 +193,14 @@ perflab_status guest_open(const struct workbench *bench, perflab_case *c,
     return stage == GUEST_LOADED ? load(guest, c, build) : PERFLAB_OK;
 }
 
-bool guest_shares_openmp(const struct guest *guest)
+bool guest_has_mistaken_call(const struct guest *guest)
 {
-    return guest->library && library_shares_openmp(guest->library);
+    return guest->has_mistaken_call;
+}
+
+const struct guest_library *guest_library(const struct guest *guest)
+{
+    return &guest->library;
 }
 
 void guest_free(struct guest *guest)
@@ -186,6 +208,7 @@ void guest_free(struct guest *guest)
     if (!guest)
         return;
     compiled_free(&guest->module);
+    library_free(&guest->library);
     scope_free(&guest->scope);
     free(guest->actions);
     free(guest);
@@ -219,9 +242,9 @@ static perflab_status bind_symbol(struct guest *guest, perflab_case *c, size_t n
     const perflab_buffer *from = guest->bound.symbols[number]->buffer;
     if (!from)
         return perflab_fail(c, "symbol.%s takes one of the workload's buffers, not scratch", name);
-    if (!guest->library)
+    if (!guest->library.handle)
         return perflab_bind_symbol(c, name, from);
-    glue_symbol *find = library_glue(guest->library, "symbol", number);
+    glue_symbol *find = library_glue(guest->library.handle, "symbol", number);
     struct span to = {0};
     if (!find)
         return perflab_fail(c, "symbol.%s needs the first source to be a .cu file", name);
@@ -253,7 +276,7 @@ static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_
                       declared.form == PERFLAB_FORM_SHAPED ? declared.rank : 1);
     }
     if (step->step->kind == STEP_FUNCTION &&
-        !(action->function = library_glue(guest->library, "call", number)))
+        !(action->function = library_glue(guest->library.handle, "call", number)))
         return perflab_fail(c, "the library has lost the call of %s", step->callee);
     if (step->step->kind != STEP_KERNEL)
         return PERFLAB_OK;
@@ -263,10 +286,10 @@ static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_
         action->launch.argument_count = (uint32_t)step->step->argument_count;
     action->launch.flags = step->step->is_cooperative ? PERFLAB_COOPERATIVE : 0;
     memcpy(action->launch.cluster, step->cluster, sizeof step->cluster);
-    if (!guest->library)
+    if (!guest->library.handle)
         return PERFLAB_OK;
     action->launch.kernel = step->callee;
-    glue_kernel *find = library_glue(guest->library, "kernel", number);
+    glue_kernel *find = library_glue(guest->library.handle, "kernel", number);
     const int error = find(&action->launch.function);
     return error ? perflab_fail(c, "%s is no __global__ function for this GPU: %s", step->callee,
                                 guest->error_text(error))
@@ -280,7 +303,7 @@ perflab_status guest_prepare(perflab_case *c)
     if (guest->module.image && !guest->bench->load_module(c, &guest->module))
         return PERFLAB_FAILED;
     if (!c->gpu)
-        library_set_threads(guest->library, c->threads);
+        library_set_threads(&guest->library, c->threads);
     if (guest->last_error)
         guest->last_error();
     c->unit = guest->bound.unit ? guest->bound.unit : c->unit;

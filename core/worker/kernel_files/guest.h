@@ -2,6 +2,7 @@
 #ifndef PERFLAB_WORKER_KERNEL_FILES_GUEST_H
 #define PERFLAB_WORKER_KERNEL_FILES_GUEST_H
 
+#include "worker/kernel_files/guest_library.h"
 #include "worker/kernel_files/workbench.h"
 
 struct guest;
@@ -20,8 +21,9 @@ perflab_variant guest_row(const struct recipe_variant *variant);
 perflab_status guest_open(const struct workbench *bench, perflab_case *c,
                           const struct recipe_variant *variant, const perflab_gpu *gpu,
                           enum guest_stage stage, struct guest **opened);
-/* Whether its threads are those of this program's OpenMP runtime. */
-bool guest_shares_openmp(const struct guest *guest);
+/* Whether it failed since a call does not fit its callee. */
+bool guest_has_mistaken_call(const struct guest *guest);
+const struct guest_library *guest_library(const struct guest *guest);
 void guest_free(struct guest *guest);
 
 /* As a plugin's, with the guest in c->prepared. */

@@ -1,10 +1,11 @@
-/* Each problem has a file in the command's scratch folder, named by a digest. Its suffix tells how
+/* Each item has a file in the command's scratch folder, named by a digest. Its suffix tells how
  * far the reference got:
  *   .begun      it holds the ID of the worker that is running the reference, or that died of it
  *   .answers    the data
  *   .declined   the message
  *   .failed     the message
- * A file that cannot be written only costs another run of the reference. */
+ *   .handed     data for the next worker alone
+ * Any other file that cannot be written only costs another run of the reference. */
 #include "worker/kernel_files/kept_answers.h"
 
 #include "util/files.h"
@@ -25,10 +26,11 @@ enum {
 
 struct files {
     struct arena arena;
-    const char *folder, *begun, *answers, *declined, *failed;
+    struct digest problem;
+    const char *folder, *begun, *answers, *declined, *failed, *handed;
 };
 
-static struct files files_of(perflab_case *c)
+static struct files files_of(perflab_case *c, const struct kept_data *data)
 {
     const struct workbench *bench = ((const struct workload *)c->problem)->bench;
     json_t *all =
@@ -37,33 +39,40 @@ static struct files files_of(perflab_case *c)
     const struct digest problem = digest_bytes(text, strlen(text));
     free(text);
     json_decref(all);
-    struct files files = {0};
+    struct files files = {.problem = problem};
     files.folder = folder ? arena_adopt(&files.arena, folder) : "/dev/null";
-    const char *stem = arena_format(&files.arena, "%s/%s", files.folder, problem.hex);
+    const char *stem =
+        arena_format(&files.arena, "%s/%s-%s", files.folder, problem.hex, data->name);
     files.begun = arena_format(&files.arena, "%s.begun", stem);
     files.answers = arena_format(&files.arena, "%s.answers", stem);
     files.declined = arena_format(&files.arena, "%s.declined", stem);
     files.failed = arena_format(&files.arena, "%s.failed", stem);
+    files.handed = arena_format(&files.arena, "%s.handed", stem);
     return files;
 }
 
-static void add_span(struct spans *spans, const perflab_buffer *buffer)
+void kept_data_add(struct kept_data *data, void *memory, size_t bytes)
 {
-    if (buffer)
-        *APPEND(spans->items, spans->count) = (struct span){buffer->host, buffer->bytes};
+    *APPEND(data->spans.items, data->spans.count) = (struct span){memory, bytes};
 }
 
-static struct spans kept_spans(const struct workload *workload)
+static void add_buffer(struct kept_data *data, const perflab_buffer *buffer)
 {
-    struct spans spans = {0};
+    if (buffer)
+        kept_data_add(data, buffer->host, buffer->bytes);
+}
+
+struct kept_data kept_answers(const struct workload *workload)
+{
+    struct kept_data data = {.name = "reference"};
     for (size_t i = 0; i < workload->bench->recipe->buffers.count; i++)
         if (workload->bound.data[i].buffer->declared->fill == FILL_COMMAND)
-            add_span(&spans, workload->bound.data[i].buffer->buffer);
+            add_buffer(&data, workload->bound.data[i].buffer->buffer);
     for (size_t i = 0; i < workload->answer_count; i++) {
-        add_span(&spans, workload->answers[i].expected);
-        add_span(&spans, workload->answers[i].holes);
+        add_buffer(&data, workload->answers[i].expected);
+        add_buffer(&data, workload->answers[i].mask);
     }
-    return spans;
+    return data;
 }
 
 static bool transfer(const char *path, const struct spans *spans, bool is_writing)
@@ -76,14 +85,15 @@ static bool transfer(const char *path, const struct spans *spans, bool is_writin
     return file && fclose(file) == 0 && fine;
 }
 
-/* Gives the size of all the answers in the folder. */
-static uint64_t visit_answers(const char *folder, bool removes)
+/* Gives the size of the answers to all other problems. */
+static uint64_t visit_answers(const char *folder, const char *problem, bool removes)
 {
     uint64_t bytes = 0;
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct stat status;
         if (!text_equal(strrchr(entry->d_name, '.'), ".answers") ||
+            starts_with(entry->d_name, problem) ||
             fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
             continue;
         bytes += (uint64_t)status.st_size;
@@ -101,8 +111,8 @@ static bool keep(const struct files *files, const struct spans *spans)
     uint64_t bytes = 0;
     for (size_t i = 0; i < spans->count; i++)
         bytes += spans->items[i].bytes;
-    if (bytes + visit_answers(files->folder, false) > KEPT_BYTES)
-        visit_answers(files->folder, true);
+    if (bytes + visit_answers(files->folder, files->problem.hex, false) > KEPT_BYTES)
+        visit_answers(files->folder, files->problem.hex, true);
     return bytes < device_cpu()->free_bytes() / 4 && transfer(files->begun, spans, true) &&
            rename(files->begun, files->answers) == 0;
 }
@@ -124,31 +134,46 @@ static perflab_status repeat_stop(perflab_case *c, const struct files *files, co
     return status;
 }
 
-perflab_status kept_answers_recall(perflab_case *c, const char *origin, bool *is_recalled)
+perflab_status kept_data_recall(perflab_case *c, const struct kept_data *data, const char *origin,
+                                bool *is_recalled)
 {
-    struct files files = files_of(c);
-    struct spans spans = kept_spans(c->problem);
-    *is_recalled = transfer(files.answers, &spans, false);
+    struct files files = files_of(c, data);
+    *is_recalled = transfer(files.answers, &data->spans, false);
     const perflab_status status = *is_recalled ? PERFLAB_OK : repeat_stop(c, &files, origin);
     if (status == PERFLAB_OK && !*is_recalled) {
         write_scratch_file(files.begun, arena_format(&files.arena, "%d", getpid()));
         note_activity(arena_format(&files.arena, "%s ran", origin));
     }
-    free(spans.items);
     arena_free(&files.arena);
     return status;
 }
 
-bool kept_answers_store(perflab_case *c, perflab_status status, const char *message)
+bool kept_data_store(perflab_case *c, const struct kept_data *data, perflab_status status,
+                     const char *message)
 {
-    struct files files = files_of(c);
-    struct spans spans = kept_spans(c->problem);
-    const bool is_kept = status == PERFLAB_OK && keep(&files, &spans);
+    struct files files = files_of(c, data);
+    const bool is_kept = status == PERFLAB_OK && keep(&files, &data->spans);
     if (status != PERFLAB_OK && message)
         write_scratch_file(status == PERFLAB_DECLINED ? files.declined : files.failed, message);
     unlink(files.begun);
     note_activity(NULL);
-    free(spans.items);
     arena_free(&files.arena);
     return is_kept;
+}
+
+bool kept_data_hand_over(perflab_case *c, const struct kept_data *data)
+{
+    struct files files = files_of(c, data);
+    const bool is_written = transfer(files.handed, &data->spans, true);
+    arena_free(&files.arena);
+    return is_written;
+}
+
+bool kept_data_take(perflab_case *c, const struct kept_data *data)
+{
+    struct files files = files_of(c, data);
+    const bool is_read = transfer(files.handed, &data->spans, false);
+    unlink(files.handed);
+    arena_free(&files.arena);
+    return is_read;
 }

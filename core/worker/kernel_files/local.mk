@@ -8,6 +8,7 @@ libworker_a_SOURCES += \
 	core/worker/kernel_files/compilers.c core/worker/kernel_files/compilers.h \
 	core/worker/kernel_files/cpp_glue.c \
 	core/worker/kernel_files/debug_info.c core/worker/kernel_files/debug_info.h \
+	core/worker/kernel_files/default_tolerance.c core/worker/kernel_files/default_tolerance.h \
 	core/worker/kernel_files/fortran_glue.c \
 	core/worker/kernel_files/glue.h \
 	core/worker/kernel_files/guest.c core/worker/kernel_files/guest.h \
@@ -15,6 +16,7 @@ libworker_a_SOURCES += \
 	core/worker/kernel_files/kept_answers.c core/worker/kernel_files/kept_answers.h \
 	core/worker/kernel_files/library.c \
 	core/worker/kernel_files/opencl_glue.c \
+	core/worker/kernel_files/shared_libraries.c core/worker/kernel_files/shared_libraries.h \
 	core/worker/kernel_files/signature.c core/worker/kernel_files/signature.h \
 	core/worker/kernel_files/signature_table.h \
 	core/worker/kernel_files/unit.c \

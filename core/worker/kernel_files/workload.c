@@ -1,6 +1,7 @@
 #include "worker/kernel_files/workload.h"
 
 #include "protocol/elements.h"
+#include "protocol/warning_codes.h"
 #include "util/files.h"
 #include "util/memory.h"
 #include "worker/device/element_loops.h"
@@ -11,6 +12,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+
+#define LOW_BITS 0x1p11
 
 static const struct workbench *workbench;
 
@@ -41,8 +44,8 @@ static void declare_buffers(perflab_case *c, struct workload *workload)
                                   .expected =
                                       declare_beside(c, "the reference for", buffer, buffer->type)};
         if (buffer->declared->role & PERFLAB_PARTLY_WRITTEN)
-            answer->holes = declare_beside(c, "the holes of", buffer, PERFLAB_U8);
-        workbench->limit_answer(answer->output, (uint64_t)data->answer_count, answer->holes);
+            answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
+        workbench->limit_answer(answer->output, (uint64_t)data->answer_count, answer->mask);
     }
 }
 
@@ -61,6 +64,10 @@ static void fill_normal(perflab_case *c, const struct bound_data *data)
                                        sqrt(-2 * log(perflab_random(c, sequence, 2 * i))) *
                                        cos(2 * M_PI * perflab_random(c, sequence, 2 * i + 1));
         perflab_set(buffer, i, is_real ? value : fmax(least, fmin(most, nearbyint(value))));
+        /* A double has no room for the low bits of a large integer. */
+        if (is_wide_integer(buffer->type) && fabs(value) >= EXACT_INTEGERS &&
+            data->fill_values[1] >= LOW_BITS)
+            ((uint64_t *)buffer->host)[i] ^= (uint64_t)(perflab_random(c, ~sequence, i) * LOW_BITS);
     }
 }
 
@@ -87,6 +94,27 @@ static perflab_status fill(perflab_case *c, const struct bound_data *data)
     return PERFLAB_OK;
 }
 
+/* Indices that are fewer than the rows of a table cannot reach all of it. */
+static bool may_touch_only_part(const struct workload *workload)
+{
+    const struct bound_data *data = workload->bound.data,
+                            *end = data + workbench->recipe->buffers.count;
+    for (const struct bound_data *indices = data; indices < end; indices++) {
+        const struct bound_buffer *own = indices->buffer;
+        if (own->role != PERFLAB_INPUT || is_floating(own->type) || type_bytes(own->type) < 2 ||
+            own->declared->fill != FILL_UNIFORM)
+            continue;
+        for (const struct bound_data *table = data; table < end; table++) {
+            const struct shape *shape = &table->buffer->shape;
+            const double rows = (double)shape->sizes[shape->is_column_major ? shape->rank - 1 : 0];
+            if (table != indices && indices->fill_values[1] == rows &&
+                (double)own->buffer->count < rows)
+                return true;
+        }
+    }
+    return false;
+}
+
 static perflab_status make_problem(perflab_case *c, struct workload *workload)
 {
     case_scope_open(&workload->scope, workbench, c, &workload->diagnostics);
@@ -96,11 +124,19 @@ static perflab_status make_problem(perflab_case *c, struct workload *workload)
     c->flops = workload->bound.flops;
     c->items = workload->bound.items;
     c->bytes = isnan(workload->bound.bytes) ? c->bytes : workload->bound.bytes;
+    if (isnan(workload->bound.bytes) && may_touch_only_part(workload)) {
+        perflab_warn(c, WARNING_UNKNOWN_BYTES);
+        c->bytes = 0;
+    }
     PERFLAB_TRY(perflab_allocate(c));
     for (size_t i = 0; i < workbench->recipe->buffers.count; i++) {
         const struct bound_data *data = &workload->bound.data[i];
+        const perflab_buffer *buffer = data->buffer->buffer;
         if (data->buffer->role == PERFLAB_INPUT || data->buffer->role == PERFLAB_IN_OUT)
             PERFLAB_TRY(fill(c, data));
+        /* The core does this after setup, which is too late for a reference command. */
+        if (buffer->initial)
+            device_cpu()->copy((void *)buffer->initial, buffer->host, buffer->bytes);
     }
     return answers_gather(c);
 }
@@ -109,6 +145,8 @@ static void teardown(perflab_case *c)
 {
     struct workload *workload = c->problem;
     scope_free(&workload->scope);
+    for (size_t i = 0; i < workload->answer_count; i++)
+        tolerance_free(&workload->answers[i].model);
     free(workload->answers);
 }
 
@@ -120,6 +158,36 @@ static perflab_status setup(perflab_case *c)
     if (status != PERFLAB_OK)
         teardown(c);
     return status;
+}
+
+static void fit_default_tolerances(struct workload *workload)
+{
+    const struct recipe *recipe = workbench->recipe;
+    perflab_buffer *inputs = allocate_zeroed(recipe->buffers.count, sizeof *inputs);
+    size_t count = 0;
+    bool has_floating_input = false;
+    workload->can_repeat_reference = recipe->reference || recipe->command.count;
+    for (size_t i = 0; i < recipe->buffers.count; i++) {
+        const struct bound_buffer *buffer = workload->bound.data[i].buffer;
+        workload->can_repeat_reference &=
+            buffer->declared->fill != FILL_COMMAND && !buffer->declared->expect;
+        if (buffer->role != PERFLAB_INPUT && buffer->role != PERFLAB_IN_OUT)
+            continue;
+        inputs[count++] = starting_values(buffer->buffer);
+        has_floating_input |= is_floating(buffer->type);
+    }
+    for (struct answer *answer = workload->answers;
+         answer < workload->answers + workload->answer_count; answer++) {
+        if (answer->data->tolerance != TOLERANCE_USUAL || !is_floating(answer->output->type))
+            continue;
+        answer->model = (struct tolerance_model){
+            .expected = answer->expected,
+            .mask = answer->mask ? answer->mask->host : NULL,
+            .count = (uint64_t)answer->data->answer_count,
+            .can_measure_sensitivity = workload->can_repeat_reference && has_floating_input};
+        tolerance_fit(&answer->model, inputs, count);
+    }
+    free(inputs);
 }
 
 perflab_status workload_accept_answers(perflab_case *c, const char *origin)
@@ -137,7 +205,9 @@ perflab_status workload_accept_answers(perflab_case *c, const char *origin)
         if (!survey.compared)
             return perflab_fail(c, "%s leaves nothing in %s to compare", origin, name);
         answer->rms = survey.rms;
+        answer->fingerprint = fingerprint_of(answer, answer->expected);
     }
+    fit_default_tolerances(workload);
     workload->has_answers = true;
     return PERFLAB_OK;
 }

@@ -1,0 +1,43 @@
+#include "run/preflight.h"
+
+#include "supervisor/case_json.h"
+#include "supervisor/machine.h"
+#include "supervisor/signals.h"
+#include "tuner/tuner.h"
+
+static json_t *compile(const struct host *host, struct worker *worker, const struct plan_case *one)
+{
+    union value *values = tuner_some_configuration(one);
+    struct request request = case_request(ASK_COMPILE, host, one, values);
+    request.one.searching = one->searched;
+    json_t *reply = host_ask(host, worker, one, request, NULL);
+    free(values);
+    return reply;
+}
+
+bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host)
+{
+    struct worker worker = {0};
+    struct map compiled = {0};
+    struct names mistakes = {0};
+    for (size_t i = 0; i < plan->case_count && !interrupted(); i++) {
+        const struct plan_case *one = &plan->cases[i];
+        char *key = format_text("%s:%s", one->experiment->plugin->name, one->variant->name);
+        if (is_chosen[i] && one->variant->recipe && !map_get(&compiled, key)) {
+            map_put(&compiled, key, one);
+            json_t *reply = compile(host, &worker, one);
+            host_note_code(host, reply_code(reply));
+            if (reply_has_mistaken_call(reply) && names_find(&mistakes, reply_message(reply)) < 0) {
+                names_add(&mistakes, reply_message(reply));
+                complain("%s: %s", key, reply_message(reply));
+            }
+            json_decref(reply);
+        }
+        free(key);
+    }
+    worker_stop(&worker);
+    map_free(&compiled);
+    const bool fine = mistakes.count == 0;
+    names_free(&mistakes);
+    return fine;
+}

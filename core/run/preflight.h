@@ -1,0 +1,12 @@
+/* Compiles each of a file's own variants once, before anything is measured. */
+#ifndef PERFLAB_RUN_PREFLIGHT_H
+#define PERFLAB_RUN_PREFLIGHT_H
+
+#include "plan/plan.h"
+#include "results/host.h"
+
+/* Notes their code in `host`, for a resume to check. False, after a complaint, if a call does not
+ * fit its callee. Any other failure is left to the variant's cases. */
+bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host);
+
+#endif
