@@ -296,7 +296,11 @@ json_t *session_close(struct session *session)
     struct problem *problem = session->problem;
     stopwatch_free(&session->watch);
     const bool in_setup = !problem->c.variant || problem->c.variant == session->loaded->reference;
-    const bool is_reference = guests_is_reference(session->loaded, problem->c.variant);
+    /* With another tuning it is other code, which has been verified like any variant. */
+    const bool is_reference =
+        guests_is_reference(session->loaded, problem->c.variant) &&
+        (!((const struct recipe_variant *)problem->c.variant->data)->tunable_count ||
+         session->witness.verdict.error == 0);
     json_t *reply = json_object();
     if (problem->c.variant)
         put_shared_libraries(reply, problem);

@@ -40,6 +40,7 @@
 
 enum {
     BLOCK = 256,
+    END_LENGTH = 16,
     BLOCK_SAMPLES = 15,
     BUFFER_SAMPLES = 1023,
     FEWEST_FOR_MEANS = 64
@@ -175,6 +176,26 @@ static struct quantiles survey_contributions(struct tolerance_model *model)
     return (struct quantiles){of_medians.median, fmax(of_medians.high, of_highs.median)};
 }
 
+static double typical_at_end(const struct tolerance_model *model, bool is_last)
+{
+    const uint64_t first = is_last && model->count > END_LENGTH ? model->count - END_LENGTH : 0;
+    double sizes[END_LENGTH] = {0};
+    for (uint64_t i = first; i < model->count && i < first + END_LENGTH; i++)
+        if (!(model->mask && model->mask[i]))
+            sizes[i - first] = perflab_get(model->expected, i) -
+                               (model->base.host ? perflab_get(&model->base, i) : 0);
+    const double own = quantiles_of(sizes, END_LENGTH, END_LENGTH).median;
+    return model->can_measure_sensitivity && own > 0 ? own : INFINITY;
+}
+
+static double typical_at(const struct tolerance_model *model, uint64_t index)
+{
+    const double typical = model->typical[index / BLOCK];
+    return index < END_LENGTH                   ? smaller(typical, model->at_ends[0])
+           : index + END_LENGTH >= model->count ? smaller(typical, model->at_ends[1])
+                                                : typical;
+}
+
 void tolerance_fit(struct tolerance_model *model, const perflab_buffer *inputs, size_t input_count)
 {
     const perflab_type type = model->expected->type;
@@ -185,9 +206,11 @@ void tolerance_fit(struct tolerance_model *model, const perflab_buffer *inputs, 
         model->input_count += (double)input->count;
         input_size = fmax(input_size, sampled_quantiles(input, input->count).high);
         input_bits = (int)fmax(input_bits, fraction_bits(input->type));
-        const double distance = is_floating(input->type) && input->count == model->expected->count
-                                    ? median_distance(model, input)
-                                    : NAN;
+        /* A few numbers may be near the answer by chance. */
+        const bool may_be_base = is_floating(input->type) &&
+                                 input->count == model->expected->count &&
+                                 (input->initial || input->count >= FEWEST_FOR_MEANS);
+        const double distance = may_be_base ? median_distance(model, input) : NAN;
         if (distance < nearest) {
             nearest = distance;
             model->base = *input;
@@ -210,6 +233,8 @@ void tolerance_fit(struct tolerance_model *model, const perflab_buffer *inputs, 
             model->can_measure_sensitivity ? own > 0 && own < whole.median : own > whole.median;
         model->typical[block] = takes_own ? own : whole.median;
     }
+    model->at_ends[0] = typical_at_end(model, false);
+    model->at_ends[1] = typical_at_end(model, true);
 }
 
 void tolerance_free(struct tolerance_model *model)
@@ -235,7 +260,7 @@ void smooth_sensitivity(double *sensitivity, uint64_t count)
 struct limits {
     double element, mean;
     double few_roundings, many_roundings, constant_roundings;
-    double sensitivity;
+    double sensitivity, mean_sensitivity;
 };
 
 static struct limits limits_for(const struct tolerance_model *model, double terms)
@@ -247,14 +272,17 @@ static struct limits limits_for(const struct tolerance_model *model, double term
     const double long_sum = epsilon * sqrt(terms);
     /* Tensor cores truncate as they add, and narrow inputs leave no lower precision to find. */
     const double mean = model->is_wider_than_inputs ? tolerance : MEAN_SHARE * tolerance;
-    return (struct limits){
-        .element = fmax(tolerance, long_sum),
-        .mean = fmax(mean, long_sum),
-        .few_roundings = fmax(FEW_ROUNDINGS * epsilon, stored_epsilon),
-        .many_roundings = MANY_ROUNDINGS * epsilon,
-        .constant_roundings = type_bytes(type) == 2 ? mean : CONSTANT_ROUNDINGS * epsilon,
-        .sensitivity = fmax(type_bytes(type) == 2 ? stored_epsilon : SENSITIVITY_SHARE * tolerance,
-                            2 * long_sum)};
+    /* A 16-bit kernel may also round what it has worked out so far, but that gives no bias. */
+    const double cancelling = fmax(
+        SENSITIVITY_SHARE * type_tolerance(type == PERFLAB_F64 ? type : PERFLAB_F32), 2 * long_sum);
+    return (struct limits){.element = fmax(tolerance, long_sum),
+                           .mean = fmax(mean, long_sum),
+                           .few_roundings = fmax(FEW_ROUNDINGS * epsilon, stored_epsilon),
+                           .many_roundings = MANY_ROUNDINGS * epsilon,
+                           .constant_roundings =
+                               type_bytes(type) == 2 ? mean : CONSTANT_ROUNDINGS * epsilon,
+                           .sensitivity = fmax(stored_epsilon, cancelling),
+                           .mean_sensitivity = cancelling / 4};
 }
 
 /* Over the elements, each error divided by what that element is allowed. */
@@ -300,8 +328,9 @@ static struct sums judge_block(const struct tolerance_model *model, const struct
             continue;
         }
         const double size = fabs(expected[i]), change = fabs(contributions[i]);
-        const double scale = larger(change, model->typical[block]);
-        const double cancellation = sensitivity ? limits->sensitivity * sensitivity[first + i] : 0;
+        const double scale = larger(change, typical_at(model, first + i));
+        const double moves = sensitivity ? sensitivity[first + i] : 0;
+        const double cancellation = limits->sensitivity * moves;
         const double rounding =
             model->floor + larger(limits->few_roundings * size,
                                   model->base.host ? smaller(limits->many_roundings * size,
@@ -310,7 +339,7 @@ static struct sums judge_block(const struct tolerance_model *model, const struct
         const double allowed = limits->element * scale + rounding + cancellation;
         const double share = error / allowed;
         const double rms_share = error / (limits->mean * scale + rounding + cancellation / 4);
-        const double mean = larger(limits->mean * change, cancellation / 4);
+        const double mean = larger(limits->mean * change, limits->mean_sensitivity * moves);
         const double constant = limits->constant_roundings * size;
         if (fabs(share) > sums.worst.error)
             sums.worst = (struct miss){fabs(share), first + i};

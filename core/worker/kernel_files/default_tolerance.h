@@ -15,8 +15,9 @@ struct tolerance_model {
 
     /* tolerance_fit sets these. */
     perflab_buffer
-        base;        /* the input that the output updates or nearly copies; or its host is NULL */
-    double *typical; /* for each block: the median size of the kernel's contribution */
+        base;          /* the input that the output updates or nearly copies; or its host is NULL */
+    double *typical;   /* for each block: the median size of the kernel's contribution */
+    double at_ends[2]; /* the same for the first and the last few elements, where a scan begins */
     double floor;
     double input_count;
     bool is_wider_than_inputs;
