@@ -84,6 +84,20 @@ bool write_all(int descriptor, const void *data, size_t size)
     return true;
 }
 
+bool write_new_file(const char *path, const void *data, size_t size)
+{
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return false;
+    const bool is_written = write_all(file, data, size);
+    if (close(file) == 0 && is_written)
+        return true;
+    const int cause = errno;
+    unlink(path);
+    errno = cause;
+    return false;
+}
+
 int hold_drafts(const char *folder)
 {
     const int hold = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -170,6 +184,20 @@ bool is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+struct names files_matching(const char *folder, const char *pattern)
+{
+    struct names paths = {0};
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(pattern, entries[i]->d_name, 0) == 0)
+            *APPEND(paths.items, paths.count) = format_text("%s/%s", folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return paths;
+}
+
 static struct digest in_hex(XXH128_hash_t hash)
 {
     struct digest digest;
@@ -210,4 +238,23 @@ uint64_t file_stamp(const char *path)
     const uint64_t fields[] = {status.st_ino, (uint64_t)status.st_size,
                                (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
     return XXH3_64bits(fields, sizeof fields);
+}
+
+struct timespec file_clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+}
+
+static bool is_before(struct timespec a, struct timespec b)
+{
+    return a.tv_sec < b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec < b.tv_nsec);
+}
+
+bool has_changed_since(const char *path, struct timespec start)
+{
+    struct stat file, link;
+    return stat(path, &file) != 0 || lstat(path, &link) != 0 || !is_before(file.st_ctim, start) ||
+           !is_before(link.st_ctim, start);
 }

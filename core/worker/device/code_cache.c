@@ -56,11 +56,12 @@ void code_cache_write(const char *key, const char *suffix, const char *code, siz
     free(path);
 }
 
-/* A compiler's own headers go with its version. */
-static char *key_of(const struct cached_compiler *compiler, const struct compile_job *job)
+/* A compiler's own headers go with its version. `stamp` changes if a file is so much as saved. */
+static char *key_of(const struct cached_compiler *compiler, const struct compile_job *job,
+                    uint64_t *stamp)
 {
     struct names files = {0};
-    if (!included_files(job->source, job->options, &files)) {
+    if (compiler->has_hidden_options || !included_files(job->source, ".", job->options, &files)) {
         names_free(&files);
         return NULL;
     }
@@ -72,6 +73,7 @@ static char *key_of(const struct cached_compiler *compiler, const struct compile
         strbuf_format(&key, "name %s\n", job->names->items[i]);
     for (size_t i = 0; i < files.count; i++) {
         struct digest digest = {0};
+        *stamp += file_stamp(files.items[i]);
         digest_file(files.items[i], &digest);
         strbuf_format(&key, "%s %s\n", files.items[i], digest.hex);
     }
@@ -83,7 +85,8 @@ static char *key_of(const struct cached_compiler *compiler, const struct compile
 enum compile_result compile_through_cache(const struct cached_compiler *compiler,
                                           const struct compile_job *job, struct compiled *compiled)
 {
-    char *key = key_of(compiler, job);
+    uint64_t stamp = 0, stamp_now = 0;
+    char *key = key_of(compiler, job, &stamp);
     compiled->image =
         key ? code_cache_read(key, compiler->suffix, &compiled->size, &compiled->linked_names)
             : NULL;
@@ -92,8 +95,8 @@ enum compile_result compile_through_cache(const struct cached_compiler *compiler
     if (!compiled->from_cache) {
         result = compiler->run(job, key, compiled);
         /* An included file may have been saved meanwhile. */
-        char *key_now = key_of(compiler, job);
-        if (compiled->image && key && text_equal(key, key_now))
+        char *key_now = key_of(compiler, job, &stamp_now);
+        if (compiled->image && key && text_equal(key, key_now) && stamp == stamp_now)
             code_cache_write(key, compiler->suffix, compiled->image, compiled->size,
                              &compiled->linked_names);
         free(key_now);

@@ -17,6 +17,7 @@ struct cached_compiler {
     /* `key` says all that goes into the code, and is NULL if there is no telling. */
     enum compile_result (*run)(const struct compile_job *job, const char *key,
                                struct compiled *compiled);
+    bool has_hidden_options; /* so that there is no telling */
 };
 
 enum compile_result compile_through_cache(const struct cached_compiler *compiler,

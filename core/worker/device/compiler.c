@@ -71,9 +71,9 @@ void compiled_free(struct compiled *compiled)
 
 #ifdef HAVE_NVRTC_H
 
-#include "util/files.h"
 #include "util/memory.h"
 #include "worker/device/code_cache.h"
+#include "worker/device/system_files.h"
 
 #include <cuda_runtime_api.h>
 #include <nvrtc.h>
@@ -174,14 +174,9 @@ static struct names with_local_options(const struct names *given)
     /* A hit in NVRTC's own cache would shorten a first call unseen. */
     if (nvrtc.has_own_cache)
         names_add(&options, "--no-cache");
-    struct names folders = toolkit_library_folders();
-    for (size_t i = 0; i < 2 * folders.count; i++) {
-        char *include =
-            format_text("-I%s/../include%s", folders.items[i / 2], i % 2 ? "/cccl" : "");
-        if (is_folder(include + 2))
-            names_add(&options, include);
-        free(include);
-    }
+    struct names folders = toolkit_include_folders();
+    for (size_t i = 0; i < folders.count; i++)
+        *APPEND(options.items, options.count) = format_text("-I%s", folders.items[i]);
     names_free(&folders);
     return options;
 }
@@ -230,6 +225,17 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
     return result;
 }
 
+/* CUDA_HOME may give it the headers of another toolkit. */
+static char *describe_nvrtc(void)
+{
+    struct names folders = toolkit_include_folders();
+    char *headers = folders.count ? realpath(folders.items[0], NULL) : NULL;
+    char *identity = format_text("NVRTC %s %s", nvrtc.version_text, headers ? headers : "");
+    free(headers);
+    names_free(&folders);
+    return identity;
+}
+
 enum compile_result compile_source(const struct compile_job *job, struct compiled *compiled)
 {
     *compiled = (struct compiled){0};
@@ -242,9 +248,9 @@ enum compile_result compile_source(const struct compile_job *job, struct compile
         names_add(&all, job->options->items[i]);
     struct compile_job for_chip = *job;
     for_chip.options = &all;
-    char *identity = format_text("NVRTC %s", nvrtc.version_text);
+    char *identity = describe_nvrtc();
     const enum compile_result result = compile_through_cache(
-        &(struct cached_compiler){identity, ".cubin", run_compiler}, &for_chip, compiled);
+        &(struct cached_compiler){identity, ".cubin", run_compiler, false}, &for_chip, compiled);
     free(identity);
     names_free(&all);
     return result;

@@ -24,7 +24,8 @@ struct compiled {
     size_t size;
     struct names names, linked_names; /* the job's, and what each is called in the image */
     bool from_cache;
-    char *log; /* after a failure */
+    char *log;                  /* after a failure */
+    const char *driver_version; /* only from OpenCL; static */
 };
 
 /* These leave the cause of a failure in device_error; `compiled` is to be freed either way. The

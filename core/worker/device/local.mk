@@ -15,6 +15,7 @@ libworker_a_SOURCES += \
 	core/worker/device/included_files.c core/worker/device/included_files.h \
 	core/worker/device/opencl_image.h \
 	core/worker/device/support.h \
+	core/worker/device/system_files.c core/worker/device/system_files.h \
 	core/worker/device/threads.c core/worker/device/threads.h \
 	core/worker/device/usage.c core/worker/device/usage.h
 

@@ -10,6 +10,7 @@
 #include "worker/device/opencl_image.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -276,9 +277,26 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
     return result;
 }
 
+/* Such as POCL_EXTRA_BUILD_FLAGS and AMD_OCL_BUILD_OPTIONS_APPEND. */
+static bool environment_adds_options(void)
+{
+    static const char *const patterns[] = {"*CL_*BUILD_FLAGS*=?*", "*CL_*OPTIONS*=?*",
+                                           "CLOVER_*OPTIONS=?*", "IGC_*=?*"};
+    for (char **variable = environ; *variable; variable++)
+        for (size_t i = 0; i < COUNT_OF(patterns); i++)
+            if (fnmatch(patterns[i], *variable, 0) == 0)
+                return true;
+    return false;
+}
+
 enum compile_result compile_opencl(const struct compile_job *job, struct compiled *compiled)
 {
+    static char version[128];
+    const struct cached_compiler compiler = {opencl.identity, ".clbin", run_compiler,
+                                             environment_adds_options()};
     *compiled = (struct compiled){0};
-    return compile_through_cache(&(struct cached_compiler){opencl.identity, ".clbin", run_compiler},
-                                 job, compiled);
+    const enum compile_result result = compile_through_cache(&compiler, job, compiled);
+    opencl.clGetDeviceInfo(opencl.device, CL_DRIVER_VERSION, sizeof version - 1, version, NULL);
+    compiled->driver_version = version;
+    return result;
 }

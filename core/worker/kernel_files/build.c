@@ -1,18 +1,19 @@
 #include "worker/kernel_files/build.h"
 
 #include "protocol/elements.h"
-#include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "worker/device/device.h"
 #include "worker/device/included_files.h"
+#include "worker/kernel_files/build_files.h"
 #include "worker/kernel_files/compilers.h"
+#include "worker/kernel_files/finished_builds.h"
 #include "worker/kernel_files/glue.h"
 
 #include <strings.h>
 
 enum {
-    REMEMBERED_BUILDS = 16
+    MOST_ATTEMPTS = 3
 };
 
 json_t *build_sources(void)
@@ -21,33 +22,6 @@ json_t *build_sources(void)
     if (!sources)
         sources = json_object();
     return sources;
-}
-
-/* These go with the versions of the compiler and the toolkit. */
-static bool is_the_systems(const char *path)
-{
-    bool is_system = starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/") ||
-                     starts_with(path, "/usr/lib64/") || starts_with(path, "/lib/");
-    struct names folders = toolkit_library_folders();
-    for (size_t i = 0; i < folders.count && !is_system; i++) {
-        char *headers = format_text("%s/../include", folders.items[i]);
-        char *real = realpath(headers, NULL);
-        /* Its libraries lie beside its headers. */
-        is_system = real && !text_equal(real, "/usr/include") &&
-                    strncmp(path, real, (size_t)(strrchr(real, '/') + 1 - real)) == 0;
-        free(real);
-        free(headers);
-    }
-    names_free(&folders);
-    return is_system;
-}
-
-void build_note_source(const char *path, const char *digest)
-{
-    char *real = realpath(path, NULL);
-    if (real && !is_the_systems(real))
-        put_text(build_sources(), real, digest);
-    free(real);
 }
 
 static void describe_step(struct strbuf *text, const struct bound_step *step)
@@ -71,7 +45,7 @@ static void describe_list(struct strbuf *text, const char *what, const struct na
 }
 
 /* The values of arguments and the sizes of grids are no part of the code. */
-static char *describe(const struct bound_variant *bound, int capability)
+static struct digest describe(const struct bound_variant *bound, int capability)
 {
     const struct recipe_variant *variant = bound->variant;
     struct strbuf text = {0};
@@ -88,7 +62,9 @@ static char *describe(const struct bound_variant *bound, int capability)
         strbuf_format(&text, "symbol %s\n", variant->symbols.items[i].name);
     for (size_t i = 0; i < variant->step_count; i++)
         describe_step(&text, &bound->steps[i]);
-    return strbuf_take(&text);
+    const struct digest digest = digest_bytes(strbuf_text(&text), text.length);
+    strbuf_free(&text);
+    return digest;
 }
 
 static bool insists_on_nvrtc(const struct recipe_variant *variant)
@@ -129,13 +105,11 @@ static void take_module(struct workshop *workshop, struct compiled *compiled,
                     arena_adopt(&workshop->arena, names_join(options, " ")));
 }
 
-static void note_included(const struct names *files)
+/* The paths are absolute. */
+static void note_included(struct workshop *workshop, const struct names *files)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        struct digest digest;
-        if (digest_file(files->items[i], &digest))
-            build_note_source(files->items[i], digest.hex);
-    }
+    for (size_t i = 0; i < files->count; i++)
+        workshop_note_read(workshop, files->items[i]);
 }
 
 static bool build_module(struct workshop *workshop, struct build *build)
@@ -155,7 +129,7 @@ static bool build_module(struct workshop *workshop, struct build *build)
     const struct compile_job job = {source, workshop->capability, true, &strict, &names};
     struct compiled compiled = {0};
     enum compile_result result = COMPILE_UNAVAILABLE;
-    if (included_files(source, &options, &files) || insists_on_nvrtc(variant))
+    if (included_files(source, ".", &options, &files) || insists_on_nvrtc(variant))
         result = compile_source(&job, &compiled);
     else
         device_fail("a macro names a header");
@@ -165,7 +139,8 @@ static bool build_module(struct workshop *workshop, struct build *build)
         workshop_fail_with(workshop, "does not compile", compiled.log);
     else
         workshop_fail(workshop, result, "%s", device_error());
-    note_included(&files);
+    if (result == COMPILE_OK)
+        note_included(workshop, &files);
     compiled_free(&compiled);
     names_free(&files);
     names_free(&names);
@@ -178,7 +153,7 @@ static bool build_for_opencl(struct workshop *workshop, struct build *build)
 {
     const char *source = arena_adopt(&workshop->arena, opencl_unit(workshop));
     struct names options = device_options(workshop), files = {0};
-    included_files(source, &options, &files);
+    included_files(source, ".", &options, &files);
     const struct compile_job job = {
         .source = source, .options = &options, .names = &(struct names){0}};
     struct compiled compiled;
@@ -192,10 +167,11 @@ static bool build_for_opencl(struct workshop *workshop, struct build *build)
     for (size_t i = 0; i < workshop->variant->step_count; i++)
         if (workshop->variant->steps[i].kind == STEP_KERNEL)
             names_add(&build->linked_names, workshop->bound->steps[i].callee);
-    build->toolchain = format_text("the OpenCL driver%s%s", options.count ? "; " : "",
-                                   arena_adopt(&workshop->arena, names_join(&options, " ")));
+    build->toolchain = format_text(
+        "the OpenCL driver %s%s%s", compiled.driver_version ? compiled.driver_version : "",
+        options.count ? "; " : "", arena_adopt(&workshop->arena, names_join(&options, " ")));
     compiled.image = NULL;
-    note_included(&files);
+    note_included(workshop, &files);
     compiled_free(&compiled);
     names_free(&files);
     names_free(&options);
@@ -209,7 +185,7 @@ static bool is_final(const struct workshop *workshop)
            (strstr(workshop->message, "static assertion") && !strstr(workshop->message, "; /"));
 }
 
-static bool build_either(struct workshop *workshop, const char *description, struct build *build)
+static bool build_either(struct workshop *workshop, struct build *build)
 {
     const struct recipe_variant *variant = workshop->variant;
     if (variant->language == LANGUAGE_OPENCL)
@@ -222,13 +198,13 @@ static bool build_either(struct workshop *workshop, const char *description, str
                                    "compiler out, or name nvcc");
     if (!has_only_kernels(variant) || variant->compiler.count || variant->libraries.count ||
         names_architecture(variant))
-        return build_library(workshop, description, build);
+        return build_library(workshop, build);
     if (build_module(workshop, build) || is_final(workshop))
         return workshop->result == COMPILE_OK;
     const bool has_tried = workshop->result == COMPILE_FAILED;
     const char *complaint = arena_copy(&workshop->arena, workshop->message);
     workshop_forgive(workshop);
-    if (build_library(workshop, description, build))
+    if (build_library(workshop, build))
         return true;
     if (has_tried && workshop->result == COMPILE_UNAVAILABLE)
         workshop_fail(workshop, COMPILE_FAILED,
@@ -254,40 +230,90 @@ static void build_free(struct build *build)
     free(build->signatures);
     free(build->toolchain);
     names_free(&build->linked_names);
+    build_files_free(build);
     *build = (struct build){0};
 }
 
-const struct build *build_variant(const struct bound_variant *bound, int capability)
+/* Gives a file that was saved during the build, to be freed; or NULL. */
+static char *build_once(const struct bound_variant *bound, int capability, struct build *build)
 {
-    static struct {
-        char *description;
-        struct build build;
-    } remembered[REMEMBERED_BUILDS];
-    static size_t made;
-    char *description = describe(bound, capability);
-    for (size_t i = 0; i < REMEMBERED_BUILDS; i++) {
-        if (text_equal(remembered[i].description, description)) {
-            free(description);
-            return &remembered[i].build;
-        }
-    }
-    const size_t slot = made++ % REMEMBERED_BUILDS;
-    struct build *build = &remembered[slot].build;
-    build_free(build);
-    free(remembered[slot].description);
-    remembered[slot].description = description;
-
     const struct recipe_variant *variant = bound->variant;
+    const struct timespec start = file_clock_now();
+    build_free(build);
     build->signatures = allocate_zeroed(variant->step_count, sizeof *build->signatures);
     struct workshop workshop = {.bound = bound,
                                 .variant = variant,
                                 .capability = capability,
                                 .signatures = build->signatures};
-    if (build_either(&workshop, description, build) &&
+    if (build_either(&workshop, build) &&
         (variant->language == LANGUAGE_CPP || variant->language == LANGUAGE_CUDA))
         find_signatures(&workshop, build);
     build->result = workshop.result;
     build->message = workshop.message ? copy_text(workshop.message) : NULL;
+    char *saved = NULL;
+    if (build->result == COMPILE_OK) {
+        build_files_take(build, &workshop);
+        for (size_t i = 0; i < build->file_count && !saved; i++)
+            if (has_changed_since(build->files[i].path, start))
+                saved = copy_text(build->files[i].path);
+    }
     workshop_free(&workshop);
-    return build;
+    return saved;
+}
+
+/* The digests are taken after the tools have run, so a file that was saved meanwhile may not be
+ * what they read. It is, if it was the same before this attempt. */
+static void build_from_settled_files(const struct bound_variant *bound, int capability,
+                                     struct build *build)
+{
+    struct digest before = {0};
+    for (int attempt = 1;; attempt++) {
+        char *saved = build_once(bound, capability, build);
+        const bool is_settled = !saved || text_equal(before.hex, build->inputs.hex);
+        if (!is_settled && attempt == MOST_ATTEMPTS) {
+            build_files_free(build);
+            build->result = COMPILE_FAILED;
+            build->message = format_text("%s keeps changing while it is being compiled", saved);
+        }
+        free(saved);
+        if (is_settled || attempt == MOST_ATTEMPTS)
+            return;
+        before = build->inputs;
+    }
+}
+
+/* An edit is reported even if no later build has that file, so that the run stops. */
+static bool is_current(const struct build *build)
+{
+    bool is_current = true;
+    for (size_t i = 0; i < build->file_count; i++) {
+        const struct build_file *file = &build->files[i];
+        struct digest now = {0};
+        if (file_stamp(file->path) == file->stamp)
+            continue;
+        if (digest_file(file->path, &now))
+            put_text(build_sources(), file->real_path, now.hex);
+        is_current &= text_equal(now.hex, file->digest.hex);
+    }
+    return is_current;
+}
+
+const struct build *build_variant(const struct bound_variant *bound, int capability)
+{
+    static struct build build;
+    const struct recipe_variant *variant = bound->variant;
+    const struct digest description = describe(bound, capability);
+    build_free(&build);
+    if (!finished_build_read(description, variant->step_count, &build) || !is_current(&build)) {
+        build_from_settled_files(bound, capability, &build);
+        build.description = description;
+        if (build.result == COMPILE_OK)
+            finished_build_write(&build, variant->step_count);
+    } else if (variant->language == LANGUAGE_CUDA && !build.is_library) {
+        /* This opens NVRTC, whose version a reply then gives, whichever worker has compiled. */
+        architecture_for(capability, true);
+    }
+    for (size_t i = 0; i < build.file_count; i++)
+        put_text(build_sources(), build.files[i].real_path, build.files[i].digest.hex);
+    return &build;
 }

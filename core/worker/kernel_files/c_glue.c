@@ -2,8 +2,8 @@
  * pointer to the callee. Its debugging information has them. */
 #include "worker/kernel_files/glue.h"
 
-#include "worker/kernel_files/compilers.h"
 #include "worker/kernel_files/debug_info.h"
+#include "worker/kernel_files/object_cache.h"
 
 #include <stdlib.h>
 
@@ -70,21 +70,15 @@ static const char *compile_probe(struct workshop *workshop, size_t source, size_
     unit_add_source(&unit, workshop, source);
     unit_add_place(&unit, step->step->entry->place);
     strbuf_format(&unit, "__typeof__(*%s) *perflab_callee = 0;\n", name_of(step));
-    const char *probe = workshop_write(workshop, ".c", strbuf_text(&unit));
-    const char *object = workshop_name(workshop, ".o");
-    strbuf_free(&unit);
+    const char *object = NULL;
     /* An intrinsic may need a constant that only the optimiser can find. */
-    for (int attempt = 0; probe && attempt < 2; attempt++) {
-        struct names words = compiler_words(workshop, LANGUAGE_C);
-        add_words(&words, attempt ? PROBE_FLAGS : "-O0 " PROBE_FLAGS);
-        names_add(&words, probe);
-        names_add(&words, "-o");
-        names_add(&words, object);
+    for (int attempt = 0; !object && attempt < 2; attempt++) {
         workshop_forgive(workshop);
-        if (workshop_run(workshop, &words, workshop->variant->folder, "does not compile"))
-            return object;
+        object = compile_object(workshop, LANGUAGE_C, strbuf_text(&unit),
+                                attempt ? PROBE_FLAGS : "-O0 " PROBE_FLAGS);
     }
-    return NULL;
+    strbuf_free(&unit);
+    return object;
 }
 
 /* `*is_visible` tells whether the first unit declares it. */

@@ -5,6 +5,7 @@
 #include "util/paths.h"
 #include "util/scan.h"
 #include "util/strbuf.h"
+#include "worker/kernel_files/dependencies.h"
 
 #include <stdlib.h>
 
@@ -43,13 +44,33 @@ static void add_joined(struct names *to, const char *option, const char *value)
     *APPEND(to->items, to->count) = format_text("%s%s", option, value);
 }
 
+/* How many words, from this one on, ask for rules for make. Those would describe files that are
+ * gone after the build, and would get in the way of the lists that are asked for here. */
+static size_t dependency_words(const char *flag)
+{
+    static const char *const alone[] = {"-MD", "-MMD", "-MP", "-MG"};
+    static const char *const with_value[] = {"-MF", "-MT", "-MQ"};
+    for (size_t i = 0; i < COUNT_OF(alone); i++)
+        if (text_equal(flag, alone[i]))
+            return 1;
+    for (size_t i = 0; i < COUNT_OF(with_value); i++)
+        if (starts_with(flag, with_value[i]))
+            return text_equal(flag, with_value[i]) ? 2 : 1;
+    return 0;
+}
+
 struct names own_flags(struct workshop *workshop)
 {
     const struct names *given = &workshop->variant->flags;
     struct names flags = {0};
     for (size_t i = 0; i < given->count; i++) {
         const char *flag = given->items[i];
-        const char option[] = {flag[0], (char)(flag[0] ? flag[1] : 0), '\0'};
+        if (dependency_words(flag)) {
+            i += dependency_words(flag) - 1;
+            continue;
+        }
+        /* Fortran's modules are read from the folder of -J, but are written to the workshop's. */
+        const char option[] = {flag[0], (char)(!flag[0] ? 0 : flag[1] == 'J' ? 'I' : flag[1]), 0};
         if (option[0] != '-' || !is_one_of(option[1], "ILDl") || starts_with(flag, "-lineinfo")) {
             names_add(&flags, flag);
             continue;
@@ -112,6 +133,15 @@ struct names compiler_program(struct workshop *workshop, enum language language)
     for (size_t i = 1; is_named && i < named->count; i++)
         names_add(&words, named->items[i]);
     return words;
+}
+
+const char *compiler_path(struct workshop *workshop, enum language language)
+{
+    struct names words = compiler_program(workshop, language);
+    const char *path = strchr(words.items[0], '/') ? arena_copy(&workshop->arena, words.items[0])
+                                                   : program_on_path(workshop, words.items[0]);
+    names_free(&words);
+    return path;
 }
 
 static void add_nvcc_defaults(struct workshop *workshop, struct names *words)
@@ -186,23 +216,6 @@ const char *compiler_identity(struct workshop *workshop, enum language language)
     return identity;
 }
 
-void note_prerequisites(struct workshop *workshop, const char *rules)
-{
-    struct strbuf word = {0};
-    for (const char *at = rules; *at; at++) {
-        const bool is_escape =
-            (*at == '\\' && is_one_of(at[1], " #")) || (*at == '$' && at[1] == '$');
-        at += is_escape;
-        if (is_escape || !is_one_of(*at, BLANKS "\n"))
-            strbuf_format(&word, "%c", *at);
-        if (word.length && (!at[1] || is_one_of(at[1], BLANKS "\n"))) {
-            workshop_note_read(workshop, strbuf_text(&word));
-            strbuf_clear(&word);
-        }
-    }
-    strbuf_free(&word);
-}
-
 bool refuse_redefinition(struct workshop *workshop, const char *macro)
 {
     return workshop_fail(workshop, COMPILE_FAILED, REDEFINITION, macro, macro);
@@ -219,24 +232,6 @@ bool keeps_macros(struct workshop *workshop)
             strstr(output, arena_format(&workshop->arena, "'%s' macro redefined", name)))
             return refuse_redefinition(workshop, name);
     }
-    return true;
-}
-
-bool compile_object(struct workshop *workshop, enum language language, const char *source)
-{
-    const char *object = workshop_name(workshop, ".o"), *rules = workshop_name(workshop, ".d");
-    struct names words = compiler_words(workshop, language);
-    const char *const rest[] = {"-MD", "-MF", rules, "-c", source, "-o", object};
-    for (size_t i = 0; i < COUNT_OF(rest); i++)
-        names_add(&words, rest[i]);
-    const char *output =
-        workshop_run(workshop, &words, workshop->variant->folder, "does not compile");
-    if (!keeps_macros(workshop) || !output)
-        return false;
-    char *text = read_file(rules, SIZE_MAX / 2, NULL);
-    note_prerequisites(workshop, text ? text : "");
-    free(text);
-    names_add(&workshop->objects, object);
     return true;
 }
 
@@ -292,8 +287,7 @@ static void add_libraries(struct workshop *workshop, struct names *words)
     names_free(&flags);
 }
 
-static bool link_as(struct workshop *workshop, const char *library, const char *exports,
-                    bool with_openmp)
+struct names linker_words(struct workshop *workshop, bool with_openmp)
 {
     const bool by_nvcc = uses_language(workshop->variant, LANGUAGE_CUDA);
     struct names usual =
@@ -303,22 +297,25 @@ static bool link_as(struct workshop *workshop, const char *library, const char *
         if (with_openmp || !text_equal(usual.items[i], "-fopenmp"))
             names_add(&words, usual.items[i]);
     names_free(&usual);
+    return words;
+}
+
+static bool link_as(struct workshop *workshop, const char *library, const char *exports,
+                    bool with_openmp)
+{
+    const bool by_nvcc = uses_language(workshop->variant, LANGUAGE_CUDA);
+    struct names words = linker_words(workshop, with_openmp);
     add_words(&words, by_nvcc ? "--cudart shared -shared -o" : "-shared -o");
     names_add(&words, library);
     for (size_t i = 0; i < workshop->objects.count; i++)
         names_add(&words, workshop->objects.items[i]);
     tell_linker(&words, "--version-script=", exports);
     add_words(&words, "-Xlinker --gc-sections -Xlinker --no-undefined -Xlinker --disable-new-dtags "
-                      "-Xlinker --trace");
+                      "-Xlinker --trace -Xlinker --trace");
     add_libraries(workshop, &words);
     const char *output = workshop_run(workshop, &words, workshop->variant->folder, "does not link");
-    /* A shared library is read anew by every load, so only what was copied in matters. */
-    struct names linked = names_split(output, "\n()");
-    for (size_t i = 0; i < linked.count; i++)
-        if (text_equal(strrchr(linked.items[i], '.'), ".a") ||
-            text_equal(strrchr(linked.items[i], '.'), ".o"))
-            workshop_note_read(workshop, linked.items[i]);
-    names_free(&linked);
+    if (output)
+        note_linked_files(workshop, output);
     return output;
 }
 

@@ -7,7 +7,8 @@
 bool uses_language(const struct recipe_variant *variant, enum language language);
 /* Whether the variant's flags say which chips to compile for. */
 bool names_architecture(const struct recipe_variant *variant);
-/* The variant's flags, with -I and -L absolute and joined to their folders. */
+/* The variant's flags, with -I and -L absolute and joined to their folders, and without those that
+ * ask for rules for make. */
 struct names own_flags(struct workshop *workshop);
 
 /* NULL if it is not there. */
@@ -15,21 +16,21 @@ const char *program_on_path(struct workshop *workshop, const char *program);
 /* The program alone; and with the default flags and the variant's. */
 struct names compiler_program(struct workshop *workshop, enum language language);
 struct names compiler_words(struct workshop *workshop, enum language language);
+/* Where the program is. NULL if it is not on the PATH. */
+const char *compiler_path(struct workshop *workshop, enum language language);
 /* A line that names it and its version. NULL if it cannot be run. */
 const char *compiler_identity(struct workshop *workshop, enum language language);
 
 /* Adds the words between blanks. */
 void add_words(struct names *to, const char *words);
-/* Adds the files of a compiler's rules for make to those that have been read. */
-void note_prerequisites(struct workshop *workshop, const char *rules);
 
 /* Fails if the last compiler's warnings say that the source redefines one of the variant's macros.
  */
 bool keeps_macros(struct workshop *workshop);
 bool refuse_redefinition(struct workshop *workshop, const char *macro);
 
-/* Compiles a C, C++ or CUDA source to one more of the workshop's objects. */
-bool compile_object(struct workshop *workshop, enum language language, const char *source);
+/* The program that links, with its flags but no libraries. */
+struct names linker_words(struct workshop *workshop, bool with_openmp);
 /* Gives the path of a shared library of the objects, which exports only perflab_*. */
 const char *link_objects(struct workshop *workshop);
 

@@ -5,7 +5,7 @@
 #include "worker/kernel_files/workshop.h"
 
 /* After a compiler's usual flags, these make the object that is read here. */
-#define PROBE_FLAGS "-gdwarf-4 -fno-lto -w -c"
+#define PROBE_FLAGS "-gdwarf-4 -fno-lto -w"
 
 struct debug_entry {
     unsigned long offset, type; /* 0 for no type */

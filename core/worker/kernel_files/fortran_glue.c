@@ -1,78 +1,15 @@
-/* Fortran sources are compiled as they are, in the workshop's folder, where their modules go. A
- * second compilation gives the signatures, and the glue is Fortran too, so that the compiler makes
- * the descriptors of arrays. */
+/* A second compilation of Fortran sources gives their signatures. The glue is Fortran too, so that
+ * the compiler makes the descriptors of arrays. */
 #include "worker/kernel_files/glue.h"
 
 #include "util/memory.h"
 #include "util/scan.h"
 #include "worker/kernel_files/compilers.h"
 #include "worker/kernel_files/debug_info.h"
+#include "worker/kernel_files/fortran_sources.h"
 
 #include <stdlib.h>
 #include <strings.h>
-
-static const char *run_on(struct workshop *workshop, const char *source, const char *flags,
-                          const char *object)
-{
-    const struct definitions *macros = &workshop->variant->macros;
-    struct names words = compiler_words(workshop, LANGUAGE_FORTRAN);
-    add_words(&words, macros->count ? "-cpp" : "");
-    for (size_t i = 0; i < macros->count; i++)
-        *APPEND(words.items, words.count) =
-            format_text("-D%s=%s", macros->items[i].name, workshop->bound->macro_values[i]);
-    add_words(&words, flags);
-    names_add(&words, source);
-    if (object) {
-        names_add(&words, "-o");
-        names_add(&words, object);
-    }
-    return workshop_run(workshop, &words, workshop->folder, "does not compile");
-}
-
-static bool compile_source_file(struct workshop *workshop, const char *source)
-{
-    const struct definitions *macros = &workshop->variant->macros;
-    const char *object = workshop_name(workshop, ".o");
-    const char *output = run_on(workshop, source, "-c", object);
-    if (!keeps_macros(workshop) || !output)
-        return false;
-    const char *defined = macros->count ? run_on(workshop, source, "-E -dM", NULL) : NULL;
-    for (size_t i = 0; defined && i < macros->count; i++) {
-        const char *start = arena_format(&workshop->arena, "#define %s ", macros->items[i].name);
-        const char *line = strstr(defined, start);
-        if (line &&
-            !starts_with(line + strlen(start),
-                         arena_format(&workshop->arena, "%s\n", workshop->bound->macro_values[i])))
-            return refuse_redefinition(workshop, macros->items[i].name);
-    }
-    names_add(&workshop->objects, object);
-    workshop_note_read(workshop, source);
-    /* Only the preprocessor lists what is included, and it may choke on a comment. */
-    const char *rules = run_on(workshop, source, "-cpp -M -fsyntax-only", NULL);
-    note_prerequisites(workshop, rules ? rules : "");
-    workshop_forgive(workshop);
-    return true;
-}
-
-/* A module must be compiled before its users, wherever it is listed. */
-static bool compile_in_order(struct workshop *workshop, const struct names *sources)
-{
-    bool *is_done = arena_take(&workshop->arena, sources->count, sizeof *is_done);
-    size_t done = 0;
-    const char *complaint = NULL;
-    for (size_t before = SIZE_MAX; done != before && done < sources->count;) {
-        before = done;
-        complaint = NULL;
-        for (size_t i = 0; i < sources->count; i++) {
-            if (!is_done[i] && (is_done[i] = compile_source_file(workshop, sources->items[i])))
-                done++;
-            else if (!is_done[i] && (!complaint || strstr(complaint, "open module file")))
-                complaint = arena_copy(&workshop->arena, workshop->message);
-        }
-    }
-    workshop_forgive(workshop);
-    return !complaint || workshop_fail(workshop, COMPILE_FAILED, "%s", complaint);
-}
 
 static struct perflab_declared declared_of(const struct debug_info *info,
                                            const struct debug_entry *parameter)
@@ -110,7 +47,7 @@ static bool list_procedures(struct workshop *workshop, const char *source, struc
 {
     const char *object = workshop_name(workshop, ".o");
     struct debug_info info;
-    if (!run_on(workshop, source, "-O0 " PROBE_FLAGS, object) ||
+    if (!fortran_run(workshop, source, "-c -O0 " PROBE_FLAGS, object) ||
         !debug_info_read(workshop, object, &info))
         return false;
     const char *module = NULL;
@@ -355,7 +292,7 @@ bool fortran_compile(struct workshop *workshop)
     for (size_t i = 0; i < variant->sources.count; i++)
         if (language_of(variant->sources.items[i]) == LANGUAGE_FORTRAN)
             names_add(&sources, workshop_path(workshop, variant->sources.items[i]));
-    const bool fine = compile_in_order(workshop, &sources) &&
+    const bool fine = fortran_compile_sources(workshop, &sources) &&
                       (variant->language != LANGUAGE_FORTRAN || add_glue(workshop, &sources));
     names_free(&sources);
     return fine;

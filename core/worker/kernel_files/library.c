@@ -1,31 +1,23 @@
-/* A shared library from a variant's sources, through the cache. An entry is the library and then
- * its signatures; its notes give each file that was read, after that file's digest. */
+/* A shared library from a variant's sources. Objects may come from the cache, but the link is
+ * always made anew, so that it takes the libraries that are there now. */
 #include "worker/kernel_files/build.h"
 
-#include "util/files.h"
 #include "util/memory.h"
-#include "util/scan.h"
-#include "worker/device/code_cache.h"
-#include "worker/device/included_files.h"
 #include "worker/kernel_files/compilers.h"
+#include "worker/kernel_files/dependencies.h"
+#include "worker/kernel_files/float_mode.h"
 #include "worker/kernel_files/glue.h"
+#include "worker/kernel_files/object_cache.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
-
-enum {
-    DIGEST_LENGTH = sizeof(struct digest) - 1
-};
 
 static bool compile_unit(struct workshop *workshop, enum language language, char *text)
 {
-    static const char *const suffixes[] = {
-        [LANGUAGE_C] = ".c", [LANGUAGE_CPP] = ".cpp", [LANGUAGE_CUDA] = ".cu"};
-    const char *unit = text ? workshop_write(workshop, suffixes[language], text) : NULL;
+    const char *object = text ? compile_object(workshop, language, text, "") : NULL;
     free(text);
-    return unit && compile_object(workshop, language, unit);
+    if (object)
+        names_add(&workshop->objects, object);
+    return object;
 }
 
 static const char *compile_and_link(struct workshop *workshop)
@@ -60,92 +52,13 @@ static const char *make_library(struct workshop *workshop)
     return compile_and_link(workshop);
 }
 
-/* What -march=native may look at. A cache may be shared by unlike machines. */
-static void add_processor(struct strbuf *key)
+/* nvcc takes further flags from its environment. */
+static void add_nvcc_variable(struct strbuf *text, enum language language, const char *variable,
+                              const char *option)
 {
-    static const char *const fields[] = {"vendor_id",  "cpu family", "model",   "flags",
-                                         "cache size", "Features",   "CPU part"};
-    FILE *info = fopen("/proc/cpuinfo", "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (info && getline(&line, &capacity, info) > 1)
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            strbuf_add(key, starts_with(line, fields[i]) ? line : "");
-    free(line);
-    if (info)
-        fclose(info);
-}
-
-static void add_folder(struct workshop *workshop, struct names *options, const char *folder)
-{
-    names_add(options, arena_format(&workshop->arena, "-I%s", workshop_path(workshop, folder)));
-}
-
-/* A new header may hide one that was read, which itself has not changed. */
-static void add_possible_headers(struct strbuf *key, struct workshop *workshop)
-{
-    const struct recipe_variant *variant = workshop->variant;
-    struct names options = own_flags(workshop), folders = names_split(getenv("CPATH"), ":");
-    for (size_t i = 0; i < folders.count; i++)
-        add_folder(workshop, &options, folders.items[i]);
-    for (size_t i = 0; i + 1 < variant->flags.count; i++)
-        if (starts_with(variant->flags.items[i], "-i"))
-            add_folder(workshop, &options, variant->flags.items[i + 1]);
-    struct strbuf unit = {0};
-    for (size_t i = 0; i == 0 || i < variant->sources.count; i++)
-        unit_add_source(&unit, workshop, i);
-    struct names files = {0};
-    included_files(strbuf_text(&unit), &options, &files);
-    for (size_t i = 0; i < files.count; i++)
-        strbuf_format(key, "%s\n", files.items[i]);
-    strbuf_free(&unit);
-    names_free(&files);
-    names_free(&folders);
-    names_free(&options);
-}
-
-/* A compiler may be a script, and a flag may name a file of further flags. */
-static void add_named_files(struct strbuf *key, struct workshop *workshop, enum language language)
-{
-    struct names words = compiler_words(workshop, language);
-    for (size_t i = 0; i < words.count; i++) {
-        struct names parts = names_split(words.items[i], i ? "@=," : "");
-        for (size_t p = 0; p < parts.count; p++) {
-            const char *path = i || strchr(parts.items[p], '/')
-                                   ? workshop_path(workshop, parts.items[p])
-                                   : program_on_path(workshop, parts.items[p]);
-            struct digest digest;
-            if (!path || !is_file(path) || !digest_file(path, &digest))
-                continue;
-            strbuf_format(key, "%s\n", digest.hex);
-            if (starts_with(path, workshop->variant->folder))
-                build_note_source(path, digest.hex);
-        }
-        names_free(&parts);
-    }
-    names_free(&words);
-}
-
-static const char *cache_key(struct workshop *workshop, const char *description,
-                             const char *toolchain)
-{
-    static const char *const variables[] = {
-        "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",     "CUDA_HOME",
-        "PATH",  "NVCC_CCBIN",     "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
-    struct strbuf key = {0};
-    /* The glue changes with this program. */
-    struct stat self = {0};
-    stat("/proc/self/exe", &self);
-    strbuf_format(&key, "%s %lld %lld\n%s\n%s", PACKAGE_VERSION, (long long)self.st_size,
-                  (long long)self.st_mtime, toolchain, description);
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        strbuf_format(&key, "%s\n", getenv(variables[i]) ? getenv(variables[i]) : "");
-    add_processor(&key);
-    add_possible_headers(&key, workshop);
-    for (enum language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++)
-        if (uses_language(workshop->variant, language))
-            add_named_files(&key, workshop, language);
-    return arena_adopt(&workshop->arena, strbuf_take(&key));
+    const char *value = getenv(variable);
+    if (language == LANGUAGE_CUDA && value && *value)
+        strbuf_format(text, " %s%s", option, value);
 }
 
 static char *describe_toolchain(struct workshop *workshop)
@@ -163,8 +76,11 @@ static char *describe_toolchain(struct workshop *workshop)
         struct names words = compiler_words(workshop, language);
         strbuf_separate(&text, "; ");
         strbuf_format(&text, "%s;", identity);
+        add_nvcc_variable(&text, language, "NVCC_PREPEND_FLAGS", "");
         for (size_t i = program.count; i < words.count; i++)
             strbuf_format(&text, " %s", words.items[i]);
+        add_nvcc_variable(&text, language, "NVCC_APPEND_FLAGS", "");
+        add_nvcc_variable(&text, language, "NVCC_CCBIN", "-ccbin ");
         names_free(&words);
         names_free(&program);
     }
@@ -173,92 +89,61 @@ static char *describe_toolchain(struct workshop *workshop)
     return strbuf_take(&text);
 }
 
-static size_t signature_bytes(const struct workshop *workshop)
+/* An installed compiler is known by its version. One of the user's own may change without that. */
+static void note_own_compilers(struct workshop *workshop)
 {
-    return workshop->variant->step_count * sizeof *workshop->signatures;
-}
-
-static void note_sources(const struct names *notes)
-{
-    for (size_t i = 0; i < notes->count; i++) {
-        struct digest digest = {0};
-        memcpy(digest.hex, notes->items[i], DIGEST_LENGTH);
-        build_note_source(notes->items[i] + DIGEST_LENGTH, digest.hex);
+    const char *folder = arena_format(&workshop->arena, "%s/", workshop->variant->folder);
+    for (enum language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++) {
+        const char *path =
+            uses_language(workshop->variant, language) ? compiler_path(workshop, language) : NULL;
+        if (path && (!is_elf_file(path) || starts_with(path, folder)))
+            workshop_note_read(workshop, path);
     }
 }
 
-static bool take_from_cache(struct workshop *workshop, const char *key, struct build *build)
+static struct names files_in_flags(struct workshop *workshop)
 {
-    struct names notes = {0};
-    size_t size = 0;
-    char *entry = code_cache_read(key, ".so", &size, &notes);
-    bool is_current = entry && size > signature_bytes(workshop);
-    for (size_t i = 0; is_current && i < notes.count; i++) {
-        struct digest digest;
-        is_current = strlen(notes.items[i]) > DIGEST_LENGTH &&
-                     digest_file(notes.items[i] + DIGEST_LENGTH, &digest) &&
-                     starts_with(notes.items[i], digest.hex);
-    }
-    if (is_current) {
-        build->code = entry;
-        build->size = size - signature_bytes(workshop);
-        memcpy(workshop->signatures, entry + build->size, signature_bytes(workshop));
-        note_sources(&notes);
-    } else {
-        free(entry);
-    }
-    names_free(&notes);
-    return is_current;
+    const struct recipe_variant *variant = workshop->variant;
+    struct names flags = own_flags(workshop), files = {0};
+    for (size_t i = 1; i < variant->compiler.count; i++)
+        add_named_files(workshop, variant->compiler.items[i], &files);
+    for (size_t i = 0; i < flags.count; i++)
+        add_named_files(workshop, flags.items[i], &files);
+    /* The linker's trace has the libraries themselves. */
+    for (size_t i = 0; i < variant->libraries.count; i++)
+        if (*variant->libraries.items[i] == '-')
+            add_named_files(workshop, variant->libraries.items[i], &files);
+    names_free(&flags);
+    return files;
 }
 
-static bool has_changed_since(const char *path, struct timespec start)
+/* A flag may name a file to be read, such as a linker script, or one to be written, such as a map.
+ * Those that the build leaves alone are of the first kind. */
+static const char *make_and_note_library(struct workshop *workshop)
 {
-    struct stat status;
-    return stat(path, &status) != 0 || status.st_ctim.tv_sec > start.tv_sec ||
-           (status.st_ctim.tv_sec == start.tv_sec && status.st_ctim.tv_nsec >= start.tv_nsec);
-}
-
-/* A file that was saved while the compiler ran may not be what it read. */
-static void put_in_cache(struct workshop *workshop, const char *key, const struct build *build,
-                         struct timespec start)
-{
-    struct names notes = {0};
-    bool is_settled = true;
-    for (size_t i = 0; i < workshop->read_files.count; i++) {
-        const char *path = workshop->read_files.items[i];
-        struct digest digest;
-        if (digest_file(path, &digest))
-            *APPEND(notes.items, notes.count) = format_text("%s%s", digest.hex, path);
-        is_settled &= !has_changed_since(path, start);
-    }
-    note_sources(&notes);
-    char *entry = allocate_zeroed(build->size + signature_bytes(workshop), 1);
-    memcpy(mempcpy(entry, build->code, build->size), workshop->signatures,
-           signature_bytes(workshop));
-    if (is_settled)
-        code_cache_write(key, ".so", entry, build->size + signature_bytes(workshop), &notes);
-    free(entry);
-    names_free(&notes);
-}
-
-bool build_library(struct workshop *workshop, const char *description, struct build *build)
-{
-    if (!(workshop->folder = scratch_folder_new()))
-        return workshop_fail(workshop, COMPILE_FAILED,
-                             "cannot make a folder to compile in: %s; set TMPDIR", strerror(errno));
-    build->is_library = true;
-    if (!(build->toolchain = describe_toolchain(workshop)))
-        return false;
-    const char *key = cache_key(workshop, description, build->toolchain);
-    if (take_from_cache(workshop, key, build))
-        return true;
-    struct timespec start;
-    clock_gettime(CLOCK_REALTIME_COARSE, &start);
+    struct names files = files_in_flags(workshop);
+    uint64_t *stamps = arena_take(&workshop->arena, files.count + 1, sizeof *stamps);
+    for (size_t i = 0; i < files.count; i++)
+        stamps[i] = file_stamp(files.items[i]);
     const char *library = make_library(workshop);
+    for (size_t i = 0; i < files.count; i++)
+        if (stamps[i] == file_stamp(files.items[i]))
+            workshop_note_read(workshop, files.items[i]);
+    note_own_compilers(workshop);
+    names_free(&files);
+    return library;
+}
+
+bool build_library(struct workshop *workshop, struct build *build)
+{
+    build->is_library = true;
+    if (!workshop_open(workshop) || !(build->toolchain = describe_toolchain(workshop)))
+        return false;
+    /* First, so that a report that the flags ask for ends up being of the variant. */
+    find_float_mode(workshop->bound, build);
+    const char *library = make_and_note_library(workshop);
     if (!library)
         return false;
-    if (!(build->code = read_file(library, SIZE_MAX / 2, &build->size)))
-        return workshop_fail(workshop, COMPILE_FAILED, "the compiler has made no library");
-    put_in_cache(workshop, key, build, start);
-    return true;
+    return (build->code = read_file(library, SIZE_MAX / 2, &build->size)) ||
+           workshop_fail(workshop, COMPILE_FAILED, "the compiler has made no library");
 }

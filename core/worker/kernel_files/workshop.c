@@ -73,9 +73,16 @@ void workshop_free(struct workshop *workshop)
 {
     scratch_folder_free(workshop->folder);
     names_free(&workshop->objects);
-    names_free(&workshop->read_files);
+    tally_free(&workshop->read_files);
     free(workshop->message);
     arena_free(&workshop->arena);
+}
+
+bool workshop_open(struct workshop *workshop)
+{
+    return workshop->folder || (workshop->folder = scratch_folder_new()) ||
+           workshop_fail(workshop, COMPILE_FAILED,
+                         "cannot make a folder to compile in: %s; set TMPDIR", strerror(errno));
 }
 
 const char *workshop_path(struct workshop *workshop, const char *file)
@@ -120,7 +127,9 @@ const char *workshop_run(struct workshop *workshop, struct names *words, const c
 
 void workshop_note_read(struct workshop *workshop, const char *file)
 {
-    const char *path = workshop_path(workshop, file);
-    if (is_file(path) && !(workshop->folder && starts_with(path, workshop->folder)))
-        add_once(&workshop->read_files, path);
+    char *path = path_from(workshop->variant->folder, file);
+    if (!map_get(&workshop->read_files.places, path) && is_file(path) &&
+        !(workshop->folder && starts_with(path, workshop->folder)))
+        tally_add(&workshop->read_files, path);
+    free(path);
 }

@@ -2,6 +2,7 @@
 #ifndef PERFLAB_WORKER_KERNEL_FILES_WORKSHOP_H
 #define PERFLAB_WORKER_KERNEL_FILES_WORKSHOP_H
 
+#include "util/tally.h"
 #include "worker/device/compiler.h"
 #include "worker/kernel_files/command.h"
 #include "worker/kernel_files/signature.h"
@@ -17,7 +18,8 @@ struct workshop {
     bool is_relocatable; /* device code is linked across its sources */
     char *folder;        /* for what is made */
     unsigned made;
-    struct names objects, read_files;
+    struct names objects;
+    struct tally read_files;              /* by absolute paths, with the system's among them */
     struct perflab_signature *signatures; /* for each step */
     enum compile_result result;
     char *message;
@@ -32,6 +34,9 @@ bool workshop_fail(struct workshop *workshop, enum compile_result result, const 
 bool workshop_fail_with(struct workshop *workshop, const char *what, const char *output);
 void workshop_forgive(struct workshop *workshop);
 void workshop_free(struct workshop *workshop);
+
+/* Makes the folder, unless that has been done. */
+bool workshop_open(struct workshop *workshop);
 
 /* A file of the variant's, by its absolute path. */
 const char *workshop_path(struct workshop *workshop, const char *file);

@@ -1,0 +1,55 @@
+#include "worker/device/system_files.h"
+
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/scan.h"
+#include "worker/device/compiler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct names toolkit_include_folders(void)
+{
+    struct names libraries = toolkit_library_folders(), folders = {0};
+    for (size_t i = 0; i < 2 * libraries.count; i++) {
+        char *folder = format_text("%s/../include%s", libraries.items[i / 2], i % 2 ? "/cccl" : "");
+        if (is_folder(folder))
+            names_add(&folders, folder);
+        free(folder);
+    }
+    names_free(&libraries);
+    return folders;
+}
+
+/* Each ends in a slash. */
+static const struct names *system_folders(void)
+{
+    static struct names folders;
+    if (folders.count)
+        return &folders;
+    folders = names_split(
+        "/usr/include/ /usr/lib/ /usr/lib64/ /usr/libexec/ /usr/bin/ /lib/ /lib64/ /bin/", " ");
+    struct names toolkit = toolkit_include_folders();
+    for (size_t i = 0; i < toolkit.count; i++) {
+        char *real = realpath(toolkit.items[i], NULL);
+        /* Its libraries lie beside its headers. */
+        if (real && !text_equal(real, "/usr/include")) {
+            strrchr(real, '/')[1] = '\0';
+            add_once(&folders, real);
+        }
+        free(real);
+    }
+    names_free(&toolkit);
+    return &folders;
+}
+
+bool is_system_file(const char *path)
+{
+    const struct names *folders = system_folders();
+    char *real = realpath(path, NULL);
+    bool is_system = false;
+    for (size_t i = 0; real && i < folders->count; i++)
+        is_system |= starts_with(real, folders->items[i]);
+    free(real);
+    return is_system;
+}

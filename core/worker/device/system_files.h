@@ -1,0 +1,12 @@
+/* Files that come with the system or the CUDA toolkit. The compilers' versions stand for them. */
+#ifndef PERFLAB_WORKER_DEVICE_SYSTEM_FILES_H
+#define PERFLAB_WORKER_DEVICE_SYSTEM_FILES_H
+
+#include "util/text.h"
+
+/* Those that exist, the likeliest first. */
+struct names toolkit_include_folders(void);
+/* Follows links. */
+bool is_system_file(const char *path);
+
+#endif
