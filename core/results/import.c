@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     MOST_KEPT_SAMPLES = 64,
@@ -140,6 +141,18 @@ double seconds_in_unit(const char *unit)
     return NAN;
 }
 
+/* The folder held none of these files before, or it would have been refused. */
+static void remove_results(const char *folder, bool is_new)
+{
+    for (const struct folder_file *file = folder_files; file->name; file++) {
+        char *path = format_text("%s/%s", folder, file->name);
+        unlink(path);
+        free(path);
+    }
+    if (is_new)
+        rmdir(folder);
+}
+
 static enum exit_status write_folder(const struct importer *importer)
 {
     const struct import_request *request = importer->request;
@@ -152,6 +165,7 @@ static enum exit_status write_folder(const struct importer *importer)
         free(line);
         case_count += !text_equal(get_text(record, "phase"), "search");
     }
+    const bool is_new = !is_folder(request->out);
     struct folder folder = {.cases = -1};
     enum exit_status status = EXIT_FINE;
     for (size_t i = 0; i < json_array_size(importer->hosts) && status == EXIT_FINE; i++) {
@@ -169,6 +183,8 @@ static enum exit_status write_folder(const struct importer *importer)
     if (status == EXIT_FINE &&
         !(folder_save_run(&folder) && folder_write(folder.path, CASES_FILE, strbuf_text(&lines))))
         status = EXIT_CASE_FAILED;
+    if (status == EXIT_CASE_FAILED)
+        remove_results(folder.path, is_new);
     folder_close(&folder);
     strbuf_free(&lines);
     return status;
@@ -213,7 +229,9 @@ static bool read_file_as(struct importer *importer, bool (*read)(struct importer
     size_t size = 0;
     char *text = read_file(path, LARGEST_FILE, &size);
     if (!text)
-        return importer_refuse(importer, "%s", strerror(errno));
+        return importer_refuse(importer, "%s",
+                               errno == EFBIG ? "it is larger than the limit of 1 GiB"
+                                              : strerror(errno));
     blank_non_numbers(text);
     json_error_t error;
     json_t *root = json_loadb(text, size, 0, &error);

@@ -4,9 +4,14 @@
 
 #include "util/memory.h"
 #include "util/scan.h"
+#include "util/strbuf.h"
 #include "util/tally.h"
 
 #include <string.h>
+
+enum {
+    MOST_NAME_PARTS = 200
+};
 
 /* The entries of one name. */
 struct benchmark {
@@ -49,13 +54,28 @@ static void put_part(struct importer *importer, json_t *record, const char *part
 static const char *parts_of(struct importer *importer, const char *name, bool options)
 {
     struct names parts = names_split(name, "/");
-    const char *joined = "";
-    for (size_t i = 0; i < parts.count; i++)
-        if (is_option(parts.items[i]) == options)
-            joined = arena_format(&importer->arena, "%s%s%s", joined, *joined ? "/" : "",
-                                  parts.items[i]);
+    struct strbuf joined = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        if (is_option(parts.items[i]) != options)
+            continue;
+        strbuf_separate(&joined, "/");
+        strbuf_add(&joined, parts.items[i]);
+    }
     names_free(&parts);
-    return joined;
+    return arena_adopt(&importer->arena, strbuf_take(&joined));
+}
+
+/* Each part becomes a column of every table. */
+static bool check_name(const struct importer *importer, const char *name, size_t number)
+{
+    size_t parts = 1;
+    for (const char *at = name; (at = strchr(at, '/')); at++)
+        parts++;
+    if (!*name)
+        return importer_refuse(importer, "benchmark %zu has no `name`", number);
+    return parts <= MOST_NAME_PARTS ||
+           importer_refuse(importer, "the name of benchmark %zu has %zu parts, and the limit is %d",
+                           number, parts, MOST_NAME_PARTS);
 }
 
 /* `twins` counts the names without their options, which are a key only where they tell two apart.
@@ -162,8 +182,8 @@ bool import_gbench(struct importer *importer, json_t *root)
     for (size_t i = 0; is_sound && i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = get_text(entry, *get_text(entry, "run_name") ? "run_name" : "name");
-        is_sound = *name ? take_entry(importer, &benchmarks[tally_add(&names, name)], entry)
-                         : importer_refuse(importer, "benchmark %zu has no `name`", i + 1);
+        is_sound = check_name(importer, name, i + 1) &&
+                   take_entry(importer, &benchmarks[tally_add(&names, name)], entry);
     }
     struct tally twins = {0};
     for (size_t i = 0; i < names.names.count; i++)

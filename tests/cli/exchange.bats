@@ -185,3 +185,28 @@ t4() {
     contains "$(<t.md)" "5.00×"
     contains "$(<t.md)" "The baseline was imported, and not verified."
 }
+
+@test "an import that cannot write its records leaves nothing in the way" {
+    jq -n '{benchmarks: [range(500) | {name: "sum/\(.)", real_time: 1, time_unit: "us"}]}' >in.json
+    import_with_little_room() {
+        trap '' XFSZ
+        ulimit -f 16
+        perflab import in.json --format gbench --out "$1"
+    }
+    run -1 import_with_little_room out
+    contains "$output" "cannot write out/cases.jsonl"
+    [[ ! -e out ]]
+    mkdir mine
+    touch mine/notes.txt
+    run -1 import_with_little_room mine
+    same "$(ls -A mine)" notes.txt
+    run -0 perflab import in.json --format gbench --out mine
+    run -2 import_with_little_room mine
+    same "$(records length mine)" 500
+}
+
+@test "a Google Benchmark name with too many parts is refused" {
+    jq -n '{benchmarks: [{name: ("sum" + "/1" * 100000), real_time: 1, time_unit: "us"}]}' >in.json
+    run -2 perflab import in.json --format gbench --out out
+    contains "$output" "the name of benchmark 1 has 100001 parts, and the limit is 200"
+}
