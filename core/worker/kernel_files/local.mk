@@ -30,3 +30,5 @@ libworker_a_SOURCES += \
 nodist_libworker_a_SOURCES += core/worker/kernel_files/prelude_source.c
 EXTRA_DIST += core/worker/kernel_files/prelude.cu
 CLEANFILES += core/worker/kernel_files/prelude_source.c
+
+UNIT_TESTS += tests/unit/test_build
