@@ -19,6 +19,9 @@ enum {
     MAX_COMBINATIONS = 10 * PLAN_SCALE, /* before `where` has ruled any out */
     MAX_EXPRESSION_DEPTH = 64,
     MAX_EXPRESSION_TERMS = 1000,
+    MAX_MACROS = 1000,            /* of a variant; each is worked out for every case */
+    MAX_WORDS = 10000,            /* that a parameter or a tunable can be */
+    MAX_DEFAULT_BYTES = 16 << 20, /* of a workload's default, times the number of its variants */
     MAX_THREADS = 4096,
     MAX_LIST_ERRORS = 10 /* after which the rest of that list is not read */
 };

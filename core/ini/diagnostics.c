@@ -104,7 +104,11 @@ void diagnose(struct diagnostics *diagnostics, struct place place, const char *k
 void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const char *key,
                       const char *what, const char *typed, const struct names *known)
 {
-    if (diagnostics->count > MOST_KEPT) {
+    char *name = copy_text(typed);
+    make_lower_case(name);
+    const bool was_misread = map_get(&diagnostics->misread_names, name);
+    free(name);
+    if (was_misread || diagnostics->count > MOST_KEPT) {
         diagnostics->raised++;
         return;
     }
@@ -122,6 +126,14 @@ void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const
     free(list);
 }
 
+void note_misread_name(struct diagnostics *diagnostics, const char *name)
+{
+    char *lower = copy_text(name);
+    make_lower_case(lower);
+    map_put(&diagnostics->misread_names, lower, diagnostics);
+    free(lower);
+}
+
 char *diagnostics_take(struct diagnostics *diagnostics)
 {
     struct names lines = {0};
@@ -131,6 +143,7 @@ char *diagnostics_take(struct diagnostics *diagnostics)
     names_free(&lines);
     free(diagnostics->items);
     names_free(&diagnostics->doubts);
+    map_free(&diagnostics->misread_names);
     *diagnostics = (struct diagnostics){0};
     return text;
 }

@@ -2,6 +2,7 @@
 #ifndef PERFLAB_INI_DIAGNOSTICS_H
 #define PERFLAB_INI_DIAGNOSTICS_H
 
+#include "util/map.h"
 #include "util/text.h"
 
 struct place {
@@ -14,6 +15,7 @@ struct diagnostics {
     size_t count;
     size_t raised; /* unlike `count`, grows with repeats and with those too many to keep */
     struct names doubts;
+    struct map misread_names; /* in lower case */
 };
 
 /* Reads as "FILE:LINE: KEY: cause". `key` may be NULL. */
@@ -30,6 +32,9 @@ void doubt_thousands(struct diagnostics *diagnostics, struct place place, const 
 /* Reads as "unknown WHAT 'TYPED'", with the nearest of `known`, or else the list of them. */
 void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const char *key,
                       const char *what, const char *typed, const struct names *known);
+
+/* For a name whose declaration has a mistake: diagnose_unknown then says nothing of its uses. */
+void note_misread_name(struct diagnostics *diagnostics, const char *name);
 
 /* The errors, one a line, in line order; empties the list. The caller frees it. */
 char *diagnostics_take(struct diagnostics *diagnostics);

@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	core/plan/design.c core/plan/design.h \
 	core/plan/expand.c \
 	core/plan/filters.c core/plan/filters.h \
+	core/plan/live_sections.c core/plan/live_sections.h \
 	core/plan/matching.c core/plan/matching.h \
 	core/plan/overrides.c core/plan/overrides.h \
 	core/plan/plan.c core/plan/plan.h \

@@ -81,6 +81,24 @@ static const char *within(const char *path, const char *folder)
     return rest && (!*rest || *rest == '/') ? rest + (*rest == '/') : NULL;
 }
 
+/* The rest of `path` in the innermost of the two builds that holds it; else NULL. */
+static const char *within_builds(const char *path, const struct live_folders *live)
+{
+    const char *in_old = within(path, live->old), *in_new = within(path, live->new);
+    return in_new && (!in_old || in_new > in_old) ? in_new : in_old;
+}
+
+char *path_in_build(const struct plan_request *request, const char *build)
+{
+    struct arena arena = {0};
+    const char *folder = resolved(&arena, arena_adopt(&arena, folder_of(request->path)), ".");
+    const char *rest = within_builds(folder, request->live);
+    char *path = format_text("%s/%s%s%s", build, rest ? rest : "", rest && *rest ? "/" : "",
+                             basename(request->path));
+    arena_free(&arena);
+    return path;
+}
+
 /* A section's folder, and the places that answer to it in the two builds. */
 struct whereabouts {
     const char *own, *in_old, *in_this;
@@ -95,9 +113,9 @@ static struct whereabouts locate(struct arena *arena, const struct plan_request 
     const struct live_folders *live = request->live;
     if (!live)
         return where;
-    const char *in_old = within(where.own, live->old), *in_new = within(where.own, live->new);
-    where.is_in_new = in_new && (!in_old || in_new > in_old);
-    const char *rest = where.is_in_new ? in_new : in_old ? in_old : typed;
+    const char *rest = within_builds(where.own, live);
+    where.is_in_new = rest && rest != within(where.own, live->old);
+    rest = rest ? rest : typed;
     where.in_old = resolved(arena, live->old, rest);
     where.in_this = resolved(arena, live->is_new ? live->new : live->old, rest);
     return where;
@@ -175,7 +193,7 @@ static bool is_in_build(const struct recipe_variant *variant, const struct live_
 {
     struct names paths = source_paths(variant, variant->folder);
     const char *build = live->is_new ? live->new : live->old;
-    const bool is_within = within(paths.items[0], build) && is_file(paths.items[0]);
+    const bool is_within = paths.count && within(paths.items[0], build) && is_file(paths.items[0]);
     names_free(&paths);
     return is_within;
 }
@@ -185,7 +203,7 @@ void check_recipe_files(struct plugin_info *tables, const struct plan_request *r
 {
     for (size_t i = 0; i < tables->variant_count; i++) {
         struct variant_info *variant = &tables->variants[i];
-        variant->is_absent =
+        variant->is_absent |=
             variant->recipe && request->live && !is_in_build(variant->recipe, request->live);
         if (variant->recipe && !variant->is_absent)
             check_variant_files(variant->recipe, diagnostics);

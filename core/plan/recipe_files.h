@@ -5,6 +5,10 @@
 #include "plan/plan.h"
 #include "recipe/recipe.h"
 
+/* Where one of a live comparison's builds would have its copy of the experiment file: at the same
+ * place as in the build that holds the file, or else at its top. The caller frees it. */
+char *path_in_build(const struct plan_request *request, const char *build);
+
 /* Makes the folders absolute. In a live comparison, moves them into the builds. */
 void settle_folders(struct recipe *recipe, const struct plan_request *request,
                     struct diagnostics *diagnostics);

@@ -1,5 +1,6 @@
 #include "plan/recipe_tables.h"
 
+#include "ini/bounds.h"
 #include "util/memory.h"
 #include "util/quantity.h"
 #include "util/scan.h"
@@ -15,6 +16,7 @@ struct builder {
     const struct plugin_info *plugin;
     struct plugin_info *tables;
     struct diagnostics *diagnostics;
+    struct map *choices; /* each NAME=WORD so far, in lower case */
 };
 
 static char *lower_copy(const char *text)
@@ -39,11 +41,17 @@ static char *name_in_file(const struct builder *builder, const char *name)
     return format_text("%s%s", is_hidden(builder, name) ? HIDDEN_PREFIX : "", name);
 }
 
-static void add_choices(struct param_info *param, const struct names *choices)
+static void add_choices(const struct builder *builder, struct param_info *param,
+                        const struct names *choices)
 {
-    for (size_t i = 0; i < choices->count; i++)
-        if (!has_any_case(&param->choices, choices->items[i]))
+    for (size_t i = 0; i < choices->count && param->choices.count <= MAX_WORDS; i++) {
+        char *key = format_text("%s=%s", param->name, choices->items[i]);
+        make_lower_case(key);
+        if (!map_get(builder->choices, key))
             names_add(&param->choices, choices->items[i]);
+        map_put(builder->choices, key, param->name);
+        free(key);
+    }
 }
 
 static void copy_param(const struct builder *builder, const struct param_info *from)
@@ -155,7 +163,10 @@ static void add_value(const struct builder *builder, const struct recipe_variant
         diagnose(builder->diagnostics, value->entry->place, value->entry->key, "%s", fault);
     param->type = param->type == PERFLAB_REAL ? PERFLAB_REAL : type;
     if (type == PERFLAB_CHOICE)
-        add_choices(param, leader ? &leader->choices : &source->items);
+        add_choices(builder, param, leader ? &leader->choices : &source->items);
+    if (!leader && param->choices.count > MAX_WORDS)
+        diagnose(builder->diagnostics, value->entry->place, value->entry->key,
+                 "has more words than the limit of %d", MAX_WORDS);
 }
 
 static struct variant_info *add_row(const struct builder *builder, const char *name,
@@ -236,7 +247,8 @@ struct plugin_info *recipe_tables(const struct recipe *recipe, const struct plug
     tables->recipe = recipe;
     tables->digest = plugin ? plugin->digest : digest_of_sections(recipe);
     tables->stamp = plugin ? plugin->stamp : 0;
-    const struct builder builder = {recipe, plugin, tables, diagnostics};
+    struct map choices = {0};
+    const struct builder builder = {recipe, plugin, tables, diagnostics, &choices};
     for (size_t i = 0; plugin && i < plugin->param_count; i++)
         copy_param(&builder, &plugin->params[i]);
     for (size_t i = 0; i < recipe->param_count; i++)
@@ -249,5 +261,6 @@ struct plugin_info *recipe_tables(const struct recipe *recipe, const struct plug
             add_row(&builder, plugin->variants[v].name, &plugin->variants[v]);
     for (size_t v = 0; v < recipe->variant_count; v++)
         add_own_variant(&builder, &recipe->variants[v]);
+    map_free(&choices);
     return tables;
 }

@@ -1,6 +1,7 @@
 #include "plan/workloads.h"
 
 #include "ini/core_keys.h"
+#include "plan/live_sections.h"
 #include "plan/recipe_cases.h"
 #include "plan/recipe_files.h"
 #include "plan/recipe_tables.h"
@@ -12,9 +13,9 @@
 #include <strings.h>
 
 struct workload {
-    const struct section *section;    /* NULL for a plugin */
+    struct section *section;          /* NULL for a plugin */
     const struct plugin_info *plugin; /* NULL for one of the file's own */
-    const struct section **variants;
+    struct section **variants;
     size_t variant_count;
     struct recipe *recipe;
     struct plugin_info *tables;
@@ -25,6 +26,7 @@ struct workloads {
     size_t count;
     struct plugin_source plugins;
     struct names names;
+    struct live_copies copies;
 };
 
 const struct plugin_info *find_plugin(const struct plugin_source *source, const char *typed)
@@ -113,23 +115,71 @@ static void add_variant(struct workloads *workloads, const struct document *docu
     free(owner);
 }
 
-static void read_workload_sections(struct workload *workload, const struct plan_request *request,
+/* Gives the reference's section as the old build has it, with no name if there is none. */
+static struct section take_live_sections(struct workload *workload,
+                                         const struct live_copies *copies)
+{
+    const struct entry *named =
+        workload->section ? section_find(workload->section, "reference") : NULL;
+    struct section reference = {0};
+    for (size_t i = 0; i < workload->variant_count; i++) {
+        struct section *variant = workload->variants[i];
+        if (named && !reference.name &&
+            strcasecmp(strrchr(variant->name, ':') + 1, named->value) == 0)
+            reference = live_section(copies->old, workload->section, variant);
+        const struct section own = live_section(copies->own, workload->section, variant);
+        section_free(variant);
+        *variant = own;
+    }
+    if (workload->section)
+        remove_variant_defaults(workload->section);
+    return reference;
+}
+
+static void read_recipe(struct workload *workload, const struct live_copies *copies,
+                        struct diagnostics *diagnostics)
+{
+    struct section reference = {0};
+    if (copies->old || copies->own)
+        reference = take_live_sections(workload, copies);
+    workload->recipe = recipe_read(name_of(workload), workload->section,
+                                   (const struct section *const *)workload->variants,
+                                   workload->variant_count, diagnostics);
+    if (reference.name)
+        recipe_replace_reference(workload->recipe, &reference, diagnostics);
+    section_free(&reference);
+}
+
+static void mark_dropped_variants(const struct workload *workload, const struct live_copies *copies)
+{
+    for (size_t i = 0; i < workload->tables->variant_count; i++) {
+        struct variant_info *variant = &workload->tables->variants[i];
+        char *title = format_text("%s:%s", name_of(workload), variant->name);
+        variant->is_absent = variant->recipe && is_dropped(copies, title);
+        free(title);
+    }
+}
+
+/* Every stage runs, so that one mistake hides no other. */
+static void read_workload_sections(struct workload *workload, const struct live_copies *copies,
+                                   const struct plan_request *request,
                                    struct diagnostics *diagnostics)
 {
     const size_t before = diagnostics->raised;
     if (workload->section && !is_workload_name(workload->section->name))
         diagnose(diagnostics, workload->section->place, NULL,
                  "a workload's name may hold only letters, digits and _-.+");
-    workload->recipe = recipe_read(name_of(workload), workload->section, workload->variants,
-                                   workload->variant_count, diagnostics);
-    if (diagnostics->raised == before)
-        settle_folders(workload->recipe, request, diagnostics);
-    if (diagnostics->raised == before)
-        workload->tables = recipe_tables(workload->recipe, workload->plugin, diagnostics);
-    if (diagnostics->raised == before)
-        check_recipe_names(workload->tables, diagnostics);
-    if (diagnostics->raised == before) {
+    read_recipe(workload, copies, diagnostics);
+    const size_t before_folders = diagnostics->raised;
+    settle_folders(workload->recipe, request, diagnostics);
+    const bool has_folders = diagnostics->raised == before_folders;
+    workload->tables = recipe_tables(workload->recipe, workload->plugin, diagnostics);
+    mark_dropped_variants(workload, copies);
+    check_recipe_names(workload->tables, diagnostics);
+    if (has_folders)
         check_recipe_files(workload->tables, request, diagnostics);
+    map_free(&diagnostics->misread_names);
+    if (diagnostics->raised == before) {
         workload->tables->recipe_message = recipe_encode(workload->recipe);
         return;
     }
@@ -165,8 +215,10 @@ struct workloads *workloads_read(struct document *document, const struct plan_re
             names_add(&workloads->names, request->plugins.names->items[i]);
     for (size_t i = 0; i < document->variant_count; i++)
         add_variant(workloads, document, &document->variants[i], diagnostics);
+    if (request->live && document->variant_count)
+        workloads->copies = live_copies_read(request, diagnostics);
     for (size_t i = 0; i < workloads->count; i++) {
-        read_workload_sections(&workloads->items[i], request, diagnostics);
+        read_workload_sections(&workloads->items[i], &workloads->copies, request, diagnostics);
         write_folders(document, &workloads->items[i]);
     }
     return workloads;
@@ -182,6 +234,7 @@ void workloads_free(struct workloads *workloads)
     if (workloads) {
         free(workloads->items);
         names_free(&workloads->names);
+        live_copies_free(&workloads->copies);
     }
     free(workloads);
 }

@@ -21,6 +21,7 @@ static const struct attribute {
     {"input", .role = PERFLAB_INPUT},
     {"output", .role = PERFLAB_OUTPUT},
     {"in-out", .role = PERFLAB_IN_OUT},
+    {"inout", .role = PERFLAB_IN_OUT},
     {"zeroed", .role = PERFLAB_ZEROED},
     {"resident", .role = PERFLAB_RESIDENT},
     {"partly-written", .role = PERFLAB_PARTLY_WRITTEN},

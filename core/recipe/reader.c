@@ -100,6 +100,17 @@ const struct expression *read_lone_name(const struct reader *reader, const char 
     return name && expression_lone_name(name) ? name : NULL;
 }
 
+bool was_misread(const struct reader *reader, size_t raised)
+{
+    if (reader->diagnostics->raised == raised)
+        return false;
+    struct names names = names_split(strchr(reader->entry->key, '.'), ".," BLANKS);
+    for (size_t i = 0; i < names.count; i++)
+        note_misread_name(reader->diagnostics, names.items[i]);
+    names_free(&names);
+    return true;
+}
+
 bool is_identifier(const char *text)
 {
     return is_one_of(*text, LETTERS "_") && !text[strspn(text, NAME_CHARACTERS)];

@@ -42,6 +42,10 @@ const struct expression *read_expression(const struct reader *reader, const char
 const struct expression *read_lone_name(const struct reader *reader, const char *text,
                                         const char *what);
 
+/* Whether reading the line in hand has added a diagnostic since `raised`. If so, the names that it
+ * declares are noted, so that their uses are not blamed too. */
+bool was_misread(const struct reader *reader, size_t raised);
+
 bool is_identifier(const char *text);
 /* What follows "`kind`." in the key in hand; NULL if that is not its start. */
 const char *name_in_key(const struct reader *reader, const char *kind);

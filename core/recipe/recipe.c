@@ -54,6 +54,18 @@ struct recipe *recipe_read(const char *name, const struct section *workload,
     return recipe;
 }
 
+void recipe_replace_reference(struct recipe *recipe, const struct section *section,
+                              struct diagnostics *diagnostics)
+{
+    if (!recipe->reference)
+        return;
+    struct section *copy = arena_take(&recipe->arena, 1, sizeof *copy);
+    *copy = copy_section(&recipe->arena, section);
+    recipe->reference_section = copy;
+    struct reader reader = {.recipe = recipe, .diagnostics = diagnostics};
+    read_variant_section(&reader, copy, &recipe->sections[0], recipe->reference);
+}
+
 void recipe_free(struct recipe *recipe)
 {
     if (!recipe)
@@ -84,8 +96,10 @@ json_t *recipe_encode(const struct recipe *recipe)
         json_array_append_new(sections,
                               encode_section(&recipe->sections[i],
                                              i ? recipe->variants[i - 1].folder : recipe->folder));
-    return json_pack("[sbso]", recipe->name, recipe->is_whole,
-                     recipe->reference ? recipe->reference->folder : "", sections);
+    const struct section *reference = recipe->reference_section;
+    return json_pack("[sbsoo]", recipe->name, recipe->is_whole,
+                     recipe->reference ? recipe->reference->folder : "", sections,
+                     reference ? encode_section(reference, "") : json_null());
 }
 
 static bool decode_section(json_t *message, struct arena *arena, struct section *section,
@@ -112,8 +126,9 @@ struct recipe *recipe_decode(json_t *message)
 {
     const char *name = NULL, *reference_folder = NULL;
     int is_whole = 0;
-    json_t *encoded = NULL;
-    if (json_unpack(message, "[sbso]", &name, &is_whole, &reference_folder, &encoded))
+    json_t *encoded = NULL, *encoded_reference = NULL;
+    if (json_unpack(message, "[sbsoo]", &name, &is_whole, &reference_folder, &encoded,
+                    &encoded_reference))
         return NULL;
     struct arena arena = {0};
     const size_t count = json_array_size(encoded);
@@ -132,6 +147,9 @@ struct recipe *recipe_decode(json_t *message)
     for (size_t i = 0; recipe && i < count; i++)
         *(i ? &recipe->variants[i - 1].folder : &recipe->folder) =
             arena_copy(&recipe->arena, folders[i]);
+    struct section reference = {0};
+    if (recipe && decode_section(encoded_reference, &arena, &reference, &folders[0]))
+        recipe_replace_reference(recipe, &reference, &diagnostics);
     if (recipe && recipe->reference)
         recipe->reference->folder = arena_copy(&recipe->arena, reference_folder);
     arena_free(&arena);

@@ -158,6 +158,7 @@ struct recipe {
     size_t variant_count;
     /* A copy of one of them, since it may be taken from another folder; or NULL. */
     struct recipe_variant *reference;
+    const struct section *reference_section; /* NULL unless it has one of its own */
 
     struct section *sections; /* the workload's, which may be empty, and each variant's */
     struct arena arena;
@@ -166,10 +167,13 @@ struct recipe {
 };
 
 /* `workload` is NULL for a plugin. Copies the sections, whose names end in ":cpu/NAME" or the like.
- * Never NULL, but whole only if it added nothing to `diagnostics`. */
+ * Never NULL. A line with a mistake is left out, so that the rest can still be checked. */
 struct recipe *recipe_read(const char *name, const struct section *workload,
                            const struct section *const *variants, size_t variant_count,
                            struct diagnostics *diagnostics);
+/* Reads the reference from a section of its own, and not from that of the variant with its name. */
+void recipe_replace_reference(struct recipe *recipe, const struct section *section,
+                              struct diagnostics *diagnostics);
 void recipe_free(struct recipe *recipe);
 
 /* For the way to a worker, with the folders as they now are. */
@@ -190,6 +194,9 @@ long recipe_judge(const struct recipe_variant *variant, const struct names *plug
                   const perflab_backend *backends);
 
 perflab_backend recipe_backend(const struct recipe_variant *variant);
+
+/* Whether a workload's entry is a default for the variant with the section `own`. */
+bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu);
 
 /* The language of a source or a header, by its suffix. LANGUAGE_NONE for .h, and for one unknown.
  */

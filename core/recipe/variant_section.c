@@ -1,6 +1,7 @@
 /* The keys of a [variant] section, for which its workload's are defaults. */
 #include "recipe/reader.h"
 
+#include "ini/bounds.h"
 #include "util/memory.h"
 #include "util/quantity.h"
 
@@ -62,8 +63,8 @@ static void read_call(const struct reader *reader, struct recipe_variant *varian
         (void)MISREAD(reader, "calls are numbered: call.1, call.2, ...");
         return;
     }
-    ADD_TO(reader, variant->steps, variant->step_count);
-    size_t at = variant->step_count - 1;
+    const size_t raised = reader->diagnostics->raised;
+    size_t at = variant->step_count;
     for (; at > 0; at--) {
         const struct entry *earlier = variant->steps[at - 1].entry;
         const char *dot = strchr(earlier->key, '.');
@@ -74,14 +75,24 @@ static void read_call(const struct reader *reader, struct recipe_variant *varian
                           earlier->key, earlier->place.line);
         if (earlier_number <= number)
             break;
-        variant->steps[at] = variant->steps[at - 1];
     }
-    read_step(reader, &variant->steps[at]);
+    struct step step = {0};
+    read_step(reader, &step);
+    if (reader->diagnostics->raised != raised)
+        return;
+    ADD_TO(reader, variant->steps, variant->step_count);
+    memmove(&variant->steps[at + 1], &variant->steps[at],
+            (variant->step_count - 1 - at) * sizeof step);
+    variant->steps[at] = step;
 }
 
 static void read_defines(const struct reader *reader, struct recipe_variant *variant)
 {
     const struct names items = read_items(reader, reader->entry->value, "(");
+    if (items.count > MAX_MACROS) {
+        (void)MISREAD(reader, "has %zu macros, and the limit is %d", items.count, MAX_MACROS);
+        return;
+    }
     for (size_t i = 0; i < items.count; i++) {
         const char *item = items.items[i];
         const size_t length = strcspn(item, "=");
@@ -240,7 +251,7 @@ void add_variant_keys(struct names *names)
 }
 
 /* A variant's calls replace all of the workload's. The workload's lets are found where they are. */
-static bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu)
+bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu)
 {
     const struct variant_key *key = key_named(entry->key);
     if (!key || key->read == read_own_let || (key->read == read_symbol && !is_gpu))
@@ -255,6 +266,8 @@ static bool is_inherited(const struct entry *entry, const struct section *own, b
 static void read_key(const struct reader *reader, struct recipe_variant *variant)
 {
     const struct variant_key *key = key_named(reader->entry->key);
+    const struct recipe_variant before = *variant;
+    const size_t raised = reader->diagnostics->raised;
     if (!key) {
         struct names known = {0};
         add_variant_keys(&known);
@@ -264,6 +277,8 @@ static void read_key(const struct reader *reader, struct recipe_variant *variant
         /* An empty value only takes the workload's default away. */
         key->read(reader, variant);
     }
+    if (was_misread(reader, raised))
+        *variant = before;
 }
 
 static enum language language_of_headers(const struct recipe_variant *variant)
@@ -348,7 +363,15 @@ static void check_variant(struct reader *reader, struct recipe_variant *variant)
     for (size_t i = 0; i < variant->step_count; i++)
         check_step(reader, variant, &variant->steps[i]);
     check_opencl_variant(reader, variant);
-    refuse_clashing_names(reader, variant);
+}
+
+/* It is read again for each variant. */
+static bool default_fits(const struct reader *reader)
+{
+    const size_t count = reader->recipe->variant_count;
+    return strlen(reader->entry->value) * count <= MAX_DEFAULT_BYTES ||
+           MISREAD(reader, "repeated for %zu variants, it exceeds the limit of %d MiB", count,
+                   MAX_DEFAULT_BYTES >> 20);
 }
 
 void read_variant_section(struct reader *reader, const struct section *section,
@@ -360,7 +383,8 @@ void read_variant_section(struct reader *reader, const struct section *section,
     variant->is_gpu = starts_with(variant->name, "gpu/");
     const size_t before = reader->diagnostics->raised;
     for (size_t i = 0; i < defaults->entry_count; i++)
-        if (is_inherited(reader->entry = &defaults->entries[i], section, variant->is_gpu))
+        if (is_inherited(reader->entry = &defaults->entries[i], section, variant->is_gpu) &&
+            default_fits(reader))
             read_key(reader, variant);
     for (size_t i = 0; i < section->entry_count; i++) {
         reader->entry = &section->entries[i];
@@ -368,4 +392,5 @@ void read_variant_section(struct reader *reader, const struct section *section,
     }
     if (reader->diagnostics->raised == before)
         check_variant(reader, variant);
+    refuse_clashing_names(reader, variant);
 }

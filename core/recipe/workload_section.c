@@ -41,6 +41,16 @@ static struct recipe_buffer *output_named(const struct reader *reader, const cha
     return NULL;
 }
 
+/* `output` is NULL if it is unknown; the value is checked all the same. */
+static void read_tolerance_of(const struct reader *reader, struct recipe_buffer *output)
+{
+    const size_t raised = reader->diagnostics->raised;
+    struct tolerance tolerance = {0};
+    read_tolerance(reader, &tolerance);
+    if (output && reader->diagnostics->raised == raised)
+        output->tolerance = tolerance;
+}
+
 static void read_output_key(const struct reader *reader)
 {
     const char *expected = name_in_key(reader, "expect");
@@ -54,8 +64,8 @@ static void read_output_key(const struct reader *reader)
             (void)MISREAD(reader, "%s has one already", output->name);
         else if (output && expected)
             output->expect = reader->entry;
-        else if (output)
-            read_tolerance(reader, &output->tolerance);
+        else if (!expected)
+            read_tolerance_of(reader, output);
     }
 }
 
@@ -127,22 +137,37 @@ static void check_source_of_truth(struct reader *reader)
                  recipe->name, unexpected->name);
 }
 
+/* False if the line is left out, and may have been meant to declare an output or its answer. */
+static bool read_whole_key(const struct reader *reader)
+{
+    struct recipe *recipe = reader->recipe;
+    const struct recipe before = *recipe;
+    const size_t raised = reader->diagnostics->raised;
+    read_workload_key(reader);
+    if (!was_misread(reader, raised))
+        return true;
+    recipe->param_count = before.param_count;
+    recipe->lets.count = before.lets.count;
+    recipe->buffers.count = before.buffers.count;
+    const char *key = reader->entry->key;
+    return name_in_key(reader, "param") || name_in_key(reader, "let") || text_equal(key, "flops") ||
+           text_equal(key, "items") || text_equal(key, "bytes");
+}
+
 void read_workload(struct reader *reader, const struct section *section)
 {
     struct recipe *recipe = reader->recipe;
-    const size_t before = reader->diagnostics->raised;
     const struct entry *end = section->entries + section->entry_count;
+    bool knows_outputs = true;
     for (reader->entry = section->entries; reader->entry < end; reader->entry++)
-        read_workload_key(reader);
-    /* A buffer that was misread would be blamed again for all that it lacks. */
-    if (reader->diagnostics->raised != before)
-        return;
+        knows_outputs &= read_whole_key(reader);
     for (reader->entry = section->entries; reader->entry < end; reader->entry++)
         read_output_key(reader);
     if ((reader->entry = recipe->command_entry) &&
         !(recipe->command = read_words(reader, reader->entry->value)).count)
         (void)MISREAD(reader, "has no value; name a program, such as python3 ref.py");
-    check_source_of_truth(reader);
+    if (knows_outputs)
+        check_source_of_truth(reader);
     refuse_clashing_names(reader, NULL);
 }
 

@@ -12,6 +12,10 @@
 /* With a section each, a `main` and all that only it needs are left out of the library. */
 #define PLUMBING "-fPIC -ffunction-sections -fdata-sections"
 
+enum {
+    MOST_BLANKS = 16 /* in the name of a folder that has no quotes */
+};
+
 bool uses_language(const struct recipe_variant *variant, enum language language)
 {
     bool uses = variant->language == language;
@@ -59,6 +63,24 @@ static size_t dependency_words(const char *flag)
     return 0;
 }
 
+/* The absolute path of a folder in the flag at `*place`. Quotes around all of a key's value are
+ * gone by now, so the folder's name may go on in the next words. If so, they are passed over. */
+static const char *whole_folder(struct workshop *workshop, const char *start, size_t *place)
+{
+    const struct names *given = &workshop->variant->flags;
+    const char *first = workshop_path(workshop, start), *path = first;
+    for (size_t i = *place + 1;
+         i < given->count && i - *place <= MOST_BLANKS && *given->items[i] != '-'; i++) {
+        const int length = (int)strlen(path) - (path[strlen(path) - 1] == '\\');
+        path = arena_format(&workshop->arena, "%.*s %s", length, path, given->items[i]);
+        if (is_folder(path)) {
+            *place = i;
+            return path;
+        }
+    }
+    return first;
+}
+
 struct names own_flags(struct workshop *workshop)
 {
     const struct names *given = &workshop->variant->flags;
@@ -77,7 +99,7 @@ struct names own_flags(struct workshop *workshop)
         }
         const char *value = !flag[2] && i + 1 < given->count ? given->items[++i] : flag + 2;
         add_joined(&flags, option,
-                   is_one_of(option[1], "IL") ? workshop_path(workshop, value) : value);
+                   is_one_of(option[1], "IL") ? whole_folder(workshop, value, &i) : value);
     }
     return flags;
 }
