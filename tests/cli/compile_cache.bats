@@ -258,10 +258,12 @@ END
     fortran_kernel includes.f90 'include "by.inc"'
     fortran_kernel marked.F90 '#include "by.inc"'
     sed -i /^!/d marked.F90
+    sed '/^!/!s/^/      /' includes.f90 >fixed.f
+    echo 'real, parameter :: by = 4' >'my modules/by.inc'
     local file
-    for file in includes.f90 marked.F90; do
-        echo 'real, parameter :: by = 2' >by.inc
-        is_right "file = $file"
+    for file in includes.f90 marked.F90 fixed.f; do
+        echo '      real, parameter :: by = 2' >by.inc
+        is_right "file = $file" 'flags = -I"my modules"'
         same "$(inputs)" "by.inc, $file"
         sed -i s/2/3/ by.inc
         is_wrong "file = $file"
@@ -331,6 +333,24 @@ END
     done
     NVCC_APPEND_FLAGS='-Xptxas --no-such-option' compile_kernel 1 'compiler = nvcc' 'flags = -MD -MF k.d'
     contains "$output" no-such-option
+}
+
+@test "nvcc's objects are cached also where they need relocatable code" {
+    need nvcc
+    echo '__device__ float two(); __global__ void k(float *y) { *y = two(); }' >first.cu
+    echo '__device__ float two() { return 2; }' >second.cu
+    doubling >test.ini <<'END'
+[variant gpu/a]
+file = first.cu, second.cu
+flags = -Xcompiler -MMD
+call = k<<<1, 1>>>(y)
+END
+    run -0 perflab run test.ini --device gpu --dry-run --compile-for sm_90
+    local before
+    before=$(cache_entries)
+    same "$(wc -l <<<"$before")" 4
+    run -0 perflab run test.ini --device gpu --dry-run --compile-for sm_90
+    same "$(cache_entries)" "$before"
 }
 
 @test "NVRTC's cache sees a header that is asked after, linked twice, or included by the toolkit" {

@@ -87,7 +87,7 @@ struct names own_flags(struct workshop *workshop)
     struct names flags = {0};
     for (size_t i = 0; i < given->count; i++) {
         const char *flag = given->items[i];
-        if (dependency_words(flag)) {
+        if (dependency_words(flag) && !(i && starts_with(given->items[i - 1], "-X"))) {
             i += dependency_words(flag) - 1;
             continue;
         }
@@ -181,8 +181,16 @@ static void add_nvcc_defaults(struct workshop *workshop, struct names *words)
 
 struct names compiler_words(struct workshop *workshop, enum language language)
 {
+    return compiler_words_after(workshop, language, NULL);
+}
+
+struct names compiler_words_after(struct workshop *workshop, enum language language,
+                                  const char *first_flag)
+{
     const struct recipe_variant *variant = workshop->variant;
     struct names words = compiler_program(workshop, language), flags = own_flags(workshop);
+    if (first_flag)
+        names_add(&words, first_flag);
     if (language == LANGUAGE_CUDA) {
         add_nvcc_defaults(workshop, &words);
     } else {
@@ -209,7 +217,13 @@ struct names compiler_words(struct workshop *workshop, enum language language)
     return words;
 }
 
-const char *compiler_identity(struct workshop *workshop, enum language language)
+struct version {
+    const char *identity;
+    bool is_gnu;
+};
+
+/* NULL if it cannot be run. */
+static const struct version *version_of(struct workshop *workshop, enum language language)
 {
     static struct map known;
     static struct arena kept;
@@ -232,10 +246,30 @@ const char *compiler_identity(struct workshop *workshop, enum language language)
     const char *release = strstr(output, "Cuda compilation tools");
     const char *line = release ? release : output + strspn(output, "\n");
     const bool names_itself = starts_with(line, program);
-    const char *identity = arena_format(&kept, "%s%s%.*s", names_itself ? "" : program,
-                                        names_itself ? "" : ": ", (int)strcspn(line, "\n"), line);
-    map_put(&known, program, identity);
-    return identity;
+    struct version *version = arena_take(&kept, 1, sizeof *version);
+    version->is_gnu = strstr(output, "Free Software Foundation");
+    version->identity = arena_format(&kept, "%s%s%.*s", names_itself ? "" : program,
+                                     names_itself ? "" : ": ", (int)strcspn(line, "\n"), line);
+    map_put(&known, program, version);
+    return version;
+}
+
+const char *compiler_identity(struct workshop *workshop, enum language language)
+{
+    const struct version *version = version_of(workshop, language);
+    return version ? version->identity : NULL;
+}
+
+bool compiler_is_gnu(struct workshop *workshop, enum language language)
+{
+    const struct version *version = version_of(workshop, language);
+    return version && version->is_gnu;
+}
+
+bool needs_relocatable_code(const struct workshop *workshop)
+{
+    return workshop->message && (strstr(workshop->message, "Unresolved extern") ||
+                                 strstr(workshop->message, "separate compilation"));
 }
 
 bool refuse_redefinition(struct workshop *workshop, const char *macro)

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct source {
     const char *path, *object;
@@ -106,17 +107,34 @@ static bool make_until_settled(struct workshop *workshop, struct source *sources
     }
 }
 
-/* Only gfortran's preprocessor lists includes and modules. -M alone fails for a source that is not
- * preprocessed. With -fpreprocessed it still complains of a comment that holds the start of one of
- * C's, but its list is whole. Other compilers list nothing, so their includes are searched for. */
+/* For a source that is not preprocessed. -M needs the preprocessor, which would misread the start
+ * of a C comment, so that gets only an INCLUDE line. The name there must fit the fixed form. */
+static bool list_through_include(struct workshop *workshop, const char *source, const char *flags)
+{
+    const char *link = workshop_name(workshop, ".inc");
+    const char *text = arena_format(&workshop->arena, "      include '%s'\n", basename(link));
+    const char *includer = workshop_write(workshop, strrchr(source, '.'), text);
+    if (!includer || symlink(source, link) != 0)
+        return false;
+    /* The source's own folder is searched before those of the flags. */
+    const char *folder =
+        arena_format(&workshop->arena, "-I%.*s/", (int)(strrchr(source, '/') - source), source);
+    struct names words = compiler_words_after(workshop, LANGUAGE_FORTRAN, folder);
+    names_add(&words, "-cpp");
+    add_words(&words, flags);
+    names_add(&words, includer);
+    return workshop_run(workshop, &words, workshop->folder, "does not compile");
+}
+
+/* gfortran lists includes and modules. For another compiler, the includes are searched for. */
 static void note_files_of(struct workshop *workshop, const char *source)
 {
     const char *rules = workshop_name(workshop, ".d");
-    const char *flags = arena_format(&workshop->arena, "-fsyntax-only -M -MF %s", basename(rules));
-    if (!fortran_run(workshop, source, flags, NULL))
-        fortran_run(workshop, source,
-                    arena_format(&workshop->arena, "-cpp -fpreprocessed %s", flags), NULL);
-    if (note_prerequisites(workshop, rules))
+    const char *flags =
+        arena_format(&workshop->arena, "-fsyntax-only -w -M -MF %s", basename(rules));
+    if ((fortran_run(workshop, source, flags, NULL) ||
+         list_through_include(workshop, source, flags)) &&
+        note_prerequisites(workshop, rules))
         return;
     struct names options = own_flags(workshop), files = {0};
     included_files(arena_format(&workshop->arena, "include \"%s\"", source), workshop->folder,

@@ -42,8 +42,7 @@ static const char *compile_and_link(struct workshop *workshop)
 static const char *make_library(struct workshop *workshop)
 {
     const char *library = compile_and_link(workshop);
-    if (library || !(strstr(workshop->message, "Unresolved extern") ||
-                     strstr(workshop->message, "separate compilation")))
+    if (library || !needs_relocatable_code(workshop))
         return library;
     workshop_forgive(workshop);
     names_free(&workshop->objects);

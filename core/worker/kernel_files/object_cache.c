@@ -37,16 +37,9 @@ struct unit {
 static struct names command_for(struct workshop *workshop, enum language language,
                                 const char *flags)
 {
-    struct names command = compiler_program(workshop, language);
-    struct names words = compiler_words(workshop, language);
-    const size_t first_flag = command.count;
-    const char *identity = compiler_identity(workshop, language);
-    if (language != LANGUAGE_CUDA && identity && !strstr(identity, "clang"))
-        add_words(&command, "-include /dev/null");
-    for (size_t i = first_flag; i < words.count; i++)
-        names_add(&command, words.items[i]);
+    struct names command = compiler_words_after(
+        workshop, language, compiler_is_gnu(workshop, language) ? "-include/dev/null" : NULL);
     add_words(&command, flags);
-    names_free(&words);
     return command;
 }
 
@@ -139,6 +132,11 @@ static bool is_wrapped(const struct unit *unit)
     return is_wrapped;
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 /* The first part of the key, or NULL. `files` gets those that the commands name. */
 static const char *describe_commands(const struct unit *unit, struct names *files)
 {
@@ -154,6 +152,8 @@ static const char *describe_commands(const struct unit *unit, struct names *file
     if (!is_cuda || strstr(list, "native"))
         add_processor(&key);
     struct names lines = names_split(list, "\n");
+    /* With --threads, nvcc lists its commands in any order. */
+    qsort((void *)lines.items, lines.count, sizeof *lines.items, by_text);
     bool is_known = true;
     for (size_t i = 0; i < lines.count; i++)
         is_known &= add_command(unit, lines.items[i], &key, files);
@@ -250,23 +250,27 @@ static uint64_t stamp_of_all(const struct names *files)
     return stamp;
 }
 
+/* An entry with a note is of a failure, and the note is its message. */
 static bool take_from_cache(const struct unit *unit, const char *key)
 {
     struct names notes = {0};
     size_t size = 0;
     char *code = code_cache_read(key, ".o", &size, &notes);
-    const bool is_taken = code && write_new_file(unit->object, code, size);
+    const bool is_taken = notes.count || (code && write_new_file(unit->object, code, size));
+    if (notes.count)
+        workshop_fail(unit->workshop, COMPILE_FAILED, "%s", notes.items[0]);
     free(code);
     names_free(&notes);
     return is_taken;
 }
 
-static void put_in_cache(const struct unit *unit, const char *key)
+static void put_in_cache(const struct unit *unit, const char *key, const char *failure)
 {
     size_t size = 0;
-    char *code = read_file(unit->object, LARGEST_FILE, &size);
+    char *code = failure ? copy_text("") : read_file(unit->object, LARGEST_FILE, &size);
     if (code)
-        code_cache_write(key, ".o", code, size, &(struct names){0});
+        code_cache_write(key, ".o", code, size,
+                         &(struct names){(char **)&failure, failure != NULL});
     free(code);
 }
 
@@ -281,22 +285,24 @@ static bool compile_unit(const struct unit *unit, struct names *named)
     const char *key = commands && texts ? arena_pair(&workshop->arena, commands, texts) : NULL;
     workshop_forgive(workshop);
     if (key && take_from_cache(unit, key))
-        return true;
+        return workshop->result == COMPILE_OK;
 
     const struct names *included = &workshop->read_files.names;
     const uint64_t stamp = stamp_of_all(included) + stamp_of_all(named);
     const bool is_compiled = run(unit, "-c", unit->object);
-    if (!keeps_macros(workshop) || !is_compiled)
+    /* One failure is kept, since it leads to a second compilation that succeeds. */
+    if (!keeps_macros(workshop) || (!is_compiled && !needs_relocatable_code(workshop)))
         return false;
+    const char *failure = is_compiled ? NULL : arena_copy(&workshop->arena, workshop->message);
     /* Meanwhile a file may have been saved or have appeared; or a flag may ask for a report, which
      * a hit would not write. The texts that nvcc has left are those that it compiled. */
-    if (key && (unit->language == LANGUAGE_CUDA || preprocess(unit)) &&
-        text_equal(texts, describe_texts(unit)) &&
+    const bool has_texts = unit->language == LANGUAGE_CUDA || (key && preprocess(unit));
+    if (has_texts && text_equal(texts, describe_texts(unit)) && key &&
         text_equal(commands, describe_commands(unit, named)) &&
         stamp == stamp_of_all(included) + stamp_of_all(named))
-        put_in_cache(unit, key);
+        put_in_cache(unit, key, failure);
     workshop_forgive(workshop);
-    return true;
+    return !failure || workshop_fail(workshop, COMPILE_FAILED, "%s", failure);
 }
 
 const char *compile_object(struct workshop *workshop, enum language language, const char *text,
