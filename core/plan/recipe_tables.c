@@ -216,7 +216,6 @@ static void add_own_variant(const struct builder *builder, const struct recipe_v
     row->backend = recipe_backend(variant);
     row->serial = variant->is_serial;
     row->defaults = allocate_zeroed(tables->param_count, sizeof *row->defaults);
-    row->has_own_libraries = links_libraries(variant);
     for (size_t p = 0; p < tables->param_count; p++) {
         const struct param_info *param = &tables->params[p];
         const struct recipe_value *own =

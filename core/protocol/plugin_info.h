@@ -38,7 +38,6 @@ struct variant_info {
     const struct recipe_variant *recipe; /* NULL for a plugin's */
     char **defaults;                     /* for each parameter; NULL unless it declares that one */
     bool names_plugins_data;             /* which only a worker can check */
-    bool has_own_libraries;              /* which may have the same names as another's */
     bool is_absent;                      /* from its side of a live comparison */
 };
 

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <strings.h>
 
-#define UNITS "f32 f64 f64_tensor tf32 bf16 f16 sfu"
+#define UNITS "f32 f64 f64_tensor tf32 bf16 f16 sfu i32"
 
 const char *type_in(enum language language, perflab_type type)
 {

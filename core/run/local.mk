@@ -6,3 +6,5 @@ libcore_a_SOURCES += \
 	core/run/turns.c core/run/turns.h \
 	core/run/turns_rule.c core/run/turns_rule.h \
 	core/run/run.c core/run/run.h
+
+UNIT_TESTS += tests/unit/test_turns

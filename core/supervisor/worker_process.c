@@ -196,7 +196,8 @@ bool worker_finish(struct worker *worker)
 }
 
 /* A process loads only one library of a name, so two BLAS could not be told apart in one.
- * A tunable that has a best is taken to choose among libraries. */
+ * A tunable that has a best is taken to choose among libraries. A worker keeps the libraries of
+ * kernel files apart by itself. */
 static const struct variant_info *variant_with_libraries(const struct plugin_info *plugin,
                                                          const struct request *request)
 {

@@ -2,6 +2,7 @@
 
 #include "util/map.h"
 #include "util/memory.h"
+#include "worker/device/system_files.h"
 #include "worker/guests.h"
 #include "worker/kernel_files/shared_libraries.h"
 
@@ -63,7 +64,7 @@ static struct spans lasting_statics(const struct problem *problem)
     if (!problem->prepared.guest)
         footprint_add_file(&statics, problem->loaded->path, true);
     for (size_t i = 0; i < libraries.count; i++)
-        if (!is_system_library(libraries.items[i]))
+        if (!is_system_file(libraries.items[i]))
             footprint_add_file(&statics, libraries.items[i], true);
     names_free(&libraries);
     return statics;

@@ -94,11 +94,13 @@ static bool chunk_has_nan(const perflab_buffer *buffer, uint64_t first, uint64_t
     return single_count + double_count > 0;
 }
 
-static uint64_t first_nan(const struct buffer *buffer)
+/* In a partly written output, a reference marks with a NaN what may hold anything. */
+static uint64_t first_nan(const struct buffer *buffer, bool is_reference)
 {
     const uint64_t count = buffer->answer_count;
     const bool may_keep_poison = buffer->flags & PERFLAB_PARTLY_WRITTEN;
-    const bool may_be_nan = buffer->flags & PERFLAB_MAY_BE_NAN;
+    const unsigned char *mask = buffer->mask ? buffer->mask->host : NULL;
+    const bool may_be_nan = (buffer->flags & PERFLAB_MAY_BE_NAN) || (mask && is_reference);
     uint64_t found = NOWHERE;
 #pragma omp parallel for schedule(static) reduction(min : found) if (count > SCAN_CHUNK)
     for (uint64_t first = 0; first < count; first += SCAN_CHUNK) {
@@ -106,7 +108,7 @@ static uint64_t first_nan(const struct buffer *buffer)
         if (found != NOWHERE || !chunk_has_nan(&buffer->seen, first, end))
             continue;
         for (uint64_t i = first; i < end && found == NOWHERE; i++)
-            if (isnan(perflab_get(&buffer->seen, i)) &&
+            if (isnan(perflab_get(&buffer->seen, i)) && !(mask && mask[i]) &&
                 !(holds_poison(buffer, i) ? may_keep_poison : may_be_nan))
                 found = i;
     }
@@ -124,7 +126,7 @@ static bool report_unwritten(struct problem *problem, const struct buffer *buffe
 
 static bool floats_written(struct problem *problem, const struct buffer *buffer)
 {
-    const uint64_t index = first_nan(buffer);
+    const uint64_t index = first_nan(buffer, problem->c.variant == problem->loaded->reference);
     if (index == NOWHERE)
         return true;
     if (holds_poison(buffer, index))

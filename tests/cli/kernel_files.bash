@@ -45,6 +45,14 @@ outcome() {
     records "map(select(.variant == \"$1\"))[0] | \"\(.status): \(.message)\""
 }
 
+# refused TEXT: the last run found that mistake before it measured anything.
+# shellcheck disable=SC2154
+refused() {
+    same "$status" 2
+    contains "$stderr" "$1"
+    [[ ! -e out ]]
+}
+
 all_sound() {
     all_ok "$1"
     same "$(records 'map(select(.suspect) | {variant, warnings})')" "[]"

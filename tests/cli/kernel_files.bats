@@ -49,14 +49,16 @@ call = twice(n, x, y)
 file = b.c
 libraries = "my libs/libscale.so"
 call = scale(i64(n), f64(2), x, y)
+END
+    all_ok 4
+    measure_doubling <<'END'
 [variant cpu/uncast]
 file = b.c
 flags = -L "my libs"
 libraries = scale
 call = scale(i64(n), 2, x, y)
 END
-    same "$(records 'map(.status)')" '["ok","ok","ok","ok","error"]'
-    contains "$(outcome cpu/uncast)" "argument 2, 2, needs a type, as in i32(2) or f64(2)"
+    refused "argument 2, 2, needs a type, as in i32(2) or f64(2)"
 }
 
 @test "a C++ callee may be overloaded, a template, in a namespace, or have default arguments" {
@@ -142,19 +144,16 @@ call = bound(n, x, y)
 file = old.f
 defines = BY=2
 call = twice(n, x, y)
-[variant cpu/wider]
-file = old.f
-flags = -fdefault-real-8
-call = twice(n, x, y)
 [variant cpu/misspelt]
 file = uses.f90, factors.f90
 call = work::shape(x, y)
 END
-    same "$(records 'map(.status)')" '["ok","ok","ok","ok","ok","error","error"]'
-    contains "$(outcome cpu/wider)" "holds f32, where f64 is taken"
+    same "$(records 'map(.status)')" '["ok","ok","ok","ok","ok","error"]'
     contains "$(outcome cpu/misspelt)" "no procedure is called work::shape; there are"
     contains "$(outcome cpu/misspelt)" "work::shaped"
     same "$(find . -name '*.mod')" ""
+    measure_doubling <<<$'[variant cpu/wider]\nfile = old.f\nflags = -fdefault-real-8\ncall = twice(n, x, y)'
+    refused "holds f32, where f64 is taken"
 }
 
 @test "a value that a function returns is stored, in each language" {
@@ -183,7 +182,7 @@ END
     same "$(records 'map([.status, .error])')" '[["ok",null],["ok",0],["ok",0],["wrong",1]]'
 }
 
-@test "a call that does not fit its callee is an error that shows the signature" {
+@test "a call that does not fit its callee is bad input that shows the signature" {
     echo 'struct s { int a; }; void by_value(struct s v) {} void none(void) {}
           void f(short n, const float *x, double *y) {}' >a.c
     cp a.c a.cpp
@@ -191,10 +190,8 @@ END
     for file in a.c a.cpp; do
         while IFS='|' read -r call expected; do
             measure_doubling <<<$'[variant cpu/a]\nfile = '$file$'\ncall = '"$call"
-            same "$status" 1
-            contains "$(outcome cpu/a)" "error: "
-            contains "$(outcome cpu/a)" "test.ini:12"
-            contains "$(outcome cpu/a)" "$expected"
+            refused "test.ini:12"
+            refused "$expected"
         done <<'END'
 f(n, x)|f takes 3 arguments, not 2; it is void f(short, const float *, double *)
 f(n, x, y)|argument 3, y, holds f32, where f64 is taken (f64(y) would pass
@@ -204,8 +201,10 @@ f(x, x, f64(y))|argument 1, x, is a buffer, where a number is taken
 f(n, n, f64(y))|argument 2, n, is a number, where a buffer or null is taken
 by_value(1)|has a type that a call cannot give
 y = none()|none returns no number to store in y
-nome()|nome
 END
+        measure_doubling <<<$'[variant cpu/a]\nfile = '$file$'\ncall = nome()'
+        contains "$(outcome cpu/a)$stderr" "test.ini:12"
+        contains "$(outcome cpu/a)$stderr" nome
     done
 }
 
@@ -400,7 +399,7 @@ END
     contains "$(jq -r '.hosts[0].libraries["doubling:cpu/a compiler"]' out/run.json)" " -O1"
     rm log
     measure_doubling <<<"$variant"
-    same "$(sort -u log)" --version
+    contains "$(<log)" " -c "
     echo '#define BY 3' >by.h
     run -2 perflab run test.ini --out out --resume --quick --no-ceilings --no-charts
     contains "$output" by.h
@@ -437,7 +436,7 @@ END
     local call expected
     while IFS='|' read -r call expected; do
         measure_doubling <<<$'[variant cpu/a]\nfile = a.c\ndefines = M=-6364136223846793005\nscratch.s = i32[1]\ncall = '"$call"
-        contains "$(outcome cpu/a)" "$expected"
+        if [[ $call == f* && $expected != ok: ]]; then refused "$expected"; else contains "$(outcome cpu/a)" "$expected"; fi
     done <<'END'
 f(18446744073709551615, i64(-6364136223846793005), n, x, y)|ok:
 f(18446744073709551616, 1, n, x, y)|does not fit
@@ -518,11 +517,11 @@ file = inline.c\nflags = -O0 -Wall -Wextra -Wpedantic -Werror\ncall = f(n, x, y)
 file = plain.c\ncompiler = c++\ncall = twice(n, x, y)
 file = a.cpp\nflags = -Wall -Wextra -Wpedantic -Wold-style-cast -Werror\ncall = mixed(n, 2, x, y)
 file = a.cpp\ncall = spare(n, x, y)
-file = a.f90\ncall = m::large(x)
 END
     measure_doubling <sections.ini
-    same "$(records '.[:-1] | map(select(.status != "ok") | .message)')" "[]"
-    contains "$(outcome cpu/v8)" "m::large takes 2 arguments, not 1"
+    all_ok 8
+    measure_doubling <<<$'[variant cpu/a]\nfile = a.f90\ncall = m::large(x)'
+    refused "m::large takes 2 arguments, not 1"
 }
 
 @test "a results folder opens without its sources, and nothing is compiled or run" {

@@ -90,12 +90,17 @@ END
     sed 's/float/real/g; 1i typedef int real;' mine.cl >integers.cl
     { echo 'float factor(void);' && sed 's/2 \*/factor() */' mine.cl; } >unlinked.cl
     measure_doubling < <(
-        variant unlinked unlinked.cl "$CALL"
-        variant broken broken.cl "$CALL"
-        variant absent mine.cl 'thrice<<<1, 1>>>(n, x, y)'
         variant few mine.cl 'twice<<<1, 1>>>(x, y)'
         variant swapped mine.cl 'twice<<<1, 1>>>(x, n, y)'
         variant integers integers.cl "$CALL"
+    )
+    refused "twice takes 3 arguments, not 2; it is void twice(int, const float *, float *)"
+    refused "argument 1, x, is a buffer, where a number is taken"
+    refused "argument 2, x, holds f32, where i32 is taken"
+    measure_doubling < <(
+        variant unlinked unlinked.cl "$CALL"
+        variant broken broken.cl "$CALL"
+        variant absent mine.cl 'thrice<<<1, 1>>>(n, x, y)'
         variant wide mine.cl 'twice<<<1, 65536>>>(n, x, y)'
         variant greedy local.cl 'twice<<<16, 64>>>(n, x, y, 2e9)'
         variant wrong wrong.cl "$CALL"
@@ -106,9 +111,6 @@ END
     [[ $(outcome gpu/broken) == "error: does not compile: "*"broken.cl:2"*two* ]]
     [[ $(outcome gpu/unlinked) == "error: "*factor* ]]
     contains "$(outcome gpu/absent)" "there is no kernel thrice; the source has twice"
-    contains "$(outcome gpu/few)" "twice takes 3 arguments, not 2; it is void twice(int, const float *, float *)"
-    contains "$(outcome gpu/swapped)" "argument 1, x, is a buffer, where a number is taken"
-    contains "$(outcome gpu/integers)" "argument 2, x, holds f32, where i32 is taken"
     contains "$(outcome gpu/wide)" "error: launching twice in blocks of 65536"
     # NVIDIA's driver adds a byte of its own.
     [[ $(outcome gpu/greedy) == "error: twice exceeds the device: 200000000"[01]" bytes of local memory"* ]]

@@ -279,7 +279,7 @@ check_finds_the_same() {
     same "$status" 1
     STRICT=1 try careless cpu/honest
     same "$status" 0
-    same "$(records 'map([.method, .scrutiny])')" '[[2,"full"]]'
+    same "$(records 'map([.method, .scrutiny])')" '[[3,"full"]]'
 }
 
 @test "a suspect configuration cannot win a search, and only finalists are examined" {

@@ -189,7 +189,7 @@ tolerance.y = atol 1e-6|0, 0.99e-6|0, 1.01e-6
 tolerance.y = rtol 1e-6|0.99e-6, 0|1.01e-6, 0
 tolerance.y = atol 1e-5 rtol 1e-6|0, 1.99e-5|0, 2.01e-5
 tolerance.y = rms 1e-6|0, 0.99e-5|0, 1.01e-5
-|0.99e-10, 0|1.01e-10, 0
+|1.2e-11, 0|2.5e-11, 0
 END
 }
 

@@ -101,6 +101,25 @@ static void drift_is_told_from_noise(void **state)
         assert_false(drifts((struct script){.typical = 1e-3, .spread = 0.5, .random = {1, seed}}));
 }
 
+static bool drifts_with(int slow_calls, bool are_last)
+{
+    struct samples samples = {0};
+    for (int i = 0; i < 2000; i++)
+        samples_add(&samples,
+                    (are_last ? i >= 2000 - slow_calls : i % (2000 / slow_calls) == 7) ? 100 : 1);
+    const bool found = samples_drift(&samples);
+    samples_free(&samples);
+    return found;
+}
+
+static void late_slow_calls_are_drift_though_they_are_few(void **state)
+{
+    (void)state;
+    assert_true(drifts_with(100, true));
+    assert_false(drifts_with(100, false));
+    assert_false(drifts_with(3, true));
+}
+
 static bool is_uneven_with_one_slow_in(int period)
 {
     struct samples samples = {0};
@@ -199,6 +218,7 @@ int main(void)
         cmocka_unit_test(max_time_wins_over_min_samples),
         cmocka_unit_test(a_drift_never_settles_and_is_thinned_evenly),
         cmocka_unit_test(drift_is_told_from_noise),
+        cmocka_unit_test(late_slow_calls_are_drift_though_they_are_few),
         cmocka_unit_test(one_slow_call_is_an_accident_but_several_are_uneven),
         cmocka_unit_test(a_clear_loser_is_given_up_after_two_samples),
         cmocka_unit_test(short_calls_are_not_given_up_for_a_slow_start),

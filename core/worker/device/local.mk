@@ -63,3 +63,4 @@ EXTRA_DIST += core/worker/device/opencl_support.cl
 CLEANFILES += core/worker/device/opencl_support_source.c
 
 UNIT_TESTS += tests/unit/test_allowance tests/unit/test_core_order tests/unit/test_kernel_facts
+UNIT_TESTS += tests/unit/test_footprint

@@ -1,10 +1,13 @@
 #include "worker/kernel_files/guest.h"
 
 #include "protocol/elements.h"
+#include "util/json.h"
 #include "util/memory.h"
+#include "worker/device/cpu_state.h"
 #include "worker/kernel_files/build.h"
 #include "worker/kernel_files/case_scope.h"
 #include "worker/kernel_files/glue.h"
+#include "worker/kernel_files/shared_libraries.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -99,6 +102,32 @@ static struct library_source source_of(struct guest *guest, const struct build *
     return source;
 }
 
+/* So that a run, also a resumed one, notices if the same request now gives other code. */
+static perflab_status note_build(struct guest *guest, perflab_case *c, const struct build *build)
+{
+    char *problem = NULL;
+    struct library_source source = source_of(guest, build);
+    json_t *needs = build->is_library ? library_needs(&source, &problem) : NULL, *path = NULL;
+    const char *soname = NULL;
+    struct strbuf all = {0};
+    strbuf_add(&all, build->inputs.hex);
+    json_object_foreach (needs, soname, path) {
+        library_note(json_string_value(path));
+        strbuf_add(&all, library_digest(json_string_value(path)).hex);
+    }
+    const perflab_status status = problem ? perflab_fail(c, "%s", problem) : PERFLAB_OK;
+    if (!problem)
+        put_text(code_hashes(),
+                 arena_format(&guest->scope.arena, "the build of %s:%s (%.12s)",
+                              guest->bench->recipe->name, guest->bound.variant->name,
+                              build->description.hex),
+                 digest_bytes(strbuf_text(&all), all.length).hex);
+    strbuf_free(&all);
+    names_free(&source.named);
+    free(problem);
+    return status;
+}
+
 static perflab_status load(struct guest *guest, perflab_case *c, const struct build *build)
 {
     if (!build->is_library) {
@@ -113,6 +142,10 @@ static perflab_status load(struct guest *guest, perflab_case *c, const struct bu
                                                         : guest->bench->ask_for_fresh_worker(c);
     names_free(&source.named);
     free(problem);
+    guest->library.denormal_mode |= (build->flushes_denormal_results ? FLUSH_DENORMAL_RESULTS : 0) |
+                                    (build->flushes_denormal_inputs ? FLUSH_DENORMAL_INPUTS : 0);
+    if (c->gpu)
+        guest->library.denormal_mode = 0;
     if (guest->library.handle && c->gpu) {
         guest->last_error = dlsym(guest->library.handle, "cudaGetLastError");
         guest->error_text = dlsym(guest->library.handle, "cudaGetErrorString");
@@ -190,6 +223,7 @@ perflab_status guest_open(const struct workbench *bench, perflab_case *c,
     warn_of_unused_tunables(guest, c);
     const struct build *build = build_variant(&guest->bound, gpu ? gpu->capability : 0);
     PERFLAB_TRY(check_build(guest, c, build));
+    PERFLAB_TRY(note_build(guest, c, build));
     return stage == GUEST_LOADED ? load(guest, c, build) : PERFLAB_OK;
 }
 

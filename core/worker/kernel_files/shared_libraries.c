@@ -4,6 +4,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/scan.h"
+#include "worker/device/system_files.h"
 #include "worker/kernel_files/build.h"
 
 #include <dlfcn.h>
@@ -28,13 +29,8 @@ static bool is_runtime(const char *path)
     return false;
 }
 
-bool is_system_library(const char *path)
-{
-    return starts_with(path, "/usr/lib") || starts_with(path, "/lib") ||
-           starts_with(path, "/usr/local/cuda");
-}
-
-/* A large one is known by its size and its beginning, which holds the linker's build ID. */
+/* A large one of the system's is known by its size and its beginning, which holds the linker's
+ * build ID. */
 struct digest library_digest(const char *path)
 {
     enum {
@@ -49,7 +45,8 @@ struct digest library_digest(const char *path)
     FILE *file = NULL;
     if (json_object_get(known, key)) {
         snprintf(digest.hex, sizeof digest.hex, "%s", get_text(known, key));
-    } else if (stat(path, &status) != 0 || status.st_size <= LARGEST_WHOLE) {
+    } else if (stat(path, &status) != 0 || status.st_size <= LARGEST_WHOLE ||
+               !is_system_file(path)) {
         digest_file(path, &digest);
     } else if ((file = fopen(path, "re"))) {
         char *data = allocate_zeroed(BEGINNING + sizeof status.st_size, 1);
@@ -79,10 +76,11 @@ json_t *code_hashes(void)
 
 void library_note(const char *path)
 {
-    if (path[0] != '/' || json_object_get(code_hashes(), path))
+    if (path[0] != '/')
         return;
     put_text(code_hashes(), path, library_digest(path).hex);
-    build_note_source(path, library_digest(path).hex);
+    if (!is_system_file(path))
+        put_text(build_sources(), path, library_digest(path).hex);
 }
 
 static char *output_of(const char *const *words)

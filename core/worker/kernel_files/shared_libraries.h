@@ -22,7 +22,6 @@ size_t libraries_loaded_count(void);
 /* Adds the path of each that was loaded after there had been `count`. */
 void libraries_loaded_after(size_t count, struct names *paths);
 
-bool is_system_library(const char *path);
 /* Empty if the file cannot be read. */
 struct digest library_digest(const char *path);
 bool is_same_library(const char *path, const char *other);
