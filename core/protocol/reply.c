@@ -201,9 +201,9 @@ bool reply_has_reduction(const json_t *reply)
     return get_flag(reply, "has_reduction");
 }
 
-char *reply_verification(const json_t *reply)
+double reply_tolerance(const json_t *reply)
 {
-    return format_text("%s %a", get_text(reply, "unit"), get_number(reply, "tolerance"));
+    return get_number(reply, "tolerance");
 }
 
 bool reply_assumes_bytes(const json_t *reply)

@@ -73,8 +73,7 @@ bool reply_changed_statics(const json_t *reply);
 bool reply_has_mistaken_call(const json_t *reply);
 /* Of an exam: the workload has a reduction, whose ends can be tested. */
 bool reply_has_reduction(const json_t *reply);
-/* Equal for the cases of one problem that are verified in the same way. The caller frees it. */
-char *reply_verification(const json_t *reply);
+double reply_tolerance(const json_t *reply);
 
 /* Its `bytes` is the size of its buffers, since the workload gives none; and taking that back. */
 bool reply_assumes_bytes(const json_t *reply);

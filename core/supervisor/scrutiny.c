@@ -1,11 +1,11 @@
 #include "supervisor/scrutiny.h"
 
 #include "protocol/warning_codes.h"
+#include "results/ceiling.h"
 #include "supervisor/findings.h"
 #include "supervisor/machine_failure.h"
 #include "util/clock.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define CHEAP_SECONDS 0.02
@@ -18,6 +18,8 @@
 #define LEAST_PATIENCE_SECONDS 10.0
 #define PATIENCE_FACTOR 20.0
 #define MOST_TIMEOUTS 4.0
+
+#define LARGE_PROBLEM_BYTES 32e6
 
 /* The stopwatch finds stray work that outlasts the stream by 1% of this. */
 #define LONGEST_TRACED_SECONDS 5e-3
@@ -151,32 +153,45 @@ static json_t *ask_boldest_exam(struct scrutiny *scrutiny)
 }
 
 /* Whether verify passes spoiled answers is the same for all the cases of a problem that it verifies
- * in the same way. */
+ * in the same way. On a large problem the test costs more than the rest of the exam, so those of
+ * one experiment share it until their tolerance has doubled. */
 static char *verification_key(const struct scrutiny *scrutiny, const json_t *reply)
 {
-    const struct case_request *request = &scrutiny->request.one;
-    char *params = json_dumps(request->params, 0), *way = reply_verification(reply);
-    char *key = format_text("%s\n%s\n%" PRIu64 "\n%s", scrutiny->one->experiment->plugin->name,
-                            params, request->seed, way);
-    free(params);
-    free(way);
-    return key;
+    const struct plan_case *one = scrutiny->one;
+    const struct work work = work_read(reply);
+    const size_t problem = work.bytes > LARGE_PROBLEM_BYTES ? SIZE_MAX : one->problem;
+    return format_text("%s\n%s\n%zu %s %d", one->experiment->plugin->name, one->experiment->name,
+                       problem, work.unit, ilogb(reply_tolerance(reply)));
 }
 
 static json_t *ask_exam_and_test_verify(struct scrutiny *scrutiny, const json_t *reply)
 {
     char *key = verification_key(scrutiny, reply);
-    const char *known = map_get(&scrutiny->history->verifications, key);
-    scrutiny->request.one.tests_verify = !known;
+    scrutiny->request.one.tests_verify = !map_get(&scrutiny->history->verifications, key);
     json_t *exam = ask_boldest_exam(scrutiny);
-    const bool is_loose = reply_warns(exam, WARNING_LOOSE_VERIFY);
-    if (exam && known && *known)
-        reply_add_warning(exam, known);
-    if (!known && reply_is_ok(exam) && scrutiny->request.one.reach != REACH_REAL_INPUTS &&
-        (is_loose || !reply_is_suspect(exam)))
-        map_put(&scrutiny->history->verifications, key, is_loose ? WARNING_LOOSE_VERIFY : "");
+    if (reply_is_ok(exam) && !reply_is_suspect(exam) &&
+        scrutiny->request.one.reach != REACH_REAL_INPUTS)
+        map_put(&scrutiny->history->verifications, key, scrutiny->one);
     free(key);
     return exam;
+}
+
+/* Starting a GPU takes a second, so a worker that has one is spared for a CPU variant's exam, as
+ * long as that finds nothing and has the memory for a second copy of the problem. */
+static json_t *ask_exam_afresh(struct scrutiny *scrutiny, const json_t *reply)
+{
+    struct worker *own = scrutiny->worker, second = {0};
+    if (!scrutiny->one->variant->gpu && isnan(own->renewal_seconds)) {
+        scrutiny->worker = &second;
+        json_t *exam = ask_exam_and_test_verify(scrutiny, reply);
+        worker_stop(&second);
+        scrutiny->worker = own;
+        if (!exam || (reply_is_ok(exam) && !reply_is_suspect(exam)))
+            return exam;
+        json_decref(exam);
+    }
+    worker_stop(own);
+    return ask_exam_and_test_verify(scrutiny, reply);
 }
 
 /* Takes `other` over. */
@@ -204,9 +219,8 @@ static bool test_ends(struct scrutiny scrutiny, json_t *reply)
 
 static bool examine(struct scrutiny *scrutiny, json_t *reply)
 {
-    if (wants_fresh_worker(scrutiny, reply))
-        worker_stop(scrutiny->worker);
-    json_t *exam = ask_exam_and_test_verify(scrutiny, reply);
+    json_t *exam = wants_fresh_worker(scrutiny, reply) ? ask_exam_afresh(scrutiny, reply)
+                                                       : ask_exam_and_test_verify(scrutiny, reply);
     if (!exam)
         return false;
     if (failed_for_storage(exam)) {

@@ -11,7 +11,7 @@
 struct exam_history {
     bool lists_kernels;       /* of every GPU case, for its record */
     struct map failed_checks; /* those that have hung or cost a worker, for each variant */
-    struct map verifications; /* those that have been tested, for each problem */
+    struct map verifications; /* those that have rejected spoiled answers */
 };
 
 void exam_history_free(struct exam_history *history);

@@ -6,11 +6,13 @@
 #include "worker/poison.h"
 #include "worker/verify.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum {
+    BLOCK = 512,
     RANDOM_PLACES = 3,
     NEARNESS_SAMPLES = 1021,
     /* Of an output's RMS. Rounding alone is near 1% in the coarse units. */
@@ -19,26 +21,41 @@ enum {
     COARSE_UNIT_PERCENT = 100
 };
 
-static bool is_answer(const struct buffer *buffer, uint64_t index)
+static inline bool is_answer(const struct buffer *buffer, uint64_t index)
 {
     return index < buffer->answer_count &&
            (!(buffer->flags & PERFLAB_PARTLY_WRITTEN) || !is_hole(buffer, index));
 }
 
+static size_t block_length(uint64_t first, uint64_t end)
+{
+    return end - first < BLOCK ? end - first : BLOCK;
+}
+
+static bool has_holes(const struct buffer *buffer)
+{
+    return buffer->flags & PERFLAB_PARTLY_WRITTEN;
+}
+
 /* 0 if it has no finite answers. */
 static double rms_of(const struct buffer *buffer)
 {
-    double squares = 0;
-    uint64_t count = 0;
-#pragma omp parallel for reduction(+ : squares, count) if (buffer->seen.count > WORTH_THREADS)
-    for (uint64_t i = 0; i < buffer->seen.count; i++) {
-        const double value = perflab_get(&buffer->seen, i);
-        if (is_answer(buffer, i) && isfinite(value)) {
-            squares += value * value;
-            count++;
+    double squares = 0, count = 0;
+#pragma omp parallel for reduction(+ : squares, count) if (buffer->answer_count > WORTH_THREADS)
+    for (uint64_t first = 0; first < buffer->answer_count; first += BLOCK) {
+        double values[BLOCK];
+        const size_t length = block_length(first, buffer->answer_count);
+        elements_to_doubles(&buffer->seen, first, length, values);
+        for (size_t i = 0; has_holes(buffer) && i < length; i++)
+            values[i] = is_hole(buffer, first + i) ? NAN : values[i];
+#pragma omp simd reduction(+ : squares, count)
+        for (size_t i = 0; i < length; i++) {
+            const bool is_finite = fabs(values[i]) <= DBL_MAX;
+            squares += is_finite ? values[i] * values[i] : 0;
+            count += is_finite ? 1 : 0;
         }
     }
-    return squares > 0 ? sqrt(squares / (double)count) : 0;
+    return squares > 0 ? sqrt(squares / count) : 0;
 }
 
 static void spoil(struct buffer *buffer, uint64_t index, double amount)
@@ -55,10 +72,19 @@ static void spoil(struct buffer *buffer, uint64_t index, double amount)
 
 static void spoil_all(struct buffer *buffer, uint64_t first, uint64_t end, double amount)
 {
+    float *singles = buffer->seen.type == PERFLAB_F32 ? buffer->seen.host : NULL;
+    double *doubles = buffer->seen.type == PERFLAB_F64 ? buffer->seen.host : NULL;
 #pragma omp parallel for if (end - first > WORTH_THREADS)
-    for (uint64_t i = first; i < end; i++)
-        if (is_answer(buffer, i))
+    for (uint64_t i = first; i < end; i++) {
+        if (!is_answer(buffer, i))
+            continue;
+        if (singles)
+            singles[i] = isfinite(singles[i]) ? (float)(singles[i] + amount) : 0;
+        else if (doubles)
+            doubles[i] = isfinite(doubles[i]) ? doubles[i] + amount : 0;
+        else
             spoil(buffer, i, amount);
+    }
 }
 
 /* Spoils the answers in [first, end), asks verify, and puts them back. */

@@ -8,6 +8,11 @@
 
 #include <stdlib.h>
 
+enum {
+    LINE_BYTES = 64,
+    STATE_BYTES = 192
+};
+
 /* A plugin or a library makes its tables, and loads further libraries, in a variant's first case.
  * Its later cases in this process use them too. */
 struct history {
@@ -103,6 +108,16 @@ struct state_watch state_watch_begin(struct problem *problem)
     return watch;
 }
 
+/* A plugin finds its sizes and pointers in memory, where a program would pass them as arguments. */
+static void remove_arguments(struct spans *footprint, void *start, size_t bytes)
+{
+    const size_t before = (uintptr_t)start % LINE_BYTES;
+    if (start)
+        footprint_remove(footprint,
+                         (struct span){(char *)start - before,
+                                       (before + bytes) / LINE_BYTES * LINE_BYTES + LINE_BYTES});
+}
+
 static void complete_footprint(struct problem *problem)
 {
     struct history *history = history_of(problem->c.variant);
@@ -123,6 +138,10 @@ static void complete_footprint(struct problem *problem)
     if (!guest)
         footprint_add(footprint, &problem->footprint);
     remove_buffers(footprint, problem);
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        remove_arguments(footprint, problem->buffers[i], sizeof(perflab_buffer));
+    remove_arguments(footprint, problem->c.problem, STATE_BYTES);
+    remove_arguments(footprint, problem->c.prepared, STATE_BYTES);
 }
 
 /* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */

@@ -4,6 +4,7 @@
 #include "util/memory.h"
 #include "worker/device/cgroup_limits.h"
 #include "worker/device/cpu_state.h"
+#include "worker/device/element_loops.h"
 #include "worker/device/evict.h"
 #include "worker/device/footprint.h"
 #include "worker/device/support.h"
@@ -18,6 +19,8 @@
 enum {
     CHUNK_BYTES = 1 << 18
 };
+
+typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
 
 static uint64_t free_bytes(void)
 {
@@ -72,15 +75,22 @@ static bool wait_for_nothing(void)
     return true;
 }
 
+/* It is taken several times a case, so it should run at the speed of memory. */
+FOR_EACH_VECTOR_WIDTH static uint64_t checksum_words(const void *memory, size_t first, size_t end)
+{
+    uint64_t total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = first; i < end; i++)
+        total += checksum_term(((const unaligned_word *)memory)[i], i);
+    return total;
+}
+
 static bool checksum(const void *memory, size_t bytes, uint64_t *sum)
 {
     uint64_t total = checksum_tail(memory, bytes);
 #pragma omp parallel for schedule(static) reduction(+ : total) num_threads(team_for(bytes))
-    for (size_t i = 0; i < bytes / 8; i++) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)memory + 8 * i, sizeof word);
-        total += checksum_term(word, i);
-    }
+    for (size_t at = 0; at < bytes; at += CHUNK_BYTES)
+        total += checksum_words(memory, at / 8, (at + chunk_at(at, bytes)) / 8);
     *sum = total;
     return true;
 }

@@ -10,6 +10,13 @@ enum {
     WORTH_THREADS = 1 << 14 /* elements in a loop */
 };
 
+#if defined __x86_64__ && !defined __clang__ && __GNUC__ >= 12
+#define FOR_EACH_VECTOR_WIDTH                                                                      \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define FOR_EACH_VECTOR_WIDTH
+#endif
+
 /* A NaN is the worst of all. */
 static inline bool is_worse(double error, double than)
 {
