@@ -10,6 +10,7 @@ bench_replay_DEPENDENCIES = libcore.a libcommon.a
 EXTRA_DIST += \
 	bench/README.md \
 	bench/check-cost.sh \
+	bench/cold-state.ini bench/cold_state.c \
 	bench/lab.py \
 	bench/peers.py \
 	bench/pyproject.toml \

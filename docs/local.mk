@@ -1,7 +1,7 @@
 # Every page is installed, where the README's links to them still work.
 MANUAL_PAGES = $(patsubst $(srcdir)/%,%, \
 	$(wildcard $(srcdir)/README.md $(srcdir)/docs/*.md $(srcdir)/docs/*/*.md))
-nobase_dist_doc_DATA = LICENSE $(MANUAL_PAGES)
+nobase_dist_doc_DATA = LICENSE NEWS $(MANUAL_PAGES)
 
 nodist_man1_MANS = docs/perflab.1
 EXTRA_DIST += docs/man-page.sh docs/perflab.1.in

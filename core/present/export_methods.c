@@ -16,7 +16,7 @@ struct range {
 struct survey {
     const char *gpu_noun;
     size_t count, on_gpu, cold, with_interval, best_threads, searched, pageable, moved;
-    size_t suspect, failed, unverified, partly_verified, with_roof;
+    size_t suspect, failed, unverified, partly_verified, with_roof, from_turns;
     struct range rounds, samples, threads;
     struct names machines, software, tools;
 };
@@ -90,6 +90,7 @@ static struct survey survey_of(const struct study *study)
         survey.searched += record->phase == PHASE_FINAL;
         survey.moved += isfinite(outcome->with_transfers.median) != 0;
         survey.pageable += record_is_pageable(record);
+        survey.from_turns += record->is_from_turns;
         survey.suspect += outcome->suspect;
         survey.unverified += *record->host->imported != '\0';
         survey.partly_verified += text_equal(record->coverage, "sampled");
@@ -154,6 +155,9 @@ static void add_sampling(struct strbuf *text, const struct survey *survey)
                       survey->with_interval < survey->count
                           ? "; a case with under ten samples has none"
                           : "");
+    if (survey->from_turns)
+        strbuf_add(text, " Where the leading variants were close, they were measured again in six "
+                         "alternating turns, which give their times and intervals.");
 }
 
 static void add_devices(struct strbuf *text, const struct survey *survey)

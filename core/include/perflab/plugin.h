@@ -250,7 +250,7 @@ typedef struct perflab_case {
     double bytes;        /* the least that must move: each input read, each output written */
     double items;        /* elements, transforms, terms */
     const char *unit;    /* whose roof applies: "f32", "f64", "f64_tensor", "tf32", "bf16", */
-                         /* "f16" or "sfu"; by default the first floating-point buffer's type */
+                         /* "f16", "sfu" or "i32"; by default it follows the buffers' types */
     double executed_ops; /* what that unit really does; by default `flops` */
     int warm_start;      /* set it in prepare if a cache of the plugin's own saved time */
     int uses_openmp;     /* PERFLAB_OWN_THREADS: set it in prepare if the library does after all */
