@@ -110,14 +110,22 @@ static void say_runner_up(struct verdict *verdict, const struct outcome *best,
     }
 }
 
-/* The first rival that it has not clearly beaten, or else the runner-up; NULL if it has none. */
+static bool is_close_sibling(const struct outcome *other, const struct outcome *best)
+{
+    return other != best && text_equal(other->record->variant, best->record->variant) &&
+           text_equal(other->record->transfer_memory, best->record->transfer_memory) &&
+           case_standing(best, other) == STANDING_TIES;
+}
+
+/* The first rival, or other tuning of its own, that it has not clearly beaten; or else the
+ * runner-up. NULL if it has none. */
 static const struct outcome *closest_rival(const struct problem_group *problem,
                                            const struct outcome *best)
 {
     const struct outcome *closest = NULL;
     for (size_t i = 0; i < problem->count; i++) {
         const struct outcome *other = problem->results[i];
-        if (!is_rival(other, best))
+        if (!is_rival(other, best) && !is_close_sibling(other, best))
             continue;
         const bool is_beaten = case_standing(best, other) == STANDING_WINS;
         const bool was_beaten = closest && case_standing(best, closest) == STANDING_WINS;

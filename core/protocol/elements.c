@@ -95,7 +95,7 @@ bool type_holds(perflab_type type, double value)
 
 void elements_to_doubles(const perflab_buffer *buffer, uint64_t first, size_t count, double *to)
 {
-    if (buffer->type == PERFLAB_F32) {
+    if (buffer->type == PERFLAB_F32) { // NOLINT(bugprone-branch-clone): it sees only the pragmas
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
             to[i] = ((const float *)buffer->host)[first + i];

@@ -60,18 +60,25 @@ static int by_time(const void *a, const void *b)
                  reply_seconds(((const struct entrant *)b)->record));
 }
 
+/* The best case of each candidate, and the best one's nearest sibling: its variant with another
+ * tuning or thread count. */
 static struct leaders leaders_of(struct entrant *entrants, size_t count, const char *group)
 {
     struct leaders leaders = {0};
+    bool has_sibling = false;
     qsort(entrants, count, sizeof *entrants, by_time);
     for (size_t i = 0; i < count && leaders.count < MOST_LEADERS; i++) {
         const double seconds = reply_seconds(entrants[i].record);
-        const double limit = leaders.count == 1 ? FURTHEST_RUNNER_UP : FURTHEST_OTHER;
+        const bool is_sibling =
+            leaders.count && text_equal(leaders.items[0]->candidate, entrants[i].candidate);
+        const bool is_runner_up = !is_sibling && leaders.count == 1 + (size_t)has_sibling;
+        const double limit = is_runner_up ? FURTHEST_RUNNER_UP : FURTHEST_OTHER;
         bool takes_part = text_equal(entrants[i].group, group) &&
                           (leaders.count == 0 || seconds <= limit * leaders.times[0].first);
-        for (size_t l = 0; l < leaders.count; l++)
+        for (size_t l = 1; l < leaders.count; l++)
             takes_part &= !text_equal(leaders.items[l]->candidate, entrants[i].candidate);
         if (takes_part) {
+            has_sibling |= is_sibling;
             leaders.items[leaders.count] = &entrants[i];
             leaders.times[leaders.count++].first = seconds;
         }

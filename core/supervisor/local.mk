@@ -14,4 +14,5 @@ libcore_a_SOURCES += \
 	core/supervisor/signals.c core/supervisor/signals.h \
 	core/supervisor/store.c \
 	core/supervisor/table_check.c core/supervisor/table_check.h \
+	core/supervisor/worker_ask.c \
 	core/supervisor/worker_process.c core/supervisor/worker_process.h

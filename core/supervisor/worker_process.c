@@ -3,7 +3,6 @@
 #include "protocol/scratch.h"
 #include "protocol/warning_codes.h"
 #include "protocol/wire.h"
-#include "supervisor/machine_failure.h"
 #include "supervisor/scratch_folder.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
@@ -29,8 +28,6 @@ enum {
     POLL_MILLISECONDS = 50,
     LONGEST_REPLY = 1 << 22,
     STACK_BYTES = 1 << 30,
-    MOST_MOVES = 4,
-    STUDY_TIMEOUTS = 6, /* a study runs the reference up to five times */
     CANNOT_START = 127
 };
 
@@ -346,34 +343,4 @@ json_t *worker_receive(struct worker *worker, double timeout)
     if (reply_failed(reply) || reply_warns(reply, WARNING_FP_MODE))
         worker_kill(worker);
     return reply;
-}
-
-/* The reference and the variant may each need a process without the other's libraries. */
-static json_t *ask_where_it_fits(struct worker *worker, const struct plugin_info *plugin,
-                                 const struct request *request, double timeout)
-{
-    for (int moves = 0;; moves++) {
-        worker_send(worker, plugin, request);
-        json_t *reply = worker_receive(worker, timeout);
-        if (!reply_wants_fresh_worker(reply) || moves == MOST_MOVES)
-            return reply;
-        json_decref(reply);
-        worker_stop(worker);
-    }
-}
-
-json_t *worker_ask(struct worker *worker, const struct plugin_info *plugin,
-                   const struct request *request, double timeout)
-{
-    json_t *reply = ask_where_it_fits(worker, plugin, request, timeout);
-    struct request again = *request;
-    again.one.studies |= reply_wanted_studies(reply);
-    if (again.one.studies == request->one.studies || request->ask == ASK_BURST ||
-        request->ask == ASK_LET_GO)
-        return reply;
-    /* If the variant is not reached, the study has failed or has confirmed the first reply. */
-    json_t *second = worker_ask(worker, plugin, &again, STUDY_TIMEOUTS * timeout);
-    const bool stands = reply_ended_in_setup(second) && !failed_for_storage(second);
-    json_decref(stands ? second : reply);
-    return stands ? reply : second;
 }

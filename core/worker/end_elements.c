@@ -3,8 +3,8 @@
 #include "util/memory.h"
 #include "worker/buffers.h"
 #include "worker/guests.h"
-#include "worker/other_inputs.h"
 #include "worker/poison.h"
+#include "worker/spike.h"
 #include "worker/verify.h"
 
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 libworker_a_SOURCES += \
 	core/worker/buffers.c core/worker/buffers.h \
+	core/worker/case_reply.c \
 	core/worker/end_elements.c core/worker/end_elements.h \
 	core/worker/extra_threads.c core/worker/extra_threads.h \
 	core/worker/guarded.c core/worker/guarded.h \
@@ -24,6 +25,7 @@ libworker_a_SOURCES += \
 	core/worker/serve_tools.c \
 	core/worker/services.c core/worker/services.h \
 	core/worker/session.c core/worker/session.h \
+	core/worker/spike.c core/worker/spike.h \
 	core/worker/spoiling.c core/worker/spoiling.h \
 	core/worker/stopwatch.c core/worker/stopwatch.h \
 	core/worker/timing_warnings.c core/worker/timing_warnings.h \

@@ -30,16 +30,4 @@ bool inputs_edit(struct problem *problem, input_editor *edit, uint32_t number,
 /* Must follow either, whatever has happened since. */
 bool inputs_put_back(struct problem *problem, struct other_inputs *other);
 
-/* One element of a floating-point input that is made so large that it shows in a sum of them all.
- */
-struct spike {
-    struct buffer *input;
-    uint64_t index;
-    unsigned char saved[sizeof(double)];
-};
-
-bool spike_set(struct problem *problem, struct spike *spike, double factor);
-/* Must follow too. */
-bool spike_remove(struct problem *problem, const struct spike *spike);
-
 #endif

@@ -5,6 +5,7 @@
 #include "worker/guests.h"
 #include "worker/numbers.h"
 #include "worker/other_inputs.h"
+#include "worker/spike.h"
 #include "worker/verify.h"
 
 #include <errno.h>
@@ -87,7 +88,8 @@ static bool add_noisy_run(struct reference_run *run, uint32_t number, double *co
     const bool ran = inputs_edit(problem, add_noise, number, &other) && reference_call(run);
     for (size_t a = 0; ran && a < workload->answer_count; a++) {
         const struct answer *answer = &workload->answers[a];
-        const uint64_t count = contributions[a] ? answer->model.count : 0;
+        const uint64_t count =
+            contributions[a] && answer->model.sensitivity ? answer->model.count : 0;
 #pragma omp parallel for schedule(static) if (count > WORTH_THREADS)
         for (uint64_t i = 0; i < count; i++) {
             const double change =

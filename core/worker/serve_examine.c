@@ -2,6 +2,7 @@
  * Only calls on the real inputs are judged, so verify may keep its reference. */
 #include "worker/serve.h"
 
+#include "protocol/reply.h"
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "util/json.h"
@@ -288,7 +289,7 @@ json_t *serve_examine(struct session *session, const struct request *request)
     }
     json_t *reply = session_close(session);
     put_flag(reply, "has_reduction", exam.problem && ends_can_be_tested(exam.problem));
-    if (exam.has_misled_verify && exam.problem->status == STATUS_OK)
+    if (exam.has_misled_verify && reply_is_ok(reply))
         session_drop_other_problem(session, &(struct case_request){0});
     return reply;
 }

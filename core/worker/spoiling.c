@@ -172,16 +172,16 @@ bool spoil_finely(struct problem *problem, perflab_coverage coverage)
     return fine;
 }
 
-/* An input of the same type and size that differs from the answer, but by less than a gross fault.
+/* Whether an input has the output's type and size, and differs from it by less than a gross fault.
  * For in-out data that may be the buffer's own start. */
-static const void *nearly_the_answer(const struct buffer *buffer, const struct buffer *input,
-                                     double amount)
+static bool is_nearly_the_answer(const struct buffer *buffer, const struct buffer *input,
+                                 double amount)
 {
     if (!is_read(input) || input->seen.type != buffer->seen.type ||
         input->seen.count != buffer->seen.count)
-        return NULL;
+        return false;
     perflab_buffer values = input->seen;
-    values.host = guard_data(upload_source(input));
+    values.host = input->role == PERFLAB_IN_OUT ? (void *)values.initial : values.host;
     double squares = 0, count = 0;
     for (uint64_t i = 0; i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
         const double distance = perflab_get(&values, i) - perflab_get(&buffer->seen, i);
@@ -190,7 +190,7 @@ static const void *nearly_the_answer(const struct buffer *buffer, const struct b
             count++;
         }
     }
-    return squares <= count * amount * amount ? values.host : NULL;
+    return squares <= count * amount * amount;
 }
 
 /* Puts `values` in place of the answers from `first` on. False if that changes nothing. */
@@ -228,8 +228,9 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
     const double rms = rms_of(buffer);
     const double amount = amount_of(rms, percent_for(problem, buffer, GROSS_PERCENT));
     for (size_t i = 0; i < problem->buffer_count; i++) {
-        const void *input = nearly_the_answer(buffer, problem->buffers[i], amount);
-        if (input && passes_half_of(problem, buffer, input))
+        const struct buffer *input = problem->buffers[i];
+        if (is_nearly_the_answer(buffer, input, amount) &&
+            passes_half_of(problem, buffer, guard_data(upload_source(input))))
             return true;
     }
     spoil_all(buffer, 0, buffer->seen.count, amount);

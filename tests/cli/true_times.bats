@@ -131,6 +131,14 @@ END
     contains "$(squeezed perflab show out)" "so a loop of calls is no faster than that."
 }
 
+@test "a tuning that ties with another is not called best" {
+    local tuned='| .set += ["block"] | .tuning.block'
+    folder out "(ok(\"gpu/a\"; 1; 1) $tuned = 64), (ok(\"gpu/a\"; 1; 1.001) $tuned = 128), ok(\"gpu/b\"; 1; 2)"
+    text=$(squeezed perflab show out)
+    contains "$text" "It cannot be told from gpu/a block=128"
+    lacks "$text" "is best"
+}
+
 @test "more declared work with the same answer in the same time is suspect" {
     local same='+ {checksum: 5, bytes: 1000}'
     folder out "ok(\"cpu/a\"; 10; 1.1) $same, ok(\"cpu/a\"; 1; 1) $same, ok(\"cpu/a\"; 20; 19) $same,

@@ -43,6 +43,6 @@ void *library_glue(void *library, const char *what, size_t number);
 
 bool library_shares_openmp(const struct guest_library *library);
 /* Tells a BLAS, or another OpenMP runtime than ours, how many threads to use. */
-void library_set_threads(const struct guest_library *library, int count);
+void library_set_threads(const struct guest_library *guest, int count);
 
 #endif

@@ -1,0 +1,39 @@
+/* Repeats a request for as long as its reply asks for that. */
+#include "supervisor/worker_process.h"
+
+#include "supervisor/machine_failure.h"
+
+enum {
+    MOST_MOVES = 4,
+    STUDY_TIMEOUTS = 6 /* a study runs the reference up to five times */
+};
+
+/* The reference and the variant may each need a process without the other's libraries. */
+static json_t *ask_where_it_fits(struct worker *worker, const struct plugin_info *plugin,
+                                 const struct request *request, double timeout)
+{
+    for (int moves = 0;; moves++) {
+        worker_send(worker, plugin, request);
+        json_t *reply = worker_receive(worker, timeout);
+        if (!reply_wants_fresh_worker(reply) || moves == MOST_MOVES)
+            return reply;
+        json_decref(reply);
+        worker_stop(worker);
+    }
+}
+
+json_t *worker_ask(struct worker *worker, const struct plugin_info *plugin,
+                   const struct request *request, double timeout)
+{
+    json_t *reply = ask_where_it_fits(worker, plugin, request, timeout);
+    struct request again = *request;
+    again.one.studies |= reply_wanted_studies(reply);
+    if (again.one.studies == request->one.studies || request->ask == ASK_BURST ||
+        request->ask == ASK_LET_GO)
+        return reply;
+    /* If the variant is not reached, the study has failed or has confirmed the first reply. */
+    json_t *second = worker_ask(worker, plugin, &again, STUDY_TIMEOUTS * timeout);
+    const bool stands = reply_ended_in_setup(second) && !failed_for_storage(second);
+    json_decref(stands ? second : reply);
+    return stands ? reply : second;
+}
