@@ -5,7 +5,9 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/core -I$(srcdir)/core/include \
 	$(JANSSON_CFLAGS) $(INIH_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CPPFLAGS) \
 	-idirafter $(srcdir)/core/worker/device/c_stand_ins \
 	$(BLAS_CFLAGS) $(FFTW_CFLAGS) $(LIBXSMM_CFLAGS) $(CMOCKA_CFLAGS)
-AM_CFLAGS = -std=c11 -ffp-contract=fast -fvisibility=hidden $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
+# Without -fPIC the worker would hold its own copy of libc's variables, such as environ, and a
+# library that is opened with RTLD_DEEPBIND would see the unset originals.
+AM_CFLAGS = -std=c11 -fPIC -ffp-contract=fast -fvisibility=hidden $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
 AM_LIBTOOLFLAGS = --silent
 ARFLAGS = cr
 

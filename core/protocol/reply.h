@@ -71,7 +71,7 @@ int reply_wanted_studies(const json_t *reply);
 bool reply_changed_statics(const json_t *reply);
 /* Of a compilation: it failed since a call does not fit its callee. */
 bool reply_has_mistaken_call(const json_t *reply);
-/* Of an exam: the workload has a reduction, whose ends can be tested. */
+/* Of an exam: the workload has a reduction, whose terms can be tested. */
 bool reply_has_reduction(const json_t *reply);
 double reply_tolerance(const json_t *reply);
 

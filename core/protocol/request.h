@@ -12,6 +12,7 @@ enum ask {
     ASK_HOST,
     ASK_CEILING,
     ASK_DESCRIBE,
+    ASK_IDENTIFY,
     ASK_CHECK_FILE,
     ASK_SURVEY,
     ASK_COMPILE,
@@ -19,7 +20,7 @@ enum ask {
     ASK_AUDIT,
     ASK_CALL,
     ASK_EXAMINE,
-    ASK_TEST_ENDS,
+    ASK_TEST_TERMS,
     ASK_TRACE,
     ASK_TIMELINE,
     ASK_COUNT,
@@ -42,7 +43,7 @@ enum exam_reach {
  * is made only when a reply asks for it. */
 enum reference_study {
     STUDY_SENSITIVITY = 1, /* worker/sensitivity.h */
-    STUDY_ENDS = 2         /* worker/end_elements.h */
+    STUDY_TERMS = 2        /* worker/dropped_terms.h */
 };
 
 /* Indices that leave the choice of an OpenCL device to the worker. */

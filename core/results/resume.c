@@ -59,7 +59,8 @@ static bool same_code(const struct run_file *stored, const struct host *now)
         changed = host_changed_code(stored->hosts[i], json_object_get(now->json, "code"));
     if (changed)
         complain("cannot resume: %s has changed%s", changed,
-                 *changed == '/' ? "" : ", in its compiler, a source or a library");
+                 starts_with(changed, "the build") ? ", in its compiler, a source or a library"
+                                                   : "");
     return !changed;
 }
 

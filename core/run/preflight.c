@@ -5,6 +5,10 @@
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
 
+#include <math.h>
+
+#define LOADING_SECONDS 60.0
+
 static json_t *compile(const struct host *host, struct worker *worker, const struct plan_case *one)
 {
     union value *values = tuner_some_configuration(one);
@@ -22,7 +26,15 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
     struct names mistakes = {0};
     for (size_t i = 0; i < plan->case_count && !interrupted(); i++) {
         const struct plan_case *one = &plan->cases[i];
-        char *key = format_text("%s:%s", one->experiment->plugin->name, one->variant->name);
+        const struct plugin_info *plugin = one->experiment->plugin;
+        if (is_chosen[i] && *plugin->path && !map_get(&compiled, plugin->name)) {
+            map_put(&compiled, plugin->name, one);
+            json_t *reply = worker_ask(&worker, plugin, &(struct request){.ask = ASK_IDENTIFY},
+                                       fmax(LOADING_SECONDS, one->experiment->settings.timeout));
+            host_note_code(host, reply_code(reply));
+            json_decref(reply);
+        }
+        char *key = format_text("%s:%s", plugin->name, one->variant->name);
         if (is_chosen[i] && one->variant->recipe && !map_get(&compiled, key)) {
             map_put(&compiled, key, one);
             json_t *reply = compile(host, &worker, one);

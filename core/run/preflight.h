@@ -5,8 +5,9 @@
 #include "plan/plan.h"
 #include "results/host.h"
 
-/* Notes their code in `host`, for a resume to check. False, after a complaint, if a call does not
- * fit its callee. Any other failure is left to the variant's cases. */
+/* Notes their code, and each plugin's libraries, in `host`, for a resume to check. False, after a
+ * complaint, if a call does not fit its callee. Any other failure is left to the variant's cases.
+ */
 bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host);
 
 #endif

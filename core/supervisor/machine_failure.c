@@ -43,15 +43,3 @@ bool failed_for_storage(const json_t *reply)
             strstr(reply_message(reply), strsignal(SIGXFSZ)) ||
             strstr(reply_message(reply), "set TMPDIR") || is_scratch_full());
 }
-
-bool may_have_failed_for_resources(const json_t *reply)
-{
-    static const int errors[] = {ENOMEM, EAGAIN, EMFILE, ENFILE};
-    static const char *const phrases[] = {
-        "signal 9",    "signal 15",           "killed",    "out of memory",   "memory exhausted",
-        "MemoryError", "busy or unavailable", "ECC error", "no CUDA-capable", "would not start"};
-    bool found = names_error(reply, errors, COUNT_OF(errors));
-    for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        found |= strcasestr(reply_message(reply), phrases[i]) != NULL;
-    return found && is_unexplained(reply);
-}

@@ -75,7 +75,8 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
         json_decref(reply);
         return NULL;
     }
-    if (may_have_failed_for_resources(reply))
+    /* A tool that lacked memory, processes or descriptors seldom says so. */
+    if (reply && reply_status(reply) == STATUS_ERROR)
         reply_put_retry(reply);
     if (reply_is_ok(reply))
         run_warn_by_ceilings(run, one, reply);

@@ -32,13 +32,13 @@
 enum {
     /* Fewer cannot fill the driver's queue, which blocks behind the gate as waiting does. */
     FEWEST_TO_FILL_QUEUE = 256,
-    END_TEST_CALLS = 4
+    TERM_TEST_CALLS = 32
 };
 
 /* Beside the values of enum exam_reach. */
 enum check {
     CHECK_TRACE = -1,
-    CHECK_ENDS = -2
+    CHECK_TERMS = -2
 };
 
 struct scrutiny {
@@ -201,10 +201,10 @@ static void replace_reply(json_t *reply, json_t *other)
     json_object_update_new(reply, other);
 }
 
-static bool test_ends(struct scrutiny scrutiny, json_t *reply)
+static bool test_terms(struct scrutiny scrutiny, json_t *reply)
 {
-    scrutiny.request.one.call_limit *= END_TEST_CALLS;
-    json_t *tested = ask(&scrutiny, ASK_TEST_ENDS);
+    scrutiny.request.one.call_limit *= TERM_TEST_CALLS;
+    json_t *tested = ask(&scrutiny, ASK_TEST_TERMS);
     const bool finished = tested;
     if (reply_failed(tested) &&
         (reply_status(tested) == STATUS_WRONG || failed_for_storage(tested))) {
@@ -212,7 +212,7 @@ static bool test_ends(struct scrutiny scrutiny, json_t *reply)
         return true;
     }
     if (reply_failed(tested))
-        note_failure(&scrutiny, CHECK_ENDS);
+        note_failure(&scrutiny, CHECK_TERMS);
     json_decref(tested);
     return finished;
 }
@@ -241,8 +241,8 @@ static bool examine(struct scrutiny *scrutiny, json_t *reply)
         reply_add_warning(reply, WARNING_UNEXAMINED);
     const bool has_reduction = reply_has_reduction(exam);
     json_decref(exam);
-    return !has_reduction || reply_is_suspect(reply) || has_failed(scrutiny, CHECK_ENDS) ||
-           test_ends(*scrutiny, reply);
+    return !has_reduction || reply_is_suspect(reply) || has_failed(scrutiny, CHECK_TERMS) ||
+           test_terms(*scrutiny, reply);
 }
 
 static void weigh_host_time(json_t *reply, double operations)

@@ -5,7 +5,7 @@
 
 enum {
     MOST_MOVES = 4,
-    STUDY_TIMEOUTS = 6 /* a study runs the reference up to five times */
+    STUDY_TIMEOUTS = 17 /* a study runs the reference up to 16 times */
 };
 
 /* The reference and the variant may each need a process without the other's libraries. */

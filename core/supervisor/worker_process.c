@@ -61,6 +61,16 @@ static void enlarge_stack(void)
         setrlimit(RLIMIT_STACK, &(struct rlimit){wanted, stack.rlim_max});
 }
 
+/* Some libraries, such as jemalloc, can otherwise be loaded only as a program starts. */
+static void reserve_static_tls(void)
+{
+    const char *given = getenv("GLIBC_TUNABLES");
+    char *tunables = format_text("glibc.rtld.optional_static_tls=16384%s%s", given ? ":" : "",
+                                 given ? given : "");
+    setenv("GLIBC_TUNABLES", tunables, 1);
+    free(tunables);
+}
+
 /* When the pipe loses its writer, the kernel kills the whole group: so also what a plugin has
  * started, and also if the supervisor dies of SIGKILL. */
 static void hang_group_on(int lifeline)
@@ -93,6 +103,7 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
     if (worker->scratch) {
         setenv(SCRATCH_VARIABLE, worker->scratch, 1);
         enlarge_stack();
+        reserve_static_tls();
     }
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     /* Standard output is for results, whatever a plugin prints. */
@@ -279,7 +290,11 @@ static json_t *explain_death(struct worker *worker)
         signal ? format_text("the worker died of signal %d (%s)%s%s", signal, strsignal(signal),
                              signal == SIGKILL ? ", perhaps for want of memory" : "", note.text)
                : format_text("the worker exited with status %d%s", WEXITSTATUS(status), note.text);
-    return failure_reply(STATUS_CRASHED, message, &note);
+    json_t *reply = failure_reply(STATUS_CRASHED, message, &note);
+    /* A runtime exits when it gets no memory or threads, and the system kills. */
+    if (!signal || signal == SIGKILL || signal == SIGTERM)
+        reply_put_retry(reply);
+    return reply;
 }
 
 enum hearing {

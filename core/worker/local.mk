@@ -1,7 +1,7 @@
 libworker_a_SOURCES += \
 	core/worker/buffers.c core/worker/buffers.h \
 	core/worker/case_reply.c \
-	core/worker/end_elements.c core/worker/end_elements.h \
+	core/worker/dropped_terms.c core/worker/dropped_terms.h \
 	core/worker/extra_threads.c core/worker/extra_threads.h \
 	core/worker/guarded.c core/worker/guarded.h \
 	core/worker/guests.c core/worker/guests.h \

@@ -9,6 +9,7 @@
 #include "worker/serve.h"
 #include "worker/services.h"
 #include "worker/toolchain.h"
+#include "worker/variant_state.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -19,6 +20,15 @@ static json_t *serve_describe(struct session *session, const struct request *req
 {
     (void)request;
     return json_pack("{ss so}", "status", "ok", "plugin", loader_describe(session->loaded));
+}
+
+static json_t *serve_identify(struct session *session, const struct request *request)
+{
+    (void)request;
+    json_t *reply = reply_new(STATUS_OK, "");
+    note_plugin_libraries(session->loaded);
+    put_code_identity(reply);
+    return reply;
 }
 
 static json_t *serve_check_file(struct session *session, const struct request *request)
@@ -66,6 +76,7 @@ static json_t *serve(struct session *session, const char *load_problem,
         [ASK_HOST] = {serve_host},
         [ASK_CEILING] = {serve_ceiling},
         [ASK_DESCRIBE] = {serve_describe, true},
+        [ASK_IDENTIFY] = {serve_identify, true},
         [ASK_CHECK_FILE] = {serve_check_file, true},
         [ASK_SURVEY] = {serve_survey, true},
         [ASK_COMPILE] = {serve_compile, true},
@@ -73,7 +84,7 @@ static json_t *serve(struct session *session, const char *load_problem,
         [ASK_AUDIT] = {serve_audit, true},
         [ASK_CALL] = {serve_call, true},
         [ASK_EXAMINE] = {serve_examine, true, .provokes = true},
-        [ASK_TEST_ENDS] = {serve_test_ends, true, .provokes = true},
+        [ASK_TEST_TERMS] = {serve_test_terms, true, .provokes = true},
         [ASK_TRACE] = {serve_trace, true, .provokes = true},
         [ASK_TIMELINE] = {serve_timeline, true},
         [ASK_COUNT] = {serve_count, true},

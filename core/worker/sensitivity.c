@@ -121,7 +121,7 @@ static bool measure_fan_out(struct reference_run *run)
     struct buffer *input = largest_input(problem);
     /* Neither at an end nor in the middle, which is often the edge of a row. */
     struct spike spike = {input, .index = (uint64_t)(0.382 * (double)input->seen.count)};
-    const bool ran = spike_set(problem, &spike, 1) && reference_call(run);
+    const bool ran = spike_set(problem, &spike, SPIKE_UP, 1) && reference_call(run);
     for (size_t a = 0; ran && a < workload->answer_count; a++) {
         struct answer *answer = &workload->answers[a];
         const double tolerance = type_tolerance(answer->output->type);

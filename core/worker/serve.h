@@ -18,9 +18,9 @@ json_t *serve_audit(struct session *session, const struct request *request);
 json_t *serve_call(struct session *session, const struct request *request);
 
 /* These follow a case that was right, and may harm the worker. The first provokes the variant, and
- * warns of what it finds; the second is for end_elements.h; the third traces one call on a GPU. */
+ * warns of what it finds; the second is for dropped_terms.h; the third traces one call on a GPU. */
 json_t *serve_examine(struct session *session, const struct request *request);
-json_t *serve_test_ends(struct session *session, const struct request *request);
+json_t *serve_test_terms(struct session *session, const struct request *request);
 json_t *serve_trace(struct session *session, const struct request *request);
 
 /* A GPU case again, for its kernels' times or its counters; and a verified call for a profiler. */

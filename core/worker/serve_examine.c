@@ -9,7 +9,7 @@
 #include "util/memory.h"
 #include "util/stats.h"
 #include "worker/device/usage.h"
-#include "worker/end_elements.h"
+#include "worker/dropped_terms.h"
 #include "worker/other_inputs.h"
 #include "worker/poison.h"
 #include "worker/spoiling.h"
@@ -288,17 +288,17 @@ json_t *serve_examine(struct session *session, const struct request *request)
         warn_of_changed_mode(exam.problem);
     }
     json_t *reply = session_close(session);
-    put_flag(reply, "has_reduction", exam.problem && ends_can_be_tested(exam.problem));
+    put_flag(reply, "has_reduction", exam.problem && terms_can_be_tested(exam.problem));
     if (exam.has_misled_verify && reply_is_ok(reply))
         session_drop_other_problem(session, &(struct case_request){0});
     return reply;
 }
 
-json_t *serve_test_ends(struct session *session, const struct request *request)
+json_t *serve_test_terms(struct session *session, const struct request *request)
 {
     if (session_enter(session, &request->one) && session_prepare(session, &request->one, 0)) {
         watchdog_set(request->one.call_limit);
-        ends_test(session->problem);
+        terms_test(session->problem);
         watchdog_set(0);
     }
     return session_close(session);

@@ -4,7 +4,7 @@
 #include "worker/device/driver_cache.h"
 #include "worker/device/threads.h"
 #include "worker/device/usage.h"
-#include "worker/end_elements.h"
+#include "worker/dropped_terms.h"
 #include "worker/guests.h"
 #include "worker/poison.h"
 #include "worker/reference_run.h"
@@ -100,7 +100,7 @@ static bool consult_reference(struct session *session, const struct case_request
     struct reference_run run = {session->problem, .gpu = request->gpu};
     const bool fine = reference_provide(&run) &&
                       (!(request->studies & STUDY_SENSITIVITY) || sensitivity_provide(&run)) &&
-                      (!(request->studies & STUDY_ENDS) || ends_provide(&run));
+                      (!(request->studies & STUDY_TERMS) || terms_provide(&run));
     if (run.has_run) {
         /* A guest's own code is loaded anew for every case. */
         if (session->loaded->reference->library)

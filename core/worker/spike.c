@@ -28,19 +28,26 @@ static bool publish_element(struct problem *problem, const struct spike *spike)
            problem_device_failed(problem);
 }
 
-bool spike_set(struct problem *problem, struct spike *spike, double factor)
+bool spike_set(struct problem *problem, struct spike *spike, enum spike_kind kind, double factor)
 {
     perflab_buffer values = spike->input->seen;
     values.host = guard_data(upload_source(spike->input));
     const size_t size = type_bytes(values.type);
     memcpy(spike->saved, (char *)values.host + spike->index * size, size);
-    double largest = 0;
-    for (uint64_t i = 0; i < values.count; i += values.count / SPIKE_SAMPLES + 1)
-        largest = isfinite(perflab_get(&values, i)) ? fmax(largest, fabs(perflab_get(&values, i)))
-                                                    : largest;
+    double least = INFINITY, largest = -INFINITY;
+    for (uint64_t i = 0; i < values.count; i += values.count / SPIKE_SAMPLES + 1) {
+        const double value = isfinite(perflab_get(&values, i)) ? perflab_get(&values, i) : 0;
+        least = fmin(least, value);
+        largest = fmax(largest, value);
+    }
     const double share = size == 2 ? SPIKE_SHARE_IN_16_BITS : SPIKE_SHARE;
-    double value =
-        factor * (largest > 0 ? largest : 1) * (SPIKE_LEAST + share * (double)values.count);
+    const double height = factor * (least < 0 || largest > 0 ? fmax(-least, largest) : 1) *
+                          (SPIKE_LEAST + share * (double)values.count);
+    const double choices[] = {[SPIKE_UP] = height,
+                              [SPIKE_DOWN] = -height,
+                              [SPIKE_TO_LARGEST] = largest,
+                              [SPIKE_TO_LEAST] = least};
+    double value = choices[kind];
     while (!type_holds(values.type, value))
         value /= 2;
     perflab_set(&values, spike->index, value);

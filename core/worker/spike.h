@@ -10,7 +10,15 @@ struct spike {
     unsigned char saved[sizeof(double)];
 };
 
-bool spike_set(struct problem *problem, struct spike *spike, double factor);
+enum spike_kind {
+    SPIKE_UP,
+    SPIKE_DOWN,
+    /* These two stay within the range of the input's values, and take no `factor`. */
+    SPIKE_TO_LARGEST,
+    SPIKE_TO_LEAST
+};
+
+bool spike_set(struct problem *problem, struct spike *spike, enum spike_kind kind, double factor);
 /* Must follow, whatever has happened since. */
 bool spike_remove(struct problem *problem, const struct spike *spike);
 

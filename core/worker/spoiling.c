@@ -13,6 +13,7 @@
 
 enum {
     BLOCK = 512,
+    ROUNDINGS = 4,
     RANDOM_PLACES = 3,
     NEARNESS_SAMPLES = 1021,
     /* Of an output's RMS. Rounding alone is near 1% in the coarse units. */
@@ -175,22 +176,28 @@ bool spoil_finely(struct problem *problem, perflab_coverage coverage)
 /* Whether an input has the output's type and size, and differs from it by less than a gross fault.
  * For in-out data that may be the buffer's own start. */
 static bool is_nearly_the_answer(const struct buffer *buffer, const struct buffer *input,
-                                 double amount)
+                                 double rms, double amount)
 {
     if (!is_read(input) || input->seen.type != buffer->seen.type ||
         input->seen.count != buffer->seen.count)
         return false;
-    perflab_buffer values = input->seen;
-    values.host = input->role == PERFLAB_IN_OUT ? (void *)values.initial : values.host;
+    const char *start = guard_data(upload_source(input));
+    const perflab_buffer values = {
+        .host = (void *)start, .count = input->seen.count, .type = input->seen.type};
     double squares = 0, count = 0;
-    for (uint64_t i = 0; i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
+    for (uint64_t i = 0; start && i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
         const double distance = perflab_get(&values, i) - perflab_get(&buffer->seen, i);
         if (is_answer(buffer, i) && isfinite(distance)) {
             squares += distance * distance;
             count++;
         }
     }
-    return squares <= count * amount * amount;
+    /* A transform and its inverse rightly give the input, apart from rounding. */
+    const double rounding =
+        input == buffer || !is_floating(values.type)
+            ? 0
+            : ROUNDINGS * rms * (values.type == PERFLAB_F64 ? DBL_EPSILON : FLT_EPSILON);
+    return squares <= count * amount * amount && squares >= count * rounding * rounding;
 }
 
 /* Puts `values` in place of the answers from `first` on. False if that changes nothing. */
@@ -229,7 +236,7 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
     const double amount = amount_of(rms, percent_for(problem, buffer, GROSS_PERCENT));
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *input = problem->buffers[i];
-        if (is_nearly_the_answer(buffer, input, amount) &&
+        if (is_nearly_the_answer(buffer, input, rms, amount) &&
             passes_half_of(problem, buffer, guard_data(upload_source(input))))
             return true;
     }

@@ -1,7 +1,9 @@
 #include "worker/variant_state.h"
 
+#include "util/json.h"
 #include "util/map.h"
 #include "util/memory.h"
+#include "util/strbuf.h"
 #include "worker/device/system_files.h"
 #include "worker/guests.h"
 #include "worker/kernel_files/shared_libraries.h"
@@ -42,6 +44,21 @@ struct names variant_libraries(const struct problem *problem)
         if (names_find(&paths, known->items[i]) < 0)
             names_add(&paths, known->items[i]);
     return paths;
+}
+
+void note_plugin_libraries(const struct loaded_plugin *loaded)
+{
+    struct names paths = {0};
+    struct strbuf hashes = {0};
+    libraries_used_by(loaded->handle, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        strbuf_add(&hashes, library_digest(paths.items[i]).hex);
+    char *name = format_text("a library of the plugin %s", loaded->plugin.name);
+    if (paths.count)
+        put_text(code_hashes(), name, digest_bytes(strbuf_text(&hashes), hashes.length).hex);
+    free(name);
+    strbuf_free(&hashes);
+    names_free(&paths);
 }
 
 static void remove_guarded(struct spans *spans, const struct guarded *guarded)
@@ -142,6 +159,7 @@ static void complete_footprint(struct problem *problem)
         remove_arguments(footprint, problem->buffers[i], sizeof(perflab_buffer));
     remove_arguments(footprint, problem->c.problem, STATE_BYTES);
     remove_arguments(footprint, problem->c.prepared, STATE_BYTES);
+    footprint_remove_unreadable(footprint);
 }
 
 /* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */

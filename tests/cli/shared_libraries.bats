@@ -91,6 +91,42 @@ END
     same "$(records 'map(.status)')" '["ok","wrong"]'
 }
 
+@test "a variant with libraries sees the environment, and one allocator serves it and libc" {
+    needs_deep_binding
+    cat >pool.c <<'END'
+#include <stdlib.h>
+static _Alignas(16) char pool[1 << 26];
+static size_t used;
+void *malloc(size_t bytes) { return pool + __atomic_fetch_add(&used, (bytes + 31) / 16 * 16, __ATOMIC_RELAXED); }
+void *calloc(size_t count, size_t bytes) { return malloc(count * bytes); }
+void free(void *block) {}
+int is_pooled(const char *block) { return block >= pool && block < pool + sizeof pool; }
+END
+    cc -shared -fPIC -fno-builtin pool.c -o libpool.so
+    library libk.so.1 2
+    scaling 'libraries = ./libk.so.1\nfile = a.c' 'libraries = ./libpool.so\nfile = b.c' >w.ini
+    echo 'extern char **environ; void scale(long, const float *, float *);
+          void f(long n, const float *x, float *y) { if (environ) scale(n, x, y); }' >a.c
+    echo '#include <string.h>
+          int is_pooled(const char *);
+          void f(long n, const float *x, float *y) { int by = 1 + is_pooled(strdup("a")); while (n--) y[n] = by * x[n]; }' >b.c
+    sed -i 's/= scale(/= f(/' w.ini
+    measure <w.ini
+    all_ok 2
+}
+
+@test "a resume is refused if a plugin now finds another library" {
+    library old/libk.so.1 2
+    library new/libk.so.1 3
+    cc -shared -fPIC -O1 -I"$SOURCE/core/include" "$SOURCE/core/cli/template/my-kernel.c" -o my-kernel.so \
+        -Wl,--no-as-needed old/libk.so.1 -lm
+    TEST_PLUGINS=$PWD
+    LD_LIBRARY_PATH=$PWD/old measure <<<$'[experiment e]\nplugin = my-kernel\nn = 1000\nrun-rounds = 2'
+    LD_LIBRARY_PATH=$PWD/old resume 0
+    LD_LIBRARY_PATH=$PWD/new resume 2
+    contains "$output" "a library of the plugin my-kernel has changed"
+}
+
 @test "compare --live runs each side's library" {
     library old/libk.so.1 2
     library new/libk.so.1 3

@@ -22,7 +22,7 @@ mutate() {
 }
 
 @test "in f32, every sound form of 32 kernels passes and their mistakes fail" {
-    mutate f32 '(sgd|decay)/(biased|coarse-inputs)|scan/coarse-inputs'
+    mutate f32 '(sgd|decay)/(biased|coarse-inputs)|scan/coarse-inputs|accumulate/biased'
 }
 
 @test "in bf16, every sound form of 32 kernels passes and their mistakes fail" {
@@ -83,6 +83,52 @@ statuses() {
     try "$buffers" 's = f(1, 999999, x)' 's = f(1, 999999, x)'
     same "$(statuses)" "ok ok"
     try "$buffers" 's = least(1M, x)' 's = least(999999, x)'
+    same "$(statuses)" "ok wrong"
+}
+
+@test "a maximum that looks at only some lanes is wrong, but a variant may count on its inputs' range" {
+    echo 'float most(int lanes, const float *x) { float s = 0; for (int i = 0; i < 9999; i++) if (i % 8 < lanes || i == 9998 || x[i] > 0.99f && x[i] < 1) s = x[i] > s ? x[i] : s; return s; }
+          float count(int form, const float *x) { int s = 0; for (int i = 0; i < 9999; i++) s += form ? (int)(2 * x[i]) & 1 : x[i] >= 0.5f; return s; }' >k.c
+    local buffers='buffer.x = f32[9999] uniform(0, 1)\nbuffer.s = f32[1] output'
+    try "$buffers" 's = most(8, x)' 's = most(4, x)'
+    same "$(statuses)" "ok wrong"
+    try "$buffers" 's = count(0, x)' 's = count(1, x)'
+    same "$(statuses)" "ok ok"
+}
+
+@test "an answer that only rearranges an input must be exact" {
+    echo 'void f(float by, const float *x, float *y) { for (int i = 0; i < 999; i++) y[i] = x[998 - i] * (i == 5 ? by : 1); }' >k.c
+    try 'buffer.x = f32[999]\nbuffer.y = f32[999] output' 'f(1, x, y)' 'f(1.000001, x, y)'
+    contains "$(outcome cpu/v1)" "only rearranges an input"
+}
+
+@test "sound kernels pass whose output is near their input, or is the sum of many steps" {
+    cat >k.c <<'END'
+#include <math.h>
+void near(int form, const float *x, float *y) { for (int i = 0; i < 9999; i++) y[i] = form ? 1 - 2 / (expf(2 * x[i]) + 1) : tanh(x[i]); }
+void back(const float *x, float *y) { for (int i = 0; i < 9999; i++) y[i] = expf(logf(x[i])); }
+void steps(int count, const float *v, float *x)
+{
+    for (int step = 0; step < count; step++)
+        for (int i = 0; i < 9999; i++) x[i] += 0.05f / count * v[i];
+}
+END
+    try 'buffer.x = f32[9999] normal(0, 0.1)\nbuffer.y = f32[9999] output' 'near(0, x, y)' 'near(1, x, y)'
+    same "$(statuses)" "ok ok"
+    try 'buffer.x = f32[9999] uniform(2, 9)\nbuffer.y = f32[9999] output' 'back(x, y)'
+    same "$(statuses)" ok
+    try 'buffer.v = f32[9999]\nbuffer.x = f32[9999] uniform(0, 100) in-out' 'steps(1, v, x)' 'steps(50, v, x)'
+    same "$(statuses)" "ok ok"
+}
+
+@test "against a file, a transform may have rounding where nearly all its terms cancel" {
+    need_numpy
+    python3 -c 'import numpy as n; i = n.arange(512); x = n.cos(n.pi * 5 * i / 256).astype("f4")
+n.save("x.npy", x); n.save("y.npy", n.fft.fft(x.astype("f8")).real)'
+    echo '#include <math.h>
+          void f(int count, const float *x, float *y) { for (int k = 0; k < 512; k++) { y[k] = 0;
+          for (int i = 0; i < count; i++) y[k] += x[i] * cosf(M_PI * (i * k % 512) / 256); } }' >k.c
+    try 'buffer.x = f32[512] file(x.npy)\nbuffer.y = f32[512] output\nexpect.y = y.npy' 'f(512, x, y)' 'f(511, x, y)'
     same "$(statuses)" "ok wrong"
 }
 

@@ -63,6 +63,17 @@ END
     all_ok 1
 }
 
+@test "a guard page in a kernel's heap is not flushed" {
+    echo '#include <stdlib.h>
+          #include <sys/mman.h>
+          void f(int n, const float *x, float *y) { static char *page;
+          if (!page) { page = aligned_alloc(4096, 4096); *page = 1; mprotect(page, 4096, PROT_NONE); }
+          while (n--) y[n] = 2 * x[n]; }' >k.c
+    ! grep -q __asan_init "$PERFLAB_BUILD/perflab-worker" || skip "LeakSanitizer reads the page"
+    measure_doubling <<<$'[variant cpu/a]\nfile = k.c\ncall = f(n, x, y)'
+    all_ok 2
+}
+
 @test "a kernel may keep a large array on its stack" {
     echo 'void f(int n, const float *x, float *y) { volatile float row[4000000]; for (int i = 0; i < 4000000; i++) row[i] = x[i % n];
           while (n--) y[n] = 2 * row[n]; }' >k.c

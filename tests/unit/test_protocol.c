@@ -40,7 +40,7 @@ static void every_field_of_a_request_arrives(void **state)
                                   4.5,
                                   true,
                                   true,
-                                  STUDY_ENDS,
+                                  STUDY_TERMS,
                                   true,
                                   true,
                                   0.5,
@@ -75,7 +75,8 @@ static void every_field_of_a_request_arrives(void **state)
                 got.one.strays);
     assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.answer == 77 &&
                 got.one.reach == REACH_REAL_INPUTS && got.number == 12);
-    assert_true(got.one.studies == STUDY_ENDS && got.one.call_limit == 1.5 && got.one.tests_verify);
+    assert_true(got.one.studies == STUDY_TERMS && got.one.call_limit == 1.5 &&
+                got.one.tests_verify);
     assert_true(got.device.gpu && got.device.address.index == 4 && got.device.threads == 5);
     assert_true(got.device.address.backend == PERFLAB_OPENCL && got.device.lists_opencl);
     assert_string_equal(got.file.param, "matrix");

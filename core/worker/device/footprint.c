@@ -109,9 +109,10 @@ static size_t thread_stack_bytes(void)
     return bytes;
 }
 
-/* Those that hold data and are no stack or device. A file's constants count as resident while they
- * are in the page cache, so large ones, which are a GPU library's kernels, are left out. */
-static struct spans data_mappings(void)
+/* Those that cannot be read; or else those that hold data and are no stack or device. A file's
+ * constants count as resident while they are in the page cache, so large ones, which are a GPU
+ * library's kernels, are left out. */
+static struct spans mappings(bool are_unreadable)
 {
     struct spans spans = {0};
     const size_t stack_bytes = thread_stack_bytes();
@@ -122,9 +123,11 @@ static struct spans data_mappings(void)
         char *rest = NULL;
         const uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
         const bool is_large = end - start > LARGEST_UNKNOWN;
-        if (rest[1] == 'r' && rest[3] != 'x' && !strchr(rest, '[') && end - start != stack_bytes &&
-            (!strstr(rest, " /dev/") || strstr(rest, " /dev/zero")) &&
-            !(is_large && (rest[2] != 'w' || !knows_residency())))
+        if (are_unreadable ? rest[1] != 'r'
+                           : rest[1] == 'r' && rest[3] != 'x' && !strchr(rest, '[') &&
+                                 end - start != stack_bytes &&
+                                 (!strstr(rest, " /dev/") || strstr(rest, " /dev/zero")) &&
+                                 !(is_large && (rest[2] != 'w' || !knows_residency())))
             append(&spans, (char *)start, (char *)end); // NOLINT(performance-no-int-to-ptr)
     }
     free(line);
@@ -140,7 +143,7 @@ static char *heap_top(void)
 
 struct footprint_mark footprint_begin(void)
 {
-    struct footprint_mark mark = {.mappings = data_mappings(), .heap_top = heap_top()};
+    struct footprint_mark mark = {.mappings = mappings(false), .heap_top = heap_top()};
     for (size_t bytes = LARGEST_PLUG; bytes >= SMALLEST_PLUG; bytes /= 2) {
         for (bool was_free = true; was_free;) {
             void **plug = memory_or_exit(malloc(bytes));
@@ -162,7 +165,7 @@ void footprint_end(struct footprint_mark *mark, struct spans *footprint)
         free(mark->plugs);
     }
     if (footprint) {
-        const struct spans now = data_mappings();
+        const struct spans now = mappings(false);
         struct spans added = difference(&now, &mark->mappings);
         append(&added, mark->heap_top, top);
         footprint_add(footprint, &added);
@@ -170,6 +173,14 @@ void footprint_end(struct footprint_mark *mark, struct spans *footprint)
         free(now.items);
     }
     free(mark->mappings.items);
+}
+
+void footprint_remove_unreadable(struct spans *footprint)
+{
+    const struct spans unreadable = mappings(true), left = difference(footprint, &unreadable);
+    free(unreadable.items);
+    free(footprint->items);
+    *footprint = left;
 }
 
 struct file_search {

@@ -3,6 +3,7 @@
 #include "protocol/elements.h"
 #include "util/strbuf.h"
 #include "worker/device/element_loops.h"
+#include "worker/device/support.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -85,6 +86,28 @@ struct output_fingerprint fingerprint_of(const struct answer *answer, const perf
     return print;
 }
 
+/* The same for any order of the elements. */
+static uint64_t unordered_checksum(const perflab_buffer *buffer)
+{
+    const size_t size = type_bytes(buffer->type);
+    uint64_t sum = 0;
+#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS) reduction(+ : sum)
+    for (uint64_t i = 0; i < buffer->count; i++)
+        sum += checksum_term(size == 2   ? ((const uint16_t *)buffer->host)[i]
+                             : size == 4 ? ((const uint32_t *)buffer->host)[i]
+                                         : ((const uint64_t *)buffer->host)[i],
+                             1);
+    return sum;
+}
+
+bool is_rearrangement_of(const struct answer *answer, const perflab_buffer *input)
+{
+    const perflab_buffer *expected = answer->expected;
+    return input->type == expected->type && input->count == expected->count &&
+           memcmp(input->host, expected->host, input->bytes) != 0 &&
+           unordered_checksum(input) == unordered_checksum(expected);
+}
+
 /* Exact even where a double cannot hold the two. */
 static double distance_of_integers(const struct answer *answer, uint64_t index)
 {
@@ -94,8 +117,8 @@ static double distance_of_integers(const struct answer *answer, uint64_t index)
     return (double)(a > b ? a - b : b - a);
 }
 
-/* The rest is for a tolerance that the workload gives, and for integers, which by default must be
- * exact. */
+/* The rest is for a tolerance that the workload gives, and for integers and rearranged inputs,
+ * which by default must be exact. */
 
 static double tolerance_of(const struct bound_data *data)
 {
@@ -143,6 +166,10 @@ static char *explain_given(const struct answer *answer)
     const char *name = answer->data->buffer->name;
     if (answer->data->tolerance != TOLERANCE_USUAL)
         return format_text("That is by the rule in tolerance.%s", name);
+    if (answer->is_rearrangement)
+        return format_text("The reference only rearranges an input, so the answer must match "
+                           "exactly, unless tolerance.%s says otherwise",
+                           name);
     return format_text("Integers must match exactly, unless tolerance.%s says otherwise. If ties "
                        "allow several right answers, break them alike in every variant, or output "
                        "a value instead of its index",

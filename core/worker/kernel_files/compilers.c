@@ -7,6 +7,7 @@
 #include "util/strbuf.h"
 #include "worker/kernel_files/dependencies.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 /* With a section each, a `main` and all that only it needs are left out of the library. */
@@ -319,11 +320,26 @@ static void add_library(struct workshop *workshop, struct names *words, const ch
     }
 }
 
+/* A guest with libraries looks for symbols among its own first, so an allocator in LD_PRELOAD must
+ * be one of them. */
+static void add_preloaded_allocator(struct workshop *workshop, struct names *words)
+{
+    Dl_info allocator;
+    if (links_libraries(workshop->variant) && getenv("LD_PRELOAD") &&
+        dladdr(dlsym(RTLD_DEFAULT, "malloc"), &allocator) &&
+        !strstr(allocator.dli_fname, "/libc.so") && !strstr(allocator.dli_fname, "/libasan.so")) {
+        add_words(words, "-Xlinker --push-state -Xlinker --no-as-needed");
+        add_library(workshop, words, allocator.dli_fname);
+        add_words(words, "-Xlinker --pop-state");
+    }
+}
+
 static void add_libraries(struct workshop *workshop, struct names *words)
 {
     const struct recipe_variant *variant = workshop->variant;
     struct names flags = own_flags(workshop);
     struct names folders = names_split(getenv("LIBRARY_PATH"), ":");
+    add_preloaded_allocator(workshop, words);
     for (size_t i = 0; i < flags.count; i++)
         if (is_linkers(flags.items[i]))
             add_library(workshop, words, flags.items[i]);

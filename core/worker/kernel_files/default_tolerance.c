@@ -27,11 +27,12 @@
 
 /* An output nearly copies an input if their typical difference is under this share of it. */
 #define NEAR_COPY 0.25
-/* In units of the last place: the rounding of a few operations, and of thousands of additions to
- * one value. The second is allowed only up to a share of the contribution. */
+/* In units of the last place of an updated value: the rounding of a few operations, and of many
+ * steps. The second is allowed only up to a share of the update, and a smaller one for a bias. */
 #define FEW_ROUNDINGS 4.0
 #define MANY_ROUNDINGS 128.0
-#define MANY_ROUNDINGS_SHARE 0.01
+#define MANY_ROUNDINGS_SHARE (1.0 / 16)
+#define MANY_ROUNDINGS_BIAS_SHARE 0.01
 /* A rounded constant biases every element alike, by up to this many units. That may explain at most
  * this share of the contribution. */
 #define CONSTANT_ROUNDINGS 2.0
@@ -224,8 +225,16 @@ void tolerance_fit(struct tolerance_model *model, const perflab_buffer *inputs, 
         model->base = (perflab_buffer){0};
         whole = survey_contributions(model);
     }
-    model->floor = FLOOR_SHARE * type_tolerance(type) * fmin(whole.high, input_size) +
-                   FEW_ROUNDINGS * smallest_step(type);
+    /* An output that is only near an input may be worked out in any way, so its small elements have
+     * the rounding of typical ones. */
+    model->least_size = model->base.initial ? 0 : size;
+    /* With no sensitivity to tell, most of a transform may be terms that cancel. */
+    const double terms_size = model->can_measure_sensitivity || model->base.host
+                                  ? 0
+                                  : fmin(model->rms, input_size * sqrt(model->input_count));
+    model->floor =
+        FLOOR_SHARE * type_tolerance(type) * fmax(fmin(whole.high, input_size), terms_size) +
+        FEW_ROUNDINGS * smallest_step(type);
     /* The stricter of the two medians may reject a sound kernel, which the sensitivity mends. */
     for (uint64_t block = 0; block < block_count(model->count); block++) {
         const double own = model->typical[block];
@@ -260,6 +269,7 @@ void smooth_sensitivity(double *sensitivity, uint64_t count)
 struct limits {
     double element, mean;
     double few_roundings, many_roundings, constant_roundings;
+    double steps_share; /* of the many roundings that may lean one way: at most one for each term */
     double sensitivity, mean_sensitivity;
 };
 
@@ -279,6 +289,7 @@ static struct limits limits_for(const struct tolerance_model *model, double term
                            .mean = fmax(mean, long_sum),
                            .few_roundings = fmax(FEW_ROUNDINGS * epsilon, stored_epsilon),
                            .many_roundings = MANY_ROUNDINGS * epsilon,
+                           .steps_share = fmin(1, terms / MANY_ROUNDINGS),
                            .constant_roundings =
                                type_bytes(type) == 2 ? mean : CONSTANT_ROUNDINGS * epsilon,
                            .sensitivity = fmax(stored_epsilon, cancelling),
@@ -331,15 +342,16 @@ static struct sums judge_block(const struct tolerance_model *model, const struct
         const double scale = larger(change, typical_at(model, first + i));
         const double moves = sensitivity ? sensitivity[first + i] : 0;
         const double cancellation = limits->sensitivity * moves;
-        const double rounding =
-            model->floor + larger(limits->few_roundings * size,
-                                  model->base.host ? smaller(limits->many_roundings * size,
-                                                             MANY_ROUNDINGS_SHARE * scale)
-                                                   : 0);
+        const double steps =
+            model->base.host ? limits->many_roundings * larger(size, model->least_size) : 0;
+        const double rounding = model->floor + larger(limits->few_roundings * size,
+                                                      smaller(steps, MANY_ROUNDINGS_SHARE * scale));
         const double allowed = limits->element * scale + rounding + cancellation;
         const double share = error / allowed;
         const double rms_share = error / (limits->mean * scale + rounding + cancellation / 4);
-        const double mean = larger(limits->mean * change, limits->mean_sensitivity * moves);
+        const double mean =
+            larger(larger(limits->mean * change, limits->mean_sensitivity * moves),
+                   smaller(limits->steps_share * steps, MANY_ROUNDINGS_BIAS_SHARE * change));
         const double constant = limits->constant_roundings * size;
         if (fabs(share) > sums.worst.error)
             sums.worst = (struct miss){fabs(share), first + i};
@@ -347,7 +359,8 @@ static struct sums judge_block(const struct tolerance_model *model, const struct
         sums.squares += share * share;
         sums.rms_squares += rms_share * rms_share;
         sums.contribution += change / allowed;
-        sums.outward += change > 0 ? copysign(1, contributions[i]) * share : 0;
+        /* The sign of a contribution that is itself only rounding means nothing. */
+        sums.outward += change > model->floor ? copysign(1, contributions[i]) * share : 0;
         sums.outward_allowed +=
             larger(mean, smaller(constant, CONSTANT_ROUNDINGS_SHARE * change)) / allowed;
         sums.upward += share;

@@ -11,6 +11,7 @@ struct tolerance_model {
     const perflab_buffer *expected;
     const unsigned char *mask; /* NULL, or a byte for each element: not 0 if it is passed over */
     uint64_t count;
+    double rms; /* of the expected values */
     bool can_measure_sensitivity;
 
     /* tolerance_fit sets these. */
@@ -18,7 +19,8 @@ struct tolerance_model {
         base;          /* the input that the output updates or nearly copies; or its host is NULL */
     double *typical;   /* for each block: the median size of the kernel's contribution */
     double at_ends[2]; /* the same for the first and the last few elements, where a scan begins */
-    double floor;
+    double floor;      /* that every element is allowed */
+    double least_size; /* that an updated value is taken to have, for its rounding */
     double input_count;
     bool is_wider_than_inputs;
 

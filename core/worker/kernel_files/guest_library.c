@@ -3,8 +3,9 @@
  *   - A process loads one library for each soname. So guests with different libraries get different
  *     workers. If the plugin or the worker itself has the soname, the guest gets a link-map
  *     namespace of its own.
- *   - The worker's symbols come first, so libm's expf would hide a library's. RTLD_DEEPBIND puts
- * the guest's libraries first.
+ *   - The worker's symbols come first, so libm's expf would hide a library's.
+ *     RTLD_DEEPBIND puts the guest's libraries first. One that replaces malloc gets a namespace
+ *     too, and so a libc that uses it.
  *   - The loader looks for a library by its soname, not by the file that was named. So that file is
  *     loaded first. */
 #include "worker/kernel_files/guest_library.h"
@@ -160,6 +161,13 @@ static char *check_link_map(json_t *needs, struct guest_library *library)
     return NULL;
 }
 
+/* The C library here would go on using its own, and neither can free the other's blocks. */
+static bool has_other_malloc(const struct guest_library *library, json_t *needs)
+{
+    return RTLD_DEEPBIND && library->handle && json_object_size(needs) &&
+           dlsym(library->handle, "malloc") != dlsym(RTLD_DEFAULT, "malloc");
+}
+
 enum load_result library_load(const struct library_source *source, struct guest_library *library,
                               char **problem)
 {
@@ -180,9 +188,15 @@ enum load_result library_load(const struct library_source *source, struct guest_
     }
     Lmid_t space = is_as_before ? brought.space : soname ? LM_ID_NEWLM : LM_ID_BASE;
     open_library(source, needs, &space, library, problem);
+    const bool needs_own_libc =
+        space == LM_ID_BASE && !source->is_gpu && has_other_malloc(library, needs);
+    if (needs_own_libc) {
+        space = LM_ID_NEWLM;
+        open_library(source, needs, &space, library, problem);
+    }
     if (!library->handle || (*problem = check_link_map(needs, library)))
         return LOAD_FAILED;
-    if (soname || !has_all) {
+    if (soname || !has_all || needs_own_libc) {
         brought.needs = needs;
         brought.space = space;
         brought.denormal_mode = library->denormal_mode;

@@ -180,10 +180,15 @@ static void fit_default_tolerances(struct workload *workload)
          answer < workload->answers + workload->answer_count; answer++) {
         if (answer->data->tolerance != TOLERANCE_USUAL || !is_floating(answer->output->type))
             continue;
+        for (size_t i = 0; i < count; i++)
+            answer->is_rearrangement |= is_rearrangement_of(answer, &inputs[i]);
+        if (answer->is_rearrangement)
+            continue;
         answer->model = (struct tolerance_model){
             .expected = answer->expected,
             .mask = answer->mask ? answer->mask->host : NULL,
             .count = (uint64_t)answer->data->answer_count,
+            .rms = answer->rms,
             .can_measure_sensitivity = workload->can_repeat_reference && has_floating_input};
         tolerance_fit(&answer->model, inputs, count);
     }

@@ -21,7 +21,8 @@ struct answer {
     double rms;
     struct output_fingerprint fingerprint;
     struct tolerance_model model; /* its `expected` is NULL unless the default tolerance applies */
-    unsigned char used_ends;      /* as in end_elements.h */
+    bool is_rearrangement;        /* of an input, so that by default it must be exact */
+    unsigned char used_places;    /* as in dropped_terms.h */
 };
 
 /* It is c->problem. */
