@@ -73,7 +73,7 @@ checked() {
 }
 
 check_finds_the_same() {
-    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}"
+    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}" --no-sanitize
     same "$status" 1
     local pair
     for pair in remembers=stale-answer works_early=stale-answer keeps_gap=stale-answer \
@@ -235,10 +235,10 @@ check_finds_the_same() {
     check_finds_the_same gpu
 }
 
-@test "[gpu] check --sanitize finds a race that is always won" {
+@test "[gpu] plain check finds a race that is always won" {
     need_gpu
     command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
-    run -1 perflab check careless --plugin-dir "$TEST_PLUGINS" --device gpu --sanitize
+    run -1 perflab check careless --plugin-dir "$TEST_PLUGINS" --device gpu
     contains "$(checked gpu/races)" racecheck
     [[ $(checked gpu/honest) == *ok* && $(checked gpu/honest) != *check:* ]]
 }
