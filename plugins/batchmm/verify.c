@@ -12,43 +12,58 @@ enum {
 /* The chance that the test of uniformity rejects a sound generator. */
 static const double FALSE_ALARM = 1e-12;
 
-/* One element's |C - A B| / (|A| |B|), from a row of A and a column of B. */
-static double element_error_f32(const float *a, const float *b, float c, int dim)
+/* The larger of `worst` and each |C - A B| / (|A| |B|) in one row of C, from that row of A and the
+ * whole of B. One running maximum keeps the comparison predictable. */
+static double row_error_f32(const float *a, const float *b, const float *c, int dim, double worst)
 {
-    double sum = 0, scale = 0;
-    for (int k = 0; k < dim; k++) {
-        const double term = (double)a[k] * b[(ptrdiff_t)k * dim];
-        sum += term;
-        scale += fabs(term);
+    double sums[MAX_DIM], scales[MAX_DIM];
+#pragma omp simd
+    for (int j = 0; j < dim; j++) {
+        sums[j] = (double)a[0] * b[j];
+        scales[j] = fabs(sums[j]);
     }
-    return fabs(c - sum) / scale;
+    for (int k = 1; k < dim; k++) {
+        const double factor = a[k];
+        b += dim;
+#pragma omp simd
+        for (int j = 0; j < dim; j++) {
+            const double term = factor * b[j];
+            sums[j] += term;
+            scales[j] += fabs(term);
+        }
+    }
+    for (int j = 0; j < dim; j++)
+        worst = perflab_worse(worst, fabs(c[j] - sums[j]) / scales[j]);
+    return worst;
 }
 
-static double element_error_f64(const double *a, const double *b, double c, int dim)
+static double row_error_f64(const double *a, const double *b, const double *c, int dim,
+                            double worst)
 {
-    extended sum = extended_of(0);
-    double scale = 0;
-    for (int k = 0; k < dim; k++) {
-        const double factor = b[(ptrdiff_t)k * dim];
-        sum = extended_plus(sum, extended_times(extended_of(a[k]), extended_of(factor)));
-        scale += fabs(a[k] * factor);
+    for (int j = 0; j < dim; j++) {
+        extended sum = extended_of(0);
+        double scale = 0;
+        for (int k = 0; k < dim; k++) {
+            const double factor = b[(ptrdiff_t)k * dim + j];
+            sum = extended_plus(sum, extended_times(extended_of(a[k]), extended_of(factor)));
+            scale += fabs(a[k] * factor);
+        }
+        const double difference = extended_value(extended_minus(extended_of(c[j]), sum));
+        worst = perflab_worse(worst, fabs(difference) / scale);
     }
-    return fabs(extended_value(extended_minus(extended_of(c), sum))) / scale;
+    return worst;
 }
 
 /* No reference is kept: it would be twice the size of C, and B may change with each call. */
-static double product_error(const struct problem *p, uint64_t matrix)
+static double product_error(const struct problem *p, uint64_t matrix, double worst)
 {
     const uint64_t dim = p->dim, first = matrix * dim * dim;
     const float *a32 = p->a->host, *b32 = p->b->host, *c32 = p->c->host;
     const double *a64 = p->a->host, *b64 = p->b->host, *c64 = p->c->host;
-    double worst = 0;
     for (uint64_t row = first; row < first + dim * dim; row += dim)
-        for (uint64_t j = 0; j < dim; j++)
-            worst = perflab_worse(
-                worst, p->type == PERFLAB_F64
-                           ? element_error_f64(a64 + row, b64 + first + j, c64[row + j], p->dim)
-                           : element_error_f32(a32 + row, b32 + first + j, c32[row + j], p->dim));
+        worst = p->type == PERFLAB_F64
+                    ? row_error_f64(a64 + row, b64 + first, c64 + row, p->dim, worst)
+                    : row_error_f32(a32 + row, b32 + first, c32 + row, p->dim, worst);
     return worst;
 }
 
@@ -60,7 +75,7 @@ static double largest_error(const struct problem *p)
         double mine = 0;
 #pragma omp for nowait
         for (uint64_t i = 0; i < p->count; i++)
-            mine = perflab_worse(mine, product_error(p, i));
+            mine = product_error(p, i, mine);
 #pragma omp critical
         worst = perflab_worse(worst, mine);
     }
