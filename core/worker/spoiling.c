@@ -73,15 +73,16 @@ static void spoil(struct buffer *buffer, uint64_t index, double amount)
 
 static void spoil_all(struct buffer *buffer, uint64_t first, uint64_t end, double amount)
 {
-    float *singles = buffer->seen.type == PERFLAB_F32 ? buffer->seen.host : NULL;
-    double *doubles = buffer->seen.type == PERFLAB_F64 ? buffer->seen.host : NULL;
+    const perflab_type type = buffer->seen.type;
+    float *singles = buffer->seen.host;
+    double *doubles = buffer->seen.host;
 #pragma omp parallel for if (end - first > WORTH_THREADS)
     for (uint64_t i = first; i < end; i++) {
         if (!is_answer(buffer, i))
             continue;
-        if (singles)
+        if (type == PERFLAB_F32)
             singles[i] = isfinite(singles[i]) ? (float)(singles[i] + amount) : 0;
-        else if (doubles)
+        else if (type == PERFLAB_F64)
             doubles[i] = isfinite(doubles[i]) ? doubles[i] + amount : 0;
         else
             spoil(buffer, i, amount);
@@ -185,7 +186,7 @@ static bool is_nearly_the_answer(const struct buffer *buffer, const struct buffe
     const perflab_buffer values = {
         .host = (void *)start, .count = input->seen.count, .type = input->seen.type};
     double squares = 0, count = 0;
-    for (uint64_t i = 0; start && i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
+    for (uint64_t i = 0; i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
         const double distance = perflab_get(&values, i) - perflab_get(&buffer->seen, i);
         if (is_answer(buffer, i) && isfinite(distance)) {
             squares += distance * distance;

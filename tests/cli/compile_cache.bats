@@ -348,7 +348,7 @@ END
     run -0 perflab run test.ini --device gpu --dry-run --compile-for sm_90
     local before
     before=$(cache_entries)
-    same "$(wc -l <<<"$before")" 4
+    same "$(wc -l <<<"$before")" 6 # each .cu file with and without it, and two for the reference
     run -0 perflab run test.ini --device gpu --dry-run --compile-for sm_90
     same "$(cache_entries)" "$before"
 }

@@ -120,7 +120,7 @@ END
     library new/libk.so.1 3
     cc -shared -fPIC -O1 -I"$SOURCE/core/include" "$SOURCE/core/cli/template/my-kernel.c" -o my-kernel.so \
         -Wl,--no-as-needed old/libk.so.1 -lm
-    TEST_PLUGINS=$PWD
+    export PERFLAB_PLUGIN_PATH=$PWD
     LD_LIBRARY_PATH=$PWD/old measure <<<$'[experiment e]\nplugin = my-kernel\nn = 1000\nrun-rounds = 2'
     LD_LIBRARY_PATH=$PWD/old resume 0
     LD_LIBRARY_PATH=$PWD/new resume 2
