@@ -74,6 +74,16 @@ END
     all_ok 2
 }
 
+@test "a kernel may protect its memory between two samples" {
+    echo '#include <sys/mman.h>
+          void f(int n, const float *x, float *y) { static char *page; static int calls;
+          if (!page) { page = mmap(0, 4096, PROT_WRITE | PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); *page = 1; }
+          if (++calls == 4) mprotect(page, 4096, PROT_NONE);
+          while (n--) y[n] = 2 * x[n]; }' >k.c
+    measure_doubling <<<$'[variant cpu/a]\nfile = k.c\ncall = f(n, x, y)'
+    all_ok 2
+}
+
 @test "a kernel may keep a large array on its stack" {
     echo 'void f(int n, const float *x, float *y) { volatile float row[4000000]; for (int i = 0; i < 4000000; i++) row[i] = x[i % n];
           while (n--) y[n] = 2 * row[n]; }' >k.c

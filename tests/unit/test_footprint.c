@@ -60,7 +60,9 @@ static void a_mapping_is_found_until_it_is_removed_or_unmapped(void **state)
     assert_true(holds(&footprint, table + 99) && holds(&footprint, table + 200));
     assert_true(holds(&footprint, table + MAPPED_BYTES - 1));
     assert_false(holds(&footprint, table + 100));
-    munmap(table, MAPPED_BYTES);
+    munmap(table + MAPPED_BYTES / 2, MAPPED_BYTES / 2);
+    assert_true(holds(&footprint, table + 200) && !holds(&footprint, table + MAPPED_BYTES - 1));
+    munmap(table, MAPPED_BYTES / 2);
     assert_false(holds(&footprint, table));
     free(footprint.items);
 }

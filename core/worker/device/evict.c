@@ -4,12 +4,16 @@
 #include "worker/device/threads.h"
 
 enum {
-    LINE_BYTES = 64
+    LINE_BYTES = 64,
+    PAGE_BYTES = 4096,
+    PIECE_BYTES = 4 * PAGE_BYTES
 };
 
 #ifdef __x86_64__
 #include <cpuid.h>
 #include <immintrin.h>
+#include <setjmp.h>
+#include <signal.h>
 
 static bool can_flush(void)
 {
@@ -23,8 +27,37 @@ static bool can_flush(void)
     return answer;
 }
 
-__attribute__((target("clflushopt"))) static void flush(const struct span *spans, size_t count)
+/* Where a thread that is flushing goes on after a fault. */
+static _Thread_local sigjmp_buf *volatile after_fault;
+static struct sigaction usual_action;
+
+/* A fault in any other thread is repeated, under the usual action. */
+static void on_fault(int number)
 {
+    if (after_fault)
+        siglongjmp(*after_fault, 1);
+    sigaction(number, &usual_action, NULL);
+}
+
+/* The code under test may have threads that unmap or protect its memory at any time. */
+__attribute__((target("clflushopt"))) static void flush_if_readable(char *start, size_t bytes)
+{
+    sigjmp_buf place;
+    volatile size_t done = 0;
+    if (sigsetjmp(place, 0))
+        done += PAGE_BYTES - (uintptr_t)(start + done) % PAGE_BYTES;
+    after_fault = &place;
+    for (size_t at = done; at < bytes; at += LINE_BYTES) {
+        done = at;
+        _mm_clflushopt(start + at);
+    }
+    after_fault = NULL;
+}
+
+static void flush(const struct span *spans, size_t count)
+{
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_NODEFER},
+              &usual_action);
 #pragma omp parallel num_threads(threads_team())
     {
         for (size_t s = 0; s < count; s++) {
@@ -32,11 +65,12 @@ __attribute__((target("clflushopt"))) static void flush(const struct span *spans
             char *data = (char *)spans[s].data - before;
             const size_t bytes = spans[s].bytes + before;
 #pragma omp for schedule(static) nowait
-            for (size_t at = 0; at < bytes; at += LINE_BYTES)
-                _mm_clflushopt(data + at);
+            for (size_t at = 0; at < bytes; at += PIECE_BYTES)
+                flush_if_readable(data + at, bytes - at < PIECE_BYTES ? bytes - at : PIECE_BYTES);
         }
         _mm_mfence();
     }
+    sigaction(SIGSEGV, &usual_action, NULL);
 }
 #endif
 

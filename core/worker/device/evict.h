@@ -4,7 +4,7 @@
 
 #include "worker/device/device.h"
 
-/* Takes host memory out of every cache of the CPU. */
+/* Takes host memory out of every cache of the CPU. Pages that cannot be read are passed over. */
 void evict_from_caches(const struct span *spans, size_t count);
 
 #endif

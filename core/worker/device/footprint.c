@@ -109,10 +109,10 @@ static size_t thread_stack_bytes(void)
     return bytes;
 }
 
-/* Those that cannot be read; or else those that hold data and are no stack or device. A file's
- * constants count as resident while they are in the page cache, so large ones, which are a GPU
- * library's kernels, are left out. */
-static struct spans mappings(bool are_unreadable)
+/* Those that can be read and, if `only_data`, are no code, stack or device. A file's constants
+ * count as resident while they are in the page cache, so large ones, which are a GPU library's
+ * kernels, are no data. */
+static struct spans mappings(bool only_data)
 {
     struct spans spans = {0};
     const size_t stack_bytes = thread_stack_bytes();
@@ -123,11 +123,10 @@ static struct spans mappings(bool are_unreadable)
         char *rest = NULL;
         const uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
         const bool is_large = end - start > LARGEST_UNKNOWN;
-        if (are_unreadable ? rest[1] != 'r'
-                           : rest[1] == 'r' && rest[3] != 'x' && !strchr(rest, '[') &&
-                                 end - start != stack_bytes &&
-                                 (!strstr(rest, " /dev/") || strstr(rest, " /dev/zero")) &&
-                                 !(is_large && (rest[2] != 'w' || !knows_residency())))
+        const bool is_data = rest[3] != 'x' && !strchr(rest, '[') && end - start != stack_bytes &&
+                             (!strstr(rest, " /dev/") || strstr(rest, " /dev/zero")) &&
+                             !(is_large && (rest[2] != 'w' || !knows_residency()));
+        if (rest[1] == 'r' && (is_data || !only_data))
             append(&spans, (char *)start, (char *)end); // NOLINT(performance-no-int-to-ptr)
     }
     free(line);
@@ -143,7 +142,7 @@ static char *heap_top(void)
 
 struct footprint_mark footprint_begin(void)
 {
-    struct footprint_mark mark = {.mappings = mappings(false), .heap_top = heap_top()};
+    struct footprint_mark mark = {.mappings = mappings(true), .heap_top = heap_top()};
     for (size_t bytes = LARGEST_PLUG; bytes >= SMALLEST_PLUG; bytes /= 2) {
         for (bool was_free = true; was_free;) {
             void **plug = memory_or_exit(malloc(bytes));
@@ -165,7 +164,7 @@ void footprint_end(struct footprint_mark *mark, struct spans *footprint)
         free(mark->plugs);
     }
     if (footprint) {
-        const struct spans now = mappings(false);
+        const struct spans now = mappings(true);
         struct spans added = difference(&now, &mark->mappings);
         append(&added, mark->heap_top, top);
         footprint_add(footprint, &added);
@@ -177,7 +176,9 @@ void footprint_end(struct footprint_mark *mark, struct spans *footprint)
 
 void footprint_remove_unreadable(struct spans *footprint)
 {
-    const struct spans unreadable = mappings(true), left = difference(footprint, &unreadable);
+    const struct spans readable = mappings(false), unreadable = difference(footprint, &readable);
+    const struct spans left = difference(footprint, &unreadable);
+    free(readable.items);
     free(unreadable.items);
     free(footprint->items);
     *footprint = left;
@@ -216,7 +217,16 @@ void footprint_add_file(struct spans *footprint, const char *path, bool writable
     free(search.found.items);
 }
 
-/* A part that has been unmapped makes mincore fail, and so is passed over. */
+/* One page that has been unmapped makes mincore fail for all of them. */
+static void find_resident(char *start, size_t pages, size_t page, unsigned char *states)
+{
+    if (mincore(start, pages * page, states) == 0)
+        return;
+    for (size_t i = 0; i < pages; i++)
+        if (mincore(start + i * page, page, &states[i]) != 0)
+            states[i] = 0;
+}
+
 void footprint_resident(const struct spans *footprint, struct spans *to)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -227,8 +237,7 @@ void footprint_resident(const struct spans *footprint, struct spans *to)
             unsigned char states[PAGES_AT_ONCE];
             const size_t left = ((size_t)(end - at) + page - 1) / page;
             const size_t pages = left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE;
-            if (mincore(at, pages * page, states) != 0)
-                continue;
+            find_resident(at, pages, page, states);
             for (size_t first = 0, last = 0; first < pages; first = last + 1) {
                 for (last = first; last < pages && (states[last] & 1);)
                     last++;

@@ -20,7 +20,7 @@ void footprint_end(struct footprint_mark *mark, struct spans *footprint);
 void footprint_add_file(struct spans *footprint, const char *path, bool writable_only);
 void footprint_add(struct spans *footprint, const struct spans *more);
 void footprint_remove(struct spans *footprint, struct span span);
-/* Such as a guard page that an allocator has put into the heap. */
+/* Such as what has been unmapped, or a guard page that an allocator has put into the heap. */
 void footprint_remove_unreadable(struct spans *footprint);
 
 /* Appends to `to`, which need not be sorted, the parts that are in memory now. */
