@@ -54,6 +54,12 @@ cache_entries() {
     stat -c '%n %i' cache/kernels/*
 }
 
+# Some systems put a script named nvcc on the PATH, and what a script compiles is never cached.
+use_toolkits_nvcc() {
+    need nvcc
+    PATH=$(nvcc --dryrun -c -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p'):$PATH
+}
+
 need_nvrtc() {
     grep -q 'define HAVE_NVRTC_H' "$PERFLAB_BUILD/config.h" || skip "built without NVRTC"
 }
@@ -316,13 +322,14 @@ END
 }
 
 @test "nvcc's objects are cached, and an edit is seen in either of its passes" {
-    need nvcc
+    use_toolkits_nvcc
     printf '%s\n' '#ifdef __CUDA_ARCH__' '#include "device.h"' '#else' '#include "host.h"' '#endif' \
         '__global__ void k(float *y) { *y = 0; }' >k.cu
     touch device.h host.h
     compile_kernel 0 'compiler = nvcc' 'flags = -MD -MF k.d'
     local before header
     before=$(cache_entries)
+    same "$(wc -l <<<"$before")" 3 # k.cu, and two for the reference
     compile_kernel 0 'compiler = nvcc' 'flags = -MD -MF k.d'
     same "$(cache_entries)" "$before"
     for header in device.h host.h; do
@@ -336,7 +343,7 @@ END
 }
 
 @test "nvcc's objects are cached also where they need relocatable code" {
-    need nvcc
+    use_toolkits_nvcc
     echo '__device__ float two(); __global__ void k(float *y) { *y = two(); }' >first.cu
     echo '__device__ float two() { return 2; }' >second.cu
     doubling >test.ini <<'END'
