@@ -94,7 +94,8 @@ static void find_folded_work(struct record *records, size_t count, struct arena 
 {
     struct map leasts = {0};
     for (int is_judging = 0; is_judging <= 1; is_judging++) {
-        for (struct record *record = records; record < records + count; record++) {
+        for (size_t i = 0; i < count; i++) {
+            struct record *record = &records[i];
             if (!is_worth_comparing(record))
                 continue;
             char *key = answer_key(record);
