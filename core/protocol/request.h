@@ -42,8 +42,8 @@ enum exam_reach {
 /* What a workload's reference can tell by running on other inputs. Each costs several runs, so it
  * is made only when a reply asks for it. */
 enum reference_study {
-    STUDY_SENSITIVITY = 1, /* worker/sensitivity.h */
-    STUDY_TERMS = 2        /* worker/dropped_terms.h */
+    STUDY_SENSITIVITY = 1, /* worker/check/sensitivity.h */
+    STUDY_TERMS = 2        /* worker/check/dropped_terms.h */
 };
 
 /* Indices that leave the choice of an OpenCL device to the worker. */

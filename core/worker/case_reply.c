@@ -3,14 +3,14 @@
 
 #include "protocol/reply.h"
 #include "util/json.h"
+#include "worker/check/variant_state.h"
+#include "worker/check/verify.h"
+#include "worker/compile/build.h"
 #include "worker/device/compiler.h"
-#include "worker/guests.h"
-#include "worker/kernel_files/build.h"
-#include "worker/kernel_files/comparison.h"
-#include "worker/kernel_files/shared_libraries.h"
-#include "worker/services.h"
-#include "worker/variant_state.h"
-#include "worker/verify.h"
+#include "worker/engines/comparison.h"
+#include "worker/engines/engines.h"
+#include "worker/engines/shared_libraries.h"
+#include "worker/problem/services.h"
 
 json_t *problem_reply(const struct problem *problem)
 {

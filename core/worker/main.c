@@ -4,12 +4,12 @@
 #include "util/clock.h"
 #include "util/json.h"
 #include "util/memory.h"
-#include "worker/device/threads.h"
-#include "worker/guests.h"
+#include "worker/check/variant_state.h"
+#include "worker/device/cpu/threads.h"
+#include "worker/engines/engines.h"
+#include "worker/engines/toolchain.h"
+#include "worker/problem/services.h"
 #include "worker/serve.h"
-#include "worker/services.h"
-#include "worker/toolchain.h"
-#include "worker/variant_state.h"
 
 #include <fcntl.h>
 #include <malloc.h>

@@ -3,11 +3,11 @@
 
 #include "protocol/warning_codes.h"
 #include "util/json.h"
-#include "worker/extra_threads.h"
-#include "worker/poison.h"
-#include "worker/spoiling.h"
-#include "worker/timing_warnings.h"
-#include "worker/verify.h"
+#include "worker/check/fault_injection.h"
+#include "worker/check/poison.h"
+#include "worker/check/verify.h"
+#include "worker/timing/extra_threads.h"
+#include "worker/timing/timing_warnings.h"
 
 /* Enough to show a helper thread, and the host's time for a call. */
 #define GLANCE_SECONDS 0.005

@@ -4,7 +4,7 @@
 #include "protocol/reply.h"
 #include "util/json.h"
 #include "worker/ceilings/ceilings.h"
-#include "worker/device/threads.h"
+#include "worker/device/cpu/threads.h"
 
 #include <gnu/libc-version.h>
 #include <stdio.h>

@@ -3,12 +3,12 @@
 
 #include "protocol/warning_codes.h"
 #include "util/json.h"
-#include "worker/device/threads.h"
-#include "worker/guests.h"
-#include "worker/poison.h"
-#include "worker/probes.h"
-#include "worker/timing_warnings.h"
-#include "worker/verify.h"
+#include "worker/check/poison.h"
+#include "worker/check/verify.h"
+#include "worker/device/cpu/threads.h"
+#include "worker/engines/engines.h"
+#include "worker/timing/probes.h"
+#include "worker/timing/timing_warnings.h"
 
 /* Long enough for clocks to have left their idle state. */
 #define LEAST_SAMPLING_SECONDS 0.025

@@ -1,16 +1,16 @@
 #include "worker/session.h"
 
 #include "util/clock.h"
-#include "worker/device/driver_cache.h"
-#include "worker/device/threads.h"
-#include "worker/device/usage.h"
-#include "worker/dropped_terms.h"
-#include "worker/guests.h"
-#include "worker/poison.h"
-#include "worker/reference_run.h"
-#include "worker/sensitivity.h"
-#include "worker/variant_state.h"
-#include "worker/verify.h"
+#include "worker/check/dropped_terms.h"
+#include "worker/check/poison.h"
+#include "worker/check/reference_run.h"
+#include "worker/check/sensitivity.h"
+#include "worker/check/variant_state.h"
+#include "worker/check/verify.h"
+#include "worker/device/cpu/threads.h"
+#include "worker/device/cpu/usage.h"
+#include "worker/device/cuda/driver_cache.h"
+#include "worker/engines/engines.h"
 
 #include <math.h>
 

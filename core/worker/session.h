@@ -3,7 +3,7 @@
 #define PERFLAB_WORKER_SESSION_H
 
 #include "protocol/request.h"
-#include "worker/stopwatch.h"
+#include "worker/timing/stopwatch.h"
 
 struct session {
     const struct loaded_plugin *loaded;

@@ -4,9 +4,9 @@
 
 #include "util/json.h"
 #include "util/memory.h"
-#include "worker/device/threads.h"
-#include "worker/poison.h"
-#include "worker/verify.h"
+#include "worker/check/poison.h"
+#include "worker/check/verify.h"
+#include "worker/device/cpu/threads.h"
 
 struct rig {
     struct problem *problem;

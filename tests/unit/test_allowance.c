@@ -3,7 +3,7 @@
 
 #include "util/files.h"
 #include "util/text.h"
-#include "worker/device/cgroup_limits.h"
+#include "worker/device/cpu/cgroup_limits.h"
 
 #include <ftw.h>
 #include <stdio.h>

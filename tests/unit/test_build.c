@@ -4,7 +4,7 @@
 #include "ini/document.h"
 #include "protocol/scratch.h"
 #include "util/paths.h"
-#include "worker/kernel_files/build.h"
+#include "worker/compile/build.h"
 
 #include <stdlib.h>
 #include <string.h>

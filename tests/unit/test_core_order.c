@@ -1,7 +1,7 @@
 /* Which processors threads get, on machines that hwloc makes up. */
 #include "unit.h"
 
-#include "worker/device/core_order.h"
+#include "worker/device/cpu/core_order.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Which memory a cold call must find out of the caches. */
 #include "unit.h"
 
-#include "worker/device/footprint.h"
+#include "worker/device/cpu/footprint.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "protocol/metrics.h"
 #include "util/json.h"
 #include "util/memory.h"
-#include "worker/device/counter_table.h"
+#include "worker/device/cuda/counter_table.h"
 
 #include <string.h>
 
@@ -131,7 +131,7 @@ static void a_kernel_that_cannot_be_patched_has_no_count_of_flops(void **state)
 
 #ifdef HAVE_CUDA
 
-#include "worker/device/cuda_private.h"
+#include "worker/device/cuda/cuda_private.h"
 
 /* Worked out from the limits of compute capability 9.0 in CUDA's programming guide. */
 static void occupancy_is_that_of_an_h100(void **state)
@@ -177,8 +177,8 @@ static void occupancy_is_that_of_an_h100(void **state)
 #endif
 #ifdef HAVE_CUPTI_RANGE_PROFILER_H
 
-#include "worker/device/cupti_library.h"
-#include "worker/device/cupti_schedule.h"
+#include "worker/device/cuda/cupti_library.h"
+#include "worker/device/cuda/cupti_schedule.h"
 
 static void need_cupti(void)
 {

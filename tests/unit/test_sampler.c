@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "run/paired_rule.h"
-#include "worker/sampler.h"
+#include "worker/timing/sampler.h"
 
 #include <stdlib.h>
 

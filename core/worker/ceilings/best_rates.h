@@ -2,8 +2,8 @@
 #ifndef PERFLAB_WORKER_CEILINGS_BEST_RATES_H
 #define PERFLAB_WORKER_CEILINGS_BEST_RATES_H
 
+#include "worker/device/cpu/threads.h"
 #include "worker/device/device.h"
-#include "worker/device/threads.h"
 
 #define MIB ((size_t)1 << 20)
 

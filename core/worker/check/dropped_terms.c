@@ -1,0 +1,207 @@
+#include "worker/check/dropped_terms.h"
+
+#include "util/memory.h"
+#include "worker/check/poison.h"
+#include "worker/check/spike.h"
+#include "worker/check/verify.h"
+#include "worker/engines/engines.h"
+#include "worker/problem/buffers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    /* With fewer terms to an element, leaving one out is beyond the tolerance. */
+    FEWEST_TERMS = 8,
+    /* The two ends; and where there are so few outputs that luck may hide a fault, six more. */
+    ENDS = 2,
+    PLACES = 8,
+    FEW_OUTPUTS = 64
+};
+
+/* Makes one call, and leaves its outputs on the host. */
+typedef bool caller(void *context);
+
+static bool is_reduced_into(const struct buffer *input, const struct answer *answer)
+{
+    return is_read(input) && !(input->flags & PERFLAB_RESIDENT) && is_floating(input->seen.type) &&
+           (double)input->seen.count >= FEWEST_TERMS * answer->data->answer_count;
+}
+
+static bool is_reduced(const struct workload *workload, const struct buffer *input)
+{
+    for (size_t a = 0; a < workload->answer_count; a++)
+        if (is_reduced_into(input, &workload->answers[a]))
+            return true;
+    return false;
+}
+
+/* The first input that an answer is a reduction of, or NULL. */
+static const struct buffer *source_of(const struct problem *problem, const struct answer *answer)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (is_reduced_into(problem->buffers[i], answer))
+            return problem->buffers[i];
+    return NULL;
+}
+
+bool terms_can_be_tested(const struct problem *problem)
+{
+    const struct workload *workload = guests_workload(problem);
+    for (size_t a = 0; workload && workload->can_repeat_reference && a < workload->answer_count;
+         a++)
+        if (source_of(problem, &workload->answers[a]))
+            return true;
+    return false;
+}
+
+static int place_count(const struct problem *problem, const struct answer *answer)
+{
+    return !source_of(problem, answer)                ? 0
+           : answer->data->answer_count < FEW_OUTPUTS ? PLACES
+                                                      : ENDS;
+}
+
+/* The inner places lie in different eighths of the input, and in different lanes of a vector. */
+static uint64_t index_of(const struct buffer *input, int place)
+{
+    const uint64_t count = input->seen.count;
+    if (place < ENDS)
+        return place ? count - 1 : 0;
+    const uint64_t eighth = (uint64_t)place - 1,
+                   middle = count / PLACES * eighth + count / PLACES / 2;
+    const uint64_t index = middle / 32 * 32 + (eighth * 5) % 32;
+    return index < count ? index : middle;
+}
+
+struct probe {
+    struct problem *problem;
+    caller *call;
+    void *context;
+    enum spike_kind *kinds; /* to try in turn; the last that has shown something comes first */
+    int kind_count;
+};
+
+/* Each input gets another factor, or a difference of two would not change. */
+static bool call_with_spikes(const struct probe *probe, int place, enum spike_kind kind)
+{
+    struct problem *problem = probe->problem;
+    struct spike *spikes = NULL;
+    size_t count = 0;
+    bool fine = true;
+    for (size_t i = 0; fine && i < problem->buffer_count; i++) {
+        struct buffer *input = problem->buffers[i];
+        if (!is_reduced(problem->c.problem, input))
+            continue;
+        struct spike *spike = APPEND(spikes, count);
+        *spike = (struct spike){input, .index = index_of(input, place)};
+        fine = spike_set(problem, spike, kind, (double)count);
+    }
+    fine = fine && probe->call(probe->context);
+    for (size_t i = 0; i < count; i++)
+        fine = spike_remove(problem, &spikes[i]) && fine;
+    free(spikes);
+    return fine;
+}
+
+static bool is_open(const struct problem *problem, const unsigned char *used, int place)
+{
+    const struct workload *workload = problem->c.problem;
+    for (size_t a = 0; a < workload->answer_count; a++)
+        if (place < place_count(problem, &workload->answers[a]) && !(used[a] >> place & 1))
+            return true;
+    return false;
+}
+
+/* Sets the bits of `used`, which has a byte for each answer. */
+static bool find_used_places(const struct probe *probe, unsigned char *used)
+{
+    struct problem *problem = probe->problem;
+    const struct workload *workload = problem->c.problem;
+    for (int place = 0; place < PLACES; place++) {
+        for (int k = 0; k < probe->kind_count && is_open(problem, used, place); k++) {
+            const enum spike_kind kind = probe->kinds[k];
+            if (!call_with_spikes(probe, place, kind))
+                return false;
+            verify_accepts(problem);
+            for (size_t a = 0; a < workload->answer_count; a++) {
+                const perflab_verdict *verdict =
+                    &((struct buffer *)workload->answers[a].output)->verdict;
+                used[a] |= !(verdict->error <= verdict->tolerance) << place;
+            }
+            if (!is_open(problem, used, place)) {
+                probe->kinds[k] = probe->kinds[0];
+                probe->kinds[0] = kind;
+            }
+        }
+    }
+    return true;
+}
+
+static bool call_variant(void *problem)
+{
+    problem_restore_threads(problem);
+    return poison_outputs(problem) && problem_run(problem) && verify_fetch_outputs(problem);
+}
+
+static bool judge_place(struct problem *problem, const struct answer *answer, int place)
+{
+    const struct workload *workload = problem->c.problem;
+    const struct buffer *input = source_of(problem, answer);
+    if (!(workload->studies & STUDY_TERMS))
+        problem->wanted_studies |= STUDY_TERMS;
+    return !input || !(answer->used_places >> place & 1) ||
+           problem_stop(problem, STATUS_WRONG,
+                        "leaves %s[%" PRIu64 "] out of %s: when that element is made very large, "
+                        "the reference's answer changes and this one does not",
+                        input->name, index_of(input, place), answer->data->buffer->name);
+}
+
+/* A variant may count on the range of its inputs, so it is also given values within that. */
+bool terms_test(struct problem *problem)
+{
+    const struct workload *workload = problem->c.problem;
+    unsigned char *used = allocate_zeroed(workload->answer_count, 1);
+    enum spike_kind kinds[] = {SPIKE_UP, SPIKE_DOWN, SPIKE_TO_LARGEST, SPIKE_TO_LEAST};
+    const struct probe probe = {problem, call_variant, problem, kinds, COUNT_OF(kinds)};
+    bool fine = find_used_places(&probe, used) && verify_rearm(problem, GUARD_HUGE);
+    /* A sound kernel may fail on such a value, as when it makes an index of it. */
+    if (!fine)
+        problem->status = STATUS_ERROR;
+    for (size_t a = 0; a < workload->answer_count; a++)
+        for (int place = 0; fine && place < place_count(problem, &workload->answers[a]); place++)
+            fine = (used[a] >> place & 1) || judge_place(problem, &workload->answers[a], place);
+    free(used);
+    return fine;
+}
+
+static bool call_reference(void *run)
+{
+    return reference_call(run);
+}
+
+static bool study(struct reference_run *run)
+{
+    const struct workload *workload = run->problem->c.problem;
+    unsigned char *used = allocate_zeroed(workload->answer_count, 1);
+    enum spike_kind kinds[] = {SPIKE_UP, SPIKE_DOWN};
+    const struct probe probe = {run->problem, call_reference, run, kinds, COUNT_OF(kinds)};
+    const bool fine = find_used_places(&probe, used);
+    for (size_t a = 0; a < workload->answer_count; a++)
+        workload->answers[a].used_places = used[a];
+    free(used);
+    return fine;
+}
+
+bool terms_provide(struct reference_run *run)
+{
+    struct workload *workload = run->problem->c.problem;
+    struct kept_data data = {.name = "terms"};
+    for (size_t a = 0; a < workload->answer_count; a++)
+        kept_data_add(&data, &workload->answers[a].used_places, 1);
+    const bool fine =
+        (workload->studies & STUDY_TERMS) || reference_compute_once(run, &data, study);
+    free(data.spans.items);
+    workload->studies |= fine ? STUDY_TERMS : 0;
+    return fine;
+}

@@ -1,0 +1,15 @@
+/* Spoils a right answer on the host's side, to see whether the plugin's verify would notice. */
+#ifndef PERFLAB_WORKER_CHECK_FAULT_INJECTION_H
+#define PERFLAB_WORKER_CHECK_FAULT_INJECTION_H
+
+#include "worker/problem/problem.h"
+
+/* A small fault in each whole output and, unless coverage is sampled, in single elements. The case
+ * is wrong if one passes. */
+bool spoil_finely(struct problem *problem, perflab_coverage coverage);
+
+/* Whether verify passes a large fault in a whole output, zeros, or an input in place of half of an
+ * output. The answer is lost. */
+bool passes_gross_fault(struct problem *problem);
+
+#endif

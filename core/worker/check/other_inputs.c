@@ -1,0 +1,308 @@
+#include "worker/check/other_inputs.h"
+
+#include "util/memory.h"
+#include "worker/device/cpu/threads.h"
+#include "worker/problem/buffers.h"
+#include "worker/problem/numbers.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Fewer integers than this are more likely a shape than data. */
+    FEWEST_INTEGERS = 16
+};
+
+struct changed_buffer {
+    struct buffer *buffer;
+    uint64_t least_plus_most; /* of integers, wrapping round */
+    char *saved;              /* what it held, if it was resampled */
+    bool is_reversed;
+};
+
+static char *values_of(const struct buffer *buffer)
+{
+    return guard_data(upload_source(buffer));
+}
+
+/* Moves each normal number's exponent one step, going round, so that a step back is exact. */
+#define DEFINE_STEP_EXPONENTS(name, word, mantissa_bits, largest)                                  \
+    static void name(void *values, uint64_t count, bool down)                                      \
+    {                                                                                              \
+        const word edge = down ? 1 : (largest);                                                    \
+        const word step = (word)(down ? -1 : 1) << (mantissa_bits);                                \
+        _Pragma(                                                                                   \
+            "omp parallel for simd if (parallel : count > WORTH_THREADS)") for (uint64_t i = 0;    \
+                                                                                i < count; i++)    \
+        {                                                                                          \
+            const word bits = ((word *)values)[i];                                                 \
+            const word exponent = bits >> (mantissa_bits) & ((largest) + 1);                       \
+            const word change = exponent == edge ? -step * ((largest)-1) : step;                   \
+            ((word *)values)[i] = (word)(exponent - 1) < (largest) ? bits + change : bits;         \
+        }                                                                                          \
+    }
+
+DEFINE_STEP_EXPONENTS(step_f16_exponents, uint16_t, 10, 30)
+DEFINE_STEP_EXPONENTS(step_bf16_exponents, uint16_t, 7, 254)
+DEFINE_STEP_EXPONENTS(step_f32_exponents, uint32_t, 23, 254)
+DEFINE_STEP_EXPONENTS(step_f64_exponents, uint64_t, 52, 2046)
+
+/* As an unsigned number in the same order. */
+static inline uint64_t rank_at(const char *values, perflab_type type, uint64_t index)
+{
+    switch (type) {
+    case PERFLAB_U8:
+        return ((const uint8_t *)values)[index];
+    case PERFLAB_U16:
+        return ((const uint16_t *)values)[index];
+    case PERFLAB_U32:
+        return ((const uint32_t *)values)[index];
+    case PERFLAB_I8:
+        return ((const uint8_t *)values)[index] ^ 1U << 7;
+    case PERFLAB_I16:
+        return ((const uint16_t *)values)[index] ^ 1U << 15;
+    case PERFLAB_I32:
+        return ((const uint32_t *)values)[index] ^ UINT32_C(1) << 31;
+    case PERFLAB_I64:
+        return ((const uint64_t *)values)[index] ^ UINT64_C(1) << 63;
+    default:
+        return ((const uint64_t *)values)[index];
+    }
+}
+
+/* False if they are in order, as offsets and search tables are. */
+static bool survey_integers(struct changed_buffer *changed)
+{
+    const perflab_buffer *seen = &changed->buffer->seen;
+    const char *values = values_of(changed->buffer);
+    uint64_t least = rank_at(values, seen->type, 0);
+    uint64_t most = least;
+    bool rises = false;
+    bool falls = false;
+#pragma omp parallel for if (seen->count > WORTH_THREADS) reduction(min                            \
+                                                                    : least) reduction(max         \
+                                                                                       : most)     \
+    reduction(||                                                                                   \
+              : rises, falls)
+    for (uint64_t i = 1; i < seen->count; i++) {
+        const uint64_t before = rank_at(values, seen->type, i - 1);
+        const uint64_t rank = rank_at(values, seen->type, i);
+        least = rank < least ? rank : least;
+        most = rank > most ? rank : most;
+        rises = rises || rank > before;
+        falls = falls || rank < before;
+    }
+    /* The two sign offsets cancel as they wrap. */
+    changed->least_plus_most = least + most;
+    return rises && falls;
+}
+
+static void mirror_integers(const struct changed_buffer *changed)
+{
+    const perflab_buffer *seen = &changed->buffer->seen;
+    const size_t size = type_bytes(seen->type);
+    const uint64_t sum = changed->least_plus_most;
+    void *values = values_of(changed->buffer);
+#pragma omp parallel for if (seen->count > WORTH_THREADS)
+    for (uint64_t i = 0; i < seen->count; i++) {
+        if (size == 1)
+            ((uint8_t *)values)[i] = (uint8_t)(sum - ((uint8_t *)values)[i]);
+        else if (size == 2)
+            ((uint16_t *)values)[i] = (uint16_t)(sum - ((uint16_t *)values)[i]);
+        else if (size == 4)
+            ((uint32_t *)values)[i] = (uint32_t)(sum - ((uint32_t *)values)[i]);
+        else
+            ((uint64_t *)values)[i] = sum - ((uint64_t *)values)[i];
+    }
+}
+
+static void change_in_place(const struct changed_buffer *changed, bool forwards)
+{
+    const perflab_buffer *seen = &changed->buffer->seen;
+    if (seen->type == PERFLAB_F32)
+        step_f32_exponents(values_of(changed->buffer), seen->count, forwards);
+    else if (seen->type == PERFLAB_F64)
+        step_f64_exponents(values_of(changed->buffer), seen->count, forwards);
+    else if (seen->type == PERFLAB_F16)
+        step_f16_exponents(values_of(changed->buffer), seen->count, forwards);
+    else if (seen->type == PERFLAB_BF16)
+        step_bf16_exponents(values_of(changed->buffer), seen->count, forwards);
+    else
+        mirror_integers(changed);
+}
+
+#define SWAP(word, values, i, j)                                                                   \
+    do {                                                                                           \
+        const word held = ((word *)(values))[i];                                                   \
+        ((word *)(values))[i] = ((word *)(values))[j];                                             \
+        ((word *)(values))[j] = held;                                                              \
+    } while (0)
+
+/* A matrix stays symmetric, definite or diagonally dominant, and a second reversal undoes it. */
+static void reverse(const struct changed_buffer *changed)
+{
+    const perflab_buffer *seen = &changed->buffer->seen;
+    const size_t size = type_bytes(seen->type);
+    char *values = values_of(changed->buffer);
+#pragma omp parallel for if (seen->count > WORTH_THREADS)
+    for (uint64_t i = 0; i < seen->count / 2; i++) {
+        const uint64_t j = seen->count - 1 - i;
+        if (size == 1)
+            SWAP(uint8_t, values, i, j);
+        else if (size == 2)
+            SWAP(uint16_t, values, i, j);
+        else if (size == 4)
+            SWAP(uint32_t, values, i, j);
+        else
+            SWAP(uint64_t, values, i, j);
+    }
+}
+
+static bool is_in_order(const struct buffer *buffer)
+{
+    perflab_buffer values = buffer->seen;
+    values.host = values_of(buffer);
+    bool rises = false;
+    bool falls = false;
+    for (uint64_t i = 1; i < values.count && !(rises && falls); i++) {
+        rises |= perflab_get(&values, i) > perflab_get(&values, i - 1);
+        falls |= perflab_get(&values, i) < perflab_get(&values, i - 1);
+    }
+    return !(rises && falls);
+}
+
+static bool is_as_filled(const struct buffer *buffer)
+{
+    uint64_t sum = 0;
+    return buffer->filled_checksum &&
+           device_cpu()->checksum(values_of(buffer), buffer->seen.bytes, &sum) &&
+           sum == buffer->filled_checksum;
+}
+
+/* `sequence` differs between buffers, so that elements meet other partners. */
+static bool resample(const struct problem *problem, struct changed_buffer *changed,
+                     uint32_t sequence, uint64_t sources)
+{
+    const perflab_buffer *seen = &changed->buffer->seen;
+    const size_t size = type_bytes(seen->type);
+    char *values = values_of(changed->buffer);
+    if (!(changed->saved = buffers_spare_copy(values, seen->bytes)))
+        return false;
+#pragma omp parallel for if (seen->count > WORTH_THREADS)
+    for (uint64_t i = 0; i < seen->count; i++) {
+        const double place = numbers_random(&problem->c, sequence, i);
+        memcpy(values + i * size, changed->saved + (uint64_t)(place * (double)sources) * size,
+               size);
+    }
+    return true;
+}
+
+static void change(const struct problem *problem, struct changed_buffer *changed,
+                   enum input_draw draw, uint32_t sequence)
+{
+    const struct buffer *buffer = changed->buffer;
+    const uint64_t count = buffer->seen.count;
+    if (draw > DRAW_MOVED || (draw == DRAW_MOVED && is_as_filled(buffer)))
+        resample(problem, changed, sequence, draw == DRAW_NARROWED && count > 2 ? 2 : count);
+    changed->is_reversed = draw >= DRAW_MOVED && !changed->saved && !is_in_order(buffer);
+    if (changed->is_reversed)
+        reverse(changed);
+    if (draw <= DRAW_MOVED || !changed->saved)
+        change_in_place(changed, true);
+}
+
+static void undo(const struct changed_buffer *changed)
+{
+    if (changed->saved) {
+        buffers_take_back(values_of(changed->buffer), changed->saved, changed->buffer->seen.bytes);
+        return;
+    }
+    change_in_place(changed, false);
+    if (changed->is_reversed)
+        reverse(changed);
+}
+
+static bool may_vary(const struct problem *problem, const struct buffer *buffer)
+{
+    return is_read(buffer) && !(buffer->flags & PERFLAB_RESIDENT) && buffer->seen.count > 0 &&
+           buffer_side(problem, buffer)->device == problem->device;
+}
+
+static bool has_floating_input(const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (problem->buffers[i]->role == PERFLAB_INPUT &&
+            is_floating(problem->buffers[i]->seen.type) && may_vary(problem, problem->buffers[i]))
+            return true;
+    return false;
+}
+
+static bool is_worth_changing(const struct problem *problem, struct changed_buffer *changed)
+{
+    const struct buffer *buffer = changed->buffer;
+    if (!may_vary(problem, buffer))
+        return false;
+    if (is_floating(buffer->seen.type))
+        return true;
+    const bool may_be_indices = type_bytes(buffer->seen.type) > 2 && has_floating_input(problem);
+    return (buffer->is_random || (buffer->seen.count >= FEWEST_INTEGERS && !may_be_indices)) &&
+           survey_integers(changed);
+}
+
+/* Also gives the variant its threads back. */
+static bool publish(struct problem *problem, const struct other_inputs *other)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && problem->device->gpu && i < other->count; i++)
+        fine = buffers_mirror_input(problem, other->items[i].buffer);
+    fine = fine && buffers_copy_to_symbols(problem, true);
+    if (problem->c.variant)
+        problem_restore_threads(problem);
+    return (fine && problem->device->wait()) || problem_device_failed(problem);
+}
+
+bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other)
+{
+    *other = (struct other_inputs){0};
+    threads_use(threads_all());
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        struct changed_buffer changed = {.buffer = problem->buffers[i]};
+        if (!is_worth_changing(problem, &changed))
+            continue;
+        change(problem, &changed, draw, UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
+        other->resampled_count += changed.saved ? changed.buffer->seen.count : 0;
+        *APPEND(other->items, other->count) = changed;
+    }
+    return publish(problem, other);
+}
+
+bool inputs_edit(struct problem *problem, input_editor *edit, uint32_t number,
+                 struct other_inputs *other)
+{
+    *other = (struct other_inputs){0};
+    threads_use(threads_all());
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        struct buffer *buffer = problem->buffers[i];
+        perflab_buffer values = buffer->seen;
+        values.host = values_of(buffer);
+        if (!is_read(buffer) || !is_floating(values.type))
+            continue;
+        char *saved = buffers_spare_copy(values.host, values.bytes);
+        if (!saved)
+            return problem_stop(problem, STATUS_SKIPPED, "no memory for a copy of %s",
+                                buffer->name);
+        *APPEND(other->items, other->count) = (struct changed_buffer){buffer, .saved = saved};
+        edit(problem, &values, (uint32_t)(number * problem->buffer_count + i) + (1U << 31));
+    }
+    return publish(problem, other);
+}
+
+bool inputs_put_back(struct problem *problem, struct other_inputs *other)
+{
+    threads_use(threads_all());
+    for (size_t i = 0; i < other->count; i++)
+        undo(&other->items[i]);
+    const bool fine = publish(problem, other);
+    free(other->items);
+    other->items = NULL;
+    return fine;
+}

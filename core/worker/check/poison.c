@@ -1,0 +1,121 @@
+#include "worker/check/poison.h"
+
+#include "worker/problem/buffers.h"
+
+#include <string.h>
+
+enum {
+    FLOAT_POISON = NAN_BYTE,
+    MISPLACED_RUNS = 8
+};
+
+static bool poison(struct problem *problem, const struct buffer *buffer, int integer_poison)
+{
+    const struct guarded *side = buffer_side(problem, buffer);
+    const int byte = is_floating(buffer->seen.type) ? FLOAT_POISON : integer_poison;
+    return side->device->fill(guard_data(side), byte, side->bytes);
+}
+
+static bool restore_and_wait(struct problem *problem)
+{
+    return buffers_restore(problem) && (problem->device->wait() || problem_device_failed(problem));
+}
+
+bool poison_outputs_with(struct problem *problem, int integer_poison)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        if (is_poisoned(problem->buffers[i]) &&
+            !poison(problem, problem->buffers[i], integer_poison))
+            return problem_device_failed(problem);
+    return restore_and_wait(problem);
+}
+
+/* On the host's side. Holes stay holes, and answers stay answers. */
+static void copy_between_holes(const struct buffer *buffer, uint64_t to, uint64_t from,
+                               uint64_t length)
+{
+    const uint64_t count = buffer->seen.count;
+    const size_t size = type_bytes(buffer->seen.type);
+    char *answers = buffer->seen.host;
+    for (uint64_t step = 0; length > 0 && step < count; step++) {
+        const bool lacks_target = holds_poison(buffer, to);
+        const bool lacks_source = holds_poison(buffer, from);
+        if (!lacks_target && !lacks_source) {
+            memmove(answers + to * size, answers + from * size, size);
+            length--;
+        }
+        /* Where only one stands on a hole, the other waits. */
+        to = lacks_target || !lacks_source ? (to + 1) % count : to;
+        from = lacks_source || !lacks_target ? (from + 1) % count : from;
+    }
+}
+
+/* Spares the ends and the middle, where a variant would look to see whether it is done. */
+static bool misplace(const struct guarded *side, const struct buffer *buffer)
+{
+    const uint64_t count = buffer->seen.count;
+    const uint64_t length = count / 64 + 1;
+    const size_t size = type_bytes(buffer->seen.type);
+    const struct device *device = side->device;
+    const bool has_holes = buffer->flags & PERFLAB_PARTLY_WRITTEN;
+    const bool travels = has_holes && device->gpu;
+    char *answers = guard_data(side);
+    bool fine =
+        !travels || (device->copy(buffer->seen.host, answers, side->bytes) && device->wait());
+    for (uint64_t run = 0; fine && count > 2 && run < MISPLACED_RUNS; run++) {
+        const uint64_t to = (count - 2) * (2 * run + 1) / MISPLACED_RUNS / 2 + 1;
+        const uint64_t from = to < count / 2 ? to + count / 3 : to - count / 3;
+        if (has_holes)
+            copy_between_holes(buffer, to, from, length);
+        else
+            fine = device->copy(answers + to * size, answers + from * size, length * size);
+    }
+    return fine && (!travels || device->copy(answers, buffer->seen.host, side->bytes));
+}
+
+bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = problem->buffers[i];
+        if (!is_poisoned(buffer))
+            continue;
+        /* Other inputs may leave other holes. */
+        const bool fine = is_of_other_inputs ? !(buffer->flags & PERFLAB_PARTLY_WRITTEN) ||
+                                                   poison(problem, buffer, INTEGER_POISON)
+                                             : misplace(buffer_side(problem, buffer), buffer);
+        if (!fine)
+            return problem_device_failed(problem);
+    }
+    return restore_and_wait(problem);
+}
+
+bool poison_outputs(struct problem *problem)
+{
+    return poison_outputs_with(problem, INTEGER_POISON);
+}
+
+bool holds_byte(const struct buffer *buffer, uint64_t index, int byte)
+{
+    const size_t size = type_bytes(buffer->seen.type);
+    const unsigned char *element = (const unsigned char *)buffer->seen.host + index * size;
+    for (size_t i = 0; i < size; i++)
+        if (element[i] != byte)
+            return false;
+    return true;
+}
+
+static int poison_byte(const struct buffer *buffer)
+{
+    return is_floating(buffer->seen.type) ? FLOAT_POISON : INTEGER_POISON;
+}
+
+bool holds_poison(const struct buffer *buffer, uint64_t index)
+{
+    return is_poisoned(buffer) && holds_byte(buffer, index, poison_byte(buffer));
+}
+
+bool is_hole(const struct buffer *buffer, uint64_t index)
+{
+    return holds_poison(buffer, index) ||
+           (buffer->mask && ((const unsigned char *)buffer->mask->host)[index]);
+}

@@ -1,0 +1,178 @@
+#include "worker/check/variant_state.h"
+
+#include "util/json.h"
+#include "util/map.h"
+#include "util/memory.h"
+#include "util/strbuf.h"
+#include "worker/device/system_files.h"
+#include "worker/engines/engines.h"
+#include "worker/engines/shared_libraries.h"
+
+#include <stdlib.h>
+
+enum {
+    LINE_BYTES = 64,
+    STATE_BYTES = 192
+};
+
+/* A plugin or a library makes its tables, and loads further libraries, in a variant's first case.
+ * Its later cases in this process use them too. */
+struct history {
+    struct spans first_footprint;
+    struct names libraries;
+    bool has_run;
+};
+
+static struct history *history_of(const perflab_variant *variant)
+{
+    static struct map histories;
+    if (!map_get(&histories, variant->name))
+        map_put(&histories, variant->name, allocate_zeroed(1, sizeof(struct history)));
+    return map_get(&histories, variant->name);
+}
+
+struct names variant_libraries(const struct problem *problem)
+{
+    const struct guest *guest = problem->prepared.guest;
+    const struct names *known = &history_of(problem->c.variant)->libraries;
+    struct names paths = {0};
+    for (size_t i = 0; guest && i < guest_library(guest)->needed.count; i++)
+        names_add(&paths, guest_library(guest)->needed.items[i]);
+    if (!guest)
+        libraries_used_by(problem->loaded->handle, &paths);
+    for (size_t i = 0; i < known->count; i++)
+        if (names_find(&paths, known->items[i]) < 0)
+            names_add(&paths, known->items[i]);
+    return paths;
+}
+
+void note_plugin_libraries(const struct loaded_plugin *loaded)
+{
+    struct names paths = {0};
+    struct strbuf hashes = {0};
+    libraries_used_by(loaded->handle, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        strbuf_add(&hashes, library_digest(paths.items[i]).hex);
+    char *name = format_text("a library of the plugin %s", loaded->plugin.name);
+    if (paths.count)
+        put_text(code_hashes(), name, digest_bytes(strbuf_text(&hashes), hashes.length).hex);
+    free(name);
+    strbuf_free(&hashes);
+    names_free(&paths);
+}
+
+static void remove_guarded(struct spans *spans, const struct guarded *guarded)
+{
+    if (guarded->base && !guarded->device->gpu)
+        footprint_remove(spans, (struct span){guarded->base, guard_extent(guarded)});
+}
+
+static void remove_buffers(struct spans *spans, const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        remove_guarded(spans, &problem->buffers[i]->host);
+        remove_guarded(spans, &problem->buffers[i]->initial);
+    }
+    for (size_t i = 0; i < problem->prepared.scratch_count; i++)
+        remove_guarded(spans, &problem->prepared.scratch[i]);
+}
+
+/* Those of the system and of the CUDA toolkit are trusted to keep no answer. A guest's own
+ * variables start anew whenever it is loaded. */
+static struct spans lasting_statics(const struct problem *problem)
+{
+    struct spans statics = {0};
+    struct names libraries = variant_libraries(problem);
+    if (!problem->prepared.guest)
+        footprint_add_file(&statics, problem->loaded->path, true);
+    for (size_t i = 0; i < libraries.count; i++)
+        if (!is_system_file(libraries.items[i]))
+            footprint_add_file(&statics, libraries.items[i], true);
+    names_free(&libraries);
+    return statics;
+}
+
+/* A plugin's state can be watched if it is from perflab_keep. A flag or a pointer lies in a small
+ * block, so the start of each is enough. */
+static void watch_problem_memory(struct state_watch *watch, struct problem *problem)
+{
+    enum {
+        WATCHED_BYTES = 1 << 16
+    };
+    const uintptr_t state = (uintptr_t)problem->c.problem;
+    bool is_known = !state;
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        is_known |= state == (uintptr_t)problem->buffers[i];
+    for (size_t i = 0; i < problem->kept.count; i++) {
+        struct span block = problem->kept.items[i];
+        is_known |= state - (uintptr_t)block.data < block.bytes;
+        block.bytes = block.bytes < WATCHED_BYTES ? block.bytes : WATCHED_BYTES;
+        footprint_add(&watch->problem_memory, &(struct spans){&block, 1});
+    }
+    problem->may_hold_answer |= !is_known;
+}
+
+struct state_watch state_watch_begin(struct problem *problem)
+{
+    struct state_watch watch = {.library_count = libraries_loaded_count(),
+                                .statics = lasting_statics(problem)};
+    if (!problem->prepared.guest)
+        watch_problem_memory(&watch, problem);
+    watch.statics_sum = footprint_checksum(&watch.statics);
+    watch.problem_sum = footprint_checksum(&watch.problem_memory);
+    if (!problem->device->gpu)
+        watch.mark = footprint_begin();
+    return watch;
+}
+
+/* A plugin finds its sizes and pointers in memory, where a program would pass them as arguments. */
+static void remove_arguments(struct spans *footprint, void *start, size_t bytes)
+{
+    const size_t before = (uintptr_t)start % LINE_BYTES;
+    if (start)
+        footprint_remove(footprint,
+                         (struct span){(char *)start - before,
+                                       (before + bytes) / LINE_BYTES * LINE_BYTES + LINE_BYTES});
+}
+
+static void complete_footprint(struct problem *problem)
+{
+    struct history *history = history_of(problem->c.variant);
+    struct spans *footprint = &problem->prepared.footprint;
+    const struct guest *guest = problem->prepared.guest;
+    if (guest) {
+        footprint_add(footprint, &guest_library(guest)->footprint);
+        for (size_t i = 0; i < guest_library(guest)->needed.count; i++)
+            footprint_add_file(footprint, guest_library(guest)->needed.items[i], false);
+    } else {
+        footprint_add_file(footprint, problem->loaded->path, false);
+    }
+    remove_buffers(footprint, problem);
+    if (!history->has_run && (!guest || guest_library(guest)->needed.count))
+        footprint_add(&history->first_footprint, footprint);
+    history->has_run = true;
+    footprint_add(footprint, &history->first_footprint);
+    if (!guest)
+        footprint_add(footprint, &problem->footprint);
+    remove_buffers(footprint, problem);
+    for (size_t i = 0; i < problem->buffer_count; i++)
+        remove_arguments(footprint, problem->buffers[i], sizeof(perflab_buffer));
+    remove_arguments(footprint, problem->c.problem, STATE_BYTES);
+    remove_arguments(footprint, problem->c.prepared, STATE_BYTES);
+    footprint_remove_unreadable(footprint);
+}
+
+/* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */
+bool state_watch_end(struct state_watch *watch, struct problem *problem)
+{
+    if (!problem->device->gpu) {
+        footprint_end(&watch->mark, &problem->prepared.footprint);
+        complete_footprint(problem);
+        libraries_loaded_after(watch->library_count, &history_of(problem->c.variant)->libraries);
+    }
+    problem->may_hold_answer |= footprint_checksum(&watch->problem_memory) != watch->problem_sum;
+    const bool has_changed_statics = footprint_checksum(&watch->statics) != watch->statics_sum;
+    free(watch->statics.items);
+    free(watch->problem_memory.items);
+    return has_changed_statics;
+}

@@ -1,0 +1,26 @@
+/* What a variant keeps in this process from one call to the next, outside its buffers: memory that
+ * a cold call must not find cached, variables that might hold an answer, and shared libraries. */
+#ifndef PERFLAB_WORKER_CHECK_VARIANT_STATE_H
+#define PERFLAB_WORKER_CHECK_VARIANT_STATE_H
+
+#include "worker/device/cpu/footprint.h"
+#include "worker/problem/problem.h"
+
+struct state_watch {
+    struct footprint_mark mark;
+    size_t library_count;
+    struct spans statics, problem_memory;
+    uint64_t statics_sum, problem_sum;
+};
+
+/* These two go round the chosen variant's prepare and first call. The second fills its footprint,
+ * and tells whether it has changed a static variable that outlasts the case. */
+struct state_watch state_watch_begin(struct problem *problem);
+bool state_watch_end(struct state_watch *watch, struct problem *problem);
+
+/* The paths of the shared libraries that the chosen variant runs with. The caller frees them. */
+struct names variant_libraries(const struct problem *problem);
+/* Adds those that a plugin is linked with to the code_hashes, as one. */
+void note_plugin_libraries(const struct loaded_plugin *loaded);
+
+#endif

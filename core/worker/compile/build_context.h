@@ -1,0 +1,52 @@
+/* One variant's way through its compilers and the linker. */
+#ifndef PERFLAB_WORKER_COMPILE_BUILD_CONTEXT_H
+#define PERFLAB_WORKER_COMPILE_BUILD_CONTEXT_H
+
+#include "util/tally.h"
+#include "worker/compile/command.h"
+#include "worker/compile/signature.h"
+#include "worker/device/compiler.h"
+
+#define REDEFINITION                                                                               \
+    "the source redefines %s, so defines cannot set it; put its #define between #ifndef %s and "   \
+    "#endif"
+
+struct workshop {
+    const struct bound_variant *bound;
+    const struct recipe_variant *variant;
+    int capability;
+    bool is_relocatable; /* device code is linked across its sources */
+    char *folder;        /* for what is made */
+    unsigned made;
+    struct names objects;
+    struct tally read_files;              /* by absolute paths, with the system's among them */
+    struct perflab_signature *signatures; /* for each step */
+    enum compile_result result;
+    char *message;
+    const char *last_output; /* of a tool, whether it failed or not */
+    struct arena arena;
+};
+
+/* A function here that returns false or NULL has set `result` and `message`. */
+bool workshop_fail(struct workshop *workshop, enum compile_result result, const char *format, ...)
+    PRINTF_LIKE(3);
+/* Fails with the lines of a compiler's output that say why. */
+bool workshop_fail_with(struct workshop *workshop, const char *what, const char *output);
+void workshop_forgive(struct workshop *workshop);
+void workshop_free(struct workshop *workshop);
+
+/* Makes the folder, unless that has been done. */
+bool workshop_open(struct workshop *workshop);
+
+/* A file of the variant's, by its absolute path. */
+const char *workshop_path(struct workshop *workshop, const char *file);
+/* A new name in the folder; and that of a new file with a text. */
+const char *workshop_name(struct workshop *workshop, const char *suffix);
+const char *workshop_write(struct workshop *workshop, const char *suffix, const char *text);
+/* Runs a tool, and frees `words`. Gives its output, which lasts as long as the workshop. */
+const char *workshop_run(struct workshop *workshop, struct names *words, const char *folder,
+                         const char *failure);
+/* Adds a file, which may be relative to the variant's folder, to `read_files`. */
+void workshop_note_read(struct workshop *workshop, const char *file);
+
+#endif

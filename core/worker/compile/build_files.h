@@ -1,0 +1,11 @@
+/* A build's `files` and `inputs`. */
+#ifndef PERFLAB_WORKER_COMPILE_BUILD_FILES_H
+#define PERFLAB_WORKER_COMPILE_BUILD_FILES_H
+
+#include "worker/compile/build.h"
+
+/* Sets both, from the build's toolchain and the files that the workshop has read. */
+void build_files_take(struct build *build, struct workshop *workshop);
+void build_files_free(struct build *build);
+
+#endif

@@ -1,0 +1,34 @@
+/* Other programs, run with no shell, and the folders that they work in. */
+#ifndef PERFLAB_WORKER_COMPILE_COMMAND_H
+#define PERFLAB_WORKER_COMPILE_COMMAND_H
+
+#include "util/text.h"
+
+struct outcome {
+    int start_error; /* an errno, or 0 */
+    int status;      /* as from waitpid */
+    char *output;    /* of both its streams; never NULL, and to be freed */
+};
+
+/* `temporary` is for a tool whose output is parsed: it speaks English, and keeps its temporary
+ * files there. NULL leaves the environment alone. The calling thread is left unpinned. */
+struct outcome command_run(const struct names *words, const char *folder, const char *temporary);
+
+static inline bool has_succeeded(const struct outcome *outcome)
+{
+    return !outcome->start_error && !outcome->status;
+}
+
+/* A new folder that ends with this worker at the latest. NULL, with errno set, if there is none. */
+char *scratch_folder_new(void);
+/* Removes it, and frees its name. */
+void scratch_folder_free(char *folder);
+/* A folder that all the workers of this command share. NULL, with errno set, if there is none. */
+char *shared_scratch_folder(const char *name);
+/* For a file that can be done without. Unlike replace_file, it does not wait for the disk. */
+void write_scratch_file(const char *path, const char *text);
+
+/* Says what this worker is doing, should it crash or hang meanwhile. NULL ends that. */
+void note_activity(const char *phrase);
+
+#endif

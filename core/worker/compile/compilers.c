@@ -1,0 +1,416 @@
+#include "worker/compile/compilers.h"
+
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/paths.h"
+#include "util/scan.h"
+#include "util/strbuf.h"
+#include "worker/compile/dependencies.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+/* With a section each, a `main` and all that only it needs are left out of the library. */
+#define PLUMBING "-fPIC -ffunction-sections -fdata-sections"
+
+enum {
+    MOST_BLANKS = 16 /* in the name of a folder that has no quotes */
+};
+
+bool uses_language(const struct recipe_variant *variant, enum language language)
+{
+    bool uses = variant->language == language;
+    for (size_t i = 0; i < variant->sources.count; i++)
+        uses |= language_of(variant->sources.items[i]) == language;
+    return uses;
+}
+
+bool names_architecture(const struct recipe_variant *variant)
+{
+    static const char *const options[] = {"-arch", "-gencode", "--gpu-architecture",
+                                          "--generate-code"};
+    for (size_t i = 0; i < variant->flags.count; i++)
+        for (size_t o = 0; o < COUNT_OF(options); o++)
+            if (starts_with(variant->flags.items[i], options[o]))
+                return true;
+    return false;
+}
+
+void add_words(struct names *to, const char *words)
+{
+    struct names split = names_split(words, " ");
+    for (size_t i = 0; i < split.count; i++)
+        names_add(to, split.items[i]);
+    names_free(&split);
+}
+
+static void add_joined(struct names *to, const char *option, const char *value)
+{
+    *APPEND(to->items, to->count) = format_text("%s%s", option, value);
+}
+
+/* How many words, from this one on, ask for rules for make. Those would describe files that are
+ * gone after the build, and would get in the way of the lists that are asked for here. */
+static size_t dependency_words(const char *flag)
+{
+    static const char *const alone[] = {"-MD", "-MMD", "-MP", "-MG"};
+    static const char *const with_value[] = {"-MF", "-MT", "-MQ"};
+    for (size_t i = 0; i < COUNT_OF(alone); i++)
+        if (text_equal(flag, alone[i]))
+            return 1;
+    for (size_t i = 0; i < COUNT_OF(with_value); i++)
+        if (starts_with(flag, with_value[i]))
+            return text_equal(flag, with_value[i]) ? 2 : 1;
+    return 0;
+}
+
+/* The absolute path of a folder in the flag at `*place`. Quotes around all of a key's value are
+ * gone by now, so the folder's name may go on in the next words. If so, they are passed over. */
+static const char *whole_folder(struct workshop *workshop, const char *start, size_t *place)
+{
+    const struct names *given = &workshop->variant->flags;
+    const char *first = workshop_path(workshop, start), *path = first;
+    for (size_t i = *place + 1;
+         i < given->count && i - *place <= MOST_BLANKS && *given->items[i] != '-'; i++) {
+        const int length = (int)strlen(path) - (path[strlen(path) - 1] == '\\');
+        path = arena_format(&workshop->arena, "%.*s %s", length, path, given->items[i]);
+        if (is_folder(path)) {
+            *place = i;
+            return path;
+        }
+    }
+    return first;
+}
+
+struct names own_flags(struct workshop *workshop)
+{
+    const struct names *given = &workshop->variant->flags;
+    struct names flags = {0};
+    for (size_t i = 0; i < given->count; i++) {
+        const char *flag = given->items[i];
+        if (dependency_words(flag) && !(i && starts_with(given->items[i - 1], "-X"))) {
+            i += dependency_words(flag) - 1;
+            continue;
+        }
+        /* Fortran's modules are read from the folder of -J, but are written to the workshop's. */
+        const char option[] = {flag[0], (char)(!flag[0] ? 0 : flag[1] == 'J' ? 'I' : flag[1]), 0};
+        if (option[0] != '-' || !is_one_of(option[1], "ILDl") || starts_with(flag, "-lineinfo")) {
+            names_add(&flags, flag);
+            continue;
+        }
+        const char *value = !flag[2] && i + 1 < given->count ? given->items[++i] : flag + 2;
+        add_joined(&flags, option,
+                   is_one_of(option[1], "IL") ? whole_folder(workshop, value, &i) : value);
+    }
+    return flags;
+}
+
+static bool is_linkers(const char *flag)
+{
+    return (starts_with(flag, "-l") && !text_equal(flag, "-lineinfo")) || starts_with(flag, "-L") ||
+           starts_with(flag, "-Wl,");
+}
+
+/* One compiler serves both C and C++. */
+static bool is_variants_own(const struct recipe_variant *variant, enum language language)
+{
+    return language == variant->language ||
+           (language <= LANGUAGE_CPP && variant->language <= LANGUAGE_CPP);
+}
+
+const char *program_on_path(struct workshop *workshop, const char *program)
+{
+    char *path = path_of_program(program);
+    return path ? arena_adopt(&workshop->arena, path) : NULL;
+}
+
+/* The path of one of the CUDA toolkit's files, from its libraries' folder; NULL if it is absent. */
+static const char *in_toolkit(struct workshop *workshop, const char *file)
+{
+    struct names folders = toolkit_library_folders();
+    const char *found = NULL;
+    for (size_t i = 0; i < folders.count && !found; i++) {
+        const char *path = arena_format(&workshop->arena, "%s/%s", folders.items[i], file);
+        found = is_file(path) || is_folder(path) ? path : NULL;
+    }
+    names_free(&folders);
+    return found;
+}
+
+struct names compiler_program(struct workshop *workshop, enum language language)
+{
+    static const char *const usual[] = {[LANGUAGE_C] = "cc",
+                                        [LANGUAGE_CPP] = "c++",
+                                        [LANGUAGE_CUDA] = "nvcc",
+                                        [LANGUAGE_FORTRAN] = "gfortran"};
+    const struct names *named = &workshop->variant->compiler;
+    const bool is_named = named->count && is_variants_own(workshop->variant, language);
+    const char *program = is_named ? named->items[0] : usual[language];
+    if (strchr(program, '/'))
+        program = workshop_path(workshop, program);
+    else if (text_equal(program, "nvcc") && !program_on_path(workshop, program) &&
+             in_toolkit(workshop, "../bin/nvcc"))
+        program = in_toolkit(workshop, "../bin/nvcc");
+    struct names words = {0};
+    names_add(&words, program);
+    for (size_t i = 1; is_named && i < named->count; i++)
+        names_add(&words, named->items[i]);
+    return words;
+}
+
+const char *compiler_path(struct workshop *workshop, enum language language)
+{
+    struct names words = compiler_program(workshop, language);
+    const char *path = strchr(words.items[0], '/') ? arena_copy(&workshop->arena, words.items[0])
+                                                   : program_on_path(workshop, words.items[0]);
+    names_free(&words);
+    return path;
+}
+
+static void add_nvcc_defaults(struct workshop *workshop, struct names *words)
+{
+    add_words(words, "-O3 -Xcompiler -fopenmp,-fPIC,-ffunction-sections,-fdata-sections");
+    /* Without a GPU to ask, as for a cpu/ variant, nvcc chooses. */
+    if (workshop->capability && !names_architecture(workshop->variant)) {
+        const struct architecture chip = architecture_for(workshop->capability, true);
+        *APPEND(words->items, words->count) =
+            format_text("-gencode=arch=%s,code=%s", chip.ptx, chip.code);
+    }
+    if (workshop->is_relocatable)
+        names_add(words, "-rdc=true");
+}
+
+struct names compiler_words(struct workshop *workshop, enum language language)
+{
+    return compiler_words_after(workshop, language, NULL);
+}
+
+struct names compiler_words_after(struct workshop *workshop, enum language language,
+                                  const char *first_flag)
+{
+    const struct recipe_variant *variant = workshop->variant;
+    struct names words = compiler_program(workshop, language), flags = own_flags(workshop);
+    if (first_flag)
+        names_add(&words, first_flag);
+    if (language == LANGUAGE_CUDA) {
+        add_nvcc_defaults(workshop, &words);
+    } else {
+#if defined __x86_64__
+        add_words(&words, "-O3 -march=native -fopenmp " PLUMBING);
+#else
+        add_words(&words, "-O3 -mcpu=native -fopenmp " PLUMBING);
+#endif
+        /* Calls within the library are then as direct as they are in a program. */
+        names_add(&words, language == LANGUAGE_FORTRAN ? "-fno-semantic-interposition"
+                                                       : "-fvisibility=hidden");
+        if (variant->is_gpu && in_toolkit(workshop, "../include"))
+            add_joined(&words, "-I", in_toolkit(workshop, "../include"));
+    }
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        const bool applies = is_variants_own(variant, language)
+                                 ? language == variant->language || !starts_with(flag, "-std=")
+                                 : starts_with(flag, "-I") || starts_with(flag, "-D");
+        if (applies && !is_linkers(flag))
+            names_add(&words, flag);
+    }
+    names_free(&flags);
+    return words;
+}
+
+struct version {
+    const char *identity;
+    bool is_gnu;
+};
+
+/* NULL if it cannot be run. */
+static const struct version *version_of(struct workshop *workshop, enum language language)
+{
+    static struct map known;
+    static struct arena kept;
+    struct names words = compiler_program(workshop, language);
+    const char *program = arena_adopt(&workshop->arena, names_join(&words, " "));
+    if (map_get(&known, program)) {
+        names_free(&words);
+        return map_get(&known, program);
+    }
+    names_add(&words, "--version");
+    const char *output =
+        workshop_run(workshop, &words, workshop->variant->folder,
+                     arena_format(&workshop->arena, "%s --version fails", program));
+    if (!output && workshop->result == COMPILE_UNAVAILABLE)
+        workshop_fail(
+            workshop, COMPILE_UNAVAILABLE,
+            "the compiler %s was not found: install it, or name another with compiler =", program);
+    if (!output)
+        return NULL;
+    const char *release = strstr(output, "Cuda compilation tools");
+    const char *line = release ? release : output + strspn(output, "\n");
+    const bool names_itself = starts_with(line, program);
+    struct version *version = arena_take(&kept, 1, sizeof *version);
+    version->is_gnu = strstr(output, "Free Software Foundation");
+    version->identity = arena_format(&kept, "%s%s%.*s", names_itself ? "" : program,
+                                     names_itself ? "" : ": ", (int)strcspn(line, "\n"), line);
+    map_put(&known, program, version);
+    return version;
+}
+
+const char *compiler_identity(struct workshop *workshop, enum language language)
+{
+    const struct version *version = version_of(workshop, language);
+    return version ? version->identity : NULL;
+}
+
+bool compiler_is_gnu(struct workshop *workshop, enum language language)
+{
+    const struct version *version = version_of(workshop, language);
+    return version && version->is_gnu;
+}
+
+bool needs_relocatable_code(const struct workshop *workshop)
+{
+    return workshop->message && (strstr(workshop->message, "Unresolved extern") ||
+                                 strstr(workshop->message, "separate compilation"));
+}
+
+bool refuse_redefinition(struct workshop *workshop, const char *macro)
+{
+    return workshop_fail(workshop, COMPILE_FAILED, REDEFINITION, macro, macro);
+}
+
+bool keeps_macros(struct workshop *workshop)
+{
+    const char *output = workshop->last_output;
+    const struct definitions *macros = &workshop->variant->macros;
+    for (size_t i = 0; i < macros->count; i++) {
+        const char *name = macros->items[i].name;
+        if (strstr(output, arena_format(&workshop->arena, "\"%s\" redefined", name)) ||
+            strstr(output, arena_format(&workshop->arena, "'%s' redefined", name)) ||
+            strstr(output, arena_format(&workshop->arena, "'%s' macro redefined", name)))
+            return refuse_redefinition(workshop, name);
+    }
+    return true;
+}
+
+static void tell_linker(struct names *words, const char *option, const char *value)
+{
+    names_add(words, "-Xlinker");
+    add_joined(words, option, value);
+}
+
+/* What the linker finds in a folder, the loader must find there too. */
+static void add_library_folder(struct names *words, const char *folder)
+{
+    add_joined(words, "-L", folder);
+    tell_linker(words, "-rpath=", folder);
+}
+
+static void add_library(struct workshop *workshop, struct names *words, const char *library)
+{
+    if (starts_with(library, "-L")) {
+        add_library_folder(words, workshop_path(workshop, library + 2));
+    } else if (is_library_path(library)) {
+        char *path = (char *)workshop_path(workshop, library);
+        /* nvcc takes libm.so.6 for a source of an unknown kind. */
+        tell_linker(words, "", path);
+        *strrchr(path, '/') = '\0';
+        add_library_folder(words, *path ? path : "/");
+    } else {
+        add_joined(words, *library == '-' ? "" : "-l", library);
+    }
+}
+
+/* A guest with libraries looks for symbols among its own first, so an allocator in LD_PRELOAD must
+ * be one of them. */
+static void add_preloaded_allocator(struct workshop *workshop, struct names *words)
+{
+    Dl_info allocator;
+    if (links_libraries(workshop->variant) && getenv("LD_PRELOAD") &&
+        dladdr(dlsym(RTLD_DEFAULT, "malloc"), &allocator) &&
+        !strstr(allocator.dli_fname, "/libc.so") && !strstr(allocator.dli_fname, "/libasan.so")) {
+        add_words(words, "-Xlinker --push-state -Xlinker --no-as-needed");
+        add_library(workshop, words, allocator.dli_fname);
+        add_words(words, "-Xlinker --pop-state");
+    }
+}
+
+static void add_libraries(struct workshop *workshop, struct names *words)
+{
+    const struct recipe_variant *variant = workshop->variant;
+    struct names flags = own_flags(workshop);
+    struct names folders = names_split(getenv("LIBRARY_PATH"), ":");
+    add_preloaded_allocator(workshop, words);
+    for (size_t i = 0; i < flags.count; i++)
+        if (is_linkers(flags.items[i]))
+            add_library(workshop, words, flags.items[i]);
+    for (size_t i = 0; i < variant->libraries.count; i++)
+        add_library(workshop, words, variant->libraries.items[i]);
+    for (size_t i = 0; i < folders.count; i++)
+        tell_linker(words, "-rpath=", folders.items[i]);
+    if ((variant->is_gpu || uses_language(variant, LANGUAGE_CUDA)) &&
+        in_toolkit(workshop, "libcudart.so")) {
+        add_library_folder(words, in_toolkit(workshop, "."));
+        names_add(words, "-lcudart");
+    }
+    add_words(words, uses_language(variant, LANGUAGE_FORTRAN) ? "-lgfortran" : "");
+    add_words(words, uses_language(variant, LANGUAGE_CPP) ? "-lstdc++" : "");
+    add_words(words, "-lm -lpthread");
+    names_free(&folders);
+    names_free(&flags);
+}
+
+struct names linker_words(struct workshop *workshop, bool with_openmp)
+{
+    const bool by_nvcc = uses_language(workshop->variant, LANGUAGE_CUDA);
+    struct names usual =
+        compiler_words(workshop, by_nvcc ? LANGUAGE_CUDA : workshop->variant->language);
+    struct names words = {0};
+    for (size_t i = 0; i < usual.count; i++)
+        if (with_openmp || !text_equal(usual.items[i], "-fopenmp"))
+            names_add(&words, usual.items[i]);
+    names_free(&usual);
+    return words;
+}
+
+static bool link_as(struct workshop *workshop, const char *library, const char *exports,
+                    bool with_openmp)
+{
+    const bool by_nvcc = uses_language(workshop->variant, LANGUAGE_CUDA);
+    struct names words = linker_words(workshop, with_openmp);
+    add_words(&words, by_nvcc ? "--cudart shared -shared -o" : "-shared -o");
+    names_add(&words, library);
+    for (size_t i = 0; i < workshop->objects.count; i++)
+        names_add(&words, workshop->objects.items[i]);
+    tell_linker(&words, "--version-script=", exports);
+    add_words(&words, "-Xlinker --gc-sections -Xlinker --no-undefined -Xlinker --disable-new-dtags "
+                      "-Xlinker --trace -Xlinker --trace");
+    add_libraries(workshop, &words);
+    const char *output = workshop_run(workshop, &words, workshop->variant->folder, "does not link");
+    if (output)
+        note_linked_files(workshop, output);
+    return output;
+}
+
+const char *link_objects(struct workshop *workshop)
+{
+    const char *library = workshop_name(workshop, ".so");
+    const char *exports = workshop_write(workshop, ".map", "{ global: perflab_*; local: *; };\n");
+    /* Code that makes no use of OpenMP should not need its runtime, which clang may lack. */
+    if (exports && link_as(workshop, library, exports, false))
+        return library;
+    if (exports && strstr(workshop->message, "undefined reference")) {
+        const char *complaint = arena_copy(&workshop->arena, workshop->message);
+        workshop_forgive(workshop);
+        if (link_as(workshop, library, exports, true))
+            return library;
+        if (strstr(workshop->message, "cannot find") && !strcasestr(complaint, "omp_") &&
+            !strstr(complaint, "__kmpc"))
+            workshop_fail(workshop, COMPILE_FAILED, "%s", complaint);
+    }
+    if (strstr(workshop->message, "undefined reference"))
+        workshop_fail(
+            workshop, COMPILE_FAILED,
+            "%s; add its source to file, or its library to libraries, as in libraries = %s",
+            workshop->message, workshop->variant->is_gpu ? "cublas" : "openblas");
+    return NULL;
+}

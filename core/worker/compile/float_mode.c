@@ -1,0 +1,100 @@
+/* The mode is set by start-up code that is linked only into programs, or by `main` itself. So the
+ * probe is an empty `main` in the variant's language, and a destructor that reports the mode. */
+#include "worker/compile/float_mode.h"
+
+#include "util/files.h"
+#include "util/scan.h"
+#include "worker/compile/compilers.h"
+#include "worker/compile/object_cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define REPORT "perflab_flushes "
+
+/* x86 has a bit each for results and inputs; Arm has one for both. */
+static const char reporter[] =
+    "#include <stdio.h>\n"
+    "__attribute__((destructor)) static void perflab_report(void)\n"
+    "{\n"
+    "    unsigned long mode = 0;\n"
+    "#if defined __x86_64__\n"
+    "    __asm__ __volatile__(\"stmxcsr %0\" : \"+m\"(mode));\n"
+    "    printf(\"" REPORT "%lu%lu\\n\", mode >> 15 & 1, mode >> 6 & 1);\n"
+    "#elif defined __aarch64__\n"
+    "    __asm__ __volatile__(\"mrs %0, fpcr\" : \"=r\"(mode));\n"
+    "    printf(\"" REPORT "%lu%lu\\n\", mode >> 24 & 1, mode >> 24 & 1);\n"
+    "#endif\n"
+    "    fflush(stdout);\n"
+    "}\n";
+
+static const char *build_program(struct workshop *workshop)
+{
+    const enum language language = workshop->variant->language;
+    const bool is_fortran = language == LANGUAGE_FORTRAN;
+    const char *text = arena_format(&workshop->arena, "%s%s", reporter,
+                                    is_fortran ? "" : "int main(void) { return 0; }\n");
+    const char *object = compile_object(workshop, is_fortran ? LANGUAGE_C : language, text, "-w");
+    /* This suits both the fixed and the free form. */
+    const char *main = is_fortran ? workshop_write(workshop, ".f90", "      end\n") : NULL;
+    if (!object || (is_fortran && !main))
+        return NULL;
+    const char *program = workshop_name(workshop, "");
+    struct names words = linker_words(workshop, false);
+    /* Flags may name objects, whose needs are met only by the variant's sources. */
+    add_words(&words, "-w -Xlinker --gc-sections -o");
+    names_add(&words, program);
+    names_add(&words, object);
+    if (main)
+        names_add(&words, main);
+    return workshop_run(workshop, &words, is_fortran ? workshop->folder : workshop->variant->folder,
+                        "does not link")
+               ? program
+               : NULL;
+}
+
+/* Two digits, or fewer after a failure. */
+static const char *run_probe(struct workshop *workshop)
+{
+    const char *program = workshop_open(workshop) ? build_program(workshop) : NULL;
+    if (!program)
+        return "";
+    struct names words = {0};
+    names_add(&words, program);
+    workshop_run(workshop, &words, workshop->folder, "fails");
+    const char *report = strstr(workshop->last_output, REPORT);
+    return arena_format(&workshop->arena, "%.2s", report ? report + strlen(REPORT) : "");
+}
+
+/* Where the answer is kept for this command's other builds with these flags; or NULL. */
+static const char *answer_path(struct workshop *workshop)
+{
+    struct names words = linker_words(workshop, false);
+    names_add(&words, workshop->variant->folder);
+    char *key = names_join(&words, "\n"), *folder = shared_scratch_folder("float-modes");
+    const char *path =
+        folder ? arena_format(&workshop->arena, "%s/%s", folder, digest_bytes(key, strlen(key)).hex)
+               : NULL;
+    free(folder);
+    free(key);
+    names_free(&words);
+    return path;
+}
+
+void find_float_mode(const struct bound_variant *bound, struct build *build)
+{
+    const struct recipe_variant *variant = bound->variant;
+    if (variant->is_gpu || (!variant->compiler.count && !variant->flags.count))
+        return;
+    struct workshop workshop = {.bound = bound, .variant = variant};
+    const char *path = answer_path(&workshop);
+    char *kept = path ? read_file(path, 2, NULL) : NULL;
+    const bool is_kept = kept && strlen(kept) == 2;
+    const char *answer = is_kept ? kept : run_probe(&workshop);
+    if (path && !is_kept)
+        write_scratch_file(path, answer);
+    build->flushes_denormal_results = answer[0] == '1';
+    build->flushes_denormal_inputs = answer[0] && answer[1] == '1';
+    free(kept);
+    workshop_free(&workshop);
+}

@@ -1,0 +1,40 @@
+/* The code that is written around a user's sources, which stay as they are. For each step N that
+ * calls a function it defines perflab_call_N, and it finds every step's signature. */
+#ifndef PERFLAB_WORKER_COMPILE_GLUE_H
+#define PERFLAB_WORKER_COMPILE_GLUE_H
+
+#include "util/strbuf.h"
+#include "worker/compile/build_context.h"
+
+/* `arguments` are as argument_pack gives them, and `sizes` has the extents of each. */
+typedef void glue_call(void *const *arguments, struct scalar *result,
+                       const int64_t (*sizes)[MAX_RANK]);
+/* From nvcc come also perflab_kernel_N, and perflab_symbol_N for each symbol. Both give a
+ * cudaError_t. */
+typedef int glue_kernel(void **function);
+typedef int glue_symbol(void **address, size_t *bytes);
+
+/* The start of a C, C++ or CUDA unit: the macros, and then source number `source`, with the listed
+ * headers before the first. */
+void unit_add_source(struct strbuf *unit, struct workshop *workshop, size_t source);
+/* Until a diagnostic pop, so that a user's -Werror is for the user's code alone. */
+void unit_silence_warnings(struct strbuf *unit);
+/* What follows is reported at that line of the experiment file. */
+void unit_add_place(struct strbuf *unit, struct place place);
+
+/* The whole first unit, to be freed. The compiler leaves the signatures in its code. */
+char *cpp_unit(struct workshop *workshop);
+/* An expression for the address of a step's kernel, in that unit. */
+const char *cpp_kernel_address(struct workshop *workshop, size_t step);
+
+/* The whole first unit, to be freed, and the workshop's signatures. NULL after a failure. */
+char *c_unit(struct workshop *workshop);
+
+/* All .cl sources as one unit, to be freed; and the workshop's signatures, from its image. */
+char *opencl_unit(struct workshop *workshop);
+bool opencl_signatures(struct workshop *workshop, const void *image);
+
+/* Compiles all Fortran sources; and the glue, with its signatures, if the first source is one. */
+bool fortran_compile(struct workshop *workshop);
+
+#endif

@@ -1,0 +1,148 @@
+/* A shared library from a variant's sources. Objects may come from the cache, but the link is
+ * always made anew, so that it takes the libraries that are there now. */
+#include "worker/compile/build.h"
+
+#include "util/memory.h"
+#include "worker/compile/compilers.h"
+#include "worker/compile/dependencies.h"
+#include "worker/compile/float_mode.h"
+#include "worker/compile/glue.h"
+#include "worker/compile/object_cache.h"
+
+#include <stdlib.h>
+
+static bool compile_unit(struct workshop *workshop, enum language language, char *text)
+{
+    const char *object = text ? compile_object(workshop, language, text, "") : NULL;
+    free(text);
+    if (object)
+        names_add(&workshop->objects, object);
+    return object;
+}
+
+static const char *compile_and_link(struct workshop *workshop)
+{
+    const struct recipe_variant *variant = workshop->variant;
+    bool fine = !uses_language(variant, LANGUAGE_FORTRAN) || fortran_compile(workshop);
+    for (size_t i = 1; fine && i < variant->sources.count; i++) {
+        const enum language language = language_of(variant->sources.items[i]);
+        struct strbuf unit = {0};
+        if (language == LANGUAGE_FORTRAN)
+            continue;
+        unit_add_source(&unit, workshop, i);
+        fine = compile_unit(workshop, language, strbuf_take(&unit));
+    }
+    if (fine && variant->language != LANGUAGE_FORTRAN)
+        fine = compile_unit(workshop, variant->language,
+                            (variant->language == LANGUAGE_C ? c_unit : cpp_unit)(workshop));
+    return fine ? link_objects(workshop) : NULL;
+}
+
+/* Relocatable device code is slower, so it is made only for sources that need it. */
+static const char *make_library(struct workshop *workshop)
+{
+    const char *library = compile_and_link(workshop);
+    if (library || !needs_relocatable_code(workshop))
+        return library;
+    workshop_forgive(workshop);
+    names_free(&workshop->objects);
+    memset(workshop->signatures, 0, workshop->variant->step_count * sizeof *workshop->signatures);
+    workshop->is_relocatable = true;
+    return compile_and_link(workshop);
+}
+
+/* nvcc takes further flags from its environment. */
+static void add_nvcc_variable(struct strbuf *text, enum language language, const char *variable,
+                              const char *option)
+{
+    const char *value = getenv(variable);
+    if (language == LANGUAGE_CUDA && value && *value)
+        strbuf_format(text, " %s%s", option, value);
+}
+
+static char *describe_toolchain(struct workshop *workshop)
+{
+    struct strbuf text = {0};
+    for (enum language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++) {
+        if (!uses_language(workshop->variant, language))
+            continue;
+        const char *identity = compiler_identity(workshop, language);
+        if (!identity) {
+            strbuf_free(&text);
+            return NULL;
+        }
+        struct names program = compiler_program(workshop, language);
+        struct names words = compiler_words(workshop, language);
+        strbuf_separate(&text, "; ");
+        strbuf_format(&text, "%s;", identity);
+        add_nvcc_variable(&text, language, "NVCC_PREPEND_FLAGS", "");
+        for (size_t i = program.count; i < words.count; i++)
+            strbuf_format(&text, " %s", words.items[i]);
+        add_nvcc_variable(&text, language, "NVCC_APPEND_FLAGS", "");
+        add_nvcc_variable(&text, language, "NVCC_CCBIN", "-ccbin ");
+        names_free(&words);
+        names_free(&program);
+    }
+    for (size_t i = 0; i < workshop->variant->libraries.count; i++)
+        strbuf_format(&text, "%s%s", i ? " " : "; with ", workshop->variant->libraries.items[i]);
+    return strbuf_take(&text);
+}
+
+/* An installed compiler is known by its version. One of the user's own may change without that. */
+static void note_own_compilers(struct workshop *workshop)
+{
+    const char *folder = arena_format(&workshop->arena, "%s/", workshop->variant->folder);
+    for (enum language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++) {
+        const char *path =
+            uses_language(workshop->variant, language) ? compiler_path(workshop, language) : NULL;
+        if (path && (!is_elf_file(path) || starts_with(path, folder)))
+            workshop_note_read(workshop, path);
+    }
+}
+
+static struct names files_in_flags(struct workshop *workshop)
+{
+    const struct recipe_variant *variant = workshop->variant;
+    struct names flags = own_flags(workshop), files = {0};
+    for (size_t i = 1; i < variant->compiler.count; i++)
+        add_named_files(workshop, variant->compiler.items[i], &files);
+    for (size_t i = 0; i < flags.count; i++)
+        add_named_files(workshop, flags.items[i], &files);
+    /* The linker's trace has the libraries themselves. */
+    for (size_t i = 0; i < variant->libraries.count; i++)
+        if (*variant->libraries.items[i] == '-')
+            add_named_files(workshop, variant->libraries.items[i], &files);
+    names_free(&flags);
+    return files;
+}
+
+/* A flag may name a file to be read, such as a linker script, or one to be written, such as a map.
+ * Those that the build leaves alone are of the first kind. */
+static const char *make_and_note_library(struct workshop *workshop)
+{
+    struct names files = files_in_flags(workshop);
+    uint64_t *stamps = arena_take(&workshop->arena, files.count + 1, sizeof *stamps);
+    for (size_t i = 0; i < files.count; i++)
+        stamps[i] = file_stamp(files.items[i]);
+    const char *library = make_library(workshop);
+    for (size_t i = 0; i < files.count; i++)
+        if (stamps[i] == file_stamp(files.items[i]))
+            workshop_note_read(workshop, files.items[i]);
+    note_own_compilers(workshop);
+    names_free(&files);
+    return library;
+}
+
+bool build_library(struct workshop *workshop, struct build *build)
+{
+    build->is_library = true;
+    if (!workshop_open(workshop) || !(build->toolchain = describe_toolchain(workshop)))
+        return false;
+    /* First, so that a report that the flags ask for ends up being of the variant. */
+    find_float_mode(workshop->bound, build);
+    const char *library = make_and_note_library(workshop);
+    if (!library)
+        return false;
+    return (build->code = read_file(library, SIZE_MAX / 2, &build->size)) ||
+           workshop_fail(workshop, COMPILE_FAILED, "the compiler has made no library");
+}

@@ -1,0 +1,329 @@
+/* An object's key comes from the compiler itself, anew for every build, so that nothing here has to
+ * know how it finds its files or its options. The key has two parts:
+ *
+ *   - the commands that the compiler's driver would run, with the contents of the files that they
+ *     name. Response files, environment variables and -march=native are all expanded there;
+ *   - the preprocessed text.
+ *
+ * If either cannot be had, or something else may bear on the code, the object is not cached. */
+#include "worker/compile/object_cache.h"
+
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/scan.h"
+#include "util/strbuf.h"
+#include "worker/compile/compilers.h"
+#include "worker/compile/dependencies.h"
+#include "worker/device/code_cache.h"
+#include "worker/device/system_files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define LARGEST_FILE (SIZE_MAX / 2)
+
+struct unit {
+    struct workshop *workshop;
+    enum language language;
+    const char *source, *object;
+    const char *folder;   /* for its preprocessed texts */
+    struct names command; /* the compiler and its flags */
+};
+
+/* gcc takes HEADER.gch for HEADER even if that has been edited since, but only for the first header
+ * that is included. clang checks its precompiled headers itself. */
+static struct names command_for(struct workshop *workshop, enum language language,
+                                const char *flags)
+{
+    struct names command = compiler_words_after(
+        workshop, language, compiler_is_gnu(workshop, language) ? "-include/dev/null" : NULL);
+    add_words(&command, flags);
+    return command;
+}
+
+/* nvcc leaves the preprocessed text of each of its passes in the unit's folder. */
+static const char *run(const struct unit *unit, const char *mode, const char *output)
+{
+    struct names words = {0};
+    for (size_t i = 0; i < unit->command.count; i++)
+        names_add(&words, unit->command.items[i]);
+    if (unit->language == LANGUAGE_CUDA) {
+        add_words(&words, "--keep --keep-dir");
+        names_add(&words, unit->folder);
+    }
+    add_words(&words, mode);
+    names_add(&words, unit->source);
+    names_add(&words, "-o");
+    names_add(&words, output);
+    return workshop_run(unit->workshop, &words, unit->workshop->variant->folder,
+                        "does not compile");
+}
+
+/* What -march=native may look at. A cache may be shared by unlike machines. */
+static void add_processor(struct strbuf *key)
+{
+    static const char *const fields[] = {"vendor_id",  "cpu family", "model",   "flags",
+                                         "cache size", "Features",   "CPU part"};
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    while (info && getline(&line, &capacity, info) > 1)
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            strbuf_add(key, starts_with(line, fields[i]) ? line : "");
+    free(line);
+    if (info)
+        fclose(info);
+}
+
+/* These read or write files that neither part of the key shows. */
+static bool has_hidden_files(const char *word)
+{
+    static const char *const options[] = {
+        "-fprofile",        "-fauto-profile", "-fbranch-probabilities",
+        "-fmemory-profile", "-fmodule",       "-include-pch",
+        "-fplugin",         "-fpass-plugin",  "-load",
+        "-prof-use",        "-gsplit-dwarf",  "-split-dwarf"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (starts_with(word, options[i]))
+            return true;
+    return false;
+}
+
+/* Adds a line of the driver's list, and collects the files that it names. */
+static bool add_command(const struct unit *unit, const char *line, struct strbuf *key,
+                        struct names *files)
+{
+    struct workshop *workshop = unit->workshop;
+    struct names words = split_command(starts_with(line, "#$") ? line + 2 : line);
+    bool is_known = true;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (strstr(word, workshop->folder))
+            continue;
+        strbuf_format(key, "%s\n", word);
+        is_known &= !has_hidden_files(word);
+        add_named_files(workshop, word, files);
+    }
+    const char *program = words.count ? program_on_path(workshop, words.items[0]) : NULL;
+    struct digest digest;
+    if (program && digest_file(program, &digest)) {
+        strbuf_format(key, "%s\n", digest.hex);
+        is_known &= !is_script(program) || is_system_file(program);
+    }
+    names_free(&words);
+    return is_known;
+}
+
+/* A wrapper may do anything, unless it is the system's. Any file after the compiler's own name is
+ * taken for a script, as in "python3 wrapper.py". */
+static bool is_wrapped(const struct unit *unit)
+{
+    struct workshop *workshop = unit->workshop;
+    struct names words = compiler_program(workshop, unit->language);
+    const char *program = compiler_path(workshop, unit->language);
+    bool is_wrapped = !program || (!is_elf_file(program) && !is_system_file(program));
+    for (size_t i = 1; i < words.count; i++) {
+        const char *path = workshop_path(workshop, words.items[i]);
+        is_wrapped |= is_file(path) && !is_elf_file(path);
+    }
+    names_free(&words);
+    return is_wrapped;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The first part of the key, or NULL. `files` gets those that the commands name. */
+static const char *describe_commands(const struct unit *unit, struct names *files)
+{
+    struct workshop *workshop = unit->workshop;
+    const bool is_cuda = unit->language == LANGUAGE_CUDA;
+    const char *list =
+        is_wrapped(unit) ? NULL : run(unit, is_cuda ? "--dryrun -c" : "-### -c", unit->object);
+    if (!list || !strstr(list, basename(unit->source)))
+        return NULL;
+    struct strbuf key = {0};
+    strbuf_format(&key, "%s\n", compiler_identity(workshop, unit->language));
+    /* nvcc does not expand its host compiler's flags. */
+    if (!is_cuda || strstr(list, "native"))
+        add_processor(&key);
+    struct names lines = names_split(list, "\n");
+    /* With --threads, nvcc lists its commands in any order. */
+    qsort((void *)lines.items, lines.count, sizeof *lines.items, by_text);
+    bool is_known = true;
+    for (size_t i = 0; i < lines.count; i++)
+        is_known &= add_command(unit, lines.items[i], &key, files);
+    names_free(&lines);
+    for (size_t i = 0; i < files->count; i++) {
+        struct digest digest = {0};
+        if (is_system_file(files->items[i]))
+            continue;
+        is_known &= !is_script(files->items[i]) && digest_file(files->items[i], &digest);
+        strbuf_format(&key, "%s\n", digest.hex);
+    }
+    const char *text = arena_adopt(&workshop->arena, strbuf_take(&key));
+    return is_known ? text : NULL;
+}
+
+/* The file in a line marker, such as # 1 "a.h" 1, to be freed; or NULL for another line. `flags`
+ * gets what follows the name. */
+static char *marked_file(const char *line, const char **flags)
+{
+    if (!starts_with(line, "# ") || !is_one_of(line[2], DIGITS) || !strchr(line, '"'))
+        return NULL;
+    char *file = copy_text(line), *to = file;
+    const char *at = strchr(line, '"') + 1;
+    while (*at && *at != '"') {
+        if (*at == '\\' && strspn(at + 1, DIGITS) >= 3) {
+            *to++ = (char)(64 * (at[1] - '0') + 8 * (at[2] - '0') + at[3] - '0');
+            at += 4;
+        } else {
+            at += *at == '\\' && at[1];
+            *to++ = *at++;
+        }
+    }
+    *to = '\0';
+    *flags = *at ? at + 1 : at;
+    return file;
+}
+
+/* Notes the files that a preprocessed text includes, and adds it to `hashes`. Markers of the unit
+ * and of the experiment file are left out: those move, and hold none of the user's code. False if
+ * the text does not show all that is compiled. */
+static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
+{
+    struct workshop *workshop = unit->workshop;
+    const bool has_assembler_files = note_assembler_files(workshop, text, &unit->command);
+    bool has_markers = false;
+    for (const char *line = NULL; (line = strsep(&text, "\n"));) {
+        const char *flags = NULL;
+        char *file = marked_file(line, &flags);
+        if (file && starts_with(flags, " 1"))
+            workshop_note_read(workshop, file);
+        has_markers |= text_equal(file, unit->source);
+        const bool moves = text_equal(file, unit->source) ||
+                           text_equal(file, workshop->variant->file_entry->place.file);
+        for (size_t i = 0; i < 2 && !moves; i++)
+            hashes[i] = hash_bytes(hashes[i], line, strlen(line) + 1);
+        free(file);
+    }
+    return has_markers && !has_assembler_files;
+}
+
+/* The second part of the key, or NULL. */
+static const char *describe_texts(const struct unit *unit)
+{
+    struct names paths = files_matching(unit->folder, "*.ii");
+    uint64_t hashes[2] = {1, 2};
+    bool is_known = paths.count > 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t size = 0;
+        char *text = read_file(paths.items[i], LARGEST_FILE, &size);
+        const bool has_nul = text && strlen(text) < size;
+        is_known &= text && read_text(unit, text, hashes) && !has_nul;
+        free(text);
+    }
+    names_free(&paths);
+    return is_known ? arena_format(&unit->workshop->arena, "%llx %llx",
+                                   (unsigned long long)hashes[0], (unsigned long long)hashes[1])
+                    : NULL;
+}
+
+/* nvcc -E would give only the device's pass. With -M it preprocesses for all of them. */
+static bool preprocess(const struct unit *unit)
+{
+    const bool is_cuda = unit->language == LANGUAGE_CUDA;
+    return run(
+        unit, is_cuda ? "-M" : "-E",
+        arena_format(&unit->workshop->arena, "%s/unit.%s", unit->folder, is_cuda ? "d" : "ii"));
+}
+
+static uint64_t stamp_of_all(const struct names *files)
+{
+    uint64_t stamp = 0;
+    for (size_t i = 0; i < files->count; i++)
+        stamp += file_stamp(files->items[i]);
+    return stamp;
+}
+
+/* An entry with a note is of a failure, and the note is its message. */
+static bool take_from_cache(const struct unit *unit, const char *key)
+{
+    struct names notes = {0};
+    size_t size = 0;
+    char *code = code_cache_read(key, ".o", &size, &notes);
+    const bool is_taken = notes.count || (code && write_new_file(unit->object, code, size));
+    if (notes.count)
+        workshop_fail(unit->workshop, COMPILE_FAILED, "%s", notes.items[0]);
+    free(code);
+    names_free(&notes);
+    return is_taken;
+}
+
+static void put_in_cache(const struct unit *unit, const char *key, const char *failure)
+{
+    size_t size = 0;
+    char *code = failure ? copy_text("") : read_file(unit->object, LARGEST_FILE, &size);
+    if (code)
+        code_cache_write(key, ".o", code, size,
+                         &(struct names){(char **)&failure, failure != NULL});
+    free(code);
+}
+
+static bool compile_unit(const struct unit *unit, struct names *named)
+{
+    struct workshop *workshop = unit->workshop;
+    const char *commands = describe_commands(unit, named);
+    const bool is_preprocessed = preprocess(unit);
+    if (!keeps_macros(workshop))
+        return false;
+    const char *texts = is_preprocessed ? describe_texts(unit) : NULL;
+    const char *key = commands && texts ? arena_pair(&workshop->arena, commands, texts) : NULL;
+    workshop_forgive(workshop);
+    if (key && take_from_cache(unit, key))
+        return workshop->result == COMPILE_OK;
+
+    const struct names *included = &workshop->read_files.names;
+    const uint64_t stamp = stamp_of_all(included) + stamp_of_all(named);
+    const bool is_compiled = run(unit, "-c", unit->object);
+    /* One failure is kept, since it leads to a second compilation that succeeds. */
+    if (!keeps_macros(workshop) || (!is_compiled && !needs_relocatable_code(workshop)))
+        return false;
+    const char *failure = is_compiled ? NULL : arena_copy(&workshop->arena, workshop->message);
+    /* Meanwhile a file may have been saved or have appeared; or a flag may ask for a report, which
+     * a hit would not write. The texts that nvcc has left are those that it compiled. */
+    const bool has_texts = unit->language == LANGUAGE_CUDA || (key && preprocess(unit));
+    if (has_texts && text_equal(texts, describe_texts(unit)) && key &&
+        text_equal(commands, describe_commands(unit, named)) &&
+        stamp == stamp_of_all(included) + stamp_of_all(named))
+        put_in_cache(unit, key, failure);
+    workshop_forgive(workshop);
+    return !failure || workshop_fail(workshop, COMPILE_FAILED, "%s", failure);
+}
+
+const char *compile_object(struct workshop *workshop, enum language language, const char *text,
+                           const char *flags)
+{
+    static const char *const suffixes[] = {
+        [LANGUAGE_C] = ".c", [LANGUAGE_CPP] = ".cpp", [LANGUAGE_CUDA] = ".cu"};
+    struct unit unit = {.workshop = workshop, .language = language};
+    if (!(unit.source = workshop_write(workshop, suffixes[language], text)))
+        return NULL;
+    unit.object = arena_format(&workshop->arena, "%s.o", unit.source);
+    unit.folder = workshop_name(workshop, "");
+    if (mkdir(unit.folder, 0700) != 0) {
+        workshop_fail(workshop, COMPILE_FAILED, "cannot make %s: %s", unit.folder, strerror(errno));
+        return NULL;
+    }
+    unit.command = command_for(workshop, language, flags);
+    struct names named = {0};
+    const bool fine = compile_unit(&unit, &named);
+    names_free(&named);
+    names_free(&unit.command);
+    remove_folder(unit.folder);
+    return fine ? unit.object : NULL;
+}

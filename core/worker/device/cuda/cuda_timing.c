@@ -1,0 +1,159 @@
+/* Timing on the GPU, and the checks that need its gate. */
+#include "worker/device/cuda/cuda_private.h"
+
+#include "util/clock.h"
+#include "worker/device/support.h"
+
+extern const unsigned char support_kernels_fatbin[];
+
+#define GATE_LIMIT_SECONDS 0.1
+#define STRAY_WAIT_SECONDS 1e-3
+/* Longer than the turn that the driver gives each process. */
+#define WATCH_SECONDS 6e-3
+/* An idle device answers in a few microseconds. */
+#define IDLE_ANSWER_SECONDS 50e-6
+
+static struct {
+    const struct gpu_extension *gpu;
+    struct module *kernels;
+    cudaStream_t side_stream;
+    cudaEvent_t start, stop;
+    struct gate *gate;
+    unsigned long long *sum, *sum_on_host;
+} timer;
+
+static bool ok(cudaError_t status)
+{
+    return cuda_ok(status, "on the GPU");
+}
+
+static bool close_gate(void)
+{
+    *timer.gate = (struct gate){0};
+    const struct gate_arguments arguments = {timer.gate, (long long)(1e9 * GATE_LIMIT_SECONDS)};
+    const perflab_grid grid = perflab_cover(1, 1);
+    return module_launch(timer.kernels, "hold_gate", &grid, &arguments, timer.gpu->stream) ==
+           LAUNCH_OK;
+}
+
+static bool checksum_on(cudaStream_t stream, const struct span *spans, size_t count, uint64_t *sum)
+{
+    const perflab_grid grid = {.blocks = {4 * (uint64_t)timer.gpu->facts.multiprocessors},
+                               .threads = {256}};
+    bool fine = ok(cudaMemsetAsync(timer.sum, 0, sizeof *timer.sum, stream));
+    for (size_t i = 0; fine && i < count; i++) {
+        const struct checksum_arguments arguments = {spans[i].data, spans[i].bytes, timer.sum};
+        fine = module_launch(timer.kernels, "add_checksum", &grid, &arguments, stream) == LAUNCH_OK;
+    }
+    fine = fine &&
+           ok(cudaMemcpyAsync(timer.sum_on_host, timer.sum, sizeof *timer.sum, cudaMemcpyDefault,
+                              stream)) &&
+           ok(cudaStreamSynchronize(stream));
+    *sum = *timer.sum_on_host;
+    return fine;
+}
+
+bool timing_checksum(const void *memory, size_t bytes, uint64_t *sum)
+{
+    return checksum_on(timer.gpu->stream, &(struct span){(void *)memory, bytes}, 1, sum);
+}
+
+bool timing_start(const struct gpu_extension *gpu)
+{
+    timer.gpu = gpu;
+    if (!(timer.kernels = module_load(support_kernels_fatbin)) ||
+        !ok(cudaStreamCreateWithFlags(&timer.side_stream, cudaStreamNonBlocking)) ||
+        !ok(cudaEventCreate(&timer.start)) || !ok(cudaEventCreate(&timer.stop)) ||
+        !ok(cudaHostAlloc((void **)&timer.gate, sizeof *timer.gate, cudaHostAllocMapped)) ||
+        !ok(cudaMallocHost((void **)&timer.sum_on_host, sizeof *timer.sum)) ||
+        !ok(cudaMalloc((void **)&timer.sum, sizeof *timer.sum)) || !cache_start(gpu, timer.kernels))
+        return false;
+    /* A kernel's first launch may wait for the device, so neither may be behind the gate. */
+    uint64_t unused = 0;
+    if (!timing_checksum(timer.sum, 0, &unused) || !close_gate())
+        return false;
+    timer.gate->open = 1;
+    return ok(cudaDeviceSynchronize());
+}
+
+static bool time_with_events(const struct timed_work *work, struct timing *timing)
+{
+    cudaStream_t stream = timer.gpu->stream;
+    const bool gated = work->mode == TIMING_GATED;
+    bool queued = (!gated || close_gate()) && ok(cudaEventRecord(timer.start, stream));
+    const double start = seconds_now();
+    queued = queued && call_repeatedly(work);
+    const double enqueue_seconds = seconds_now() - start;
+    queued = queued && ok(cudaEventRecord(timer.stop, stream));
+    timer.gate->open = 1;
+    float milliseconds = 0;
+    if (!queued || !ok(cudaDeviceSynchronize()) ||
+        !ok(cudaEventElapsedTime(&milliseconds, timer.start, timer.stop)))
+        return false;
+    timing->seconds = 1e-3 * milliseconds;
+    if (gated) {
+        timing->enqueue_seconds = enqueue_seconds;
+        timing->gate_expired = timer.gate->expired;
+        timing->clock_hz = 1e9 * (double)timer.gate->cycles / (double)timer.gate->nanoseconds;
+    }
+    return true;
+}
+
+bool timing_time(const struct timed_work *work, struct timing *timing)
+{
+    *timing = (struct timing){0};
+    if (work->evict_count && !cache_flush(work->written_share))
+        return false;
+    return work->mode == TIMING_WALL ? time_on_host(work, cuda_wait, timing)
+                                     : time_with_events(work, timing);
+}
+
+/* Catches short strays: nothing that is ordered on the stream can write while the gate holds. */
+static bool writes_past_gate(const struct timed_work *work, const struct span *outputs,
+                             size_t count, bool *found)
+{
+    uint64_t before = 0;
+    uint64_t after = 0;
+    bool fine = ok(cudaDeviceSynchronize()) &&
+                checksum_on(timer.side_stream, outputs, count, &before) && close_gate() &&
+                work->call(work->context);
+    sleep_seconds(STRAY_WAIT_SECONDS);
+    fine = fine && checksum_on(timer.side_stream, outputs, count, &after);
+    timer.gate->open = 1;
+    fine = fine && ok(cudaDeviceSynchronize());
+    *found = fine && !timer.gate->expired && before != after;
+    return fine;
+}
+
+/* Catches long strays. One slow answer may be the host's doing, so it takes three. */
+static bool outlasts_stream(const struct timed_work *work, bool *found)
+{
+    *found = true;
+    for (int attempt = 0; *found && attempt < 3; attempt++) {
+        if (!work->call(work->context) || !ok(cudaStreamSynchronize(timer.gpu->stream)))
+            return false;
+        const double start = seconds_now();
+        if (!ok(cudaDeviceSynchronize()))
+            return false;
+        *found = seconds_now() - start > IDLE_ANSWER_SECONDS;
+    }
+    return true;
+}
+
+bool timing_finds_stray_work(const struct timed_work *work, const struct span *outputs,
+                             size_t output_count, bool *found)
+{
+    return writes_past_gate(work, outputs, output_count, found) &&
+           (*found || outlasts_stream(work, found));
+}
+
+double timing_lost_share(void)
+{
+    const struct watch_arguments arguments = {(long long)(1e9 * WATCH_SECONDS), timer.sum_on_host};
+    const perflab_grid grid = perflab_cover(1, 1);
+    if (module_launch(timer.kernels, "watch_for_gaps", &grid, &arguments, timer.gpu->stream) !=
+            LAUNCH_OK ||
+        !ok(cudaDeviceSynchronize()))
+        return 0;
+    return 1e-9 * (double)*timer.sum_on_host / WATCH_SECONDS;
+}

@@ -1,0 +1,147 @@
+/* Reads the GPU's counters over one whole call, which is repeated for each pass. */
+#include "worker/device/cuda/cuda_private.h"
+
+#include "util/memory.h"
+#include "worker/device/cuda/cupti_library.h"
+#include "worker/device/cuda/cupti_schedule.h"
+
+#include <cupti_range_profiler.h>
+#include <cupti_target.h>
+#include <stdlib.h>
+
+static struct {
+    CUPTI_MEMBER(cuptiProfilerInitialize);
+    CUPTI_MEMBER(cuptiDeviceGetChipName);
+    CUPTI_MEMBER(cuptiProfilerGetCounterAvailability);
+    CUPTI_MEMBER(cuptiRangeProfilerEnable);
+    CUPTI_MEMBER(cuptiRangeProfilerDisable);
+    CUPTI_MEMBER(cuptiRangeProfilerGetCounterDataSize);
+    CUPTI_MEMBER(cuptiRangeProfilerCounterDataImageInitialize);
+    CUPTI_MEMBER(cuptiRangeProfilerSetConfig);
+    CUPTI_MEMBER(cuptiRangeProfilerStart);
+    CUPTI_MEMBER(cuptiRangeProfilerStop);
+    CUPTI_MEMBER(cuptiRangeProfilerPushRange);
+    CUPTI_MEMBER(cuptiRangeProfilerPopRange);
+    CUPTI_MEMBER(cuptiRangeProfilerDecodeData);
+    CUPTI_MEMBER(cuptiRangeProfilerGetCounterDataInfo);
+} cupti;
+
+static CUcontext context;
+static struct image available;
+static struct counter_schedule schedules[2], *schedule; /* without patches, and with */
+
+static bool find_functions(void)
+{
+    return CUPTI_FIND(cupti, cuptiProfilerInitialize) &&
+           CUPTI_FIND(cupti, cuptiDeviceGetChipName) &&
+           CUPTI_FIND(cupti, cuptiProfilerGetCounterAvailability) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerEnable) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerDisable) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerGetCounterDataSize) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerCounterDataImageInitialize) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerSetConfig) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerStart) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerStop) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerPushRange) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerPopRange) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerDecodeData) &&
+           CUPTI_FIND(cupti, cuptiRangeProfilerGetCounterDataInfo);
+}
+
+static bool find_context(void)
+{
+    __typeof__(cuCtxGetCurrent) *current = driver_function("cuCtxGetCurrent");
+    return (current && current(&context) == CUDA_SUCCESS && context) ||
+           device_fail("the driver has no context");
+}
+
+/* The first call gives the size. */
+static bool find_available_counters(void)
+{
+    if (available.bytes)
+        return true;
+    CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params, query, .ctx = context);
+    if (!CUPTI_CALL(cupti, cuptiProfilerGetCounterAvailability, &query))
+        return false;
+    available.size = query.counterAvailabilityImageSize;
+    query.pCounterAvailabilityImage = available.bytes = allocate_zeroed(available.size, 1);
+    return CUPTI_CALL(cupti, cuptiProfilerGetCounterAvailability, &query);
+}
+
+bool counters_open(int device_index, bool may_patch)
+{
+    CUPTI_PARAMS(CUpti_Profiler_Initialize_Params, start, .pPriv = NULL);
+    CUPTI_PARAMS(CUpti_Device_GetChipName_Params, chip, .deviceIndex = (size_t)device_index);
+    schedule = &schedules[may_patch];
+    return schedule->passes > 0 ||
+           (find_functions() && find_context() &&
+            CUPTI_CALL(cupti, cuptiProfilerInitialize, &start) &&
+            CUPTI_CALL(cupti, cuptiDeviceGetChipName, &chip) && find_available_counters() &&
+            schedule_make(schedule, chip.pChipName, available.bytes, may_patch));
+}
+
+static bool configure(CUpti_RangeProfiler_Object *profiler, struct image *counted)
+{
+    CUPTI_PARAMS(
+        CUpti_RangeProfiler_GetCounterDataSize_Params, size, .pRangeProfilerObject = profiler,
+        .pMetricNames = (const char **)schedule->counters.items,
+        .numMetrics = schedule->counters.count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
+    if (!CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataSize, &size))
+        return false;
+    *counted = (struct image){allocate_zeroed(size.counterDataSize, 1), size.counterDataSize};
+    CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, blank,
+                 .pRangeProfilerObject = profiler, .counterDataSize = counted->size,
+                 .pCounterData = counted->bytes);
+    CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, config, .pRangeProfilerObject = profiler,
+                 .configSize = schedule->config.size, .pConfig = schedule->config.bytes,
+                 .counterDataImageSize = counted->size, .pCounterDataImage = counted->bytes,
+                 .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1,
+                 .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
+    return CUPTI_CALL(cupti, cuptiRangeProfilerCounterDataImageInitialize, &blank) &&
+           CUPTI_CALL(cupti, cuptiRangeProfilerSetConfig, &config);
+}
+
+static bool make_passes(CUpti_RangeProfiler_Object *profiler, const struct timed_work *work)
+{
+    CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, start, .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params, push, .pRangeProfilerObject = profiler,
+                 .pRangeName = "call");
+    CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params, pop, .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, stop, .pRangeProfilerObject = profiler);
+    for (size_t pass = 0; !stop.isAllPassSubmitted; pass++) {
+        if (pass > 2 * schedule->passes)
+            return device_fail("CUPTI asks for pass after pass");
+        if (!ready_for_tool(work) || !CUPTI_CALL(cupti, cuptiRangeProfilerStart, &start) ||
+            !CUPTI_CALL(cupti, cuptiRangeProfilerPushRange, &push) || !call_and_wait(work) ||
+            !CUPTI_CALL(cupti, cuptiRangeProfilerPopRange, &pop) ||
+            !CUPTI_CALL(cupti, cuptiRangeProfilerStop, &stop))
+            return false;
+    }
+    return true;
+}
+
+static bool decode(CUpti_RangeProfiler_Object *profiler, struct image counted)
+{
+    CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, data, .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params, found,
+                 .pCounterDataImage = counted.bytes, .counterDataImageSize = counted.size);
+    return CUPTI_CALL(cupti, cuptiRangeProfilerDecodeData, &data) &&
+           CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataInfo, &found) &&
+           ((found.numTotalRanges == 1 && data.numOfRangeDropped == 0) ||
+            device_fail("CUPTI lost what it had counted"));
+}
+
+bool counters_take(const struct timed_work *work, json_t *reply)
+{
+    CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params, enable, .ctx = context);
+    if (!CUPTI_CALL(cupti, cuptiRangeProfilerEnable, &enable))
+        return false;
+    CUpti_RangeProfiler_Object *profiler = enable.pRangeProfilerObject;
+    struct image counted = {0};
+    const bool fine = configure(profiler, &counted) && make_passes(profiler, work) &&
+                      decode(profiler, counted) && schedule_evaluate(schedule, counted, reply);
+    CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, disable, .pRangeProfilerObject = profiler);
+    cupti.cuptiRangeProfilerDisable(&disable);
+    free(counted.bytes);
+    return fine;
+}

@@ -1,0 +1,33 @@
+/* The passes in which a chip's counters are read. CUPTI works that out with no GPU. */
+#ifndef PERFLAB_WORKER_DEVICE_CUDA_CUPTI_SCHEDULE_H
+#define PERFLAB_WORKER_DEVICE_CUDA_CUPTI_SCHEDULE_H
+
+#include "util/text.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* A struct of CUPTI's parameters, which begins with its size. */
+#define CUPTI_PARAMS(type, name, ...) type name = {.structSize = type##_STRUCT_SIZE, __VA_ARGS__}
+
+struct image {
+    uint8_t *bytes;
+    size_t size;
+};
+
+struct counter_schedule {
+    struct CUpti_Profiler_Host_Object *host;
+    struct names counters;
+    struct image config;
+    size_t passes;
+};
+
+/* `available` is CUPTI's image of the counters that a GPU allows, or NULL for all of the chip's.
+ * These two leave the cause of a failure in device_error. */
+bool schedule_make(struct counter_schedule *schedule, const char *chip, const uint8_t *available,
+                   bool may_patch);
+bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted,
+                       json_t *reply);
+void schedule_free(struct counter_schedule *schedule);
+
+#endif

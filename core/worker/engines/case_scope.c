@@ -1,0 +1,80 @@
+#include "worker/engines/case_scope.h"
+
+#include "protocol/plugin_info.h"
+#include "util/scan.h"
+
+#include <stdlib.h>
+
+static void add_values(struct scope *scope, json_t *values, enum name_kind kind)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (values, key, value) {
+        const struct operand operand = {
+            json_number_value(value),
+            json_is_string(value) ? arena_copy(&scope->arena, json_string_value(value)) : NULL,
+            json_is_real(value) && kind != NAME_DERIVED};
+        const char *name = arena_copy(&scope->arena, key);
+        if (starts_with(name, TUNABLE_KEY_PREFIX)) {
+            name += strlen(TUNABLE_KEY_PREFIX);
+            if (value_among(scope->variant->tunables, scope->variant->tunable_count, name))
+                scope_add_value(scope, NAME_TUNABLE, name, &operand);
+        } else {
+            scope_add_value(scope, kind, name, &operand);
+        }
+    }
+}
+
+void case_scope_open(struct scope *scope, const struct workbench *bench, perflab_case *c,
+                     struct diagnostics *diagnostics)
+{
+    *scope = (struct scope){.recipe = bench->recipe, .diagnostics = diagnostics};
+    add_values(scope, bench->facts(c).params, NAME_PARAM);
+}
+
+static void add_buffers(struct scope *scope, const struct workbench *bench, perflab_case *c)
+{
+    if (scope->recipe->is_whole)
+        bind_workload(scope);
+    struct declared_buffer found;
+    for (size_t i = 0; bench->buffer(c, i, &found); i++) {
+        /* That is where a plugin keeps its reference. */
+        if (found.role & PERFLAB_HOST_ONLY)
+            continue;
+        struct bound_buffer *buffer = scope_buffer(scope, found.name);
+        if (!scope->recipe->is_whole)
+            *(buffer = scope_add_buffer(scope, found.name)) =
+                (struct bound_buffer){.name = found.name,
+                                      .type = found.buffer->type,
+                                      .role = found.role & PERFLAB_ROLE_MASK,
+                                      .shape = {.rank = 1, .sizes = {found.buffer->count}},
+                                      .is_sized = true};
+        buffer->buffer = found.buffer;
+    }
+}
+
+void case_scope_add_variant(struct scope *scope, const struct workbench *bench, perflab_case *c,
+                            const struct recipe_variant *variant, int multiprocessors)
+{
+    const struct case_facts facts = bench->facts(c);
+    add_buffers(scope, bench, c);
+    scope_restart(scope, variant, false);
+    if (facts.tuning)
+        add_values(scope, facts.tuning, NAME_PARAM);
+    else
+        scope_add_default_tunables(scope);
+    add_values(scope, facts.derived, NAME_DERIVED);
+    /* A survey may be made for any machine. */
+    const struct operand count = {.number = variant->is_gpu ? multiprocessors : c->threads};
+    scope_add_value(scope, NAME_MACHINE, variant->is_gpu ? "sm_count" : "threads",
+                    count.number > 0 ? &count : NULL);
+}
+
+perflab_status case_scope_status(struct scope *scope, perflab_case *c)
+{
+    char *mistakes = diagnostics_take(scope->diagnostics);
+    const perflab_status status =
+        *mistakes ? perflab_fail(c, "%s", trim(mistakes, "\n")) : PERFLAB_OK;
+    free(mistakes);
+    return status;
+}

@@ -1,0 +1,236 @@
+#include "worker/engines/workload.h"
+
+#include "protocol/elements.h"
+#include "protocol/warning_codes.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "worker/device/element_loops.h"
+#include "worker/engines/answers.h"
+#include "worker/engines/case_scope.h"
+#include "worker/engines/comparison.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define LOW_BITS 0x1p11
+
+static const struct workbench *workbench;
+
+static perflab_buffer *declare_beside(perflab_case *c, const char *what,
+                                      const struct bound_buffer *buffer, perflab_type type)
+{
+    struct workload *workload = c->problem;
+    return perflab_declare(c, arena_format(&workload->scope.arena, "%s %s", what, buffer->name),
+                           type, buffer->buffer->count, PERFLAB_SCRATCH | PERFLAB_HOST_ONLY);
+}
+
+static void declare_buffers(perflab_case *c, struct workload *workload)
+{
+    const size_t count = workbench->recipe->buffers.count;
+    for (size_t i = 0; i < count; i++) {
+        struct bound_buffer *buffer = workload->bound.data[i].buffer;
+        buffer->buffer = perflab_declare(c, buffer->name, buffer->type, shape_count(&buffer->shape),
+                                         buffer->declared->role);
+        c->bytes += (double)buffer->buffer->bytes * (buffer->role == PERFLAB_IN_OUT ? 2 : 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct bound_data *data = &workload->bound.data[i];
+        const struct bound_buffer *buffer = data->buffer;
+        if (buffer->role == PERFLAB_INPUT)
+            continue;
+        struct answer *answer = APPEND(workload->answers, workload->answer_count);
+        *answer = (struct answer){data, buffer->buffer,
+                                  .expected =
+                                      declare_beside(c, "the reference for", buffer, buffer->type)};
+        if (buffer->declared->role & PERFLAB_PARTLY_WRITTEN)
+            answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
+        workbench->limit_answer(answer->output, (uint64_t)data->answer_count, answer->mask);
+    }
+}
+
+/* By Box and Muller. An integer is the nearest one that its type holds. */
+static void fill_normal(perflab_case *c, const struct bound_data *data)
+{
+    perflab_buffer *buffer = data->buffer->buffer;
+    const uint32_t sequence = hash_bytes(0, data->buffer->name, strlen(data->buffer->name));
+    const bool is_signed = is_signed_integer(buffer->type), is_real = is_floating(buffer->type);
+    const double beyond = ldexp(1, 8 * (int)type_bytes(buffer->type) - is_signed);
+    const double least = is_signed ? -beyond : 0, most = floor(nextafter(beyond, 0));
+#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
+    for (uint64_t i = 0; i < buffer->count; i++) {
+        const double value =
+            data->fill_values[0] + data->fill_values[1] *
+                                       sqrt(-2 * log(perflab_random(c, sequence, 2 * i))) *
+                                       cos(2 * M_PI * perflab_random(c, sequence, 2 * i + 1));
+        perflab_set(buffer, i, is_real ? value : fmax(least, fmin(most, nearbyint(value))));
+        /* A double has no room for the low bits of a large integer. */
+        if (is_wide_integer(buffer->type) && fabs(value) >= EXACT_INTEGERS &&
+            data->fill_values[1] >= LOW_BITS)
+            ((uint64_t *)buffer->host)[i] ^= (uint64_t)(perflab_random(c, ~sequence, i) * LOW_BITS);
+    }
+}
+
+static perflab_status fill(perflab_case *c, const struct bound_data *data)
+{
+    const struct recipe_buffer *declared = data->buffer->declared;
+    perflab_buffer *buffer = data->buffer->buffer;
+    switch (declared->fill) {
+    case FILL_FILE:
+        return answers_read_named(c, data, declared->file, buffer);
+    case FILL_NORMAL:
+        fill_normal(c, data);
+        break;
+    case FILL_CONSTANT:
+#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
+        for (uint64_t i = 0; i < buffer->count; i++)
+            perflab_set(buffer, i, data->fill_values[0]);
+        break;
+    case FILL_COMMAND:
+        break;
+    default:
+        perflab_fill(c, buffer, data->fill_values[0], data->fill_values[1]);
+    }
+    return PERFLAB_OK;
+}
+
+/* Indices that are fewer than the rows of a table cannot reach all of it. */
+static bool may_touch_only_part(const struct workload *workload)
+{
+    const struct bound_data *data = workload->bound.data,
+                            *end = data + workbench->recipe->buffers.count;
+    for (const struct bound_data *indices = data; indices < end; indices++) {
+        const struct bound_buffer *own = indices->buffer;
+        if (own->role != PERFLAB_INPUT || is_floating(own->type) || type_bytes(own->type) < 2 ||
+            own->declared->fill != FILL_UNIFORM)
+            continue;
+        for (const struct bound_data *table = data; table < end; table++) {
+            const struct shape *shape = &table->buffer->shape;
+            const double rows = (double)shape->sizes[shape->is_column_major ? shape->rank - 1 : 0];
+            if (table != indices && indices->fill_values[1] == rows &&
+                (double)own->buffer->count < rows)
+                return true;
+        }
+    }
+    return false;
+}
+
+static perflab_status make_problem(perflab_case *c, struct workload *workload)
+{
+    case_scope_open(&workload->scope, workbench, c, &workload->diagnostics);
+    workload->bound = bind_workload(&workload->scope);
+    PERFLAB_TRY(case_scope_status(&workload->scope, c));
+    declare_buffers(c, workload);
+    c->flops = workload->bound.flops;
+    c->items = workload->bound.items;
+    c->bytes = isnan(workload->bound.bytes) ? c->bytes : workload->bound.bytes;
+    if (isnan(workload->bound.bytes) && may_touch_only_part(workload)) {
+        perflab_warn(c, WARNING_UNKNOWN_BYTES);
+        c->bytes = 0;
+    }
+    PERFLAB_TRY(perflab_allocate(c));
+    for (size_t i = 0; i < workbench->recipe->buffers.count; i++) {
+        const struct bound_data *data = &workload->bound.data[i];
+        const perflab_buffer *buffer = data->buffer->buffer;
+        if (data->buffer->role == PERFLAB_INPUT || data->buffer->role == PERFLAB_IN_OUT)
+            PERFLAB_TRY(fill(c, data));
+        /* The core does this after setup, which is too late for a reference command. */
+        if (buffer->initial)
+            device_cpu()->copy((void *)buffer->initial, buffer->host, buffer->bytes);
+    }
+    return answers_gather(c);
+}
+
+static void teardown(perflab_case *c)
+{
+    struct workload *workload = c->problem;
+    scope_free(&workload->scope);
+    for (size_t i = 0; i < workload->answer_count; i++)
+        tolerance_free(&workload->answers[i].model);
+    free(workload->answers);
+}
+
+static perflab_status setup(perflab_case *c)
+{
+    struct workload *workload = c->problem = perflab_keep(c, sizeof *workload);
+    workload->bench = workbench;
+    const perflab_status status = make_problem(c, workload);
+    if (status != PERFLAB_OK)
+        teardown(c);
+    return status;
+}
+
+static void fit_default_tolerances(struct workload *workload)
+{
+    const struct recipe *recipe = workbench->recipe;
+    perflab_buffer *inputs = allocate_zeroed(recipe->buffers.count, sizeof *inputs);
+    size_t count = 0;
+    bool has_floating_input = false;
+    workload->can_repeat_reference = recipe->reference || recipe->command.count;
+    for (size_t i = 0; i < recipe->buffers.count; i++) {
+        const struct bound_buffer *buffer = workload->bound.data[i].buffer;
+        workload->can_repeat_reference &=
+            buffer->declared->fill != FILL_COMMAND && !buffer->declared->expect;
+        if (buffer->role != PERFLAB_INPUT && buffer->role != PERFLAB_IN_OUT)
+            continue;
+        inputs[count++] = starting_values(buffer->buffer);
+        has_floating_input |= is_floating(buffer->type);
+    }
+    for (struct answer *answer = workload->answers;
+         answer < workload->answers + workload->answer_count; answer++) {
+        if (answer->data->tolerance != TOLERANCE_USUAL || !is_floating(answer->output->type))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            answer->is_rearrangement |= is_rearrangement_of(answer, &inputs[i]);
+        if (answer->is_rearrangement)
+            continue;
+        answer->model = (struct tolerance_model){
+            .expected = answer->expected,
+            .mask = answer->mask ? answer->mask->host : NULL,
+            .count = (uint64_t)answer->data->answer_count,
+            .rms = answer->rms,
+            .can_measure_sensitivity = workload->can_repeat_reference && has_floating_input};
+        tolerance_fit(&answer->model, inputs, count);
+    }
+    free(inputs);
+}
+
+perflab_status workload_accept_answers(perflab_case *c, const char *origin)
+{
+    struct workload *workload = c->problem;
+    for (size_t i = 0; i < workload->answer_count; i++) {
+        struct answer *answer = &workload->answers[i];
+        const char *name = answer->data->buffer->name;
+        const struct answer_survey survey = survey_answer(answer);
+        if (survey.first_nan != UINT64_MAX)
+            return perflab_fail(c,
+                                "%s has a NaN at %s[%" PRIu64 "]; if that is right, declare %s "
+                                "partly-written or may-be-nan",
+                                origin, name, survey.first_nan, name);
+        if (!survey.compared)
+            return perflab_fail(c, "%s leaves nothing in %s to compare", origin, name);
+        answer->rms = survey.rms;
+        answer->fingerprint = fingerprint_of(answer, answer->expected);
+    }
+    fit_default_tolerances(workload);
+    workload->has_answers = true;
+    return PERFLAB_OK;
+}
+
+static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
+{
+    const struct workload *workload = c->problem;
+    verdict->coverage = PERFLAB_FULL;
+    if (!workload->has_answers)
+        verdict->error = verdict->tolerance = 0;
+    for (size_t i = 0; workload->has_answers && i < workload->answer_count; i++)
+        judge_output(c, &workload->answers[i]);
+    return PERFLAB_OK;
+}
+
+void workload_describe(const struct workbench *bench, perflab_plugin *plugin)
+{
+    workbench = bench;
+    *plugin = (perflab_plugin){PERFLAB_PLUGIN_HEADER, .name = bench->recipe->name, .setup = setup,
+                               .verify = verify, .teardown = teardown};
+}

@@ -1,0 +1,55 @@
+/* A [workload] section as a plugin: its data, its answers and its verdicts. */
+#ifndef PERFLAB_WORKER_ENGINES_WORKLOAD_H
+#define PERFLAB_WORKER_ENGINES_WORKLOAD_H
+
+#include "protocol/fingerprint.h"
+#include "recipe/binding.h"
+#include "worker/engines/default_tolerance.h"
+#include "worker/engines/workbench.h"
+
+/* The values in a mask, beside 0 for an element that is compared. */
+enum {
+    MASK_UNWRITTEN = 1, /* the reference leaves it alone, and so must a variant */
+    MASK_IGNORED        /* the reference gives a NaN, and a variant may give anything */
+};
+
+/* What an output should hold. */
+struct answer {
+    const struct bound_data *data;
+    perflab_buffer *output, *expected;
+    perflab_buffer *mask; /* a byte for each element if it is partly written; or NULL */
+    double rms;
+    struct output_fingerprint fingerprint;
+    struct tolerance_model model; /* its `expected` is NULL unless the default tolerance applies */
+    bool is_rearrangement;        /* of an input, so that by default it must be exact */
+    unsigned char used_places;    /* as in dropped_terms.h */
+};
+
+/* It is c->problem. */
+struct workload {
+    const struct workbench *bench;
+    struct diagnostics diagnostics;
+    struct scope scope;
+    struct bound_workload bound;
+    struct answer *answers;
+    size_t answer_count;
+    bool has_answers;          /* until then, as for the reference itself, verify passes anything */
+    bool can_repeat_reference; /* on other inputs */
+    int studies;               /* the bits of enum reference_study that have been made */
+};
+
+/* Gives `plugin` a setup, a verify and a teardown. */
+void workload_describe(const struct workbench *bench, perflab_plugin *plugin);
+
+/* Once `expected` and `mask` are filled. `origin` names where from. */
+perflab_status workload_accept_answers(perflab_case *c, const char *origin);
+
+/* An input or an in-out buffer, with the values that a call starts from. */
+static inline perflab_buffer starting_values(const perflab_buffer *buffer)
+{
+    perflab_buffer values = *buffer;
+    values.host = buffer->initial ? (void *)buffer->initial : buffer->host;
+    return values;
+}
+
+#endif

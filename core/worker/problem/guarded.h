@@ -1,0 +1,52 @@
+/* Memory between two guard zones, on either device. */
+#ifndef PERFLAB_WORKER_PROBLEM_GUARDED_H
+#define PERFLAB_WORKER_PROBLEM_GUARDED_H
+
+#include "worker/device/device.h"
+
+enum {
+    /* Repeated as f16, f32 or f64, a NaN that no arithmetic makes from numbers. */
+    NAN_BYTE = 0xff
+};
+
+struct guarded {
+    const struct device *device;
+    char *base; /* NULL when there is none */
+    size_t front, bytes, back;
+    unsigned number; /* tells neighbours apart, so that a copy of one's guard shows in another's */
+    int pattern;
+    const struct device *pinned_by;
+};
+
+/* What the guard zones hold, as floating-point numbers. */
+enum guard_pattern {
+    GUARD_HUGE, /* spoils a result that reads it */
+    GUARD_TINY, /* cannot absorb an addition */
+    GUARD_NAN   /* survives a weight of zero */
+};
+
+enum breach {
+    BREACH_NONE,
+    BREACH_BEFORE,
+    BREACH_PAST,
+    BREACH_UNKNOWN /* the device failed */
+};
+
+bool guard_open(struct guarded *guarded, const struct device *device, size_t bytes,
+                unsigned number);
+void guard_close(struct guarded *guarded);
+
+bool guard_arm(struct guarded *guarded, enum guard_pattern pattern);
+enum breach guard_inspect(const struct guarded *guarded);
+
+static inline void *guard_data(const struct guarded *guarded)
+{
+    return guarded->base ? guarded->base + guarded->front : NULL;
+}
+
+static inline size_t guard_extent(const struct guarded *guarded)
+{
+    return guarded->front + guarded->bytes + guarded->back;
+}
+
+#endif

@@ -1,0 +1,65 @@
+#include "worker/timing/probes.h"
+
+#include "protocol/metrics.h"
+#include "protocol/warning_codes.h"
+#include "util/memory.h"
+#include "worker/device/cpu/usage.h"
+#include "worker/device/cuda/energy.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define ENERGY_BATCH_SECONDS 10e-3
+
+static bool wants_energy(const struct case_request *request)
+{
+    return request->energy;
+}
+
+static bool energy_without_pause(const struct device *device, const struct timed_work *work,
+                                 double *joules)
+{
+    was_suspended();
+    bool fine = true;
+    do
+        fine = energy_of_call(device, work, joules);
+    while (fine && was_suspended());
+    return fine;
+}
+
+static bool take_energy(struct stopwatch *watch, json_t *figures)
+{
+    struct problem *problem = watch->problem;
+    const struct timed_work work = stopwatch_batch(watch, ENERGY_BATCH_SECONDS);
+    double joules = NAN;
+    if (!problem->device->gpu)
+        device_fail("only a GPU has a sensor that perflab reads");
+    else if (buffers_need_restoring(problem))
+        device_fail("restoring in-out or zeroed data would be counted too");
+    else if (!energy_without_pause(problem->device, &work, &joules))
+        return problem_device_failed(problem);
+    if (!isfinite(joules)) {
+        problem_warn(problem, WARNING_NO_ENERGY);
+        free(problem->message);
+        problem->message = format_text("no energy figure: %s", device_error());
+    }
+    const perflab_case *c = &problem->c;
+    put_metric(figures, METRIC_JOULES, joules);
+    put_metric(figures, METRIC_WORK_PER_JOULE, (c->flops > 0 ? c->flops : c->items) / joules);
+    return true;
+}
+
+static const struct {
+    bool (*is_wanted)(const struct case_request *request);
+    bool (*take)(struct stopwatch *watch, json_t *figures);
+} probes[] = {
+    {wants_energy, take_energy},
+};
+
+bool probes_take(struct stopwatch *watch, const struct case_request *request, json_t *figures)
+{
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (probes[i].is_wanted(request) && !probes[i].take(watch, figures))
+            return false;
+    return true;
+}

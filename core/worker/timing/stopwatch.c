@@ -1,0 +1,259 @@
+#include "worker/timing/stopwatch.h"
+
+#include "protocol/warning_codes.h"
+#include "util/clock.h"
+#include "worker/check/poison.h"
+#include "worker/device/cpu/threads.h"
+#include "worker/device/cpu/usage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A sample this long keeps the timer's own cost, 3 us on a GPU and 50 ns on a CPU, under 1%. */
+#define GPU_BATCH_SECONDS 500e-6
+#define CPU_BATCH_SECONDS 50e-6
+/* What checking answers may add to the samples' own time; and outside a search, of max-time. */
+#define CHECKING_SECONDS 5e-3
+#define CHECKING_SHARE 0.05
+#define MAX_TIME_SHARE 0.25
+
+enum {
+    /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
+    MOST_GPU_CALLS = 256,
+    MOST_CALLS = 1 << 16
+};
+
+static bool call(void *problem)
+{
+    return problem_run(problem);
+}
+
+static struct timed_work work_of(const struct stopwatch *watch)
+{
+    return (struct timed_work){.call = call,
+                               .context = watch->problem,
+                               .repeats = watch->batch,
+                               .mode = watch->mode,
+                               .evict = watch->evicted.items,
+                               .evict_count = watch->evicted.count,
+                               .footprint = &watch->problem->prepared.footprint,
+                               .written_share = buffers_written_share(watch->problem)};
+}
+
+/* Whether to make a call on poison and look at its answer. That would disturb hot ones, and a round
+ * trip's time lies in its transfers. */
+static bool wants_witness(const struct stopwatch *watch, const struct timed_work *work)
+{
+    return work->evict_count && work->call == call &&
+           watch->checking_seconds <
+               watch->checking_allowance + CHECKING_SHARE * watch->work_seconds;
+}
+
+/* And again, if the process was suspended meanwhile. */
+static bool time_once(struct stopwatch *watch, const struct timed_work *work, struct timing *timing)
+{
+    struct problem *problem = watch->problem;
+    const bool is_witnessed = wants_witness(watch, work);
+    was_suspended();
+    for (;;) {
+        const double start = seconds_now();
+        if (!(is_witnessed ? poison_outputs(problem) : buffers_restore(problem)))
+            return false;
+        const double work_start = seconds_now();
+        if (!problem->device->time(work, timing))
+            return problem_device_failed(problem);
+        const double work_seconds = seconds_now() - work_start;
+        if (is_witnessed && !witness_call(watch->witness))
+            return false;
+        const double all_seconds = seconds_now() - start;
+        if (!was_suspended()) {
+            watch->work_seconds += work_seconds;
+            watch->checking_seconds += is_witnessed ? all_seconds - work_seconds : 0;
+            return true;
+        }
+        watch->suspended_seconds += all_seconds;
+    }
+}
+
+/* A gate expires if the queue fills, if the variant waits for the device, or, rarely, if the host
+ * stalls. So shrink the batch, then try once more, and only then do without. */
+static bool take_sample(void *context, double *seconds)
+{
+    struct stopwatch *watch = context;
+    for (int single_expiries = 0;;) {
+        const struct timed_work work = work_of(watch);
+        struct timing timing = {0};
+        if (!time_once(watch, &work, &timing))
+            return false;
+        if (!timing.gate_expired) {
+            *seconds = timing.seconds / work.repeats;
+            if (timing.enqueue_seconds > 0)
+                watch->enqueue_seconds =
+                    fmin(watch->enqueue_seconds, timing.enqueue_seconds / work.repeats);
+            if (timing.clock_hz > 0)
+                samples_add(&watch->clock_rates, timing.clock_hz);
+            return true;
+        }
+        if (watch->batch > 1) {
+            watch->batch = (watch->batch + 3) / 4;
+        } else if (++single_expiries == 2) {
+            watch->mode = TIMING_UNGATED;
+            problem_warn(watch->problem, WARNING_SYNCHRONISES);
+        }
+    }
+}
+
+static bool restore_and_call(void *problem)
+{
+    return buffers_restore(problem) && problem_run(problem);
+}
+
+static bool look_for_stray_work(struct stopwatch *watch)
+{
+    struct problem *problem = watch->problem;
+    const struct timed_work work = {.call = restore_and_call, .context = problem};
+    struct spans outputs = buffers_spans(problem, true);
+    const bool fine = poison_outputs(problem) &&
+                      (problem->device->gpu->finds_stray_work(&work, outputs.items, outputs.count,
+                                                              &watch->stray) ||
+                       problem_device_failed(problem));
+    free(outputs.items);
+    return fine;
+}
+
+static unsigned calls_to_fill(double target, double estimate, unsigned most)
+{
+    return (unsigned)fmax(1, fmin(most, ceil(target / estimate)));
+}
+
+/* Twice, because the first estimate is mostly the timer's own cost when calls are very short. */
+static bool choose_batch(struct stopwatch *watch)
+{
+    const bool gpu = watch->problem->device->gpu;
+    for (int pass = 0; pass < 2; pass++) {
+        const unsigned wanted = calls_to_fill(gpu ? GPU_BATCH_SECONDS : CPU_BATCH_SECONDS,
+                                              watch->estimate, gpu ? MOST_GPU_CALLS : MOST_CALLS);
+        watch->batch = wanted;
+        if (wanted == 1)
+            break;
+        if (!take_sample(watch, &watch->estimate))
+            return false;
+        if (watch->batch != wanted)
+            break;
+    }
+    return true;
+}
+
+bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
+                     const struct case_request *request, double first_seconds)
+{
+    struct problem *problem = witness->problem;
+    const bool gpu = problem->device->gpu;
+    const bool hot = request->hot;
+    *watch = (struct stopwatch){.problem = problem,
+                                .witness = witness,
+                                .evicted = hot ? (struct spans){0} : buffers_spans(problem, false),
+                                .batch = 1,
+                                .estimate = first_seconds,
+                                .stray = request->strays,
+                                .checking_allowance =
+                                    CHECKING_SECONDS +
+                                    (request->searching ? 0 : MAX_TIME_SHARE * request->max_time),
+                                .enqueue_seconds = NAN};
+    if (gpu && problem->device->gpu->finds_stray_work && !problem->searching && !watch->stray &&
+        !look_for_stray_work(watch))
+        return false;
+    watch->mode = gpu && !watch->stray ? TIMING_GATED : TIMING_WALL;
+    if (watch->stray)
+        problem_warn(problem, WARNING_OTHER_STREAM);
+    if (!gpu)
+        threads_settle();
+    if (first_seconds >= request->max_time / 10 && !hot)
+        return true;
+    return take_sample(watch, &watch->estimate) &&
+           (!hot || buffers_need_restoring(problem) || choose_batch(watch));
+}
+
+void stopwatch_free(struct stopwatch *watch)
+{
+    free(watch->evicted.items);
+    samples_free(&watch->clock_rates);
+    *watch = (struct stopwatch){0};
+}
+
+/* The clock of max-time, which is for sampling alone. */
+static double now(void *context)
+{
+    const struct stopwatch *watch = context;
+    return seconds_now() - watch->checking_seconds - watch->suspended_seconds;
+}
+
+bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,
+                      struct samples *samples)
+{
+    return sample_until_settled(&(struct sample_source){take_sample, now, watch}, rule, samples);
+}
+
+bool stopwatch_time_lone_call(struct stopwatch *watch, double *seconds)
+{
+    const unsigned batch = watch->batch;
+    watch->batch = 1;
+    const bool fine = take_sample(watch, seconds);
+    watch->batch = batch;
+    return fine;
+}
+
+bool run_with_transfers(struct problem *problem, bool may_stray)
+{
+    const struct device *device = problem->device;
+    return (buffers_upload(problem) && (!may_stray || device->wait()) && problem_run(problem) &&
+            (!may_stray || device->wait()) && buffers_download(problem, true) && device->wait()) ||
+           problem_device_failed(problem);
+}
+
+static bool call_with_transfers(void *context)
+{
+    const struct stopwatch *watch = context;
+    return run_with_transfers(watch->problem, watch->stray);
+}
+
+static bool upload(void *context)
+{
+    return buffers_upload(((const struct stopwatch *)context)->problem);
+}
+
+static bool download(void *context)
+{
+    return buffers_download(((const struct stopwatch *)context)->problem, true);
+}
+
+static bool take_transfer(void *context, double *seconds)
+{
+    struct stopwatch *watch = context;
+    struct timed_work work = work_of(watch);
+    work.call = watch->transfer;
+    work.context = watch;
+    work.repeats = 1;
+    work.mode = TIMING_WALL;
+    struct timing timing = {0};
+    const bool fine = time_once(watch, &work, &timing);
+    *seconds = timing.seconds;
+    return fine;
+}
+
+bool stopwatch_sample_transfers(struct stopwatch *watch, enum transfer transfer,
+                                const struct stopping_rule *rule, struct samples *samples)
+{
+    watch->transfer = transfer == UPLOAD     ? upload
+                      : transfer == DOWNLOAD ? download
+                                             : call_with_transfers;
+    return sample_until_settled(&(struct sample_source){take_transfer, now, watch}, rule, samples);
+}
+
+struct timed_work stopwatch_batch(const struct stopwatch *watch, double seconds)
+{
+    return (struct timed_work){.call = call,
+                               .context = watch->problem,
+                               .repeats = calls_to_fill(seconds, watch->estimate, MOST_CALLS),
+                               .mode = TIMING_WALL};
+}
