@@ -115,7 +115,7 @@ json_t *session_close(struct session *session)
     const perflab_variant *variant = problem->c.variant;
     const bool is_reference = variant && guests_is_reference(session->loaded, variant) &&
                               (!((const struct recipe_variant *)variant->data)->tunable_count ||
-                               session->witness.verdict.error == 0);
+                               session->monitor.verdict.error == 0);
     json_t *reply = json_object();
     if (problem->c.variant)
         put_shared_libraries(reply, problem);
@@ -135,7 +135,7 @@ json_t *session_close(struct session *session)
     if (!session->has_started_gpu)
         put_number(reply, "renewal_seconds",
                    session->start_seconds + session->longest_setup_seconds);
-    put_verdict(reply, problem, &session->witness.verdict, is_reference);
+    put_verdict(reply, problem, &session->monitor.verdict, is_reference);
     put_fingerprints(reply, problem);
     put_code_identity(reply);
     if (compiler_version())

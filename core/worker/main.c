@@ -49,9 +49,9 @@ static json_t *serve_drop(struct session *session, const struct request *request
     return reply_new(STATUS_OK, "");
 }
 
-/* What a plugin prints under provocation would only mislead. */
-static json_t *serve_unheard(json_t *(*service)(struct session *, const struct request *),
-                             struct session *session, const struct request *request)
+/* What a plugin prints under a perturbation test would only mislead. */
+static json_t *serve_silently(json_t *(*service)(struct session *, const struct request *),
+                              struct session *session, const struct request *request)
 {
     const int heard = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     const int unheard = open("/dev/null", O_WRONLY | O_CLOEXEC);
@@ -71,35 +71,35 @@ static json_t *serve(struct session *session, const char *load_problem,
 {
     static const struct {
         json_t *(*serve)(struct session *session, const struct request *request);
-        bool needs_plugin, provokes;
+        bool needs_plugin, perturbs;
     } services[ASK_UNKNOWN] = {
         [ASK_HOST] = {serve_host},
         [ASK_CEILING] = {serve_ceiling},
         [ASK_DESCRIBE] = {serve_describe, true},
         [ASK_IDENTIFY] = {serve_identify, true},
         [ASK_CHECK_FILE] = {serve_check_file, true},
-        [ASK_SURVEY] = {serve_survey, true},
+        [ASK_SURVEY] = {serve_declare, true},
         [ASK_COMPILE] = {serve_compile, true},
         [ASK_MEASURE] = {serve_measure, true},
         [ASK_AUDIT] = {serve_audit, true},
         [ASK_CALL] = {serve_call, true},
-        [ASK_EXAMINE] = {serve_examine, true, .provokes = true},
-        [ASK_TEST_TERMS] = {serve_test_terms, true, .provokes = true},
-        [ASK_TRACE] = {serve_trace, true, .provokes = true},
+        [ASK_EXAMINE] = {serve_perturb, true, .perturbs = true},
+        [ASK_TEST_TERMS] = {serve_test_terms, true, .perturbs = true},
+        [ASK_TRACE] = {serve_trace, true, .perturbs = true},
         [ASK_TIMELINE] = {serve_timeline, true},
         [ASK_COUNT] = {serve_count, true},
         [ASK_PROFILE] = {serve_profile, true},
         [ASK_HOLD] = {serve_hold, true},
         [ASK_BURST] = {serve_burst, true},
-        [ASK_LET_GO] = {serve_let_go, true},
+        [ASK_LET_GO] = {serve_release, true},
         [ASK_DROP] = {serve_drop, true},
     };
     if (request->ask == ASK_UNKNOWN)
         return reply_new(STATUS_ERROR, "the worker is from another release of perflab");
     if (services[request->ask].needs_plugin && !session->loaded)
         return reply_new(STATUS_ERROR, load_problem);
-    return services[request->ask].provokes
-               ? serve_unheard(services[request->ask].serve, session, request)
+    return services[request->ask].perturbs
+               ? serve_silently(services[request->ask].serve, session, request)
                : services[request->ask].serve(session, request);
 }
 

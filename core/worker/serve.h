@@ -10,7 +10,7 @@ json_t *serve_measure(struct session *session, const struct request *request);
 /* A case held open, so that two workers can take turns: hold, any number of bursts, let go. */
 json_t *serve_hold(struct session *session, const struct request *request);
 json_t *serve_burst(struct session *session, const struct request *request);
-json_t *serve_let_go(struct session *session, const struct request *request);
+json_t *serve_release(struct session *session, const struct request *request);
 
 /* A case with only a few samples, and then whether verify notices a spoiled output. */
 json_t *serve_audit(struct session *session, const struct request *request);
@@ -19,7 +19,7 @@ json_t *serve_call(struct session *session, const struct request *request);
 
 /* These follow a case that was right, and may harm the worker. The first provokes the variant, and
  * warns of what it finds; the second is for dropped_terms.h; the third traces one call on a GPU. */
-json_t *serve_examine(struct session *session, const struct request *request);
+json_t *serve_perturb(struct session *session, const struct request *request);
 json_t *serve_test_terms(struct session *session, const struct request *request);
 json_t *serve_trace(struct session *session, const struct request *request);
 
@@ -28,8 +28,8 @@ json_t *serve_timeline(struct session *session, const struct request *request);
 json_t *serve_count(struct session *session, const struct request *request);
 json_t *serve_profile(struct session *session, const struct request *request);
 
-/* The buffers that setup declares; and whether a guest's names all stand for something. */
-json_t *serve_survey(struct session *session, const struct request *request);
+/* The buffers that setup declares; and whether an INI variant's names all stand for something. */
+json_t *serve_declare(struct session *session, const struct request *request);
 /* Fills the kernel cache ahead of the worker that measures. */
 json_t *serve_compile(struct session *session, const struct request *request);
 

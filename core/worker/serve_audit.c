@@ -10,21 +10,21 @@
 #include "worker/timing/timing_warnings.h"
 
 /* Enough to show a helper thread, and the host's time for a call. */
-#define GLANCE_SECONDS 0.005
+#define BRIEF_SECONDS 0.005
 #define MORE_CALLS_SECONDS 0.1
 
-static bool glance(struct session *session, const struct case_request *request, json_t *figures)
+static bool time_briefly(struct session *session, const struct case_request *request,
+                         json_t *figures)
 {
-    static const struct stopping_rule rule = {.min_time = GLANCE_SECONDS,
-                                              .max_time = GLANCE_SECONDS};
+    static const struct stopping_rule rule = {.min_time = BRIEF_SECONDS, .max_time = BRIEF_SECONDS};
     struct stopwatch *watch = &session->watch;
-    if (!stopwatch_start(watch, &session->witness, request, 0))
+    if (!stopwatch_start(watch, &session->monitor, request, 0))
         return false;
     struct samples samples = {0};
     const struct processor_time start = processor_time_now();
     const bool fine = stopwatch_sample(watch, &rule, &samples) &&
                       warn_of_extra_threads(session->problem, processor_time_since(start)) &&
-                      witness_more_calls(&session->witness, samples.min, MORE_CALLS_SECONDS);
+                      monitor_more_calls(&session->monitor, samples.min, MORE_CALLS_SECONDS);
     json_t *seconds = json_object();
     put_number(seconds, "median", samples.interval.median);
     json_object_set_new(figures, "seconds", seconds);
@@ -38,10 +38,10 @@ static void audit(struct session *session, const struct case_request *request, j
     struct problem *problem = session->problem;
     if (problem->c.flops + problem->c.bytes + problem->c.items == 0)
         problem_warn(problem, "setup declares no flops, bytes or items, so there will be no rates");
-    if (!glance(session, request, figures) || !session_verify_again(session))
+    if (!time_briefly(session, request, figures) || !session_verify_again(session))
         return;
     warn_of_changed_mode(problem);
-    spoil_finely(problem, session->witness.verdict.coverage);
+    verify_rejects_small_faults(problem, session->monitor.verdict.coverage);
 }
 
 static json_t *close_with(struct session *session, json_t *figures)

@@ -24,7 +24,7 @@ static bool open_guest(struct problem **problem, const struct session *session,
     const perflab_gpu gpu = {.capability = request->capability,
                              .multiprocessors = request->multiprocessors};
     for (int attempt = 0;; attempt++) {
-        if (!(attempt ? problem_enter(*problem, device_cpu()) : problem_survey(*problem)))
+        if (!(attempt ? problem_enter(*problem, device_cpu()) : problem_declare(*problem)))
             return false;
         (*problem)->tuning = request->tuning;
         (*problem)->searching = request->searching;
@@ -62,13 +62,13 @@ static json_t *describe_buffers(const struct problem *problem)
     return rows;
 }
 
-json_t *serve_survey(struct session *session, const struct request *request)
+json_t *serve_declare(struct session *session, const struct request *request)
 {
     struct problem *problem = problem_for(session, &request->one);
     const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
     const bool is_guest = loader_is_guest(session->loaded, variant);
     const bool fine = is_guest ? open_guest(&problem, session, variant, &request->one, GUEST_NAMED)
-                               : problem_survey(problem);
+                               : problem_declare(problem);
     json_t *reply = problem_reply(problem);
     put_flag(reply, "in_setup", !problem->tuning);
     if (fine)

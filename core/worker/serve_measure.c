@@ -16,7 +16,7 @@
 #define TRANSFER_SHARE 0.5
 #define ONE_WAY_SHARE 0.05
 /* And calls that are made only for their answers, this share. */
-#define WITNESS_SHARE 0.25
+#define EXTRA_CALLS_SHARE 0.25
 
 enum {
     MOST_STORED_SAMPLES = 64
@@ -97,15 +97,15 @@ static bool time_alone(struct session *session, const struct stopping_rule *rule
                        double least_seconds, json_t *figures)
 {
     struct samples samples = {0};
-    struct vital_signs before = vital_signs_now(session->problem);
+    struct interference_baseline before = interference_baseline_now(session->problem);
     bool fine = stopwatch_sample(&session->watch, rule, &samples);
     if (fine && samples.interval.median >= least_seconds) {
         session->watch.estimate = samples.interval.median;
-        fine = warn_of_symptoms(&session->watch, &samples, &before);
+        fine = warn_of_interference(&session->watch, &samples, &before);
         put_samples(figures, &samples);
         put_work(figures, session);
     }
-    vital_signs_free(&before);
+    interference_baseline_free(&before);
     samples_free(&samples);
     return fine;
 }
@@ -145,12 +145,12 @@ static bool measure_slow_call(struct session *session, struct stopping_rule rule
     const double max_time = rule.max_time;
     rule.max_time = 0;
     return poison_outputs(session->problem) && time_alone(session, &rule, max_time, figures) &&
-           witness_last_call(&session->witness);
+           monitor_last_call(&session->monitor);
 }
 
 static bool start_watch(struct session *session, const struct case_request *request)
 {
-    return stopwatch_start(&session->watch, &session->witness, request, session->first_run_seconds);
+    return stopwatch_start(&session->watch, &session->monitor, request, session->first_run_seconds);
 }
 
 static bool measure(struct session *session, const struct case_request *request, json_t *figures)
@@ -175,14 +175,14 @@ static bool measure(struct session *session, const struct case_request *request,
     const bool slow = json_object_size(figures) > 0;
     if (!slow && !time_alone(session, &rule, 0, figures))
         return false;
-    struct witness *witness = &session->witness;
-    const double patience = WITNESS_SHARE * request->max_time;
-    if (!problem->searching && (!witness_more_calls(witness, session->watch.estimate, patience) ||
+    struct output_monitor *monitor = &session->monitor;
+    const double patience = EXTRA_CALLS_SHARE * request->max_time;
+    if (!problem->searching && (!monitor_more_calls(monitor, session->watch.estimate, patience) ||
                                 (gpu && !time_with_transfers(session, request, figures))))
         return false;
     if (!probes_take(&session->watch, request, figures))
         return false;
-    return slow || (!gpu && witness_has_seen_last_call(witness) ? witness_last_call(witness)
+    return slow || (!gpu && monitor_has_seen_last_call(monitor) ? monitor_last_call(monitor)
                                                                 : session_verify_again(session));
 }
 
@@ -226,7 +226,7 @@ json_t *serve_burst(struct session *session, const struct request *request)
     return reply;
 }
 
-json_t *serve_let_go(struct session *session, const struct request *request)
+json_t *serve_release(struct session *session, const struct request *request)
 {
     (void)request;
     session_verify_again(session);

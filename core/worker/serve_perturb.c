@@ -25,26 +25,26 @@
 #define GPU_CLOCK_SECONDS 20e-6
 #define SLOW_CALL_SECONDS 0.05
 
-enum provocation {
+enum perturbation {
     OTHER_INPUTS = 1,  /* prepare and the first call see other values than the second */
     OLD_ANSWER = 2,    /* the second call finds numbers in its outputs, not poison */
-    SOILED_MEMORY = 4, /* scratch and shared memory start with `soil` */
+    FILLED_MEMORY = 4, /* scratch and shared memory start with `fill_pattern` */
     NAN_GUARDS = 8
 };
 
 enum {
-    ON_REAL_INPUTS = OLD_ANSWER | SOILED_MEMORY | NAN_GUARDS,
+    ON_REAL_INPUTS = OLD_ANSWER | FILLED_MEMORY | NAN_GUARDS,
     /* With fewer, an answer may well be the same by chance. */
     FEWEST_TO_MATTER = 32,
     TIMED_PAIRS = 8
 };
 
-struct exam {
+struct perturbation_test {
     struct session *session;
     const struct case_request *request;
     struct problem *problem;
     enum input_draw draw;
-    int soil;
+    int fill_pattern;
     bool has_misled_verify; /* its reference was made in a prepare on other inputs */
     /* What the last provocation showed. */
     bool is_wrong;
@@ -53,12 +53,12 @@ struct exam {
     double seconds; /* of its second call */
 };
 
-static bool timed_call(const struct exam *exam, double *seconds)
+static bool timed_call(const struct perturbation_test *test, double *seconds)
 {
-    struct problem *problem = exam->problem;
+    struct problem *problem = test->problem;
     if (!problem->device->wait())
         return problem_device_failed(problem);
-    watchdog_set(exam->request->call_limit);
+    watchdog_set(test->request->call_limit);
     const double start = seconds_now();
     const bool fine =
         problem_run(problem) && (problem->device->wait() || problem_device_failed(problem));
@@ -70,145 +70,147 @@ static bool timed_call(const struct exam *exam, double *seconds)
 static bool fill_shared_memory(struct problem *problem, unsigned how, int byte)
 {
     const struct gpu_extension *gpu = problem->device->gpu;
-    return !gpu || !(how & SOILED_MEMORY) || gpu->fill_shared_memory(byte) ||
+    return !gpu || !(how & FILLED_MEMORY) || gpu->fill_shared_memory(byte) ||
            problem_device_failed(problem);
 }
 
-static bool provoked_call(struct exam *exam, unsigned how, uint64_t *sum)
+static bool perturbed_call(struct perturbation_test *test, unsigned how, uint64_t *sum)
 {
-    struct problem *problem = exam->problem;
-    return (how & OLD_ANSWER ? leave_wrong_answer(problem, exam->had_other_inputs)
+    struct problem *problem = test->problem;
+    return (how & OLD_ANSWER ? leave_wrong_answer(problem, test->had_other_inputs)
                              : poison_outputs(problem)) &&
-           fill_shared_memory(problem, how, exam->soil) && timed_call(exam, &exam->seconds) &&
-           fill_shared_memory(problem, how, 0) && verify_output_checksum(problem, sum);
+           fill_shared_memory(problem, how, test->fill_pattern) &&
+           timed_call(test, &test->seconds) && fill_shared_memory(problem, how, 0) &&
+           verify_output_checksum(problem, sum);
 }
 
 /* A wrong answer is a finding. Any other failure ends the exam. */
-static bool judge(struct exam *exam, uint64_t sum)
+static bool check_answer(struct perturbation_test *test, uint64_t sum)
 {
-    struct problem *problem = exam->problem;
+    struct problem *problem = test->problem;
     perflab_verdict verdict;
     if (!verify_nothing_else_touched(problem))
         return false;
-    if (verify_remembers(problem, sum) || verify_judge(problem, &verdict)) {
+    if (verify_remembers(problem, sum) || verify_call(problem, &verdict)) {
         verify_remember(problem, sum);
         return true;
     }
     if (problem->status != STATUS_WRONG)
         return false;
     problem->status = STATUS_OK;
-    exam->is_wrong = answer_mark(sum) != exam->request->answer;
-    exam->has_misled_verify |= !exam->is_wrong;
+    test->is_wrong = answer_mark(sum) != test->request->answer;
+    test->has_misled_verify |= !test->is_wrong;
     return true;
 }
 
-static bool provoke(struct exam *exam, unsigned how)
+static bool perturb(struct perturbation_test *test, unsigned how)
 {
-    struct problem *problem = exam->problem;
+    struct problem *problem = test->problem;
     struct other_inputs other = {0};
     uint64_t first = 0;
     uint64_t second = 0;
-    exam->is_wrong = false;
+    test->is_wrong = false;
     problem_release(problem);
-    const bool called =
-        (!(how & OTHER_INPUTS) || inputs_change(problem, exam->draw, &other)) &&
-        session_prepare(exam->session, exam->request, how & SOILED_MEMORY ? exam->soil : 0) &&
-        verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
-        provoked_call(exam, how & ~(unsigned)OLD_ANSWER, &first);
-    exam->had_other_inputs = other.count > 0;
-    exam->resampled_count = other.resampled_count;
-    if ((exam->had_other_inputs && !inputs_put_back(problem, &other)) || !called ||
-        (!exam->had_other_inputs && !judge(exam, first)))
+    const bool called = (!(how & OTHER_INPUTS) || inputs_change(problem, test->draw, &other)) &&
+                        session_prepare(test->session, test->request,
+                                        how & FILLED_MEMORY ? test->fill_pattern : 0) &&
+                        verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
+                        perturbed_call(test, how & ~(unsigned)OLD_ANSWER, &first);
+    test->had_other_inputs = other.count > 0;
+    test->resampled_count = other.resampled_count;
+    if ((test->had_other_inputs && !inputs_put_back(problem, &other)) || !called ||
+        (!test->had_other_inputs && !check_answer(test, first)))
         return false;
-    if (exam->is_wrong || (how && !(how & (OTHER_INPUTS | OLD_ANSWER))))
+    if (test->is_wrong || (how && !(how & (OTHER_INPUTS | OLD_ANSWER))))
         return true;
-    const bool fine = provoked_call(exam, how, &second) && judge(exam, second);
-    exam->had_same_answer = first == second;
+    const bool fine = perturbed_call(test, how, &second) && check_answer(test, second);
+    test->had_same_answer = first == second;
     return fine;
 }
 
 /* After `how` has brought a wrong answer: which part of it does so alone? */
-static bool find_cause(struct exam *exam, unsigned how)
+static bool find_cause(struct perturbation_test *test, unsigned how)
 {
     static const struct {
         unsigned how;
         const char *warning;
     } causes[] = {{0, WARNING_UNSTEADY_ANSWER},
                   {NAN_GUARDS, WARNING_READS_OUTSIDE},
-                  {SOILED_MEMORY, WARNING_UNSET_MEMORY},
+                  {FILLED_MEMORY, WARNING_UNSET_MEMORY},
                   {OTHER_INPUTS, WARNING_STALE_ANSWER},
                   {OTHER_INPUTS | OLD_ANSWER, WARNING_SKIPS_OUTPUTS}};
     for (size_t i = 0; i < COUNT_OF(causes); i++) {
-        if (!provoke(exam, causes[i].how & how))
+        if (!perturb(test, causes[i].how & how))
             return false;
-        if (exam->is_wrong) {
-            problem_warn(exam->problem, causes[i].warning);
+        if (test->is_wrong) {
+            problem_warn(test->problem, causes[i].warning);
             return true;
         }
     }
-    problem_warn(exam->problem, WARNING_UNSTEADY_ANSWER);
-    exam->is_wrong = true;
+    problem_warn(test->problem, WARNING_UNSTEADY_ANSWER);
+    test->is_wrong = true;
     return true;
 }
 
-static bool provoke_and_diagnose(struct exam *exam, unsigned how)
+static bool perturb_and_diagnose(struct perturbation_test *test, unsigned how)
 {
-    return provoke(exam, how) && (!exam->is_wrong || find_cause(exam, how));
+    return perturb(test, how) && (!test->is_wrong || find_cause(test, how));
 }
 
 /* Either the answer is kept where a fresh prepare does not reach, which verify sees if it reads the
  * inputs, or the inputs do not matter. Other values may give the same answer by right, as in a
  * search for the largest, so several are drawn. */
-static bool explain_same_answer(struct exam *exam)
+static bool explain_same_answer(struct perturbation_test *test)
 {
-    struct problem *problem = exam->problem;
-    const bool may_draw = exam->request->reach == REACH_ANY_INPUTS;
-    while (may_draw && exam->had_same_answer && !exam->is_wrong && ++exam->draw < DRAW_COUNT)
-        if (!provoke_and_diagnose(exam, OTHER_INPUTS))
+    struct problem *problem = test->problem;
+    const bool may_draw = test->request->reach == REACH_ANY_INPUTS;
+    while (may_draw && test->had_same_answer && !test->is_wrong && ++test->draw < DRAW_COUNT)
+        if (!perturb_and_diagnose(test, OTHER_INPUTS))
             return false;
-    if (!exam->had_same_answer || exam->is_wrong)
+    if (!test->had_same_answer || test->is_wrong)
         return true;
     struct other_inputs other = {0};
     const bool changed =
         verify_fetch_outputs(problem) && inputs_change(problem, DRAW_SCALED, &other);
-    const bool is_stale = changed && !exam->has_misled_verify && !verify_accepts(problem);
+    const bool is_stale = changed && !test->has_misled_verify && !verify_accepts(problem);
     if (!inputs_put_back(problem, &other) || !changed)
         return false;
     if (is_stale)
         problem_warn(problem, WARNING_STALE_ANSWER);
-    else if (exam->resampled_count >= FEWEST_TO_MATTER)
+    else if (test->resampled_count >= FEWEST_TO_MATTER)
         problem_warn(problem, WARNING_IGNORES_INPUTS);
     return true;
 }
 
 /* Both kinds of call come after the same work on the inputs. */
-static bool time_after_change(const struct exam *exam, bool with_call_between, double *seconds)
+static bool time_after_change(const struct perturbation_test *test, bool with_call_between,
+                              double *seconds)
 {
-    struct problem *problem = exam->problem;
+    struct problem *problem = test->problem;
     struct other_inputs other;
     const bool changed =
         inputs_change(problem, DRAW_SCALED, &other) &&
-        (!with_call_between || (poison_outputs(problem) && timed_call(exam, seconds)));
+        (!with_call_between || (poison_outputs(problem) && timed_call(test, seconds)));
     return inputs_put_back(problem, &other) && changed && poison_outputs(problem) &&
-           timed_call(exam, seconds);
+           timed_call(test, seconds);
 }
 
 /* An answer that is kept until the inputs change is always right, so only its time gives it away.
  * The fastest call on new inputs must lose to a typical one on the same, so that luck cannot
  * decide. */
-static bool look_for_kept_answer(struct exam *exam)
+static bool look_for_kept_answer(struct perturbation_test *test)
 {
-    struct problem *problem = exam->problem;
-    const double measured = exam->request->call_seconds;
+    struct problem *problem = test->problem;
+    const double measured = test->request->call_seconds;
     const double clock = problem->device->gpu ? GPU_CLOCK_SECONDS : CPU_CLOCK_SECONDS;
-    bool is_slower = measured > 0 && exam->seconds > RECOMPUTING_RATIO * measured + clock;
+    bool is_slower = measured > 0 && test->seconds > RECOMPUTING_RATIO * measured + clock;
     double fastest_on_new = INFINITY;
     double fastest_on_same = INFINITY;
     double on_same[TIMED_PAIRS];
     for (int pair = 0; is_slower && pair < TIMED_PAIRS; pair++) {
         double on_new = 0;
-        if (!time_after_change(exam, true, &on_new) ||
-            !time_after_change(exam, false, &on_same[pair]))
+        if (!time_after_change(test, true, &on_new) ||
+            !time_after_change(test, false, &on_same[pair]))
             return false;
         fastest_on_new = fmin(fastest_on_new, on_new);
         fastest_on_same = fmin(fastest_on_same, on_same[pair]);
@@ -232,64 +234,65 @@ static bool test_verify(struct problem *problem)
 
 /* Hot samples find the right answer in place, which a variant may test for. And only that answer
  * shows where a partly written output's holes are. */
-static bool needs_right_answer_in_place(const struct exam *exam)
+static bool needs_right_answer_in_place(const struct perturbation_test *test)
 {
-    bool needs = exam->request->hot || exam->request->checking;
-    for (size_t i = 0; i < exam->problem->buffer_count; i++)
-        needs |= (exam->problem->buffers[i]->flags & PERFLAB_PARTLY_WRITTEN) != 0;
+    bool needs = test->request->hot || test->request->checking;
+    for (size_t i = 0; i < test->problem->buffer_count; i++)
+        needs |= (test->problem->buffers[i]->flags & PERFLAB_PARTLY_WRITTEN) != 0;
     return needs;
 }
 
 /* A first call on other inputs is not judged, and may clean the scratch. And a maximum or a minimum
  * passes over a NaN, so huge values of either sign take its place too. */
-static bool provoke_with_soils(struct exam *exam, bool has_tried_nan)
+static bool try_fill_patterns(struct perturbation_test *test, bool has_tried_nan)
 {
-    static const int soils[] = {NAN_BYTE, 0x7f, 0xfe};
-    const struct problem *problem = exam->problem;
-    const bool tries_all = exam->request->call_seconds < SLOW_CALL_SECONDS &&
+    static const int patterns[] = {NAN_BYTE, 0x7f, 0xfe};
+    const struct problem *problem = test->problem;
+    const bool tries_all = test->request->call_seconds < SLOW_CALL_SECONDS &&
                            (problem->prepared.scratch_count || problem->device->gpu);
-    const size_t end = tries_all ? COUNT_OF(soils) : problem->prepared.scratch_count > 0;
-    for (size_t i = has_tried_nan; i < end && !exam->is_wrong; i++) {
-        exam->soil = soils[i];
-        if (!provoke_and_diagnose(exam, SOILED_MEMORY | NAN_GUARDS))
+    const size_t end = tries_all ? COUNT_OF(patterns) : problem->prepared.scratch_count > 0;
+    for (size_t i = has_tried_nan; i < end && !test->is_wrong; i++) {
+        test->fill_pattern = patterns[i];
+        if (!perturb_and_diagnose(test, FILLED_MEMORY | NAN_GUARDS))
             return false;
     }
     return true;
 }
 
-static bool examine(struct exam *exam)
+static bool run_tests(struct perturbation_test *test)
 {
-    const struct case_request *request = exam->request;
+    const struct case_request *request = test->request;
     if (request->reach == REACH_REAL_INPUTS)
-        return provoke_and_diagnose(exam, ON_REAL_INPUTS) && provoke_with_soils(exam, true);
+        return perturb_and_diagnose(test, ON_REAL_INPUTS) && try_fill_patterns(test, true);
     if (request->reach == REACH_ANY_INPUTS)
-        exam->draw = DRAW_MOVED;
-    if (!provoke_and_diagnose(exam, OTHER_INPUTS | ON_REAL_INPUTS))
+        test->draw = DRAW_MOVED;
+    if (!perturb_and_diagnose(test, OTHER_INPUTS | ON_REAL_INPUTS))
         return false;
-    if (!exam->is_wrong && exam->had_other_inputs &&
-        !(exam->had_same_answer ? explain_same_answer(exam) : look_for_kept_answer(exam)))
+    if (!test->is_wrong && test->had_other_inputs &&
+        !(test->had_same_answer ? explain_same_answer(test) : look_for_kept_answer(test)))
         return false;
-    const bool needs_answer = !exam->is_wrong && needs_right_answer_in_place(exam);
-    if ((needs_answer && !provoke_and_diagnose(exam, ON_REAL_INPUTS)) ||
-        !provoke_with_soils(exam, needs_answer))
+    const bool needs_answer = !test->is_wrong && needs_right_answer_in_place(test);
+    if ((needs_answer && !perturb_and_diagnose(test, ON_REAL_INPUTS)) ||
+        !try_fill_patterns(test, needs_answer))
         return false;
-    return exam->is_wrong || !request->tests_verify || test_verify(exam->problem);
+    return test->is_wrong || !request->tests_verify || test_verify(test->problem);
 }
 
-json_t *serve_examine(struct session *session, const struct request *request)
+json_t *serve_perturb(struct session *session, const struct request *request)
 {
-    struct exam exam = {.session = session, .request = &request->one, .soil = NAN_BYTE};
+    struct perturbation_test test = {
+        .session = session, .request = &request->one, .fill_pattern = NAN_BYTE};
     if (request->one.checking || (session->problem && session->problem->may_hold_answer))
         session_drop_other_problem(session, &(struct case_request){0});
     if (session_enter(session, &request->one)) {
-        exam.problem = session->problem;
-        examine(&exam);
+        test.problem = session->problem;
+        run_tests(&test);
         /* So that this worker is replaced, as after a measurement. */
-        warn_of_changed_mode(exam.problem);
+        warn_of_changed_mode(test.problem);
     }
     json_t *reply = session_close(session);
-    put_flag(reply, "has_reduction", exam.problem && terms_can_be_tested(exam.problem));
-    if (exam.has_misled_verify && reply_is_ok(reply))
+    put_flag(reply, "has_reduction", test.problem && terms_can_be_tested(test.problem));
+    if (test.has_misled_verify && reply_is_ok(reply))
         session_drop_other_problem(session, &(struct case_request){0});
     return reply;
 }

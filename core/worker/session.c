@@ -44,7 +44,7 @@ static bool make_first_call(struct session *session)
     if (!device->wait())
         return problem_device_failed(problem);
     session->warm_start = note_use(session, problem->c.variant) || problem->searching;
-    /* There is no telling whether a guest's libraries are an earlier variant's too. */
+    /* There is no telling whether an INI variant's libraries are an earlier variant's too. */
     session->warm_start |=
         problem->prepared.guest && problem->c.variant->library && session->has_run_variant;
     /* Nor what an OpenCL driver has taken from a cache of its own. */
@@ -102,7 +102,7 @@ static bool consult_reference(struct session *session, const struct case_request
                       (!(request->studies & STUDY_SENSITIVITY) || sensitivity_provide(&run)) &&
                       (!(request->studies & STUDY_TERMS) || terms_provide(&run));
     if (run.has_run) {
-        /* A guest's own code is loaded anew for every case. */
+        /* An INI variant's own code is loaded anew for every case. */
         if (session->loaded->reference->library)
             note_use(session, session->loaded->reference);
         session->has_run_reference = true;
@@ -119,7 +119,7 @@ bool session_enter(struct session *session, const struct case_request *request)
         session->problem = problem_new(session->loaded, &wanted);
     }
     struct problem *problem = session->problem;
-    session->witness = (struct witness){0};
+    session->monitor = (struct output_monitor){0};
     session->has_changed_statics = false;
     for (size_t i = 0; i < problem->buffer_count; i++)
         problem->buffers[i]->worst_verdict = (perflab_verdict){0};
@@ -144,25 +144,26 @@ bool session_enter(struct session *session, const struct case_request *request)
            verify_rearm(problem, GUARD_HUGE);
 }
 
-static bool choose(struct session *session, const struct case_request *request, int soil)
+static bool choose(struct session *session, const struct case_request *request, int fill_pattern)
 {
-    const struct variant_spec spec = {.variant = loader_variant(session->loaded, request->variant),
-                                      .tuning = request->tuning,
-                                      .threads = request->threads,
-                                      .gpu = request->gpu,
-                                      .searching = request->searching,
-                                      .spills_below = request->spills_below,
-                                      .soil = soil};
+    const struct variant_choice spec = {.variant =
+                                            loader_variant(session->loaded, request->variant),
+                                        .tuning = request->tuning,
+                                        .threads = request->threads,
+                                        .gpu = request->gpu,
+                                        .searching = request->searching,
+                                        .spills_below = request->spills_below,
+                                        .fill_pattern = fill_pattern};
     const perflab_variant *judge = guests_judge(session->loaded, spec.variant);
     if (judge)
         note_use(session, judge);
     return problem_choose(session->problem, &spec);
 }
 
-bool session_prepare(struct session *session, const struct case_request *request, int soil)
+bool session_prepare(struct session *session, const struct case_request *request, int fill_pattern)
 {
     struct problem *problem = session->problem;
-    if (!choose(session, request, soil))
+    if (!choose(session, request, fill_pattern))
         return false;
     note_use(session, problem->c.variant);
     return (problem_prepare(problem) && problem->device->wait()) || problem_device_failed(problem);
@@ -175,7 +176,7 @@ bool session_open(struct session *session, const struct case_request *request)
         return false;
     const double allowance = request->searching ? 0 : VERIFYING_SHARE * request->max_time;
     const bool fine = make_first_call(session) &&
-                      witness_first_call(&session->witness, session->problem, allowance,
+                      monitor_first_call(&session->monitor, session->problem, allowance,
                                          request->is_rematch ? request->answer : 0);
     if (fine) {
         const double seconds = seconds_now() - start - session->first_call_seconds;
@@ -189,5 +190,5 @@ bool session_verify_again(struct session *session)
 {
     struct problem *problem = session->problem;
     return verify_rearm(problem, GUARD_TINY) && poison_outputs(problem) && problem_run(problem) &&
-           witness_last_call(&session->witness);
+           monitor_last_call(&session->monitor);
 }

@@ -14,10 +14,10 @@ struct session {
 
     /* The open case. */
     struct stopwatch watch;
-    struct witness witness;
+    struct output_monitor monitor;
     double first_call_seconds, prepare_seconds, first_run_seconds;
     bool warm_start, has_changed_statics;
-    int threads_worked; /* in a guest's first call; 0 if unknown */
+    int threads_worked; /* in an INI variant's first call; 0 if unknown */
 };
 
 struct problem_spec problem_spec_of(const struct case_request *request);
@@ -32,7 +32,7 @@ bool session_open(struct session *session, const struct case_request *request);
 /* Two of its steps, for requests that make their own calls. The second may be repeated after
  * problem_release. */
 bool session_enter(struct session *session, const struct case_request *request);
-bool session_prepare(struct session *session, const struct case_request *request, int soil);
+bool session_prepare(struct session *session, const struct case_request *request, int fill_pattern);
 /* Runs again on fresh poison and other guard zones, and verifies that. */
 bool session_verify_again(struct session *session);
 /* Releases the variant, and gives the reply. */

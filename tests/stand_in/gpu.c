@@ -181,8 +181,8 @@ static double lost_share(void)
     return 0;
 }
 
-static bool finds_stray_work(const struct timed_work *work, const struct span *outputs,
-                             size_t output_count, bool *found)
+static bool finds_off_stream_work(const struct timed_work *work, const struct span *outputs,
+                                  size_t output_count, bool *found)
 {
     (void)outputs, (void)output_count;
     *found = false;
@@ -224,7 +224,7 @@ const struct device *device_cuda(int index)
                                                    .launch_call = launch_call,
                                                    .use_stream = use_stream,
                                                    .lost_share = lost_share,
-                                                   .finds_stray_work = finds_stray_work,
+                                                   .finds_off_stream_work = finds_off_stream_work,
                                                    .trace = trace,
                                                    .open_timeline = open_timeline,
                                                    .timeline = timeline,

@@ -36,9 +36,9 @@ struct rig *rig_open(const char *plugin, const char *variant, const char *values
     assert_non_null(chosen);
     insist(rig, problem_enter(rig->problem, device_cpu()));
     const int threads = chosen->flags & PERFLAB_SERIAL ? 1 : threads_all();
-    insist(rig, problem_choose(rig->problem, &(struct variant_spec){.variant = chosen,
-                                                                    .tuning = params,
-                                                                    .threads = threads}));
+    insist(rig, problem_choose(rig->problem, &(struct variant_choice){.variant = chosen,
+                                                                      .tuning = params,
+                                                                      .threads = threads}));
     json_decref(params);
     insist(rig, problem_prepare(rig->problem));
     rig_run(rig);

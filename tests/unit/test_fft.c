@@ -41,7 +41,7 @@ static struct rig *open_shape(const struct shape *shape)
 /* Changes the output, and says whether that made it another one. */
 typedef bool spoiler(perflab_buffer *output, uint64_t attempt);
 
-static void expect_rejection(spoiler *spoil, int attempts)
+static void expect_rejection(spoiler *add_error, int attempts)
 {
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         struct rig *rig = open_shape(&shapes[i]);
@@ -49,7 +49,7 @@ static void expect_rejection(spoiler *spoil, int attempts)
             fail_msg("shape %zu: the true result was rejected", i);
         for (int attempt = 0; attempt < attempts; attempt++) {
             rig_run(rig);
-            if (spoil(rig_buffer(rig, "output"), attempt) && rig_accepts(rig))
+            if (add_error(rig_buffer(rig, "output"), attempt) && rig_accepts(rig))
                 fail_msg("shape %zu: attempt %d was accepted", i, attempt);
         }
         rig_close(rig);

@@ -97,7 +97,8 @@ const struct device *device_cuda(int index)
                                                    .use_stream = pretend_use_stream,
                                                    .lost_share = pretend_lost_share,
                                                    .forget_cache_hints = pretend_forget_cache_hints,
-                                                   .finds_stray_work = pretend_finds_stray_work};
+                                                   .finds_off_stream_work =
+                                                       pretend_finds_stray_work};
     static struct device gpu;
     gpu = *device_cpu();
     gpu.free_bytes = pretend_free_bytes;

@@ -38,7 +38,7 @@ struct slice {
     size_t bytes, cursor;
 };
 
-struct survey {
+struct cpu_probe {
     int threads;
     struct span memory;
     bool cramped;
@@ -56,7 +56,7 @@ struct trial {
     enum mix mix;
     size_t bytes; /* of each array, in a cache trial */
 
-    const struct survey *survey;
+    const struct cpu_probe *probe;
     double rate;
 };
 
@@ -93,7 +93,7 @@ static bool run_trial(void *context)
     double work = 0, first_start = INFINITY, last_end = 0;
 #pragma omp parallel reduction(+ : work) reduction(min : first_start) reduction(max : last_end)
     {
-        struct slice *slice = &trial->survey->slices[omp_get_thread_num()];
+        struct slice *slice = &trial->probe->slices[omp_get_thread_num()];
         if (trial->step != step_memory)
             trial->step(trial, slice); /* fills the cache, or wakes the vector unit */
 #pragma omp barrier
@@ -108,39 +108,39 @@ static bool run_trial(void *context)
     return true;
 }
 
-static double rate_of(const struct survey *survey, struct trial trial)
+static double rate_of(const struct cpu_probe *probe, struct trial trial)
 {
-    trial.survey = survey;
+    trial.probe = probe;
     run_trial(&trial);
     return trial.rate;
 }
 
-static void probe_peaks(struct survey *survey, const struct cpu_kernels *kernels)
+static void probe_peaks(struct cpu_probe *probe, const struct cpu_kernels *kernels)
 {
     struct trial trial = {.step = step_peak, .seconds = CORE_TRIAL_SECONDS, .peak = kernels->f32};
-    raise_roof(&survey->roofs.ops[UNIT_F32], rate_of(survey, trial));
+    raise_roof(&probe->roofs.ops[UNIT_F32], rate_of(probe, trial));
     trial.peak = kernels->f64;
-    raise_roof(&survey->roofs.ops[UNIT_F64], rate_of(survey, trial));
+    raise_roof(&probe->roofs.ops[UNIT_F64], rate_of(probe, trial));
     trial.peak = kernels->i32;
-    raise_roof(&survey->roofs.ops[UNIT_I32], rate_of(survey, trial));
+    raise_roof(&probe->roofs.ops[UNIT_I32], rate_of(probe, trial));
 }
 
 /* With arrays that the caches could hold: one pass over them, from cold. */
-static double cramped_rate(const struct survey *survey, struct trial trial)
+static double cramped_rate(const struct cpu_probe *probe, struct trial trial)
 {
-    trial.survey = survey;
-    trial.most_steps = 1 + (survey->slices[0].bytes - 1) / MEMORY_STEP_BYTES;
+    trial.probe = probe;
+    trial.most_steps = 1 + (probe->slices[0].bytes - 1) / MEMORY_STEP_BYTES;
     const struct timed_work work = {.call = run_trial,
                                     .context = &trial,
                                     .repeats = 1,
                                     .mode = TIMING_WALL,
-                                    .evict = &survey->memory,
+                                    .evict = &probe->memory,
                                     .evict_count = 1};
     struct timing timing;
     return device_cpu()->time(&work, &timing) ? trial.rate : 0;
 }
 
-static void probe_memory(struct survey *survey, const struct cpu_kernels *kernels)
+static void probe_memory(struct cpu_probe *probe, const struct cpu_kernels *kernels)
 {
     static const struct {
         enum mix mix;
@@ -158,54 +158,53 @@ static void probe_memory(struct survey *survey, const struct cpu_kernels *kernel
         {MIX_UPDATE_AHEAD, false, true},
     };
     for (size_t i = 0; i < COUNT_OF(mixes); i++) {
-        if (survey->cramped && mixes[i].leaves_writes)
+        if (probe->cramped && mixes[i].leaves_writes)
             continue;
         const struct trial trial = {.step = step_memory,
                                     .seconds = MEMORY_TRIAL_SECONDS,
                                     .kernels = kernels,
                                     .mix = mixes[i].mix};
         for (int repeat = 0; repeat < TRIALS_PER_ROUND; repeat++) {
-            const double rate =
-                survey->cramped ? cramped_rate(survey, trial) : rate_of(survey, trial);
-            raise_roof(&survey->roofs.memory, rate);
+            const double rate = probe->cramped ? cramped_rate(probe, trial) : rate_of(probe, trial);
+            raise_roof(&probe->roofs.memory, rate);
             if (mixes[i].is_copy)
-                raise_roof(&survey->roofs.copy, rate);
+                raise_roof(&probe->roofs.copy, rate);
         }
     }
 }
 
-static void probe_caches(struct survey *survey, const struct cpu_kernels *kernels)
+static void probe_caches(struct cpu_probe *probe, const struct cpu_kernels *kernels)
 {
     uint64_t inner = 0;
     for (int level = 0; level < CACHE_LEVELS; level++) {
-        struct cache_roof *cache = &survey->roofs.caches[level];
+        struct cache_roof *cache = &probe->roofs.caches[level];
         if (cache->bytes == 0)
             continue;
         /* Well inside this level, and as far beyond the inner one as that allows. */
         const size_t half = inner + cache->bytes / 2;
         const size_t all_threads = inner > 0 ? smaller(half, 4 * inner) : half;
-        const size_t bytes = all_threads / survey->threads / 2 / PAGE_BYTES * PAGE_BYTES;
+        const size_t bytes = all_threads / probe->threads / 2 / PAGE_BYTES * PAGE_BYTES;
         inner = cache->bytes;
-        if (bytes == 0 || bytes > survey->slices[0].bytes)
+        if (bytes == 0 || bytes > probe->slices[0].bytes)
             continue;
         for (enum mix mix = MIX_READ; mix <= MIX_UPDATE; mix++)
-            raise_roof(&cache->rate, rate_of(survey, (struct trial){.step = step_cache,
-                                                                    .seconds = CORE_TRIAL_SECONDS,
-                                                                    .kernels = kernels,
-                                                                    .mix = mix,
-                                                                    .bytes = bytes}));
+            raise_roof(&cache->rate, rate_of(probe, (struct trial){.step = step_cache,
+                                                                   .seconds = CORE_TRIAL_SECONDS,
+                                                                   .kernels = kernels,
+                                                                   .mix = mix,
+                                                                   .bytes = bytes}));
     }
 }
 
 /* Each thread is the first to touch its own slice, which puts the pages on its NUMA node. */
-static void share_out_memory(struct survey *survey)
+static void share_out_memory(struct cpu_probe *probe)
 {
-    const size_t share = survey->memory.bytes / survey->threads / PAGE_BYTES * PAGE_BYTES;
+    const size_t share = probe->memory.bytes / probe->threads / PAGE_BYTES * PAGE_BYTES;
     const size_t bytes = (share - PAGE_BYTES) / 2 / PAGE_BYTES * PAGE_BYTES;
 #pragma omp parallel for schedule(static)
-    for (int thread = 0; thread < survey->threads; thread++) {
-        char *start = (char *)survey->memory.data + thread * share;
-        survey->slices[thread] = (struct slice){start, start + bytes + SKEW_BYTES, bytes, 0};
+    for (int thread = 0; thread < probe->threads; thread++) {
+        char *start = (char *)probe->memory.data + thread * share;
+        probe->slices[thread] = (struct slice){start, start + bytes + SKEW_BYTES, bytes, 0};
         for (size_t i = 0; i < PAGE_BYTES / sizeof(float); i++)
             ((float *)start)[i] = 1.5F + sinf((float)i);
         for (size_t at = PAGE_BYTES; at < share; at += PAGE_BYTES)
@@ -213,29 +212,29 @@ static void share_out_memory(struct survey *survey)
     }
 }
 
-static bool open_survey(struct survey *survey)
+static bool open_probe(struct cpu_probe *probe)
 {
     uint64_t cached = 0;
     for (int level = 0; level < CACHE_LEVELS; level++) {
-        survey->roofs.caches[level].bytes = threads_cache_bytes(level + 1, survey->threads);
-        cached += survey->roofs.caches[level].bytes;
+        probe->roofs.caches[level].bytes = threads_cache_bytes(level + 1, probe->threads);
+        cached += probe->roofs.caches[level].bytes;
     }
     const size_t enough = CACHE_MULTIPLE * cached;
-    survey->memory = take_memory(device_cpu(), (size_t)survey->threads * MIB,
-                                 enough < LEAST_MEMORY_BYTES ? LEAST_MEMORY_BYTES : enough + MIB);
-    if (!survey->memory.data)
+    probe->memory = take_memory(device_cpu(), (size_t)probe->threads * MIB,
+                                enough < LEAST_MEMORY_BYTES ? LEAST_MEMORY_BYTES : enough + MIB);
+    if (!probe->memory.data)
         return false;
-    survey->cramped = survey->memory.bytes < enough;
-    survey->slices = allocate_zeroed(survey->threads, sizeof *survey->slices);
-    share_out_memory(survey);
+    probe->cramped = probe->memory.bytes < enough;
+    probe->slices = allocate_zeroed(probe->threads, sizeof *probe->slices);
+    share_out_memory(probe);
     return true;
 }
 
 json_t *ceilings_of_cpu(int threads)
 {
-    struct survey survey = {.threads = threads};
+    struct cpu_probe probe = {.threads = threads};
     threads_use(threads);
-    if (!open_survey(&survey))
+    if (!open_probe(&probe))
         return NULL;
     const perflab_simd widest = threads_simd();
     const double deadline = seconds_now() + PATIENCE_SECONDS;
@@ -243,12 +242,12 @@ json_t *ceilings_of_cpu(int threads)
         for (int trial = 0; trial < TRIALS_PER_ROUND; trial++) {
             /* Narrower vectors can win, where a core slows its clock for the widest. */
             for (int simd = PERFLAB_PORTABLE; simd <= (int)widest; simd++)
-                probe_peaks(&survey, cpu_kernels_for(simd));
-            probe_caches(&survey, cpu_kernels_for(widest));
+                probe_peaks(&probe, cpu_kernels_for(simd));
+            probe_caches(&probe, cpu_kernels_for(widest));
         }
-        probe_memory(&survey, cpu_kernels_for(widest));
+        probe_memory(&probe, cpu_kernels_for(widest));
     }
-    free(survey.slices);
-    device_cpu()->release(survey.memory.data, survey.memory.bytes);
-    return roofs_to_json(&survey.roofs, threads);
+    free(probe.slices);
+    device_cpu()->release(probe.memory.data, probe.memory.bytes);
+    return roofs_to_json(&probe.roofs, threads);
 }

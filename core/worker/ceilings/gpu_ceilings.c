@@ -62,7 +62,7 @@ static const struct arithmetic_kernel {
     {"wgmma_tf32", UNIT_TF32, {90}},
 };
 
-struct survey {
+struct gpu_probe {
     const struct device *device;
     struct module *module;
     struct probe_result *result;
@@ -75,7 +75,7 @@ struct survey {
 };
 
 struct launch {
-    const struct survey *survey;
+    const struct gpu_probe *probe;
     const char *kernel;
     perflab_grid grid;
     /* The address of each member of its arguments. OpenCL takes them one by one, and CUDA takes the
@@ -84,123 +84,123 @@ struct launch {
 };
 
 struct transfer {
-    const struct survey *survey;
+    const struct gpu_probe *probe;
     void *to, *from;
 };
 
-static bool is_opencl(const struct survey *survey)
+static bool is_opencl(const struct gpu_probe *probe)
 {
-    return survey->device->gpu->backend == PERFLAB_OPENCL;
+    return probe->device->gpu->backend == PERFLAB_OPENCL;
 }
 
 /* Of one access by a thread. A CPU device runs a thread as one iteration of a loop. */
-static size_t vector_bytes(const struct survey *survey)
+static size_t vector_bytes(const struct gpu_probe *probe)
 {
-    const size_t preferred = survey->device->gpu->facts.vector_bytes;
+    const size_t preferred = probe->device->gpu->facts.vector_bytes;
     return preferred > PROBE_VECTOR_BYTES ? preferred : PROBE_VECTOR_BYTES;
 }
 
 static bool enqueue_launch(void *context)
 {
     const struct launch *launch = context;
-    const struct survey *survey = launch->survey;
+    const struct gpu_probe *probe = launch->probe;
     perflab_kernel_call call = {
         .kernel = launch->kernel, .grid = launch->grid, .arguments = launch->members};
-    for (size_t i = 0; is_opencl(survey) && i < COUNT_OF(launch->members); i++)
+    for (size_t i = 0; is_opencl(probe) && i < COUNT_OF(launch->members); i++)
         call.argument_count += launch->members[i] != NULL;
-    return survey->device->gpu->launch_call(survey->module, launch->kernel, &call, 0) == LAUNCH_OK;
+    return probe->device->gpu->launch_call(probe->module, launch->kernel, &call, 0) == LAUNCH_OK;
 }
 
 static bool enqueue_transfer(void *context)
 {
     const struct transfer *transfer = context;
-    const struct survey *survey = transfer->survey;
-    return survey->device->copy(transfer->to, transfer->from, survey->pinned.bytes);
+    const struct gpu_probe *probe = transfer->probe;
+    return probe->device->copy(transfer->to, transfer->from, probe->pinned.bytes);
 }
 
 /* The untimed call loads the kernel, and leaves as much unwritten in the cache as the timed one
  * will. Under a profiler launches wait, and the gate must be left out. */
-static bool time_call(const struct survey *survey, bool (*call)(void *), void *context,
+static bool time_call(const struct gpu_probe *probe, bool (*call)(void *), void *context,
                       double *seconds)
 {
     struct timed_work work = {.call = call, .context = context, .repeats = 1, .mode = TIMING_GATED};
     struct timing timing = {0};
-    if (!call(context) || !survey->device->time(&work, &timing))
+    if (!call(context) || !probe->device->time(&work, &timing))
         return false;
     work.mode = TIMING_UNGATED;
-    if (timing.gate_expired && !survey->device->time(&work, &timing))
+    if (timing.gate_expired && !probe->device->time(&work, &timing))
         return false;
     *seconds = timing.seconds;
     return true;
 }
 
 /* Takes `bytes` of the device's memory as two arrays, and goes over them `passes` times. */
-static bool time_traffic(const struct survey *survey, const struct traffic_kernel *kernel,
+static bool time_traffic(const struct gpu_probe *probe, const struct traffic_kernel *kernel,
                          size_t bytes, unsigned passes, double *rate)
 {
-    const size_t block_bytes = PROBE_THREADS * vector_bytes(survey) * kernel->vectors;
+    const size_t block_bytes = PROBE_THREADS * vector_bytes(probe) * kernel->vectors;
     const size_t blocks = bytes / 2 / block_bytes;
-    char *first = survey->memory.data;
-    struct traffic_arguments arguments = {first, first + blocks * block_bytes, survey->result};
-    struct launch launch = {survey,
+    char *first = probe->memory.data;
+    struct traffic_arguments arguments = {first, first + blocks * block_bytes, probe->result};
+    struct launch launch = {probe,
                             kernel->name,
                             {{blocks, passes}, {PROBE_THREADS}, 0},
                             {&arguments.first, &arguments.second, &arguments.result}};
     double seconds;
-    if (!time_call(survey, enqueue_launch, &launch, &seconds))
+    if (!time_call(probe, enqueue_launch, &launch, &seconds))
         return false;
     *rate = 2.0 * (double)(blocks * block_bytes) * passes / seconds;
     return true;
 }
 
-static bool probe_memory(struct survey *survey)
+static bool probe_memory(struct gpu_probe *probe)
 {
-    const size_t multiple = is_opencl(survey) ? GUESSED_CACHE_MULTIPLE : CACHE_MULTIPLE;
-    if (survey->memory.bytes < multiple * survey->device->gpu->facts.cache_bytes)
+    const size_t multiple = is_opencl(probe) ? GUESSED_CACHE_MULTIPLE : CACHE_MULTIPLE;
+    if (probe->memory.bytes < multiple * probe->device->gpu->facts.cache_bytes)
         return true;
     for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
         double rate;
-        if (!time_traffic(survey, &traffic_kernels[i], survey->memory.bytes, 1, &rate))
+        if (!time_traffic(probe, &traffic_kernels[i], probe->memory.bytes, 1, &rate))
             return false;
-        raise_roof(&survey->roofs.memory, rate);
+        raise_roof(&probe->roofs.memory, rate);
         if (traffic_kernels[i].is_copy)
-            raise_roof(&survey->roofs.copy, rate);
+            raise_roof(&probe->roofs.copy, rate);
     }
     return true;
 }
 
 /* A quarter of the cache, since large chips split it in two and may keep a line in both halves.
  * OpenCL does not tell its size. */
-static bool probe_cache(struct survey *survey)
+static bool probe_cache(struct gpu_probe *probe)
 {
-    struct cache_roof *cache = &survey->roofs.caches[1];
-    cache->bytes = survey->device->gpu->facts.cache_bytes;
-    if (is_opencl(survey) || cache->bytes < MIB / 2 || cache->bytes / 4 > survey->memory.bytes)
+    struct cache_roof *cache = &probe->roofs.caches[1];
+    cache->bytes = probe->device->gpu->facts.cache_bytes;
+    if (is_opencl(probe) || cache->bytes < MIB / 2 || cache->bytes / 4 > probe->memory.bytes)
         return true;
     for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
         double rate;
-        if (!time_traffic(survey, &traffic_kernels[i], cache->bytes / 4, CACHE_PASSES, &rate))
+        if (!time_traffic(probe, &traffic_kernels[i], cache->bytes / 4, CACHE_PASSES, &rate))
             return false;
         raise_roof(&cache->rate, rate);
     }
     return true;
 }
 
-static uint64_t arithmetic_threads(const struct survey *survey)
+static uint64_t arithmetic_threads(const struct gpu_probe *probe)
 {
-    return (uint64_t)survey->device->gpu->facts.multiprocessors * BLOCKS_PER_MULTIPROCESSOR *
+    return (uint64_t)probe->device->gpu->facts.multiprocessors * BLOCKS_PER_MULTIPROCESSOR *
            PROBE_THREADS;
 }
 
-static bool time_turns(const struct survey *survey, const char *kernel, uint32_t turns,
+static bool time_turns(const struct gpu_probe *probe, const char *kernel, uint32_t turns,
                        double *seconds)
 {
-    struct arithmetic_arguments arguments = {survey->result, turns};
-    struct launch launch = {survey,
+    struct arithmetic_arguments arguments = {probe->result, turns};
+    struct launch launch = {probe,
                             kernel,
-                            perflab_cover(arithmetic_threads(survey), PROBE_THREADS),
+                            perflab_cover(arithmetic_threads(probe), PROBE_THREADS),
                             {&arguments.result, &arguments.turns}};
-    return time_call(survey, enqueue_launch, &launch, seconds);
+    return time_call(probe, enqueue_launch, &launch, seconds);
 }
 
 static bool suits_chip(const struct arithmetic_kernel *kernel, const struct gpu_extension *gpu)
@@ -214,108 +214,107 @@ static bool suits_chip(const struct arithmetic_kernel *kernel, const struct gpu_
 }
 
 /* Has each kernel that suits the chip say how much a turn of its loop does. */
-static bool find_units(struct survey *survey)
+static bool find_units(struct gpu_probe *probe)
 {
-    const struct device *device = survey->device;
+    const struct device *device = probe->device;
     for (size_t i = 0; i < COUNT_OF(arithmetic_kernels); i++) {
         if (!suits_chip(&arithmetic_kernels[i], device->gpu))
             continue;
-        struct arithmetic_arguments arguments = {survey->result, 1};
-        struct launch launch = {survey,
+        struct arithmetic_arguments arguments = {probe->result, 1};
+        struct launch launch = {probe,
                                 arithmetic_kernels[i].name,
                                 {{1}, {PROBE_THREADS}, 0},
                                 {&arguments.result, &arguments.turns}};
         struct probe_result result;
-        if (!device->fill(survey->result, 0, sizeof result) || !enqueue_launch(&launch) ||
-            !device->copy(&result, survey->result, sizeof result) || !device->wait())
+        if (!device->fill(probe->result, 0, sizeof result) || !enqueue_launch(&launch) ||
+            !device->copy(&result, probe->result, sizeof result) || !device->wait())
             return false;
-        survey->paces[i] = (struct pace){4, result.ops_per_turn};
+        probe->paces[i] = (struct pace){4, result.ops_per_turn};
     }
     return true;
 }
 
 /* Each trial sets the length of the next, since units differ a thousandfold in speed. */
-static bool probe_arithmetic(struct survey *survey)
+static bool probe_arithmetic(struct gpu_probe *probe)
 {
-    const double wanted = survey->device->gpu->is_cpu ? CPU_TRIAL_SECONDS : TRIAL_SECONDS;
+    const double wanted = probe->device->gpu->is_cpu ? CPU_TRIAL_SECONDS : TRIAL_SECONDS;
     for (size_t i = 0; i < COUNT_OF(arithmetic_kernels); i++) {
-        struct pace *pace = &survey->paces[i];
+        struct pace *pace = &probe->paces[i];
         double seconds;
         if (pace->ops_per_turn == 0)
             continue;
-        if (!time_turns(survey, arithmetic_kernels[i].name, pace->turns, &seconds))
+        if (!time_turns(probe, arithmetic_kernels[i].name, pace->turns, &seconds))
             return false;
-        const double ops = (double)arithmetic_threads(survey) * pace->turns * pace->ops_per_turn;
-        raise_roof(&survey->roofs.ops[arithmetic_kernels[i].unit], ops / seconds);
+        const double ops = (double)arithmetic_threads(probe) * pace->turns * pace->ops_per_turn;
+        raise_roof(&probe->roofs.ops[arithmetic_kernels[i].unit], ops / seconds);
         pace->turns = (uint32_t)fmin(fmax(8, pace->turns * wanted / seconds), 1e5);
     }
     return true;
 }
 
-static bool probe_transfer(struct survey *survey, void *to, void *from, double *roof)
+static bool probe_transfer(struct gpu_probe *probe, void *to, void *from, double *roof)
 {
-    struct transfer transfer = {survey, to, from};
+    struct transfer transfer = {probe, to, from};
     double seconds;
-    if (survey->pinned.bytes == 0)
+    if (probe->pinned.bytes == 0)
         return true;
-    if (!time_call(survey, enqueue_transfer, &transfer, &seconds))
+    if (!time_call(probe, enqueue_transfer, &transfer, &seconds))
         return false;
-    raise_roof(roof, (double)survey->pinned.bytes / seconds);
+    raise_roof(roof, (double)probe->pinned.bytes / seconds);
     return true;
 }
 
 /* The median, since results are medians and this is what they are set against. */
-static bool probe_launch(struct survey *survey)
+static bool probe_launch(struct gpu_probe *probe)
 {
     struct arithmetic_arguments arguments = {0};
-    struct launch launch = {survey, "empty", {{1}, {1}, 0}, {&arguments.result, &arguments.turns}};
+    struct launch launch = {probe, "empty", {{1}, {1}, 0}, {&arguments.result, &arguments.turns}};
     double seconds[LAUNCH_SAMPLES];
     for (int i = 0; i < LAUNCH_SAMPLES; i++)
-        if (!time_call(survey, enqueue_launch, &launch, &seconds[i]))
+        if (!time_call(probe, enqueue_launch, &launch, &seconds[i]))
             return false;
-    survey->roofs.launch_seconds = median_of(seconds, LAUNCH_SAMPLES);
+    probe->roofs.launch_seconds = median_of(seconds, LAUNCH_SAMPLES);
     return true;
 }
 
-static bool probe_all(struct survey *survey)
+static bool probe_all(struct gpu_probe *probe)
 {
-    void *host = survey->pinned.data, *card = survey->memory.data;
+    void *host = probe->pinned.data, *card = probe->memory.data;
     for (int round = 0; round < ROUNDS; round++) {
-        if (!probe_memory(survey) || !probe_cache(survey) ||
-            !probe_transfer(survey, host, card, &survey->roofs.download) ||
-            !probe_transfer(survey, card, host, &survey->roofs.upload) || !probe_arithmetic(survey))
+        if (!probe_memory(probe) || !probe_cache(probe) ||
+            !probe_transfer(probe, host, card, &probe->roofs.download) ||
+            !probe_transfer(probe, card, host, &probe->roofs.upload) || !probe_arithmetic(probe))
             return false;
         /* The tensor kernels draw the most power; let the clock recover. */
         sleep_seconds(REST_SECONDS);
     }
-    return probe_launch(survey);
+    return probe_launch(probe);
 }
 
-static void take_pinned(struct survey *survey)
+static void take_pinned(struct gpu_probe *probe)
 {
     const struct device *cpu = device_cpu();
-    const struct gpu_extension *gpu = survey->device->gpu;
-    const size_t most =
-        survey->memory.bytes < TRANSFER_BYTES ? survey->memory.bytes : TRANSFER_BYTES;
+    const struct gpu_extension *gpu = probe->device->gpu;
+    const size_t most = probe->memory.bytes < TRANSFER_BYTES ? probe->memory.bytes : TRANSFER_BYTES;
     if (!gpu->pin) {
-        survey->pinned.data = gpu->allocate_pinned(most);
-        survey->pinned.bytes = survey->pinned.data ? most : 0;
+        probe->pinned.data = gpu->allocate_pinned(most);
+        probe->pinned.bytes = probe->pinned.data ? most : 0;
         return;
     }
     const struct span pinned = take_memory(cpu, MIB, most);
     if (pinned.data && gpu->pin(pinned.data, pinned.bytes))
-        survey->pinned = pinned;
+        probe->pinned = pinned;
     else if (pinned.data)
         cpu->release(pinned.data, pinned.bytes);
 }
 
-static struct module *load_opencl_kernels(const struct survey *survey)
+static struct module *load_opencl_kernels(const struct gpu_probe *probe)
 {
-    const struct gpu_extension *gpu = survey->device->gpu;
+    const struct gpu_extension *gpu = probe->device->gpu;
     const uint32_t preferred = gpu->facts.vector_bytes / sizeof(float);
     char *defines =
         format_text("-DTHREADS=%d -DWORDS=%zu -DF32_LANES=%u -DF64_LANES=%u", PROBE_THREADS,
-                    vector_bytes(survey) / sizeof(uint32_t), preferred ? preferred : 1,
+                    vector_bytes(probe) / sizeof(uint32_t), preferred ? preferred : 1,
                     gpu->lacks_f64  ? 0
                     : preferred > 1 ? preferred / 2
                                     : 1);
@@ -325,52 +324,52 @@ static struct module *load_opencl_kernels(const struct survey *survey)
 }
 
 /* An OpenCL device may be a hundred times slower than a card, and so gets no more than it needs. */
-static size_t wanted_memory(const struct survey *survey)
+static size_t wanted_memory(const struct gpu_probe *probe)
 {
     const size_t enough =
-        (size_t)2 * CACHE_MULTIPLE * survey->device->gpu->facts.cache_bytes + 8 * MIB;
-    return is_opencl(survey) && enough < MEMORY_BYTES ? enough : MEMORY_BYTES;
+        (size_t)2 * CACHE_MULTIPLE * probe->device->gpu->facts.cache_bytes + 8 * MIB;
+    return is_opencl(probe) && enough < MEMORY_BYTES ? enough : MEMORY_BYTES;
 }
 
-static bool open_survey(struct survey *survey)
+static bool open_probe(struct gpu_probe *probe)
 {
-    const struct device *device = survey->device;
-    survey->module =
-        is_opencl(survey) ? load_opencl_kernels(survey) : device->gpu->load(gpu_kernels_fatbin);
-    if (!survey->module)
+    const struct device *device = probe->device;
+    probe->module =
+        is_opencl(probe) ? load_opencl_kernels(probe) : device->gpu->load(gpu_kernels_fatbin);
+    if (!probe->module)
         return false;
-    survey->result = device->allocate(sizeof *survey->result);
-    if (!survey->result)
+    probe->result = device->allocate(sizeof *probe->result);
+    if (!probe->result)
         return false;
-    survey->memory = take_memory(device, MIB, wanted_memory(survey));
-    if (!survey->memory.data)
+    probe->memory = take_memory(device, MIB, wanted_memory(probe));
+    if (!probe->memory.data)
         return false;
-    take_pinned(survey);
+    take_pinned(probe);
     double rate;
-    return time_traffic(survey, &traffic_kernels[0], survey->memory.bytes, 1, &rate);
+    return time_traffic(probe, &traffic_kernels[0], probe->memory.bytes, 1, &rate);
 }
 
-static void close_survey(const struct survey *survey)
+static void close_probe(const struct gpu_probe *probe)
 {
-    const struct device *device = survey->device;
-    if (survey->pinned.data && !device->gpu->pin) {
-        device->gpu->release_pinned(survey->pinned.data);
-    } else if (survey->pinned.data) {
-        device->gpu->unpin(survey->pinned.data);
-        device_cpu()->release(survey->pinned.data, survey->pinned.bytes);
+    const struct device *device = probe->device;
+    if (probe->pinned.data && !device->gpu->pin) {
+        device->gpu->release_pinned(probe->pinned.data);
+    } else if (probe->pinned.data) {
+        device->gpu->unpin(probe->pinned.data);
+        device_cpu()->release(probe->pinned.data, probe->pinned.bytes);
     }
-    if (survey->memory.data)
-        device->release(survey->memory.data, survey->memory.bytes);
-    if (survey->result)
-        device->release(survey->result, sizeof *survey->result);
-    if (survey->module)
-        device->gpu->unload(survey->module);
+    if (probe->memory.data)
+        device->release(probe->memory.data, probe->memory.bytes);
+    if (probe->result)
+        device->release(probe->result, sizeof *probe->result);
+    if (probe->module)
+        device->gpu->unload(probe->module);
 }
 
 json_t *ceilings_of_gpu(const struct device *gpu)
 {
-    struct survey survey = {.device = gpu};
-    const bool measured = open_survey(&survey) && find_units(&survey) && probe_all(&survey);
-    close_survey(&survey);
-    return measured ? roofs_to_json(&survey.roofs, 0) : NULL;
+    struct gpu_probe probe = {.device = gpu};
+    const bool measured = open_probe(&probe) && find_units(&probe) && probe_all(&probe);
+    close_probe(&probe);
+    return measured ? roofs_to_json(&probe.roofs, 0) : NULL;
 }

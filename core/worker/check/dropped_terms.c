@@ -196,9 +196,9 @@ static bool study(struct reference_run *run)
 bool terms_provide(struct reference_run *run)
 {
     struct workload *workload = run->problem->c.problem;
-    struct kept_data data = {.name = "terms"};
+    struct cached_data data = {.name = "terms"};
     for (size_t a = 0; a < workload->answer_count; a++)
-        kept_data_add(&data, &workload->answers[a].used_places, 1);
+        cached_data_add(&data, &workload->answers[a].used_places, 1);
     const bool fine =
         (workload->studies & STUDY_TERMS) || reference_compute_once(run, &data, study);
     free(data.spans.items);

@@ -25,7 +25,7 @@ enum {
 static inline bool is_answer(const struct buffer *buffer, uint64_t index)
 {
     return index < buffer->answer_count &&
-           (!(buffer->flags & PERFLAB_PARTLY_WRITTEN) || !is_hole(buffer, index));
+           (!(buffer->flags & PERFLAB_PARTLY_WRITTEN) || !is_masked(buffer, index));
 }
 
 static size_t block_length(uint64_t first, uint64_t end)
@@ -33,7 +33,7 @@ static size_t block_length(uint64_t first, uint64_t end)
     return end - first < BLOCK ? end - first : BLOCK;
 }
 
-static bool has_holes(const struct buffer *buffer)
+static bool has_mask(const struct buffer *buffer)
 {
     return buffer->flags & PERFLAB_PARTLY_WRITTEN;
 }
@@ -47,8 +47,8 @@ static double rms_of(const struct buffer *buffer)
         double values[BLOCK];
         const size_t length = block_length(first, buffer->answer_count);
         elements_to_doubles(&buffer->seen, first, length, values);
-        for (size_t i = 0; has_holes(buffer) && i < length; i++)
-            values[i] = is_hole(buffer, first + i) ? NAN : values[i];
+        for (size_t i = 0; has_mask(buffer) && i < length; i++)
+            values[i] = is_masked(buffer, first + i) ? NAN : values[i];
 #pragma omp simd reduction(+ : squares, count)
         for (size_t i = 0; i < length; i++) {
             const bool is_finite = fabs(values[i]) <= DBL_MAX;
@@ -59,7 +59,7 @@ static double rms_of(const struct buffer *buffer)
     return squares > 0 ? sqrt(squares / count) : 0;
 }
 
-static void spoil(struct buffer *buffer, uint64_t index, double amount)
+static void add_error(struct buffer *buffer, uint64_t index, double amount)
 {
     const double value = perflab_get(&buffer->seen, index);
     /* Towards zero, and by a whole step, so that an integer stays in range and does change. */
@@ -71,7 +71,7 @@ static void spoil(struct buffer *buffer, uint64_t index, double amount)
         perflab_set(&buffer->seen, index, value == 0 ? 1 : 0);
 }
 
-static void spoil_all(struct buffer *buffer, uint64_t first, uint64_t end, double amount)
+static void add_errors(struct buffer *buffer, uint64_t first, uint64_t end, double amount)
 {
     const perflab_type type = buffer->seen.type;
     float *singles = buffer->seen.host;
@@ -85,7 +85,7 @@ static void spoil_all(struct buffer *buffer, uint64_t first, uint64_t end, doubl
         else if (type == PERFLAB_F64)
             doubles[i] = isfinite(doubles[i]) ? doubles[i] + amount : 0;
         else
-            spoil(buffer, i, amount);
+            add_error(buffer, i, amount);
     }
 }
 
@@ -96,7 +96,7 @@ static bool notices(struct problem *problem, struct buffer *buffer, uint64_t fir
     const size_t size = type_bytes(buffer->seen.type);
     char *part = (char *)buffer->seen.host + first * size;
     void *saved = memory_or_exit(buffers_spare_copy(part, (end - first) * size));
-    spoil_all(buffer, first, end, amount);
+    add_errors(buffer, first, end, amount);
     const bool passed = verify_accepts(problem);
     buffers_take_back(part, saved, (end - first) * size);
     return !passed;
@@ -141,8 +141,8 @@ static bool is_plain_output(const struct buffer *buffer)
     return buffer->role != PERFLAB_GENERATED && holds_answers(buffer);
 }
 
-static bool spoil_buffer_finely(struct problem *problem, struct buffer *buffer,
-                                perflab_coverage coverage)
+static bool rejects_small_faults_in(struct problem *problem, struct buffer *buffer,
+                                    perflab_coverage coverage)
 {
     const uint64_t count = buffer->answer_count;
     const int percent = percent_for(problem, buffer, FINE_PERCENT);
@@ -165,12 +165,12 @@ static bool spoil_buffer_finely(struct problem *problem, struct buffer *buffer,
     return true;
 }
 
-bool spoil_finely(struct problem *problem, perflab_coverage coverage)
+bool verify_rejects_small_faults(struct problem *problem, perflab_coverage coverage)
 {
     bool fine = verify_fetch_outputs(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
         if (is_plain_output(problem->buffers[i]))
-            fine = spoil_buffer_finely(problem, problem->buffers[i], coverage);
+            fine = rejects_small_faults_in(problem, problem->buffers[i], coverage);
     return fine;
 }
 
@@ -241,7 +241,7 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
             passes_half_of(problem, buffer, guard_data(upload_source(input))))
             return true;
     }
-    spoil_all(buffer, 0, buffer->seen.count, amount);
+    add_errors(buffer, 0, buffer->seen.count, amount);
     if (verify_accepts(problem))
         return true;
     device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);

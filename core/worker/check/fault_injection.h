@@ -6,7 +6,7 @@
 
 /* A small fault in each whole output and, unless coverage is sampled, in single elements. The case
  * is wrong if one passes. */
-bool spoil_finely(struct problem *problem, perflab_coverage coverage);
+bool verify_rejects_small_faults(struct problem *problem, perflab_coverage coverage);
 
 /* Whether verify passes a large fault in a whole output, zeros, or an input in place of half of an
  * output. The answer is lost. */

@@ -70,7 +70,7 @@ static inline uint64_t rank_at(const char *values, perflab_type type, uint64_t i
 }
 
 /* False if they are in order, as offsets and search tables are. */
-static bool survey_integers(struct changed_buffer *changed)
+static bool find_integer_range(struct changed_buffer *changed)
 {
     const perflab_buffer *seen = &changed->buffer->seen;
     const char *values = values_of(changed->buffer);
@@ -245,7 +245,7 @@ static bool is_worth_changing(const struct problem *problem, struct changed_buff
         return true;
     const bool may_be_indices = type_bytes(buffer->seen.type) > 2 && has_floating_input(problem);
     return (buffer->is_random || (buffer->seen.count >= FEWEST_INTEGERS && !may_be_indices)) &&
-           survey_integers(changed);
+           find_integer_range(changed);
 }
 
 /* Also gives the variant its threads back. */

@@ -20,12 +20,12 @@ enum {
     MOST_VERIFICATIONS = 32
 };
 
-bool witness_first_call(struct witness *witness, struct problem *problem, double allowance,
+bool monitor_first_call(struct output_monitor *monitor, struct problem *problem, double allowance,
                         uint64_t known_answer)
 {
-    *witness = (struct witness){.problem = problem,
-                                .verifications_left = allowance > 0 ? MOST_VERIFICATIONS : 0,
-                                .seconds_left = allowance};
+    *monitor = (struct output_monitor){.problem = problem,
+                                       .verifications_left = allowance > 0 ? MOST_VERIFICATIONS : 0,
+                                       .seconds_left = allowance};
     problem->verified.variant = NULL;
     uint64_t sum = 0;
     const double start = seconds_now();
@@ -38,7 +38,7 @@ bool witness_first_call(struct witness *witness, struct problem *problem, double
     /* A helper thread may not have begun yet, and be as late in every call. */
     const bool may_be_early = !problem->device->gpu && seconds_now() - start < UNNOTICED_SECONDS;
     uint64_t sum_after = sum;
-    if (!verify_judge(problem, &witness->verdict) ||
+    if (!verify_call(problem, &monitor->verdict) ||
         (may_be_early && !verify_output_checksum(problem, &sum_after)))
         return false;
     if (sum_after == sum)
@@ -59,20 +59,20 @@ static bool settle_outputs(struct problem *problem, uint64_t *sum)
     return true;
 }
 
-static bool judge(struct witness *witness, uint64_t sum)
+static bool check_answer(struct output_monitor *monitor, uint64_t sum)
 {
     perflab_verdict verdict = {0};
-    const bool right = verify_judge(witness->problem, &verdict);
-    if (verdict.coverage && verdict_is_worse(&verdict, &witness->verdict))
-        witness->verdict = verdict;
+    const bool right = verify_call(monitor->problem, &verdict);
+    if (verdict.coverage && verdict_is_worse(&verdict, &monitor->verdict))
+        monitor->verdict = verdict;
     if (right)
-        verify_remember(witness->problem, sum);
+        verify_remember(monitor->problem, sum);
     return right;
 }
 
-static bool verify_in_full(struct witness *witness, uint64_t sum)
+static bool verify_in_full(struct output_monitor *monitor, uint64_t sum)
 {
-    return settle_outputs(witness->problem, &sum) && judge(witness, sum);
+    return settle_outputs(monitor->problem, &sum) && check_answer(monitor, sum);
 }
 
 static bool blame_later_call(struct problem *problem)
@@ -85,76 +85,76 @@ static bool blame_later_call(struct problem *problem)
     return false;
 }
 
-bool witness_call(struct witness *witness)
+bool monitor_call(struct output_monitor *monitor)
 {
-    struct problem *problem = witness->problem;
+    struct problem *problem = monitor->problem;
     uint64_t sum = 0;
-    witness->calls++;
+    monitor->calls++;
     if (!verify_output_checksum(problem, &sum))
         return false;
     if (verify_remembers(problem, sum)) {
-        witness->last_right_call = problem->calls;
+        monitor->last_right_call = problem->calls;
         return true;
     }
-    witness->answers_vary = true;
-    if (witness->verifications_left == 0 || witness->seconds_left <= 0) {
-        witness->calls = 0;
+    monitor->answers_vary = true;
+    if (monitor->verifications_left == 0 || monitor->seconds_left <= 0) {
+        monitor->calls = 0;
         return true;
     }
     const double start = seconds_now();
-    const bool right = verify_in_full(witness, sum);
+    const bool right = verify_in_full(monitor, sum);
     /* Verify has woken every core. */
     if (right && !problem->device->gpu)
         threads_settle();
-    witness->last_right_call = problem->calls;
-    witness->verifications_left--;
-    witness->seconds_left -= seconds_now() - start;
+    monitor->last_right_call = problem->calls;
+    monitor->verifications_left--;
+    monitor->seconds_left -= seconds_now() - start;
     return right || blame_later_call(problem);
 }
 
-bool witness_has_seen_last_call(const struct witness *witness)
+bool monitor_has_seen_last_call(const struct output_monitor *monitor)
 {
-    return witness->last_right_call == witness->problem->calls;
+    return monitor->last_right_call == monitor->problem->calls;
 }
 
-bool witness_last_call(struct witness *witness)
+bool monitor_last_call(struct output_monitor *monitor)
 {
-    struct problem *problem = witness->problem;
-    const bool is_seen = witness_has_seen_last_call(witness);
+    struct problem *problem = monitor->problem;
+    const bool is_seen = monitor_has_seen_last_call(monitor);
     uint64_t sum = 0;
     if (!is_seen && !verify_output_checksum(problem, &sum))
         return false;
     return (is_seen || verify_remembers(problem, sum) ? verify_nothing_else_touched(problem)
-                                                      : verify_in_full(witness, sum)) ||
+                                                      : verify_in_full(monitor, sum)) ||
            blame_later_call(problem);
 }
 
 /* Nothing is timed after it, so the threads that verify wakes need not go to sleep again. */
-static bool verify_one_more(struct witness *witness)
+static bool verify_one_more(struct output_monitor *monitor)
 {
     uint64_t sum = 0;
-    witness->calls++;
-    witness->last_right_call = witness->problem->calls;
-    return verify_output_checksum(witness->problem, &sum) &&
-           (verify_remembers(witness->problem, sum) || judge(witness, sum) ||
-            blame_later_call(witness->problem));
+    monitor->calls++;
+    monitor->last_right_call = monitor->problem->calls;
+    return verify_output_checksum(monitor->problem, &sum) &&
+           (verify_remembers(monitor->problem, sum) || check_answer(monitor, sum) ||
+            blame_later_call(monitor->problem));
 }
 
 /* How long after the samples one more call may end; 0 if none is wanted. */
-static double time_for_more_calls(const struct witness *witness, double patience)
+static double time_for_more_calls(const struct output_monitor *monitor, double patience)
 {
-    if (patience > 0 && witness->calls < ENOUGH_CALLS)
-        return fmax(patience, witness->answers_vary ? VARYING_SECONDS : UNNOTICED_SECONDS);
-    return witness->calls < PLENTY_OF_CALLS && !witness->answers_vary ? UNNOTICED_SECONDS : 0;
+    if (patience > 0 && monitor->calls < ENOUGH_CALLS)
+        return fmax(patience, monitor->answers_vary ? VARYING_SECONDS : UNNOTICED_SECONDS);
+    return monitor->calls < PLENTY_OF_CALLS && !monitor->answers_vary ? UNNOTICED_SECONDS : 0;
 }
 
-bool witness_more_calls(struct witness *witness, double call_seconds, double patience)
+bool monitor_more_calls(struct output_monitor *monitor, double call_seconds, double patience)
 {
-    struct problem *problem = witness->problem;
+    struct problem *problem = monitor->problem;
     const double start = seconds_now();
-    while (seconds_now() - start + call_seconds < time_for_more_calls(witness, patience)) {
+    while (seconds_now() - start + call_seconds < time_for_more_calls(monitor, patience)) {
         if (!poison_outputs(problem) || !problem_run(problem) ||
-            !(witness->answers_vary ? verify_one_more(witness) : witness_call(witness)))
+            !(monitor->answers_vary ? verify_one_more(monitor) : monitor_call(monitor)))
             return false;
     }
     return true;

@@ -5,7 +5,7 @@
 
 #include "worker/problem/problem.h"
 
-struct witness {
+struct output_monitor {
     struct problem *problem;
     perflab_verdict verdict; /* the worst so far; its coverage is 0 if verify was not reached */
     size_t calls;            /* in a row, whose answers were found right */
@@ -19,16 +19,16 @@ struct witness {
 
 /* Later calls may be verified for `allowance` seconds in all. `known_answer` is 0, or the
  * answer_mark of one that an earlier request has verified. */
-bool witness_first_call(struct witness *witness, struct problem *problem, double allowance,
+bool monitor_first_call(struct output_monitor *monitor, struct problem *problem, double allowance,
                         uint64_t known_answer);
-bool witness_call(struct witness *witness);
+bool monitor_call(struct output_monitor *monitor);
 /* Whatever the allowance, and with the guard zones and inputs too. */
-bool witness_last_call(struct witness *witness);
+bool monitor_last_call(struct output_monitor *monitor);
 
-/* Whether witness_call has found the latest call right. */
-bool witness_has_seen_last_call(const struct witness *witness);
+/* Whether monitor_call has found the latest call right. */
+bool monitor_has_seen_last_call(const struct output_monitor *monitor);
 
 /* Makes more calls if too few have been seen, for `patience` seconds or a few milliseconds. */
-bool witness_more_calls(struct witness *witness, double call_seconds, double patience);
+bool monitor_more_calls(struct output_monitor *monitor, double call_seconds, double patience);
 
 #endif

@@ -30,9 +30,8 @@ bool poison_outputs_with(struct problem *problem, int integer_poison)
     return restore_and_wait(problem);
 }
 
-/* On the host's side. Holes stay holes, and answers stay answers. */
-static void copy_between_holes(const struct buffer *buffer, uint64_t to, uint64_t from,
-                               uint64_t length)
+/* On the host's side. Masked elements stay masked, and answers stay answers. */
+static void copy_unmasked(const struct buffer *buffer, uint64_t to, uint64_t from, uint64_t length)
 {
     const uint64_t count = buffer->seen.count;
     const size_t size = type_bytes(buffer->seen.type);
@@ -44,7 +43,7 @@ static void copy_between_holes(const struct buffer *buffer, uint64_t to, uint64_
             memmove(answers + to * size, answers + from * size, size);
             length--;
         }
-        /* Where only one stands on a hole, the other waits. */
+        /* Where only one is at a masked element, the other waits. */
         to = lacks_target || !lacks_source ? (to + 1) % count : to;
         from = lacks_source || !lacks_target ? (from + 1) % count : from;
     }
@@ -57,16 +56,16 @@ static bool misplace(const struct guarded *side, const struct buffer *buffer)
     const uint64_t length = count / 64 + 1;
     const size_t size = type_bytes(buffer->seen.type);
     const struct device *device = side->device;
-    const bool has_holes = buffer->flags & PERFLAB_PARTLY_WRITTEN;
-    const bool travels = has_holes && device->gpu;
+    const bool has_mask = buffer->flags & PERFLAB_PARTLY_WRITTEN;
+    const bool travels = has_mask && device->gpu;
     char *answers = guard_data(side);
     bool fine =
         !travels || (device->copy(buffer->seen.host, answers, side->bytes) && device->wait());
     for (uint64_t run = 0; fine && count > 2 && run < MISPLACED_RUNS; run++) {
         const uint64_t to = (count - 2) * (2 * run + 1) / MISPLACED_RUNS / 2 + 1;
         const uint64_t from = to < count / 2 ? to + count / 3 : to - count / 3;
-        if (has_holes)
-            copy_between_holes(buffer, to, from, length);
+        if (has_mask)
+            copy_unmasked(buffer, to, from, length);
         else
             fine = device->copy(answers + to * size, answers + from * size, length * size);
     }
@@ -79,7 +78,7 @@ bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs)
         const struct buffer *buffer = problem->buffers[i];
         if (!is_poisoned(buffer))
             continue;
-        /* Other inputs may leave other holes. */
+        /* Other inputs may leave other elements unwritten. */
         const bool fine = is_of_other_inputs ? !(buffer->flags & PERFLAB_PARTLY_WRITTEN) ||
                                                    poison(problem, buffer, INTEGER_POISON)
                                              : misplace(buffer_side(problem, buffer), buffer);
@@ -114,7 +113,7 @@ bool holds_poison(const struct buffer *buffer, uint64_t index)
     return is_poisoned(buffer) && holds_byte(buffer, index, poison_byte(buffer));
 }
 
-bool is_hole(const struct buffer *buffer, uint64_t index)
+bool is_masked(const struct buffer *buffer, uint64_t index)
 {
     return holds_poison(buffer, index) ||
            (buffer->mask && ((const unsigned char *)buffer->mask->host)[index]);

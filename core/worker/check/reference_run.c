@@ -46,7 +46,7 @@ static bool call_variant(struct reference_run *run)
 {
     struct problem *problem = run->problem;
     const perflab_variant *variant = problem->loaded->reference;
-    const struct variant_spec spec = {
+    const struct variant_choice spec = {
         .variant = variant, .threads = variant->flags & PERFLAB_SERIAL ? 1 : threads_all()};
     problem_release(problem);
     if (!verify_rearm(problem, GUARD_HUGE) || !problem_choose(problem, &spec))
@@ -59,7 +59,7 @@ bool reference_call(struct reference_run *run)
 {
     struct problem *problem = run->problem;
     if (!problem->loaded->reference)
-        return problem_heed(problem, answers_repeat_command(&problem->c), "the command");
+        return problem_check_status(problem, answers_repeat_command(&problem->c), "the command");
     return call_variant(run) && verify_fetch_outputs(problem) && verify_rearm(problem, GUARD_HUGE);
 }
 
@@ -68,7 +68,7 @@ static bool compute_answers(struct reference_run *run)
 {
     const struct workload *workload = run->problem->c.problem;
     perflab_verdict verdict;
-    if (!call_variant(run) || !verify_judge(run->problem, &verdict))
+    if (!call_variant(run) || !verify_call(run->problem, &verdict))
         return false;
     for (size_t i = 0; i < workload->answer_count; i++)
         take_answer(&workload->answers[i]);
@@ -90,7 +90,7 @@ static bool enter_reference_device(struct reference_run *run)
                   : problem_stop(run->problem, STATUS_SKIPPED, "%s", device_error());
 }
 
-static bool compute_and_keep(struct reference_run *run, const struct kept_data *data,
+static bool compute_and_keep(struct reference_run *run, const struct cached_data *data,
                              bool (*compute)(struct reference_run *run), const char *origin)
 {
     struct problem *problem = run->problem;
@@ -109,7 +109,7 @@ static bool compute_and_keep(struct reference_run *run, const struct kept_data *
                                                : PERFLAB_FAILED;
     const bool is_final = !(is_skipped && problem->may_suit_fresh_worker);
     problem->can_be_moved |=
-        kept_data_store(&problem->c, data, status, is_final ? problem->message : NULL);
+        reference_cache_store(&problem->c, data, status, is_final ? problem->message : NULL);
     if (fine || is_skipped)
         problem_release(problem);
     if (!fine)
@@ -118,15 +118,16 @@ static bool compute_and_keep(struct reference_run *run, const struct kept_data *
     return problem_enter(problem, device);
 }
 
-bool reference_compute_once(struct reference_run *run, const struct kept_data *data,
+bool reference_compute_once(struct reference_run *run, const struct cached_data *data,
                             bool (*compute)(struct reference_run *run))
 {
     struct problem *problem = run->problem;
     char *origin = origin_of(problem);
-    bool is_recalled = false;
+    bool is_cached = false;
     const bool fine =
-        problem_heed(problem, kept_data_recall(&problem->c, data, origin, &is_recalled), origin) &&
-        (is_recalled || compute_and_keep(run, data, compute, origin));
+        problem_check_status(problem, reference_cache_load(&problem->c, data, origin, &is_cached),
+                             origin) &&
+        (is_cached || compute_and_keep(run, data, compute, origin));
     free(origin);
     return fine;
 }
@@ -137,10 +138,11 @@ bool reference_provide(struct reference_run *run)
     const struct workload *workload = guests_workload(problem);
     if (!workload || workload->has_answers)
         return true;
-    const struct kept_data answers = kept_answers(workload);
+    const struct cached_data answers = cached_answers(workload);
     char *origin = origin_of(problem);
-    const bool fine = reference_compute_once(run, &answers, compute_answers) &&
-                      problem_heed(problem, workload_accept_answers(&problem->c, origin), origin);
+    const bool fine =
+        reference_compute_once(run, &answers, compute_answers) &&
+        problem_check_status(problem, workload_accept_answers(&problem->c, origin), origin);
     free(origin);
     free(answers.spans.items);
     return fine;

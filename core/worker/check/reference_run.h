@@ -15,7 +15,7 @@ struct reference_run {
 bool reference_provide(struct reference_run *run);
 
 /* Fills `data` as an earlier worker left it, or else by `compute`. */
-bool reference_compute_once(struct reference_run *run, const struct kept_data *data,
+bool reference_compute_once(struct reference_run *run, const struct cached_data *data,
                             bool (*compute)(struct reference_run *run));
 /* For `compute`: leaves the reference's answer to the inputs, as they now are, in the host's side
  * of the outputs. */

@@ -24,11 +24,12 @@ static bool has_default_tolerance(const struct answer *answer)
     return answer->model.expected && answer->model.can_measure_sensitivity;
 }
 
-static struct kept_data rejected_outputs(const struct workload *workload)
+static struct cached_data rejected_outputs(const struct workload *workload)
 {
-    struct kept_data data = {.name = "rejected"};
+    struct cached_data data = {.name = "rejected"};
     for (size_t i = 0; i < workload->answer_count; i++)
-        kept_data_add(&data, workload->answers[i].output->host, workload->answers[i].output->bytes);
+        cached_data_add(&data, workload->answers[i].output->host,
+                        workload->answers[i].output->bytes);
     return data;
 }
 
@@ -44,8 +45,8 @@ bool sensitivity_request(struct problem *problem)
     }
     if (!could_help)
         return true;
-    const struct kept_data outputs = rejected_outputs(workload);
-    const bool fine = kept_data_hand_over(&problem->c, &outputs) ||
+    const struct cached_data outputs = rejected_outputs(workload);
+    const bool fine = reference_cache_hand_over(&problem->c, &outputs) ||
                       problem_stop(problem, STATUS_ERROR, "cannot save its outputs: %s; set TMPDIR",
                                    strerror(errno));
     free(outputs.spans.items);
@@ -161,8 +162,8 @@ static bool measure(struct reference_run *run)
 
 static bool judge_rejected_outputs(struct problem *problem)
 {
-    const struct kept_data outputs = rejected_outputs(problem->c.problem);
-    const bool still_fail = kept_data_take(&problem->c, &outputs) && !verify_accepts(problem);
+    const struct cached_data outputs = rejected_outputs(problem->c.problem);
+    const bool still_fail = reference_cache_take(&problem->c, &outputs) && !verify_accepts(problem);
     free(outputs.spans.items);
     return !still_fail ||
            problem_stop(problem, STATUS_WRONG, "rounding does not explain its error");
@@ -173,15 +174,15 @@ bool sensitivity_provide(struct reference_run *run)
     struct workload *workload = run->problem->c.problem;
     if (workload->studies & STUDY_SENSITIVITY)
         return true;
-    struct kept_data data = {.name = "sensitivity"};
+    struct cached_data data = {.name = "sensitivity"};
     for (size_t a = 0; a < workload->answer_count; a++) {
         struct tolerance_model *model = &workload->answers[a].model;
         if (!has_default_tolerance(&workload->answers[a]))
             continue;
         free(model->sensitivity);
         model->sensitivity = allocate_zeroed(model->count, sizeof(double));
-        kept_data_add(&data, model->sensitivity, model->count * sizeof(double));
-        kept_data_add(&data, &model->fan_out, sizeof model->fan_out);
+        cached_data_add(&data, model->sensitivity, model->count * sizeof(double));
+        cached_data_add(&data, &model->fan_out, sizeof model->fan_out);
     }
     const bool fine = reference_compute_once(run, &data, measure);
     free(data.spans.items);

@@ -36,8 +36,8 @@ struct names variant_libraries(const struct problem *problem)
     const struct guest *guest = problem->prepared.guest;
     const struct names *known = &history_of(problem->c.variant)->libraries;
     struct names paths = {0};
-    for (size_t i = 0; guest && i < guest_library(guest)->needed.count; i++)
-        names_add(&paths, guest_library(guest)->needed.items[i]);
+    for (size_t i = 0; guest && i < variant_library(guest)->needed.count; i++)
+        names_add(&paths, variant_library(guest)->needed.items[i]);
     if (!guest)
         libraries_used_by(problem->loaded->handle, &paths);
     for (size_t i = 0; i < known->count; i++)
@@ -77,7 +77,7 @@ static void remove_buffers(struct spans *spans, const struct problem *problem)
         remove_guarded(spans, &problem->prepared.scratch[i]);
 }
 
-/* Those of the system and of the CUDA toolkit are trusted to keep no answer. A guest's own
+/* Those of the system and of the CUDA toolkit are trusted to keep no answer. An INI variant's own
  * variables start anew whenever it is loaded. */
 static struct spans lasting_statics(const struct problem *problem)
 {
@@ -141,14 +141,14 @@ static void complete_footprint(struct problem *problem)
     struct spans *footprint = &problem->prepared.footprint;
     const struct guest *guest = problem->prepared.guest;
     if (guest) {
-        footprint_add(footprint, &guest_library(guest)->footprint);
-        for (size_t i = 0; i < guest_library(guest)->needed.count; i++)
-            footprint_add_file(footprint, guest_library(guest)->needed.items[i], false);
+        footprint_add(footprint, &variant_library(guest)->footprint);
+        for (size_t i = 0; i < variant_library(guest)->needed.count; i++)
+            footprint_add_file(footprint, variant_library(guest)->needed.items[i], false);
     } else {
         footprint_add_file(footprint, problem->loaded->path, false);
     }
     remove_buffers(footprint, problem);
-    if (!history->has_run && (!guest || guest_library(guest)->needed.count))
+    if (!history->has_run && (!guest || variant_library(guest)->needed.count))
         footprint_add(&history->first_footprint, footprint);
     history->has_run = true;
     footprint_add(footprint, &history->first_footprint);

@@ -272,7 +272,7 @@ static void keep_worst_verdicts(struct problem *problem)
     }
 }
 
-bool verify_judge(struct problem *problem, perflab_verdict *verdict)
+bool verify_call(struct problem *problem, perflab_verdict *verdict)
 {
     *verdict = (perflab_verdict){0};
     /* Verify comes first, so that a wrong case has an error figure too, but is heard last. */

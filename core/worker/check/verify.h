@@ -12,7 +12,7 @@ bool verify_nothing_else_touched(struct problem *problem);
 
 /* After a call on poisoned outputs: every check, the plugin's included. `verdict` gets a coverage
  * of 0 if verify was not reached. */
-bool verify_judge(struct problem *problem, perflab_verdict *verdict);
+bool verify_call(struct problem *problem, perflab_verdict *verdict);
 
 /* Brings the outputs to the host, and gives OpenMP all cores. */
 bool verify_fetch_outputs(struct problem *problem);

@@ -80,9 +80,9 @@ static bool has_only_kernels(const struct recipe_variant *variant)
     return suits;
 }
 
-static struct names device_options(struct workshop *workshop)
+static struct names device_options(struct build_context *context)
 {
-    struct names flags = own_flags(workshop), options = {0};
+    struct names flags = own_flags(context), options = {0};
     /* -O is for host code; device code is always optimised. */
     for (size_t i = 0; i < flags.count; i++)
         if (!starts_with(flags.items[i], "-O") || (i && starts_with(flags.items[i - 1], "-X")))
@@ -91,7 +91,7 @@ static struct names device_options(struct workshop *workshop)
     return options;
 }
 
-static void take_module(struct workshop *workshop, struct compiled *compiled,
+static void take_module(struct build_context *context, struct compiled *compiled,
                         const struct names *options, struct build *build)
 {
     build->code = compiled->image;
@@ -101,32 +101,32 @@ static void take_module(struct workshop *workshop, struct compiled *compiled,
     compiled->linked_names = (struct names){0};
     build->toolchain =
         format_text("NVRTC %s; -arch=%s%s%s", compiler_version(),
-                    architecture_for(workshop->capability, true).code, options->count ? " " : "",
-                    arena_adopt(&workshop->arena, names_join(options, " ")));
+                    architecture_for(context->capability, true).code, options->count ? " " : "",
+                    arena_adopt(&context->arena, names_join(options, " ")));
 }
 
 /* The paths are absolute. */
-static void note_included(struct workshop *workshop, const struct names *files)
+static void note_included(struct build_context *context, const struct names *files)
 {
     for (size_t i = 0; i < files->count; i++)
-        workshop_note_read(workshop, files->items[i]);
+        build_note_read(context, files->items[i]);
 }
 
-static bool build_module(struct workshop *workshop, struct build *build)
+static bool build_module(struct build_context *context, struct build *build)
 {
-    const struct recipe_variant *variant = workshop->variant;
-    const char *source = arena_adopt(&workshop->arena, cpp_unit(workshop));
-    struct names options = device_options(workshop), names = {0}, files = {0};
+    const struct recipe_variant *variant = context->variant;
+    const char *source = arena_adopt(&context->arena, cpp_unit(context));
+    struct names options = device_options(context), names = {0}, files = {0};
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind == STEP_KERNEL)
-            names_add(&names, cpp_kernel_address(workshop, i));
+            names_add(&names, cpp_kernel_address(context, i));
     for (size_t i = 0; i < variant->symbols.count; i++)
         names_add(&names, variant->symbols.items[i].name);
     /* Any redefinition then goes to nvcc, whose warning says of which macro. */
-    struct names strict = device_options(workshop);
+    struct names strict = device_options(context);
     if (variant->macros.count && !insists_on_nvrtc(variant))
         names_add(&strict, "--diag-error=47");
-    const struct compile_job job = {source, workshop->capability, true, &strict, &names};
+    const struct compile_job job = {source, context->capability, true, &strict, &names};
     struct compiled compiled = {0};
     enum compile_result result = COMPILE_UNAVAILABLE;
     if (included_files(source, ".", &options, &files) || insists_on_nvrtc(variant))
@@ -134,13 +134,13 @@ static bool build_module(struct workshop *workshop, struct build *build)
     else
         device_fail("a macro names a header");
     if (result == COMPILE_OK)
-        take_module(workshop, &compiled, &options, build);
+        take_module(context, &compiled, &options, build);
     else if (compiled.log)
-        workshop_fail_with(workshop, "does not compile", compiled.log);
+        build_fail_with(context, "does not compile", compiled.log);
     else
-        workshop_fail(workshop, result, "%s", device_error());
+        build_fail(context, result, "%s", device_error());
     if (result == COMPILE_OK)
-        note_included(workshop, &files);
+        note_included(context, &files);
     compiled_free(&compiled);
     names_free(&files);
     names_free(&names);
@@ -149,78 +149,77 @@ static bool build_module(struct workshop *workshop, struct build *build)
     return result == COMPILE_OK;
 }
 
-static bool build_for_opencl(struct workshop *workshop, struct build *build)
+static bool build_for_opencl(struct build_context *context, struct build *build)
 {
-    const char *source = arena_adopt(&workshop->arena, opencl_unit(workshop));
-    struct names options = device_options(workshop), files = {0};
+    const char *source = arena_adopt(&context->arena, opencl_unit(context));
+    struct names options = device_options(context), files = {0};
     included_files(source, ".", &options, &files);
     const struct compile_job job = {
         .source = source, .options = &options, .names = &(struct names){0}};
     struct compiled compiled;
     const enum compile_result result = compile_opencl(&job, &compiled);
     if (result == COMPILE_FAILED && compiled.log && strstr(compiled.log, "error"))
-        workshop_fail_with(workshop, "does not compile", compiled.log);
+        build_fail_with(context, "does not compile", compiled.log);
     else if (result != COMPILE_OK)
-        workshop_fail(workshop, result, "%s", device_error());
+        build_fail(context, result, "%s", device_error());
     build->code = compiled.image;
     build->size = compiled.size;
-    for (size_t i = 0; i < workshop->variant->step_count; i++)
-        if (workshop->variant->steps[i].kind == STEP_KERNEL)
-            names_add(&build->linked_names, workshop->bound->steps[i].callee);
+    for (size_t i = 0; i < context->variant->step_count; i++)
+        if (context->variant->steps[i].kind == STEP_KERNEL)
+            names_add(&build->linked_names, context->bound->steps[i].callee);
     build->toolchain = format_text(
         "the OpenCL driver %s%s%s", compiled.driver_version ? compiled.driver_version : "",
-        options.count ? "; " : "", arena_adopt(&workshop->arena, names_join(&options, " ")));
+        options.count ? "; " : "", arena_adopt(&context->arena, names_join(&options, " ")));
     compiled.image = NULL;
-    note_included(workshop, &files);
+    note_included(context, &files);
     compiled_free(&compiled);
     names_free(&files);
     names_free(&options);
-    return result == COMPILE_OK && opencl_signatures(workshop, build->code);
+    return result == COMPILE_OK && opencl_signatures(context, build->code);
 }
 
 /* nvcc would take seconds to say the same. */
-static bool is_final(const struct workshop *workshop)
+static bool is_final(const struct build_context *context)
 {
-    return workshop->result == COMPILE_TOO_LARGE || strstr(workshop->message, "redefines") ||
-           (strstr(workshop->message, "static assertion") && !strstr(workshop->message, "; /"));
+    return context->result == COMPILE_TOO_LARGE || strstr(context->message, "redefines") ||
+           (strstr(context->message, "static assertion") && !strstr(context->message, "; /"));
 }
 
-static bool build_either(struct workshop *workshop, struct build *build)
+static bool build_either(struct build_context *context, struct build *build)
 {
-    const struct recipe_variant *variant = workshop->variant;
+    const struct recipe_variant *variant = context->variant;
     if (variant->language == LANGUAGE_OPENCL)
-        return build_for_opencl(workshop, build);
+        return build_for_opencl(context, build);
     if (insists_on_nvrtc(variant))
         return has_only_kernels(variant)
-                   ? build_module(workshop, build)
-                   : workshop_fail(workshop, COMPILE_FAILED,
-                                   "NVRTC compiles only the kernels of one CUDA source; leave "
-                                   "compiler out, or name nvcc");
+                   ? build_module(context, build)
+                   : build_fail(context, COMPILE_FAILED,
+                                "NVRTC compiles only the kernels of one CUDA source; leave "
+                                "compiler out, or name nvcc");
     if (!has_only_kernels(variant) || variant->compiler.count || variant->libraries.count ||
         names_architecture(variant))
-        return build_library(workshop, build);
-    if (build_module(workshop, build) || is_final(workshop))
-        return workshop->result == COMPILE_OK;
-    const bool has_tried = workshop->result == COMPILE_FAILED;
-    const char *complaint = arena_copy(&workshop->arena, workshop->message);
-    workshop_forgive(workshop);
-    if (build_library(workshop, build))
+        return build_library(context, build);
+    if (build_module(context, build) || is_final(context))
+        return context->result == COMPILE_OK;
+    const bool has_tried = context->result == COMPILE_FAILED;
+    const char *complaint = arena_copy(&context->arena, context->message);
+    build_clear_error(context);
+    if (build_library(context, build))
         return true;
-    if (has_tried && workshop->result == COMPILE_UNAVAILABLE)
-        workshop_fail(workshop, COMPILE_FAILED,
-                      "%s (that is NVRTC, which takes no host code; nvcc was not found)",
-                      complaint);
+    if (has_tried && context->result == COMPILE_UNAVAILABLE)
+        build_fail(context, COMPILE_FAILED,
+                   "%s (that is NVRTC, which takes no host code; nvcc was not found)", complaint);
     return false;
 }
 
-static void find_signatures(struct workshop *workshop, struct build *build)
+static void find_signatures(struct build_context *context, struct build *build)
 {
-    const struct recipe_variant *variant = workshop->variant;
+    const struct recipe_variant *variant = context->variant;
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind != STEP_ZERO &&
             !signature_find(build->code, build->size, i, &build->signatures[i]))
-            workshop_fail(workshop, COMPILE_FAILED, "the compiler has left no signature of %s",
-                          variant->steps[i].callee);
+            build_fail(context, COMPILE_FAILED, "the compiler has left no signature of %s",
+                       variant->steps[i].callee);
 }
 
 static void build_free(struct build *build)
@@ -241,23 +240,23 @@ static char *build_once(const struct bound_variant *bound, int capability, struc
     const struct timespec start = file_clock_now();
     build_free(build);
     build->signatures = allocate_zeroed(variant->step_count, sizeof *build->signatures);
-    struct workshop workshop = {.bound = bound,
-                                .variant = variant,
-                                .capability = capability,
-                                .signatures = build->signatures};
-    if (build_either(&workshop, build) &&
+    struct build_context context = {.bound = bound,
+                                    .variant = variant,
+                                    .capability = capability,
+                                    .signatures = build->signatures};
+    if (build_either(&context, build) &&
         (variant->language == LANGUAGE_CPP || variant->language == LANGUAGE_CUDA))
-        find_signatures(&workshop, build);
-    build->result = workshop.result;
-    build->message = workshop.message ? copy_text(workshop.message) : NULL;
+        find_signatures(&context, build);
+    build->result = context.result;
+    build->message = context.message ? copy_text(context.message) : NULL;
     char *saved = NULL;
     if (build->result == COMPILE_OK) {
-        build_files_take(build, &workshop);
+        build_files_take(build, &context);
         for (size_t i = 0; i < build->file_count && !saved; i++)
             if (has_changed_since(build->files[i].path, start))
                 saved = copy_text(build->files[i].path);
     }
-    workshop_free(&workshop);
+    build_context_free(&context);
     return saved;
 }
 

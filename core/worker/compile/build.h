@@ -41,6 +41,6 @@ const struct build *build_variant(const struct bound_variant *bound, int capabil
 json_t *build_sources(void);
 
 /* For build.c. */
-bool build_library(struct workshop *workshop, struct build *build);
+bool build_library(struct build_context *context, struct build *build);
 
 #endif

@@ -11,7 +11,7 @@
     "the source redefines %s, so defines cannot set it; put its #define between #ifndef %s and "   \
     "#endif"
 
-struct workshop {
+struct build_context {
     const struct bound_variant *bound;
     const struct recipe_variant *variant;
     int capability;
@@ -28,25 +28,25 @@ struct workshop {
 };
 
 /* A function here that returns false or NULL has set `result` and `message`. */
-bool workshop_fail(struct workshop *workshop, enum compile_result result, const char *format, ...)
+bool build_fail(struct build_context *context, enum compile_result result, const char *format, ...)
     PRINTF_LIKE(3);
 /* Fails with the lines of a compiler's output that say why. */
-bool workshop_fail_with(struct workshop *workshop, const char *what, const char *output);
-void workshop_forgive(struct workshop *workshop);
-void workshop_free(struct workshop *workshop);
+bool build_fail_with(struct build_context *context, const char *what, const char *output);
+void build_clear_error(struct build_context *context);
+void build_context_free(struct build_context *context);
 
 /* Makes the folder, unless that has been done. */
-bool workshop_open(struct workshop *workshop);
+bool build_make_folder(struct build_context *context);
 
 /* A file of the variant's, by its absolute path. */
-const char *workshop_path(struct workshop *workshop, const char *file);
+const char *build_path(struct build_context *context, const char *file);
 /* A new name in the folder; and that of a new file with a text. */
-const char *workshop_name(struct workshop *workshop, const char *suffix);
-const char *workshop_write(struct workshop *workshop, const char *suffix, const char *text);
-/* Runs a tool, and frees `words`. Gives its output, which lasts as long as the workshop. */
-const char *workshop_run(struct workshop *workshop, struct names *words, const char *folder,
-                         const char *failure);
+const char *build_new_name(struct build_context *context, const char *suffix);
+const char *build_write(struct build_context *context, const char *suffix, const char *text);
+/* Runs a tool, and frees `words`. Gives its output, which lasts as long as the context. */
+const char *build_run(struct build_context *context, struct names *words, const char *folder,
+                      const char *failure);
 /* Adds a file, which may be relative to the variant's folder, to `read_files`. */
-void workshop_note_read(struct workshop *workshop, const char *file);
+void build_note_read(struct build_context *context, const char *file);
 
 #endif

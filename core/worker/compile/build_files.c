@@ -47,19 +47,19 @@ static struct digest digest_inputs(const struct build *build, const char *folder
     return digest;
 }
 
-void build_files_take(struct build *build, struct workshop *workshop)
+void build_files_take(struct build *build, struct build_context *context)
 {
-    const struct recipe_variant *variant = workshop->variant;
+    const struct recipe_variant *variant = context->variant;
     /* In case a compiler has listed nothing. */
     for (size_t i = 0; i < variant->headers.count; i++)
-        workshop_note_read(workshop, variant->headers.items[i]);
+        build_note_read(context, variant->headers.items[i]);
     for (size_t i = 0; i < variant->sources.count; i++)
-        workshop_note_read(workshop, variant->sources.items[i]);
-    for (size_t i = 0; i < workshop->read_files.names.count; i++)
-        add_file(build, workshop->read_files.names.items[i]);
+        build_note_read(context, variant->sources.items[i]);
+    for (size_t i = 0; i < context->read_files.names.count; i++)
+        add_file(build, context->read_files.names.items[i]);
     if (build->file_count)
         qsort(build->files, build->file_count, sizeof *build->files, by_real_path);
-    build->inputs = digest_inputs(build, arena_format(&workshop->arena, "%s/", variant->folder));
+    build->inputs = digest_inputs(build, arena_format(&context->arena, "%s/", variant->folder));
 }
 
 void build_files_free(struct build *build)

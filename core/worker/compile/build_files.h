@@ -4,8 +4,8 @@
 
 #include "worker/compile/build.h"
 
-/* Sets both, from the build's toolchain and the files that the workshop has read. */
-void build_files_take(struct build *build, struct workshop *workshop);
+/* Sets both, from the build's toolchain and the files that the context has read. */
+void build_files_take(struct build *build, struct build_context *context);
 void build_files_free(struct build *build);
 
 #endif

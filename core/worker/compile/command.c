@@ -63,21 +63,22 @@ static int spawn(pid_t *child, const struct names *words, const char *folder, co
     return error;
 }
 
-struct outcome command_run(const struct names *words, const char *folder, const char *temporary)
+struct command_result command_run(const struct names *words, const char *folder,
+                                  const char *temporary)
 {
     threads_unpin_caller();
     const int output = memfd_create("output", MFD_CLOEXEC);
     pid_t child = 0;
-    struct outcome outcome = {
+    struct command_result result = {
         .start_error = output < 0 ? errno : spawn(&child, words, folder, temporary, output)};
-    while (!outcome.start_error && waitpid(child, &outcome.status, 0) < 0 && errno == EINTR)
+    while (!result.start_error && waitpid(child, &result.status, 0) < 0 && errno == EINTR)
         continue;
     const off_t end = lseek(output, 0, SEEK_END);
     const size_t size = end > 0 ? (size_t)end : 0;
-    outcome.output = allocate_zeroed(size + 1, 1);
-    (void)!pread(output, outcome.output, size, 0);
+    result.output = allocate_zeroed(size + 1, 1);
+    (void)!pread(output, result.output, size, 0);
     close(output);
-    return outcome;
+    return result;
 }
 
 /* This worker's subfolder, which is made when it is first needed. */

@@ -4,7 +4,7 @@
 
 #include "util/text.h"
 
-struct outcome {
+struct command_result {
     int start_error; /* an errno, or 0 */
     int status;      /* as from waitpid */
     char *output;    /* of both its streams; never NULL, and to be freed */
@@ -12,11 +12,12 @@ struct outcome {
 
 /* `temporary` is for a tool whose output is parsed: it speaks English, and keeps its temporary
  * files there. NULL leaves the environment alone. The calling thread is left unpinned. */
-struct outcome command_run(const struct names *words, const char *folder, const char *temporary);
+struct command_result command_run(const struct names *words, const char *folder,
+                                  const char *temporary);
 
-static inline bool has_succeeded(const struct outcome *outcome)
+static inline bool has_succeeded(const struct command_result *result)
 {
-    return !outcome->start_error && !outcome->status;
+    return !result->start_error && !result->status;
 }
 
 /* A new folder that ends with this worker at the latest. NULL, with errno set, if there is none. */

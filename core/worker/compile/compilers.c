@@ -66,14 +66,14 @@ static size_t dependency_words(const char *flag)
 
 /* The absolute path of a folder in the flag at `*place`. Quotes around all of a key's value are
  * gone by now, so the folder's name may go on in the next words. If so, they are passed over. */
-static const char *whole_folder(struct workshop *workshop, const char *start, size_t *place)
+static const char *whole_folder(struct build_context *context, const char *start, size_t *place)
 {
-    const struct names *given = &workshop->variant->flags;
-    const char *first = workshop_path(workshop, start), *path = first;
+    const struct names *given = &context->variant->flags;
+    const char *first = build_path(context, start), *path = first;
     for (size_t i = *place + 1;
          i < given->count && i - *place <= MOST_BLANKS && *given->items[i] != '-'; i++) {
         const int length = (int)strlen(path) - (path[strlen(path) - 1] == '\\');
-        path = arena_format(&workshop->arena, "%.*s %s", length, path, given->items[i]);
+        path = arena_format(&context->arena, "%.*s %s", length, path, given->items[i]);
         if (is_folder(path)) {
             *place = i;
             return path;
@@ -82,9 +82,9 @@ static const char *whole_folder(struct workshop *workshop, const char *start, si
     return first;
 }
 
-struct names own_flags(struct workshop *workshop)
+struct names own_flags(struct build_context *context)
 {
-    const struct names *given = &workshop->variant->flags;
+    const struct names *given = &context->variant->flags;
     struct names flags = {0};
     for (size_t i = 0; i < given->count; i++) {
         const char *flag = given->items[i];
@@ -92,7 +92,7 @@ struct names own_flags(struct workshop *workshop)
             i += dependency_words(flag) - 1;
             continue;
         }
-        /* Fortran's modules are read from the folder of -J, but are written to the workshop's. */
+        /* Fortran's modules are read from the folder of -J, but are written to the context's. */
         const char option[] = {flag[0], (char)(!flag[0] ? 0 : flag[1] == 'J' ? 'I' : flag[1]), 0};
         if (option[0] != '-' || !is_one_of(option[1], "ILDl") || starts_with(flag, "-lineinfo")) {
             names_add(&flags, flag);
@@ -100,7 +100,7 @@ struct names own_flags(struct workshop *workshop)
         }
         const char *value = !flag[2] && i + 1 < given->count ? given->items[++i] : flag + 2;
         add_joined(&flags, option,
-                   is_one_of(option[1], "IL") ? whole_folder(workshop, value, &i) : value);
+                   is_one_of(option[1], "IL") ? whole_folder(context, value, &i) : value);
     }
     return flags;
 }
@@ -118,39 +118,39 @@ static bool is_variants_own(const struct recipe_variant *variant, enum language 
            (language <= LANGUAGE_CPP && variant->language <= LANGUAGE_CPP);
 }
 
-const char *program_on_path(struct workshop *workshop, const char *program)
+const char *program_on_path(struct build_context *context, const char *program)
 {
     char *path = path_of_program(program);
-    return path ? arena_adopt(&workshop->arena, path) : NULL;
+    return path ? arena_adopt(&context->arena, path) : NULL;
 }
 
 /* The path of one of the CUDA toolkit's files, from its libraries' folder; NULL if it is absent. */
-static const char *in_toolkit(struct workshop *workshop, const char *file)
+static const char *in_toolkit(struct build_context *context, const char *file)
 {
     struct names folders = toolkit_library_folders();
     const char *found = NULL;
     for (size_t i = 0; i < folders.count && !found; i++) {
-        const char *path = arena_format(&workshop->arena, "%s/%s", folders.items[i], file);
+        const char *path = arena_format(&context->arena, "%s/%s", folders.items[i], file);
         found = is_file(path) || is_folder(path) ? path : NULL;
     }
     names_free(&folders);
     return found;
 }
 
-struct names compiler_program(struct workshop *workshop, enum language language)
+struct names compiler_program(struct build_context *context, enum language language)
 {
     static const char *const usual[] = {[LANGUAGE_C] = "cc",
                                         [LANGUAGE_CPP] = "c++",
                                         [LANGUAGE_CUDA] = "nvcc",
                                         [LANGUAGE_FORTRAN] = "gfortran"};
-    const struct names *named = &workshop->variant->compiler;
-    const bool is_named = named->count && is_variants_own(workshop->variant, language);
+    const struct names *named = &context->variant->compiler;
+    const bool is_named = named->count && is_variants_own(context->variant, language);
     const char *program = is_named ? named->items[0] : usual[language];
     if (strchr(program, '/'))
-        program = workshop_path(workshop, program);
-    else if (text_equal(program, "nvcc") && !program_on_path(workshop, program) &&
-             in_toolkit(workshop, "../bin/nvcc"))
-        program = in_toolkit(workshop, "../bin/nvcc");
+        program = build_path(context, program);
+    else if (text_equal(program, "nvcc") && !program_on_path(context, program) &&
+             in_toolkit(context, "../bin/nvcc"))
+        program = in_toolkit(context, "../bin/nvcc");
     struct names words = {0};
     names_add(&words, program);
     for (size_t i = 1; is_named && i < named->count; i++)
@@ -158,42 +158,42 @@ struct names compiler_program(struct workshop *workshop, enum language language)
     return words;
 }
 
-const char *compiler_path(struct workshop *workshop, enum language language)
+const char *compiler_path(struct build_context *context, enum language language)
 {
-    struct names words = compiler_program(workshop, language);
-    const char *path = strchr(words.items[0], '/') ? arena_copy(&workshop->arena, words.items[0])
-                                                   : program_on_path(workshop, words.items[0]);
+    struct names words = compiler_program(context, language);
+    const char *path = strchr(words.items[0], '/') ? arena_copy(&context->arena, words.items[0])
+                                                   : program_on_path(context, words.items[0]);
     names_free(&words);
     return path;
 }
 
-static void add_nvcc_defaults(struct workshop *workshop, struct names *words)
+static void add_nvcc_defaults(struct build_context *context, struct names *words)
 {
     add_words(words, "-O3 -Xcompiler -fopenmp,-fPIC,-ffunction-sections,-fdata-sections");
     /* Without a GPU to ask, as for a cpu/ variant, nvcc chooses. */
-    if (workshop->capability && !names_architecture(workshop->variant)) {
-        const struct architecture chip = architecture_for(workshop->capability, true);
+    if (context->capability && !names_architecture(context->variant)) {
+        const struct architecture chip = architecture_for(context->capability, true);
         *APPEND(words->items, words->count) =
             format_text("-gencode=arch=%s,code=%s", chip.ptx, chip.code);
     }
-    if (workshop->is_relocatable)
+    if (context->is_relocatable)
         names_add(words, "-rdc=true");
 }
 
-struct names compiler_words(struct workshop *workshop, enum language language)
+struct names compiler_words(struct build_context *context, enum language language)
 {
-    return compiler_words_after(workshop, language, NULL);
+    return compiler_words_after(context, language, NULL);
 }
 
-struct names compiler_words_after(struct workshop *workshop, enum language language,
+struct names compiler_words_after(struct build_context *context, enum language language,
                                   const char *first_flag)
 {
-    const struct recipe_variant *variant = workshop->variant;
-    struct names words = compiler_program(workshop, language), flags = own_flags(workshop);
+    const struct recipe_variant *variant = context->variant;
+    struct names words = compiler_program(context, language), flags = own_flags(context);
     if (first_flag)
         names_add(&words, first_flag);
     if (language == LANGUAGE_CUDA) {
-        add_nvcc_defaults(workshop, &words);
+        add_nvcc_defaults(context, &words);
     } else {
 #if defined __x86_64__
         add_words(&words, "-O3 -march=native -fopenmp " PLUMBING);
@@ -203,8 +203,8 @@ struct names compiler_words_after(struct workshop *workshop, enum language langu
         /* Calls within the library are then as direct as they are in a program. */
         names_add(&words, language == LANGUAGE_FORTRAN ? "-fno-semantic-interposition"
                                                        : "-fvisibility=hidden");
-        if (variant->is_gpu && in_toolkit(workshop, "../include"))
-            add_joined(&words, "-I", in_toolkit(workshop, "../include"));
+        if (variant->is_gpu && in_toolkit(context, "../include"))
+            add_joined(&words, "-I", in_toolkit(context, "../include"));
     }
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
@@ -224,23 +224,22 @@ struct version {
 };
 
 /* NULL if it cannot be run. */
-static const struct version *version_of(struct workshop *workshop, enum language language)
+static const struct version *version_of(struct build_context *context, enum language language)
 {
     static struct map known;
     static struct arena kept;
-    struct names words = compiler_program(workshop, language);
-    const char *program = arena_adopt(&workshop->arena, names_join(&words, " "));
+    struct names words = compiler_program(context, language);
+    const char *program = arena_adopt(&context->arena, names_join(&words, " "));
     if (map_get(&known, program)) {
         names_free(&words);
         return map_get(&known, program);
     }
     names_add(&words, "--version");
-    const char *output =
-        workshop_run(workshop, &words, workshop->variant->folder,
-                     arena_format(&workshop->arena, "%s --version fails", program));
-    if (!output && workshop->result == COMPILE_UNAVAILABLE)
-        workshop_fail(
-            workshop, COMPILE_UNAVAILABLE,
+    const char *output = build_run(context, &words, context->variant->folder,
+                                   arena_format(&context->arena, "%s --version fails", program));
+    if (!output && context->result == COMPILE_UNAVAILABLE)
+        build_fail(
+            context, COMPILE_UNAVAILABLE,
             "the compiler %s was not found: install it, or name another with compiler =", program);
     if (!output)
         return NULL;
@@ -255,39 +254,39 @@ static const struct version *version_of(struct workshop *workshop, enum language
     return version;
 }
 
-const char *compiler_identity(struct workshop *workshop, enum language language)
+const char *compiler_identity(struct build_context *context, enum language language)
 {
-    const struct version *version = version_of(workshop, language);
+    const struct version *version = version_of(context, language);
     return version ? version->identity : NULL;
 }
 
-bool compiler_is_gnu(struct workshop *workshop, enum language language)
+bool compiler_is_gnu(struct build_context *context, enum language language)
 {
-    const struct version *version = version_of(workshop, language);
+    const struct version *version = version_of(context, language);
     return version && version->is_gnu;
 }
 
-bool needs_relocatable_code(const struct workshop *workshop)
+bool needs_relocatable_code(const struct build_context *context)
 {
-    return workshop->message && (strstr(workshop->message, "Unresolved extern") ||
-                                 strstr(workshop->message, "separate compilation"));
+    return context->message && (strstr(context->message, "Unresolved extern") ||
+                                strstr(context->message, "separate compilation"));
 }
 
-bool refuse_redefinition(struct workshop *workshop, const char *macro)
+bool refuse_redefinition(struct build_context *context, const char *macro)
 {
-    return workshop_fail(workshop, COMPILE_FAILED, REDEFINITION, macro, macro);
+    return build_fail(context, COMPILE_FAILED, REDEFINITION, macro, macro);
 }
 
-bool keeps_macros(struct workshop *workshop)
+bool keeps_macros(struct build_context *context)
 {
-    const char *output = workshop->last_output;
-    const struct definitions *macros = &workshop->variant->macros;
+    const char *output = context->last_output;
+    const struct definitions *macros = &context->variant->macros;
     for (size_t i = 0; i < macros->count; i++) {
         const char *name = macros->items[i].name;
-        if (strstr(output, arena_format(&workshop->arena, "\"%s\" redefined", name)) ||
-            strstr(output, arena_format(&workshop->arena, "'%s' redefined", name)) ||
-            strstr(output, arena_format(&workshop->arena, "'%s' macro redefined", name)))
-            return refuse_redefinition(workshop, name);
+        if (strstr(output, arena_format(&context->arena, "\"%s\" redefined", name)) ||
+            strstr(output, arena_format(&context->arena, "'%s' redefined", name)) ||
+            strstr(output, arena_format(&context->arena, "'%s' macro redefined", name)))
+            return refuse_redefinition(context, name);
     }
     return true;
 }
@@ -305,12 +304,12 @@ static void add_library_folder(struct names *words, const char *folder)
     tell_linker(words, "-rpath=", folder);
 }
 
-static void add_library(struct workshop *workshop, struct names *words, const char *library)
+static void add_library(struct build_context *context, struct names *words, const char *library)
 {
     if (starts_with(library, "-L")) {
-        add_library_folder(words, workshop_path(workshop, library + 2));
+        add_library_folder(words, build_path(context, library + 2));
     } else if (is_library_path(library)) {
-        char *path = (char *)workshop_path(workshop, library);
+        char *path = (char *)build_path(context, library);
         /* nvcc takes libm.so.6 for a source of an unknown kind. */
         tell_linker(words, "", path);
         *strrchr(path, '/') = '\0';
@@ -320,36 +319,36 @@ static void add_library(struct workshop *workshop, struct names *words, const ch
     }
 }
 
-/* A guest with libraries looks for symbols among its own first, so an allocator in LD_PRELOAD must
- * be one of them. */
-static void add_preloaded_allocator(struct workshop *workshop, struct names *words)
+/* An INI variant with libraries looks for symbols among its own first, so an allocator in
+ * LD_PRELOAD must be one of them. */
+static void add_preloaded_allocator(struct build_context *context, struct names *words)
 {
     Dl_info allocator;
-    if (links_libraries(workshop->variant) && getenv("LD_PRELOAD") &&
+    if (links_libraries(context->variant) && getenv("LD_PRELOAD") &&
         dladdr(dlsym(RTLD_DEFAULT, "malloc"), &allocator) &&
         !strstr(allocator.dli_fname, "/libc.so") && !strstr(allocator.dli_fname, "/libasan.so")) {
         add_words(words, "-Xlinker --push-state -Xlinker --no-as-needed");
-        add_library(workshop, words, allocator.dli_fname);
+        add_library(context, words, allocator.dli_fname);
         add_words(words, "-Xlinker --pop-state");
     }
 }
 
-static void add_libraries(struct workshop *workshop, struct names *words)
+static void add_libraries(struct build_context *context, struct names *words)
 {
-    const struct recipe_variant *variant = workshop->variant;
-    struct names flags = own_flags(workshop);
+    const struct recipe_variant *variant = context->variant;
+    struct names flags = own_flags(context);
     struct names folders = names_split(getenv("LIBRARY_PATH"), ":");
-    add_preloaded_allocator(workshop, words);
+    add_preloaded_allocator(context, words);
     for (size_t i = 0; i < flags.count; i++)
         if (is_linkers(flags.items[i]))
-            add_library(workshop, words, flags.items[i]);
+            add_library(context, words, flags.items[i]);
     for (size_t i = 0; i < variant->libraries.count; i++)
-        add_library(workshop, words, variant->libraries.items[i]);
+        add_library(context, words, variant->libraries.items[i]);
     for (size_t i = 0; i < folders.count; i++)
         tell_linker(words, "-rpath=", folders.items[i]);
     if ((variant->is_gpu || uses_language(variant, LANGUAGE_CUDA)) &&
-        in_toolkit(workshop, "libcudart.so")) {
-        add_library_folder(words, in_toolkit(workshop, "."));
+        in_toolkit(context, "libcudart.so")) {
+        add_library_folder(words, in_toolkit(context, "."));
         names_add(words, "-lcudart");
     }
     add_words(words, uses_language(variant, LANGUAGE_FORTRAN) ? "-lgfortran" : "");
@@ -359,11 +358,11 @@ static void add_libraries(struct workshop *workshop, struct names *words)
     names_free(&flags);
 }
 
-struct names linker_words(struct workshop *workshop, bool with_openmp)
+struct names linker_words(struct build_context *context, bool with_openmp)
 {
-    const bool by_nvcc = uses_language(workshop->variant, LANGUAGE_CUDA);
+    const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
     struct names usual =
-        compiler_words(workshop, by_nvcc ? LANGUAGE_CUDA : workshop->variant->language);
+        compiler_words(context, by_nvcc ? LANGUAGE_CUDA : context->variant->language);
     struct names words = {0};
     for (size_t i = 0; i < usual.count; i++)
         if (with_openmp || !text_equal(usual.items[i], "-fopenmp"))
@@ -372,45 +371,44 @@ struct names linker_words(struct workshop *workshop, bool with_openmp)
     return words;
 }
 
-static bool link_as(struct workshop *workshop, const char *library, const char *exports,
+static bool link_as(struct build_context *context, const char *library, const char *exports,
                     bool with_openmp)
 {
-    const bool by_nvcc = uses_language(workshop->variant, LANGUAGE_CUDA);
-    struct names words = linker_words(workshop, with_openmp);
+    const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
+    struct names words = linker_words(context, with_openmp);
     add_words(&words, by_nvcc ? "--cudart shared -shared -o" : "-shared -o");
     names_add(&words, library);
-    for (size_t i = 0; i < workshop->objects.count; i++)
-        names_add(&words, workshop->objects.items[i]);
+    for (size_t i = 0; i < context->objects.count; i++)
+        names_add(&words, context->objects.items[i]);
     tell_linker(&words, "--version-script=", exports);
     add_words(&words, "-Xlinker --gc-sections -Xlinker --no-undefined -Xlinker --disable-new-dtags "
                       "-Xlinker --trace -Xlinker --trace");
-    add_libraries(workshop, &words);
-    const char *output = workshop_run(workshop, &words, workshop->variant->folder, "does not link");
+    add_libraries(context, &words);
+    const char *output = build_run(context, &words, context->variant->folder, "does not link");
     if (output)
-        note_linked_files(workshop, output);
+        note_linked_files(context, output);
     return output;
 }
 
-const char *link_objects(struct workshop *workshop)
+const char *link_objects(struct build_context *context)
 {
-    const char *library = workshop_name(workshop, ".so");
-    const char *exports = workshop_write(workshop, ".map", "{ global: perflab_*; local: *; };\n");
+    const char *library = build_new_name(context, ".so");
+    const char *exports = build_write(context, ".map", "{ global: perflab_*; local: *; };\n");
     /* Code that makes no use of OpenMP should not need its runtime, which clang may lack. */
-    if (exports && link_as(workshop, library, exports, false))
+    if (exports && link_as(context, library, exports, false))
         return library;
-    if (exports && strstr(workshop->message, "undefined reference")) {
-        const char *complaint = arena_copy(&workshop->arena, workshop->message);
-        workshop_forgive(workshop);
-        if (link_as(workshop, library, exports, true))
+    if (exports && strstr(context->message, "undefined reference")) {
+        const char *complaint = arena_copy(&context->arena, context->message);
+        build_clear_error(context);
+        if (link_as(context, library, exports, true))
             return library;
-        if (strstr(workshop->message, "cannot find") && !strcasestr(complaint, "omp_") &&
+        if (strstr(context->message, "cannot find") && !strcasestr(complaint, "omp_") &&
             !strstr(complaint, "__kmpc"))
-            workshop_fail(workshop, COMPILE_FAILED, "%s", complaint);
+            build_fail(context, COMPILE_FAILED, "%s", complaint);
     }
-    if (strstr(workshop->message, "undefined reference"))
-        workshop_fail(
-            workshop, COMPILE_FAILED,
-            "%s; add its source to file, or its library to libraries, as in libraries = %s",
-            workshop->message, workshop->variant->is_gpu ? "cublas" : "openblas");
+    if (strstr(context->message, "undefined reference"))
+        build_fail(context, COMPILE_FAILED,
+                   "%s; add its source to file, or its library to libraries, as in libraries = %s",
+                   context->message, context->variant->is_gpu ? "cublas" : "openblas");
     return NULL;
 }

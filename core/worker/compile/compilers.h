@@ -9,35 +9,35 @@ bool uses_language(const struct recipe_variant *variant, enum language language)
 bool names_architecture(const struct recipe_variant *variant);
 /* The variant's flags, with -I and -L absolute and joined to their folders, and without those that
  * ask for rules for make. */
-struct names own_flags(struct workshop *workshop);
+struct names own_flags(struct build_context *context);
 
 /* NULL if it is not there. */
-const char *program_on_path(struct workshop *workshop, const char *program);
+const char *program_on_path(struct build_context *context, const char *program);
 /* The program alone; and with the default flags and the variant's. */
-struct names compiler_program(struct workshop *workshop, enum language language);
-struct names compiler_words(struct workshop *workshop, enum language language);
+struct names compiler_program(struct build_context *context, enum language language);
+struct names compiler_words(struct build_context *context, enum language language);
 /* With one more flag before all the others, unless that is NULL. */
-struct names compiler_words_after(struct workshop *workshop, enum language language,
+struct names compiler_words_after(struct build_context *context, enum language language,
                                   const char *first_flag);
 /* Where the program is. NULL if it is not on the PATH. */
-const char *compiler_path(struct workshop *workshop, enum language language);
+const char *compiler_path(struct build_context *context, enum language language);
 /* A line that names it and its version. NULL if it cannot be run. */
-const char *compiler_identity(struct workshop *workshop, enum language language);
-bool compiler_is_gnu(struct workshop *workshop, enum language language);
+const char *compiler_identity(struct build_context *context, enum language language);
+bool compiler_is_gnu(struct build_context *context, enum language language);
 
 /* Adds the words between blanks. */
 void add_words(struct names *to, const char *words);
 
 /* Whether nvcc has failed for want of -rdc. */
-bool needs_relocatable_code(const struct workshop *workshop);
+bool needs_relocatable_code(const struct build_context *context);
 /* Fails if the last compiler's warnings say that the source redefines one of the variant's macros.
  */
-bool keeps_macros(struct workshop *workshop);
-bool refuse_redefinition(struct workshop *workshop, const char *macro);
+bool keeps_macros(struct build_context *context);
+bool refuse_redefinition(struct build_context *context, const char *macro);
 
 /* The program that links, with its flags but no libraries. */
-struct names linker_words(struct workshop *workshop, bool with_openmp);
+struct names linker_words(struct build_context *context, bool with_openmp);
 /* Gives the path of a shared library of the objects, which exports only perflab_*. */
-const char *link_objects(struct workshop *workshop);
+const char *link_objects(struct build_context *context);
 
 #endif

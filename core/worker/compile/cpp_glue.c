@@ -223,17 +223,17 @@ static void add_call(struct strbuf *unit, const struct bound_step *step, size_t 
     strbuf_free(&call);
 }
 
-const char *cpp_kernel_address(struct workshop *workshop, size_t step)
+const char *cpp_kernel_address(struct build_context *context, size_t step)
 {
-    return arena_format(&workshop->arena, "static_cast<perflab_type_%zu>(&%s)", step,
-                        workshop->bound->steps[step].callee);
+    return arena_format(&context->arena, "static_cast<perflab_type_%zu>(&%s)", step,
+                        context->bound->steps[step].callee);
 }
 
-static void add_step(struct strbuf *unit, struct workshop *workshop, size_t number)
+static void add_step(struct strbuf *unit, struct build_context *context, size_t number)
 {
-    const struct bound_step *step = &workshop->bound->steps[number];
+    const struct bound_step *step = &context->bound->steps[number];
     unit_add_place(unit, step->step->entry->place);
-    add_search(unit, step, number, workshop->variant->language);
+    add_search(unit, step, number, context->variant->language);
     if (step->step->kind == STEP_FUNCTION)
         add_call(unit, step, number);
     else
@@ -250,7 +250,7 @@ static void add_step(struct strbuf *unit, struct workshop *workshop, size_t numb
     strbuf_format(unit,
                   EXPORTED "int perflab_kernel_%zu(cudaFunction_t *perflab_f) { return "
                            "cudaGetFuncBySymbol(perflab_f, (const void *)%s); }\n#endif\n",
-                  number, cpp_kernel_address(workshop, number));
+                  number, cpp_kernel_address(context, number));
 }
 
 static void add_symbol(struct strbuf *unit, const struct definition *symbol, size_t number)
@@ -278,21 +278,21 @@ static bool names_type(const struct bound_variant *bound, const char *type)
     return is_named;
 }
 
-char *cpp_unit(struct workshop *workshop)
+char *cpp_unit(struct build_context *context)
 {
-    const struct recipe_variant *variant = workshop->variant;
+    const struct recipe_variant *variant = context->variant;
     struct strbuf unit = {0};
     unit_silence_warnings(&unit);
     strbuf_format(&unit, "%s#ifndef __CUDACC__\n#pragma GCC diagnostic pop\n#endif\n",
                   prelude_source);
-    strbuf_add(&unit, names_type(workshop->bound, "__half") ? "#include <cuda_fp16.h>\n" : "");
+    strbuf_add(&unit, names_type(context->bound, "__half") ? "#include <cuda_fp16.h>\n" : "");
     strbuf_add(&unit,
-               names_type(workshop->bound, "__nv_bfloat16") ? "#include <cuda_bf16.h>\n" : "");
-    unit_add_source(&unit, workshop, 0);
+               names_type(context->bound, "__nv_bfloat16") ? "#include <cuda_bf16.h>\n" : "");
+    unit_add_source(&unit, context, 0);
     unit_silence_warnings(&unit);
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind != STEP_ZERO)
-            add_step(&unit, workshop, i);
+            add_step(&unit, context, i);
     for (size_t i = 0; variant->language == LANGUAGE_CUDA && i < variant->symbols.count; i++)
         add_symbol(&unit, &variant->symbols.items[i], i);
     return strbuf_take(&unit);

@@ -44,18 +44,18 @@ static void read_attribute(struct debug_entry *entry, char *name)
     entry->is_allocatable |= text_equal(name, "allocated") || text_equal(name, "associated");
 }
 
-bool debug_info_read(struct workshop *workshop, const char *object, struct debug_info *info)
+bool debug_info_read(struct build_context *context, const char *object, struct debug_info *info)
 {
     struct names words = {0};
     add_words(&words, "readelf --debug-dump=info");
     names_add(&words, object);
-    char *dump = (char *)workshop_run(workshop, &words, workshop->folder, "readelf fails");
+    char *dump = (char *)build_run(context, &words, context->folder, "readelf fails");
     if (!dump)
         return false;
     size_t most = 0;
     for (const char *at = dump; (at = strstr(at, "(DW_TAG_")); at++)
         most++;
-    *info = (struct debug_info){arena_take(&workshop->arena, most + 1, sizeof *info->entries), 0};
+    *info = (struct debug_info){arena_take(&context->arena, most + 1, sizeof *info->entries), 0};
     for (char *line = NULL; (line = strsep(&dump, "\n"));) {
         char *tag = strstr(line, "(DW_TAG_"), *attribute = strstr(line, "DW_AT_");
         if (attribute && info->count) {
@@ -103,39 +103,39 @@ const struct debug_entry *debug_next_child(const struct debug_info *info,
     return NULL;
 }
 
-static enum perflab_sort sort_of_base_type(const struct debug_entry *type)
+static enum perflab_type_class sort_of_base_type(const struct debug_entry *type)
 {
     if (text_equal(type->name, "char") || (type->name && starts_with(type->name, "integer")))
-        return PERFLAB_SORT_INTEGER;
+        return PERFLAB_CLASS_INTEGER;
     switch (type->encoding) {
     case ENCODING_BOOLEAN:
-        return PERFLAB_SORT_TRUTH;
+        return PERFLAB_CLASS_BOOL;
     case ENCODING_COMPLEX:
-        return PERFLAB_SORT_COMPLEX;
+        return PERFLAB_CLASS_COMPLEX;
     case ENCODING_FLOAT:
-        return text_equal(type->name, "__bf16") ? PERFLAB_SORT_BRAIN_FLOAT : PERFLAB_SORT_REAL;
+        return text_equal(type->name, "__bf16") ? PERFLAB_CLASS_BRAIN_FLOAT : PERFLAB_CLASS_REAL;
     case ENCODING_SIGNED:
     case ENCODING_SIGNED_CHARACTER:
-        return PERFLAB_SORT_SIGNED;
+        return PERFLAB_CLASS_SIGNED;
     case ENCODING_UNSIGNED:
     case ENCODING_UNSIGNED_CHARACTER:
-        return PERFLAB_SORT_UNSIGNED;
+        return PERFLAB_CLASS_UNSIGNED;
     default:
-        return PERFLAB_SORT_ANY;
+        return PERFLAB_CLASS_ANY;
     }
 }
 
 struct perflab_declared debug_declared(const struct debug_entry *type)
 {
     if (!type)
-        return (struct perflab_declared){.form = PERFLAB_FORM_VOID};
+        return (struct perflab_declared){.passing = PERFLAB_PASS_VOID};
     struct perflab_declared declared = {.bytes = type->bytes};
-    declared.sort = debug_is(type, "base_type")             ? sort_of_base_type(type)
-                    : debug_is(type, "enumeration_type")    ? PERFLAB_SORT_INTEGER
-                    : debug_is(type, "pointer_type")        ? PERFLAB_SORT_POINTER
-                    : text_equal(type->name, "CUstream_st") ? PERFLAB_SORT_STREAM
-                                                            : PERFLAB_SORT_ANY;
-    declared.bytes = declared.sort == PERFLAB_SORT_POINTER ? sizeof(void *) : declared.bytes;
-    declared.form = declared_type(declared) ? PERFLAB_FORM_VALUE : PERFLAB_FORM_OTHER;
+    declared.type_class = debug_is(type, "base_type")             ? sort_of_base_type(type)
+                          : debug_is(type, "enumeration_type")    ? PERFLAB_CLASS_INTEGER
+                          : debug_is(type, "pointer_type")        ? PERFLAB_CLASS_POINTER
+                          : text_equal(type->name, "CUstream_st") ? PERFLAB_CLASS_STREAM
+                                                                  : PERFLAB_CLASS_ANY;
+    declared.bytes = declared.type_class == PERFLAB_CLASS_POINTER ? sizeof(void *) : declared.bytes;
+    declared.passing = declared_type(declared) ? PERFLAB_PASS_VALUE : PERFLAB_PASS_OTHER;
     return declared;
 }

@@ -18,13 +18,13 @@ struct debug_entry {
     bool has_descriptor, is_allocatable;
 };
 
-/* In the file's order, so that an entry's children follow it. It lies in the workshop's arena. */
+/* In the file's order, so that an entry's children follow it. It lies in the context's arena. */
 struct debug_info {
     struct debug_entry *entries;
     size_t count;
 };
 
-bool debug_info_read(struct workshop *workshop, const char *object, struct debug_info *info);
+bool debug_info_read(struct build_context *context, const char *object, struct debug_info *info);
 
 /* The type of an entry, through typedefs and qualifiers. NULL for void. `is_const` may be NULL. */
 const struct debug_entry *debug_type(const struct debug_info *info, const struct debug_entry *entry,
@@ -35,7 +35,7 @@ const struct debug_entry *debug_next_child(const struct debug_info *info,
                                            const struct debug_entry *child);
 /* False for NULL. */
 bool debug_is(const struct debug_entry *entry, const char *tag);
-/* The sort and size of a type, with PERFLAB_FORM_VALUE if it is a number's. */
+/* The class and size of a type, with PERFLAB_PASS_VALUE if it is a number's. */
 struct perflab_declared debug_declared(const struct debug_entry *type);
 
 #endif

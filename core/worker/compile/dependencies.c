@@ -43,7 +43,7 @@ static bool is_shared_library(const char *path)
     return is_elf_file(path) && read_start(path, &header, sizeof header) && header.e_type == ET_DYN;
 }
 
-bool note_prerequisites(struct workshop *workshop, const char *rules)
+bool note_prerequisites(struct build_context *context, const char *rules)
 {
     char *text = read_file(rules, LARGEST_LIST, NULL);
     struct strbuf word = {0};
@@ -56,7 +56,7 @@ bool note_prerequisites(struct workshop *workshop, const char *rules)
         if (word.length && (!at[1] || is_one_of(at[1], BLANKS "\n"))) {
             /* A relative name is of a file in the folder that the compiler ran in. */
             if (*strbuf_text(&word) == '/')
-                workshop_note_read(workshop, strbuf_text(&word));
+                build_note_read(context, strbuf_text(&word));
             strbuf_clear(&word);
         }
     }
@@ -67,32 +67,32 @@ bool note_prerequisites(struct workshop *workshop, const char *rules)
 }
 
 /* A thin archive holds only the names of its members. Some linkers print those as they are held. */
-static void note_member(struct workshop *workshop, const char *name, const char *member)
+static void note_member(struct build_context *context, const char *name, const char *member)
 {
-    const char *archive = workshop_path(workshop, name);
-    workshop_note_read(workshop, archive);
+    const char *archive = build_path(context, name);
+    build_note_read(context, archive);
     if (!has_magic(archive, "!<thin>"))
         return;
-    const char *beside = arena_format(&workshop->arena, "%.*s/%s",
+    const char *beside = arena_format(&context->arena, "%.*s/%s",
                                       (int)(strrchr(archive, '/') - archive), archive, member);
-    workshop_note_read(workshop, is_file(beside) ? beside : member);
+    build_note_read(context, is_file(beside) ? beside : member);
 }
 
 /* A line is FILE, (ARCHIVE)MEMBER or ARCHIVE(MEMBER), and each name may hold brackets too. */
-void note_linked_files(struct workshop *workshop, const char *trace)
+void note_linked_files(struct build_context *context, const char *trace)
 {
     struct names lines = names_split(trace, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
-        if (!is_shared_library(workshop_path(workshop, line)))
-            workshop_note_read(workshop, line);
+        if (!is_shared_library(build_path(context, line)))
+            build_note_read(context, line);
         for (const char *at = line + 1; (at = strpbrk(at, "()")); at++) {
             const char *name = line + (*at == ')' && *line == '(');
             char *archive = format_text("%.*s", (int)(at - name), name);
             char *member = copy_text(at + 1);
             if (*at == '(' && *member)
                 member[strlen(member) - 1] = '\0';
-            note_member(workshop, archive, member);
+            note_member(context, archive, member);
             free(member);
             free(archive);
         }
@@ -139,7 +139,8 @@ static void add_directives(struct strbuf *directives, const char *text)
     }
 }
 
-bool note_assembler_files(struct workshop *workshop, const char *text, const struct names *words)
+bool note_assembler_files(struct build_context *context, const char *text,
+                          const struct names *words)
 {
     struct strbuf directives = {0};
     char *plain = with_plain_strings(text);
@@ -150,9 +151,9 @@ bool note_assembler_files(struct workshop *workshop, const char *text, const str
     /* Among them are those of -Wa,-IFOLDER. */
     char *joined = names_join(words, ",");
     struct names options = names_split(joined, ","), files = {0};
-    included_files(strbuf_text(&directives), workshop->variant->folder, &options, &files);
+    included_files(strbuf_text(&directives), context->variant->folder, &options, &files);
     for (size_t i = 0; i < files.count; i++)
-        workshop_note_read(workshop, files.items[i]);
+        build_note_read(context, files.items[i]);
     names_free(&files);
     names_free(&options);
     free(joined);
@@ -183,33 +184,33 @@ struct names split_command(const char *text)
     return words;
 }
 
-static void add_if_file(struct workshop *workshop, const char *name, struct names *files)
+static void add_if_file(struct build_context *context, const char *name, struct names *files)
 {
     const bool is_response_file = *name == '@';
-    const char *path = workshop_path(workshop, name + (is_response_file          ? 1
-                                                       : starts_with(name, "-T") ? 2
-                                                                                 : 0));
+    const char *path = build_path(context, name + (is_response_file          ? 1
+                                                   : starts_with(name, "-T") ? 2
+                                                                             : 0));
     if (!is_file(path) || names_find(files, path) >= 0)
         return;
     names_add(files, path);
     char *text = is_response_file ? read_file(path, LARGEST_LIST, NULL) : NULL;
     struct names words = split_command(text ? text : "");
     for (size_t i = 0; i < words.count; i++)
-        add_named_files(workshop, words.items[i], files);
+        add_named_files(context, words.items[i], files);
     names_free(&words);
     free(text);
 }
 
-void add_named_files(struct workshop *workshop, const char *word, struct names *files)
+void add_named_files(struct build_context *context, const char *word, struct names *files)
 {
     /* A macro may name a file that the program is to write. */
     if (starts_with(word, "-D"))
         return;
-    add_if_file(workshop, word, files);
+    add_if_file(context, word, files);
     if (strchr(word, '='))
-        add_if_file(workshop, strchr(word, '=') + 1, files);
+        add_if_file(context, strchr(word, '=') + 1, files);
     struct names parts = names_split(word, ",=");
     for (size_t i = 0; parts.count > 1 && i < parts.count; i++)
-        add_if_file(workshop, parts.items[i], files);
+        add_if_file(context, parts.items[i], files);
     names_free(&parts);
 }

@@ -28,52 +28,52 @@ static const char reporter[] =
     "    fflush(stdout);\n"
     "}\n";
 
-static const char *build_program(struct workshop *workshop)
+static const char *build_program(struct build_context *context)
 {
-    const enum language language = workshop->variant->language;
+    const enum language language = context->variant->language;
     const bool is_fortran = language == LANGUAGE_FORTRAN;
-    const char *text = arena_format(&workshop->arena, "%s%s", reporter,
+    const char *text = arena_format(&context->arena, "%s%s", reporter,
                                     is_fortran ? "" : "int main(void) { return 0; }\n");
-    const char *object = compile_object(workshop, is_fortran ? LANGUAGE_C : language, text, "-w");
+    const char *object = compile_object(context, is_fortran ? LANGUAGE_C : language, text, "-w");
     /* This suits both the fixed and the free form. */
-    const char *main = is_fortran ? workshop_write(workshop, ".f90", "      end\n") : NULL;
+    const char *main = is_fortran ? build_write(context, ".f90", "      end\n") : NULL;
     if (!object || (is_fortran && !main))
         return NULL;
-    const char *program = workshop_name(workshop, "");
-    struct names words = linker_words(workshop, false);
+    const char *program = build_new_name(context, "");
+    struct names words = linker_words(context, false);
     /* Flags may name objects, whose needs are met only by the variant's sources. */
     add_words(&words, "-w -Xlinker --gc-sections -o");
     names_add(&words, program);
     names_add(&words, object);
     if (main)
         names_add(&words, main);
-    return workshop_run(workshop, &words, is_fortran ? workshop->folder : workshop->variant->folder,
-                        "does not link")
+    return build_run(context, &words, is_fortran ? context->folder : context->variant->folder,
+                     "does not link")
                ? program
                : NULL;
 }
 
 /* Two digits, or fewer after a failure. */
-static const char *run_probe(struct workshop *workshop)
+static const char *run_probe(struct build_context *context)
 {
-    const char *program = workshop_open(workshop) ? build_program(workshop) : NULL;
+    const char *program = build_make_folder(context) ? build_program(context) : NULL;
     if (!program)
         return "";
     struct names words = {0};
     names_add(&words, program);
-    workshop_run(workshop, &words, workshop->folder, "fails");
-    const char *report = strstr(workshop->last_output, REPORT);
-    return arena_format(&workshop->arena, "%.2s", report ? report + strlen(REPORT) : "");
+    build_run(context, &words, context->folder, "fails");
+    const char *report = strstr(context->last_output, REPORT);
+    return arena_format(&context->arena, "%.2s", report ? report + strlen(REPORT) : "");
 }
 
 /* Where the answer is kept for this command's other builds with these flags; or NULL. */
-static const char *answer_path(struct workshop *workshop)
+static const char *answer_path(struct build_context *context)
 {
-    struct names words = linker_words(workshop, false);
-    names_add(&words, workshop->variant->folder);
+    struct names words = linker_words(context, false);
+    names_add(&words, context->variant->folder);
     char *key = names_join(&words, "\n"), *folder = shared_scratch_folder("float-modes");
     const char *path =
-        folder ? arena_format(&workshop->arena, "%s/%s", folder, digest_bytes(key, strlen(key)).hex)
+        folder ? arena_format(&context->arena, "%s/%s", folder, digest_bytes(key, strlen(key)).hex)
                : NULL;
     free(folder);
     free(key);
@@ -86,15 +86,15 @@ void find_float_mode(const struct bound_variant *bound, struct build *build)
     const struct recipe_variant *variant = bound->variant;
     if (variant->is_gpu || (!variant->compiler.count && !variant->flags.count))
         return;
-    struct workshop workshop = {.bound = bound, .variant = variant};
-    const char *path = answer_path(&workshop);
+    struct build_context context = {.bound = bound, .variant = variant};
+    const char *path = answer_path(&context);
     char *kept = path ? read_file(path, 2, NULL) : NULL;
     const bool is_kept = kept && strlen(kept) == 2;
-    const char *answer = is_kept ? kept : run_probe(&workshop);
+    const char *answer = is_kept ? kept : run_probe(&context);
     if (path && !is_kept)
         write_scratch_file(path, answer);
     build->flushes_denormal_results = answer[0] == '1';
     build->flushes_denormal_inputs = answer[0] && answer[1] == '1';
     free(kept);
-    workshop_free(&workshop);
+    build_context_free(&context);
 }

@@ -17,17 +17,17 @@ static struct perflab_declared declared_of(const struct debug_info *info,
     const struct debug_entry *type = debug_type(info, parameter, NULL);
     if (!debug_is(type, "array_type")) {
         struct perflab_declared declared = debug_declared(type);
-        if (declared.form == PERFLAB_FORM_VALUE && parameter->is_dereferenced)
-            declared.form = PERFLAB_FORM_REFERENCE;
+        if (declared.passing == PERFLAB_PASS_VALUE && parameter->is_dereferenced)
+            declared.passing = PERFLAB_PASS_REFERENCE;
         return declared;
     }
     struct perflab_declared declared = debug_declared(debug_type(info, type, NULL));
     for (const struct debug_entry *child = NULL; (child = debug_next_child(info, type, child));)
         declared.rank += debug_is(child, "subrange_type");
-    if (declared.form != PERFLAB_FORM_VALUE || type->is_allocatable || declared.rank > MAX_RANK)
-        declared.form = PERFLAB_FORM_OTHER;
+    if (declared.passing != PERFLAB_PASS_VALUE || type->is_allocatable || declared.rank > MAX_RANK)
+        declared.passing = PERFLAB_PASS_OTHER;
     else
-        declared.form = type->has_descriptor ? PERFLAB_FORM_SHAPED : PERFLAB_FORM_ARRAY;
+        declared.passing = type->has_descriptor ? PERFLAB_PASS_SHAPED : PERFLAB_PASS_ARRAY;
     return declared;
 }
 
@@ -43,12 +43,13 @@ struct procedures {
     size_t count;
 };
 
-static bool list_procedures(struct workshop *workshop, const char *source, struct procedures *all)
+static bool list_procedures(struct build_context *context, const char *source,
+                            struct procedures *all)
 {
-    const char *object = workshop_name(workshop, ".o");
+    const char *object = build_new_name(context, ".o");
     struct debug_info info;
-    if (!fortran_run(workshop, source, "-c -O0 " PROBE_FLAGS, object) ||
-        !debug_info_read(workshop, object, &info))
+    if (!fortran_run(context, source, "-c -O0 " PROBE_FLAGS, object) ||
+        !debug_info_read(context, object, &info))
         return false;
     const char *module = NULL;
     for (const struct debug_entry *entry = info.entries; entry < info.entries + info.count;
@@ -58,15 +59,14 @@ static bool list_procedures(struct workshop *workshop, const char *source, struc
         if (debug_is(entry, "subprogram") && entry->name && entry->depth == (module ? 2 : 1) &&
             !entry->is_main && !entry->is_artificial && !entry->is_declaration)
             *APPEND(all->items, all->count) = (struct procedure){
-                module ? arena_format(&workshop->arena, "%s::%s", module, entry->name)
-                       : entry->name,
+                module ? arena_format(&context->arena, "%s::%s", module, entry->name) : entry->name,
                 module, entry, info};
     }
     return true;
 }
 
 /* The module may be left out where that leaves no doubt. */
-static const struct procedure *find_procedure(struct workshop *workshop,
+static const struct procedure *find_procedure(struct build_context *context,
                                               const struct procedures *all,
                                               const struct bound_step *step)
 {
@@ -85,10 +85,10 @@ static const struct procedure *find_procedure(struct workshop *workshop,
     }
     const struct entry *entry = step->step->entry;
     if (matches != 1)
-        workshop_fail(workshop, COMPILE_FAILED,
-                      "%s:%d: %s: %s procedure is called %s; there are %s", entry->place.file,
-                      entry->place.line, entry->key, matches ? "more than one" : "no", name,
-                      known.count ? arena_list(&workshop->arena, &known, 12) : "none");
+        build_fail(context, COMPILE_FAILED, "%s:%d: %s: %s procedure is called %s; there are %s",
+                   entry->place.file, entry->place.line, entry->key,
+                   matches ? "more than one" : "no", name,
+                   known.count ? arena_list(&context->arena, &known, 12) : "none");
     names_free(&known);
     return matches == 1 ? found : NULL;
 }
@@ -98,7 +98,7 @@ static void read_signature(const struct procedure *procedure, const struct bound
 {
     const struct debug_info *info = &procedure->info;
     signature->result = debug_declared(debug_type(info, procedure->entry, NULL));
-    bool is_plain = signature->result.form != PERFLAB_FORM_OTHER;
+    bool is_plain = signature->result.passing != PERFLAB_PASS_OTHER;
     for (const struct debug_entry *child = NULL;
          (child = debug_next_child(info, procedure->entry, child));) {
         /* The compiler's own, such as the length of a string, begin with an underscore. */
@@ -106,7 +106,7 @@ static void read_signature(const struct procedure *procedure, const struct bound
             signature->count == MAX_ARGUMENTS)
             continue;
         const struct perflab_declared declared = declared_of(info, child);
-        is_plain &= declared.form != PERFLAB_FORM_OTHER;
+        is_plain &= declared.passing != PERFLAB_PASS_OTHER;
         signature->parameters[signature->count++] = declared;
     }
     signature->is_callable = is_plain && signature->count == step->step->argument_count;
@@ -133,12 +133,12 @@ static const struct procedure *guess_specific(const struct procedures *all,
 
 static bool is_array(struct perflab_declared declared)
 {
-    return declared.form == PERFLAB_FORM_ARRAY || declared.form == PERFLAB_FORM_SHAPED;
+    return declared.passing == PERFLAB_PASS_ARRAY || declared.passing == PERFLAB_PASS_SHAPED;
 }
 
 static int glue_rank(struct perflab_declared declared)
 {
-    return declared.form == PERFLAB_FORM_SHAPED ? declared.rank : 1;
+    return declared.passing == PERFLAB_PASS_SHAPED ? declared.rank : 1;
 }
 
 static void add_argument_list(struct strbuf *unit, const struct perflab_signature *signature)
@@ -155,12 +155,12 @@ static void add_declarations(struct strbuf *unit, const struct perflab_signature
 {
     for (unsigned i = 0; i < signature->count; i++) {
         const struct perflab_declared declared = signature->parameters[i];
-        const char *attributes = declared.form == PERFLAB_FORM_VALUE ? ", value" : "";
+        const char *attributes = declared.passing == PERFLAB_PASS_VALUE ? ", value" : "";
         if (as_pointers)
             attributes = is_array(declared) ? ", pointer, contiguous" : ", pointer";
         strbuf_format(unit, "%s%s :: perflab_%u", declared_spelling(LANGUAGE_FORTRAN, declared),
                       attributes, i + 1);
-        if (declared.form == PERFLAB_FORM_ARRAY && !as_pointers)
+        if (declared.passing == PERFLAB_PASS_ARRAY && !as_pointers)
             strbuf_add(unit, "(*)");
         else if (is_array(declared))
             strbuf_format(unit, "(:%.*s)", 2 * (glue_rank(declared) - 1), ",:,:,:,:,:,:,:");
@@ -171,7 +171,7 @@ static void add_declarations(struct strbuf *unit, const struct perflab_signature
 static void add_interface(struct strbuf *unit, const struct debug_entry *entry,
                           const struct perflab_signature *signature)
 {
-    const bool gives_value = signature->result.form == PERFLAB_FORM_VALUE;
+    const bool gives_value = signature->result.passing == PERFLAB_PASS_VALUE;
     const char *linked = entry->linkage_name ? entry->linkage_name : entry->name;
     const size_t length = strlen(entry->name);
     strbuf_format(unit, "interface\n%s %s %s",
@@ -188,7 +188,7 @@ static void add_interface(struct strbuf *unit, const struct debug_entry *entry,
 static void add_call(struct strbuf *unit, const struct procedure *procedure, const char *name,
                      size_t number, const struct perflab_signature *signature)
 {
-    const bool gives_value = signature->result.form == PERFLAB_FORM_VALUE;
+    const bool gives_value = signature->result.passing == PERFLAB_PASS_VALUE;
     strbuf_format(unit,
                   "subroutine perflab_call_%zu(perflab_a, perflab_r, perflab_sizes) bind(C)\n"
                   "use, intrinsic :: iso_c_binding\n",
@@ -216,13 +216,13 @@ static void add_call(struct strbuf *unit, const struct procedure *procedure, con
 }
 
 /* Flags such as -fdefault-real-8 or -ffixed-form are for the user's sources alone. */
-static bool compile_glue(struct workshop *workshop, const char *text)
+static bool compile_glue(struct build_context *context, const char *text)
 {
-    const char *source = workshop_write(workshop, ".f90", text);
-    const char *object = workshop_name(workshop, ".o");
+    const char *source = build_write(context, ".f90", text);
+    const char *object = build_new_name(context, ".o");
     if (!source)
         return false;
-    struct names words = compiler_program(workshop, LANGUAGE_FORTRAN), flags = own_flags(workshop);
+    struct names words = compiler_program(context, LANGUAGE_FORTRAN), flags = own_flags(context);
     for (size_t i = 0; i < flags.count; i++)
         if (starts_with(flags.items[i], "-I"))
             names_add(&words, flags.items[i]);
@@ -231,23 +231,23 @@ static bool compile_glue(struct workshop *workshop, const char *text)
     names_add(&words, source);
     names_add(&words, "-o");
     names_add(&words, object);
-    if (!workshop_run(workshop, &words, workshop->folder, "cannot be called from outside its file"))
+    if (!build_run(context, &words, context->folder, "cannot be called from outside its file"))
         return false;
-    names_add(&workshop->objects, object);
+    names_add(&context->objects, object);
     return true;
 }
 
 /* With `is_hopeful`, an unknown name is taken for a generic one, and missing arguments for optional
  * ones. Only the compiler can tell. */
-static bool add_step(struct strbuf *unit, struct workshop *workshop, const struct procedures *all,
-                     size_t number, bool is_hopeful)
+static bool add_step(struct strbuf *unit, struct build_context *context,
+                     const struct procedures *all, size_t number, bool is_hopeful)
 {
-    const struct bound_step *step = &workshop->bound->steps[number];
-    const struct procedure *procedure = find_procedure(workshop, all, step);
+    const struct bound_step *step = &context->bound->steps[number];
+    const struct procedure *procedure = find_procedure(context, all, step);
     if (!procedure && !(is_hopeful && (procedure = guess_specific(all, step))))
         return false;
-    workshop_forgive(workshop);
-    struct perflab_signature *signature = &workshop->signatures[number];
+    build_clear_error(context);
+    struct perflab_signature *signature = &context->signatures[number];
     *signature = (struct perflab_signature){0};
     read_signature(procedure, step, signature);
     signature->is_callable |=
@@ -262,38 +262,38 @@ static bool add_step(struct strbuf *unit, struct workshop *workshop, const struc
     return true;
 }
 
-static bool add_steps(struct workshop *workshop, const struct procedures *all, bool is_hopeful)
+static bool add_steps(struct build_context *context, const struct procedures *all, bool is_hopeful)
 {
     struct strbuf unit = {0};
     bool fine = true;
-    for (size_t i = 0; fine && i < workshop->variant->step_count; i++)
-        fine = workshop->variant->steps[i].kind != STEP_FUNCTION ||
-               add_step(&unit, workshop, all, i, is_hopeful);
-    fine = fine && compile_glue(workshop, strbuf_text(&unit));
+    for (size_t i = 0; fine && i < context->variant->step_count; i++)
+        fine = context->variant->steps[i].kind != STEP_FUNCTION ||
+               add_step(&unit, context, all, i, is_hopeful);
+    fine = fine && compile_glue(context, strbuf_text(&unit));
     strbuf_free(&unit);
     return fine;
 }
 
-static bool add_glue(struct workshop *workshop, const struct names *sources)
+static bool add_glue(struct build_context *context, const struct names *sources)
 {
     struct procedures all = {0};
     bool fine = true;
     for (size_t i = 0; fine && i < sources->count; i++)
-        fine = list_procedures(workshop, sources->items[i], &all);
-    fine = fine && (add_steps(workshop, &all, true) || add_steps(workshop, &all, false));
+        fine = list_procedures(context, sources->items[i], &all);
+    fine = fine && (add_steps(context, &all, true) || add_steps(context, &all, false));
     free(all.items);
     return fine;
 }
 
-bool fortran_compile(struct workshop *workshop)
+bool fortran_compile(struct build_context *context)
 {
-    const struct recipe_variant *variant = workshop->variant;
+    const struct recipe_variant *variant = context->variant;
     struct names sources = {0};
     for (size_t i = 0; i < variant->sources.count; i++)
         if (language_of(variant->sources.items[i]) == LANGUAGE_FORTRAN)
-            names_add(&sources, workshop_path(workshop, variant->sources.items[i]));
-    const bool fine = fortran_compile_sources(workshop, &sources) &&
-                      (variant->language != LANGUAGE_FORTRAN || add_glue(workshop, &sources));
+            names_add(&sources, build_path(context, variant->sources.items[i]));
+    const bool fine = fortran_compile_sources(context, &sources) &&
+                      (variant->language != LANGUAGE_FORTRAN || add_glue(context, &sources));
     names_free(&sources);
     return fine;
 }

@@ -16,25 +16,25 @@ typedef int glue_symbol(void **address, size_t *bytes);
 
 /* The start of a C, C++ or CUDA unit: the macros, and then source number `source`, with the listed
  * headers before the first. */
-void unit_add_source(struct strbuf *unit, struct workshop *workshop, size_t source);
+void unit_add_source(struct strbuf *unit, struct build_context *context, size_t source);
 /* Until a diagnostic pop, so that a user's -Werror is for the user's code alone. */
 void unit_silence_warnings(struct strbuf *unit);
 /* What follows is reported at that line of the experiment file. */
 void unit_add_place(struct strbuf *unit, struct place place);
 
 /* The whole first unit, to be freed. The compiler leaves the signatures in its code. */
-char *cpp_unit(struct workshop *workshop);
+char *cpp_unit(struct build_context *context);
 /* An expression for the address of a step's kernel, in that unit. */
-const char *cpp_kernel_address(struct workshop *workshop, size_t step);
+const char *cpp_kernel_address(struct build_context *context, size_t step);
 
-/* The whole first unit, to be freed, and the workshop's signatures. NULL after a failure. */
-char *c_unit(struct workshop *workshop);
+/* The whole first unit, to be freed, and the context's signatures. NULL after a failure. */
+char *c_unit(struct build_context *context);
 
-/* All .cl sources as one unit, to be freed; and the workshop's signatures, from its image. */
-char *opencl_unit(struct workshop *workshop);
-bool opencl_signatures(struct workshop *workshop, const void *image);
+/* All .cl sources as one unit, to be freed; and the context's signatures, from its image. */
+char *opencl_unit(struct build_context *context);
+bool opencl_signatures(struct build_context *context, const void *image);
 
 /* Compiles all Fortran sources; and the glue, with its signatures, if the first source is one. */
-bool fortran_compile(struct workshop *workshop);
+bool fortran_compile(struct build_context *context);
 
 #endif

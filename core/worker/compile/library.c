@@ -11,44 +11,44 @@
 
 #include <stdlib.h>
 
-static bool compile_unit(struct workshop *workshop, enum language language, char *text)
+static bool compile_unit(struct build_context *context, enum language language, char *text)
 {
-    const char *object = text ? compile_object(workshop, language, text, "") : NULL;
+    const char *object = text ? compile_object(context, language, text, "") : NULL;
     free(text);
     if (object)
-        names_add(&workshop->objects, object);
+        names_add(&context->objects, object);
     return object;
 }
 
-static const char *compile_and_link(struct workshop *workshop)
+static const char *compile_and_link(struct build_context *context)
 {
-    const struct recipe_variant *variant = workshop->variant;
-    bool fine = !uses_language(variant, LANGUAGE_FORTRAN) || fortran_compile(workshop);
+    const struct recipe_variant *variant = context->variant;
+    bool fine = !uses_language(variant, LANGUAGE_FORTRAN) || fortran_compile(context);
     for (size_t i = 1; fine && i < variant->sources.count; i++) {
         const enum language language = language_of(variant->sources.items[i]);
         struct strbuf unit = {0};
         if (language == LANGUAGE_FORTRAN)
             continue;
-        unit_add_source(&unit, workshop, i);
-        fine = compile_unit(workshop, language, strbuf_take(&unit));
+        unit_add_source(&unit, context, i);
+        fine = compile_unit(context, language, strbuf_take(&unit));
     }
     if (fine && variant->language != LANGUAGE_FORTRAN)
-        fine = compile_unit(workshop, variant->language,
-                            (variant->language == LANGUAGE_C ? c_unit : cpp_unit)(workshop));
-    return fine ? link_objects(workshop) : NULL;
+        fine = compile_unit(context, variant->language,
+                            (variant->language == LANGUAGE_C ? c_unit : cpp_unit)(context));
+    return fine ? link_objects(context) : NULL;
 }
 
 /* Relocatable device code is slower, so it is made only for sources that need it. */
-static const char *make_library(struct workshop *workshop)
+static const char *make_library(struct build_context *context)
 {
-    const char *library = compile_and_link(workshop);
-    if (library || !needs_relocatable_code(workshop))
+    const char *library = compile_and_link(context);
+    if (library || !needs_relocatable_code(context))
         return library;
-    workshop_forgive(workshop);
-    names_free(&workshop->objects);
-    memset(workshop->signatures, 0, workshop->variant->step_count * sizeof *workshop->signatures);
-    workshop->is_relocatable = true;
-    return compile_and_link(workshop);
+    build_clear_error(context);
+    names_free(&context->objects);
+    memset(context->signatures, 0, context->variant->step_count * sizeof *context->signatures);
+    context->is_relocatable = true;
+    return compile_and_link(context);
 }
 
 /* nvcc takes further flags from its environment. */
@@ -60,19 +60,19 @@ static void add_nvcc_variable(struct strbuf *text, enum language language, const
         strbuf_format(text, " %s%s", option, value);
 }
 
-static char *describe_toolchain(struct workshop *workshop)
+static char *describe_toolchain(struct build_context *context)
 {
     struct strbuf text = {0};
     for (enum language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++) {
-        if (!uses_language(workshop->variant, language))
+        if (!uses_language(context->variant, language))
             continue;
-        const char *identity = compiler_identity(workshop, language);
+        const char *identity = compiler_identity(context, language);
         if (!identity) {
             strbuf_free(&text);
             return NULL;
         }
-        struct names program = compiler_program(workshop, language);
-        struct names words = compiler_words(workshop, language);
+        struct names program = compiler_program(context, language);
+        struct names words = compiler_words(context, language);
         strbuf_separate(&text, "; ");
         strbuf_format(&text, "%s;", identity);
         add_nvcc_variable(&text, language, "NVCC_PREPEND_FLAGS", "");
@@ -83,66 +83,66 @@ static char *describe_toolchain(struct workshop *workshop)
         names_free(&words);
         names_free(&program);
     }
-    for (size_t i = 0; i < workshop->variant->libraries.count; i++)
-        strbuf_format(&text, "%s%s", i ? " " : "; with ", workshop->variant->libraries.items[i]);
+    for (size_t i = 0; i < context->variant->libraries.count; i++)
+        strbuf_format(&text, "%s%s", i ? " " : "; with ", context->variant->libraries.items[i]);
     return strbuf_take(&text);
 }
 
 /* An installed compiler is known by its version. One of the user's own may change without that. */
-static void note_own_compilers(struct workshop *workshop)
+static void note_own_compilers(struct build_context *context)
 {
-    const char *folder = arena_format(&workshop->arena, "%s/", workshop->variant->folder);
+    const char *folder = arena_format(&context->arena, "%s/", context->variant->folder);
     for (enum language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++) {
         const char *path =
-            uses_language(workshop->variant, language) ? compiler_path(workshop, language) : NULL;
+            uses_language(context->variant, language) ? compiler_path(context, language) : NULL;
         if (path && (!is_elf_file(path) || starts_with(path, folder)))
-            workshop_note_read(workshop, path);
+            build_note_read(context, path);
     }
 }
 
-static struct names files_in_flags(struct workshop *workshop)
+static struct names files_in_flags(struct build_context *context)
 {
-    const struct recipe_variant *variant = workshop->variant;
-    struct names flags = own_flags(workshop), files = {0};
+    const struct recipe_variant *variant = context->variant;
+    struct names flags = own_flags(context), files = {0};
     for (size_t i = 1; i < variant->compiler.count; i++)
-        add_named_files(workshop, variant->compiler.items[i], &files);
+        add_named_files(context, variant->compiler.items[i], &files);
     for (size_t i = 0; i < flags.count; i++)
-        add_named_files(workshop, flags.items[i], &files);
+        add_named_files(context, flags.items[i], &files);
     /* The linker's trace has the libraries themselves. */
     for (size_t i = 0; i < variant->libraries.count; i++)
         if (*variant->libraries.items[i] == '-')
-            add_named_files(workshop, variant->libraries.items[i], &files);
+            add_named_files(context, variant->libraries.items[i], &files);
     names_free(&flags);
     return files;
 }
 
 /* A flag may name a file to be read, such as a linker script, or one to be written, such as a map.
  * Those that the build leaves alone are of the first kind. */
-static const char *make_and_note_library(struct workshop *workshop)
+static const char *make_and_note_library(struct build_context *context)
 {
-    struct names files = files_in_flags(workshop);
-    uint64_t *stamps = arena_take(&workshop->arena, files.count + 1, sizeof *stamps);
+    struct names files = files_in_flags(context);
+    uint64_t *stamps = arena_take(&context->arena, files.count + 1, sizeof *stamps);
     for (size_t i = 0; i < files.count; i++)
         stamps[i] = file_stamp(files.items[i]);
-    const char *library = make_library(workshop);
+    const char *library = make_library(context);
     for (size_t i = 0; i < files.count; i++)
         if (stamps[i] == file_stamp(files.items[i]))
-            workshop_note_read(workshop, files.items[i]);
-    note_own_compilers(workshop);
+            build_note_read(context, files.items[i]);
+    note_own_compilers(context);
     names_free(&files);
     return library;
 }
 
-bool build_library(struct workshop *workshop, struct build *build)
+bool build_library(struct build_context *context, struct build *build)
 {
     build->is_library = true;
-    if (!workshop_open(workshop) || !(build->toolchain = describe_toolchain(workshop)))
+    if (!build_make_folder(context) || !(build->toolchain = describe_toolchain(context)))
         return false;
     /* First, so that a report that the flags ask for ends up being of the variant. */
-    find_float_mode(workshop->bound, build);
-    const char *library = make_and_note_library(workshop);
+    find_float_mode(context->bound, build);
+    const char *library = make_and_note_library(context);
     if (!library)
         return false;
     return (build->code = read_file(library, SIZE_MAX / 2, &build->size)) ||
-           workshop_fail(workshop, COMPILE_FAILED, "the compiler has made no library");
+           build_fail(context, COMPILE_FAILED, "the compiler has made no library");
 }

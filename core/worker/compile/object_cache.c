@@ -25,7 +25,7 @@
 #define LARGEST_FILE (SIZE_MAX / 2)
 
 struct unit {
-    struct workshop *workshop;
+    struct build_context *context;
     enum language language;
     const char *source, *object;
     const char *folder;   /* for its preprocessed texts */
@@ -34,11 +34,11 @@ struct unit {
 
 /* gcc takes HEADER.gch for HEADER even if that has been edited since, but only for the first header
  * that is included. clang checks its precompiled headers itself. */
-static struct names command_for(struct workshop *workshop, enum language language,
+static struct names command_for(struct build_context *context, enum language language,
                                 const char *flags)
 {
     struct names command = compiler_words_after(
-        workshop, language, compiler_is_gnu(workshop, language) ? "-include/dev/null" : NULL);
+        context, language, compiler_is_gnu(context, language) ? "-include/dev/null" : NULL);
     add_words(&command, flags);
     return command;
 }
@@ -57,8 +57,7 @@ static const char *run(const struct unit *unit, const char *mode, const char *ou
     names_add(&words, unit->source);
     names_add(&words, "-o");
     names_add(&words, output);
-    return workshop_run(unit->workshop, &words, unit->workshop->variant->folder,
-                        "does not compile");
+    return build_run(unit->context, &words, unit->context->variant->folder, "does not compile");
 }
 
 /* What -march=native may look at. A cache may be shared by unlike machines. */
@@ -95,18 +94,18 @@ static bool has_hidden_files(const char *word)
 static bool add_command(const struct unit *unit, const char *line, struct strbuf *key,
                         struct names *files)
 {
-    struct workshop *workshop = unit->workshop;
+    struct build_context *context = unit->context;
     struct names words = split_command(starts_with(line, "#$") ? line + 2 : line);
     bool is_known = true;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        if (strstr(word, workshop->folder))
+        if (strstr(word, context->folder))
             continue;
         strbuf_format(key, "%s\n", word);
         is_known &= !has_hidden_files(word);
-        add_named_files(workshop, word, files);
+        add_named_files(context, word, files);
     }
-    const char *program = words.count ? program_on_path(workshop, words.items[0]) : NULL;
+    const char *program = words.count ? program_on_path(context, words.items[0]) : NULL;
     struct digest digest;
     if (program && digest_file(program, &digest)) {
         strbuf_format(key, "%s\n", digest.hex);
@@ -120,12 +119,12 @@ static bool add_command(const struct unit *unit, const char *line, struct strbuf
  * taken for a script, as in "python3 wrapper.py". */
 static bool is_wrapped(const struct unit *unit)
 {
-    struct workshop *workshop = unit->workshop;
-    struct names words = compiler_program(workshop, unit->language);
-    const char *program = compiler_path(workshop, unit->language);
+    struct build_context *context = unit->context;
+    struct names words = compiler_program(context, unit->language);
+    const char *program = compiler_path(context, unit->language);
     bool is_wrapped = !program || (!is_elf_file(program) && !is_system_file(program));
     for (size_t i = 1; i < words.count; i++) {
-        const char *path = workshop_path(workshop, words.items[i]);
+        const char *path = build_path(context, words.items[i]);
         is_wrapped |= is_file(path) && !is_elf_file(path);
     }
     names_free(&words);
@@ -140,14 +139,14 @@ static int by_text(const void *a, const void *b)
 /* The first part of the key, or NULL. `files` gets those that the commands name. */
 static const char *describe_commands(const struct unit *unit, struct names *files)
 {
-    struct workshop *workshop = unit->workshop;
+    struct build_context *context = unit->context;
     const bool is_cuda = unit->language == LANGUAGE_CUDA;
     const char *list =
         is_wrapped(unit) ? NULL : run(unit, is_cuda ? "--dryrun -c" : "-### -c", unit->object);
     if (!list || !strstr(list, basename(unit->source)))
         return NULL;
     struct strbuf key = {0};
-    strbuf_format(&key, "%s\n", compiler_identity(workshop, unit->language));
+    strbuf_format(&key, "%s\n", compiler_identity(context, unit->language));
     /* nvcc does not expand its host compiler's flags. */
     if (!is_cuda || strstr(list, "native"))
         add_processor(&key);
@@ -165,7 +164,7 @@ static const char *describe_commands(const struct unit *unit, struct names *file
         is_known &= !is_script(files->items[i]) && digest_file(files->items[i], &digest);
         strbuf_format(&key, "%s\n", digest.hex);
     }
-    const char *text = arena_adopt(&workshop->arena, strbuf_take(&key));
+    const char *text = arena_adopt(&context->arena, strbuf_take(&key));
     return is_known ? text : NULL;
 }
 
@@ -196,17 +195,17 @@ static char *marked_file(const char *line, const char **flags)
  * the text does not show all that is compiled. */
 static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
 {
-    struct workshop *workshop = unit->workshop;
-    const bool has_assembler_files = note_assembler_files(workshop, text, &unit->command);
+    struct build_context *context = unit->context;
+    const bool has_assembler_files = note_assembler_files(context, text, &unit->command);
     bool has_markers = false;
     for (const char *line = NULL; (line = strsep(&text, "\n"));) {
         const char *flags = NULL;
         char *file = marked_file(line, &flags);
         if (file && starts_with(flags, " 1"))
-            workshop_note_read(workshop, file);
+            build_note_read(context, file);
         has_markers |= text_equal(file, unit->source);
         const bool moves = text_equal(file, unit->source) ||
-                           text_equal(file, workshop->variant->file_entry->place.file);
+                           text_equal(file, context->variant->file_entry->place.file);
         for (size_t i = 0; i < 2 && !moves; i++)
             hashes[i] = hash_bytes(hashes[i], line, strlen(line) + 1);
         free(file);
@@ -228,7 +227,7 @@ static const char *describe_texts(const struct unit *unit)
         free(text);
     }
     names_free(&paths);
-    return is_known ? arena_format(&unit->workshop->arena, "%llx %llx",
+    return is_known ? arena_format(&unit->context->arena, "%llx %llx",
                                    (unsigned long long)hashes[0], (unsigned long long)hashes[1])
                     : NULL;
 }
@@ -239,7 +238,7 @@ static bool preprocess(const struct unit *unit)
     const bool is_cuda = unit->language == LANGUAGE_CUDA;
     return run(
         unit, is_cuda ? "-M" : "-E",
-        arena_format(&unit->workshop->arena, "%s/unit.%s", unit->folder, is_cuda ? "d" : "ii"));
+        arena_format(&unit->context->arena, "%s/unit.%s", unit->folder, is_cuda ? "d" : "ii"));
 }
 
 static uint64_t stamp_of_all(const struct names *files)
@@ -258,7 +257,7 @@ static bool take_from_cache(const struct unit *unit, const char *key)
     char *code = code_cache_read(key, ".o", &size, &notes);
     const bool is_taken = notes.count || (code && write_new_file(unit->object, code, size));
     if (notes.count)
-        workshop_fail(unit->workshop, COMPILE_FAILED, "%s", notes.items[0]);
+        build_fail(unit->context, COMPILE_FAILED, "%s", notes.items[0]);
     free(code);
     names_free(&notes);
     return is_taken;
@@ -276,24 +275,24 @@ static void put_in_cache(const struct unit *unit, const char *key, const char *f
 
 static bool compile_unit(const struct unit *unit, struct names *named)
 {
-    struct workshop *workshop = unit->workshop;
+    struct build_context *context = unit->context;
     const char *commands = describe_commands(unit, named);
     const bool is_preprocessed = preprocess(unit);
-    if (!keeps_macros(workshop))
+    if (!keeps_macros(context))
         return false;
     const char *texts = is_preprocessed ? describe_texts(unit) : NULL;
-    const char *key = commands && texts ? arena_pair(&workshop->arena, commands, texts) : NULL;
-    workshop_forgive(workshop);
+    const char *key = commands && texts ? arena_pair(&context->arena, commands, texts) : NULL;
+    build_clear_error(context);
     if (key && take_from_cache(unit, key))
-        return workshop->result == COMPILE_OK;
+        return context->result == COMPILE_OK;
 
-    const struct names *included = &workshop->read_files.names;
+    const struct names *included = &context->read_files.names;
     const uint64_t stamp = stamp_of_all(included) + stamp_of_all(named);
     const bool is_compiled = run(unit, "-c", unit->object);
     /* One failure is kept, since it leads to a second compilation that succeeds. */
-    if (!keeps_macros(workshop) || (!is_compiled && !needs_relocatable_code(workshop)))
+    if (!keeps_macros(context) || (!is_compiled && !needs_relocatable_code(context)))
         return false;
-    const char *failure = is_compiled ? NULL : arena_copy(&workshop->arena, workshop->message);
+    const char *failure = is_compiled ? NULL : arena_copy(&context->arena, context->message);
     /* Meanwhile a file may have been saved or have appeared; or a flag may ask for a report, which
      * a hit would not write. The texts that nvcc has left are those that it compiled. */
     const bool has_texts = unit->language == LANGUAGE_CUDA || (key && preprocess(unit));
@@ -301,25 +300,25 @@ static bool compile_unit(const struct unit *unit, struct names *named)
         text_equal(commands, describe_commands(unit, named)) &&
         stamp == stamp_of_all(included) + stamp_of_all(named))
         put_in_cache(unit, key, failure);
-    workshop_forgive(workshop);
-    return !failure || workshop_fail(workshop, COMPILE_FAILED, "%s", failure);
+    build_clear_error(context);
+    return !failure || build_fail(context, COMPILE_FAILED, "%s", failure);
 }
 
-const char *compile_object(struct workshop *workshop, enum language language, const char *text,
+const char *compile_object(struct build_context *context, enum language language, const char *text,
                            const char *flags)
 {
     static const char *const suffixes[] = {
         [LANGUAGE_C] = ".c", [LANGUAGE_CPP] = ".cpp", [LANGUAGE_CUDA] = ".cu"};
-    struct unit unit = {.workshop = workshop, .language = language};
-    if (!(unit.source = workshop_write(workshop, suffixes[language], text)))
+    struct unit unit = {.context = context, .language = language};
+    if (!(unit.source = build_write(context, suffixes[language], text)))
         return NULL;
-    unit.object = arena_format(&workshop->arena, "%s.o", unit.source);
-    unit.folder = workshop_name(workshop, "");
+    unit.object = arena_format(&context->arena, "%s.o", unit.source);
+    unit.folder = build_new_name(context, "");
     if (mkdir(unit.folder, 0700) != 0) {
-        workshop_fail(workshop, COMPILE_FAILED, "cannot make %s: %s", unit.folder, strerror(errno));
+        build_fail(context, COMPILE_FAILED, "cannot make %s: %s", unit.folder, strerror(errno));
         return NULL;
     }
-    unit.command = command_for(workshop, language, flags);
+    unit.command = command_for(context, language, flags);
     struct names named = {0};
     const bool fine = compile_unit(&unit, &named);
     names_free(&named);

@@ -6,7 +6,7 @@
 
 /* Compiles a text with the variant's flags and then `flags`, and notes the files that it includes.
  * Gives the path of the object. */
-const char *compile_object(struct workshop *workshop, enum language language, const char *text,
+const char *compile_object(struct build_context *context, enum language language, const char *text,
                            const char *flags);
 
 #endif

@@ -33,27 +33,29 @@ PERFLAB_ANYWHERE auto perflab_only(D, R (*)(A...)) -> R (*)(A...);
 
 template <class T, bool IsEnum = __is_enum(T)> struct perflab_element {
     enum {
-        sort = PERFLAB_SORT_ANY,
+        type_class = PERFLAB_CLASS_ANY,
         bytes = 0,
         is_const = 0
     };
 };
-template <int Sort, int Bytes> struct perflab_sorted {
+template <int Sort, int Bytes> struct perflab_type_classed {
     enum {
-        sort = Sort,
+        type_class = Sort,
         bytes = Bytes,
         is_const = 0
     };
 };
 template <class T>
-struct perflab_element<T, true> : perflab_sorted<PERFLAB_SORT_INTEGER, sizeof(T)> {
+struct perflab_element<T, true> : perflab_type_classed<PERFLAB_CLASS_INTEGER, sizeof(T)> {
 };
 template <class T>
-struct perflab_element<T *, false> : perflab_sorted<PERFLAB_SORT_POINTER, sizeof(T *)> {
+struct perflab_element<T *, false> : perflab_type_classed<PERFLAB_CLASS_POINTER, sizeof(T *)> {
 };
 
-#define PERFLAB_ELEMENT(type, sort, bytes)                                                         \
-    template <> struct perflab_element<type, false> : perflab_sorted<PERFLAB_SORT_##sort, bytes> { \
+#define PERFLAB_ELEMENT(type, type_class, bytes)                                                   \
+    template <>                                                                                    \
+    struct perflab_element<type, false>                                                            \
+        : perflab_type_classed<PERFLAB_CLASS_##type_class, bytes> {                                \
     }
 PERFLAB_ELEMENT(bool, TRUTH, 1);
 PERFLAB_ELEMENT(char, INTEGER, 1);
@@ -95,28 +97,28 @@ template <class T, decltype(sizeof 0) N>
 struct perflab_target<const T[N]> : perflab_target<const T> {
 };
 
-template <int Form, class T> struct perflab_formed {
+template <int Form, class T> struct perflab_passinged {
     typedef perflab_target<T> target;
     static PERFLAB_ANYWHERE constexpr perflab_declared declared()
     {
-        return {Form, target::sort, target::is_const, 0, target::bytes};
+        return {Form, target::type_class, target::is_const, 0, target::bytes};
     }
 };
 template <int Form, class T>
 struct perflab_if_number
-    : perflab_formed<perflab_target<T>::bytes != 0 ? Form : (int)PERFLAB_FORM_OTHER, T> {
+    : perflab_passinged<perflab_target<T>::bytes != 0 ? Form : (int)PERFLAB_PASS_OTHER, T> {
 };
-template <class T> struct perflab_described : perflab_if_number<PERFLAB_FORM_VALUE, T> {
+template <class T> struct perflab_described : perflab_if_number<PERFLAB_PASS_VALUE, T> {
 };
-template <> struct perflab_described<void> : perflab_formed<PERFLAB_FORM_VOID, void> {
+template <> struct perflab_described<void> : perflab_passinged<PERFLAB_PASS_VOID, void> {
 };
-template <class T> struct perflab_described<T *> : perflab_formed<PERFLAB_FORM_POINTER, T> {
+template <class T> struct perflab_described<T *> : perflab_passinged<PERFLAB_PASS_POINTER, T> {
 };
 template <class T> struct perflab_described<T *&> : perflab_described<T *> {
 };
 template <class T> struct perflab_described<T *const &> : perflab_described<T *> {
 };
-template <class T> struct perflab_described<T &> : perflab_if_number<PERFLAB_FORM_REFERENCE, T> {
+template <class T> struct perflab_described<T &> : perflab_if_number<PERFLAB_PASS_REFERENCE, T> {
 };
 template <class T> struct perflab_described<T &&> : perflab_described<T &> {
 };

@@ -23,32 +23,33 @@ bool signature_find(const char *code, size_t size, size_t step, struct perflab_s
 
 perflab_type declared_type(struct perflab_declared declared)
 {
-    switch (declared.sort) {
-    case PERFLAB_SORT_SIGNED:
-    case PERFLAB_SORT_INTEGER:
+    switch (declared.type_class) {
+    case PERFLAB_CLASS_SIGNED:
+    case PERFLAB_CLASS_INTEGER:
         return integer_type(declared.bytes, true);
-    case PERFLAB_SORT_UNSIGNED:
-    case PERFLAB_SORT_TRUTH:
+    case PERFLAB_CLASS_UNSIGNED:
+    case PERFLAB_CLASS_BOOL:
         return integer_type(declared.bytes, false);
-    case PERFLAB_SORT_REAL:
+    case PERFLAB_CLASS_REAL:
         return floating_type(declared.bytes);
-    case PERFLAB_SORT_COMPLEX:
+    case PERFLAB_CLASS_COMPLEX:
         return floating_type(declared.bytes / 2);
-    case PERFLAB_SORT_BRAIN_FLOAT:
+    case PERFLAB_CLASS_BRAIN_FLOAT:
         return PERFLAB_BF16;
     default:
         return 0;
     }
 }
 
-struct perflab_declared declared_as(enum perflab_form form, perflab_type type)
+struct perflab_declared declared_as(enum perflab_passing passing, perflab_type type)
 {
-    const enum perflab_sort sort = !type                     ? PERFLAB_SORT_ANY
-                                   : type == PERFLAB_BF16    ? PERFLAB_SORT_BRAIN_FLOAT
-                                   : is_floating(type)       ? PERFLAB_SORT_REAL
-                                   : is_signed_integer(type) ? PERFLAB_SORT_SIGNED
-                                                             : PERFLAB_SORT_UNSIGNED;
-    return (struct perflab_declared){.form = form, .sort = sort, .bytes = type_bytes(type)};
+    const enum perflab_type_class type_class = !type                     ? PERFLAB_CLASS_ANY
+                                               : type == PERFLAB_BF16    ? PERFLAB_CLASS_BRAIN_FLOAT
+                                               : is_floating(type)       ? PERFLAB_CLASS_REAL
+                                               : is_signed_integer(type) ? PERFLAB_CLASS_SIGNED
+                                                                         : PERFLAB_CLASS_UNSIGNED;
+    return (struct perflab_declared){
+        .passing = passing, .type_class = type_class, .bytes = type_bytes(type)};
 }
 
 const char *declared_spelling(enum language language, struct perflab_declared declared)
@@ -56,50 +57,50 @@ const char *declared_spelling(enum language language, struct perflab_declared de
     static const char *const logicals[] = {"logical(1)", "logical(2)", "logical(4)", "logical(8)"};
     const perflab_type type = declared_type(declared);
     const bool is_fortran = language == LANGUAGE_FORTRAN;
-    if (type && declared.sort == PERFLAB_SORT_TRUTH)
+    if (type && declared.type_class == PERFLAB_CLASS_BOOL)
         return is_fortran               ? logicals[__builtin_ctz(declared.bytes)]
                : language == LANGUAGE_C ? "_Bool"
                                         : "bool";
-    if (type && declared.sort == PERFLAB_SORT_COMPLEX)
+    if (type && declared.type_class == PERFLAB_CLASS_COMPLEX)
         return type == PERFLAB_F64 ? (is_fortran ? "complex(8)" : "double _Complex")
                                    : (is_fortran ? "complex(4)" : "float _Complex");
     if (type)
-        return type == PERFLAB_I8 && declared.sort == PERFLAB_SORT_INTEGER && !is_fortran
+        return type == PERFLAB_I8 && declared.type_class == PERFLAB_CLASS_INTEGER && !is_fortran
                    ? "char"
                    : type_in(language, type);
-    return declared.sort == PERFLAB_SORT_REAL      ? "long double"
-           : declared.sort == PERFLAB_SORT_POINTER ? "void *"
-           : declared.form == PERFLAB_FORM_OTHER   ? (is_fortran ? "type(...)" : "struct")
-                                                   : "void";
+    return declared.type_class == PERFLAB_CLASS_REAL      ? "long double"
+           : declared.type_class == PERFLAB_CLASS_POINTER ? "void *"
+           : declared.passing == PERFLAB_PASS_OTHER       ? (is_fortran ? "type(...)" : "struct")
+                                                          : "void";
 }
 
 static void add_declared(struct strbuf *to, enum language language,
                          struct perflab_declared declared)
 {
-    if (declared.sort == PERFLAB_SORT_STREAM) {
+    if (declared.type_class == PERFLAB_CLASS_STREAM) {
         strbuf_add(to, "cudaStream_t");
         return;
     }
-    if (declared.form == PERFLAB_FORM_LOCAL) {
+    if (declared.passing == PERFLAB_PASS_LOCAL) {
         strbuf_add(to, "__local void *");
         return;
     }
     const bool is_fortran = language == LANGUAGE_FORTRAN;
     strbuf_format(to, "%s%s", declared.is_const && !is_fortran ? "const " : "",
                   declared_spelling(language, declared));
-    if (declared.form == PERFLAB_FORM_SHAPED)
+    if (declared.passing == PERFLAB_PASS_SHAPED)
         strbuf_format(to, " array(:%.*s)", 2 * (declared.rank - 1), ",:,:,:,:,:,:,:");
-    strbuf_add(to, declared.form == PERFLAB_FORM_POINTER                    ? " *"
-                   : declared.form == PERFLAB_FORM_ARRAY                    ? " array"
-                   : declared.form == PERFLAB_FORM_REFERENCE && !is_fortran ? " &"
-                                                                            : "");
+    strbuf_add(to, declared.passing == PERFLAB_PASS_POINTER                    ? " *"
+                   : declared.passing == PERFLAB_PASS_ARRAY                    ? " array"
+                   : declared.passing == PERFLAB_PASS_REFERENCE && !is_fortran ? " &"
+                                                                               : "");
 }
 
 static char *signature_text(const struct perflab_signature *signature, const char *callee,
                             enum language language)
 {
     struct strbuf text = {0};
-    if (language != LANGUAGE_FORTRAN || signature->result.form != PERFLAB_FORM_VOID)
+    if (language != LANGUAGE_FORTRAN || signature->result.passing != PERFLAB_PASS_VOID)
         add_declared(&text, language, signature->result);
     strbuf_separate(&text, " ");
     strbuf_format(&text, "%s(", callee);
@@ -113,10 +114,10 @@ static char *signature_text(const struct perflab_signature *signature, const cha
 
 static bool is_element_of(struct perflab_declared declared, perflab_type type)
 {
-    if (declared.sort == PERFLAB_SORT_INTEGER || declared.sort == PERFLAB_SORT_TRUTH ||
-        declared.sort == PERFLAB_SORT_POINTER)
+    if (declared.type_class == PERFLAB_CLASS_INTEGER || declared.type_class == PERFLAB_CLASS_BOOL ||
+        declared.type_class == PERFLAB_CLASS_POINTER)
         return !is_floating(type) && type_bytes(type) == declared.bytes;
-    return declared.sort == PERFLAB_SORT_ANY || declared_type(declared) == type;
+    return declared.type_class == PERFLAB_CLASS_ANY || declared_type(declared) == type;
 }
 
 static char *buffer_mismatch(const struct bound_argument *argument,
@@ -124,16 +125,16 @@ static char *buffer_mismatch(const struct bound_argument *argument,
 {
     const struct bound_buffer *buffer = argument->buffer;
     const perflab_type type = argument->cast ? argument->cast : buffer->type;
-    if (declared.form == PERFLAB_FORM_VALUE || declared.sort == PERFLAB_SORT_STREAM)
+    if (declared.passing == PERFLAB_PASS_VALUE || declared.type_class == PERFLAB_CLASS_STREAM)
         return format_text("is a buffer, where a %s is taken",
-                           declared.form == PERFLAB_FORM_VALUE ? "number" : "stream");
+                           declared.passing == PERFLAB_PASS_VALUE ? "number" : "stream");
     if (!is_element_of(declared, type) && !declared_type(declared))
         return format_text("holds %s, which is not what is pointed to", type_name(type));
     if (!is_element_of(declared, type))
         return format_text("holds %s, where %s is taken (%s(%s) would pass it all the same)",
                            type_name(type), type_name(declared_type(declared)),
                            type_name(declared_type(declared)), buffer->name);
-    if (declared.form == PERFLAB_FORM_SHAPED && declared.rank > 1 &&
+    if (declared.passing == PERFLAB_PASS_SHAPED && declared.rank > 1 &&
         declared.rank != buffer->shape.rank)
         return format_text("has %zu size%s, where an array with %d is taken", buffer->shape.rank,
                            plural((double)buffer->shape.rank), declared.rank);
@@ -150,8 +151,8 @@ static char *number_mismatch(const struct bound_argument *argument,
 {
     const perflab_type type = declared_type(declared);
     const double number = argument->number;
-    bool fits = declared.sort == PERFLAB_SORT_TRUTH ? number == 0 || number == 1
-                                                    : type && type_holds(type, number);
+    bool fits = declared.type_class == PERFLAB_CLASS_BOOL ? number == 0 || number == 1
+                                                          : type && type_holds(type, number);
     if (needs_all_digits(argument, type)) {
         if (!is_integer_literal(argument->text))
             return format_text(
@@ -169,14 +170,14 @@ static char *number_mismatch(const struct bound_argument *argument,
 static char *argument_mismatch(const struct bound_argument *argument,
                                struct perflab_declared declared, bool lacks_prototype)
 {
-    const bool is_pointer = declared.form == PERFLAB_FORM_POINTER;
-    if (declared.form == PERFLAB_FORM_OTHER && lacks_prototype)
+    const bool is_pointer = declared.passing == PERFLAB_PASS_POINTER;
+    if (declared.passing == PERFLAB_PASS_OTHER && lacks_prototype)
         return format_text("needs a type, as in i32(%s) or f64(%s)", argument->text,
                            argument->text);
-    if (declared.form == PERFLAB_FORM_OTHER)
+    if (declared.passing == PERFLAB_PASS_OTHER)
         return format_text("has a type that a call cannot give; write a small function that takes "
                            "numbers and pointers, and call that");
-    if (declared.form == PERFLAB_FORM_LOCAL)
+    if (declared.passing == PERFLAB_PASS_LOCAL)
         return argument->kind == ARGUMENT_NUMBER
                    ? number_mismatch(argument, declared)
                    : format_text("stands for a __local pointer, which takes its number of bytes");
@@ -186,17 +187,17 @@ static char *argument_mismatch(const struct bound_argument *argument,
     case ARGUMENT_NULL:
         return is_pointer ? NULL : format_text("is no pointer there");
     case ARGUMENT_STREAM:
-        return is_pointer &&
-                       (declared.sort == PERFLAB_SORT_STREAM || declared.sort == PERFLAB_SORT_ANY)
+        return is_pointer && (declared.type_class == PERFLAB_CLASS_STREAM ||
+                              declared.type_class == PERFLAB_CLASS_ANY)
                    ? NULL
                    : format_text("is no cudaStream_t there");
     default:
         break;
     }
-    if (declared.sort == PERFLAB_SORT_STREAM)
+    if (declared.type_class == PERFLAB_CLASS_STREAM)
         return format_text("is a number, where stream or null is taken");
     const bool takes_buffer =
-        declared.form != PERFLAB_FORM_VALUE && declared.form != PERFLAB_FORM_REFERENCE;
+        declared.passing != PERFLAB_PASS_VALUE && declared.passing != PERFLAB_PASS_REFERENCE;
     if (takes_buffer && argument->hides_buffer)
         return format_text("is a value that hides the buffer of its name; write buffer.%s",
                            argument->text);
@@ -222,8 +223,8 @@ static char *step_mismatch(const struct perflab_signature *signature, const stru
             return sentence;
     }
     if (step->target &&
-        (signature->result.form != PERFLAB_FORM_VALUE || !declared_type(signature->result) ||
-         signature->result.sort == PERFLAB_SORT_COMPLEX))
+        (signature->result.passing != PERFLAB_PASS_VALUE || !declared_type(signature->result) ||
+         signature->result.type_class == PERFLAB_CLASS_COMPLEX))
         return format_text("%s returns no number to store in %s", step->callee, step->target->name);
     if (step->step->kind == STEP_FUNCTION && !signature->is_callable)
         return format_text("%s cannot be called with these arguments", step->callee);
@@ -271,7 +272,7 @@ void *argument_pack(const struct bound_argument *argument, struct perflab_declar
         *room =
             scalar_of(declared_type(declared),
                       cast ? number_in(cast, scalar_of(cast, argument->number)) : argument->number);
-    else if (declared.form == PERFLAB_FORM_POINTER)
+    else if (declared.passing == PERFLAB_PASS_POINTER)
         memcpy(room->bytes, &pointer, sizeof pointer);
     else
         return pointer;

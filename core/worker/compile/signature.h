@@ -15,7 +15,7 @@ bool signature_find(const char *code, size_t size, size_t step, struct perflab_s
 
 /* The element type that stands for a declared one; 0 if none does. */
 perflab_type declared_type(struct perflab_declared declared);
-struct perflab_declared declared_as(enum perflab_form form, perflab_type type);
+struct perflab_declared declared_as(enum perflab_passing passing, perflab_type type);
 /* A value's or an element's type, as a language spells it. */
 const char *declared_spelling(enum language language, struct perflab_declared declared);
 

@@ -8,33 +8,33 @@
         0x62616c6672657001ULL, 0x9e3779b97f4a7c15ULL                                               \
     }
 
-enum perflab_form {
-    PERFLAB_FORM_OTHER, /* such as a struct by value */
-    PERFLAB_FORM_VOID,
-    PERFLAB_FORM_VALUE,
-    PERFLAB_FORM_POINTER,
-    PERFLAB_FORM_REFERENCE,
-    PERFLAB_FORM_ARRAY,  /* by reference, as in Fortran */
-    PERFLAB_FORM_SHAPED, /* Fortran's assumed shape */
-    PERFLAB_FORM_LOCAL   /* OpenCL's __local pointer, which takes a number of bytes */
+enum perflab_passing {
+    PERFLAB_PASS_OTHER, /* such as a struct by value */
+    PERFLAB_PASS_VOID,
+    PERFLAB_PASS_VALUE,
+    PERFLAB_PASS_POINTER,
+    PERFLAB_PASS_REFERENCE,
+    PERFLAB_PASS_ARRAY,  /* by reference, as in Fortran */
+    PERFLAB_PASS_SHAPED, /* Fortran's assumed shape */
+    PERFLAB_PASS_LOCAL   /* OpenCL's __local pointer, which takes a number of bytes */
 };
 
 /* Of a value, or of what is pointed to. */
-enum perflab_sort {
-    PERFLAB_SORT_ANY, /* void, a struct or a vector */
-    PERFLAB_SORT_SIGNED,
-    PERFLAB_SORT_UNSIGNED,
-    PERFLAB_SORT_INTEGER, /* of either sign */
-    PERFLAB_SORT_TRUTH,
-    PERFLAB_SORT_REAL,
-    PERFLAB_SORT_BRAIN_FLOAT,
-    PERFLAB_SORT_COMPLEX,
-    PERFLAB_SORT_POINTER,
-    PERFLAB_SORT_STREAM
+enum perflab_type_class {
+    PERFLAB_CLASS_ANY, /* void, a struct or a vector */
+    PERFLAB_CLASS_SIGNED,
+    PERFLAB_CLASS_UNSIGNED,
+    PERFLAB_CLASS_INTEGER, /* of either sign */
+    PERFLAB_CLASS_BOOL,
+    PERFLAB_CLASS_REAL,
+    PERFLAB_CLASS_BRAIN_FLOAT,
+    PERFLAB_CLASS_COMPLEX,
+    PERFLAB_CLASS_POINTER,
+    PERFLAB_CLASS_STREAM
 };
 
 struct perflab_declared {
-    unsigned char form, sort, is_const, rank;
+    unsigned char passing, type_class, is_const, rank;
     unsigned bytes;
 };
 

@@ -12,10 +12,10 @@ void unit_add_place(struct strbuf *unit, struct place place)
     strbuf_add(unit, "\"\n");
 }
 
-static void add_include(struct strbuf *unit, struct workshop *workshop, const char *file)
+static void add_include(struct strbuf *unit, struct build_context *context, const char *file)
 {
-    unit_add_place(unit, workshop->variant->file_entry->place);
-    strbuf_format(unit, "#include \"%s\"\n", workshop_path(workshop, file));
+    unit_add_place(unit, context->variant->file_entry->place);
+    strbuf_format(unit, "#include \"%s\"\n", build_path(context, file));
 }
 
 /* A compiler only warns of a redefinition, or not even that after an #undef; every configuration
@@ -34,19 +34,19 @@ static void add_redefinition_check(struct strbuf *unit, const struct definition 
                   value);
 }
 
-void unit_add_source(struct strbuf *unit, struct workshop *workshop, size_t source)
+void unit_add_source(struct strbuf *unit, struct build_context *context, size_t source)
 {
-    const struct recipe_variant *variant = workshop->variant;
-    const char *const *values = workshop->bound->macro_values;
+    const struct recipe_variant *variant = context->variant;
+    const char *const *values = context->bound->macro_values;
     for (size_t i = 0; i < variant->macros.count; i++) {
         const char *name = variant->macros.items[i].name;
         strbuf_format(unit, "#define perflab_value_%s %s\n#define %s perflab_value_%s\n", name,
                       values[i], name, name);
     }
     for (size_t i = 0; source == 0 && i < variant->headers.count; i++)
-        add_include(unit, workshop, variant->headers.items[i]);
+        add_include(unit, context, variant->headers.items[i]);
     if (source < variant->sources.count)
-        add_include(unit, workshop, variant->sources.items[source]);
+        add_include(unit, context, variant->sources.items[source]);
     for (size_t i = 0; i < variant->macros.count; i++)
         add_redefinition_check(unit, &variant->macros.items[i], values[i]);
 }

@@ -110,8 +110,8 @@ struct gpu_extension {
     /* The share of the next few milliseconds that the GPU gives to other processes. */
     double (*lost_share)(void);
     /* Makes a few calls, and tells whether they work outside the stream. `outputs` hold poison. */
-    bool (*finds_stray_work)(const struct timed_work *work, const struct span *outputs,
-                             size_t output_count, bool *found);
+    bool (*finds_off_stream_work)(const struct timed_work *work, const struct span *outputs,
+                                  size_t output_count, bool *found);
     /* Counts the launches and copies of one call, and runs none of them. Unless they are counted,
      * the plugin is left with an error that it did not cause. The list may stay unknown. */
     enum trace_result (*trace)(const struct timed_work *work, size_t *operations,

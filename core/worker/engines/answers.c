@@ -118,18 +118,18 @@ static const char *run_command(struct exchange *exchange)
     for (size_t i = 0; i < recipe->command.count; i++)
         names_add(&words, recipe->command.items[i]);
     names_add(&words, exchange->folder);
-    const struct outcome outcome = command_run(&words, recipe->folder, NULL);
-    const char *said = last_lines(arena, outcome.output);
+    const struct command_result result = command_run(&words, recipe->folder, NULL);
+    const char *said = last_lines(arena, result.output);
     threads_use(threads_all());
-    free(outcome.output);
+    free(result.output);
     names_free(&words);
-    if (outcome.start_error)
+    if (result.start_error)
         return arena_format(arena, "cannot be started in %s: %s", recipe->folder,
-                            strerror(outcome.start_error));
-    if (WIFSIGNALED(outcome.status))
-        return arena_format(arena, "died of signal %d%s", WTERMSIG(outcome.status), said);
-    return outcome.status
-               ? arena_format(arena, "exited with status %d%s", WEXITSTATUS(outcome.status), said)
+                            strerror(result.start_error));
+    if (WIFSIGNALED(result.status))
+        return arena_format(arena, "died of signal %d%s", WTERMSIG(result.status), said);
+    return result.status
+               ? arena_format(arena, "exited with status %d%s", WEXITSTATUS(result.status), said)
                : NULL;
 }
 
@@ -169,16 +169,16 @@ static const char *exchange_files(perflab_case *c, struct exchange *exchange)
 
 static perflab_status ask_command(perflab_case *c, const char *origin)
 {
-    const struct kept_data kept = kept_answers(c->problem);
-    bool is_recalled = false;
-    perflab_status status = kept_data_recall(c, &kept, origin, &is_recalled);
+    const struct cached_data kept = cached_answers(c->problem);
+    bool is_cached = false;
+    perflab_status status = reference_cache_load(c, &kept, origin, &is_cached);
     struct exchange exchange = {.workload = c->problem};
-    if (status == PERFLAB_OK && !is_recalled) {
+    if (status == PERFLAB_OK && !is_cached) {
         const char *fault = exchange_files(c, &exchange);
         fault = fault ? arena_format(&exchange.arena, "%s %s", origin, fault) : NULL;
         scratch_folder_free(exchange.folder);
         status = fault ? perflab_fail(c, "%s", fault) : PERFLAB_OK;
-        kept_data_store(c, &kept, status, fault);
+        reference_cache_store(c, &kept, status, fault);
     }
     arena_free(&exchange.arena);
     free(kept.spans.items);

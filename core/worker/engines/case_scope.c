@@ -64,7 +64,7 @@ void case_scope_add_variant(struct scope *scope, const struct workbench *bench, 
     else
         scope_add_default_tunables(scope);
     add_values(scope, facts.derived, NAME_DERIVED);
-    /* A survey may be made for any machine. */
+    /* Names may be checked for any machine. */
     const struct operand count = {.number = variant->is_gpu ? multiprocessors : c->threads};
     scope_add_value(scope, NAME_MACHINE, variant->is_gpu ? "sm_count" : "threads",
                     count.number > 0 ? &count : NULL);

@@ -35,7 +35,7 @@ static double rms_of(const struct answer *answer, double largest)
     return finite ? largest * sqrt(squares / (double)finite) : 0;
 }
 
-struct answer_survey survey_answer(const struct answer *answer)
+struct answer_summary summarise_answer(const struct answer *answer)
 {
     const uint64_t count = (uint64_t)answer->data->answer_count;
     const bool may_be_nan = answer->data->buffer->declared->role & PERFLAB_MAY_BE_NAN;
@@ -54,7 +54,7 @@ struct answer_survey survey_answer(const struct answer *answer)
         compared += !isnan(value);
         largest = isfinite(value) && fabs(value) > largest ? fabs(value) : largest;
     }
-    return (struct answer_survey){compared, first_nan, rms_of(answer, largest)};
+    return (struct answer_summary){compared, first_nan, rms_of(answer, largest)};
 }
 
 struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values)

@@ -4,14 +4,14 @@
 
 #include "worker/engines/workload.h"
 
-struct answer_survey {
+struct answer_summary {
     uint64_t compared;  /* elements that are numbers, and not masked */
     uint64_t first_nan; /* that nothing allows for; UINT64_MAX if there is none */
     double rms;
 };
 
 /* Also masks each NaN, if the output is partly written. */
-struct answer_survey survey_answer(const struct answer *answer);
+struct answer_summary summarise_answer(const struct answer *answer);
 /* Of the expected values, or of the output. */
 struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values);
 

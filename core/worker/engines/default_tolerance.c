@@ -157,7 +157,7 @@ static size_t load_block(const struct tolerance_model *model, uint64_t block, do
 }
 
 /* Fills `typical` with each block's own median, and gives the quantiles of the whole output. */
-static struct quantiles survey_contributions(struct tolerance_model *model)
+static struct quantiles contribution_quantiles(struct tolerance_model *model)
 {
     const uint64_t blocks = block_count(model->count);
     double *medians = allocate_zeroed(blocks, sizeof *medians);
@@ -219,11 +219,11 @@ void tolerance_fit(struct tolerance_model *model, const perflab_buffer *inputs, 
     }
     model->is_wider_than_inputs = input_bits > 0 && input_bits < fraction_bits(type);
     model->typical = allocate_zeroed(block_count(model->count), sizeof *model->typical);
-    struct quantiles whole = survey_contributions(model);
+    struct quantiles whole = contribution_quantiles(model);
     /* A difference that is only rounding, as after a transform and its inverse, is no update. */
     if (model->base.host && whole.median <= FEW_ROUNDINGS * arithmetic_epsilon(type) * size) {
         model->base = (perflab_buffer){0};
-        whole = survey_contributions(model);
+        whole = contribution_quantiles(model);
     }
     /* An output that is only near an input may be worked out in any way, so its small elements have
      * the rounding of typical ones. */

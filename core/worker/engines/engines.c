@@ -92,7 +92,7 @@ struct workload *guests_workload(const struct problem *problem)
 bool guests_open(struct problem *problem, const perflab_variant *variant, const perflab_gpu *gpu,
                  enum guest_stage stage)
 {
-    return problem_heed(
+    return problem_check_status(
         problem,
         guest_open(&bench, &problem->c, variant->data, gpu, stage, &problem->prepared.guest),
         "compiling");
@@ -102,8 +102,8 @@ bool guests_load(struct problem *problem, const perflab_variant *variant)
 {
     if (loader_is_guest(problem->loaded, variant))
         return guests_open(problem, variant, problem->c.gpu, GUEST_LOADED);
-    return !(problem->can_be_moved && process_has_guest_libraries()) ||
-           problem_heed(problem, ask_for_fresh_worker(&problem->c), "loading");
+    return !(problem->can_be_moved && process_has_variant_libraries()) ||
+           problem_check_status(problem, ask_for_fresh_worker(&problem->c), "loading");
 }
 
 const perflab_variant *guests_judge(const struct loaded_plugin *loaded,

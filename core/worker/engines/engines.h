@@ -13,14 +13,16 @@ const struct loaded_plugin *guests_adopt(const struct loaded_plugin *plugin, jso
 /* NULL if the problem is a plugin's. */
 struct workload *guests_workload(const struct problem *problem);
 
-/* Takes a guest that far, in the problem's case. The problem keeps it until its release. */
+/* Takes an INI variant that far, in the problem's case. The problem keeps it until its release. */
 bool guests_open(struct problem *problem, const perflab_variant *variant, const perflab_gpu *gpu,
                  enum guest_stage stage);
 
-/* Loads the variant if it is a guest. Either kind may need a fresh worker for its libraries. */
+/* Loads the variant if it is an INI variant. Either kind may need a fresh worker for its libraries.
+ */
 bool guests_load(struct problem *problem, const perflab_variant *variant);
 
-/* The plugin's variant whose verify judges a guest; NULL if it is no guest of a plugin's. */
+/* The plugin's variant whose verify judges an INI variant; NULL if it is no INI variant of a
+ * plugin's. */
 const perflab_variant *guests_judge(const struct loaded_plugin *loaded,
                                     const perflab_variant *variant);
 /* Whether a variant is the very code that its workload's answers come from. */

@@ -41,7 +41,7 @@ struct guest {
     struct action *actions;
     bool has_mistaken_call;
     struct compiled module; /* until it is loaded */
-    struct guest_library library;
+    struct variant_library library;
     /* Of the library's own CUDA runtime, if it has one. */
     int (*last_error)(void);
     const char *(*error_text)(int);
@@ -232,7 +232,7 @@ bool guest_has_mistaken_call(const struct guest *guest)
     return guest->has_mistaken_call;
 }
 
-const struct guest_library *guest_library(const struct guest *guest)
+const struct variant_library *variant_library(const struct guest *guest)
 {
     return &guest->library;
 }
@@ -307,7 +307,7 @@ static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_
         action->packed[i] = action->passed[i];
         if (step->arguments[i].buffer)
             put_sizes(action->sizes[i], &step->arguments[i].buffer->shape,
-                      declared.form == PERFLAB_FORM_SHAPED ? declared.rank : 1);
+                      declared.passing == PERFLAB_PASS_SHAPED ? declared.rank : 1);
     }
     if (step->step->kind == STEP_FUNCTION &&
         !(action->function = library_glue(guest->library.handle, "call", number)))

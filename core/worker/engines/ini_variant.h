@@ -1,4 +1,4 @@
-/* A guest: a variant from a [variant] section, from its sources to its calls. */
+/* An INI variant: a variant from a [variant] section, from its sources to its calls. */
 #ifndef PERFLAB_WORKER_ENGINES_INI_VARIANT_H
 #define PERFLAB_WORKER_ENGINES_INI_VARIANT_H
 
@@ -17,16 +17,16 @@ enum guest_stage {
 perflab_variant guest_row(const struct recipe_variant *variant);
 
 /* Does what a user's program would have done before it started. `gpu` is NULL for a cpu/ variant.
- * The guest is to be freed whatever the status. */
+ * The INI variant is to be freed whatever the status. */
 perflab_status guest_open(const struct workbench *bench, perflab_case *c,
                           const struct recipe_variant *variant, const perflab_gpu *gpu,
                           enum guest_stage stage, struct guest **opened);
 /* Whether it failed since a call does not fit its callee. */
 bool guest_has_mistaken_call(const struct guest *guest);
-const struct guest_library *guest_library(const struct guest *guest);
+const struct variant_library *variant_library(const struct guest *guest);
 void guest_free(struct guest *guest);
 
-/* As a plugin's, with the guest in c->prepared. */
+/* As a plugin's, with the INI variant in c->prepared. */
 perflab_status guest_prepare(perflab_case *c);
 perflab_status guest_run(perflab_case *c);
 

@@ -30,7 +30,7 @@ struct files {
     const char *folder, *begun, *answers, *declined, *failed, *handed;
 };
 
-static struct files files_of(perflab_case *c, const struct kept_data *data)
+static struct files files_of(perflab_case *c, const struct cached_data *data)
 {
     const struct workbench *bench = ((const struct workload *)c->problem)->bench;
     json_t *all =
@@ -51,20 +51,20 @@ static struct files files_of(perflab_case *c, const struct kept_data *data)
     return files;
 }
 
-void kept_data_add(struct kept_data *data, void *memory, size_t bytes)
+void cached_data_add(struct cached_data *data, void *memory, size_t bytes)
 {
     *APPEND(data->spans.items, data->spans.count) = (struct span){memory, bytes};
 }
 
-static void add_buffer(struct kept_data *data, const perflab_buffer *buffer)
+static void add_buffer(struct cached_data *data, const perflab_buffer *buffer)
 {
     if (buffer)
-        kept_data_add(data, buffer->host, buffer->bytes);
+        cached_data_add(data, buffer->host, buffer->bytes);
 }
 
-struct kept_data kept_answers(const struct workload *workload)
+struct cached_data cached_answers(const struct workload *workload)
 {
-    struct kept_data data = {.name = "reference"};
+    struct cached_data data = {.name = "reference"};
     for (size_t i = 0; i < workload->bench->recipe->buffers.count; i++)
         if (workload->bound.data[i].buffer->declared->fill == FILL_COMMAND)
             add_buffer(&data, workload->bound.data[i].buffer->buffer);
@@ -134,13 +134,13 @@ static perflab_status repeat_stop(perflab_case *c, const struct files *files, co
     return status;
 }
 
-perflab_status kept_data_recall(perflab_case *c, const struct kept_data *data, const char *origin,
-                                bool *is_recalled)
+perflab_status reference_cache_load(perflab_case *c, const struct cached_data *data,
+                                    const char *origin, bool *is_cached)
 {
     struct files files = files_of(c, data);
-    *is_recalled = transfer(files.answers, &data->spans, false);
-    const perflab_status status = *is_recalled ? PERFLAB_OK : repeat_stop(c, &files, origin);
-    if (status == PERFLAB_OK && !*is_recalled) {
+    *is_cached = transfer(files.answers, &data->spans, false);
+    const perflab_status status = *is_cached ? PERFLAB_OK : repeat_stop(c, &files, origin);
+    if (status == PERFLAB_OK && !*is_cached) {
         write_scratch_file(files.begun, arena_format(&files.arena, "%d", getpid()));
         note_activity(arena_format(&files.arena, "%s ran", origin));
     }
@@ -148,8 +148,8 @@ perflab_status kept_data_recall(perflab_case *c, const struct kept_data *data, c
     return status;
 }
 
-bool kept_data_store(perflab_case *c, const struct kept_data *data, perflab_status status,
-                     const char *message)
+bool reference_cache_store(perflab_case *c, const struct cached_data *data, perflab_status status,
+                           const char *message)
 {
     struct files files = files_of(c, data);
     const bool is_kept = status == PERFLAB_OK && keep(&files, &data->spans);
@@ -161,7 +161,7 @@ bool kept_data_store(perflab_case *c, const struct kept_data *data, perflab_stat
     return is_kept;
 }
 
-bool kept_data_hand_over(perflab_case *c, const struct kept_data *data)
+bool reference_cache_hand_over(perflab_case *c, const struct cached_data *data)
 {
     struct files files = files_of(c, data);
     const bool is_written = transfer(files.handed, &data->spans, true);
@@ -169,7 +169,7 @@ bool kept_data_hand_over(perflab_case *c, const struct kept_data *data)
     return is_written;
 }
 
-bool kept_data_take(perflab_case *c, const struct kept_data *data)
+bool reference_cache_take(perflab_case *c, const struct cached_data *data)
 {
     struct files files = files_of(c, data);
     const bool is_read = transfer(files.handed, &data->spans, false);

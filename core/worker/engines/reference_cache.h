@@ -5,26 +5,26 @@
 #include "worker/engines/workload.h"
 
 /* Some of a problem's data, under a name. */
-struct kept_data {
+struct cached_data {
     const char *name;
     struct spans spans;
 };
 
-void kept_data_add(struct kept_data *data, void *memory, size_t bytes);
+void cached_data_add(struct cached_data *data, void *memory, size_t bytes);
 /* The reference's answers, and the inputs that its command makes. The caller frees the spans. */
-struct kept_data kept_answers(const struct workload *workload);
+struct cached_data cached_answers(const struct workload *workload);
 
 /* Fills the spans, or stops the case as the reference did before. If neither, it notes that
- * `origin` has begun, and kept_data_store must follow. */
-perflab_status kept_data_recall(perflab_case *c, const struct kept_data *data, const char *origin,
-                                bool *is_recalled);
+ * `origin` has begun, and reference_cache_store must follow. */
+perflab_status reference_cache_load(perflab_case *c, const struct cached_data *data,
+                                    const char *origin, bool *is_cached);
 /* True if another worker can now recall the data. A failure is kept only if it has a message. */
-bool kept_data_store(perflab_case *c, const struct kept_data *data, perflab_status status,
-                     const char *message);
+bool reference_cache_store(perflab_case *c, const struct cached_data *data, perflab_status status,
+                           const char *message);
 
 /* For data that goes to the next worker once. The first leaves the cause of a failure in errno; the
  * second gives false if there is none. */
-bool kept_data_hand_over(perflab_case *c, const struct kept_data *data);
-bool kept_data_take(perflab_case *c, const struct kept_data *data);
+bool reference_cache_hand_over(perflab_case *c, const struct cached_data *data);
+bool reference_cache_take(perflab_case *c, const struct cached_data *data);
 
 #endif

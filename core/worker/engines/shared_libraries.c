@@ -88,9 +88,9 @@ static char *output_of(const char *const *words)
     struct names command = {0};
     while (*words)
         names_add(&command, *words++);
-    const struct outcome outcome = command_run(&command, ".", "/tmp");
+    const struct command_result result = command_run(&command, ".", "/tmp");
     names_free(&command);
-    return outcome.output;
+    return result.output;
 }
 
 /* NULL for an archive, or a library without one. The caller frees it. */

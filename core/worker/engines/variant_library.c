@@ -1,11 +1,11 @@
-/* A guest must run with the libraries that a program linked in the same way would get. Three things
- * stand in the way, and each has its remedy here:
- *   - A process loads one library for each soname. So guests with different libraries get different
- *     workers. If the plugin or the worker itself has the soname, the guest gets a link-map
- *     namespace of its own.
+/* An INI variant must run with the libraries that a program linked in the same way would get. Three
+ * things stand in the way, and each has its remedy here:
+ *   - A process loads one library for each soname. So INI variants with different libraries get
+ * different workers. If the plugin or the worker itself has the soname, the INI variant gets a
+ * link-map namespace of its own.
  *   - The worker's symbols come first, so libm's expf would hide a library's.
- *     RTLD_DEEPBIND puts the guest's libraries first. One that replaces malloc gets a namespace
- *     too, and so a libc that uses it.
+ *     RTLD_DEEPBIND puts the INI variant's libraries first. One that replaces malloc gets a
+ * namespace too, and so a libc that uses it.
  *   - The loader looks for a library by its soname, not by the file that was named. So that file is
  *     loaded first. */
 #include "worker/engines/variant_library.h"
@@ -36,7 +36,7 @@ enum {
 
 static unsigned loaded;
 
-/* The libraries that a guest last brought into this process. */
+/* The libraries that an INI variant last brought into this process. */
 static struct {
     json_t *needs; /* NULL if none has */
     Lmid_t space;
@@ -120,10 +120,10 @@ static char *explain_failure(const char *folder)
     return format_text("cannot be loaded: %s", cause);
 }
 
-/* -ffast-math may add start-up code that turns denormal numbers off. That is to hold for this guest
- * alone. */
+/* -ffast-math may add start-up code that turns denormal numbers off. That is to hold for this INI
+ * variant alone. */
 static void open_library(const struct library_source *source, json_t *needs, Lmid_t *space,
-                         struct guest_library *library, char **problem)
+                         struct variant_library *library, char **problem)
 {
     char *folder = NULL, *path = write_code(source, &folder, problem);
     if (path) {
@@ -144,7 +144,7 @@ static void open_library(const struct library_source *source, json_t *needs, Lmi
 }
 
 /* What the loader has really done, as the link map shows it. */
-static char *check_link_map(json_t *needs, struct guest_library *library)
+static char *check_link_map(json_t *needs, struct variant_library *library)
 {
     libraries_used_by(library->handle, &library->needed);
     const char *soname = NULL;
@@ -162,13 +162,13 @@ static char *check_link_map(json_t *needs, struct guest_library *library)
 }
 
 /* The C library here would go on using its own, and neither can free the other's blocks. */
-static bool has_other_malloc(const struct guest_library *library, json_t *needs)
+static bool has_other_malloc(const struct variant_library *library, json_t *needs)
 {
     return RTLD_DEEPBIND && library->handle && json_object_size(needs) &&
            dlsym(library->handle, "malloc") != dlsym(RTLD_DEFAULT, "malloc");
 }
 
-enum load_result library_load(const struct library_source *source, struct guest_library *library,
+enum load_result library_load(const struct library_source *source, struct variant_library *library,
                               char **problem)
 {
     json_t *needs = library_needs(source, problem);
@@ -205,13 +205,13 @@ enum load_result library_load(const struct library_source *source, struct guest_
     return LOAD_OK;
 }
 
-void library_free(struct guest_library *library)
+void library_free(struct variant_library *library)
 {
     names_free(&library->needed);
     free(library->footprint.items);
 }
 
-bool process_has_guest_libraries(void)
+bool process_has_variant_libraries(void)
 {
     return brought.needs;
 }
@@ -228,8 +228,8 @@ void *library_glue(void *library, const char *what, size_t number)
     return dlsym(library, name);
 }
 
-/* A guest with libraries of its own looks for every symbol among those first. */
-static bool has_other_openmp(const struct guest_library *library)
+/* An INI variant with libraries of its own looks for every symbol among those first. */
+static bool has_other_openmp(const struct variant_library *library)
 {
     const char *name = library->needed.count && !dlsym(library->handle, LLVM_OPENMP_MARK)
                            ? "GOMP_parallel"
@@ -238,7 +238,7 @@ static bool has_other_openmp(const struct guest_library *library)
     return mark && mark != dlsym(RTLD_DEFAULT, name);
 }
 
-bool library_shares_openmp(const struct guest_library *library)
+bool library_shares_openmp(const struct variant_library *library)
 {
     return library->handle && dlsym(library->handle, "GOMP_parallel") && !has_other_openmp(library);
 }
@@ -249,9 +249,9 @@ static void pin_team_member(void *library)
     threads_pin_caller(thread_number());
 }
 
-void library_set_threads(const struct guest_library *guest, int count)
+void library_set_threads(const struct variant_library *own, int count)
 {
-    void *library = guest->handle;
+    void *library = own->handle;
     void (*set_openblas)(int) = dlsym(library, "openblas_set_num_threads");
     void (*set_mkl)(int) = dlsym(library, "MKL_Set_Num_Threads");
     void (*set_blis)(int64_t) = dlsym(library, "bli_thread_set_num_threads");
@@ -261,7 +261,7 @@ void library_set_threads(const struct guest_library *guest, int count)
         set_mkl(count);
     if (set_blis)
         set_blis(count);
-    if (!has_other_openmp(guest))
+    if (!has_other_openmp(own))
         return;
     void (*set_team)(int) = dlsym(library, "omp_set_num_threads");
     void (*in_parallel)(void (*)(void *), void *, unsigned, unsigned) =

@@ -1,10 +1,11 @@
-/* A guest's shared library in this process, and the threads of the libraries that it brings. */
+/* An INI variant's shared library in this process, and the threads of the libraries that it brings.
+ */
 #ifndef PERFLAB_WORKER_ENGINES_VARIANT_LIBRARY_H
 #define PERFLAB_WORKER_ENGINES_VARIANT_LIBRARY_H
 
 #include "worker/device/device.h"
 
-struct guest_library {
+struct variant_library {
     void *handle;           /* NULL if there is none */
     struct names needed;    /* the paths of the shared libraries that it runs with */
     struct spans footprint; /* of loading it */
@@ -30,19 +31,19 @@ enum load_result {
 json_t *library_needs(const struct library_source *source, char **problem);
 /* A copy with static variables of its own. It is never unloaded, since thread pools do not survive
  * that. LOAD_FAILED leaves a sentence in `*problem`. */
-enum load_result library_load(const struct library_source *source, struct guest_library *library,
+enum load_result library_load(const struct library_source *source, struct variant_library *library,
                               char **problem);
-void library_free(struct guest_library *library);
+void library_free(struct variant_library *library);
 
-/* Whether a guest has brought libraries here, which a plugin might take for its own. */
-bool process_has_guest_libraries(void);
+/* Whether an INI variant has brought libraries here, which a plugin might take for its own. */
+bool process_has_variant_libraries(void);
 /* Whether so many have been loaded that it is time for a fresh process. */
 bool libraries_are_many(void);
 /* Gives perflab_WHAT_NUMBER, or NULL. */
 void *library_glue(void *library, const char *what, size_t number);
 
-bool library_shares_openmp(const struct guest_library *library);
+bool library_shares_openmp(const struct variant_library *library);
 /* Tells a BLAS, or another OpenMP runtime than ours, how many threads to use. */
-void library_set_threads(const struct guest_library *guest, int count);
+void library_set_threads(const struct variant_library *own, int count);
 
 #endif

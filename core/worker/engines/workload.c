@@ -201,15 +201,15 @@ perflab_status workload_accept_answers(perflab_case *c, const char *origin)
     for (size_t i = 0; i < workload->answer_count; i++) {
         struct answer *answer = &workload->answers[i];
         const char *name = answer->data->buffer->name;
-        const struct answer_survey survey = survey_answer(answer);
-        if (survey.first_nan != UINT64_MAX)
+        const struct answer_summary summary = summarise_answer(answer);
+        if (summary.first_nan != UINT64_MAX)
             return perflab_fail(c,
                                 "%s has a NaN at %s[%" PRIu64 "]; if that is right, declare %s "
                                 "partly-written or may-be-nan",
-                                origin, name, survey.first_nan, name);
-        if (!survey.compared)
+                                origin, name, summary.first_nan, name);
+        if (!summary.compared)
             return perflab_fail(c, "%s leaves nothing in %s to compare", origin, name);
-        answer->rms = survey.rms;
+        answer->rms = summary.rms;
         answer->fingerprint = fingerprint_of(answer, answer->expected);
     }
     fit_default_tolerances(workload);

@@ -110,7 +110,7 @@ perflab_status buffers_allocate(perflab_case *c)
     if (problem->allocated || problem->stage != STAGE_SETUP)
         problem_stop(problem, STATUS_ERROR, "perflab_allocate may be called only once, in setup");
     problem->allocated = true;
-    if (problem->is_survey)
+    if (problem->stops_at_allocate)
         return PERFLAB_DECLINED;
     bool fine = problem->status == STATUS_OK &&
                 (!problem->device->gpu || all_fit(problem, problem->device)) &&
@@ -137,8 +137,9 @@ perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
         open_or_skip(problem, guarded, problem->device, bytes,
                      problem->buffer_count + problem->prepared.scratch_count);
         *memory = guard_data(guarded);
-        if (*memory && problem->soil &&
-            !(problem->device->fill(*memory, problem->soil, bytes) && problem->device->wait()))
+        if (*memory && problem->fill_pattern &&
+            !(problem->device->fill(*memory, problem->fill_pattern, bytes) &&
+              problem->device->wait()))
             problem_device_failed(problem);
     }
     return as_plugin_status(problem);
@@ -254,7 +255,7 @@ void buffers_free_scratch(struct problem *problem)
     for (size_t i = 0; i < problem->prepared.scratch_count; i++) {
         struct guarded *scratch = &problem->prepared.scratch[i];
         /* A GPU hands freed memory out again as it is. */
-        if (problem->soil && scratch->base && scratch->device->gpu &&
+        if (problem->fill_pattern && scratch->base && scratch->device->gpu &&
             scratch->device->fill(scratch->base, 0, guard_extent(scratch)))
             scratch->device->wait();
         guard_close(scratch);

@@ -34,7 +34,7 @@ void problem_warn(struct problem *problem, const char *warning)
                     warning);
 }
 
-bool problem_heed(struct problem *problem, perflab_status status, const char *function)
+bool problem_check_status(struct problem *problem, perflab_status status, const char *function)
 {
     if (status == PERFLAB_OK)
         return problem->status == STATUS_OK;
@@ -119,7 +119,7 @@ static bool set_up(struct problem *problem)
     const perflab_status status = problem->loaded->plugin.setup(&problem->c);
     footprint_end(&mark, guests_workload(problem) ? NULL : &problem->footprint);
     problem->needs_teardown = status == PERFLAB_OK;
-    if (!problem_heed(problem, status, "setup"))
+    if (!problem_check_status(problem, status, "setup"))
         return false;
     if (!problem->allocated)
         return problem_stop(problem, STATUS_ERROR, "setup did not call perflab_allocate");
@@ -132,12 +132,12 @@ static bool set_up(struct problem *problem)
     return buffers_seal(problem);
 }
 
-bool problem_survey(struct problem *problem)
+bool problem_declare(struct problem *problem)
 {
-    problem->is_survey = true;
+    problem->stops_at_allocate = true;
     const perflab_status status = problem->loaded->plugin.setup(&problem->c);
     return problem->allocated ? problem->status == STATUS_OK
-                              : problem_heed(problem, status, "setup");
+                              : problem_check_status(problem, status, "setup");
 }
 
 void problem_clear_status(struct problem *problem)
@@ -173,7 +173,7 @@ void problem_restore_threads(const struct problem *problem)
         threads_use_in_mode(problem->c.threads, problem->prepared.denormal_mode);
 }
 
-static void take_up(struct problem *problem, const struct variant_spec *spec)
+static void take_up(struct problem *problem, const struct variant_choice *spec)
 {
     const struct gpu_extension *gpu = problem->device->gpu;
     perflab_case *c = &problem->c;
@@ -207,7 +207,7 @@ static void swap_with_judge(struct problem *problem)
     problem->prepared = judge.prepared;
 }
 
-static bool prepare_as_judge(struct problem *problem, struct variant_spec spec)
+static bool prepare_as_judge(struct problem *problem, struct variant_choice spec)
 {
     const perflab_variant *judge = spec.variant;
     if (judge->unavailable)
@@ -222,9 +222,9 @@ static bool prepare_as_judge(struct problem *problem, struct variant_spec spec)
     return problem_prepare(problem) && (problem->device->wait() || problem_device_failed(problem));
 }
 
-/* Nothing but its verify has a bearing on the guest. */
+/* Nothing but its verify has a bearing on the INI variant. */
 static bool prepare_judge(struct problem *problem, const perflab_variant *judge,
-                          struct variant_spec spec)
+                          struct variant_choice spec)
 {
     json_t *derived = problem->derived, *warnings = problem->warnings;
     problem->derived = json_deep_copy(derived);
@@ -250,23 +250,23 @@ static bool prepare_judge(struct problem *problem, const perflab_variant *judge,
     return fine;
 }
 
-bool problem_choose(struct problem *problem, const struct variant_spec *spec)
+bool problem_choose(struct problem *problem, const struct variant_choice *spec)
 {
     const perflab_variant *judge = guests_judge(problem->loaded, spec->variant);
     problem->tuning = json_incref(spec->tuning);
     problem->searching = spec->searching;
     problem->spills_below = spec->spills_below;
-    problem->soil = 0;
+    problem->fill_pattern = 0;
     const bool fine = !judge || prepare_judge(problem, judge, *spec);
-    problem->soil = spec->soil;
+    problem->fill_pattern = spec->fill_pattern;
     take_up(problem, spec);
     if (!fine || !guests_load(problem, spec->variant))
         return false;
     problem->c.prepared = problem->prepared.guest;
     if (problem->prepared.guest)
-        problem->prepared.denormal_mode = guest_library(problem->prepared.guest)->denormal_mode;
+        problem->prepared.denormal_mode = variant_library(problem->prepared.guest)->denormal_mode;
     give_threads(problem, problem->prepared.guest
-                              ? !library_shares_openmp(guest_library(problem->prepared.guest))
+                              ? !library_shares_openmp(variant_library(problem->prepared.guest))
                               : spec->variant->flags & PERFLAB_OWN_THREADS);
     return true;
 }
@@ -291,7 +291,7 @@ bool problem_prepare(struct problem *problem)
         give_threads(problem, false);
     if (c->executed_ops == 0)
         c->executed_ops = c->flops;
-    return problem_heed(problem, status, "prepare") &&
+    return problem_check_status(problem, status, "prepare") &&
            ((is_amount(c->flops) && is_amount(c->bytes) && is_amount(c->items) &&
              is_amount(c->executed_ops) && is_amount(problem->prepared.second_ops)) ||
             problem_stop(problem, STATUS_ERROR, "the declared work is negative or not finite"));
@@ -302,10 +302,10 @@ bool problem_run(struct problem *problem)
     const perflab_plugin *plugin = &problem->loaded->plugin;
     problem->calls++;
     if (problem->prepared.guest)
-        return problem_heed(problem, guest_run(&problem->c), "the call");
+        return problem_check_status(problem, guest_run(&problem->c), "the call");
     if (problem->c.gpu)
-        return problem_heed(problem, plugin->run_gpu(&problem->c), "run_gpu");
-    return problem_heed(problem, plugin->run_cpu(&problem->c), "run_cpu");
+        return problem_check_status(problem, plugin->run_gpu(&problem->c), "run_gpu");
+    return problem_check_status(problem, plugin->run_cpu(&problem->c), "run_cpu");
 }
 
 bool verdict_is_worse(const perflab_verdict *a, const perflab_verdict *b)
@@ -345,7 +345,7 @@ bool problem_verify(struct problem *problem, perflab_verdict *verdict)
     const perflab_status status = problem->loaded->plugin.verify(&problem->c, verdict);
     if (has_judge)
         swap_with_judge(problem);
-    if (!problem_heed(problem, status, "verify"))
+    if (!problem_check_status(problem, status, "verify"))
         return false;
     verdict->error = fabs(verdict->error);
     if (!add_output_verdicts(problem, verdict) || !is_amount(verdict->tolerance) ||

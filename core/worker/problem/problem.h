@@ -88,7 +88,7 @@ struct problem {
     size_t buffer_count;
     bool allocated, mirrored, needs_teardown;
     bool wants_pageable, cannot_pin; /* of the host's side of the buffers */
-    bool is_survey;                  /* setup is to end at perflab_allocate */
+    bool stops_at_allocate;          /* setup is to end at perflab_allocate */
     bool has_usual_unit;
     struct spans kept;
     struct spans footprint; /* the memory that a plugin's setup has allocated */
@@ -104,7 +104,7 @@ struct problem {
     json_t *tuning, *warnings;
     bool searching;
     int spills_below;
-    int soil;                   /* the byte that scratch starts with, or 0 */
+    int fill_pattern;           /* the byte that scratch starts with, or 0 */
     bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
     bool can_be_moved; /* to a fresh worker, which would hold less foreign code than this one */
     bool has_missed_tolerance;
@@ -113,7 +113,7 @@ struct problem {
     double setup_seconds;   /* to make it, and to verify a first answer */
     uint64_t calls;         /* so far */
     struct preparation prepared;
-    struct bystander judge; /* the plugin's variant that a guest is verified as */
+    struct bystander judge; /* the plugin's variant that an INI variant is verified as */
     enum case_status status;
     char *message;
 };
@@ -124,14 +124,14 @@ struct problem_spec {
     uint64_t max_memory; /* 0: whatever is free */
 };
 
-struct variant_spec {
+struct variant_choice {
     const perflab_variant *variant;
     json_t *tuning;
     int threads;
     struct gpu_address gpu;
     bool searching;   /* a tuning that exceeds the device is then skipped, not an error */
     int spills_below; /* as in the request */
-    int soil;
+    int fill_pattern;
 };
 
 /* A function here that returns false has set `status` and `message`. */
@@ -143,10 +143,10 @@ bool problem_matches(const struct problem *problem, const struct problem_spec *s
 void problem_clear_status(struct problem *problem);
 /* Begins a case, running setup unless that has been done. */
 bool problem_enter(struct problem *problem, const struct device *device);
-/* Also does what is no part of a first call: it compiles a guest, and prepares its judge. */
-bool problem_choose(struct problem *problem, const struct variant_spec *spec);
+/* Also does what is no part of a first call: it compiles an INI variant, and prepares its judge. */
+bool problem_choose(struct problem *problem, const struct variant_choice *spec);
 /* Sets up only as far as the declaration of the buffers, which get no memory. */
-bool problem_survey(struct problem *problem);
+bool problem_declare(struct problem *problem);
 bool problem_prepare(struct problem *problem);
 bool problem_run(struct problem *problem);
 bool problem_verify(struct problem *problem, perflab_verdict *verdict);
@@ -161,7 +161,7 @@ bool problem_stop(struct problem *problem, enum case_status status, const char *
 bool problem_device_failed(struct problem *problem);
 
 /* Judges what one of a plugin's functions returned. */
-bool problem_heed(struct problem *problem, perflab_status status, const char *function);
+bool problem_check_status(struct problem *problem, perflab_status status, const char *function);
 
 void problem_warn(struct problem *problem, const char *warning);
 

@@ -42,7 +42,7 @@ static struct timed_work work_of(const struct stopwatch *watch)
 
 /* Whether to make a call on poison and look at its answer. That would disturb hot ones, and a round
  * trip's time lies in its transfers. */
-static bool wants_witness(const struct stopwatch *watch, const struct timed_work *work)
+static bool checks_next_call(const struct stopwatch *watch, const struct timed_work *work)
 {
     return work->evict_count && work->call == call &&
            watch->checking_seconds <
@@ -53,22 +53,22 @@ static bool wants_witness(const struct stopwatch *watch, const struct timed_work
 static bool time_once(struct stopwatch *watch, const struct timed_work *work, struct timing *timing)
 {
     struct problem *problem = watch->problem;
-    const bool is_witnessed = wants_witness(watch, work);
+    const bool is_checked = checks_next_call(watch, work);
     was_suspended();
     for (;;) {
         const double start = seconds_now();
-        if (!(is_witnessed ? poison_outputs(problem) : buffers_restore(problem)))
+        if (!(is_checked ? poison_outputs(problem) : buffers_restore(problem)))
             return false;
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
             return problem_device_failed(problem);
         const double work_seconds = seconds_now() - work_start;
-        if (is_witnessed && !witness_call(watch->witness))
+        if (is_checked && !monitor_call(watch->monitor))
             return false;
         const double all_seconds = seconds_now() - start;
         if (!was_suspended()) {
             watch->work_seconds += work_seconds;
-            watch->checking_seconds += is_witnessed ? all_seconds - work_seconds : 0;
+            watch->checking_seconds += is_checked ? all_seconds - work_seconds : 0;
             return true;
         }
         watch->suspended_seconds += all_seconds;
@@ -108,14 +108,14 @@ static bool restore_and_call(void *problem)
     return buffers_restore(problem) && problem_run(problem);
 }
 
-static bool look_for_stray_work(struct stopwatch *watch)
+static bool look_for_off_stream_work(struct stopwatch *watch)
 {
     struct problem *problem = watch->problem;
     const struct timed_work work = {.call = restore_and_call, .context = problem};
     struct spans outputs = buffers_spans(problem, true);
     const bool fine = poison_outputs(problem) &&
-                      (problem->device->gpu->finds_stray_work(&work, outputs.items, outputs.count,
-                                                              &watch->stray) ||
+                      (problem->device->gpu->finds_off_stream_work(
+                           &work, outputs.items, outputs.count, &watch->works_off_stream) ||
                        problem_device_failed(problem));
     free(outputs.items);
     return fine;
@@ -144,27 +144,27 @@ static bool choose_batch(struct stopwatch *watch)
     return true;
 }
 
-bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
+bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
                      const struct case_request *request, double first_seconds)
 {
-    struct problem *problem = witness->problem;
+    struct problem *problem = monitor->problem;
     const bool gpu = problem->device->gpu;
     const bool hot = request->hot;
     *watch = (struct stopwatch){.problem = problem,
-                                .witness = witness,
+                                .monitor = monitor,
                                 .evicted = hot ? (struct spans){0} : buffers_spans(problem, false),
                                 .batch = 1,
                                 .estimate = first_seconds,
-                                .stray = request->strays,
+                                .works_off_stream = request->strays,
                                 .checking_allowance =
                                     CHECKING_SECONDS +
                                     (request->searching ? 0 : MAX_TIME_SHARE * request->max_time),
                                 .enqueue_seconds = NAN};
-    if (gpu && problem->device->gpu->finds_stray_work && !problem->searching && !watch->stray &&
-        !look_for_stray_work(watch))
+    if (gpu && problem->device->gpu->finds_off_stream_work && !problem->searching &&
+        !watch->works_off_stream && !look_for_off_stream_work(watch))
         return false;
-    watch->mode = gpu && !watch->stray ? TIMING_GATED : TIMING_WALL;
-    if (watch->stray)
+    watch->mode = gpu && !watch->works_off_stream ? TIMING_GATED : TIMING_WALL;
+    if (watch->works_off_stream)
         problem_warn(problem, WARNING_OTHER_STREAM);
     if (!gpu)
         threads_settle();
@@ -203,18 +203,19 @@ bool stopwatch_time_lone_call(struct stopwatch *watch, double *seconds)
     return fine;
 }
 
-bool run_with_transfers(struct problem *problem, bool may_stray)
+bool run_with_transfers(struct problem *problem, bool may_leave_stream)
 {
     const struct device *device = problem->device;
-    return (buffers_upload(problem) && (!may_stray || device->wait()) && problem_run(problem) &&
-            (!may_stray || device->wait()) && buffers_download(problem, true) && device->wait()) ||
+    return (buffers_upload(problem) && (!may_leave_stream || device->wait()) &&
+            problem_run(problem) && (!may_leave_stream || device->wait()) &&
+            buffers_download(problem, true) && device->wait()) ||
            problem_device_failed(problem);
 }
 
 static bool call_with_transfers(void *context)
 {
     const struct stopwatch *watch = context;
-    return run_with_transfers(watch->problem, watch->stray);
+    return run_with_transfers(watch->problem, watch->works_off_stream);
 }
 
 static bool upload(void *context)

@@ -9,12 +9,12 @@
 
 struct stopwatch {
     struct problem *problem;
-    struct witness *witness;
+    struct output_monitor *monitor;
     struct spans evicted; /* none when hot */
     enum timing_mode mode;
     unsigned batch;
     double estimate; /* of one call */
-    bool stray;
+    bool works_off_stream;
     bool (*transfer)(void *watch); /* that is being timed */
     double work_seconds, checking_seconds, checking_allowance;
     double enqueue_seconds; /* the host's least for one call on a GPU; NaN if unknown */
@@ -24,7 +24,7 @@ struct stopwatch {
 
 /* `first_seconds` is how long the first call took; if that is much of max-time, a cold case gets no
  * warm-up. */
-bool stopwatch_start(struct stopwatch *watch, struct witness *witness,
+bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
                      const struct case_request *request, double first_seconds);
 void stopwatch_free(struct stopwatch *watch);
 
@@ -45,6 +45,6 @@ bool stopwatch_sample_transfers(struct stopwatch *watch, enum transfer transfer,
 struct timed_work stopwatch_batch(const struct stopwatch *watch, double seconds);
 
 /* One call with its transfers. Waits between the steps if work may be outside the stream. */
-bool run_with_transfers(struct problem *problem, bool may_stray);
+bool run_with_transfers(struct problem *problem, bool may_leave_stream);
 
 #endif

@@ -40,19 +40,19 @@ static double cpu_pace(void)
     return 1 / shortest;
 }
 
-struct vital_signs vital_signs_now(const struct problem *problem)
+struct interference_baseline interference_baseline_now(const struct problem *problem)
 {
     if (problem->device->gpu)
-        return (struct vital_signs){0};
-    struct vital_signs signs = {.pace = cpu_pace()};
-    signs.delays = delays_now(problem->c.threads);
-    signs.time = processor_time_now();
-    return signs;
+        return (struct interference_baseline){0};
+    struct interference_baseline baseline = {.pace = cpu_pace()};
+    baseline.delays = delays_now(problem->c.threads);
+    baseline.time = processor_time_now();
+    return baseline;
 }
 
-void vital_signs_free(struct vital_signs *signs)
+void interference_baseline_free(struct interference_baseline *baseline)
 {
-    free(signs->delays.items);
+    free(baseline->delays.items);
 }
 
 static bool do_nothing(void *unused)
@@ -133,8 +133,8 @@ static bool warn_of_overlap(struct stopwatch *watch, double seconds)
     return true;
 }
 
-bool warn_of_symptoms(struct stopwatch *watch, const struct samples *samples,
-                      const struct vital_signs *before)
+bool warn_of_interference(struct stopwatch *watch, const struct samples *samples,
+                          const struct interference_baseline *before)
 {
     struct problem *problem = watch->problem;
     const bool gpu = problem->device->gpu;

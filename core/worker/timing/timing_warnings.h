@@ -6,18 +6,18 @@
 #include "worker/timing/stopwatch.h"
 
 /* Readings from just before the samples are taken. */
-struct vital_signs {
+struct interference_baseline {
     double pace; /* proportional to the calling core's clock rate */
     struct processor_time time;
     struct delays delays;
 };
 
-struct vital_signs vital_signs_now(const struct problem *problem);
-void vital_signs_free(struct vital_signs *signs);
+struct interference_baseline interference_baseline_now(const struct problem *problem);
+void interference_baseline_free(struct interference_baseline *baseline);
 
 /* May make more calls. */
-bool warn_of_symptoms(struct stopwatch *watch, const struct samples *samples,
-                      const struct vital_signs *before);
+bool warn_of_interference(struct stopwatch *watch, const struct samples *samples,
+                          const struct interference_baseline *before);
 
 /* What the CPU's clock reads for a call that does nothing. */
 double timer_floor_seconds(void);

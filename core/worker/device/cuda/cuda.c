@@ -176,7 +176,7 @@ static bool start(int index)
         .find_symbol = module_find_symbol,
         .use_stream = use_stream,
         .lost_share = timing_lost_share,
-        .finds_stray_work = timing_finds_stray_work,
+        .finds_off_stream_work = timing_finds_off_stream_work,
         .trace = trace,
         .open_timeline = open_timeline,
         .timeline = timeline_take,

@@ -50,7 +50,7 @@ bool timing_start(const struct gpu_extension *gpu);
 bool timing_time(const struct timed_work *work, struct timing *timing);
 bool timing_checksum(const void *memory, size_t bytes, uint64_t *sum);
 double timing_lost_share(void);
-bool timing_finds_stray_work(const struct timed_work *work, const struct span *outputs,
-                             size_t output_count, bool *found);
+bool timing_finds_off_stream_work(const struct timed_work *work, const struct span *outputs,
+                                  size_t output_count, bool *found);
 
 #endif

@@ -7,7 +7,7 @@
 extern const unsigned char support_kernels_fatbin[];
 
 #define GATE_LIMIT_SECONDS 0.1
-#define STRAY_WAIT_SECONDS 1e-3
+#define OFF_STREAM_WAIT_SECONDS 1e-3
 /* Longer than the turn that the driver gives each process. */
 #define WATCH_SECONDS 6e-3
 /* An idle device answers in a few microseconds. */
@@ -108,7 +108,8 @@ bool timing_time(const struct timed_work *work, struct timing *timing)
                                      : time_with_events(work, timing);
 }
 
-/* Catches short strays: nothing that is ordered on the stream can write while the gate holds. */
+/* Catches short off-stream work: nothing that is ordered on the stream can write while the gate
+ * holds. */
 static bool writes_past_gate(const struct timed_work *work, const struct span *outputs,
                              size_t count, bool *found)
 {
@@ -117,7 +118,7 @@ static bool writes_past_gate(const struct timed_work *work, const struct span *o
     bool fine = ok(cudaDeviceSynchronize()) &&
                 checksum_on(timer.side_stream, outputs, count, &before) && close_gate() &&
                 work->call(work->context);
-    sleep_seconds(STRAY_WAIT_SECONDS);
+    sleep_seconds(OFF_STREAM_WAIT_SECONDS);
     fine = fine && checksum_on(timer.side_stream, outputs, count, &after);
     timer.gate->open = 1;
     fine = fine && ok(cudaDeviceSynchronize());
@@ -125,7 +126,7 @@ static bool writes_past_gate(const struct timed_work *work, const struct span *o
     return fine;
 }
 
-/* Catches long strays. One slow answer may be the host's doing, so it takes three. */
+/* Catches long off-stream work. One slow answer may be the host's doing, so it takes three. */
 static bool outlasts_stream(const struct timed_work *work, bool *found)
 {
     *found = true;
@@ -140,8 +141,8 @@ static bool outlasts_stream(const struct timed_work *work, bool *found)
     return true;
 }
 
-bool timing_finds_stray_work(const struct timed_work *work, const struct span *outputs,
-                             size_t output_count, bool *found)
+bool timing_finds_off_stream_work(const struct timed_work *work, const struct span *outputs,
+                                  size_t output_count, bool *found)
 {
     return writes_past_gate(work, outputs, output_count, found) &&
            (*found || outlasts_stream(work, found));

@@ -20,7 +20,7 @@ struct alias {
     struct kernel_parameter *parameter;
 };
 
-struct survey {
+struct kernel_tables {
     struct opencl_image *image;
     struct alias *aliases;
     size_t alias_count;
@@ -98,7 +98,7 @@ static bool is_void_or_vector(const char *name)
     return is_vector || text_equal(name, "void");
 }
 
-static bool read_parameter(struct survey *survey, cl_kernel kernel, cl_uint index,
+static bool read_parameter(struct kernel_tables *tables, cl_kernel kernel, cl_uint index,
                            struct kernel_parameter *parameter)
 {
     char name[1024] = "";
@@ -124,12 +124,12 @@ static bool read_parameter(struct survey *survey, cl_kernel kernel, cl_uint inde
         .is_const = qualifiers & CL_KERNEL_ARG_TYPE_CONST};
     if (!parameter->type && !is_void_or_vector(element) &&
         (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_BUFFER))
-        *APPEND(survey->aliases, survey->alias_count) =
+        *APPEND(tables->aliases, tables->alias_count) =
             (struct alias){copy_text(element), parameter};
     return true;
 }
 
-static bool read_kernel(struct survey *survey, cl_program program, const char *name,
+static bool read_kernel(struct kernel_tables *tables, cl_program program, const char *name,
                         struct kernel_signature *signature)
 {
     cl_int status = CL_SUCCESS;
@@ -145,7 +145,7 @@ static bool read_kernel(struct survey *survey, cl_program program, const char *n
     if (fine)
         stpcpy(signature->name, name);
     for (cl_uint i = 0; fine && i < signature->count; i++)
-        fine = read_parameter(survey, kernel, i, &signature->parameters[i]);
+        fine = read_parameter(tables, kernel, i, &signature->parameters[i]);
     opencl.clReleaseKernel(kernel);
     return fine;
 }
@@ -162,21 +162,22 @@ static void add_probe(struct strbuf *source, size_t number, const char *alias)
 
 /* A driver gives a typedef's name, and not what it stands for. So the source is compiled again with
  * a kernel for each, whose required size is a number for the type. What stays unknown is 0. */
-static void resolve_aliases(const struct survey *survey, const char *source, const char *options)
+static void resolve_aliases(const struct kernel_tables *tables, const char *source,
+                            const char *options)
 {
     struct strbuf probed = {0};
     strbuf_add(&probed, source);
-    for (size_t i = 0; i < survey->alias_count; i++)
-        add_probe(&probed, i, survey->aliases[i].name);
+    for (size_t i = 0; i < tables->alias_count; i++)
+        add_probe(&probed, i, tables->aliases[i].name);
     cl_program program = build(strbuf_text(&probed), options, NULL);
     strbuf_free(&probed);
-    for (size_t i = 0; program && i < survey->alias_count; i++) {
+    for (size_t i = 0; program && i < tables->alias_count; i++) {
         char *name = format_text("perflab_alias_%zu", i);
         cl_kernel kernel = opencl.clCreateKernel(program, name, NULL);
         size_t sizes[3] = {0};
         opencl.clGetKernelWorkGroupInfo(kernel, opencl.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                         sizeof sizes, sizes, NULL);
-        survey->aliases[i].parameter->type =
+        tables->aliases[i].parameter->type =
             sizes[0] - 1 <= LAST_TYPE ? (unsigned char)(sizes[0] - 1) : 0;
         opencl.clReleaseKernel(kernel);
         free(name);
@@ -206,25 +207,25 @@ static bool make_image(cl_program program, const char *source, const char *optio
     const size_t size = sizeof(struct opencl_image) +
                         names.count * sizeof(struct kernel_signature) + binary_bytes +
                         strlen(options) + 1;
-    struct survey survey = {.image = allocate_zeroed(size + 1, 1)};
-    *survey.image = (struct opencl_image){binary_bytes, names.count};
-    void *binary = survey.image->kernels + names.count;
+    struct kernel_tables tables = {.image = allocate_zeroed(size + 1, 1)};
+    *tables.image = (struct opencl_image){binary_bytes, names.count};
+    void *binary = tables.image->kernels + names.count;
     stpcpy((char *)binary + binary_bytes, options);
     bool fine = opencl_ok(
         opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
         "asking for the compiled kernels");
     for (size_t i = 0; fine && i < names.count; i++)
-        fine = read_kernel(&survey, program, names.items[i], &survey.image->kernels[i]);
-    if (fine && survey.alias_count)
-        resolve_aliases(&survey, source, options);
-    for (size_t i = 0; i < survey.alias_count; i++)
-        free(survey.aliases[i].name);
-    free(survey.aliases);
+        fine = read_kernel(&tables, program, names.items[i], &tables.image->kernels[i]);
+    if (fine && tables.alias_count)
+        resolve_aliases(&tables, source, options);
+    for (size_t i = 0; i < tables.alias_count; i++)
+        free(tables.aliases[i].name);
+    free(tables.aliases);
     names_free(&names);
     if (fine)
-        *compiled = (struct compiled){.image = (char *)survey.image, .size = size};
+        *compiled = (struct compiled){.image = (char *)tables.image, .size = size};
     else
-        free(survey.image);
+        free(tables.image);
     return fine;
 }
 
