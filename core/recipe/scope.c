@@ -163,9 +163,10 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
                     "%s is a tunable, which cannot change the problem; declare "
                     "it as a param, or size a scratch.NAME by it",
                     name);
-    } else if (scope->is_open && !scope->is_portable && !starts_with(name, "param.")) {
-        scope->has_met_unknown = true;
     } else {
+        scope->has_met_unknown = true;
+        if (scope->is_open && !scope->is_portable && !starts_with(name, "param."))
+            return;
         const struct entry *entry = expression_entry(expression);
         const char *dot = strchr(name, '.');
         struct names known = known_names(scope);

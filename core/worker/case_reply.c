@@ -14,8 +14,8 @@
 
 json_t *problem_reply(const struct problem *problem)
 {
-    json_t *reply = reply_new(problem->status, problem->message);
-    json_object_set_new(reply, "warnings", json_deep_copy(problem->warnings));
+    json_t *reply = reply_new(problem->result.status, problem->result.message);
+    json_object_set_new(reply, "warnings", json_deep_copy(problem->result.warnings));
     return reply;
 }
 
@@ -44,7 +44,7 @@ static void put_verdict(json_t *reply, const struct problem *problem,
     if (verdict->coverage < PERFLAB_FULL || verdict->coverage > PERFLAB_SAMPLED)
         return;
     put_integer(reply, "checksum", (long long)answer_mark(problem->verified.sum));
-    if (is_reference && problem->status == STATUS_OK) {
+    if (is_reference && problem->result.status == STATUS_OK) {
         put_flag(reply, "reference", true);
         return;
     }
@@ -57,7 +57,7 @@ static void put_verdict(json_t *reply, const struct problem *problem,
 /* A variant's own answer matters only where it was rejected. */
 static void put_fingerprints(json_t *reply, const struct problem *problem)
 {
-    const struct workload *workload = guests_workload(problem);
+    const struct workload *workload = workload_of(problem);
     if (!workload || !problem->needs_teardown || !workload->has_answers)
         return;
     json_t *expected = json_array(), *rejected = json_array();
@@ -67,7 +67,7 @@ static void put_fingerprints(json_t *reply, const struct problem *problem)
     for (size_t i = 0; i < workload->answer_count; i++) {
         const struct answer *answer = &workload->answers[i];
         json_array_append_new(expected, fingerprint_json(&answer->fingerprint));
-        if (problem->has_missed_tolerance && problem->status == STATUS_WRONG) {
+        if (problem->result.has_missed_tolerance && problem->result.status == STATUS_WRONG) {
             const struct output_fingerprint own = fingerprint_of(answer, answer->output);
             json_array_append_new(rejected, fingerprint_json(&own));
         }
@@ -113,23 +113,23 @@ json_t *session_close(struct session *session)
     const bool in_setup = !problem->c.variant || problem->c.variant == session->loaded->reference;
     /* With another tuning it is other code, which has been verified like any variant. */
     const perflab_variant *variant = problem->c.variant;
-    const bool is_reference = variant && guests_is_reference(session->loaded, variant) &&
+    const bool is_reference = variant && is_reference_code(session->loaded, variant) &&
                               (!((const struct recipe_variant *)variant->data)->tunable_count ||
                                session->monitor.verdict.error == 0);
     json_t *reply = json_object();
     if (problem->c.variant)
         put_shared_libraries(reply, problem);
     /* After a failure this worker is about to be ended, and its state cannot be trusted. */
-    if (problem->status == STATUS_OK || problem->status == STATUS_SKIPPED)
+    if (problem->result.status == STATUS_OK || problem->result.status == STATUS_SKIPPED)
         problem_release(problem);
     json_object_update_new(reply, problem_reply(problem));
     put_flag(reply, "in_setup", in_setup);
     put_flag(reply, "changed_statics", session->has_changed_statics);
-    put_integer(reply, "wanted_studies", problem->wanted_studies);
-    if (problem->status == STATUS_SKIPPED && problem->may_suit_fresh_worker)
+    put_integer(reply, "wanted_studies", problem->result.wanted_studies);
+    if (problem->result.status == STATUS_SKIPPED && problem->result.may_suit_fresh_worker)
         reply_put_retry(reply);
     put_flag(reply, "wants_fresh_worker",
-             problem->status == STATUS_SKIPPED && problem->may_suit_fresh_worker &&
+             problem->result.status == STATUS_SKIPPED && problem->result.may_suit_fresh_worker &&
                  problem->can_be_moved);
     session->has_run_variant |= !in_setup;
     if (!session->has_started_gpu)

@@ -7,6 +7,7 @@
 #include "worker/check/variant_state.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/engines/engines.h"
+#include "worker/engines/loader.h"
 #include "worker/engines/toolchain.h"
 #include "worker/problem/services.h"
 #include "worker/serve.h"
@@ -37,7 +38,7 @@ static json_t *serve_check_file(struct session *session, const struct request *r
     struct problem *problem = problem_new(session->loaded, &(struct problem_spec){0});
     if (plugin->check_file &&
         plugin->check_file(&problem->c, request->file.param, request->file.path) != PERFLAB_OK)
-        problem->status = STATUS_ERROR;
+        problem->result.status = STATUS_ERROR;
     json_t *reply = problem_reply(problem);
     problem_free(problem);
     return reply;
@@ -147,7 +148,7 @@ int main(int argc, char **argv)
         json_t *message = json_loads(line, 0, NULL);
         const struct request request = request_decode(message);
         if (request.recipe && !load_problem &&
-            !(session.loaded = guests_adopt(session.loaded, request.recipe)))
+            !(session.loaded = engines_add_sections(session.loaded, request.recipe)))
             load_problem = copy_text("the worker cannot read the file's sections");
         json_t *reply = serve(&session, load_problem, &request);
         /* A child that the plugin forked and did not end comes this way too. */

@@ -89,7 +89,7 @@ static void trace(struct problem *problem, json_t *figures)
     if (result == TRACE_COUNTED)
         put_integer(figures, "operations", (long long)operations);
     else
-        problem->status = STATUS_ERROR;
+        problem->result.status = STATUS_ERROR;
 }
 
 json_t *serve_trace(struct session *session, const struct request *request)

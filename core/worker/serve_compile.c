@@ -5,7 +5,6 @@
 #include "util/json.h"
 #include "worker/engines/engines.h"
 #include "worker/problem/buffers.h"
-#include "worker/problem/kernels.h"
 
 static struct problem *problem_for(const struct session *session,
                                    const struct case_request *request)
@@ -16,30 +15,29 @@ static struct problem *problem_for(const struct session *session,
     return problem;
 }
 
-/* A value that setup derives from its data is known only if it runs to its end. */
-static bool open_guest(struct problem **problem, const struct session *session,
-                       const perflab_variant *variant, const struct case_request *request,
-                       enum guest_stage stage)
+/* Gives a new problem, with the outcome in its result. Setup runs only as far as the buffers'
+ * declaration, unless the variant names a value that a plugin may derive from its data. */
+static struct problem *open_variant(const struct session *session, const perflab_variant *variant,
+                                    const struct case_request *request, enum open_depth depth,
+                                    const perflab_gpu *open_device)
 {
-    const perflab_gpu gpu = {.capability = request->capability,
-                             .multiprocessors = request->multiprocessors};
-    for (int attempt = 0;; attempt++) {
-        if (!(attempt ? problem_enter(*problem, device_cpu()) : problem_declare(*problem)))
-            return false;
-        (*problem)->tuning = request->tuning;
-        (*problem)->searching = request->searching;
-        (*problem)->c.threads = request->threads;
-        const bool fine =
-            guests_open(*problem, variant, starts_with(variant->name, "gpu/") ? &gpu : NULL, stage);
-        (*problem)->has_mistaken_call = guest_has_mistaken_call((*problem)->prepared.guest);
-        guest_free((*problem)->prepared.guest);
-        (*problem)->prepared.guest = NULL;
-        if (fine || attempt || !session->loaded->variant_count ||
-            !strstr((*problem)->message, "unknown name"))
-            return fine;
-        problem_free(*problem);
-        *problem = problem_for(session, request);
-    }
+    const struct variant_choice choice = variant_choice_of(session->loaded, variant, request);
+    const perflab_gpu chip = {.capability = request->capability,
+                              .multiprocessors = request->multiprocessors};
+    const perflab_gpu *gpu = variant && starts_with(variant->name, "gpu/") ? &chip : NULL;
+    struct problem *problem = problem_for(session, request);
+    /* A plugin's prelude is told of the device, and needs no setup. */
+    const bool skips_setup = choice.engine->is_in_plugin && depth == OPEN_COMPILED;
+    problem->c.gpu = skips_setup ? open_device : NULL;
+    if (!(skips_setup || problem_declare(problem)) || !variant ||
+        problem_open(problem, &choice, gpu, depth) || !problem->result.has_unknown_name ||
+        !session->loaded->variant_count)
+        return problem;
+    problem_free(problem);
+    problem = problem_for(session, request);
+    if (problem_enter(problem, device_cpu()))
+        problem_open(problem, &choice, gpu, depth);
+    return problem;
 }
 
 static json_t *describe_buffers(const struct problem *problem)
@@ -64,27 +62,14 @@ static json_t *describe_buffers(const struct problem *problem)
 
 json_t *serve_declare(struct session *session, const struct request *request)
 {
-    struct problem *problem = problem_for(session, &request->one);
-    const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
-    const bool is_guest = loader_is_guest(session->loaded, variant);
-    const bool fine = is_guest ? open_guest(&problem, session, variant, &request->one, GUEST_NAMED)
-                               : problem_declare(problem);
+    const perflab_variant *variant = loaded_variant(session->loaded, request->one.variant);
+    struct problem *problem = open_variant(session, variant, &request->one, OPEN_NAMES, NULL);
     json_t *reply = problem_reply(problem);
-    put_flag(reply, "in_setup", !problem->tuning);
-    if (fine)
+    put_flag(reply, "in_setup", !problem->variant.choice.engine);
+    if (problem->result.status == STATUS_OK)
         json_object_set_new(reply, "buffers", describe_buffers(problem));
     problem_free(problem);
     return reply;
-}
-
-static void compile_module(struct problem *problem, const perflab_variant *variant,
-                           const struct case_request *request)
-{
-    struct compiled compiled = {0};
-    problem->tuning = request->tuning;
-    problem->searching = request->searching;
-    kernels_compile(problem, variant, request->capability, &compiled);
-    compiled_free(&compiled);
 }
 
 /* An experiment's `variants` may leave it out. NULL unless it is in error. */
@@ -96,15 +81,14 @@ static json_t *compile_reference(const struct session *session, struct case_requ
         return NULL;
     request.tuning = NULL;
     request.searching = false;
-    struct problem *problem = problem_for(session, &request);
+    struct problem *problem = open_variant(session, reference, &request, OPEN_COMPILED, NULL);
     json_t *reply = NULL;
-    if (!open_guest(&problem, session, reference, &request, GUEST_COMPILED) &&
-        problem->status == STATUS_ERROR) {
+    if (problem->result.status == STATUS_ERROR) {
         char *message =
-            format_text("the reference, %s, failed: %s", reference->name, problem->message);
+            format_text("the reference, %s, failed: %s", reference->name, problem->result.message);
         reply = reply_new(STATUS_ERROR, message);
         reply_put_in_setup(reply);
-        put_flag(reply, "mistaken_call", problem->has_mistaken_call);
+        put_flag(reply, "mistaken_call", problem->result.has_mistaken_call);
         free(message);
     }
     problem_free(problem);
@@ -113,23 +97,18 @@ static json_t *compile_reference(const struct session *session, struct case_requ
 
 json_t *serve_compile(struct session *session, const struct request *request)
 {
-    const perflab_variant *variant = loader_variant(session->loaded, request->one.variant);
+    const perflab_variant *variant = loaded_variant(session->loaded, request->one.variant);
     const bool needs_device = variant && variant->backend == PERFLAB_OPENCL;
     const perflab_gpu *device = needs_device ? opencl_open(request->one.gpu.index) : NULL;
     /* A device may take one process at a time, and the one that measures can compile too. */
     if (!variant || (needs_device && !device))
         return reply_new(STATUS_OK, "");
-    struct problem *problem = problem_for(session, &request->one);
-    if (loader_is_guest(session->loaded, variant)) {
-        open_guest(&problem, session, variant, &request->one, GUEST_COMPILED);
-    } else if (loader_module(session->loaded, variant).source) {
-        problem->c.gpu = device;
-        compile_module(problem, variant, &request->one);
-    }
-    json_t *reply = problem->status == STATUS_OK ? compile_reference(session, request->one) : NULL;
+    struct problem *problem = open_variant(session, variant, &request->one, OPEN_COMPILED, device);
+    json_t *reply =
+        problem->result.status == STATUS_OK ? compile_reference(session, request->one) : NULL;
     if (!reply) {
         reply = problem_reply(problem);
-        put_flag(reply, "mistaken_call", problem->has_mistaken_call);
+        put_flag(reply, "mistaken_call", problem->result.has_mistaken_call);
     }
     put_code_identity(reply);
     problem_free(problem);

@@ -6,7 +6,7 @@
 #include "worker/check/poison.h"
 #include "worker/check/verify.h"
 #include "worker/device/cpu/threads.h"
-#include "worker/engines/engines.h"
+#include "worker/engines/workload.h"
 #include "worker/timing/probes.h"
 #include "worker/timing/timing_warnings.h"
 
@@ -63,23 +63,23 @@ static void put_work(json_t *figures, const struct session *session)
     put_integer(figures, "calls_per_sample", session->watch.batch);
     put_number(figures, "flops", c->flops);
     put_number(figures, "bytes", c->bytes);
-    const struct workload *workload = guests_workload(session->problem);
+    const struct workload *workload = workload_of(session->problem);
     put_flag(figures, "assumes_bytes", workload && isnan(workload->bound.bytes));
     put_number(figures, "copy_share", buffers_copy_share(session->problem));
     put_number(figures, "items", c->items);
     put_text(figures, "item_name", item_name ? item_name : "items");
     put_text(figures, "unit", c->unit);
     put_number(figures, "executed_ops", c->executed_ops);
-    if (*session->problem->prepared.second_unit) {
-        put_text(figures, "second_unit", session->problem->prepared.second_unit);
-        put_number(figures, "second_ops", session->problem->prepared.second_ops);
+    if (*session->problem->instance->second_unit) {
+        put_text(figures, "second_unit", session->problem->instance->second_unit);
+        put_number(figures, "second_ops", session->problem->instance->second_ops);
     }
     json_object_set_new(figures, "derived", json_deep_copy(session->problem->derived));
     put_number(figures, "first_call_seconds", session->first_call_seconds);
     put_number(figures, "prepare_seconds",
                isnan(session->first_call_seconds) ? NAN : session->prepare_seconds);
-    if (*session->problem->prepared.library)
-        put_text(figures, "library", session->problem->prepared.library);
+    if (*session->problem->instance->library)
+        put_text(figures, "library", session->problem->instance->library);
     put_flag(figures, "warm_start", session->warm_start);
     if (session->threads_worked)
         put_integer(figures, "threads_worked", session->threads_worked);
@@ -177,8 +177,9 @@ static bool measure(struct session *session, const struct case_request *request,
         return false;
     struct output_monitor *monitor = &session->monitor;
     const double patience = EXTRA_CALLS_SHARE * request->max_time;
-    if (!problem->searching && (!monitor_more_calls(monitor, session->watch.estimate, patience) ||
-                                (gpu && !time_with_transfers(session, request, figures))))
+    if (!problem->instance->choice.searching &&
+        (!monitor_more_calls(monitor, session->watch.estimate, patience) ||
+         (gpu && !time_with_transfers(session, request, figures))))
         return false;
     if (!probes_take(&session->watch, request, figures))
         return false;

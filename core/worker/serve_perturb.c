@@ -95,9 +95,9 @@ static bool check_answer(struct perturbation_test *test, uint64_t sum)
         verify_remember(problem, sum);
         return true;
     }
-    if (problem->status != STATUS_WRONG)
+    if (problem->result.status != STATUS_WRONG)
         return false;
-    problem->status = STATUS_OK;
+    problem->result.status = STATUS_OK;
     test->is_wrong = answer_mark(sum) != test->request->answer;
     test->has_misled_verify |= !test->is_wrong;
     return true;
@@ -249,8 +249,8 @@ static bool try_fill_patterns(struct perturbation_test *test, bool has_tried_nan
     static const int patterns[] = {NAN_BYTE, 0x7f, 0xfe};
     const struct problem *problem = test->problem;
     const bool tries_all = test->request->call_seconds < SLOW_CALL_SECONDS &&
-                           (problem->prepared.scratch_count || problem->device->gpu);
-    const size_t end = tries_all ? COUNT_OF(patterns) : problem->prepared.scratch_count > 0;
+                           (problem->instance->scratch_count || problem->device->gpu);
+    const size_t end = tries_all ? COUNT_OF(patterns) : problem->instance->scratch_count > 0;
     for (size_t i = has_tried_nan; i < end && !test->is_wrong; i++) {
         test->fill_pattern = patterns[i];
         if (!perturb_and_diagnose(test, FILLED_MEMORY | NAN_GUARDS))

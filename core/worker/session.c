@@ -11,6 +11,7 @@
 #include "worker/device/cpu/usage.h"
 #include "worker/device/cuda/driver_cache.h"
 #include "worker/engines/engines.h"
+#include "worker/engines/variant_library.h"
 
 #include <math.h>
 
@@ -37,16 +38,15 @@ static bool make_first_call(struct session *session)
 {
     struct problem *problem = session->problem;
     const struct device *device = problem->device;
-    if (!device->gpu && !threads_settle() && session->has_run_variant) {
-        problem->may_suit_fresh_worker = true;
-        return problem_stop(problem, STATUS_SKIPPED, "an earlier case has left a thread running");
-    }
+    if (!device->gpu && !threads_settle() && session->has_run_variant)
+        return problem_needs_fresh_worker(problem, "an earlier case has left a thread running");
     if (!device->wait())
         return problem_device_failed(problem);
-    session->warm_start = note_use(session, problem->c.variant) || problem->searching;
+    session->warm_start =
+        note_use(session, problem->c.variant) || problem->instance->choice.searching;
     /* There is no telling whether an INI variant's libraries are an earlier variant's too. */
     session->warm_start |=
-        problem->prepared.guest && problem->c.variant->library && session->has_run_variant;
+        !is_plugins_variant(problem) && problem->c.variant->library && session->has_run_variant;
     /* Nor what an OpenCL driver has taken from a cache of its own. */
     session->warm_start |= problem->c.variant->backend == PERFLAB_OPENCL;
     const bool watches_driver = device->gpu && !session->warm_start;
@@ -62,13 +62,13 @@ static bool make_first_call(struct session *session)
         state_watch_end(&state, problem);
         return problem_device_failed(problem);
     }
-    const bool counts_threads = problem->prepared.guest && problem->c.threads > 1;
+    const bool counts_threads = !is_plugins_variant(problem) && problem->c.threads > 1;
     if (counts_threads)
         threads_settle();
     struct thread_times before = counts_threads ? thread_times_now() : (struct thread_times){0};
     const double run_start = seconds_now();
-    const bool ran = problem->searching ? problem_run(problem) && device->wait()
-                                        : run_with_transfers(problem, true);
+    const bool ran = problem->instance->choice.searching ? problem_run(problem) && device->wait()
+                                                         : run_with_transfers(problem, true);
     session->first_run_seconds = seconds_now() - run_start;
     const int worked = counts_threads ? threads_worked_since(&before) : 0;
     session->threads_worked = worked < problem->c.threads ? worked : problem->c.threads;
@@ -123,8 +123,8 @@ bool session_enter(struct session *session, const struct case_request *request)
     session->has_changed_statics = false;
     for (size_t i = 0; i < problem->buffer_count; i++)
         problem->buffers[i]->worst_verdict = (perflab_verdict){0};
-    problem_clear_status(problem);
-    const perflab_variant *variant = loader_variant(session->loaded, request->variant);
+    problem_clear_result(problem);
+    const perflab_variant *variant = loaded_variant(session->loaded, request->variant);
     if (!variant)
         return problem_stop(problem, STATUS_ERROR, "the plugin no longer has this variant");
     const struct device *device = device_for(variant, request->gpu);
@@ -134,10 +134,8 @@ bool session_enter(struct session *session, const struct case_request *request)
     session->has_started_gpu |= device->gpu != NULL;
     if (device->gpu && device->gpu->forget_cache_hints)
         device->gpu->forget_cache_hints();
-    if (libraries_are_many()) {
-        problem->may_suit_fresh_worker = true;
-        return problem_stop(problem, STATUS_SKIPPED, "too much code has been loaded");
-    }
+    if (libraries_are_many())
+        return problem_needs_fresh_worker(problem, "too much code has been loaded");
     problem->wants_pageable = request->pageable;
     problem->can_be_moved = session->has_run_variant || session->has_run_reference;
     return problem_enter(problem, device) && consult_reference(session, request) &&
@@ -146,18 +144,12 @@ bool session_enter(struct session *session, const struct case_request *request)
 
 static bool choose(struct session *session, const struct case_request *request, int fill_pattern)
 {
-    const struct variant_choice spec = {.variant =
-                                            loader_variant(session->loaded, request->variant),
-                                        .tuning = request->tuning,
-                                        .threads = request->threads,
-                                        .gpu = request->gpu,
-                                        .searching = request->searching,
-                                        .spills_below = request->spills_below,
-                                        .fill_pattern = fill_pattern};
-    const perflab_variant *judge = guests_judge(session->loaded, spec.variant);
-    if (judge)
-        note_use(session, judge);
-    return problem_choose(session->problem, &spec);
+    struct variant_choice choice = variant_choice_of(
+        session->loaded, loaded_variant(session->loaded, request->variant), request);
+    choice.fill_pattern = fill_pattern;
+    if (choice.oracle)
+        note_use(session, choice.oracle);
+    return problem_choose(session->problem, &choice);
 }
 
 bool session_prepare(struct session *session, const struct case_request *request, int fill_pattern)
@@ -166,7 +158,7 @@ bool session_prepare(struct session *session, const struct case_request *request
     if (!choose(session, request, fill_pattern))
         return false;
     note_use(session, problem->c.variant);
-    return (problem_prepare(problem) && problem->device->wait()) || problem_device_failed(problem);
+    return problem_prepare(problem) && problem_finish_call(problem);
 }
 
 bool session_open(struct session *session, const struct case_request *request)

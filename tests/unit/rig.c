@@ -15,7 +15,7 @@ struct rig {
 static void insist(const struct rig *rig, bool fine)
 {
     if (!fine)
-        fail_msg("%s: %s", status_name(rig->problem->status), rig->problem->message);
+        fail_msg("%s: %s", status_name(rig->problem->result.status), rig->problem->result.message);
 }
 
 struct rig *rig_open(const char *plugin, const char *variant, const char *values)
@@ -32,7 +32,7 @@ struct rig *rig_open(const char *plugin, const char *variant, const char *values
     assert_non_null(params);
     struct rig *rig = allocate_zeroed(1, sizeof *rig);
     rig->problem = problem_new(loaded, &(struct problem_spec){.params = params, .seed = 1});
-    const perflab_variant *chosen = loader_variant(loaded, variant);
+    const perflab_variant *chosen = loaded_variant(loaded, variant);
     assert_non_null(chosen);
     insist(rig, problem_enter(rig->problem, device_cpu()));
     const int threads = chosen->flags & PERFLAB_SERIAL ? 1 : threads_all();

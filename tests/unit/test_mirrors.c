@@ -4,6 +4,8 @@
 
 #include "supervisor/worker_process.h"
 #include "util/json.h"
+#include "worker/check/poison.h"
+#include "worker/engines/engines.h"
 #include "worker/serve.h"
 
 #define CALL_SECONDS 1e-5
@@ -16,7 +18,7 @@ enum {
 static struct {
     double clock, lost_share;
     unsigned queue_depth; /* more calls than this behind the gate make it expire */
-    bool strays, spoils_mirror, forgets_fill;
+    bool works_off_stream, changes_mirror, forgets_fill;
     uint64_t free_bytes;
     int setups, allocations, pins;
 } pretend;
@@ -66,10 +68,10 @@ static void pretend_unpin(void *memory)
     pretend.pins -= memory != NULL;
 }
 
-static bool pretend_finds_stray_work(const struct timed_work *work, const struct span *outputs,
-                                     size_t count, bool *found)
+static bool pretend_finds_off_stream_work(const struct timed_work *work, const struct span *outputs,
+                                          size_t count, bool *found)
 {
-    *found = pretend.strays;
+    *found = pretend.works_off_stream;
     return outputs && count && work->call(work->context) && work->call(work->context);
 }
 
@@ -98,7 +100,7 @@ const struct device *device_cuda(int index)
                                                    .lost_share = pretend_lost_share,
                                                    .forget_cache_hints = pretend_forget_cache_hints,
                                                    .finds_off_stream_work =
-                                                       pretend_finds_stray_work};
+                                                       pretend_finds_off_stream_work};
     static struct device gpu;
     gpu = *device_cpu();
     gpu.free_bytes = pretend_free_bytes;
@@ -148,7 +150,7 @@ static perflab_status run(perflab_case *c)
         g[i] = i;
         y[i] = (sum->adds ? y[i] : 0) + (a[i] + x[i] + g[i]);
     }
-    a[0] += pretend.spoils_mirror;
+    a[0] += pretend.changes_mirror;
     pretend.clock += CALL_SECONDS;
     return PERFLAB_OK;
 }
@@ -271,10 +273,10 @@ static void an_expired_gate_gives_a_warning_and_no_sample(void **state)
     assert_string_equal(first_warning(), "synchronises");
 }
 
-static void stray_work_gives_a_warning(void **state)
+static void off_stream_work_gives_a_warning(void **state)
 {
     (void)state;
-    pretend.strays = true;
+    pretend.works_off_stream = true;
     measure("gpu/sum", false, false);
     assert_string_equal(first_warning(), "other-stream");
 }
@@ -301,7 +303,7 @@ static void inputs_of_zeros_give_every_variant_a_warning(void **state)
 static void an_input_changed_only_on_the_device_is_wrong(void **state)
 {
     (void)state;
-    pretend.spoils_mirror = true;
+    pretend.changes_mirror = true;
     measure("gpu/sum", false, false);
     assert_string_equal(get_text(reply, "status"), "wrong");
     assert_string_equal(get_text(reply, "message"), "changed its input a");
@@ -323,17 +325,59 @@ static void a_problem_too_large_for_the_gpu_still_serves_the_cpu(void **state)
     }
 }
 
+/* An engine whose calls leave the buffers alone: the answer appears only when it is collected. */
+static struct {
+    int staged, ran;
+} own;
+
+static perflab_status stage_slowly(perflab_case *c)
+{
+    (void)c;
+    own.staged = own.ran + 1;
+    pretend.clock += 1;
+    return PERFLAB_OK;
+}
+
+static perflab_status run_staged(perflab_case *c)
+{
+    pretend.clock += CALL_SECONDS;
+    return ++own.ran == own.staged ? PERFLAB_OK : perflab_fail(c, "the call was not staged");
+}
+
+static void an_engine_stages_and_collects_each_call_off_the_clock(void **state)
+{
+    (void)state;
+    struct engine engine = plugin_engine;
+    engine.stage = stage_slowly;
+    engine.run = run_staged;
+    engine.collect = run;
+    const struct case_request request = {
+        .variant = "gpu/sum", .params = json_pack("{si}", "adds", 0), .hot = true, .max_time = 1};
+    assert_true(session_enter(&session, &request));
+    struct problem *problem = session.problem;
+    assert_true(problem_choose(problem, &(struct variant_choice){variants, .engine = &engine}));
+    assert_true(problem_prepare(problem) && poison_outputs(problem) && problem_run(problem));
+    assert_true(monitor_first_call(&session.monitor, problem, 1, 0));
+    assert_true(stopwatch_start(&session.watch, &session.monitor, &request, 0));
+    assert_near(session.watch.estimate, CALL_SECONDS, 1e-12);
+    assert_int_equal(session.watch.batch, 1);
+    assert_true(session_verify_again(&session));
+    json_decref(session_close(&session));
+    json_decref(request.params);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(an_engine_stages_and_collects_each_call_off_the_clock),
         TEST(timed_transfers_leave_out_resident_and_generated_buffers),
         TEST(in_out_data_is_restored_outside_the_interval_and_never_batched),
         TEST(variants_share_a_problem_and_a_repeat_is_a_warm_start),
         TEST(a_batch_shrinks_to_what_the_queue_holds),
         TEST(an_expired_gate_gives_a_warning_and_no_sample),
-        TEST(stray_work_gives_a_warning),
+        TEST(off_stream_work_gives_a_warning),
         TEST(a_gpu_that_another_process_uses_gives_a_warning),
         TEST(inputs_of_zeros_give_every_variant_a_warning),
         TEST(an_input_changed_only_on_the_device_is_wrong),

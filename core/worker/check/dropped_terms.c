@@ -4,7 +4,7 @@
 #include "worker/check/poison.h"
 #include "worker/check/spike.h"
 #include "worker/check/verify.h"
-#include "worker/engines/engines.h"
+#include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
 
 #include <inttypes.h>
@@ -47,7 +47,7 @@ static const struct buffer *source_of(const struct problem *problem, const struc
 
 bool terms_can_be_tested(const struct problem *problem)
 {
-    const struct workload *workload = guests_workload(problem);
+    const struct workload *workload = workload_of(problem);
     for (size_t a = 0; workload && workload->can_repeat_reference && a < workload->answer_count;
          a++)
         if (source_of(problem, &workload->answers[a]))
@@ -149,7 +149,7 @@ static bool judge_place(struct problem *problem, const struct answer *answer, in
     const struct workload *workload = problem->c.problem;
     const struct buffer *input = source_of(problem, answer);
     if (!(workload->studies & STUDY_TERMS))
-        problem->wanted_studies |= STUDY_TERMS;
+        problem->result.wanted_studies |= STUDY_TERMS;
     return !input || !(answer->used_places >> place & 1) ||
            problem_stop(problem, STATUS_WRONG,
                         "leaves %s[%" PRIu64 "] out of %s: when that element is made very large, "
@@ -167,7 +167,7 @@ bool terms_test(struct problem *problem)
     bool fine = find_used_places(&probe, used) && verify_rearm(problem, GUARD_HUGE);
     /* A sound kernel may fail on such a value, as when it makes an index of it. */
     if (!fine)
-        problem->status = STATUS_ERROR;
+        problem->result.status = STATUS_ERROR;
     for (size_t a = 0; a < workload->answer_count; a++)
         for (int place = 0; fine && place < place_count(problem, &workload->answers[a]); place++)
             fine = (used[a] >> place & 1) || judge_place(problem, &workload->answers[a], place);

@@ -77,11 +77,8 @@ static bool verify_in_full(struct output_monitor *monitor, uint64_t sum)
 
 static bool blame_later_call(struct problem *problem)
 {
-    if (problem->status == STATUS_WRONG) {
-        char *message = format_text("right on its first call, but later: %s", problem->message);
-        free(problem->message);
-        problem->message = message;
-    }
+    if (problem->result.status == STATUS_WRONG)
+        problem_reword(problem, "right on its first call, but later: %s", problem->result.message);
     return false;
 }
 

@@ -46,10 +46,11 @@ static bool call_variant(struct reference_run *run)
 {
     struct problem *problem = run->problem;
     const perflab_variant *variant = problem->loaded->reference;
-    const struct variant_choice spec = {
-        .variant = variant, .threads = variant->flags & PERFLAB_SERIAL ? 1 : threads_all()};
+    const struct variant_choice choice = variant_choice_of(
+        problem->loaded, variant,
+        &(struct case_request){.threads = variant->flags & PERFLAB_SERIAL ? 1 : threads_all()});
     problem_release(problem);
-    if (!verify_rearm(problem, GUARD_HUGE) || !problem_choose(problem, &spec))
+    if (!verify_rearm(problem, GUARD_HUGE) || !problem_choose(problem, &choice))
         return false;
     run->has_run = true;
     return problem_prepare(problem) && poison_outputs(problem) && problem_run(problem);
@@ -96,25 +97,23 @@ static bool compute_and_keep(struct reference_run *run, const struct cached_data
     struct problem *problem = run->problem;
     const struct device *device = problem->device;
     const bool fine = enter_reference_device(run) && compute(run);
-    const bool is_skipped = problem->status == STATUS_SKIPPED;
+    const bool is_skipped = problem->result.status == STATUS_SKIPPED;
     if (!fine) {
-        char *cause = problem->message;
-        problem->message =
-            format_text("%s %s: %s", origin, is_skipped ? "cannot run" : "failed", cause);
-        problem->status = is_skipped ? STATUS_SKIPPED : STATUS_ERROR;
-        free(cause);
+        problem_reword(problem, "%s %s: %s", origin, is_skipped ? "cannot run" : "failed",
+                       problem->result.message);
+        problem->result.status = is_skipped ? STATUS_SKIPPED : STATUS_ERROR;
     }
     const perflab_status status = fine         ? PERFLAB_OK
                                   : is_skipped ? PERFLAB_DECLINED
                                                : PERFLAB_FAILED;
-    const bool is_final = !(is_skipped && problem->may_suit_fresh_worker);
+    const bool is_final = !(is_skipped && problem->result.may_suit_fresh_worker);
     problem->can_be_moved |=
-        reference_cache_store(&problem->c, data, status, is_final ? problem->message : NULL);
+        reference_cache_store(&problem->c, data, status, is_final ? problem->result.message : NULL);
     if (fine || is_skipped)
         problem_release(problem);
     if (!fine)
         return false;
-    problem_clear_status(problem);
+    problem_clear_result(problem);
     return problem_enter(problem, device);
 }
 
@@ -135,7 +134,7 @@ bool reference_compute_once(struct reference_run *run, const struct cached_data 
 bool reference_provide(struct reference_run *run)
 {
     struct problem *problem = run->problem;
-    const struct workload *workload = guests_workload(problem);
+    const struct workload *workload = workload_of(problem);
     if (!workload || workload->has_answers)
         return true;
     const struct cached_data answers = cached_answers(workload);

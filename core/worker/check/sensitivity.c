@@ -4,7 +4,7 @@
 #include "worker/check/other_inputs.h"
 #include "worker/check/spike.h"
 #include "worker/check/verify.h"
-#include "worker/engines/engines.h"
+#include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
 
@@ -35,9 +35,9 @@ static struct cached_data rejected_outputs(const struct workload *workload)
 
 bool sensitivity_request(struct problem *problem)
 {
-    const struct workload *workload = guests_workload(problem);
+    const struct workload *workload = workload_of(problem);
     bool could_help =
-        workload && !((workload->studies | problem->wanted_studies) & STUDY_SENSITIVITY);
+        workload && !((workload->studies | problem->result.wanted_studies) & STUDY_SENSITIVITY);
     for (size_t i = 0; could_help && i < workload->answer_count; i++) {
         const perflab_verdict *verdict = &((struct buffer *)workload->answers[i].output)->verdict;
         could_help = verdict->error <= verdict->tolerance ||
@@ -50,7 +50,7 @@ bool sensitivity_request(struct problem *problem)
                       problem_stop(problem, STATUS_ERROR, "cannot save its outputs: %s; set TMPDIR",
                                    strerror(errno));
     free(outputs.spans.items);
-    problem->wanted_studies |= fine ? STUDY_SENSITIVITY : 0;
+    problem->result.wanted_studies |= fine ? STUDY_SENSITIVITY : 0;
     return fine;
 }
 

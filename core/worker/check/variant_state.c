@@ -5,7 +5,6 @@
 #include "util/memory.h"
 #include "util/strbuf.h"
 #include "worker/device/system_files.h"
-#include "worker/engines/engines.h"
 #include "worker/engines/shared_libraries.h"
 
 #include <stdlib.h>
@@ -33,13 +32,10 @@ static struct history *history_of(const perflab_variant *variant)
 
 struct names variant_libraries(const struct problem *problem)
 {
-    const struct guest *guest = problem->prepared.guest;
     const struct names *known = &history_of(problem->c.variant)->libraries;
     struct names paths = {0};
-    for (size_t i = 0; guest && i < variant_library(guest)->needed.count; i++)
-        names_add(&paths, variant_library(guest)->needed.items[i]);
-    if (!guest)
-        libraries_used_by(problem->loaded->handle, &paths);
+    for (size_t i = 0; i < problem->instance->libraries.count; i++)
+        names_add(&paths, problem->instance->libraries.items[i]);
     for (size_t i = 0; i < known->count; i++)
         if (names_find(&paths, known->items[i]) < 0)
             names_add(&paths, known->items[i]);
@@ -73,8 +69,8 @@ static void remove_buffers(struct spans *spans, const struct problem *problem)
         remove_guarded(spans, &problem->buffers[i]->host);
         remove_guarded(spans, &problem->buffers[i]->initial);
     }
-    for (size_t i = 0; i < problem->prepared.scratch_count; i++)
-        remove_guarded(spans, &problem->prepared.scratch[i]);
+    for (size_t i = 0; i < problem->instance->scratch_count; i++)
+        remove_guarded(spans, &problem->instance->scratch[i]);
 }
 
 /* Those of the system and of the CUDA toolkit are trusted to keep no answer. An INI variant's own
@@ -83,7 +79,7 @@ static struct spans lasting_statics(const struct problem *problem)
 {
     struct spans statics = {0};
     struct names libraries = variant_libraries(problem);
-    if (!problem->prepared.guest)
+    if (is_plugins_variant(problem))
         footprint_add_file(&statics, problem->loaded->path, true);
     for (size_t i = 0; i < libraries.count; i++)
         if (!is_system_file(libraries.items[i]))
@@ -116,7 +112,7 @@ struct state_watch state_watch_begin(struct problem *problem)
 {
     struct state_watch watch = {.library_count = libraries_loaded_count(),
                                 .statics = lasting_statics(problem)};
-    if (!problem->prepared.guest)
+    if (is_plugins_variant(problem))
         watch_problem_memory(&watch, problem);
     watch.statics_sum = footprint_checksum(&watch.statics);
     watch.problem_sum = footprint_checksum(&watch.problem_memory);
@@ -138,21 +134,15 @@ static void remove_arguments(struct spans *footprint, void *start, size_t bytes)
 static void complete_footprint(struct problem *problem)
 {
     struct history *history = history_of(problem->c.variant);
-    struct spans *footprint = &problem->prepared.footprint;
-    const struct guest *guest = problem->prepared.guest;
-    if (guest) {
-        footprint_add(footprint, &variant_library(guest)->footprint);
-        for (size_t i = 0; i < variant_library(guest)->needed.count; i++)
-            footprint_add_file(footprint, variant_library(guest)->needed.items[i], false);
-    } else {
-        footprint_add_file(footprint, problem->loaded->path, false);
-    }
+    struct spans *footprint = &problem->instance->footprint;
+    const struct engine *engine = problem->instance->choice.engine;
+    engine->add_footprint(&problem->c, footprint);
     remove_buffers(footprint, problem);
-    if (!history->has_run && (!guest || variant_library(guest)->needed.count))
+    if (!history->has_run && (engine->is_in_plugin || problem->instance->libraries.count))
         footprint_add(&history->first_footprint, footprint);
     history->has_run = true;
     footprint_add(footprint, &history->first_footprint);
-    if (!guest)
+    if (engine->is_in_plugin)
         footprint_add(footprint, &problem->footprint);
     remove_buffers(footprint, problem);
     for (size_t i = 0; i < problem->buffer_count; i++)
@@ -166,7 +156,7 @@ static void complete_footprint(struct problem *problem)
 bool state_watch_end(struct state_watch *watch, struct problem *problem)
 {
     if (!problem->device->gpu) {
-        footprint_end(&watch->mark, &problem->prepared.footprint);
+        footprint_end(&watch->mark, &problem->instance->footprint);
         complete_footprint(problem);
         libraries_loaded_after(watch->library_count, &history_of(problem->c.variant)->libraries);
     }

@@ -33,8 +33,8 @@ static bool guards_intact(struct problem *problem)
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
         fine =
             intact(problem, buffer_side(problem, problem->buffers[i]), problem->buffers[i]->name);
-    for (size_t i = 0; fine && i < problem->prepared.scratch_count; i++)
-        fine = intact(problem, &problem->prepared.scratch[i], "scratch memory");
+    for (size_t i = 0; fine && i < problem->instance->scratch_count; i++)
+        fine = intact(problem, &problem->instance->scratch[i], "scratch memory");
     return fine;
 }
 
@@ -43,8 +43,8 @@ bool verify_rearm(struct problem *problem, enum guard_pattern pattern)
     bool fine = guards_intact(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
         fine = guard_arm((struct guarded *)buffer_side(problem, problem->buffers[i]), pattern);
-    for (size_t i = 0; fine && i < problem->prepared.scratch_count; i++)
-        fine = guard_arm(&problem->prepared.scratch[i], pattern);
+    for (size_t i = 0; fine && i < problem->instance->scratch_count; i++)
+        fine = guard_arm(&problem->instance->scratch[i], pattern);
     return fine || problem_device_failed(problem);
 }
 
@@ -118,7 +118,7 @@ static uint64_t first_nan(const struct buffer *buffer, bool is_reference)
 /* Poison that is added to stays poison. */
 static bool report_unwritten(struct problem *problem, const struct buffer *buffer, uint64_t index)
 {
-    const bool may_add = problem->prepared.guest && is_floating(buffer->seen.type);
+    const bool may_add = !is_plugins_variant(problem) && is_floating(buffer->seen.type);
     return problem_stop(problem, STATUS_WRONG, "left %s[%" PRIu64 "] unwritten%s%s", buffer->name,
                         index, may_add ? "; if it adds to it, give the variant zeroed = " : "",
                         may_add ? buffer->name : "");
@@ -131,7 +131,7 @@ static bool floats_written(struct problem *problem, const struct buffer *buffer)
         return true;
     if (holds_poison(buffer, index))
         return report_unwritten(problem, buffer, index);
-    if (problem->prepared.guest)
+    if (!is_plugins_variant(problem))
         return problem_stop(
             problem, STATUS_WRONG,
             "%s[%" PRIu64 "] is NaN; if the variant reads its old value, give it zeroed = %s%s",
@@ -159,7 +159,7 @@ static unsigned char *find_suspects(const struct buffer *buffer)
 bool verify_fetch_outputs(struct problem *problem)
 {
     const bool fine =
-        problem->device->wait() && buffers_download(problem, false) && problem->device->wait();
+        problem_finish_call(problem) && buffers_download(problem, false) && problem->device->wait();
     threads_use(threads_all());
     return fine || problem_device_failed(problem);
 }
@@ -237,7 +237,7 @@ static bool within_tolerance(struct problem *problem, const perflab_verdict *ver
 {
     if (is_within(verdict))
         return true;
-    problem->has_missed_tolerance = true;
+    problem->result.has_missed_tolerance = true;
     if (!sensitivity_request(problem))
         return false;
     const struct buffer *blamed = most_to_blame(problem, verdict);
@@ -291,15 +291,15 @@ bool verify_accepts(struct problem *problem)
     threads_use(threads_all());
     const bool passed = problem_verify(problem, &verdict) && is_within(&verdict);
     /* Failing outright is a way of noticing too. */
-    problem->status = STATUS_OK;
-    free(problem->message);
-    problem->message = NULL;
+    problem->result.status = STATUS_OK;
+    free(problem->result.message);
+    problem->result.message = NULL;
     return passed;
 }
 
 bool verify_output_checksum(struct problem *problem, uint64_t *sum)
 {
-    bool fine = problem->device->wait();
+    bool fine = problem_finish_call(problem);
     *sum = 0;
     for (size_t i = 0; fine && i < problem->buffer_count; i++) {
         const struct guarded *side = buffer_side(problem, problem->buffers[i]);

@@ -35,7 +35,7 @@ perflab_status answers_read_named(perflab_case *c, const struct bound_data *data
                                   perflab_buffer *to)
 {
     const struct workload *workload = c->problem;
-    char *path = path_from(workload->bench->recipe->folder, file);
+    char *path = path_from(workload->scope.recipe->folder, file);
     char *why = read_array(path, data, to != data->buffer->buffer, to);
     const perflab_status status =
         why ? perflab_fail(c, "cannot use %s: %s", path, why) : PERFLAB_OK;
@@ -64,13 +64,13 @@ static bool is_made_by_command(const struct bound_buffer *buffer)
 /* Under the names as they were declared. */
 static json_t *declared_params(perflab_case *c, const struct workload *workload)
 {
-    const struct recipe *recipe = workload->bench->recipe;
+    const struct recipe *recipe = workload->scope.recipe;
     json_t *params = json_object();
     for (size_t i = 0; i < recipe->param_count; i++) {
         char *key = copy_text(recipe->params[i].name);
         make_lower_case(key);
         json_object_set(params, recipe->params[i].name,
-                        json_object_get(workload->bench->facts(c).params, key));
+                        json_object_get(problem_of(c)->params, key));
         free(key);
     }
     put_integer(params, "seed", (long long)c->seed);
@@ -86,7 +86,7 @@ static bool write_inputs(perflab_case *c, struct exchange *exchange)
         json_dump_file(params, arena_format(&exchange->arena, "%s/params.json", exchange->folder),
                        0) == 0;
     json_decref(params);
-    for (size_t i = 0; fine && i < workload->bench->recipe->buffers.count; i++) {
+    for (size_t i = 0; fine && i < workload->scope.recipe->buffers.count; i++) {
         const struct bound_buffer *buffer = workload->bound.data[i].buffer;
         const perflab_buffer values = starting_values(buffer->buffer);
         if ((buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT) &&
@@ -112,7 +112,7 @@ static const char *last_lines(struct arena *arena, const char *output)
 /* These two say what the command did wrong, or give NULL. */
 static const char *run_command(struct exchange *exchange)
 {
-    const struct recipe *recipe = exchange->workload->bench->recipe;
+    const struct recipe *recipe = exchange->workload->scope.recipe;
     struct arena *arena = &exchange->arena;
     struct names words = {0};
     for (size_t i = 0; i < recipe->command.count; i++)
@@ -156,7 +156,7 @@ static const char *exchange_files(perflab_case *c, struct exchange *exchange)
         return arena_format(&exchange->arena, "cannot be given its inputs: %s; set TMPDIR",
                             strerror(errno));
     const char *fault = run_command(exchange);
-    for (size_t i = 0; !fault && i < workload->bench->recipe->buffers.count; i++)
+    for (size_t i = 0; !fault && i < workload->scope.recipe->buffers.count; i++)
         if (is_made_by_command(workload->bound.data[i].buffer))
             fault = read_written(exchange, &workload->bound.data[i],
                                  workload->bound.data[i].buffer->buffer);
@@ -198,7 +198,7 @@ perflab_status answers_repeat_command(perflab_case *c)
 perflab_status answers_gather(perflab_case *c)
 {
     struct workload *workload = c->problem;
-    const struct recipe *recipe = workload->bench->recipe;
+    const struct recipe *recipe = workload->scope.recipe;
     const char *origin = "the expected answer";
     if (recipe->command.count) {
         origin = arena_format(&workload->scope.arena, "the reference command '%.300s'",

@@ -25,45 +25,44 @@ static void add_values(struct scope *scope, json_t *values, enum name_kind kind)
     }
 }
 
-void case_scope_open(struct scope *scope, const struct workbench *bench, perflab_case *c,
-                     struct diagnostics *diagnostics)
+void case_scope_open(struct scope *scope, perflab_case *c, struct diagnostics *diagnostics)
 {
-    *scope = (struct scope){.recipe = bench->recipe, .diagnostics = diagnostics};
-    add_values(scope, bench->facts(c).params, NAME_PARAM);
+    *scope = (struct scope){.recipe = problem_of(c)->loaded->recipe, .diagnostics = diagnostics};
+    add_values(scope, problem_of(c)->params, NAME_PARAM);
 }
 
-static void add_buffers(struct scope *scope, const struct workbench *bench, perflab_case *c)
+static void add_buffers(struct scope *scope, perflab_case *c)
 {
     if (scope->recipe->is_whole)
         bind_workload(scope);
-    struct declared_buffer found;
-    for (size_t i = 0; bench->buffer(c, i, &found); i++) {
+    for (size_t i = 0; i < problem_of(c)->buffer_count; i++) {
+        struct buffer *found = problem_of(c)->buffers[i];
         /* That is where a plugin keeps its reference. */
-        if (found.role & PERFLAB_HOST_ONLY)
+        if (found->flags & PERFLAB_HOST_ONLY)
             continue;
-        struct bound_buffer *buffer = scope_buffer(scope, found.name);
+        struct bound_buffer *buffer = scope_buffer(scope, found->name);
         if (!scope->recipe->is_whole)
-            *(buffer = scope_add_buffer(scope, found.name)) =
-                (struct bound_buffer){.name = found.name,
-                                      .type = found.buffer->type,
-                                      .role = found.role & PERFLAB_ROLE_MASK,
-                                      .shape = {.rank = 1, .sizes = {found.buffer->count}},
+            *(buffer = scope_add_buffer(scope, found->name)) =
+                (struct bound_buffer){.name = found->name,
+                                      .type = found->seen.type,
+                                      .role = found->role,
+                                      .shape = {.rank = 1, .sizes = {found->seen.count}},
                                       .is_sized = true};
-        buffer->buffer = found.buffer;
+        buffer->buffer = &found->seen;
     }
 }
 
-void case_scope_add_variant(struct scope *scope, const struct workbench *bench, perflab_case *c,
+void case_scope_add_variant(struct scope *scope, perflab_case *c,
                             const struct recipe_variant *variant, int multiprocessors)
 {
-    const struct case_facts facts = bench->facts(c);
-    add_buffers(scope, bench, c);
+    json_t *tuning = problem_of(c)->instance->choice.tuning;
+    add_buffers(scope, c);
     scope_restart(scope, variant, false);
-    if (facts.tuning)
-        add_values(scope, facts.tuning, NAME_PARAM);
+    if (tuning)
+        add_values(scope, tuning, NAME_PARAM);
     else
         scope_add_default_tunables(scope);
-    add_values(scope, facts.derived, NAME_DERIVED);
+    add_values(scope, problem_of(c)->derived, NAME_DERIVED);
     /* Names may be checked for any machine. */
     const struct operand count = {.number = variant->is_gpu ? multiprocessors : c->threads};
     scope_add_value(scope, NAME_MACHINE, variant->is_gpu ? "sm_count" : "threads",
@@ -72,6 +71,7 @@ void case_scope_add_variant(struct scope *scope, const struct workbench *bench, 
 
 perflab_status case_scope_status(struct scope *scope, perflab_case *c)
 {
+    problem_of(c)->result.has_unknown_name = scope->has_met_unknown;
     char *mistakes = diagnostics_take(scope->diagnostics);
     const perflab_status status =
         *mistakes ? perflab_fail(c, "%s", trim(mistakes, "\n")) : PERFLAB_OK;

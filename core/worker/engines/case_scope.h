@@ -3,13 +3,12 @@
 #define PERFLAB_WORKER_ENGINES_CASE_SCOPE_H
 
 #include "recipe/binding.h"
-#include "worker/engines/workbench.h"
+#include "worker/problem/problem.h"
 
 /* With the case's parameters. The scope must stay where it is. */
-void case_scope_open(struct scope *scope, const struct workbench *bench, perflab_case *c,
-                     struct diagnostics *diagnostics);
+void case_scope_open(struct scope *scope, perflab_case *c, struct diagnostics *diagnostics);
 /* Adds the buffers that setup has declared, and all that a variant may name besides. */
-void case_scope_add_variant(struct scope *scope, const struct workbench *bench, perflab_case *c,
+void case_scope_add_variant(struct scope *scope, perflab_case *c,
                             const struct recipe_variant *variant, int multiprocessors);
 /* Fails the case with the scope's diagnostics, if there are any. */
 perflab_status case_scope_status(struct scope *scope, perflab_case *c);

@@ -210,8 +210,9 @@ void judge_output(perflab_case *c, const struct answer *answer)
     perflab_note_worst(c, answer->output, worst.index, perflab_get(answer->expected, worst.index),
                        worst.error);
     perflab_judge(c, answer->output, worst.error, tolerance);
-    if (!(worst.error <= tolerance))
-        ((const struct workload *)c->problem)
-            ->bench->explain(answer->output,
-                             is_default ? explain_default(answer, &result) : explain_given(answer));
+    if (worst.error <= tolerance)
+        return;
+    struct buffer *output = (struct buffer *)answer->output;
+    free(output->explanation);
+    output->explanation = is_default ? explain_default(answer, &result) : explain_given(answer);
 }

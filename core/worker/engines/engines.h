@@ -1,31 +1,28 @@
-/* Where a file's own workloads and variants meet the worker's problems. */
+/* The engines, and which of them runs a variant. */
 #ifndef PERFLAB_WORKER_ENGINES_ENGINES_H
 #define PERFLAB_WORKER_ENGINES_ENGINES_H
 
-#include "worker/engines/ini_variant.h"
-#include "worker/engines/workload.h"
+#include "recipe/recipe.h"
 #include "worker/problem/problem.h"
 
-/* `plugin` with a recipe's variants, or the recipe's own workload if that is NULL. Gives NULL if
- * the recipe is not sound. */
-const struct loaded_plugin *guests_adopt(const struct loaded_plugin *plugin, json_t *recipe);
+#define LIBRARIES_IN_THE_WAY "another variant's libraries are in the way"
 
-/* NULL if the problem is a plugin's. */
-struct workload *guests_workload(const struct problem *problem);
+extern const struct engine plugin_engine, ini_engine;
 
-/* Takes an INI variant that far, in the problem's case. The problem keeps it until its release. */
-bool guests_open(struct problem *problem, const perflab_variant *variant, const perflab_gpu *gpu,
-                 enum guest_stage stage);
+/* The row of a [variant] section in a table of variants, with the section as its `data`. */
+perflab_variant ini_variant_row(const struct recipe_variant *variant);
 
-/* Loads the variant if it is an INI variant. Either kind may need a fresh worker for its libraries.
- */
-bool guests_load(struct problem *problem, const perflab_variant *variant);
+/* `plugin` with a file's variants, or the file's own workload if that is NULL. Gives NULL if the
+ * sections are not sound. */
+const struct loaded_plugin *engines_add_sections(const struct loaded_plugin *plugin,
+                                                 json_t *message);
 
-/* The plugin's variant whose verify judges an INI variant; NULL if it is no INI variant of a
- * plugin's. */
-const perflab_variant *guests_judge(const struct loaded_plugin *loaded,
-                                    const perflab_variant *variant);
+/* The variant with its engine and its oracle, and with what a request says of how to run it. */
+struct variant_choice variant_choice_of(const struct loaded_plugin *loaded,
+                                        const perflab_variant *variant,
+                                        const struct case_request *request);
+
 /* Whether a variant is the very code that its workload's answers come from. */
-bool guests_is_reference(const struct loaded_plugin *loaded, const perflab_variant *variant);
+bool is_reference_code(const struct loaded_plugin *loaded, const perflab_variant *variant);
 
 #endif

@@ -1,4 +1,5 @@
-#include "worker/engines/ini_variant.h"
+/* The engine for a [variant] section, from its sources to its calls. */
+#include "worker/engines/engines.h"
 
 #include "protocol/elements.h"
 #include "util/json.h"
@@ -6,8 +7,11 @@
 #include "worker/compile/build.h"
 #include "worker/compile/glue.h"
 #include "worker/device/cpu/cpu_state.h"
+#include "worker/device/cpu/footprint.h"
 #include "worker/engines/case_scope.h"
 #include "worker/engines/shared_libraries.h"
+#include "worker/engines/variant_library.h"
+#include "worker/problem/kernels.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -32,22 +36,18 @@ struct action {
     int64_t sizes[MAX_ARGUMENTS][MAX_RANK];
 };
 
-struct guest {
-    const struct workbench *bench;
-    struct case_facts facts;
+struct ini_variant {
     struct diagnostics diagnostics;
     struct scope scope;
     struct bound_variant bound;
     struct action *actions;
-    bool has_mistaken_call;
-    struct compiled module; /* until it is loaded */
     struct variant_library library;
     /* Of the library's own CUDA runtime, if it has one. */
     int (*last_error)(void);
     const char *(*error_text)(int);
 };
 
-perflab_variant guest_row(const struct recipe_variant *variant)
+perflab_variant ini_variant_row(const struct recipe_variant *variant)
 {
     uint32_t flags = variant->is_serial ? PERFLAB_SERIAL : 0;
     /* A launcher that is given the stream may still clear its output on the default one. */
@@ -69,18 +69,16 @@ perflab_variant guest_row(const struct recipe_variant *variant)
 }
 
 /* Two steps may launch two overloads of one name. */
-static void name_module(struct guest *guest, const struct build *build)
+static void name_module(struct ini_variant *ini, struct compiled *module, const struct build *build)
 {
-    const struct recipe_variant *variant = guest->bound.variant;
-    struct compiled *module = &guest->module;
+    const struct recipe_variant *variant = ini->bound.variant;
     for (size_t i = 0; i < variant->step_count; i++) {
-        const char *name = guest->bound.steps[i].callee;
+        const char *name = ini->bound.steps[i].callee;
         if (variant->steps[i].kind != STEP_KERNEL)
             continue;
         if (names_find(&module->names, name) >= 0)
-            name =
-                arena_format(&guest->scope.arena, "%s in %s", name, variant->steps[i].entry->key);
-        names_add(&module->names, guest->actions[i].launch.kernel = name);
+            name = arena_format(&ini->scope.arena, "%s in %s", name, variant->steps[i].entry->key);
+        names_add(&module->names, ini->actions[i].launch.kernel = name);
     }
     for (size_t i = 0; i < variant->symbols.count; i++)
         names_add(&module->names, variant->symbols.items[i].name);
@@ -90,11 +88,12 @@ static void name_module(struct guest *guest, const struct build *build)
     module->size = build->size;
 }
 
-static struct library_source source_of(struct guest *guest, const struct build *build)
+static struct library_source source_of(struct ini_variant *ini, perflab_case *c,
+                                       const struct build *build)
 {
-    const struct recipe_variant *variant = guest->bound.variant;
+    const struct recipe_variant *variant = ini->bound.variant;
     struct library_source source = {build->code, build->size, .is_gpu = variant->is_gpu,
-                                    .can_be_moved = guest->facts.can_be_moved};
+                                    .can_be_moved = problem_of(c)->can_be_moved};
     for (size_t i = 0; i < variant->libraries.count; i++)
         if (is_library_path(variant->libraries.items[i]))
             *APPEND(source.named.items, source.named.count) =
@@ -103,10 +102,11 @@ static struct library_source source_of(struct guest *guest, const struct build *
 }
 
 /* So that a run, also a resumed one, notices if the same request now gives other code. */
-static perflab_status note_build(struct guest *guest, perflab_case *c, const struct build *build)
+static perflab_status note_build(struct ini_variant *ini, perflab_case *c,
+                                 const struct build *build)
 {
     char *problem = NULL;
-    struct library_source source = source_of(guest, build);
+    struct library_source source = source_of(ini, c, build);
     json_t *needs = build->is_library ? library_needs(&source, &problem) : NULL, *path = NULL;
     const char *soname = NULL;
     struct strbuf all = {0};
@@ -118,8 +118,8 @@ static perflab_status note_build(struct guest *guest, perflab_case *c, const str
     const perflab_status status = problem ? perflab_fail(c, "%s", problem) : PERFLAB_OK;
     if (!problem)
         put_text(code_hashes(),
-                 arena_format(&guest->scope.arena, "the build of %s:%s (%.12s)",
-                              guest->bench->recipe->name, guest->bound.variant->name,
+                 arena_format(&ini->scope.arena, "the build of %s:%s (%.12s)",
+                              ini->scope.recipe->name, ini->bound.variant->name,
                               build->description.hex),
                  digest_bytes(strbuf_text(&all), all.length).hex);
     strbuf_free(&all);
@@ -128,65 +128,71 @@ static perflab_status note_build(struct guest *guest, perflab_case *c, const str
     return status;
 }
 
-static perflab_status load(struct guest *guest, perflab_case *c, const struct build *build)
+static perflab_status load(struct ini_variant *ini, perflab_case *c, const struct build *build)
 {
     if (!build->is_library) {
-        name_module(guest, build);
+        name_module(ini, &problem_of(c)->instance->compiled, build);
         return PERFLAB_OK;
     }
     char *problem = NULL;
-    struct library_source source = source_of(guest, build);
-    const enum load_result result = library_load(&source, &guest->library, &problem);
-    const perflab_status status = result == LOAD_FAILED ? perflab_fail(c, "%s", problem)
-                                  : result == LOAD_OK   ? PERFLAB_OK
-                                                        : guest->bench->ask_for_fresh_worker(c);
+    struct library_source source = source_of(ini, c, build);
+    const enum load_result result = library_load(&source, &ini->library, &problem);
+    const perflab_status status =
+        result == LOAD_FAILED ? perflab_fail(c, "%s", problem) : PERFLAB_OK;
+    if (result == LOAD_NEEDS_FRESH_WORKER)
+        problem_needs_fresh_worker(problem_of(c), LIBRARIES_IN_THE_WAY);
     names_free(&source.named);
     free(problem);
-    guest->library.denormal_mode |= (build->flushes_denormal_results ? FLUSH_DENORMAL_RESULTS : 0) |
-                                    (build->flushes_denormal_inputs ? FLUSH_DENORMAL_INPUTS : 0);
-    if (c->gpu)
-        guest->library.denormal_mode = 0;
-    if (guest->library.handle && c->gpu) {
-        guest->last_error = dlsym(guest->library.handle, "cudaGetLastError");
-        guest->error_text = dlsym(guest->library.handle, "cudaGetErrorString");
+    struct instance *instance = problem_of(c)->instance;
+    for (size_t i = 0; i < ini->library.needed.count; i++)
+        names_add(&instance->libraries, ini->library.needed.items[i]);
+    instance->has_own_threads = !library_shares_openmp(&ini->library);
+    if (!c->gpu)
+        instance->denormal_mode = ini->library.denormal_mode |
+                                  (build->flushes_denormal_results ? FLUSH_DENORMAL_RESULTS : 0) |
+                                  (build->flushes_denormal_inputs ? FLUSH_DENORMAL_INPUTS : 0);
+    if (ini->library.handle && c->gpu) {
+        ini->last_error = dlsym(ini->library.handle, "cudaGetLastError");
+        ini->error_text = dlsym(ini->library.handle, "cudaGetErrorString");
     }
     return status;
 }
 
-static perflab_status check_build(struct guest *guest, perflab_case *c, const struct build *build)
+static perflab_status check_build(struct ini_variant *ini, perflab_case *c,
+                                  const struct build *build)
 {
-    const struct recipe_variant *variant = guest->bound.variant;
+    const struct recipe_variant *variant = ini->bound.variant;
     if (build->result == COMPILE_UNAVAILABLE ||
-        (build->result == COMPILE_TOO_LARGE && guest->facts.is_searching))
+        (build->result == COMPILE_TOO_LARGE && problem_of(c)->instance->choice.searching))
         return perflab_decline(c, "%s", build->message);
     if (build->result != COMPILE_OK)
         return perflab_fail(c, "%s", build->message);
-    guest->actions = allocate_zeroed(variant->step_count, sizeof *guest->actions);
+    ini->actions = allocate_zeroed(variant->step_count, sizeof *ini->actions);
     for (size_t i = 0; i < variant->step_count; i++) {
-        struct action *action = &guest->actions[i];
-        action->step = &guest->bound.steps[i];
+        struct action *action = &ini->actions[i];
+        action->step = &ini->bound.steps[i];
         action->signature = build->signatures[i];
         char *why = variant->steps[i].kind == STEP_ZERO
                         ? NULL
                         : signature_mismatch(&action->signature, action->step, variant->language);
         const perflab_status status = why ? perflab_fail(c, "%s", why) : PERFLAB_OK;
-        guest->has_mistaken_call = why;
+        problem_of(c)->result.has_mistaken_call = why;
         free(why);
         PERFLAB_TRY(status);
     }
-    perflab_library(c,
-                    arena_format(&guest->scope.arena, "%s:%s compiler", guest->bench->recipe->name,
-                                 variant->name),
-                    build->toolchain);
+    perflab_library(
+        c,
+        arena_format(&ini->scope.arena, "%s:%s compiler", ini->scope.recipe->name, variant->name),
+        build->toolchain);
     return PERFLAB_OK;
 }
 
 /* Its values would all be one and the same code. One of the workload's may be for other variants.
  */
-static void warn_of_unused_tunables(const struct guest *guest, perflab_case *c)
+static void warn_of_unused_tunables(const struct ini_variant *ini, perflab_case *c)
 {
-    const struct recipe_variant *variant = guest->bound.variant;
-    const struct section *workload = &guest->bench->recipe->sections[0];
+    const struct recipe_variant *variant = ini->bound.variant;
+    const struct section *workload = &ini->scope.recipe->sections[0];
     for (size_t i = 0; i < variant->tunable_count; i++) {
         const struct recipe_value *tunable = &variant->tunables[i];
         bool is_used = false;
@@ -194,9 +200,9 @@ static void warn_of_unused_tunables(const struct guest *guest, perflab_case *c)
             is_used |= tunable->entry == &workload->entries[e];
         for (size_t t = 0; t < variant->tunable_count; t++)
             is_used |= strcasecmp(variant->tunables[t].items.items[0], tunable->name) == 0;
-        for (size_t v = 0; v < guest->scope.value_count; v++)
-            is_used |= guest->scope.values[v].is_used &&
-                       strcasecmp(guest->scope.values[v].name, tunable->name) == 0;
+        for (size_t v = 0; v < ini->scope.value_count; v++)
+            is_used |= ini->scope.values[v].is_used &&
+                       strcasecmp(ini->scope.values[v].name, tunable->name) == 0;
         if (!is_used)
             perflab_warn(c,
                          "the tunable %s changes nothing; to make it a macro, name it in defines",
@@ -204,48 +210,43 @@ static void warn_of_unused_tunables(const struct guest *guest, perflab_case *c)
     }
 }
 
-perflab_status guest_open(const struct workbench *bench, perflab_case *c,
-                          const struct recipe_variant *variant, const perflab_gpu *gpu,
-                          enum guest_stage stage, struct guest **opened)
+static perflab_status open_variant(perflab_case *c, const perflab_variant *row,
+                                   const perflab_gpu *gpu, enum open_depth depth)
 {
-    struct guest *guest = *opened = allocate_zeroed(1, sizeof *guest);
-    guest->bench = bench;
-    guest->facts = bench->facts(c);
-    case_scope_open(&guest->scope, bench, c, &guest->diagnostics);
-    case_scope_add_variant(&guest->scope, bench, c, variant, gpu ? gpu->multiprocessors : 0);
+    struct ini_variant *ini = c->prepared = allocate_zeroed(1, sizeof *ini);
+    case_scope_open(&ini->scope, c, &ini->diagnostics);
+    case_scope_add_variant(&ini->scope, c, row->data, gpu ? gpu->multiprocessors : 0);
     /* The planner has seen to it for all but a reference. */
-    if (!guest->facts.tuning && !meets_requirement(&guest->scope))
+    if (!problem_of(c)->instance->choice.tuning && !meets_requirement(&ini->scope))
         return perflab_decline(c, "this problem does not meet its require");
-    guest->bound = bind_variant(&guest->scope);
-    PERFLAB_TRY(case_scope_status(&guest->scope, c));
-    if (stage == GUEST_NAMED)
+    ini->bound = bind_variant(&ini->scope);
+    PERFLAB_TRY(case_scope_status(&ini->scope, c));
+    if (depth == OPEN_NAMES)
         return PERFLAB_OK;
-    warn_of_unused_tunables(guest, c);
-    const struct build *build = build_variant(&guest->bound, gpu ? gpu->capability : 0);
-    PERFLAB_TRY(check_build(guest, c, build));
-    PERFLAB_TRY(note_build(guest, c, build));
-    return stage == GUEST_LOADED ? load(guest, c, build) : PERFLAB_OK;
+    warn_of_unused_tunables(ini, c);
+    const struct build *build = build_variant(&ini->bound, gpu ? gpu->capability : 0);
+    PERFLAB_TRY(check_build(ini, c, build));
+    PERFLAB_TRY(note_build(ini, c, build));
+    return depth == OPEN_LOADED ? load(ini, c, build) : PERFLAB_OK;
 }
 
-bool guest_has_mistaken_call(const struct guest *guest)
+static void add_footprint(perflab_case *c, struct spans *footprint)
 {
-    return guest->has_mistaken_call;
+    const struct ini_variant *ini = c->prepared;
+    footprint_add(footprint, &ini->library.footprint);
+    for (size_t i = 0; i < ini->library.needed.count; i++)
+        footprint_add_file(footprint, ini->library.needed.items[i], false);
 }
 
-const struct variant_library *variant_library(const struct guest *guest)
+static void release(perflab_case *c)
 {
-    return &guest->library;
-}
-
-void guest_free(struct guest *guest)
-{
-    if (!guest)
+    struct ini_variant *ini = c->prepared;
+    if (!ini)
         return;
-    compiled_free(&guest->module);
-    library_free(&guest->library);
-    scope_free(&guest->scope);
-    free(guest->actions);
-    free(guest);
+    library_free(&ini->library);
+    scope_free(&ini->scope);
+    free(ini->actions);
+    free(ini);
 }
 
 static uint64_t bytes_of(const struct bound_buffer *buffer)
@@ -253,10 +254,10 @@ static uint64_t bytes_of(const struct bound_buffer *buffer)
     return perflab_times(shape_count(&buffer->shape), type_bytes(buffer->type));
 }
 
-static perflab_status place_buffers(struct guest *guest, perflab_case *c)
+static perflab_status place_buffers(struct ini_variant *ini, perflab_case *c)
 {
-    for (size_t i = 0; i < guest->scope.buffer_count; i++) {
-        struct bound_buffer *buffer = guest->scope.buffers[i];
+    for (size_t i = 0; i < ini->scope.buffer_count; i++) {
+        struct bound_buffer *buffer = ini->scope.buffers[i];
         if (buffer->buffer)
             buffer->data = perflab_data(c, buffer->buffer);
         else
@@ -264,28 +265,28 @@ static perflab_status place_buffers(struct guest *guest, perflab_case *c)
         if (!buffer->buffer && buffer->declared->is_zeroed_scratch)
             PERFLAB_TRY(perflab_zero_first(c, buffer->data, bytes_of(buffer)));
     }
-    for (size_t i = 0; i < guest->bound.variant->zeroed.count; i++)
+    for (size_t i = 0; i < ini->bound.variant->zeroed.count; i++)
         PERFLAB_TRY(
-            perflab_zero_first(c, guest->bound.zeroed[i]->data, bytes_of(guest->bound.zeroed[i])));
+            perflab_zero_first(c, ini->bound.zeroed[i]->data, bytes_of(ini->bound.zeroed[i])));
     return PERFLAB_OK;
 }
 
-static perflab_status bind_symbol(struct guest *guest, perflab_case *c, size_t number)
+static perflab_status bind_symbol(struct ini_variant *ini, perflab_case *c, size_t number)
 {
-    const char *name = guest->bound.variant->symbols.items[number].name;
-    const perflab_buffer *from = guest->bound.symbols[number]->buffer;
+    const char *name = ini->bound.variant->symbols.items[number].name;
+    const perflab_buffer *from = ini->bound.symbols[number]->buffer;
     if (!from)
         return perflab_fail(c, "symbol.%s takes one of the workload's buffers, not scratch", name);
-    if (!guest->library.handle)
+    if (!ini->library.handle)
         return perflab_bind_symbol(c, name, from);
-    glue_symbol *find = library_glue(guest->library.handle, "symbol", number);
+    glue_symbol *find = library_glue(ini->library.handle, "symbol", number);
     struct span to = {0};
     if (!find)
         return perflab_fail(c, "symbol.%s needs the first source to be a .cu file", name);
     const int error = find(&to.data, &to.bytes);
     if (error)
-        return perflab_fail(c, "looking for the variable %s: %s", name, guest->error_text(error));
-    return guest->bench->bind_memory(c, name, to, from) ? PERFLAB_OK : PERFLAB_FAILED;
+        return perflab_fail(c, "looking for the variable %s: %s", name, ini->error_text(error));
+    return kernels_bind_memory(problem_of(c), name, to, from) ? PERFLAB_OK : PERFLAB_FAILED;
 }
 
 /* In Fortran's order, in which the first index runs fastest. */
@@ -296,9 +297,9 @@ static void put_sizes(int64_t sizes[MAX_RANK], const struct shape *shape, size_t
         sizes[i] = (int64_t)shape->sizes[shape->is_column_major ? i : rank - 1 - i];
 }
 
-static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_t number)
+static perflab_status prepare_action(struct ini_variant *ini, perflab_case *c, size_t number)
 {
-    struct action *action = &guest->actions[number];
+    struct action *action = &ini->actions[number];
     const struct bound_step *step = action->step;
     for (size_t i = 0; step->arguments && i < step->step->argument_count; i++) {
         const struct perflab_declared declared = action->signature.parameters[i];
@@ -310,7 +311,7 @@ static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_
                       declared.passing == PERFLAB_PASS_SHAPED ? declared.rank : 1);
     }
     if (step->step->kind == STEP_FUNCTION &&
-        !(action->function = library_glue(guest->library.handle, "call", number)))
+        !(action->function = library_glue(ini->library.handle, "call", number)))
         return perflab_fail(c, "the library has lost the call of %s", step->callee);
     if (step->step->kind != STEP_KERNEL)
         return PERFLAB_OK;
@@ -320,32 +321,33 @@ static perflab_status prepare_action(struct guest *guest, perflab_case *c, size_
         action->launch.argument_count = (uint32_t)step->step->argument_count;
     action->launch.flags = step->step->is_cooperative ? PERFLAB_COOPERATIVE : 0;
     memcpy(action->launch.cluster, step->cluster, sizeof step->cluster);
-    if (!guest->library.handle)
+    if (!ini->library.handle)
         return PERFLAB_OK;
     action->launch.kernel = step->callee;
-    glue_kernel *find = library_glue(guest->library.handle, "kernel", number);
+    glue_kernel *find = library_glue(ini->library.handle, "kernel", number);
     const int error = find(&action->launch.function);
     return error ? perflab_fail(c, "%s is no __global__ function for this GPU: %s", step->callee,
-                                guest->error_text(error))
+                                ini->error_text(error))
                  : PERFLAB_OK;
 }
 
-perflab_status guest_prepare(perflab_case *c)
+static perflab_status prepare(perflab_case *c)
 {
-    struct guest *guest = c->prepared;
-    const struct recipe_variant *variant = guest->bound.variant;
-    if (guest->module.image && !guest->bench->load_module(c, &guest->module))
+    struct ini_variant *ini = c->prepared;
+    const struct recipe_variant *variant = ini->bound.variant;
+    const void *module = problem_of(c)->instance->compiled.image;
+    if (module && !kernels_load(problem_of(c), module))
         return PERFLAB_FAILED;
     if (!c->gpu)
-        library_set_threads(&guest->library, c->threads);
-    if (guest->last_error)
-        guest->last_error();
-    c->unit = guest->bound.unit ? guest->bound.unit : c->unit;
-    PERFLAB_TRY(place_buffers(guest, c));
+        library_set_threads(&ini->library, c->threads);
+    if (ini->last_error)
+        ini->last_error();
+    c->unit = ini->bound.unit ? ini->bound.unit : c->unit;
+    PERFLAB_TRY(place_buffers(ini, c));
     for (size_t i = 0; i < variant->symbols.count; i++)
-        PERFLAB_TRY(bind_symbol(guest, c, i));
+        PERFLAB_TRY(bind_symbol(ini, c, i));
     for (size_t i = 0; i < variant->step_count; i++)
-        PERFLAB_TRY(prepare_action(guest, c, i));
+        PERFLAB_TRY(prepare_action(ini, c, i));
     return PERFLAB_OK;
 }
 
@@ -355,28 +357,27 @@ static perflab_status device_status(perflab_case *c, bool fine)
 }
 
 /* A device's own functions would share the work out among all of the core's threads. */
-static perflab_status zero(const struct guest *guest, perflab_case *c,
-                           const struct bound_step *step)
+static perflab_status zero(perflab_case *c, const struct bound_step *step)
 {
     const size_t bytes = (size_t)step->zeroed_count * type_bytes(step->target->type);
     if (c->gpu)
-        return device_status(c, guest->facts.device->fill(step->target->data, 0, bytes));
+        return device_status(c, problem_of(c)->device->fill(step->target->data, 0, bytes));
     memset(step->target->data, 0, bytes);
     return PERFLAB_OK;
 }
 
-static perflab_status call(const struct guest *guest, perflab_case *c, struct action *action)
+static perflab_status call(const struct ini_variant *ini, perflab_case *c, struct action *action)
 {
     const struct bound_step *step = action->step;
     memcpy(action->passed, action->packed, step->step->argument_count * sizeof(struct scalar));
     action->function(action->addresses, &action->result, (const int64_t(*)[MAX_RANK])action->sizes);
-    const int error = guest->last_error ? guest->last_error() : 0;
-    if (error && guest->facts.is_searching &&
+    const int error = ini->last_error ? ini->last_error() : 0;
+    if (error && problem_of(c)->instance->choice.searching &&
         (error == INVALID_VALUE || error == INVALID_CONFIGURATION || error == OUT_OF_RESOURCES))
         return perflab_decline(c, "%s exceeds the device: %s", step->callee,
-                               guest->error_text(error));
+                               ini->error_text(error));
     if (error)
-        return perflab_fail(c, "%s left a CUDA error: %s", step->callee, guest->error_text(error));
+        return perflab_fail(c, "%s left a CUDA error: %s", step->callee, ini->error_text(error));
     if (!step->target)
         return PERFLAB_OK;
     const size_t bytes = type_bytes(step->target->type);
@@ -384,21 +385,27 @@ static perflab_status call(const struct guest *guest, perflab_case *c, struct ac
         return perflab_fail(c, "%s returned a number that does not fit %s, which holds %s",
                             step->callee, step->target->name, type_name(step->target->type));
     if (c->gpu)
-        return device_status(c,
-                             guest->facts.device->copy(step->target->data, &action->result, bytes));
+        return device_status(
+            c, problem_of(c)->device->copy(step->target->data, &action->result, bytes));
     memcpy(step->target->data, &action->result, bytes);
     return PERFLAB_OK;
 }
 
-perflab_status guest_run(perflab_case *c)
+static perflab_status run(perflab_case *c)
 {
-    const struct guest *guest = c->prepared;
-    for (size_t i = 0; i < guest->bound.variant->step_count; i++) {
-        struct action *action = &guest->actions[i];
+    const struct ini_variant *ini = c->prepared;
+    for (size_t i = 0; i < ini->bound.variant->step_count; i++) {
+        struct action *action = &ini->actions[i];
         const enum step_kind kind = action->step->step->kind;
-        PERFLAB_TRY(kind == STEP_FUNCTION ? call(guest, c, action)
+        PERFLAB_TRY(kind == STEP_FUNCTION ? call(ini, c, action)
                     : kind == STEP_KERNEL ? perflab_launch_kernel(c, &action->launch)
-                                          : zero(guest, c, action->step));
+                                          : zero(c, action->step));
     }
     return PERFLAB_OK;
 }
+
+const struct engine ini_engine = {.open = open_variant,
+                                  .prepare = prepare,
+                                  .run = run,
+                                  .add_footprint = add_footprint,
+                                  .release = release};

@@ -12,16 +12,6 @@ enum {
     MOST_ROWS = 256
 };
 
-bool copy_known(void *to, size_t known_size, const void *from, size_t size)
-{
-    memset(to, 0, known_size);
-    memcpy(to, from, size < known_size ? size : known_size);
-    for (size_t at = known_size; at < size; at++)
-        if (((const char *)from)[at])
-            return false;
-    return true;
-}
-
 /* Rows of both tables begin with their name. */
 static size_t count_rows(const void *table, size_t row_size)
 {
@@ -100,7 +90,7 @@ static char *check_variant(const struct loaded_plugin *loaded, const perflab_var
     if (!variant->unavailable && !(gpu ? loaded->plugin.run_gpu : loaded->plugin.run_cpu))
         return format_text("bad table: it has the variant %s but no %s", variant->name,
                            gpu ? "run_gpu" : "run_cpu");
-    const perflab_module module = loader_module(loaded, variant);
+    const perflab_module module = loaded_module(loaded, variant);
     if (variant->module && !module.image == !module.source)
         return format_text("bad table: the module of %s needs either an image or a source",
                            variant->name);
@@ -112,7 +102,7 @@ static char *check_variant(const struct loaded_plugin *loaded, const perflab_var
                              module.defines ? module.defines : "");
     struct names named = names_split(both, ", ");
     for (size_t i = 0; !problem && i < named.count; i++)
-        if (!loader_param(loaded, named.items[i]))
+        if (!loaded_param(loaded, named.items[i]))
             problem = format_text("bad table: %s uses '%s', which is not a parameter",
                                   variant->name, named.items[i]);
     names_free(&named);
@@ -148,41 +138,6 @@ const struct loaded_plugin *loader_load(const char *path, char **problem)
     return &loaded;
 }
 
-const perflab_param *loader_param(const struct loaded_plugin *loaded, const char *name)
-{
-    for (size_t i = 0; i < loaded->param_count; i++)
-        if (text_equal(loaded->params[i].name, name))
-            return &loaded->params[i];
-    return NULL;
-}
-
-const perflab_variant *loader_variant(const struct loaded_plugin *loaded, const char *name)
-{
-    for (size_t i = 0; i < loaded->guest_count; i++)
-        if (text_equal(loaded->guests[i].name, name))
-            return &loaded->guests[i];
-    for (size_t i = 0; i < loaded->variant_count; i++)
-        if (text_equal(loaded->variants[i].name, name))
-            return &loaded->variants[i];
-    return NULL;
-}
-
-bool loader_is_guest(const struct loaded_plugin *loaded, const perflab_variant *variant)
-{
-    for (size_t i = 0; i < loaded->guest_count; i++)
-        if (variant == &loaded->guests[i])
-            return true;
-    return false;
-}
-
-perflab_module loader_module(const struct loaded_plugin *loaded, const perflab_variant *variant)
-{
-    perflab_module module = {0};
-    if (variant->module)
-        copy_known(&module, sizeof module, variant->module, loaded->plugin.module_size);
-    return module;
-}
-
 static json_t *describe_param(const perflab_param *param)
 {
     json_t *row = json_object();
@@ -209,7 +164,7 @@ static json_t *describe_variant(const struct loaded_plugin *loaded, const perfla
     put_text(row, "help", variant->help);
     put_text(row, "uses", variant->uses);
     put_flag(row, "serial", variant->flags & PERFLAB_SERIAL);
-    put_flag(row, "compiled", loader_module(loaded, variant).source);
+    put_flag(row, "compiled", loaded_module(loaded, variant).source);
     put_text(row, "backend", backend_name(variant->backend));
     put_text(row, "unavailable", variant->unavailable);
     return row;

@@ -4,11 +4,11 @@ libworker_a_SOURCES += \
 	core/worker/engines/comparison.c core/worker/engines/comparison.h \
 	core/worker/engines/default_tolerance.c core/worker/engines/default_tolerance.h \
 	core/worker/engines/engines.c core/worker/engines/engines.h \
-	core/worker/engines/ini_variant.c core/worker/engines/ini_variant.h \
+	core/worker/engines/ini_variant.c \
 	core/worker/engines/loader.c core/worker/engines/loader.h \
+	core/worker/engines/plugin_variant.c \
 	core/worker/engines/reference_cache.c core/worker/engines/reference_cache.h \
 	core/worker/engines/shared_libraries.c core/worker/engines/shared_libraries.h \
 	core/worker/engines/toolchain.c core/worker/engines/toolchain.h \
 	core/worker/engines/variant_library.c core/worker/engines/variant_library.h \
-	core/worker/engines/workbench.h \
 	core/worker/engines/workload.c core/worker/engines/workload.h

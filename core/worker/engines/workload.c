@@ -15,8 +15,6 @@
 
 #define LOW_BITS 0x1p11
 
-static const struct workbench *workbench;
-
 static perflab_buffer *declare_beside(perflab_case *c, const char *what,
                                       const struct bound_buffer *buffer, perflab_type type)
 {
@@ -27,7 +25,7 @@ static perflab_buffer *declare_beside(perflab_case *c, const char *what,
 
 static void declare_buffers(perflab_case *c, struct workload *workload)
 {
-    const size_t count = workbench->recipe->buffers.count;
+    const size_t count = workload->scope.recipe->buffers.count;
     for (size_t i = 0; i < count; i++) {
         struct bound_buffer *buffer = workload->bound.data[i].buffer;
         buffer->buffer = perflab_declare(c, buffer->name, buffer->type, shape_count(&buffer->shape),
@@ -45,7 +43,8 @@ static void declare_buffers(perflab_case *c, struct workload *workload)
                                       declare_beside(c, "the reference for", buffer, buffer->type)};
         if (buffer->declared->role & PERFLAB_PARTLY_WRITTEN)
             answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
-        workbench->limit_answer(answer->output, (uint64_t)data->answer_count, answer->mask);
+        ((struct buffer *)answer->output)->answer_count = (uint64_t)data->answer_count;
+        ((struct buffer *)answer->output)->mask = answer->mask;
     }
 }
 
@@ -98,7 +97,7 @@ static perflab_status fill(perflab_case *c, const struct bound_data *data)
 static bool may_touch_only_part(const struct workload *workload)
 {
     const struct bound_data *data = workload->bound.data,
-                            *end = data + workbench->recipe->buffers.count;
+                            *end = data + workload->scope.recipe->buffers.count;
     for (const struct bound_data *indices = data; indices < end; indices++) {
         const struct bound_buffer *own = indices->buffer;
         if (own->role != PERFLAB_INPUT || is_floating(own->type) || type_bytes(own->type) < 2 ||
@@ -117,7 +116,7 @@ static bool may_touch_only_part(const struct workload *workload)
 
 static perflab_status make_problem(perflab_case *c, struct workload *workload)
 {
-    case_scope_open(&workload->scope, workbench, c, &workload->diagnostics);
+    case_scope_open(&workload->scope, c, &workload->diagnostics);
     workload->bound = bind_workload(&workload->scope);
     PERFLAB_TRY(case_scope_status(&workload->scope, c));
     declare_buffers(c, workload);
@@ -129,7 +128,7 @@ static perflab_status make_problem(perflab_case *c, struct workload *workload)
         c->bytes = 0;
     }
     PERFLAB_TRY(perflab_allocate(c));
-    for (size_t i = 0; i < workbench->recipe->buffers.count; i++) {
+    for (size_t i = 0; i < workload->scope.recipe->buffers.count; i++) {
         const struct bound_data *data = &workload->bound.data[i];
         const perflab_buffer *buffer = data->buffer->buffer;
         if (data->buffer->role == PERFLAB_INPUT || data->buffer->role == PERFLAB_IN_OUT)
@@ -153,7 +152,6 @@ static void teardown(perflab_case *c)
 static perflab_status setup(perflab_case *c)
 {
     struct workload *workload = c->problem = perflab_keep(c, sizeof *workload);
-    workload->bench = workbench;
     const perflab_status status = make_problem(c, workload);
     if (status != PERFLAB_OK)
         teardown(c);
@@ -162,7 +160,7 @@ static perflab_status setup(perflab_case *c)
 
 static void fit_default_tolerances(struct workload *workload)
 {
-    const struct recipe *recipe = workbench->recipe;
+    const struct recipe *recipe = workload->scope.recipe;
     perflab_buffer *inputs = allocate_zeroed(recipe->buffers.count, sizeof *inputs);
     size_t count = 0;
     bool has_floating_input = false;
@@ -228,9 +226,8 @@ static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
     return PERFLAB_OK;
 }
 
-void workload_describe(const struct workbench *bench, perflab_plugin *plugin)
+perflab_plugin workload_plugin(const char *name)
 {
-    workbench = bench;
-    *plugin = (perflab_plugin){PERFLAB_PLUGIN_HEADER, .name = bench->recipe->name, .setup = setup,
-                               .verify = verify, .teardown = teardown};
+    return (perflab_plugin){PERFLAB_PLUGIN_HEADER, .name = name, .setup = setup, .verify = verify,
+                            .teardown = teardown};
 }

@@ -5,7 +5,7 @@
 #include "protocol/fingerprint.h"
 #include "recipe/binding.h"
 #include "worker/engines/default_tolerance.h"
-#include "worker/engines/workbench.h"
+#include "worker/problem/problem.h"
 
 /* The values in a mask, beside 0 for an element that is compared. */
 enum {
@@ -27,7 +27,6 @@ struct answer {
 
 /* It is c->problem. */
 struct workload {
-    const struct workbench *bench;
     struct diagnostics diagnostics;
     struct scope scope;
     struct bound_workload bound;
@@ -38,8 +37,14 @@ struct workload {
     int studies;               /* the bits of enum reference_study that have been made */
 };
 
-/* Gives `plugin` a setup, a verify and a teardown. */
-void workload_describe(const struct workbench *bench, perflab_plugin *plugin);
+/* A plugin that has a setup, a verify and a teardown. */
+perflab_plugin workload_plugin(const char *name);
+
+/* NULL if the problem is a plugin's. */
+static inline struct workload *workload_of(const struct problem *problem)
+{
+    return problem->loaded->variant_count ? NULL : problem->c.problem;
+}
 
 /* Once `expected` and `mask` are filled. `origin` names where from. */
 perflab_status workload_accept_answers(perflab_case *c, const char *origin);

@@ -58,7 +58,7 @@ static bool fits(struct problem *problem, const struct device *device, double mo
     const double available = held + floor(USABLE_SHARE * (double)device->free_bytes());
     const bool capped = problem->max_memory && (double)problem->max_memory < available;
     const double budget = capped ? (double)problem->max_memory : available;
-    problem->may_suit_fresh_worker |= needed > budget && !capped;
+    problem->result.may_suit_fresh_worker |= needed > budget && !capped;
     return needed <= budget ||
            problem_stop(problem, STATUS_SKIPPED,
                         "needs %s%.0f bytes (%s) of %s memory; %.0f (%s) %s",
@@ -78,10 +78,8 @@ static bool all_fit(struct problem *problem, const struct device *device)
 static bool open_or_skip(struct problem *problem, struct guarded *guarded,
                          const struct device *device, size_t bytes, size_t number)
 {
-    if (guard_open(guarded, device, bytes, (unsigned)number))
-        return true;
-    problem->may_suit_fresh_worker = true;
-    return problem_stop(problem, STATUS_SKIPPED, "%s", device_error());
+    return guard_open(guarded, device, bytes, (unsigned)number) ||
+           problem_needs_fresh_worker(problem, device_error());
 }
 
 static bool place_on_host(struct problem *problem, struct buffer *buffer, size_t number)
@@ -99,9 +97,9 @@ static bool place_on_host(struct problem *problem, struct buffer *buffer, size_t
 
 static perflab_status as_plugin_status(const struct problem *problem)
 {
-    return problem->status == STATUS_OK        ? PERFLAB_OK
-           : problem->status == STATUS_SKIPPED ? PERFLAB_DECLINED
-                                               : PERFLAB_FAILED;
+    return problem->result.status == STATUS_OK        ? PERFLAB_OK
+           : problem->result.status == STATUS_SKIPPED ? PERFLAB_DECLINED
+                                                      : PERFLAB_FAILED;
 }
 
 perflab_status buffers_allocate(perflab_case *c)
@@ -112,7 +110,7 @@ perflab_status buffers_allocate(perflab_case *c)
     problem->allocated = true;
     if (problem->stops_at_allocate)
         return PERFLAB_DECLINED;
-    bool fine = problem->status == STATUS_OK &&
+    bool fine = problem->result.status == STATUS_OK &&
                 (!problem->device->gpu || all_fit(problem, problem->device)) &&
                 all_fit(problem, device_cpu());
     for (size_t i = 0; fine && i < problem->buffer_count; i++)
@@ -129,16 +127,16 @@ perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory)
         return PERFLAB_FAILED;
     }
     double held = bytes_needed(problem, problem->device);
-    for (size_t i = 0; i < problem->prepared.scratch_count; i++)
-        held += (double)problem->prepared.scratch[i].bytes;
+    for (size_t i = 0; i < problem->instance->scratch_count; i++)
+        held += (double)problem->instance->scratch[i].bytes;
     if (fits(problem, problem->device, (double)bytes, held)) {
         struct guarded *guarded =
-            APPEND(problem->prepared.scratch, problem->prepared.scratch_count);
+            APPEND(problem->instance->scratch, problem->instance->scratch_count);
         open_or_skip(problem, guarded, problem->device, bytes,
-                     problem->buffer_count + problem->prepared.scratch_count);
+                     problem->buffer_count + problem->instance->scratch_count);
         *memory = guard_data(guarded);
-        if (*memory && problem->fill_pattern &&
-            !(problem->device->fill(*memory, problem->fill_pattern, bytes) &&
+        if (*memory && problem->instance->choice.fill_pattern &&
+            !(problem->device->fill(*memory, problem->instance->choice.fill_pattern, bytes) &&
               problem->device->wait()))
             problem_device_failed(problem);
     }
@@ -153,7 +151,7 @@ static bool lies_in(const struct guarded *guarded, const void *memory, uint64_t 
 
 static bool note_zeroed(struct problem *problem, void *memory, uint64_t bytes)
 {
-    struct preparation *prepared = &problem->prepared;
+    struct instance *instance = problem->instance;
     bool is_scratch = false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
@@ -164,10 +162,10 @@ static bool note_zeroed(struct problem *problem, void *memory, uint64_t bytes)
             return buffer->is_zeroed_for_variant = true;
         is_scratch |= buffer->role == PERFLAB_SCRATCH;
     }
-    for (size_t i = 0; i < prepared->scratch_count; i++)
-        is_scratch |= lies_in(&prepared->scratch[i], memory, bytes);
+    for (size_t i = 0; i < instance->scratch_count; i++)
+        is_scratch |= lies_in(&instance->scratch[i], memory, bytes);
     if (is_scratch)
-        *APPEND(prepared->zeroed, prepared->zeroed_count) = (struct span){memory, bytes};
+        *APPEND(instance->zeroed, instance->zeroed_count) = (struct span){memory, bytes};
     return is_scratch;
 }
 
@@ -252,16 +250,16 @@ bool buffers_mirror(struct problem *problem)
 
 void buffers_free_scratch(struct problem *problem)
 {
-    for (size_t i = 0; i < problem->prepared.scratch_count; i++) {
-        struct guarded *scratch = &problem->prepared.scratch[i];
+    for (size_t i = 0; i < problem->instance->scratch_count; i++) {
+        struct guarded *scratch = &problem->instance->scratch[i];
         /* A GPU hands freed memory out again as it is. */
-        if (problem->fill_pattern && scratch->base && scratch->device->gpu &&
+        if (problem->instance->choice.fill_pattern && scratch->base && scratch->device->gpu &&
             scratch->device->fill(scratch->base, 0, guard_extent(scratch)))
             scratch->device->wait();
         guard_close(scratch);
     }
-    free(problem->prepared.scratch);
-    free(problem->prepared.zeroed);
+    free(problem->instance->scratch);
+    free(problem->instance->zeroed);
     for (size_t i = 0; i < problem->buffer_count; i++)
         problem->buffers[i]->is_zeroed_for_variant = false;
 }
@@ -280,6 +278,13 @@ void buffers_free(struct problem *problem)
         free(buffer);
     }
     free(problem->buffers);
+}
+
+void spans_free_all(struct spans *blocks)
+{
+    for (size_t i = 0; i < blocks->count; i++)
+        free(blocks->items[i].data);
+    free(blocks->items);
 }
 
 void *buffers_spare_copy(const void *memory, size_t bytes)

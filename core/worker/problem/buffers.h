@@ -18,6 +18,8 @@ bool buffers_seal(struct problem *problem);
 bool buffers_mirror(struct problem *problem);
 void buffers_free_scratch(struct problem *problem);
 void buffers_free(struct problem *problem);
+/* Frees each block, and the list. */
+void spans_free_all(struct spans *blocks);
 
 /* A copy of some host memory, or NULL if there is no room to spare. Taking it back frees it. */
 void *buffers_spare_copy(const void *memory, size_t bytes);

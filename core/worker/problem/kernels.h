@@ -5,18 +5,18 @@
 #include "worker/device/compiler.h"
 #include "worker/problem/problem.h"
 
-/* Compiles a variant's source with the problem's values and tuning: for a compute capability, or
- * for the open OpenCL device. */
-bool kernels_compile(struct problem *problem, const perflab_variant *variant, int capability,
-                     struct compiled *compiled);
-
-bool kernels_load(struct problem *problem);
+/* Gives the variant its module of machine code. */
+bool kernels_load(struct problem *problem, const void *image);
 void kernels_unload(struct problem *problem);
-/* Gives the variant a module of machine code that was made elsewhere. */
-bool kernels_load_image(struct problem *problem, const void *image);
 /* Keeps a copy of a buffer at an address on the GPU. */
 bool kernels_bind_memory(struct problem *problem, const char *symbol, struct span to,
                          const perflab_buffer *from);
+
+/* For a kernel that asks for more than the chip has. */
+static inline enum case_status status_when_too_large(const struct problem *problem)
+{
+    return problem->instance->choice.searching ? STATUS_SKIPPED : STATUS_ERROR;
+}
 
 /* The plugin's services. */
 perflab_status kernels_launch_call(perflab_case *c, const perflab_kernel_call *call, size_t size);

@@ -3,9 +3,10 @@
 #define PERFLAB_WORKER_PROBLEM_PROBLEM_H
 
 #include "protocol/status.h"
-#include "worker/device/compiler.h"
-#include "worker/engines/loader.h"
-#include "worker/problem/guarded.h"
+#include "worker/problem/instance.h"
+#include "worker/problem/loaded_plugin.h"
+
+#include <math.h>
 
 /* The element of an output that the last verify found furthest from its reference. */
 struct worst_element {
@@ -39,36 +40,16 @@ struct buffer {
     perflab_verdict verdict, worst_verdict;
 };
 
-struct symbol_copy {
-    void *to;
-    const struct buffer *from;
-};
-
-/* What the core holds for a variant from its prepare to its release. */
-struct preparation {
-    bool needs_release, has_own_threads;
-    unsigned denormal_mode; /* as in device/cpu_state.h */
-    char library[128];      /* the last that it has named, with its version */
-    char second_unit[16];
-    double second_ops;
-    struct guest *guest; /* NULL for a plugin's variant */
-    struct module *module;
-    struct compiled compiled; /* for its names */
-    struct guarded *scratch;
-    size_t scratch_count;
-    struct span *zeroed; /* scratch */
-    size_t zeroed_count;
-    struct symbol_copy *symbols;
-    size_t symbol_count;
-    struct spans kept;
-    struct spans footprint; /* what it holds on the host besides buffers and scratch */
-};
-
-/* A variant with all that the core holds for it, while another has the problem's case. */
-struct bystander {
-    perflab_case c; /* its `variant` is NULL if there is none */
-    const struct device *device;
-    struct preparation prepared;
+/* How the current case has gone so far. */
+struct case_result {
+    enum case_status status;
+    char *message;
+    json_t *warnings;
+    bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
+    bool has_missed_tolerance;
+    bool has_mistaken_call; /* which does not fit its callee */
+    bool has_unknown_name;  /* in the variant's section */
+    int wanted_studies;     /* the bits of enum reference_study that might change the result */
 };
 
 enum stage {
@@ -99,23 +80,15 @@ struct problem {
         uint64_t sum;
     } verified; /* the last answer that was */
 
+    double setup_seconds; /* to make it, and to verify a first answer */
+    uint64_t calls;       /* so far */
+
     /* The current case. */
-    const struct device *device;
-    json_t *tuning, *warnings;
-    bool searching;
-    int spills_below;
-    int fill_pattern;           /* the byte that scratch starts with, or 0 */
-    bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
+    struct instance variant, oracle;
+    struct instance *instance;   /* the active one of those two */
+    const struct device *device; /* of the active instance, as `c` is */
     bool can_be_moved; /* to a fresh worker, which would hold less foreign code than this one */
-    bool has_missed_tolerance;
-    bool has_mistaken_call; /* which does not fit its callee */
-    int wanted_studies;     /* the bits of enum reference_study that might change its result */
-    double setup_seconds;   /* to make it, and to verify a first answer */
-    uint64_t calls;         /* so far */
-    struct preparation prepared;
-    struct bystander judge; /* the plugin's variant that an INI variant is verified as */
-    enum case_status status;
-    char *message;
+    struct case_result result;
 };
 
 struct problem_spec {
@@ -124,46 +97,48 @@ struct problem_spec {
     uint64_t max_memory; /* 0: whatever is free */
 };
 
-struct variant_choice {
-    const perflab_variant *variant;
-    json_t *tuning;
-    int threads;
-    struct gpu_address gpu;
-    bool searching;   /* a tuning that exceeds the device is then skipped, not an error */
-    int spills_below; /* as in the request */
-    int fill_pattern;
-};
-
-/* A function here that returns false has set `status` and `message`. */
+/* A function here that returns false has set the result's status and message. */
 
 struct problem *problem_new(const struct loaded_plugin *loaded, const struct problem_spec *spec);
 void problem_free(struct problem *problem);
 bool problem_matches(const struct problem *problem, const struct problem_spec *spec);
 
-void problem_clear_status(struct problem *problem);
-/* Begins a case, running setup unless that has been done. */
-bool problem_enter(struct problem *problem, const struct device *device);
-/* Also does what is no part of a first call: it compiles an INI variant, and prepares its judge. */
-bool problem_choose(struct problem *problem, const struct variant_choice *spec);
 /* Sets up only as far as the declaration of the buffers, which get no memory. */
 bool problem_declare(struct problem *problem);
+/* Begins a case, running setup unless that has been done. */
+bool problem_enter(struct problem *problem, const struct device *device);
+bool problem_verify(struct problem *problem, perflab_verdict *verdict);
+
+/* In instance.c. */
+
+/* Opens a variant without choosing it, as for a GPU that is not there. */
+bool problem_open(struct problem *problem, const struct variant_choice *choice,
+                  const perflab_gpu *gpu, enum open_depth depth);
+/* Prepares the variant's oracle, if it has one, and loads the variant. */
+bool problem_choose(struct problem *problem, const struct variant_choice *choice);
 bool problem_prepare(struct problem *problem);
 bool problem_run(struct problem *problem);
-bool problem_verify(struct problem *problem, perflab_verdict *verdict);
+/* Waits until the last call's answer is in the buffers, on the variant's device. */
+bool problem_finish_call(struct problem *problem);
 void problem_release(struct problem *problem);
-
+void problem_activate(struct problem *problem, struct instance *instance);
 /* Puts the threads as the prepared variant needs them, after other work has used all cores. */
 void problem_restore_threads(const struct problem *problem);
+
+/* In case_result.c. */
 
 /* The first reason stands. Both return false. */
 bool problem_stop(struct problem *problem, enum case_status status, const char *format, ...)
     PRINTF_LIKE(3);
 bool problem_device_failed(struct problem *problem);
-
-/* Judges what one of a plugin's functions returned. */
+/* Ends the case here, to be run again in a new process. Returns false. */
+bool problem_needs_fresh_worker(struct problem *problem, const char *why);
+/* Replaces the message, which may be among the arguments. */
+void problem_reword(struct problem *problem, const char *format, ...) PRINTF_LIKE(2);
+/* Stops the case unless one of a plugin's or an engine's functions has returned PERFLAB_OK. */
 bool problem_check_status(struct problem *problem, perflab_status status, const char *function);
-
 void problem_warn(struct problem *problem, const char *warning);
+void problem_clear_result(struct problem *problem);
 
 /* Whether `a` uses more of its tolerance than `b` does. */
 bool verdict_is_worse(const perflab_verdict *a, const perflab_verdict *b);
@@ -171,6 +146,17 @@ bool verdict_is_worse(const perflab_verdict *a, const perflab_verdict *b);
 static inline struct problem *problem_of(perflab_case *c)
 {
     return (struct problem *)c;
+}
+
+/* Of the active instance. */
+static inline bool is_plugins_variant(const struct problem *problem)
+{
+    return problem->instance->choice.engine->is_in_plugin;
+}
+
+static inline bool is_amount(double value)
+{
+    return isfinite(value) && value >= 0;
 }
 
 #endif

@@ -15,10 +15,10 @@ static const json_t *value_of(perflab_case *c, const char *name)
 {
     struct problem *problem = problem_of(c);
     const json_t *value = json_object_get(problem->params, name);
-    value = value ? value : json_object_get(problem->tuning, name);
+    value = value ? value : json_object_get(problem->instance->choice.tuning, name);
     if (!value)
         problem_stop(problem, STATUS_ERROR,
-                     loader_param(problem->loaded, name)
+                     loaded_param(problem->loaded, name)
                          ? "the plugin read '%s' too early: a tunable is known from prepare on"
                          : "the plugin read '%s', which is not in its parameter table",
                      name);
@@ -57,7 +57,7 @@ static void *keep(perflab_case *c, size_t bytes)
 {
     struct problem *problem = problem_of(c);
     struct spans *blocks =
-        problem->stage == STAGE_PREPARE ? &problem->prepared.kept : &problem->kept;
+        problem->stage == STAGE_PREPARE ? &problem->instance->kept : &problem->kept;
     char *block = allocate_zeroed(bytes / KEPT_ALIGNMENT + 2, KEPT_ALIGNMENT);
     *APPEND(blocks->items, blocks->count) = (struct span){block, bytes + KEPT_ALIGNMENT};
     return block + (-(uintptr_t)block % KEPT_ALIGNMENT);
@@ -80,16 +80,16 @@ static void note_library(perflab_case *c, const char *name, const char *version)
 {
     struct problem *problem = problem_of(c);
     if (problem->stage == STAGE_PREPARE && name && version)
-        snprintf(problem->prepared.library, sizeof problem->prepared.library, "%s %s", name,
+        snprintf(problem->instance->library, sizeof problem->instance->library, "%s %s", name,
                  version);
     put_text(services_libraries(), name, version);
 }
 
 static void also_executes(perflab_case *c, const char *unit, double ops)
 {
-    struct preparation *prepared = &problem_of(c)->prepared;
-    snprintf(prepared->second_unit, sizeof prepared->second_unit, "%s", unit ? unit : "");
-    prepared->second_ops = ops;
+    struct instance *instance = problem_of(c)->instance;
+    snprintf(instance->second_unit, sizeof instance->second_unit, "%s", unit ? unit : "");
+    instance->second_ops = ops;
 }
 
 static const char *cache_file(perflab_case *c, const char *name)
@@ -116,12 +116,12 @@ static const char *cache_file(perflab_case *c, const char *name)
 /* The status comes from what the plugin then returns. */
 static void give_reason(struct problem *problem, char *reason)
 {
-    if (problem->status != STATUS_OK) {
+    if (problem->result.status != STATUS_OK) {
         free(reason);
         return;
     }
-    free(problem->message);
-    problem->message = reason;
+    free(problem->result.message);
+    problem->result.message = reason;
 }
 
 PRINTF_LIKE(2) static perflab_status decline(perflab_case *c, const char *format, ...)

@@ -26,14 +26,19 @@ static bool copy_whole(struct problem *problem, const struct guarded *to,
 
 bool buffers_copy_to_symbols(struct problem *problem, bool of_inputs)
 {
-    for (size_t i = 0; i < problem->prepared.symbol_count; i++) {
-        const struct symbol_copy *copy = &problem->prepared.symbols[i];
+    for (size_t i = 0; i < problem->instance->symbol_count; i++) {
+        const struct symbol_copy *copy = &problem->instance->symbols[i];
         const struct guarded *side = buffer_side(problem, copy->from);
         if ((copy->from->role == PERFLAB_INPUT) == of_inputs &&
             !problem->device->copy(copy->to, guard_data(side), side->bytes))
             return problem_device_failed(problem);
     }
     return true;
+}
+
+static bool stages(const struct problem *problem)
+{
+    return problem->instance->is_prepared && problem->instance->choice.engine->stage;
 }
 
 bool buffers_restore(struct problem *problem)
@@ -49,10 +54,13 @@ bool buffers_restore(struct problem *problem)
                               runs_on_mirror(problem, buffer) ? &buffer->initial_mirror
                                                               : &buffer->initial);
     }
-    const struct span *zeroed = problem->prepared.zeroed;
-    for (size_t i = 0; fine && i < problem->prepared.zeroed_count; i++)
+    const struct span *zeroed = problem->instance->zeroed;
+    for (size_t i = 0; fine && i < problem->instance->zeroed_count; i++)
         fine = problem->device->fill(zeroed[i].data, 0, zeroed[i].bytes);
-    return (fine || problem_device_failed(problem)) && buffers_copy_to_symbols(problem, false);
+    return (fine || problem_device_failed(problem)) && buffers_copy_to_symbols(problem, false) &&
+           (!stages(problem) ||
+            problem_check_status(problem, problem->instance->choice.engine->stage(&problem->c),
+                                 "stage"));
 }
 
 bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
@@ -145,7 +153,7 @@ bool buffers_need_restoring(const struct problem *problem)
     for (size_t i = 0; i < problem->buffer_count; i++)
         if (problem->buffers[i]->role == PERFLAB_IN_OUT || is_zeroed(problem->buffers[i]))
             return true;
-    return problem->prepared.zeroed_count > 0;
+    return problem->instance->zeroed_count > 0 || stages(problem);
 }
 
 struct spans buffers_spans(const struct problem *problem, bool written_only)
@@ -158,8 +166,8 @@ struct spans buffers_spans(const struct problem *problem, bool written_only)
         if (side->device == problem->device && (written_only ? is_written(buffer) : !is_reference))
             *APPEND(spans.items, spans.count) = (struct span){guard_data(side), side->bytes};
     }
-    for (size_t i = 0; !written_only && i < problem->prepared.scratch_count; i++)
-        *APPEND(spans.items, spans.count) = (struct span){guard_data(&problem->prepared.scratch[i]),
-                                                          problem->prepared.scratch[i].bytes};
+    for (size_t i = 0; !written_only && i < problem->instance->scratch_count; i++)
+        *APPEND(spans.items, spans.count) = (struct span){
+            guard_data(&problem->instance->scratch[i]), problem->instance->scratch[i].bytes};
     return spans;
 }

@@ -21,7 +21,7 @@ static double threads_beyond(const struct problem *problem, struct processor_tim
     const perflab_case *c = &problem->c;
     const double others = used.process - used.caller;
     const double at_once = used.process / used.wall - c->threads;
-    if (c->threads == 1 && !problem->prepared.has_own_threads)
+    if (c->threads == 1 && !problem->instance->has_own_threads)
         return fmax(at_once,
                     LONE_CALLER_WEIGHT * fmin(used.caller, others) / fmax(used.caller, others));
     return at_once;

@@ -40,8 +40,8 @@ static bool take_energy(struct stopwatch *watch, json_t *figures)
         return problem_device_failed(problem);
     if (!isfinite(joules)) {
         problem_warn(problem, WARNING_NO_ENERGY);
-        free(problem->message);
-        problem->message = format_text("no energy figure: %s", device_error());
+        free(problem->result.message);
+        problem->result.message = format_text("no energy figure: %s", device_error());
     }
     const perflab_case *c = &problem->c;
     put_metric(figures, METRIC_JOULES, joules);

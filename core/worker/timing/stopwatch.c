@@ -36,7 +36,7 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .mode = watch->mode,
                                .evict = watch->evicted.items,
                                .evict_count = watch->evicted.count,
-                               .footprint = &watch->problem->prepared.footprint,
+                               .footprint = &watch->problem->instance->footprint,
                                .written_share = buffers_written_share(watch->problem)};
 }
 
@@ -160,8 +160,9 @@ bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
                                     CHECKING_SECONDS +
                                     (request->searching ? 0 : MAX_TIME_SHARE * request->max_time),
                                 .enqueue_seconds = NAN};
-    if (gpu && problem->device->gpu->finds_off_stream_work && !problem->searching &&
-        !watch->works_off_stream && !look_for_off_stream_work(watch))
+    if (gpu && problem->device->gpu->finds_off_stream_work &&
+        !problem->instance->choice.searching && !watch->works_off_stream &&
+        !look_for_off_stream_work(watch))
         return false;
     watch->mode = gpu && !watch->works_off_stream ? TIMING_GATED : TIMING_WALL;
     if (watch->works_off_stream)

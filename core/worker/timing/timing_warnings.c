@@ -88,7 +88,7 @@ void warn_of_changed_mode(struct problem *problem)
 {
     bool standard = true;
 #pragma omp parallel num_threads(threads_team()) reduction(&& : standard)
-    standard = mode_is_expected(problem->prepared.denormal_mode);
+    standard = mode_is_expected(problem->instance->denormal_mode);
     if (!standard)
         problem_warn(problem, WARNING_FP_MODE);
 }
@@ -106,7 +106,8 @@ static bool is_throttled(const struct stopwatch *watch, double pace_before)
 static bool is_gpu_shared(const struct problem *problem)
 {
     const struct gpu_extension *gpu = problem->device->gpu;
-    return gpu && gpu->lost_share && !problem->searching && gpu->lost_share() > GPU_SHARED_ABOVE;
+    return gpu && gpu->lost_share && !problem->instance->choice.searching &&
+           gpu->lost_share() > GPU_SHARED_ABOVE;
 }
 
 static double cache_bytes(const perflab_case *c)
@@ -120,7 +121,8 @@ static double cache_bytes(const perflab_case *c)
 /* A CUDA kernel may let the next one start early, which a batch shows as speed. */
 static bool warn_of_overlap(struct stopwatch *watch, double seconds)
 {
-    bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 && !watch->problem->searching &&
+    bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 &&
+                    !watch->problem->instance->choice.searching &&
                     watch->problem->device->gpu->backend == PERFLAB_CUDA;
     for (int attempt = 0; overlaps && attempt < 3; attempt++) {
         double alone = 0;
@@ -163,5 +165,5 @@ bool warn_of_interference(struct stopwatch *watch, const struct samples *samples
         problem_warn(problem, WARNING_SHARED_GPU);
     warn_of_changed_mode(problem);
     return warn_of_overlap(watch, seconds) &&
-           (problem->searching || warn_of_extra_threads(problem, used));
+           (problem->instance->choice.searching || warn_of_extra_threads(problem, used));
 }
