@@ -1,83 +1,95 @@
 #include "protocol/elements.h"
 
+#include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
-static const struct element {
-    const char *name;
-    size_t bytes;
-    int fraction_bits; /* 0 for an integer */
-} elements[LAST_TYPE + 1] = {
-    {"", 0, 0},
-    [PERFLAB_F16] = {"f16", 2, 10},
-    [PERFLAB_BF16] = {"bf16", 2, 7},
-    [PERFLAB_F32] = {"f32", 4, 23},
-    [PERFLAB_F64] = {"f64", 8, 52},
-    [PERFLAB_I8] = {"i8", 1, 0},
-    [PERFLAB_U8] = {"u8", 1, 0},
-    [PERFLAB_I16] = {"i16", 2, 0},
-    [PERFLAB_U16] = {"u16", 2, 0},
-    [PERFLAB_I32] = {"i32", 4, 0},
-    [PERFLAB_U32] = {"u32", 4, 0},
-    [PERFLAB_I64] = {"i64", 8, 0},
-    [PERFLAB_U64] = {"u64", 8, 0},
+// clang-format off
+static const struct element_type types[LAST_TYPE + 1] = {
+    {.name = ""},
+    [PERFLAB_F16]  = {"f16", ELEMENT_FLOAT, 16, 1, NAN_BYTE, "_Float16", "__half", "real(2)", "half",
+                      5, PERFLAB_F32, 2.5e-3},
+    /* OpenCL has only its bits. */
+    [PERFLAB_BF16] = {"bf16", ELEMENT_BFLOAT, 16, 1, NAN_BYTE, "__bf16", "__nv_bfloat16", "real(3)", "ushort",
+                      8, PERFLAB_F32, 2e-2},
+    [PERFLAB_F32]  = {"f32", ELEMENT_FLOAT, 32, 1, NAN_BYTE, "float", "float", "real(4)", "float",
+                      8, PERFLAB_F32, 1e-4},
+    [PERFLAB_F64]  = {"f64", ELEMENT_FLOAT, 64, 1, NAN_BYTE, "double", "double", "real(8)", "double",
+                      11, PERFLAB_F64, 1e-10},
+#define INTEGER(name, type_class, bits, c, fortran, opencl) \
+    {name, type_class, bits, 1, INTEGER_POISON, c, c, fortran, opencl, 0, 0, 0}
+    [PERFLAB_I8]  = INTEGER("i8",  ELEMENT_SIGNED,    8, "signed char",        "integer(1)", "char"),
+    [PERFLAB_U8]  = INTEGER("u8",  ELEMENT_UNSIGNED,  8, "unsigned char",      "integer(1)", "uchar"),
+    [PERFLAB_I16] = INTEGER("i16", ELEMENT_SIGNED,   16, "short",              "integer(2)", "short"),
+    [PERFLAB_U16] = INTEGER("u16", ELEMENT_UNSIGNED, 16, "unsigned short",     "integer(2)", "ushort"),
+    [PERFLAB_I32] = INTEGER("i32", ELEMENT_SIGNED,   32, "int",                "integer(4)", "int"),
+    [PERFLAB_U32] = INTEGER("u32", ELEMENT_UNSIGNED, 32, "unsigned int",       "integer(4)", "uint"),
+    [PERFLAB_I64] = INTEGER("i64", ELEMENT_SIGNED,   64, "long long",          "integer(8)", "long"),
+    [PERFLAB_U64] = INTEGER("u64", ELEMENT_UNSIGNED, 64, "unsigned long long", "integer(8)", "ulong"),
 };
+// clang-format on
 
-static const struct element *element_of(perflab_type type)
+const struct element_type *element_type(perflab_type type)
 {
-    return &elements[(unsigned)type <= LAST_TYPE ? type : 0];
-}
-
-size_t type_bytes(perflab_type type)
-{
-    return element_of(type)->bytes;
-}
-
-const char *type_name(perflab_type type)
-{
-    return element_of(type)->name;
+    return &types[(unsigned)type <= LAST_TYPE ? type : 0];
 }
 
 perflab_type type_named(const char *name)
 {
     for (unsigned type = 1; type <= LAST_TYPE; type++)
-        if (strcasecmp(elements[type].name, name) == 0)
+        if (strcasecmp(types[type].name, name) == 0)
             return type;
     return 0;
 }
 
-int fraction_bits(perflab_type type)
+perflab_type type_of_class(enum element_class type_class, size_t bytes)
 {
-    return element_of(type)->fraction_bits;
+    for (unsigned type = 1; type <= LAST_TYPE; type++)
+        if (types[type].type_class == type_class && type_bytes(type) == bytes)
+            return type;
+    return 0;
+}
+
+size_t type_bytes(perflab_type type)
+{
+    return (size_t)(element_type(type)->bits * element_type(type)->lanes / CHAR_BIT);
+}
+
+const char *type_name(perflab_type type)
+{
+    return element_type(type)->name;
 }
 
 bool is_floating(perflab_type type)
 {
-    return fraction_bits(type) > 0;
+    return element_type(type)->exponent_bits > 0;
 }
 
 bool is_signed_integer(perflab_type type)
 {
-    return type_name(type)[0] == 'i';
+    return element_type(type)->type_class == ELEMENT_SIGNED;
 }
 
-static perflab_type type_with(char letter, size_t bytes)
+bool is_narrow_float(perflab_type type)
 {
-    for (unsigned type = 1; type <= LAST_TYPE; type++)
-        if (elements[type].name[0] == letter && elements[type].bytes == bytes)
-            return type;
-    return 0;
+    return is_floating(type) && element_type(type)->arithmetic != type;
 }
 
-perflab_type integer_type(size_t bytes, bool is_signed)
+bool is_wide_integer(perflab_type type)
 {
-    return type_with(is_signed ? 'i' : 'u', bytes);
+    return !is_floating(type) && element_type(type)->bits > DBL_MANT_DIG;
 }
 
-perflab_type floating_type(size_t bytes)
+int fraction_bits(perflab_type type)
 {
-    return type_with('f', bytes);
+    return is_floating(type) ? element_type(type)->bits - element_type(type)->exponent_bits - 1 : 0;
+}
+
+double type_epsilon(perflab_type type)
+{
+    return ldexp(1, -fraction_bits(type));
 }
 
 bool type_holds(perflab_type type, double value)
@@ -89,7 +101,7 @@ bool type_holds(perflab_type type, double value)
         return isinf(value) || !isinf(perflab_get(&one, 0));
     }
     const bool is_signed = is_signed_integer(type);
-    const double end = ldexp(1, 8 * (int)type_bytes(type) - is_signed);
+    const double end = ldexp(1, element_type(type)->bits - is_signed);
     return value == floor(value) && value < end && value >= (is_signed ? -end : 0);
 }
 
@@ -111,12 +123,14 @@ void elements_to_doubles(const perflab_buffer *buffer, uint64_t first, size_t co
     }
 }
 
-const char *type_in_opencl(perflab_type type)
+void elements_from_doubles(perflab_buffer *buffer, uint64_t first, size_t count, const double *from)
 {
-    static const char *const spellings[LAST_TYPE + 1] = {
-        [PERFLAB_F16] = "half",   [PERFLAB_BF16] = "ushort", [PERFLAB_F32] = "float",
-        [PERFLAB_F64] = "double", [PERFLAB_I8] = "char",     [PERFLAB_U8] = "uchar",
-        [PERFLAB_I16] = "short",  [PERFLAB_U16] = "ushort",  [PERFLAB_I32] = "int",
-        [PERFLAB_U32] = "uint",   [PERFLAB_I64] = "long",    [PERFLAB_U64] = "ulong"};
-    return spellings[type];
+    if (buffer->type == PERFLAB_F32) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            ((float *)buffer->host)[first + i] = (float)from[i];
+    } else {
+        for (size_t i = 0; i < count; i++)
+            perflab_set(buffer, first + i, from[i]);
+    }
 }

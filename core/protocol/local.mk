@@ -12,3 +12,5 @@ libcommon_a_SOURCES += \
 	core/protocol/wire.h
 
 UNIT_TESTS += tests/unit/test_protocol
+
+UNIT_TESTS += tests/unit/test_elements

@@ -14,24 +14,11 @@
 
 const char *type_in(enum language language, perflab_type type)
 {
-    static const char *const spellings[LAST_TYPE + 1][2] = {
-        [PERFLAB_F16] = {"_Float16", "real(2)"},
-        [PERFLAB_BF16] = {"__bf16", "real(3)"},
-        [PERFLAB_F32] = {"float", "real(4)"},
-        [PERFLAB_F64] = {"double", "real(8)"},
-        [PERFLAB_I8] = {"signed char", "integer(1)"},
-        [PERFLAB_U8] = {"unsigned char", "integer(1)"},
-        [PERFLAB_I16] = {"short", "integer(2)"},
-        [PERFLAB_U16] = {"unsigned short", "integer(2)"},
-        [PERFLAB_I32] = {"int", "integer(4)"},
-        [PERFLAB_U32] = {"unsigned int", "integer(4)"},
-        [PERFLAB_I64] = {"long long", "integer(8)"},
-        [PERFLAB_U64] = {"unsigned long long", "integer(8)"}};
-    if (language == LANGUAGE_CUDA && (type == PERFLAB_F16 || type == PERFLAB_BF16))
-        return type == PERFLAB_F16 ? "__half" : "__nv_bfloat16";
-    if (language == LANGUAGE_OPENCL)
-        return type_in_opencl(type);
-    return spellings[type][language == LANGUAGE_FORTRAN];
+    const struct element_type *row = element_type(type);
+    return language == LANGUAGE_CUDA      ? row->cuda
+           : language == LANGUAGE_OPENCL  ? row->opencl
+           : language == LANGUAGE_FORTRAN ? row->fortran
+                                          : row->c;
 }
 
 bool is_integer_literal(const char *text)

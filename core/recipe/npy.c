@@ -87,9 +87,10 @@ static char *read_type(const char *at, struct npy_header *header)
         return copy_text("it holds complex numbers; save their parts as floats, in a last "
                          "dimension of 2");
     header->is_byte_swapped = order == (IS_BIG_ENDIAN ? '<' : '>');
-    header->type = *kind == 'f'              ? floating_type(bytes)
-                   : is_one_of(*kind, "iub") ? integer_type(bytes, *kind == 'i')
-                                             : 0;
+    header->type = *kind == 'f' ? type_of_class(ELEMENT_FLOAT, bytes)
+                   : is_one_of(*kind, "iub")
+                       ? type_of_class(*kind == 'i' ? ELEMENT_SIGNED : ELEMENT_UNSIGNED, bytes)
+                       : 0;
     if (header->type && end == at + length - 1)
         return NULL;
     return format_text("its type is %.*s; save it as float16, float32, float64 or integers",
@@ -279,7 +280,7 @@ bool npy_write(const char *path, const perflab_buffer *from, const struct shape 
     FILE *file = fopen(path, "wbe");
     if (!file)
         return false;
-    const bool widens = from->type == PERFLAB_BF16;
+    const bool widens = element_type(from->type)->type_class == ELEMENT_BFLOAT;
     bool written = write_header(file, widens ? PERFLAB_F32 : from->type, shape) &&
                    (widens || fwrite(from->host, 1, from->bytes, file) == from->bytes);
     for (uint64_t i = 0; written && widens && i < from->count; i++) {

@@ -6,13 +6,11 @@
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    BLOCK = 512,
     ROUNDINGS = 4,
     RANDOM_PLACES = 3,
     NEARNESS_SAMPLES = 1021,
@@ -28,68 +26,51 @@ static inline bool is_answer(const struct buffer *buffer, uint64_t index)
            (!(buffer->flags & PERFLAB_PARTLY_WRITTEN) || !is_masked(buffer, index));
 }
 
-static size_t block_length(uint64_t first, uint64_t end)
-{
-    return end - first < BLOCK ? end - first : BLOCK;
-}
-
 static bool has_mask(const struct buffer *buffer)
 {
     return buffer->flags & PERFLAB_PARTLY_WRITTEN;
 }
 
+static bool is_masked_in(const void *buffer, uint64_t index)
+{
+    return is_masked(buffer, index);
+}
+
 /* 0 if it has no finite answers. */
 static double rms_of(const struct buffer *buffer)
 {
-    double squares = 0, count = 0;
-#pragma omp parallel for reduction(+ : squares, count) if (buffer->answer_count > WORTH_THREADS)
-    for (uint64_t first = 0; first < buffer->answer_count; first += BLOCK) {
-        double values[BLOCK];
-        const size_t length = block_length(first, buffer->answer_count);
-        elements_to_doubles(&buffer->seen, first, length, values);
-        for (size_t i = 0; has_mask(buffer) && i < length; i++)
-            values[i] = is_masked(buffer, first + i) ? NAN : values[i];
-#pragma omp simd reduction(+ : squares, count)
-        for (size_t i = 0; i < length; i++) {
-            const bool is_finite = fabs(values[i]) <= DBL_MAX;
-            squares += is_finite ? values[i] * values[i] : 0;
-            count += is_finite ? 1 : 0;
-        }
-    }
-    return squares > 0 ? sqrt(squares / count) : 0;
+    return fmax(0, numbers_rms(&buffer->seen, buffer->answer_count, 1,
+                               has_mask(buffer) ? is_masked_in : NULL, buffer));
 }
 
-static void add_error(struct buffer *buffer, uint64_t index, double amount)
+/* An integer moves towards zero, and by a whole step, so that it stays in range and does change. */
+static double with_error(double value, double amount, bool is_real)
 {
-    const double value = perflab_get(&buffer->seen, index);
-    /* Towards zero, and by a whole step, so that an integer stays in range and does change. */
-    if (is_floating(buffer->seen.type))
-        perflab_set(&buffer->seen, index, isfinite(value) ? value + amount : 0);
-    else if (fabs(value) >= ceil(amount))
-        perflab_set(&buffer->seen, index, value - copysign(ceil(amount), value));
-    else
-        perflab_set(&buffer->seen, index, value == 0 ? 1 : 0);
+    if (is_real)
+        return isfinite(value) ? value + amount : 0;
+    return fabs(value) >= ceil(amount) ? value - copysign(ceil(amount), value) : value == 0;
 }
 
 static void add_errors(struct buffer *buffer, uint64_t first, uint64_t end, double amount)
 {
-    const perflab_type type = buffer->seen.type;
-    float *singles = buffer->seen.host;
-    double *doubles = buffer->seen.host;
+    const bool is_real = is_floating(buffer->seen.type);
+    end = end < buffer->answer_count ? end : buffer->answer_count;
 #pragma omp parallel for if (end - first > WORTH_THREADS)
-    for (uint64_t i = first; i < end; i++) {
-        if (!is_answer(buffer, i))
-            continue;
-        if (type == PERFLAB_F32)
-            singles[i] = isfinite(singles[i]) ? (float)(singles[i] + amount) : 0;
-        else if (type == PERFLAB_F64)
-            doubles[i] = isfinite(doubles[i]) ? doubles[i] + amount : 0;
-        else
-            add_error(buffer, i, amount);
+    for (uint64_t at = first; at < end; at += ELEMENT_BLOCK) {
+        double values[ELEMENT_BLOCK];
+        const size_t length = block_length(at, end);
+        elements_to_doubles(&buffer->seen, at, length, values);
+        for (size_t i = 0; i < length; i++)
+            values[i] = with_error(values[i], amount, is_real);
+        if (!has_mask(buffer))
+            elements_from_doubles(&buffer->seen, at, length, values);
+        for (size_t i = 0; has_mask(buffer) && i < length; i++)
+            if (!is_masked(buffer, at + i))
+                perflab_set(&buffer->seen, at + i, values[i]);
     }
 }
 
-/* Spoils the answers in [first, end), asks verify, and puts them back. */
+/* Adds an error to the answers in [first, end), asks verify, and puts them back. */
 static bool notices(struct problem *problem, struct buffer *buffer, uint64_t first, uint64_t end,
                     double amount)
 {
@@ -116,14 +97,13 @@ static uint64_t answer_near(const struct buffer *buffer, uint64_t index, bool ba
 
 static bool is_coarse(const char *unit)
 {
-    return text_equal(unit, "bf16") || text_equal(unit, "tf32") || text_equal(unit, "f16");
+    return is_narrow_float(type_named(unit)) || text_equal(unit, "tf32");
 }
 
 static int percent_for(const struct problem *problem, const struct buffer *buffer, int usual)
 {
-    return is_coarse(problem->c.unit) || is_coarse(type_name(buffer->seen.type))
-               ? COARSE_UNIT_PERCENT
-               : usual;
+    return is_coarse(problem->c.unit) || is_narrow_float(buffer->seen.type) ? COARSE_UNIT_PERCENT
+                                                                            : usual;
 }
 
 static double amount_of(double rms, int percent)
@@ -197,7 +177,7 @@ static bool is_nearly_the_answer(const struct buffer *buffer, const struct buffe
     const double rounding =
         input == buffer || !is_floating(values.type)
             ? 0
-            : ROUNDINGS * rms * (values.type == PERFLAB_F64 ? DBL_EPSILON : FLT_EPSILON);
+            : ROUNDINGS * rms * type_epsilon(element_type(values.type)->arithmetic);
     return squares <= count * amount * amount && squares >= count * rounding * rounding;
 }
 
@@ -263,7 +243,7 @@ bool passes_gross_fault(struct problem *problem)
         struct buffer *buffer = problem->buffers[i];
         if (!(plain ? is_plain_output(buffer) : holds_answers(buffer)))
             continue;
-        /* Each is spoiled alone, so all but the last must be put back. */
+        /* Each gets its fault alone, so all but the last must be put back. */
         void *saved = --left ? buffers_spare_copy(buffer->seen.host, buffer->seen.bytes) : NULL;
         passes = (saved || !left) && passes_gross_fault_in(problem, buffer);
         if (saved)

@@ -1,4 +1,4 @@
-/* Spoils a right answer on the host's side, to see whether the plugin's verify would notice. */
+/* Adds faults to a right answer on the host's side, to see whether verify would notice them. */
 #ifndef PERFLAB_WORKER_CHECK_FAULT_INJECTION_H
 #define PERFLAB_WORKER_CHECK_FAULT_INJECTION_H
 

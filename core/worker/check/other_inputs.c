@@ -25,67 +25,43 @@ static char *values_of(const struct buffer *buffer)
 }
 
 /* Moves each normal number's exponent one step, going round, so that a step back is exact. */
-#define DEFINE_STEP_EXPONENTS(name, word, mantissa_bits, largest)                                  \
-    static void name(void *values, uint64_t count, bool down)                                      \
-    {                                                                                              \
-        const word edge = down ? 1 : (largest);                                                    \
-        const word step = (word)(down ? -1 : 1) << (mantissa_bits);                                \
-        _Pragma(                                                                                   \
-            "omp parallel for simd if (parallel : count > WORTH_THREADS)") for (uint64_t i = 0;    \
-                                                                                i < count; i++)    \
-        {                                                                                          \
-            const word bits = ((word *)values)[i];                                                 \
-            const word exponent = bits >> (mantissa_bits) & ((largest) + 1);                       \
-            const word change = exponent == edge ? -step * ((largest)-1) : step;                   \
-            ((word *)values)[i] = (word)(exponent - 1) < (largest) ? bits + change : bits;         \
-        }                                                                                          \
+// clang-format off
+#define DEFINE_STEP_EXPONENTS(name, word)                                                  \
+    static void name(word *values, uint64_t count, int fraction, word largest, bool down)  \
+    {                                                                                      \
+        const word edge = down ? 1 : largest;                                              \
+        const word step = (word)(down ? -1 : 1) << fraction;                               \
+        _Pragma("omp parallel for simd if (parallel : count > WORTH_THREADS)")             \
+        for (uint64_t i = 0; i < count; i++) {                                             \
+            const word bits = values[i], exponent = bits >> fraction & (largest + 1);      \
+            const word change = exponent == edge ? -step * (largest - 1) : step;           \
+            values[i] = (word)(exponent - 1) < largest ? bits + change : bits;             \
+        }                                                                                  \
     }
+// clang-format on
 
-DEFINE_STEP_EXPONENTS(step_f16_exponents, uint16_t, 10, 30)
-DEFINE_STEP_EXPONENTS(step_bf16_exponents, uint16_t, 7, 254)
-DEFINE_STEP_EXPONENTS(step_f32_exponents, uint32_t, 23, 254)
-DEFINE_STEP_EXPONENTS(step_f64_exponents, uint64_t, 52, 2046)
-
-/* As an unsigned number in the same order. */
-static inline uint64_t rank_at(const char *values, perflab_type type, uint64_t index)
-{
-    switch (type) {
-    case PERFLAB_U8:
-        return ((const uint8_t *)values)[index];
-    case PERFLAB_U16:
-        return ((const uint16_t *)values)[index];
-    case PERFLAB_U32:
-        return ((const uint32_t *)values)[index];
-    case PERFLAB_I8:
-        return ((const uint8_t *)values)[index] ^ 1U << 7;
-    case PERFLAB_I16:
-        return ((const uint16_t *)values)[index] ^ 1U << 15;
-    case PERFLAB_I32:
-        return ((const uint32_t *)values)[index] ^ UINT32_C(1) << 31;
-    case PERFLAB_I64:
-        return ((const uint64_t *)values)[index] ^ UINT64_C(1) << 63;
-    default:
-        return ((const uint64_t *)values)[index];
-    }
-}
+DEFINE_STEP_EXPONENTS(step_exponents_16, uint16_t)
+DEFINE_STEP_EXPONENTS(step_exponents_32, uint32_t)
+DEFINE_STEP_EXPONENTS(step_exponents_64, uint64_t)
 
 /* False if they are in order, as offsets and search tables are. */
 static bool find_integer_range(struct changed_buffer *changed)
 {
     const perflab_buffer *seen = &changed->buffer->seen;
     const char *values = values_of(changed->buffer);
-    uint64_t least = rank_at(values, seen->type, 0);
+    const size_t size = type_bytes(seen->type);
+    const uint64_t sign = sign_bit(seen->type);
+    uint64_t least = element_bits(values, size, 0) ^ sign;
     uint64_t most = least;
     bool rises = false;
     bool falls = false;
-#pragma omp parallel for if (seen->count > WORTH_THREADS) reduction(min                            \
-                                                                    : least) reduction(max         \
-                                                                                       : most)     \
-    reduction(||                                                                                   \
-              : rises, falls)
+    // clang-format off
+#pragma omp parallel for if (seen->count > WORTH_THREADS) \
+    reduction(min : least) reduction(max : most) reduction(|| : rises, falls)
+    // clang-format on
     for (uint64_t i = 1; i < seen->count; i++) {
-        const uint64_t before = rank_at(values, seen->type, i - 1);
-        const uint64_t rank = rank_at(values, seen->type, i);
+        const uint64_t before = element_bits(values, size, i - 1) ^ sign;
+        const uint64_t rank = element_bits(values, size, i) ^ sign;
         least = rank < least ? rank : least;
         most = rank > most ? rank : most;
         rises = rises || rank > before;
@@ -103,39 +79,25 @@ static void mirror_integers(const struct changed_buffer *changed)
     const uint64_t sum = changed->least_plus_most;
     void *values = values_of(changed->buffer);
 #pragma omp parallel for if (seen->count > WORTH_THREADS)
-    for (uint64_t i = 0; i < seen->count; i++) {
-        if (size == 1)
-            ((uint8_t *)values)[i] = (uint8_t)(sum - ((uint8_t *)values)[i]);
-        else if (size == 2)
-            ((uint16_t *)values)[i] = (uint16_t)(sum - ((uint16_t *)values)[i]);
-        else if (size == 4)
-            ((uint32_t *)values)[i] = (uint32_t)(sum - ((uint32_t *)values)[i]);
-        else
-            ((uint64_t *)values)[i] = sum - ((uint64_t *)values)[i];
-    }
+    for (uint64_t i = 0; i < seen->count; i++)
+        set_element_bits(values, size, i, sum - element_bits(values, size, i));
 }
 
 static void change_in_place(const struct changed_buffer *changed, bool forwards)
 {
     const perflab_buffer *seen = &changed->buffer->seen;
-    if (seen->type == PERFLAB_F32)
-        step_f32_exponents(values_of(changed->buffer), seen->count, forwards);
-    else if (seen->type == PERFLAB_F64)
-        step_f64_exponents(values_of(changed->buffer), seen->count, forwards);
-    else if (seen->type == PERFLAB_F16)
-        step_f16_exponents(values_of(changed->buffer), seen->count, forwards);
-    else if (seen->type == PERFLAB_BF16)
-        step_bf16_exponents(values_of(changed->buffer), seen->count, forwards);
-    else
+    const struct element_type *type = element_type(seen->type);
+    const unsigned largest = (1U << type->exponent_bits) - 2;
+    void *values = values_of(changed->buffer);
+    if (!is_floating(seen->type))
         mirror_integers(changed);
+    else if (type->bits == 16)
+        step_exponents_16(values, seen->count, fraction_bits(seen->type), largest, forwards);
+    else if (type->bits == 32)
+        step_exponents_32(values, seen->count, fraction_bits(seen->type), largest, forwards);
+    else
+        step_exponents_64(values, seen->count, fraction_bits(seen->type), largest, forwards);
 }
-
-#define SWAP(word, values, i, j)                                                                   \
-    do {                                                                                           \
-        const word held = ((word *)(values))[i];                                                   \
-        ((word *)(values))[i] = ((word *)(values))[j];                                             \
-        ((word *)(values))[j] = held;                                                              \
-    } while (0)
 
 /* A matrix stays symmetric, definite or diagonally dominant, and a second reversal undoes it. */
 static void reverse(const struct changed_buffer *changed)
@@ -145,15 +107,9 @@ static void reverse(const struct changed_buffer *changed)
     char *values = values_of(changed->buffer);
 #pragma omp parallel for if (seen->count > WORTH_THREADS)
     for (uint64_t i = 0; i < seen->count / 2; i++) {
-        const uint64_t j = seen->count - 1 - i;
-        if (size == 1)
-            SWAP(uint8_t, values, i, j);
-        else if (size == 2)
-            SWAP(uint16_t, values, i, j);
-        else if (size == 4)
-            SWAP(uint32_t, values, i, j);
-        else
-            SWAP(uint64_t, values, i, j);
+        const uint64_t j = seen->count - 1 - i, held = element_bits(values, size, i);
+        set_element_bits(values, size, i, element_bits(values, size, j));
+        set_element_bits(values, size, j, held);
     }
 }
 

@@ -5,14 +5,14 @@
 #include <string.h>
 
 enum {
-    FLOAT_POISON = NAN_BYTE,
     MISPLACED_RUNS = 8
 };
 
 static bool poison(struct problem *problem, const struct buffer *buffer, int integer_poison)
 {
     const struct guarded *side = buffer_side(problem, buffer);
-    const int byte = is_floating(buffer->seen.type) ? FLOAT_POISON : integer_poison;
+    const int byte =
+        is_floating(buffer->seen.type) ? element_type(buffer->seen.type)->poison : integer_poison;
     return side->device->fill(guard_data(side), byte, side->bytes);
 }
 
@@ -103,14 +103,10 @@ bool holds_byte(const struct buffer *buffer, uint64_t index, int byte)
     return true;
 }
 
-static int poison_byte(const struct buffer *buffer)
-{
-    return is_floating(buffer->seen.type) ? FLOAT_POISON : INTEGER_POISON;
-}
-
 bool holds_poison(const struct buffer *buffer, uint64_t index)
 {
-    return is_poisoned(buffer) && holds_byte(buffer, index, poison_byte(buffer));
+    return is_poisoned(buffer) &&
+           holds_byte(buffer, index, element_type(buffer->seen.type)->poison);
 }
 
 bool is_masked(const struct buffer *buffer, uint64_t index)

@@ -4,9 +4,8 @@
 
 #include "worker/problem/problem.h"
 
-/* Any integer may be an answer, so only an element that keeps both of these is unwritten. */
+/* Any integer may be an answer, so only one that keeps this poison too is unwritten. */
 enum {
-    INTEGER_POISON = 0xa5,
     SECOND_INTEGER_POISON = 0x5a
 };
 

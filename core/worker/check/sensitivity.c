@@ -13,7 +13,7 @@
 
 /* Relative changes of the inputs: small, but well above the rounding of their type. */
 #define NOISE 0x1p-10
-#define NOISE_IN_16_BITS 0x1p-5
+#define NOISE_IF_NARROW 0x1p-5
 
 enum {
     NOISY_RUNS = 4
@@ -63,9 +63,8 @@ static double contribution(const struct tolerance_model *model, const perflab_bu
 static double noise_for(const struct problem *problem)
 {
     for (size_t i = 0; i < problem->buffer_count; i++)
-        if (is_floating(problem->buffers[i]->seen.type) &&
-            type_bytes(problem->buffers[i]->seen.type) == 2)
-            return NOISE_IN_16_BITS;
+        if (is_narrow_float(problem->buffers[i]->seen.type))
+            return NOISE_IF_NARROW;
     return NOISE;
 }
 

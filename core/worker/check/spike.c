@@ -8,7 +8,7 @@
  * as there are. That is well beyond the default tolerance of their sum. */
 #define SPIKE_LEAST 16.0
 #define SPIKE_SHARE 0.02
-#define SPIKE_SHARE_IN_16_BITS 0.5
+#define SPIKE_SHARE_IF_NARROW 0.5
 
 enum {
     SPIKE_SAMPLES = 251
@@ -40,7 +40,7 @@ bool spike_set(struct problem *problem, struct spike *spike, enum spike_kind kin
         least = fmin(least, value);
         largest = fmax(largest, value);
     }
-    const double share = size == 2 ? SPIKE_SHARE_IN_16_BITS : SPIKE_SHARE;
+    const double share = is_narrow_float(values.type) ? SPIKE_SHARE_IF_NARROW : SPIKE_SHARE;
     const double height = factor * (least < 0 || largest > 0 ? fmax(-least, largest) : 1) *
                           (SPIKE_LEAST + share * (double)values.count);
     const double choices[] = {[SPIKE_UP] = height,

@@ -4,16 +4,13 @@
 #include "worker/check/poison.h"
 #include "worker/check/sensitivity.h"
 #include "worker/device/cpu/threads.h"
+#include "worker/device/element_loops.h"
 #include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-enum {
-    SCAN_CHUNK = 1 << 14
-};
 
 #define NOWHERE UINT64_MAX
 
@@ -70,28 +67,13 @@ bool verify_nothing_else_touched(struct problem *problem)
 }
 
 /* Branch-free, so that it runs at the speed of memory. */
-static bool chunk_has_nan(const perflab_buffer *buffer, uint64_t first, uint64_t end)
+static bool has_nan(const double *values, size_t length)
 {
-    const float *singles = buffer->host;
-    const double *doubles = buffer->host;
-    float single_count = 0;
-    double double_count = 0;
-    if (type_bytes(buffer->type) == 2) {
-        const int fraction = fraction_bits(buffer->type);
-        const int infinity = 0x7fff >> fraction << fraction;
-#pragma omp simd reduction(+ : single_count)
-        for (uint64_t i = first; i < end; i++)
-            single_count += (((const uint16_t *)buffer->host)[i] & 0x7fff) > infinity ? 1.0F : 0.0F;
-    } else if (buffer->type == PERFLAB_F32) {
-#pragma omp simd reduction(+ : single_count)
-        for (uint64_t i = first; i < end; i++)
-            single_count += isunordered(singles[i], singles[i]) ? 1.0F : 0.0F;
-    } else {
-#pragma omp simd reduction(+ : double_count)
-        for (uint64_t i = first; i < end; i++)
-            double_count += isunordered(doubles[i], doubles[i]) ? 1.0 : 0.0;
-    }
-    return single_count + double_count > 0;
+    double count = 0;
+#pragma omp simd reduction(+ : count)
+    for (size_t i = 0; i < length; i++)
+        count += isunordered(values[i], values[i]) ? 1.0 : 0.0;
+    return count > 0;
 }
 
 /* In a partly written output, a reference marks with a NaN what may hold anything. */
@@ -102,13 +84,15 @@ static uint64_t first_nan(const struct buffer *buffer, bool is_reference)
     const unsigned char *mask = buffer->mask ? buffer->mask->host : NULL;
     const bool may_be_nan = (buffer->flags & PERFLAB_MAY_BE_NAN) || (mask && is_reference);
     uint64_t found = NOWHERE;
-#pragma omp parallel for schedule(static) reduction(min : found) if (count > SCAN_CHUNK)
-    for (uint64_t first = 0; first < count; first += SCAN_CHUNK) {
-        const uint64_t end = count - first < SCAN_CHUNK ? count : first + SCAN_CHUNK;
-        if (found != NOWHERE || !chunk_has_nan(&buffer->seen, first, end))
+#pragma omp parallel for schedule(static) reduction(min : found) if (count > WORTH_THREADS)
+    for (uint64_t first = 0; first < count; first += ELEMENT_BLOCK) {
+        double values[ELEMENT_BLOCK];
+        const size_t length = block_length(first, count);
+        elements_to_doubles(&buffer->seen, first, length, values);
+        if (!has_nan(values, length))
             continue;
-        for (uint64_t i = first; i < end && found == NOWHERE; i++)
-            if (isnan(perflab_get(&buffer->seen, i)) && !(mask && mask[i]) &&
+        for (uint64_t i = first; i < first + length && found == NOWHERE; i++)
+            if (isnan(values[i - first]) && !(mask && mask[i]) &&
                 !(holds_poison(buffer, i) ? may_keep_poison : may_be_nan))
                 found = i;
     }
@@ -248,7 +232,7 @@ static bool within_tolerance(struct problem *problem, const perflab_verdict *ver
     } else if (blamed && blamed->worst.error != 0) {
         const struct worst_element *worst = &blamed->worst;
         const perflab_type type = blamed->seen.type;
-        const int digits = is_floating(type) && type != PERFLAB_F64 ? 9 : 17;
+        const int digits = is_floating(type) && element_type(type)->bits <= 32 ? 9 : 17;
         example = format_text("; at worst, %s[%" PRIu64 "] is %.*g, not %.*g", blamed->name,
                               worst->index, digits, worst->value, digits, worst->reference);
     } else if (blamed) {

@@ -144,7 +144,7 @@ static bool can_spell_buffers(const struct guesser *guesser)
         const struct bound_argument *argument = &guesser->step->arguments[i];
         const perflab_type type =
             argument->kind == ARGUMENT_BUFFER ? type_of_elements(argument) : argument->cast;
-        if (guesser->language != LANGUAGE_CUDA && is_floating(type) && type_bytes(type) == 2)
+        if (guesser->language != LANGUAGE_CUDA && is_narrow_float(type))
             return false;
     }
     return true;

@@ -26,16 +26,16 @@ perflab_type declared_type(struct perflab_declared declared)
     switch (declared.type_class) {
     case PERFLAB_CLASS_SIGNED:
     case PERFLAB_CLASS_INTEGER:
-        return integer_type(declared.bytes, true);
+        return type_of_class(ELEMENT_SIGNED, declared.bytes);
     case PERFLAB_CLASS_UNSIGNED:
     case PERFLAB_CLASS_BOOL:
-        return integer_type(declared.bytes, false);
+        return type_of_class(ELEMENT_UNSIGNED, declared.bytes);
     case PERFLAB_CLASS_REAL:
-        return floating_type(declared.bytes);
+        return type_of_class(ELEMENT_FLOAT, declared.bytes);
     case PERFLAB_CLASS_COMPLEX:
-        return floating_type(declared.bytes / 2);
+        return type_of_class(ELEMENT_FLOAT, declared.bytes / 2);
     case PERFLAB_CLASS_BRAIN_FLOAT:
-        return PERFLAB_BF16;
+        return type_of_class(ELEMENT_BFLOAT, declared.bytes);
     default:
         return 0;
     }
@@ -43,13 +43,14 @@ perflab_type declared_type(struct perflab_declared declared)
 
 struct perflab_declared declared_as(enum perflab_passing passing, perflab_type type)
 {
-    const enum perflab_type_class type_class = !type                     ? PERFLAB_CLASS_ANY
-                                               : type == PERFLAB_BF16    ? PERFLAB_CLASS_BRAIN_FLOAT
-                                               : is_floating(type)       ? PERFLAB_CLASS_REAL
-                                               : is_signed_integer(type) ? PERFLAB_CLASS_SIGNED
-                                                                         : PERFLAB_CLASS_UNSIGNED;
-    return (struct perflab_declared){
-        .passing = passing, .type_class = type_class, .bytes = type_bytes(type)};
+    static const enum perflab_type_class classes[] = {[ELEMENT_NONE] = PERFLAB_CLASS_ANY,
+                                                      [ELEMENT_SIGNED] = PERFLAB_CLASS_SIGNED,
+                                                      [ELEMENT_UNSIGNED] = PERFLAB_CLASS_UNSIGNED,
+                                                      [ELEMENT_FLOAT] = PERFLAB_CLASS_REAL,
+                                                      [ELEMENT_BFLOAT] = PERFLAB_CLASS_BRAIN_FLOAT};
+    return (struct perflab_declared){.passing = passing,
+                                     .type_class = classes[element_type(type)->type_class],
+                                     .bytes = type_bytes(type)};
 }
 
 const char *declared_spelling(enum language language, struct perflab_declared declared)

@@ -2,8 +2,8 @@
 
 #include "protocol/elements.h"
 #include "util/strbuf.h"
-#include "worker/device/element_loops.h"
 #include "worker/device/support.h"
+#include "worker/problem/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,26 +13,10 @@
 /* Of an integer output's RMS: more than the digits that a record keeps. */
 #define INTEGER_RESOLUTION 1e-7
 
-static bool is_passed_over(const struct answer *answer, uint64_t index)
+static bool is_passed_over(const void *answer, uint64_t index)
 {
-    return answer->mask && ((const unsigned char *)answer->mask->host)[index];
-}
-
-/* Scaled by the largest element, whose square might overflow. */
-static double rms_of(const struct answer *answer, double largest)
-{
-    const uint64_t count = (uint64_t)answer->data->answer_count;
-    double squares = 0;
-    uint64_t finite = 0;
-#pragma omp parallel for schedule(static) if (count > WORTH_THREADS) reduction(+ : squares, finite)
-    for (uint64_t i = 0; i < count; i++) {
-        const double share = perflab_get(answer->expected, i) / largest;
-        if (isfinite(share) && !is_passed_over(answer, i)) {
-            squares += share * share;
-            finite++;
-        }
-    }
-    return finite ? largest * sqrt(squares / (double)finite) : 0;
+    const perflab_buffer *mask = ((const struct answer *)answer)->mask;
+    return mask && ((const unsigned char *)mask->host)[index];
 }
 
 struct answer_summary summarise_answer(const struct answer *answer)
@@ -54,20 +38,19 @@ struct answer_summary summarise_answer(const struct answer *answer)
         compared += !isnan(value);
         largest = isfinite(value) && fabs(value) > largest ? fabs(value) : largest;
     }
-    return (struct answer_summary){compared, first_nan, rms_of(answer, largest)};
+    const double rms =
+        numbers_rms(answer->expected, count, largest, answer->mask ? is_passed_over : NULL, answer);
+    return (struct answer_summary){compared, first_nan, isnan(rms) ? 0 : rms};
 }
 
 struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values)
 {
-    enum {
-        BLOCK = 512
-    };
     const uint64_t count = (uint64_t)answer->data->answer_count;
     double sums[FINGERPRINT_SUMS] = {0};
 #pragma omp parallel for schedule(static) if (count > WORTH_THREADS) reduction(+ : sums)
-    for (uint64_t first = 0; first < count; first += BLOCK) {
-        double block[BLOCK];
-        const size_t length = count - first < BLOCK ? count - first : BLOCK;
+    for (uint64_t first = 0; first < count; first += ELEMENT_BLOCK) {
+        double block[ELEMENT_BLOCK];
+        const size_t length = block_length(first, count);
         elements_to_doubles(values, first, length, block);
         for (size_t i = 0; i < length; i++) {
             const double value =
@@ -93,10 +76,7 @@ static uint64_t unordered_checksum(const perflab_buffer *buffer)
     uint64_t sum = 0;
 #pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS) reduction(+ : sum)
     for (uint64_t i = 0; i < buffer->count; i++)
-        sum += checksum_term(size == 2   ? ((const uint16_t *)buffer->host)[i]
-                             : size == 4 ? ((const uint32_t *)buffer->host)[i]
-                                         : ((const uint64_t *)buffer->host)[i],
-                             1);
+        sum += checksum_term(element_bits(buffer->host, size, i), 1);
     return sum;
 }
 
@@ -111,7 +91,7 @@ bool is_rearrangement_of(const struct answer *answer, const perflab_buffer *inpu
 /* Exact even where a double cannot hold the two. */
 static double distance_of_integers(const struct answer *answer, uint64_t index)
 {
-    const uint64_t flip = answer->output->type == PERFLAB_I64 ? UINT64_C(1) << 63 : 0;
+    const uint64_t flip = sign_bit(answer->output->type);
     const uint64_t a = ((const uint64_t *)answer->output->host)[index] ^ flip;
     const uint64_t b = ((const uint64_t *)answer->expected->host)[index] ^ flip;
     return (double)(a > b ? a - b : b - a);

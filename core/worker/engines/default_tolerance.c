@@ -47,25 +47,15 @@ enum {
     FEWEST_FOR_MEANS = 64
 };
 
-/* Each passes its type's sums of thousands of terms, and fails the next narrower type. */
-double type_tolerance(perflab_type type)
-{
-    return type == PERFLAB_F64   ? 1e-10
-           : type == PERFLAB_F32 ? 1e-4
-           : type == PERFLAB_F16 ? 2.5e-3
-                                 : 2e-2;
-}
-
-/* 16-bit numbers are stored, but worked on as f32. */
 static double arithmetic_epsilon(perflab_type type)
 {
-    return type == PERFLAB_F64 ? DBL_EPSILON : FLT_EPSILON;
+    return type_epsilon(element_type(type)->arithmetic);
 }
 
+/* The smallest denormal number. */
 static double smallest_step(perflab_type type)
 {
-    const double normal = type == PERFLAB_F64 ? DBL_MIN : type == PERFLAB_F16 ? 0x1p-14 : FLT_MIN;
-    return ldexp(normal, -fraction_bits(type));
+    return ldexp(type_epsilon(type), 2 - (1 << (element_type(type)->exponent_bits - 1)));
 }
 
 static inline double larger(double a, double b)
@@ -83,7 +73,7 @@ static uint64_t block_count(uint64_t count)
     return (count + BLOCK - 1) / BLOCK;
 }
 
-static size_t block_length(uint64_t block, uint64_t count)
+static size_t length_of_block(uint64_t block, uint64_t count)
 {
     return count - block * BLOCK < BLOCK ? count - block * BLOCK : BLOCK;
 }
@@ -142,7 +132,7 @@ static double median_distance(const struct tolerance_model *model, const perflab
 static size_t load_block(const struct tolerance_model *model, uint64_t block, double *expected,
                          double *contributions)
 {
-    const size_t length = block_length(block, model->count);
+    const size_t length = length_of_block(block, model->count);
     elements_to_doubles(model->expected, block * BLOCK, length, expected);
     for (size_t i = 0; model->mask && i < length; i++)
         expected[i] = model->mask[block * BLOCK + i] ? NAN : expected[i];
@@ -257,7 +247,7 @@ void smooth_sensitivity(double *sensitivity, uint64_t count)
 #pragma omp parallel for schedule(static) if (count > WORTH_THREADS)
     for (uint64_t block = 0; block < block_count(count); block++) {
         double values[BLOCK], *own = sensitivity + block * BLOCK;
-        const size_t length = block_length(block, count);
+        const size_t length = length_of_block(block, count);
         memcpy(values, own, length * sizeof *own);
         const double median = quantiles_of(values, length, BLOCK_SAMPLES).median;
         for (size_t i = 0; i < length; i++)
@@ -277,21 +267,21 @@ static struct limits limits_for(const struct tolerance_model *model, double term
 {
     const perflab_type type = model->expected->type;
     const double tolerance = type_tolerance(type), epsilon = arithmetic_epsilon(type);
-    const double stored_epsilon = ldexp(1, -fraction_bits(type));
+    const double stored_epsilon = type_epsilon(type);
     /* About seven standard deviations of the rounding error of a running sum. */
     const double long_sum = epsilon * sqrt(terms);
     /* Tensor cores truncate as they add, and narrow inputs leave no lower precision to find. */
     const double mean = model->is_wider_than_inputs ? tolerance : MEAN_SHARE * tolerance;
     /* A 16-bit kernel may also round what it has worked out so far, but that gives no bias. */
-    const double cancelling = fmax(
-        SENSITIVITY_SHARE * type_tolerance(type == PERFLAB_F64 ? type : PERFLAB_F32), 2 * long_sum);
+    const double cancelling =
+        fmax(SENSITIVITY_SHARE * type_tolerance(element_type(type)->arithmetic), 2 * long_sum);
     return (struct limits){.element = fmax(tolerance, long_sum),
                            .mean = fmax(mean, long_sum),
                            .few_roundings = fmax(FEW_ROUNDINGS * epsilon, stored_epsilon),
                            .many_roundings = MANY_ROUNDINGS * epsilon,
                            .steps_share = fmin(1, terms / MANY_ROUNDINGS),
                            .constant_roundings =
-                               type_bytes(type) == 2 ? mean : CONSTANT_ROUNDINGS * epsilon,
+                               is_narrow_float(type) ? mean : CONSTANT_ROUNDINGS * epsilon,
                            .sensitivity = fmax(stored_epsilon, cancelling),
                            .mean_sensitivity = cancelling / 4};
 }

@@ -3,7 +3,7 @@
 #ifndef PERFLAB_WORKER_ENGINES_DEFAULT_TOLERANCE_H
 #define PERFLAB_WORKER_ENGINES_DEFAULT_TOLERANCE_H
 
-#include <perflab/plugin.h>
+#include "protocol/elements.h"
 #include <stdbool.h>
 
 struct tolerance_model {
@@ -44,7 +44,10 @@ struct tolerance_result {
 };
 
 /* The relative tolerance of an element of that type. */
-double type_tolerance(perflab_type type);
+static inline double type_tolerance(perflab_type type)
+{
+    return element_type(type)->tolerance;
+}
 
 /* Once `expected` is filled. The inputs hold the values that a call starts from. */
 void tolerance_fit(struct tolerance_model *model, const perflab_buffer *inputs, size_t input_count);

@@ -2,12 +2,8 @@
 #ifndef PERFLAB_WORKER_PROBLEM_GUARDED_H
 #define PERFLAB_WORKER_PROBLEM_GUARDED_H
 
+#include "protocol/elements.h"
 #include "worker/device/device.h"
-
-enum {
-    /* Repeated as f16, f32 or f64, a NaN that no arithmetic makes from numbers. */
-    NAN_BYTE = 0xff
-};
 
 struct guarded {
     const struct device *device;

@@ -52,10 +52,8 @@ static bool load(struct problem *problem, const struct variant_choice *choice)
     c->cpus = threads_cpus();
     c->gpu = gpu ? &gpu->facts : NULL;
     c->stream = !gpu ? NULL : gpu->use_stream ? gpu->use_stream(c->variant->flags) : gpu->stream;
-    /* A CPU works on 16-bit numbers as f32. */
-    if (!gpu && problem->has_usual_unit && is_floating(type_named(c->unit)) &&
-        type_bytes(type_named(c->unit)) == 2)
-        c->unit = "f32";
+    if (!gpu && problem->has_usual_unit && is_narrow_float(type_named(c->unit)))
+        c->unit = type_name(element_type(type_named(c->unit))->arithmetic);
     problem->stage = STAGE_PREPARE;
     if (!problem_open(problem, choice, c->gpu, OPEN_LOADED))
         return false;

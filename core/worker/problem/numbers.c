@@ -5,6 +5,7 @@
 #include "worker/problem/buffers.h"
 
 #include <Random123/philox.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -117,13 +118,12 @@ void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double hi
     }
     ((struct buffer *)buffer)->is_random = true;
     const uint32_t sequence = strtoull(digest_bytes(name, strlen(name)).hex + 24, NULL, 16);
-    const bool is_short = is_floating(buffer->type) && type_bytes(buffer->type) == 2;
     const bool is_wide =
         is_wide_integer(buffer->type) && fmax(fabs(low), fabs(high)) > 0x1p51 && high - low >= 1;
-    (buffer->type == PERFLAB_F32 ? fill_f32
-     : is_wide                   ? fill_wide_integers
-     : is_short                  ? fill_16_bits
-                                 : fill_other)(c->seed, sequence, buffer, low, high);
+    (buffer->type == PERFLAB_F32     ? fill_f32
+     : is_wide                       ? fill_wide_integers
+     : is_narrow_float(buffer->type) ? fill_16_bits
+                                     : fill_other)(c->seed, sequence, buffer, low, high);
     if (buffer->count <= MOST_CHECKSUMMED)
         device_cpu()->checksum(buffer->host, buffer->bytes,
                                &((struct buffer *)buffer)->filled_checksum);
@@ -144,14 +144,32 @@ void numbers_judge(const perflab_buffer *out, double error, double tolerance)
         *kept = verdict;
 }
 
+double numbers_rms(const perflab_buffer *values, uint64_t count, double scale, element_test *skips,
+                   const void *context)
+{
+    double squares = 0, finite = 0;
+#pragma omp parallel for schedule(static) reduction(+ : squares, finite) if (count > WORTH_THREADS)
+    for (uint64_t first = 0; first < count; first += ELEMENT_BLOCK) {
+        double block[ELEMENT_BLOCK];
+        const size_t length = block_length(first, count);
+        elements_to_doubles(values, first, length, block);
+        for (size_t i = 0; (skips || scale != 1) && i < length; i++)
+            block[i] = skips && skips(context, first + i) ? NAN : block[i] / scale;
+#pragma omp simd reduction(+ : squares, finite)
+        for (size_t i = 0; i < length; i++) {
+            const bool is_finite = fabs(block[i]) <= DBL_MAX;
+            squares += is_finite ? block[i] * block[i] : 0;
+            finite += is_finite ? 1 : 0;
+        }
+    }
+    return scale * sqrt(squares / finite);
+}
+
 double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm norm)
 {
     const uint32_t flags = ((const struct buffer *)out)->flags;
     struct miss worst = {0};
-    double squares = 0;
-    uint64_t finite = 0;
-#pragma omp parallel for schedule(static) if (out->count > WORTH_THREADS)                          \
-    reduction(worse : worst) reduction(+ : squares, finite)
+#pragma omp parallel for schedule(static) if (out->count > WORTH_THREADS) reduction(worse : worst)
     for (uint64_t i = 0; i < out->count; i++) {
         const double value = perflab_get(out, i);
         if (isnan(ref[i]) &&
@@ -162,15 +180,15 @@ double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm 
             error /= fabs(ref[i]);
         if (is_worse(error, worst.error))
             worst = (struct miss){error, i};
-        squares += isfinite(ref[i]) ? ref[i] * ref[i] : 0;
-        finite += isfinite(ref[i]) != 0;
     }
     if (norm < PERFLAB_MAX_ABS || norm > PERFLAB_MAX_OVER_RMS)
         return NAN;
     if (worst.error == 0)
         return 0;
-    if (norm == PERFLAB_MAX_OVER_RMS && finite > 0)
-        worst.error /= sqrt(squares / (double)finite);
+    const perflab_buffer expected = {.host = (void *)ref, .type = PERFLAB_F64};
+    const double rms =
+        norm == PERFLAB_MAX_OVER_RMS ? numbers_rms(&expected, out->count, 1, NULL, NULL) : NAN;
+    worst.error /= isnan(rms) ? 1 : rms;
     numbers_note_worst(out, worst.index, ref[worst.index], worst.error);
     return worst.error;
 }

@@ -12,4 +12,10 @@ double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm 
 void numbers_note_worst(const perflab_buffer *out, uint64_t index, double reference, double error);
 void numbers_judge(const perflab_buffer *out, double error, double tolerance);
 
+typedef bool element_test(const void *context, uint64_t index);
+/* Of the first `count` elements that are finite and that `skips`, if given, does not name; NaN if
+ * there are none. Each is divided by `scale` before it is squared, which can prevent overflow. */
+double numbers_rms(const perflab_buffer *values, uint64_t count, double scale, element_test *skips,
+                   const void *context);
+
 #endif

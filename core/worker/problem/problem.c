@@ -68,7 +68,7 @@ static const char *usual_unit(const struct problem *problem)
         if (is_read(problem->buffers[i]) && type_bytes(type) < narrowest)
             narrowest = type_bytes(type);
     }
-    return problem->c.flops > 0 ? type_name(integer_type(narrowest, true)) : "";
+    return problem->c.flops > 0 ? type_name(type_of_class(ELEMENT_SIGNED, narrowest)) : "";
 }
 
 static bool has_output(const struct problem *problem)

@@ -84,7 +84,8 @@ static enum compile_result explain_failure(const char *log)
 static perflab_type type_spelt(const char *name)
 {
     for (int type = PERFLAB_F32; type <= LAST_TYPE; type++)
-        if (type != PERFLAB_BF16 && text_equal(type_in_opencl(type), name))
+        if (element_type(type)->type_class != ELEMENT_BFLOAT &&
+            text_equal(element_type(type)->opencl, name))
             return type;
     return 0;
 }
@@ -154,9 +155,10 @@ static void add_probe(struct strbuf *source, size_t number, const char *alias)
 {
     strbuf_add(source, "\n__kernel __attribute__((reqd_work_group_size(1");
     for (int type = PERFLAB_F32; type <= LAST_TYPE; type++)
-        if (type != PERFLAB_BF16 && (type != PERFLAB_F64 || !opencl.gpu->lacks_f64))
+        if (element_type(type)->type_class != ELEMENT_BFLOAT &&
+            (type != PERFLAB_F64 || !opencl.gpu->lacks_f64))
             strbuf_format(source, " + %d * __builtin_types_compatible_p(%s, %s)", type, alias,
-                          type_in_opencl(type));
+                          element_type(type)->opencl);
     strbuf_format(source, ", 1, 1))) void perflab_alias_%zu(int unused) {}\n", number);
 }
 
