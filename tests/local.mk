@@ -11,7 +11,6 @@ endif
 check_PROGRAMS += tests/stand_in/perflab-worker
 tests_stand_in_perflab_worker_SOURCES = core/worker/main.c \
 	tests/stand_in/emulator.c tests/stand_in/emulator.h tests/stand_in/gpu.c tests/stand_in/launch.h
-tests_stand_in_perflab_worker_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=compile_source
 tests_stand_in_perflab_worker_LDADD = $(WORKER_LIBS)
 tests_stand_in_perflab_worker_DEPENDENCIES = libworker.a libcommon.a
 

@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	core/protocol/backends.c core/protocol/backends.h \
 	core/protocol/elements.c core/protocol/elements.h \
 	core/protocol/fingerprint.c core/protocol/fingerprint.h \
 	core/protocol/kernel_list.c core/protocol/kernel_list.h \

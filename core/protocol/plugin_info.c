@@ -12,23 +12,6 @@ const char *param_type_name(perflab_param_type type)
     return (size_t)type < COUNT_OF(names) ? names[type] : "";
 }
 
-const char *backend_name(perflab_backend backend)
-{
-    return backend == PERFLAB_OPENCL ? "OpenCL" : "CUDA";
-}
-
-perflab_backend backend_named(const char *name)
-{
-    return text_equal(name, backend_name(PERFLAB_OPENCL)) ? PERFLAB_OPENCL : PERFLAB_CUDA;
-}
-
-const char *backend_mismatch(perflab_backend needed)
-{
-    return needed == PERFLAB_OPENCL
-               ? "written for OpenCL, and this run uses CUDA; --device opencl chooses OpenCL"
-               : "written for CUDA, and this run uses OpenCL";
-}
-
 bool is_workload_name(const char *name)
 {
     return *name && !name[strspn(name, LETTERS DIGITS "_-.+")];

@@ -2,6 +2,7 @@
 #ifndef PERFLAB_PROTOCOL_PLUGIN_INFO_H
 #define PERFLAB_PROTOCOL_PLUGIN_INFO_H
 
+#include "protocol/backends.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -73,12 +74,6 @@ long plugin_info_param(const struct plugin_info *plugin, const char *name);
 long plugin_info_variant(const struct plugin_info *plugin, const char *name);
 
 const char *param_type_name(perflab_param_type type);
-
-/* "CUDA" or "OpenCL". Any other name stands for the first. */
-const char *backend_name(perflab_backend backend);
-perflab_backend backend_named(const char *name);
-/* Why a variant of one back end is skipped in a run that uses the other. */
-const char *backend_mismatch(perflab_backend needed);
 
 bool is_workload_name(const char *name);
 bool is_variant_name(const char *name);

@@ -29,8 +29,8 @@ static void read_devices(struct host *host)
     host->gpu.name = read_text(host, gpu, "name");
     host->cuda_problem = read_text(host, host->json, "cuda_problem");
     host->gpu.backend = backend_named(get_text(gpu, "backend"));
-    host->gpu.is_true_gpu =
-        host->gpu.backend == PERFLAB_CUDA || text_equal(get_text(gpu, "type"), "GPU");
+    host->gpu.is_true_gpu = backend_info(host->gpu.backend)->lists_only_gpus ||
+                            text_equal(get_text(gpu, "type"), "GPU");
     host->gpu.noun = host->gpu.is_true_gpu ? "GPU" : "OpenCL device";
     host->gpu.driver = read_text(host, gpu, "driver");
     host->gpu.runtime = read_text(host, gpu, "runtime");

@@ -206,7 +206,7 @@ static void note_lack_of_counters(struct run *run)
 bool run_inspect(struct run *run, subject_finder *find_subjects)
 {
     struct inspection inspection = {.run = run};
-    if (run->host->has_gpu && run->host->gpu.backend == PERFLAB_OPENCL)
+    if (run->host->has_gpu && !backend_info(run->host->gpu.backend)->has_profilers)
         note_lack_of_counters(run);
     else if (run->host->has_gpu)
         choose_all(&inspection, find_subjects);

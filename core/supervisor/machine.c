@@ -69,7 +69,7 @@ static struct host *ask_for_host(struct device_request device)
     if (reply_failed(reply) && !device.gpu)
         complain("cannot describe this machine: %s", reply_message(reply));
     if (reply_failed(reply) && device.gpu && (host = ask_for_host((struct device_request){0}))) {
-        char *problem = format_text("starting %s: %s", backend_name(device.address.backend),
+        char *problem = format_text("starting %s: %s", backend_info(device.address.backend)->name,
                                     reply_message(reply));
         host_note_gpu_problem(host, problem);
         free(problem);
@@ -139,7 +139,7 @@ char *host_obstacle(const struct host *host, const struct plan_case *one)
     if (one->variant->gpu && !host->has_gpu)
         return format_text("no usable GPU: %s", host->gpu_problem);
     if (one->variant->gpu && one->variant->backend != host->gpu.backend)
-        return format_text("%s%s%s", backend_mismatch(one->variant->backend),
+        return format_text("%s%s%s", backend_info(one->variant->backend)->mismatch,
                            *host->cuda_problem ? ", since " : "", host->cuda_problem);
     if (*one->variant->unavailable)
         return format_text("%s", one->variant->unavailable);

@@ -274,8 +274,7 @@ static bool trace(struct scrutiny *scrutiny, json_t *reply, bool judges)
     if (!scrutiny->one->variant->gpu || !(is_in_doubt || wants_kernels(scrutiny)) ||
         reply_warns(reply, WARNING_OTHER_STREAM))
         return true;
-    /* OpenCL cannot capture a call. */
-    if (scrutiny->one->variant->backend == PERFLAB_OPENCL) {
+    if (!backend_info(scrutiny->one->variant->backend)->has_profilers) {
         if (is_in_doubt)
             weigh_host_time(reply, NAN);
         return true;

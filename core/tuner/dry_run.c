@@ -107,7 +107,7 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
     for (size_t i = 0; i < plan->case_count; i++) {
         if (!is_chosen[i] || !plan->cases[i].variant->compiled)
             continue;
-        if (plan->cases[i].variant->backend == PERFLAB_OPENCL)
+        if (backend_info(plan->cases[i].variant->backend)->compiles_in_driver)
             has_opencl = true;
         else
             compile_case(&plan->cases[i], host, &counts);

@@ -7,6 +7,7 @@
 #include "worker/check/verify.h"
 #include "worker/compile/build.h"
 #include "worker/device/compiler.h"
+#include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/engines/comparison.h"
 #include "worker/engines/engines.h"
 #include "worker/engines/shared_libraries.h"
@@ -138,8 +139,8 @@ json_t *session_close(struct session *session)
     put_verdict(reply, problem, &session->monitor.verdict, is_reference);
     put_fingerprints(reply, problem);
     put_code_identity(reply);
-    if (compiler_version())
-        put_text(services_libraries(), "NVRTC", compiler_version());
+    if (nvrtc_version())
+        put_text(services_libraries(), "NVRTC", nvrtc_version());
     json_object_set(reply, "libraries", services_libraries());
     return reply;
 }

@@ -3,6 +3,7 @@
 
 #include "protocol/reply.h"
 #include "util/json.h"
+#include "worker/device/backends.h"
 #include "worker/engines/engines.h"
 #include "worker/problem/buffers.h"
 
@@ -76,8 +77,9 @@ json_t *serve_declare(struct session *session, const struct request *request)
 static json_t *compile_reference(const struct session *session, struct case_request request)
 {
     const perflab_variant *reference = session->loaded->reference;
-    if (!reference || (starts_with(reference->name, "gpu/") &&
-                       (!request.capability || reference->backend == PERFLAB_OPENCL)))
+    if (!reference ||
+        (starts_with(reference->name, "gpu/") &&
+         (!request.capability || backend_info(reference->backend)->compiles_in_driver)))
         return NULL;
     request.tuning = NULL;
     request.searching = false;
@@ -98,8 +100,11 @@ static json_t *compile_reference(const struct session *session, struct case_requ
 json_t *serve_compile(struct session *session, const struct request *request)
 {
     const perflab_variant *variant = loaded_variant(session->loaded, request->one.variant);
-    const bool needs_device = variant && variant->backend == PERFLAB_OPENCL;
-    const perflab_gpu *device = needs_device ? opencl_open(request->one.gpu.index) : NULL;
+    const bool needs_device = variant && backend_info(variant->backend)->compiles_in_driver;
+    const perflab_gpu *device =
+        needs_device && backends[variant->backend].open_to_compile
+            ? backends[variant->backend].open_to_compile(request->one.gpu.index)
+            : NULL;
     /* A device may take one process at a time, and the one that measures can compile too. */
     if (!variant || (needs_device && !device))
         return reply_new(STATUS_OK, "");

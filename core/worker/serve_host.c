@@ -4,6 +4,7 @@
 #include "protocol/reply.h"
 #include "util/json.h"
 #include "worker/ceilings/ceilings.h"
+#include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 
 #include <gnu/libc-version.h>
@@ -58,7 +59,9 @@ json_t *serve_host(struct session *session, const struct request *request)
     if (wanted && !gpu)
         put_text(host, "gpu_problem", device_error());
     if (request->device.lists_opencl)
-        json_object_set_new(host, "opencl_devices", opencl_devices());
+        json_object_set_new(host, "opencl_devices",
+                            backends[PERFLAB_OPENCL].list ? backends[PERFLAB_OPENCL].list()
+                                                          : json_array());
     json_object_set_new(
         host, "libraries",
         json_pack("{ss ss}", "compiler", __VERSION__, "glibc", gnu_get_libc_version()));

@@ -1,10 +1,9 @@
-/* The requests that show a case to a tool. No time is taken in a worker that has served one. */
+/* The requests that show a case to a profiler. No time is taken in a worker that has served one. */
 #include "worker/serve.h"
 
 #include "protocol/reply.h"
 #include "worker/check/poison.h"
-
-typedef bool tool(const struct gpu_extension *gpu, const struct timed_work *work, json_t *figures);
+#include "worker/device/backends.h"
 
 static bool call(void *problem)
 {
@@ -16,23 +15,31 @@ static bool restore(void *problem)
     return buffers_restore(problem);
 }
 
-static bool use_tool(struct problem *problem, bool hot, tool *use, json_t *figures)
+static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind kind,
+                         json_t *figures)
 {
     const struct timed_work work = {.call = call,
                                     .context = problem,
                                     .evict_count = !hot,
                                     .written_share = buffers_written_share(problem),
                                     .restore = restore};
-    return use(problem->device->gpu, &work, figures) || problem_device_failed(problem);
+    return problem->device->profilers[kind].run(&work, figures) || problem_device_failed(problem);
 }
 
 /* The case has been verified where it was timed. A first call lets a library load its kernels. */
-static json_t *serve_again(struct session *session, const struct case_request *request, tool *use)
+static json_t *serve_again(struct session *session, const struct case_request *request,
+                           enum profiler_kind kind)
 {
+    const struct device *device = device_gpu(request->gpu);
+    if (!device || !device->profilers[kind].open(request->may_patch)) {
+        json_t *refusal = reply_new(STATUS_SKIPPED, device_error());
+        reply_put_lacks_tool(refusal);
+        return refusal;
+    }
     json_t *figures = json_object();
     const bool fine = session_enter(session, request) && session_prepare(session, request, 0) &&
                       poison_outputs(session->problem) && problem_run(session->problem) &&
-                      use_tool(session->problem, request->hot, use, figures);
+                      run_profiler(session->problem, request->hot, kind, figures);
     json_t *reply = session_close(session);
     if (fine)
         json_object_update(reply, figures);
@@ -40,54 +47,19 @@ static json_t *serve_again(struct session *session, const struct case_request *r
     return reply;
 }
 
-static json_t *refuse(void)
-{
-    json_t *reply = reply_new(STATUS_SKIPPED, device_error());
-    reply_put_lacks_tool(reply);
-    return reply;
-}
-
-static bool take_timeline(const struct gpu_extension *gpu, const struct timed_work *work,
-                          json_t *figures)
-{
-    struct kernel_tally kernels = {0};
-    const bool fine = gpu->timeline(work, &kernels);
-    if (fine)
-        kernel_tally_put(&kernels, figures);
-    kernel_tally_free(&kernels);
-    return fine;
-}
-
 json_t *serve_timeline(struct session *session, const struct request *request)
 {
-    const struct device *device = device_gpu(request->one.gpu);
-    return device && device->gpu->open_timeline()
-               ? serve_again(session, &request->one, take_timeline)
-               : refuse();
-}
-
-static bool count(const struct gpu_extension *gpu, const struct timed_work *work, json_t *figures)
-{
-    return gpu->count(work, figures);
+    return serve_again(session, &request->one, PROFILER_TIMELINE);
 }
 
 json_t *serve_count(struct session *session, const struct request *request)
 {
-    const struct device *device = device_gpu(request->one.gpu);
-    return device && device->gpu->open_counters(request->one.may_patch)
-               ? serve_again(session, &request->one, count)
-               : refuse();
-}
-
-static bool profile(const struct gpu_extension *gpu, const struct timed_work *work, json_t *figures)
-{
-    (void)figures;
-    return gpu->profile(work);
+    return serve_again(session, &request->one, PROFILER_COUNTERS);
 }
 
 json_t *serve_profile(struct session *session, const struct request *request)
 {
     if (session_open(session, &request->one))
-        use_tool(session->problem, request->one.hot, profile, NULL);
+        run_profiler(session->problem, request->one.hot, PROFILER_EXTERNAL, NULL);
     return session_close(session);
 }

@@ -7,6 +7,7 @@
 #include "worker/check/sensitivity.h"
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
+#include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/device/cpu/usage.h"
 #include "worker/device/cuda/driver_cache.h"
@@ -47,8 +48,8 @@ static bool make_first_call(struct session *session)
     /* There is no telling whether an INI variant's libraries are an earlier variant's too. */
     session->warm_start |=
         !is_plugins_variant(problem) && problem->c.variant->library && session->has_run_variant;
-    /* Nor what an OpenCL driver has taken from a cache of its own. */
-    session->warm_start |= problem->c.variant->backend == PERFLAB_OPENCL;
+    /* Nor what a driver that compiles has taken from a cache of its own. */
+    session->warm_start |= backend_info(problem->c.variant->backend)->compiles_in_driver;
     const bool watches_driver = device->gpu && !session->warm_start;
     if (watches_driver)
         driver_cache_watch();

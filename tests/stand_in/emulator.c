@@ -4,8 +4,6 @@
 #include "util/memory.h"
 #include "util/paths.h"
 #include "util/program.h"
-#include "worker/device/compiler.h"
-#include "worker/device/device.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -16,17 +14,9 @@ bool is_emulating(void)
     return getenv("STAND_IN_EMULATE");
 }
 
-/* The linker's --wrap puts the second in the place of compile_source. */
-enum compile_result compile_by_nvrtc(const struct compile_job *job,
-                                     struct compiled *compiled) __asm__("__real_compile_source");
-enum compile_result compile_or_keep(const struct compile_job *job,
-                                    struct compiled *compiled) __asm__("__wrap_compile_source");
-
-enum compile_result compile_or_keep(const struct compile_job *job, struct compiled *compiled)
+enum compile_result keep_source(const struct compile_job *job, struct compiled *compiled)
 {
-    if (!is_emulating())
-        return compile_by_nvrtc(job, compiled);
-    *compiled = (struct compiled){.image = copy_text(job->source)};
+    compiled->image = copy_text(job->source);
     return COMPILE_OK;
 }
 

@@ -15,6 +15,7 @@
 #include "protocol/metrics.h"
 #include "util/json.h"
 #include "worker/ceilings/ceilings.h"
+#include "worker/device/backends.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -110,16 +111,27 @@ static enum trace_result trace(const struct timed_work *work, size_t *operations
     return fine ? TRACE_COUNTED : TRACE_REFUSED;
 }
 
-static bool open_timeline(void)
+static bool run_timeline(const struct timed_work *work, json_t *reply)
 {
+    struct kernel_tally kernels = {0};
+    const bool fine = timeline(work, &kernels);
+    if (fine)
+        kernel_tally_put(&kernels, reply);
+    kernel_tally_free(&kernels);
+    return fine;
+}
+
+static bool open_timeline(bool may_patch)
+{
+    state.may_patch = may_patch;
     note("tool");
     return !counters_are("absent") || device_fail("the library was not found");
 }
 
 static bool open_counters(bool may_patch)
 {
-    state.may_patch = may_patch;
-    return open_timeline() && (!counters_are("denied") || device_fail("they are forbidden"));
+    return open_timeline(may_patch) &&
+           (!counters_are("denied") || device_fail("they are forbidden"));
 }
 
 static bool count(const struct timed_work *work, json_t *reply)
@@ -136,8 +148,9 @@ static bool count(const struct timed_work *work, json_t *reply)
     return work->restore(work->context) && work->call(work->context);
 }
 
-static bool profile(const struct timed_work *work)
+static bool profile(const struct timed_work *work, json_t *reply)
 {
+    (void)reply;
     note("profile");
     return work->call(work->context);
 }
@@ -209,7 +222,7 @@ static bool is_admitted(void)
            device_fail("opening the GPU: it is busy or unavailable");
 }
 
-const struct device *device_cuda(int index)
+static const struct device *open_stand_in(int index)
 {
     static const struct gpu_extension extension = {.facts = {.name = "Stand-in GPU",
                                                              .capability = 90,
@@ -226,22 +239,28 @@ const struct device *device_cuda(int index)
                                                    .lost_share = lost_share,
                                                    .finds_off_stream_work = finds_off_stream_work,
                                                    .trace = trace,
-                                                   .open_timeline = open_timeline,
-                                                   .timeline = timeline,
-                                                   .open_counters = open_counters,
-                                                   .count = count,
-                                                   .profile = profile,
                                                    .forget_cache_hints = forget_cache_hints,
                                                    .fill_shared_memory = fill_shared_memory};
     static struct device device;
     device = *device_cpu();
     device.time = time_calls;
+    device.profilers[PROFILER_TIMELINE] = (struct profiler){open_timeline, run_timeline};
+    device.profilers[PROFILER_COUNTERS] = (struct profiler){open_counters, count};
+    device.profilers[PROFILER_EXTERNAL].run = profile;
     device.gpu = &extension;
     if (index != 0)
         device_fail("there is no GPU %d", index);
     return index == 0 && is_admitted() ? &device : NULL;
 }
 
+__attribute__((constructor)) static void replace_cuda(void)
+{
+    backends[PERFLAB_CUDA].open = open_stand_in;
+    if (is_emulating())
+        backends[PERFLAB_CUDA].compile = keep_source;
+}
+
+/* Takes the place of the one in libworker.a. */
 json_t *ceilings_of_gpu(const struct device *gpu)
 {
     (void)gpu;

@@ -5,6 +5,7 @@
 #include "supervisor/worker_process.h"
 #include "util/json.h"
 #include "worker/check/poison.h"
+#include "worker/device/backends.h"
 #include "worker/engines/engines.h"
 #include "worker/serve.h"
 
@@ -90,8 +91,7 @@ static void *pretend_use_stream(uint32_t variant_flags)
     return NULL;
 }
 
-/* Takes the place of the one in libworker.a. */
-const struct device *device_cuda(int index)
+static const struct device *open_pretend_gpu(int index)
 {
     static const struct gpu_extension extension = {.facts = {.name = "pretend", .cache_bytes = 1},
                                                    .pin = pretend_pin,
@@ -204,6 +204,7 @@ static int begin(void **state)
 {
     (void)state;
     memset(&pretend, 0, sizeof pretend);
+    backends[PERFLAB_CUDA].open = open_pretend_gpu;
     pretend.queue_depth = 1000;
     pretend.free_bytes = 1 << 30;
     session = (struct session){.loaded = &loaded};

@@ -6,11 +6,18 @@
 #include "util/stats.h"
 #include "worker/ceilings/best_rates.h"
 #include "worker/ceilings/gpu_kernels.h"
+#include "worker/device/backends.h"
 
 #include <math.h>
 
 extern const unsigned char gpu_kernels_fatbin[];
 extern const char opencl_kernels_source[];
+
+static const struct {
+    const void *image;
+    const char *source;
+} kernels_of[BACKEND_COUNT] = {[PERFLAB_CUDA] = {.image = gpu_kernels_fatbin},
+                               [PERFLAB_OPENCL] = {.source = opencl_kernels_source}};
 
 #define MEMORY_BYTES (4096 * MIB)
 #define TRANSFER_BYTES (128 * MIB)
@@ -88,9 +95,15 @@ struct transfer {
     void *to, *from;
 };
 
-static bool is_opencl(const struct gpu_probe *probe)
+static const struct backend_info *backend_of(const struct gpu_probe *probe)
 {
-    return probe->device->gpu->backend == PERFLAB_OPENCL;
+    return backend_info(probe->device->gpu->backend);
+}
+
+/* Those for a driver's compiler are portable, and reach only its f32 and f64 units. */
+static bool has_portable_kernels(const struct gpu_extension *gpu)
+{
+    return kernels_of[gpu->backend].source;
 }
 
 /* Of one access by a thread. A CPU device runs a thread as one iteration of a loop. */
@@ -106,7 +119,7 @@ static bool enqueue_launch(void *context)
     const struct gpu_probe *probe = launch->probe;
     perflab_kernel_call call = {
         .kernel = launch->kernel, .grid = launch->grid, .arguments = launch->members};
-    for (size_t i = 0; is_opencl(probe) && i < COUNT_OF(launch->members); i++)
+    for (size_t i = 0; backend_of(probe)->counts_arguments && i < COUNT_OF(launch->members); i++)
         call.argument_count += launch->members[i] != NULL;
     return probe->device->gpu->launch_call(probe->module, launch->kernel, &call, 0) == LAUNCH_OK;
 }
@@ -155,7 +168,8 @@ static bool time_traffic(const struct gpu_probe *probe, const struct traffic_ker
 
 static bool probe_memory(struct gpu_probe *probe)
 {
-    const size_t multiple = is_opencl(probe) ? GUESSED_CACHE_MULTIPLE : CACHE_MULTIPLE;
+    const size_t multiple =
+        backend_of(probe)->knows_cache_size ? CACHE_MULTIPLE : GUESSED_CACHE_MULTIPLE;
     if (probe->memory.bytes < multiple * probe->device->gpu->facts.cache_bytes)
         return true;
     for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
@@ -169,13 +183,13 @@ static bool probe_memory(struct gpu_probe *probe)
     return true;
 }
 
-/* A quarter of the cache, since large chips split it in two and may keep a line in both halves.
- * OpenCL does not tell its size. */
+/* A quarter of the cache, since large chips split it in two and may keep a line in both halves. */
 static bool probe_cache(struct gpu_probe *probe)
 {
     struct cache_roof *cache = &probe->roofs.caches[1];
     cache->bytes = probe->device->gpu->facts.cache_bytes;
-    if (is_opencl(probe) || cache->bytes < MIB / 2 || cache->bytes / 4 > probe->memory.bytes)
+    if (!backend_of(probe)->knows_cache_size || cache->bytes < MIB / 2 ||
+        cache->bytes / 4 > probe->memory.bytes)
         return true;
     for (size_t i = 0; i < COUNT_OF(traffic_kernels); i++) {
         double rate;
@@ -205,7 +219,7 @@ static bool time_turns(const struct gpu_probe *probe, const char *kernel, uint32
 
 static bool suits_chip(const struct arithmetic_kernel *kernel, const struct gpu_extension *gpu)
 {
-    if (gpu->backend == PERFLAB_OPENCL)
+    if (has_portable_kernels(gpu))
         return kernel->unit == UNIT_F32 || (kernel->unit == UNIT_F64 && !gpu->lacks_f64);
     for (size_t i = 0; i < COUNT_OF(kernel->chips); i++)
         if (kernel->chips[i] == gpu->facts.capability)
@@ -308,7 +322,7 @@ static void take_pinned(struct gpu_probe *probe)
         cpu->release(pinned.data, pinned.bytes);
 }
 
-static struct module *load_opencl_kernels(const struct gpu_probe *probe)
+static struct module *load_portable_kernels(const struct gpu_probe *probe)
 {
     const struct gpu_extension *gpu = probe->device->gpu;
     const uint32_t preferred = gpu->facts.vector_bytes / sizeof(float);
@@ -318,7 +332,8 @@ static struct module *load_opencl_kernels(const struct gpu_probe *probe)
                     gpu->lacks_f64  ? 0
                     : preferred > 1 ? preferred / 2
                                     : 1);
-    struct module *module = opencl_load_source(gpu, opencl_kernels_source, defines);
+    struct module *module = compile_and_load(gpu, backends[gpu->backend].compile,
+                                             kernels_of[gpu->backend].source, defines);
     free(defines);
     return module;
 }
@@ -328,14 +343,16 @@ static size_t wanted_memory(const struct gpu_probe *probe)
 {
     const size_t enough =
         (size_t)2 * CACHE_MULTIPLE * probe->device->gpu->facts.cache_bytes + 8 * MIB;
-    return is_opencl(probe) && enough < MEMORY_BYTES ? enough : MEMORY_BYTES;
+    return has_portable_kernels(probe->device->gpu) && enough < MEMORY_BYTES ? enough
+                                                                             : MEMORY_BYTES;
 }
 
 static bool open_probe(struct gpu_probe *probe)
 {
     const struct device *device = probe->device;
-    probe->module =
-        is_opencl(probe) ? load_opencl_kernels(probe) : device->gpu->load(gpu_kernels_fatbin);
+    probe->module = has_portable_kernels(device->gpu)
+                        ? load_portable_kernels(probe)
+                        : device->gpu->load(kernels_of[device->gpu->backend].image);
     if (!probe->module)
         return false;
     probe->result = device->allocate(sizeof *probe->result);

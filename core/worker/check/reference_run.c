@@ -2,6 +2,7 @@
 
 #include "worker/check/poison.h"
 #include "worker/check/verify.h"
+#include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/engines/answers.h"
 #include "worker/engines/engines.h"

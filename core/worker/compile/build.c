@@ -7,6 +7,8 @@
 #include "worker/compile/compilers.h"
 #include "worker/compile/finished_builds.h"
 #include "worker/compile/glue.h"
+#include "worker/device/backends.h"
+#include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/device/device.h"
 #include "worker/device/included_files.h"
 
@@ -99,10 +101,9 @@ static void take_module(struct build_context *context, struct compiled *compiled
     build->linked_names = compiled->linked_names;
     compiled->image = NULL;
     compiled->linked_names = (struct names){0};
-    build->toolchain =
-        format_text("NVRTC %s; -arch=%s%s%s", compiler_version(),
-                    architecture_for(context->capability, true).code, options->count ? " " : "",
-                    arena_adopt(&context->arena, names_join(options, " ")));
+    build->toolchain = format_text(
+        "NVRTC %s; -arch=%s%s%s", nvrtc_version(), architecture_for(context->capability, true).code,
+        options->count ? " " : "", arena_adopt(&context->arena, names_join(options, " ")));
 }
 
 /* The paths are absolute. */
@@ -130,7 +131,7 @@ static bool build_module(struct build_context *context, struct build *build)
     struct compiled compiled = {0};
     enum compile_result result = COMPILE_UNAVAILABLE;
     if (included_files(source, ".", &options, &files) || insists_on_nvrtc(variant))
-        result = compile_source(&job, &compiled);
+        result = backend_compile(PERFLAB_CUDA, &job, &compiled);
     else
         device_fail("a macro names a header");
     if (result == COMPILE_OK)
@@ -157,7 +158,7 @@ static bool build_for_opencl(struct build_context *context, struct build *build)
     const struct compile_job job = {
         .source = source, .options = &options, .names = &(struct names){0}};
     struct compiled compiled;
-    const enum compile_result result = compile_opencl(&job, &compiled);
+    const enum compile_result result = backend_compile(PERFLAB_OPENCL, &job, &compiled);
     if (result == COMPILE_FAILED && compiled.log && strstr(compiled.log, "error"))
         build_fail_with(context, "does not compile", compiled.log);
     else if (result != COMPILE_OK)

@@ -6,6 +6,8 @@
 #include "util/scan.h"
 #include "util/strbuf.h"
 #include "worker/compile/dependencies.h"
+#include "worker/device/cuda/nvrtc_facts.h"
+#include "worker/device/cuda/toolkit.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_WORKER_DEVICE_COMPILER_H
 #define PERFLAB_WORKER_DEVICE_COMPILER_H
 
-#include "util/text.h"
+#include "worker/device/device.h"
 
 enum compile_result {
     COMPILE_OK,
@@ -28,28 +28,17 @@ struct compiled {
     const char *driver_version; /* only from OpenCL; static */
 };
 
-/* These leave the cause of a failure in device_error; `compiled` is to be freed either way. The
- * first is NVRTC, and needs no GPU. The second is the driver of the OpenCL device, which must be
- * open. */
-enum compile_result compile_source(const struct compile_job *job, struct compiled *compiled);
-enum compile_result compile_opencl(const struct compile_job *job, struct compiled *compiled);
+/* Gets `compiled` all zero, and leaves the cause of a failure in device_error. `compiled` is to be
+ * freed either way. */
+typedef enum compile_result compile_function(const struct compile_job *job,
+                                             struct compiled *compiled);
+
+/* For kernels of the core's own; NULL on failure. */
+struct module *compile_and_load(const struct gpu_extension *gpu, compile_function *compile,
+                                const char *source, const char *defines);
+
 void compiled_free(struct compiled *compiled);
 /* What `name` is called in the image. */
 const char *compiled_name(const struct compiled *compiled, const char *name);
-
-/* A chip that is newer than the toolkit gets the newest PTX, for its driver to finish. */
-struct architecture {
-    bool is_native;
-    char ptx[24], code[24]; /* "compute_90a" and "sm_90a"; both the first, unless it is native */
-};
-struct architecture architecture_for(int capability, bool is_specific);
-
-/* Where a CUDA toolkit's libraries may be, the likeliest first. */
-struct names toolkit_library_folders(void);
-/* One of them, as dlopen gives it. */
-void *toolkit_open(const char *file);
-
-/* "13.0", or NULL if nothing has needed NVRTC yet. */
-const char *compiler_version(void);
 
 #endif

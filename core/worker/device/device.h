@@ -36,9 +36,10 @@ struct timed_work {
     enum timing_mode mode;
     const struct span *evict; /* taken out of the caches first, if evict_count is not 0 */
     size_t evict_count;
-    const struct spans *footprint;  /* on the CPU, further memory to take out; or NULL */
-    double written_share;           /* of the bytes that the work touches */
-    bool (*restore)(void *context); /* for a tool that makes several calls, and sees only those */
+    const struct spans *footprint; /* on the CPU, further memory to take out; or NULL */
+    double written_share;          /* of the bytes that the work touches */
+    bool (*restore)(
+        void *context); /* for a profiler that makes several calls, and sees only those */
 };
 
 struct timing {
@@ -46,6 +47,21 @@ struct timing {
     double clock_hz;        /* just before the work; 0 if unknown */
     double enqueue_seconds; /* that the host spent in the calls, behind a gate; 0 if unknown */
     bool gate_expired;      /* the work waited for the device, so `seconds` is void */
+};
+
+/* A profiler slows every later launch of the process, so no time is taken after one is opened. */
+enum profiler_kind {
+    PROFILER_TIMELINE, /* runs a call, and times its kernels on whatever stream */
+    PROFILER_COUNTERS, /* repeats a call until it has every counter */
+    PROFILER_EXTERNAL, /* makes one call, which is all that an attached program is to see */
+    PROFILER_KINDS
+};
+
+struct profiler {
+    /* Fails if it is absent or forbidden. `may_patch` lets it instrument the kernels. May be NULL.
+     */
+    bool (*open)(bool may_patch);
+    bool (*run)(const struct timed_work *work, json_t *reply);
 };
 
 struct device {
@@ -60,7 +76,8 @@ struct device {
     /* The same bytes give the same sum on every device. */
     bool (*checksum)(const void *memory, size_t bytes, uint64_t *sum);
     bool (*time)(const struct timed_work *work, struct timing *timing);
-    const struct gpu_extension *gpu; /* NULL for the CPU */
+    struct profiler profilers[PROFILER_KINDS]; /* empty where it has none */
+    const struct gpu_extension *gpu;           /* NULL for the CPU */
 };
 
 struct module;
@@ -116,34 +133,19 @@ struct gpu_extension {
      * the plugin is left with an error that it did not cause. The list may stay unknown. */
     enum trace_result (*trace)(const struct timed_work *work, size_t *operations,
                                struct kernel_tally *kernels);
-    /* The tools, which slow every later launch of the process. Each `open` fails if its tool is
-     * absent or forbidden. The first runs a call and times its kernels, on whatever stream; the
-     * second repeats a call until it has every counter, and puts them among a reply's metrics. */
-    bool (*open_timeline)(void);
-    bool (*timeline)(const struct timed_work *work, struct kernel_tally *kernels);
-    bool (*open_counters)(bool may_patch); /* the kernels, for their flops and coalescing */
-    bool (*count)(const struct timed_work *work, json_t *reply);
-    /* Makes one call, which is all that an attached profiler is to see. */
-    bool (*profile)(const struct timed_work *work);
     /* Undoes what earlier variants have asked the cache to keep. */
     void (*forget_cache_hints)(void);
 };
 
 const struct device *device_cpu(void);
-/* Starts the back end on the first call; later calls give the same answer. */
-const struct device *device_gpu(struct gpu_address address);
-/* The one that a variant runs on; NULL also if it is written for the other back end. */
-const struct device *device_for(const perflab_variant *variant, struct gpu_address address);
-/* For device_gpu, which calls each once at most. */
-const struct device *device_cuda(int index);
-const struct device *device_opencl(int index);
-/* Enough of the second to compile for it, with nothing run and no memory taken. */
-const perflab_gpu *opencl_open(int index);
-/* The name, platform and type of each, in the order of their indices. */
-json_t *opencl_devices(void);
-/* Compiles and loads kernels of the core's own; NULL on failure. */
-struct module *opencl_load_source(const struct gpu_extension *gpu, const char *source,
-                                  const char *defines);
+
+/* A back end's libraries are opened rather than linked, so that perflab starts where there is none.
+ * A macro LIST(X) names the functions of one. LIST(SYMBOL_MEMBER) then declares the first members
+ * of a table, and LIST(SYMBOL_NAME) gives the `symbols` for which load_symbols fills them. */
+#define SYMBOL_MEMBER(name) __typeof__(name) *(name);
+#define SYMBOL_NAME(name) SYMBOL_TEXT(name) " "
+#define SYMBOL_TEXT(name) #name
+bool load_symbols(void *library, const char *symbols, void *table);
 
 /* For the back ends' `time`. */
 bool call_repeatedly(const struct timed_work *work);

@@ -4,6 +4,7 @@
 #include "util/map.h"
 #include "util/memory.h"
 #include "util/scan.h"
+#include "worker/device/cuda/toolkit.h"
 #include "worker/device/system_files.h"
 
 #include <stdlib.h>

@@ -1,34 +1,38 @@
 libworker_a_SOURCES += \
-	core/worker/device/cpu/cgroup_limits.c core/worker/device/cpu/cgroup_limits.h \
-	core/worker/device/cpu/core_order.c core/worker/device/cpu/core_order.h \
+	core/worker/device/backends.c core/worker/device/backends.h \
 	core/worker/device/code_cache.c core/worker/device/code_cache.h \
 	core/worker/device/compiler.c core/worker/device/compiler.h \
-	core/worker/device/cuda/counter_table.c core/worker/device/cuda/counter_table.h \
-	core/worker/device/cpu/cpu_state.c core/worker/device/cpu/cpu_state.h \
-	core/worker/device/cpu/footprint.c core/worker/device/cpu/footprint.h \
-	core/worker/device/cpu/cpu.c \
-	core/worker/device/device.h \
-	core/worker/device/cuda/driver_cache.c core/worker/device/cuda/driver_cache.h \
+	core/worker/device/device.c core/worker/device/device.h \
 	core/worker/device/element_loops.h \
-	core/worker/device/cuda/energy.c core/worker/device/cuda/energy.h \
-	core/worker/device/error.c \
-	core/worker/device/cpu/evict.c core/worker/device/cpu/evict.h \
-	core/worker/device/gpu.c \
 	core/worker/device/included_files.c core/worker/device/included_files.h \
-	core/worker/device/opencl/opencl_image.h \
 	core/worker/device/support.h \
 	core/worker/device/system_files.c core/worker/device/system_files.h \
+	core/worker/device/cpu/cgroup_limits.c core/worker/device/cpu/cgroup_limits.h \
+	core/worker/device/cpu/core_order.c core/worker/device/cpu/core_order.h \
+	core/worker/device/cpu/cpu.c \
+	core/worker/device/cpu/cpu_state.c core/worker/device/cpu/cpu_state.h \
+	core/worker/device/cpu/evict.c core/worker/device/cpu/evict.h \
+	core/worker/device/cpu/footprint.c core/worker/device/cpu/footprint.h \
 	core/worker/device/cpu/threads.c core/worker/device/cpu/threads.h \
-	core/worker/device/cpu/usage.c core/worker/device/cpu/usage.h
+	core/worker/device/cpu/usage.c core/worker/device/cpu/usage.h \
+	core/worker/device/cuda/counter_table.c core/worker/device/cuda/counter_table.h \
+	core/worker/device/cuda/driver_cache.c core/worker/device/cuda/driver_cache.h \
+	core/worker/device/cuda/energy.c core/worker/device/cuda/energy.h \
+	core/worker/device/cuda/nvrtc.c \
+	core/worker/device/cuda/nvrtc_facts.h \
+	core/worker/device/cuda/toolkit.c core/worker/device/cuda/toolkit.h \
+	core/worker/device/opencl/opencl_image.h
 
 if HAVE_CUDA
 libworker_a_SOURCES += \
-	core/worker/device/cuda/cuda.c core/worker/device/cuda/cuda_private.h \
+	core/worker/device/cuda/cuda.c \
 	core/worker/device/cuda/cuda_cache.c \
+	core/worker/device/cuda/cuda_errors.c \
 	core/worker/device/cuda/cuda_module.c \
 	core/worker/device/cuda/cuda_occupancy.c \
-	core/worker/device/cuda/cuda_timing.c \
+	core/worker/device/cuda/cuda_private.h \
 	core/worker/device/cuda/cuda_profilers.c \
+	core/worker/device/cuda/cuda_timing.c \
 	core/worker/device/cuda/cuda_trace.c \
 	core/worker/device/cuda/cupti_library.c core/worker/device/cuda/cupti_library.h \
 	core/worker/device/cuda/cupti_timeline.c
@@ -36,12 +40,8 @@ if HAVE_RANGE_PROFILER
 libworker_a_SOURCES += \
 	core/worker/device/cuda/cupti_counters.c \
 	core/worker/device/cuda/cupti_schedule.c core/worker/device/cuda/cupti_schedule.h
-else
-libworker_a_SOURCES += core/worker/device/cuda/cupti_counters_absent.c
 endif
 nodist_libworker_a_SOURCES += core/worker/device/cuda/support_kernels_fatbin.c
-else
-libworker_a_SOURCES += core/worker/device/cuda/cuda_absent.c
 endif
 EXTRA_DIST += core/worker/device/c_stand_ins/string core/worker/device/cuda/support_kernels.cu
 CLEANFILES += core/worker/device/cuda/support_kernels_fatbin.c
@@ -57,8 +57,6 @@ libworker_a_SOURCES += \
 	core/worker/device/opencl/opencl_support.c \
 	core/worker/device/opencl/opencl_timing.c
 nodist_libworker_a_SOURCES += core/worker/device/opencl/opencl_support_source.c
-else
-libworker_a_SOURCES += core/worker/device/opencl/opencl_absent.c
 endif
 EXTRA_DIST += core/worker/device/opencl/opencl_support.cl
 CLEANFILES += core/worker/device/opencl/opencl_support_source.c

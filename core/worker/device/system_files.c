@@ -3,23 +3,10 @@
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/scan.h"
-#include "worker/device/compiler.h"
+#include "worker/device/cuda/toolkit.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct names toolkit_include_folders(void)
-{
-    struct names libraries = toolkit_library_folders(), folders = {0};
-    for (size_t i = 0; i < 2 * libraries.count; i++) {
-        char *folder = format_text("%s/../include%s", libraries.items[i / 2], i % 2 ? "/cccl" : "");
-        if (is_folder(folder))
-            names_add(&folders, folder);
-        free(folder);
-    }
-    names_free(&libraries);
-    return folders;
-}
 
 /* Each ends in a slash. */
 static const struct names *system_folders(void)

@@ -4,8 +4,6 @@
 
 #include "util/text.h"
 
-/* Those that exist, the likeliest first. */
-struct names toolkit_include_folders(void);
 /* Follows links. */
 bool is_system_file(const char *path);
 

@@ -38,13 +38,13 @@ static const perflab_variant *oracle_of(const struct loaded_plugin *loaded,
     if (!loaded->variant_count || engine_of(loaded, variant)->is_in_plugin)
         return NULL;
     struct names known = {0};
-    perflab_backend *backends = allocate_zeroed(loaded->variant_count, sizeof *backends);
+    perflab_backend *written_for = allocate_zeroed(loaded->variant_count, sizeof *written_for);
     for (size_t i = 0; i < loaded->variant_count; i++) {
         names_add(&known, loaded->variants[i].name);
-        backends[i] = loaded->variants[i].backend;
+        written_for[i] = loaded->variants[i].backend;
     }
-    const long index = recipe_judge(variant->data, &known, backends);
-    free(backends);
+    const long index = recipe_judge(variant->data, &known, written_for);
+    free(written_for);
     names_free(&known);
     return &loaded->variants[index < 0 ? 0 : index];
 }

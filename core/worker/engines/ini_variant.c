@@ -317,7 +317,7 @@ static perflab_status prepare_action(struct ini_variant *ini, perflab_case *c, s
         return PERFLAB_OK;
     action->launch.grid = step->grid;
     action->launch.arguments = action->addresses;
-    if (c->variant->backend == PERFLAB_OPENCL)
+    if (backend_info(c->variant->backend)->counts_arguments)
         action->launch.argument_count = (uint32_t)step->step->argument_count;
     action->launch.flags = step->step->is_cooperative ? PERFLAB_COOPERATIVE : 0;
     memcpy(action->launch.cluster, step->cluster, sizeof step->cluster);

@@ -76,7 +76,7 @@ static char *copy_tables(struct loaded_plugin *loaded, const perflab_plugin *fou
                                   sizeof(perflab_variant), &understood);
     for (size_t i = 0; i < loaded->variant_count; i++) {
         perflab_module module;
-        understood &= loaded->variants[i].backend <= PERFLAB_OPENCL;
+        understood &= loaded->variants[i].backend < (perflab_backend)BACKEND_COUNT;
         if (loaded->variants[i].module)
             understood &=
                 copy_known(&module, sizeof module, loaded->variants[i].module, found->module_size);
@@ -94,8 +94,9 @@ static char *check_variant(const struct loaded_plugin *loaded, const perflab_var
     if (variant->module && !module.image == !module.source)
         return format_text("bad table: the module of %s needs either an image or a source",
                            variant->name);
-    if (variant->backend == PERFLAB_OPENCL && (!gpu || module.image))
-        return format_text("bad table: %s is for OpenCL, so %s", variant->name,
+    if (backend_info(variant->backend)->compiles_in_driver && (!gpu || module.image))
+        return format_text("bad table: %s is for %s, so %s", variant->name,
+                           backend_info(variant->backend)->name,
                            gpu ? "its module needs a source" : "its name must start with gpu/");
     char *problem = NULL;
     char *both = format_text("%s,%s", variant->uses ? variant->uses : "",
@@ -165,7 +166,7 @@ static json_t *describe_variant(const struct loaded_plugin *loaded, const perfla
     put_text(row, "uses", variant->uses);
     put_flag(row, "serial", variant->flags & PERFLAB_SERIAL);
     put_flag(row, "compiled", loaded_module(loaded, variant).source);
-    put_text(row, "backend", backend_name(variant->backend));
+    put_text(row, "backend", backend_info(variant->backend)->name);
     put_text(row, "unavailable", variant->unavailable);
     return row;
 }

@@ -4,6 +4,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/scan.h"
+#include "worker/device/backends.h"
 #include "worker/device/cpu/footprint.h"
 #include "worker/engines/shared_libraries.h"
 #include "worker/engines/variant_library.h"
@@ -59,8 +60,7 @@ static bool compile(struct problem *problem, const perflab_variant *variant, int
                                     .is_specific = module.flags & PERFLAB_ARCH_SPECIFIC,
                                     .options = &options,
                                     .names = &names};
-    const enum compile_result result =
-        (variant->backend == PERFLAB_OPENCL ? compile_opencl : compile_source)(&job, compiled);
+    const enum compile_result result = backend_compile(variant->backend, &job, compiled);
     free(source);
     names_free(&names);
     names_free(&defines);

@@ -1,6 +1,7 @@
 /* A variant on a problem, from being chosen to being released. */
 #include "worker/problem/buffers.h"
 
+#include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/problem/kernels.h"
 

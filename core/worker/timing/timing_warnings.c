@@ -123,7 +123,7 @@ static bool warn_of_overlap(struct stopwatch *watch, double seconds)
 {
     bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 &&
                     !watch->problem->instance->choice.searching &&
-                    watch->problem->device->gpu->backend == PERFLAB_CUDA;
+                    backend_info(watch->problem->device->gpu->backend)->overlaps_kernels;
     for (int attempt = 0; overlaps && attempt < 3; attempt++) {
         double alone = 0;
         if (!stopwatch_time_lone_call(watch, &alone))

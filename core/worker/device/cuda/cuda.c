@@ -3,6 +3,7 @@
 
 #include "util/json.h"
 #include "util/number_text.h"
+#include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 
 #include <stdio.h>
@@ -11,17 +12,6 @@ static struct gpu_extension extension;
 static struct cudaDeviceProp properties;
 static int device_index;
 static cudaStream_t own_stream, blocking_stream;
-
-bool cuda_ok(cudaError_t status, const char *doing)
-{
-    if (status == cudaSuccess)
-        return true;
-    if (status == cudaErrorIllegalAddress || status == cudaErrorAssert ||
-        (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure))
-        device_note_fault();
-    cudaGetLastError();
-    return device_fail("%s: %s", doing, cudaGetErrorString(status));
-}
 
 static uint64_t free_bytes(void)
 {
@@ -52,11 +42,6 @@ static bool copy(void *to, const void *from, size_t bytes)
 {
     return cuda_ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, extension.stream),
                    "on the GPU");
-}
-
-bool cuda_wait(void)
-{
-    return cuda_ok(cudaDeviceSynchronize(), "on the GPU");
 }
 
 static bool pin(void *memory, size_t bytes)
@@ -93,14 +78,31 @@ static enum trace_result trace(const struct timed_work *work, size_t *operations
     return trace_call(extension.stream, &properties, work, operations, kernels);
 }
 
-static bool open_timeline(void)
+static bool open_timeline(bool may_patch)
 {
+    (void)may_patch;
     return timeline_open(&properties);
+}
+
+static bool run_timeline(const struct timed_work *work, json_t *reply)
+{
+    struct kernel_tally kernels = {0};
+    const bool fine = timeline_take(work, &kernels);
+    if (fine)
+        kernel_tally_put(&kernels, reply);
+    kernel_tally_free(&kernels);
+    return fine;
 }
 
 static bool open_counters(bool may_patch)
 {
+#ifdef HAVE_CUPTI_RANGE_PROFILER_H
     return counters_open(device_index, may_patch);
+#else
+    (void)may_patch;
+    return device_fail("perflab was built without CUPTI's range profiler. Build it with the CUPTI "
+                       "of CUDA 12.6 Update 2 or later");
+#endif
 }
 
 static struct short_text version_text(cudaError_t (*query)(int *))
@@ -178,11 +180,6 @@ static bool start(int index)
         .lost_share = timing_lost_share,
         .finds_off_stream_work = timing_finds_off_stream_work,
         .trace = trace,
-        .open_timeline = open_timeline,
-        .timeline = timeline_take,
-        .open_counters = open_counters,
-        .count = counters_take,
-        .profile = profile_call,
         .forget_cache_hints = cache_forget_hints,
         .fill_shared_memory = cache_fill_shared_memory,
     };
@@ -201,6 +198,12 @@ const struct device *device_cuda(int index)
         .wait = cuda_wait,
         .checksum = timing_checksum,
         .time = timing_time,
+        .profilers[PROFILER_TIMELINE] = {open_timeline, run_timeline},
+        .profilers[PROFILER_COUNTERS].open = open_counters,
+#ifdef HAVE_CUPTI_RANGE_PROFILER_H
+        .profilers[PROFILER_COUNTERS].run = counters_take,
+#endif
+        .profilers[PROFILER_EXTERNAL].run = profile_call,
         .gpu = &extension,
     };
     return start(index) ? &gpu : NULL;

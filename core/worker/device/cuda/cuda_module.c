@@ -1,5 +1,5 @@
 /* Loading and launching kernels. The runtime can do that only from CUDA 12.8, so this goes to
- * the driver, which is opened rather than linked so that perflab starts where there is none. */
+ * the driver. */
 #include "worker/device/cuda/cuda_private.h"
 
 #include "util/memory.h"
@@ -12,15 +12,14 @@ enum {
     LARGEST_PORTABLE_CLUSTER = 8
 };
 
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuGetErrorString) X(cuLaunchKernelEx) \
+    X(cuModuleGetFunction) X(cuModuleGetGlobal_v2) X(cuModuleLoadData) X(cuModuleUnload)
+// clang-format on
+
 static struct {
-    __typeof__(cuGetErrorString) *explain;
-    __typeof__(cuModuleLoadData) *load;
-    __typeof__(cuModuleUnload) *unload;
-    __typeof__(cuModuleGetFunction) *find;
-    __typeof__(cuFuncGetAttribute) *get;
-    __typeof__(cuFuncSetAttribute) *set;
-    __typeof__(cuModuleGetGlobal) *find_symbol;
-    __typeof__(cuLaunchKernelEx) *launch;
+    DRIVER_FUNCTIONS(SYMBOL_MEMBER)
     /* NULL in a driver before CUDA 12.4. */
     CUresult (*parameter)(CUfunction function, size_t index, size_t *offset, size_t *size);
 } driver;
@@ -49,14 +48,7 @@ void *driver_function(const char *name)
 bool modules_start(void)
 {
     driver.parameter = driver_function("cuFuncGetParamInfo");
-    return ((driver.explain = driver_function("cuGetErrorString")) &&
-            (driver.load = driver_function("cuModuleLoadData")) &&
-            (driver.unload = driver_function("cuModuleUnload")) &&
-            (driver.find = driver_function("cuModuleGetFunction")) &&
-            (driver.get = driver_function("cuFuncGetAttribute")) &&
-            (driver.set = driver_function("cuFuncSetAttribute")) &&
-            (driver.find_symbol = driver_function("cuModuleGetGlobal_v2")) &&
-            (driver.launch = driver_function("cuLaunchKernelEx"))) ||
+    return load_symbols(dlopen("libcuda.so.1", RTLD_NOW), DRIVER_FUNCTIONS(SYMBOL_NAME), &driver) ||
            device_fail("opening the driver: %s", dlerror());
 }
 
@@ -65,7 +57,7 @@ static bool driver_ok(CUresult status, const char *doing, const char *what)
     if (status == CUDA_SUCCESS)
         return true;
     const char *cause = NULL;
-    driver.explain(status, &cause);
+    driver.cuGetErrorString(status, &cause);
     return device_fail("%s %s: %s%s", doing, what, cause ? cause : "unknown error",
                        status == CUDA_ERROR_NO_BINARY_FOR_GPU
                            ? " (build for this chip: see --with-cuda-arch)"
@@ -78,7 +70,7 @@ static bool driver_ok(CUresult status, const char *doing, const char *what)
 struct module *module_load(const void *image)
 {
     CUmodule handle = NULL;
-    if (!driver_ok(driver.load(&handle, image), "loading", "kernels"))
+    if (!driver_ok(driver.cuModuleLoadData(&handle, image), "loading", "kernels"))
         return NULL;
     struct module *module = allocate_zeroed(1, sizeof *module);
     module->handle = handle;
@@ -89,7 +81,7 @@ void module_unload(struct module *module)
 {
     if (!module)
         return;
-    driver.unload(module->handle);
+    driver.cuModuleUnload(module->handle);
     for (size_t i = 0; i < module->kernel_count; i++)
         free(module->kernels[i].name);
     free(module->kernels);
@@ -100,7 +92,7 @@ bool module_find_symbol(struct module *module, const char *linked_name, struct s
 {
     CUdeviceptr address = 0;
     const CUresult status =
-        driver.find_symbol(&address, &found->bytes, module->handle, linked_name);
+        driver.cuModuleGetGlobal_v2(&address, &found->bytes, module->handle, linked_name);
     memcpy(&found->data, &address, sizeof found->data);
     return driver_ok(status, "looking for the variable", linked_name);
 }
@@ -108,7 +100,8 @@ bool module_find_symbol(struct module *module, const char *linked_name, struct s
 static struct kernel kernel_of(CUfunction function)
 {
     struct kernel kernel = {.function = function, .parameter_count = -1};
-    driver.get(&kernel.most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    driver.cuFuncGetAttribute(&kernel.most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                              function);
     return kernel;
 }
 
@@ -118,7 +111,7 @@ static struct kernel *find_kernel(struct module *module, const char *name)
         if (text_equal(module->kernels[i].name, name))
             return &module->kernels[i];
     CUfunction function = NULL;
-    if (!driver_ok(driver.find(&function, module->handle, name),
+    if (!driver_ok(driver.cuModuleGetFunction(&function, module->handle, name),
                    "looking for the extern \"C\" kernel", name))
         return NULL;
     struct kernel *kernel = APPEND(module->kernels, module->kernel_count);
@@ -161,8 +154,8 @@ static bool fits(struct kernel *kernel, const char *name, const perflab_grid *gr
                            name);
     if (grid->shared_bytes <= (unsigned)kernel->most_shared_bytes)
         return true;
-    if (driver.set(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                   (int)grid->shared_bytes) != CUDA_SUCCESS)
+    if (driver.cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                  (int)grid->shared_bytes) != CUDA_SUCCESS)
         return device_fail("%s exceeds the device: %u bytes of shared memory a block", name,
                            grid->shared_bytes);
     kernel->most_shared_bytes = (int)grid->shared_bytes;
@@ -172,7 +165,7 @@ static bool fits(struct kernel *kernel, const char *name, const perflab_grid *gr
 static bool spills_less(const struct kernel *kernel, const char *name, int limit)
 {
     int bytes = 0;
-    driver.get(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function);
+    driver.cuFuncGetAttribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function);
     return bytes < limit ||
            device_fail("%s spills %d bytes a thread, more than tune-max-spills allows", name,
                        bytes);
@@ -189,7 +182,8 @@ static bool ask_for_cluster(const struct kernel *kernel, const perflab_kernel_ca
         return device_fail("the grid of %s is not a whole number of clusters of %u x %u x %u",
                            call->kernel, x, y, z);
     if ((uint64_t)x * y * z > LARGEST_PORTABLE_CLUSTER)
-        driver.set(kernel->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+        driver.cuFuncSetAttribute(kernel->function,
+                                  CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     *attribute = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                      .value.clusterDim = {x, y, z}};
     return true;
@@ -224,7 +218,7 @@ enum launch_result module_launch_call(struct module *module, const char *linked_
         attributes[config.numAttrs++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
     const CUresult status =
-        driver.launch(&config, kernel->function, (void **)call->arguments, NULL);
+        driver.cuLaunchKernelEx(&config, kernel->function, (void **)call->arguments, NULL);
     if (driver_ok(status, "launching", call->kernel))
         return LAUNCH_OK;
     const bool too_large = status == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||

@@ -37,9 +37,9 @@ enum trace_result trace_call(cudaStream_t stream, const struct cudaDeviceProp *c
                              struct kernel_tally *kernels);
 
 /* Leaves the data and the caches as a timed call finds them, and the GPU idle. */
-bool ready_for_tool(const struct timed_work *work);
+bool ready_for_profiler(const struct timed_work *work);
 bool call_and_wait(const struct timed_work *work);
-bool profile_call(const struct timed_work *work);
+bool profile_call(const struct timed_work *work, json_t *reply);
 
 bool timeline_open(const struct cudaDeviceProp *chip);
 bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels);

@@ -1,4 +1,4 @@
-/* A call as a tool is to see it: with no gate, and none of perflab's own kernels. */
+/* A call as a profiler is to see it: with no gate, and none of perflab's own kernels. */
 #include "worker/device/cuda/cuda_private.h"
 
 #include <cuda.h>
@@ -8,7 +8,7 @@ bool call_and_wait(const struct timed_work *work)
     return work->call(work->context) && cuda_ok(cudaDeviceSynchronize(), "on the GPU");
 }
 
-bool ready_for_tool(const struct timed_work *work)
+bool ready_for_profiler(const struct timed_work *work)
 {
     return work->restore(work->context) &&
            (work->evict_count ? cache_flush(work->written_share)
@@ -16,11 +16,12 @@ bool ready_for_tool(const struct timed_work *work)
            cuda_ok(cudaDeviceSynchronize(), "on the GPU");
 }
 
-bool profile_call(const struct timed_work *work)
+bool profile_call(const struct timed_work *work, json_t *reply)
 {
+    (void)reply;
     CUresult (*start)(void) = driver_function("cuProfilerStart");
     CUresult (*stop)(void) = driver_function("cuProfilerStop");
-    if (!ready_for_tool(work))
+    if (!ready_for_profiler(work))
         return false;
     if (!start || !stop || start() != CUDA_SUCCESS)
         return device_fail("the driver does not start the profiler");

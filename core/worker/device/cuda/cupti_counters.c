@@ -111,7 +111,7 @@ static bool make_passes(CUpti_RangeProfiler_Object *profiler, const struct timed
     for (size_t pass = 0; !stop.isAllPassSubmitted; pass++) {
         if (pass > 2 * schedule->passes)
             return device_fail("CUPTI asks for pass after pass");
-        if (!ready_for_tool(work) || !CUPTI_CALL(cupti, cuptiRangeProfilerStart, &start) ||
+        if (!ready_for_profiler(work) || !CUPTI_CALL(cupti, cuptiRangeProfilerStart, &start) ||
             !CUPTI_CALL(cupti, cuptiRangeProfilerPushRange, &push) || !call_and_wait(work) ||
             !CUPTI_CALL(cupti, cuptiRangeProfilerPopRange, &pop) ||
             !CUPTI_CALL(cupti, cuptiRangeProfilerStop, &stop))

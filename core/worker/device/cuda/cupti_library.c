@@ -1,7 +1,7 @@
 #include "worker/device/cuda/cupti_library.h"
 
 #include "util/memory.h"
-#include "worker/device/compiler.h"
+#include "worker/device/cuda/toolkit.h"
 #include "worker/device/device.h"
 
 #include <cuda_runtime_api.h>

@@ -106,7 +106,7 @@ bool timeline_open(const struct cudaDeviceProp *chip)
 
 bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels)
 {
-    bool fine = ready_for_tool(work);
+    bool fine = ready_for_profiler(work);
     collect_into(kernels);
     for (size_t i = 0; fine && i < COUNT_OF(kinds); i++)
         fine = CUPTI_CALL(cupti, cuptiActivityEnable, kinds[i]);

@@ -14,6 +14,8 @@
 
 /* Declared here because toolkits do not always ship nvml.h. Each returns 0 for success. */
 static struct {
+    int (*start)(void);
+    int (*find)(const char *bus_id, void **board);
     int (*read_millijoules)(void *board, unsigned long long *millijoules);
     void *board;
 } nvml;
@@ -21,19 +23,17 @@ static struct {
 static bool open_sensor(const struct gpu_extension *gpu)
 {
     if (!*gpu->bus_id)
-        return device_fail("%s gives no sensor", backend_name(gpu->backend));
+        return device_fail("%s gives no sensor", backend_info(gpu->backend)->name);
     if (nvml.board)
         return true;
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-    int (*start)(void) = NULL;
-    int (*find)(const char *bus_id, void **board) = NULL;
-    if (!library || !(start = dlsym(library, "nvmlInit_v2")) ||
-        !(find = dlsym(library, "nvmlDeviceGetHandleByPciBusId_v2")) ||
-        !(nvml.read_millijoules = dlsym(library, "nvmlDeviceGetTotalEnergyConsumption")))
+    if (!load_symbols(
+            dlopen("libnvidia-ml.so.1", RTLD_NOW),
+            "nvmlInit_v2 nvmlDeviceGetHandleByPciBusId_v2 nvmlDeviceGetTotalEnergyConsumption",
+            &nvml))
         return device_fail("NVML is not installed");
     void *board = NULL;
     unsigned long long unused = 0;
-    if (start() != 0 || find(gpu->bus_id, &board) != 0 ||
+    if (nvml.start() != 0 || nvml.find(gpu->bus_id, &board) != 0 ||
         nvml.read_millijoules(board, &unused) != 0)
         return device_fail("NVML has no energy counter for this GPU");
     nvml.board = board;

@@ -109,7 +109,7 @@ json_t *opencl_devices(void)
 static json_t *describe(void)
 {
     json_t *gpu = introduce(opencl.device);
-    put_text(gpu, "backend", backend_name(PERFLAB_OPENCL));
+    put_text(gpu, "backend", backend_info(PERFLAB_OPENCL)->name);
     put_integer(gpu, "index", device_index);
     put_integer(gpu, "multiprocessors", extension.facts.multiprocessors);
     put_integer(gpu, "memory_bytes", (long long)opencl.memory_bytes);

@@ -297,7 +297,6 @@ enum compile_result compile_opencl(const struct compile_job *job, struct compile
     static char version[128];
     const struct cached_compiler compiler = {opencl.identity, ".clbin", run_compiler,
                                              environment_adds_options()};
-    *compiled = (struct compiled){0};
     const enum compile_result result = compile_through_cache(&compiler, job, compiled);
     opencl.clGetDeviceInfo(opencl.device, CL_DRIVER_VERSION, sizeof version - 1, version, NULL);
     compiled->driver_version = version;

@@ -12,11 +12,8 @@ bool opencl_load(void)
     void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
     if (!library)
         return device_fail("no OpenCL driver is installed");
-    bool has_all = true;
-#define FIND(name) has_all &= (opencl.name = dlsym(library, #name)) != NULL;
-    OPENCL_FUNCTIONS(FIND)
-#undef FIND
-    return has_all || device_fail("the OpenCL loader is older than version 1.2");
+    return load_symbols(library, OPENCL_FUNCTIONS(SYMBOL_NAME), &opencl) ||
+           device_fail("the OpenCL loader is older than version 1.2");
 }
 
 // clang-format off

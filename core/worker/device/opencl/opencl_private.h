@@ -2,7 +2,7 @@
 #ifndef PERFLAB_WORKER_DEVICE_OPENCL_OPENCL_PRIVATE_H
 #define PERFLAB_WORKER_DEVICE_OPENCL_OPENCL_PRIVATE_H
 
-#include "worker/device/device.h"
+#include "worker/device/backends.h"
 
 #include <CL/cl.h>
 
@@ -19,11 +19,9 @@
     X(clReleaseMemObject) X(clReleaseProgram) X(clSetKernelArg) X(clSetUserEventStatus)
 // clang-format on
 
-#define OPENCL_MEMBER(name) __typeof__(name) *(name);
-
 /* The loader's functions, and the device once it is open. */
 extern struct opencl {
-    OPENCL_FUNCTIONS(OPENCL_MEMBER)
+    OPENCL_FUNCTIONS(SYMBOL_MEMBER)
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
@@ -33,7 +31,6 @@ extern struct opencl {
     uint64_t memory_bytes, largest_allocation, largest_constant, alignment;
 } opencl;
 
-/* The loader is opened rather than linked, so that perflab starts where there is none. */
 bool opencl_load(void);
 /* False, with the cause in device_error, unless `status` is success. */
 bool opencl_ok(cl_int status, const char *doing);

@@ -98,7 +98,7 @@ static bool load_kernels(void)
 {
     char *defines = format_text("-DTHREADS=%d -DTILE_STEPS=%d -DFILLER_SHARES=%d", THREADS,
                                 TILE_STEPS, FILLER_SHARES);
-    support.kernels = opencl_load_source(opencl.gpu, opencl_support_source, defines);
+    support.kernels = compile_and_load(opencl.gpu, compile_opencl, opencl_support_source, defines);
     free(defines);
     return support.kernels;
 }

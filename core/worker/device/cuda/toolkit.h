@@ -1,0 +1,13 @@
+/* Where the CUDA toolkit is. It is looked for at run time, also in a build without CUDA. */
+#ifndef PERFLAB_WORKER_DEVICE_CUDA_TOOLKIT_H
+#define PERFLAB_WORKER_DEVICE_CUDA_TOOLKIT_H
+
+#include "util/text.h"
+
+/* Where its libraries may be, and where its headers are; the likeliest first. */
+struct names toolkit_library_folders(void);
+struct names toolkit_include_folders(void);
+/* One of its libraries, as dlopen gives it. */
+void *toolkit_open(const char *file);
+
+#endif
