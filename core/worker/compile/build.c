@@ -182,8 +182,9 @@ static bool build_for_opencl(struct build_context *context, struct build *build)
 /* nvcc would take seconds to say the same. */
 static bool is_final(const struct build_context *context)
 {
-    return context->result == COMPILE_TOO_LARGE || strstr(context->message, "redefines") ||
-           (strstr(context->message, "static assertion") && !strstr(context->message, "; /"));
+    return context->result == COMPILE_TOO_LARGE || (context->causes & CAUSE_REDEFINED_MACRO) ||
+           ((context->causes & CAUSE_STATIC_ASSERTION) &&
+            !(context->causes & CAUSE_SEVERAL_PLACES));
 }
 
 static bool build_either(struct build_context *context, struct build *build)

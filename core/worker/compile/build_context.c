@@ -1,6 +1,7 @@
 #include "worker/compile/build_context.h"
 
 #include "util/files.h"
+#include "util/memory.h"
 #include "util/scan.h"
 #include "util/strbuf.h"
 
@@ -12,6 +13,27 @@ enum {
     MOST_LINES = 4
 };
 
+static unsigned classify(const char *message)
+{
+    static const struct {
+        const char *text;
+        enum build_cause cause;
+    } signs[] = {{"redefines", CAUSE_REDEFINED_MACRO},
+                 {"static assertion", CAUSE_STATIC_ASSERTION},
+                 {"; /", CAUSE_SEVERAL_PLACES},
+                 {"Unresolved extern", CAUSE_NEEDS_RELOCATABLE_CODE},
+                 {"separate compilation", CAUSE_NEEDS_RELOCATABLE_CODE},
+                 {"undefined reference", CAUSE_UNDEFINED_SYMBOL},
+                 {"omp_", CAUSE_OPENMP_SYMBOL},
+                 {"GOMP_", CAUSE_OPENMP_SYMBOL},
+                 {"__kmpc", CAUSE_OPENMP_SYMBOL},
+                 {"cannot find", CAUSE_MISSING_LIBRARY}};
+    unsigned causes = 0;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        causes |= strstr(message, signs[i].text) ? signs[i].cause : 0;
+    return causes;
+}
+
 bool build_fail(struct build_context *context, enum compile_result result, const char *format, ...)
 {
     va_list arguments;
@@ -21,6 +43,7 @@ bool build_fail(struct build_context *context, enum compile_result result, const
     free(context->message);
     context->message = message;
     context->result = result;
+    context->causes = classify(message);
     return false;
 }
 
@@ -67,6 +90,7 @@ void build_clear_error(struct build_context *context)
     free(context->message);
     context->message = NULL;
     context->result = COMPILE_OK;
+    context->causes = 0;
 }
 
 void build_context_free(struct build_context *context)

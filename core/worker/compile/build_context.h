@@ -11,6 +11,17 @@
     "the source redefines %s, so defines cannot set it; put its #define between #ifndef %s and "   \
     "#endif"
 
+/* What a failure's message shows, where that decides what is tried next. Several may hold. */
+enum build_cause {
+    CAUSE_REDEFINED_MACRO = 1,
+    CAUSE_STATIC_ASSERTION = 2,
+    CAUSE_SEVERAL_PLACES = 4, /* the message names more than one place in the sources */
+    CAUSE_NEEDS_RELOCATABLE_CODE = 8,
+    CAUSE_UNDEFINED_SYMBOL = 16,
+    CAUSE_OPENMP_SYMBOL = 32,
+    CAUSE_MISSING_LIBRARY = 64
+};
+
 struct build_context {
     const struct bound_variant *bound;
     const struct recipe_variant *variant;
@@ -23,11 +34,12 @@ struct build_context {
     struct perflab_signature *signatures; /* for each step */
     enum compile_result result;
     char *message;
+    unsigned causes;         /* the bits of enum build_cause */
     const char *last_output; /* of a tool, whether it failed or not */
     struct arena arena;
 };
 
-/* A function here that returns false or NULL has set `result` and `message`. */
+/* A function here that returns false or NULL has set `result`, `message` and `causes`. */
 bool build_fail(struct build_context *context, enum compile_result result, const char *format, ...)
     PRINTF_LIKE(3);
 /* Fails with the lines of a compiler's output that say why. */

@@ -268,12 +268,6 @@ bool compiler_is_gnu(struct build_context *context, enum language language)
     return version && version->is_gnu;
 }
 
-bool needs_relocatable_code(const struct build_context *context)
-{
-    return context->message && (strstr(context->message, "Unresolved extern") ||
-                                strstr(context->message, "separate compilation"));
-}
-
 bool refuse_redefinition(struct build_context *context, const char *macro)
 {
     return build_fail(context, COMPILE_FAILED, REDEFINITION, macro, macro);
@@ -399,16 +393,16 @@ const char *link_objects(struct build_context *context)
     /* Code that makes no use of OpenMP should not need its runtime, which clang may lack. */
     if (exports && link_as(context, library, exports, false))
         return library;
-    if (exports && strstr(context->message, "undefined reference")) {
+    if (exports && (context->causes & CAUSE_UNDEFINED_SYMBOL)) {
         const char *complaint = arena_copy(&context->arena, context->message);
+        const bool needs_openmp = context->causes & CAUSE_OPENMP_SYMBOL;
         build_clear_error(context);
         if (link_as(context, library, exports, true))
             return library;
-        if (strstr(context->message, "cannot find") && !strcasestr(complaint, "omp_") &&
-            !strstr(complaint, "__kmpc"))
+        if ((context->causes & CAUSE_MISSING_LIBRARY) && !needs_openmp)
             build_fail(context, COMPILE_FAILED, "%s", complaint);
     }
-    if (strstr(context->message, "undefined reference"))
+    if (context->causes & CAUSE_UNDEFINED_SYMBOL)
         build_fail(context, COMPILE_FAILED,
                    "%s; add its source to file, or its library to libraries, as in libraries = %s",
                    context->message, context->variant->is_gpu ? "cublas" : "openblas");

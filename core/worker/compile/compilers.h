@@ -28,8 +28,6 @@ bool compiler_is_gnu(struct build_context *context, enum language language);
 /* Adds the words between blanks. */
 void add_words(struct names *to, const char *words);
 
-/* Whether nvcc has failed for want of -rdc. */
-bool needs_relocatable_code(const struct build_context *context);
 /* Fails if the last compiler's warnings say that the source redefines one of the variant's macros.
  */
 bool keeps_macros(struct build_context *context);

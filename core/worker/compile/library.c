@@ -42,7 +42,7 @@ static const char *compile_and_link(struct build_context *context)
 static const char *make_library(struct build_context *context)
 {
     const char *library = compile_and_link(context);
-    if (library || !needs_relocatable_code(context))
+    if (library || !(context->causes & CAUSE_NEEDS_RELOCATABLE_CODE))
         return library;
     build_clear_error(context);
     names_free(&context->objects);

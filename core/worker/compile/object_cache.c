@@ -290,7 +290,8 @@ static bool compile_unit(const struct unit *unit, struct names *named)
     const uint64_t stamp = stamp_of_all(included) + stamp_of_all(named);
     const bool is_compiled = run(unit, "-c", unit->object);
     /* One failure is kept, since it leads to a second compilation that succeeds. */
-    if (!keeps_macros(context) || (!is_compiled && !needs_relocatable_code(context)))
+    if (!keeps_macros(context) ||
+        (!is_compiled && !(context->causes & CAUSE_NEEDS_RELOCATABLE_CODE)))
         return false;
     const char *failure = is_compiled ? NULL : arena_copy(&context->arena, context->message);
     /* Meanwhile a file may have been saved or have appeared; or a flag may ask for a report, which
