@@ -32,11 +32,12 @@ enum ask {
     ASK_UNKNOWN
 };
 
-/* How far an exam goes. A sound plugin may refuse the bolder ones, or hang or die of them. */
-enum exam_reach {
-    REACH_ANY_INPUTS,
-    REACH_SCALED_INPUTS,
-    REACH_REAL_INPUTS /* and no spoiled answer */
+/* How far a perturbation test goes. A sound plugin may refuse the bolder levels, or hang or crash.
+ */
+enum perturbation_level {
+    LEVEL_ANY_INPUTS,
+    LEVEL_SCALED_INPUTS,
+    LEVEL_REAL_INPUTS /* and no faults in the answer */
 };
 
 /* What a workload's reference can tell by running on other inputs. Each costs several runs, so it
@@ -53,12 +54,36 @@ enum {
 };
 
 enum {
-    ANY_BACKEND = -1 /* the run has started no GPU, but a reference or a judge may need one */
+    ANY_BACKEND = -1 /* the run has started no GPU, but a reference or an oracle may need one */
 };
 
 struct gpu_address {
     int backend; /* a perflab_backend */
     int index;
+};
+
+/* For the requests that take times. */
+struct timing_request {
+    double min_time, max_time, max_noise;
+    int min_samples;
+    double give_up_above;   /* seconds; 0 for never */
+    double first_run_limit; /* a first call that runs longer is the only sample; 0 for none */
+    bool energy;
+    bool is_brief;            /* one measurement of many, so the costlier steps are left out */
+    bool is_baseline;         /* brief, but others are set against it, so it is tested in full */
+    bool is_repeat;           /* of a case or a trial that has its record */
+    uint64_t verified_answer; /* the checksum of outputs that need no verifying again; or 0 */
+    bool works_off_stream;    /* as an earlier request has found */
+};
+
+/* For the tests that follow a measurement. */
+struct perturbation_request {
+    int level;           /* an enum perturbation_level */
+    double call_seconds; /* as measured; 0 if the test's own times cannot be trusted */
+    uint64_t answer;     /* the checksum of the measured outputs */
+    double call_limit;   /* processor seconds after which a call ends the worker; 0 for none */
+    bool tests_verify;   /* by fault injection */
+    bool is_small_case;  /* set by perflab check, which can afford the slow tests */
 };
 
 struct case_request {
@@ -69,29 +94,13 @@ struct case_request {
     struct gpu_address gpu;
     int capability, multiprocessors;
     int threads;
-    bool hot;
-    double max_time, max_noise;
-    int min_samples;
-    bool searching;       /* one configuration of many, so the dearer steps are left out */
-    double give_up_above; /* seconds; 0 for never */
-    bool energy;
-    double min_time;
-    bool is_baseline;       /* a trial, but others are set against it */
-    bool may_patch;         /* the kernels, for the counters that need it */
-    int studies;            /* the bits of enum reference_study to make first */
-    bool strays;            /* it is known to work outside its stream */
-    bool is_rematch;        /* of a trial that has its record */
-    double first_run_limit; /* a first call that runs longer is the only sample; 0 for none */
-    bool pageable;
+    bool hot, pageable;
+    bool searching;   /* a tuning that exceeds the device is then skipped, not an error */
     int spills_below; /* bytes; a kernel with no fewer is not launched. 0 for no limit */
-
-    /* For an exam. */
-    double call_seconds; /* as measured; 0 if the exam's times cannot be trusted */
-    uint64_t answer;     /* the checksum of the measured outputs; in a rematch, of verified ones */
-    double call_limit;   /* processor seconds after which a call ends the worker; 0 for none */
-    bool tests_verify;   /* with spoiled answers */
-    bool checking;       /* the case is small */
-    int reach;           /* an enum exam_reach */
+    int studies;      /* the bits of enum reference_study to make first */
+    bool may_patch;   /* the kernels, for the counters that need it */
+    struct timing_request timing;
+    struct perturbation_request perturbation;
 };
 
 struct device_request {

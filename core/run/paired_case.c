@@ -15,7 +15,7 @@ static bool ask(struct paired_case *paired, enum side side, enum ask what, doubl
 {
     const struct plan_case *one = paired->cases[side];
     struct request request = case_request(what, paired->host, one, one->values);
-    request.one.max_time = BURST_SECONDS;
+    request.one.timing.max_time = BURST_SECONDS;
     json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, NULL);
     const bool fine = reply_is_ok(reply);
     if (seconds)
@@ -98,9 +98,9 @@ static json_t *suspicion_of(struct paired_case *paired, enum side side)
 {
     const struct plan_case *one = paired->cases[side];
     struct request request = case_request(ASK_MEASURE, paired->host, one, one->values);
-    request.one.max_time = BURST_SECONDS;
-    request.one.min_time = 0;
-    request.one.energy = false;
+    request.one.timing.max_time = BURST_SECONDS;
+    request.one.timing.min_time = 0;
+    request.one.timing.energy = false;
     struct exam_history history = {0};
     json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, &history);
     exam_history_free(&history);

@@ -96,15 +96,15 @@ static json_t *measure_turn(struct run *run, const struct entrant *entrant)
     request_retune(&request, one->experiment->plugin, case_line_tuning(&line));
     request_retune(&request, one->experiment->plugin, reply_choices(entrant->record));
     request.one.threads = reply_threads(entrant->record);
-    request.one.searching = request.one.is_rematch = true;
-    request.one.energy = false;
-    request.one.strays = reply_warns(entrant->record, WARNING_OTHER_STREAM);
-    request.one.answer = reply_answer(entrant->record);
-    request.one.max_time =
+    request.one.timing.is_brief = request.one.timing.is_repeat = true;
+    request.one.timing.energy = false;
+    request.one.timing.works_off_stream = reply_warns(entrant->record, WARNING_OTHER_STREAM);
+    request.one.timing.verified_answer = reply_answer(entrant->record);
+    request.one.timing.max_time =
         fmax(fmin(TURN_SECONDS, settings->max_time), settings->min_time / MOST_TURNS);
-    request.one.max_noise = 0;
+    request.one.timing.max_noise = 0;
     if (!one->variant->gpu && seconds > LONG_CALL_SECONDS)
-        request.one.first_run_limit = LONG_CALL_SECONDS;
+        request.one.timing.first_run_limit = LONG_CALL_SECONDS;
     run_isolate(run, one);
     return run_measure(run, one, request);
 }

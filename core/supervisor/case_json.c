@@ -61,11 +61,11 @@ struct request case_request(enum ask ask, const struct host *host, const struct 
         .threads = host_threads(host, one),
         .hot = one->hot,
         .pageable = one->pageable,
-        .max_time = settings->max_time,
-        .max_noise = settings->max_noise,
-        .min_samples = settings->min_samples,
-        .energy = settings->measure_energy,
-        .min_time = settings->min_time};
+        .timing = {.min_time = settings->min_time,
+                   .max_time = settings->max_time,
+                   .max_noise = settings->max_noise,
+                   .min_samples = settings->min_samples,
+                   .energy = settings->measure_energy}};
     return (struct request){ask, .one = request};
 }
 

@@ -142,11 +142,11 @@ static double scout(struct survey *survey, struct pick pick)
         return INFINITY;
     struct request request = request_for(survey, pick);
     const double least = least_seconds(survey);
-    request.one.searching = request.one.is_rematch = true;
-    request.one.energy = false;
-    request.one.max_time = fmax(SCOUT_SECONDS, SCOUT_CALLS * least);
-    request.one.give_up_above = CLEARLY_SLOWER * least;
-    request.one.first_run_limit =
+    request.one.searching = request.one.timing.is_brief = request.one.timing.is_repeat = true;
+    request.one.timing.energy = false;
+    request.one.timing.max_time = fmax(SCOUT_SECONDS, SCOUT_CALLS * least);
+    request.one.timing.give_up_above = CLEARLY_SLOWER * least;
+    request.one.timing.first_run_limit =
         fmax(LONG_CALL_SECONDS, CLEARLY_SLOWER * fmax(least, survey->first_run_seconds));
     json_t *reply = run_measure(survey->run, survey->one, request);
     const double seconds = note_attempt(survey, pick, reply, WORTH_A_CHANGE);

@@ -35,7 +35,7 @@ enum {
     TERM_TEST_CALLS = 32
 };
 
-/* Beside the values of enum exam_reach. */
+/* Beside the values of enum perturbation_level. */
 enum check {
     CHECK_TRACE = -1,
     CHECK_TERMS = -2
@@ -109,8 +109,9 @@ static void adopt_findings(json_t *reply, const json_t *exam)
 static bool wants_fresh_worker(const struct scrutiny *scrutiny, const json_t *reply)
 {
     return reply_changed_statics(reply) ||
-           (scrutiny->request.one.checking ? scrutiny->one->problem == 0
-                                           : is_cheap_to_renew(scrutiny->worker, scrutiny->one));
+           (scrutiny->request.one.perturbation.is_small_case
+                ? scrutiny->one->problem == 0
+                : is_cheap_to_renew(scrutiny->worker, scrutiny->one));
 }
 
 /* A variant that has failed its exam may keep an answer to the other inputs for good. */
@@ -125,10 +126,10 @@ static json_t *ask_exam(const struct scrutiny *scrutiny)
 /* If it is steady in a process that has never seen other inputs, it was those that it kept. */
 static void explain_unsteadiness(struct scrutiny scrutiny, json_t *exam)
 {
-    if (scrutiny.request.one.reach == REACH_REAL_INPUTS ||
+    if (scrutiny.request.one.perturbation.level == LEVEL_REAL_INPUTS ||
         !reply_warns(exam, WARNING_UNSTEADY_ANSWER))
         return;
-    scrutiny.request.one.reach = REACH_REAL_INPUTS;
+    scrutiny.request.one.perturbation.level = LEVEL_REAL_INPUTS;
     json_t *again = ask_exam(&scrutiny);
     if (reply_is_ok(again) && !reply_is_suspect(again)) {
         reply_remove_warning(exam, WARNING_UNSTEADY_ANSWER);
@@ -139,12 +140,12 @@ static void explain_unsteadiness(struct scrutiny scrutiny, json_t *exam)
 
 static json_t *ask_boldest_exam(struct scrutiny *scrutiny)
 {
-    int *reach = &scrutiny->request.one.reach;
-    for (*reach = REACH_ANY_INPUTS;; ++*reach) {
-        if (*reach < REACH_REAL_INPUTS && has_failed(scrutiny, *reach))
+    int *reach = &scrutiny->request.one.perturbation.level;
+    for (*reach = LEVEL_ANY_INPUTS;; ++*reach) {
+        if (*reach < LEVEL_REAL_INPUTS && has_failed(scrutiny, *reach))
             continue;
         json_t *exam = ask_exam(scrutiny);
-        if (!exam || reply_is_ok(exam) || failed_for_storage(exam) || *reach == REACH_REAL_INPUTS)
+        if (!exam || reply_is_ok(exam) || failed_for_storage(exam) || *reach == LEVEL_REAL_INPUTS)
             return exam;
         if (reply_status(exam) == STATUS_TIMEOUT)
             note_failure(scrutiny, *reach);
@@ -167,10 +168,11 @@ static char *verification_key(const struct scrutiny *scrutiny, const json_t *rep
 static json_t *ask_exam_and_test_verify(struct scrutiny *scrutiny, const json_t *reply)
 {
     char *key = verification_key(scrutiny, reply);
-    scrutiny->request.one.tests_verify = !map_get(&scrutiny->history->verifications, key);
+    scrutiny->request.one.perturbation.tests_verify =
+        !map_get(&scrutiny->history->verifications, key);
     json_t *exam = ask_boldest_exam(scrutiny);
     if (reply_is_ok(exam) && !reply_is_suspect(exam) &&
-        scrutiny->request.one.reach != REACH_REAL_INPUTS)
+        scrutiny->request.one.perturbation.level != LEVEL_REAL_INPUTS)
         map_put(&scrutiny->history->verifications, key, scrutiny->one);
     free(key);
     return exam;
@@ -203,7 +205,7 @@ static void replace_reply(json_t *reply, json_t *other)
 
 static bool test_terms(struct scrutiny scrutiny, json_t *reply)
 {
-    scrutiny.request.one.call_limit *= TERM_TEST_CALLS;
+    scrutiny.request.one.perturbation.call_limit *= TERM_TEST_CALLS;
     json_t *tested = ask(&scrutiny, ASK_TEST_TERMS);
     const bool finished = tested;
     if (reply_failed(tested) &&
@@ -235,9 +237,9 @@ static bool examine(struct scrutiny *scrutiny, json_t *reply)
     if (has_cause)
         reply_remove_warning(reply, WARNING_UNSTEADY_ANSWER);
     if (reply_is_ok(exam))
-        reply_put_scrutiny(reply,
-                           scrutiny->request.one.reach == REACH_ANY_INPUTS ? "full" : "part");
-    if (scrutiny->request.one.reach == REACH_REAL_INPUTS && !reply_is_suspect(reply))
+        reply_put_scrutiny(
+            reply, scrutiny->request.one.perturbation.level == LEVEL_ANY_INPUTS ? "full" : "part");
+    if (scrutiny->request.one.perturbation.level == LEVEL_REAL_INPUTS && !reply_is_suspect(reply))
         reply_add_warning(reply, WARNING_UNEXAMINED);
     const bool has_reduction = reply_has_reduction(exam);
     json_decref(exam);
@@ -261,7 +263,7 @@ static void weigh_host_time(json_t *reply, double operations)
 /* A call that cannot be traced costs a worker, so for its kernels alone that is tried only once. */
 static bool wants_kernels(const struct scrutiny *scrutiny)
 {
-    return scrutiny->history->lists_kernels && !scrutiny->request.one.is_rematch &&
+    return scrutiny->history->lists_kernels && !scrutiny->request.one.timing.is_repeat &&
            !has_failed(scrutiny, CHECK_TRACE);
 }
 
@@ -286,7 +288,7 @@ static bool trace(struct scrutiny *scrutiny, json_t *reply, bool judges)
     if (isnan(reply_operations(traced)))
         note_failure(scrutiny, CHECK_TRACE);
     if (is_in_doubt) {
-        scrutiny->request.one.strays = reply_warns(traced, WARNING_OTHER_STREAM);
+        scrutiny->request.one.timing.works_off_stream = reply_warns(traced, WARNING_OTHER_STREAM);
         weigh_host_time(reply, reply_operations(traced));
     }
     json_decref(traced);
@@ -314,22 +316,23 @@ static json_t *ask_and_examine(struct scrutiny scrutiny)
         return reply;
     scrutiny.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (seconds_now() - start),
                              MOST_TIMEOUTS * timeout);
-    struct case_request *exam = &scrutiny.request.one;
+    struct perturbation_request *exam = &scrutiny.request.one.perturbation;
     exam->call_limit = LEAST_CALL_SECONDS + fmax(CALL_FACTOR * reply_seconds(reply),
                                                  PATIENCE_FACTOR * reply_first_run_seconds(reply));
     exam->call_seconds = is_host_clock_fair(reply) ? reply_seconds(reply) : 0;
     exam->answer = reply_answer(reply);
-    exam->checking = request.ask == ASK_AUDIT;
+    exam->is_small_case = request.ask == ASK_AUDIT;
     reply_put_scrutiny(reply, "none");
     /* Outputs that are still being written would fail any provocation, and mislead. */
     const bool finished = (reply_warns(reply, WARNING_UNFINISHED) || examine(&scrutiny, reply)) &&
                           (!reply_is_ok(reply) || trace(&scrutiny, reply, true));
-    if (finished && exam->strays == request.one.strays)
+    if (finished &&
+        scrutiny.request.one.timing.works_off_stream == request.one.timing.works_off_stream)
         return reply;
     json_decref(reply);
     /* The events missed work on another stream, so the host's clock must time it again. */
     scrutiny.request = request;
-    scrutiny.request.one.strays = true;
+    scrutiny.request.one.timing.works_off_stream = true;
     return finished ? ask_and_examine(scrutiny) : NULL;
 }
 
@@ -337,6 +340,7 @@ json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
                            struct request request, struct exam_history *history)
 {
     const struct scrutiny scrutiny = {worker, one, request, .history = history};
-    return request.one.searching && !request.one.is_baseline ? ask_trial(scrutiny)
-                                                             : ask_and_examine(scrutiny);
+    return request.one.timing.is_brief && !request.one.timing.is_baseline
+               ? ask_trial(scrutiny)
+               : ask_and_examine(scrutiny);
 }

@@ -57,8 +57,8 @@ static size_t pick_finalists(struct search *search, struct finalist *finalists)
 static bool take_turn(struct search *search, struct finalist *finalist, int turn)
 {
     struct request request = search_request(search, finalist->point);
-    request.one.max_time = fmin(TURN_SECONDS, request.one.max_time);
-    request.one.is_rematch = true;
+    request.one.timing.max_time = fmin(TURN_SECONDS, request.one.timing.max_time);
+    request.one.timing.is_repeat = true;
     json_t *reply = run_measure(search->run, search->one, request);
     const struct trial_summary trial = trial_summary(finalist->point, reply);
     finalist->costs[turn] = search_cost(search, trial);

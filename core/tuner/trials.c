@@ -39,8 +39,8 @@ struct request search_request(struct search *search, uint64_t point)
 {
     struct request request = case_request(ASK_MEASURE, search->run->host, search->one,
                                           space_values(&search->space, point));
-    request.one.searching = true;
-    request.one.energy = search->by_energy;
+    request.one.searching = request.one.timing.is_brief = true;
+    request.one.timing.energy = search->by_energy;
     return request;
 }
 
@@ -156,13 +156,14 @@ static bool is_on_true_gpu(const struct search *search)
 static json_t *measure(struct search *search, uint64_t point)
 {
     struct request request = search_request(search, point);
-    request.one.is_baseline = search_is_baseline(search, point);
-    if (!request.one.is_baseline)
+    request.one.timing.is_baseline = search_is_baseline(search, point);
+    if (!request.one.timing.is_baseline)
         request.one.spills_below = search->one->experiment->settings.spills_below;
-    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy && !request.one.is_baseline) {
-        request.one.give_up_above = CLEAR_LOSER * search->best_cost;
+    if (search->chooser.strategy == TUNE_AUTO && !search->by_energy &&
+        !request.one.timing.is_baseline) {
+        request.one.timing.give_up_above = CLEAR_LOSER * search->best_cost;
         if (is_on_true_gpu(search))
-            request.one.max_time = fmin(request.one.max_time, GPU_TRIAL_SECONDS);
+            request.one.timing.max_time = fmin(request.one.timing.max_time, GPU_TRIAL_SECONDS);
     }
     return run_measure(search->run, search->one, request);
 }

@@ -24,12 +24,12 @@ enum {
 
 static struct stopping_rule rule_of(const struct case_request *request)
 {
-    const double min_time = request->searching ? 0 : request->min_time;
+    const double min_time = request->timing.is_brief ? 0 : request->timing.min_time;
     return (struct stopping_rule){.min_time = fmax(min_time, LEAST_SAMPLING_SECONDS),
-                                  .max_time = fmax(min_time, request->max_time),
-                                  .max_noise = request->max_noise,
-                                  .min_samples = (size_t)request->min_samples,
-                                  .give_up_above = fmax(0, request->give_up_above)};
+                                  .max_time = fmax(min_time, request->timing.max_time),
+                                  .max_noise = request->timing.max_noise,
+                                  .min_samples = (size_t)request->timing.min_samples,
+                                  .give_up_above = fmax(0, request->timing.give_up_above)};
 }
 
 static void put_times(json_t *figures, const char *key, const struct samples *samples)
@@ -114,7 +114,8 @@ static bool time_transfers(struct session *session, const struct case_request *r
                            enum transfer transfer, const char *key, json_t *figures)
 {
     struct stopping_rule rule = rule_of(request);
-    rule.max_time = (transfer == ROUND_TRIP ? TRANSFER_SHARE : ONE_WAY_SHARE) * request->max_time;
+    rule.max_time =
+        (transfer == ROUND_TRIP ? TRANSFER_SHARE : ONE_WAY_SHARE) * request->timing.max_time;
     rule.min_time = 0;
     struct samples samples = {0};
     const bool fine = stopwatch_sample_transfers(&session->watch, transfer, &rule, &samples);
@@ -158,7 +159,8 @@ static bool measure(struct session *session, const struct case_request *request,
     struct problem *problem = session->problem;
     const struct stopping_rule rule = rule_of(request);
     const bool gpu = problem->device->gpu;
-    if (request->first_run_limit > 0 && session->first_run_seconds > request->first_run_limit) {
+    if (request->timing.first_run_limit > 0 &&
+        session->first_run_seconds > request->timing.first_run_limit) {
         struct samples samples = {0};
         samples_add(&samples, session->first_run_seconds);
         samples.interval = (struct interval){samples.min, NAN, NAN};
@@ -176,8 +178,8 @@ static bool measure(struct session *session, const struct case_request *request,
     if (!slow && !time_alone(session, &rule, 0, figures))
         return false;
     struct output_monitor *monitor = &session->monitor;
-    const double patience = EXTRA_CALLS_SHARE * request->max_time;
-    if (!problem->instance->choice.searching &&
+    const double patience = EXTRA_CALLS_SHARE * request->timing.max_time;
+    if (!request->timing.is_brief &&
         (!monitor_more_calls(monitor, session->watch.estimate, patience) ||
          (gpu && !time_with_transfers(session, request, figures))))
         return false;
@@ -217,7 +219,7 @@ json_t *serve_hold(struct session *session, const struct request *request)
 
 json_t *serve_burst(struct session *session, const struct request *request)
 {
-    const double seconds = request->one.max_time;
+    const double seconds = request->one.timing.max_time;
     const struct stopping_rule rule = {.min_time = seconds, .max_time = seconds};
     struct samples samples = {0};
     json_t *reply = go_quiet(session, stopwatch_sample(&session->watch, &rule, &samples));

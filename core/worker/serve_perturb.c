@@ -58,7 +58,7 @@ static bool timed_call(const struct perturbation_test *test, double *seconds)
     struct problem *problem = test->problem;
     if (!problem->device->wait())
         return problem_device_failed(problem);
-    watchdog_set(test->request->call_limit);
+    watchdog_set(test->request->perturbation.call_limit);
     const double start = seconds_now();
     const bool fine =
         problem_run(problem) && (problem->device->wait() || problem_device_failed(problem));
@@ -98,7 +98,7 @@ static bool check_answer(struct perturbation_test *test, uint64_t sum)
     if (problem->result.status != STATUS_WRONG)
         return false;
     problem->result.status = STATUS_OK;
-    test->is_wrong = answer_mark(sum) != test->request->answer;
+    test->is_wrong = answer_mark(sum) != test->request->perturbation.answer;
     test->has_misled_verify |= !test->is_wrong;
     return true;
 }
@@ -163,7 +163,7 @@ static bool perturb_and_diagnose(struct perturbation_test *test, unsigned how)
 static bool explain_same_answer(struct perturbation_test *test)
 {
     struct problem *problem = test->problem;
-    const bool may_draw = test->request->reach == REACH_ANY_INPUTS;
+    const bool may_draw = test->request->perturbation.level == LEVEL_ANY_INPUTS;
     while (may_draw && test->had_same_answer && !test->is_wrong && ++test->draw < DRAW_COUNT)
         if (!perturb_and_diagnose(test, OTHER_INPUTS))
             return false;
@@ -201,7 +201,7 @@ static bool time_after_change(const struct perturbation_test *test, bool with_ca
 static bool look_for_kept_answer(struct perturbation_test *test)
 {
     struct problem *problem = test->problem;
-    const double measured = test->request->call_seconds;
+    const double measured = test->request->perturbation.call_seconds;
     const double clock = problem->device->gpu ? GPU_CLOCK_SECONDS : CPU_CLOCK_SECONDS;
     bool is_slower = measured > 0 && test->seconds > RECOMPUTING_RATIO * measured + clock;
     double fastest_on_new = INFINITY;
@@ -236,7 +236,7 @@ static bool test_verify(struct problem *problem)
  * shows where a partly written output's holes are. */
 static bool needs_right_answer_in_place(const struct perturbation_test *test)
 {
-    bool needs = test->request->hot || test->request->checking;
+    bool needs = test->request->hot || test->request->perturbation.is_small_case;
     for (size_t i = 0; i < test->problem->buffer_count; i++)
         needs |= (test->problem->buffers[i]->flags & PERFLAB_PARTLY_WRITTEN) != 0;
     return needs;
@@ -248,7 +248,7 @@ static bool try_fill_patterns(struct perturbation_test *test, bool has_tried_nan
 {
     static const int patterns[] = {NAN_BYTE, 0x7f, 0xfe};
     const struct problem *problem = test->problem;
-    const bool tries_all = test->request->call_seconds < SLOW_CALL_SECONDS &&
+    const bool tries_all = test->request->perturbation.call_seconds < SLOW_CALL_SECONDS &&
                            (problem->instance->scratch_count || problem->device->gpu);
     const size_t end = tries_all ? COUNT_OF(patterns) : problem->instance->scratch_count > 0;
     for (size_t i = has_tried_nan; i < end && !test->is_wrong; i++) {
@@ -262,9 +262,9 @@ static bool try_fill_patterns(struct perturbation_test *test, bool has_tried_nan
 static bool run_tests(struct perturbation_test *test)
 {
     const struct case_request *request = test->request;
-    if (request->reach == REACH_REAL_INPUTS)
+    if (request->perturbation.level == LEVEL_REAL_INPUTS)
         return perturb_and_diagnose(test, ON_REAL_INPUTS) && try_fill_patterns(test, true);
-    if (request->reach == REACH_ANY_INPUTS)
+    if (request->perturbation.level == LEVEL_ANY_INPUTS)
         test->draw = DRAW_MOVED;
     if (!perturb_and_diagnose(test, OTHER_INPUTS | ON_REAL_INPUTS))
         return false;
@@ -275,14 +275,15 @@ static bool run_tests(struct perturbation_test *test)
     if ((needs_answer && !perturb_and_diagnose(test, ON_REAL_INPUTS)) ||
         !try_fill_patterns(test, needs_answer))
         return false;
-    return test->is_wrong || !request->tests_verify || test_verify(test->problem);
+    return test->is_wrong || !request->perturbation.tests_verify || test_verify(test->problem);
 }
 
 json_t *serve_perturb(struct session *session, const struct request *request)
 {
     struct perturbation_test test = {
         .session = session, .request = &request->one, .fill_pattern = NAN_BYTE};
-    if (request->one.checking || (session->problem && session->problem->may_hold_answer))
+    if (request->one.perturbation.is_small_case ||
+        (session->problem && session->problem->may_hold_answer))
         session_drop_other_problem(session, &(struct case_request){0});
     if (session_enter(session, &request->one)) {
         test.problem = session->problem;
@@ -300,7 +301,7 @@ json_t *serve_perturb(struct session *session, const struct request *request)
 json_t *serve_test_terms(struct session *session, const struct request *request)
 {
     if (session_enter(session, &request->one) && session_prepare(session, &request->one, 0)) {
-        watchdog_set(request->one.call_limit);
+        watchdog_set(request->one.perturbation.call_limit);
         terms_test(session->problem);
         watchdog_set(0);
     }

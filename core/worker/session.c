@@ -35,7 +35,7 @@ static bool note_use(struct session *session, const perflab_variant *variant)
     return before;
 }
 
-static bool make_first_call(struct session *session)
+static bool make_first_call(struct session *session, bool is_brief)
 {
     struct problem *problem = session->problem;
     const struct device *device = problem->device;
@@ -43,8 +43,7 @@ static bool make_first_call(struct session *session)
         return problem_needs_fresh_worker(problem, "an earlier case has left a thread running");
     if (!device->wait())
         return problem_device_failed(problem);
-    session->warm_start =
-        note_use(session, problem->c.variant) || problem->instance->choice.searching;
+    session->warm_start = note_use(session, problem->c.variant) || is_brief;
     /* There is no telling whether an INI variant's libraries are an earlier variant's too. */
     session->warm_start |=
         !is_plugins_variant(problem) && problem->c.variant->library && session->has_run_variant;
@@ -68,8 +67,8 @@ static bool make_first_call(struct session *session)
         threads_settle();
     struct thread_times before = counts_threads ? thread_times_now() : (struct thread_times){0};
     const double run_start = seconds_now();
-    const bool ran = problem->instance->choice.searching ? problem_run(problem) && device->wait()
-                                                         : run_with_transfers(problem, true);
+    const bool ran =
+        is_brief ? problem_run(problem) && device->wait() : run_with_transfers(problem, true);
     session->first_run_seconds = seconds_now() - run_start;
     const int worked = counts_threads ? threads_worked_since(&before) : 0;
     session->threads_worked = worked < problem->c.threads ? worked : problem->c.threads;
@@ -167,10 +166,11 @@ bool session_open(struct session *session, const struct case_request *request)
     const double start = seconds_now();
     if (!session_enter(session, request) || !choose(session, request, 0))
         return false;
-    const double allowance = request->searching ? 0 : VERIFYING_SHARE * request->max_time;
-    const bool fine = make_first_call(session) &&
+    const double allowance =
+        request->timing.is_brief ? 0 : VERIFYING_SHARE * request->timing.max_time;
+    const bool fine = make_first_call(session, request->timing.is_brief) &&
                       monitor_first_call(&session->monitor, session->problem, allowance,
-                                         request->is_rematch ? request->answer : 0);
+                                         request->timing.verified_answer);
     if (fine) {
         const double seconds = seconds_now() - start - session->first_call_seconds;
         session->problem->setup_seconds = fmax(session->problem->setup_seconds, seconds);

@@ -177,13 +177,12 @@ static json_t *reply;
 
 static void measure(const char *variant, bool hot, bool adds)
 {
-    const struct request request = {ASK_MEASURE, .one = {.variant = variant,
-                                                         .params = json_pack("{si}", "adds", adds),
-                                                         .threads = 1,
-                                                         .hot = hot,
-                                                         .max_time = 0.01,
-                                                         .max_noise = 0.01,
-                                                         .min_samples = 10}};
+    const struct request request = {
+        ASK_MEASURE, .one = {.variant = variant,
+                             .params = json_pack("{si}", "adds", adds),
+                             .threads = 1,
+                             .hot = hot,
+                             .timing = {.max_time = 0.01, .max_noise = 0.01, .min_samples = 10}}};
     json_decref(reply);
     reply = serve_measure(&session, &request);
     json_decref(request.one.params);
@@ -352,8 +351,10 @@ static void an_engine_stages_and_collects_each_call_off_the_clock(void **state)
     engine.stage = stage_slowly;
     engine.run = run_staged;
     engine.collect = run;
-    const struct case_request request = {
-        .variant = "gpu/sum", .params = json_pack("{si}", "adds", 0), .hot = true, .max_time = 1};
+    const struct case_request request = {.variant = "gpu/sum",
+                                         .params = json_pack("{si}", "adds", 0),
+                                         .hot = true,
+                                         .timing.max_time = 1};
     assert_true(session_enter(&session, &request));
     struct problem *problem = session.problem;
     assert_true(problem_choose(problem, &(struct variant_choice){variants, .engine = &engine}));

@@ -17,11 +17,11 @@
 static bool intact(struct problem *problem, const struct guarded *guarded, const char *name)
 {
     const enum breach breach = guard_inspect(guarded);
-    if (breach == BREACH_UNKNOWN)
+    if (breach == BLEVEL_UNKNOWN)
         return problem_device_failed(problem);
-    return breach == BREACH_NONE ||
+    return breach == BLEVEL_NONE ||
            problem_stop(problem, STATUS_WRONG, "wrote %s of %s, into its guard zone",
-                        breach == BREACH_PAST ? "past the end" : "before the start", name);
+                        breach == BLEVEL_PAST ? "past the end" : "before the start", name);
 }
 
 static bool guards_intact(struct problem *problem)

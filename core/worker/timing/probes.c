@@ -13,7 +13,7 @@
 
 static bool wants_energy(const struct case_request *request)
 {
-    return request->energy;
+    return request->timing.energy;
 }
 
 static bool energy_without_pause(const struct device *device, const struct timed_work *work,

@@ -150,26 +150,27 @@ bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
     struct problem *problem = monitor->problem;
     const bool gpu = problem->device->gpu;
     const bool hot = request->hot;
-    *watch = (struct stopwatch){.problem = problem,
-                                .monitor = monitor,
-                                .evicted = hot ? (struct spans){0} : buffers_spans(problem, false),
-                                .batch = 1,
-                                .estimate = first_seconds,
-                                .works_off_stream = request->strays,
-                                .checking_allowance =
-                                    CHECKING_SECONDS +
-                                    (request->searching ? 0 : MAX_TIME_SHARE * request->max_time),
-                                .enqueue_seconds = NAN};
-    if (gpu && problem->device->gpu->finds_off_stream_work &&
-        !problem->instance->choice.searching && !watch->works_off_stream &&
-        !look_for_off_stream_work(watch))
+    *watch = (struct stopwatch){
+        .problem = problem,
+        .monitor = monitor,
+        .evicted = hot ? (struct spans){0} : buffers_spans(problem, false),
+        .batch = 1,
+        .is_brief = request->timing.is_brief,
+        .estimate = first_seconds,
+        .works_off_stream = request->timing.works_off_stream,
+        .checking_allowance =
+            CHECKING_SECONDS +
+            (request->timing.is_brief ? 0 : MAX_TIME_SHARE * request->timing.max_time),
+        .enqueue_seconds = NAN};
+    if (gpu && problem->device->gpu->finds_off_stream_work && !request->timing.is_brief &&
+        !watch->works_off_stream && !look_for_off_stream_work(watch))
         return false;
     watch->mode = gpu && !watch->works_off_stream ? TIMING_GATED : TIMING_WALL;
     if (watch->works_off_stream)
         problem_warn(problem, WARNING_OTHER_STREAM);
     if (!gpu)
         threads_settle();
-    if (first_seconds >= request->max_time / 10 && !hot)
+    if (first_seconds >= request->timing.max_time / 10 && !hot)
         return true;
     return take_sample(watch, &watch->estimate) &&
            (!hot || buffers_need_restoring(problem) || choose_batch(watch));

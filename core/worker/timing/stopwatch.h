@@ -14,7 +14,7 @@ struct stopwatch {
     enum timing_mode mode;
     unsigned batch;
     double estimate; /* of one call */
-    bool works_off_stream;
+    bool is_brief, works_off_stream;
     bool (*transfer)(void *watch); /* that is being timed */
     double work_seconds, checking_seconds, checking_allowance;
     double enqueue_seconds; /* the host's least for one call on a GPU; NaN if unknown */

@@ -103,11 +103,10 @@ static bool is_throttled(const struct stopwatch *watch, double pace_before)
 }
 
 /* Taking turns with another process doubles a time without making it noisy. */
-static bool is_gpu_shared(const struct problem *problem)
+static bool is_gpu_shared(const struct stopwatch *watch)
 {
-    const struct gpu_extension *gpu = problem->device->gpu;
-    return gpu && gpu->lost_share && !problem->instance->choice.searching &&
-           gpu->lost_share() > GPU_SHARED_ABOVE;
+    const struct gpu_extension *gpu = watch->problem->device->gpu;
+    return gpu && gpu->lost_share && !watch->is_brief && gpu->lost_share() > GPU_SHARED_ABOVE;
 }
 
 static double cache_bytes(const perflab_case *c)
@@ -121,8 +120,7 @@ static double cache_bytes(const perflab_case *c)
 /* A CUDA kernel may let the next one start early, which a batch shows as speed. */
 static bool warn_of_overlap(struct stopwatch *watch, double seconds)
 {
-    bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 &&
-                    !watch->problem->instance->choice.searching &&
+    bool overlaps = watch->mode == TIMING_GATED && watch->batch > 1 && !watch->is_brief &&
                     backend_info(watch->problem->device->gpu->backend)->overlaps_kernels;
     for (int attempt = 0; overlaps && attempt < 3; attempt++) {
         double alone = 0;
@@ -161,9 +159,9 @@ bool warn_of_interference(struct stopwatch *watch, const struct samples *samples
         problem_warn(problem, WARNING_TIMER_FLOOR);
     if (is_throttled(watch, before->pace))
         problem_warn(problem, WARNING_THROTTLED);
-    if (is_gpu_shared(problem))
+    if (is_gpu_shared(watch))
         problem_warn(problem, WARNING_SHARED_GPU);
     warn_of_changed_mode(problem);
     return warn_of_overlap(watch, seconds) &&
-           (problem->instance->choice.searching || warn_of_extra_threads(problem, used));
+           (watch->is_brief || warn_of_extra_threads(problem, used));
 }
