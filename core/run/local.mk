@@ -1,10 +1,10 @@
 libcore_a_SOURCES += \
-	core/run/inspection.c core/run/inspection.h \
 	core/run/paired_case.c core/run/paired_case.h \
 	core/run/paired_rule.c core/run/paired_rule.h \
 	core/run/preflight.c core/run/preflight.h \
+	core/run/profiling_pass.c core/run/profiling_pass.h \
+	core/run/run.c core/run/run.h \
 	core/run/turns.c core/run/turns.h \
-	core/run/turns_rule.c core/run/turns_rule.h \
-	core/run/run.c core/run/run.h
+	core/run/turns_rule.c core/run/turns_rule.h
 
 UNIT_TESTS += tests/unit/test_turns

@@ -1,11 +1,11 @@
 #include "run/run.h"
 
-#include "run/inspection.h"
 #include "run/preflight.h"
+#include "run/profiling_pass.h"
 #include "run/turns.h"
 #include "supervisor/case_json.h"
+#include "supervisor/isolation.h"
 #include "supervisor/run_state.h"
-#include "supervisor/scrutiny.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
 #include "util/memory.h"
@@ -98,7 +98,7 @@ static bool take_stored(void *context, const struct case_line *line)
     run->any_failed |= reply_failed(line->record);
     if (is_from_here(run, line))
         run_keep_open(run, one, line->phase, line->record);
-    scouting_recall(run, one, line);
+    selection_recall(run, one, line);
     if (one->searched)
         tuner_recall(schedule->tuner, one, line);
     if (line->phase != PHASE_SEARCH)
@@ -194,7 +194,7 @@ static size_t measure_ceilings(struct schedule *schedule)
 }
 
 /* The cases from `first` on that share its problem. */
-static size_t count_rivals(const struct plan *plan, size_t first)
+static size_t count_cases_of_problem(const struct plan *plan, size_t first)
 {
     const struct plan_case *one = &plan->cases[first];
     size_t count = 1;
@@ -202,19 +202,6 @@ static size_t count_rivals(const struct plan *plan, size_t first)
            one[count].problem == one->problem)
         count++;
     return count;
-}
-
-/* An experiment's last problem, usually its largest, gets a fresh worker, so that at least there
- * the first calls are helped by no earlier case and can be set against each other. */
-static bool deserves_fresh_worker(const struct run *run, size_t first, size_t count)
-{
-    const struct experiment *experiment = run->plan->cases[first].experiment;
-    if (first + count != experiment->first_case + experiment->case_count)
-        return false;
-    for (size_t i = first; i < first + count; i++)
-        if (run->plan->cases[i].variant->gpu && can_run(run, &run->plan->cases[i]))
-            return true;
-    return false;
 }
 
 static bool run_case(struct schedule *schedule, const struct plan_case *one, int round)
@@ -251,10 +238,13 @@ static size_t turn_in_round(size_t turn, size_t count, int round)
     return ((round % 2 ? count - 1 - turn : turn) + (size_t)round / 2) % count;
 }
 
-static bool run_rivals(struct schedule *schedule, size_t first, size_t count, int round)
+static bool run_problem(struct schedule *schedule, size_t first, size_t count, int round)
 {
     struct run *run = &schedule->run;
-    bool wants_fresh_worker = deserves_fresh_worker(run, first, count);
+    bool wants_fresh_worker = false;
+    for (size_t i = first; i < first + count; i++)
+        wants_fresh_worker |= problem_needs_cold_start(first + count, &run->plan->cases[i]) &&
+                              can_run(run, &run->plan->cases[i]);
     for (size_t turn = 0; turn < count; turn++) {
         const size_t index = first + turn_in_round(turn, count, round);
         if (!is_pending(schedule, index, round))
@@ -279,8 +269,8 @@ static bool run_rounds(struct schedule *schedule)
     for (int round = 0; round < rounds; round++) {
         run_stop_worker(run);
         for (size_t first = 0, count = 0; first < run->plan->case_count; first += count) {
-            count = count_rivals(run->plan, first);
-            if (!run_rivals(schedule, first, count, round))
+            count = count_cases_of_problem(run->plan, first);
+            if (!run_problem(schedule, first, count, round))
                 return false;
         }
     }
@@ -294,7 +284,7 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
     const bool measured = run_rounds(schedule) && tuner_write_winners(schedule->tuner);
     run_stop_worker(run);
     const bool finished =
-        turns_store(run) && measured && run_inspect(run, schedule->options->find_subjects);
+        turns_store(run) && measured && run_profiling_pass(run, schedule->options->find_subjects);
     progress_clear(&run->progress);
     if (finished)
         *path = copy_text(run->folder.path);
@@ -308,7 +298,7 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
 enum exit_status run_plan(const struct plan *plan, const struct run_options *options, char **path)
 {
     struct schedule schedule = {.run = {.plan = plan, .folder = {.cases = -1}}, .options = options};
-    schedule.run.exams.lists_kernels = true;
+    schedule.run.tests.lists_kernels = true;
     schedule.tuner = tuner_new(&schedule.run);
     *path = NULL;
     enum exit_status status = open_run(&schedule);
@@ -316,8 +306,8 @@ enum exit_status run_plan(const struct plan *plan, const struct run_options *opt
         status = measure_all(&schedule, path);
     tuner_free(schedule.tuner);
     folder_close(&schedule.run.folder);
-    exam_history_free(&schedule.run.exams);
-    scouting_free(&schedule.run.scouting);
+    exam_history_free(&schedule.run.tests);
+    selection_free(&schedule.run.selection);
     host_free(schedule.run.host);
     for (size_t i = 0; i < plan->case_count; i++)
         json_decref(schedule.run.records[i].json);

@@ -1,7 +1,7 @@
 #include "supervisor/machine.h"
 
 #include "supervisor/case_json.h"
-#include "supervisor/scrutiny.h"
+#include "supervisor/perturbation.h"
 #include "supervisor/signals.h"
 #include "util/memory.h"
 #include "util/quantity.h"
@@ -174,7 +174,7 @@ json_t *host_ask(const struct host *host, struct worker *worker, const struct pl
     char *obstacle = host_obstacle(host, one);
     json_t *reply = obstacle ? reply_new(STATUS_SKIPPED, obstacle)
                     : request.ask == ASK_AUDIT || request.ask == ASK_MEASURE
-                        ? ask_and_scrutinise(worker, one, request, history)
+                        ? ask_and_test(worker, one, request, history)
                         : worker_ask(worker, one->experiment->plugin, &request,
                                      one->experiment->settings.timeout);
     case_request_free(&request);

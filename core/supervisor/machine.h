@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 #include "results/host.h"
-#include "supervisor/scrutiny.h"
+#include "supervisor/perturbation.h"
 #include "supervisor/worker_process.h"
 
 /* Sets of back ends. */

@@ -2,6 +2,7 @@
 #include "supervisor/run_state.h"
 
 #include "supervisor/case_json.h"
+#include "supervisor/isolation.h"
 #include "supervisor/machine_failure.h"
 #include "supervisor/signals.h"
 
@@ -64,7 +65,7 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
     json_t *reply = NULL;
     if (!interrupted() && !run->cannot_write) {
         run->last_measured = one;
-        reply = ask_and_scrutinise(&run->worker, one, request, &run->exams);
+        reply = ask_and_test(&run->worker, one, request, &run->tests);
     }
     case_request_free(&request);
     /* A plugin without check_file refuses a file in its setup. */
@@ -91,7 +92,6 @@ void run_stop_worker(struct run *run)
 
 void run_isolate(struct run *run, const struct plan_case *one)
 {
-    if (run->worker.pid && run->last_measured->variant != one->variant &&
-        is_cheap_to_renew(&run->worker, one))
+    if (run->worker.pid && case_needs_fresh_worker(&run->worker, run->last_measured, one))
         run_stop_worker(run);
 }

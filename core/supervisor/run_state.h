@@ -5,9 +5,9 @@
 
 #include "results/folder_writer.h"
 #include "supervisor/machine.h"
+#include "supervisor/perturbation.h"
 #include "supervisor/progress.h"
-#include "supervisor/scouting.h"
-#include "supervisor/scrutiny.h"
+#include "supervisor/selection.h"
 
 /* The record of a case of one round, until its problem's leaders have taken their turns. */
 struct open_record {
@@ -22,8 +22,8 @@ struct run {
     struct folder folder;
     struct worker worker;
     const struct plan_case *last_measured;
-    struct exam_history exams;
-    struct scouting scouting;
+    struct exam_history tests;
+    struct selection selection;
     struct progress progress;
 
     struct open_record *records; /* for each case */

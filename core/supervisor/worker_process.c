@@ -1,8 +1,8 @@
 #include "supervisor/worker_process.h"
 
 #include "protocol/scratch.h"
-#include "protocol/warning_codes.h"
 #include "protocol/wire.h"
+#include "supervisor/isolation.h"
 #include "supervisor/scratch_folder.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
@@ -203,20 +203,6 @@ bool worker_finish(struct worker *worker)
     return end(worker, INFINITY) == 0;
 }
 
-/* A process loads only one library of a name, so two BLAS could not be told apart in one.
- * A tunable that has a best is taken to choose among libraries. A worker keeps the libraries of
- * kernel files apart by itself. */
-static const struct variant_info *variant_with_libraries(const struct plugin_info *plugin,
-                                                         const struct request *request)
-{
-    const bool loads = request->ask != ASK_COMPILE && request->ask != ASK_DROP;
-    const long index = plugin && loads ? plugin_info_variant(plugin, request->one.variant) : -1;
-    bool has_own = false;
-    for (size_t p = 0; index >= 0 && p < plugin->param_count; p++)
-        has_own |= plugin->params[p].has_best && plugin->variants[index].uses[p];
-    return has_own ? &plugin->variants[index] : NULL;
-}
-
 void worker_send(struct worker *worker, const struct plugin_info *plugin,
                  const struct request *request)
 {
@@ -355,7 +341,7 @@ json_t *worker_receive(struct worker *worker, double timeout)
         reply = reply_new(STATUS_CRASHED, "the worker's reply was garbled");
     }
     worker->renewal_seconds = reply_renewal_seconds(reply);
-    if (reply_failed(reply) || reply_warns(reply, WARNING_FP_MODE))
+    if (reply_taints_worker(reply))
         worker_kill(worker);
     return reply;
 }

@@ -28,9 +28,8 @@ struct worker {
 void worker_send(struct worker *worker, const struct plugin_info *plugin,
                  const struct request *request);
 
-/* The reply, or one made here for a crash or a timeout; NULL only when interrupted. After any
- * failure the process is ended, since heap damage and CUDA errors outlive their case. So does a
- * changed floating-point mode. */
+/* The reply, or one made here for a crash or a timeout; NULL only when interrupted. The process
+ * is ended if isolation.h says that the reply taints it. */
 json_t *worker_receive(struct worker *worker, double timeout);
 
 /* Both steps; and both again, if the reply wants a fresh process or a study of the reference. */

@@ -1,8 +1,8 @@
-#include "run/inspection.h"
+#include "run/profiling_pass.h"
 
 #include "protocol/metrics.h"
 #include "supervisor/case_json.h"
-#include "supervisor/findings.h"
+#include "supervisor/profiler_results.h"
 #include "supervisor/signals.h"
 #include "util/memory.h"
 
@@ -16,10 +16,10 @@
 #define MOST_PATCHED_INSTRUCTIONS 6e6
 #define FASTEST_CLOCK_HZ 2e9
 
-enum tool {
+enum profiler {
     TIMELINE,
     COUNTERS,
-    TOOL_COUNT
+    PROFILER_COUNT
 };
 
 enum {
@@ -29,39 +29,39 @@ enum {
 
 static const struct {
     enum ask ask;
-    const char *findings;
+    const char *results;
     void (*adopt)(json_t *record, const json_t *found);
-} tools[TOOL_COUNT] = {
+} profilers[PROFILER_COUNT] = {
     [TIMELINE] = {ASK_TIMELINE, "kernels' shares of the time", adopt_kernels},
     [COUNTERS] = {ASK_COUNT, "counters", adopt_counters},
 };
 
-struct inspection {
+struct profiling_pass {
     struct run *run;
     struct worker worker;
-    bool (*wanted)[TOOL_COUNT]; /* for each line of cases.jsonl */
+    bool (*wanted)[PROFILER_COUNT]; /* for each line of cases.jsonl */
     size_t line_count, due;
-    int failures[TOOL_COUNT];
+    int failures[PROFILER_COUNT];
     struct names said;
 };
 
 /* A resumed run may hold the records of another machine. */
-static bool can_repeat(const struct inspection *inspection, const struct record *record)
+static bool can_repeat(const struct profiling_pass *pass, const struct record *record)
 {
-    const struct host *here = inspection->run->host;
+    const struct host *here = pass->run->host;
     return record->gpu && record->status == STATUS_OK && record->place >= 0 &&
-           record->place < (double)inspection->run->plan->case_count &&
+           record->place < (double)pass->run->plan->case_count &&
            text_equal(record->host->hostname, here->hostname) &&
            text_equal(record->host->gpu.name, here->gpu.name);
 }
 
-static void want(struct inspection *inspection, const struct record *record, enum tool tool)
+static void want(struct profiling_pass *pass, const struct record *record, enum profiler profiler)
 {
-    if (!can_repeat(inspection, record))
+    if (!can_repeat(pass, record))
         return;
-    bool *wanted = inspection->wanted[record->line];
-    inspection->due += !wanted[TIMELINE] && !wanted[COUNTERS];
-    wanted[tool] = true;
+    bool *wanted = pass->wanted[record->line];
+    pass->due += !wanted[TIMELINE] && !wanted[COUNTERS];
+    wanted[profiler] = true;
 }
 
 static bool is_worth_counting(const struct outcome *outcome, const struct outcome_list *subjects)
@@ -73,10 +73,10 @@ static bool is_worth_counting(const struct outcome *outcome, const struct outcom
     return false;
 }
 
-static bool wants_counters(const struct inspection *inspection, const struct outcome *outcome,
+static bool wants_counters(const struct profiling_pass *pass, const struct outcome *outcome,
                            const struct outcome_list *subjects)
 {
-    const struct plan_case *one = &inspection->run->plan->cases[(size_t)outcome->record->place];
+    const struct plan_case *one = &pass->run->plan->cases[(size_t)outcome->record->place];
     const enum counting setting = one->experiment->settings.measure_counters;
     return !outcome_has_counters(outcome) &&
            (setting == COUNT_ALL ||
@@ -84,33 +84,33 @@ static bool wants_counters(const struct inspection *inspection, const struct out
 }
 
 /* The first round stands for all, so that neighbours share their problem. */
-static void choose(struct inspection *inspection, const struct study_part *part,
+static void choose(struct profiling_pass *pass, const struct study_part *part,
                    const struct outcome_list *subjects)
 {
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
         for (size_t t = 0; t < outcome->trial_count; t++)
             if (!kernel_list_is_whole(&outcome->trials[t]->kernels))
-                want(inspection, outcome->trials[t], TIMELINE);
-        if (!can_repeat(inspection, outcome->record))
+                want(pass, outcome->trials[t], TIMELINE);
+        if (!can_repeat(pass, outcome->record))
             continue;
         if (!kernel_list_is_whole(outcome_kernels(outcome)))
-            want(inspection, outcome->rounds[0], TIMELINE);
-        if (wants_counters(inspection, outcome, subjects))
-            want(inspection, outcome->rounds[0], COUNTERS);
+            want(pass, outcome->rounds[0], TIMELINE);
+        if (wants_counters(pass, outcome, subjects))
+            want(pass, outcome->rounds[0], COUNTERS);
     }
 }
 
-static void choose_all(struct inspection *inspection, subject_finder *find_subjects)
+static void choose_all(struct profiling_pass *pass, subject_finder *find_subjects)
 {
-    struct results *results = results_read(inspection->run->folder.path, NULL);
+    struct results *results = results_read(pass->run->folder.path, NULL);
     if (results && results->record_count) {
-        inspection->line_count = (size_t)results->records[results->record_count - 1].line + 1;
-        inspection->wanted = allocate_zeroed(inspection->line_count, sizeof *inspection->wanted);
+        pass->line_count = (size_t)results->records[results->record_count - 1].line + 1;
+        pass->wanted = allocate_zeroed(pass->line_count, sizeof *pass->wanted);
         struct study *study = study_new(results);
         for (size_t i = 0; i < study->part_count; i++) {
             const struct outcome_list subjects = find_subjects(&study->parts[i]);
-            choose(inspection, &study->parts[i], &subjects);
+            choose(pass, &study->parts[i], &subjects);
             free(subjects.items);
         }
         study_free(study);
@@ -118,27 +118,27 @@ static void choose_all(struct inspection *inspection, subject_finder *find_subje
     results_free(results);
 }
 
-static void note_failure(struct inspection *inspection, enum tool tool, const struct plan_case *one,
-                         const json_t *reply)
+static void note_failure(struct profiling_pass *pass, enum profiler profiler,
+                         const struct plan_case *one, const json_t *reply)
 {
-    struct run *run = inspection->run;
+    struct run *run = pass->run;
     const char *why = *reply_message(reply) ? reply_message(reply) : "the call fails";
     const bool is_general = reply_lacks_tool(reply);
-    inspection->failures[tool] += is_general ? MOST_FAILURES : 1;
-    if (tool == COUNTERS) {
+    pass->failures[profiler] += is_general ? MOST_FAILURES : 1;
+    if (profiler == COUNTERS) {
         host_note_counters_problem(run->host, why);
         folder_save_run(&run->folder);
     }
-    if (names_find(&inspection->said, why) >= 0)
+    if (names_find(&pass->said, why) >= 0)
         return;
-    names_add(&inspection->said, why);
+    names_add(&pass->said, why);
     char *text = case_text(one);
     progress_clear(&run->progress);
     if (is_general)
-        complain("going on without the GPU's %s: %s", tools[tool].findings, why);
+        complain("going on without the GPU's %s: %s", profilers[profiler].results, why);
     else
         complain("%s: %s: going on without its %s: %s", one->experiment->name, text,
-                 tools[tool].findings, why);
+                 profilers[profiler].results, why);
     free(text);
 }
 
@@ -151,42 +151,43 @@ static bool may_patch(const struct plan_case *one, const json_t *record)
            fmin(issued, reply_seconds(record) * FASTEST_CLOCK_HZ) <= MOST_PATCHED_INSTRUCTIONS;
 }
 
-static void use_tool(struct inspection *inspection, enum tool tool, const struct case_line *line)
+static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
+                         const struct case_line *line)
 {
-    struct run *run = inspection->run;
+    struct run *run = pass->run;
     const struct plan_case *one = &run->plan->cases[line->place];
     progress_show(&run->progress, "%s: %s: taking its %s", one->experiment->name,
-                  one->variant->name, tools[tool].findings);
-    struct request request = case_request(tools[tool].ask, run->host, one, one->values);
+                  one->variant->name, profilers[profiler].results);
+    struct request request = case_request(profilers[profiler].ask, run->host, one, one->values);
     request_retune(&request, one->experiment->plugin, case_line_tuning(line));
     request_retune(&request, one->experiment->plugin, reply_choices(line->record));
     request.one.may_patch = may_patch(one, line->record);
-    json_t *reply = host_ask(run->host, &inspection->worker, one, request, NULL);
+    json_t *reply = host_ask(run->host, &pass->worker, one, request, NULL);
     /* Figures of an edited kernel must not join the times of the old one. */
     if (!plan_files_unchanged(run->plan, one) ||
         host_note_sources(run->host, reply_sources(reply))) {
-        inspection->failures[TIMELINE] = inspection->failures[COUNTERS] = MOST_FAILURES;
+        pass->failures[TIMELINE] = pass->failures[COUNTERS] = MOST_FAILURES;
     } else if (reply_is_ok(reply)) {
-        tools[tool].adopt(line->record, reply);
-        inspection->failures[tool] = 0;
+        profilers[profiler].adopt(line->record, reply);
+        pass->failures[profiler] = 0;
     } else if (reply) {
-        note_failure(inspection, tool, one, reply);
+        note_failure(pass, profiler, one, reply);
     }
     json_decref(reply);
-    if (tool == COUNTERS && !request.one.may_patch && may_patch(one, line->record))
-        use_tool(inspection, tool, line);
+    if (profiler == COUNTERS && !request.one.may_patch && may_patch(one, line->record))
+        run_profiler(pass, profiler, line);
 }
 
-static bool inspect_line(void *context, const struct case_line *line)
+static bool profile_line(void *context, const struct case_line *line)
 {
-    struct inspection *inspection = context;
-    if ((size_t)line->number >= inspection->line_count)
+    struct profiling_pass *pass = context;
+    if ((size_t)line->number >= pass->line_count)
         return true;
-    const bool *wanted = inspection->wanted[line->number];
-    for (enum tool tool = 0; tool < TOOL_COUNT && !interrupted(); tool++)
-        if (wanted[tool] && inspection->failures[tool] < MOST_FAILURES)
-            use_tool(inspection, tool, line);
-    inspection->run->progress.done += wanted[TIMELINE] || wanted[COUNTERS];
+    const bool *wanted = pass->wanted[line->number];
+    for (enum profiler profiler = 0; profiler < PROFILER_COUNT && !interrupted(); profiler++)
+        if (wanted[profiler] && pass->failures[profiler] < MOST_FAILURES)
+            run_profiler(pass, profiler, line);
+    pass->run->progress.done += wanted[TIMELINE] || wanted[COUNTERS];
     return true;
 }
 
@@ -203,18 +204,18 @@ static void note_lack_of_counters(struct run *run)
         complain("going on without counters: %s", why);
 }
 
-bool run_inspect(struct run *run, subject_finder *find_subjects)
+bool run_profiling_pass(struct run *run, subject_finder *find_subjects)
 {
-    struct inspection inspection = {.run = run};
+    struct profiling_pass pass = {.run = run};
     if (run->host->has_gpu && !backend_info(run->host->gpu.backend)->has_profilers)
         note_lack_of_counters(run);
     else if (run->host->has_gpu)
-        choose_all(&inspection, find_subjects);
-    progress_start(&run->progress, inspection.due);
-    if (inspection.due && !folder_amend(&run->folder, inspect_line, &inspection))
+        choose_all(&pass, find_subjects);
+    progress_start(&run->progress, pass.due);
+    if (pass.due && !folder_amend(&run->folder, profile_line, &pass))
         complain("the records stay as they were measured, without counters");
-    worker_stop(&inspection.worker);
-    names_free(&inspection.said);
-    free(inspection.wanted);
+    worker_stop(&pass.worker);
+    names_free(&pass.said);
+    free(pass.wanted);
     return !interrupted();
 }

@@ -1,7 +1,7 @@
-/* The checks that follow a verified case. Each is a request of its own, since it provokes the
+/* The checks that follow a verified case. Each is a request of its own, since it perturbs the
  * plugin: whatever that does to the worker, the case keeps its status. */
-#ifndef PERFLAB_SUPERVISOR_SCRUTINY_H
-#define PERFLAB_SUPERVISOR_SCRUTINY_H
+#ifndef PERFLAB_SUPERVISOR_PERTURBATION_H
+#define PERFLAB_SUPERVISOR_PERTURBATION_H
 
 #include "plan/plan.h"
 #include "supervisor/worker_process.h"
@@ -11,17 +11,14 @@
 struct exam_history {
     bool lists_kernels;       /* of every GPU case, for its record */
     struct map failed_checks; /* those that have hung or cost a worker, for each variant */
-    struct map verifications; /* those that have rejected spoiled answers */
+    struct map verifications; /* those that have rejected injected faults */
 };
 
 void exam_history_free(struct exam_history *history);
 
 /* Asks for a case to be measured or audited and, if it is right and no mere trial, adds the
  * warnings of the checks to the reply. NULL only when interrupted. */
-json_t *ask_and_scrutinise(struct worker *worker, const struct plan_case *one,
-                           struct request request, struct exam_history *history);
-
-/* Whether a fresh worker would cost little beside the case. */
-bool is_cheap_to_renew(const struct worker *worker, const struct plan_case *one);
+json_t *ask_and_test(struct worker *worker, const struct plan_case *one, struct request request,
+                     struct exam_history *history);
 
 #endif

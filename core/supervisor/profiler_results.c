@@ -1,4 +1,4 @@
-#include "supervisor/findings.h"
+#include "supervisor/profiler_results.h"
 
 #include "protocol/kernel_list.h"
 #include "protocol/metrics.h"

@@ -1,6 +1,6 @@
 /* Adds what a later request has found about a GPU case to its reply, or to its record. */
-#ifndef PERFLAB_SUPERVISOR_FINDINGS_H
-#define PERFLAB_SUPERVISOR_FINDINGS_H
+#ifndef PERFLAB_SUPERVISOR_PROFILER_RESULTS_H
+#define PERFLAB_SUPERVISOR_PROFILER_RESULTS_H
 
 #include <jansson.h>
 
