@@ -187,8 +187,8 @@ static struct variant_info *add_row(const struct builder *builder, const char *n
     return row;
 }
 
-static const struct variant_info *judge_of(const struct builder *builder,
-                                           const struct recipe_variant *variant)
+static const struct variant_info *oracle_of(const struct builder *builder,
+                                            const struct recipe_variant *variant)
 {
     const struct plugin_info *plugin = builder->plugin;
     struct names known = {0};
@@ -197,7 +197,7 @@ static const struct variant_info *judge_of(const struct builder *builder,
         names_add(&known, plugin->variants[i].name);
         backends[i] = plugin->variants[i].backend;
     }
-    const long index = recipe_judge(variant, &known, backends);
+    const long index = recipe_oracle(variant, &known, backends);
     free(backends);
     if (index < 0)
         diagnose_unknown(builder->diagnostics, variant->judged_as->place, variant->judged_as->key,
@@ -210,7 +210,7 @@ static const struct variant_info *judge_of(const struct builder *builder,
 static void add_own_variant(const struct builder *builder, const struct recipe_variant *variant)
 {
     const struct plugin_info *tables = builder->tables;
-    const struct variant_info *judge = builder->plugin ? judge_of(builder, variant) : NULL;
+    const struct variant_info *oracle = builder->plugin ? oracle_of(builder, variant) : NULL;
     struct variant_info *row = add_row(builder, variant->name, NULL);
     row->recipe = variant;
     row->backend = recipe_backend(variant);
@@ -220,7 +220,7 @@ static void add_own_variant(const struct builder *builder, const struct recipe_v
         const struct param_info *param = &tables->params[p];
         const struct recipe_value *own =
             value_among(variant->tunables, variant->tunable_count, param->name);
-        row->uses[p] = own || (!param->tunable && (!judge || judge->uses[p]));
+        row->uses[p] = own || (!param->tunable && (!oracle || oracle->uses[p]));
         row->defaults[p] = own ? default_text(builder, variant, own) : NULL;
     }
 }

@@ -31,7 +31,7 @@ void reply_add_warning(json_t *reply, const char *warning);
 void reply_remove_warning(json_t *reply, const char *warning);
 /* It is ok, but one of its warnings says that it cannot be believed. */
 bool reply_is_suspect(const json_t *reply);
-/* How much of its exam a case went through: "full", "part" or "none". */
+/* How much of its perturbation test a case went through: "full", "part" or "none". */
 void reply_put_scrutiny(json_t *reply, const char *extent);
 
 /* The median and the shortest time of a call; NaN if it was not timed. */
@@ -71,7 +71,7 @@ int reply_wanted_studies(const json_t *reply);
 bool reply_changed_statics(const json_t *reply);
 /* Of a compilation: it failed since a call does not fit its callee. */
 bool reply_has_mistaken_call(const json_t *reply);
-/* Of an exam: the workload has a reduction, whose terms can be tested. */
+/* Of a perturbation test: the workload has a reduction, whose terms can be tested. */
 bool reply_has_reduction(const json_t *reply);
 double reply_tolerance(const json_t *reply);
 
@@ -101,7 +101,7 @@ json_t *reply_sources(const json_t *reply);
 /* A hash for each shared library's path, and for each build of a kernel file. */
 json_t *reply_code(const json_t *reply);
 
-/* A buffer that a survey has found. */
+/* A buffer that setup has declared. */
 struct buffer_info {
     const char *name, *type, *role;
     double count;

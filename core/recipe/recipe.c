@@ -187,8 +187,8 @@ static int fitness_to_judge(const struct recipe_variant *variant, const char *na
     return variant->is_gpu && backend == PERFLAB_CUDA ? 3 : 1;
 }
 
-long recipe_judge(const struct recipe_variant *variant, const struct names *plugins_variants,
-                  const perflab_backend *backends)
+long recipe_oracle(const struct recipe_variant *variant, const struct names *plugins_variants,
+                   const perflab_backend *backends)
 {
     if (variant->judged_as)
         return names_find_any_case(plugins_variants, variant->judged_as->value);

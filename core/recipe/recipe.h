@@ -190,8 +190,8 @@ const struct recipe_value *value_among(const struct recipe_value *values, size_t
 
 /* Which of a plugin's variants judges this one, by its place among their names. -1 if `judged-as`
  * names none. */
-long recipe_judge(const struct recipe_variant *variant, const struct names *plugins_variants,
-                  const perflab_backend *backends);
+long recipe_oracle(const struct recipe_variant *variant, const struct names *plugins_variants,
+                   const perflab_backend *backends);
 
 perflab_backend recipe_backend(const struct recipe_variant *variant);
 

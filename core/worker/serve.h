@@ -7,17 +7,17 @@
 /* A whole case, from setup to the second verification. */
 json_t *serve_measure(struct session *session, const struct request *request);
 
-/* A case held open, so that two workers can take turns: hold, any number of bursts, let go. */
+/* A case held open, so that two workers can take turns: hold, any number of bursts, release. */
 json_t *serve_hold(struct session *session, const struct request *request);
 json_t *serve_burst(struct session *session, const struct request *request);
 json_t *serve_release(struct session *session, const struct request *request);
 
-/* A case with only a few samples, and then whether verify notices a spoiled output. */
+/* A case with only a few samples, and then whether verify notices an injected fault. */
 json_t *serve_audit(struct session *session, const struct request *request);
 /* One verified call and nothing else, for a sanitizer to watch. */
 json_t *serve_call(struct session *session, const struct request *request);
 
-/* These follow a case that was right, and may harm the worker. The first provokes the variant, and
+/* These follow a case that was right, and may harm the worker. The first perturbs the variant, and
  * warns of what it finds; the second is for dropped_terms.h; the third traces one call on a GPU. */
 json_t *serve_perturb(struct session *session, const struct request *request);
 json_t *serve_test_terms(struct session *session, const struct request *request);

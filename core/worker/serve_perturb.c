@@ -1,5 +1,13 @@
-/* Prepares a verified variant afresh and provokes it, in ways that a sound one does not notice.
- * Only calls on the real inputs are judged, so verify may keep its reference. */
+/* The perturbation test: a variant that has been verified is run again under changes that a sound
+ * one does not notice.
+ *
+ * One round releases the variant, prepares it afresh, and makes one or two calls with some of the
+ * perturbations below. The first round applies them all. Only if its answer is wrong are they tried
+ * one at a time, to name the cause in a warning.
+ *
+ * Only calls on the real inputs are verified, so verify may keep its reference. The inputs are
+ * always put back before a function here returns. A wrong answer is a result of the test, and is
+ * noted in `is_wrong`; false is returned only for other failures, which end the test. */
 #include "worker/serve.h"
 
 #include "protocol/reply.h"
@@ -46,7 +54,7 @@ struct perturbation_test {
     enum input_draw draw;
     int fill_pattern;
     bool has_misled_verify; /* its reference was made in a prepare on other inputs */
-    /* What the last provocation showed. */
+    /* What the last round showed. */
     bool is_wrong;
     bool had_other_inputs, had_same_answer;
     uint64_t resampled_count;
@@ -84,7 +92,7 @@ static bool perturbed_call(struct perturbation_test *test, unsigned how, uint64_
            verify_output_checksum(problem, sum);
 }
 
-/* A wrong answer is a finding. Any other failure ends the exam. */
+/* A wrong answer is a finding. Any other failure ends the test. */
 static bool check_answer(struct perturbation_test *test, uint64_t sum)
 {
     struct problem *problem = test->problem;
@@ -214,9 +222,9 @@ static bool look_for_kept_answer(struct perturbation_test *test)
             return false;
         fastest_on_new = fmin(fastest_on_new, on_new);
         fastest_on_same = fmin(fastest_on_same, on_same[pair]);
-        const double rival =
+        const double typical =
             pair + 1 < TIMED_PAIRS ? fastest_on_same : median_of(on_same, TIMED_PAIRS);
-        is_slower = fastest_on_new > RECOMPUTING_RATIO * rival + CPU_CLOCK_SECONDS;
+        is_slower = fastest_on_new > RECOMPUTING_RATIO * typical + CPU_CLOCK_SECONDS;
     }
     if (is_slower)
         problem_warn(problem, WARNING_STALE_ANSWER);
@@ -233,7 +241,7 @@ static bool test_verify(struct problem *problem)
 }
 
 /* Hot samples find the right answer in place, which a variant may test for. And only that answer
- * shows where a partly written output's holes are. */
+ * shows where a partly written output's unwritten elements are. */
 static bool needs_right_answer_in_place(const struct perturbation_test *test)
 {
     bool needs = test->request->hot || test->request->perturbation.is_small_case;

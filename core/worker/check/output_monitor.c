@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #define UNNOTICED_SECONDS 5e-3
-/* The least patience with answers that each need verifying. */
+/* The least time that is given to further calls when each answer needs verifying. */
 #define VARYING_SECONDS 0.25
 
 enum {
@@ -100,7 +100,7 @@ bool monitor_call(struct output_monitor *monitor)
     }
     const double start = seconds_now();
     const bool right = verify_in_full(monitor, sum);
-    /* Verify has woken every core. */
+    /* Verify has woken every core, and they must be idle again before the next sample. */
     if (right && !problem->device->gpu)
         threads_settle();
     monitor->last_right_call = problem->calls;

@@ -18,7 +18,7 @@ bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs);
 
 /* Whether an element of the host side is as poison_outputs left it. */
 bool holds_poison(const struct buffer *buffer, uint64_t index);
-/* The same, or else its mask passes over it. */
+/* The same, or else its mask leaves it out of the answer. */
 bool is_masked(const struct buffer *buffer, uint64_t index);
 bool holds_byte(const struct buffer *buffer, uint64_t index, int byte);
 

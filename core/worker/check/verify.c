@@ -99,7 +99,7 @@ static uint64_t first_nan(const struct buffer *buffer, bool is_reference)
     return found;
 }
 
-/* Poison that is added to stays poison. */
+/* A NaN that is added to stays the same NaN, so an accumulated output looks unwritten. */
 static bool report_unwritten(struct problem *problem, const struct buffer *buffer, uint64_t index)
 {
     const bool may_add = !is_plugins_variant(problem) && is_floating(buffer->seen.type);
@@ -259,7 +259,8 @@ static void keep_worst_verdicts(struct problem *problem)
 bool verify_call(struct problem *problem, perflab_verdict *verdict)
 {
     *verdict = (perflab_verdict){0};
-    /* Verify comes first, so that a wrong case has an error figure too, but is heard last. */
+    /* Verify comes first, so that a wrong case has an error figure too, but its verdict is applied
+     * last. */
     const bool fine = verify_fetch_outputs(problem) && problem_verify(problem, verdict) &&
                       verify_nothing_else_touched(problem) && outputs_written(problem) &&
                       within_tolerance(problem, verdict);
@@ -274,7 +275,7 @@ bool verify_accepts(struct problem *problem)
     perflab_verdict verdict;
     threads_use(threads_all());
     const bool passed = problem_verify(problem, &verdict) && is_within(&verdict);
-    /* Failing outright is a way of noticing too. */
+    /* A verify that fails with an error has noticed the fault too. */
     problem->result.status = STATUS_OK;
     free(problem->result.message);
     problem->result.message = NULL;

@@ -16,7 +16,7 @@ bool verify_call(struct problem *problem, perflab_verdict *verdict);
 
 /* Brings the outputs to the host, and gives OpenMP all cores. */
 bool verify_fetch_outputs(struct problem *problem);
-/* The plugin's word alone, on the host's side as it is. The case's status stays ok. */
+/* Whether verify alone passes the host's side as it is. The case's status stays ok. */
 bool verify_accepts(struct problem *problem);
 
 /* One sum over everything that the call wrote. */

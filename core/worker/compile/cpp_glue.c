@@ -1,6 +1,13 @@
-/* A callee in C++ may be overloaded or a template. The glue tries ever more particular guesses at
- * its type, of which the compiler takes the first that names one function. prelude.cu has the
- * helpers. A step's glue is one line, so that messages point at its line in the experiment file. */
+/* Writes the C++ that calls a step's callee, and that makes the compiler record its signature.
+ *
+ * The callee may be overloaded or a template, and no source is parsed here. So the glue declares a
+ * series of guesses at its type, from the most general to the most particular. Each has a lower
+ * rank than the one before, and overload resolution takes the first that names exactly one
+ * function. A guess that does not fit must be a substitution failure, never an error. prelude.cu
+ * has the helpers.
+ *
+ * All of a step's glue is on one line, so that the compiler's messages point at that step's line in
+ * the experiment file. */
 #include "worker/compile/glue.h"
 
 #include "protocol/elements.h"

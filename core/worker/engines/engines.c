@@ -43,7 +43,7 @@ static const perflab_variant *oracle_of(const struct loaded_plugin *loaded,
         names_add(&known, loaded->variants[i].name);
         written_for[i] = loaded->variants[i].backend;
     }
-    const long index = recipe_judge(variant->data, &known, written_for);
+    const long index = recipe_oracle(variant->data, &known, written_for);
     free(written_for);
     names_free(&known);
     return &loaded->variants[index < 0 ? 0 : index];

@@ -187,8 +187,8 @@ static perflab_status check_build(struct ini_variant *ini, perflab_case *c,
     return PERFLAB_OK;
 }
 
-/* Its values would all be one and the same code. One of the workload's may be for other variants.
- */
+/* All the values of such a tunable would time the same code. A tunable of the workload's is not
+ * reported, since other variants may use it. */
 static void warn_of_unused_tunables(const struct ini_variant *ini, perflab_case *c)
 {
     const struct recipe_variant *variant = ini->bound.variant;

@@ -104,8 +104,8 @@ static void fill_other(uint64_t seed, uint32_t sequence, perflab_buffer *buffer,
     }
 }
 
-/* A perturbation test resamples a buffer that is still as it was filled, which is dear for a large
- * one. */
+/* A perturbation test resamples a buffer that is still as it was filled, and finding that out costs
+ * too much for a large one. */
 #define MOST_CHECKSUMMED (1 << 20)
 
 void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double high)

@@ -1,4 +1,5 @@
-/* A problem that a plugin has set up, and the variant that is prepared on it. */
+/* A problem that a plugin has set up, and the case that is running on it. problem.c has its stages.
+ */
 #ifndef PERFLAB_WORKER_PROBLEM_PROBLEM_H
 #define PERFLAB_WORKER_PROBLEM_PROBLEM_H
 

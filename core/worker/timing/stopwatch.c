@@ -1,3 +1,15 @@
+/* stopwatch_start chooses how a case is timed, and the samples may then only make that more
+ * cautious:
+ *
+ *   mode    On a GPU, calls are queued behind a gate so that launching costs nothing. If the gate
+ *           expires twice on a single call, the events do without it. Work on another stream, and
+ *           everything on the CPU, is timed by the host's clock.
+ *   batch   The calls in one sample. It is 1 for a cold case and for calls that need their data
+ *           restored, and it shrinks when the gate expires.
+ *
+ * Restoring, poisoning and checking all happen outside the device's timed interval. The time that
+ * they take is kept apart, so that max-time is spent on samples alone. A sample during which the
+ * process was suspended, or the gate expired, is thrown away and taken again. */
 #include "worker/timing/stopwatch.h"
 
 #include "protocol/warning_codes.h"
@@ -40,8 +52,8 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .written_share = buffers_written_share(watch->problem)};
 }
 
-/* Whether to make a call on poison and look at its answer. That would disturb hot ones, and a round
- * trip's time lies in its transfers. */
+/* Whether to poison the outputs before this call, and check its answer. That would cool the caches
+ * of a hot case, and is left out when transfers are being timed. */
 static bool checks_next_call(const struct stopwatch *watch, const struct timed_work *work)
 {
     return work->evict_count && work->call == call &&
@@ -49,7 +61,7 @@ static bool checks_next_call(const struct stopwatch *watch, const struct timed_w
                watch->checking_allowance + CHECKING_SHARE * watch->work_seconds;
 }
 
-/* And again, if the process was suspended meanwhile. */
+/* Repeats the timing if the process was suspended during it. */
 static bool time_once(struct stopwatch *watch, const struct timed_work *work, struct timing *timing)
 {
     struct problem *problem = watch->problem;
