@@ -7,6 +7,8 @@
 #include "worker/check/poison.h"
 #include "worker/check/verify.h"
 #include "worker/device/cpu/threads.h"
+#include "worker/engines/engines.h"
+#include "worker/engines/loader.h"
 
 struct rig {
     struct problem *problem;
@@ -37,6 +39,7 @@ struct rig *rig_open(const char *plugin, const char *variant, const char *values
     insist(rig, problem_enter(rig->problem, device_cpu()));
     const int threads = chosen->flags & PERFLAB_SERIAL ? 1 : threads_all();
     insist(rig, problem_choose(rig->problem, &(struct variant_choice){.variant = chosen,
+                                                                      .engine = &plugin_engine,
                                                                       .tuning = params,
                                                                       .threads = threads}));
     json_decref(params);

@@ -20,63 +20,40 @@ static void every_field_of_a_request_arrives(void **state)
     (void)state;
     json_t *params = json_pack("{si}", "n", 7), *tuning = json_pack("{sf}", "x", 0.1);
     /* By position, so that the compiler asks for a value for each new member. */
-    const struct request sent = {ASK_BURST,
-                                 {"gpu/a",
-                                  params,
-                                  tuning,
-                                  UINT64_C(1) << 53,
-                                  UINT64_C(1) << 62,
-                                  {PERFLAB_OPENCL, 2},
-                                  90,
-                                  132,
-                                  3,
-                                  true,
-                                  0.1,
-                                  0.01,
-                                  11,
-                                  true,
-                                  1e-7,
-                                  true,
-                                  4.5,
-                                  true,
-                                  true,
-                                  STUDY_TERMS,
-                                  true,
-                                  true,
-                                  0.5,
-                                  true,
-                                  33,
-                                  2e-6,
-                                  77,
-                                  1.5,
-                                  true,
-                                  true,
-                                  REACH_REAL_INPUTS},
-                                 {true, {PERFLAB_OPENCL, 4}, 5, true},
-                                 {"matrix", "/a b/\u00e9.mtx"},
-                                 NULL,
-                                 12};
+    // clang-format off
+    const struct request sent = {
+        ASK_BURST,
+        {"gpu/a", params, tuning, UINT64_C(1) << 53, UINT64_C(1) << 62, {PERFLAB_OPENCL, 2}, 90, 132, 3,
+         true, true, true, 33, STUDY_TERMS, true,
+         {4.5, 0.1, 0.01, 11, 1e-7, 0.5, true, true, true, true, 78, true},
+         {LEVEL_REAL_INPUTS, 2e-6, 77, 1.5, true, true}},
+        {true, {PERFLAB_OPENCL, 4}, 5, true},
+        {"matrix", "/a b/\u00e9.mtx"},
+        NULL,
+        12};
+    // clang-format on
     json_t *message = over_the_wire(&sent);
     const struct request got = request_decode(message);
     assert_int_equal(got.ask, ASK_BURST);
     assert_string_equal(got.one.variant, "gpu/a");
-    assert_true(got.one.is_rematch && got.one.pageable);
-    assert_near(got.one.first_run_limit, 0.5, 0);
     assert_int_equal(got.one.spills_below, 33);
     assert_true(json_equal(got.one.params, params) && json_equal(got.one.tuning, tuning));
     assert_true(got.one.seed == sent.one.seed && got.one.max_memory == sent.one.max_memory);
     assert_true(got.one.gpu.index == 2 && got.one.capability == 90 && got.one.threads == 3);
     assert_int_equal(got.one.gpu.backend, PERFLAB_OPENCL);
     assert_int_equal(got.one.multiprocessors, 132);
-    assert_true(got.one.hot && got.one.searching && got.one.energy && got.one.min_samples == 11);
-    assert_true(got.one.max_time == 0.1 && got.one.max_noise == 0.01 &&
-                got.one.give_up_above == 1e-7);
-    assert_true(got.one.min_time == 4.5 && got.one.is_baseline && got.one.may_patch &&
-                got.one.strays);
-    assert_true(got.one.call_seconds == 2e-6 && got.one.checking && got.one.answer == 77 &&
-                got.one.reach == REACH_REAL_INPUTS && got.number == 12);
-    assert_true(got.one.studies == STUDY_TERMS && got.one.call_limit == 1.5 &&
-                got.one.tests_verify);
+    assert_true(got.one.hot && got.one.pageable && got.one.searching && got.one.may_patch);
+    assert_true(got.one.studies == STUDY_TERMS && got.number == 12);
+    const struct timing_request *timing = &got.one.timing;
+    assert_true(timing->min_time == 4.5 && timing->max_time == 0.1 && timing->max_noise == 0.01);
+    assert_true(timing->min_samples == 11 && timing->give_up_above == 1e-7);
+    assert_true(timing->first_run_limit == 0.5 && timing->energy && timing->is_brief);
+    assert_true(timing->is_baseline && timing->is_repeat && timing->works_off_stream);
+    assert_int_equal(timing->verified_answer, 78);
+    const struct perturbation_request *test = &got.one.perturbation;
+    assert_true(test->level == LEVEL_REAL_INPUTS && test->call_seconds == 2e-6);
+    assert_true(test->answer == 77 && test->call_limit == 1.5);
+    assert_true(test->tests_verify && test->is_small_case);
     assert_true(got.device.gpu && got.device.address.index == 4 && got.device.threads == 5);
     assert_true(got.device.address.backend == PERFLAB_OPENCL && got.device.lists_opencl);
     assert_string_equal(got.file.param, "matrix");

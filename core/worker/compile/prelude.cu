@@ -38,26 +38,25 @@ template <class T, bool IsEnum = __is_enum(T)> struct perflab_element {
         is_const = 0
     };
 };
-template <int Sort, int Bytes> struct perflab_type_classed {
+template <int Class, int Bytes> struct perflab_of_class {
     enum {
-        type_class = Sort,
+        type_class = Class,
         bytes = Bytes,
         is_const = 0
     };
 };
 template <class T>
-struct perflab_element<T, true> : perflab_type_classed<PERFLAB_CLASS_INTEGER, sizeof(T)> {
+struct perflab_element<T, true> : perflab_of_class<PERFLAB_CLASS_INTEGER, sizeof(T)> {
 };
 template <class T>
-struct perflab_element<T *, false> : perflab_type_classed<PERFLAB_CLASS_POINTER, sizeof(T *)> {
+struct perflab_element<T *, false> : perflab_of_class<PERFLAB_CLASS_POINTER, sizeof(T *)> {
 };
 
 #define PERFLAB_ELEMENT(type, type_class, bytes)                                                   \
     template <>                                                                                    \
-    struct perflab_element<type, false>                                                            \
-        : perflab_type_classed<PERFLAB_CLASS_##type_class, bytes> {                                \
+    struct perflab_element<type, false> : perflab_of_class<PERFLAB_CLASS_##type_class, bytes> {    \
     }
-PERFLAB_ELEMENT(bool, TRUTH, 1);
+PERFLAB_ELEMENT(bool, BOOL, 1);
 PERFLAB_ELEMENT(char, INTEGER, 1);
 PERFLAB_ELEMENT(signed char, SIGNED, 1);
 PERFLAB_ELEMENT(unsigned char, UNSIGNED, 1);
@@ -97,22 +96,22 @@ template <class T, decltype(sizeof 0) N>
 struct perflab_target<const T[N]> : perflab_target<const T> {
 };
 
-template <int Form, class T> struct perflab_passinged {
+template <int Passing, class T> struct perflab_passed {
     typedef perflab_target<T> target;
     static PERFLAB_ANYWHERE constexpr perflab_declared declared()
     {
-        return {Form, target::type_class, target::is_const, 0, target::bytes};
+        return {Passing, target::type_class, target::is_const, 0, target::bytes};
     }
 };
-template <int Form, class T>
+template <int Passing, class T>
 struct perflab_if_number
-    : perflab_passinged<perflab_target<T>::bytes != 0 ? Form : (int)PERFLAB_PASS_OTHER, T> {
+    : perflab_passed<perflab_target<T>::bytes != 0 ? Passing : (int)PERFLAB_PASS_OTHER, T> {
 };
 template <class T> struct perflab_described : perflab_if_number<PERFLAB_PASS_VALUE, T> {
 };
-template <> struct perflab_described<void> : perflab_passinged<PERFLAB_PASS_VOID, void> {
+template <> struct perflab_described<void> : perflab_passed<PERFLAB_PASS_VOID, void> {
 };
-template <class T> struct perflab_described<T *> : perflab_passinged<PERFLAB_PASS_POINTER, T> {
+template <class T> struct perflab_described<T *> : perflab_passed<PERFLAB_PASS_POINTER, T> {
 };
 template <class T> struct perflab_described<T *&> : perflab_described<T *> {
 };
