@@ -112,6 +112,8 @@ static void explain_unsteadiness(struct case_tests tests, json_t *result)
         reply_add_warning(result, WARNING_STALE_ANSWER);
     }
     json_decref(again);
+    /* It now holds the answer to the real inputs, which the next case would not see it store. */
+    worker_stop(tests.worker);
 }
 
 static json_t *ask_at_boldest_level(struct case_tests *tests)

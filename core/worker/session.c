@@ -59,7 +59,7 @@ static bool make_first_call(struct session *session, bool is_brief)
     session->prepare_seconds = seconds_now() - prepare_start;
     /* Only now, because a planner may have used the outputs. */
     if (!prepared || !poison_outputs(problem)) {
-        state_watch_end(&state, problem);
+        state_watch_end(&state, problem, is_brief);
         return problem_device_failed(problem);
     }
     const bool counts_threads = !is_plugins_variant(problem) && problem->c.threads > 1;
@@ -74,7 +74,7 @@ static bool make_first_call(struct session *session, bool is_brief)
     session->threads_worked = worked < problem->c.threads ? worked : problem->c.threads;
     session->first_call_seconds =
         was_suspended() ? NAN : session->prepare_seconds + session->first_run_seconds;
-    session->has_changed_statics = state_watch_end(&state, problem);
+    session->has_changed_statics = state_watch_end(&state, problem, is_brief);
     session->warm_start |= problem->c.warm_start || (watches_driver && driver_cache_was_read());
     return ran || problem_device_failed(problem);
 }

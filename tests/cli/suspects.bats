@@ -103,6 +103,14 @@ check_finds_the_same() {
     same "$(findings)" "hoards=stale-answer memoises=stale-answer"
 }
 
+# A slow verify makes a fresh worker too costly to start without cause.
+@test "so is one that a static variable has kept since an earlier case or a trial" {
+    try careless cpu/hoards 'cache = cold, hot' 'oddity = slow'
+    same "$(findings)" hoards=stale-answer
+    try careless cpu/hoards 'oddity = slow' 'tune.shortcut = 1, 2'
+    same "$(records 'map(select(.phase == "final") | .suspect)')" '[true]'
+}
+
 @test "so is a part that scaling or mirroring the inputs leaves as it is" {
     try summary 'cpu/honest, cpu/early' 'summary = place, positives, distance, peak'
     same "$(findings)" "early=stale-answer honest=sound"

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <perflab/plugin.h>
+#include <time.h>
 
 struct roots_problem {
     perflab_buffer *a, *b, *gain, *out, *gap, *stash, *reference;
@@ -30,7 +31,7 @@ static const perflab_param roots_params[] = {
     {"newton", PERFLAB_INT, "16", "steps towards a root", .min = 16},
     {"claim", PERFLAB_REAL, "1", "the declared flops over the real ones", .max = 1e12},
     {"oddity", PERFLAB_CHOICE, "none", "what is odd about the problem",
-     .choices = "none, lenient, blind_to_gap, swamped, infinite, nan, undeclared_nan, holes",
+     .choices = "none, lenient, blind_to_gap, swamped, infinite, nan, undeclared_nan, holes, slow",
      .check_values = "none"},
     {"shortcut", PERFLAB_INT, "0", "above 0, a tuned variant keeps its first roots",
      .flags = PERFLAB_TUNABLE},
@@ -86,6 +87,8 @@ static inline perflab_status verify_roots(perflab_case *c, perflab_verdict *verd
     verdict->error = perflab_error(c, p->out, reference, PERFLAB_MAX_ABS);
     for (uint64_t i = 0; i < p->gap->count; i++)
         reference[i] = fabs(input_at(p, p->a, i) - input_at(p, p->b, i));
+    if (perflab_is(c, "oddity", "slow"))
+        nanosleep(&(struct timespec){.tv_nsec = 25000000}, NULL);
     if (!perflab_is(c, "oddity", "blind_to_gap"))
         verdict->error =
             perflab_worse(verdict->error, perflab_error(c, p->gap, reference, PERFLAB_MAX_ABS));

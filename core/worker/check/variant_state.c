@@ -20,6 +20,7 @@ struct history {
     struct spans first_footprint;
     struct names libraries;
     bool has_run;
+    bool has_untested_statics; /* a brief measurement, which gets no test, has changed them */
 };
 
 static struct history *history_of(const perflab_variant *variant)
@@ -153,15 +154,18 @@ static void complete_footprint(struct problem *problem)
 }
 
 /* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */
-bool state_watch_end(struct state_watch *watch, struct problem *problem)
+bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is_brief)
 {
+    struct history *history = history_of(problem->c.variant);
     if (!problem->device->gpu) {
         footprint_end(&watch->mark, &problem->instance->footprint);
         complete_footprint(problem);
-        libraries_loaded_after(watch->library_count, &history_of(problem->c.variant)->libraries);
+        libraries_loaded_after(watch->library_count, &history->libraries);
     }
     problem->may_hold_answer |= footprint_checksum(&watch->problem_memory) != watch->problem_sum;
-    const bool has_changed_statics = footprint_checksum(&watch->statics) != watch->statics_sum;
+    const bool has_changed_statics =
+        history->has_untested_statics || footprint_checksum(&watch->statics) != watch->statics_sum;
+    history->has_untested_statics = is_brief && has_changed_statics;
     free(watch->statics.items);
     free(watch->problem_memory.items);
     return has_changed_statics;

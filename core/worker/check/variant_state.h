@@ -14,9 +14,10 @@ struct state_watch {
 };
 
 /* These two go round the chosen variant's prepare and first call. The second fills its footprint,
- * and tells whether it has changed a static variable that outlasts the case. */
+ * and tells whether it has changed a static variable that outlasts the case: now, or in the
+ * brief measurements before this one. */
 struct state_watch state_watch_begin(struct problem *problem);
-bool state_watch_end(struct state_watch *watch, struct problem *problem);
+bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is_brief);
 
 /* The paths of the shared libraries that the chosen variant runs with. The caller frees them. */
 struct names variant_libraries(const struct problem *problem);
