@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # That the CPU gets its best thread count and library.
 # shellcheck disable=SC2154 # bats sets $stderr
+# bats file_tags=clock
 load common
 load folders
 

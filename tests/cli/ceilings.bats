@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=clock
 load common
 
 @test "[gpu] the GPU's ceiling has every field and a possible f32 rate" {

@@ -1,5 +1,6 @@
 # What else is going on, in the worker or beside it, stays out of a case's time or is warned of.
 # shellcheck disable=SC2154,SC2016
+# bats file_tags=clock
 load common
 
 # unruly VARIANTS [LINE]...

@@ -1,4 +1,5 @@
 # Whatever a plugin does, its case gets the right status and the run goes on.
+# bats file_tags=clock
 load common
 
 # around DEVICE VARIANT [LINE]...: runs one variant of `faulty`, and then a good case.

@@ -1,4 +1,5 @@
 # A run that is cut short loses at most the case in flight, and --resume finishes it.
+# bats file_tags=clock
 load common
 
 WHOLE='[["before",100,"ok"],["before",200,"ok"],["held",300,"ok"],["after",400,"ok"],["after",500,"ok"]]'

@@ -1,4 +1,5 @@
 # What a run refuses, skips and leaves alone, as a script that calls it would see.
+# bats file_tags=clock
 load common
 
 GOOD=$'[experiment a]\nplugin = faulty\nvariants = cpu/good\n'

@@ -1,3 +1,4 @@
+# bats file_tags=clock
 load common
 
 BUILDS=$PERFLAB_BUILD/tests/plugins

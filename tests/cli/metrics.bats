@@ -2,6 +2,7 @@
 # A figure that a record gains, of which no table, export or chart has been told.
 # shellcheck disable=SC2016,SC2154 # jq's variables; bats sets $stderr
 
+# bats file_tags=clock
 load common
 load folders
 load charts

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Choosing an OpenCL device, its limits, and the bundled variants for it.
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets $stderr, and runs each test in a subshell
+# bats file_tags=clock
 load common
 load folders
 load kernel_files

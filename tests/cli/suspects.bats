@@ -1,5 +1,6 @@
 # The checks on a verified case: what they catch, and what they must let pass.
 # shellcheck disable=SC2154,SC2016
+# bats file_tags=clock
 load common
 
 # try PLUGIN VARIANTS [LINE]...: with the usual sampling, since the checks' effort follows it.

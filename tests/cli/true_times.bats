@@ -1,5 +1,6 @@
 # The state that a call is timed in, the turns of the leaders, and work that is not what it claims.
 # shellcheck disable=SC2154,SC2016
+# bats file_tags=clock
 load common
 load kernel_files
 load folders

@@ -1,3 +1,4 @@
+# bats file_tags=clock
 load common
 
 # The test plugin takes microseconds * (1 + |x - best| / 2 + |y - 2| / 2).
