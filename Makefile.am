@@ -88,7 +88,11 @@ include core/results/local.mk
 include core/supervisor/local.mk
 include core/tuner/local.mk
 include core/run/local.mk
+include core/query/local.mk
 include core/present/local.mk
+include core/chart/layout/local.mk
+include core/chart/gnuplot/local.mk
+include core/chart/kinds/local.mk
 include core/chart/local.mk
 include core/compare/local.mk
 include core/report/local.mk

@@ -1,7 +1,7 @@
 #include "chart/charts.h"
 
-#include "chart/check.h"
-#include "chart/maker.h"
+#include "chart/builder.h"
+#include "query/check.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

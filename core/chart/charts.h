@@ -2,7 +2,7 @@
 #ifndef PERFLAB_CHART_CHARTS_H
 #define PERFLAB_CHART_CHARTS_H
 
-#include "chart/cases.h"
+#include "query/keys.h"
 
 struct chart {
     char *stem; /* its file name, without an ending */

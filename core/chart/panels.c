@@ -1,5 +1,5 @@
 /* A [figure]: several charts on one page, with aligned frames, shared axes and one legend. */
-#include "chart/maker.h"
+#include "chart/builder.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

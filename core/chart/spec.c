@@ -1,8 +1,8 @@
 #include "chart/spec.h"
 
-#include "chart/kinds.h"
-#include "chart/spec_values.h"
+#include "chart/kinds/kinds.h"
 #include "ini/baseline_syntax.h"
+#include "query/section.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_CHART_SPEC_H
 #define PERFLAB_CHART_SPEC_H
 
-#include "chart/markings.h"
+#include "chart/annotation_syntax.h"
 #include "ini/expression.h"
 
 #define DERIVED_PREFIX "derived."

@@ -1,7 +1,7 @@
 #include "cli/planning.h"
 
-#include "chart/check.h"
-#include "chart/style.h"
+#include "chart/layout/style.h"
+#include "query/check.h"
 #include "supervisor/case_json.h"
 #include "supervisor/worker_process.h"
 #include "tuner/tuner.h"

@@ -1,6 +1,6 @@
 /* `plot` and `report`: stored results, one folder or several overlaid. */
-#include "chart/gnuplot_run.h"
-#include "chart/style.h"
+#include "chart/gnuplot/render.h"
+#include "chart/layout/style.h"
 #include "cli/command.h"
 #include "cli/sources.h"
 #include "report/publish.h"

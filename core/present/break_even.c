@@ -1,6 +1,6 @@
 /* Where along a sweep the GPU starts to beat the CPU. Only measured points are named: a speed-up
  * can jump where the data leaves a cache, so nothing is interpolated. */
-#include "present/contest.h"
+#include "present/comparison.h"
 
 #include "util/memory.h"
 

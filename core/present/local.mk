@@ -1,6 +1,6 @@
 libcore_a_SOURCES += \
 	core/present/break_even.c \
-	core/present/contest.c core/present/contest.h \
+	core/present/comparison.c core/present/comparison.h \
 	core/present/diagnosis.c core/present/diagnosis.h \
 	core/present/escape.c core/present/escape.h \
 	core/present/evidence.c core/present/evidence.h \

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_PRESENT_VERDICT_H
 #define PERFLAB_PRESENT_VERDICT_H
 
-#include "present/contest.h"
+#include "present/comparison.h"
 
 struct verdict {
     const struct varying_keys *varying;

@@ -1,7 +1,7 @@
 #include "report/publish.h"
 
-#include "chart/gnuplot_run.h"
-#include "chart/style.h"
+#include "chart/gnuplot/render.h"
+#include "chart/layout/style.h"
 #include "present/present.h"
 #include "present/typeset_table.h"
 #include "report/report.h"

@@ -1,6 +1,6 @@
 #include "table/pivot.h"
 
-#include "present/contest.h"
+#include "present/comparison.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

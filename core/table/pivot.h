@@ -2,8 +2,8 @@
 #ifndef PERFLAB_TABLE_PIVOT_H
 #define PERFLAB_TABLE_PIVOT_H
 
-#include "chart/metric.h"
 #include "present/grid.h"
+#include "query/measure.h"
 
 enum {
     ROWS,

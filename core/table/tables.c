@@ -1,9 +1,9 @@
 #include "table/tables.h"
 
-#include "chart/check.h"
-#include "chart/quote.h"
+#include "chart/gnuplot/quote.h"
 #include "present/escape.h"
 #include "present/typeset_table.h"
+#include "query/check.h"
 #include "table/pivot.h"
 #include "util/memory.h"
 #include "util/scan.h"

@@ -2,8 +2,8 @@
 #ifndef PERFLAB_TABLE_TABLES_H
 #define PERFLAB_TABLE_TABLES_H
 
-#include "chart/cases.h"
 #include "present/grid.h"
+#include "query/keys.h"
 
 struct table {
     char *name, *stem; /* as written, and as a file's name without its ending */

@@ -2,8 +2,8 @@
 #include "seeded.h"
 #include "unit.h"
 
-#include "chart/page.h"
-#include "chart/typeset.h"
+#include "chart/layout/page.h"
+#include "chart/layout/typeset.h"
 #include "util/memory.h"
 
 #include <string.h>

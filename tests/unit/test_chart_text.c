@@ -2,8 +2,8 @@
 #include "seeded.h"
 #include "unit.h"
 
-#include "chart/quote.h"
-#include "chart/typeset.h"
+#include "chart/gnuplot/quote.h"
+#include "chart/layout/typeset.h"
 #include "report/html.h"
 #include "util/files.h"
 #include "util/number_text.h"

@@ -1,0 +1,87 @@
+#include "chart/annotation_syntax.h"
+
+#include "chart/layout/axis.h"
+#include "util/memory.h"
+#include "util/quantity.h"
+#include "util/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool read_coordinate(const char *text, double *value)
+{
+    return (!parse_real(text, value) || !parse_duration(text, value)) && is_drawable(*value);
+}
+
+/* A quoted string, or else all up to one of `stops`. */
+static char *take_text(const char **at, const char *stops)
+{
+    const size_t quoted = quoted_length(*at);
+    char *typed = trimmed_copy(*at, quoted ? quoted : strcspn(*at, stops));
+    *at = skip_blanks(*at + (quoted ? quoted : strcspn(*at, stops)));
+    char *text = unquoted_copy(typed);
+    free(typed);
+    return text;
+}
+
+static bool take_sign(const char **at, char sign)
+{
+    const bool is_there = **at == sign;
+    *at = skip_blanks(*at + is_there);
+    return is_there;
+}
+
+static bool take_value(const char **at, const char *stops, double *value)
+{
+    char *text = take_text(at, stops);
+    const bool is_number = read_coordinate(text, value);
+    free(text);
+    return is_number;
+}
+
+static bool take_marking(const char **at, enum marking_form form, struct marking *marking)
+{
+    if (form == FORM_LINE) {
+        if (!take_value(at, BLANKS ",", &marking->value))
+            return false;
+    } else {
+        if (!take_sign(at, '('))
+            return false;
+        marking->x_text = take_text(at, ",)");
+        if (!read_coordinate(marking->x_text, &marking->x))
+            marking->x = NAN;
+        if (!take_sign(at, ',') || !take_value(at, ",)", &marking->value) || !take_sign(at, ')'))
+            return false;
+    }
+    marking->text = take_text(at, ",");
+    return (form == FORM_LINE || (*marking->text != '\0') == (form == FORM_NOTE)) &&
+           (!**at || take_sign(at, ','));
+}
+
+void markings_read(struct markings *markings, const struct entry *entry, enum marking_form form,
+                   struct diagnostics *diagnostics)
+{
+    static const char *const examples[] = {[FORM_LINE] = "3350 \"Datasheet\", 100",
+                                           [FORM_POINT] = "(1024, 310), (2048, 420.5)",
+                                           [FORM_NOTE] = "(1024, 310) \"Leaves the cache\""};
+    const char *at = entry->value;
+    do {
+        const char *start = at;
+        if (!take_marking(&at, form, APPEND(markings->items, markings->count))) {
+            diagnose(diagnostics, entry->place, entry->key,
+                     "'%.80s' is not a list such as %s; quote a text that holds a comma", start,
+                     examples[form]);
+            return;
+        }
+    } while (*at);
+}
+
+void markings_free(struct markings *markings)
+{
+    for (size_t i = 0; i < markings->count; i++) {
+        free(markings->items[i].x_text);
+        free(markings->items[i].text);
+    }
+    free(markings->items);
+}

@@ -1,0 +1,194 @@
+#include "chart/gnuplot/render.h"
+
+#include "util/arena.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/scan.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MOST_PROCESSES = 8,
+    LARGEST_SVG = 64 << 20,
+    SPARE_BYTES = 64 << 10
+};
+
+/* One gnuplot draws several charts, since finding the fonts costs it as much as a chart does. */
+struct batch {
+    pid_t process;
+    const char *log;
+};
+
+struct studio {
+    struct charts *charts;
+    const char *folder;
+    struct arena arena;
+};
+
+static const char *path_in(struct studio *studio, const char *stem, const char *ending)
+{
+    return arena_format(&studio->arena, "%s/%s%s", studio->folder, stem, ending);
+}
+
+static bool write_scripts(struct studio *studio)
+{
+    for (size_t i = 0; i < studio->charts->count; i++) {
+        const struct chart *chart = &studio->charts->items[i];
+        const int file = open(path_in(studio, chart->stem, ".gp"),
+                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        const bool written = file >= 0 && write_all(file, chart->script, strlen(chart->script));
+        if (file < 0 || close(file) != 0 || !written) {
+            complain("cannot write %s.gp: %s", chart->stem, strerror(errno));
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Takes every `stride`th chart from `first`. Returns 0 or an error number. */
+static int start_batch(struct studio *studio, struct batch *batch, size_t first, size_t stride)
+{
+    char **words = arena_take(&studio->arena, studio->charts->count + 3, sizeof *words);
+    size_t count = 0;
+    words[count++] = "gnuplot";
+    words[count++] = "--default-settings";
+    for (size_t i = first; i < studio->charts->count; i += stride)
+        words[count++] =
+            (char *)arena_format(&studio->arena, "./%s.gp", studio->charts->items[i].stem);
+    batch->log = arena_format(&studio->arena, "%s/.%zu.log", studio->folder, first);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, batch->log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_addchdir_np(&actions, studio->folder);
+    const int error = posix_spawnp(&batch->process, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static bool finish_batch(const struct batch *batch)
+{
+    int status = 0;
+    while (waitpid(batch->process, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
+        return true;
+    char *log = read_file(batch->log, 1 << 20, NULL);
+    struct names lines = names_split(log, "\n");
+    complain("gnuplot failed: %s", WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+                                   : lines.count       ? trim(lines.items[lines.count - 1], " \t")
+                                                       : "it gave no reason");
+    names_free(&lines);
+    free(log);
+    return false;
+}
+
+static size_t count_processes(size_t charts)
+{
+    cpu_set_t allowed;
+    const size_t cores =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    const size_t most = cores < MOST_PROCESSES ? cores : MOST_PROCESSES;
+    return charts < most ? charts : most;
+}
+
+/* gnuplot ignores a write that fails. The disk that refused it would refuse this one too. */
+static bool disk_had_room(struct studio *studio)
+{
+    const bool written = replace_file(path_in(studio, ".spare", ""),
+                                      arena_take(&studio->arena, SPARE_BYTES, 1), SPARE_BYTES);
+    if (!written)
+        complain("cannot write the pictures: %s", strerror(errno));
+    return written;
+}
+
+static enum drawing run_gnuplot(struct studio *studio)
+{
+    struct batch batches[MOST_PROCESSES];
+    const size_t wanted = count_processes(studio->charts->count);
+    size_t started = 0;
+    int error = 0;
+    while (started < wanted && !(error = start_batch(studio, &batches[started], started, wanted)))
+        started++;
+    bool fine = !error;
+    for (size_t i = 0; i < started; i++)
+        fine &= finish_batch(&batches[i]);
+    if (error == ENOENT)
+        return DRAWING_LACKS_GNUPLOT;
+    if (error)
+        complain("cannot start gnuplot: %s", strerror(error));
+    return fine && disk_had_room(studio) ? DRAWING_DONE : DRAWING_FAILED;
+}
+
+static bool is_script(const char *name)
+{
+    return text_equal(strrchr(name, '.'), ".gp");
+}
+
+/* Empties and removes the private folder. A failed gnuplot may have left half a picture. */
+static bool move_out(struct studio *studio, const char *target, bool scripts, bool pictures)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(studio->folder, &entries, NULL, NULL);
+    bool fine = count >= 0;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        const char *from = path_in(studio, name, "");
+        const char *to = arena_format(&studio->arena, "%s/%s", target, name);
+        if (*name != '.' && (is_script(name) ? scripts : pictures) && rename(from, to) != 0) {
+            complain("cannot write %s: %s", to, strerror(errno));
+            fine = false;
+        }
+        unlink(from);
+        free(entries[i]);
+    }
+    free(entries);
+    rmdir(studio->folder);
+    return fine;
+}
+
+static enum drawing draw_and_move(struct studio *studio, const char *target, bool keep_files)
+{
+    const bool written = write_scripts(studio);
+    const enum drawing drawing = written ? run_gnuplot(studio) : DRAWING_FAILED;
+    for (size_t i = 0; i < studio->charts->count && drawing == DRAWING_DONE; i++)
+        studio->charts->items[i].svg =
+            read_file(path_in(studio, studio->charts->items[i].stem, ".svg"), LARGEST_SVG, NULL);
+    return move_out(studio, target, keep_files && written, keep_files && drawing == DRAWING_DONE)
+               ? drawing
+               : DRAWING_FAILED;
+}
+
+enum drawing draw_charts(struct charts *charts, const char *folder, bool keep_files)
+{
+    if (charts->count == 0)
+        return DRAWING_DONE;
+    struct studio studio = {.charts = charts};
+    int hold = -1;
+    if (make_folders(folder)) {
+        remove_abandoned_drafts(folder);
+        hold = hold_drafts(folder);
+        studio.folder = mkdtemp(
+            (char *)arena_format(&studio.arena, "%s/" DRAFT_FOLDER_PREFIX "XXXXXX", folder));
+    }
+    if (!studio.folder)
+        complain("cannot write in %s: %s", folder, strerror(errno));
+    const enum drawing drawing =
+        studio.folder ? draw_and_move(&studio, folder, keep_files) : DRAWING_FAILED;
+    if (hold >= 0)
+        close(hold);
+    arena_free(&studio.arena);
+    return drawing;
+}

@@ -1,0 +1,233 @@
+#include "chart/kinds/bars.h"
+
+#include "chart/kinds/annotations.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each bar can be told from nothing up to about this ratio to the longest. */
+#define WIDEST_LINEAR_BARS 300
+
+enum {
+    MOST_CATEGORIES = 100
+};
+
+static size_t category_of(struct bars *bars, struct tally *known, const struct sweep_chart *sweep,
+                          const struct chart_case *one)
+{
+    const struct keys *x = &sweep->input->roles.x;
+    struct arena *arena = &sweep->input->figure->arena;
+    const char *sort = sweep->input->spec->sort;
+    const size_t index = tally_add(known, keys_phrase(x, one, arena));
+    if (index < bars->category_count)
+        return index;
+    const char *text = keys_text(x, one, arena);
+    if (sort && starts_with(sort, DERIVED_PREFIX))
+        sort += strlen(DERIVED_PREFIX);
+    *APPEND(bars->categories, bars->category_count) =
+        (struct category){.phrase = x->count < 3 ? keys_phrase(x, one, arena) : text,
+                          .text = text,
+                          .number = x->count == 1 ? case_field(one, x->items[0].name).number : NAN,
+                          .rank = sort ? case_field(one, sort).number : NAN,
+                          .first_place = index};
+    return index;
+}
+
+static void add_measured(struct bars *bars, const struct sweep_chart *sweep)
+{
+    struct tally known = {0};
+    for (size_t i = 0; i < sweep->input->drawn.count; i++)
+        category_of(bars, &known, sweep, sweep->input->drawn.items[i]);
+    for (size_t i = 0; i < sweep->groups.count; i++) {
+        const struct case_series *group = &sweep->groups.items[i];
+        for (int transfers = 0; transfers <= sweep->transfers; transfers++) {
+            for (size_t j = 0; j < group->cases.count; j++) {
+                const struct chart_case *one = group->cases.items[j];
+                const struct interval value = measure_of(sweep->measure, one->outcome, transfers);
+                if (!isnan(value.median))
+                    *APPEND(bars->items, bars->count) = (struct bar){
+                        group, category_of(bars, &known, sweep, one), transfers, value};
+            }
+        }
+    }
+    tally_free(&known);
+}
+
+static void add_published_bars(struct bars *bars, struct chart_input *input, size_t index)
+{
+    const struct published *published = &input->spec->published[index];
+    for (size_t i = 0; i < published->points.count; i++) {
+        const struct marking *point = &published->points.items[i];
+        size_t category = 0;
+        while (category < bars->category_count && *bars->categories[category].text &&
+               !marking_names(point, bars->categories[category].text,
+                              bars->categories[category].number))
+            category++;
+        if (category < bars->category_count)
+            *APPEND(bars->items, bars->count) = (struct bar){
+                &bars->published.items[index], category, false, {point->value, NAN, NAN}};
+        else
+            names_add(&input->left_out,
+                      arena_format(&input->figure->arena, "%s at %s, which is no x here",
+                                   published->name, point->x_text));
+    }
+}
+
+static int by_rank(const void *first, const void *second, void *by_name)
+{
+    const struct category *a = first, *b = second;
+    int order = ORDER(isnan(a->rank) != 0, isnan(b->rank) != 0);
+    order = order ? order : ORDER(a->rank, b->rank);
+    order = order || !by_name ? order : strverscmp(a->text, b->text);
+    return order ? order : ORDER(a->first_place, b->first_place);
+}
+
+/* By value, it is that of the first series which is not all baselines. */
+static void sort_categories(struct bars *bars, const char *sort)
+{
+    const double sign = text_equal(sort, "ascending") - text_equal(sort, "descending");
+    const struct bar *leader = bars->items, *end = bars->items + bars->count;
+    while (leader + 1 < end && leader->value.median == 1)
+        leader++;
+    for (const struct bar *bar = bars->items; sign && bar < end; bar++)
+        if (bar->group == leader->group && bar->transfers == leader->transfers)
+            bars->categories[bar->category].rank = sign * bar->value.median;
+    qsort_r(bars->categories, bars->category_count, sizeof *bars->categories, by_rank,
+            sign ? NULL : bars);
+    size_t *places = allocate_zeroed(bars->category_count, sizeof *places);
+    for (size_t i = 0; i < bars->category_count; i++)
+        places[bars->categories[i].first_place] = i;
+    for (size_t i = 0; i < bars->count; i++)
+        bars->items[i].category = places[bars->items[i].category];
+    free(places);
+}
+
+static bool starts_series(const struct bars *bars, size_t i)
+{
+    return i == 0 || bars->items[i].group != bars->items[i - 1].group ||
+           bars->items[i].transfers != bars->items[i - 1].transfers;
+}
+
+static bool has_mean(const struct bar *bar)
+{
+    return bar->group->cases.count && !bar->group->suspect;
+}
+
+/* Over the categories that every measured series has, since other means could not be compared.
+ * Gives them as bars whose category is still to be set. */
+static struct bars geometric_means(const struct bars *bars, struct figure *figure)
+{
+    size_t *present = allocate_zeroed(bars->category_count, sizeof *present), series = 0,
+           shared = 0;
+    for (size_t i = 0; i < bars->count; i++) {
+        series += starts_series(bars, i) && has_mean(&bars->items[i]);
+        present[bars->items[i].category] +=
+            has_mean(&bars->items[i]) && bars->items[i].value.median > 0;
+    }
+    for (size_t i = 0; i < bars->category_count; i++)
+        shared += series && present[i] == series;
+    struct bars means = {0};
+    for (size_t i = 0; shared && i < bars->count; i++) {
+        const struct bar *bar = &bars->items[i];
+        if (!has_mean(bar))
+            continue;
+        if (starts_series(bars, i))
+            *APPEND(means.items, means.count) =
+                (struct bar){bar->group, 0, bar->transfers, {1, 1, 1}};
+        if (present[bar->category] == series)
+            geomean_include(&means.items[means.count - 1].value, bar->value, shared);
+    }
+    if (shared < bars->category_count)
+        figure_note(figure, "The geomean is over the %zu of %zu that every series has.", shared,
+                    bars->category_count);
+    free(present);
+    return means;
+}
+
+static void keep_first_categories(struct bars *bars, struct chart_input *input)
+{
+    if (bars->category_count <= MOST_CATEGORIES)
+        return;
+    names_add(&input->left_out, arena_format(&input->figure->arena, "%zu more %s",
+                                             bars->category_count - MOST_CATEGORIES,
+                                             input->figure->sideways ? "rows" : "columns"));
+    size_t kept = 0;
+    for (size_t i = 0; i < bars->count; i++)
+        if (bars->items[i].category < MOST_CATEGORIES)
+            bars->items[kept++] = bars->items[i];
+    bars->count = kept;
+    bars->category_count = MOST_CATEGORIES;
+}
+
+static void settle_axis(const struct bars *bars, const struct sweep_chart *sweep,
+                        struct axis *measured)
+{
+    for (size_t i = 0; i < bars->count; i++) {
+        axis_include(measured, bars->items[i].value.median);
+        axis_include(measured, bars->items[i].value.low);
+        axis_include(measured, bars->items[i].value.high);
+    }
+    include_annotations(sweep->input);
+    const bool is_ratio = measure_is_ratio(sweep->measure);
+    choose_measure_scale(measured, is_ratio ? WIDEST_LINEAR : WIDEST_LINEAR_BARS);
+    axis_fit(measured, &sweep->input->spec->y_axis);
+    /* On a log axis only a ratio has a place for bars to start from. */
+    sweep->input->figure->bar_base = measured->log && is_ratio ? 1 : 0;
+}
+
+struct bars bars_of(const struct sweep_chart *sweep, struct axis *measured)
+{
+    struct chart_input *input = sweep->input;
+    struct bars bars = {.published = published_series(input, &sweep->groups)};
+    add_measured(&bars, sweep);
+    for (size_t i = 0; i < bars.published.count; i++)
+        add_published_bars(&bars, input, i);
+    if (input->spec->sort && bars.count)
+        sort_categories(&bars, input->spec->sort);
+    const struct bars means = input->spec->summary && bars.category_count > 1
+                                  ? geometric_means(&bars, input->figure)
+                                  : (struct bars){0};
+    keep_first_categories(&bars, input);
+    for (size_t i = 0; i < means.count; i++) {
+        means.items[i].category = bars.category_count;
+        *APPEND(bars.items, bars.count) = means.items[i];
+    }
+    if (means.count)
+        *APPEND(bars.categories, bars.category_count) = (struct category){
+            .phrase = "geomean", .text = "geomean", .number = NAN, .is_summary = true};
+    free(means.items);
+    settle_axis(&bars, sweep, measured);
+    return bars;
+}
+
+void bars_free(struct bars *bars)
+{
+    free(bars->categories);
+    free(bars->items);
+    series_set_free(&bars->published);
+}
+
+struct series *add_bar(struct figure *figure, const struct bar *bar, struct series_style look,
+                       enum mark mark, double at)
+{
+    const char *label =
+        arena_pair(&figure->arena, bar->group->label, bar->transfers ? "with transfers" : "");
+    struct series *series = NULL;
+    for (size_t i = 0; i < figure->series_count && !series; i++)
+        if (text_equal(figure->series[i].label, label))
+            series = &figure->series[i];
+    series = series ? series : figure_add_series(figure, label, look, mark);
+    const struct interval value = bar->value;
+    series_append(series, figure->sideways
+                              ? (struct point){value.median, at, value.low, value.high}
+                              : (struct point){at, value.median, value.low, value.high});
+    return series;
+}
+
+void note_place(struct chart_input *input, const struct category *category, double at)
+{
+    *APPEND(input->places, input->place_count) =
+        (struct category_place){category->text, category->number, at};
+}

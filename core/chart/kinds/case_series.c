@@ -1,0 +1,291 @@
+#include "chart/kinds/case_series.h"
+
+#include "chart/kinds/legend.h"
+#include "util/arena.h"
+#include "util/memory.h"
+#include "util/scan.h"
+#include "util/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SERIES = 48,
+    /* Beyond this many settings of a variant, dashes no longer tell them apart and colours must. */
+    MOST_DASHED_SETTINGS = 4,
+    /* A legend may have grey entries with those before it. */
+    FIRST_SUSPECT_VARIATION = 2
+};
+
+double x_of(const struct chart_case *one, const struct roles *roles)
+{
+    const double x = roles->numeric ? case_field(one, roles->x.items[0].name).number : NAN;
+    return is_drawable(x) ? x : NAN;
+}
+
+/* The style's choice, or else the first look that no other variant of these results has. */
+int look_of_variant(const struct chart_input *input, const char *variant)
+{
+    int look = style_pinned_look(input->style, variant);
+    if (look)
+        return look;
+    const struct names *variants = input->variants;
+    size_t users[LOOK_COUNT + 1] = {0};
+    for (size_t i = 0; i < variants->count; i++)
+        users[style_pinned_look(input->style, variants->items[i])]++;
+    for (size_t i = 0; i < variants->count; i++) {
+        if (style_pinned_look(input->style, variants->items[i]))
+            continue;
+        look = 1;
+        for (int other = 2; other <= LOOK_COUNT; other++)
+            look = users[other] < users[look] ? other : look;
+        users[look]++;
+        if (text_equal(variants->items[i], variant))
+            break;
+    }
+    return look;
+}
+
+/* How many threads work may change along a line, which is labelled with the most. */
+static const struct outcome *busiest_like(const struct chart_input *input,
+                                          const struct chart_case *one)
+{
+    const struct outcome *busiest = one->outcome;
+    for (size_t i = 0; i < input->drawn.count && busiest->record->threads_worked &&
+                       busiest->record->threads_worked < busiest->record->threads;
+         i++) {
+        const struct record *other = input->drawn.items[i]->outcome->record, *own = busiest->record;
+        if (text_equal(other->variant, own->variant) && text_equal(other->plugin, own->plugin) &&
+            other->threads == own->threads &&
+            text_equal(input->drawn.items[i]->origin, one->origin) &&
+            (!other->threads_worked || other->threads_worked > own->threads_worked))
+            busiest = input->drawn.items[i]->outcome;
+    }
+    return busiest;
+}
+
+static struct case_series series_of(struct chart_input *input, const struct chart_case *one,
+                                    bool by_experiment, bool by_plugin)
+{
+    struct arena *arena = &input->figure->arena;
+    const struct roles *roles = &input->roles;
+    const struct record *record = one->outcome->record;
+    const bool threads_elsewhere = !keys_find(&roles->constant, "threads");
+    struct case_series group = {
+        .name = threads_elsewhere
+                    ? record->variant
+                    : arena_adopt(arena, outcome_line_label(busiest_like(input, one))),
+        .setting = arena_pair(arena, keys_phrase(&roles->series, one, arena), one->origin),
+        .lacks_x = isnan(x_of(one, roles)),
+        .suspect = one->outcome->suspect};
+    const char *after = group.name + strlen(record->variant);
+    group.manner = after + strspn(after, ", ");
+    group.prefix =
+        by_experiment || by_plugin
+            ? arena_format(arena, "%s: ", by_experiment ? record->experiment : record->plugin)
+            : "";
+    group.name = arena_format(arena, "%s%s", group.prefix, group.name);
+    if (group.suspect)
+        group.name = arena_format(arena, "%s (suspect)", group.name);
+    group.label = arena_pair(arena, group.name, group.setting);
+    return group;
+}
+
+static bool has_several_plugins(const struct chart_cases *cases)
+{
+    for (size_t i = 1; i < cases->count; i++)
+        if (!text_equal(cases->items[i]->outcome->record->plugin,
+                        cases->items[0]->outcome->record->plugin))
+            return true;
+    return false;
+}
+
+static bool same_baseline(const struct baseline *a, const struct baseline *b)
+{
+    bool same = text_equal(a->variant, b->variant) && a->binding_count == b->binding_count;
+    for (size_t i = 0; same && i < a->binding_count; i++)
+        same = text_equal(a->bindings[i].key, b->bindings[i].key) &&
+               text_equal(a->bindings[i].text, b->bindings[i].text);
+    return same;
+}
+
+/* Experiments may continue each other's lines, unless they meet at an x or differ in baseline. */
+static bool must_name_experiments(struct chart_input *input, bool by_plugin)
+{
+    const struct chart_cases *drawn = &input->drawn;
+    struct arena *arena = &input->figure->arena;
+    if (keys_find(&input->roles.x, "experiment") || input->spec->experiments.count == 1)
+        return false;
+    bool must = names_find(&input->spec->series, "experiment") >= 0;
+    struct map places = {0};
+    for (size_t i = 0; i < drawn->count && !must; i++) {
+        const struct outline_experiment *own = drawn->items[i]->outcome->experiment;
+        const char *place =
+            arena_format(arena, "%s\n%s", series_of(input, drawn->items[i], false, by_plugin).label,
+                         keys_phrase(&input->roles.x, drawn->items[i], arena));
+        const struct outline_experiment *other = map_get(&places, place);
+        map_put(&places, place, own);
+        must = (other && !text_equal(other->name, own->name)) ||
+               (has_trait(input->spec, CHART_AGAINST_BASELINE) &&
+                !same_baseline(&own->baseline, &drawn->items[0]->outcome->experiment->baseline));
+    }
+    map_free(&places);
+    return must;
+}
+
+static int compare_x(const void *a, const void *b, void *roles)
+{
+    const double first = x_of(*(const struct chart_case *const *)a, roles);
+    const double second = x_of(*(const struct chart_case *const *)b, roles);
+    return ORDER(first, second);
+}
+
+static const struct record *first_record(const struct case_series *group)
+{
+    return group->cases.items[0]->outcome->record;
+}
+
+/* As `variants` lists them, or else the CPU's first. */
+static long rank_of(const struct chart_spec *spec, const struct case_series *group)
+{
+    const struct record *record = first_record(group);
+    return spec->variants.count ? names_find_any_case(&spec->variants, record->variant)
+                                : record->gpu;
+}
+
+/* By rank, with each variant's series together; otherwise as they were met. */
+static struct series_set in_order(const struct chart_spec *spec, struct series_set met)
+{
+    struct series_set ordered = {allocate_zeroed(met.count, sizeof *met.items), 0};
+    for (long rank = 0; ordered.count < met.count; rank++) {
+        for (size_t i = 0; i < met.count; i++) {
+            if (!met.items[i].cases.count || rank_of(spec, &met.items[i]) > rank)
+                continue;
+            const char *name = met.items[i].name;
+            for (size_t j = i; j < met.count; j++) {
+                if (met.items[j].cases.count && text_equal(met.items[j].name, name)) {
+                    ordered.items[ordered.count++] = met.items[j];
+                    met.items[j].cases.count = 0;
+                }
+            }
+        }
+    }
+    free(met.items);
+    return ordered;
+}
+
+static bool same_look(struct series_style a, struct series_style b)
+{
+    return a.number == b.number && a.variation == b.variation;
+}
+
+bool look_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
+                   const struct case_series *group)
+{
+    for (size_t i = 0; i < count; i++)
+        if (same_look(groups->items[i].look, group->look))
+            return true;
+    for (size_t i = 0; input->shared && i < input->shared->legend_count; i++)
+        if (same_look(input->shared->legend[i].look, group->look) &&
+            !text_equal(input->shared->legend[i].label, group->shown))
+            return true;
+    return false;
+}
+
+static void assign_looks(const struct chart_input *input, struct series_set *groups, int step)
+{
+    /* Each device counts its own settings, since only a CPU's have threads. */
+    struct tally names = {0}, settings[2] = {0};
+    for (size_t i = 0; i < groups->count; i++) {
+        tally_add(&names, groups->items[i].name);
+        tally_add(&settings[first_record(&groups->items[i])->gpu], groups->items[i].setting);
+    }
+    const size_t most = (size_t)fmax(settings[0].names.count, settings[1].names.count);
+    const bool colour_settings = most > MOST_DASHED_SETTINGS && most > names.names.count;
+    for (size_t i = 0; i < groups->count; i++) {
+        struct case_series *group = &groups->items[i];
+        const struct record *record = first_record(group);
+        const int setting =
+            (int)tally_add(&settings[record->gpu && !colour_settings], group->setting);
+        const int name = (int)tally_add(&names, group->name);
+        group->look =
+            colour_settings
+                ? (struct series_style){setting % LOOK_COUNT + 1,
+                                        step *
+                                            (name + setting / LOOK_COUNT * (int)names.names.count)}
+                : (struct series_style){look_of_variant(input, record->variant), step * setting};
+        if (group->suspect)
+            group->look = (struct series_style){NEUTRAL_LOOK, FIRST_SUSPECT_VARIATION};
+        for (size_t k = 0; input->shared && k < input->shared->legend_count; k++)
+            if (text_equal(input->shared->legend[k].label, group->shown))
+                group->look = input->shared->legend[k].look;
+        while (look_is_taken(input, groups, i, group))
+            group->look.variation += step;
+    }
+    tally_free(&names);
+    tally_free(&settings[0]);
+    tally_free(&settings[1]);
+}
+
+/* A line of nothing but baselines would only hide the 1x line. */
+static void drop_baselines(struct series_set *groups)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < groups->count; i++) {
+        struct case_series *group = &groups->items[i];
+        bool compared = false;
+        for (size_t j = 0; j < group->cases.count; j++)
+            compared |= group->cases.items[j]->outcome->baseline != group->cases.items[j]->outcome;
+        if (compared)
+            groups->items[kept++] = *group;
+        else
+            cases_free(&group->cases);
+    }
+    groups->count = kept;
+}
+
+struct series_set find_series(struct chart_input *input, int step)
+{
+    const bool by_plugin =
+        has_several_plugins(&input->drawn) && !keys_find(&input->roles.x, "plugin");
+    const bool by_experiment = must_name_experiments(input, by_plugin);
+    struct series_set groups = {0};
+    struct tally labels = {0};
+    for (size_t i = 0; i < input->drawn.count; i++) {
+        const struct chart_case *one = input->drawn.items[i];
+        const struct case_series group = series_of(input, one, by_experiment, by_plugin);
+        const size_t index = tally_add(&labels, group.label);
+        if (index >= MOST_SERIES)
+            continue;
+        if (index == groups.count)
+            *APPEND(groups.items, groups.count) = group;
+        cases_add(&groups.items[index].cases, one);
+    }
+    if (labels.names.count > groups.count)
+        names_add(&input->left_out, arena_format(&input->figure->arena, "%zu more series",
+                                                 labels.names.count - groups.count));
+    tally_free(&labels);
+    for (size_t i = 0; i < groups.count && input->roles.numeric; i++)
+        qsort_r(groups.items[i].cases.items, groups.items[i].cases.count,
+                sizeof(const struct chart_case *), compare_x, &input->roles);
+    groups = in_order(input->spec, groups);
+    if (has_trait(input->spec, CHART_AGAINST_BASELINE) && input->roles.x.count)
+        drop_baselines(&groups);
+    word_series(input, &groups);
+    /* Another panel may show the same series with its twin. */
+    assign_looks(input, &groups, input->shared ? 2 : step);
+    return groups;
+}
+
+void series_set_free(struct series_set *groups)
+{
+    for (size_t i = 0; i < groups->count; i++)
+        cases_free(&groups->items[i].cases);
+    free(groups->items);
+}
+
+enum mark series_mark(const struct case_series *group, enum mark usual)
+{
+    return usual == MARK_LINE && group->lacks_x ? MARK_LEVEL : usual;
+}

@@ -1,0 +1,42 @@
+/* Cases sorted into series, each with its label and look. */
+#ifndef PERFLAB_CHART_KINDS_CASE_SERIES_H
+#define PERFLAB_CHART_KINDS_CASE_SERIES_H
+
+#include "chart/kinds/input.h"
+
+/* The cases that differ only in x. */
+struct case_series {
+    const char *name;    /* the variant: "cpu/blas, 16 threads" */
+    const char *setting; /* all else that tells it from the others: "laptop, f32" */
+    const char *label;   /* both */
+    const char *prefix;  /* of the name: "sizes: ", or "" */
+    const char *manner;  /* in the name: "16 threads", or "" */
+    const char *shown_name, *shown_setting, *shown; /* as the reader gets those three */
+    struct series_style look;
+    bool lacks_x;
+    bool suspect;             /* such cases make series of their own, in grey */
+    struct chart_cases cases; /* in the order of x, if that is a number */
+};
+
+struct series_set {
+    struct case_series *items;
+    size_t count;
+};
+
+/* `step` is how many variations each series needs: two if it has a twin for transfers. */
+struct series_set find_series(struct chart_input *input, int step);
+/* Whether one of the first `count`, or another series of a shared legend, has the group's look. */
+bool look_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
+                   const struct case_series *group);
+void series_set_free(struct series_set *groups);
+
+/* MARK_LINE becomes MARK_LEVEL for a series that lacks x. */
+enum mark series_mark(const struct case_series *group, enum mark usual);
+
+/* A case's x as a number; NaN if it has none. */
+double x_of(const struct chart_case *one, const struct roles *roles);
+
+/* The same for a variant in every chart of these results. */
+int look_of_variant(const struct chart_input *input, const char *variant);
+
+#endif

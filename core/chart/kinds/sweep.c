@@ -1,0 +1,210 @@
+#include "chart/kinds/sweep.h"
+
+#include "chart/kinds/annotations.h"
+#include "chart/kinds/legend.h"
+#include "chart/kinds/roof_lines.h"
+#include "util/arena.h"
+#include "util/memory.h"
+
+#include <math.h>
+
+static void add_line(const struct sweep_chart *sweep, const struct case_series *group,
+                     bool transfers)
+{
+    struct figure *figure = sweep->input->figure;
+    const struct roles *roles = &sweep->input->roles;
+    struct series *series = NULL;
+    for (size_t i = 0; i < group->cases.count; i++) {
+        const struct chart_case *one = group->cases.items[i];
+        const struct interval y = measure_of(sweep->measure, one->outcome, transfers);
+        if (isnan(y.median))
+            continue;
+        if (!series)
+            series = figure_add_series(
+                figure, arena_pair(&figure->arena, group->label, transfers ? "with transfers" : ""),
+                (struct series_style){group->look.number, group->look.variation + transfers},
+                series_mark(group, roles->scattered && !group->lacks_x ? MARK_POINTS : MARK_LINE));
+        const struct point point = {x_of(one, roles), y.median, y.low, y.high};
+        series_append(series, point);
+        if (!transfers && !group->lacks_x)
+            name_point(sweep->input, one, roles->carried.count ? &roles->carried : &roles->x, point,
+                       false);
+    }
+}
+
+void add_transfers_legend(struct figure *figure, enum mark mark)
+{
+    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_LOOK, 0}, mark);
+    figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_LOOK, 1}, mark);
+}
+
+/* Whether the values grow by factors rather than by steps. */
+static bool looks_geometric(const struct figure *figure)
+{
+    const struct axis *x = &figure->x;
+    size_t low = 0;
+    for (size_t i = 0; i < figure->series_count; i++)
+        for (size_t j = 0; j < figure->series[i].point_count; j++)
+            low += figure->series[i].points[j].x < x->least + (x->most - x->least) / 3;
+    const bool uneven = axis_spread(x) >= 8 && 2 * low > x->seen;
+    return x->least > 0 && (uneven || (!x->not_binary && axis_spread(x) > 1));
+}
+
+/* In a study of thread scaling, the baselines' thread count; otherwise 0. */
+static double scaling_base(const struct sweep_chart *sweep)
+{
+    const struct chart_cases *drawn = &sweep->input->drawn;
+    if (sweep->measure.kind != MEASURE_SPEEDUP || !keys_find(&sweep->input->roles.x, "threads"))
+        return 0;
+    const int threads = drawn->items[0]->outcome->baseline->record->threads;
+    for (size_t i = 0; i < drawn->count; i++) {
+        const struct outcome *outcome = drawn->items[i]->outcome;
+        if (outcome->baseline->record->threads != threads ||
+            !text_equal(outcome->baseline->record->variant, outcome->record->variant))
+            return 0;
+    }
+    return threads;
+}
+
+static void add_ideal_line(struct figure *figure, double threads)
+{
+    const double from = fmax(threads, fmax(figure->x.min, figure->y.min * threads));
+    const double to = fmin(figure->x.max, figure->y.max * threads);
+    if (from < to)
+        *APPEND(figure->guides, figure->guide_count) =
+            (struct guide){GUIDE_LESSER_ROOF,
+                           from,
+                           from / threads,
+                           to,
+                           to / threads,
+                           "ideal",
+                           "The dashed diagonal is ideal scaling.",
+                           NULL};
+}
+
+static void add_lines(const struct sweep_chart *sweep)
+{
+    struct figure *figure = sweep->input->figure;
+    const struct roles *roles = &sweep->input->roles;
+    for (size_t i = 0; i < sweep->groups.count; i++) {
+        add_line(sweep, &sweep->groups.items[i], false);
+        if (sweep->transfers)
+            add_line(sweep, &sweep->groups.items[i], true);
+    }
+    const enum mark mark = roles->scattered ? MARK_POINTS : MARK_LINE;
+    add_series_legend(sweep->input, &sweep->groups, mark);
+    add_published(sweep->input, &sweep->groups, mark);
+    if (sweep->transfers)
+        add_transfers_legend(figure, mark);
+    figure_measure_series(figure);
+    figure->x.label = roles->x.items[0].name;
+    figure->x.unit = AXIS_COUNT;
+    figure->x.log = looks_geometric(figure);
+    if (sweep->measure.kind != MEASURE_ROOF)
+        choose_measure_scale(&figure->y, WIDEST_LINEAR);
+    const double threads = scaling_base(sweep);
+    if (threads) {
+        figure->y.log = figure->x.log;
+        axis_include(&figure->y, figure->x.most / threads);
+    }
+    fit_axes(sweep->input);
+    if (threads && figure->x.log == figure->y.log)
+        add_ideal_line(figure, threads);
+}
+
+void add_unity_line(struct figure *figure)
+{
+    const bool upright = figure->sideways;
+    *APPEND(figure->guides, figure->guide_count) =
+        (struct guide){.role = GUIDE_REFERENCE,
+                       .x1 = upright ? 1 : figure->x.min,
+                       .y1 = upright ? figure->y.min : 1,
+                       .x2 = upright ? 1 : figure->x.max,
+                       .y2 = upright ? figure->y.max : 1};
+}
+
+static bool shows_transfers(const struct chart_input *input, struct measure measure)
+{
+    const enum answer wanted = input->spec->transfers;
+    if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && measure.kind != MEASURE_SPEEDUP))
+        return false;
+    for (size_t i = 0; i < input->drawn.count; i++)
+        if (!isnan(measure_of(measure, input->drawn.items[i]->outcome, true).median))
+            return true;
+    return false;
+}
+
+static void note_timing(const struct sweep_chart *sweep)
+{
+    const char *gpu = drawn_gpu_noun(sweep->input);
+    if (gpu && !sweep->transfers && sweep->measure.kind != MEASURE_METRIC)
+        figure_note(sweep->input->figure, "%s times leave out transfers.", gpu);
+    if (measure_is_timed(sweep->measure))
+        note_intervals(sweep->input);
+}
+
+const char *build_sweep(struct chart_input *input)
+{
+    struct figure *figure = input->figure;
+    struct sweep_chart sweep = {.input = input, .measure = chosen_measure(input)};
+    const bool speedup = sweep.measure.kind == MEASURE_SPEEDUP;
+    const bool has_columns = input->spec->bars == BARS_VERTICAL;
+    figure->sideways = !input->roles.numeric && !has_columns;
+    struct axis *measured = figure->sideways ? &figure->x : &figure->y;
+    const char *problem = take_measure(input, sweep.measure, measured);
+    if (problem)
+        return problem;
+    if (speedup && !suits_speedup(&input->drawn))
+        return "only the baseline gave results";
+    sweep.transfers = shows_transfers(input, sweep.measure);
+    sweep.groups = find_series(input, sweep.transfers ? 2 : 1);
+    /* Rows of one series would each repeat its label. */
+    if (figure->sideways && sweep.groups.count == 1 && input->roles.x.count &&
+        !input->spec->published_count && input->spec->full_labels != ANSWER_YES) {
+        sweep.has_one_series = true;
+        input->repeated = sweep.groups.items->shown;
+    }
+    note_conditions(input);
+    if (measure_is_ratio(sweep.measure))
+        label_ratio(input, sweep.measure, measured);
+    else if (sweep.measure.kind == MEASURE_BYTES)
+        find_memory_roofs(input);
+    if (figure->sideways)
+        add_rows(&sweep);
+    else if (has_columns)
+        add_columns(&sweep);
+    else
+        add_lines(&sweep);
+    if (measure_is_ratio(sweep.measure))
+        add_unity_line(figure);
+    note_timing(&sweep);
+    series_set_free(&sweep.groups);
+    return NULL;
+}
+
+bool suits_speedup(const struct chart_cases *ok)
+{
+    for (size_t i = 0; i < ok->count; i++)
+        if (outcome_is_compared(ok->items[i]->outcome))
+            return true;
+    return false;
+}
+
+bool suits_throughput(const struct chart_cases *ok)
+{
+    return natural_rate(ok) != MEASURE_TIME;
+}
+
+static bool has_sweep(const struct chart_cases *ok)
+{
+    const struct chart_spec unasked = spec_default(chart_kinds);
+    struct roles roles = assign_roles(ok, &unasked);
+    const bool numeric = roles.numeric;
+    roles_free(&roles);
+    return numeric;
+}
+
+bool suits_time(const struct chart_cases *ok)
+{
+    return !suits_throughput(ok) || has_sweep(ok);
+}

@@ -1,0 +1,86 @@
+/* Bars on their side, so that each can carry its whole label and its figure. */
+#include "chart/kinds/bars.h"
+#include "chart/kinds/legend.h"
+#include "util/memory.h"
+
+#include <math.h>
+
+enum {
+    /* Beyond this, each category shrinks to one row of markers. */
+    MOST_BARS = 36
+};
+
+static const char *row_name(const struct sweep_chart *sweep, const struct bar *bar,
+                            const struct category *category)
+{
+    return bar->transfers          ? "with transfers"
+           : sweep->has_one_series ? category->phrase
+                                   : bar->group->shown;
+}
+
+static void add_bars(const struct sweep_chart *sweep, const struct bars *bars, enum mark mark)
+{
+    struct figure *figure = sweep->input->figure;
+    for (size_t i = 0; i < bars->category_count; i++) {
+        const struct category *category = &bars->categories[i];
+        bool is_first = true;
+        for (const struct bar *bar = bars->items; bar < bars->items + bars->count; bar++) {
+            if (bar->category != i)
+                continue;
+            if (is_first && !sweep->has_one_series && (*category->phrase || i > 0))
+                axis_add_name(&figure->y, category->phrase, true);
+            const double row =
+                axis_add_name(&figure->y, row_name(sweep, bar, category),
+                              sweep->has_one_series && category->is_summary && is_first);
+            if (is_first)
+                note_place(sweep->input, category, row);
+            is_first = false;
+            const struct series_style look = bar->group->look;
+            const bool is_pale = bar->transfers || !bar->group->cases.count;
+            add_bar(figure, bar,
+                    (struct series_style){
+                        look.number, mark == MARK_BARS ? is_pale : look.variation + bar->transfers},
+                    mark, row);
+            *APPEND(figure->tags, figure->tag_count) =
+                (struct tag){fmax(fmax(bar->value.median, bar->value.high),
+                                  measure_is_ratio(sweep->measure) ? 1 : NAN),
+                             row, measure_text(&figure->x, bar->value.median, &figure->arena)};
+        }
+    }
+}
+
+static void add_marker_rows(const struct sweep_chart *sweep, const struct bars *bars)
+{
+    struct figure *figure = sweep->input->figure;
+    for (const struct category *one = bars->categories;
+         one < bars->categories + bars->category_count; one++)
+        note_place(sweep->input, one, axis_add_name(&figure->y, one->phrase, one->is_summary));
+    for (const struct bar *bar = bars->items; bar < bars->items + bars->count; bar++)
+        add_bar(figure, bar,
+                (struct series_style){bar->group->look.number,
+                                      bar->group->look.variation + bar->transfers},
+                MARK_POINTS, (double)bar->category);
+    if (!sweep->has_one_series)
+        add_series_legend(sweep->input, &sweep->groups, MARK_POINTS);
+    for (size_t i = 0; i < bars->published.count; i++)
+        figure_add_legend(figure, bars->published.items[i].shown, bars->published.items[i].look,
+                          MARK_POINTS);
+    if (sweep->transfers)
+        add_transfers_legend(figure, MARK_POINTS);
+}
+
+void add_rows(const struct sweep_chart *sweep)
+{
+    struct figure *figure = sweep->input->figure;
+    const struct keys *x = &sweep->input->roles.x;
+    struct bars bars = bars_of(sweep, &figure->x);
+    figure->y.label = x->count >= 3 ? keys_names(x, &figure->arena) : "";
+    if (bars.count > MOST_BARS && bars.category_count > 1)
+        add_marker_rows(sweep, &bars);
+    else
+        add_bars(sweep, &bars, figure->x.log && !figure->bar_base ? MARK_POINTS : MARK_BARS);
+    if (figure->y.name_count == 0)
+        axis_add_name(&figure->y, "", false);
+    fit_axes(sweep->input);
+    bars_free(&bars);
+}

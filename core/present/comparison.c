@@ -1,0 +1,133 @@
+#include "present/comparison.h"
+
+#include "protocol/warning_codes.h"
+#include "util/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* How far a time with too few samples for an interval is taken to be off. */
+#define UNMEASURED_NOISE 0.05
+
+static struct interval bounded(struct interval time)
+{
+    return isfinite(time.low) ? time
+                              : (struct interval){time.median, time.median * (1 - UNMEASURED_NOISE),
+                                                  time.median * (1 + UNMEASURED_NOISE)};
+}
+
+enum standing standing_of(struct interval own, struct interval other)
+{
+    if (!isfinite(own.median + other.median))
+        return STANDING_UNKNOWN;
+    return bounded(own).high < bounded(other).low   ? STANDING_WINS
+           : bounded(other).high < bounded(own).low ? STANDING_LOSES
+                                                    : STANDING_TIES;
+}
+
+bool is_timed_with_launch(const struct outcome *outcome)
+{
+    const struct names *warnings = &outcome->record->warnings;
+    return outcome->record->gpu && (names_find(warnings, WARNING_OTHER_STREAM) >= 0 ||
+                                    names_find(warnings, WARNING_SYNCHRONISES) >= 0);
+}
+
+enum standing case_standing(const struct outcome *own, const struct outcome *other)
+{
+    const enum standing standing = standing_of(own->seconds, other->seconds);
+    const struct outcome *slower = own->seconds.median > other->seconds.median ? own : other;
+    const struct outcome *faster = slower == own ? other : own;
+    return is_timed_with_launch(slower) && faster->record->gpu && !is_timed_with_launch(faster)
+               ? STANDING_UNKNOWN
+               : standing;
+}
+
+static const struct outcome *best_with_transfers(const struct contest *contest, bool pageable)
+{
+    const struct outcome *best = NULL;
+    for (size_t i = 0; i < contest->problem->count; i++) {
+        const struct outcome *other = contest->problem->results[i];
+        if (other->record->gpu && isfinite(other->with_transfers.median) &&
+            record_is_pageable(other->record) == pageable &&
+            record_is_reduced_precision(other->record) ==
+                record_is_reduced_precision(contest->alone->record) &&
+            (!best || other->with_transfers.median < best->with_transfers.median))
+            best = other;
+    }
+    return best;
+}
+
+struct contest contest_of(const struct problem_group *problem)
+{
+    struct contest contest = {.problem = problem,
+                              .cpu = problem_best(problem, is_on_cpu),
+                              .alone = problem_best(problem, is_on_gpu)};
+    if (!contest.alone)
+        return contest;
+    if (!contest.cpu && is_gpu_against_cpu(contest.alone))
+        contest.cpu = contest.alone->baseline;
+    const struct outcome *pinned = best_with_transfers(&contest, false);
+    const struct outcome *pageable = best_with_transfers(&contest, true);
+    contest.moved = pinned ? pinned : pageable;
+    contest.pageable = pinned ? pageable : NULL;
+    return contest;
+}
+
+bool is_contested(const struct contest *contest)
+{
+    return contest->cpu && contest->alone;
+}
+
+enum standing contest_standing(const struct contest *contest, bool with_transfers)
+{
+    if (!is_contested(contest) || (with_transfers && !contest->moved))
+        return STANDING_UNKNOWN;
+    return standing_of(with_transfers ? contest->moved->with_transfers : contest->alone->seconds,
+                       contest->cpu->seconds);
+}
+
+static bool same_settings(const struct fields *a, const struct fields *b)
+{
+    for (size_t i = 0; i < a->count; i++) {
+        const struct field *other = fields_find(b, a->items[i].name);
+        if (a->items[i].is_set && other && !text_equal(other->text, a->items[i].text))
+            return false;
+    }
+    return true;
+}
+
+static bool has_twin(const struct problem_group *problem, const struct outcome *of)
+{
+    for (size_t i = 0; i < problem->count; i++) {
+        const struct record *record = problem->results[i]->record;
+        if (text_equal(record->variant, of->record->variant) &&
+            text_equal(record->threads_setting, of->record->threads_setting) &&
+            same_settings(&record->tuning, &of->record->tuning))
+            return true;
+    }
+    return false;
+}
+
+const struct outcome **missing_rivals(const struct problem_group *const *problems, size_t count)
+{
+    const struct outcome **missing = allocate_zeroed(count, sizeof(const struct outcome *));
+    for (int is_downwards = 0; is_downwards <= 1; is_downwards++) {
+        /* Those that were fastest when last seen, the latest last. */
+        struct outcome_list absent = {0};
+        for (size_t step = 0; step < count; step++) {
+            const size_t place = is_downwards ? count - 1 - step : step;
+            size_t kept = 0;
+            for (size_t i = 0; i < absent.count; i++)
+                if (!has_twin(problems[place], absent.items[i]))
+                    absent.items[kept++] = absent.items[i];
+            absent.count = kept;
+            if (kept && !missing[place])
+                missing[place] = absent.items[kept - 1];
+            const struct outcome *fastest = problem_best(problems[place], is_on_cpu);
+            if (fastest)
+                *APPEND(absent.items, absent.count) = fastest;
+        }
+        free(absent.items);
+    }
+    return missing;
+}
