@@ -40,27 +40,28 @@ static bool take_value(const char **at, const char *stops, double *value)
     return is_number;
 }
 
-static bool take_marking(const char **at, enum marking_form form, struct marking *marking)
+static bool take_annotation(const char **at, enum annotation_form form,
+                            struct annotation *annotation)
 {
     if (form == FORM_LINE) {
-        if (!take_value(at, BLANKS ",", &marking->value))
+        if (!take_value(at, BLANKS ",", &annotation->value))
             return false;
     } else {
         if (!take_sign(at, '('))
             return false;
-        marking->x_text = take_text(at, ",)");
-        if (!read_coordinate(marking->x_text, &marking->x))
-            marking->x = NAN;
-        if (!take_sign(at, ',') || !take_value(at, ",)", &marking->value) || !take_sign(at, ')'))
+        annotation->x_text = take_text(at, ",)");
+        if (!read_coordinate(annotation->x_text, &annotation->x))
+            annotation->x = NAN;
+        if (!take_sign(at, ',') || !take_value(at, ",)", &annotation->value) || !take_sign(at, ')'))
             return false;
     }
-    marking->text = take_text(at, ",");
-    return (form == FORM_LINE || (*marking->text != '\0') == (form == FORM_NOTE)) &&
+    annotation->text = take_text(at, ",");
+    return (form == FORM_LINE || (*annotation->text != '\0') == (form == FORM_NOTE)) &&
            (!**at || take_sign(at, ','));
 }
 
-void markings_read(struct markings *markings, const struct entry *entry, enum marking_form form,
-                   struct diagnostics *diagnostics)
+void annotations_read(struct annotations *annotations, const struct entry *entry,
+                      enum annotation_form form, struct diagnostics *diagnostics)
 {
     static const char *const examples[] = {[FORM_LINE] = "3350 \"Datasheet\", 100",
                                            [FORM_POINT] = "(1024, 310), (2048, 420.5)",
@@ -68,7 +69,7 @@ void markings_read(struct markings *markings, const struct entry *entry, enum ma
     const char *at = entry->value;
     do {
         const char *start = at;
-        if (!take_marking(&at, form, APPEND(markings->items, markings->count))) {
+        if (!take_annotation(&at, form, APPEND(annotations->items, annotations->count))) {
             diagnose(diagnostics, entry->place, entry->key,
                      "'%.80s' is not a list such as %s; quote a text that holds a comma", start,
                      examples[form]);
@@ -77,11 +78,11 @@ void markings_read(struct markings *markings, const struct entry *entry, enum ma
     } while (*at);
 }
 
-void markings_free(struct markings *markings)
+void annotations_free(struct annotations *annotations)
 {
-    for (size_t i = 0; i < markings->count; i++) {
-        free(markings->items[i].x_text);
-        free(markings->items[i].text);
+    for (size_t i = 0; i < annotations->count; i++) {
+        free(annotations->items[i].x_text);
+        free(annotations->items[i].text);
     }
-    free(markings->items);
+    free(annotations->items);
 }

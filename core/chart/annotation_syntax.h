@@ -4,33 +4,33 @@
 
 #include "ini/outline.h"
 
-struct marking {
+struct annotation {
     char *x_text; /* as typed, since it may name a category; NULL for a line */
     double x;     /* NaN if that is no number */
     double value; /* a point's y, or where a line is */
     char *text;   /* may be "" */
 };
 
-struct markings {
-    struct marking *items;
+struct annotations {
+    struct annotation *items;
     size_t count;
 };
 
 struct published {
     char *name;
-    struct markings points;
+    struct annotations points;
 };
 
-enum marking_form {
+enum annotation_form {
     FORM_LINE,  /* VALUE [TEXT] */
     FORM_POINT, /* (X, Y) */
     FORM_NOTE   /* (X, Y) TEXT */
 };
 
 /* Reads a list of them. */
-void markings_read(struct markings *markings, const struct entry *entry, enum marking_form form,
-                   struct diagnostics *diagnostics);
-void markings_free(struct markings *markings);
+void annotations_read(struct annotations *annotations, const struct entry *entry,
+                      enum annotation_form form, struct diagnostics *diagnostics);
+void annotations_free(struct annotations *annotations);
 
 /* A number or a duration that an axis can hold. */
 bool read_coordinate(const char *text, double *value);

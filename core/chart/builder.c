@@ -7,27 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-void remark(struct maker *maker, const char *format, ...)
+void remark(struct chart_builder *builder, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = vformat_text(format, arguments);
     va_end(arguments);
-    add_once(&maker->charts->remarks, text);
+    add_once(&builder->charts->remarks, text);
     free(text);
 }
 
 /* Some file systems ignore case, and LaTeX output takes a second name. */
-static char *unique_stem(struct maker *maker, const char *name, struct arena *arena)
+static char *unique_stem(struct chart_builder *builder, const char *name, struct arena *arena)
 {
     const char *base = arena_adopt(arena, file_stem(name));
     const char *stem = base;
-    for (int copy = 2; has_any_case(&maker->stems, stem) ||
-                       has_any_case(&maker->stems, arena_format(arena, "%s-latex", stem));
+    for (int copy = 2; has_any_case(&builder->stems, stem) ||
+                       has_any_case(&builder->stems, arena_format(arena, "%s-latex", stem));
          copy++)
         stem = arena_format(arena, "%s-%d", base, copy);
-    names_add(&maker->stems, stem);
-    names_add(&maker->stems, arena_format(arena, "%s-latex", stem));
+    names_add(&builder->stems, stem);
+    names_add(&builder->stems, arena_format(arena, "%s-latex", stem));
     return copy_text(stem);
 }
 
@@ -40,13 +40,13 @@ const struct outline_experiment *sole_experiment(const struct chart_cases *cases
     return first;
 }
 
-static const char *title_of(const struct maker *maker, const struct chart_spec *spec,
+static const char *title_of(const struct chart_builder *builder, const struct chart_spec *spec,
                             const struct facet *facet, struct arena *arena)
 {
     const char *title = spec->title;
     if (!title) {
         const struct outline_experiment *experiment = sole_experiment(&facet->cases);
-        const char *run = maker->request->sources.studies[0]->results->outline->title;
+        const char *run = builder->request->sources.studies[0]->results->outline->title;
         const char *topic = experiment ? experiment->title : *run ? run : spec->name;
         const bool of_metric = spec->y.kind == MEASURE_METRIC && has_trait(spec, CHART_HAS_BARS);
         const char *kind = of_metric ? spec->y.metric : spec->kind->title;
@@ -55,15 +55,15 @@ static const char *title_of(const struct maker *maker, const struct chart_spec *
     return *title && *facet->phrase ? arena_format(arena, "%s (%s)", title, facet->phrase) : title;
 }
 
-void add_chart(struct maker *maker, struct plate plate, const struct style *style, const char *name,
-               const char *title, const struct outline_experiment *experiment)
+void add_chart(struct chart_builder *builder, struct multiplot multiplot, const struct style *style,
+               const char *name, const char *title, const struct outline_experiment *experiment)
 {
     struct arena arena = {0};
-    struct chart *chart = APPEND(maker->charts->items, maker->charts->count);
-    chart->stem = unique_stem(maker, name, &arena);
+    struct chart *chart = APPEND(builder->charts->items, builder->charts->count);
+    chart->stem = unique_stem(builder, name, &arena);
     chart->title = copy_text(title);
     chart->experiment = experiment ? copy_text(experiment->name) : NULL;
-    chart->script = script_text(plate, style, chart->stem, maker->request->formats);
+    chart->script = script_text(multiplot, style, chart->stem, builder->request->formats);
     arena_free(&arena);
 }
 
@@ -84,23 +84,24 @@ void take_caption(struct figure *figure, const struct chart_spec *spec)
     names_add(&figure->caption, spec->caption);
 }
 
-bool build_figure(struct maker *maker, struct chart_input *input, const struct facet *facet)
+bool build_figure(struct chart_builder *builder, struct chart_input *input,
+                  const struct facet *facet)
 {
     const struct chart_spec *spec = input->spec;
     struct figure *figure = input->figure;
-    input->sources = &maker->request->sources;
-    input->variants = &maker->variants.names;
+    input->sources = &builder->request->sources;
+    input->variants = &builder->variants.names;
     input->all = &facet->cases;
     input->drawn = cases_that_are_ok(&facet->cases);
     input->roles = assign_roles(&input->drawn, spec);
     const char *problem = lacks_x(input) ? arena_format(&figure->arena, "no case has %s", spec->x)
                                          : spec->kind->build(input);
     if (problem && spec->section)
-        remark(maker, "[plot %s] is not drawn%s%s: %s", spec->name, *facet->phrase ? " for " : "",
+        remark(builder, "[plot %s] is not drawn%s%s: %s", spec->name, *facet->phrase ? " for " : "",
                facet->phrase, problem);
     if (problem)
         return false;
-    figure->title = title_of(maker, spec, facet, &figure->arena);
+    figure->title = title_of(builder, spec, facet, &figure->arena);
     take_caption(figure, spec);
     note_left_out(input);
     return true;
@@ -133,15 +134,15 @@ static void add_searches(struct facets *all, const struct facet *facet, struct a
     tally_free(&names);
 }
 
-struct facets facets_of(struct maker *maker, const struct chart_spec *spec,
+struct facets facets_of(struct chart_builder *builder, const struct chart_spec *spec,
                         const struct chart_cases *cases, struct arena *arena)
 {
     struct facets facets = split_cases(cases, spec, arena), searches = {0};
     if (facets.left_out)
-        remark(maker, "[plot %s] splits into %zu charts; only the first %zu are drawn", spec->name,
-               facets.count + facets.left_out, facets.count);
+        remark(builder, "[plot %s] splits into %zu charts; only the first %zu are drawn",
+               spec->name, facets.count + facets.left_out, facets.count);
     if (facets.count == 0 && spec->section)
-        remark(maker, "[plot %s] is not drawn: %s", spec->name,
+        remark(builder, "[plot %s] is not drawn: %s", spec->name,
                cases->count ? "none of its cases gave a result" : "no case matches it");
     if (!has_trait(spec, CHART_ONE_SEARCH))
         return facets;
@@ -149,7 +150,7 @@ struct facets facets_of(struct maker *maker, const struct chart_spec *spec,
         const size_t before = searches.count;
         add_searches(&searches, &facets.items[i], arena);
         if (searches.count == before && spec->section)
-            remark(maker, "[plot %s] is not drawn: no search found a winner", spec->name);
+            remark(builder, "[plot %s] is not drawn: no search found a winner", spec->name);
     }
     facets_free(&facets);
     return searches;

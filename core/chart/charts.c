@@ -7,15 +7,15 @@
 
 #include <stdlib.h>
 
-static void make_chart(struct maker *maker, const struct chart_spec *spec,
+static void make_chart(struct chart_builder *builder, const struct chart_spec *spec,
                        const struct style *style, const struct facet *facet)
 {
     struct panel panel = {0};
     struct figure *figure = &panel.figure;
     struct chart_input input = {.spec = spec, .style = style, .figure = figure};
-    if (build_figure(maker, &input, facet)) {
+    if (build_figure(builder, &input, facet)) {
         panel.page = page_lay_out(figure, style, spec->width, spec->height);
-        add_chart(maker, (struct plate){&panel, 1, NULL}, style,
+        add_chart(builder, (struct multiplot){&panel, 1, NULL}, style,
                   arena_format(&figure->arena, "%s%s", spec->name, facet->name),
                   *figure->title ? figure->title : spec->name, sole_experiment(&facet->cases));
         page_free(&panel.page);
@@ -24,31 +24,32 @@ static void make_chart(struct maker *maker, const struct chart_spec *spec,
     figure_free(figure);
 }
 
-static void make_charts_of(struct maker *maker, const struct chart_spec *spec,
+static void make_charts_of(struct chart_builder *builder, const struct chart_spec *spec,
                            const struct style *style, const struct chart_cases *cases,
                            struct arena *arena)
 {
-    struct facets facets = facets_of(maker, spec, cases, arena);
+    struct facets facets = facets_of(builder, spec, cases, arena);
     for (size_t i = 0; i < facets.count; i++) {
-        if (maker->charts->count >= MOST_CHARTS)
-            remark(maker, "only the first %d charts are drawn", MOST_CHARTS);
+        if (builder->charts->count >= MOST_CHARTS)
+            remark(builder, "only the first %d charts are drawn", MOST_CHARTS);
         else
-            make_chart(maker, spec, style, &facets.items[i]);
+            make_chart(builder, spec, style, &facets.items[i]);
     }
     facets_free(&facets);
 }
 
-static void make_unasked(struct maker *maker, const struct style *style, const char *experiment)
+static void make_unasked(struct chart_builder *builder, const struct style *style,
+                         const char *experiment)
 {
     struct arena arena = {0};
     struct chart_spec spec = spec_default(chart_kinds);
     names_add(&spec.experiments, experiment);
-    struct chart_cases cases = select_cases(&maker->request->sources, &spec, &arena);
+    struct chart_cases cases = select_cases(&builder->request->sources, &spec, &arena);
     struct chart_cases ok = cases_that_are_ok(&cases);
     for (; spec.kind->name && ok.count; spec.kind++) {
         spec.name = arena_format(&arena, "%s-%s", experiment, spec.kind->name);
         if (spec.kind->suits && spec.kind->suits(&ok))
-            make_charts_of(maker, &spec, style, &cases, &arena);
+            make_charts_of(builder, &spec, style, &cases, &arena);
     }
     cases_free(&ok);
     cases_free(&cases);
@@ -56,40 +57,40 @@ static void make_unasked(struct maker *maker, const struct style *style, const c
     arena_free(&arena);
 }
 
-static bool make_all_unasked(struct maker *maker)
+static bool make_all_unasked(struct chart_builder *builder)
 {
-    const struct sources *sources = &maker->request->sources;
+    const struct sources *sources = &builder->request->sources;
     struct style style;
     struct tally experiments = {0};
-    const bool fine = style_load(&style, maker->request->styles);
+    const bool fine = style_load(&style, builder->request->styles);
     list_experiments(sources, &experiments);
     for (size_t i = 0; i < experiments.names.count && fine; i++)
-        make_unasked(maker, &style, experiments.names.items[i]);
+        make_unasked(builder, &style, experiments.names.items[i]);
     tally_free(&experiments);
     style_free(&style);
     return fine;
 }
 
-static void remark_on_absent(struct maker *maker, const struct chart_spec *spec,
+static void remark_on_absent(struct chart_builder *builder, const struct chart_spec *spec,
                              const struct names *variants)
 {
     for (size_t i = 0; i < variants->count; i++)
-        if (!has_any_case(&maker->variants.names, variants->items[i]))
-            remark(maker, "[plot %s] names %s, which these results lack", spec->name,
+        if (!has_any_case(&builder->variants.names, variants->items[i]))
+            remark(builder, "[plot %s] names %s, which these results lack", spec->name,
                    variants->items[i]);
 }
 
-static bool make_asked(struct maker *maker, struct chart_spec *spec)
+static bool make_asked(struct chart_builder *builder, struct chart_spec *spec)
 {
-    const struct names *chosen = maker->request->styles;
+    const struct names *chosen = builder->request->styles;
     struct style style;
     const bool fine = style_load(&style, chosen->count ? chosen : &spec->styles);
     if (fine) {
         struct arena arena = {0};
-        struct chart_cases cases = select_cases(&maker->request->sources, spec, &arena);
-        remark_on_absent(maker, spec, &spec->variants);
-        remark_on_absent(maker, spec, &spec->labelled);
-        make_charts_of(maker, spec, &style, &cases, &arena);
+        struct chart_cases cases = select_cases(&builder->request->sources, spec, &arena);
+        remark_on_absent(builder, spec, &spec->variants);
+        remark_on_absent(builder, spec, &spec->labelled);
+        make_charts_of(builder, spec, &style, &cases, &arena);
         cases_free(&cases);
         arena_free(&arena);
     }
@@ -97,22 +98,22 @@ static bool make_asked(struct maker *maker, struct chart_spec *spec)
     return fine;
 }
 
-static bool make_all_asked(struct maker *maker, const struct outline *outline)
+static bool make_all_asked(struct chart_builder *builder, const struct outline *outline)
 {
     struct diagnostics diagnostics = {0};
     const size_t plots = outline->plot_count, count = plots + outline->figure_count;
     struct chart_spec *specs = allocate_zeroed(count, sizeof *specs);
     for (size_t i = 0; i < count; i++)
         specs[i] = i < plots
-                       ? spec_read(&outline->plots[i], &maker->metrics.names, &diagnostics)
+                       ? spec_read(&outline->plots[i], &builder->metrics.names, &diagnostics)
                        : figure_spec_read(&outline->figures[i - plots], outline, &diagnostics);
     /* A folder's own sections were checked against the plugins when it was run. */
-    if (maker->request->config)
-        check_against_results(specs, plots, &maker->request->sources, outline, &diagnostics);
+    if (builder->request->config)
+        check_against_results(specs, plots, &builder->request->sources, outline, &diagnostics);
     bool fine = !diagnostics_report(&diagnostics);
     for (size_t i = 0; i < count; i++)
-        fine = fine && (i < plots ? make_asked(maker, &specs[i])
-                                  : make_figure(maker, &specs[i], specs, plots));
+        fine = fine && (i < plots ? make_asked(builder, &specs[i])
+                                  : make_figure(builder, &specs[i], specs, plots));
     for (size_t i = 0; i < count; i++)
         spec_free(&specs[i]);
     free(specs);
@@ -122,21 +123,22 @@ static bool make_all_asked(struct maker *maker, const struct outline *outline)
 bool charts_make(struct charts *charts, const struct chart_request *request)
 {
     const struct sources *sources = &request->sources;
-    struct maker maker = {.request = request, .charts = charts};
+    struct chart_builder builder = {.request = request, .charts = charts};
     for (size_t i = 0; i < sources->count; i++) {
         for (size_t j = 0; j < sources->studies[i]->outcome_count; j++) {
             const struct outcome *outcome = &sources->studies[i]->outcomes[j];
-            tally_add(&maker.variants, outcome->record->variant);
-            tally_fields(&maker.metrics, &outcome->metrics);
+            tally_add(&builder.variants, outcome->record->variant);
+            tally_fields(&builder.metrics, &outcome->metrics);
         }
     }
     const struct outline *outline =
         request->config ? request->config : sources->studies[0]->results->outline;
-    const bool fine = outline->plot_count + outline->figure_count ? make_all_asked(&maker, outline)
-                                                                  : make_all_unasked(&maker);
-    tally_free(&maker.variants);
-    tally_free(&maker.metrics);
-    names_free(&maker.stems);
+    const bool fine = outline->plot_count + outline->figure_count
+                          ? make_all_asked(&builder, outline)
+                          : make_all_unasked(&builder);
+    tally_free(&builder.variants);
+    tally_free(&builder.metrics);
+    names_free(&builder.stems);
     return fine;
 }
 

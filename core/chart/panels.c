@@ -13,7 +13,7 @@
 #define GUTTER 1.5
 
 struct composition {
-    struct maker *maker;
+    struct chart_builder *builder;
     const struct chart_spec *spec;
     struct style style;
     struct chart_spec specs[MOST_PANELS]; /* shallow copies, whose axes may be changed */
@@ -28,15 +28,15 @@ struct composition {
 /* A plot that splits gives a panel for each of its charts. */
 static void add_plot(struct composition *all, const struct chart_spec *plot)
 {
-    struct chart_cases cases = select_cases(&all->maker->request->sources, plot, &all->arena);
+    struct chart_cases cases = select_cases(&all->builder->request->sources, plot, &all->arena);
     for (size_t i = 0; i < plot->labelled.count; i++) {
         names_add(&all->labelled, plot->labelled.items[i]);
         names_add(&all->labels, plot->labels.items[i]);
     }
-    struct facets facets = facets_of(all->maker, plot, &cases, &all->arena);
+    struct facets facets = facets_of(all->builder, plot, &cases, &all->arena);
     for (size_t i = 0; i < facets.count; i++) {
         if (all->count == MOST_PANELS) {
-            remark(all->maker, "[figure %s] has only its first %d panels", all->spec->name,
+            remark(all->builder, "[figure %s] has only its first %d panels", all->spec->name,
                    MOST_PANELS);
             break;
         }
@@ -69,7 +69,7 @@ static void build_panels(struct composition *all)
                                     .style = &all->style,
                                     .figure = figure,
                                     .shared = &all->surround.figure};
-        const bool is_built = build_figure(all->maker, &input, &all->facets[i]);
+        const bool is_built = build_figure(all->builder, &input, &all->facets[i]);
         if (is_built && figure->legend_count) {
             const char *own =
                 arena_format(&all->arena, "%d %s", input.drops_device, input.repeated);
@@ -89,7 +89,7 @@ static void build_panels(struct composition *all)
         for (size_t k = 0; k < figure->legend_count; k++)
             figure_add_legend(&all->surround.figure,
                               arena_format(&all->arena, "%s%s", lead, figure->legend[k].label),
-                              figure->legend[k].look, figure->legend[k].mark);
+                              figure->legend[k].style, figure->legend[k].mark);
         figure->title = arena_format(&figure->arena, "(%c) %s", 'a' + (int)kept,
                                      *figure->title ? figure->title : all->facets[i].phrase);
         all->specs[kept] = all->specs[i];
@@ -133,7 +133,7 @@ static bool share_axis(struct composition *all, bool is_y)
         request.max = fmax(request.max, wish->max);
     }
     if (is_asked && !is_alike)
-        remark(all->maker, "[figure %s] cannot share %s: its panels show different things there",
+        remark(all->builder, "[figure %s] cannot share %s: its panels show different things there",
                all->spec->name, is_y ? "y" : "x");
     if (!is_alike || all->count < 2 ||
         !(is_asked || (!asked->count && is_unconstrained && !has_tags)))
@@ -312,21 +312,22 @@ static void compose(struct composition *all)
         settle_panels(all);
     }
     if (all->count == 0) {
-        remark(all->maker, "[figure %s] is not drawn: none of its panels is", spec->name);
+        remark(all->builder, "[figure %s] is not drawn: none of its panels is", spec->name);
         return;
     }
     lay_out(all, width);
-    add_chart(all->maker, (struct plate){all->panels, all->count, &all->surround}, &all->style,
-              spec->name, spec->title && *spec->title ? spec->title : spec->name, NULL);
+    add_chart(all->builder, (struct multiplot){all->panels, all->count, &all->surround},
+              &all->style, spec->name, spec->title && *spec->title ? spec->title : spec->name,
+              NULL);
 }
 
-bool make_figure(struct maker *maker, const struct chart_spec *figure,
+bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
                  const struct chart_spec *plots, size_t plot_count)
 {
     struct composition *all = allocate_zeroed(1, sizeof *all);
-    all->maker = maker;
+    all->builder = builder;
     all->spec = figure;
-    const struct names usual = {(char *[]){USUAL_STYLE}, 1}, *chosen = maker->request->styles;
+    const struct names usual = {(char *[]){USUAL_STYLE}, 1}, *chosen = builder->request->styles;
     const bool fine = style_load(&all->style, chosen->count          ? chosen
                                               : figure->styles.count ? &figure->styles
                                                                      : &usual);
@@ -334,7 +335,7 @@ bool make_figure(struct maker *maker, const struct chart_spec *figure,
         for (size_t k = 0; k < plot_count; k++)
             if (strcasecmp(plots[k].name, figure->panels.items[i]) == 0)
                 add_plot(all, &plots[k]);
-    if (fine && maker->charts->count < MOST_CHARTS)
+    if (fine && builder->charts->count < MOST_CHARTS)
         compose(all);
     for (size_t i = 0; i < all->count; i++) {
         page_free(&all->panels[i].page);

@@ -228,12 +228,12 @@ void spec_free(struct chart_spec *spec)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         names_free(lists[i]);
     baseline_free(&spec->baseline);
-    markings_free(&spec->x_lines);
-    markings_free(&spec->y_lines);
-    markings_free(&spec->notes);
+    annotations_free(&spec->x_lines);
+    annotations_free(&spec->y_lines);
+    annotations_free(&spec->notes);
     for (size_t i = 0; i < spec->published_count; i++) {
         free(spec->published[i].name);
-        markings_free(&spec->published[i].points);
+        annotations_free(&spec->published[i].points);
     }
     free(spec->published);
     if (spec->where)

@@ -86,7 +86,7 @@ struct chart_spec {
     enum answer full_labels, names_points;
     const char *baseline_text; /* NULL: each experiment's own */
     struct baseline baseline;
-    struct markings x_lines, y_lines, notes;
+    struct annotations x_lines, y_lines, notes;
     struct published *published;
     size_t published_count;
     enum bar_direction bars;

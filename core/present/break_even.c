@@ -69,43 +69,43 @@ static bool is_size_axis(const struct varying_keys *varying, const struct outlin
 }
 
 /* Its `cpu` is NULL where there is no fair contest. */
-static struct contest contest_at(const struct size_sweep *sweep, size_t place,
-                                 const struct outcome *missing)
+static struct device_comparison comparison_at(const struct size_sweep *sweep, size_t place,
+                                              const struct outcome *missing)
 {
-    struct contest contest = contest_of(sweep->problems[place]);
-    if (!is_contested(&contest) ||
-        record_is_reduced_precision(contest.alone->record) != sweep->is_reduced || missing)
-        contest.cpu = NULL;
-    return contest;
+    struct device_comparison comparison = compare_devices(sweep->problems[place]);
+    if (!has_both_devices(&comparison) ||
+        record_is_reduced_precision(comparison.alone->record) != sweep->is_reduced || missing)
+        comparison.cpu = NULL;
+    return comparison;
 }
 
 static void add_crossing(struct strbuf *to, const struct size_sweep *sweep,
-                         const struct contest *contests, bool with_transfers)
+                         const struct device_comparison *comparisons, bool with_transfers)
 {
     const struct problem_group *last_miss = NULL;
     const struct problem_group *wins_from = NULL;
-    size_t counts[STANDING_WINS + 1] = {0};
-    enum standing last = STANDING_UNKNOWN;
+    size_t counts[RANKING_WINS + 1] = {0};
+    enum ranking last = RANKING_UNKNOWN;
     for (size_t i = 0; i < sweep->count; i++) {
-        const enum standing standing = contest_standing(&contests[i], with_transfers);
-        counts[standing]++;
-        if (standing == STANDING_WINS && !wins_from) {
+        const enum ranking ranking = gpu_ranking(&comparisons[i], with_transfers);
+        counts[ranking]++;
+        if (ranking == RANKING_WINS && !wins_from) {
             wins_from = sweep->problems[i];
-        } else if (standing == STANDING_LOSES || standing == STANDING_TIES) {
+        } else if (ranking == RANKING_LOSES || ranking == RANKING_TIES) {
             last_miss = sweep->problems[i];
-            last = standing;
+            last = ranking;
             wins_from = NULL;
         }
     }
-    const size_t measured = sweep->count - counts[STANDING_UNKNOWN];
+    const size_t measured = sweep->count - counts[RANKING_UNKNOWN];
     if (measured == 0) {
         strbuf_add(to, "was not timed");
-    } else if (counts[STANDING_WINS] == 0) {
+    } else if (counts[RANKING_WINS] == 0) {
         strbuf_format(to, "wins at no %s measured", sweep->point);
-        if (counts[STANDING_TIES])
-            strbuf_format(to, ", and ties at %zu of %zu", counts[STANDING_TIES], measured);
+        if (counts[RANKING_TIES])
+            strbuf_format(to, ", and ties at %zu of %zu", counts[RANKING_TIES], measured);
     } else if (!wins_from) {
-        strbuf_format(to, "wins at %zu of %zu %ss, but not at the largest", counts[STANDING_WINS],
+        strbuf_format(to, "wins at %zu of %zu %ss, but not at the largest", counts[RANKING_WINS],
                       measured, sweep->point);
     } else if (!last_miss) {
         strbuf_format(to, "wins at every %s measured, from ", sweep->point);
@@ -113,7 +113,7 @@ static void add_crossing(struct strbuf *to, const struct size_sweep *sweep,
     } else {
         strbuf_add(to, "wins from ");
         add_problem(to, sweep->varying, wins_from, sweep->keys);
-        strbuf_format(to, " (it %s at ", last == STANDING_TIES ? "ties" : "loses");
+        strbuf_format(to, " (it %s at ", last == RANKING_TIES ? "ties" : "loses");
         add_problem(to, sweep->varying, last_miss, sweep->keys);
         strbuf_add(to, ")");
     }
@@ -121,41 +121,42 @@ static void add_crossing(struct strbuf *to, const struct size_sweep *sweep,
 
 static void add_sweep(struct strbuf *to, struct size_sweep *sweep)
 {
-    struct contest *contests = allocate_zeroed(sweep->count, sizeof *contests);
-    const struct outcome **missing = missing_rivals(sweep->problems, sweep->count);
-    const char *rival = NULL, *noun = "GPU";
+    struct device_comparison *comparisons = allocate_zeroed(sweep->count, sizeof *comparisons);
+    const struct outcome **missing = missing_alternatives(sweep->problems, sweep->count);
+    const char *alternative = NULL, *noun = "GPU";
     size_t fair = 0;
     size_t unfair = 0;
     bool has_both_kinds = false; /* of transfers */
     for (size_t i = 0; i < sweep->count; i++) {
-        contests[i] = contest_at(sweep, i, missing[i]);
-        const struct outcome *cpu = contests[i].cpu;
-        noun = contests[i].alone ? record_device_noun(contests[i].alone->record) : noun;
-        has_both_kinds |= contests[i].pageable != NULL;
-        unfair += !cpu && contests[i].alone;
+        comparisons[i] = comparison_at(sweep, i, missing[i]);
+        const struct outcome *cpu = comparisons[i].cpu;
+        noun = comparisons[i].alone ? record_device_noun(comparisons[i].alone->record) : noun;
+        has_both_kinds |= comparisons[i].pageable != NULL;
+        unfair += !cpu && comparisons[i].alone;
         if (cpu)
-            rival = !fair++ || text_equal(rival, cpu->record->variant) ? cpu->record->variant
-                                                                       : "the fastest CPU variant";
+            alternative = !fair++ || text_equal(alternative, cpu->record->variant)
+                              ? cpu->record->variant
+                              : "the fastest CPU variant";
     }
     const bool is_size = is_larger(sweep->problems[sweep->count - 1], sweep->problems[0]);
     sweep->point = is_size ? "size" : "value";
     if (fair > 1) {
         strbuf_format(to, "Break-even%s, against %s: with %stransfers the %s ",
-                      is_size ? " size" : "", rival, has_both_kinds ? "pinned " : "", noun);
-        add_crossing(to, sweep, contests, true);
+                      is_size ? " size" : "", alternative, has_both_kinds ? "pinned " : "", noun);
+        add_crossing(to, sweep, comparisons, true);
         strbuf_add(to, "; alone it ");
-        add_crossing(to, sweep, contests, false);
+        add_crossing(to, sweep, comparisons, false);
         strbuf_add(to, ".");
         if (unfair)
             strbuf_format(to, " That leaves out %zu %s%s without a like result on both sides.",
                           unfair, sweep->point, plural((double)unfair));
     }
     free(missing);
-    free(contests);
+    free(comparisons);
 }
 
 void add_break_even(struct strbuf *to, const struct problem_groups *problems,
-                    const struct contest *through)
+                    const struct device_comparison *through)
 {
     const struct outline_experiment *experiment = problems->varying->part->experiment;
     struct size_sweep widest = {0};

@@ -16,13 +16,13 @@ static struct interval bounded(struct interval time)
                                                   time.median * (1 + UNMEASURED_NOISE)};
 }
 
-enum standing standing_of(struct interval own, struct interval other)
+enum ranking ranking_of(struct interval own, struct interval other)
 {
     if (!isfinite(own.median + other.median))
-        return STANDING_UNKNOWN;
-    return bounded(own).high < bounded(other).low   ? STANDING_WINS
-           : bounded(other).high < bounded(own).low ? STANDING_LOSES
-                                                    : STANDING_TIES;
+        return RANKING_UNKNOWN;
+    return bounded(own).high < bounded(other).low   ? RANKING_WINS
+           : bounded(other).high < bounded(own).low ? RANKING_LOSES
+                                                    : RANKING_TIES;
 }
 
 bool is_timed_with_launch(const struct outcome *outcome)
@@ -32,58 +32,60 @@ bool is_timed_with_launch(const struct outcome *outcome)
                                     names_find(warnings, WARNING_SYNCHRONISES) >= 0);
 }
 
-enum standing case_standing(const struct outcome *own, const struct outcome *other)
+enum ranking case_ranking(const struct outcome *own, const struct outcome *other)
 {
-    const enum standing standing = standing_of(own->seconds, other->seconds);
+    const enum ranking ranking = ranking_of(own->seconds, other->seconds);
     const struct outcome *slower = own->seconds.median > other->seconds.median ? own : other;
     const struct outcome *faster = slower == own ? other : own;
     return is_timed_with_launch(slower) && faster->record->gpu && !is_timed_with_launch(faster)
-               ? STANDING_UNKNOWN
-               : standing;
+               ? RANKING_UNKNOWN
+               : ranking;
 }
 
-static const struct outcome *best_with_transfers(const struct contest *contest, bool pageable)
+static const struct outcome *best_with_transfers(const struct device_comparison *comparison,
+                                                 bool pageable)
 {
     const struct outcome *best = NULL;
-    for (size_t i = 0; i < contest->problem->count; i++) {
-        const struct outcome *other = contest->problem->results[i];
+    for (size_t i = 0; i < comparison->problem->count; i++) {
+        const struct outcome *other = comparison->problem->results[i];
         if (other->record->gpu && isfinite(other->with_transfers.median) &&
             record_is_pageable(other->record) == pageable &&
             record_is_reduced_precision(other->record) ==
-                record_is_reduced_precision(contest->alone->record) &&
+                record_is_reduced_precision(comparison->alone->record) &&
             (!best || other->with_transfers.median < best->with_transfers.median))
             best = other;
     }
     return best;
 }
 
-struct contest contest_of(const struct problem_group *problem)
+struct device_comparison compare_devices(const struct problem_group *problem)
 {
-    struct contest contest = {.problem = problem,
-                              .cpu = problem_best(problem, is_on_cpu),
-                              .alone = problem_best(problem, is_on_gpu)};
-    if (!contest.alone)
-        return contest;
-    if (!contest.cpu && is_gpu_against_cpu(contest.alone))
-        contest.cpu = contest.alone->baseline;
-    const struct outcome *pinned = best_with_transfers(&contest, false);
-    const struct outcome *pageable = best_with_transfers(&contest, true);
-    contest.moved = pinned ? pinned : pageable;
-    contest.pageable = pinned ? pageable : NULL;
-    return contest;
+    struct device_comparison comparison = {.problem = problem,
+                                           .cpu = problem_best(problem, is_on_cpu),
+                                           .alone = problem_best(problem, is_on_gpu)};
+    if (!comparison.alone)
+        return comparison;
+    if (!comparison.cpu && is_gpu_against_cpu(comparison.alone))
+        comparison.cpu = comparison.alone->baseline;
+    const struct outcome *pinned = best_with_transfers(&comparison, false);
+    const struct outcome *pageable = best_with_transfers(&comparison, true);
+    comparison.moved = pinned ? pinned : pageable;
+    comparison.pageable = pinned ? pageable : NULL;
+    return comparison;
 }
 
-bool is_contested(const struct contest *contest)
+bool has_both_devices(const struct device_comparison *comparison)
 {
-    return contest->cpu && contest->alone;
+    return comparison->cpu && comparison->alone;
 }
 
-enum standing contest_standing(const struct contest *contest, bool with_transfers)
+enum ranking gpu_ranking(const struct device_comparison *comparison, bool with_transfers)
 {
-    if (!is_contested(contest) || (with_transfers && !contest->moved))
-        return STANDING_UNKNOWN;
-    return standing_of(with_transfers ? contest->moved->with_transfers : contest->alone->seconds,
-                       contest->cpu->seconds);
+    if (!has_both_devices(comparison) || (with_transfers && !comparison->moved))
+        return RANKING_UNKNOWN;
+    return ranking_of(with_transfers ? comparison->moved->with_transfers
+                                     : comparison->alone->seconds,
+                      comparison->cpu->seconds);
 }
 
 static bool same_settings(const struct fields *a, const struct fields *b)
@@ -108,7 +110,8 @@ static bool has_twin(const struct problem_group *problem, const struct outcome *
     return false;
 }
 
-const struct outcome **missing_rivals(const struct problem_group *const *problems, size_t count)
+const struct outcome **missing_alternatives(const struct problem_group *const *problems,
+                                            size_t count)
 {
     const struct outcome **missing = allocate_zeroed(count, sizeof(const struct outcome *));
     for (int is_downwards = 0; is_downwards <= 1; is_downwards++) {

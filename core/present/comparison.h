@@ -5,22 +5,22 @@
 
 #include "present/problem_groups.h"
 
-enum standing {
-    STANDING_UNKNOWN,
-    STANDING_LOSES,
-    STANDING_TIES,
-    STANDING_WINS
+enum ranking {
+    RANKING_UNKNOWN,
+    RANKING_LOSES,
+    RANKING_TIES,
+    RANKING_WINS
 };
 
 /* Of a time against another. They tie if their intervals overlap, or, where one is missing, if they
  * are close. */
-enum standing standing_of(struct interval own, struct interval other);
+enum ranking ranking_of(struct interval own, struct interval other);
 /* The same for two cases alone. One whose time holds its launch cannot be said to lose to one whose
  * time does not. */
-enum standing case_standing(const struct outcome *own, const struct outcome *other);
+enum ranking case_ranking(const struct outcome *own, const struct outcome *other);
 bool is_timed_with_launch(const struct outcome *outcome);
 
-struct contest {
+struct device_comparison {
     const struct problem_group *problem;
     const struct outcome *cpu;   /* the fastest; or else a baseline from elsewhere. Or NULL */
     const struct outcome *alone; /* the best GPU case, or NULL */
@@ -29,19 +29,20 @@ struct contest {
     const struct outcome *moved, *pageable;
 };
 
-struct contest contest_of(const struct problem_group *problem);
-bool is_contested(const struct contest *contest);
+struct device_comparison compare_devices(const struct problem_group *problem);
+bool has_both_devices(const struct device_comparison *comparison);
 /* Of the GPU. */
-enum standing contest_standing(const struct contest *contest, bool with_transfers);
+enum ranking gpu_ranking(const struct device_comparison *comparison, bool with_transfers);
 
 /* For each problem, a CPU variant that has no sound result on it, though it is the fastest on the
  * nearest problem where it has one; or NULL. A win without it would be the absentee's doing. Free
  * the array. */
-const struct outcome **missing_rivals(const struct problem_group *const *problems, size_t count);
+const struct outcome **missing_alternatives(const struct problem_group *const *problems,
+                                            size_t count);
 
 /* Adds a sentence on where the GPU starts to win, along the sweep through `through`; or nothing, if
  * no swept key adds work. */
 void add_break_even(struct strbuf *to, const struct problem_groups *problems,
-                    const struct contest *through);
+                    const struct device_comparison *through);
 
 #endif

@@ -32,14 +32,14 @@ static double metric(const struct evidence *evidence, const char *name)
     return value >= 0 ? value : NAN;
 }
 
-struct contender {
+struct named_share {
     const char *words;
     double value;
 };
 
-static struct contender greatest(const struct contender *all, size_t count)
+static struct named_share greatest(const struct named_share *all, size_t count)
 {
-    struct contender most = {"", NAN};
+    struct named_share most = {"", NAN};
     for (size_t i = 0; i < count; i++)
         if (isfinite(all[i].value) && !(all[i].value <= most.value))
             most = all[i];
@@ -132,7 +132,7 @@ static void note_loads(struct evidence *evidence, double seconds)
     const double cycles = seconds * outcome->record->clock_hz;
     const double active = note(evidence, "active", metric(evidence, METRIC_ACTIVE_CYCLES) / cycles);
     const double scale = fmin(1, active);
-    const struct contender units[] = {
+    const struct named_share units[] = {
         {"instruction issue", scale * metric(evidence, METRIC_ISSUE_USE)},
         {"f32 arithmetic", scale * metric(evidence, METRIC_FMA_USE)},
         {"f64 arithmetic", scale * metric(evidence, METRIC_F64_USE)},
@@ -143,14 +143,14 @@ static void note_loads(struct evidence *evidence, double seconds)
                         roof_bandwidth(outcome->ceiling, outcome->record->work);
     const double l2 =
         metric(evidence, METRIC_L2_REQUESTED_BYTES) / seconds / l2_bandwidth(outcome->ceiling);
-    const struct contender parts[] = {
+    const struct named_share parts[] = {
         greatest(units, COUNT_OF(units)),
         {"main memory", note(evidence, "dram", dram)},
         {"L2", note(evidence, "l2", l2)},
         {"L1 with shared memory", note(evidence, "l1", scale * metric(evidence, METRIC_L1_USE))},
         {"the atomic unit",
          note(evidence, "atomic", metric(evidence, METRIC_ATOMIC_CYCLES) / cycles)}};
-    const struct contender busiest = greatest(parts, COUNT_OF(parts));
+    const struct named_share busiest = greatest(parts, COUNT_OF(parts));
     note(evidence, "compute", parts[0].value);
     note(evidence, "shared", scale * metric(evidence, METRIC_SHARED_USE));
     note(evidence, "shared_atomic", scale * metric(evidence, METRIC_SHARED_ATOMIC_USE));
@@ -164,7 +164,7 @@ static void note_loads(struct evidence *evidence, double seconds)
 
 static void note_stalls(struct evidence *evidence)
 {
-    const struct contender stalls[] = {
+    const struct named_share stalls[] = {
         {"for memory", metric(evidence, METRIC_STALL_MEMORY)},
         {"for shared memory or a special function", metric(evidence, METRIC_STALL_SHARED)},
         {"for a memory queue", metric(evidence, METRIC_STALL_QUEUE)},
@@ -172,7 +172,7 @@ static void note_stalls(struct evidence *evidence)
         {"for an arithmetic unit", metric(evidence, METRIC_STALL_UNIT)},
         {"at barriers", metric(evidence, METRIC_STALL_BARRIER)},
         {"for instructions", metric(evidence, METRIC_STALL_FETCH)}};
-    const struct contender main = greatest(stalls, COUNT_OF(stalls));
+    const struct named_share main = greatest(stalls, COUNT_OF(stalls));
     note(evidence, "stall", main.value);
     note_text(evidence, "stall_cause", main.value, main.words);
     note(evidence, "memory_stalls", stalls[0].value + stalls[2].value);

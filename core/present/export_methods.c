@@ -13,7 +13,7 @@ struct range {
 };
 
 /* Of the ok cases. */
-struct survey {
+struct method_facts {
     const char *gpu_noun;
     size_t count, on_gpu, cold, with_interval, best_threads, searched, pageable, moved;
     size_t suspect, failed, unverified, partly_verified, with_roof, from_turns;
@@ -38,71 +38,72 @@ static void add_formatted(struct names *names, char *text)
     free(text);
 }
 
-static void note_host(struct survey *survey, const struct record *record)
+static void note_host(struct method_facts *facts, const struct record *record)
 {
     const struct host *host = record->host;
     if (record->gpu && *host->gpu.name)
-        add_formatted(&survey->machines,
+        add_formatted(&facts->machines,
                       format_text("the %s %s%s", host->gpu.noun, host->gpu.name,
                                   host->gpu.backend == PERFLAB_OPENCL && host->gpu.is_true_gpu
                                       ? " through OpenCL"
                                       : ""));
     if (record->gpu)
-        survey->gpu_noun = host->gpu.noun;
+        facts->gpu_noun = host->gpu.noun;
     if (*host->cpu.name)
-        add_formatted(&survey->machines, host->cpu.cores
-                                             ? format_text("the CPU %s (%d core%s)", host->cpu.name,
-                                                           host->cpu.cores, plural(host->cpu.cores))
-                                             : format_text("the CPU %s", host->cpu.name));
-    add_formatted(&survey->tools,
+        add_formatted(&facts->machines, host->cpu.cores
+                                            ? format_text("the CPU %s (%d core%s)", host->cpu.name,
+                                                          host->cpu.cores, plural(host->cpu.cores))
+                                            : format_text("the CPU %s", host->cpu.name));
+    add_formatted(&facts->tools,
                   *host->imported
                       ? format_text("another tool (%s)", host->imported)
                       : format_text("perflab%s%s", *host->perflab ? " " : "", host->perflab));
     if (*host->system)
-        add_once(&survey->software, host->system);
+        add_once(&facts->software, host->system);
     if (record->gpu && host->gpu.backend == PERFLAB_OPENCL)
-        add_formatted(&survey->software,
+        add_formatted(&facts->software,
                       format_text("%s with driver %s", host->gpu.runtime, host->gpu.driver));
     else if (record->gpu && *host->gpu.runtime)
-        add_formatted(&survey->software, format_text("CUDA %s with a driver for CUDA %s",
-                                                     host->gpu.runtime, host->gpu.driver));
+        add_formatted(&facts->software, format_text("CUDA %s with a driver for CUDA %s",
+                                                    host->gpu.runtime, host->gpu.driver));
     for (size_t i = 0; i < host->libraries.count; i++) {
         const struct field *library = &host->libraries.items[i];
-        add_formatted(&survey->software, format_text("%s %s", library->name, library->text));
+        add_formatted(&facts->software, format_text("%s %s", library->name, library->text));
     }
 }
 
-static struct survey survey_of(const struct study *study)
+static struct method_facts facts_of(const struct study *study)
 {
-    struct survey survey = {.rounds = {NAN, NAN}, .samples = {NAN, NAN}, .threads = {NAN, NAN}};
+    struct method_facts facts = {
+        .rounds = {NAN, NAN}, .samples = {NAN, NAN}, .threads = {NAN, NAN}};
     const struct record *last = NULL;
     for (size_t i = 0; i < study->outcome_count; i++) {
         const struct outcome *outcome = &study->outcomes[i];
         const struct record *record = outcome->record;
-        survey.failed += status_failed(record->status);
+        facts.failed += status_failed(record->status);
         if (!outcome_is_ok(outcome))
             continue;
-        survey.count++;
-        survey.on_gpu += record->gpu;
-        survey.cold += text_equal(record->cache, "cold");
-        survey.with_interval += isfinite(outcome->seconds.low) != 0;
-        survey.best_threads += text_equal(record->threads_setting, "best");
-        survey.searched += record->phase == PHASE_FINAL;
-        survey.moved += isfinite(outcome->with_transfers.median) != 0;
-        survey.pageable += record_is_pageable(record);
-        survey.from_turns += record->is_from_turns;
-        survey.suspect += outcome->suspect;
-        survey.unverified += *record->host->imported != '\0';
-        survey.partly_verified += text_equal(record->coverage, "sampled");
-        survey.with_roof += isfinite(outcome->roof.share) != 0;
-        widen(&survey.rounds, (double)outcome->round_count);
-        widen(&survey.threads, record->threads ? (double)record->threads : NAN);
-        widen(&survey.samples, record->samples);
+        facts.count++;
+        facts.on_gpu += record->gpu;
+        facts.cold += text_equal(record->cache, "cold");
+        facts.with_interval += isfinite(outcome->seconds.low) != 0;
+        facts.best_threads += text_equal(record->threads_setting, "best");
+        facts.searched += record->phase == PHASE_FINAL;
+        facts.moved += isfinite(outcome->with_transfers.median) != 0;
+        facts.pageable += record_is_pageable(record);
+        facts.from_turns += record->is_from_turns;
+        facts.suspect += outcome->suspect;
+        facts.unverified += *record->host->imported != '\0';
+        facts.partly_verified += text_equal(record->coverage, "sampled");
+        facts.with_roof += isfinite(outcome->roof.share) != 0;
+        widen(&facts.rounds, (double)outcome->round_count);
+        widen(&facts.threads, record->threads ? (double)record->threads : NAN);
+        widen(&facts.samples, record->samples);
         if (!last || last->host != record->host || last->gpu != record->gpu)
-            note_host(&survey, record);
+            note_host(&facts, record);
         last = record;
     }
-    return survey;
+    return facts;
 }
 
 static void add_list(struct strbuf *text, const char *lead, const struct names *items,
@@ -113,11 +114,12 @@ static void add_list(struct strbuf *text, const char *lead, const struct names *
                       i && i + 1 == items->count ? "and " : "", items->items[i]);
 }
 
-static void add_setting(struct strbuf *text, const struct study *study, const struct survey *survey)
+static void add_setting(struct strbuf *text, const struct study *study,
+                        const struct method_facts *facts)
 {
-    add_list(text, "Measurements were taken with ", &survey->tools, ", ");
-    add_list(text, " on ", &survey->machines, survey->machines.count > 2 ? ", " : " ");
-    add_list(text, ". The software was ", &survey->software, "; ");
+    add_list(text, "Measurements were taken with ", &facts->tools, ", ");
+    add_list(text, " on ", &facts->machines, facts->machines.count > 2 ? ", " : " ");
+    add_list(text, ". The software was ", &facts->software, "; ");
     struct strbuf version = {0};
     add_version(&version, study->results);
     if (version.length)
@@ -126,90 +128,88 @@ static void add_setting(struct strbuf *text, const struct study *study, const st
     strbuf_add(text, ".");
 }
 
-static void add_sampling(struct strbuf *text, const struct survey *survey)
+static void add_sampling(struct strbuf *text, const struct method_facts *facts)
 {
     strbuf_add(text, " Each result was verified against a reference before and after timing");
-    strbuf_add(text,
-               survey->partly_verified ? ", in some cases on a sample of its elements." : ".");
+    strbuf_add(text, facts->partly_verified ? ", in some cases on a sample of its elements." : ".");
     strbuf_add(text, " A time is the median of ");
-    if (survey->samples.least > 0) {
-        add_range(text, survey->samples);
+    if (facts->samples.least > 0) {
+        add_range(text, facts->samples);
         strbuf_add(text, " ");
     }
-    strbuf_add(text, survey->cold == survey->count
+    strbuf_add(text, facts->cold == facts->count
                          ? "samples, each one call after a flush of the caches"
-                     : survey->cold ? "samples: one call after a flush of the caches in cold "
-                                      "cases, and calls back to back in hot ones"
-                                    : "samples of calls back to back, with warm caches");
-    if (survey->rounds.most > 1) {
+                     : facts->cold ? "samples: one call after a flush of the caches in cold "
+                                     "cases, and calls back to back in hot ones"
+                                   : "samples of calls back to back, with warm caches");
+    if (facts->rounds.most > 1) {
         strbuf_add(text, ", and then the median over ");
-        add_range(text, survey->rounds);
+        add_range(text, facts->rounds);
         strbuf_add(text, " rounds in separate processes");
     }
     strbuf_add(text, ".");
-    if (survey->with_interval)
-        strbuf_format(text, " Intervals are 95%% confidence intervals of the median, %s%s.",
-                      survey->rounds.most == 1   ? "within one process"
-                      : survey->rounds.least > 1 ? "between rounds"
-                                                 : "between rounds where there are several",
-                      survey->with_interval < survey->count
-                          ? "; a case with under ten samples has none"
-                          : "");
-    if (survey->from_turns)
+    if (facts->with_interval)
+        strbuf_format(
+            text, " Intervals are 95%% confidence intervals of the median, %s%s.",
+            facts->rounds.most == 1   ? "within one process"
+            : facts->rounds.least > 1 ? "between rounds"
+                                      : "between rounds where there are several",
+            facts->with_interval < facts->count ? "; a case with under ten samples has none" : "");
+    if (facts->from_turns)
         strbuf_add(text, " Where the leading variants were close, they were measured again in six "
                          "alternating turns, which give their times and intervals.");
 }
 
-static void add_devices(struct strbuf *text, const struct survey *survey)
+static void add_devices(struct strbuf *text, const struct method_facts *facts)
 {
-    if (survey->on_gpu)
-        strbuf_format(text, " %s times are of the device alone.", survey->gpu_noun);
-    if (survey->moved)
+    if (facts->on_gpu)
+        strbuf_format(text, " %s times are of the device alone.", facts->gpu_noun);
+    if (facts->moved)
         strbuf_format(
             text,
             " Times with transfers add the launch, and the copies from and to %s host memory.",
-            survey->pageable >= survey->moved ? "pageable"
-            : survey->pageable                ? "pinned or, where so marked, pageable"
-                                              : "pinned");
-    if (survey->threads.most > 0) {
+            facts->pageable >= facts->moved ? "pageable"
+            : facts->pageable               ? "pinned or, where so marked, pageable"
+                                            : "pinned");
+    if (facts->threads.most > 0) {
         strbuf_add(text, " CPU variants ran on ");
-        add_range(text, survey->threads);
-        strbuf_format(text, " pinned thread%s%s.", plural(survey->threads.most),
-                      survey->best_threads ? "; best stands for the fastest count of those tried"
-                                           : "");
+        add_range(text, facts->threads);
+        strbuf_format(text, " pinned thread%s%s.", plural(facts->threads.most),
+                      facts->best_threads ? "; best stands for the fastest count of those tried"
+                                          : "");
     }
-    if (survey->searched)
+    if (facts->searched)
         strbuf_add(
             text,
             " Tuned variants have the best configuration that a search found for each problem.");
-    if (survey->with_roof)
+    if (facts->with_roof)
         strbuf_add(text, " Roofs were measured on the same machine, in the same run.");
 }
 
 void export_methods(FILE *to, const struct study *study)
 {
-    struct survey survey = survey_of(study);
+    struct method_facts facts = facts_of(study);
     struct strbuf text = {0};
-    if (survey.count)
-        add_setting(&text, study, &survey);
+    if (facts.count)
+        add_setting(&text, study, &facts);
     else
         strbuf_add(&text, "No case gave a result.");
-    if (survey.unverified) {
+    if (facts.unverified) {
         strbuf_add(&text, " The times were imported, and perflab verified none of the results.");
-    } else if (survey.count) {
-        add_sampling(&text, &survey);
-        add_devices(&text, &survey);
+    } else if (facts.count) {
+        add_sampling(&text, &facts);
+        add_devices(&text, &facts);
     }
-    if (survey.failed)
-        strbuf_format(&text, " %zu failed case%s left out.", survey.failed,
-                      survey.failed == 1 ? " is" : "s are");
-    if (survey.suspect)
-        strbuf_format(&text, " %zu suspect case%s not ranked.", survey.suspect,
-                      survey.suspect == 1 ? " is" : "s are");
+    if (facts.failed)
+        strbuf_format(&text, " %zu failed case%s left out.", facts.failed,
+                      facts.failed == 1 ? " is" : "s are");
+    if (facts.suspect)
+        strbuf_format(&text, " %zu suspect case%s not ranked.", facts.suspect,
+                      facts.suspect == 1 ? " is" : "s are");
     write_latex_text(to, strbuf_text(&text));
     putc('\n', to);
     strbuf_free(&text);
-    names_free(&survey.machines);
-    names_free(&survey.software);
-    names_free(&survey.tools);
+    names_free(&facts.machines);
+    names_free(&facts.software);
+    names_free(&facts.tools);
 }

@@ -56,7 +56,7 @@ struct names explain_notes(const struct tally *notes)
     return lines;
 }
 
-static void survey(struct builder *builder)
+static void summarise_rows(struct builder *builder)
 {
     builder->fewest_rounds = SIZE_MAX;
     for (size_t i = 0; i < builder->varying->count; i++) {
@@ -358,7 +358,7 @@ struct sheet sheet_of(const struct varying_keys *varying, struct tally *notes, s
 {
     struct sheet sheet = {.setting = describe_setting(varying), .grid.row_count = varying->count};
     struct builder builder = {.varying = varying, .grid = &sheet.grid, .notes = notes};
-    survey(&builder);
+    summarise_rows(&builder);
     add_columns(&builder);
     const struct outcome **fewest = fewest_threads(varying);
     for (size_t row = 0; row < varying->count; row++) {

@@ -57,7 +57,7 @@ bool turn_to(struct verdict *verdict, const struct problem_group *problem)
     return is_named;
 }
 
-void add_contender(struct verdict *verdict, const struct outcome *outcome)
+void add_swept_variant(struct verdict *verdict, const struct outcome *outcome)
 {
     add_variant(&verdict->text, outcome);
     for (size_t k = 0; k < verdict->varying->key_count; k++) {
@@ -75,7 +75,7 @@ void add_reduced(struct strbuf *text, const struct outcome *outcome)
 }
 
 /* Another variant, or another of a swept tunable's choices, such as a library. */
-static bool is_rival(const struct outcome *other, const struct outcome *best)
+static bool is_alternative(const struct outcome *other, const struct outcome *best)
 {
     bool differs = !text_equal(other->record->variant, best->record->variant);
     const struct fields *tuning = &best->record->tuning;
@@ -92,16 +92,16 @@ static void say_runner_up(struct verdict *verdict, const struct outcome *best,
                           const struct outcome *next)
 {
     struct strbuf *text = next_sentence(verdict);
-    const enum standing standing = case_standing(best, next);
-    strbuf_add(text, standing == STANDING_WINS   ? "Next is "
-                     : standing == STANDING_TIES ? "It cannot be told from "
-                                                 : "It cannot be ranked against ");
-    add_contender(verdict, next);
-    if (standing == STANDING_WINS) {
+    const enum ranking ranking = case_ranking(best, next);
+    strbuf_add(text, ranking == RANKING_WINS   ? "Next is "
+                     : ranking == RANKING_TIES ? "It cannot be told from "
+                                               : "It cannot be ranked against ");
+    add_swept_variant(verdict, next);
+    if (ranking == RANKING_WINS) {
         strbuf_add(text, ", which takes ");
         add_ratio(text, interval_ratio(next->seconds, best->seconds));
         strbuf_add(text, " as long.");
-    } else if (standing == STANDING_TIES) {
+    } else if (ranking == RANKING_TIES) {
         strbuf_add(text, isfinite(best->seconds.low + next->seconds.low)
                              ? ": their intervals overlap."
                              : " on so few samples.");
@@ -114,21 +114,21 @@ static bool is_close_sibling(const struct outcome *other, const struct outcome *
 {
     return other != best && text_equal(other->record->variant, best->record->variant) &&
            text_equal(other->record->transfer_memory, best->record->transfer_memory) &&
-           case_standing(best, other) == STANDING_TIES;
+           case_ranking(best, other) == RANKING_TIES;
 }
 
 /* The first rival, or other tuning of its own, that it has not clearly beaten; or else the
  * runner-up. NULL if it has none. */
-static const struct outcome *closest_rival(const struct problem_group *problem,
-                                           const struct outcome *best)
+static const struct outcome *closest_alternative(const struct problem_group *problem,
+                                                 const struct outcome *best)
 {
     const struct outcome *closest = NULL;
     for (size_t i = 0; i < problem->count; i++) {
         const struct outcome *other = problem->results[i];
-        if (!is_rival(other, best) && !is_close_sibling(other, best))
+        if (!is_alternative(other, best) && !is_close_sibling(other, best))
             continue;
-        const bool is_beaten = case_standing(best, other) == STANDING_WINS;
-        const bool was_beaten = closest && case_standing(best, closest) == STANDING_WINS;
+        const bool is_beaten = case_ranking(best, other) == RANKING_WINS;
+        const bool was_beaten = closest && case_ranking(best, closest) == RANKING_WINS;
         if (!closest || (is_beaten == was_beaten ? other->seconds.median < closest->seconds.median
                                                  : was_beaten))
             closest = other;
@@ -141,12 +141,12 @@ static void say_best(struct verdict *verdict, const struct outcome *best, bool f
 {
     const struct problem_group *problem = verdict->problems->items[verdict->problems->count - 1];
     struct strbuf *text = &verdict->text;
-    const struct outcome *next = closest_rival(problem, best);
+    const struct outcome *next = closest_alternative(problem, best);
     const struct outcome *missing = verdict->missing[verdict->problems->count - 1];
     turn_to(verdict, problem);
-    add_contender(verdict, best);
+    add_swept_variant(verdict, best);
     add_reduced(text, best);
-    const bool is_clear = !next || case_standing(best, next) == STANDING_WINS;
+    const bool is_clear = !next || case_ranking(best, next) == RANKING_WINS;
     strbuf_format(text, " %s %s", problem->count > 1 && is_clear && !missing ? "is best:" : "takes",
                   si_text(best->seconds.median, "s").text);
     const struct short_text rate = rate_text(verdict->varying, best);
@@ -176,7 +176,8 @@ static void say_host_time(struct verdict *verdict, const struct problem_group *p
 {
     const struct outcome *fastest = best;
     for (size_t i = 0; i < problem->count; i++)
-        if (is_rival(problem->results[i], best) && pace_of(problem->results[i]) < pace_of(fastest))
+        if (is_alternative(problem->results[i], best) &&
+            pace_of(problem->results[i]) < pace_of(fastest))
             fastest = problem->results[i];
     const bool changes_ranking = pace_of(best) > HOST_NOISE * pace_of(fastest);
     if (!(pace_of(best) > best->seconds.median) ||
@@ -189,7 +190,7 @@ static void say_host_time(struct verdict *verdict, const struct problem_group *p
         return;
     }
     strbuf_add(&verdict->text, "in a loop of calls ");
-    add_contender(verdict, fastest);
+    add_swept_variant(verdict, fastest);
     strbuf_format(&verdict->text, " is faster, at %s.", si_text(pace_of(fastest), "s").text);
 }
 
@@ -211,10 +212,10 @@ static void say_precision(struct verdict *verdict, const struct problem_group *p
                       best->record->variant, strictest->record->variant,
                       error_text(best->record->tolerance).text,
                       error_text(strictest->record->tolerance).text);
-    if (case_standing(fastest, best) != STANDING_WINS)
+    if (case_ranking(fastest, best) != RANKING_WINS)
         return;
     next_sentence(verdict);
-    add_contender(verdict, fastest);
+    add_swept_variant(verdict, fastest);
     strbuf_format(&verdict->text, " is faster, at %s, but has lower precision (%s).",
                   si_text(fastest->seconds.median, "s").text, fastest->record->work.unit);
 }
@@ -308,7 +309,7 @@ static void say_scaling(struct verdict *verdict, const struct problem_group *pro
                   most->record->threads, most->record->variant,
                   times_text(from->seconds.median / most->seconds.median).text,
                   from->record->threads, percent_text(parallel_efficiency(most, from)).text);
-    if (case_standing(results[fastest], most) == STANDING_WINS)
+    if (case_ranking(results[fastest], most) == RANKING_WINS)
         strbuf_format(&verdict->text, "; it is fastest on %d", results[fastest]->record->threads);
     strbuf_add(&verdict->text, ".");
 }
@@ -316,7 +317,7 @@ static void say_scaling(struct verdict *verdict, const struct problem_group *pro
 static void say_overall(struct verdict *verdict)
 {
     struct tally winners = {0};
-    size_t contested = 0;
+    size_t shared = 0;
     size_t open = 0;
     for (size_t i = verdict->problems->count; i-- > 0;) {
         const struct problem_group *problem = verdict->problems->items[i];
@@ -325,13 +326,13 @@ static void say_overall(struct verdict *verdict)
         bool is_clear = !verdict->missing[i];
         for (size_t k = 0; k < problem->count; k++) {
             const struct outcome *other = problem->results[k];
-            if (is_rival(other, best) &&
+            if (is_alternative(other, best) &&
                 !text_equal(other->record->variant, best->record->variant)) {
                 is_shared = true;
-                is_clear &= case_standing(best, other) == STANDING_WINS;
+                is_clear &= case_ranking(best, other) == RANKING_WINS;
             }
         }
-        contested += is_shared;
+        shared += is_shared;
         open += is_shared && !is_clear;
         if (is_shared && is_clear)
             tally_add(&winners, best->record->variant);
@@ -340,9 +341,8 @@ static void say_overall(struct verdict *verdict)
     for (size_t i = 0; i < winners.names.count; i++)
         *APPEND(shares.items, shares.count) = format_text("%s %sin %zu", winners.names.items[i],
                                                           i ? "" : "is best ", winners.counts[i]);
-    if (contested > 1) {
-        strbuf_format(next_sentence(verdict), "Of the %zu problems that variants share, ",
-                      contested);
+    if (shared > 1) {
+        strbuf_format(next_sentence(verdict), "Of the %zu problems that variants share, ", shared);
         add_some(&verdict->text, &shares, ", ");
         if (open)
             strbuf_format(&verdict->text, "%s%zu %s no clear winner", shares.count ? "; " : "",
@@ -408,8 +408,8 @@ struct names verdict_sentences(const struct study *study,
     struct verdict verdict = {
         .varying = &varying,
         .problems = &problems,
-        .missing =
-            missing_rivals((const struct problem_group *const *)problems.items, problems.count)};
+        .missing = missing_alternatives((const struct problem_group *const *)problems.items,
+                                        problems.count)};
     const struct problem_group *largest =
         problems.count ? problems.items[problems.count - 1] : NULL;
     const struct outcome *best = largest ? problem_best(largest, NULL) : NULL;

@@ -22,7 +22,7 @@ void end_line(struct verdict *verdict);
  * problem is in view or the only one. False if it added nothing. */
 bool turn_to(struct verdict *verdict, const struct problem_group *problem);
 /* Adds the variant, with those of its own keys that were swept. */
-void add_contender(struct verdict *verdict, const struct outcome *outcome);
+void add_swept_variant(struct verdict *verdict, const struct outcome *outcome);
 /* Adds ", at lower precision (tf32)," where that holds. */
 void add_reduced(struct strbuf *text, const struct outcome *outcome);
 

@@ -289,15 +289,15 @@ void read_spec_published(const struct reading *reading, void *field)
     struct chart_spec *spec = field;
     struct published *published = APPEND(spec->published, spec->published_count);
     published->name = name_in_key(reading);
-    markings_read(&published->points, reading->entry, FORM_POINT, reading->diagnostics);
+    annotations_read(&published->points, reading->entry, FORM_POINT, reading->diagnostics);
 }
 
 void read_spec_lines(const struct reading *reading, void *field)
 {
-    markings_read(field, reading->entry, FORM_LINE, reading->diagnostics);
+    annotations_read(field, reading->entry, FORM_LINE, reading->diagnostics);
 }
 
 void read_spec_notes(const struct reading *reading, void *field)
 {
-    markings_read(field, reading->entry, FORM_NOTE, reading->diagnostics);
+    annotations_read(field, reading->entry, FORM_NOTE, reading->diagnostics);
 }

@@ -28,7 +28,7 @@ static void place(struct pivot *pivot, int side, const struct chart_cases *cases
 }
 
 /* Whether it tells ways of solving one problem apart. */
-static bool names_rivals(const struct chart_cases *cases, const char *name)
+static bool names_alternatives(const struct chart_cases *cases, const char *name)
 {
     bool is_tunable = false;
     for (size_t i = 0; i < cases->count && !is_tunable; i++)
@@ -76,9 +76,10 @@ static void place_keys(struct pivot *pivot, const struct chart_input *input)
         place(pivot, side, cases, "folder");
     const struct keys *varying = &input->roles.series;
     for (const struct key *key = varying->items; key < varying->items + varying->count; key++)
-        if (has_shared_cell(pivot, cases) || (!spec->rows.count && !names_rivals(cases, key->name)))
+        if (has_shared_cell(pivot, cases) ||
+            (!spec->rows.count && !names_alternatives(cases, key->name)))
             place(pivot,
-                  names_rivals(cases, key->name)         ? side
+                  names_alternatives(cases, key->name)   ? side
                   : side == ROWS && !spec->columns.count ? COLUMNS
                                                          : ROWS,
                   cases, key->name);
@@ -130,101 +131,102 @@ static size_t *find_lines(struct pivot *pivot, int side_index, const struct char
 
 /* The keys of one side or both that make the problem. */
 static const char *problem_of(const struct pivot *pivot, int first_side, int last_side,
-                              const struct keys *rival_keys, const struct chart_case *one,
+                              const struct keys *alternative_keys, const struct chart_case *one,
                               struct arena *arena)
 {
     const char *phrase = "";
     for (int side = first_side; side <= last_side; side++) {
         const struct keys *keys = &pivot->sides[side].keys;
         for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
-            if (!keys_find(rival_keys, key->name))
+            if (!keys_find(alternative_keys, key->name))
                 phrase = arena_format(arena, "%s\n%s", phrase, key_phrase(key, one, arena));
     }
     return phrase;
 }
 
 /* A mean runs along the other side, which must hold problems alone. */
-static bool find_rivals_side(struct pivot *pivot, const struct keys *rival_keys)
+static bool find_alternatives_side(struct pivot *pivot, const struct keys *alternative_keys)
 {
     for (int side = ROWS; side <= COLUMNS; side++) {
         const struct keys *keys = &pivot->sides[side].keys;
-        bool has_rivals = false;
+        bool has_alternatives = false;
         for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
-            has_rivals |= key->varies && keys_find(rival_keys, key->name);
-        pivot->rivals_side = !side;
-        if (!has_rivals && pivot->sides[side].count > 1)
+            has_alternatives |= key->varies && keys_find(alternative_keys, key->name);
+        pivot->alternatives_side = !side;
+        if (!has_alternatives && pivot->sides[side].count > 1)
             return true;
     }
     return false;
 }
 
-static struct pivot_cell *cell_along(const struct pivot *pivot, size_t rival, size_t problem)
+static struct pivot_cell *cell_along(const struct pivot *pivot, size_t alternative, size_t problem)
 {
-    return pivot->rivals_side == ROWS ? pivot_cell(pivot, rival, problem)
-                                      : pivot_cell(pivot, problem, rival);
+    return pivot->alternatives_side == ROWS ? pivot_cell(pivot, alternative, problem)
+                                            : pivot_cell(pivot, problem, alternative);
 }
 
 /* Over the problems that every rival with a result has, since other means could not be compared. */
 static void add_summary(struct pivot *pivot, struct chart_input *input,
-                        const struct keys *rival_keys, struct tally *contests)
+                        const struct keys *alternative_keys, struct tally *comparisons)
 {
-    const int side = pivot->rivals_side;
+    const int side = pivot->alternatives_side;
     struct arena *arena = &input->figure->arena;
     struct pivot_side *problems = &pivot->sides[!side];
-    const size_t rivals = pivot->sides[side].count, count = problems->count;
-    size_t *present = arena_take(arena, count, sizeof *present), entrants = 0, shared = 0;
-    for (size_t rival = 0; rival < rivals; rival++) {
+    const size_t alternatives = pivot->sides[side].count, count = problems->count;
+    size_t *present = arena_take(arena, count, sizeof *present), compared = 0, shared = 0;
+    for (size_t alternative = 0; alternative < alternatives; alternative++) {
         bool has_any = false;
         for (size_t i = 0; i < count; i++) {
-            present[i] += cell_along(pivot, rival, i)->value.median > 0;
-            has_any |= cell_along(pivot, rival, i)->value.median > 0;
+            present[i] += cell_along(pivot, alternative, i)->value.median > 0;
+            has_any |= cell_along(pivot, alternative, i)->value.median > 0;
         }
-        entrants += has_any;
+        compared += has_any;
     }
     for (size_t i = 0; i < count; i++)
-        shared += entrants && present[i] == entrants;
+        shared += compared && present[i] == compared;
     if (shared < count)
         figure_note(input->figure, "The geomean is over the %zu of %zu that all have.", shared,
                     count);
     problems->lines[problems->count++].is_summary = true;
-    for (size_t rival = 0; rival < rivals; rival++) {
-        struct pivot_cell *mean = cell_along(pivot, rival, count);
+    for (size_t alternative = 0; alternative < alternatives; alternative++) {
+        struct pivot_cell *mean = cell_along(pivot, alternative, count);
         for (size_t i = 0; i < count; i++) {
-            const struct pivot_cell *cell = cell_along(pivot, rival, i);
-            if (present[i] != entrants || !(cell->value.median > 0))
+            const struct pivot_cell *cell = cell_along(pivot, alternative, i);
+            if (present[i] != compared || !(cell->value.median > 0))
                 continue;
             if (isnan(mean->value.median))
                 mean->value = (struct interval){1, 1, 1};
             geomean_include(&mean->value, cell->value, shared);
             mean->is_reduced |= cell->is_reduced;
-            mean->contest = tally_add(
-                contests,
+            mean->comparison = tally_add(
+                comparisons,
                 arena_format(arena, "mean%s",
-                             problem_of(pivot, side, side, rival_keys, cell->one, arena)));
+                             problem_of(pivot, side, side, alternative_keys, cell->one, arena)));
         }
     }
 }
 
 /* With whatever cannot be told from it. Lower precision wins nothing. */
-static void mark_best(struct pivot *pivot, size_t contests, bool less_is_better,
+static void mark_best(struct pivot *pivot, size_t comparisons, bool less_is_better,
                       struct arena *arena)
 {
-    const struct pivot_cell **best = arena_take(arena, contests, sizeof(const struct pivot_cell *));
-    size_t *entrants = arena_take(arena, contests, sizeof *entrants);
+    const struct pivot_cell **best =
+        arena_take(arena, comparisons, sizeof(const struct pivot_cell *));
+    size_t *compared = arena_take(arena, comparisons, sizeof *compared);
     struct pivot_cell *end = pivot_cell(pivot, pivot->sides[ROWS].count, 0);
     for (struct pivot_cell *cell = pivot->cells; cell < end; cell++) {
         if (isnan(cell->value.median) || cell->is_reduced)
             continue;
-        entrants[cell->contest]++;
-        if (!best[cell->contest] ||
-            (cell->value.median < best[cell->contest]->value.median) == less_is_better)
-            best[cell->contest] = cell;
+        compared[cell->comparison]++;
+        if (!best[cell->comparison] ||
+            (cell->value.median < best[cell->comparison]->value.median) == less_is_better)
+            best[cell->comparison] = cell;
     }
     for (struct pivot_cell *cell = pivot->cells; cell < end; cell++) {
         cell->is_best = !isnan(cell->value.median) && !cell->is_reduced &&
-                        entrants[cell->contest] > 1 &&
-                        (cell == best[cell->contest] ||
-                         standing_of(cell->value, best[cell->contest]->value) == STANDING_TIES);
+                        compared[cell->comparison] > 1 &&
+                        (cell == best[cell->comparison] ||
+                         ranking_of(cell->value, best[cell->comparison]->value) == RANKING_TIES);
         pivot->has_bold |= cell->is_best;
     }
 }
@@ -234,12 +236,13 @@ static void fill_cells(struct pivot *pivot, struct chart_input *input, struct me
 {
     const struct chart_spec *spec = input->spec;
     struct arena *arena = &input->figure->arena;
-    struct keys rival_keys = {0};
+    struct keys alternative_keys = {0};
     for (int side = ROWS; side <= COLUMNS; side++)
         for (size_t i = 0; i < pivot->sides[side].keys.count; i++)
-            if (names_rivals(input->all, pivot->sides[side].keys.items[i].name))
-                *APPEND(rival_keys.items, rival_keys.count) = pivot->sides[side].keys.items[i];
-    struct tally contests = {0};
+            if (names_alternatives(input->all, pivot->sides[side].keys.items[i].name))
+                *APPEND(alternative_keys.items, alternative_keys.count) =
+                    pivot->sides[side].keys.items[i];
+    struct tally comparisons = {0};
     for (size_t i = 0; i < input->all->count; i++) {
         const struct chart_case *one = input->all->items[i];
         const struct outcome *outcome = one->outcome;
@@ -249,16 +252,16 @@ static void fill_cells(struct pivot *pivot, struct chart_input *input, struct me
             (outcome->record->gpu ||
              (measure_is_ratio(measure) && outcome->baseline && outcome->baseline->record->gpu));
         cell->one = one;
-        cell->contest =
-            tally_add(&contests, problem_of(pivot, ROWS, COLUMNS, &rival_keys, one, arena));
+        cell->comparison = tally_add(
+            &comparisons, problem_of(pivot, ROWS, COLUMNS, &alternative_keys, one, arena));
         cell->is_reduced =
             outcome_is_sound(outcome) && record_is_reduced_precision(outcome->record);
         if (outcome_is_sound(outcome))
             cell->value = measure_of(measure, outcome, moves);
         pivot->has_reduced |= cell->is_reduced;
     }
-    if (spec->summary && find_rivals_side(pivot, &rival_keys))
-        add_summary(pivot, input, &rival_keys, &contests);
+    if (spec->summary && find_alternatives_side(pivot, &alternative_keys))
+        add_summary(pivot, input, &alternative_keys, &comparisons);
     else if (spec->summary)
         complain(
             "[table %s] has no geomean: that needs several problems along its rows or columns, "
@@ -266,9 +269,9 @@ static void fill_cells(struct pivot *pivot, struct chart_input *input, struct me
             spec->name);
     /* Of a metric, nobody has said which way is better. */
     if (spec->bold != ANSWER_NO && measure.kind != MEASURE_METRIC)
-        mark_best(pivot, contests.names.count, measure.kind == MEASURE_TIME, arena);
-    tally_free(&contests);
-    keys_free(&rival_keys);
+        mark_best(pivot, comparisons.names.count, measure.kind == MEASURE_TIME, arena);
+    tally_free(&comparisons);
+    keys_free(&alternative_keys);
 }
 
 const char *pivot_fill(struct pivot *pivot, struct chart_input *input, struct measure measure)

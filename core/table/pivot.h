@@ -13,7 +13,7 @@ enum {
 struct pivot_cell {
     const struct chart_case *one; /* NULL if it is empty, or a summary */
     struct interval value;        /* NaN unless it is sound and has one */
-    size_t contest;               /* those with the same are rivals */
+    size_t comparison;            /* those with the same are rivals */
     bool is_reduced, is_best;
 };
 
@@ -33,7 +33,7 @@ struct pivot {
     struct pivot_side sides[2];
     struct pivot_cell *cells; /* row by row */
     size_t stride;
-    int rivals_side; /* with a summary: ROWS or COLUMNS, whichever has a mean for each line */
+    int alternatives_side; /* with a summary: ROWS or COLUMNS, whichever has a mean for each line */
     bool has_bold, has_reduced;
 };
 

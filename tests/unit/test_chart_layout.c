@@ -86,7 +86,7 @@ static struct figure scattered_figure(void)
     for (int64_t count = draw(1, 600); count > 0; count--)
         series_append(series,
                       (struct point){random_magnitude(0, 3), random_magnitude(0, 3), NAN, NAN});
-    figure_add_legend(&figure, "data", series->look, series->mark);
+    figure_add_legend(&figure, "data", series->style, series->mark);
     axis_fit(&figure.x, &fitted);
     axis_fit(&figure.y, &fitted);
     *APPEND(figure.guides, figure.guide_count) = (struct guide){

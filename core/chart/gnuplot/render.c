@@ -29,22 +29,23 @@ struct batch {
     const char *log;
 };
 
-struct studio {
+/* The private folder in which gnuplot runs. */
+struct render_folder {
     struct charts *charts;
-    const char *folder;
+    const char *path;
     struct arena arena;
 };
 
-static const char *path_in(struct studio *studio, const char *stem, const char *ending)
+static const char *path_in(struct render_folder *folder, const char *stem, const char *ending)
 {
-    return arena_format(&studio->arena, "%s/%s%s", studio->folder, stem, ending);
+    return arena_format(&folder->arena, "%s/%s%s", folder->path, stem, ending);
 }
 
-static bool write_scripts(struct studio *studio)
+static bool write_scripts(struct render_folder *folder)
 {
-    for (size_t i = 0; i < studio->charts->count; i++) {
-        const struct chart *chart = &studio->charts->items[i];
-        const int file = open(path_in(studio, chart->stem, ".gp"),
+    for (size_t i = 0; i < folder->charts->count; i++) {
+        const struct chart *chart = &folder->charts->items[i];
+        const int file = open(path_in(folder, chart->stem, ".gp"),
                               O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         const bool written = file >= 0 && write_all(file, chart->script, strlen(chart->script));
         if (file < 0 || close(file) != 0 || !written) {
@@ -56,23 +57,24 @@ static bool write_scripts(struct studio *studio)
 }
 
 /* Takes every `stride`th chart from `first`. Returns 0 or an error number. */
-static int start_batch(struct studio *studio, struct batch *batch, size_t first, size_t stride)
+static int start_batch(struct render_folder *folder, struct batch *batch, size_t first,
+                       size_t stride)
 {
-    char **words = arena_take(&studio->arena, studio->charts->count + 3, sizeof *words);
+    char **words = arena_take(&folder->arena, folder->charts->count + 3, sizeof *words);
     size_t count = 0;
     words[count++] = "gnuplot";
     words[count++] = "--default-settings";
-    for (size_t i = first; i < studio->charts->count; i += stride)
+    for (size_t i = first; i < folder->charts->count; i += stride)
         words[count++] =
-            (char *)arena_format(&studio->arena, "./%s.gp", studio->charts->items[i].stem);
-    batch->log = arena_format(&studio->arena, "%s/.%zu.log", studio->folder, first);
+            (char *)arena_format(&folder->arena, "./%s.gp", folder->charts->items[i].stem);
+    batch->log = arena_format(&folder->arena, "%s/.%zu.log", folder->path, first);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, batch->log, O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, studio->folder);
+    posix_spawn_file_actions_addchdir_np(&actions, folder->path);
     const int error = posix_spawnp(&batch->process, words[0], &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -105,22 +107,22 @@ static size_t count_processes(size_t charts)
 }
 
 /* gnuplot ignores a write that fails. The disk that refused it would refuse this one too. */
-static bool disk_had_room(struct studio *studio)
+static bool disk_had_room(struct render_folder *folder)
 {
-    const bool written = replace_file(path_in(studio, ".spare", ""),
-                                      arena_take(&studio->arena, SPARE_BYTES, 1), SPARE_BYTES);
+    const bool written = replace_file(path_in(folder, ".spare", ""),
+                                      arena_take(&folder->arena, SPARE_BYTES, 1), SPARE_BYTES);
     if (!written)
         complain("cannot write the pictures: %s", strerror(errno));
     return written;
 }
 
-static enum drawing run_gnuplot(struct studio *studio)
+static enum drawing run_gnuplot(struct render_folder *folder)
 {
     struct batch batches[MOST_PROCESSES];
-    const size_t wanted = count_processes(studio->charts->count);
+    const size_t wanted = count_processes(folder->charts->count);
     size_t started = 0;
     int error = 0;
-    while (started < wanted && !(error = start_batch(studio, &batches[started], started, wanted)))
+    while (started < wanted && !(error = start_batch(folder, &batches[started], started, wanted)))
         started++;
     bool fine = !error;
     for (size_t i = 0; i < started; i++)
@@ -129,7 +131,7 @@ static enum drawing run_gnuplot(struct studio *studio)
         return DRAWING_LACKS_GNUPLOT;
     if (error)
         complain("cannot start gnuplot: %s", strerror(error));
-    return fine && disk_had_room(studio) ? DRAWING_DONE : DRAWING_FAILED;
+    return fine && disk_had_room(folder) ? DRAWING_DONE : DRAWING_FAILED;
 }
 
 static bool is_script(const char *name)
@@ -138,15 +140,15 @@ static bool is_script(const char *name)
 }
 
 /* Empties and removes the private folder. A failed gnuplot may have left half a picture. */
-static bool move_out(struct studio *studio, const char *target, bool scripts, bool pictures)
+static bool move_out(struct render_folder *folder, const char *target, bool scripts, bool pictures)
 {
     struct dirent **entries = NULL;
-    const int count = scandir(studio->folder, &entries, NULL, NULL);
+    const int count = scandir(folder->path, &entries, NULL, NULL);
     bool fine = count >= 0;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        const char *from = path_in(studio, name, "");
-        const char *to = arena_format(&studio->arena, "%s/%s", target, name);
+        const char *from = path_in(folder, name, "");
+        const char *to = arena_format(&folder->arena, "%s/%s", target, name);
         if (*name != '.' && (is_script(name) ? scripts : pictures) && rename(from, to) != 0) {
             complain("cannot write %s: %s", to, strerror(errno));
             fine = false;
@@ -155,40 +157,40 @@ static bool move_out(struct studio *studio, const char *target, bool scripts, bo
         free(entries[i]);
     }
     free(entries);
-    rmdir(studio->folder);
+    rmdir(folder->path);
     return fine;
 }
 
-static enum drawing draw_and_move(struct studio *studio, const char *target, bool keep_files)
+static enum drawing draw_and_move(struct render_folder *folder, const char *target, bool keep_files)
 {
-    const bool written = write_scripts(studio);
-    const enum drawing drawing = written ? run_gnuplot(studio) : DRAWING_FAILED;
-    for (size_t i = 0; i < studio->charts->count && drawing == DRAWING_DONE; i++)
-        studio->charts->items[i].svg =
-            read_file(path_in(studio, studio->charts->items[i].stem, ".svg"), LARGEST_SVG, NULL);
-    return move_out(studio, target, keep_files && written, keep_files && drawing == DRAWING_DONE)
+    const bool written = write_scripts(folder);
+    const enum drawing drawing = written ? run_gnuplot(folder) : DRAWING_FAILED;
+    for (size_t i = 0; i < folder->charts->count && drawing == DRAWING_DONE; i++)
+        folder->charts->items[i].svg =
+            read_file(path_in(folder, folder->charts->items[i].stem, ".svg"), LARGEST_SVG, NULL);
+    return move_out(folder, target, keep_files && written, keep_files && drawing == DRAWING_DONE)
                ? drawing
                : DRAWING_FAILED;
 }
 
-enum drawing draw_charts(struct charts *charts, const char *folder, bool keep_files)
+enum drawing draw_charts(struct charts *charts, const char *target, bool keep_files)
 {
     if (charts->count == 0)
         return DRAWING_DONE;
-    struct studio studio = {.charts = charts};
+    struct render_folder folder = {.charts = charts};
     int hold = -1;
-    if (make_folders(folder)) {
-        remove_abandoned_drafts(folder);
-        hold = hold_drafts(folder);
-        studio.folder = mkdtemp(
-            (char *)arena_format(&studio.arena, "%s/" DRAFT_FOLDER_PREFIX "XXXXXX", folder));
+    if (make_folders(target)) {
+        remove_abandoned_drafts(target);
+        hold = hold_drafts(target);
+        folder.path = mkdtemp(
+            (char *)arena_format(&folder.arena, "%s/" DRAFT_FOLDER_PREFIX "XXXXXX", target));
     }
-    if (!studio.folder)
-        complain("cannot write in %s: %s", folder, strerror(errno));
+    if (!folder.path)
+        complain("cannot write in %s: %s", target, strerror(errno));
     const enum drawing drawing =
-        studio.folder ? draw_and_move(&studio, folder, keep_files) : DRAWING_FAILED;
+        folder.path ? draw_and_move(&folder, target, keep_files) : DRAWING_FAILED;
     if (hold >= 0)
         close(hold);
-    arena_free(&studio.arena);
+    arena_free(&folder.arena);
     return drawing;
 }

@@ -273,26 +273,26 @@ static void add_plot(struct writer *writer, const char *format, ...)
 }
 
 /* Hatching takes over where colours and pale colours run out, or the style has none. */
-static const char *column_fill(struct writer *writer, struct series_style look)
+static const char *column_fill(struct writer *writer, struct series_style style)
 {
     static const int patterns[] = {3, 1, 4, 2, 5, 6, 7};
-    if (look.variation == 1 ||
-        (look.variation == 0 && (!writer->style->bar_patterns || look.number == NEUTRAL_LOOK)))
-        return !look.variation               ? "solid 1"
+    if (style.variation == 1 ||
+        (style.variation == 0 && (!writer->style->bar_patterns || style.number == NEUTRAL_STYLE)))
+        return !style.variation              ? "solid 1"
                : writer->style->bar_patterns ? "solid 0.1"
                                              : "solid 0.3";
     const size_t choice = writer->style->bar_patterns
-                              ? (size_t)(look.number + 6 + look.variation) % COUNT_OF(patterns)
-                              : 1 + (size_t)(look.variation - 2) % (COUNT_OF(patterns) - 1);
+                              ? (size_t)(style.number + 6 + style.variation) % COUNT_OF(patterns)
+                              : 1 + (size_t)(style.variation - 2) % (COUNT_OF(patterns) - 1);
     return arena_format(&writer->arena, "pattern %d", patterns[choice]);
 }
 
-static const char *drawn_as(struct writer *writer, struct series_style look, enum mark mark)
+static const char *drawn_as(struct writer *writer, struct series_style style, enum mark mark)
 {
-    const char *colour = arena_format(&writer->arena, "lc rgb colour(%d)", look.number);
-    const char *line = arena_format(&writer->arena, "lw line_width dt %d", look.variation % 5 + 1);
+    const char *colour = arena_format(&writer->arena, "lc rgb colour(%d)", style.number);
+    const char *line = arena_format(&writer->arena, "lw line_width dt %d", style.variation % 5 + 1);
     const char *marker =
-        arena_format(&writer->arena, "pt marker(%d, %d)", look.number, look.variation);
+        arena_format(&writer->arena, "pt marker(%d, %d)", style.number, style.variation);
     switch (mark) {
     case MARK_LINE:
         return arena_format(&writer->arena, "linespoints %s %s %s", colour, line, marker);
@@ -306,10 +306,10 @@ static const char *drawn_as(struct writer *writer, struct series_style look, enu
         return arena_format(&writer->arena, "lines %s %s", colour, line);
     case MARK_COLUMNS:
         return arena_format(&writer->arena, "boxxyerror %s lw thin_width fs %s border", colour,
-                            column_fill(writer, look));
+                            column_fill(writer, style));
     default:
         return arena_format(&writer->arena, "boxxyerror %s lw thin_width fs solid %g border",
-                            colour, look.variation % 2 ? 0.3 : 1);
+                            colour, style.variation % 2 ? 0.3 : 1);
     }
 }
 
@@ -344,7 +344,7 @@ static void plot_series(struct writer *writer, size_t index)
 {
     const struct series *series = &writer->figure->series[index];
     const char *block = block_of(writer, index);
-    const char *style = drawn_as(writer, series->look, series->mark);
+    const char *style = drawn_as(writer, series->style, series->mark);
     if (series->mark == MARK_BARS) {
         add_plot(writer,
                  "%s using 1:2:(%.7g):1:($2 - %g):($2 + %g) \\\n            with %s notitle", block,
@@ -355,7 +355,7 @@ static void plot_series(struct writer *writer, size_t index)
                  block, series->half_width, series->half_width, writer->figure->bar_base, style);
     } else {
         plot_intervals(writer, index,
-                       arena_format(&writer->arena, "colour(%d)", series->look.number),
+                       arena_format(&writer->arena, "colour(%d)", series->style.number),
                        "thin_width");
         add_plot(writer, "%s using 1:2 with %s%s notitle", block, style,
                  series->enlargement
@@ -404,45 +404,45 @@ static void write_plot(struct writer *writer)
         add_plot(
             writer,
             "keyentry with %s \\\n            title plain(%s) at screen across(%.2f), down(%.2f)",
-            drawn_as(writer, entry->look, entry->mark), quoted(writer, text->text), text->at.x,
+            drawn_as(writer, entry->style, entry->mark), quoted(writer, text->text), text->at.x,
             text->at.y);
     }
     strbuf_add(writer->to, "\n");
 }
 
-static void turn_to(struct writer *writer, struct plate plate, size_t index)
+static void turn_to(struct writer *writer, struct multiplot multiplot, size_t index)
 {
-    writer->figure = &plate.panels[index].figure;
-    writer->page = &plate.panels[index].page;
-    writer->suffix = plate.surround ? arena_format(&writer->arena, "%c", 'a' + (int)index) : "";
-    writer->surround = !plate.surround            ? plate.panels
-                       : index + 1 == plate.count ? plate.surround
-                                                  : NULL;
+    writer->figure = &multiplot.panels[index].figure;
+    writer->page = &multiplot.panels[index].page;
+    writer->suffix = multiplot.surround ? arena_format(&writer->arena, "%c", 'a' + (int)index) : "";
+    writer->surround = !multiplot.surround            ? multiplot.panels
+                       : index + 1 == multiplot.count ? multiplot.surround
+                                                      : NULL;
     writer->plots = writer->labels = 0;
 }
 
-static void write_panels(struct writer *writer, struct plate plate)
+static void write_panels(struct writer *writer, struct multiplot multiplot)
 {
-    strbuf_add(writer->to, plate.surround ? "    set multiplot\n" : "");
-    for (size_t i = 0; i < plate.count; i++) {
-        turn_to(writer, plate, i);
+    strbuf_add(writer->to, multiplot.surround ? "    set multiplot\n" : "");
+    for (size_t i = 0; i < multiplot.count; i++) {
+        turn_to(writer, multiplot, i);
         write_frame(writer);
         write_texts(writer, writer->page);
         write_leaders(writer);
-        if (plate.surround && writer->surround)
-            write_texts(writer, &plate.surround->page);
+        if (multiplot.surround && writer->surround)
+            write_texts(writer, &multiplot.surround->page);
         write_plot(writer);
-        if (plate.surround)
+        if (multiplot.surround)
             strbuf_format(
                 writer->to,
                 "    do for [i = %d:%zu] { unset label i; unset arrow i }\n    unset logscale\n\n",
                 FIRST_LABEL, FIRST_LABEL + writer->labels);
     }
     strbuf_format(writer->to, "%s    unset output\n",
-                  plate.surround ? "    unset multiplot\n" : "");
+                  multiplot.surround ? "    unset multiplot\n" : "");
 }
 
-char *script_text(struct plate plate, const struct style *style, const char *stem,
+char *script_text(struct multiplot multiplot, const struct style *style, const char *stem,
                   const char *formats)
 {
     struct strbuf script = {0};
@@ -457,15 +457,15 @@ char *script_text(struct plate plate, const struct style *style, const char *ste
                   "name = %s\n"
                   "if (!exists('formats')) { formats = '%s' }\n\n",
                   quoted(&writer, stem), formats);
-    for (size_t i = 0; i < plate.count; i++) {
-        turn_to(&writer, plate, i);
+    for (size_t i = 0; i < multiplot.count; i++) {
+        turn_to(&writer, multiplot, i);
         write_data(&writer);
     }
     strbuf_format(
         to, "\n%s# The size that this chart was laid out for.\nwidth = %.4f\nheight = %.4f\n\n",
-        style->code, plate.panels->page.width / 72, plate.panels->page.height / 72);
+        style->code, multiplot.panels->page.width / 72, multiplot.panels->page.height / 72);
     strbuf_format(to, "%sdo for [format in formats] {\n%s", HELPERS, TERMINALS);
-    write_panels(&writer, plate);
+    write_panels(&writer, multiplot);
     strbuf_add(to, "}\n");
     arena_free(&writer.arena);
     return strbuf_take(&script);

@@ -10,7 +10,7 @@ struct panel {
 };
 
 /* What is on one page. */
-struct plate {
+struct multiplot {
     const struct panel *panels;
     size_t count;
     const struct panel *surround; /* their title, legend and caption; NULL for a lone chart */
@@ -18,7 +18,7 @@ struct plate {
 
 /* A gnuplot script that carries its style and data, and writes STEM.pdf and so on into the current
  * folder. `formats` is its default, such as "pdf svg png". The caller frees it. */
-char *script_text(struct plate plate, const struct style *style, const char *stem,
+char *script_text(struct multiplot multiplot, const struct style *style, const char *stem,
                   const char *formats);
 
 #endif

@@ -67,7 +67,7 @@ static void enlarge_hidden_markers(struct figure *figure)
             if (!covers)
                 continue;
             struct series *behind = figure_add_series(
-                figure, arena_pair(&figure->arena, own.label, "enlarged"), own.look, MARK_POINTS);
+                figure, arena_pair(&figure->arena, own.label, "enlarged"), own.style, MARK_POINTS);
             behind->enlargement = covers < LARGEST_ENLARGEMENT ? covers : LARGEST_ENLARGEMENT;
             series_append(behind, (struct point){own.points[j].x, own.points[j].y, NAN, NAN});
         }
@@ -88,7 +88,7 @@ const char *build_accuracy(struct chart_input *input)
     struct series_set groups = find_series(input, 1);
     for (const struct case_series *group = groups.items; group < groups.items + groups.count;
          group++) {
-        struct series *series = figure_add_series(figure, group->label, group->look, MARK_POINTS);
+        struct series *series = figure_add_series(figure, group->label, group->style, MARK_POINTS);
         for (size_t i = 0; i < group->cases.count; i++) {
             const struct outcome *outcome = group->cases.items[i]->outcome;
             const struct interval y = measure_of(measure, outcome, false);

@@ -18,18 +18,18 @@ static struct axis *swept_axis(struct figure *figure)
     return figure->sideways ? &figure->y : &figure->x;
 }
 
-bool marking_names(const struct marking *marking, const char *category, double number)
+bool annotation_is_at(const struct annotation *annotation, const char *category, double number)
 {
-    return text_equal(marking->x_text, category) || marking->x == number;
+    return text_equal(annotation->x_text, category) || annotation->x == number;
 }
 
 /* NaN if it has no place. */
-static double place_of(const struct chart_input *input, const struct marking *marking)
+static double place_of(const struct chart_input *input, const struct annotation *annotation)
 {
     if (!swept_axis(input->figure)->name_count)
-        return marking->x;
+        return annotation->x;
     for (size_t i = 0; i < input->place_count; i++)
-        if (marking_names(marking, input->places[i].name, input->places[i].number))
+        if (annotation_is_at(annotation, input->places[i].name, input->places[i].number))
             return input->places[i].at;
     return NAN;
 }
@@ -91,16 +91,16 @@ size_t add_annotations(struct chart_input *input)
     size_t beyond = 0;
     for (size_t i = 0; i < input->roof_count; i++)
         add_line(figure, measured, input->roofs[i], GUIDE_ROOF);
-    for (const struct marking *line = spec->y_lines.items;
+    for (const struct annotation *line = spec->y_lines.items;
          line < spec->y_lines.items + spec->y_lines.count; line++)
         beyond +=
             !add_line(figure, measured, (struct level){line->value, line->text}, GUIDE_LESSER_ROOF);
-    for (const struct marking *line = spec->x_lines.items;
+    for (const struct annotation *line = spec->x_lines.items;
          line < spec->x_lines.items + spec->x_lines.count; line++) {
-        const double at = place_of(input, &(struct marking){.x = line->value});
+        const double at = place_of(input, &(struct annotation){.x = line->value});
         beyond += !add_line(figure, swept, (struct level){at, line->text}, GUIDE_LESSER_ROOF);
     }
-    for (const struct marking *note = spec->notes.items;
+    for (const struct annotation *note = spec->notes.items;
          note < spec->notes.items + spec->notes.count; note++) {
         const double at = place_of(input, note);
         if (holds(swept, at) && holds(measured, note->value))
@@ -116,7 +116,7 @@ size_t add_annotations(struct chart_input *input)
 static bool has_number(const struct series_set *groups, int number)
 {
     for (size_t i = 0; i < groups->count; i++)
-        if (groups->items[i].look.number == number)
+        if (groups->items[i].style.number == number)
             return true;
     return false;
 }
@@ -129,15 +129,15 @@ struct series_set published_series(struct chart_input *input, const struct serie
     struct series_set groups = {0};
     for (size_t i = 0; i < spec->published_count; i++) {
         const char *label = arena_format(arena, "%s (not measured here)", spec->published[i].name);
-        struct series_style look = {LOOK_COUNT, 1};
-        while (look.number > 1 &&
-               (has_number(measured, look.number) || has_number(&groups, look.number)))
-            look.number--;
+        struct series_style style = {SERIES_STYLE_COUNT, 1};
+        while (style.number > 1 &&
+               (has_number(measured, style.number) || has_number(&groups, style.number)))
+            style.number--;
         struct case_series *group = APPEND(groups.items, groups.count);
-        *group = (struct case_series){.label = label, .shown = label, .look = look};
-        while (look_is_taken(input, measured, measured->count, group) ||
-               look_is_taken(input, &groups, i, group))
-            group->look.variation += 2;
+        *group = (struct case_series){.label = label, .shown = label, .style = style};
+        while (style_is_taken(input, measured, measured->count, group) ||
+               style_is_taken(input, &groups, i, group))
+            group->style.variation += 2;
     }
     return groups;
 }
@@ -152,9 +152,9 @@ void add_published(struct chart_input *input, const struct series_set *measured,
     struct figure *figure = input->figure;
     struct series_set groups = published_series(input, measured);
     for (size_t i = 0; i < groups.count; i++) {
-        const struct markings *points = &input->spec->published[i].points;
+        const struct annotations *points = &input->spec->published[i].points;
         struct series *series = NULL;
-        for (const struct marking *point = points->items; point < points->items + points->count;
+        for (const struct annotation *point = points->items; point < points->items + points->count;
              point++) {
             const double x = place_of(input, point);
             if (isnan(x)) {
@@ -164,13 +164,13 @@ void add_published(struct chart_input *input, const struct series_set *measured,
                 continue;
             }
             series = series ? series
-                            : figure_add_series(figure, groups.items[i].label, groups.items[i].look,
-                                                mark);
+                            : figure_add_series(figure, groups.items[i].label,
+                                                groups.items[i].style, mark);
             series_append(series, (struct point){x, point->value, NAN, NAN});
         }
         if (series) {
             qsort(series->points, series->point_count, sizeof *series->points, by_x);
-            figure_add_legend(figure, series->label, series->look, mark);
+            figure_add_legend(figure, series->label, series->style, mark);
         }
     }
     series_set_free(&groups);

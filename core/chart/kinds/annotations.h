@@ -14,7 +14,7 @@ struct series_set published_series(struct chart_input *input, const struct serie
 /* As series of points, where x is a number or the categories have their places. */
 void add_published(struct chart_input *input, const struct series_set *measured, enum mark mark);
 
-bool marking_names(const struct marking *marking, const char *category, double number);
+bool annotation_is_at(const struct annotation *annotation, const char *category, double number);
 
 /* Names a case's point by `keys`, if the section or else `by_default` wants that. */
 void name_point(struct chart_input *input, const struct chart_case *one, const struct keys *keys,

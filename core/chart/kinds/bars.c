@@ -59,11 +59,11 @@ static void add_published_bars(struct bars *bars, struct chart_input *input, siz
 {
     const struct published *published = &input->spec->published[index];
     for (size_t i = 0; i < published->points.count; i++) {
-        const struct marking *point = &published->points.items[i];
+        const struct annotation *point = &published->points.items[i];
         size_t category = 0;
         while (category < bars->category_count && *bars->categories[category].text &&
-               !marking_names(point, bars->categories[category].text,
-                              bars->categories[category].number))
+               !annotation_is_at(point, bars->categories[category].text,
+                                 bars->categories[category].number))
             category++;
         if (category < bars->category_count)
             *APPEND(bars->items, bars->count) = (struct bar){
@@ -209,7 +209,7 @@ void bars_free(struct bars *bars)
     series_set_free(&bars->published);
 }
 
-struct series *add_bar(struct figure *figure, const struct bar *bar, struct series_style look,
+struct series *add_bar(struct figure *figure, const struct bar *bar, struct series_style style,
                        enum mark mark, double at)
 {
     const char *label =
@@ -218,7 +218,7 @@ struct series *add_bar(struct figure *figure, const struct bar *bar, struct seri
     for (size_t i = 0; i < figure->series_count && !series; i++)
         if (text_equal(figure->series[i].label, label))
             series = &figure->series[i];
-    series = series ? series : figure_add_series(figure, label, look, mark);
+    series = series ? series : figure_add_series(figure, label, style, mark);
     const struct interval value = bar->value;
     series_append(series, figure->sideways
                               ? (struct point){value.median, at, value.low, value.high}

@@ -25,26 +25,26 @@ double x_of(const struct chart_case *one, const struct roles *roles)
 }
 
 /* The style's choice, or else the first look that no other variant of these results has. */
-int look_of_variant(const struct chart_input *input, const char *variant)
+int style_number_of(const struct chart_input *input, const char *variant)
 {
-    int look = style_pinned_look(input->style, variant);
-    if (look)
-        return look;
+    int number = style_pinned_number(input->style, variant);
+    if (number)
+        return number;
     const struct names *variants = input->variants;
-    size_t users[LOOK_COUNT + 1] = {0};
+    size_t users[SERIES_STYLE_COUNT + 1] = {0};
     for (size_t i = 0; i < variants->count; i++)
-        users[style_pinned_look(input->style, variants->items[i])]++;
+        users[style_pinned_number(input->style, variants->items[i])]++;
     for (size_t i = 0; i < variants->count; i++) {
-        if (style_pinned_look(input->style, variants->items[i]))
+        if (style_pinned_number(input->style, variants->items[i]))
             continue;
-        look = 1;
-        for (int other = 2; other <= LOOK_COUNT; other++)
-            look = users[other] < users[look] ? other : look;
-        users[look]++;
+        number = 1;
+        for (int other = 2; other <= SERIES_STYLE_COUNT; other++)
+            number = users[other] < users[number] ? other : number;
+        users[number]++;
         if (text_equal(variants->items[i], variant))
             break;
     }
-    return look;
+    return number;
 }
 
 /* How many threads work may change along a line, which is labelled with the most. */
@@ -175,25 +175,25 @@ static struct series_set in_order(const struct chart_spec *spec, struct series_s
     return ordered;
 }
 
-static bool same_look(struct series_style a, struct series_style b)
+static bool same_style(struct series_style a, struct series_style b)
 {
     return a.number == b.number && a.variation == b.variation;
 }
 
-bool look_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
-                   const struct case_series *group)
+bool style_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
+                    const struct case_series *group)
 {
     for (size_t i = 0; i < count; i++)
-        if (same_look(groups->items[i].look, group->look))
+        if (same_style(groups->items[i].style, group->style))
             return true;
     for (size_t i = 0; input->shared && i < input->shared->legend_count; i++)
-        if (same_look(input->shared->legend[i].look, group->look) &&
+        if (same_style(input->shared->legend[i].style, group->style) &&
             !text_equal(input->shared->legend[i].label, group->shown))
             return true;
     return false;
 }
 
-static void assign_looks(const struct chart_input *input, struct series_set *groups, int step)
+static void assign_styles(const struct chart_input *input, struct series_set *groups, int step)
 {
     /* Each device counts its own settings, since only a CPU's have threads. */
     struct tally names = {0}, settings[2] = {0};
@@ -209,19 +209,19 @@ static void assign_looks(const struct chart_input *input, struct series_set *gro
         const int setting =
             (int)tally_add(&settings[record->gpu && !colour_settings], group->setting);
         const int name = (int)tally_add(&names, group->name);
-        group->look =
+        group->style =
             colour_settings
-                ? (struct series_style){setting % LOOK_COUNT + 1,
-                                        step *
-                                            (name + setting / LOOK_COUNT * (int)names.names.count)}
-                : (struct series_style){look_of_variant(input, record->variant), step * setting};
+                ? (struct series_style){setting % SERIES_STYLE_COUNT + 1,
+                                        step * (name + setting / SERIES_STYLE_COUNT *
+                                                           (int)names.names.count)}
+                : (struct series_style){style_number_of(input, record->variant), step * setting};
         if (group->suspect)
-            group->look = (struct series_style){NEUTRAL_LOOK, FIRST_SUSPECT_VARIATION};
+            group->style = (struct series_style){NEUTRAL_STYLE, FIRST_SUSPECT_VARIATION};
         for (size_t k = 0; input->shared && k < input->shared->legend_count; k++)
             if (text_equal(input->shared->legend[k].label, group->shown))
-                group->look = input->shared->legend[k].look;
-        while (look_is_taken(input, groups, i, group))
-            group->look.variation += step;
+                group->style = input->shared->legend[k].style;
+        while (style_is_taken(input, groups, i, group))
+            group->style.variation += step;
     }
     tally_free(&names);
     tally_free(&settings[0]);
@@ -274,7 +274,7 @@ struct series_set find_series(struct chart_input *input, int step)
         drop_baselines(&groups);
     word_series(input, &groups);
     /* Another panel may show the same series with its twin. */
-    assign_looks(input, &groups, input->shared ? 2 : step);
+    assign_styles(input, &groups, input->shared ? 2 : step);
     return groups;
 }
 

@@ -12,7 +12,7 @@ struct case_series {
     const char *prefix;  /* of the name: "sizes: ", or "" */
     const char *manner;  /* in the name: "16 threads", or "" */
     const char *shown_name, *shown_setting, *shown; /* as the reader gets those three */
-    struct series_style look;
+    struct series_style style;
     bool lacks_x;
     bool suspect;             /* such cases make series of their own, in grey */
     struct chart_cases cases; /* in the order of x, if that is a number */
@@ -26,8 +26,8 @@ struct series_set {
 /* `step` is how many variations each series needs: two if it has a twin for transfers. */
 struct series_set find_series(struct chart_input *input, int step);
 /* Whether one of the first `count`, or another series of a shared legend, has the group's look. */
-bool look_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
-                   const struct case_series *group);
+bool style_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
+                    const struct case_series *group);
 void series_set_free(struct series_set *groups);
 
 /* MARK_LINE becomes MARK_LEVEL for a series that lacks x. */
@@ -37,6 +37,6 @@ enum mark series_mark(const struct case_series *group, enum mark usual);
 double x_of(const struct chart_case *one, const struct roles *roles);
 
 /* The same for a variant in every chart of these results. */
-int look_of_variant(const struct chart_input *input, const char *variant);
+int style_number_of(const struct chart_input *input, const char *variant);
 
 #endif

@@ -79,7 +79,7 @@ const char *build_history(struct chart_input *input)
     struct series_set groups = find_series(input, 1);
     for (struct case_series *group = groups.items; group < groups.items + groups.count; group++) {
         group->lacks_x = false;
-        struct series *series = figure_add_series(figure, group->label, group->look, MARK_LINE);
+        struct series *series = figure_add_series(figure, group->label, group->style, MARK_LINE);
         for (size_t x = 0; x < input->sources->count; x++) {
             for (size_t i = 0; i < group->cases.count; i++) {
                 if (group->cases.items[i]->results != moments[x].results)

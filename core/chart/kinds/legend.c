@@ -117,8 +117,8 @@ static const struct case_series *first_alike(const struct series_set *groups,
                                              const struct case_series *group, bool by_number)
 {
     const struct case_series *first = groups->items;
-    while (by_number ? first->look.number != group->look.number
-                     : first->look.variation != group->look.variation)
+    while (by_number ? first->style.number != group->style.number
+                     : first->style.variation != group->style.variation)
         first++;
     return first;
 }
@@ -133,7 +133,7 @@ static bool can_factor(const struct series_set *groups, bool colour_names)
         const struct case_series *same_name = first_alike(groups, group, colour_names);
         const struct case_series *same_setting = first_alike(groups, group, !colour_names);
         /* A grey entry can show open markers, but not each colour's next shape. */
-        if (!*group->shown_setting || !*group->shown_name || group->look.variation > 1 ||
+        if (!*group->shown_setting || !*group->shown_name || group->style.variation > 1 ||
             !text_equal(same_name->shown_name, group->shown_name) ||
             !text_equal(same_setting->shown_setting, group->shown_setting))
             return false;
@@ -150,16 +150,16 @@ void add_series_legend(const struct chart_input *input, const struct series_set 
     const bool colour_names = can_factor(groups, true);
     if (input->shared || mark == MARK_COLUMNS || (!colour_names && !can_factor(groups, false))) {
         for (const struct case_series *group = groups->items; group < end; group++)
-            figure_add_legend(figure, group->shown, group->look, series_mark(group, mark));
+            figure_add_legend(figure, group->shown, group->style, series_mark(group, mark));
         return;
     }
     for (const struct case_series *group = groups->items; group < end; group++)
         if (first_alike(groups, group, true) == group)
             figure_add_legend(figure, colour_names ? group->shown_name : group->shown_setting,
-                              (struct series_style){group->look.number, 0},
+                              (struct series_style){group->style.number, 0},
                               series_mark(group, mark));
     for (const struct case_series *group = groups->items; group < end; group++)
         if (first_alike(groups, group, false) == group)
             figure_add_legend(figure, colour_names ? group->shown_setting : group->shown_name,
-                              (struct series_style){NEUTRAL_LOOK, group->look.variation}, mark);
+                              (struct series_style){NEUTRAL_STYLE, group->style.variation}, mark);
 }

@@ -51,7 +51,8 @@ static bool add_counted(struct figure *figure, const struct case_series *group)
         if (!series)
             series = figure_add_series(
                 figure, arena_pair(&figure->arena, group->label, "as counted"),
-                (struct series_style){group->look.number, group->look.variation + 1}, MARK_POINTS);
+                (struct series_style){group->style.number, group->style.variation + 1},
+                MARK_POINTS);
         series_append(series, to);
         *APPEND(figure->guides, figure->guide_count) =
             (struct guide){GUIDE_LESSER_ROOF, from.x, from.y, to.x, to.y, NULL, NULL, NULL};
@@ -75,7 +76,7 @@ const char *build_roofline(struct chart_input *input)
     const enum mark mark = input->roles.numeric ? MARK_LINE : MARK_POINTS;
     for (struct case_series *group = groups.items; group < groups.items + groups.count; group++) {
         group->lacks_x = false;
-        struct series *series = figure_add_series(figure, group->label, group->look, mark);
+        struct series *series = figure_add_series(figure, group->label, group->style, mark);
         for (size_t i = 0; i < group->cases.count; i++) {
             const struct point point = point_of(group->cases.items[i]->outcome);
             series_append(series, point);
@@ -86,7 +87,7 @@ const char *build_roofline(struct chart_input *input)
     add_series_legend(input, &groups, mark);
     add_published(input, &groups, MARK_POINTS);
     if (has_counted)
-        figure_add_legend(figure, "as counted", (struct series_style){NEUTRAL_LOOK, 1},
+        figure_add_legend(figure, "as counted", (struct series_style){NEUTRAL_STYLE, 1},
                           MARK_POINTS);
     series_set_free(&groups);
     figure->x = (struct axis){.label = "Arithmetic intensity (FLOP/byte)", .log = true};

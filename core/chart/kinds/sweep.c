@@ -22,7 +22,7 @@ static void add_line(const struct sweep_chart *sweep, const struct case_series *
         if (!series)
             series = figure_add_series(
                 figure, arena_pair(&figure->arena, group->label, transfers ? "with transfers" : ""),
-                (struct series_style){group->look.number, group->look.variation + transfers},
+                (struct series_style){group->style.number, group->style.variation + transfers},
                 series_mark(group, roles->scattered && !group->lacks_x ? MARK_POINTS : MARK_LINE));
         const struct point point = {x_of(one, roles), y.median, y.low, y.high};
         series_append(series, point);
@@ -34,8 +34,8 @@ static void add_line(const struct sweep_chart *sweep, const struct case_series *
 
 void add_transfers_legend(struct figure *figure, enum mark mark)
 {
-    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_LOOK, 0}, mark);
-    figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_LOOK, 1}, mark);
+    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_STYLE, 0}, mark);
+    figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_STYLE, 1}, mark);
 }
 
 /* Whether the values grow by factors rather than by steps. */

@@ -27,13 +27,13 @@ void add_columns(const struct sweep_chart *sweep)
     for (const struct bar *bar = bars.items; bar < bars.items + bars.count; bar++) {
         const double offset =
             ((double)slot_of(&slots, bar, &figure->arena) + 0.5) * width - GROUP_WIDTH / 2;
-        const struct series_style look = {bar->group->look.number,
-                                          bar->group->look.variation + bar->transfers};
-        add_bar(figure, bar, look, mark, (double)bar->category + offset)->half_width = width / 2;
+        const struct series_style style = {bar->group->style.number,
+                                           bar->group->style.variation + bar->transfers};
+        add_bar(figure, bar, style, mark, (double)bar->category + offset)->half_width = width / 2;
     }
     add_series_legend(input, &sweep->groups, mark);
     for (size_t i = 0; i < bars.published.count; i++)
-        figure_add_legend(figure, bars.published.items[i].shown, bars.published.items[i].look,
+        figure_add_legend(figure, bars.published.items[i].shown, bars.published.items[i].style,
                           mark);
     if (sweep->transfers)
         add_transfers_legend(figure, mark);

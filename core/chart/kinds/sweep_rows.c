@@ -35,11 +35,12 @@ static void add_bars(const struct sweep_chart *sweep, const struct bars *bars, e
             if (is_first)
                 note_place(sweep->input, category, row);
             is_first = false;
-            const struct series_style look = bar->group->look;
+            const struct series_style style = bar->group->style;
             const bool is_pale = bar->transfers || !bar->group->cases.count;
             add_bar(figure, bar,
-                    (struct series_style){
-                        look.number, mark == MARK_BARS ? is_pale : look.variation + bar->transfers},
+                    (struct series_style){style.number, mark == MARK_BARS
+                                                            ? is_pale
+                                                            : style.variation + bar->transfers},
                     mark, row);
             *APPEND(figure->tags, figure->tag_count) =
                 (struct tag){fmax(fmax(bar->value.median, bar->value.high),
@@ -57,13 +58,13 @@ static void add_marker_rows(const struct sweep_chart *sweep, const struct bars *
         note_place(sweep->input, one, axis_add_name(&figure->y, one->phrase, one->is_summary));
     for (const struct bar *bar = bars->items; bar < bars->items + bars->count; bar++)
         add_bar(figure, bar,
-                (struct series_style){bar->group->look.number,
-                                      bar->group->look.variation + bar->transfers},
+                (struct series_style){bar->group->style.number,
+                                      bar->group->style.variation + bar->transfers},
                 MARK_POINTS, (double)bar->category);
     if (!sweep->has_one_series)
         add_series_legend(sweep->input, &sweep->groups, MARK_POINTS);
     for (size_t i = 0; i < bars->published.count; i++)
-        figure_add_legend(figure, bars->published.items[i].shown, bars->published.items[i].look,
+        figure_add_legend(figure, bars->published.items[i].shown, bars->published.items[i].style,
                           MARK_POINTS);
     if (sweep->transfers)
         add_transfers_legend(figure, MARK_POINTS);

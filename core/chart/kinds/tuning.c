@@ -159,16 +159,16 @@ static void add_ranking(struct tuning_chart *search)
     if (!ranked)
         return;
     qsort_r(ranked, count, sizeof(const struct record *), compare_costs, search);
-    const struct series_style look = {look_of_variant(search->input, outcome->record->variant), 0};
-    const struct series_style winner = {look.number == 2 ? 1 : 2, 0};
-    figure_add_series(figure, "a configuration", look, MARK_DOTS);
+    const struct series_style style = {style_number_of(search->input, outcome->record->variant), 0};
+    const struct series_style winner = {style.number == 2 ? 1 : 2, 0};
+    figure_add_series(figure, "a configuration", style, MARK_DOTS);
     figure_add_series(figure, "the winner", winner, MARK_POINTS);
     for (size_t i = 0; i < count; i++)
         series_append(&figure->series[is_winner(search, ranked[i])],
                       (struct point){(double)i + 1, 100 * search->best / cost_of(search, ranked[i]),
                                      NAN, NAN});
     for (size_t i = 0; i < figure->series_count; i++)
-        figure_add_legend(figure, figure->series[i].label, figure->series[i].look,
+        figure_add_legend(figure, figure->series[i].label, figure->series[i].style,
                           figure->series[i].mark);
     figure->x = (struct axis){.label = "Rank", .unit = AXIS_COUNT};
     figure->y = (struct axis){.label = search->by_energy ? "Efficiency (% of the best)"

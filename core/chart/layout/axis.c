@@ -175,8 +175,8 @@ static void add_tick(struct ticks *ticks, const struct axis *axis, double value,
         write_tick(tick, axis);
 }
 
-/* Each maker gives sparser ticks as `level` rises. */
-typedef struct ticks (*tick_maker)(const struct axis *axis, int level);
+/* Each generator gives sparser ticks as `level` rises. */
+typedef struct ticks (*tick_generator)(const struct axis *axis, int level);
 
 static struct ticks even_ticks(const struct axis *axis, int level)
 {
@@ -253,7 +253,7 @@ struct ticks axis_ticks(const struct axis *axis, double length, bool horizontal)
         add_tick(&only, axis, axis->least, true);
         return only;
     }
-    tick_maker make = even_ticks;
+    tick_generator make = even_ticks;
     if (axis->log && axis->unit == AXIS_COUNT && axis->seen && !axis->not_binary)
         make = binary_ticks;
     else if (axis->log && axis->max / axis->min > 6)

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-struct series *figure_add_series(struct figure *figure, const char *label, struct series_style look,
-                                 enum mark mark)
+struct series *figure_add_series(struct figure *figure, const char *label,
+                                 struct series_style style, enum mark mark)
 {
     struct series *series = APPEND(figure->series, figure->series_count);
-    *series = (struct series){.label = label, .look = look, .mark = mark};
+    *series = (struct series){.label = label, .style = style, .mark = mark};
     return series;
 }
 
@@ -17,15 +17,15 @@ void series_append(struct series *series, struct point point)
     *APPEND(series->points, series->point_count) = point;
 }
 
-void figure_add_legend(struct figure *figure, const char *label, struct series_style look,
+void figure_add_legend(struct figure *figure, const char *label, struct series_style style,
                        enum mark mark)
 {
     for (const struct legend_entry *old = figure->legend;
          old < figure->legend + figure->legend_count; old++)
-        if (text_equal(old->label, label) && old->mark == mark && old->look.number == look.number &&
-            old->look.variation == look.variation)
+        if (text_equal(old->label, label) && old->mark == mark &&
+            old->style.number == style.number && old->style.variation == style.variation)
             return;
-    *APPEND(figure->legend, figure->legend_count) = (struct legend_entry){label, look, mark};
+    *APPEND(figure->legend, figure->legend_count) = (struct legend_entry){label, style, mark};
 }
 
 void figure_note(struct figure *figure, const char *format, ...)

@@ -9,7 +9,7 @@
 #define BAR_HALF_HEIGHT 0.36 /* of a row */
 
 enum {
-    NEUTRAL_LOOK = 0,
+    NEUTRAL_STYLE = 0,
     LARGEST_ENLARGEMENT = 4
 };
 
@@ -36,7 +36,7 @@ enum mark {
 
 struct series {
     const char *label;
-    struct series_style look;
+    struct series_style style;
     enum mark mark;
     struct point *points;
     size_t point_count;
@@ -46,7 +46,7 @@ struct series {
 
 struct legend_entry {
     const char *label;
-    struct series_style look;
+    struct series_style style;
     enum mark mark;
 };
 
@@ -108,11 +108,11 @@ struct figure {
     const char *cell_scale; /* what the cells' colours mean */
 };
 
-struct series *figure_add_series(struct figure *figure, const char *label, struct series_style look,
-                                 enum mark mark);
+struct series *figure_add_series(struct figure *figure, const char *label,
+                                 struct series_style style, enum mark mark);
 void series_append(struct series *series, struct point point);
 /* Nothing if there is such an entry. */
-void figure_add_legend(struct figure *figure, const char *label, struct series_style look,
+void figure_add_legend(struct figure *figure, const char *label, struct series_style style,
                        enum mark mark);
 void figure_note(struct figure *figure, const char *format, ...) PRINTF_LIKE(2);
 

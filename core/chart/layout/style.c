@@ -15,9 +15,9 @@ enum {
     LARGEST_STYLE = 1 << 20
 };
 
-struct pinned_look {
+struct style_pin {
     char *variant;
-    int look;
+    int number;
 };
 
 struct names shipped_styles(void)
@@ -33,13 +33,13 @@ struct names chosen_styles(const char *option)
 static void read_pins(struct style *style, const char *text)
 {
     char *rest = NULL;
-    const long look = strtol(text, &rest, 10);
-    if (*rest != ':' || look < 1 || look > LOOK_COUNT)
+    const long number = strtol(text, &rest, 10);
+    if (*rest != ':' || number < 1 || number > SERIES_STYLE_COUNT)
         return;
     struct names variants = names_split(rest + 1, " \t,");
     for (size_t i = 0; i < variants.count; i++)
         *APPEND(style->pins, style->pin_count) =
-            (struct pinned_look){copy_text(variants.items[i]), (int)look};
+            (struct style_pin){copy_text(variants.items[i]), (int)number};
     names_free(&variants);
 }
 
@@ -131,10 +131,10 @@ void style_free(struct style *style)
     free(style->code);
 }
 
-int style_pinned_look(const struct style *style, const char *variant)
+int style_pinned_number(const struct style *style, const char *variant)
 {
     for (size_t i = style->pin_count; i-- > 0;)
         if (text_equal(style->pins[i].variant, variant))
-            return style->pins[i].look;
+            return style->pins[i].number;
     return 0;
 }

@@ -10,7 +10,7 @@
 #define LONGEST_SIDE 40.0
 
 enum {
-    LOOK_COUNT = 12
+    SERIES_STYLE_COUNT = 12
 };
 
 struct style {
@@ -21,7 +21,7 @@ struct style {
     double font_width;                 /* against Helvetica */
     double marker_size;                /* points */
     double bar_patterns;               /* 1 if upright bars differ by hatching, not by colour */
-    struct pinned_look *pins;
+    struct style_pin *pins;
     size_t pin_count;
 };
 
@@ -31,7 +31,7 @@ bool style_load(struct style *style, const struct names *layers);
 void style_free(struct style *style);
 
 /* The look (from 1) that a "# look N: VARIANT..." line gives a variant, or 0. */
-int style_pinned_look(const struct style *style, const char *variant);
+int style_pinned_number(const struct style *style, const char *variant);
 
 struct names shipped_styles(void);
 /* The layers that the user asks for: those of `option`, or if that is NULL of PERFLAB_STYLE. */
