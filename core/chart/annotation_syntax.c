@@ -1,6 +1,5 @@
 #include "chart/annotation_syntax.h"
 
-#include "chart/layout/axis.h"
 #include "util/memory.h"
 #include "util/quantity.h"
 #include "util/scan.h"

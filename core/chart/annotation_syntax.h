@@ -1,25 +1,8 @@
-/* What a section adds to a chart by hand: lines, notes and published figures. */
+/* Reads the lines, notes and published figures that a section adds to a chart. */
 #ifndef PERFLAB_CHART_ANNOTATION_SYNTAX_H
 #define PERFLAB_CHART_ANNOTATION_SYNTAX_H
 
-#include "ini/outline.h"
-
-struct annotation {
-    char *x_text; /* as typed, since it may name a category; NULL for a line */
-    double x;     /* NaN if that is no number */
-    double value; /* a point's y, or where a line is */
-    char *text;   /* may be "" */
-};
-
-struct annotations {
-    struct annotation *items;
-    size_t count;
-};
-
-struct published {
-    char *name;
-    struct annotations points;
-};
+#include "chart/kinds/spec.h"
 
 enum annotation_form {
     FORM_LINE,  /* VALUE [TEXT] */

@@ -1,6 +1,6 @@
 #include "chart/builder.h"
 
-#include "chart/gnuplot/quote.h"
+#include "present/escape.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
@@ -31,7 +31,7 @@ static char *unique_stem(struct chart_builder *builder, const char *name, struct
     return copy_text(stem);
 }
 
-const struct outline_experiment *sole_experiment(const struct chart_cases *cases)
+const struct outline_experiment *sole_experiment(const struct cases *cases)
 {
     const struct outline_experiment *first = cases->items[0]->outcome->experiment;
     for (size_t i = 1; i < cases->count; i++)
@@ -43,13 +43,14 @@ const struct outline_experiment *sole_experiment(const struct chart_cases *cases
 static const char *title_of(const struct chart_builder *builder, const struct chart_spec *spec,
                             const struct facet *facet, struct arena *arena)
 {
-    const char *title = spec->title;
+    const char *title = spec->query.title;
     if (!title) {
         const struct outline_experiment *experiment = sole_experiment(&facet->cases);
         const char *run = builder->request->sources.studies[0]->results->outline->title;
-        const char *topic = experiment ? experiment->title : *run ? run : spec->name;
-        const bool of_metric = spec->y.kind == MEASURE_METRIC && has_trait(spec, CHART_HAS_BARS);
-        const char *kind = of_metric ? spec->y.metric : spec->kind->title;
+        const char *topic = experiment ? experiment->title : *run ? run : spec->query.name;
+        const bool of_metric =
+            spec->query.measure.kind == MEASURE_METRIC && has_trait(spec, CHART_HAS_BARS);
+        const char *kind = of_metric ? spec->query.measure.metric : spec->kind->title;
         title = strcasestr(topic, kind) ? topic : arena_format(arena, "%s: %s", topic, kind);
     }
     return *title && *facet->phrase ? arena_format(arena, "%s (%s)", title, facet->phrase) : title;
@@ -69,19 +70,19 @@ void add_chart(struct chart_builder *builder, struct multiplot multiplot, const 
 
 static bool lacks_x(const struct chart_input *input)
 {
-    for (size_t i = 0; input->spec->x && i < input->drawn.count; i++)
-        if (case_field(input->drawn.items[i], input->spec->x).text)
+    for (size_t i = 0; input->spec->query.x && i < input->view.shown.count; i++)
+        if (case_field(input->view.shown.items[i], input->spec->query.x).text)
             return false;
-    return input->spec->x != NULL;
+    return input->spec->query.x != NULL;
 }
 
 void take_caption(struct figure *figure, const struct chart_spec *spec)
 {
-    if (!spec->caption)
+    if (!spec->query.caption)
         return;
     names_free(&figure->caption);
-    figure->no_caption = !*spec->caption;
-    names_add(&figure->caption, spec->caption);
+    figure->no_caption = !*spec->query.caption;
+    names_add(&figure->caption, spec->query.caption);
 }
 
 bool build_figure(struct chart_builder *builder, struct chart_input *input,
@@ -89,69 +90,25 @@ bool build_figure(struct chart_builder *builder, struct chart_input *input,
 {
     const struct chart_spec *spec = input->spec;
     struct figure *figure = input->figure;
-    input->sources = &builder->request->sources;
     input->variants = &builder->variants.names;
-    input->all = &facet->cases;
-    input->drawn = cases_that_are_ok(&facet->cases);
-    input->roles = assign_roles(&input->drawn, spec);
-    const char *problem = lacks_x(input) ? arena_format(&figure->arena, "no case has %s", spec->x)
-                                         : spec->kind->build(input);
-    if (problem && spec->section)
-        remark(builder, "[plot %s] is not drawn%s%s: %s", spec->name, *facet->phrase ? " for " : "",
-               facet->phrase, problem);
-    if (problem)
-        return false;
-    figure->title = title_of(builder, spec, facet, &figure->arena);
-    take_caption(figure, spec);
-    note_left_out(input);
-    return true;
-}
-
-/* A tuning chart shows one search, so each folder and variant gets a chart of its own. */
-static void add_searches(struct facets *all, const struct facet *facet, struct arena *arena)
-{
-    struct tally names = {0};
-    struct facets own = {0};
-    for (size_t i = 0; i < facet->cases.count; i++) {
-        const struct chart_case *one = facet->cases.items[i];
-        if (!outcome_is_sound(one->outcome) || !one->outcome->trial_count)
-            continue;
-        const size_t index =
-            tally_add(&names, arena_pair(arena, one->folder, one->outcome->record->variant));
-        if (index >= own.count)
-            *APPEND(own.items, own.count) = (struct facet){{0}, facet->name, facet->phrase};
-        cases_add(&own.items[index].cases, one);
+    input->view = (struct view){.sources = &builder->request->sources,
+                                .query = &spec->query,
+                                .all = &facet->cases,
+                                .shown = cases_that_are_ok(&facet->cases, &figure->arena),
+                                .arena = &figure->arena,
+                                .caption = &figure->caption};
+    input->view.roles = assign_roles(&input->view.shown, &spec->query, &figure->arena);
+    const char *problem = lacks_x(input)
+                              ? arena_format(&figure->arena, "no case has %s", spec->query.x)
+                              : spec->kind->build(input);
+    if (problem && spec->query.section)
+        remark(builder, "[plot %s] is not drawn%s%s: %s", spec->query.name,
+               *facet->phrase ? " for " : "", facet->phrase, problem);
+    if (!problem) {
+        figure->title = title_of(builder, spec, facet, &figure->arena);
+        take_caption(figure, spec);
+        note_left_out(&input->view);
     }
-    for (size_t i = 0; i < own.count; i++) {
-        if (own.count > 1) {
-            own.items[i].name = arena_format(arena, "%s-%s", facet->name, names.names.items[i]);
-            own.items[i].phrase =
-                arena_pair(arena, facet->phrase, arena_copy(arena, names.names.items[i]));
-        }
-        *APPEND(all->items, all->count) = own.items[i];
-    }
-    free(own.items);
-    tally_free(&names);
-}
-
-struct facets facets_of(struct chart_builder *builder, const struct chart_spec *spec,
-                        const struct chart_cases *cases, struct arena *arena)
-{
-    struct facets facets = split_cases(cases, spec, arena), searches = {0};
-    if (facets.left_out)
-        remark(builder, "[plot %s] splits into %zu charts; only the first %zu are drawn",
-               spec->name, facets.count + facets.left_out, facets.count);
-    if (facets.count == 0 && spec->section)
-        remark(builder, "[plot %s] is not drawn: %s", spec->name,
-               cases->count ? "none of its cases gave a result" : "no case matches it");
-    if (!has_trait(spec, CHART_ONE_SEARCH))
-        return facets;
-    for (size_t i = 0; i < facets.count; i++) {
-        const size_t before = searches.count;
-        add_searches(&searches, &facets.items[i], arena);
-        if (searches.count == before && spec->section)
-            remark(builder, "[plot %s] is not drawn: no search found a winner", spec->name);
-    }
-    facets_free(&facets);
-    return searches;
+    names_free(&input->view.left_out);
+    return !problem;
 }

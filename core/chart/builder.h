@@ -1,11 +1,11 @@
-/* The steps from a section to a script that lone charts and panels share. Private to this folder.
- */
+/* The steps from a section to a script that single charts and panels share. */
 #ifndef PERFLAB_CHART_BUILDER_H
 #define PERFLAB_CHART_BUILDER_H
 
 #include "chart/charts.h"
 #include "chart/gnuplot/script.h"
 #include "chart/kinds/input.h"
+#include "chart/sections.h"
 
 enum {
     MOST_CHARTS = 500
@@ -14,25 +14,38 @@ enum {
 struct chart_builder {
     const struct chart_request *request;
     struct charts *charts;
-    struct tally variants, metrics; /* of all the results */
-    struct names stems;             /* all that are taken */
+    struct tally variants; /* of all the results */
+    struct names stems;    /* the file names that are taken */
 };
 
+/* The cases of one chart. */
+struct facet {
+    struct cases cases;
+    const char *name;   /* "f32-hot", for the file */
+    const char *phrase; /* "f32, hot cache", for the title */
+};
+
+struct facets {
+    struct facet *items;
+    size_t count;
+};
+
+/* Adds a message about a chart that could not be made as asked, unless it is there already. */
 void remark(struct chart_builder *builder, const char *format, ...) PRINTF_LIKE(2);
 
-/* The cases of each chart that a spec asks for. Remarks on what it cannot give. */
+/* The cases of each chart that a spec asks for, in `arena`. Remarks on any that cannot be made. */
 struct facets facets_of(struct chart_builder *builder, const struct chart_spec *spec,
-                        const struct chart_cases *cases, struct arena *arena);
+                        const struct cases *cases, struct arena *arena);
 
-/* `input` has its spec, style, figure and `shared`. False, with a remark, if there is nothing to
- * draw. chart_input_free must follow either way. */
+/* The caller sets the input's spec, style, figure and `shared`. False, with a remark, if there is
+ * nothing to draw.  */
 bool build_figure(struct chart_builder *builder, struct chart_input *input,
                   const struct facet *facet);
 /* Applies the spec's `caption`. */
 void take_caption(struct figure *figure, const struct chart_spec *spec);
 
 /* NULL if the cases are of several. */
-const struct outline_experiment *sole_experiment(const struct chart_cases *cases);
+const struct outline_experiment *sole_experiment(const struct cases *cases);
 void add_chart(struct chart_builder *builder, struct multiplot multiplot, const struct style *style,
                const char *name, const char *title, const struct outline_experiment *experiment);
 

@@ -16,16 +16,16 @@ static void make_chart(struct chart_builder *builder, const struct chart_spec *s
     if (build_figure(builder, &input, facet)) {
         panel.page = page_lay_out(figure, style, spec->width, spec->height);
         add_chart(builder, (struct multiplot){&panel, 1, NULL}, style,
-                  arena_format(&figure->arena, "%s%s", spec->name, facet->name),
-                  *figure->title ? figure->title : spec->name, sole_experiment(&facet->cases));
+                  arena_format(&figure->arena, "%s%s", spec->query.name, facet->name),
+                  *figure->title ? figure->title : spec->query.name,
+                  sole_experiment(&facet->cases));
         page_free(&panel.page);
     }
-    chart_input_free(&input);
     figure_free(figure);
 }
 
 static void make_charts_of(struct chart_builder *builder, const struct chart_spec *spec,
-                           const struct style *style, const struct chart_cases *cases,
+                           const struct style *style, const struct cases *cases,
                            struct arena *arena)
 {
     struct facets facets = facets_of(builder, spec, cases, arena);
@@ -35,29 +35,26 @@ static void make_charts_of(struct chart_builder *builder, const struct chart_spe
         else
             make_chart(builder, spec, style, &facets.items[i]);
     }
-    facets_free(&facets);
 }
 
-static void make_unasked(struct chart_builder *builder, const struct style *style,
-                         const char *experiment)
+static void make_defaults(struct chart_builder *builder, const struct style *style,
+                          char *experiment)
 {
     struct arena arena = {0};
-    struct chart_spec spec = spec_default(chart_kinds);
-    names_add(&spec.experiments, experiment);
-    struct chart_cases cases = select_cases(&builder->request->sources, &spec, &arena);
-    struct chart_cases ok = cases_that_are_ok(&cases);
-    for (; spec.kind->name && ok.count; spec.kind++) {
-        spec.name = arena_format(&arena, "%s-%s", experiment, spec.kind->name);
-        if (spec.kind->suits && spec.kind->suits(&ok))
+    const struct query query = {.experiments = {&experiment, 1}};
+    const struct cases cases = select_cases(&builder->request->sources, &query, &arena);
+    const struct cases ok = cases_that_are_ok(&cases, &arena);
+    for (const struct chart_kind *kind = chart_kinds; kind->name && ok.count; kind++) {
+        struct chart_spec spec = spec_default(kind);
+        spec.query.name = arena_format(&arena, "%s-%s", experiment, kind->name);
+        spec.query.experiments = query.experiments;
+        if (kind->suits && kind->suits(&ok))
             make_charts_of(builder, &spec, style, &cases, &arena);
     }
-    cases_free(&ok);
-    cases_free(&cases);
-    spec_free(&spec);
     arena_free(&arena);
 }
 
-static bool make_all_unasked(struct chart_builder *builder)
+static bool make_all_defaults(struct chart_builder *builder)
 {
     const struct sources *sources = &builder->request->sources;
     struct style style;
@@ -65,7 +62,7 @@ static bool make_all_unasked(struct chart_builder *builder)
     const bool fine = style_load(&style, builder->request->styles);
     list_experiments(sources, &experiments);
     for (size_t i = 0; i < experiments.names.count && fine; i++)
-        make_unasked(builder, &style, experiments.names.items[i]);
+        make_defaults(builder, &style, experiments.names.items[i]);
     tally_free(&experiments);
     style_free(&style);
     return fine;
@@ -76,7 +73,7 @@ static void remark_on_absent(struct chart_builder *builder, const struct chart_s
 {
     for (size_t i = 0; i < variants->count; i++)
         if (!has_any_case(&builder->variants.names, variants->items[i]))
-            remark(builder, "[plot %s] names %s, which these results lack", spec->name,
+            remark(builder, "[plot %s] names %s, which these results lack", spec->query.name,
                    variants->items[i]);
 }
 
@@ -87,11 +84,10 @@ static bool make_asked(struct chart_builder *builder, struct chart_spec *spec)
     const bool fine = style_load(&style, chosen->count ? chosen : &spec->styles);
     if (fine) {
         struct arena arena = {0};
-        struct chart_cases cases = select_cases(&builder->request->sources, spec, &arena);
-        remark_on_absent(builder, spec, &spec->variants);
-        remark_on_absent(builder, spec, &spec->labelled);
+        struct cases cases = select_cases(&builder->request->sources, &spec->query, &arena);
+        remark_on_absent(builder, spec, &spec->query.variants);
+        remark_on_absent(builder, spec, &spec->query.labelled);
         make_charts_of(builder, spec, &style, &cases, &arena);
-        cases_free(&cases);
         arena_free(&arena);
     }
     style_free(&style);
@@ -101,15 +97,17 @@ static bool make_asked(struct chart_builder *builder, struct chart_spec *spec)
 static bool make_all_asked(struct chart_builder *builder, const struct outline *outline)
 {
     struct diagnostics diagnostics = {0};
+    struct tally metrics = {0};
+    list_metrics(&builder->request->sources, &metrics);
     const size_t plots = outline->plot_count, count = plots + outline->figure_count;
     struct chart_spec *specs = allocate_zeroed(count, sizeof *specs);
     for (size_t i = 0; i < count; i++)
         specs[i] = i < plots
-                       ? spec_read(&outline->plots[i], &builder->metrics.names, &diagnostics)
+                       ? plot_spec_read(&outline->plots[i], &metrics.names, &diagnostics)
                        : figure_spec_read(&outline->figures[i - plots], outline, &diagnostics);
     /* A folder's own sections were checked against the plugins when it was run. */
-    if (builder->request->config)
-        check_against_results(specs, plots, &builder->request->sources, outline, &diagnostics);
+    for (size_t i = 0; builder->request->config && i < plots; i++)
+        check_against_results(&specs[i].query, &builder->request->sources, outline, &diagnostics);
     bool fine = !diagnostics_report(&diagnostics);
     for (size_t i = 0; i < count; i++)
         fine = fine && (i < plots ? make_asked(builder, &specs[i])
@@ -117,6 +115,7 @@ static bool make_all_asked(struct chart_builder *builder, const struct outline *
     for (size_t i = 0; i < count; i++)
         spec_free(&specs[i]);
     free(specs);
+    tally_free(&metrics);
     return fine;
 }
 
@@ -124,20 +123,15 @@ bool charts_make(struct charts *charts, const struct chart_request *request)
 {
     const struct sources *sources = &request->sources;
     struct chart_builder builder = {.request = request, .charts = charts};
-    for (size_t i = 0; i < sources->count; i++) {
-        for (size_t j = 0; j < sources->studies[i]->outcome_count; j++) {
-            const struct outcome *outcome = &sources->studies[i]->outcomes[j];
-            tally_add(&builder.variants, outcome->record->variant);
-            tally_fields(&builder.metrics, &outcome->metrics);
-        }
-    }
+    for (size_t i = 0; i < sources->count; i++)
+        for (size_t j = 0; j < sources->studies[i]->outcome_count; j++)
+            tally_add(&builder.variants, sources->studies[i]->outcomes[j].record->variant);
     const struct outline *outline =
         request->config ? request->config : sources->studies[0]->results->outline;
     const bool fine = outline->plot_count + outline->figure_count
                           ? make_all_asked(&builder, outline)
-                          : make_all_unasked(&builder);
+                          : make_all_defaults(&builder);
     tally_free(&builder.variants);
-    tally_free(&builder.metrics);
     names_free(&builder.stems);
     return fine;
 }

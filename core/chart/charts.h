@@ -2,21 +2,8 @@
 #ifndef PERFLAB_CHART_CHARTS_H
 #define PERFLAB_CHART_CHARTS_H
 
-#include "query/keys.h"
-
-struct chart {
-    char *stem; /* its file name, without an ending */
-    char *title;
-    char *script;
-    char *experiment; /* NULL unless it is about one alone */
-    char *svg;        /* kept by draw_charts; NULL if it was not drawn */
-};
-
-struct charts {
-    struct chart *items;
-    size_t count;
-    struct names remarks; /* on charts that were asked for and could not be made */
-};
+#include "chart/gnuplot/render.h"
+#include "query/selection.h"
 
 struct chart_request {
     struct sources sources;

@@ -1,7 +1,6 @@
 /* A [figure]: several charts on one page, with aligned frames, shared axes and one legend. */
 #include "chart/builder.h"
 #include "util/memory.h"
-#include "util/scan.h"
 
 #include <math.h>
 #include <strings.h>
@@ -28,24 +27,21 @@ struct composition {
 /* A plot that splits gives a panel for each of its charts. */
 static void add_plot(struct composition *all, const struct chart_spec *plot)
 {
-    struct chart_cases cases = select_cases(&all->builder->request->sources, plot, &all->arena);
-    for (size_t i = 0; i < plot->labelled.count; i++) {
-        names_add(&all->labelled, plot->labelled.items[i]);
-        names_add(&all->labels, plot->labels.items[i]);
+    struct cases cases = select_cases(&all->builder->request->sources, &plot->query, &all->arena);
+    for (size_t i = 0; i < plot->query.labelled.count; i++) {
+        names_add(&all->labelled, plot->query.labelled.items[i]);
+        names_add(&all->labels, plot->query.labels.items[i]);
     }
     struct facets facets = facets_of(all->builder, plot, &cases, &all->arena);
     for (size_t i = 0; i < facets.count; i++) {
         if (all->count == MOST_PANELS) {
-            remark(all->builder, "[figure %s] has only its first %d panels", all->spec->name,
+            remark(all->builder, "[figure %s] has only its first %d panels", all->spec->query.name,
                    MOST_PANELS);
             break;
         }
         all->specs[all->count] = *plot;
         all->facets[all->count++] = facets.items[i];
-        facets.items[i].cases = (struct chart_cases){0};
     }
-    facets_free(&facets);
-    cases_free(&cases);
 }
 
 static void free_figures(struct composition *all)
@@ -60,7 +56,8 @@ static void build_panels(struct composition *all)
 {
     const char *dropped = NULL;
     size_t kept = 0;
-    all->surround.figure = (struct figure){.title = all->spec->title ? all->spec->title : ""};
+    all->surround.figure =
+        (struct figure){.title = all->spec->query.title ? all->spec->query.title : ""};
     all->labels_agree = true;
     for (size_t i = 0; i < all->count; i++) {
         struct figure *figure = &all->panels[kept].figure;
@@ -72,14 +69,12 @@ static void build_panels(struct composition *all)
         const bool is_built = build_figure(all->builder, &input, &all->facets[i]);
         if (is_built && figure->legend_count) {
             const char *own =
-                arena_format(&all->arena, "%d %s", input.drops_device, input.repeated);
+                arena_format(&all->arena, "%d %s", input.drops_device, input.view.repeated);
             all->labels_agree &= !dropped || text_equal(dropped, own);
             dropped = own;
         }
-        chart_input_free(&input);
         if (!is_built) {
             figure_free(figure);
-            cases_free(&all->facets[i].cases);
             continue;
         }
         /* A search's entries are called alike in every panel, and have its variant's look. */
@@ -134,7 +129,7 @@ static bool share_axis(struct composition *all, bool is_y)
     }
     if (is_asked && !is_alike)
         remark(all->builder, "[figure %s] cannot share %s: its panels show different things there",
-               all->spec->name, is_y ? "y" : "x");
+               all->spec->query.name, is_y ? "y" : "x");
     if (!is_alike || all->count < 2 ||
         !(is_asked || (!asked->count && is_unconstrained && !has_tags)))
         return false;
@@ -248,7 +243,7 @@ static void gather_captions(struct composition *all)
             for (size_t k = 0; k < all->count; k++)
                 is_general &= panel_says(&all->panels[k], sentence);
             if (is_general == (round == 0)) {
-                figure_note(whole, "%s%s", lead, sentence);
+                names_format(&whole->caption, "%s%s", lead, sentence);
                 lead = "";
             }
         }
@@ -303,8 +298,8 @@ static void compose(struct composition *all)
     const double width = 72 * (spec->width ? spec->width : all->style.width);
     /* One legend has one name for a variant: the first that a panel gives it. */
     for (size_t i = 0; i < all->count; i++) {
-        all->specs[i].labelled = all->labelled;
-        all->specs[i].labels = all->labels;
+        all->specs[i].query.labelled = all->labelled;
+        all->specs[i].query.labels = all->labels;
     }
     build_panels(all);
     if (all->count) {
@@ -312,13 +307,13 @@ static void compose(struct composition *all)
         settle_panels(all);
     }
     if (all->count == 0) {
-        remark(all->builder, "[figure %s] is not drawn: none of its panels is", spec->name);
+        remark(all->builder, "[figure %s] is not drawn: none of its panels is", spec->query.name);
         return;
     }
     lay_out(all, width);
     add_chart(all->builder, (struct multiplot){all->panels, all->count, &all->surround},
-              &all->style, spec->name, spec->title && *spec->title ? spec->title : spec->name,
-              NULL);
+              &all->style, spec->query.name,
+              spec->query.title && *spec->query.title ? spec->query.title : spec->query.name, NULL);
 }
 
 bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
@@ -333,14 +328,12 @@ bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
                                                                      : &usual);
     for (size_t i = 0; fine && i < figure->panels.count; i++)
         for (size_t k = 0; k < plot_count; k++)
-            if (strcasecmp(plots[k].name, figure->panels.items[i]) == 0)
+            if (strcasecmp(plots[k].query.name, figure->panels.items[i]) == 0)
                 add_plot(all, &plots[k]);
     if (fine && builder->charts->count < MOST_CHARTS)
         compose(all);
-    for (size_t i = 0; i < all->count; i++) {
+    for (size_t i = 0; i < all->count; i++)
         page_free(&all->panels[i].page);
-        cases_free(&all->facets[i].cases);
-    }
     page_free(&all->surround.page);
     free_figures(all);
     names_free(&all->labelled);

@@ -1,9 +1,11 @@
 #include "cli/planning.h"
 
 #include "chart/layout/style.h"
+#include "chart/sections.h"
 #include "query/check.h"
 #include "supervisor/case_json.h"
 #include "supervisor/worker_process.h"
+#include "table/spec.h"
 #include "tuner/tuner.h"
 #include "util/scan.h"
 
@@ -13,13 +15,16 @@ enum {
     MOST_SURVEYS = 8
 };
 
-static struct vocabulary vocabulary_of(const struct plan *plan, const struct chart_spec *spec,
-                                       const struct names *experiments)
+static void check_against_plan(const struct query *query, const struct plan *plan,
+                               struct diagnostics *diagnostics)
 {
-    struct vocabulary known = {.experiments = experiments};
+    struct tally experiments = {0};
+    tally_experiments(&experiments, plan->outline);
+    struct vocabulary known = {.experiments = &experiments.names,
+                               .is_partial = plan->lacks_experiments};
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct plugin_info *plugin = plan->experiments[i].plugin;
-        if (!spec_takes_experiment(spec, plan->experiments[i].name))
+        if (!query_takes_experiment(query, plan->experiments[i].name))
             continue;
         for (size_t j = 0; j < plugin->variant_count; j++)
             add_once(&known.variants, plugin->variants[j].name);
@@ -27,7 +32,9 @@ static struct vocabulary vocabulary_of(const struct plan *plan, const struct cha
             add_once(&known.keys, plugin->params[j].name);
         vocabulary_add_core_keys(&known);
     }
-    return known;
+    query_check_names(query, &known, diagnostics);
+    vocabulary_free(&known);
+    tally_free(&experiments);
 }
 
 static void check_chosen_styles(struct diagnostics *diagnostics)
@@ -44,26 +51,22 @@ static void check_chosen_styles(struct diagnostics *diagnostics)
 static void check_charts(const struct plan *plan, struct diagnostics *diagnostics)
 {
     check_chosen_styles(diagnostics);
-    struct tally experiments = {0};
-    tally_experiments(&experiments, plan->outline);
     const struct outline *file = plan->outline;
     const struct names no_metrics = {0};
     for (size_t i = 0; i < file->figure_count; i++) {
         struct chart_spec spec = figure_spec_read(&file->figures[i], file, diagnostics);
         spec_free(&spec);
     }
-    for (size_t i = 0; i < file->plot_count + file->table_count; i++) {
-        struct chart_spec spec =
-            i < file->plot_count
-                ? spec_read(&file->plots[i], &no_metrics, diagnostics)
-                : table_spec_read(&file->tables[i - file->plot_count], &no_metrics, diagnostics);
-        struct vocabulary known = vocabulary_of(plan, &spec, &experiments.names);
-        known.is_partial = plan->lacks_experiments;
-        spec_check_names(&spec, &known, diagnostics);
-        vocabulary_free(&known);
+    for (size_t i = 0; i < file->plot_count; i++) {
+        struct chart_spec spec = plot_spec_read(&file->plots[i], &no_metrics, diagnostics);
+        check_against_plan(&spec.query, plan, diagnostics);
         spec_free(&spec);
     }
-    tally_free(&experiments);
+    for (size_t i = 0; i < file->table_count; i++) {
+        struct table_spec spec = table_spec_read(&file->tables[i], &no_metrics, diagnostics);
+        check_against_plan(&spec.query, plan, diagnostics);
+        query_free(&spec.query);
+    }
 }
 
 static bool may_be_skipped(const struct plan *plan, const struct input_file *input)

@@ -1,5 +1,4 @@
 /* `plot` and `report`: stored results, one folder or several overlaid. */
-#include "chart/gnuplot/render.h"
 #include "chart/layout/style.h"
 #include "cli/command.h"
 #include "cli/sources.h"

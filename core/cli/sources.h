@@ -2,7 +2,7 @@
 #ifndef PERFLAB_CLI_SOURCES_H
 #define PERFLAB_CLI_SOURCES_H
 
-#include "query/keys.h"
+#include "query/selection.h"
 
 /* sources_free must follow either way. */
 bool read_sources(struct sources *sources, const struct names *operands);

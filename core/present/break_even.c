@@ -27,8 +27,8 @@ static bool on_like_machines(const struct host *a, const struct host *b)
 static bool differ_only_in(const struct varying_keys *varying, const struct names *keys,
                            const struct record *a, const struct record *b)
 {
-    for (size_t k = 0; k < varying->key_count; k++) {
-        const struct varying_key *key = varying->keys[k];
+    for (size_t k = 0; k < varying->keys.count; k++) {
+        const struct key *key = &varying->keys.items[k];
         if (key_is_column(key) && key_is_shared(varying, key) && names_find(keys, key->name) < 0 &&
             !text_equal(key_value(key, a), key_value(key, b)))
             return false;
@@ -58,8 +58,8 @@ static double growth(const struct size_sweep *sweep)
 
 static bool is_size_axis(const struct varying_keys *varying, const struct outline_axis *axis)
 {
-    for (size_t k = 0; k < varying->key_count; k++) {
-        const struct varying_key *key = varying->keys[k];
+    for (size_t k = 0; k < varying->keys.count; k++) {
+        const struct key *key = &varying->keys.items[k];
         const bool is_path = key->folder > 0;
         if (key_is_column(key) && key_is_shared(varying, key) && (key->numeric || is_path) &&
             names_find(&axis->keys, key->name) >= 0)

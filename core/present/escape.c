@@ -1,10 +1,16 @@
 #include "present/escape.h"
 
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/scan.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum {
+    LONGEST_STEM = 100
+};
 
 static bool looks_like_formula(const char *text)
 {
@@ -97,4 +103,24 @@ void write_latex_text(FILE *to, const char *text)
         else
             putc(*at, to);
     }
+}
+
+char *file_stem(const char *text)
+{
+    char *clean = clean_text(text);
+    size_t length = 0;
+    for (const char *at = clean; *at; at++) {
+        const unsigned char byte = (unsigned char)*at;
+        if (length >= LONGEST_STEM && (byte & 0xc0) != 0x80)
+            break;
+        if (isalnum(byte) || byte >= 0x80 || byte == '_' || (byte == '.' && at[1] != '.'))
+            clean[length++] = *at;
+        else if (length && clean[length - 1] != '-')
+            clean[length++] = '-';
+    }
+    clean[length] = '\0';
+    const char *trimmed = trim(clean, "-.");
+    char *stem = copy_text(*trimmed ? trimmed : "chart");
+    free(clean);
+    return stem;
 }

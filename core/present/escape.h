@@ -13,4 +13,8 @@ void write_markdown_text(FILE *to, const char *text);
 /* Safe in a table cell or a caption. Characters beyond ASCII pass as they are. */
 void write_latex_text(FILE *to, const char *text);
 
+/* A short file name with nothing that a shell, gnuplot or LaTeX would read as syntax. The caller
+ * frees it. */
+char *file_stem(const char *text);
+
 #endif

@@ -4,6 +4,7 @@
 #include "present/present.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
+#include "query/lists.h"
 #include "util/memory.h"
 
 #include <math.h>
@@ -68,8 +69,7 @@ static void list_kernels(struct explanation *explanation, const struct kernel_li
             isfinite(kernel->waves) ? rounded_text(kernel->waves) : exact_text(NAN)};
         for (size_t i = 0; i < COUNT_OF(cells); i++)
             grid_set(grid, grid->columns[i], row, cells[i].text);
-        *APPEND(explanation->kernel_names.items, explanation->kernel_names.count) =
-            format_text("%zu: %s", row + 1, kernel->name);
+        names_format(&explanation->kernel_names, "%zu: %s", row + 1, kernel->name);
     }
 }
 

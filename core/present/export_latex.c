@@ -3,6 +3,7 @@
 #include "present/present.h"
 #include "present/remarks.h"
 #include "present/typeset_table.h"
+#include "util/strbuf.h"
 
 #include <stdlib.h>
 
@@ -24,15 +25,13 @@ static char *caption_of(const struct study_part *part, const struct sheet *sheet
 static void write_experiment(FILE *to, const struct study_part *part, const struct names *machines,
                              struct names *labels)
 {
-    struct varying_keys varying = varying_keys_of(part);
     struct tally notes = {0};
-    struct sheet sheet = sheet_of(&varying, &notes, 0);
+    struct sheet sheet = sheet_of(part, &notes, 0);
     char *caption = caption_of(part, &sheet, machines, &notes.names);
     write_latex_table(to, &sheet.grid, caption, part->experiment->name, labels);
     free(caption);
     sheet_free(&sheet);
     tally_free(&notes);
-    varying_keys_free(&varying);
 }
 
 static void write_comments(FILE *to, const char *lead, struct names lines)

@@ -52,13 +52,11 @@ void format_study(FILE *to, const struct study *study, const struct formatter *f
     struct tally notes = {0};
     for (size_t i = 0; i < study->part_count; i++) {
         const struct study_part *part = &study->parts[i];
-        struct varying_keys varying = varying_keys_of(part);
-        struct sheet sheet = sheet_of(&varying, &notes, formatter->width);
+        struct sheet sheet = sheet_of(part, &notes, formatter->width);
         char *heading = experiment_heading(part->experiment);
         formatter->experiment(to, heading, &sheet);
         free(heading);
         sheet_free(&sheet);
-        varying_keys_free(&varying);
         write_list(to, formatter, "Tuning", tuning_remarks(part));
         write_list(to, formatter, "Verdict", verdict_sentences(study, part->experiment));
     }

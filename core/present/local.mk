@@ -19,10 +19,10 @@ libcore_a_SOURCES += \
 	core/present/present.h \
 	core/present/problem_groups.c core/present/problem_groups.h \
 	core/present/remarks.c core/present/remarks.h \
+	core/present/scaling.c core/present/scaling.h \
 	core/present/sheet.c core/present/sheet.h \
 	core/present/terminal.c \
 	core/present/typeset_table.c core/present/typeset_table.h \
-	core/present/varying_keys.c core/present/varying_keys.h \
 	core/present/verdict.c core/present/verdict.h \
 	core/present/verdict_speedup.c \
 	core/present/verdict_suite.c \

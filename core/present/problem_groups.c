@@ -1,5 +1,6 @@
 #include "present/problem_groups.h"
 
+#include "query/measure.h"
 #include "results/identity.h"
 #include "util/memory.h"
 #include "util/number_text.h"
@@ -74,9 +75,9 @@ struct problem_groups problems_of(const struct varying_keys *varying)
         strbuf_clear(&key);
         key_add(&key, exact_text((double)record->machine).text);
         key_add(&key, record->cache);
-        for (size_t k = 0; k < varying->key_count; k++)
-            if (varying->keys[k]->varies && key_is_shared(varying, varying->keys[k]))
-                key_add(&key, key_value(varying->keys[k], record));
+        for (size_t k = 0; k < varying->keys.count; k++)
+            if (varying->keys.items[k].varies && key_is_shared(varying, &varying->keys.items[k]))
+                key_add(&key, key_value(&varying->keys.items[k], record));
         struct problem_group *problem = map_get(&known, strbuf_text(&key));
         if (!problem) {
             problem = allocate_zeroed(1, sizeof *problem);
@@ -86,7 +87,7 @@ struct problem_groups problems_of(const struct varying_keys *varying)
         }
         if (!varying->results[i]->suspect)
             *APPEND(problem->results, problem->count) = varying->results[i];
-        problem->work = fmax(problem->work, work_of(varying, record));
+        problem->work = fmax(problem->work, work_of(varying->rate, record));
         problem->bytes = fmax(problem->bytes, record->work.bytes);
     }
     strbuf_free(&key);
@@ -163,8 +164,8 @@ void add_problem(struct strbuf *to, const struct varying_keys *varying,
 {
     const struct record *record = problem->results[0]->record;
     const char *separator = "";
-    for (size_t k = 0; k < varying->key_count; k++) {
-        const struct varying_key *key = varying->keys[k];
+    for (size_t k = 0; k < varying->keys.count; k++) {
+        const struct key *key = &varying->keys.items[k];
         if (!key_is_column(key) || !key_is_shared(varying, key) ||
             (only && names_find(only, key->name) < 0))
             continue;

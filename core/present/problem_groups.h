@@ -2,7 +2,8 @@
 #ifndef PERFLAB_PRESENT_PROBLEM_GROUPS_H
 #define PERFLAB_PRESENT_PROBLEM_GROUPS_H
 
-#include "present/varying_keys.h"
+#include "query/keys.h"
+#include "util/strbuf.h"
 
 /* The same parameters, cache and machine. */
 struct problem_group {

@@ -1,8 +1,10 @@
 #include "present/sheet.h"
 
 #include "ini/core_keys.h"
+#include "present/scaling.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
+#include "query/measure.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 
@@ -75,8 +77,8 @@ static void summarise_rows(struct builder *builder)
 
 static void add_key_columns(const struct varying_keys *varying, struct grid *grid)
 {
-    for (size_t k = 0; k < varying->key_count; k++) {
-        const struct varying_key *key = varying->keys[k];
+    for (size_t k = 0; k < varying->keys.count; k++) {
+        const struct key *key = &varying->keys.items[k];
         if (!key_is_column(key))
             continue;
         struct column *column =
@@ -199,8 +201,8 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
         builder->has_host_time = true;
         grid_set(grid, columns->host, row, si_text(outcome_host_seconds(outcome), "s").text);
     }
-    grid_set(grid, columns->rate, row, rate_text(builder->varying, outcome).text);
-    if (builder->varying->rate != RATE_BYTES && is_about_bytes(outcome))
+    grid_set(grid, columns->rate, row, rate_text(builder->varying->rate, outcome).text);
+    if (builder->varying->rate != MEASURE_BYTES && is_about_bytes(outcome))
         grid_set(grid, columns->bandwidth, row,
                  si_text(record->work.bytes / outcome->seconds.median, "B/s").text);
     if (isfinite(outcome->roof.share))
@@ -291,12 +293,12 @@ static void fit_page(struct builder *builder, size_t width)
 static char *describe_setting(const struct varying_keys *varying)
 {
     bool reads_file = false;
-    for (size_t k = 0; k < varying->key_count; k++)
-        reads_file |= varying->keys[k]->folder > 0 && !varying->keys[k]->is_tunable;
+    for (size_t k = 0; k < varying->keys.count; k++)
+        reads_file |= varying->keys.items[k].folder > 0 && !varying->keys.items[k].is_tunable;
     struct strbuf setting = {0};
     strbuf_format(&setting, "plugin %s", varying->part->outcomes[0].record->plugin);
-    for (size_t k = 0; k < varying->key_count; k++) {
-        const struct varying_key *key = varying->keys[k];
+    for (size_t k = 0; k < varying->keys.count; k++) {
+        const struct key *key = &varying->keys.items[k];
         if (!key->varies && *key->first && (key->is_set || !reads_file))
             strbuf_format(&setting, ", %s=%s", key->name, key->first + key->folder);
     }
@@ -354,15 +356,16 @@ static void describe_baseline(struct strbuf *legend, const struct builder *build
                       varying->part->experiment->baseline.experiment ? ", or more than one," : "");
 }
 
-struct sheet sheet_of(const struct varying_keys *varying, struct tally *notes, size_t width)
+struct sheet sheet_of(const struct study_part *part, struct tally *notes, size_t width)
 {
-    struct sheet sheet = {.setting = describe_setting(varying), .grid.row_count = varying->count};
-    struct builder builder = {.varying = varying, .grid = &sheet.grid, .notes = notes};
+    struct varying_keys varying = varying_keys_of(part);
+    struct sheet sheet = {.setting = describe_setting(&varying), .grid.row_count = varying.count};
+    struct builder builder = {.varying = &varying, .grid = &sheet.grid, .notes = notes};
     summarise_rows(&builder);
     add_columns(&builder);
-    const struct outcome **fewest = fewest_threads(varying);
-    for (size_t row = 0; row < varying->count; row++) {
-        const struct outcome *outcome = varying->results[row];
+    const struct outcome **fewest = fewest_threads(varying.results, varying.count);
+    for (size_t row = 0; row < varying.count; row++) {
+        const struct outcome *outcome = varying.results[row];
         fill_measures(&builder, row, outcome);
         fill_speedups(&builder, row, outcome);
         fill_notes(&builder, row, outcome);
@@ -377,6 +380,7 @@ struct sheet sheet_of(const struct varying_keys *varying, struct tally *notes, s
     describe_interval(&legend, &builder);
     describe_baseline(&legend, &builder);
     sheet.legend = strbuf_take(&legend);
+    varying_keys_free(&varying);
     return sheet;
 }
 

@@ -3,7 +3,7 @@
 #define PERFLAB_PRESENT_SHEET_H
 
 #include "present/grid.h"
-#include "present/varying_keys.h"
+#include "query/keys.h"
 #include "util/tally.h"
 
 struct sheet {
@@ -14,7 +14,7 @@ struct sheet {
 
 /* A row's notes are numbered by their place in `notes`, from 1, and new ones are added to it.
  * Columns give way to fit `width` characters, unless that is 0. */
-struct sheet sheet_of(const struct varying_keys *varying, struct tally *notes, size_t width);
+struct sheet sheet_of(const struct study_part *part, struct tally *notes, size_t width);
 void sheet_free(struct sheet *sheet);
 
 /* A line for each note: "[1] noisy (3 cases): ...". The caller frees the list. */

@@ -2,8 +2,10 @@
 
 #include "present/diagnosis.h"
 #include "present/present.h"
+#include "present/scaling.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
+#include "query/measure.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/tally.h"
@@ -60,8 +62,8 @@ bool turn_to(struct verdict *verdict, const struct problem_group *problem)
 void add_swept_variant(struct verdict *verdict, const struct outcome *outcome)
 {
     add_variant(&verdict->text, outcome);
-    for (size_t k = 0; k < verdict->varying->key_count; k++) {
-        const struct varying_key *key = verdict->varying->keys[k];
+    for (size_t k = 0; k < verdict->varying->keys.count; k++) {
+        const struct key *key = &verdict->varying->keys.items[k];
         const char *value = key_value(key, outcome->record);
         if (key_is_column(key) && !key_is_shared(verdict->varying, key) && *value)
             strbuf_format(&verdict->text, " %s=%s", key->name, value);
@@ -149,7 +151,7 @@ static void say_best(struct verdict *verdict, const struct outcome *best, bool f
     const bool is_clear = !next || case_ranking(best, next) == RANKING_WINS;
     strbuf_format(text, " %s %s", problem->count > 1 && is_clear && !missing ? "is best:" : "takes",
                   si_text(best->seconds.median, "s").text);
-    const struct short_text rate = rate_text(verdict->varying, best);
+    const struct short_text rate = rate_text(verdict->varying->rate, best);
     strbuf_format(text, "%s%s", *rate.text ? ", " : "", rate.text);
     if (isfinite(best->with_transfers.median))
         strbuf_format(text, "; %s with %stransfers", si_text(best->with_transfers.median, "s").text,
@@ -288,8 +290,7 @@ static void say_limits(struct verdict *verdict, const struct problem_group *larg
 /* The fastest variant that ran on several thread counts, at its highest. */
 static void say_scaling(struct verdict *verdict, const struct problem_group *problem)
 {
-    const struct varying_keys within = {.results = problem->results, .count = problem->count};
-    const struct outcome **fewest = fewest_threads(&within);
+    const struct outcome **fewest = fewest_threads(problem->results, problem->count);
     const struct outcome *const *results = problem->results;
     size_t fastest = 0;
     for (size_t i = 1; i < problem->count; i++)
@@ -339,8 +340,8 @@ static void say_overall(struct verdict *verdict)
     }
     struct names shares = {0};
     for (size_t i = 0; i < winners.names.count; i++)
-        *APPEND(shares.items, shares.count) = format_text("%s %sin %zu", winners.names.items[i],
-                                                          i ? "" : "is best ", winners.counts[i]);
+        names_format(&shares, "%s %sin %zu", winners.names.items[i], i ? "" : "is best ",
+                     winners.counts[i]);
     if (shared > 1) {
         strbuf_format(next_sentence(verdict), "Of the %zu problems that variants share, ", shared);
         add_some(&verdict->text, &shares, ", ");

@@ -2,27 +2,30 @@
 #include "present/verdict.h"
 
 #include "present/wording.h"
+#include "query/measure.h"
+#include "util/memory.h"
 #include "util/tally.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     SMALLEST_SUITE = 3
 };
 
-/* One variant's best on each problem. A figure is its speed-up, or else its rate. */
-struct summary {
-    size_t count, moved_count;
-    double log_sum, moved_log_sum;
+/* Of one variant's best case on each problem. A figure is its speed-up, or else its rate. */
+struct suite_summary {
+    size_t count;
+    struct interval mean, mean_with_transfers; /* the second is NaN unless every case has one */
     const struct outcome *least, *most;
     double least_figure, most_figure;
     bool is_compared;
 };
 
-static const struct varying_key *suite_key(const struct varying_keys *varying)
+static const struct key *suite_key(const struct varying_keys *varying)
 {
-    for (size_t k = 0; k < varying->key_count; k++) {
-        const struct varying_key *key = varying->keys[k];
+    for (size_t k = 0; k < varying->keys.count; k++) {
+        const struct key *key = &varying->keys.items[k];
         if (key_is_column(key) && key_is_shared(varying, key) && key->folder > 0)
             return key;
     }
@@ -40,56 +43,63 @@ static const struct outcome *best_of_variant(const struct problem_group *problem
     return best;
 }
 
-static struct summary summary_of(const struct verdict *verdict, const char *variant,
+static struct interval figure_of(const struct verdict *verdict, const struct outcome *one,
                                  bool of_speedups)
 {
-    struct summary summary = {0};
+    const double rate = work_of(verdict->varying->rate, one->record) / one->seconds.median;
+    return of_speedups ? one->speedup : (struct interval){rate, NAN, NAN};
+}
+
+static struct suite_summary summary_of(const struct verdict *verdict, const char *variant,
+                                       bool of_speedups)
+{
+    struct suite_summary summary = {.mean = {1, 1, 1}, .mean_with_transfers = {1, 1, 1}};
+    const struct outcome **cases = NULL;
     for (size_t i = 0; i < verdict->problems->count; i++) {
         const struct outcome *one = best_of_variant(verdict->problems->items[i], variant);
         if (!one || (of_speedups && verdict->missing[i]))
             continue;
-        const double figure = of_speedups
-                                  ? one->speedup.median
-                                  : work_of(verdict->varying, one->record) / one->seconds.median;
+        const double figure = figure_of(verdict, one, of_speedups).median;
         if (!(figure > 0 && isfinite(figure)))
             continue;
         if (!summary.count || figure < summary.least_figure)
             summary.least = one, summary.least_figure = figure;
         if (!summary.count || figure > summary.most_figure)
             summary.most = one, summary.most_figure = figure;
-        summary.count++;
-        summary.log_sum += log(figure);
         summary.is_compared |= outcome_is_compared(one);
-        if (one->speedup_with_transfers.median > 0) {
-            summary.moved_count++;
-            summary.moved_log_sum += log(one->speedup_with_transfers.median);
-        }
+        *APPEND(cases, summary.count) = one;
     }
+    for (size_t i = 0; i < summary.count; i++) {
+        geomean_include(&summary.mean, figure_of(verdict, cases[i], of_speedups), summary.count);
+        geomean_include(&summary.mean_with_transfers, cases[i]->speedup_with_transfers,
+                        summary.count);
+    }
+    free(cases);
     return summary;
 }
 
-/* A mean over fewer problems cannot be set against one over more. */
-static bool leads(const struct summary *a, const struct summary *b)
+/* A mean over fewer problems cannot be compared with one over more. */
+static bool leads(const struct suite_summary *a, const struct suite_summary *b)
 {
     if (!b->count || a->count != b->count)
         return a->count > b->count;
     const bool is_reduced = record_is_reduced_precision(a->most->record);
     if (is_reduced != record_is_reduced_precision(b->most->record))
         return !is_reduced;
-    return a->log_sum > b->log_sum;
+    return a->mean.median > b->mean.median;
 }
 
-static struct summary leading_summary(const struct verdict *verdict, bool of_speedups)
+static struct suite_summary leading_summary(const struct verdict *verdict, bool of_speedups)
 {
     struct tally variants = {0};
-    struct summary leader = {0};
+    struct suite_summary leader = {0};
     const bool has_gpu = of_speedups && verdict->problems->count &&
                          problem_best(verdict->problems->items[0], is_on_gpu);
     for (size_t i = 0; i < verdict->varying->count; i++)
         if (!has_gpu || verdict->varying->results[i]->record->gpu)
             tally_add(&variants, verdict->varying->results[i]->record->variant);
     for (size_t i = 0; i < variants.names.count; i++) {
-        const struct summary own = summary_of(verdict, variants.names.items[i], of_speedups);
+        const struct suite_summary own = summary_of(verdict, variants.names.items[i], of_speedups);
         if ((own.is_compared || !of_speedups) && leads(&own, &leader))
             leader = own;
     }
@@ -99,21 +109,21 @@ static struct summary leading_summary(const struct verdict *verdict, bool of_spe
 
 void say_suite(struct verdict *verdict)
 {
-    const struct varying_key *key = suite_key(verdict->varying);
+    const struct key *key = suite_key(verdict->varying);
     if (!key)
         return;
-    struct summary summary = leading_summary(verdict, true);
+    struct suite_summary summary = leading_summary(verdict, true);
     const bool of_speedups = summary.count >= SMALLEST_SUITE;
     if (!of_speedups)
         summary = leading_summary(verdict, false);
     if (summary.count < SMALLEST_SUITE)
         return;
     struct strbuf *text = &verdict->text;
-    const double mean = exp(summary.log_sum / (double)summary.count);
+    const double mean = summary.mean.median;
     strbuf_format(text, "Over %zu problems of the suite, %s", summary.count,
                   summary.most->record->variant);
     add_reduced(text, summary.most);
-    /* A rate is worded by a case, so the mean stands in for one's. */
+    /* rate_text takes a case, so make one that runs at the mean rate. */
     struct outcome typical = *summary.most;
     typical.seconds.median *= summary.most_figure / mean;
     const char *baseline = summary.most->experiment->baseline.variant;
@@ -122,16 +132,16 @@ void say_suite(struct verdict *verdict)
                       baseline ? baseline : "the fastest CPU variant");
     else
         strbuf_format(text, " has a geometric mean of %s",
-                      rate_text(verdict->varying, &typical).text);
+                      rate_text(verdict->varying->rate, &typical).text);
     const struct outcome *ends[] = {summary.least, summary.most};
     for (int i = 0; i < 2; i++)
         strbuf_format(text, "%s %s (%s)", i ? " to" : ", from",
                       of_speedups ? times_text(ends[i]->speedup.median).text
-                                  : rate_text(verdict->varying, ends[i]).text,
+                                  : rate_text(verdict->varying->rate, ends[i]).text,
                       key_value(key, ends[i]->record));
-    if (of_speedups && summary.moved_count == summary.count)
+    if (of_speedups && summary.mean_with_transfers.median > 0)
         strbuf_format(text, "; with transfers the mean is %s",
-                      times_text(exp(summary.moved_log_sum / (double)summary.count)).text);
+                      times_text(summary.mean_with_transfers.median).text);
     strbuf_add(text, ".");
     end_line(verdict);
 }

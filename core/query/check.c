@@ -1,11 +1,11 @@
 #include "query/check.h"
 
-#include "chart/spec.h"
+#include "query/section.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
 struct checker {
-    const struct chart_spec *spec;
+    const struct query *query;
     struct diagnostics *diagnostics;
     bool is_lenient;
 };
@@ -15,7 +15,7 @@ static void check_name(const struct checker *checker, const char *key, const cha
 {
     if (has_any_case(known, name))
         return;
-    const struct place place = spec_place(checker->spec, key);
+    const struct place place = find_entry(checker->query->section, key)->place;
     if (checker->is_lenient)
         doubt(checker->diagnostics, place, key, "no experiment that is run has the %s '%.80s'",
               what, name);
@@ -30,37 +30,37 @@ static void check_list(const struct checker *checker, const char *key, const cha
         check_name(checker, key, what, list->items[i], known);
 }
 
-void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,
-                      struct diagnostics *diagnostics)
+void query_check_names(const struct query *query, const struct vocabulary *known,
+                       struct diagnostics *diagnostics)
 {
-    struct checker checker = {spec, diagnostics, false};
-    check_list(&checker, "experiments", "experiment", &spec->experiments, known->experiments);
+    struct checker checker = {query, diagnostics, false};
+    check_list(&checker, "experiments", "experiment", &query->experiments, known->experiments);
     checker.is_lenient = known->is_partial;
     if (known->variants.count)
-        check_list(&checker, "variants", "variant", &spec->variants, &known->variants);
-    if (known->variants.count && spec->baseline.variant && !spec->baseline.experiment)
-        check_name(&checker, "baseline", "variant", spec->baseline.variant, &known->variants);
+        check_list(&checker, "variants", "variant", &query->variants, &known->variants);
+    if (known->variants.count && query->baseline.variant && !query->baseline.experiment)
+        check_name(&checker, "baseline", "variant", query->baseline.variant, &known->variants);
     /* A label may be for a variant of a folder that is to be overlaid. */
     if (known->variants.count)
-        check_list(&(struct checker){spec, diagnostics, true}, "label.", "variant", &spec->labelled,
-                   &known->variants);
+        check_list(&(struct checker){query, diagnostics, true}, "label.", "variant",
+                   &query->labelled, &known->variants);
     if (known->keys.count == 0)
         return;
-    check_list(&checker, "rows", "key", &spec->rows, &known->keys);
-    check_list(&checker, "columns", "key", &spec->columns, &known->keys);
-    if (spec->sort && !starts_with(spec->sort, DERIVED_PREFIX)) {
+    check_list(&checker, "rows", "key", &query->rows, &known->keys);
+    check_list(&checker, "columns", "key", &query->columns, &known->keys);
+    if (query->sort && !starts_with(query->sort, DERIVED_PREFIX)) {
         struct names orders = names_split("ascending descending name", " ");
         for (size_t i = 0; i < known->keys.count; i++)
             names_add(&orders, known->keys.items[i]);
-        check_name(&checker, "sort", "order or key", spec->sort, &orders);
+        check_name(&checker, "sort", "order or key", query->sort, &orders);
         names_free(&orders);
     }
-    check_list(&checker, "series", "key", &spec->series, &known->keys);
-    check_list(&checker, "split", "key", &spec->split, &known->keys);
-    if (spec->where)
-        check_list(&checker, "where", "key", expression_names(spec->where), &known->keys);
-    if (spec->x && !spec->x_is_derived)
-        check_name(&checker, "x", "key", spec->x, &known->keys);
+    check_list(&checker, "series", "key", &query->series, &known->keys);
+    check_list(&checker, "split", "key", &query->split, &known->keys);
+    if (query->where)
+        check_list(&checker, "where", "key", expression_names(query->where), &known->keys);
+    if (query->x && !query->x_is_derived)
+        check_name(&checker, "x", "key", query->x, &known->keys);
 }
 
 void tally_experiments(struct tally *experiments, const struct outline *outline)
@@ -95,23 +95,21 @@ static void add_keys(struct vocabulary *known, const struct study_part *part)
     vocabulary_add_core_keys(known);
 }
 
-void check_against_results(const struct chart_spec *specs, size_t count,
-                           const struct sources *sources, const struct outline *file,
-                           struct diagnostics *diagnostics)
+void check_against_results(const struct query *query, const struct sources *sources,
+                           const struct outline *file, struct diagnostics *diagnostics)
 {
     struct tally experiments = {0};
+    struct vocabulary known = {.experiments = &experiments.names};
     tally_experiments(&experiments, file);
-    for (size_t i = 0; i < sources->count; i++)
-        tally_experiments(&experiments, sources->studies[i]->results->outline);
-    list_experiments(sources, &experiments);
-    for (const struct chart_spec *spec = specs; spec < specs + count; spec++) {
-        struct vocabulary known = {.experiments = &experiments.names};
-        for (size_t i = 0; i < sources->count; i++)
-            for (size_t j = 0; j < sources->studies[i]->part_count; j++)
-                if (spec_takes_experiment(spec, sources->studies[i]->parts[j].experiment->name))
-                    add_keys(&known, &sources->studies[i]->parts[j]);
-        spec_check_names(spec, &known, diagnostics);
-        vocabulary_free(&known);
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct study *study = sources->studies[i];
+        tally_experiments(&experiments, study->results->outline);
+        for (size_t j = 0; j < study->part_count; j++)
+            if (query_takes_experiment(query, study->parts[j].experiment->name))
+                add_keys(&known, &study->parts[j]);
     }
+    list_experiments(sources, &experiments);
+    query_check_names(query, &known, diagnostics);
+    vocabulary_free(&known);
     tally_free(&experiments);
 }

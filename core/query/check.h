@@ -1,28 +1,26 @@
-/* Whether the experiments, variants and keys that a [plot] section names exist. */
+/* Whether the experiments, variants and keys that a query names exist. */
 #ifndef PERFLAB_QUERY_CHECK_H
 #define PERFLAB_QUERY_CHECK_H
 
-#include "query/keys.h"
+#include "query/selection.h"
 
 /* The names that a section may use. Variants and keys go unchecked if their list is empty. */
 struct vocabulary {
     const struct names *experiments;
     struct names variants, keys;
-    bool is_partial; /* so an unknown variant or key is only doubted */
+    bool is_partial; /* so an unknown variant or key is only a warning */
 };
 
 void tally_experiments(struct tally *experiments, const struct outline *outline);
 /* Adds the keys that every case has. */
 void vocabulary_add_core_keys(struct vocabulary *vocabulary);
-void spec_check_names(const struct chart_spec *spec, const struct vocabulary *known,
-                      struct diagnostics *diagnostics);
+void query_check_names(const struct query *query, const struct vocabulary *known,
+                       struct diagnostics *diagnostics);
 void vocabulary_free(struct vocabulary *vocabulary);
 
-/* Finds the mistakes in the sections of `file`, which are to draw stored results. Those may be a
- * part of what the file describes, so its own experiments count as known, and variants are not
- * checked. */
-void check_against_results(const struct chart_spec *specs, size_t count,
-                           const struct sources *sources, const struct outline *file,
-                           struct diagnostics *diagnostics);
+/* Checks a query from `file` that is to run on stored results. Those may cover only a part of the
+ * file, so the file's own experiments count as known, and variants are not checked. */
+void check_against_results(const struct query *query, const struct sources *sources,
+                           const struct outline *file, struct diagnostics *diagnostics);
 
 #endif

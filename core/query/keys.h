@@ -1,81 +1,74 @@
-/* The cases that a chart is about, and the keys in which they differ. */
+/* The keys in which cases differ, and their values as text. */
 #ifndef PERFLAB_QUERY_KEYS_H
 #define PERFLAB_QUERY_KEYS_H
 
-#include "chart/spec.h"
-#include "results/study.h"
-#include "util/tally.h"
+#include "query/selection.h"
 
-/* The results folders that are drawn together. */
-struct sources {
-    struct study **studies;
-    size_t count;
-};
-
-/* Adds the name of each experiment that has records. */
-void list_experiments(const struct sources *sources, struct tally *experiments);
-
-struct chart_case {
-    const struct outcome *outcome;
-    const struct study_part *part;
-    const struct results *results;
-    const char *folder; /* its label, if there are several */
-    const char *origin; /* that, and its device if the folder holds several of a kind */
-    char threads[12];
-};
-
-struct chart_cases {
-    const struct chart_case **items;
-    size_t count;
-};
-
-/* The folder that the spec's `baseline` names, or NULL. */
-const struct study *baseline_folder(const struct sources *sources, const struct chart_spec *spec);
-
-/* Those that gave no result too, so that a chart can say what it left out. */
-struct chart_cases select_cases(const struct sources *sources, const struct chart_spec *spec,
-                                struct arena *arena);
-void cases_add(struct chart_cases *cases, const struct chart_case *one);
-struct chart_cases cases_that_are_ok(const struct chart_cases *cases);
-void cases_free(struct chart_cases *cases);
-
-/* A parameter, tunable or derived value, or else variant, experiment, plugin, threads, cache or
- * folder. `text` is NULL if the case has no such key. */
-struct field case_field(const struct chart_case *one, const char *name);
-
+/* A parameter, tunable or other key, summed up over some cases. */
 struct key {
     const char *name;
-    size_t distinct; /* values, among the cases that have one */
-    bool varies;
-    bool numeric;
-    bool with_defaults; /* the cases that did not set it agree, so their value counts too */
-    size_t folder; /* where two of its files have one name, the length of what all begin with */
+    const char *first; /* its first value */
+    size_t users;      /* how many of the cases have it */
+    size_t folder;     /* for paths, the length of the common folder that is left out of labels */
+    bool is_set;       /* the experiment file gave it for some case */
+    bool varies, numeric;
+    /* Only from describe_key. */
+    size_t distinct;    /* how many values it has */
+    bool with_defaults; /* the cases that did not set it agree, so their value is shown too */
+    /* Only from varying_keys_of. */
+    bool is_tunable;
 };
 
+/* The list lives in an arena. */
 struct keys {
     struct key *items;
     size_t count;
 };
 
-struct key describe_key(const struct chart_cases *cases, const char *name);
-/* The keys that an experiment file set for some of the cases, then threads and cache. */
-struct keys find_keys(const struct chart_cases *cases);
+void keys_add(struct keys *keys, struct key key, struct arena *arena);
 const struct key *keys_find(const struct keys *keys, const char *name);
-void keys_free(struct keys *keys);
+
+/* The keys of a query's cases, which may be of several experiments and folders. */
+
+struct key describe_key(const struct cases *cases, const char *name);
+/* The keys that an experiment file set for some of the cases, then threads and cache. */
+struct keys find_keys(const struct cases *cases, struct arena *arena);
 
 /* "1024" or "f32"; "" if the case has no value. */
-const char *key_text(const struct key *key, const struct chart_case *one, struct arena *arena);
+const char *key_text(const struct key *key, const struct selected_case *one, struct arena *arena);
 /* "n = 1024", "f32" or "4 threads"; "" if the case has no value. */
-const char *key_phrase(const struct key *key, const struct chart_case *one, struct arena *arena);
-/* The phrases of all the keys, with commas. */
-const char *keys_phrase(const struct keys *keys, const struct chart_case *one, struct arena *arena);
-
-/* Their values alone. */
-const char *keys_text(const struct keys *keys, const struct chart_case *one, struct arena *arena);
+const char *key_phrase(const struct key *key, const struct selected_case *one, struct arena *arena);
+/* The same two for all the keys, with commas. */
+const char *keys_text(const struct keys *keys, const struct selected_case *one,
+                      struct arena *arena);
+const char *keys_phrase(const struct keys *keys, const struct selected_case *one,
+                        struct arena *arena);
 /* "m, n, k" */
 const char *keys_names(const struct keys *keys, struct arena *arena);
+/* How many groups the keys divide the cases into. With `by_variant`, so do variant and origin. */
+size_t count_groups(const struct keys *keys, const struct cases *cases, bool by_variant);
 
-/* Whether the case's experiment varies both keys together, as in `m, n = (1, 2), (3, 4)`. */
-bool varied_together(const struct chart_case *one, const char *first, const char *second);
+/* The keys of one experiment's ok cases, for its table and its verdict. */
+
+struct varying_keys {
+    const struct study_part *part;
+    const struct outcome **results; /* the part's ok cases */
+    size_t count;
+    struct keys keys; /* every parameter, and the tunables that the file set */
+    bool cache_varies, machine_varies;
+    bool has_pinned, has_pageable; /* the values of transfer-memory that the file asked for */
+    enum measure_kind rate;        /* from experiment_rate */
+    struct arena arena;
+};
+
+struct varying_keys varying_keys_of(const struct study_part *part);
+void varying_keys_free(struct varying_keys *varying);
+
+/* A default that follows a swept key, as m follows n, varies too but is no column. */
+bool key_is_column(const struct key *key);
+/* Whether the key is part of the problem that every variant solves. */
+bool key_is_shared(const struct varying_keys *varying, const struct key *key);
+/* As stored, but for the common folder; "" if the record does not have it. */
+const char *key_value(const struct key *key, const struct record *record);
 
 #endif

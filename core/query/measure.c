@@ -1,10 +1,6 @@
 #include "query/measure.h"
 
-#include "present/varying_keys.h"
-#include "util/arena.h"
-#include "util/number_text.h"
-
-#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static struct interval per_second(double work, struct interval seconds)
@@ -57,7 +53,7 @@ struct interval measure_of(struct measure measure, const struct outcome *outcome
 {
     const struct interval value = (measure.is_relative ? relative_measure : unchecked_measure)(
         measure, outcome, with_transfers);
-    /* No spills at all is a result; no flops at all is a missing count. */
+    /* A metric, such as spills, may be zero. For the rest, zero means that a count is missing. */
     if (!is_drawable(value.median) || (value.median <= 0 && measure.kind != MEASURE_METRIC))
         return (struct interval){NAN, NAN, NAN};
     if (!(value.low > 0 && value.low <= value.high && is_drawable(value.low) &&
@@ -66,17 +62,36 @@ struct interval measure_of(struct measure measure, const struct outcome *outcome
     return value;
 }
 
-/* Flops where the table gives them, unless memory limits every case. */
-enum measure_kind natural_rate(const struct chart_cases *cases)
+/* Flops make a rate only if they are nominal: the same for every variant of a problem. */
+enum measure_kind experiment_rate(const struct study_part *part)
+{
+    bool flops = true, items = true, nominal = true;
+    const struct record *before = NULL;
+    for (size_t i = 0; i < part->outcome_count; i++) {
+        const struct record *record = part->outcomes[i].record;
+        if (!outcome_is_ok(&part->outcomes[i]))
+            continue;
+        flops &= record->flops > 0;
+        items &= record->items > 0;
+        bool is_conflict = before && record->flops != before->flops;
+        for (size_t k = 0; is_conflict && k < record->params.count; k++) {
+            const struct field *other = fields_find(&before->params, record->params.items[k].name);
+            is_conflict = !other || text_equal(other->text, record->params.items[k].text);
+        }
+        nominal &= !is_conflict;
+        before = record;
+    }
+    return flops && (nominal || !items) ? MEASURE_FLOPS : items ? MEASURE_ITEMS : MEASURE_BYTES;
+}
+
+/* Flops if each experiment's table gives them, unless memory limits every case. */
+enum measure_kind natural_rate(const struct cases *cases)
 {
     bool flops = true, bytes = true, items = true, memory_bound = true;
     for (size_t i = 0; i < cases->count; i++) {
-        const struct chart_case *one = cases->items[i];
-        if (i == 0 || one->part != cases->items[i - 1]->part) {
-            struct varying_keys varying = varying_keys_of(one->part);
-            flops &= varying.rate == RATE_FLOPS;
-            varying_keys_free(&varying);
-        }
+        const struct selected_case *one = cases->items[i];
+        if (i == 0 || one->part != cases->items[i - 1]->part)
+            flops &= experiment_rate(one->part) == MEASURE_FLOPS;
         bytes &= one->outcome->record->work.bytes > 0;
         items &= one->outcome->record->items > 0;
         memory_bound &= one->outcome->roof.memory_bound;
@@ -86,18 +101,25 @@ enum measure_kind natural_rate(const struct chart_cases *cases)
     return flops ? MEASURE_FLOPS : items ? MEASURE_ITEMS : bytes ? MEASURE_BYTES : MEASURE_TIME;
 }
 
-struct measure chosen_measure(const struct chart_input *input)
+double work_of(enum measure_kind rate, const struct record *record)
 {
-    const struct chart_spec *spec = input->spec;
-    struct measure measure = spec->y;
-    if (spec->kind->measure != MEASURE_AUTO)
-        measure.kind = spec->kind->measure;
-    else if (measure.kind == MEASURE_AUTO)
-        measure.kind = has_trait(spec, CHART_OVER_FOLDERS | CHART_IS_NO_PLOT)
-                           ? MEASURE_TIME
-                           : natural_rate(&input->drawn);
-    measure.is_relative = spec->baseline_text && measure.kind != MEASURE_SPEEDUP;
-    return measure;
+    return rate == MEASURE_FLOPS   ? record->flops
+           : rate == MEASURE_ITEMS ? record->items
+                                   : record->work.bytes;
+}
+
+struct short_text rate_text(enum measure_kind rate, const struct outcome *outcome)
+{
+    const double speed = work_of(rate, outcome->record) / outcome->seconds.median;
+    if (!isfinite(speed) || speed <= 0)
+        return (struct short_text){""};
+    if (rate != MEASURE_ITEMS)
+        return si_text(speed, rate == MEASURE_FLOPS ? "FLOP/s" : "B/s");
+    const char *name = outcome->record->item_name;
+    char unit[32];
+    if (snprintf(unit, sizeof unit, "%s/s", name) >= (int)sizeof unit)
+        return si_text(speed, "items/s");
+    return si_text(speed, unit);
 }
 
 bool measure_is_ratio(struct measure measure)
@@ -110,12 +132,12 @@ bool measure_is_timed(struct measure measure)
     return measure.kind != MEASURE_ENERGY && measure.kind != MEASURE_METRIC;
 }
 
-static bool has_measure(const struct chart_case *one, const void *measure)
+static bool has_measure(const struct selected_case *one, const void *measure)
 {
     return !isnan(measure_of(*(const struct measure *)measure, one->outcome, false).median);
 }
 
-static const char *item_name(const struct chart_cases *cases)
+static const char *item_name(const struct cases *cases)
 {
     const char *name = cases->items[0]->outcome->record->item_name;
     for (size_t i = 1; i < cases->count; i++)
@@ -124,7 +146,7 @@ static const char *item_name(const struct chart_cases *cases)
     return *name ? name : "items";
 }
 
-static const char *energy_label(const struct chart_cases *cases, struct arena *arena)
+static const char *energy_label(const struct cases *cases, struct arena *arena)
 {
     size_t with_flops = 0;
     for (size_t i = 0; i < cases->count; i++)
@@ -135,27 +157,24 @@ static const char *energy_label(const struct chart_cases *cases, struct arena *a
                         item_name(cases));
 }
 
-static void describe_metric(const struct chart_cases *cases, const char *name, struct axis *axis)
+static enum unit metric_unit(const struct cases *cases, const char *name)
 {
-    axis->label = metric_named(name).label;
-    axis->unit = AXIS_COUNT;
     for (size_t i = 0; i < cases->count; i++) {
         const double value = fields_number(&cases->items[i]->outcome->metrics, name);
         if (value != floor(value))
-            axis->unit = AXIS_PLAIN;
-        if (value < 0)
-            axis_include(axis, 0); /* where bars start */
+            return UNIT_PLAIN;
     }
+    return UNIT_COUNT;
 }
 
-static const char *name_own_baselines(struct chart_input *input)
+static const char *name_own_baselines(struct view *view)
 {
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = view->arena;
     struct tally baselines = {0};
     bool fastest = true;
-    for (size_t i = 0; i < input->drawn.count; i++) {
-        const struct outcome *outcome = input->drawn.items[i]->outcome;
-        const char *label = spec_label(input->spec, outcome->baseline->record->variant);
+    for (size_t i = 0; i < view->shown.count; i++) {
+        const struct outcome *outcome = view->shown.items[i]->outcome;
+        const char *label = query_label(view->query, outcome->baseline->record->variant);
         const bool is_plain = label && outcome->experiment->baseline.binding_count == 0;
         tally_add(&baselines,
                   is_plain ? label : arena_adopt(arena, outcome_baseline_line_label(outcome)));
@@ -165,83 +184,82 @@ static const char *name_own_baselines(struct chart_input *input)
     if (baselines.names.count > 1) {
         name = fastest ? "the fastest CPU variant" : "the baseline";
         struct names first = {baselines.names.items, (size_t)fmin(baselines.names.count, 6)};
-        figure_note(input->figure, "Baselines: %s%s.", arena_adopt(arena, names_join(&first, "; ")),
-                    first.count < baselines.names.count ? "; and more" : "");
+        names_format(view->caption, "Baselines: %s%s.",
+                     arena_adopt(arena, names_join(&first, "; ")),
+                     first.count < baselines.names.count ? "; and more" : "");
     }
     tally_free(&baselines);
     return name;
 }
 
-void label_ratio(struct chart_input *input, struct measure measure, struct axis *axis)
+void label_ratio(struct view *view, struct measure *measure)
 {
-    struct arena *arena = &input->figure->arena;
-    const struct study *folder = baseline_folder(input->sources, input->spec);
+    struct arena *arena = view->arena;
+    const struct study *folder = baseline_folder(view->sources, view->query);
     const char *name =
-        !folder ? name_own_baselines(input)
-        : text_equal(folder->results->label, input->spec->baseline_text)
+        !folder ? name_own_baselines(view)
+        : text_equal(folder->results->label, view->query->baseline_text)
             ? folder->results->label
-            : arena_format(arena, "%s in %s", name_own_baselines(input), folder->results->label);
-    const char *unit = strstr(axis->label, " (");
-    axis->label =
-        measure.is_relative
-            ? arena_format(arena, "%.*s relative to %s",
-                           (int)(unit ? (size_t)(unit - axis->label) : strlen(axis->label)),
-                           axis->label, name)
-            : arena_format(arena, "Speed-up over %s", name);
-    axis->label_in_thousands = NULL;
-    axis->unit = AXIS_TIMES;
-    axis_include(axis, 1);
+            : arena_format(arena, "%s in %s", name_own_baselines(view), folder->results->label);
+    const char *label = measure->label, *unit = strstr(label, " (");
+    const int length = (int)(unit ? (size_t)(unit - label) : strlen(label));
+    measure->label = measure->is_relative
+                         ? arena_format(arena, "%.*s relative to %s", length, label, name)
+                         : arena_format(arena, "Speed-up over %s", name);
+    measure->label_in_thousands = NULL;
+    measure->unit = UNIT_TIMES;
 }
 
-const char *take_measure(struct chart_input *input, struct measure measure, struct axis *axis)
+const char *take_measure(struct view *view, struct measure *measure)
 {
     static const struct {
-        const char *label, *lack;
-        enum axis_unit unit;
-    } measures[] = {
-        [MEASURE_FLOPS] = {"Performance (GFLOP/s)", "a count of flops", AXIS_PLAIN},
-        [MEASURE_BYTES] = {"Bandwidth (GB/s)", "a count of bytes", AXIS_PLAIN},
-        [MEASURE_ITEMS] = {NULL, "a count of items", AXIS_RATE},
-        [MEASURE_ROOF] = {"Share of the roof (%)", "a measured roof", AXIS_PLAIN},
-        [MEASURE_ENERGY] = {NULL, "measured energy", AXIS_PLAIN},
-        [MEASURE_TIME] = {"Time per call", "a time", AXIS_SECONDS},
-        [MEASURE_SPEEDUP] = {"Speed-up", "a baseline", AXIS_TIMES},
-        [MEASURE_METRIC] = {NULL, NULL, AXIS_PLAIN},
+        const char *label, *label_in_thousands;
+        const char *needs; /* what a case must have */
+        enum unit unit;
+    } kinds[] = {
+        [MEASURE_FLOPS] = {"Performance (GFLOP/s)", "Performance (TFLOP/s)", "a count of flops",
+                           UNIT_PLAIN},
+        [MEASURE_BYTES] = {"Bandwidth (GB/s)", "Bandwidth (TB/s)", "a count of bytes", UNIT_PLAIN},
+        [MEASURE_ITEMS] = {NULL, NULL, "a count of items", UNIT_RATE},
+        [MEASURE_ROOF] = {"Share of the roof (%)", NULL, "a measured roof", UNIT_PLAIN},
+        [MEASURE_ENERGY] = {NULL, NULL, "measured energy", UNIT_PLAIN},
+        [MEASURE_TIME] = {"Time per call", NULL, "a time", UNIT_SECONDS},
+        [MEASURE_SPEEDUP] = {"Speed-up", NULL, "a baseline", UNIT_TIMES},
+        [MEASURE_METRIC] = {NULL, NULL, NULL, UNIT_PLAIN},
     };
-    struct arena *arena = &input->figure->arena;
-    const char *lack = measure.metric ? measure.metric : measures[measure.kind].lack;
-    if (measure_is_ratio(measure) && input->spec->baseline_text)
-        lack = arena_format(arena, "the baseline %s", input->spec->baseline_text);
-    if (!keep_cases(input, has_measure, &measure, arena_format(arena, "without %s", lack)))
-        return arena_format(arena, "no case has %s", lack);
-    axis->label = measures[measure.kind].label;
-    if (measure.kind == MEASURE_ITEMS)
-        axis->label = arena_format(arena, "Throughput (%s/s)", item_name(&input->drawn));
-    if (measure.kind == MEASURE_ENERGY)
-        axis->label = energy_label(&input->drawn, arena);
-    axis->label_in_thousands = measure.kind == MEASURE_FLOPS   ? "Performance (TFLOP/s)"
-                               : measure.kind == MEASURE_BYTES ? "Bandwidth (TB/s)"
-                                                               : NULL;
-    axis->unit = measures[measure.kind].unit;
-    if (measure.kind == MEASURE_METRIC)
-        describe_metric(&input->drawn, measure.metric, axis);
-    axis->from_zero = true;
+    const struct query *query = view->query;
+    const enum measure_kind kind =
+        query->measure.kind == MEASURE_AUTO ? natural_rate(&view->shown) : query->measure.kind;
+    *measure = (struct measure){kind,
+                                query->measure.metric,
+                                query->baseline_text && kind != MEASURE_SPEEDUP,
+                                kinds[kind].unit,
+                                kinds[kind].label,
+                                kinds[kind].label_in_thousands};
+    const char *needs = query->baseline_text
+                            ? arena_format(view->arena, "the baseline %s", query->baseline_text)
+                        : measure->metric ? measure->metric
+                                          : kinds[kind].needs;
+    if (!keep_cases(view, has_measure, measure, arena_format(view->arena, "without %s", needs)))
+        return arena_format(view->arena, "no case has %s", needs);
+    if (kind == MEASURE_ITEMS)
+        measure->label = arena_format(view->arena, "Throughput (%s/s)", item_name(&view->shown));
+    if (kind == MEASURE_ENERGY)
+        measure->label = energy_label(&view->shown, view->arena);
+    if (kind == MEASURE_METRIC) {
+        measure->label = metric_named(measure->metric).label;
+        measure->unit = metric_unit(&view->shown, measure->metric);
+    }
     return NULL;
 }
 
-void choose_measure_scale(struct axis *axis, double widest_linear)
+const char *measure_text(enum unit unit, double value, struct arena *arena)
 {
-    axis->log = axis->least > 0 && axis_spread(axis) > widest_linear;
-}
-
-const char *measure_text(const struct axis *axis, double value, struct arena *arena)
-{
-    if (axis->unit == AXIS_SECONDS)
+    if (unit == UNIT_SECONDS)
         return arena_copy(arena, seconds_text(value).text);
-    if (axis->unit == AXIS_COUNT)
+    if (unit == UNIT_COUNT)
         return arena_copy(arena, count_text(value).text);
-    if (axis->unit == AXIS_RATE)
+    if (unit == UNIT_RATE)
         return arena_copy(arena, si_text(value, "").text);
-    return arena_format(arena, "%s%s", rounded_text(axis->in_thousands ? value / 1000 : value).text,
-                        axis->unit == AXIS_TIMES ? "×" : "");
+    return arena_format(arena, "%s%s", rounded_text(value).text, unit == UNIT_TIMES ? "×" : "");
 }

@@ -1,6 +1,5 @@
 #include "report/publish.h"
 
-#include "chart/gnuplot/render.h"
 #include "chart/layout/style.h"
 #include "present/present.h"
 #include "present/typeset_table.h"

@@ -55,12 +55,11 @@ static struct names alerts_of(const struct study *study)
     size_t failed = 0;
     for (size_t i = 0; i < study->outcome_count; i++)
         failed += status_failed(study->outcomes[i].record->status);
-    char *text = format_text("%zu of %zu cases failed; they are listed under Notes, and are in no "
-                             "table or chart.",
-                             failed, study->outcome_count);
     if (failed)
-        names_add(&alerts, text);
-    free(text);
+        names_format(
+            &alerts,
+            "%zu of %zu cases failed; they are listed under Notes, and are in no table or chart.",
+            failed, study->outcome_count);
     return alerts;
 }
 
@@ -144,8 +143,7 @@ static void write_explanations(FILE *to, const struct study_part *part)
 
 static void write_table(struct report *report, const struct study_part *part)
 {
-    struct varying_keys varying = varying_keys_of(part);
-    struct sheet sheet = sheet_of(&varying, &report->notes, 0);
+    struct sheet sheet = sheet_of(part, &report->notes, 0);
     fputs("<p class=\"aside\">", report->to);
     html_text(report->to, sheet.setting);
     fputs("</p>\n", report->to);
@@ -153,7 +151,6 @@ static void write_table(struct report *report, const struct study_part *part)
     html_list(report->to, "Tuning", "notes", tuning_remarks(part));
     write_explanations(report->to, part);
     sheet_free(&sheet);
-    varying_keys_free(&varying);
 }
 
 static void write_experiment(struct report *report, size_t index)

@@ -1,7 +1,7 @@
 #include "table/pivot.h"
 
 #include "present/comparison.h"
-#include "util/memory.h"
+#include "query/geomean.h"
 #include "util/scan.h"
 
 #include <math.h>
@@ -11,24 +11,23 @@ enum {
     MOST_CELLS = 100000
 };
 
-static bool is_placed(const struct pivot *pivot, const char *name)
+bool pivot_has_key(const struct pivot *pivot, const char *name)
 {
     return keys_find(&pivot->sides[ROWS].keys, name) ||
            keys_find(&pivot->sides[COLUMNS].keys, name);
 }
 
-static void place(struct pivot *pivot, int side, const struct chart_cases *cases, const char *name)
+static void place(struct pivot *pivot, int side, const struct view *view, const char *name)
 {
-    struct keys *keys = &pivot->sides[side].keys;
-    if (is_placed(pivot, name))
+    if (pivot_has_key(pivot, name))
         return;
-    struct key *key = APPEND(keys->items, keys->count);
-    *key = describe_key(cases, name);
-    key->with_defaults = true;
+    struct key key = describe_key(view->all, name);
+    key.with_defaults = true;
+    keys_add(&pivot->sides[side].keys, key, view->arena);
 }
 
-/* Whether it tells ways of solving one problem apart. */
-static bool names_alternatives(const struct chart_cases *cases, const char *name)
+/* Whether the key tells alternatives apart, which solve the same problem in different ways. */
+static bool names_alternatives(const struct cases *cases, const char *name)
 {
     bool is_tunable = false;
     for (size_t i = 0; i < cases->count && !is_tunable; i++)
@@ -37,14 +36,14 @@ static bool names_alternatives(const struct chart_cases *cases, const char *name
            text_equal(name, "folder") || text_equal(name, "transfer_memory");
 }
 
-static const char *cell_identity(const struct pivot *pivot, const struct chart_case *one,
+static const char *cell_identity(const struct pivot *pivot, const struct selected_case *one,
                                  struct arena *arena)
 {
     return arena_format(arena, "%s\n%s", keys_phrase(&pivot->sides[ROWS].keys, one, arena),
                         keys_phrase(&pivot->sides[COLUMNS].keys, one, arena));
 }
 
-static bool has_shared_cell(const struct pivot *pivot, const struct chart_cases *cases)
+static bool has_shared_cell(const struct pivot *pivot, const struct cases *cases)
 {
     struct arena arena = {0};
     struct tally cells = {0};
@@ -61,50 +60,50 @@ static int variants_side(const struct pivot *pivot)
     return keys_find(&pivot->sides[ROWS].keys, "variant") ? ROWS : COLUMNS;
 }
 
-static void place_keys(struct pivot *pivot, const struct chart_input *input)
+static void place_keys(struct pivot *pivot, const struct view *view)
 {
-    const struct chart_spec *spec = input->spec;
-    const struct chart_cases *cases = input->all;
-    for (size_t i = 0; i < spec->rows.count; i++)
-        place(pivot, ROWS, cases, spec->rows.items[i]);
-    for (size_t i = 0; i < spec->columns.count; i++)
-        place(pivot, COLUMNS, cases, spec->columns.items[i]);
-    if (!spec->columns.count || describe_key(cases, "variant").varies)
-        place(pivot, spec->columns.count && !spec->rows.count ? ROWS : COLUMNS, cases, "variant");
+    const struct query *query = view->query;
+    const struct cases *cases = view->all;
+    for (size_t i = 0; i < query->rows.count; i++)
+        place(pivot, ROWS, view, query->rows.items[i]);
+    for (size_t i = 0; i < query->columns.count; i++)
+        place(pivot, COLUMNS, view, query->columns.items[i]);
+    if (!query->columns.count || describe_key(cases, "variant").varies)
+        place(pivot, query->columns.count && !query->rows.count ? ROWS : COLUMNS, view, "variant");
     const int side = variants_side(pivot);
-    if (input->sources->count > 1)
-        place(pivot, side, cases, "folder");
-    const struct keys *varying = &input->roles.series;
+    if (view->sources->count > 1)
+        place(pivot, side, view, "folder");
+    const struct keys *varying = &view->roles.series;
     for (const struct key *key = varying->items; key < varying->items + varying->count; key++)
         if (has_shared_cell(pivot, cases) ||
-            (!spec->rows.count && !names_alternatives(cases, key->name)))
+            (!query->rows.count && !names_alternatives(cases, key->name)))
             place(pivot,
-                  names_alternatives(cases, key->name)   ? side
-                  : side == ROWS && !spec->columns.count ? COLUMNS
-                                                         : ROWS,
-                  cases, key->name);
+                  names_alternatives(cases, key->name)    ? side
+                  : side == ROWS && !query->columns.count ? COLUMNS
+                                                          : ROWS,
+                  view, key->name);
     if (has_shared_cell(pivot, cases))
-        place(pivot, ROWS, cases, "experiment");
+        place(pivot, ROWS, view, "experiment");
 }
 
-static const char *text_of(const struct chart_input *input, const struct key *key,
-                           const struct chart_case *one, bool is_heading)
+static const char *text_of(const struct view *view, const struct key *key,
+                           const struct selected_case *one, bool is_heading)
 {
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = view->arena;
     if (text_equal(key->name, "variant"))
-        return variant_label(input, one->outcome->record);
+        return variant_label(view, one->outcome->record);
     if (text_equal(key->name, "folder"))
         return one->results->label;
     return is_heading ? key_phrase(key, one, arena) : key_text(key, one, arena);
 }
 
-/* Gives each case's line. */
-static size_t *find_lines(struct pivot *pivot, int side_index, const struct chart_input *input)
+/* Makes the rows or the columns, and gives the index of each case's row or column. */
+static size_t *find_lines(struct pivot *pivot, int side_index, const struct view *view)
 {
     struct pivot_side *side = &pivot->sides[side_index];
-    const struct chart_cases *cases = input->all;
-    const struct names *order = &input->spec->variants;
-    struct arena *arena = &input->figure->arena;
+    const struct cases *cases = view->all;
+    const struct names *order = &view->query->variants;
+    struct arena *arena = view->arena;
     size_t *places = arena_take(arena, cases->count, sizeof *places);
     side->lines = arena_take(arena, cases->count + 1, sizeof *side->lines);
     const bool by_variant =
@@ -112,7 +111,7 @@ static size_t *find_lines(struct pivot *pivot, int side_index, const struct char
     struct tally known = {0};
     for (size_t rank = 0; rank < (by_variant ? order->count : 1); rank++) {
         for (size_t i = 0; i < cases->count; i++) {
-            const struct chart_case *one = cases->items[i];
+            const struct selected_case *one = cases->items[i];
             if (by_variant &&
                 names_find_any_case(order, one->outcome->record->variant) != (long)rank)
                 continue;
@@ -121,7 +120,7 @@ static size_t *find_lines(struct pivot *pivot, int side_index, const struct char
                 continue;
             const char **texts = arena_take(arena, side->keys.count, sizeof *texts);
             for (size_t k = 0; k < side->keys.count; k++)
-                texts[k] = text_of(input, &side->keys.items[k], one, side_index == COLUMNS);
+                texts[k] = text_of(view, &side->keys.items[k], one, side_index == COLUMNS);
             side->lines[side->count++].texts = texts;
         }
     }
@@ -129,9 +128,9 @@ static size_t *find_lines(struct pivot *pivot, int side_index, const struct char
     return places;
 }
 
-/* The keys of one side or both that make the problem. */
+/* A text that identifies the case's problem, by the keys of one side or of both. */
 static const char *problem_of(const struct pivot *pivot, int first_side, int last_side,
-                              const struct keys *alternative_keys, const struct chart_case *one,
+                              const struct keys *alternative_keys, const struct selected_case *one,
                               struct arena *arena)
 {
     const char *phrase = "";
@@ -144,7 +143,7 @@ static const char *problem_of(const struct pivot *pivot, int first_side, int las
     return phrase;
 }
 
-/* A mean runs along the other side, which must hold problems alone. */
+/* A mean runs along a side that has several problems and no alternatives. False if neither does. */
 static bool find_alternatives_side(struct pivot *pivot, const struct keys *alternative_keys)
 {
     for (int side = ROWS; side <= COLUMNS; side++) {
@@ -165,48 +164,40 @@ static struct pivot_cell *cell_along(const struct pivot *pivot, size_t alternati
                                             : pivot_cell(pivot, problem, alternative);
 }
 
-/* Over the problems that every rival with a result has, since other means could not be compared. */
-static void add_summary(struct pivot *pivot, struct chart_input *input,
-                        const struct keys *alternative_keys, struct tally *comparisons)
+/* Adds a line of geometric means, one for each alternative that has a result. */
+static void add_summary(struct pivot *pivot, struct view *view, const struct keys *alternative_keys,
+                        struct tally *comparisons)
 {
     const int side = pivot->alternatives_side;
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = view->arena;
     struct pivot_side *problems = &pivot->sides[!side];
-    const size_t alternatives = pivot->sides[side].count, count = problems->count;
-    size_t *present = arena_take(arena, count, sizeof *present), compared = 0, shared = 0;
-    for (size_t alternative = 0; alternative < alternatives; alternative++) {
-        bool has_any = false;
-        for (size_t i = 0; i < count; i++) {
-            present[i] += cell_along(pivot, alternative, i)->value.median > 0;
-            has_any |= cell_along(pivot, alternative, i)->value.median > 0;
-        }
-        compared += has_any;
-    }
-    for (size_t i = 0; i < count; i++)
-        shared += compared && present[i] == compared;
-    if (shared < count)
-        figure_note(input->figure, "The geomean is over the %zu of %zu that all have.", shared,
-                    count);
+    const size_t last = problems->count;
+    struct geomean_term *terms = NULL;
+    size_t count = 0;
+    for (size_t alternative = 0; alternative < pivot->sides[side].count; alternative++)
+        for (size_t i = 0; i < last; i++)
+            if (cell_along(pivot, alternative, i)->value.median > 0)
+                *ARENA_APPEND(arena, terms, count) =
+                    (struct geomean_term){alternative, i, cell_along(pivot, alternative, i)->value};
+    const struct geomeans all = geomeans_of(terms, count, last, arena);
+    if (all.shared_count < last)
+        names_format(view->caption, "The geomean is over the %zu of %zu that all have.",
+                     all.shared_count, last);
     problems->lines[problems->count++].is_summary = true;
-    for (size_t alternative = 0; alternative < alternatives; alternative++) {
-        struct pivot_cell *mean = cell_along(pivot, alternative, count);
-        for (size_t i = 0; i < count; i++) {
-            const struct pivot_cell *cell = cell_along(pivot, alternative, i);
-            if (present[i] != compared || !(cell->value.median > 0))
-                continue;
-            if (isnan(mean->value.median))
-                mean->value = (struct interval){1, 1, 1};
-            geomean_include(&mean->value, cell->value, shared);
-            mean->is_reduced |= cell->is_reduced;
-            mean->comparison = tally_add(
-                comparisons,
-                arena_format(arena, "mean%s",
-                             problem_of(pivot, side, side, alternative_keys, cell->one, arena)));
-        }
+    for (size_t i = 0; i < count; i++) {
+        const struct pivot_cell *cell = cell_along(pivot, terms[i].series, terms[i].problem);
+        struct pivot_cell *mean = cell_along(pivot, terms[i].series, last);
+        if (!all.is_shared[terms[i].problem])
+            continue;
+        const char *problem = problem_of(pivot, side, side, alternative_keys, cell->one, arena);
+        mean->value = all.means[terms[i].series];
+        mean->is_reduced |= cell->is_reduced;
+        mean->comparison = tally_add(comparisons, arena_format(arena, "mean%s", problem));
     }
 }
 
-/* With whatever cannot be told from it. Lower precision wins nothing. */
+/* Marks the best cell of each comparison, and those that tie with it. Cells of lower precision do
+ * not take part. */
 static void mark_best(struct pivot *pivot, size_t comparisons, bool less_is_better,
                       struct arena *arena)
 {
@@ -231,24 +222,23 @@ static void mark_best(struct pivot *pivot, size_t comparisons, bool less_is_bett
     }
 }
 
-static void fill_cells(struct pivot *pivot, struct chart_input *input, struct measure measure,
-                       size_t *const *places)
+static void fill_cells(struct pivot *pivot, struct view *view, struct measure measure,
+                       size_t *const *places, bool marks_best)
 {
-    const struct chart_spec *spec = input->spec;
-    struct arena *arena = &input->figure->arena;
+    const struct query *query = view->query;
+    struct arena *arena = view->arena;
     struct keys alternative_keys = {0};
     for (int side = ROWS; side <= COLUMNS; side++)
         for (size_t i = 0; i < pivot->sides[side].keys.count; i++)
-            if (names_alternatives(input->all, pivot->sides[side].keys.items[i].name))
-                *APPEND(alternative_keys.items, alternative_keys.count) =
-                    pivot->sides[side].keys.items[i];
+            if (names_alternatives(view->all, pivot->sides[side].keys.items[i].name))
+                keys_add(&alternative_keys, pivot->sides[side].keys.items[i], arena);
     struct tally comparisons = {0};
-    for (size_t i = 0; i < input->all->count; i++) {
-        const struct chart_case *one = input->all->items[i];
+    for (size_t i = 0; i < view->all->count; i++) {
+        const struct selected_case *one = view->all->items[i];
         const struct outcome *outcome = one->outcome;
         struct pivot_cell *cell = pivot_cell(pivot, places[ROWS][i], places[COLUMNS][i]);
         const bool moves =
-            spec->transfers == ANSWER_YES &&
+            query->transfers == ANSWER_YES &&
             (outcome->record->gpu ||
              (measure_is_ratio(measure) && outcome->baseline && outcome->baseline->record->gpu));
         cell->one = one;
@@ -260,27 +250,27 @@ static void fill_cells(struct pivot *pivot, struct chart_input *input, struct me
             cell->value = measure_of(measure, outcome, moves);
         pivot->has_reduced |= cell->is_reduced;
     }
-    if (spec->summary && find_alternatives_side(pivot, &alternative_keys))
-        add_summary(pivot, input, &alternative_keys, &comparisons);
-    else if (spec->summary)
+    if (query->summary && find_alternatives_side(pivot, &alternative_keys))
+        add_summary(pivot, view, &alternative_keys, &comparisons);
+    else if (query->summary)
         complain(
             "[table %s] has no geomean: that needs several problems along its rows or columns, "
             "with no variants, threads or folders among them",
-            spec->name);
-    /* Of a metric, nobody has said which way is better. */
-    if (spec->bold != ANSWER_NO && measure.kind != MEASURE_METRIC)
+            query->name);
+    /* Nothing says whether more or less of a metric is better. */
+    if (marks_best && measure.kind != MEASURE_METRIC)
         mark_best(pivot, comparisons.names.count, measure.kind == MEASURE_TIME, arena);
     tally_free(&comparisons);
-    keys_free(&alternative_keys);
 }
 
-const char *pivot_fill(struct pivot *pivot, struct chart_input *input, struct measure measure)
+const char *pivot_fill(struct pivot *pivot, struct view *view, struct measure measure,
+                       bool marks_best)
 {
-    struct arena *arena = &input->figure->arena;
-    place_keys(pivot, input);
-    if (has_shared_cell(pivot, input->all))
+    struct arena *arena = view->arena;
+    place_keys(pivot, view);
+    if (has_shared_cell(pivot, view->all))
         return "some cell would stand for several cases; narrow it with where";
-    size_t *const places[] = {find_lines(pivot, ROWS, input), find_lines(pivot, COLUMNS, input)};
+    size_t *const places[] = {find_lines(pivot, ROWS, view), find_lines(pivot, COLUMNS, view)};
     pivot->stride = pivot->sides[COLUMNS].count + 1;
     const size_t cells = (pivot->sides[ROWS].count + 1) * pivot->stride;
     if (pivot->sides[COLUMNS].count > MOST_COLUMNS || cells > MOST_CELLS)
@@ -289,12 +279,6 @@ const char *pivot_fill(struct pivot *pivot, struct chart_input *input, struct me
     pivot->cells = arena_take(arena, cells, sizeof *pivot->cells);
     for (size_t i = 0; i < cells; i++)
         pivot->cells[i].value = (struct interval){NAN, NAN, NAN};
-    fill_cells(pivot, input, measure, places);
+    fill_cells(pivot, view, measure, places, marks_best);
     return NULL;
-}
-
-void pivot_free(struct pivot *pivot)
-{
-    keys_free(&pivot->sides[ROWS].keys);
-    keys_free(&pivot->sides[COLUMNS].keys);
 }

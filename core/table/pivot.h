@@ -11,9 +11,9 @@ enum {
 };
 
 struct pivot_cell {
-    const struct chart_case *one; /* NULL if it is empty, or a summary */
-    struct interval value;        /* NaN unless it is sound and has one */
-    size_t comparison;            /* those with the same are rivals */
+    const struct selected_case *one; /* NULL if it is empty, or a summary */
+    struct interval value;           /* NaN unless it is sound and has one */
+    size_t comparison;               /* equal for the alternatives on one problem */
     bool is_reduced, is_best;
 };
 
@@ -43,11 +43,14 @@ static inline struct pivot_cell *pivot_cell(const struct pivot *pivot, size_t ro
 }
 
 /* A varying key that the section does not place is added, so that no cell stands for two cases.
- * Gives NULL, or why there is no table. Its memory is the figure's arena's, but for the keys. */
-const char *pivot_fill(struct pivot *pivot, struct chart_input *input, struct measure measure);
-void pivot_free(struct pivot *pivot);
+ * Gives NULL, or why there is no table. The pivot lives in the view's arena. */
+const char *pivot_fill(struct pivot *pivot, struct view *view, struct measure measure,
+                       bool marks_best);
+/* Whether the key is among those of its rows or columns. */
+bool pivot_has_key(const struct pivot *pivot, const char *name);
 
-/* `axis` says how values are spelt. */
-struct grid pivot_grid(const struct pivot *pivot, const struct axis *axis, bool with_intervals);
+/* Values are divided by `divisor`, and written as `unit` says. */
+struct grid pivot_grid(const struct pivot *pivot, enum unit unit, double divisor,
+                       bool with_intervals);
 
 #endif

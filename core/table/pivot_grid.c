@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-static const char *value_text(const struct pivot_cell *cell, const struct axis *axis,
+static const char *value_text(const struct pivot_cell *cell, enum unit unit, double divisor,
                               struct arena *arena)
 {
     const double value = cell->value.median;
     if (!isnan(value))
-        return axis->unit == AXIS_SECONDS ? arena_copy(arena, si_text(value, "s").text)
-               : axis->unit == AXIS_TIMES ? arena_copy(arena, times_text(value).text)
-                                          : measure_text(axis, value, arena);
+        return unit == UNIT_SECONDS ? arena_copy(arena, si_text(value, "s").text)
+               : unit == UNIT_TIMES ? arena_copy(arena, times_text(value).text)
+                                    : measure_text(unit, value / divisor, arena);
     if (cell->one && cell->one->outcome->suspect)
         return "suspect";
     return cell->one && !outcome_is_ok(cell->one->outcome)
@@ -52,7 +52,8 @@ static struct column *add_value_column(struct grid *grid, const struct pivot_sid
                     arena_adopt(&grid->arena, clean_text(heading)), COLUMN_QUANTITY);
 }
 
-struct grid pivot_grid(const struct pivot *pivot, const struct axis *axis, bool with_intervals)
+struct grid pivot_grid(const struct pivot *pivot, enum unit unit, double divisor,
+                       bool with_intervals)
 {
     const struct pivot_side *rows = &pivot->sides[ROWS], *columns = &pivot->sides[COLUMNS];
     struct grid grid = {.row_count = rows->count,
@@ -64,7 +65,7 @@ struct grid pivot_grid(const struct pivot *pivot, const struct axis *axis, bool 
         struct column *noise = grid_add(&grid, "", "+-", COLUMN_QUANTITY);
         for (size_t row = 0; row < rows->count; row++) {
             const struct pivot_cell *cell = pivot_cell(pivot, row, i);
-            grid_set(&grid, values, row, value_text(cell, axis, &grid.arena));
+            grid_set(&grid, values, row, value_text(cell, unit, divisor, &grid.arena));
             values->bold[row] = cell->is_best;
             grid_set(&grid, marks, row, cell->is_reduced ? "*" : "");
             if (with_intervals && !is_baseline(cell))

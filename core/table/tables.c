@@ -1,142 +1,145 @@
 #include "table/tables.h"
 
-#include "chart/gnuplot/quote.h"
 #include "present/escape.h"
 #include "present/typeset_table.h"
+#include "query/captions.h"
 #include "query/check.h"
 #include "table/pivot.h"
+#include "table/spec.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-struct maker {
-    struct tables *tables;
-    const struct sources *sources;
-    struct names stems; /* that are taken */
-};
-
-/* The table gives the threads only where they are swept. */
-static void note_threads(struct chart_input *input, const struct pivot *pivot)
+/* Each variant's thread count goes in the caption, unless the rows or columns show it. */
+static void note_threads(struct view *view, const struct pivot *pivot)
 {
-    if (keys_find(&pivot->sides[ROWS].keys, "threads") ||
-        keys_find(&pivot->sides[COLUMNS].keys, "threads"))
+    if (pivot_has_key(pivot, "threads"))
         return;
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = view->arena;
     struct names parts = {0};
-    for (size_t i = 0; i < input->drawn.count; i++) {
-        const struct chart_case *one = input->drawn.items[i];
+    for (size_t i = 0; i < view->shown.count; i++) {
+        const struct selected_case *one = view->shown.items[i];
         const char *threads = key_phrase(&(struct key){.name = "threads"}, one, arena);
         if (*threads)
             add_once(&parts,
                      arena_format(
                          arena, "%s: %s",
-                         arena_pair(arena, variant_label(input, one->outcome->record), one->origin),
+                         arena_pair(arena, variant_label(view, one->outcome->record), one->origin),
                          threads));
     }
-    input->renamed = arena_adopt(arena, names_join(&parts, "; "));
+    view->unlabelled = arena_adopt(arena, names_join(&parts, "; "));
     names_free(&parts);
 }
 
-static const char *caption_of(struct chart_input *input, const struct pivot *pivot,
-                              struct measure measure)
+static const char *caption_of(struct view *view, const struct pivot *pivot, struct measure measure,
+                              bool with_intervals)
 {
-    const struct chart_spec *spec = input->spec;
-    struct figure *figure = input->figure;
-    const char *gpu = drawn_gpu_noun(input);
-    if (spec->caption)
-        return spec->caption;
-    note_threads(input, pivot);
-    note_conditions(input);
+    const struct query *query = view->query;
+    const char *gpu = shown_gpu_noun(view);
+    if (query->caption)
+        return query->caption;
+    note_threads(view, pivot);
+    note_setting(view);
+    note_tuned(view);
     if (gpu && measure_is_timed(measure))
-        figure_note(figure, "%s times %s transfers.", gpu,
-                    spec->transfers == ANSWER_YES ? "include" : "leave out");
-    if (spec->intervals != ANSWER_NO && measure_is_timed(measure))
-        note_intervals(input);
+        names_format(view->caption, "%s times %s transfers.", gpu,
+                     query->transfers == ANSWER_YES ? "include" : "leave out");
+    if (with_intervals && measure_is_timed(measure))
+        note_intervals(view);
     if (pivot->has_bold)
-        figure_note(figure, "The best is in bold, with any that ties.");
+        names_add(view->caption, "The best is in bold, with any that ties.");
     if (pivot->has_reduced)
-        figure_note(figure, "* marks lower precision, which is not ranked.");
-    const char *title = spec->title ? spec->title : "";
-    return arena_format(&figure->arena, "%s%s%s. %s", title, *title ? ": " : "", figure->y.label,
-                        arena_adopt(&figure->arena, names_join(&figure->caption, " ")));
+        names_add(view->caption, "* marks lower precision, which is not ranked.");
+    const char *title = query->title ? query->title : "";
+    return arena_format(view->arena, "%s%s%s. %s", title, *title ? ": " : "", measure.label,
+                        arena_adopt(view->arena, names_join(view->caption, " ")));
 }
 
-static void add_table(struct maker *maker, const char *name, struct grid grid, const char *caption)
+/* A table changes its unit where a chart of the same values does, whose axis ends 5% above them. */
+static bool needs_thousands(const struct pivot *pivot, struct measure measure)
 {
-    struct table *table = APPEND(maker->tables->items, maker->tables->count);
-    table->name = copy_text(name);
-    table->stem = file_stem(name);
-    while (has_any_case(&maker->stems, table->stem)) {
-        char *longer = format_text("%s-2", table->stem);
-        free(table->stem);
-        table->stem = longer;
-    }
-    names_add(&maker->stems, table->stem);
-    table->caption = clean_text(caption);
-    table->grid = grid;
+    for (size_t i = 0; measure.label_in_thousands && i < pivot->sides[ROWS].count * pivot->stride;
+         i++)
+        if (1.05 * pivot->cells[i].value.median >= THOUSANDS_FROM)
+            return true;
+    return false;
 }
 
-static const char *make_from(struct maker *maker, struct chart_input *input)
+/* Sets its grid and caption. Gives NULL, or why there is no table. */
+static const char *fill_table(struct table *table, const struct table_spec *spec, struct view *view)
 {
-    struct axis *axis = &input->figure->y;
-    const struct measure measure = chosen_measure(input);
-    const char *problem = take_measure(input, measure, axis);
+    struct measure measure;
     struct pivot pivot = {0};
-    if (!problem && !(problem = pivot_fill(&pivot, input, measure))) {
-        if (measure_is_ratio(measure))
-            label_ratio(input, measure, axis);
-        for (size_t i = 0; i < pivot.sides[ROWS].count * pivot.stride; i++)
-            axis_include(axis, pivot.cells[i].value.median);
-        axis_fit(axis, &input->spec->y_axis);
-        struct grid grid = pivot_grid(&pivot, axis, input->spec->intervals != ANSWER_NO);
-        add_table(maker, input->spec->name, grid, caption_of(input, &pivot, measure));
-    }
-    pivot_free(&pivot);
-    return problem;
+    const char *problem = take_measure(view, &measure);
+    if (problem || (problem = pivot_fill(&pivot, view, measure, spec->bold != ANSWER_NO)))
+        return problem;
+    if (measure_is_ratio(measure))
+        label_ratio(view, &measure);
+    const bool in_thousands = needs_thousands(&pivot, measure);
+    if (in_thousands)
+        measure.label = measure.label_in_thousands;
+    const bool with_intervals = spec->intervals != ANSWER_NO;
+    table->grid = pivot_grid(&pivot, measure.unit, in_thousands ? 1000 : 1, with_intervals);
+    table->caption = clean_text(caption_of(view, &pivot, measure, with_intervals));
+    return NULL;
 }
 
-static void make_table(struct maker *maker, const struct chart_spec *spec)
+/* `stems` are the file names that are taken. */
+static void add_table(struct tables *tables, struct names *stems, const struct table_spec *spec,
+                      const struct sources *sources)
 {
-    struct figure figure = {0};
-    struct chart_cases cases = select_cases(maker->sources, spec, &figure.arena);
-    struct chart_input input = {.sources = maker->sources,
-                                .spec = spec,
-                                .all = &cases,
-                                .drawn = cases_that_are_ok(&cases),
-                                .figure = &figure};
-    input.roles = assign_roles(&cases, spec);
-    const char *problem = cases.count ? make_from(maker, &input) : "no case matches it";
-    if (problem)
-        complain("[table %s] is not made: %s", spec->name, problem);
-    chart_input_free(&input);
-    cases_free(&cases);
-    figure_free(&figure);
+    struct arena arena = {0};
+    struct names caption = {0};
+    const struct query *query = &spec->query;
+    const struct cases cases = select_cases(sources, query, &arena);
+    struct view view = {.sources = sources,
+                        .query = query,
+                        .all = &cases,
+                        .shown = cases_that_are_ok(&cases, &arena),
+                        .roles = assign_roles(&cases, query, &arena),
+                        .arena = &arena,
+                        .caption = &caption};
+    struct table table = {0};
+    const char *problem = cases.count ? fill_table(&table, spec, &view) : "no case matches it";
+    if (problem) {
+        complain("[table %s] is not made: %s", query->name, problem);
+    } else {
+        const char *stem = arena_adopt(&arena, file_stem(query->name));
+        while (has_any_case(stems, stem))
+            stem = arena_format(&arena, "%s-2", stem);
+        names_add(stems, stem);
+        table.name = copy_text(query->name);
+        table.stem = copy_text(stem);
+        *APPEND(tables->items, tables->count) = table;
+    }
+    names_free(&view.left_out);
+    names_free(&caption);
+    arena_free(&arena);
 }
 
 bool tables_make(struct tables *tables, const struct sources *sources, const struct outline *config)
 {
     const struct outline *file = config ? config : sources->studies[0]->results->outline;
-    struct maker maker = {.tables = tables, .sources = sources};
     struct diagnostics diagnostics = {0};
     struct tally metrics = {0};
-    for (size_t i = 0; file->table_count && i < sources->count; i++)
-        for (size_t j = 0; j < sources->studies[i]->outcome_count; j++)
-            tally_fields(&metrics, &sources->studies[i]->outcomes[j].metrics);
-    struct chart_spec *specs = allocate_zeroed(file->table_count, sizeof *specs);
+    struct names stems = {0};
+    if (file->table_count)
+        list_metrics(sources, &metrics);
+    struct table_spec *specs = allocate_zeroed(file->table_count, sizeof *specs);
     for (size_t i = 0; i < file->table_count; i++)
         specs[i] = table_spec_read(&file->tables[i], &metrics.names, &diagnostics);
-    if (config)
-        check_against_results(specs, file->table_count, sources, file, &diagnostics);
+    for (size_t i = 0; config && i < file->table_count; i++)
+        check_against_results(&specs[i].query, sources, file, &diagnostics);
     const bool fine = !diagnostics_report(&diagnostics);
     for (size_t i = 0; i < file->table_count; i++) {
         if (fine)
-            make_table(&maker, &specs[i]);
-        spec_free(&specs[i]);
+            add_table(tables, &stems, &specs[i], sources);
+        query_free(&specs[i].query);
     }
     free(specs);
     tally_free(&metrics);
-    names_free(&maker.stems);
+    names_free(&stems);
     return fine;
 }
 

@@ -3,7 +3,7 @@
 #define PERFLAB_TABLE_TABLES_H
 
 #include "present/grid.h"
-#include "query/keys.h"
+#include "query/selection.h"
 
 struct table {
     char *name, *stem; /* as written, and as a file's name without its ending */

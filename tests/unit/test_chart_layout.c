@@ -37,7 +37,7 @@ static void ticks_say_their_value_and_never_overlap(void **state)
     (void)state;
     for (int trial = 0; trial < 5000; trial++) {
         struct axis axis = {
-            .unit = draw(AXIS_PLAIN, AXIS_TIMES), .log = draw(0, 1), .from_zero = draw(0, 1)};
+            .unit = draw(UNIT_PLAIN, UNIT_TIMES), .log = draw(0, 1), .from_zero = draw(0, 1)};
         const double least = random_magnitude(-9, 9);
         const double most = least * (1 + random_magnitude(-4, 8));
         const bool binary = draw(0, 4) == 0;

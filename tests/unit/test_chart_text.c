@@ -4,6 +4,7 @@
 
 #include "chart/gnuplot/quote.h"
 #include "chart/layout/typeset.h"
+#include "present/escape.h"
 #include "report/html.h"
 #include "util/files.h"
 #include "util/number_text.h"

@@ -1,16 +1,11 @@
 #include "chart/gnuplot/quote.h"
 
 #include "util/memory.h"
-#include "util/scan.h"
+#include "util/text.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    LONGEST_STEM = 100
-};
 
 /* gnuplot's SVG writer copies these through, and XML reads them as markup. */
 static bool starts_markup(const char *at)
@@ -36,24 +31,4 @@ char *quote_for_gnuplot(const char *text)
     *to = '"';
     free(clean);
     return quoted;
-}
-
-char *file_stem(const char *text)
-{
-    char *clean = clean_text(text);
-    size_t length = 0;
-    for (const char *at = clean; *at; at++) {
-        const unsigned char byte = (unsigned char)*at;
-        if (length >= LONGEST_STEM && (byte & 0xc0) != 0x80)
-            break;
-        if (isalnum(byte) || byte >= 0x80 || byte == '_' || (byte == '.' && at[1] != '.'))
-            clean[length++] = *at;
-        else if (length && clean[length - 1] != '-')
-            clean[length++] = '-';
-    }
-    clean[length] = '\0';
-    const char *trimmed = trim(clean, "-.");
-    char *stem = copy_text(*trimmed ? trimmed : "chart");
-    free(clean);
-    return stem;
 }

@@ -2,7 +2,6 @@
 
 #include "util/arena.h"
 #include "util/files.h"
-#include "util/memory.h"
 #include "util/scan.h"
 
 #include <dirent.h>

@@ -2,7 +2,21 @@
 #ifndef PERFLAB_CHART_GNUPLOT_RENDER_H
 #define PERFLAB_CHART_GNUPLOT_RENDER_H
 
-#include "chart/charts.h"
+#include "util/text.h"
+
+struct chart {
+    char *stem; /* its file name, without an ending */
+    char *title;
+    char *script;
+    char *experiment; /* NULL unless it is about one alone */
+    char *svg;        /* kept by draw_charts; NULL if it was not drawn */
+};
+
+struct charts {
+    struct chart *items;
+    size_t count;
+    struct names remarks; /* on charts that were asked for and could not be made */
+};
 
 enum drawing {
     DRAWING_DONE,

@@ -6,7 +6,6 @@
 #include "util/strbuf.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_MARKERS = 64 /* on a line */,

@@ -1,7 +1,6 @@
 /* Speed against error. Points are not joined, since neither axis is what was swept. */
 #include "chart/kinds/annotations.h"
 #include "chart/kinds/legend.h"
-#include "query/measure.h"
 
 #include <math.h>
 
@@ -12,7 +11,7 @@ enum {
     MOST_ENLARGED = 200
 };
 
-static bool has_error(const struct chart_case *one, const void *unused)
+static bool has_error(const struct selected_case *one, const void *unused)
 {
     (void)unused;
     return one->outcome->record->error >= 0 && is_drawable(one->outcome->record->error);
@@ -73,16 +72,16 @@ static void enlarge_hidden_markers(struct figure *figure)
         }
     }
     if (figure->series_count > end)
-        figure_note(figure, "Markers that others would hide are enlarged.");
+        names_format(&figure->caption, "Markers that others would hide are enlarged.");
 }
 
 const char *build_accuracy(struct chart_input *input)
 {
     struct figure *figure = input->figure;
-    if (!keep_cases(input, has_error, NULL, "without a measured error"))
+    if (!keep_cases(&input->view, has_error, NULL, "without a measured error"))
         return "no case has a measured error";
-    const struct measure measure = chosen_measure(input);
-    const char *problem = take_measure(input, measure, &figure->y);
+    struct measure measure;
+    const char *problem = put_measure_on_axis(input, &measure, &figure->y);
     if (problem)
         return problem;
     struct series_set groups = find_series(input, 1);
@@ -94,12 +93,11 @@ const char *build_accuracy(struct chart_input *input)
             const struct interval y = measure_of(measure, outcome, false);
             const struct point point = {outcome->record->error, y.median, y.low, y.high};
             series_append(series, point);
-            name_point(input, group->cases.items[i], &input->roles.x, point, false);
+            name_point(input, group->cases.items[i], &input->view.roles.x, point, false);
         }
     }
     add_series_legend(input, &groups, MARK_POINTS);
     add_published(input, &groups, MARK_POINTS);
-    series_set_free(&groups);
     figure_measure_series(figure);
     place_exact_results(input);
     /* Errors matter by their order of magnitude. */
@@ -109,13 +107,13 @@ const char *build_accuracy(struct chart_input *input)
     }
     figure->x.label = "Error against the reference";
     figure->x.log = true;
-    choose_measure_scale(&figure->y, WIDEST_LINEAR);
+    axis_choose_scale(&figure->y, WIDEST_LINEAR);
     fit_axes(input);
     note_conditions(input);
     note_points(input);
     enlarge_hidden_markers(figure);
     if (measure_is_timed(measure))
-        note_intervals(input);
+        note_intervals(&input->view);
     return NULL;
 }
 
@@ -128,7 +126,7 @@ static bool same_problem(const struct record *a, const struct record *b)
 }
 
 /* Variants that are held to very different tolerances on one problem trade error for speed. */
-bool suits_accuracy(const struct chart_cases *ok)
+bool suits_accuracy(const struct cases *ok)
 {
     for (size_t i = 1; i < ok->count; i++) {
         const struct record *a = ok->items[i - 1]->outcome->record,

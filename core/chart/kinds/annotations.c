@@ -55,15 +55,10 @@ void include_annotations(struct chart_input *input)
     swept->least_positive = wider.least_positive;
 }
 
-static bool holds(const struct axis *axis, double value)
-{
-    return value >= axis->min && value <= axis->max;
-}
-
 static bool add_line(struct figure *figure, const struct axis *across, struct level level,
                      enum guide_role role)
 {
-    if (!holds(across, level.value))
+    if (!axis_holds(across, level.value))
         return false;
     const char *label = *level.text ? arena_copy(&figure->arena, level.text) : NULL;
     struct guide guide = {role,        figure->x.min, level.value, figure->x.max,
@@ -103,7 +98,7 @@ size_t add_annotations(struct chart_input *input)
     for (const struct annotation *note = spec->notes.items;
          note < spec->notes.items + spec->notes.count; note++) {
         const double at = place_of(input, note);
-        if (holds(swept, at) && holds(measured, note->value))
+        if (axis_holds(swept, at) && axis_holds(measured, note->value))
             *APPEND(figure->callouts, figure->callout_count) =
                 (struct callout){figure->sideways ? note->value : at,
                                  figure->sideways ? at : note->value, note->text, false};
@@ -125,7 +120,7 @@ static bool has_number(const struct series_set *groups, int number)
 struct series_set published_series(struct chart_input *input, const struct series_set *measured)
 {
     const struct chart_spec *spec = input->spec;
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = input->view.arena;
     struct series_set groups = {0};
     for (size_t i = 0; i < spec->published_count; i++) {
         const char *label = arena_format(arena, "%s (not measured here)", spec->published[i].name);
@@ -133,7 +128,7 @@ struct series_set published_series(struct chart_input *input, const struct serie
         while (style.number > 1 &&
                (has_number(measured, style.number) || has_number(&groups, style.number)))
             style.number--;
-        struct case_series *group = APPEND(groups.items, groups.count);
+        struct case_series *group = ARENA_APPEND(arena, groups.items, groups.count);
         *group = (struct case_series){.label = label, .shown = label, .style = style};
         while (style_is_taken(input, measured, measured->count, group) ||
                style_is_taken(input, &groups, i, group))
@@ -158,9 +153,8 @@ void add_published(struct chart_input *input, const struct series_set *measured,
              point++) {
             const double x = place_of(input, point);
             if (isnan(x)) {
-                names_add(&input->left_out,
-                          arena_format(&figure->arena, "%s at %s, which is no x here",
-                                       input->spec->published[i].name, point->x_text));
+                names_format(&input->view.left_out, "%s at %s, which is no x here",
+                             input->spec->published[i].name, point->x_text);
                 continue;
             }
             series = series ? series
@@ -173,21 +167,20 @@ void add_published(struct chart_input *input, const struct series_set *measured,
             figure_add_legend(figure, series->label, series->style, mark);
         }
     }
-    series_set_free(&groups);
 }
 
-void name_point(struct chart_input *input, const struct chart_case *one, const struct keys *keys,
+void name_point(struct chart_input *input, const struct selected_case *one, const struct keys *keys,
                 struct point point, bool by_default)
 {
     struct figure *figure = input->figure;
     const enum answer wanted = input->spec->names_points;
     if (wanted == ANSWER_NO ||
-        (wanted == ANSWER_AUTO && (!by_default || input->drawn.count > MOST_UNASKED_NAMES)))
+        (wanted == ANSWER_AUTO && (!by_default || input->view.shown.count > MOST_UNASKED_NAMES)))
         return;
     const char *name = keys->count < 3 ? keys_phrase(keys, one, &figure->arena)
                                        : keys_text(keys, one, &figure->arena);
     if (!*name && wanted == ANSWER_YES)
-        name = variant_label(input, one->outcome->record);
+        name = variant_label(&input->view, one->outcome->record);
     if (*name)
         *APPEND(figure->callouts, figure->callout_count) =
             (struct callout){point.x, point.y, name, true};

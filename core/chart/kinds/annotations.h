@@ -17,7 +17,7 @@ void add_published(struct chart_input *input, const struct series_set *measured,
 bool annotation_is_at(const struct annotation *annotation, const char *category, double number);
 
 /* Names a case's point by `keys`, if the section or else `by_default` wants that. */
-void name_point(struct chart_input *input, const struct chart_case *one, const struct keys *keys,
+void name_point(struct chart_input *input, const struct selected_case *one, const struct keys *keys,
                 struct point point, bool by_default);
 
 #endif

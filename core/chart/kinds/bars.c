@@ -1,6 +1,8 @@
 #include "chart/kinds/bars.h"
 
 #include "chart/kinds/annotations.h"
+#include "chart/kinds/legend.h"
+#include "query/geomean.h"
 #include "util/memory.h"
 
 #include <math.h>
@@ -15,18 +17,18 @@ enum {
 };
 
 static size_t category_of(struct bars *bars, struct tally *known, const struct sweep_chart *sweep,
-                          const struct chart_case *one)
+                          const struct selected_case *one)
 {
-    const struct keys *x = &sweep->input->roles.x;
-    struct arena *arena = &sweep->input->figure->arena;
-    const char *sort = sweep->input->spec->sort;
+    const struct keys *x = &sweep->input->view.roles.x;
+    struct arena *arena = sweep->input->view.arena;
+    const char *sort = sweep->input->spec->query.sort;
     const size_t index = tally_add(known, keys_phrase(x, one, arena));
     if (index < bars->category_count)
         return index;
     const char *text = keys_text(x, one, arena);
     if (sort && starts_with(sort, DERIVED_PREFIX))
         sort += strlen(DERIVED_PREFIX);
-    *APPEND(bars->categories, bars->category_count) =
+    *ARENA_APPEND(arena, bars->categories, bars->category_count) =
         (struct category){.phrase = x->count < 3 ? keys_phrase(x, one, arena) : text,
                           .text = text,
                           .number = x->count == 1 ? case_field(one, x->items[0].name).number : NAN,
@@ -38,17 +40,18 @@ static size_t category_of(struct bars *bars, struct tally *known, const struct s
 static void add_measured(struct bars *bars, const struct sweep_chart *sweep)
 {
     struct tally known = {0};
-    for (size_t i = 0; i < sweep->input->drawn.count; i++)
-        category_of(bars, &known, sweep, sweep->input->drawn.items[i]);
+    for (size_t i = 0; i < sweep->input->view.shown.count; i++)
+        category_of(bars, &known, sweep, sweep->input->view.shown.items[i]);
     for (size_t i = 0; i < sweep->groups.count; i++) {
         const struct case_series *group = &sweep->groups.items[i];
         for (int transfers = 0; transfers <= sweep->transfers; transfers++) {
             for (size_t j = 0; j < group->cases.count; j++) {
-                const struct chart_case *one = group->cases.items[j];
+                const struct selected_case *one = group->cases.items[j];
                 const struct interval value = measure_of(sweep->measure, one->outcome, transfers);
                 if (!isnan(value.median))
-                    *APPEND(bars->items, bars->count) = (struct bar){
-                        group, category_of(bars, &known, sweep, one), transfers, value};
+                    *ARENA_APPEND(sweep->input->view.arena, bars->items, bars->count) =
+                        (struct bar){group, category_of(bars, &known, sweep, one), transfers,
+                                     value};
             }
         }
     }
@@ -66,12 +69,11 @@ static void add_published_bars(struct bars *bars, struct chart_input *input, siz
                                  bars->categories[category].number))
             category++;
         if (category < bars->category_count)
-            *APPEND(bars->items, bars->count) = (struct bar){
+            *ARENA_APPEND(input->view.arena, bars->items, bars->count) = (struct bar){
                 &bars->published.items[index], category, false, {point->value, NAN, NAN}};
         else
-            names_add(&input->left_out,
-                      arena_format(&input->figure->arena, "%s at %s, which is no x here",
-                                   published->name, point->x_text));
+            names_format(&input->view.left_out, "%s at %s, which is no x here", published->name,
+                         point->x_text);
     }
 }
 
@@ -104,55 +106,37 @@ static void sort_categories(struct bars *bars, const char *sort)
     free(places);
 }
 
-static bool starts_series(const struct bars *bars, size_t i)
+/* A bar for each measured series, whose category is still to be set. None if they share no
+ * category. */
+static struct bars geometric_means(const struct bars *bars, struct view *view)
 {
-    return i == 0 || bars->items[i].group != bars->items[i - 1].group ||
-           bars->items[i].transfers != bars->items[i - 1].transfers;
-}
-
-static bool has_mean(const struct bar *bar)
-{
-    return bar->group->cases.count && !bar->group->suspect;
-}
-
-/* Over the categories that every measured series has, since other means could not be compared.
- * Gives them as bars whose category is still to be set. */
-static struct bars geometric_means(const struct bars *bars, struct figure *figure)
-{
-    size_t *present = allocate_zeroed(bars->category_count, sizeof *present), series = 0,
-           shared = 0;
-    for (size_t i = 0; i < bars->count; i++) {
-        series += starts_series(bars, i) && has_mean(&bars->items[i]);
-        present[bars->items[i].category] +=
-            has_mean(&bars->items[i]) && bars->items[i].value.median > 0;
-    }
-    for (size_t i = 0; i < bars->category_count; i++)
-        shared += series && present[i] == series;
     struct bars means = {0};
-    for (size_t i = 0; shared && i < bars->count; i++) {
-        const struct bar *bar = &bars->items[i];
-        if (!has_mean(bar))
+    struct geomean_term *terms = NULL;
+    size_t count = 0;
+    for (const struct bar *bar = bars->items; bar < bars->items + bars->count; bar++) {
+        if (!bar->group->cases.count || bar->group->suspect)
             continue;
-        if (starts_series(bars, i))
-            *APPEND(means.items, means.count) =
-                (struct bar){bar->group, 0, bar->transfers, {1, 1, 1}};
-        if (present[bar->category] == series)
-            geomean_include(&means.items[means.count - 1].value, bar->value, shared);
+        if (bar == bars->items || bar->group != bar[-1].group ||
+            bar->transfers != bar[-1].transfers)
+            *ARENA_APPEND(view->arena, means.items, means.count) = *bar;
+        *ARENA_APPEND(view->arena, terms, count) =
+            (struct geomean_term){means.count - 1, bar->category, bar->value};
     }
-    if (shared < bars->category_count)
-        figure_note(figure, "The geomean is over the %zu of %zu that every series has.", shared,
-                    bars->category_count);
-    free(present);
-    return means;
+    const struct geomeans all = geomeans_of(terms, count, bars->category_count, view->arena);
+    for (size_t i = 0; i < means.count; i++)
+        means.items[i].value = all.means[i];
+    if (all.shared_count < bars->category_count)
+        names_format(view->caption, "The geomean is over the %zu of %zu that every series has.",
+                     all.shared_count, bars->category_count);
+    return all.shared_count ? means : (struct bars){0};
 }
 
 static void keep_first_categories(struct bars *bars, struct chart_input *input)
 {
     if (bars->category_count <= MOST_CATEGORIES)
         return;
-    names_add(&input->left_out, arena_format(&input->figure->arena, "%zu more %s",
-                                             bars->category_count - MOST_CATEGORIES,
-                                             input->figure->sideways ? "rows" : "columns"));
+    names_format(&input->view.left_out, "%zu more %s", bars->category_count - MOST_CATEGORIES,
+                 input->figure->sideways ? "rows" : "columns");
     size_t kept = 0;
     for (size_t i = 0; i < bars->count; i++)
         if (bars->items[i].category < MOST_CATEGORIES)
@@ -171,7 +155,7 @@ static void settle_axis(const struct bars *bars, const struct sweep_chart *sweep
     }
     include_annotations(sweep->input);
     const bool is_ratio = measure_is_ratio(sweep->measure);
-    choose_measure_scale(measured, is_ratio ? WIDEST_LINEAR : WIDEST_LINEAR_BARS);
+    axis_choose_scale(measured, is_ratio ? WIDEST_LINEAR : WIDEST_LINEAR_BARS);
     axis_fit(measured, &sweep->input->spec->y_axis);
     /* On a log axis only a ratio has a place for bars to start from. */
     sweep->input->figure->bar_base = measured->log && is_ratio ? 1 : 0;
@@ -184,29 +168,21 @@ struct bars bars_of(const struct sweep_chart *sweep, struct axis *measured)
     add_measured(&bars, sweep);
     for (size_t i = 0; i < bars.published.count; i++)
         add_published_bars(&bars, input, i);
-    if (input->spec->sort && bars.count)
-        sort_categories(&bars, input->spec->sort);
-    const struct bars means = input->spec->summary && bars.category_count > 1
-                                  ? geometric_means(&bars, input->figure)
+    if (input->spec->query.sort && bars.count)
+        sort_categories(&bars, input->spec->query.sort);
+    const struct bars means = input->spec->query.summary && bars.category_count > 1
+                                  ? geometric_means(&bars, &input->view)
                                   : (struct bars){0};
     keep_first_categories(&bars, input);
     for (size_t i = 0; i < means.count; i++) {
         means.items[i].category = bars.category_count;
-        *APPEND(bars.items, bars.count) = means.items[i];
+        *ARENA_APPEND(input->view.arena, bars.items, bars.count) = means.items[i];
     }
     if (means.count)
-        *APPEND(bars.categories, bars.category_count) = (struct category){
+        *ARENA_APPEND(input->view.arena, bars.categories, bars.category_count) = (struct category){
             .phrase = "geomean", .text = "geomean", .number = NAN, .is_summary = true};
-    free(means.items);
     settle_axis(&bars, sweep, measured);
     return bars;
-}
-
-void bars_free(struct bars *bars)
-{
-    free(bars->categories);
-    free(bars->items);
-    series_set_free(&bars->published);
 }
 
 struct series *add_bar(struct figure *figure, const struct bar *bar, struct series_style style,
@@ -226,8 +202,14 @@ struct series *add_bar(struct figure *figure, const struct bar *bar, struct seri
     return series;
 }
 
-void note_place(struct chart_input *input, const struct category *category, double at)
+void add_bars_legend(const struct sweep_chart *sweep, const struct bars *bars, enum mark mark)
 {
-    *APPEND(input->places, input->place_count) =
-        (struct category_place){category->text, category->number, at};
+    struct figure *figure = sweep->input->figure;
+    if (!sweep->has_one_series)
+        add_series_legend(sweep->input, &sweep->groups, mark);
+    for (size_t i = 0; i < bars->published.count; i++)
+        figure_add_legend(figure, bars->published.items[i].shown, bars->published.items[i].style,
+                          mark);
+    if (sweep->transfers)
+        add_transfers_legend(figure, mark);
 }

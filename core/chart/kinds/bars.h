@@ -27,13 +27,13 @@ struct bars {
     struct series_set published;
 };
 
-/* Also settles the measured axis. */
+/* Also settles the measured axis. The lists live in the figure's arena. */
 struct bars bars_of(const struct sweep_chart *sweep, struct axis *measured);
-void bars_free(struct bars *bars);
 
 /* Adds a bar to the series of its group, or of that one's twin, which is made when first needed. */
 struct series *add_bar(struct figure *figure, const struct bar *bar, struct series_style style,
                        enum mark mark, double at);
-void note_place(struct chart_input *input, const struct category *category, double at);
+/* Entries for the measured series, the published ones, and transfers. */
+void add_bars_legend(const struct sweep_chart *sweep, const struct bars *bars, enum mark mark);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "chart/kinds/legend.h"
 #include "util/arena.h"
-#include "util/memory.h"
+
 #include "util/scan.h"
 #include "util/stats.h"
 
@@ -18,7 +18,7 @@ enum {
     FIRST_SUSPECT_VARIATION = 2
 };
 
-double x_of(const struct chart_case *one, const struct roles *roles)
+double x_of(const struct selected_case *one, const struct roles *roles)
 {
     const double x = roles->numeric ? case_field(one, roles->x.items[0].name).number : NAN;
     return is_drawable(x) ? x : NAN;
@@ -49,27 +49,28 @@ int style_number_of(const struct chart_input *input, const char *variant)
 
 /* How many threads work may change along a line, which is labelled with the most. */
 static const struct outcome *busiest_like(const struct chart_input *input,
-                                          const struct chart_case *one)
+                                          const struct selected_case *one)
 {
     const struct outcome *busiest = one->outcome;
-    for (size_t i = 0; i < input->drawn.count && busiest->record->threads_worked &&
+    for (size_t i = 0; i < input->view.shown.count && busiest->record->threads_worked &&
                        busiest->record->threads_worked < busiest->record->threads;
          i++) {
-        const struct record *other = input->drawn.items[i]->outcome->record, *own = busiest->record;
+        const struct record *other = input->view.shown.items[i]->outcome->record,
+                            *own = busiest->record;
         if (text_equal(other->variant, own->variant) && text_equal(other->plugin, own->plugin) &&
             other->threads == own->threads &&
-            text_equal(input->drawn.items[i]->origin, one->origin) &&
+            text_equal(input->view.shown.items[i]->origin, one->origin) &&
             (!other->threads_worked || other->threads_worked > own->threads_worked))
-            busiest = input->drawn.items[i]->outcome;
+            busiest = input->view.shown.items[i]->outcome;
     }
     return busiest;
 }
 
-static struct case_series series_of(struct chart_input *input, const struct chart_case *one,
+static struct case_series series_of(struct chart_input *input, const struct selected_case *one,
                                     bool by_experiment, bool by_plugin)
 {
-    struct arena *arena = &input->figure->arena;
-    const struct roles *roles = &input->roles;
+    struct arena *arena = input->view.arena;
+    const struct roles *roles = &input->view.roles;
     const struct record *record = one->outcome->record;
     const bool threads_elsewhere = !keys_find(&roles->constant, "threads");
     struct case_series group = {
@@ -92,7 +93,7 @@ static struct case_series series_of(struct chart_input *input, const struct char
     return group;
 }
 
-static bool has_several_plugins(const struct chart_cases *cases)
+static bool has_several_plugins(const struct cases *cases)
 {
     for (size_t i = 1; i < cases->count; i++)
         if (!text_equal(cases->items[i]->outcome->record->plugin,
@@ -113,17 +114,17 @@ static bool same_baseline(const struct baseline *a, const struct baseline *b)
 /* Experiments may continue each other's lines, unless they meet at an x or differ in baseline. */
 static bool must_name_experiments(struct chart_input *input, bool by_plugin)
 {
-    const struct chart_cases *drawn = &input->drawn;
-    struct arena *arena = &input->figure->arena;
-    if (keys_find(&input->roles.x, "experiment") || input->spec->experiments.count == 1)
+    const struct cases *drawn = &input->view.shown;
+    struct arena *arena = input->view.arena;
+    if (keys_find(&input->view.roles.x, "experiment") || input->spec->query.experiments.count == 1)
         return false;
-    bool must = names_find(&input->spec->series, "experiment") >= 0;
+    bool must = names_find(&input->spec->query.series, "experiment") >= 0;
     struct map places = {0};
     for (size_t i = 0; i < drawn->count && !must; i++) {
         const struct outline_experiment *own = drawn->items[i]->outcome->experiment;
         const char *place =
             arena_format(arena, "%s\n%s", series_of(input, drawn->items[i], false, by_plugin).label,
-                         keys_phrase(&input->roles.x, drawn->items[i], arena));
+                         keys_phrase(&input->view.roles.x, drawn->items[i], arena));
         const struct outline_experiment *other = map_get(&places, place);
         map_put(&places, place, own);
         must = (other && !text_equal(other->name, own->name)) ||
@@ -136,8 +137,8 @@ static bool must_name_experiments(struct chart_input *input, bool by_plugin)
 
 static int compare_x(const void *a, const void *b, void *roles)
 {
-    const double first = x_of(*(const struct chart_case *const *)a, roles);
-    const double second = x_of(*(const struct chart_case *const *)b, roles);
+    const double first = x_of(*(const struct selected_case *const *)a, roles);
+    const double second = x_of(*(const struct selected_case *const *)b, roles);
     return ORDER(first, second);
 }
 
@@ -150,14 +151,15 @@ static const struct record *first_record(const struct case_series *group)
 static long rank_of(const struct chart_spec *spec, const struct case_series *group)
 {
     const struct record *record = first_record(group);
-    return spec->variants.count ? names_find_any_case(&spec->variants, record->variant)
-                                : record->gpu;
+    return spec->query.variants.count ? names_find_any_case(&spec->query.variants, record->variant)
+                                      : record->gpu;
 }
 
 /* By rank, with each variant's series together; otherwise as they were met. */
-static struct series_set in_order(const struct chart_spec *spec, struct series_set met)
+static struct series_set in_order(const struct chart_spec *spec, struct series_set met,
+                                  struct arena *arena)
 {
-    struct series_set ordered = {allocate_zeroed(met.count, sizeof *met.items), 0};
+    struct series_set ordered = {arena_take(arena, met.count, sizeof *met.items), 0};
     for (long rank = 0; ordered.count < met.count; rank++) {
         for (size_t i = 0; i < met.count; i++) {
             if (!met.items[i].cases.count || rank_of(spec, &met.items[i]) > rank)
@@ -171,13 +173,7 @@ static struct series_set in_order(const struct chart_spec *spec, struct series_s
             }
         }
     }
-    free(met.items);
     return ordered;
-}
-
-static bool same_style(struct series_style a, struct series_style b)
-{
-    return a.number == b.number && a.variation == b.variation;
 }
 
 bool style_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
@@ -239,8 +235,6 @@ static void drop_baselines(struct series_set *groups)
             compared |= group->cases.items[j]->outcome->baseline != group->cases.items[j]->outcome;
         if (compared)
             groups->items[kept++] = *group;
-        else
-            cases_free(&group->cases);
     }
     groups->count = kept;
 }
@@ -248,41 +242,33 @@ static void drop_baselines(struct series_set *groups)
 struct series_set find_series(struct chart_input *input, int step)
 {
     const bool by_plugin =
-        has_several_plugins(&input->drawn) && !keys_find(&input->roles.x, "plugin");
+        has_several_plugins(&input->view.shown) && !keys_find(&input->view.roles.x, "plugin");
     const bool by_experiment = must_name_experiments(input, by_plugin);
     struct series_set groups = {0};
     struct tally labels = {0};
-    for (size_t i = 0; i < input->drawn.count; i++) {
-        const struct chart_case *one = input->drawn.items[i];
+    for (size_t i = 0; i < input->view.shown.count; i++) {
+        const struct selected_case *one = input->view.shown.items[i];
         const struct case_series group = series_of(input, one, by_experiment, by_plugin);
         const size_t index = tally_add(&labels, group.label);
         if (index >= MOST_SERIES)
             continue;
         if (index == groups.count)
-            *APPEND(groups.items, groups.count) = group;
-        cases_add(&groups.items[index].cases, one);
+            *ARENA_APPEND(input->view.arena, groups.items, groups.count) = group;
+        cases_add(&groups.items[index].cases, one, input->view.arena);
     }
     if (labels.names.count > groups.count)
-        names_add(&input->left_out, arena_format(&input->figure->arena, "%zu more series",
-                                                 labels.names.count - groups.count));
+        names_format(&input->view.left_out, "%zu more series", labels.names.count - groups.count);
     tally_free(&labels);
-    for (size_t i = 0; i < groups.count && input->roles.numeric; i++)
+    for (size_t i = 0; i < groups.count && input->view.roles.numeric; i++)
         qsort_r(groups.items[i].cases.items, groups.items[i].cases.count,
-                sizeof(const struct chart_case *), compare_x, &input->roles);
-    groups = in_order(input->spec, groups);
-    if (has_trait(input->spec, CHART_AGAINST_BASELINE) && input->roles.x.count)
+                sizeof(const struct selected_case *), compare_x, &input->view.roles);
+    groups = in_order(input->spec, groups, input->view.arena);
+    if (has_trait(input->spec, CHART_AGAINST_BASELINE) && input->view.roles.x.count)
         drop_baselines(&groups);
     word_series(input, &groups);
     /* Another panel may show the same series with its twin. */
     assign_styles(input, &groups, input->shared ? 2 : step);
     return groups;
-}
-
-void series_set_free(struct series_set *groups)
-{
-    for (size_t i = 0; i < groups->count; i++)
-        cases_free(&groups->items[i].cases);
-    free(groups->items);
 }
 
 enum mark series_mark(const struct case_series *group, enum mark usual)

@@ -14,8 +14,8 @@ struct case_series {
     const char *shown_name, *shown_setting, *shown; /* as the reader gets those three */
     struct series_style style;
     bool lacks_x;
-    bool suspect;             /* such cases make series of their own, in grey */
-    struct chart_cases cases; /* in the order of x, if that is a number */
+    bool suspect;       /* such cases make series of their own, in grey */
+    struct cases cases; /* in the order of x, if that is a number */
 };
 
 struct series_set {
@@ -28,13 +28,12 @@ struct series_set find_series(struct chart_input *input, int step);
 /* Whether one of the first `count`, or another series of a shared legend, has the group's look. */
 bool style_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
                     const struct case_series *group);
-void series_set_free(struct series_set *groups);
 
 /* MARK_LINE becomes MARK_LEVEL for a series that lacks x. */
 enum mark series_mark(const struct case_series *group, enum mark usual);
 
 /* A case's x as a number; NaN if it has none. */
-double x_of(const struct chart_case *one, const struct roles *roles);
+double x_of(const struct selected_case *one, const struct roles *roles);
 
 /* The same for a variant in every chart of these results. */
 int style_number_of(const struct chart_input *input, const char *variant);

@@ -3,9 +3,9 @@
 #include "chart/kinds/legend.h"
 #include "chart/kinds/sweep.h"
 #include "present/wording.h"
-#include "util/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -43,12 +43,12 @@ static const char *name_of(const struct moment *moment, struct arena *arena)
                                                  : moment->results->label;
 }
 
-/* The caller frees them. */
+/* Sorts the folders by time, and names them on the x axis. */
 static struct moment *moments_of(struct chart_input *input)
 {
-    const struct sources *sources = input->sources;
+    const struct sources *sources = input->view.sources;
     struct figure *figure = input->figure;
-    struct moment *moments = allocate_zeroed(sources->count, sizeof *moments);
+    struct moment *moments = arena_take(&figure->arena, sources->count, sizeof *moments);
     for (size_t i = 0; i < sources->count; i++) {
         const struct results *results = sources->studies[i]->results;
         const struct host *host = results->run.host_count ? results->run.hosts[0] : NULL;
@@ -57,8 +57,7 @@ static struct moment *moments_of(struct chart_input *input)
     qsort(moments, sources->count, sizeof *moments, by_time);
     for (size_t i = 0; i < sources->count; i++) {
         const char *name = name_of(&moments[i], &figure->arena);
-        *APPEND(input->places, input->place_count) =
-            (struct category_place){name, NAN, axis_add_name(&figure->x, name, false)};
+        add_place(input, name, NAN, axis_add_name(&figure->x, name, false));
     }
     const struct moment *last = &moments[sources->count - 1];
     figure->x.label = isfinite(last->time)
@@ -71,8 +70,8 @@ static struct moment *moments_of(struct chart_input *input)
 const char *build_history(struct chart_input *input)
 {
     struct figure *figure = input->figure;
-    const struct measure measure = chosen_measure(input);
-    const char *problem = take_measure(input, measure, &figure->y);
+    struct measure measure;
+    const char *problem = put_measure_on_axis(input, &measure, &figure->y);
     if (problem)
         return problem;
     struct moment *moments = moments_of(input);
@@ -80,7 +79,7 @@ const char *build_history(struct chart_input *input)
     for (struct case_series *group = groups.items; group < groups.items + groups.count; group++) {
         group->lacks_x = false;
         struct series *series = figure_add_series(figure, group->label, group->style, MARK_LINE);
-        for (size_t x = 0; x < input->sources->count; x++) {
+        for (size_t x = 0; x < input->view.sources->count; x++) {
             for (size_t i = 0; i < group->cases.count; i++) {
                 if (group->cases.items[i]->results != moments[x].results)
                     continue;
@@ -90,20 +89,18 @@ const char *build_history(struct chart_input *input)
             }
         }
     }
-    free(moments);
     add_series_legend(input, &groups, MARK_LINE);
     add_published(input, &groups, MARK_LINE);
-    series_set_free(&groups);
     note_conditions(input);
     if (measure_is_ratio(measure))
-        label_ratio(input, measure, &figure->y);
+        put_ratio_on_axis(input, measure, &figure->y);
     figure_measure_series(figure);
     figure->y.from_zero = !measure_is_ratio(measure);
-    choose_measure_scale(&figure->y, WIDEST_LINEAR);
+    axis_choose_scale(&figure->y, WIDEST_LINEAR);
     fit_axes(input);
     if (measure_is_ratio(measure))
         add_unity_line(figure);
     if (measure_is_timed(measure))
-        note_intervals(input);
+        note_intervals(&input->view);
     return NULL;
 }

@@ -5,7 +5,11 @@
 #include "chart/kinds/kinds.h"
 #include "chart/layout/figure.h"
 #include "chart/layout/style.h"
-#include "query/roles.h"
+#include "query/captions.h"
+#include "query/measure.h"
+
+/* Values that are further apart than this usually get a log scale. */
+#define WIDEST_LINEAR 20.0
 
 /* A line across the measured axis, other than the section's own. */
 struct level {
@@ -20,51 +24,37 @@ struct category_place {
     double at;
 };
 
+/* Its lists live in the figure's arena. */
 struct chart_input {
-    const struct sources *sources;
-    /* The legend that a panel shares, whose looks it must agree with; otherwise NULL. */
-    const struct figure *shared;
-    const struct names *variants; /* of all the results, drawn here or not */
     const struct chart_spec *spec;
     const struct style *style;
-    const struct chart_cases *all; /* failed cases too */
-    struct chart_cases drawn;      /* starts as those that are ok */
-    struct roles roles;
-    struct figure *figure;
-    struct names left_out; /* "3 skipped" */
-    const char *repeated;  /* what every label would have said; NULL or "" for nothing */
-    bool drops_device;     /* every label would have begun with the same one */
-    const char *renamed;   /* what the labels that replace others do not say; likewise */
+    struct figure *figure; /* what is being built */
+    /* For a panel, the figure with the common legend, whose series styles it must match; or NULL.
+     */
+    const struct figure *shared;
+    const struct names *variants; /* of all the results, drawn here or not */
+    struct view view;
+    bool drops_device; /* every label would have begun with the same "cpu/" or "gpu/" */
     struct level *roofs;
     size_t roof_count;
     struct category_place *places;
     size_t place_count;
 };
 
-void chart_input_free(struct chart_input *input);
+/* As take_measure and label_ratio, and they give the axis the measure's label and unit. */
+const char *put_measure_on_axis(struct chart_input *input, struct measure *measure,
+                                struct axis *axis);
+void put_ratio_on_axis(struct chart_input *input, struct measure measure, struct axis *axis);
 
-/* Drops the cases that `can_draw` refuses, noting "N cases REASON". False if none is left. */
-bool keep_cases(struct chart_input *input,
-                bool (*can_draw)(const struct chart_case *, const void *), const void *context,
-                const char *reason);
-
-/* Settles both axes, adds what the section marks on them, and notes the points that a range or a
- * log scale leaves out. */
+/* Settles both axes, adds the section's annotations, and notes the points that a range or a log
+ * scale leaves out. */
 void fit_axes(struct chart_input *input);
+/* Records where a category is, so that annotations can refer to it. */
+void add_place(struct chart_input *input, const char *name, double number, double at);
 
-const char *variant_label(const struct chart_input *input, const struct record *record);
-
-/* Sentences for the caption. */
+/* Caption sentences: the setting, and which variants are suspect, less precise or tuned. */
 void note_conditions(struct chart_input *input);
-/* Which keys differ along a series, where no axis says. */
+/* Which keys differ along a series, if no axis or label shows that. */
 void note_points(struct chart_input *input);
-/* "WHAT: the variants whose cases it applies to." */
-void note_variants(struct chart_input *input, bool (*applies)(const struct record *),
-                   const char *what);
-/* What to call the device of the drawn cases that are not the CPU's; NULL if there are none. */
-const char *drawn_gpu_noun(const struct chart_input *input);
-
-void note_intervals(struct chart_input *input);
-void note_left_out(struct chart_input *input);
 
 #endif

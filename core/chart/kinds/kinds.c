@@ -2,7 +2,10 @@
 
 #include "util/strbuf.h"
 
-#define SERIES_KEYS "series label. full-labels y-line note data."
+#define COMMON_KEYS                                                                                \
+    "kind title caption experiments variants where x split x-label y-label x-range y-range size "  \
+    "style"
+#define SERIES_KEYS COMMON_KEYS " series label. full-labels y-line note data."
 #define SWEEP_KEYS SERIES_KEYS " x-line names transfers x-scale y-scale baseline bars sort summary"
 
 const struct chart_kind chart_kinds[] = {
@@ -15,9 +18,9 @@ const struct chart_kind chart_kinds[] = {
     {"time", "time", build_sweep, suits_time, SWEEP_KEYS, MEASURE_TIME, CHART_HAS_BARS},
     {"accuracy", "accuracy", build_accuracy, suits_accuracy,
      SERIES_KEYS " x-line names y x-scale y-scale", MEASURE_AUTO, CHART_ERROR_ON_X},
-    {"tuning", "tuning", build_tuning, suits_tuning, "x-scale y-scale", MEASURE_AUTO,
+    {"tuning", "tuning", build_tuning, suits_tuning, COMMON_KEYS " x-scale y-scale", MEASURE_AUTO,
      CHART_ONE_SEARCH},
-    {"history", "history", build_history, NULL, SERIES_KEYS " y y-scale baseline", MEASURE_AUTO,
+    {"history", "history", build_history, NULL, SERIES_KEYS " y y-scale baseline", MEASURE_TIME,
      CHART_OVER_FOLDERS},
     {0},
 };

@@ -56,8 +56,8 @@ static struct repetition find_repetition(const struct chart_input *input,
 static bool word_one(struct chart_input *input, struct case_series *group,
                      const struct repetition *all)
 {
-    struct arena *arena = &input->figure->arena;
-    const char *label = spec_label(input->spec, variant_of(group));
+    struct arena *arena = input->view.arena;
+    const char *label = query_label(input->view.query, variant_of(group));
     const char *name = all->variant ? ""
                        : label      ? label
                                     : variant_of(group) + (all->device ? DEVICE_LENGTH : 0);
@@ -76,11 +76,11 @@ static bool word_one(struct chart_input *input, struct case_series *group,
 
 static const char *say_hidden_manners(struct chart_input *input, const struct series_set *groups)
 {
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = input->view.arena;
     struct names parts = {0};
     for (const struct case_series *group = groups->items; group < groups->items + groups->count;
          group++)
-        if (*group->manner && spec_label(input->spec, variant_of(group)))
+        if (*group->manner && query_label(input->view.query, variant_of(group)))
             add_once(&parts, arena_format(arena, "%s: %s",
                                           arena_pair(arena, group->shown_name,
                                                      group->cases.items[0]->origin),
@@ -92,7 +92,7 @@ static const char *say_hidden_manners(struct chart_input *input, const struct se
 
 void word_series(struct chart_input *input, struct series_set *groups)
 {
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = input->view.arena;
     struct repetition all = find_repetition(input, groups);
     bool each_has_words = true;
     for (size_t i = 0; i < groups->count; i++)
@@ -100,14 +100,15 @@ void word_series(struct chart_input *input, struct series_set *groups)
     all.variant &= each_has_words;
     for (size_t i = 0; !each_has_words && i < groups->count; i++)
         word_one(input, &groups->items[i], &all);
-    input->repeated =
-        all.variant ? variant_label(input, groups->items->cases.items[0]->outcome->record) : "";
+    input->view.repeated =
+        all.variant ? variant_label(&input->view, groups->items->cases.items[0]->outcome->record)
+                    : "";
     if (all.manner)
-        input->repeated = arena_pair(arena, input->repeated, groups->items->manner);
+        input->view.repeated = arena_pair(arena, input->view.repeated, groups->items->manner);
     else if (!all.variant)
-        input->renamed = say_hidden_manners(input, groups);
-    input->repeated =
-        arena_pair(arena, input->repeated, arena_adopt(arena, names_join(&all.phrases, ", ")));
+        input->view.unlabelled = say_hidden_manners(input, groups);
+    input->view.repeated =
+        arena_pair(arena, input->view.repeated, arena_adopt(arena, names_join(&all.phrases, ", ")));
     input->drops_device = all.device;
     names_free(&all.phrases);
 }
@@ -162,4 +163,10 @@ void add_series_legend(const struct chart_input *input, const struct series_set 
         if (first_alike(groups, group, false) == group)
             figure_add_legend(figure, colour_names ? group->shown_setting : group->shown_name,
                               (struct series_style){NEUTRAL_STYLE, group->style.variation}, mark);
+}
+
+void add_transfers_legend(struct figure *figure, enum mark mark)
+{
+    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_STYLE, 0}, mark);
+    figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_STYLE, 1}, mark);
 }

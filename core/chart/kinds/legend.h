@@ -11,4 +11,7 @@ void word_series(struct chart_input *input, struct series_set *groups);
 void add_series_legend(const struct chart_input *input, const struct series_set *groups,
                        enum mark mark);
 
+/* The two grey entries that tell a series from its twin, which includes transfers. */
+void add_transfers_legend(struct figure *figure, enum mark mark);
+
 #endif

@@ -9,6 +9,7 @@ libcore_a_SOURCES += \
 	core/chart/kinds/legend.c core/chart/kinds/legend.h \
 	core/chart/kinds/roof_lines.c core/chart/kinds/roof_lines.h \
 	core/chart/kinds/roofline.c \
+	core/chart/kinds/spec.h \
 	core/chart/kinds/sweep.c core/chart/kinds/sweep.h \
 	core/chart/kinds/sweep_columns.c \
 	core/chart/kinds/sweep_rows.c \

@@ -23,7 +23,7 @@ struct limit {
 struct device_roofs {
     const char *name;
     const struct ceiling *ceiling;
-    const struct chart_case *one;
+    const struct selected_case *one;
     struct names units;
     bool cached; /* some case ran faster than main memory could feed it */
     double memory;
@@ -41,14 +41,14 @@ static double billions_of(double rate)
     return rate >= 1 && rate < 1e30 ? rate / 1e9 : NAN;
 }
 
-static bool same_device(const struct chart_case *a, const struct chart_case *b)
+static bool same_device(const struct selected_case *a, const struct selected_case *b)
 {
     const struct record *first = a->outcome->record, *second = b->outcome->record;
     return text_equal(a->origin, b->origin) && first->gpu == second->gpu &&
            record_roof_threads(first) == record_roof_threads(second);
 }
 
-static void add_case(struct devices *devices, const struct chart_case *one)
+static void add_case(struct devices *devices, const struct selected_case *one)
 {
     const struct outcome *outcome = one->outcome;
     struct device_roofs *device = devices->items;
@@ -220,18 +220,18 @@ static struct devices find_devices(struct chart_input *input)
 {
     struct devices devices = {0};
     size_t without = 0;
-    for (size_t i = 0; i < input->drawn.count; i++) {
-        if (isnan(billions_of(input->drawn.items[i]->outcome->ceiling->bytes_per_s)))
+    for (size_t i = 0; i < input->view.shown.count; i++) {
+        if (isnan(billions_of(input->view.shown.items[i]->outcome->ceiling->bytes_per_s)))
             without++;
         else
-            add_case(&devices, input->drawn.items[i]);
+            add_case(&devices, input->view.shown.items[i]);
     }
     if (without && has_trait(input->spec, CHART_LOG_AXES))
-        figure_note(input->figure, "No ceilings were measured%s.",
-                    devices.count ? " for some cases" : "");
+        names_format(&input->figure->caption, "No ceilings were measured%s.",
+                     devices.count ? " for some cases" : "");
     for (struct device_roofs *device = devices.items; device < devices.items + devices.count;
          device++) {
-        device->name = name_device(&devices, device, &input->figure->arena);
+        device->name = name_device(&devices, device, input->view.arena);
         choose_limits(device, &input->spec->roofs);
         names_free(&device->units);
     }
@@ -242,14 +242,14 @@ void find_memory_roofs(struct chart_input *input)
 {
     if (has_any_case(&input->spec->roofs, "none"))
         return;
-    struct arena *arena = &input->figure->arena;
+    struct arena *arena = input->view.arena;
     const struct devices devices = find_devices(input);
     for (const struct device_roofs *device = devices.items; device < devices.items + devices.count;
          device++) {
         for (size_t i = 0; i <= device->cache_count; i++) {
             const struct limit limit =
                 i ? device->caches[i - 1] : (struct limit){"copy", device->memory, true};
-            *APPEND(input->roofs, input->roof_count) = (struct level){
+            *ARENA_APPEND(arena, input->roofs, input->roof_count) = (struct level){
                 limit.billions, arena_format(arena, "%s %s %s", device->name, limit.name,
                                              si_text(1e9 * limit.billions, "B/s").text)};
         }

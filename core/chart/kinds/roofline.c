@@ -33,7 +33,7 @@ static bool is_on_chart(struct point point)
     return point.x > 0 && point.y > 0 && is_drawable(point.x) && is_drawable(point.y);
 }
 
-static bool has_intensity(const struct chart_case *one, const void *unused)
+static bool has_intensity(const struct selected_case *one, const void *unused)
 {
     (void)unused;
     return is_on_chart(point_of(one->outcome));
@@ -49,10 +49,9 @@ static bool add_counted(struct figure *figure, const struct case_series *group)
         if (!is_on_chart(to))
             continue;
         if (!series)
-            series = figure_add_series(
-                figure, arena_pair(&figure->arena, group->label, "as counted"),
-                (struct series_style){group->style.number, group->style.variation + 1},
-                MARK_POINTS);
+            series =
+                figure_add_series(figure, arena_pair(&figure->arena, group->label, "as counted"),
+                                  varied_style(group->style, 1), MARK_POINTS);
         series_append(series, to);
         *APPEND(figure->guides, figure->guide_count) =
             (struct guide){GUIDE_LESSER_ROOF, from.x, from.y, to.x, to.y, NULL, NULL, NULL};
@@ -68,19 +67,20 @@ static bool executes_other_work(const struct record *record)
 const char *build_roofline(struct chart_input *input)
 {
     struct figure *figure = input->figure;
-    if (!keep_cases(input, has_intensity, NULL, "without counts of operations and bytes"))
+    if (!keep_cases(&input->view, has_intensity, NULL, "without counts of operations and bytes"))
         return "no case has counts of operations and bytes";
     const bool wants_counted = input->spec->counted == ANSWER_YES;
     bool has_counted = false;
     struct series_set groups = find_series(input, wants_counted ? 2 : 1);
-    const enum mark mark = input->roles.numeric ? MARK_LINE : MARK_POINTS;
+    const enum mark mark = input->view.roles.numeric ? MARK_LINE : MARK_POINTS;
     for (struct case_series *group = groups.items; group < groups.items + groups.count; group++) {
         group->lacks_x = false;
         struct series *series = figure_add_series(figure, group->label, group->style, mark);
         for (size_t i = 0; i < group->cases.count; i++) {
             const struct point point = point_of(group->cases.items[i]->outcome);
             series_append(series, point);
-            name_point(input, group->cases.items[i], &input->roles.x, point, !input->roles.numeric);
+            name_point(input, group->cases.items[i], &input->view.roles.x, point,
+                       !input->view.roles.numeric);
         }
         has_counted |= wants_counted && add_counted(figure, group);
     }
@@ -89,7 +89,6 @@ const char *build_roofline(struct chart_input *input)
     if (has_counted)
         figure_add_legend(figure, "as counted", (struct series_style){NEUTRAL_STYLE, 1},
                           MARK_POINTS);
-    series_set_free(&groups);
     figure->x = (struct axis){.label = "Arithmetic intensity (FLOP/byte)", .log = true};
     figure->y = (struct axis){.label = "Performance (GFLOP/s)",
                               .label_in_thousands = "Performance (TFLOP/s)",
@@ -97,18 +96,18 @@ const char *build_roofline(struct chart_input *input)
     figure_measure_series(figure);
     note_conditions(input);
     note_points(input);
-    note_variants(input, executes_other_work, "Counted as executed, not as nominal flops");
+    note_variants(&input->view, executes_other_work, "Counted as executed, not as nominal flops");
     if (wants_counted)
-        figure_note(figure, "%s",
-                    has_counted
-                        ? "Open markers: the flops and main-memory bytes that the GPU counted."
-                        : "No case has counters.");
-    note_intervals(input);
+        names_format(&figure->caption, "%s",
+                     has_counted
+                         ? "Open markers: the flops and main-memory bytes that the GPU counted."
+                         : "No case has counters.");
+    note_intervals(&input->view);
     fit_under_roofs(input);
     return NULL;
 }
 
-bool suits_roofline(const struct chart_cases *ok)
+bool suits_roofline(const struct cases *ok)
 {
     double least = NAN, most = NAN;
     for (size_t i = 0; i < ok->count; i++) {

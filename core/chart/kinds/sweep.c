@@ -12,17 +12,17 @@ static void add_line(const struct sweep_chart *sweep, const struct case_series *
                      bool transfers)
 {
     struct figure *figure = sweep->input->figure;
-    const struct roles *roles = &sweep->input->roles;
+    const struct roles *roles = &sweep->input->view.roles;
     struct series *series = NULL;
     for (size_t i = 0; i < group->cases.count; i++) {
-        const struct chart_case *one = group->cases.items[i];
+        const struct selected_case *one = group->cases.items[i];
         const struct interval y = measure_of(sweep->measure, one->outcome, transfers);
         if (isnan(y.median))
             continue;
         if (!series)
             series = figure_add_series(
                 figure, arena_pair(&figure->arena, group->label, transfers ? "with transfers" : ""),
-                (struct series_style){group->style.number, group->style.variation + transfers},
+                varied_style(group->style, transfers),
                 series_mark(group, roles->scattered && !group->lacks_x ? MARK_POINTS : MARK_LINE));
         const struct point point = {x_of(one, roles), y.median, y.low, y.high};
         series_append(series, point);
@@ -30,12 +30,6 @@ static void add_line(const struct sweep_chart *sweep, const struct case_series *
             name_point(sweep->input, one, roles->carried.count ? &roles->carried : &roles->x, point,
                        false);
     }
-}
-
-void add_transfers_legend(struct figure *figure, enum mark mark)
-{
-    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_STYLE, 0}, mark);
-    figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_STYLE, 1}, mark);
 }
 
 /* Whether the values grow by factors rather than by steps. */
@@ -53,8 +47,9 @@ static bool looks_geometric(const struct figure *figure)
 /* In a study of thread scaling, the baselines' thread count; otherwise 0. */
 static double scaling_base(const struct sweep_chart *sweep)
 {
-    const struct chart_cases *drawn = &sweep->input->drawn;
-    if (sweep->measure.kind != MEASURE_SPEEDUP || !keys_find(&sweep->input->roles.x, "threads"))
+    const struct cases *drawn = &sweep->input->view.shown;
+    if (sweep->measure.kind != MEASURE_SPEEDUP ||
+        !keys_find(&sweep->input->view.roles.x, "threads"))
         return 0;
     const int threads = drawn->items[0]->outcome->baseline->record->threads;
     for (size_t i = 0; i < drawn->count; i++) {
@@ -85,7 +80,7 @@ static void add_ideal_line(struct figure *figure, double threads)
 static void add_lines(const struct sweep_chart *sweep)
 {
     struct figure *figure = sweep->input->figure;
-    const struct roles *roles = &sweep->input->roles;
+    const struct roles *roles = &sweep->input->view.roles;
     for (size_t i = 0; i < sweep->groups.count; i++) {
         add_line(sweep, &sweep->groups.items[i], false);
         if (sweep->transfers)
@@ -98,10 +93,10 @@ static void add_lines(const struct sweep_chart *sweep)
         add_transfers_legend(figure, mark);
     figure_measure_series(figure);
     figure->x.label = roles->x.items[0].name;
-    figure->x.unit = AXIS_COUNT;
+    figure->x.unit = UNIT_COUNT;
     figure->x.log = looks_geometric(figure);
     if (sweep->measure.kind != MEASURE_ROOF)
-        choose_measure_scale(&figure->y, WIDEST_LINEAR);
+        axis_choose_scale(&figure->y, WIDEST_LINEAR);
     const double threads = scaling_base(sweep);
     if (threads) {
         figure->y.log = figure->x.log;
@@ -125,48 +120,47 @@ void add_unity_line(struct figure *figure)
 
 static bool shows_transfers(const struct chart_input *input, struct measure measure)
 {
-    const enum answer wanted = input->spec->transfers;
+    const enum answer wanted = input->spec->query.transfers;
     if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && measure.kind != MEASURE_SPEEDUP))
         return false;
-    for (size_t i = 0; i < input->drawn.count; i++)
-        if (!isnan(measure_of(measure, input->drawn.items[i]->outcome, true).median))
+    for (size_t i = 0; i < input->view.shown.count; i++)
+        if (!isnan(measure_of(measure, input->view.shown.items[i]->outcome, true).median))
             return true;
     return false;
 }
 
 static void note_timing(const struct sweep_chart *sweep)
 {
-    const char *gpu = drawn_gpu_noun(sweep->input);
+    const char *gpu = shown_gpu_noun(&sweep->input->view);
     if (gpu && !sweep->transfers && sweep->measure.kind != MEASURE_METRIC)
-        figure_note(sweep->input->figure, "%s times leave out transfers.", gpu);
+        names_format(&sweep->input->figure->caption, "%s times leave out transfers.", gpu);
     if (measure_is_timed(sweep->measure))
-        note_intervals(sweep->input);
+        note_intervals(&sweep->input->view);
 }
 
 const char *build_sweep(struct chart_input *input)
 {
     struct figure *figure = input->figure;
-    struct sweep_chart sweep = {.input = input, .measure = chosen_measure(input)};
-    const bool speedup = sweep.measure.kind == MEASURE_SPEEDUP;
+    struct sweep_chart sweep = {.input = input};
     const bool has_columns = input->spec->bars == BARS_VERTICAL;
-    figure->sideways = !input->roles.numeric && !has_columns;
+    figure->sideways = !input->view.roles.numeric && !has_columns;
     struct axis *measured = figure->sideways ? &figure->x : &figure->y;
-    const char *problem = take_measure(input, sweep.measure, measured);
+    const char *problem = put_measure_on_axis(input, &sweep.measure, measured);
     if (problem)
         return problem;
-    if (speedup && !suits_speedup(&input->drawn))
+    if (sweep.measure.kind == MEASURE_SPEEDUP && !suits_speedup(&input->view.shown))
         return "only the baseline gave results";
     sweep.transfers = shows_transfers(input, sweep.measure);
     sweep.groups = find_series(input, sweep.transfers ? 2 : 1);
     /* Rows of one series would each repeat its label. */
-    if (figure->sideways && sweep.groups.count == 1 && input->roles.x.count &&
+    if (figure->sideways && sweep.groups.count == 1 && input->view.roles.x.count &&
         !input->spec->published_count && input->spec->full_labels != ANSWER_YES) {
         sweep.has_one_series = true;
-        input->repeated = sweep.groups.items->shown;
+        input->view.repeated = sweep.groups.items->shown;
     }
     note_conditions(input);
     if (measure_is_ratio(sweep.measure))
-        label_ratio(input, sweep.measure, measured);
+        put_ratio_on_axis(input, sweep.measure, measured);
     else if (sweep.measure.kind == MEASURE_BYTES)
         find_memory_roofs(input);
     if (figure->sideways)
@@ -178,11 +172,10 @@ const char *build_sweep(struct chart_input *input)
     if (measure_is_ratio(sweep.measure))
         add_unity_line(figure);
     note_timing(&sweep);
-    series_set_free(&sweep.groups);
     return NULL;
 }
 
-bool suits_speedup(const struct chart_cases *ok)
+bool suits_speedup(const struct cases *ok)
 {
     for (size_t i = 0; i < ok->count; i++)
         if (outcome_is_compared(ok->items[i]->outcome))
@@ -190,21 +183,15 @@ bool suits_speedup(const struct chart_cases *ok)
     return false;
 }
 
-bool suits_throughput(const struct chart_cases *ok)
+bool suits_throughput(const struct cases *ok)
 {
     return natural_rate(ok) != MEASURE_TIME;
 }
 
-static bool has_sweep(const struct chart_cases *ok)
+bool suits_time(const struct cases *ok)
 {
-    const struct chart_spec unasked = spec_default(chart_kinds);
-    struct roles roles = assign_roles(ok, &unasked);
-    const bool numeric = roles.numeric;
-    roles_free(&roles);
-    return numeric;
-}
-
-bool suits_time(const struct chart_cases *ok)
-{
-    return !suits_throughput(ok) || has_sweep(ok);
+    struct arena arena = {0};
+    const bool has_sweep = assign_roles(ok, &(struct query){.has_x = true}, &arena).numeric;
+    arena_free(&arena);
+    return has_sweep || !suits_throughput(ok);
 }

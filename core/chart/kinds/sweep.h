@@ -3,7 +3,6 @@
 #define PERFLAB_CHART_KINDS_SWEEP_H
 
 #include "chart/kinds/case_series.h"
-#include "query/measure.h"
 
 struct sweep_chart {
     struct chart_input *input;
@@ -18,8 +17,5 @@ void add_rows(const struct sweep_chart *sweep);
 void add_columns(const struct sweep_chart *sweep);
 
 void add_unity_line(struct figure *figure);
-
-/* The two grey entries that explain the twins. */
-void add_transfers_legend(struct figure *figure, enum mark mark);
 
 #endif

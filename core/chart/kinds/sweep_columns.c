@@ -1,6 +1,5 @@
 /* Upright bars, in a group for each category. */
 #include "chart/kinds/bars.h"
-#include "chart/kinds/legend.h"
 
 #define GROUP_WIDTH 0.8
 
@@ -17,8 +16,9 @@ void add_columns(const struct sweep_chart *sweep)
     struct bars bars = bars_of(sweep, &figure->y);
     for (const struct category *one = bars.categories; one < bars.categories + bars.category_count;
          one++)
-        note_place(input, one, axis_add_name(&figure->x, one->text, one->is_summary));
-    figure->x.label = keys_names(&input->roles.x, &figure->arena);
+        add_place(input, one->text, one->number,
+                  axis_add_name(&figure->x, one->text, one->is_summary));
+    figure->x.label = keys_names(&input->view.roles.x, &figure->arena);
     const enum mark mark = figure->y.log && !figure->bar_base ? MARK_POINTS : MARK_COLUMNS;
     struct tally slots = {0};
     for (size_t i = 0; i < bars.count; i++)
@@ -27,17 +27,10 @@ void add_columns(const struct sweep_chart *sweep)
     for (const struct bar *bar = bars.items; bar < bars.items + bars.count; bar++) {
         const double offset =
             ((double)slot_of(&slots, bar, &figure->arena) + 0.5) * width - GROUP_WIDTH / 2;
-        const struct series_style style = {bar->group->style.number,
-                                           bar->group->style.variation + bar->transfers};
+        const struct series_style style = varied_style(bar->group->style, bar->transfers);
         add_bar(figure, bar, style, mark, (double)bar->category + offset)->half_width = width / 2;
     }
-    add_series_legend(input, &sweep->groups, mark);
-    for (size_t i = 0; i < bars.published.count; i++)
-        figure_add_legend(figure, bars.published.items[i].shown, bars.published.items[i].style,
-                          mark);
-    if (sweep->transfers)
-        add_transfers_legend(figure, mark);
+    add_bars_legend(sweep, &bars, mark);
     fit_axes(input);
     tally_free(&slots);
-    bars_free(&bars);
 }

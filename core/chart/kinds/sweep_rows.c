@@ -1,6 +1,5 @@
 /* Bars on their side, so that each can carry its whole label and its figure. */
 #include "chart/kinds/bars.h"
-#include "chart/kinds/legend.h"
 #include "util/memory.h"
 
 #include <math.h>
@@ -33,7 +32,7 @@ static void add_bars(const struct sweep_chart *sweep, const struct bars *bars, e
                 axis_add_name(&figure->y, row_name(sweep, bar, category),
                               sweep->has_one_series && category->is_summary && is_first);
             if (is_first)
-                note_place(sweep->input, category, row);
+                add_place(sweep->input, category->text, category->number, row);
             is_first = false;
             const struct series_style style = bar->group->style;
             const bool is_pale = bar->transfers || !bar->group->cases.count;
@@ -45,7 +44,10 @@ static void add_bars(const struct sweep_chart *sweep, const struct bars *bars, e
             *APPEND(figure->tags, figure->tag_count) =
                 (struct tag){fmax(fmax(bar->value.median, bar->value.high),
                                   measure_is_ratio(sweep->measure) ? 1 : NAN),
-                             row, measure_text(&figure->x, bar->value.median, &figure->arena)};
+                             row,
+                             measure_text(figure->x.unit,
+                                          bar->value.median / (figure->x.in_thousands ? 1000 : 1),
+                                          &figure->arena)};
         }
     }
 }
@@ -55,25 +57,18 @@ static void add_marker_rows(const struct sweep_chart *sweep, const struct bars *
     struct figure *figure = sweep->input->figure;
     for (const struct category *one = bars->categories;
          one < bars->categories + bars->category_count; one++)
-        note_place(sweep->input, one, axis_add_name(&figure->y, one->phrase, one->is_summary));
+        add_place(sweep->input, one->text, one->number,
+                  axis_add_name(&figure->y, one->phrase, one->is_summary));
     for (const struct bar *bar = bars->items; bar < bars->items + bars->count; bar++)
-        add_bar(figure, bar,
-                (struct series_style){bar->group->style.number,
-                                      bar->group->style.variation + bar->transfers},
-                MARK_POINTS, (double)bar->category);
-    if (!sweep->has_one_series)
-        add_series_legend(sweep->input, &sweep->groups, MARK_POINTS);
-    for (size_t i = 0; i < bars->published.count; i++)
-        figure_add_legend(figure, bars->published.items[i].shown, bars->published.items[i].style,
-                          MARK_POINTS);
-    if (sweep->transfers)
-        add_transfers_legend(figure, MARK_POINTS);
+        add_bar(figure, bar, varied_style(bar->group->style, bar->transfers), MARK_POINTS,
+                (double)bar->category);
+    add_bars_legend(sweep, bars, MARK_POINTS);
 }
 
 void add_rows(const struct sweep_chart *sweep)
 {
     struct figure *figure = sweep->input->figure;
-    const struct keys *x = &sweep->input->roles.x;
+    const struct keys *x = &sweep->input->view.roles.x;
     struct bars bars = bars_of(sweep, &figure->x);
     figure->y.label = x->count >= 3 ? keys_names(x, &figure->arena) : "";
     if (bars.count > MOST_BARS && bars.category_count > 1)
@@ -83,5 +78,4 @@ void add_rows(const struct sweep_chart *sweep)
     if (figure->y.name_count == 0)
         axis_add_name(&figure->y, "", false);
     fit_axes(sweep->input);
-    bars_free(&bars);
 }

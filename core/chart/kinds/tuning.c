@@ -43,7 +43,7 @@ static const char *lack_of(const struct tuning_chart *search, const struct recor
 
 static const char *cost_text(const struct tuning_chart *search, double cost)
 {
-    return arena_copy(&search->input->figure->arena,
+    return arena_copy(search->input->view.arena,
                       search->by_energy ? si_text(cost, "J").text : seconds_text(cost).text);
 }
 
@@ -64,15 +64,13 @@ static void find_tunables(struct tuning_chart *search)
         for (size_t j = 0; j < outcome->trial_count; j++) {
             const struct field *value = fields_find(&outcome->trials[j]->tuning, tunable.name);
             if (value && tally_add(&texts, value->text) == tunable.count)
-                *APPEND(tunable.values, tunable.count) = value;
+                *ARENA_APPEND(search->input->view.arena, tunable.values, tunable.count) = value;
         }
         tally_free(&texts);
-        if (tunable.count < 2) {
-            free(tunable.values);
+        if (tunable.count < 2)
             continue;
-        }
         qsort(tunable.values, tunable.count, sizeof(const struct field *), compare_values);
-        *APPEND(search->tunables, search->tunable_count) = tunable;
+        *ARENA_APPEND(search->input->view.arena, search->tunables, search->tunable_count) = tunable;
     }
 }
 
@@ -110,7 +108,7 @@ static void name_places(struct axis *axis, const struct tunable *tunable)
 static void add_map(const struct tuning_chart *search)
 {
     struct figure *figure = search->input->figure;
-    const char *wanted = search->input->spec->x;
+    const char *wanted = search->input->spec->query.x;
     const struct tunable *across = &search->tunables[0];
     const struct tunable *up = search->tunable_count > 1 ? &search->tunables[1] : NULL;
     /* Rows hold a time more easily than narrow columns do. */
@@ -137,7 +135,7 @@ static void add_map(const struct tuning_chart *search)
             *APPEND(figure->cells, figure->cell_count) = cell;
     }
     if (figure->cell_count < figure->x.name_count * figure->y.name_count)
-        figure_note(figure, "Blank cells were not tried.");
+        names_format(&figure->caption, "Blank cells were not tried.");
 }
 
 static int compare_costs(const void *a, const void *b, void *search)
@@ -170,7 +168,7 @@ static void add_ranking(struct tuning_chart *search)
     for (size_t i = 0; i < figure->series_count; i++)
         figure_add_legend(figure, figure->series[i].label, figure->series[i].style,
                           figure->series[i].mark);
-    figure->x = (struct axis){.label = "Rank", .unit = AXIS_COUNT};
+    figure->x = (struct axis){.label = "Rank", .unit = UNIT_COUNT};
     figure->y = (struct axis){.label = search->by_energy ? "Efficiency (% of the best)"
                                                          : "Speed (% of the best)",
                               .from_zero = true};
@@ -190,24 +188,25 @@ static void note_winner(const struct tuning_chart *search)
     }
     const double cost = search->by_energy ? fields_number(&search->outcome->metrics, METRIC_JOULES)
                                           : search->outcome->seconds.median;
-    figure_note(figure, "Winner for %s%s: %s%s.",
-                arena_adopt(&figure->arena, outcome_label(search->outcome)),
-                figure->cell_count ? " (outlined)" : "",
-                arena_pair(&figure->arena, tuning, cost_text(search, cost)),
-                *winner->host->imported ? "" : ", measured again");
+    names_format(&figure->caption, "Winner for %s%s: %s%s.",
+                 arena_adopt(&figure->arena, outcome_label(search->outcome)),
+                 figure->cell_count ? " (outlined)" : "",
+                 arena_pair(&figure->arena, tuning, cost_text(search, cost)),
+                 *winner->host->imported ? "" : ", measured again");
     const size_t ties = winner->search ? winner->search->tie_count : 0;
     if (ties)
-        figure_note(figure, "It ties with %zu other%s.", ties, plural((double)ties));
+        names_format(&figure->caption, "It ties with %zu other%s.", ties, plural((double)ties));
     const struct outcome *outcome = search->outcome;
     size_t failed = 0;
     for (size_t i = 0; i < outcome->trial_count; i++)
         failed += isnan(cost_of(search, outcome->trials[i])) &&
                   !trial_is_suspect(outcome, outcome->trials[i]);
     if (failed)
-        figure_note(figure, "%zu of %zu configurations gave no result.", failed,
-                    outcome->trial_count);
+        names_format(&figure->caption, "%zu of %zu configurations gave no result.", failed,
+                     outcome->trial_count);
     if (outcome->suspect_trial_count)
-        figure_note(figure, "Suspect, and not ranked: %zu.", outcome->suspect_trial_count);
+        names_format(&figure->caption, "Suspect, and not ranked: %zu.",
+                     outcome->suspect_trial_count);
 }
 
 static bool fits_a_map(const struct tuning_chart *search)
@@ -221,16 +220,15 @@ static bool fits_a_map(const struct tuning_chart *search)
 const char *build_tuning(struct chart_input *input)
 {
     /* Sweeps mostly rise, which makes the last search the largest problem. */
-    const size_t others = input->drawn.count - 1;
-    input->drawn.items[0] = input->drawn.items[others];
-    input->drawn.count = 1;
+    const size_t others = input->view.shown.count - 1;
+    input->view.shown.items[0] = input->view.shown.items[others];
+    input->view.shown.count = 1;
     if (others)
-        names_add(&input->left_out, arena_format(&input->figure->arena, "%zu other search%s",
-                                                 others, others > 1 ? "es" : ""));
-    roles_free(&input->roles);
-    input->roles.constant = find_keys(&input->drawn);
+        names_format(&input->view.left_out, "%zu other search%s", others, others > 1 ? "es" : "");
+    input->view.roles =
+        (struct roles){.constant = find_keys(&input->view.shown, input->view.arena)};
 
-    struct tuning_chart search = {input, input->drawn.items[0]->outcome, .best = NAN};
+    struct tuning_chart search = {input, input->view.shown.items[0]->outcome, .best = NAN};
     const struct search_summary *summary = search.outcome->record->search;
     search.by_energy = summary && text_equal(summary->objective, "energy");
     for (size_t i = 0; i < search.outcome->trial_count; i++)
@@ -245,13 +243,10 @@ const char *build_tuning(struct chart_input *input)
         add_ranking(&search);
     note_winner(&search);
     fit_axes(input);
-    for (size_t i = 0; i < search.tunable_count; i++)
-        free(search.tunables[i].values);
-    free(search.tunables);
     return NULL;
 }
 
-bool suits_tuning(const struct chart_cases *ok)
+bool suits_tuning(const struct cases *ok)
 {
     for (size_t i = 0; i < ok->count; i++)
         if (ok->items[i]->outcome->trial_count > 1)

@@ -11,11 +11,6 @@
 /* Below this, a log axis has labels at 2 and 5 too. */
 #define FEW_DECADES 3
 
-bool is_drawable(double value)
-{
-    return value == 0 || (fabs(value) >= SMALLEST_DRAWN && fabs(value) <= LARGEST_DRAWN);
-}
-
 void axis_include(struct axis *axis, double value)
 {
     if (!is_drawable(value))
@@ -34,6 +29,11 @@ void axis_include(struct axis *axis, double value)
 double axis_spread(const struct axis *axis)
 {
     return axis->least_positive > 0 ? axis->most / axis->least_positive : 1;
+}
+
+void axis_choose_scale(struct axis *axis, double widest_linear)
+{
+    axis->log = axis->least > 0 && axis_spread(axis) > widest_linear;
 }
 
 static void fit_to_data(struct axis *axis)
@@ -72,11 +72,16 @@ void axis_fit(struct axis *axis, const struct axis_request *request)
         axis->min = axis->log ? axis->max / 10 : axis->max - fabs(axis->max) - 1;
     else if (axis->min >= axis->max)
         axis->max = axis->log ? axis->min * 10 : axis->min + fabs(axis->min) + 1;
-    if (axis->label_in_thousands && !request->label && axis->max >= 1e4 &&
+    if (axis->label_in_thousands && !request->label && axis->max >= THOUSANDS_FROM &&
         (!axis->log || axis->min >= 100)) {
         axis->in_thousands = true;
         axis->label = axis->label_in_thousands;
     }
+}
+
+bool axis_holds(const struct axis *axis, double value)
+{
+    return value >= axis->min && value <= axis->max;
 }
 
 double axis_add_name(struct axis *axis, const char *text, bool heading)
@@ -136,22 +141,22 @@ static void write_tick(struct tick *tick, const struct axis *axis)
     const bool long_digits = axis->max / divisor >= 1e5 || axis->min <= 1e-4;
     if (value == 0 || (axis->zero_at > 0 && fabs(value / axis->zero_at - 1) < 1e-9)) {
         snprintf(tick->text, sizeof tick->text, "0");
-    } else if (axis->unit == AXIS_SECONDS) {
+    } else if (axis->unit == UNIT_SECONDS) {
         write_seconds(tick, axis);
-    } else if (axis->unit == AXIS_RATE) {
+    } else if (axis->unit == UNIT_RATE) {
         write_rate(tick, axis);
-    } else if (axis->unit == AXIS_COUNT && fabs(value) >= 1 && fabs(value - round(value)) < 1e-6) {
+    } else if (axis->unit == UNIT_COUNT && fabs(value) >= 1 && fabs(value - round(value)) < 1e-6) {
         const bool millions = !axis->log && fabs(value) > 1e6 && fabs(value) < 1e7;
         snprintf(tick->text, sizeof tick->text, "%.40s%s",
                  count_text(millions ? value / 1e6 : round(value)).text, millions ? "M" : "");
-    } else if (axis->unit != AXIS_TIMES && axis->log && long_digits &&
+    } else if (axis->unit != UNIT_TIMES && axis->log && long_digits &&
                log10(axis->max / axis->min) >= FEW_DECADES &&
                fabs(value / pow(10, exponent) - 1) < 1e-9) {
         snprintf(tick->text, sizeof tick->text, "%.0f", exponent + 0.0);
         tick->is_power = true;
     } else {
         snprintf(tick->text, sizeof tick->text, "%.7g%s", value,
-                 axis->unit == AXIS_TIMES ? "×" : "");
+                 axis->unit == UNIT_TIMES ? "×" : "");
     }
 }
 
@@ -182,7 +187,7 @@ static struct ticks even_ticks(const struct axis *axis, int level)
 {
     static const double multiples[] = {1, 2, 5};
     const double span = axis->max - axis->min;
-    const bool whole = axis->unit == AXIS_COUNT && !axis->fractions;
+    const bool whole = axis->unit == UNIT_COUNT && !axis->fractions;
     const int first = (int)floor(log10(span / 10));
     const int decade = (whole && first < 0 ? 0 : first) + level / 3;
     const double step = multiples[level % 3] * pow(10, decade);
@@ -248,13 +253,13 @@ struct ticks axis_ticks(const struct axis *axis, double length, bool horizontal)
 {
     if (axis->name_count)
         return (struct ticks){0};
-    if (axis->unit == AXIS_COUNT && axis->seen && axis->least == axis->most) {
+    if (axis->unit == UNIT_COUNT && axis->seen && axis->least == axis->most) {
         struct ticks only = {0};
         add_tick(&only, axis, axis->least, true);
         return only;
     }
     tick_generator make = even_ticks;
-    if (axis->log && axis->unit == AXIS_COUNT && axis->seen && !axis->not_binary)
+    if (axis->log && axis->unit == UNIT_COUNT && axis->seen && !axis->not_binary)
         make = binary_ticks;
     else if (axis->log && axis->max / axis->min > 6)
         make = decade_ticks;

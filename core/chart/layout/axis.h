@@ -2,14 +2,21 @@
 #ifndef PERFLAB_CHART_LAYOUT_AXIS_H
 #define PERFLAB_CHART_LAYOUT_AXIS_H
 
-#include "chart/spec.h"
+#include "query/units.h"
 
-enum axis_unit {
-    AXIS_PLAIN,
-    AXIS_COUNT, /* 10k, 64Mi */
-    AXIS_RATE,  /* 2.5G */
-    AXIS_SECONDS,
-    AXIS_TIMES
+#include <stddef.h>
+
+enum scale {
+    SCALE_AUTO,
+    SCALE_LINEAR,
+    SCALE_LOG,
+    SCALE_CATEGORIES
+};
+
+struct axis_request {
+    const char *label; /* NULL: the chart's own */
+    double min, max;   /* NaN: fitted to the data */
+    enum scale scale;
 };
 
 /* A row or column, at the place given by its index. */
@@ -23,7 +30,7 @@ struct axis {
     const char *label_in_thousands; /* as TFLOP/s are to GFLOP/s; may be NULL */
     bool in_thousands;              /* its ticks; values keep their unit */
     bool is_mute;                   /* its neighbour has the same, with label and figures */
-    enum axis_unit unit;
+    enum unit unit;
     bool log;
     bool from_zero; /* if linear */
     double min, max;
@@ -39,14 +46,15 @@ struct axis {
     bool doublings[2]; /* whether even and odd powers of two were among them */
 };
 
-/* False for NaN, and for what is too large or too small to be a measurement. */
-bool is_drawable(double value);
-
 void axis_include(struct axis *axis, double value);
 /* The ratio of the largest value to the smallest positive one. */
 double axis_spread(const struct axis *axis);
 /* Settles label, scale and range; `axis->log` is the scale unless the request has one. */
 void axis_fit(struct axis *axis, const struct axis_request *request);
+/* Makes the scale logarithmic if the values are positive and their spread exceeds the limit. */
+void axis_choose_scale(struct axis *axis, double widest_linear);
+/* Whether the value is within the range that axis_fit settled. */
+bool axis_holds(const struct axis *axis, double value);
 /* Returns its index. The range grows to hold it. */
 double axis_add_name(struct axis *axis, const char *text, bool heading);
 

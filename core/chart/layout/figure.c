@@ -22,18 +22,9 @@ void figure_add_legend(struct figure *figure, const char *label, struct series_s
 {
     for (const struct legend_entry *old = figure->legend;
          old < figure->legend + figure->legend_count; old++)
-        if (text_equal(old->label, label) && old->mark == mark &&
-            old->style.number == style.number && old->style.variation == style.variation)
+        if (text_equal(old->label, label) && old->mark == mark && same_style(old->style, style))
             return;
     *APPEND(figure->legend, figure->legend_count) = (struct legend_entry){label, style, mark};
-}
-
-void figure_note(struct figure *figure, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    *APPEND(figure->caption.items, figure->caption.count) = vformat_text(format, arguments);
-    va_end(arguments);
 }
 
 void figure_measure_series(struct figure *figure)

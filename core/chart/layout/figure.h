@@ -20,6 +20,16 @@ struct series_style {
     int variation;
 };
 
+static inline bool same_style(struct series_style a, struct series_style b)
+{
+    return a.number == b.number && a.variation == b.variation;
+}
+
+static inline struct series_style varied_style(struct series_style style, int steps)
+{
+    return (struct series_style){style.number, style.variation + steps};
+}
+
 /* `low` and `high` lie along the measured axis, and are NaN if there is no interval. */
 struct point {
     double x, y, low, high;
@@ -114,7 +124,6 @@ void series_append(struct series *series, struct point point);
 /* Nothing if there is such an entry. */
 void figure_add_legend(struct figure *figure, const char *label, struct series_style style,
                        enum mark mark);
-void figure_note(struct figure *figure, const char *format, ...) PRINTF_LIKE(2);
 
 /* Widens both axes' extents to hold every series. */
 void figure_measure_series(struct figure *figure);

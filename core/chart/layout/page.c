@@ -110,15 +110,21 @@ static struct names caption_lines(const struct page *page, const struct names *s
     return lines;
 }
 
+static double widest_name(const struct axis *axis)
+{
+    double widest = 0;
+    for (size_t i = 0; i < axis->name_count; i++)
+        widest =
+            fmax(widest, text_width(axis->names[i].text) * (axis->names[i].heading ? BOLD : 1));
+    return widest;
+}
+
 /* The width of the names or ticks beside the y axis. */
 static double y_text_width(const struct page *page)
 {
-    double widest = 0;
+    double widest = widest_name(&page->y);
     for (size_t i = 0; i < page->y_ticks.count; i++)
         widest = fmax(widest, tick_width(&page->y_ticks.items[i]));
-    for (size_t i = 0; i < page->y.name_count; i++)
-        widest =
-            fmax(widest, text_width(page->y.names[i].text) * (page->y.names[i].heading ? BOLD : 1));
     return fmin(widest, 0.55 * usable_width(page));
 }
 
@@ -183,19 +189,10 @@ static void add_row_names(struct page *page, bool sideways)
     }
 }
 
-static double widest_column_name(const struct page *page)
-{
-    double widest = 0;
-    for (size_t i = 0; i < page->x.name_count; i++)
-        widest =
-            fmax(widest, text_width(page->x.names[i].text) * (page->x.names[i].heading ? BOLD : 1));
-    return widest;
-}
-
 /* Before the frame's width is known, so by an estimate of it. A heat map's are thinned instead. */
 static void slant_column_names(struct page *page, const struct figure *figure)
 {
-    const double widest = widest_column_name(page);
+    const double widest = widest_name(&page->x);
     const double pitch = (usable_width(page) - 5) / (double)page->x.name_count;
     page->names_depth = 1.6;
     if (!page->x.name_count || figure->cell_count || widest + 0.4 <= pitch)
@@ -210,7 +207,7 @@ static void add_column_names(struct page *page, const struct figure *figure)
 {
     const size_t count = page->x.name_count;
     const double pitch = (page->right - page->left) / page->em / (double)count;
-    const double need = page->names_degrees ? 0.95 : fmin(widest_column_name(page), 4) + 0.4;
+    const double need = page->names_degrees ? 0.95 : fmin(widest_name(&page->x), 4) + 0.4;
     const size_t stride =
         figure->cell_count || page->names_degrees ? (size_t)fmax(1, ceil(need / pitch)) : 1;
     /* The last may be a summary, or the latest run. */

@@ -2,7 +2,6 @@
 
 #include "util/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* In thousandths, from the space to the tilde. */

@@ -1,0 +1,201 @@
+#include "query/captions.h"
+
+#include "util/memory.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static bool is_against_baseline(const struct query *query)
+{
+    return query->baseline_text || query->measure.kind == MEASURE_SPEEDUP;
+}
+
+static void add_device(struct tally *devices, const struct record *record)
+{
+    if (*record_device_name(record))
+        tally_add(devices, record_device_name(record));
+}
+
+/* Folders that were measured on the same devices share a sentence. */
+static void note_machines(struct view *view)
+{
+    const struct cases *shown = &view->shown;
+    struct arena *arena = view->arena;
+    struct tally machines = {0};
+    struct names *folders = allocate_zeroed(shown->count, sizeof *folders);
+    size_t folder_count = 0;
+    for (size_t end = 0; end < shown->count; folder_count++) {
+        const char *folder = shown->items[end]->folder;
+        struct tally devices = {0};
+        for (; end < shown->count && shown->items[end]->folder == folder; end++) {
+            const struct outcome *outcome = shown->items[end]->outcome;
+            add_device(&devices, outcome->record);
+            if (is_against_baseline(view->query))
+                add_device(&devices, outcome->baseline->record);
+        }
+        names_add(&folders[tally_add(&machines, arena_list(arena, &devices.names, 4))], folder);
+        tally_free(&devices);
+    }
+    for (size_t i = 0; i < machines.names.count; i++) {
+        const char *list =
+            folder_count > 1 && machines.names.count == 1 ? "" : arena_list(arena, &folders[i], 4);
+        names_format(view->caption, "%s%s%s.", list, *list ? ": " : "", machines.names.items[i]);
+        names_free(&folders[i]);
+    }
+    free(folders);
+    tally_free(&machines);
+}
+
+void note_variants(struct view *view, bool (*applies)(const struct record *), const char *what)
+{
+    struct tally variants = {0};
+    for (size_t i = 0; i < view->shown.count; i++)
+        if (applies(view->shown.items[i]->outcome->record))
+            tally_add(&variants, variant_label(view, view->shown.items[i]->outcome->record));
+    if (variants.names.count)
+        names_format(view->caption, "%s: %s.", what, arena_list(view->arena, &variants.names, 4));
+    tally_free(&variants);
+}
+
+static bool won_a_search(const struct record *record)
+{
+    return record->phase == PHASE_FINAL;
+}
+
+static bool is_imported(const struct record *record)
+{
+    return *record->host->imported;
+}
+
+/* The libraries and thread counts that `best` chose, for the cases shown and their baselines. */
+static void note_picks(struct view *view)
+{
+    struct tally libraries = {0};
+    int fewest = INT_MAX, most = 0;
+    for (size_t i = 0; i < 2 * view->shown.count; i++) {
+        const struct outcome *own = view->shown.items[i / 2]->outcome;
+        const struct outcome *outcome = i % 2 ? own->baseline : own;
+        if (!outcome || (i % 2 && !is_against_baseline(view->query)))
+            continue;
+        const struct record *record = outcome->record;
+        if (record->picked.count)
+            tally_add(&libraries, pick_text(record).text);
+        if (text_equal(record->threads_setting, "best")) {
+            fewest = record->threads < fewest ? record->threads : fewest;
+            most = record->threads > most ? record->threads : most;
+        }
+    }
+    struct arena *arena = view->arena;
+    const char *threads = !most            ? ""
+                          : fewest == most ? arena_format(arena, "%d thread%s", most, plural(most))
+                                           : arena_format(arena, "%d to %d threads", fewest, most);
+    const char *picks = arena_pair(arena, arena_list(arena, &libraries.names, 4), threads);
+    if (*picks)
+        names_format(view->caption, "Best, for each case: %s.", picks);
+    tally_free(&libraries);
+}
+
+void note_setting(struct view *view)
+{
+    struct arena *arena = view->arena;
+    const struct roles *roles = &view->roles;
+    const char *conditions = "";
+    for (size_t i = 0; i < roles->constant.count; i++) {
+        const struct key *key = &roles->constant.items[i];
+        const char *phrase = "";
+        for (size_t j = 0; j < view->shown.count && !*phrase; j++)
+            phrase = key_phrase(key, view->shown.items[j], arena);
+        /* The thread count is in the labels instead. */
+        if (!text_equal(key->name, "threads"))
+            conditions = arena_pair(arena, conditions, phrase);
+    }
+    for (size_t i = 0; i < roles->carried.count; i++)
+        conditions = arena_pair(
+            arena, conditions,
+            roles->scattered
+                ? arena_format(arena, "a point for each %s", roles->carried.items[i].name)
+                : arena_format(arena, "%s varies with %s", roles->carried.items[i].name,
+                               roles->x.items[0].name));
+    note_machines(view);
+    if (*conditions)
+        names_format(view->caption, "Setting: %s.", conditions);
+    if (view->repeated && *view->repeated)
+        names_format(view->caption, "Throughout: %s.", view->repeated);
+    if (view->unlabelled && *view->unlabelled)
+        names_format(view->caption, "%s.", view->unlabelled);
+    note_picks(view);
+    note_variants(view, is_imported, "Imported, and not verified");
+    bool has_imported_baseline = false;
+    for (size_t i = 0; is_against_baseline(view->query) && i < view->shown.count; i++)
+        has_imported_baseline |= is_imported(view->shown.items[i]->outcome->baseline->record);
+    if (has_imported_baseline)
+        names_format(view->caption, "The baseline was imported, and not verified.");
+}
+
+void note_tuned(struct view *view)
+{
+    note_variants(view, won_a_search, "Tuned for each case");
+}
+
+void note_intervals(struct view *view)
+{
+    bool within = false, between = false;
+    size_t without = 0;
+    for (size_t i = 0; i < view->shown.count; i++) {
+        const struct outcome *outcome = view->shown.items[i]->outcome;
+        if (isfinite(outcome->seconds.low))
+            *(outcome->round_count > 1 ? &between : &within) = true;
+        else
+            without++;
+    }
+    if (!within && !between) {
+        names_format(view->caption, "Too few samples for intervals.");
+        return;
+    }
+    names_format(view->caption, "95%% intervals %s%s%s%s.", within ? "within one process" : "",
+                 within && between ? " or " : "", between ? "between rounds" : "",
+                 without ? ", where samples sufficed" : "");
+}
+
+static void list_status(struct view *view, enum case_status status)
+{
+    static const char *const words[] = {
+        [STATUS_WRONG] = "wrong",    [STATUS_CRASHED] = "crashed", [STATUS_TIMEOUT] = "timed out",
+        [STATUS_ERROR] = "in error", [STATUS_SKIPPED] = "skipped",
+    };
+    struct arena *arena = view->arena;
+    struct tally variants = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < view->all->count; i++) {
+        const struct record *record = view->all->items[i]->outcome->record;
+        if (record->status == status) {
+            tally_add(&variants, record->variant);
+            count++;
+        }
+    }
+    leave_out(view, count, "case",
+              arena_format(arena, "%s (%s)", words[status], arena_list(arena, &variants.names, 3)));
+    tally_free(&variants);
+}
+
+void note_left_out(struct view *view)
+{
+    for (enum case_status status = STATUS_WRONG; status <= STATUS_SKIPPED; status++)
+        list_status(view, status);
+    if (view->left_out.count)
+        names_format(view->caption, "Not drawn: %s.",
+                     arena_adopt(view->arena, names_join(&view->left_out, "; ")));
+}
+
+const char *shown_gpu_noun(const struct view *view)
+{
+    const char *noun = NULL;
+    for (size_t i = 0; i < view->shown.count; i++) {
+        const struct record *record = view->shown.items[i]->outcome->record;
+        if (record->gpu)
+            noun = !noun || text_equal(noun, record_device_noun(record))
+                       ? record_device_noun(record)
+                       : "Device";
+    }
+    return noun;
+}
