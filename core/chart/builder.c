@@ -17,7 +17,7 @@ void remark(struct chart_builder *builder, const char *format, ...)
     free(text);
 }
 
-/* Some file systems ignore case, and LaTeX output takes a second name. */
+/* Case is ignored, as some file systems do. STEM-latex is reserved too, for the LaTeX output. */
 static char *unique_stem(struct chart_builder *builder, const char *name, struct arena *arena)
 {
     const char *base = arena_adopt(arena, file_stem(name));

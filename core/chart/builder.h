@@ -44,7 +44,7 @@ bool build_figure(struct chart_builder *builder, struct chart_input *input,
 /* Applies the spec's `caption`. */
 void take_caption(struct figure *figure, const struct chart_spec *spec);
 
-/* NULL if the cases are of several. */
+/* NULL if the cases are of several experiments. */
 const struct outline_experiment *sole_experiment(const struct cases *cases);
 void add_chart(struct chart_builder *builder, struct multiplot multiplot, const struct style *style,
                const char *name, const char *title, const struct outline_experiment *experiment);

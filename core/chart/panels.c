@@ -1,4 +1,17 @@
-/* A [figure]: several charts on one page, with aligned frames, shared axes and one legend. */
+/* A [figure]: several charts on one page, with aligned frames, shared axes and one legend.
+ *
+ * The first `count` entries of `specs`, `facets` and `panels` belong together, in reading order.
+ * The specs are shallow copies of the plots', and own nothing. `surround` has no data, and holds
+ * the title, legend and caption of the whole.
+ *
+ * The panels are built twice. The first pass finds their ranges and labels, and drops those with
+ * nothing to draw. The shared ranges are then written into the specs, as if the sections had
+ * asked for them, and the second pass builds the final figures. Each panel adds to the common
+ * legend as it is built, so that a later one can reuse the style of a series with the same
+ * label.
+ *
+ * Layout repeats too, since margins depend on ticks, and ticks on the size of the frame. Each
+ * panel is laid out with its corner at the origin, and is moved into place only at the end. */
 #include "chart/builder.h"
 #include "util/memory.h"
 
@@ -51,7 +64,7 @@ static void free_figures(struct composition *all)
     figure_free(&all->surround.figure);
 }
 
-/* Drops those that have nothing to draw. */
+/* Builds each panel's figure and the common legend. Drops the panels that have nothing to draw. */
 static void build_panels(struct composition *all)
 {
     const char *dropped = NULL;
@@ -77,7 +90,8 @@ static void build_panels(struct composition *all)
             figure_free(figure);
             continue;
         }
-        /* A search's entries are called alike in every panel, and have its variant's look. */
+        /* Tuning charts use the same labels with different styles, so their entries get the panel's
+         * letter. */
         const char *lead = has_trait(input.spec, CHART_ONE_SEARCH)
                                ? arena_format(&all->arena, "(%c) ", 'a' + (int)kept)
                                : "";
@@ -202,7 +216,7 @@ static void align_rows(const struct composition *all, struct panel_frame *frames
     }
 }
 
-/* Gives their height. With `whole`, moves them there. */
+/* Gives the height of all the rows. If `whole` is given, also moves the panels onto it. */
 static double stack_panels(struct composition *all, const struct page *whole)
 {
     struct position corner = {0, 0};
@@ -228,7 +242,7 @@ static bool panel_says(const struct panel *panel, const char *sentence)
                                          names_find(&panel->page.overflow, sentence) >= 0);
 }
 
-/* What holds for all comes first, and once. */
+/* Sentences that every panel has come first, and once. The rest follow with their letter. */
 static void gather_captions(struct composition *all)
 {
     struct figure *whole = &all->surround.figure;

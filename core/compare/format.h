@@ -1,4 +1,4 @@
-/* How a comparison's pieces are set, as plain text or as Markdown. */
+/* Writes the pieces of a comparison, as plain text or as Markdown. */
 #ifndef PERFLAB_COMPARE_FORMAT_H
 #define PERFLAB_COMPARE_FORMAT_H
 

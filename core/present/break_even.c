@@ -49,7 +49,7 @@ static struct size_sweep sweep_through(const struct problem_groups *problems,
     return sweep;
 }
 
-/* Of the work, from end to end. */
+/* The ratio of the work of the largest problem to that of the smallest. */
 static double growth(const struct size_sweep *sweep)
 {
     return sweep->count < 2 ? 1
@@ -68,7 +68,7 @@ static bool is_size_axis(const struct varying_keys *varying, const struct outlin
     return false;
 }
 
-/* Its `cpu` is NULL where there is no fair contest. */
+/* Its `cpu` is NULL if a device or the best CPU variant has no result, or the precision differs. */
 static struct device_comparison comparison_at(const struct size_sweep *sweep, size_t place,
                                               const struct outcome *missing)
 {
@@ -126,7 +126,7 @@ static void add_sweep(struct strbuf *to, struct size_sweep *sweep)
     const char *alternative = NULL, *noun = "GPU";
     size_t fair = 0;
     size_t unfair = 0;
-    bool has_both_kinds = false; /* of transfers */
+    bool has_both_kinds = false; /* of transfers: pinned and pageable */
     for (size_t i = 0; i < sweep->count; i++) {
         comparisons[i] = comparison_at(sweep, i, missing[i]);
         const struct outcome *cpu = comparisons[i].cpu;

@@ -1,5 +1,5 @@
-/* Who wins, as far as the measurements can tell: one case against another, and on one problem the
- * GPU against the CPU. */
+/* Which is faster, as far as the measurements can tell: one case or another, and on one problem the
+ * GPU or the CPU. */
 #ifndef PERFLAB_PRESENT_COMPARISON_H
 #define PERFLAB_PRESENT_COMPARISON_H
 
@@ -12,11 +12,11 @@ enum ranking {
     RANKING_WINS
 };
 
-/* Of a time against another. They tie if their intervals overlap, or, where one is missing, if they
- * are close. */
+/* Ranks one time against another. They tie if their intervals overlap, or, where one is missing, if
+ * they are close. */
 enum ranking ranking_of(struct interval own, struct interval other);
-/* The same for two cases alone. One whose time holds its launch cannot be said to lose to one whose
- * time does not. */
+/* The same for two cases, without transfers. It is unknown if both are GPU cases and only the
+ * slower one's time includes the launch. */
 enum ranking case_ranking(const struct outcome *own, const struct outcome *other);
 bool is_timed_with_launch(const struct outcome *outcome);
 
@@ -31,12 +31,12 @@ struct device_comparison {
 
 struct device_comparison compare_devices(const struct problem_group *problem);
 bool has_both_devices(const struct device_comparison *comparison);
-/* Of the GPU. */
+/* How the GPU ranks against the CPU. */
 enum ranking gpu_ranking(const struct device_comparison *comparison, bool with_transfers);
 
 /* For each problem, a CPU variant that has no sound result on it, though it is the fastest on the
- * nearest problem where it has one; or NULL. A win without it would be the absentee's doing. Free
- * the array. */
+ * nearest problem where it has one; or NULL. Another variant might win there only because this one
+ * is missing. The caller frees the array. */
 const struct outcome **missing_alternatives(const struct problem_group *const *problems,
                                             size_t count);
 

@@ -7,7 +7,7 @@
 
 /* "unknown" for a case that is not sound. */
 const char *limiter_of(const struct outcome *outcome);
-/* Whether its limiter is one that can be mended. */
+/* Whether its limiter is one that can be fixed. */
 bool has_fault(const struct outcome *outcome);
 
 /* Adds the variant's share of its roof and what that means; on a GPU with the evidence, and the

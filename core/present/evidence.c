@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A kernel with this much of a call's time speaks for the call. */
+/* A kernel that takes this share of a call's time is taken to represent the call. */
 #define MAIN_SHARE 0.6
 
 enum {
@@ -46,7 +46,7 @@ static struct named_share greatest(const struct named_share *all, size_t count)
     return most;
 }
 
-/* Gives the time in which the GPU works: a cold call's holds an empty launch besides. */
+/* Gives the time in which the GPU works. A cold call's time also includes an empty launch. */
 static double note_roofs(struct evidence *evidence)
 {
     const struct outcome *outcome = evidence->outcome;
@@ -120,7 +120,7 @@ static void note_traffic(struct evidence *evidence)
     note(evidence, "traffic", metric(evidence, METRIC_DRAM_BYTES) / bytes);
     note(evidence, "l2_traffic", metric(evidence, METRIC_L2_REQUESTED_BYTES) / bytes);
     note(evidence, "l1_traffic", global / bytes);
-    /* Bulk copies pass L1 by. */
+    /* Bulk copies bypass L1. */
     note(evidence, "local", local / (local + fmax(global, bytes)));
 }
 

@@ -84,7 +84,7 @@ static struct short_text counter_text(const struct metric *metric, double value)
                          : error_text(value);
 }
 
-/* What the workload declares, where a counter has that to be set against. */
+/* The value that the workload declares, for a counter that can be compared with one. */
 static struct short_text declared_text(const struct metric *metric, const struct record *record)
 {
     const double declared =

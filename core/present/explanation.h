@@ -1,4 +1,4 @@
-/* A GPU case's diagnosis, kernels and counters, for `explain` and the report to set. */
+/* A GPU case's diagnosis, kernels and counters, for `explain` and the report to format. */
 #ifndef PERFLAB_PRESENT_EXPLANATION_H
 #define PERFLAB_PRESENT_EXPLANATION_H
 
@@ -14,8 +14,8 @@ struct explanation {
 
 extern const char kernels_legend[];
 
-/* Those that are explained unasked: the verdict's, and any other that has counters. The caller
- * frees `items`. */
+/* The cases that are explained by default: the verdict's, and any other that has counters. The
+ * caller frees `items`. */
 struct outcome_list explained_cases(const struct study_part *part);
 
 struct explanation explanation_of(const struct outcome *outcome);

@@ -57,7 +57,7 @@ static const struct csv_column after_metrics[] = {
     {"device", NULL, ""}, {"hostname", NULL, ""},
 };
 
-/* A parameter of one of these names had the heading first, and keeps it. */
+/* If a parameter has one of these names, the parameter keeps the plain heading. */
 static const struct csv_column latecomers[] = {{"mean_seconds", NULL, ""},
                                                {"method", NULL, ""},
                                                {"suspect", NULL, ""},

@@ -39,7 +39,8 @@ static void put_fields(json_t *object, const struct fields *fields, bool of_prob
     }
 }
 
-/* A file is one space, so with several searches all that tells them apart joins it. */
+/* A T4 file describes one search space, so with several searches the keys that tell them apart
+ * become part of the configuration. */
 static json_t *configuration_of(const struct record *trial, bool is_one_of_several)
 {
     json_t *configuration = json_object();

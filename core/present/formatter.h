@@ -1,4 +1,5 @@
-/* The order in which a study is told, apart from how a format sets each piece. */
+/* The order of the parts of a study's summary. Each output format supplies the functions that write
+ * them. */
 #ifndef PERFLAB_PRESENT_FORMATTER_H
 #define PERFLAB_PRESENT_FORMATTER_H
 

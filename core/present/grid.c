@@ -70,7 +70,7 @@ size_t grid_width(const struct grid *grid)
     return width;
 }
 
-/* Spaces are owed until text follows them, so that no line ends in any. */
+/* Spaces are held back until text follows them, so that no line ends in any. */
 struct line {
     FILE *to;
     size_t gap, owed;

@@ -7,7 +7,7 @@
 struct limiter_rule {
     const char *limiter; /* NULL ends the table */
     const char *condition;
-    const char *gain; /* the most that mending it gives, roofs aside; NULL if it is no fault */
+    const char *gain; /* the most that fixing it gives, roofs aside; NULL if it is no fault */
     const char *reading;
     /* {NAME:%} is a share, x a ratio, # a count, B bytes, s seconds, and t a text. What stands in
      * brackets is left out if it has an unknown figure. */

@@ -15,8 +15,8 @@ static bool is_cold(const struct problem_group *problem)
     return text_equal(problem->results[0]->record->cache, "cold");
 }
 
-/* Among equals the cold and then the later one counts as larger: it is the one most likely to
- * have had a fresh worker, and so a true first call. */
+/* Of two problems of equal size, the one with a cold cache counts as larger, and then the later
+ * one. That one is most likely to have had a fresh worker, and so a true first call. */
 static int by_size(const void *first, const void *second)
 {
     const struct problem_group *a = *(struct problem_group *const *)first;

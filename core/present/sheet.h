@@ -1,4 +1,4 @@
-/* An experiment's table with the words around it, for any format to set. */
+/* An experiment's table with the text around it, independent of the output format. */
 #ifndef PERFLAB_PRESENT_SHEET_H
 #define PERFLAB_PRESENT_SHEET_H
 

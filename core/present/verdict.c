@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-/* A rival that takes this much longer than the best is worth a diagnosis of its own. */
+/* An alternative that takes this much longer than the best gets a diagnosis of its own. */
 #define CLEARLY_SLOWER 1.2
 /* The host's time has no interval, so only a ratio above this counts. */
 #define HOST_NOISE 1.05
@@ -119,8 +119,8 @@ static bool is_close_sibling(const struct outcome *other, const struct outcome *
            case_ranking(best, other) == RANKING_TIES;
 }
 
-/* The first rival, or other tuning of its own, that it has not clearly beaten; or else the
- * runner-up. NULL if it has none. */
+/* The fastest alternative, or other tuning of the same variant, that `best` has not clearly beaten;
+ * or else the runner-up. NULL if there is none. */
 static const struct outcome *closest_alternative(const struct problem_group *problem,
                                                  const struct outcome *best)
 {
@@ -230,7 +230,7 @@ static bool has_variant(const struct outcome_list *list, const struct outcome *o
     return false;
 }
 
-/* The largest that a GPU has solved, or NULL. */
+/* The largest problem that has a GPU result, or NULL. */
 static const struct problem_group *gpu_problem(const struct problem_groups *problems)
 {
     for (size_t i = problems->count; i-- > 0;)
@@ -268,7 +268,7 @@ struct outcome_list verdict_subjects(const struct study_part *part)
     return subjects;
 }
 
-/* The best case's, and those of the two best on a GPU that have a fault to be mended. */
+/* Diagnoses the best case, and the two best GPU cases if they have a fault that can be fixed. */
 static void say_limits(struct verdict *verdict, const struct problem_group *largest,
                        const struct outcome *best)
 {

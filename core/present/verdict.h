@@ -7,13 +7,13 @@
 struct verdict {
     const struct varying_keys *varying;
     const struct problem_groups *problems;
-    const struct outcome **missing;      /* missing_rivals() of those */
-    const struct problem_group *in_view; /* that which was last named */
+    const struct outcome **missing;      /* for each problem, from missing_alternatives */
+    const struct problem_group *in_view; /* the problem that was last named */
     struct names lines;
-    struct strbuf text; /* the line in hand */
+    struct strbuf text; /* the current line */
 };
 
-/* Gives the line in hand, ready for another sentence. */
+/* Gives the current line, ready for another sentence. */
 struct strbuf *next_sentence(struct verdict *verdict);
 /* Does nothing if the line is empty. */
 void end_line(struct verdict *verdict);
@@ -28,8 +28,8 @@ void add_reduced(struct strbuf *text, const struct outcome *outcome);
 
 /* Where the problems are input files, their geometric mean. */
 void say_suite(struct verdict *verdict);
-/* Whether the GPU is worth it, what transfers and a first call leave of that, and from where on.
- * False, with nothing said, if no problem has both devices. */
+/* Says whether the GPU is faster, with and without transfers and the first call, and from which
+ * size on. False, with nothing said, if no problem has both devices. */
 bool say_whether_gpu_wins(struct verdict *verdict);
 /* Without such a problem: the speed-up over the baseline. */
 void say_speedup_over_baseline(struct verdict *verdict);

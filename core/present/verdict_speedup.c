@@ -1,4 +1,4 @@
-/* A verdict's sentences on speed-ups, and on what transfers and a first call leave of them. */
+/* A verdict's sentences on speed-ups, and on how transfers and a first call reduce them. */
 #include "present/verdict.h"
 
 #include "present/wording.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An overlap is worth a word if it could gain this much, and so is planning this share. */
+/* Overlapping is mentioned if it could gain this much, and planning if it takes this share. */
 #define WORTH_OVERLAPPING 1.1
 #define WORTH_TELLING_APART 0.1
 
@@ -185,7 +185,7 @@ static void say_first_call(struct verdict *verdict, const struct outcome *subjec
                       isnan(own_work + other_work) ? ", any planning and compiling included" : "");
 }
 
-/* The largest with both devices; if need be, one that lacks the CPU's best. */
+/* The largest problem with both devices. One that lacks the best CPU variant is a last resort. */
 static struct device_comparison main_comparison(const struct verdict *verdict,
                                                 const struct outcome **missing)
 {

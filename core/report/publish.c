@@ -59,7 +59,7 @@ static char *plots_folder(const struct sources *sources, const char *out)
 {
     char *folder = out ? format_text("%s", out)
                        : format_text("%s/" PLOTS_FOLDER, sources->studies[0]->results->folder);
-    /* The results may be a stranger's, and the link may lead anywhere. */
+    /* The results folder may be untrusted, and the link may lead anywhere. */
     if (out || !is_link(folder))
         return folder;
     complain("%s is a link; remove it, or name a folder with --out", folder);

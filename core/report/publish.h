@@ -1,4 +1,4 @@
-/* Everything that a finished run shows for itself. */
+/* The output of a finished run: its table, charts and report. */
 #ifndef PERFLAB_REPORT_PUBLISH_H
 #define PERFLAB_REPORT_PUBLISH_H
 

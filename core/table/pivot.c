@@ -1,3 +1,14 @@
+/* Sorts a table's cases into rows and columns, in three steps.
+ *
+ * First keys are given to the two sides: those that the section names, and then other varying
+ * keys until no two cases share a cell. Then each side gets a line for each combination of its
+ * keys' values. Last, the cells are filled. Failed cases have cells too, which show their
+ * status.
+ *
+ * A key either helps to define the problem, as a size does, or tells alternatives apart, as the
+ * variant does. Cells are compared only within one problem, and a mean runs only over problems.
+ * Each side is allocated one spare line for the means, so `stride` is one more than the number
+ * of columns that hold cases. */
 #include "table/pivot.h"
 
 #include "present/comparison.h"

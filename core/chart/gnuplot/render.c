@@ -105,7 +105,7 @@ static size_t count_processes(size_t charts)
     return charts < most ? charts : most;
 }
 
-/* gnuplot ignores a write that fails. The disk that refused it would refuse this one too. */
+/* gnuplot does not report a failed write, so test for a full disk by writing a file after it. */
 static bool disk_had_room(struct render_folder *folder)
 {
     const bool written = replace_file(path_in(folder, ".spare", ""),

@@ -9,7 +9,7 @@
 
 enum {
     MOST_MARKERS = 64 /* on a line */,
-    FIRST_LABEL = 1001 /* a style's own get the lowest free numbers */
+    FIRST_LABEL = 1001 /* labels in a style file get the lowest free numbers */
 };
 
 struct writer {
@@ -17,8 +17,9 @@ struct writer {
     const struct figure *figure;
     const struct page *page;
     const struct style *style;
-    const struct panel *surround; /* while the last panel is written, which draws that too */
-    const char *suffix;           /* of this panel's blocks of data */
+    const struct panel
+        *surround; /* the owner of the legend, while the last panel is written; otherwise NULL */
+    const char *suffix; /* of this panel's blocks of data */
     struct arena arena;
     size_t labels; /* set so far */
     size_t plots;  /* the parts of the plot command so far */
@@ -181,7 +182,8 @@ static void write_axis(struct strbuf *to, char name, const struct axis *axis,
         strbuf_format(to, "    set logscale %c\n", name);
     strbuf_format(to, "    set %crange [%.9g:%.9g]\n", name, reversed ? axis->max : axis->min,
                   reversed ? axis->min : axis->max);
-    /* One beyond the axis. Unsetting them would lose their style, which the next panel needs. */
+    /* A single tick outside the range. Unsetting the ticks would lose their style, which the next
+     * panel needs. */
     if (ticks->count == 0) {
         strbuf_format(to, "    set %ctics ('' -1)\n", name);
         return;

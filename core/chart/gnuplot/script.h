@@ -9,11 +9,11 @@ struct panel {
     struct page page;
 };
 
-/* What is on one page. */
+/* The panels on one page. A single chart is a multiplot of one. */
 struct multiplot {
     const struct panel *panels;
     size_t count;
-    const struct panel *surround; /* their title, legend and caption; NULL for a lone chart */
+    const struct panel *surround; /* their title, legend and caption; NULL for a single chart */
 };
 
 /* A gnuplot script that carries its style and data, and writes STEM.pdf and so on into the current

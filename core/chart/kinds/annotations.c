@@ -23,7 +23,7 @@ bool annotation_is_at(const struct annotation *annotation, const char *category,
     return text_equal(annotation->x_text, category) || annotation->x == number;
 }
 
-/* NaN if it has no place. */
+/* Its position on the swept axis; NaN if it names no category there. */
 static double place_of(const struct chart_input *input, const struct annotation *annotation)
 {
     if (!swept_axis(input->figure)->name_count)
@@ -38,7 +38,8 @@ void include_annotations(struct chart_input *input)
 {
     const struct chart_spec *spec = input->spec;
     struct axis *measured = measured_axis(input->figure);
-    /* Only its extent: a line at 1000 is no reason to give up ticks at powers of two. */
+    /* Only the extent of the swept axis is widened, so that a line at 1000 does not turn off ticks
+     * at powers of two. */
     struct axis *swept = swept_axis(input->figure), wider = *swept;
     for (size_t i = 0; i < spec->y_lines.count; i++)
         axis_include(measured, spec->y_lines.items[i].value);
@@ -116,7 +117,8 @@ static bool has_number(const struct series_set *groups, int number)
     return false;
 }
 
-/* They are dashed or pale, in colours from the end of the style's that no variant here has. */
+/* Published series are dashed or pale. Each takes the style's last colour that no other series here
+ * has. */
 struct series_set published_series(struct chart_input *input, const struct series_set *measured)
 {
     const struct chart_spec *spec = input->spec;

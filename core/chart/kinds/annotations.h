@@ -4,14 +4,15 @@
 
 #include "chart/kinds/case_series.h"
 
-/* Widens the axes to hold them. */
+/* Widens the axes to hold the annotations and the roofs. */
 void include_annotations(struct chart_input *input);
-/* Once the axes are settled. Gives how many have no place on them. */
+/* Adds them once the axes are settled. Gives how many fall outside the axes. */
 size_t add_annotations(struct chart_input *input);
 
-/* A label and a look, as a measured series has, for each `data.NAME`. */
+/* A label and a style, as a measured series has, for each `data.NAME`. */
 struct series_set published_series(struct chart_input *input, const struct series_set *measured);
-/* As series of points, where x is a number or the categories have their places. */
+/* Adds each `data.NAME` as a series. Either x is a number, or add_place has been called for the
+ * categories. */
 void add_published(struct chart_input *input, const struct series_set *measured, enum mark mark);
 
 bool annotation_is_at(const struct annotation *annotation, const char *category, double number);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each bar can be told from nothing up to about this ratio to the longest. */
+/* On a linear axis, a bar this many times shorter than the longest is still visible. */
 #define WIDEST_LINEAR_BARS 300
 
 enum {
@@ -86,7 +86,8 @@ static int by_rank(const void *first, const void *second, void *by_name)
     return order ? order : ORDER(a->first_place, b->first_place);
 }
 
-/* By value, it is that of the first series which is not all baselines. */
+/* `ascending` and `descending` sort by the values of the first series that has one other than 1,
+ * which passes over the baseline of a chart of ratios. */
 static void sort_categories(struct bars *bars, const char *sort)
 {
     const double sign = text_equal(sort, "ascending") - text_equal(sort, "descending");
@@ -157,7 +158,7 @@ static void settle_axis(const struct bars *bars, const struct sweep_chart *sweep
     const bool is_ratio = measure_is_ratio(sweep->measure);
     axis_choose_scale(measured, is_ratio ? WIDEST_LINEAR : WIDEST_LINEAR_BARS);
     axis_fit(measured, &sweep->input->spec->y_axis);
-    /* On a log axis only a ratio has a place for bars to start from. */
+    /* A log axis has no zero, so bars are drawn there only for ratios, and start at 1. */
     sweep->input->figure->bar_base = measured->log && is_ratio ? 1 : 0;
 }
 

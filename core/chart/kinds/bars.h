@@ -30,7 +30,7 @@ struct bars {
 /* Also settles the measured axis. The lists live in the figure's arena. */
 struct bars bars_of(const struct sweep_chart *sweep, struct axis *measured);
 
-/* Adds a bar to the series of its group, or of that one's twin, which is made when first needed. */
+/* Adds a bar to its group's series, with or without transfers, which is made when first needed. */
 struct series *add_bar(struct figure *figure, const struct bar *bar, struct series_style style,
                        enum mark mark, double at);
 /* Entries for the measured series, the published ones, and transfers. */

@@ -1,3 +1,11 @@
+/* Groups the shown cases into series. Two cases are in the same series if they have the same
+ * label, which names everything in which they differ except x.
+ *
+ * find_series() groups the cases, orders the series, shortens their labels for display, and
+ * assigns styles, in that order. Afterwards every series has at least one case, and a style that
+ * no other series in the chart or in a shared legend has. If series have twins, which include
+ * transfers or show counted values, variations go in steps of two, and a twin takes the odd one
+ * after its series'. */
 #include "chart/kinds/case_series.h"
 
 #include "chart/kinds/legend.h"
@@ -14,7 +22,7 @@ enum {
     MOST_SERIES = 48,
     /* Beyond this many settings of a variant, dashes no longer tell them apart and colours must. */
     MOST_DASHED_SETTINGS = 4,
-    /* A legend may have grey entries with those before it. */
+    /* The variations before this are for the grey legend entries that explain twins. */
     FIRST_SUSPECT_VARIATION = 2
 };
 
@@ -24,7 +32,7 @@ double x_of(const struct selected_case *one, const struct roles *roles)
     return is_drawable(x) ? x : NAN;
 }
 
-/* The style's choice, or else the first look that no other variant of these results has. */
+/* The number that the style file pins, or else the one that the fewest other variants have. */
 int style_number_of(const struct chart_input *input, const char *variant)
 {
     int number = style_pinned_number(input->style, variant);
@@ -47,7 +55,8 @@ int style_number_of(const struct chart_input *input, const char *variant)
     return number;
 }
 
-/* How many threads work may change along a line, which is labelled with the most. */
+/* The number of threads that did work may change along a line. Gives the case with the most, whose
+ * count the label shows. */
 static const struct outcome *busiest_like(const struct chart_input *input,
                                           const struct selected_case *one)
 {
@@ -111,7 +120,8 @@ static bool same_baseline(const struct baseline *a, const struct baseline *b)
     return same;
 }
 
-/* Experiments may continue each other's lines, unless they meet at an x or differ in baseline. */
+/* Whether labels must name the experiment. Several experiments may share a line, unless two have a
+ * point at the same x or they have different baselines. */
 static bool must_name_experiments(struct chart_input *input, bool by_plugin)
 {
     const struct cases *drawn = &input->view.shown;
@@ -147,7 +157,7 @@ static const struct record *first_record(const struct case_series *group)
     return group->cases.items[0]->outcome->record;
 }
 
-/* As `variants` lists them, or else the CPU's first. */
+/* The order of `variants` if the section has that key, or else CPU variants first. */
 static long rank_of(const struct chart_spec *spec, const struct case_series *group)
 {
     const struct record *record = first_record(group);

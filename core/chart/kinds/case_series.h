@@ -1,4 +1,4 @@
-/* Cases sorted into series, each with its label and look. */
+/* Cases sorted into series, each with its label and style. */
 #ifndef PERFLAB_CHART_KINDS_CASE_SERIES_H
 #define PERFLAB_CHART_KINDS_CASE_SERIES_H
 
@@ -11,7 +11,7 @@ struct case_series {
     const char *label;   /* both */
     const char *prefix;  /* of the name: "sizes: ", or "" */
     const char *manner;  /* in the name: "16 threads", or "" */
-    const char *shown_name, *shown_setting, *shown; /* as the reader gets those three */
+    const char *shown_name, *shown_setting, *shown; /* name, setting and label as displayed */
     struct series_style style;
     bool lacks_x;
     bool suspect;       /* such cases make series of their own, in grey */
@@ -23,9 +23,10 @@ struct series_set {
     size_t count;
 };
 
-/* `step` is how many variations each series needs: two if it has a twin for transfers. */
+/* `step` is how many variations each series needs: two if it has a twin for transfers. The set
+ * lives in the figure's arena. */
 struct series_set find_series(struct chart_input *input, int step);
-/* Whether one of the first `count`, or another series of a shared legend, has the group's look. */
+/* Whether one of the first `count`, or another series of a shared legend, has the group's style. */
 bool style_is_taken(const struct chart_input *input, const struct series_set *groups, size_t count,
                     const struct case_series *group);
 
@@ -35,7 +36,7 @@ enum mark series_mark(const struct case_series *group, enum mark usual);
 /* A case's x as a number; NaN if it has none. */
 double x_of(const struct selected_case *one, const struct roles *roles);
 
-/* The same for a variant in every chart of these results. */
+/* The number of a variant's series style, which is the same in every chart of these results. */
 int style_number_of(const struct chart_input *input, const char *variant);
 
 #endif

@@ -11,7 +11,7 @@
 /* Values that are further apart than this usually get a log scale. */
 #define WIDEST_LINEAR 20.0
 
-/* A line across the measured axis, other than the section's own. */
+/* A line across the measured axis, such as a roof. */
 struct level {
     double value;
     const char *text;
@@ -29,8 +29,7 @@ struct chart_input {
     const struct chart_spec *spec;
     const struct style *style;
     struct figure *figure; /* what is being built */
-    /* For a panel, the figure with the common legend, whose series styles it must match; or NULL.
-     */
+    /* For a panel, the figure with the common legend, whose styles it must match; or NULL. */
     const struct figure *shared;
     const struct names *variants; /* of all the results, drawn here or not */
     struct view view;

@@ -1,5 +1,4 @@
-/* The kinds of chart. Each is a row in kinds.c, and a file in this folder that builds its figure.
- */
+/* The kinds of chart. Each is a row in kinds.c, and a file here that builds its figure. */
 #ifndef PERFLAB_CHART_KINDS_KINDS_H
 #define PERFLAB_CHART_KINDS_KINDS_H
 

@@ -52,7 +52,7 @@ static struct repetition find_repetition(const struct chart_input *input,
     return all;
 }
 
-/* False if nothing would be left of its label. */
+/* Sets the displayed labels, without the parts that all series repeat. False if nothing is left. */
 static bool word_one(struct chart_input *input, struct case_series *group,
                      const struct repetition *all)
 {
@@ -113,7 +113,7 @@ void word_series(struct chart_input *input, struct series_set *groups)
     names_free(&all.phrases);
 }
 
-/* The first series with this one's look number or variation. */
+/* The first series with this one's style number, or with its variation. */
 static const struct case_series *first_alike(const struct series_set *groups,
                                              const struct case_series *group, bool by_number)
 {
@@ -124,8 +124,8 @@ static const struct case_series *first_alike(const struct series_set *groups,
     return first;
 }
 
-/* Whether colours stand for one part of the labels and variations for the other, throughout, and
- * saying so takes fewer entries. */
+/* Whether the legend can list names and settings separately. Colours must stand for one and
+ * variations for the other in every series, and it must take fewer entries. */
 static bool can_factor(const struct series_set *groups, bool colour_names)
 {
     size_t entries = 0;

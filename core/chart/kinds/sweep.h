@@ -8,7 +8,7 @@ struct sweep_chart {
     struct chart_input *input;
     struct measure measure;
     bool transfers;      /* each GPU series has a twin that includes them */
-    bool has_one_series; /* which the caption names */
+    bool has_one_series; /* so the caption names it, and the rows do not */
     struct series_set groups;
 };
 

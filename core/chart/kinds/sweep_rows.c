@@ -1,4 +1,4 @@
-/* Bars on their side, so that each can carry its whole label and its figure. */
+/* Horizontal bars, so that each has room for its whole label and its value. */
 #include "chart/kinds/bars.h"
 #include "util/memory.h"
 

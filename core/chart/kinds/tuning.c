@@ -111,7 +111,7 @@ static void add_map(const struct tuning_chart *search)
     const char *wanted = search->input->spec->query.x;
     const struct tunable *across = &search->tunables[0];
     const struct tunable *up = search->tunable_count > 1 ? &search->tunables[1] : NULL;
-    /* Rows hold a time more easily than narrow columns do. */
+    /* The tunable with fewer values runs across, which leaves wider cells for the times. */
     if (up && !text_equal(wanted, across->name) &&
         (text_equal(wanted, up->name) || up->count < across->count)) {
         across = up;
@@ -219,7 +219,7 @@ static bool fits_a_map(const struct tuning_chart *search)
 
 const char *build_tuning(struct chart_input *input)
 {
-    /* Sweeps mostly rise, which makes the last search the largest problem. */
+    /* Only the last search is shown. Sweeps usually rise, so that is the largest problem. */
     const size_t others = input->view.shown.count - 1;
     input->view.shown.items[0] = input->view.shown.items[others];
     input->view.shown.count = 1;

@@ -110,7 +110,8 @@ double tick_width(const struct tick *tick)
                           : text_width(tick->text);
 }
 
-/* Whole numbers, so that 0.5 ms is 500 us. A linear axis keeps to the unit of its end. */
+/* Picks a unit that avoids fractions, so that 0.5 ms is 500 us. A linear axis has one unit for all
+ * its ticks. */
 static void write_seconds(struct tick *tick, const struct axis *axis)
 {
     static const char *const units[] = {"s", "ms", "µs", "ns"};

@@ -28,8 +28,8 @@ struct axis_name {
 struct axis {
     const char *label;
     const char *label_in_thousands; /* as TFLOP/s are to GFLOP/s; may be NULL */
-    bool in_thousands;              /* its ticks; values keep their unit */
-    bool is_mute;                   /* its neighbour has the same, with label and figures */
+    bool in_thousands;              /* the ticks are divided by 1000; the values are not */
+    bool is_mute;                   /* no label or tick text: the panel to its left has them */
     enum unit unit;
     bool log;
     bool from_zero; /* if linear */

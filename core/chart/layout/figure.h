@@ -1,4 +1,4 @@
-/* A chart as what is to be seen, in the units of its axes. It knows neither results nor gnuplot. */
+/* The contents of a chart, in the units of its axes. It knows neither results nor gnuplot. */
 #ifndef PERFLAB_CHART_LAYOUT_FIGURE_H
 #define PERFLAB_CHART_LAYOUT_FIGURE_H
 
@@ -13,8 +13,8 @@ enum {
     LARGEST_ENLARGEMENT = 4
 };
 
-/* The colour and marker of one of the style's looks. A variation changes the dashes, makes the
- * marker open if it is odd, and takes the next shape at every second step. */
+/* `number` picks a colour and a marker from the style's lists. A variation changes the dashes,
+ * makes the marker open if it is odd, and takes the next shape at every second step. */
 struct series_style {
     int number;
     int variation;
@@ -67,7 +67,8 @@ enum guide_role {
     GUIDE_REFERENCE
 };
 
-/* A straight line. Where neither label finds room beside it, the caption takes over. */
+/* A straight line. If neither `label` nor `short_label` fits beside it, the caption gets
+ * `in_caption`. */
 struct guide {
     enum guide_role role;
     double x1, y1, x2, y2;
@@ -81,7 +82,7 @@ struct cell {
     bool outlined;
 };
 
-/* The figure at the end of a bar. */
+/* The number at the end of a bar. */
 struct tag {
     double x, y;
     const char *text;
@@ -91,7 +92,7 @@ struct tag {
 struct callout {
     double x, y;
     const char *text;
-    bool is_optional; /* it is left out, and counted, where there is none */
+    bool is_optional; /* it is left out if there is no room */
 };
 
 struct figure {

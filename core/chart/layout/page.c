@@ -1,3 +1,21 @@
+/* Lays a figure out on a page. The frame is the rectangle that holds the data.
+ *
+ * Positions are in points from the top left corner, with y downwards. Text is measured in font
+ * sizes: multiply a width by `em`, and a height by `font_size`, to get points.
+ *
+ * A page starts blank, with only its size and copies of the figure's axes. arrange() then fixes
+ * the edges of the frame, and each needs the ones before: the top follows from the title and
+ * legend; the bottom from the column names, x label and caption; the left from the y ticks,
+ * which depend on the frame's height; and the right from the x ticks, which depend on its width.
+ * page_position() is valid only after that. The height is at first a request, and add_bottom()
+ * replaces it with the height that was used.
+ *
+ * Labels of lines and points are placed last. One that finds no room becomes a sentence of the
+ * caption, which can shrink the frame, so lay_out() then starts again from the blank page. A
+ * label that has moved to the caption stays there, so the loop ends.
+ *
+ * The figure is never changed. The page owns a copy of every text that it places, but its axes
+ * still point to the figure's labels and names, so the figure must outlive it. */
 #include "chart/layout/page.h"
 
 #include "chart/layout/placement.h"
@@ -18,7 +36,7 @@
 #define TICK_GAP 0.5
 #define COLOUR_SCALE 5.2
 #define LONGEST_SLANTED 9.0
-/* Hinted letters in a PNG run a little wider, which adds up along a full line. */
+/* The share of a line that a caption may fill, since hinted letters in a PNG run a little wider. */
 #define HINTING 0.98
 /* How much wider bold text is, and a title, which is also larger. */
 #define BOLD 1.08
@@ -48,7 +66,7 @@ static double usable_width(const struct page *page)
     return page->width / page->em - 2 * EDGE;
 }
 
-/* Returns the y below them. `first` holds all but each line's text. */
+/* Adds lines of text, placed and styled like `first`. Returns the y below the last. */
 static double add_lines(struct page *page, const struct names *lines, struct placed_text first)
 {
     const double step = (first.role == TEXT_TITLE ? 1.125 : 1) * LINE * page->font_size;
@@ -146,7 +164,7 @@ static void set_left_side(struct page *page)
     names_free(&lines);
 }
 
-/* Extends the axis until the figure at the end of each bar is inside the frame. */
+/* Extends the axis until the number at the end of each bar is inside the frame. */
 static void make_room_for_tags(struct page *page, const struct figure *figure)
 {
     const double length = (page->right - page->left) / page->em;
@@ -189,7 +207,8 @@ static void add_row_names(struct page *page, bool sideways)
     }
 }
 
-/* Before the frame's width is known, so by an estimate of it. A heat map's are thinned instead. */
+/* Slants the names under the frame if they would overlap. The frame's width is not yet known, so it
+ * is estimated. A heat map leaves out some names instead. */
 static void slant_column_names(struct page *page, const struct figure *figure)
 {
     const double widest = widest_name(&page->x);
@@ -210,7 +229,7 @@ static void add_column_names(struct page *page, const struct figure *figure)
     const double need = page->names_degrees ? 0.95 : fmin(widest_name(&page->x), 4) + 0.4;
     const size_t stride =
         figure->cell_count || page->names_degrees ? (size_t)fmax(1, ceil(need / pitch)) : 1;
-    /* The last may be a summary, or the latest run. */
+    /* The last name is always kept, since it may be the geomean or the latest run. */
     for (size_t i = figure->cell_count ? 0 : (count - 1) % stride; i < count; i += stride) {
         const struct axis_name *name = &page->x.names[i];
         const struct position at = {page_position(page, false, (double)i, 0).x,

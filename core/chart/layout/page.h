@@ -32,7 +32,7 @@ struct placed_text {
     double degrees; /* anticlockwise */
 };
 
-/* From a note to its place. */
+/* A line from a note to the point that it refers to. */
 struct leader {
     struct position from, to;
 };
@@ -41,10 +41,10 @@ struct page {
     struct arena arena;
     double width, height;
     double left, right, top, bottom; /* the edges of the frame */
-    double em;                       /* the font size as a measure of width */
+    double em;                       /* in points: the font size times the style's `font_width` */
     double font_size;
     double least_frame;
-    double names_depth, names_degrees; /* of the names under the frame */
+    double names_depth, names_degrees; /* height and slant of the names under the frame */
     struct names overflow;             /* sentences for labels that found no room */
     struct axis x, y;                  /* the figure's, with room made for tags */
     struct ticks x_ticks, y_ticks;
@@ -73,7 +73,7 @@ struct page page_lay_out_panel(const struct figure *figure, const struct style *
 /* Title, legend and caption around room for panels, from `top` to `bottom`. */
 struct page page_lay_out_surround(const struct figure *figure, const struct style *style,
                                   double width, double room);
-/* Makes it a part of `whole`, with its corner there. */
+/* Moves a panel's page onto `whole`, with its top left corner at `corner`. */
 void page_move(struct page *page, const struct page *whole, struct position corner);
 void page_free(struct page *page);
 

@@ -1,3 +1,10 @@
+/* Everything inside the frame is modelled as strokes: line segments with a radius, in page
+ * coordinates. A label is a stroke too. It tries positions in order of preference, takes the
+ * first that touches no other stroke, and then becomes an obstacle itself. Nothing is moved once
+ * placed, so the order is the priority: the section's notes, then the labels of guides, then the
+ * names of points.
+ *
+ * The first strokes of a scene are the figure's guides, with the same indices. */
 #include "chart/layout/placement.h"
 
 #include "chart/layout/typeset.h"
@@ -85,7 +92,7 @@ static void add_bar(struct scene *scene, const struct series *series, const stru
     }
 }
 
-/* The figures at the ends of bars. */
+/* The numbers at the ends of bars. */
 static void add_tags(struct scene *scene, const struct figure *figure)
 {
     for (const struct tag *tag = figure->tags; tag < figure->tags + figure->tag_count; tag++)
@@ -247,7 +254,7 @@ static bool place_callout(struct scene *scene, const struct figure *figure,
     }
     if (callout->is_optional)
         return false;
-    /* Its author chose the place, and can choose another. */
+    /* A note is always drawn, even over data, since the user asked for it and can move it. */
     const double x = fmin(fmax(own.x, page->left + half + radius), page->right - half - radius);
     page_add_text(page, (struct placed_text){
                             callout->text, {x, own.y - marker - radius}, ALIGN_CENTRE, role, 0});

@@ -4,7 +4,7 @@
 
 #include "chart/layout/page.h"
 
-/* What the caption has taken over, from one attempt at a page to the next. */
+/* The labels that have moved to the caption. It is kept from one attempt at a page to the next. */
 struct overflow {
     bool *guides;
     bool lacks_names;

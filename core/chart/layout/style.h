@@ -30,7 +30,7 @@ struct style {
 bool style_load(struct style *style, const struct names *layers);
 void style_free(struct style *style);
 
-/* The look (from 1) that a "# look N: VARIANT..." line gives a variant, or 0. */
+/* The series style (from 1) that a "# look N: VARIANT..." line gives a variant, or 0. */
 int style_pinned_number(const struct style *style, const char *variant);
 
 struct names shipped_styles(void);
