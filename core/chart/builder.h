@@ -35,7 +35,7 @@ void remark(struct chart_builder *builder, const char *format, ...) PRINTF_LIKE(
 
 /* The cases of each chart that a spec asks for, in `arena`. Remarks on any that cannot be made. */
 struct facets facets_of(struct chart_builder *builder, const struct chart_spec *spec,
-                        const struct cases *cases, struct arena *arena);
+                        struct arena *arena);
 
 /* The caller sets the input's spec, style, figure and `shared`. False, with a remark, if there is
  * nothing to draw.  */

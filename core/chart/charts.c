@@ -25,16 +25,17 @@ static void make_chart(struct chart_builder *builder, const struct chart_spec *s
 }
 
 static void make_charts_of(struct chart_builder *builder, const struct chart_spec *spec,
-                           const struct style *style, const struct cases *cases,
-                           struct arena *arena)
+                           const struct style *style)
 {
-    struct facets facets = facets_of(builder, spec, cases, arena);
+    struct arena arena = {0};
+    const struct facets facets = facets_of(builder, spec, &arena);
     for (size_t i = 0; i < facets.count; i++) {
         if (builder->charts->count >= MOST_CHARTS)
             remark(builder, "only the first %d charts are drawn", MOST_CHARTS);
         else
             make_chart(builder, spec, style, &facets.items[i]);
     }
+    arena_free(&arena);
 }
 
 static void make_defaults(struct chart_builder *builder, const struct style *style,
@@ -49,7 +50,7 @@ static void make_defaults(struct chart_builder *builder, const struct style *sty
         spec.query.name = arena_format(&arena, "%s-%s", experiment, kind->name);
         spec.query.experiments = query.experiments;
         if (kind->suits && kind->suits(&ok))
-            make_charts_of(builder, &spec, style, &cases, &arena);
+            make_charts_of(builder, &spec, style);
     }
     arena_free(&arena);
 }
@@ -83,12 +84,9 @@ static bool make_asked(struct chart_builder *builder, struct chart_spec *spec)
     struct style style;
     const bool fine = style_load(&style, chosen->count ? chosen : &spec->styles);
     if (fine) {
-        struct arena arena = {0};
-        struct cases cases = select_cases(&builder->request->sources, &spec->query, &arena);
         remark_on_absent(builder, spec, &spec->query.variants);
         remark_on_absent(builder, spec, &spec->query.labelled);
-        make_charts_of(builder, spec, &style, &cases, &arena);
-        arena_free(&arena);
+        make_charts_of(builder, spec, &style);
     }
     style_free(&style);
     return fine;

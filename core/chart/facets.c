@@ -141,12 +141,13 @@ static void add_searches(struct facets *all, const struct facet *facet, struct a
 }
 
 struct facets facets_of(struct chart_builder *builder, const struct chart_spec *spec,
-                        const struct cases *cases, struct arena *arena)
+                        struct arena *arena)
 {
-    struct facets facets = split_cases(builder, cases, spec, arena), searches = {0};
+    const struct cases cases = select_cases(&builder->request->sources, &spec->query, arena);
+    struct facets facets = split_cases(builder, &cases, spec, arena), searches = {0};
     if (facets.count == 0 && spec->query.section)
         remark(builder, "[plot %s] is not drawn: %s", spec->query.name,
-               cases->count ? "none of its cases gave a result" : "no case matches it");
+               cases.count ? "none of its cases gave a result" : "no case matches it");
     if (!has_trait(spec, CHART_ONE_SEARCH))
         return facets;
     for (size_t i = 0; i < facets.count; i++) {

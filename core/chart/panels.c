@@ -40,12 +40,11 @@ struct composition {
 /* A plot that splits gives a panel for each of its charts. */
 static void add_plot(struct composition *all, const struct chart_spec *plot)
 {
-    struct cases cases = select_cases(&all->builder->request->sources, &plot->query, &all->arena);
     for (size_t i = 0; i < plot->query.labelled.count; i++) {
         names_add(&all->labelled, plot->query.labelled.items[i]);
         names_add(&all->labels, plot->query.labels.items[i]);
     }
-    struct facets facets = facets_of(all->builder, plot, &cases, &all->arena);
+    struct facets facets = facets_of(all->builder, plot, &all->arena);
     for (size_t i = 0; i < facets.count; i++) {
         if (all->count == MOST_PANELS) {
             remark(all->builder, "[figure %s] has only its first %d panels", all->spec->query.name,
