@@ -11,3 +11,5 @@ libcore_a_SOURCES += \
 	core/query/selection.c core/query/selection.h \
 	core/query/units.h \
 	core/query/view.c core/query/view.h
+
+UNIT_TESTS += tests/unit/test_query
