@@ -1,7 +1,19 @@
-/* A [figure]: several charts on one page, with aligned frames, shared axes and one legend. */
-#include "chart/maker.h"
+/* A [figure]: several charts on one page, with aligned frames, shared axes and one legend.
+ *
+ * The first `count` entries of `specs`, `facets` and `panels` belong together, in reading order.
+ * The specs are shallow copies of the plots', and own nothing. `surround` has no data, and holds
+ * the title, legend and caption of the whole.
+ *
+ * The panels are built twice. The first pass finds their ranges and labels, and drops those with
+ * nothing to draw. The shared ranges are then written into the specs, as if the sections had
+ * asked for them, and the second pass builds the final figures. Each panel adds to the common
+ * legend as it is built, so that a later one can reuse the style of a series with the same
+ * label.
+ *
+ * Layout repeats too, since margins depend on ticks, and ticks on the size of the frame. Each
+ * panel is laid out with its corner at the origin, and is moved into place only at the end. */
+#include "chart/builder.h"
 #include "util/memory.h"
-#include "util/scan.h"
 
 #include <math.h>
 #include <strings.h>
@@ -13,7 +25,7 @@
 #define GUTTER 1.5
 
 struct composition {
-    struct maker *maker;
+    struct chart_builder *builder;
     const struct chart_spec *spec;
     struct style style;
     struct chart_spec specs[MOST_PANELS]; /* shallow copies, whose axes may be changed */
@@ -28,24 +40,20 @@ struct composition {
 /* A plot that splits gives a panel for each of its charts. */
 static void add_plot(struct composition *all, const struct chart_spec *plot)
 {
-    struct chart_cases cases = select_cases(&all->maker->request->sources, plot, &all->arena);
-    for (size_t i = 0; i < plot->labelled.count; i++) {
-        names_add(&all->labelled, plot->labelled.items[i]);
-        names_add(&all->labels, plot->labels.items[i]);
+    for (size_t i = 0; i < plot->query.labelled.count; i++) {
+        names_add(&all->labelled, plot->query.labelled.items[i]);
+        names_add(&all->labels, plot->query.labels.items[i]);
     }
-    struct facets facets = facets_of(all->maker, plot, &cases, &all->arena);
+    struct facets facets = facets_of(all->builder, plot, &all->arena);
     for (size_t i = 0; i < facets.count; i++) {
         if (all->count == MOST_PANELS) {
-            remark(all->maker, "[figure %s] has only its first %d panels", all->spec->name,
+            remark(all->builder, "[figure %s] has only its first %d panels", all->spec->query.name,
                    MOST_PANELS);
             break;
         }
         all->specs[all->count] = *plot;
         all->facets[all->count++] = facets.items[i];
-        facets.items[i].cases = (struct chart_cases){0};
     }
-    facets_free(&facets);
-    cases_free(&cases);
 }
 
 static void free_figures(struct composition *all)
@@ -55,12 +63,13 @@ static void free_figures(struct composition *all)
     figure_free(&all->surround.figure);
 }
 
-/* Drops those that have nothing to draw. */
+/* Builds each panel's figure and the common legend. Drops the panels that have nothing to draw. */
 static void build_panels(struct composition *all)
 {
     const char *dropped = NULL;
     size_t kept = 0;
-    all->surround.figure = (struct figure){.title = all->spec->title ? all->spec->title : ""};
+    all->surround.figure =
+        (struct figure){.title = all->spec->query.title ? all->spec->query.title : ""};
     all->labels_agree = true;
     for (size_t i = 0; i < all->count; i++) {
         struct figure *figure = &all->panels[kept].figure;
@@ -69,27 +78,26 @@ static void build_panels(struct composition *all)
                                     .style = &all->style,
                                     .figure = figure,
                                     .shared = &all->surround.figure};
-        const bool is_built = build_figure(all->maker, &input, &all->facets[i]);
+        const bool is_built = build_figure(all->builder, &input, &all->facets[i]);
         if (is_built && figure->legend_count) {
             const char *own =
-                arena_format(&all->arena, "%d %s", input.drops_device, input.repeated);
+                arena_format(&all->arena, "%d %s", input.drops_device, input.view.repeated);
             all->labels_agree &= !dropped || text_equal(dropped, own);
             dropped = own;
         }
-        chart_input_free(&input);
         if (!is_built) {
             figure_free(figure);
-            cases_free(&all->facets[i].cases);
             continue;
         }
-        /* A search's entries are called alike in every panel, and have its variant's look. */
+        /* Tuning charts use the same labels with different styles, so their entries get the panel's
+         * letter. */
         const char *lead = has_trait(input.spec, CHART_ONE_SEARCH)
                                ? arena_format(&all->arena, "(%c) ", 'a' + (int)kept)
                                : "";
         for (size_t k = 0; k < figure->legend_count; k++)
             figure_add_legend(&all->surround.figure,
                               arena_format(&all->arena, "%s%s", lead, figure->legend[k].label),
-                              figure->legend[k].look, figure->legend[k].mark);
+                              figure->legend[k].style, figure->legend[k].mark);
         figure->title = arena_format(&figure->arena, "(%c) %s", 'a' + (int)kept,
                                      *figure->title ? figure->title : all->facets[i].phrase);
         all->specs[kept] = all->specs[i];
@@ -133,8 +141,8 @@ static bool share_axis(struct composition *all, bool is_y)
         request.max = fmax(request.max, wish->max);
     }
     if (is_asked && !is_alike)
-        remark(all->maker, "[figure %s] cannot share %s: its panels show different things there",
-               all->spec->name, is_y ? "y" : "x");
+        remark(all->builder, "[figure %s] cannot share %s: its panels show different things there",
+               all->spec->query.name, is_y ? "y" : "x");
     if (!is_alike || all->count < 2 ||
         !(is_asked || (!asked->count && is_unconstrained && !has_tags)))
         return false;
@@ -207,7 +215,7 @@ static void align_rows(const struct composition *all, struct panel_frame *frames
     }
 }
 
-/* Gives their height. With `whole`, moves them there. */
+/* Gives the height of all the rows. If `whole` is given, also moves the panels onto it. */
 static double stack_panels(struct composition *all, const struct page *whole)
 {
     struct position corner = {0, 0};
@@ -233,7 +241,7 @@ static bool panel_says(const struct panel *panel, const char *sentence)
                                          names_find(&panel->page.overflow, sentence) >= 0);
 }
 
-/* What holds for all comes first, and once. */
+/* Sentences that every panel has come first, and once. The rest follow with their letter. */
 static void gather_captions(struct composition *all)
 {
     struct figure *whole = &all->surround.figure;
@@ -248,7 +256,7 @@ static void gather_captions(struct composition *all)
             for (size_t k = 0; k < all->count; k++)
                 is_general &= panel_says(&all->panels[k], sentence);
             if (is_general == (round == 0)) {
-                figure_note(whole, "%s%s", lead, sentence);
+                names_format(&whole->caption, "%s%s", lead, sentence);
                 lead = "";
             }
         }
@@ -303,8 +311,8 @@ static void compose(struct composition *all)
     const double width = 72 * (spec->width ? spec->width : all->style.width);
     /* One legend has one name for a variant: the first that a panel gives it. */
     for (size_t i = 0; i < all->count; i++) {
-        all->specs[i].labelled = all->labelled;
-        all->specs[i].labels = all->labels;
+        all->specs[i].query.labelled = all->labelled;
+        all->specs[i].query.labels = all->labels;
     }
     build_panels(all);
     if (all->count) {
@@ -312,34 +320,33 @@ static void compose(struct composition *all)
         settle_panels(all);
     }
     if (all->count == 0) {
-        remark(all->maker, "[figure %s] is not drawn: none of its panels is", spec->name);
+        remark(all->builder, "[figure %s] is not drawn: none of its panels is", spec->query.name);
         return;
     }
     lay_out(all, width);
-    add_chart(all->maker, (struct plate){all->panels, all->count, &all->surround}, &all->style,
-              spec->name, spec->title && *spec->title ? spec->title : spec->name, NULL);
+    add_chart(all->builder, (struct multiplot){all->panels, all->count, &all->surround},
+              &all->style, spec->query.name,
+              spec->query.title && *spec->query.title ? spec->query.title : spec->query.name, NULL);
 }
 
-bool make_figure(struct maker *maker, const struct chart_spec *figure,
+bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
                  const struct chart_spec *plots, size_t plot_count)
 {
     struct composition *all = allocate_zeroed(1, sizeof *all);
-    all->maker = maker;
+    all->builder = builder;
     all->spec = figure;
-    const struct names usual = {(char *[]){USUAL_STYLE}, 1}, *chosen = maker->request->styles;
+    const struct names usual = {(char *[]){USUAL_STYLE}, 1}, *chosen = builder->request->styles;
     const bool fine = style_load(&all->style, chosen->count          ? chosen
                                               : figure->styles.count ? &figure->styles
                                                                      : &usual);
     for (size_t i = 0; fine && i < figure->panels.count; i++)
         for (size_t k = 0; k < plot_count; k++)
-            if (strcasecmp(plots[k].name, figure->panels.items[i]) == 0)
+            if (strcasecmp(plots[k].query.name, figure->panels.items[i]) == 0)
                 add_plot(all, &plots[k]);
-    if (fine && maker->charts->count < MOST_CHARTS)
+    if (fine && builder->charts->count < MOST_CHARTS)
         compose(all);
-    for (size_t i = 0; i < all->count; i++) {
+    for (size_t i = 0; i < all->count; i++)
         page_free(&all->panels[i].page);
-        cases_free(&all->facets[i].cases);
-    }
     page_free(&all->surround.page);
     free_figures(all);
     names_free(&all->labelled);

@@ -1,7 +1,6 @@
 #include "report/publish.h"
 
-#include "chart/gnuplot_run.h"
-#include "chart/style.h"
+#include "chart/layout/style.h"
 #include "present/present.h"
 #include "present/typeset_table.h"
 #include "report/report.h"
@@ -60,7 +59,7 @@ static char *plots_folder(const struct sources *sources, const char *out)
 {
     char *folder = out ? format_text("%s", out)
                        : format_text("%s/" PLOTS_FOLDER, sources->studies[0]->results->folder);
-    /* The results may be a stranger's, and the link may lead anywhere. */
+    /* The results folder may be untrusted, and the link may lead anywhere. */
     if (out || !is_link(folder))
         return folder;
     complain("%s is a link; remove it, or name a folder with --out", folder);

@@ -2,8 +2,8 @@
 #include "seeded.h"
 #include "unit.h"
 
-#include "chart/page.h"
-#include "chart/typeset.h"
+#include "chart/layout/page.h"
+#include "chart/layout/typeset.h"
 #include "util/memory.h"
 
 #include <string.h>
@@ -37,7 +37,7 @@ static void ticks_say_their_value_and_never_overlap(void **state)
     (void)state;
     for (int trial = 0; trial < 5000; trial++) {
         struct axis axis = {
-            .unit = draw(AXIS_PLAIN, AXIS_TIMES), .log = draw(0, 1), .from_zero = draw(0, 1)};
+            .unit = draw(UNIT_PLAIN, UNIT_TIMES), .log = draw(0, 1), .from_zero = draw(0, 1)};
         const double least = random_magnitude(-9, 9);
         const double most = least * (1 + random_magnitude(-4, 8));
         const bool binary = draw(0, 4) == 0;
@@ -86,7 +86,7 @@ static struct figure scattered_figure(void)
     for (int64_t count = draw(1, 600); count > 0; count--)
         series_append(series,
                       (struct point){random_magnitude(0, 3), random_magnitude(0, 3), NAN, NAN});
-    figure_add_legend(&figure, "data", series->look, series->mark);
+    figure_add_legend(&figure, "data", series->style, series->mark);
     axis_fit(&figure.x, &fitted);
     axis_fit(&figure.y, &fitted);
     *APPEND(figure.guides, figure.guide_count) = (struct guide){

@@ -2,8 +2,9 @@
 #include "seeded.h"
 #include "unit.h"
 
-#include "chart/quote.h"
-#include "chart/typeset.h"
+#include "chart/gnuplot/quote.h"
+#include "chart/layout/typeset.h"
+#include "present/escape.h"
 #include "report/html.h"
 #include "util/files.h"
 #include "util/number_text.h"
