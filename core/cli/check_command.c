@@ -149,8 +149,8 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
             all[v].failed++;
             --*right;
         } else if (result.text) {
-            *APPEND(all[v].lines.items, all[v].lines.count) =
-                format_text("warning: compute-sanitizer could not finish: %s", result.text);
+            names_format(&all[v].lines, "warning: compute-sanitizer could not finish: %s",
+                         result.text);
         }
         free(result.text);
     }

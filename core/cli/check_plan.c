@@ -128,9 +128,7 @@ struct plan *plan_for_check(const struct plugin_info *plugin, const struct plan_
 {
     struct names overrides = {0};
     for (size_t i = 0; i < request->overrides->count; i++) {
-        char *override = format_text("run.%s", request->overrides->items[i]);
-        names_add(&overrides, override);
-        free(override);
+        names_format(&overrides, "run.%s", request->overrides->items[i]);
     }
     char *text = check_text(plugin, request->overrides);
     struct plan_request ours = *request;

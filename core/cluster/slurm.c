@@ -57,10 +57,10 @@ bool slurm_submit(const struct names *command, struct job_id *id)
 bool slurm_query(const struct job_id *ids, struct job_state *states, size_t count)
 {
     struct names command = names_split("squeue --noheader --all --array --format=%F,%T", " ");
-    *APPEND(command.items, command.count) = format_text("--user=%lu", (unsigned long)getuid());
+    names_format(&command, "--user=%lu", (unsigned long)getuid());
     names_add(&command, "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,STOPPED,COMPLETING");
     if (*ids->cluster)
-        *APPEND(command.items, command.count) = format_text("--clusters=%s", ids->cluster);
+        names_format(&command, "--clusters=%s", ids->cluster);
     struct names lines = {0};
     const bool answered = run_slurm(&command, &lines);
     memset(states, 0, count * sizeof *states);

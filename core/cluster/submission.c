@@ -48,10 +48,10 @@ static struct names sbatch_command(const struct submission *submission, int whic
     *APPEND(command.items, command.count) =
         output_option(job->shards, which == ARRAY_JOB ? "%a" : "merge");
     if (which == ARRAY_JOB)
-        *APPEND(command.items, command.count) = format_text("--array=%s", submission->tasks);
+        names_format(&command, "--array=%s", submission->tasks);
     else if (*submission->tasks) /* after a failed task, afterok would wait for ever */
-        *APPEND(command.items, command.count) = format_text("--dependency=afterany:%s", array_id);
-    *APPEND(command.items, command.count) = format_text("%s/%s", job->shards, script_names[which]);
+        names_format(&command, "--dependency=afterany:%s", array_id);
+    names_format(&command, "%s/%s", job->shards, script_names[which]);
     return command;
 }
 
@@ -91,8 +91,7 @@ static bool write_job_list(const struct submission *submission)
     struct names lines = {0};
     for (const struct job_id *id = submission->ids; id < submission->ids + JOB_COUNT; id++)
         if (id->number)
-            *APPEND(lines.items, lines.count) =
-                format_text("%lu%s%s\n", id->number, *id->cluster ? ";" : "", id->cluster);
+            names_format(&lines, "%lu%s%s\n", id->number, *id->cluster ? ";" : "", id->cluster);
     char *text = names_join(&lines, "");
     names_free(&lines);
     return write_beside_shards(&submission->job, "jobs", text);

@@ -93,7 +93,7 @@ char *baseline_text(const struct baseline *baseline)
         *APPEND(words.items, words.count) = word_text(baseline->variant);
     for (size_t i = 0; i < baseline->binding_count; i++) {
         char *value = word_text(baseline->bindings[i].text);
-        *APPEND(words.items, words.count) = format_text("%s=%s", baseline->bindings[i].key, value);
+        names_format(&words, "%s=%s", baseline->bindings[i].key, value);
         free(value);
     }
     char *terms = names_join(&words, " ");

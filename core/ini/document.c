@@ -149,15 +149,15 @@ static void add_section_lines(struct names *lines, const char *kind, const struc
         char *name = strpbrk(section->name, "\"';#") || !reads_back_bare("", section->name)
                          ? quoted_copy(section->name)
                          : copy_text(section->name);
-        *APPEND(lines->items, lines->count) = format_text("[%s %s]", kind, name);
+        names_format(lines, "[%s %s]", kind, name);
         free(name);
     } else {
-        *APPEND(lines->items, lines->count) = format_text("[%s]", kind);
+        names_format(lines, "[%s]", kind);
     }
     for (size_t i = 0; i < section->entry_count; i++) {
         const struct entry *entry = &section->entries[i];
         char *value = (needs_quotes(section, entry) ? quoted_copy : copy_text)(entry->value);
-        *APPEND(lines->items, lines->count) = format_text("%s = %s", entry->key, value);
+        names_format(lines, "%s = %s", entry->key, value);
         free(value);
     }
     names_add(lines, "");

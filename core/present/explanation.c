@@ -4,7 +4,6 @@
 #include "present/present.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
-#include "query/lists.h"
 #include "util/memory.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@ libcore_a_SOURCES += \
 	core/query/check.c core/query/check.h \
 	core/query/geomean.c core/query/geomean.h \
 	core/query/keys.c core/query/keys.h \
-	core/query/lists.c core/query/lists.h \
 	core/query/measure.c core/query/measure.h \
 	core/query/query.c core/query/query.h \
 	core/query/roles.c core/query/roles.h \

@@ -2,7 +2,6 @@
 
 #include "ini/baseline_syntax.h"
 #include "protocol/metrics.h"
-#include "query/lists.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

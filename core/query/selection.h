@@ -2,7 +2,6 @@
 #ifndef PERFLAB_QUERY_SELECTION_H
 #define PERFLAB_QUERY_SELECTION_H
 
-#include "query/lists.h"
 #include "query/query.h"
 #include "results/study.h"
 #include "util/tally.h"

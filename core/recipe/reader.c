@@ -8,14 +8,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-void *grow_in_arena(struct arena *arena, void *items, size_t count, size_t size)
-{
-    if (count & (count - 1))
-        return items;
-    void *larger = arena_take(arena, count ? 2 * count : 1, size);
-    return count ? memcpy(larger, items, count * size) : larger;
-}
-
 char *keep_text(const struct reader *reader, const char *text, size_t length)
 {
     return (char *)arena_adopt(&reader->recipe->arena, trimmed_copy(text, length));

@@ -19,12 +19,7 @@ struct reader {
      false)
 
 /* Like APPEND, for an array in the arena. */
-#define ADD_TO(reader, items, count)                                                               \
-    ((items) =                                                                                     \
-         grow_in_arena(&(reader)->recipe->arena, (items), (count), sizeof(__typeof__(*(items)))),  \
-     &(items)[(count)++])
-void *grow_in_arena(struct arena *arena, void *items, size_t count, size_t size)
-    __attribute__((returns_nonnull));
+#define ADD_TO(reader, items, count) ARENA_APPEND(&(reader)->recipe->arena, items, count)
 
 /* Trimmed. */
 char *keep_text(const struct reader *reader, const char *text, size_t length);

@@ -126,9 +126,7 @@ json_t *case_record(const struct plan *plan, const struct host *host, const stru
 
 static void add_word(struct names *words, const char *key, char *value)
 {
-    char *word = format_text("%s=%s", key, value);
-    names_add(words, word);
-    free(word);
+    names_format(words, "%s=%s", key, value);
     free(value);
 }
 

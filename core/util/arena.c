@@ -83,3 +83,12 @@ const char *arena_list(struct arena *arena, const struct names *names, size_t mo
     return names->count > most ? arena_format(arena, "%s and %zu more", list, names->count - most)
                                : list;
 }
+
+/* The capacity is the next power of two, so the array is full when its count is one, or zero. */
+void *arena_grow_array(struct arena *arena, void *items, size_t count, size_t size)
+{
+    if (count == 0)
+        return arena_take(arena, 1, size);
+    return count & (count - 1) ? items
+                               : memcpy(arena_take(arena, 2 * count, size), items, count * size);
+}

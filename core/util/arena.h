@@ -19,6 +19,15 @@ char *arena_copy(struct arena *arena, const char *text) __attribute__((returns_n
 char *arena_text(struct arena *arena, const char *text) __attribute__((returns_nonnull));
 void arena_free(struct arena *arena);
 
+/* As grow_array, but the memory is the arena's. The array must have grown from NULL this way. */
+void *arena_grow_array(struct arena *arena, void *items, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+
+/* As APPEND, for an array that is freed with `arena`. */
+#define ARENA_APPEND(arena, items, count)                                                          \
+    ((items) = arena_grow_array((arena), (items), (count), sizeof(__typeof__(*(items)))),          \
+     &(items)[(count)++])
+
 /* A formatted string that lives as long as `arena`. */
 const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 /* Moves `text`, which is freed, into the arena. */

@@ -191,7 +191,7 @@ struct names files_matching(const char *folder, const char *pattern)
     const int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         if (fnmatch(pattern, entries[i]->d_name, 0) == 0)
-            *APPEND(paths.items, paths.count) = format_text("%s/%s", folder, entries[i]->d_name);
+            names_format(&paths, "%s/%s", folder, entries[i]->d_name);
         free(entries[i]);
     }
     free((void *)entries);

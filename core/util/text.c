@@ -78,6 +78,14 @@ void names_add(struct names *names, const char *name)
     *APPEND(names->items, names->count) = copy_text(name);
 }
 
+void names_format(struct names *names, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    *APPEND(names->items, names->count) = vformat_text(format, arguments);
+    va_end(arguments);
+}
+
 long names_find(const struct names *names, const char *name)
 {
     for (size_t i = 0; i < names->count; i++)

@@ -26,6 +26,7 @@ struct names {
 };
 
 void names_add(struct names *names, const char *name);
+void names_format(struct names *names, const char *format, ...) PRINTF_LIKE(2);
 /* The position of `name`, or -1. */
 long names_find(const struct names *names, const char *name);
 /* Splits at any of `separators`, dropping empty parts. NULL gives the empty list. */

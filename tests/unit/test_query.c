@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "query/geomean.h"
-#include "query/lists.h"
+#include "util/arena.h"
 #include "util/memory.h"
 
 static void means_are_over_the_problems_that_every_series_has(void **state)

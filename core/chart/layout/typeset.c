@@ -76,7 +76,7 @@ struct names text_wrapped(const char *text, double width, size_t most)
         size_t length = fitting_length(text, width);
         if (text[length])
             length = last_break(text, length);
-        *APPEND(lines.items, lines.count) = format_text("%.*s", (int)length, text);
+        names_format(&lines, "%.*s", (int)length, text);
         text += length;
     }
     if (*text)

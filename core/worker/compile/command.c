@@ -32,7 +32,7 @@ static struct names environment_for(const char *temporary)
             names_add(&variables, *variable);
     if (temporary) {
         names_add(&variables, "LC_ALL=C");
-        *APPEND(variables.items, variables.count) = format_text("TMPDIR=%s", temporary);
+        names_format(&variables, "TMPDIR=%s", temporary);
     }
     return variables;
 }

@@ -48,7 +48,7 @@ void add_words(struct names *to, const char *words)
 
 static void add_joined(struct names *to, const char *option, const char *value)
 {
-    *APPEND(to->items, to->count) = format_text("%s%s", option, value);
+    names_format(to, "%s%s", option, value);
 }
 
 /* How many words, from this one on, ask for rules for make. Those would describe files that are
@@ -175,8 +175,7 @@ static void add_nvcc_defaults(struct build_context *context, struct names *words
     /* Without a GPU to ask, as for a cpu/ variant, nvcc chooses. */
     if (context->capability && !names_architecture(context->variant)) {
         const struct architecture chip = architecture_for(context->capability, true);
-        *APPEND(words->items, words->count) =
-            format_text("-gencode=arch=%s,code=%s", chip.ptx, chip.code);
+        names_format(words, "-gencode=arch=%s,code=%s", chip.ptx, chip.code);
     }
     if (context->is_relocatable)
         names_add(words, "-rdc=true");

@@ -21,8 +21,7 @@ const char *fortran_run(struct build_context *context, const char *source, const
     struct names words = compiler_words(context, LANGUAGE_FORTRAN);
     add_words(&words, macros->count ? "-cpp" : "");
     for (size_t i = 0; i < macros->count; i++)
-        *APPEND(words.items, words.count) =
-            format_text("-D%s=%s", macros->items[i].name, context->bound->macro_values[i]);
+        names_format(&words, "-D%s=%s", macros->items[i].name, context->bound->macro_values[i]);
     add_words(&words, flags);
     names_add(&words, source);
     if (output) {

@@ -113,7 +113,7 @@ static struct names with_local_options(const struct names *given)
         names_add(&options, "--no-cache");
     struct names folders = toolkit_include_folders();
     for (size_t i = 0; i < folders.count; i++)
-        *APPEND(options.items, options.count) = format_text("-I%s", folders.items[i]);
+        names_format(&options, "-I%s", folders.items[i]);
     names_free(&folders);
     return options;
 }
@@ -123,8 +123,7 @@ static struct names addresses_of(const struct names *names)
 {
     struct names addresses = {0};
     for (size_t i = 0; i < names->count; i++)
-        *APPEND(addresses.items, addresses.count) =
-            format_text("%s%s", strchr(names->items[i], '&') ? "" : "&", names->items[i]);
+        names_format(&addresses, "%s%s", strchr(names->items[i], '&') ? "" : "&", names->items[i]);
     return addresses;
 }
 
@@ -180,8 +179,7 @@ enum compile_result compile_by_nvrtc(const struct compile_job *job, struct compi
     if (!start())
         return COMPILE_UNAVAILABLE;
     struct names all = {0};
-    *APPEND(all.items, all.count) =
-        format_text("-arch=%s", architecture_for(job->capability, job->is_specific).code);
+    names_format(&all, "-arch=%s", architecture_for(job->capability, job->is_specific).code);
     for (size_t i = 0; i < job->options->count; i++)
         names_add(&all, job->options->items[i]);
     struct compile_job for_chip = *job;

@@ -11,9 +11,7 @@ struct names toolkit_library_folders(void)
 {
     struct names folders = {0};
     if (getenv("CUDA_HOME")) {
-        char *folder = format_text("%s/lib64", getenv("CUDA_HOME"));
-        names_add(&folders, folder);
-        free(folder);
+        names_format(&folders, "%s/lib64", getenv("CUDA_HOME"));
     }
     names_add(&folders, CUDA_LIBDIR);
     names_add(&folders, "/usr/local/cuda/lib64");
