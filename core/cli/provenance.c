@@ -5,8 +5,6 @@
 #include "util/program.h"
 #include "util/scan.h"
 
-#include <unistd.h>
-
 char *commit_of(const struct arguments *arguments, const char *file)
 {
     const char *given = option_value(arguments, "commit");
@@ -17,8 +15,10 @@ char *commit_of(const struct arguments *arguments, const char *file)
     *APPEND(command.items, command.count) = folder_of(file);
     for (size_t i = 0; i < rest.count; i++)
         names_add(&command, rest.items[i]);
-    const bool is_known = run_for_lines(&command, environ, true, &lines) && lines.count;
-    char *commit = copy_text(is_known ? trim(lines.items[0], "\n") : "");
+    const bool is_known =
+        run_for_lines(&command, (struct program_options){.errors = ERRORS_DROPPED}, &lines) &&
+        lines.count;
+    char *commit = copy_text(is_known ? lines.items[0] : "");
     names_free(&lines);
     names_free(&rest);
     names_free(&command);

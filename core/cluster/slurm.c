@@ -18,15 +18,9 @@ bool slurm_is_installed(void)
 /* Without the variables that would hide our jobs from squeue, or make an array of a single job. */
 static bool run_slurm(const struct names *command, struct names *lines)
 {
-    char **kept = NULL;
-    size_t count = 0;
-    for (char **variable = environ; *variable; variable++)
-        if (!starts_with(*variable, "SQUEUE_") && !starts_with(*variable, "SBATCH_ARRAY_INX="))
-            *APPEND(kept, count) = *variable;
-    *APPEND(kept, count) = NULL;
-    const bool succeeded = run_for_lines(command, kept, false, lines);
-    free(kept);
-    return succeeded;
+    return run_for_lines(
+        command, (struct program_options){ERRORS_SHOWN, .unset = {"SQUEUE_", "SBATCH_ARRAY_INX="}},
+        lines);
 }
 
 bool job_id_parse(const char *text, struct job_id *id)

@@ -31,7 +31,7 @@ static void build(const char *text, const char *library)
     names_add(&command, "-o");
     names_add(&command, library);
     if (replace_file(source, text, strlen(text)))
-        run_for_lines(&command, environ, false, &lines);
+        run_for_lines(&command, (struct program_options){.errors = ERRORS_SHOWN}, &lines);
     names_free(&command);
     names_free(&lines);
     free(source);

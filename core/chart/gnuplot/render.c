@@ -2,14 +2,13 @@
 
 #include "util/arena.h"
 #include "util/files.h"
+#include "util/program.h"
 #include "util/scan.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,12 +19,6 @@ enum {
     MOST_PROCESSES = 8,
     LARGEST_SVG = 64 << 20,
     SPARE_BYTES = 64 << 10
-};
-
-/* One gnuplot draws several charts, since finding the fonts costs it as much as a chart does. */
-struct batch {
-    pid_t process;
-    const char *log;
 };
 
 /* The private folder in which gnuplot runs. */
@@ -55,45 +48,31 @@ static bool write_scripts(struct render_folder *folder)
     return true;
 }
 
-/* Takes every `stride`th chart from `first`. Returns 0 or an error number. */
-static int start_batch(struct render_folder *folder, struct batch *batch, size_t first,
-                       size_t stride)
+/* One gnuplot draws every `stride`th chart from `first`, since finding the fonts costs it as much
+ * as a chart does. */
+static struct program start_batch(const struct render_folder *folder, size_t first, size_t stride)
 {
-    char **words = arena_take(&folder->arena, folder->charts->count + 3, sizeof *words);
-    size_t count = 0;
-    words[count++] = "gnuplot";
-    words[count++] = "--default-settings";
+    struct names words = names_split("gnuplot --default-settings", " ");
     for (size_t i = first; i < folder->charts->count; i += stride)
-        words[count++] =
-            (char *)arena_format(&folder->arena, "./%s.gp", folder->charts->items[i].stem);
-    batch->log = arena_format(&folder->arena, "%s/.%zu.log", folder->path, first);
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, batch->log, O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, folder->path);
-    const int error = posix_spawnp(&batch->process, words[0], &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
+        names_format(&words, "./%s.gp", folder->charts->items[i].stem);
+    const struct program batch =
+        program_start(&words, (struct program_options){.folder = folder->path});
+    names_free(&words);
+    return batch;
 }
 
-static bool finish_batch(const struct batch *batch)
+static bool finish_batch(struct program *batch)
 {
-    int status = 0;
-    while (waitpid(batch->process, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
-        return true;
-    char *log = read_file(batch->log, 1 << 20, NULL);
-    struct names lines = names_split(log, "\n");
-    complain("gnuplot failed: %s", WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
-                                   : lines.count       ? trim(lines.items[lines.count - 1], " \t")
-                                                       : "it gave no reason");
+    const bool succeeded = program_finish(batch);
+    struct names lines = names_split(batch->output, "\n");
+    if (batch->status)
+        complain("gnuplot failed: %s", WIFSIGNALED(batch->status)
+                                           ? strsignal(WTERMSIG(batch->status))
+                                       : lines.count ? trim(lines.items[lines.count - 1], " \t")
+                                                     : "it gave no reason");
     names_free(&lines);
-    free(log);
-    return false;
+    free(batch->output);
+    return succeeded;
 }
 
 static size_t count_processes(size_t charts)
@@ -117,13 +96,15 @@ static bool disk_had_room(struct render_folder *folder)
 
 static enum drawing run_gnuplot(struct render_folder *folder)
 {
-    struct batch batches[MOST_PROCESSES];
+    struct program batches[MOST_PROCESSES];
     const size_t wanted = count_processes(folder->charts->count);
     size_t started = 0;
     int error = 0;
-    while (started < wanted && !(error = start_batch(folder, &batches[started], started, wanted)))
-        started++;
-    bool fine = !error;
+    for (; started < wanted && !error; started++) {
+        batches[started] = start_batch(folder, started, wanted);
+        error = batches[started].start_error;
+    }
+    bool fine = true;
     for (size_t i = 0; i < started; i++)
         fine &= finish_batch(&batches[i]);
     if (error == ENOENT)

@@ -132,7 +132,7 @@ const char *build_write(struct build_context *context, const char *suffix, const
 const char *build_run(struct build_context *context, struct names *words, const char *folder,
                       const char *failure)
 {
-    const struct command_result result = command_run(words, folder, context->folder);
+    const struct program result = command_run(words, folder, context->folder);
     const char *output = context->last_output = arena_adopt(&context->arena, result.output);
     if (result.start_error == ENOENT)
         build_fail(context, COMPILE_UNAVAILABLE, "%s was not found: install it, or add it to PATH",
@@ -146,7 +146,7 @@ const char *build_run(struct build_context *context, struct names *words, const 
     else if (result.status)
         build_fail_with(context, failure, output);
     names_free(words);
-    return has_succeeded(&result) ? output : NULL;
+    return result.start_error || result.status ? NULL : output;
 }
 
 void build_note_read(struct build_context *context, const char *file)

@@ -2,23 +2,11 @@
 #ifndef PERFLAB_WORKER_COMPILE_COMMAND_H
 #define PERFLAB_WORKER_COMPILE_COMMAND_H
 
-#include "util/text.h"
-
-struct command_result {
-    int start_error; /* an errno, or 0 */
-    int status;      /* as from waitpid */
-    char *output;    /* of both its streams; never NULL, and to be freed */
-};
+#include "util/program.h"
 
 /* `temporary` is for a tool whose output is parsed: it speaks English, and keeps its temporary
  * files there. NULL leaves the environment alone. The calling thread is left unpinned. */
-struct command_result command_run(const struct names *words, const char *folder,
-                                  const char *temporary);
-
-static inline bool has_succeeded(const struct command_result *result)
-{
-    return !result->start_error && !result->status;
-}
+struct program command_run(const struct names *words, const char *folder, const char *temporary);
 
 /* A new folder that ends with this worker at the latest. NULL, with errno set, if there is none. */
 char *scratch_folder_new(void);

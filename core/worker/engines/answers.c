@@ -118,7 +118,7 @@ static const char *run_command(struct exchange *exchange)
     for (size_t i = 0; i < recipe->command.count; i++)
         names_add(&words, recipe->command.items[i]);
     names_add(&words, exchange->folder);
-    const struct command_result result = command_run(&words, recipe->folder, NULL);
+    const struct program result = command_run(&words, recipe->folder, NULL);
     const char *said = last_lines(arena, result.output);
     threads_use(threads_all());
     free(result.output);

@@ -88,7 +88,7 @@ static char *output_of(const char *const *words)
     struct names command = {0};
     while (*words)
         names_add(&command, *words++);
-    const struct command_result result = command_run(&command, ".", "/tmp");
+    const struct program result = command_run(&command, ".", "/tmp");
     names_free(&command);
     return result.output;
 }
