@@ -138,7 +138,8 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
     bool any = false;
     for (size_t v = 0; v < plugin->variant_count; v++) {
         size_t *right = all[v].passed ? &all[v].passed : &all[v].suspect;
-        if (!plugin->variants[v].gpu || plugin->variants[v].backend != PERFLAB_CUDA || *right == 0)
+        if (!plugin->variants[v].gpu || !backend_info(plugin->variants[v].backend)->has_profilers ||
+            *right == 0)
             continue;
         any = true;
         const struct sanitizer_result result =
@@ -157,7 +158,7 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
     if (any && !program)
         complain("compute-sanitizer is not installed, so races on the GPU may go unseen");
     if (!any && is_demanded)
-        complain(host->gpu.backend == PERFLAB_CUDA
+        complain(backend_info(host->gpu.backend)->has_profilers
                      ? "no GPU variant ran, so nothing was sanitized"
                      : "compute-sanitizer is for CUDA, so nothing was sanitized");
     free(program);

@@ -83,8 +83,8 @@ static void list_variants(const struct plugin_info *plugin)
         struct names own = own_params(plugin, variant);
         char *uses = names_join(&own, ", ");
         printf("  %-16s %s\n", variant->name, variant->help);
-        if (variant->backend == PERFLAB_OPENCL)
-            printf("  %-16s (for OpenCL)\n", "");
+        if (variant->backend != PERFLAB_CUDA)
+            printf("  %-16s (for %s)\n", "", backend_info(variant->backend)->name);
         if (own.count)
             printf("  %-16s (uses %s)\n", "", uses);
         if (*variant->unavailable)

@@ -19,7 +19,7 @@ enum {
 
 static bool is_candidate(const struct plan_case *one, const char *variant)
 {
-    return one->variant->gpu && one->variant->backend == PERFLAB_CUDA &&
+    return one->variant->gpu && backend_info(one->variant->backend)->has_profilers &&
            (!variant || strcasecmp(one->variant->name, variant) == 0);
 }
 

@@ -60,7 +60,7 @@ static void note_host(struct method_facts *facts, const struct record *record)
                       : format_text("perflab%s%s", *host->perflab ? " " : "", host->perflab));
     if (*host->system)
         add_once(&facts->software, host->system);
-    if (record->gpu && host->gpu.backend == PERFLAB_OPENCL)
+    if (record->gpu && host->gpu.backend != PERFLAB_CUDA)
         add_formatted(&facts->software,
                       format_text("%s with driver %s", host->gpu.runtime, host->gpu.driver));
     else if (record->gpu && *host->gpu.runtime)

@@ -1,5 +1,6 @@
 #include "report/machine_section.h"
 
+#include "protocol/backends.h"
 #include "report/html.h"
 #include "util/number_text.h"
 #include "util/strbuf.h"
@@ -71,8 +72,7 @@ static void write_hardware(FILE *to, const struct host *host, struct strbuf *val
         strbuf_format(value, "compute capability %d.%d", host->gpu.capability / 10,
                       host->gpu.capability % 10);
     }
-    add_count(value, host->gpu.multiprocessors,
-              host->gpu.backend == PERFLAB_OPENCL ? "compute unit" : "multiprocessor");
+    add_count(value, host->gpu.multiprocessors, backend_info(host->gpu.backend)->core_noun);
     add_rate(value, "memory", host->gpu.memory_bytes, "B");
     add_text(value, "driver", host->gpu.driver);
     add_text(value, "runtime", host->gpu.runtime);
