@@ -82,7 +82,7 @@ all-local:
 include core/util/local.mk
 include core/protocol/local.mk
 include core/ini/local.mk
-include core/recipe/local.mk
+include core/spec/local.mk
 include core/plan/local.mk
 include core/results/local.mk
 include core/supervisor/local.mk

@@ -26,8 +26,8 @@ static char *unique_stem(struct chart_builder *builder, const char *name, struct
                        has_any_case(&builder->stems, arena_format(arena, "%s-latex", stem));
          copy++)
         stem = arena_format(arena, "%s-%d", base, copy);
-    names_add(&builder->stems, stem);
-    names_add(&builder->stems, arena_format(arena, "%s-latex", stem));
+    strings_add(&builder->stems, stem);
+    strings_add(&builder->stems, arena_format(arena, "%s-latex", stem));
     return copy_text(stem);
 }
 
@@ -80,9 +80,9 @@ void take_caption(struct figure *figure, const struct chart_spec *spec)
 {
     if (!spec->query.caption)
         return;
-    names_free(&figure->caption);
+    strings_free(&figure->caption);
     figure->no_caption = !*spec->query.caption;
-    names_add(&figure->caption, spec->query.caption);
+    strings_add(&figure->caption, spec->query.caption);
 }
 
 bool build_figure(struct chart_builder *builder, struct chart_input *input,
@@ -109,6 +109,6 @@ bool build_figure(struct chart_builder *builder, struct chart_input *input,
         take_caption(figure, spec);
         note_left_out(&input->view);
     }
-    names_free(&input->view.left_out);
+    strings_free(&input->view.left_out);
     return !problem;
 }

@@ -15,7 +15,7 @@ struct chart_builder {
     const struct chart_request *request;
     struct charts *charts;
     struct tally variants; /* of all the results */
-    struct names stems;    /* the file names that are taken */
+    struct strings stems;  /* the file names that are taken */
 };
 
 /* The cases of one chart. */

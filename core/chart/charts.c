@@ -70,7 +70,7 @@ static bool make_all_defaults(struct chart_builder *builder)
 }
 
 static void remark_on_absent(struct chart_builder *builder, const struct chart_spec *spec,
-                             const struct names *variants)
+                             const struct strings *variants)
 {
     for (size_t i = 0; i < variants->count; i++)
         if (!has_any_case(&builder->variants.names, variants->items[i]))
@@ -80,7 +80,7 @@ static void remark_on_absent(struct chart_builder *builder, const struct chart_s
 
 static bool make_asked(struct chart_builder *builder, struct chart_spec *spec)
 {
-    const struct names *chosen = builder->request->styles;
+    const struct strings *chosen = builder->request->styles;
     struct style style;
     const bool fine = style_load(&style, chosen->count ? chosen : &spec->styles);
     if (fine) {
@@ -130,7 +130,7 @@ bool charts_make(struct charts *charts, const struct chart_request *request)
                           ? make_all_asked(&builder, outline)
                           : make_all_defaults(&builder);
     tally_free(&builder.variants);
-    names_free(&builder.stems);
+    strings_free(&builder.stems);
     return fine;
 }
 
@@ -144,5 +144,5 @@ void charts_free(struct charts *charts)
         free(chart->svg);
     }
     free(charts->items);
-    names_free(&charts->remarks);
+    strings_free(&charts->remarks);
 }

@@ -8,7 +8,7 @@
 struct chart_request {
     struct sources sources;
     const struct outline *config; /* whose [plot] sections to use; NULL: the first folder's */
-    const struct names *styles;   /* chosen by the user, so files are allowed; may be empty */
+    const struct strings *styles; /* chosen by the user, so files are allowed; may be empty */
     const char *formats;          /* as the script takes them: "pdf svg png" */
 };
 

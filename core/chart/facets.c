@@ -41,7 +41,7 @@ static struct keys splitting_keys(const struct cases *ok, const struct chart_spe
         relieve_crowding(&split, &roles.series, ok, spec, arena);
     for (size_t i = 0; spec->query.section && i < roles.series.count; i++) {
         const struct key *key = &roles.series.items[i];
-        if (names_find(&spec->query.series, key->name) < 0 && !keys_find(&split, key->name))
+        if (strings_find(&spec->query.series, key->name) < 0 && !keys_find(&split, key->name))
             keys_add(&split, *key, arena);
     }
     return split;

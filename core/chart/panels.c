@@ -32,7 +32,7 @@ struct composition {
     struct facet facets[MOST_PANELS];
     struct panel panels[MOST_PANELS], surround;
     size_t count, across;
-    struct names labelled, labels; /* of all its plots */
+    struct strings labelled, labels; /* of all its plots */
     bool labels_agree;
     struct arena arena;
 };
@@ -41,8 +41,8 @@ struct composition {
 static void add_plot(struct composition *all, const struct chart_spec *plot)
 {
     for (size_t i = 0; i < plot->query.labelled.count; i++) {
-        names_add(&all->labelled, plot->query.labelled.items[i]);
-        names_add(&all->labels, plot->query.labels.items[i]);
+        strings_add(&all->labelled, plot->query.labelled.items[i]);
+        strings_add(&all->labels, plot->query.labels.items[i]);
     }
     struct facets facets = facets_of(all->builder, plot, &all->arena);
     for (size_t i = 0; i < facets.count; i++) {
@@ -120,8 +120,8 @@ static const char *quantity_on(const struct axis *axis)
 /* Gives every panel the range and scale that hold them all. */
 static bool share_axis(struct composition *all, bool is_y)
 {
-    const struct names *asked = &all->spec->shared_axes;
-    const bool is_asked = names_find(asked, is_y ? "y" : "x") >= 0;
+    const struct strings *asked = &all->spec->shared_axes;
+    const bool is_asked = strings_find(asked, is_y ? "y" : "x") >= 0;
     struct axis joint = *axis_of(&all->panels[0].figure, is_y);
     struct axis_request request = {.min = NAN, .max = NAN};
     bool is_alike = true, is_unconstrained = true, has_tags = false;
@@ -237,18 +237,18 @@ static double stack_panels(struct composition *all, const struct page *whole)
 
 static bool panel_says(const struct panel *panel, const char *sentence)
 {
-    return !panel->figure.no_caption && (names_find(&panel->figure.caption, sentence) >= 0 ||
-                                         names_find(&panel->page.overflow, sentence) >= 0);
+    return !panel->figure.no_caption && (strings_find(&panel->figure.caption, sentence) >= 0 ||
+                                         strings_find(&panel->page.overflow, sentence) >= 0);
 }
 
 /* Sentences that every panel has come first, and once. The rest follow with their letter. */
 static void gather_captions(struct composition *all)
 {
     struct figure *whole = &all->surround.figure;
-    names_free(&whole->caption);
+    strings_free(&whole->caption);
     for (size_t round = 0; round <= all->count; round++) {
         const struct panel *panel = &all->panels[round ? round - 1 : 0];
-        const struct names *own = &panel->figure.caption, *overflow = &panel->page.overflow;
+        const struct strings *own = &panel->figure.caption, *overflow = &panel->page.overflow;
         const char *lead = round ? arena_format(&all->arena, "(%c) ", 'a' + (int)round - 1) : "";
         for (size_t i = 0; !panel->figure.no_caption && i < own->count + overflow->count; i++) {
             const char *sentence = i < own->count ? own->items[i] : overflow->items[i - own->count];
@@ -256,7 +256,7 @@ static void gather_captions(struct composition *all)
             for (size_t k = 0; k < all->count; k++)
                 is_general &= panel_says(&all->panels[k], sentence);
             if (is_general == (round == 0)) {
-                names_format(&whole->caption, "%s%s", lead, sentence);
+                strings_format(&whole->caption, "%s%s", lead, sentence);
                 lead = "";
             }
         }
@@ -335,7 +335,7 @@ bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
     struct composition *all = allocate_zeroed(1, sizeof *all);
     all->builder = builder;
     all->spec = figure;
-    const struct names usual = {(char *[]){USUAL_STYLE}, 1}, *chosen = builder->request->styles;
+    const struct strings usual = {(char *[]){USUAL_STYLE}, 1}, *chosen = builder->request->styles;
     const bool fine = style_load(&all->style, chosen->count          ? chosen
                                               : figure->styles.count ? &figure->styles
                                                                      : &usual);
@@ -349,8 +349,8 @@ bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
         page_free(&all->panels[i].page);
     page_free(&all->surround.page);
     free_figures(all);
-    names_free(&all->labelled);
-    names_free(&all->labels);
+    strings_free(&all->labelled);
+    strings_free(&all->labels);
     style_free(&all->style);
     arena_free(&all->arena);
     free(all);

@@ -13,11 +13,11 @@
 
 static void read_spec_kind(const struct reading *reading, void *field)
 {
-    struct names known = {0};
+    struct strings known = {0};
     for (const struct chart_kind *kind = chart_kinds; kind->name; kind++)
-        names_add(&known, kind->name);
+        strings_add(&known, kind->name);
     *(const struct chart_kind **)field = &chart_kinds[choose_word(reading, &known)];
-    names_free(&known);
+    strings_free(&known);
 }
 
 static void read_spec_panels_across(const struct reading *reading, void *field)
@@ -67,7 +67,7 @@ static double read_length(char *text)
 static void read_spec_size(const struct reading *reading, void *field)
 {
     struct chart_spec *spec = field;
-    struct names sides = names_split(reading->entry->value, "xX,");
+    struct strings sides = strings_split(reading->entry->value, "xX,");
     if (sides.count == 2) {
         spec->width = read_length(sides.items[0]);
         spec->height = read_length(sides.items[1]);
@@ -77,28 +77,28 @@ static void read_spec_size(const struct reading *reading, void *field)
                reading->entry->value);
     else if (!style_allows_side(spec->width) || !style_allows_side(spec->height))
         REJECT(reading, "each side must be from %gin to %gin", SHORTEST_SIDE, LONGEST_SIDE);
-    names_free(&sides);
+    strings_free(&sides);
 }
 
 /* Only the shipped styles, since a style is gnuplot code and the file may be untrusted. */
 static void read_spec_styles(const struct reading *reading, void *field)
 {
     read_spec_words(reading, field);
-    const struct names *styles = field;
-    struct names shipped = shipped_styles();
-    char *list = names_join(&shipped, ", ");
+    const struct strings *styles = field;
+    struct strings shipped = shipped_styles();
+    char *list = strings_join(&shipped, ", ");
     for (size_t i = 0; i < styles->count; i++) {
-        if (names_find(&shipped, styles->items[i]) < 0)
+        if (strings_find(&shipped, styles->items[i]) < 0)
             REJECT(reading, "'%s' is none of %s; give a style file by --style or PERFLAB_STYLE",
                    styles->items[i], list);
     }
     free(list);
-    names_free(&shipped);
+    strings_free(&shipped);
 }
 
 static void read_spec_shared_axes(const struct reading *reading, void *field)
 {
-    const struct names *axes = field;
+    const struct strings *axes = field;
     read_spec_words(reading, field);
     for (size_t i = 0; i < axes->count; i++)
         if (!text_equal(axes->items[i], "x") && !text_equal(axes->items[i], "y") &&
@@ -238,7 +238,7 @@ struct chart_spec figure_spec_read(const struct section *section, const struct o
     if (!panels)
         diagnose(diagnostics, section->place, "panels",
                  "[figure %s] needs them: names of [plot] sections", section->name);
-    struct names plots = {0};
+    struct strings plots = {0};
     for (size_t i = 0; i < file->plot_count; i++)
         *APPEND(plots.items, plots.count) = file->plots[i].name;
     for (size_t i = 0; panels && i < spec.panels.count; i++)
@@ -249,7 +249,7 @@ struct chart_spec figure_spec_read(const struct section *section, const struct o
     return spec;
 }
 
-struct chart_spec plot_spec_read(const struct section *section, const struct names *metrics,
+struct chart_spec plot_spec_read(const struct section *section, const struct strings *metrics,
                                  struct diagnostics *diagnostics)
 {
     const size_t mistakes = diagnostics->count;
@@ -270,10 +270,10 @@ struct chart_spec plot_spec_read(const struct section *section, const struct nam
 void spec_free(struct chart_spec *spec)
 {
     query_free(&spec->query);
-    names_free(&spec->styles);
-    names_free(&spec->roofs);
-    names_free(&spec->panels);
-    names_free(&spec->shared_axes);
+    strings_free(&spec->styles);
+    strings_free(&spec->roofs);
+    strings_free(&spec->panels);
+    strings_free(&spec->shared_axes);
     annotations_free(&spec->x_lines);
     annotations_free(&spec->y_lines);
     annotations_free(&spec->notes);

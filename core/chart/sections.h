@@ -12,7 +12,7 @@ enum {
 struct chart_spec spec_default(const struct chart_kind *kind);
 /* `y` may name any of `metrics`, or a known one, without a prefix. Each result is to be freed even
  * if this added to `diagnostics`. */
-struct chart_spec plot_spec_read(const struct section *section, const struct names *metrics,
+struct chart_spec plot_spec_read(const struct section *section, const struct strings *metrics,
                                  struct diagnostics *diagnostics);
 struct chart_spec figure_spec_read(const struct section *section, const struct outline *file,
                                    struct diagnostics *diagnostics);

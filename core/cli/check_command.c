@@ -18,20 +18,20 @@ enum {
 
 struct findings {
     size_t passed, suspect, failed, skipped;
-    struct names lines; /* "case: what", for the first few of each kind */
-    struct names kinds;
+    struct strings lines; /* "case: what", for the first few of each kind */
+    struct strings kinds;
 };
 
 static void add_finding(struct findings *findings, const struct plan_case *one, const char *kind,
                         const char *what)
 {
     char *whole = format_text("%s: %s", kind, what);
-    if (names_find(&findings->kinds, whole) < 0 &&
+    if (strings_find(&findings->kinds, whole) < 0 &&
         (text_equal(kind, "warning") || findings->failed <= MOST_SHOWN)) {
         char *text = case_text(one);
         char *line = format_text("%s\n      at %s", whole, text);
-        names_add(&findings->kinds, whole);
-        names_add(&findings->lines, line);
+        strings_add(&findings->kinds, whole);
+        strings_add(&findings->lines, line);
         free(line);
         free(text);
     }
@@ -71,14 +71,14 @@ static void add_warning(struct findings *findings, const struct plan_case *one, 
 static void note_reply(struct findings *findings, const struct plan_case *one, const json_t *reply)
 {
     const char *breach = NULL;
-    struct names warnings = reply_warnings(reply);
+    struct strings warnings = reply_warnings(reply);
     for (size_t i = 0; i < warnings.count; i++) {
         const char *behind = breach_behind(warnings.items[i]);
         breach = behind ? behind : breach;
         if (!behind)
             add_warning(findings, one, warnings.items[i]);
     }
-    names_free(&warnings);
+    strings_free(&warnings);
     if (reply_failed(reply) || breach)
         findings->failed++;
     else if (reply_is_suspect(reply))
@@ -114,8 +114,8 @@ static enum exit_status print_findings(const struct plugin_info *plugin, struct 
         total.suspect += findings->suspect;
         total.failed += findings->failed;
         total.skipped += findings->skipped;
-        names_free(&findings->lines);
-        names_free(&findings->kinds);
+        strings_free(&findings->lines);
+        strings_free(&findings->kinds);
     }
     printf("%s %s: %zu cases passed, ", plugin->name,
            total.failed    ? "breaks the contract"
@@ -146,12 +146,12 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
             program ? sanitize_variant(program, cases, host, &plugin->variants[v], is_demanded)
                     : (struct sanitizer_result){0};
         if (result.text && (result.is_fault || is_demanded)) {
-            names_add(&all[v].lines, result.text);
+            strings_add(&all[v].lines, result.text);
             all[v].failed++;
             --*right;
         } else if (result.text) {
-            names_format(&all[v].lines, "warning: compute-sanitizer could not finish: %s",
-                         result.text);
+            strings_format(&all[v].lines, "warning: compute-sanitizer could not finish: %s",
+                           result.text);
         }
         free(result.text);
     }
@@ -184,7 +184,7 @@ static enum exit_status check_workload(const struct checked_cases *cases,
 {
     struct findings *all = allocate_zeroed(plugin->variant_count, sizeof *all);
     struct worker worker = {0};
-    struct exam_history history = {0};
+    struct test_history history = {0};
     for (size_t i = 0; i < cases->count; i++) {
         const struct plan_case *one = cases->items[i].one;
         if (one->experiment->plugin != plugin)
@@ -194,13 +194,13 @@ static enum exit_status check_workload(const struct checked_cases *cases,
         if (findings->failed >= MOST_SHOWN)
             continue;
         json_t *reply =
-            host_ask(host, &worker, one, case_request(ASK_AUDIT, host, one, cases->items[i].values),
-                     &history);
+            host_ask(host, &worker, one,
+                     case_request(REQUEST_AUDIT, host, one, cases->items[i].values), &history);
         note_reply(findings, one, reply);
         json_decref(reply);
     }
     worker_stop(&worker);
-    exam_history_free(&history);
+    test_history_free(&history);
     if (!option_value(arguments, "no-sanitize"))
         sanitize(cases, plugin, host, option_value(arguments, "sanitize"), all);
     const enum exit_status status = print_findings(plugin, all, option_value(arguments, "strict"));
@@ -215,17 +215,17 @@ static enum exit_status check_cases(const struct plan *plan, bool only_smallest,
     if (!host)
         return EXIT_BAD_INPUT;
     struct checked_cases cases = checked_cases_of(plan, only_smallest);
-    struct names checked = {0};
+    struct strings checked = {0};
     enum exit_status status = EXIT_FINE;
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct plugin_info *plugin = plan->experiments[i].plugin;
-        if (names_find(&checked, plugin->name) >= 0)
+        if (strings_find(&checked, plugin->name) >= 0)
             continue;
-        names_add(&checked, plugin->name);
+        strings_add(&checked, plugin->name);
         if (check_workload(&cases, plugin, host, arguments) != EXIT_FINE)
             status = EXIT_CASE_FAILED;
     }
-    names_free(&checked);
+    strings_free(&checked);
     checked_cases_free(&cases);
     host_free(host);
     return status;
@@ -235,12 +235,12 @@ static enum exit_status check_cases(const struct plan *plan, bool only_smallest,
 static bool is_experiment_file(struct catalog *catalog, const char *operand)
 {
     const char *suffix = strrchr(operand, '.');
-    return !text_equal(suffix, ".so") && names_find(catalog_source(catalog).names, operand) < 0 &&
+    return !text_equal(suffix, ".so") && strings_find(catalog_source(catalog).names, operand) < 0 &&
            (text_equal(suffix, ".ini") || is_file(operand));
 }
 
 /* A path to a plugin's file stands for its name, with its folder searched first. */
-static char *name_and_folder(const char *operand, struct names *folders)
+static char *name_and_folder(const char *operand, struct strings *folders)
 {
     const size_t length = strlen(operand);
     if (length <= 3 || !text_equal(operand + length - 3, ".so"))
@@ -248,7 +248,7 @@ static char *name_and_folder(const char *operand, struct names *folders)
     const char *slash = strrchr(operand, '/');
     const char *file = slash ? slash + 1 : operand;
     char *folder = slash ? format_text("%.*s", (int)(file - operand), operand) : copy_text(".");
-    names_add(folders, folder);
+    strings_add(folders, folder);
     free(folder);
     return format_text("%.*s", (int)strlen(file) - 3, file);
 }
@@ -260,11 +260,11 @@ static enum exit_status check(const struct arguments *arguments)
         !sanitizer_options_are_sound(arguments))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
-    struct names folders = {0};
+    struct strings folders = {0};
     char *name = name_and_folder(arguments->operands.items[0], &folders);
-    const struct names *given = option_values(arguments, "plugin-dir");
+    const struct strings *given = option_values(arguments, "plugin-dir");
     for (size_t i = 0; i < given->count; i++)
-        names_add(&folders, given->items[i]);
+        strings_add(&folders, given->items[i]);
     struct catalog *catalog = catalog_open(&folders);
     const char *operand = arguments->operands.items[0];
     const bool is_file = catalog && is_experiment_file(catalog, operand);
@@ -282,7 +282,7 @@ static enum exit_status check(const struct arguments *arguments)
         plan ? check_cases(plan, is_file, device, arguments) : EXIT_BAD_INPUT;
     plan_free(plan);
     catalog_close(catalog);
-    names_free(&folders);
+    strings_free(&folders);
     free(name);
     return status;
 }

@@ -14,39 +14,39 @@
 struct writer {
     FILE *to;
     const struct plugin_info *plugin;
-    struct names *values; /* for each parameter; none if it is left alone */
-    struct names fixed;   /* keys that --set gave */
+    struct strings *values; /* for each parameter; none if it is left alone */
+    struct strings fixed;   /* keys that --set gave */
     size_t experiments;
 };
 
 /* Without a word from the plugin: nothing larger than the default, which is known to be sane. */
-static struct names awkward_integers(const struct param_info *param)
+static struct strings awkward_integers(const struct param_info *param)
 {
     static const char *const usual[] = {"1", "2", "7", "33", "127", "1009"};
     double largest = 33;
     parse_real(param->default_value, &largest);
-    struct names values = {0};
+    struct strings values = {0};
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
         const double value = strtod(usual[i], NULL);
         if (value >= param->min && value <= fmin(param->max, largest))
-            names_add(&values, usual[i]);
+            strings_add(&values, usual[i]);
     }
     return values;
 }
 
-static struct names values_to_try(const struct param_info *param)
+static struct strings values_to_try(const struct param_info *param)
 {
     if (*param->check_values)
         return split_list(param->check_values, false);
-    struct names values = {0};
+    struct strings values = {0};
     for (size_t i = 0; i < param->choices.count; i++)
-        names_add(&values, param->choices.items[i]);
+        strings_add(&values, param->choices.items[i]);
     return param->type == PERFLAB_INT && !param->tunable ? awkward_integers(param) : values;
 }
 
-static void write_list(FILE *to, const char *key, const struct names *values)
+static void write_list(FILE *to, const char *key, const struct strings *values)
 {
-    char *joined = names_join(values, ", ");
+    char *joined = strings_join(values, ", ");
     fprintf(to, "%s = %s\n", key, joined);
     free(joined);
 }
@@ -58,7 +58,7 @@ static void write_experiment(struct writer *writer, size_t row, size_t stagger)
     fprintf(writer->to, "[experiment check-%zu]\n", ++writer->experiments);
     for (size_t p = 0; p < writer->plugin->param_count; p++) {
         const struct param_info *param = &writer->plugin->params[p];
-        const struct names *values = &writer->values[p];
+        const struct strings *values = &writer->values[p];
         if (param->tunable || values->count == 0)
             continue;
         if (param->type == PERFLAB_CHOICE) {
@@ -89,46 +89,46 @@ static void write_experiments(struct writer *writer)
             continue;
         write_experiment(writer, rows / 2, 1);
         write_list(writer->to, plugin->params[p].name, &writer->values[p]);
-        struct names users = {0};
+        struct strings users = {0};
         for (size_t v = 0; v < plugin->variant_count; v++)
             if (plugin->variants[v].uses[p])
-                names_add(&users, plugin->variants[v].name);
-        if (names_find(&writer->fixed, "variants") < 0)
+                strings_add(&users, plugin->variants[v].name);
+        if (strings_find(&writer->fixed, "variants") < 0)
             write_list(writer->to, "variants", &users);
-        names_free(&users);
+        strings_free(&users);
     }
 }
 
-static char *check_text(const struct plugin_info *plugin, const struct names *settings)
+static char *check_text(const struct plugin_info *plugin, const struct strings *settings)
 {
     char *text = NULL;
     size_t size = 0;
     struct writer writer = {.to = open_memstream(&text, &size),
                             .plugin = plugin,
-                            .values = allocate_zeroed(plugin->param_count, sizeof(struct names))};
+                            .values = allocate_zeroed(plugin->param_count, sizeof(struct strings))};
     for (size_t i = 0; i < settings->count; i++) {
         char *key = trimmed_copy(settings->items[i], strcspn(settings->items[i], "="));
-        names_add(&writer.fixed, key);
+        strings_add(&writer.fixed, key);
         free(key);
     }
     for (size_t p = 0; p < plugin->param_count; p++)
-        if (names_find_any_case(&writer.fixed, plugin->params[p].name) < 0)
+        if (strings_find_any_case(&writer.fixed, plugin->params[p].name) < 0)
             writer.values[p] = values_to_try(&plugin->params[p]);
     fprintf(writer.to, "[run]\nplugin = %s\ntimeout = 20s\nmax-memory = 2Gi\n", plugin->name);
     write_experiments(&writer);
     fclose(writer.to);
     for (size_t p = 0; p < plugin->param_count; p++)
-        names_free(&writer.values[p]);
+        strings_free(&writer.values[p]);
     free(writer.values);
-    names_free(&writer.fixed);
+    strings_free(&writer.fixed);
     return text;
 }
 
 struct plan *plan_for_check(const struct plugin_info *plugin, const struct plan_request *request)
 {
-    struct names overrides = {0};
+    struct strings overrides = {0};
     for (size_t i = 0; i < request->overrides->count; i++) {
-        names_format(&overrides, "run.%s", request->overrides->items[i]);
+        strings_format(&overrides, "run.%s", request->overrides->items[i]);
     }
     char *text = check_text(plugin, request->overrides);
     struct plan_request ours = *request;
@@ -138,6 +138,6 @@ struct plan *plan_for_check(const struct plugin_info *plugin, const struct plan_
     struct plan *plan = plan_parse(text, strlen(text), &ours, &diagnostics);
     plan = plan_if_sound(plan, &diagnostics);
     free(text);
-    names_free(&overrides);
+    strings_free(&overrides);
     return plan;
 }

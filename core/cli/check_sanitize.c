@@ -42,7 +42,7 @@ char *sanitizer_path(void)
 static char *first_report(const char *log_path)
 {
     char *log = read_file(log_path, 1 << 26, NULL);
-    struct names lines = names_split(log, "\n");
+    struct strings lines = strings_split(log, "\n");
     struct strbuf report = {0};
     for (size_t i = 0, taken = 0; i < lines.count && taken < MOST_LINES; i++) {
         const char *line = lines.items[i] + strspn(lines.items[i], "= ");
@@ -54,7 +54,7 @@ static char *first_report(const char *log_path)
         strbuf_add(&report, line);
         taken++;
     }
-    names_free(&lines);
+    strings_free(&lines);
     free(log);
     return report.length ? strbuf_take(&report) : NULL;
 }
@@ -82,7 +82,7 @@ static struct sanitizer_result run_tool(const struct sanitizer_run *run, const c
     for (size_t i = 0; !failure && i < run->count; i++) {
         const struct plan_case *one = run->cases[i]->one;
         const double timeout = one->experiment->settings.timeout;
-        struct request request = case_request(ASK_CALL, run->host, one, run->cases[i]->values);
+        struct request request = case_request(REQUEST_CALL, run->host, one, run->cases[i]->values);
         json_t *reply = worker_ask(&worker, one->experiment->plugin, &request,
                                    run->takes_all ? TIMEOUT_FACTOR * timeout : timeout);
         failure = reply_failed(reply) ? json_incref(reply) : NULL;

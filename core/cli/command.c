@@ -14,9 +14,9 @@ static size_t count_options(const struct command *command)
     return count;
 }
 
-const struct names *option_values(const struct arguments *arguments, const char *name)
+const struct strings *option_values(const struct arguments *arguments, const char *name)
 {
-    static const struct names none;
+    static const struct strings none;
     for (size_t i = 0; i < count_options(arguments->command); i++)
         if (text_equal(arguments->command->options[i].name, name))
             return &arguments->values[i];
@@ -25,7 +25,7 @@ const struct names *option_values(const struct arguments *arguments, const char 
 
 const char *option_value(const struct arguments *arguments, const char *name)
 {
-    const struct names *values = option_values(arguments, name);
+    const struct strings *values = option_values(arguments, name);
     return values->count ? values->items[0] : NULL;
 }
 
@@ -47,18 +47,18 @@ static void print_help(const struct command *command)
 
 static long find_option(const struct command *command, const char *word)
 {
-    struct names known = {0};
+    struct strings known = {0};
     for (size_t i = 0; i < count_options(command); i++)
-        names_add(&known, command->options[i].name);
+        strings_add(&known, command->options[i].name);
     char *typed = format_text("%.*s", (int)strcspn(word, "="), word);
-    const long index = starts_with(typed, "--") ? names_find(&known, typed + 2) : -1;
-    const char *nearest = names_nearest(&known, typed + strspn(typed, "-"));
+    const long index = starts_with(typed, "--") ? strings_find(&known, typed + 2) : -1;
+    const char *nearest = strings_nearest(&known, typed + strspn(typed, "-"));
     if (index < 0 && nearest)
         complain("%s has no option %s; did you mean --%s?", command->name, typed, nearest);
     else if (index < 0)
         complain("%s has no option %s; see perflab %s --help", command->name, typed, command->name);
     free(typed);
-    names_free(&known);
+    strings_free(&known);
     return index;
 }
 
@@ -79,7 +79,7 @@ static int take_option(struct arguments *arguments, char **words)
     } else if (option->value && !option->repeatable && arguments->values[index].count) {
         complain("--%s is given twice", option->name);
     } else {
-        names_add(&arguments->values[index], value);
+        strings_add(&arguments->values[index], value);
         return option->value && !equals ? 2 : 1;
     }
     return 0;
@@ -88,15 +88,15 @@ static int take_option(struct arguments *arguments, char **words)
 static bool parse(struct arguments *arguments, int argc, char **argv)
 {
     const struct command *command = arguments->command;
-    struct names *rest = NULL;
+    struct strings *rest = NULL;
     for (int i = 1, taken = 1; i < argc; i += taken) {
         taken = 1;
         if (rest)
-            names_add(rest, argv[i]);
+            strings_add(rest, argv[i]);
         else if (text_equal(argv[i], "--"))
             rest = command->passes_on ? &arguments->passed_on : &arguments->operands;
         else if (argv[i][0] != '-' || !argv[i][1])
-            names_add(&arguments->operands, argv[i]);
+            strings_add(&arguments->operands, argv[i]);
         else if ((taken = take_option(arguments, argv + i)) == 0)
             return false;
     }
@@ -124,9 +124,9 @@ enum exit_status command_main(const struct command *command, int argc, char **ar
     const enum exit_status status =
         parse(&arguments, argc, argv) ? command->run(&arguments) : EXIT_BAD_INPUT;
     for (size_t i = 0; i < option_count; i++)
-        names_free(&arguments.values[i]);
+        strings_free(&arguments.values[i]);
     free(arguments.values);
-    names_free(&arguments.operands);
-    names_free(&arguments.passed_on);
+    strings_free(&arguments.operands);
+    strings_free(&arguments.passed_on);
     return status;
 }

@@ -14,9 +14,9 @@ struct command_option {
 
 struct arguments {
     const struct command *command;
-    struct names operands;
-    struct names passed_on; /* what follows "--", if the command takes that */
-    struct names *values;   /* for each option; a flag has one empty value */
+    struct strings operands;
+    struct strings passed_on; /* what follows "--", if the command takes that */
+    struct strings *values;   /* for each option; a flag has one empty value */
 };
 
 struct command {
@@ -32,7 +32,7 @@ struct command {
 
 /* NULL if the option was not given. */
 const char *option_value(const struct arguments *arguments, const char *name);
-const struct names *option_values(const struct arguments *arguments, const char *name);
+const struct strings *option_values(const struct arguments *arguments, const char *name);
 
 /* Parses argv (argv[0] is the command's name), then runs the command or prints its help. */
 enum exit_status command_main(const struct command *command, int argc, char **argv);

@@ -23,7 +23,7 @@ static bool read_format(const char *text, enum compare_format *format)
     static char *names[] = {
         [COMPARE_TEXT] = "text", [COMPARE_MARKDOWN] = "markdown", [COMPARE_JSON] = "json"};
     const long found =
-        names_find_any_case(&(struct names){names, COUNT_OF(names)}, text ? text : "text");
+        strings_find_any_case(&(struct strings){names, COUNT_OF(names)}, text ? text : "text");
     if (found < 0)
         complain("there is no format '%s'; --format takes text, markdown or json", text);
     else

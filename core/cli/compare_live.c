@@ -30,13 +30,13 @@ struct counts {
 static bool open_build(struct build *build, const struct live_request *request,
                        struct device_choice device, enum side side)
 {
-    struct names folders = {0};
-    names_add(&folders, build->folder);
-    const struct names *others = option_values(request->arguments, "plugin-dir");
+    struct strings folders = {0};
+    strings_add(&folders, build->folder);
+    const struct strings *others = option_values(request->arguments, "plugin-dir");
     for (size_t i = 0; i < others->count; i++)
-        names_add(&folders, others->items[i]);
+        strings_add(&folders, others->items[i]);
     build->catalog = catalog_open(&folders);
-    names_free(&folders);
+    strings_free(&folders);
     char *old = realpath(request->old_folder, NULL), *new = realpath(request->new_folder, NULL);
     const struct live_folders live = {old ? old : request->old_folder,
                                       new ? new : request->new_folder, side == NEW};
@@ -53,7 +53,7 @@ static bool open_build(struct build *build, const struct live_request *request,
 /* Otherwise the search path would quietly supply some other build of it. */
 static bool holds_plugin(const struct build *build, const struct plan_case *one)
 {
-    if (one->variant->recipe)
+    if (one->variant->spec)
         return !one->variant->is_absent;
     char *path = format_text("%s/%s.so", build->folder, one->experiment->plugin->name);
     const bool found = is_file(path);
@@ -109,10 +109,10 @@ static char *judge_pairs(const struct pairs *pairs, struct counts *counts)
 static char *describe_suspicion(const json_t *reply)
 {
     struct strbuf text = {0};
-    struct names warnings = reply_warnings(reply);
+    struct strings warnings = reply_warnings(reply);
     strbuf_add(&text, "BROKEN: was sound, now suspect");
     add_suspicions(&text, &warnings);
-    names_free(&warnings);
+    strings_free(&warnings);
     return strbuf_take(&text);
 }
 

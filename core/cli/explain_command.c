@@ -25,14 +25,14 @@ static bool has_setting(const struct record *record, const char *setting)
 
 static bool is_named(const struct arguments *arguments, const char *option, const char *name)
 {
-    const struct names *names = option_values(arguments, option);
-    return names->count == 0 || names_find_any_case(names, name) >= 0;
+    const struct strings *names = option_values(arguments, option);
+    return names->count == 0 || strings_find_any_case(names, name) >= 0;
 }
 
 static bool is_chosen(const struct arguments *arguments, const struct outcome *outcome)
 {
     const struct record *record = outcome->record;
-    const struct names *settings = option_values(arguments, "case");
+    const struct strings *settings = option_values(arguments, "case");
     bool chosen = record->gpu && outcome_is_ok(outcome) &&
                   is_named(arguments, "only", record->experiment) &&
                   is_named(arguments, "variant", record->variant);
@@ -69,7 +69,7 @@ static size_t explain_study(const struct arguments *arguments, const struct stud
 
 static enum exit_status run(const struct arguments *arguments)
 {
-    const struct names *settings = option_values(arguments, "case");
+    const struct strings *settings = option_values(arguments, "case");
     for (size_t i = 0; i < settings->count; i++) {
         if (!strchr(settings->items[i], '=')) {
             complain("--case takes KEY=VALUE, as in n=4096, not '%s'", settings->items[i]);

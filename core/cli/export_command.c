@@ -19,7 +19,7 @@ static const struct format {
 
 static bool write_tables(const struct tables *tables, const char *only, bool as_latex)
 {
-    struct names labels = {0};
+    struct strings labels = {0};
     size_t written = 0;
     for (const struct table *table = tables->items; table < tables->items + tables->count;
          table++) {
@@ -32,7 +32,7 @@ static bool write_tables(const struct tables *tables, const char *only, bool as_
             write_table_markdown(stdout, table);
         written++;
     }
-    names_free(&labels);
+    strings_free(&labels);
     if (!written)
         complain("there is no [table%s%s] to write", only ? " " : "", only ? only : "");
     return written;

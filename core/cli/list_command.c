@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SURVEY_TIMEOUT_SECONDS 5.0
+#define DECLARE_TIMEOUT_SECONDS 5.0
 
 static void list_plugins(struct plugin_source source)
 {
@@ -32,7 +32,7 @@ static char *allowed_values(const struct param_info *param)
 {
     const char *type = param->type == PERFLAB_INT ? "integer" : "number";
     if (param->type == PERFLAB_CHOICE)
-        return names_join(&param->choices, " | ");
+        return strings_join(&param->choices, " | ");
     if (param->type == PERFLAB_PATH)
         return copy_text("file");
     if (isfinite(param->min) && isfinite(param->max))
@@ -62,15 +62,16 @@ static void list_params(const struct plugin_info *plugin, bool tunables)
 }
 
 /* Those that are not common to all variants. */
-static struct names own_params(const struct plugin_info *plugin, const struct variant_info *variant)
+static struct strings own_params(const struct plugin_info *plugin,
+                                 const struct variant_info *variant)
 {
-    struct names own = {0};
+    struct strings own = {0};
     for (size_t p = 0; p < plugin->param_count; p++) {
         bool common = true;
         for (size_t v = 0; v < plugin->variant_count; v++)
             common &= plugin->variants[v].uses[p];
         if (variant->uses[p] && !common)
-            names_add(&own, plugin->params[p].name);
+            strings_add(&own, plugin->params[p].name);
     }
     return own;
 }
@@ -80,8 +81,8 @@ static void list_variants(const struct plugin_info *plugin)
     puts("\nvariants:");
     for (size_t v = 0; v < plugin->variant_count; v++) {
         const struct variant_info *variant = &plugin->variants[v];
-        struct names own = own_params(plugin, variant);
-        char *uses = names_join(&own, ", ");
+        struct strings own = own_params(plugin, variant);
+        char *uses = strings_join(&own, ", ");
         printf("  %-16s %s\n", variant->name, variant->help);
         if (variant->backend != PERFLAB_CUDA)
             printf("  %-16s (for %s)\n", "", backend_info(variant->backend)->name);
@@ -90,12 +91,12 @@ static void list_variants(const struct plugin_info *plugin)
         if (*variant->unavailable)
             printf("  %-16s (unavailable: %s)\n", "", variant->unavailable);
         free(uses);
-        names_free(&own);
+        strings_free(&own);
     }
 }
 
 /* One experiment with every default, and then one for each other choice. NULL if there is none. */
-static struct plan *plan_surveys(struct catalog *catalog, const struct plugin_info *plugin)
+static struct plan *plan_default_cases(struct catalog *catalog, const struct plugin_info *plugin)
 {
     struct strbuf text = {0};
     strbuf_format(&text, "[run]\nplugin = %s\n[experiment defaults]\n", plugin->name);
@@ -114,7 +115,7 @@ static struct plan *plan_surveys(struct catalog *catalog, const struct plugin_in
 /* They are known only once setup has run, and it may decline its own defaults. */
 static void list_buffers(struct catalog *catalog, const struct plugin_info *plugin)
 {
-    struct plan *plan = plan_surveys(catalog, plugin);
+    struct plan *plan = plan_default_cases(catalog, plugin);
     struct worker worker = {0};
     json_t *reply = NULL;
     char *where = NULL;
@@ -122,12 +123,12 @@ static void list_buffers(struct catalog *catalog, const struct plugin_info *plug
     for (size_t i = 0;
          plan && i < plan->experiment_count && (!i || reply_status(reply) == STATUS_SKIPPED); i++) {
         const struct plan_case *one = &plan->cases[plan->experiments[i].first_case];
-        struct request survey = case_request(ASK_SURVEY, &(struct host){0}, one, one->values);
+        struct request request = case_request(REQUEST_DECLARE, &(struct host){0}, one, one->values);
         json_decref(reply);
         free(where);
-        reply = worker_ask(&worker, plugin, &survey, SURVEY_TIMEOUT_SECONDS);
+        reply = worker_ask(&worker, plugin, &request, DECLARE_TIMEOUT_SECONDS);
         where = i ? case_text(one) : NULL;
-        case_request_free(&survey);
+        case_request_free(&request);
     }
     if (reply)
         printf("\nbuffers (for a [variant] section's call; sizes at the defaults%s%s):\n",

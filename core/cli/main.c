@@ -48,15 +48,15 @@ static enum exit_status dispatch(int argc, char **argv)
         if (text_equal(commands[i]->name, word))
             return command_main(commands[i], argc - 1, argv + 1);
 
-    struct names known = {0};
+    struct strings known = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        names_add(&known, commands[i]->name);
-    const char *nearest = names_nearest(&known, word);
+        strings_add(&known, commands[i]->name);
+    const char *nearest = strings_nearest(&known, word);
     if (nearest)
         complain("there is no command '%s'; did you mean '%s'?", word, nearest);
     else
         complain("there is no command '%s'; see perflab --help", word);
-    names_free(&known);
+    strings_free(&known);
     return EXIT_BAD_INPUT;
 }
 

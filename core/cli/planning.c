@@ -39,12 +39,12 @@ static void check_against_plan(const struct query *query, const struct plan *pla
 
 static void check_chosen_styles(struct diagnostics *diagnostics)
 {
-    struct names layers = chosen_styles(NULL);
+    struct strings layers = chosen_styles(NULL);
     struct style style = {0};
     if (layers.count && !style_load(&style, &layers))
         diagnose(diagnostics, (struct place){"PERFLAB_STYLE", 0}, NULL, "no chart could be drawn");
     style_free(&style);
-    names_free(&layers);
+    strings_free(&layers);
 }
 
 /* Finds the mistakes in the [plot], [figure] and [table] sections before anything is measured. */
@@ -52,7 +52,7 @@ static void check_charts(const struct plan *plan, struct diagnostics *diagnostic
 {
     check_chosen_styles(diagnostics);
     const struct outline *file = plan->outline;
-    const struct names no_metrics = {0};
+    const struct strings no_metrics = {0};
     for (size_t i = 0; i < file->figure_count; i++) {
         struct chart_spec spec = figure_spec_read(&file->figures[i], file, diagnostics);
         spec_free(&spec);
@@ -88,7 +88,7 @@ static void check_inputs(struct plan *plan, struct diagnostics *diagnostics)
         struct input_file *input = &plan->inputs[i];
         if (!input->param)
             continue;
-        const struct request request = {ASK_CHECK_FILE, .file = {input->param, input->path}};
+        const struct request request = {REQUEST_CHECK_FILE, .file = {input->param, input->path}};
         json_t *reply = worker_ask(&worker, input->plugin, &request, READING_TIMEOUT_SECONDS);
         if (reply_status(reply) == STATUS_ERROR && may_be_skipped(plan, input))
             input->refusal = format_text("%s: %s", basename(input->path), reply_message(reply));
@@ -113,7 +113,7 @@ static bool vet_names(const struct plan *plan, const struct experiment *experime
             continue;
         tries++;
         union value *values = tuner_some_configuration(one);
-        struct request request = case_request(ASK_SURVEY, &(struct host){0}, one, values);
+        struct request request = case_request(REQUEST_DECLARE, &(struct host){0}, one, values);
         json_t *reply =
             worker_ask(worker, experiment->plugin, &request, experiment->settings.timeout);
         is_known = !reply_ended_in_setup(reply);

@@ -18,7 +18,7 @@ typedef bool publisher(struct charts *charts, const struct tables *tables,
 static enum exit_status publish(const struct arguments *arguments, const char *formats,
                                 publisher *write)
 {
-    struct names styles = chosen_styles(option_value(arguments, "style"));
+    struct strings styles = chosen_styles(option_value(arguments, "style"));
     struct chart_request request = {.styles = &styles, .formats = formats};
     struct outline *config = NULL;
     struct charts charts = {0};
@@ -39,15 +39,15 @@ static enum exit_status publish(const struct arguments *arguments, const char *f
     sources_free(&request.sources);
     if (config)
         outline_free(config);
-    names_free(&styles);
+    strings_free(&styles);
     return status;
 }
 
 /* As a script takes them; NULL after a complaint. */
 static char *read_formats(const char *option)
 {
-    struct names known = names_split(USUAL_FORMATS " tex", " ");
-    struct names formats = names_split(option ? option : USUAL_FORMATS, ", ");
+    struct strings known = strings_split(USUAL_FORMATS " tex", " ");
+    struct strings formats = strings_split(option ? option : USUAL_FORMATS, ", ");
     bool fine = formats.count > 0;
     for (size_t i = 0; i < formats.count; i++) {
         make_lower_case(formats.items[i]);
@@ -55,13 +55,13 @@ static char *read_formats(const char *option)
             free(formats.items[i]);
             formats.items[i] = copy_text("tex");
         }
-        fine &= names_find(&known, formats.items[i]) >= 0;
+        fine &= strings_find(&known, formats.items[i]) >= 0;
     }
     if (!fine)
         complain("--format takes a list of pdf, svg, png and tex, not '%s'", option);
-    char *joined = fine ? names_join(&formats, " ") : NULL;
-    names_free(&formats);
-    names_free(&known);
+    char *joined = fine ? strings_join(&formats, " ") : NULL;
+    strings_free(&formats);
+    strings_free(&known);
     return joined;
 }
 

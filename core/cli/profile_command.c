@@ -61,7 +61,7 @@ static const struct plan_case *chosen_case(const struct plan *plan, const char *
     return NULL;
 }
 
-static bool is_given(const struct names *options, const char *option)
+static bool is_given(const struct strings *options, const char *option)
 {
     for (size_t i = 0; i < options->count; i++)
         if (starts_with(options->items[i], option) &&
@@ -71,7 +71,7 @@ static bool is_given(const struct names *options, const char *option)
 }
 
 /* Ends with NULL. ncu refuses an option that is given twice, so the user's replace ours. */
-static const char **profiler_words(const struct names *options, const struct plan_case *one)
+static const char **profiler_words(const struct strings *options, const struct plan_case *one)
 {
     const char *const usual[][2] = {{"--profile-from-start", "off"},
                                     {"--clock-control", "none"},
@@ -89,11 +89,11 @@ static const char **profiler_words(const struct names *options, const struct pla
 }
 
 static enum exit_status profile(const struct host *host, const struct plan_case *one,
-                                const struct names *options)
+                                const struct strings *options)
 {
     const char **words = profiler_words(options, one);
     struct worker worker = {.wrapper = words, .keeps_output = true};
-    struct request request = case_request(ASK_PROFILE, host, one, one->values);
+    struct request request = case_request(REQUEST_PROFILE, host, one, one->values);
     signals_catch();
     /* A full set of metrics may take minutes for each kernel. */
     json_t *reply = worker_ask(&worker, one->experiment->plugin, &request, INFINITY);

@@ -12,7 +12,7 @@ static bool label_is_taken(const struct sources *sources, const char *label)
     return false;
 }
 
-bool read_sources(struct sources *sources, const struct names *operands)
+bool read_sources(struct sources *sources, const struct strings *operands)
 {
     for (size_t i = 0; i < operands->count; i++) {
         struct results *results = results_read_operand(operands->items[i]);

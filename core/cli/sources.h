@@ -5,7 +5,7 @@
 #include "query/selection.h"
 
 /* sources_free must follow either way. */
-bool read_sources(struct sources *sources, const struct names *operands);
+bool read_sources(struct sources *sources, const struct strings *operands);
 void sources_free(struct sources *sources);
 /* NULL gives NULL. */
 bool read_config(struct outline **config, const char *path);

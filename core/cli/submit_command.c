@@ -23,11 +23,11 @@ static char *absolute(const char *path)
     return whole;
 }
 
-static void add_plugin_folders(struct names *options, const struct names *folders)
+static void add_plugin_folders(struct strings *options, const struct strings *folders)
 {
     for (size_t i = 0; i < folders->count; i++) {
         if (is_folder(folders->items[i])) {
-            names_add(options, "--plugin-dir");
+            strings_add(options, "--plugin-dir");
             *APPEND(options->items, options->count) = absolute(folders->items[i]);
         }
     }
@@ -41,30 +41,30 @@ static struct job job_of(const struct arguments *arguments, size_t shard_count)
                       .shard_count = shard_count};
     job.shards = format_text("%s/shards", job.out);
     if (option_value(arguments, "device")) {
-        names_add(&job.run_options, "--device");
-        names_add(&job.run_options, option_value(arguments, "device"));
+        strings_add(&job.run_options, "--device");
+        strings_add(&job.run_options, option_value(arguments, "device"));
     }
     if (option_value(arguments, "tag")) {
-        names_add(&job.run_options, "--tag");
-        names_add(&job.run_options, option_value(arguments, "tag"));
+        strings_add(&job.run_options, "--tag");
+        strings_add(&job.run_options, option_value(arguments, "tag"));
     }
     /* The tasks read a copy of the file, in another folder. */
     char *commit = commit_of(arguments, arguments->operands.items[0]);
-    names_add(&job.run_options, "--commit");
-    names_add(&job.run_options, *commit ? commit : NO_COMMIT);
+    strings_add(&job.run_options, "--commit");
+    strings_add(&job.run_options, *commit ? commit : NO_COMMIT);
     free(commit);
     if (option_value(arguments, "no-ceilings"))
-        names_add(&job.run_options, "--no-ceilings");
+        strings_add(&job.run_options, "--no-ceilings");
     if (option_value(arguments, "no-charts"))
-        names_add(&job.merge_options, "--no-charts");
-    struct names from_environment = names_split(getenv("PERFLAB_PLUGIN_PATH"), ":");
+        strings_add(&job.merge_options, "--no-charts");
+    struct strings from_environment = strings_split(getenv("PERFLAB_PLUGIN_PATH"), ":");
     add_plugin_folders(&job.run_options, option_values(arguments, "plugin-dir"));
     add_plugin_folders(&job.run_options, &from_environment);
-    names_free(&from_environment);
+    strings_free(&from_environment);
     return job;
 }
 
-static bool check_sbatch_options(const struct names *options)
+static bool check_sbatch_options(const struct strings *options)
 {
     static const char *const ours[] = {"--array", "--wrap", "--wait", "--output"};
     for (size_t i = 0; i < options->count; i++) {
@@ -114,7 +114,7 @@ static enum exit_status submit(struct submission *submission, const struct plan 
         complain("Slurm cannot write logs to a path with a backslash: %s", submission->job.out);
         return EXIT_BAD_INPUT;
     }
-    if (!submission_survey(submission, plan))
+    if (!submission_find_unfinished(submission, plan))
         return EXIT_BAD_INPUT;
     note_empty_shards(plan, submission->job.shard_count);
     if (option_value(arguments, "dry-run")) {

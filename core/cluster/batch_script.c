@@ -18,20 +18,20 @@ static char *shell_word(const char *word)
     return quoted;
 }
 
-char *shell_words(const struct names *words)
+char *shell_words(const struct strings *words)
 {
-    struct names quoted = {0};
+    struct strings quoted = {0};
     for (size_t i = 0; i < words->count; i++)
         *APPEND(quoted.items, quoted.count) = shell_word(words->items[i]);
-    char *text = names_join(&quoted, " ");
-    names_free(&quoted);
+    char *text = strings_join(&quoted, " ");
+    strings_free(&quoted);
     return text;
 }
 
 /* Slurm has its own quoting for #SBATCH lines, so no user's text stands in one. Options on
  * sbatch's command line win over them. */
 static char *script(const struct job *job, const char *name, const char *body,
-                    const struct names *options)
+                    const struct strings *options)
 {
     char *program = shell_word(job->program), *out = shell_word(job->out);
     char *rest = shell_words(options);

@@ -10,7 +10,7 @@ struct job {
     char *out;    /* the merged results */
     char *shards; /* their folders, and the config, scripts and logs */
     size_t shard_count;
-    struct names run_options, merge_options;
+    struct strings run_options, merge_options;
 };
 
 /* The caller frees each. */
@@ -18,6 +18,6 @@ char *task_script(const struct job *job);
 char *merge_script(const struct job *job);
 
 /* Words as a POSIX shell reads them back. */
-char *shell_words(const struct names *words);
+char *shell_words(const struct strings *words);
 
 #endif

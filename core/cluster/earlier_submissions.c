@@ -41,11 +41,11 @@ static size_t read_job_list(const struct job *job, struct job_id ids[JOB_COUNT])
 {
     char *path = format_text("%s/jobs", job->shards);
     char *text = is_file(path) ? read_file(path, LONGEST_JOB_LIST, NULL) : NULL;
-    struct names lines = names_split(text, "\n");
+    struct strings lines = strings_split(text, "\n");
     size_t count = 0;
     for (size_t i = 0; i < lines.count && count < JOB_COUNT; i++)
         count += job_id_parse(lines.items[i], &ids[count]);
-    names_free(&lines);
+    strings_free(&lines);
     free(text);
     free(path);
     return count;
@@ -109,8 +109,8 @@ static bool is_ours(const struct shard *shard, const struct submission *submissi
 }
 
 /* Sets `unfinished` for one shard. */
-static bool survey_shard(const struct submission *submission, const struct plan *plan, size_t index,
-                         bool *unfinished)
+static bool check_shard(const struct submission *submission, const struct plan *plan, size_t index,
+                        bool *unfinished)
 {
     char *folder = format_text("%s/%zu", submission->job.shards, index);
     struct shard shard = {0};
@@ -127,7 +127,7 @@ static bool survey_shard(const struct submission *submission, const struct plan 
 /* "1-3,7" */
 static char *array_text(const bool *unfinished, size_t count)
 {
-    struct names ranges = {0};
+    struct strings ranges = {0};
     for (size_t first = 1; first <= count; first++) {
         if (!unfinished[first])
             continue;
@@ -138,19 +138,19 @@ static char *array_text(const bool *unfinished, size_t count)
             last > first ? format_text("%zu-%zu", first, last) : format_text("%zu", first);
         first = last;
     }
-    char *text = names_join(&ranges, ",");
-    names_free(&ranges);
+    char *text = strings_join(&ranges, ",");
+    strings_free(&ranges);
     return text;
 }
 
-bool submission_survey(struct submission *submission, const struct plan *plan)
+bool submission_find_unfinished(struct submission *submission, const struct plan *plan)
 {
     const struct job *job = &submission->job;
     submission->config = plan_config_text(plan);
     bool *unfinished = allocate_zeroed(job->shard_count + 1, sizeof *unfinished);
     bool sound = is_free(job) && earlier_jobs_have_ended(job);
     for (size_t index = 1; sound && index <= job->shard_count; index++)
-        sound = survey_shard(submission, plan, index, &unfinished[index]);
+        sound = check_shard(submission, plan, index, &unfinished[index]);
     submission->tasks = array_text(unfinished, job->shard_count);
     free(unfinished);
     return sound;

@@ -27,18 +27,18 @@ static char *merged_run(const struct shard_set *set)
 
 static char *merged_records(const struct shard_set *set)
 {
-    struct names lines = {allocate_zeroed(set->record_count + 1, sizeof(char *)), 0};
+    struct strings lines = {allocate_zeroed(set->record_count + 1, sizeof(char *)), 0};
     for (; lines.count < set->record_count; lines.count++)
         lines.items[lines.count] = set->records[lines.count]->line;
     lines.items[lines.count++] = "";
-    char *text = names_join(&lines, "\n");
+    char *text = strings_join(&lines, "\n");
     free(lines.items);
     return text;
 }
 
 static bool merge_winners(const struct shard_set *set, char **text)
 {
-    struct names parts = {0};
+    struct strings parts = {0};
     bool read = true;
     for (size_t i = 0; read && i < set->count; i++) {
         char *path = format_text("%s/" WINNERS_FILE, set->shards[i].folder);
@@ -47,9 +47,9 @@ static bool merge_winners(const struct shard_set *set, char **text)
             /* Every shard's begins with the same [workload] and [variant] sections. */
             const char *experiments = part ? strstr(part, "\n[experiment ") : NULL;
             if (part)
-                names_add(&parts, parts.count && experiments && !starts_with(part, "[experiment ")
-                                      ? experiments + 1
-                                      : part);
+                strings_add(&parts, parts.count && experiments && !starts_with(part, "[experiment ")
+                                        ? experiments + 1
+                                        : part);
             else
                 complain("cannot read %s: %s", path, strerror(errno));
             read = part;
@@ -57,8 +57,8 @@ static bool merge_winners(const struct shard_set *set, char **text)
         }
         free(path);
     }
-    *text = parts.count ? names_join(&parts, "\n") : NULL;
-    names_free(&parts);
+    *text = parts.count ? strings_join(&parts, "\n") : NULL;
+    strings_free(&parts);
     return read;
 }
 
@@ -117,7 +117,7 @@ static enum exit_status write_folder(const struct shard_set *set, const char *fo
 /* No speed-up mixes machines, but a curve over sizes does. */
 static void warn_of_mixed_devices(const struct shard_set *set, bool gpu)
 {
-    struct names models = {0};
+    struct strings models = {0};
     for (const struct shard *shard = set->shards; shard < set->shards + set->count; shard++) {
         for (size_t i = 0; shard->expected && i < shard->run.host_count; i++) {
             const struct host *host = shard->run.hosts[i];
@@ -126,16 +126,16 @@ static void warn_of_mixed_devices(const struct shard_set *set, bool gpu)
                 add_once(&models, model);
         }
     }
-    char *list = names_join(&models, "; ");
+    char *list = strings_join(&models, "; ");
     if (models.count > 1)
         complain("warning: the shards ran on different models of %s (%s), so neighbouring points "
                  "of a sweep may come from different ones",
                  gpu ? "gpu" : "cpu", list);
     free(list);
-    names_free(&models);
+    strings_free(&models);
 }
 
-enum exit_status merge_shards(const struct names *shard_folders, const char *out)
+enum exit_status merge_shards(const struct strings *shard_folders, const char *out)
 {
     struct shard_set set;
     const enum exit_status status =

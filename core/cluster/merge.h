@@ -6,6 +6,6 @@
 #include "util/text.h"
 
 /* Complains of whatever stands in the way, and then writes nothing. */
-enum exit_status merge_shards(const struct names *shard_folders, const char *out);
+enum exit_status merge_shards(const struct strings *shard_folders, const char *out);
 
 #endif

@@ -173,7 +173,7 @@ static bool order_records(struct shard_set *set)
     return true;
 }
 
-bool shard_set_read(struct shard_set *set, const struct names *folders)
+bool shard_set_read(struct shard_set *set, const struct strings *folders)
 {
     *set = (struct shard_set){.shards = allocate_zeroed(folders->count, sizeof *set->shards)};
     bool opened = true;

@@ -15,7 +15,7 @@ struct shard_set {
 
 /* Complains of all that is missing, doubled or foreign, and returns false if anything is.
  * The set is to be freed either way. */
-bool shard_set_read(struct shard_set *set, const struct names *folders);
+bool shard_set_read(struct shard_set *set, const struct strings *folders);
 void shard_set_free(struct shard_set *set);
 
 #endif

@@ -16,7 +16,7 @@ bool slurm_is_installed(void)
 }
 
 /* Without the variables that would hide our jobs from squeue, or make an array of a single job. */
-static bool run_slurm(const struct names *command, struct names *lines)
+static bool run_slurm(const struct strings *command, struct strings *lines)
 {
     return run_for_lines(
         command, (struct program_options){ERRORS_SHOWN, .unset = {"SQUEUE_", "SBATCH_ARRAY_INX="}},
@@ -32,9 +32,9 @@ bool job_id_parse(const char *text, struct job_id *id)
     return *text >= '1' && *text <= '9' && strchr(";\n", *end);
 }
 
-bool slurm_submit(const struct names *command, struct job_id *id)
+bool slurm_submit(const struct strings *command, struct job_id *id)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     const bool accepted = run_slurm(command, &lines);
     bool known = false;
     /* A site's wrapper may print more than the number. */
@@ -42,7 +42,7 @@ bool slurm_submit(const struct names *command, struct job_id *id)
         known = job_id_parse(lines.items[i], id);
     if (!known)
         complain(accepted ? "sbatch gave no job number" : "sbatch refused the job");
-    names_free(&lines);
+    strings_free(&lines);
     return known;
 }
 
@@ -50,12 +50,12 @@ bool slurm_submit(const struct names *command, struct job_id *id)
  * down; and sacct needs accounting, which may be off. */
 bool slurm_query(const struct job_id *ids, struct job_state *states, size_t count)
 {
-    struct names command = names_split("squeue --noheader --all --array --format=%F,%T", " ");
-    names_format(&command, "--user=%lu", (unsigned long)getuid());
-    names_add(&command, "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,STOPPED,COMPLETING");
+    struct strings command = strings_split("squeue --noheader --all --array --format=%F,%T", " ");
+    strings_format(&command, "--user=%lu", (unsigned long)getuid());
+    strings_add(&command, "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,STOPPED,COMPLETING");
     if (*ids->cluster)
-        names_format(&command, "--clusters=%s", ids->cluster);
-    struct names lines = {0};
+        strings_format(&command, "--clusters=%s", ids->cluster);
+    struct strings lines = {0};
     const bool answered = run_slurm(&command, &lines);
     memset(states, 0, count * sizeof *states);
     for (size_t i = 0; i < lines.count; i++) {
@@ -68,7 +68,7 @@ bool slurm_query(const struct job_id *ids, struct job_state *states, size_t coun
             states[job].waiting += number == ids[job].number && !running;
         }
     }
-    names_free(&lines);
-    names_free(&command);
+    strings_free(&lines);
+    strings_free(&command);
     return answered;
 }

@@ -13,7 +13,7 @@ struct job_id {
 bool slurm_is_installed(void);
 
 /* `command` starts with "sbatch" and holds --parsable. Complains and returns false on failure. */
-bool slurm_submit(const struct names *command, struct job_id *id);
+bool slurm_submit(const struct strings *command, struct job_id *id);
 
 /* Reads "NUMBER" or "NUMBER;CLUSTER". */
 bool job_id_parse(const char *text, struct job_id *id);

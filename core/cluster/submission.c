@@ -38,20 +38,20 @@ static char *output_option(const char *folder, const char *pattern)
 
 /* The merge gets the user's options too, since a site may insist on an account, a partition or a
  * GPU. A later option wins, so the ones that must hold come last. */
-static struct names sbatch_command(const struct submission *submission, int which,
-                                   const char *array_id)
+static struct strings sbatch_command(const struct submission *submission, int which,
+                                     const char *array_id)
 {
     const struct job *job = &submission->job;
-    struct names command = names_split("sbatch --parsable", " ");
+    struct strings command = strings_split("sbatch --parsable", " ");
     for (size_t i = 0; i < submission->sbatch_options->count; i++)
-        names_add(&command, submission->sbatch_options->items[i]);
+        strings_add(&command, submission->sbatch_options->items[i]);
     *APPEND(command.items, command.count) =
         output_option(job->shards, which == ARRAY_JOB ? "%a" : "merge");
     if (which == ARRAY_JOB)
-        names_format(&command, "--array=%s", submission->tasks);
+        strings_format(&command, "--array=%s", submission->tasks);
     else if (*submission->tasks) /* after a failed task, afterok would wait for ever */
-        names_format(&command, "--dependency=afterany:%s", array_id);
-    names_format(&command, "%s/%s", job->shards, script_names[which]);
+        strings_format(&command, "--dependency=afterany:%s", array_id);
+    strings_format(&command, "%s/%s", job->shards, script_names[which]);
     return command;
 }
 
@@ -63,14 +63,14 @@ static int first_job(const struct submission *submission)
 void submission_print(const struct submission *submission)
 {
     for (int which = first_job(submission); which < JOB_COUNT; which++) {
-        struct names command = sbatch_command(submission, which, "ARRAY_JOB");
+        struct strings command = sbatch_command(submission, which, "ARRAY_JOB");
         char *line = shell_words(&command), *script = script_text(&submission->job, which);
         char *comment = clean_text(line);
         printf("%s# submitted by: %s\n%s", script, comment, which == ARRAY_JOB ? "\n" : "");
         free(comment);
         free(script);
         free(line);
-        names_free(&command);
+        strings_free(&command);
     }
 }
 
@@ -88,21 +88,21 @@ static bool write_beside_shards(const struct job *job, const char *name, char *t
 
 static bool write_job_list(const struct submission *submission)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     for (const struct job_id *id = submission->ids; id < submission->ids + JOB_COUNT; id++)
         if (id->number)
-            names_format(&lines, "%lu%s%s\n", id->number, *id->cluster ? ";" : "", id->cluster);
-    char *text = names_join(&lines, "");
-    names_free(&lines);
+            strings_format(&lines, "%lu%s%s\n", id->number, *id->cluster ? ";" : "", id->cluster);
+    char *text = strings_join(&lines, "");
+    strings_free(&lines);
     return write_beside_shards(&submission->job, "jobs", text);
 }
 
 static bool send_job(struct submission *submission, int which)
 {
     char *array_id = format_text("%lu", submission->ids[ARRAY_JOB].number);
-    struct names command = sbatch_command(submission, which, array_id);
+    struct strings command = sbatch_command(submission, which, array_id);
     const bool sent = slurm_submit(&command, &submission->ids[which]);
-    names_free(&command);
+    strings_free(&command);
     free(array_id);
     if (sent && which == ARRAY_JOB)
         printf("Job %lu runs shards %s of %zu.\n", submission->ids[which].number, submission->tasks,
@@ -162,13 +162,13 @@ static void explain_failure(const struct job *job)
 {
     char *path = format_text("%s/merge.log", job->shards);
     char *log = is_file(path) ? read_file(path, LONGEST_LOG, NULL) : NULL;
-    struct names lines = names_split(log, "\n");
+    struct strings lines = strings_split(log, "\n");
     for (size_t i = 0; i < lines.count; i++)
         complain("%s", lines.items[i] + (starts_with(lines.items[i], "perflab: ") ? 9 : 0));
     complain("the shards were not merged; their logs are in %s. The same command submits what is "
              "left",
              job->shards);
-    names_free(&lines);
+    strings_free(&lines);
     free(log);
     free(path);
 }
@@ -197,8 +197,8 @@ void submission_free(struct submission *submission)
     free(submission->job.program);
     free(submission->job.out);
     free(submission->job.shards);
-    names_free(&submission->job.run_options);
-    names_free(&submission->job.merge_options);
+    strings_free(&submission->job.run_options);
+    strings_free(&submission->job.merge_options);
     free(submission->config);
     free(submission->tasks);
 }

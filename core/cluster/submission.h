@@ -15,7 +15,7 @@ enum {
 
 struct submission {
     struct job job;
-    const struct names *sbatch_options;
+    const struct strings *sbatch_options;
     char *config;
     char *tasks; /* the unfinished shards, as --array takes them; "" if there are none */
     struct job_id ids[JOB_COUNT];
@@ -23,7 +23,7 @@ struct submission {
 
 /* Sets `config` and `tasks`, from the plan and from what earlier submissions left in the folder.
  * Complains and returns false if they were of another run, or are still in the queue. */
-bool submission_survey(struct submission *submission, const struct plan *plan);
+bool submission_find_unfinished(struct submission *submission, const struct plan *plan);
 
 /* The scripts and the commands that would submit them. */
 void submission_print(const struct submission *submission);

@@ -53,9 +53,9 @@ void comparison_free(struct comparison *comparison);
 bool comparison_passes(const struct comparison *comparison);
 
 /* How the machines, libraries and work of the two sides differ. The caller frees the list. */
-struct names comparison_warnings(const struct comparison *comparison);
+struct strings comparison_warnings(const struct comparison *comparison);
 /* Those, and what is doubtful about the runs themselves. */
-struct names all_warnings(const struct comparison *comparison);
+struct strings all_warnings(const struct comparison *comparison);
 
 void print_comparison(struct listing to, const struct comparison *comparison);
 void write_comparison_json(FILE *to, const struct comparison *comparison);

@@ -87,7 +87,7 @@ static void compare_methods(struct tally *warnings, int was, int is)
     free(line);
 }
 
-struct names comparison_warnings(const struct comparison *comparison)
+struct strings comparison_warnings(const struct comparison *comparison)
 {
     struct tally warnings = {0};
     struct map compared = {0};
@@ -110,8 +110,8 @@ struct names comparison_warnings(const struct comparison *comparison)
         compare_defaults(&warnings, before, after);
     }
     map_free(&compared);
-    const struct names lines = warnings.names;
-    warnings.names = (struct names){0};
+    const struct strings lines = warnings.names;
+    warnings.names = (struct strings){0};
     tally_free(&warnings);
     return lines;
 }

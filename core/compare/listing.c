@@ -125,13 +125,13 @@ static size_t count_noisier_than_floor(const struct comparison *comparison)
     return count;
 }
 
-struct names all_warnings(const struct comparison *comparison)
+struct strings all_warnings(const struct comparison *comparison)
 {
-    struct names warnings = comparison_warnings(comparison);
+    struct strings warnings = comparison_warnings(comparison);
     if (comparison->before->missing_records)
-        names_add(&warnings, "The old run is unfinished.");
+        strings_add(&warnings, "The old run is unfinished.");
     if (comparison->after->missing_records)
-        names_add(&warnings, "The new run is unfinished.");
+        strings_add(&warnings, "The new run is unfinished.");
     const size_t noisy = count_noisier_than_floor(comparison);
     if (noisy) {
         struct strbuf line = {0};
@@ -146,12 +146,12 @@ struct names all_warnings(const struct comparison *comparison)
 
 static void print_warnings(struct listing to, const struct comparison *comparison)
 {
-    struct names warnings = all_warnings(comparison);
+    struct strings warnings = all_warnings(comparison);
     if (warnings.count)
         list_heading(to, "Warnings");
     for (size_t i = 0; i < warnings.count; i++)
         list_item(to, warnings.items[i]);
-    names_free(&warnings);
+    strings_free(&warnings);
 }
 
 static void print_reasons(struct listing to, const struct comparison *comparison,

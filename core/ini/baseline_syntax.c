@@ -88,16 +88,16 @@ static char *word_text(const char *word)
 
 char *baseline_text(const struct baseline *baseline)
 {
-    struct names words = {0};
+    struct strings words = {0};
     if (baseline->variant)
         *APPEND(words.items, words.count) = word_text(baseline->variant);
     for (size_t i = 0; i < baseline->binding_count; i++) {
         char *value = word_text(baseline->bindings[i].text);
-        names_format(&words, "%s=%s", baseline->bindings[i].key, value);
+        strings_format(&words, "%s=%s", baseline->bindings[i].key, value);
         free(value);
     }
-    char *terms = names_join(&words, " ");
-    names_free(&words);
+    char *terms = strings_join(&words, " ");
+    strings_free(&words);
     if (!baseline->experiment)
         return terms;
     char *experiment = word_text(baseline->experiment);

@@ -72,7 +72,7 @@ static const char *read_max_memory(const char *text, struct settings *settings)
 
 static long find_word(char **words, size_t count, const char *text)
 {
-    return names_find_any_case(&(struct names){words, count}, text);
+    return strings_find_any_case(&(struct strings){words, count}, text);
 }
 
 static const char *read_strategy(const char *text, struct settings *settings)
@@ -180,10 +180,10 @@ const char *core_key(const char *key)
     return NULL;
 }
 
-void add_core_keys(struct names *names)
+void add_core_keys(struct strings *names)
 {
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        names_add(names, keys[i].name);
+        strings_add(names, keys[i].name);
 }
 
 struct settings read_settings(const struct section *section, struct diagnostics *diagnostics)
@@ -243,9 +243,9 @@ const struct entry *effective_entry(const struct document *document, const struc
     return own ? own : section_find(&document->run, key);
 }
 
-struct names names_in_key(const char *key)
+struct strings names_in_key(const char *key)
 {
-    struct names names = split_list(key, false);
+    struct strings names = split_list(key, false);
     for (size_t i = 0; i < names.count; i++) {
         char *name = names.items[i];
         if (starts_with(name, TUNE_PREFIX))

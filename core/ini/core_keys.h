@@ -45,7 +45,7 @@ struct settings {
 
 /* The core key that `key` spells, perhaps with _ for -; NULL if there is none. */
 const char *core_key(const char *key);
-void add_core_keys(struct names *names);
+void add_core_keys(struct strings *names);
 
 /* `section` spells its core keys with hyphens. */
 struct settings read_settings(const struct section *section, struct diagnostics *diagnostics);
@@ -57,6 +57,6 @@ void make_quick(struct settings *settings, struct section *section);
 const struct entry *effective_entry(const struct document *document, const struct section *section,
                                     const char *key);
 /* The names in a key: "m, n" has two, and "tune.block" has "block". */
-struct names names_in_key(const char *key);
+struct strings names_in_key(const char *key);
 
 #endif

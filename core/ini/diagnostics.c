@@ -102,7 +102,7 @@ void diagnose(struct diagnostics *diagnostics, struct place place, const char *k
 }
 
 void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const char *key,
-                      const char *what, const char *typed, const struct names *known)
+                      const char *what, const char *typed, const struct strings *known)
 {
     char *name = copy_text(typed);
     make_lower_case(name);
@@ -112,9 +112,10 @@ void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const
         diagnostics->raised++;
         return;
     }
-    const char *nearest = names_nearest(known, typed);
+    const char *nearest = strings_nearest(known, typed);
     const bool all = known->count <= MOST_LISTED;
-    char *list = names_join(&(struct names){known->items, all ? known->count : MOST_LISTED}, ", ");
+    char *list =
+        strings_join(&(struct strings){known->items, all ? known->count : MOST_LISTED}, ", ");
     if (nearest)
         diagnose(diagnostics, place, key, "unknown %s '%.80s'; did you mean '%s'?", what, typed,
                  nearest);
@@ -136,13 +137,13 @@ void note_misread_name(struct diagnostics *diagnostics, const char *name)
 
 char *diagnostics_take(struct diagnostics *diagnostics)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < diagnostics->count; i++)
         *APPEND(lines.items, lines.count) = diagnostics->items[i].text;
-    char *text = names_join(&lines, "\n");
-    names_free(&lines);
+    char *text = strings_join(&lines, "\n");
+    strings_free(&lines);
     free(diagnostics->items);
-    names_free(&diagnostics->doubts);
+    strings_free(&diagnostics->doubts);
     map_free(&diagnostics->misread_names);
     *diagnostics = (struct diagnostics){0};
     return text;

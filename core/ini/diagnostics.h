@@ -14,7 +14,7 @@ struct diagnostics {
     struct diagnostic *items;
     size_t count;
     size_t raised; /* unlike `count`, grows with repeats and with those too many to keep */
-    struct names doubts;
+    struct strings doubts;
     struct map misread_names; /* in lower case */
 };
 
@@ -31,7 +31,7 @@ void doubt_thousands(struct diagnostics *diagnostics, struct place place, const 
 
 /* Reads as "unknown WHAT 'TYPED'", with the nearest of `known`, or else the list of them. */
 void diagnose_unknown(struct diagnostics *diagnostics, struct place place, const char *key,
-                      const char *what, const char *typed, const struct names *known);
+                      const char *what, const char *typed, const struct strings *known);
 
 /* For a name whose declaration has a mistake: diagnose_unknown then says nothing of its uses. */
 void note_misread_name(struct diagnostics *diagnostics, const char *name);

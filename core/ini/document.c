@@ -11,7 +11,7 @@
 
 struct place document_place(struct document *document, const char *source)
 {
-    names_add(&document->sources, source);
+    strings_add(&document->sources, source);
     return (struct place){document->sources.items[document->sources.count - 1], 0};
 }
 
@@ -27,7 +27,7 @@ void diagnose_unknown_experiment(const struct document *document, const char *ty
                                  struct place place, const char *key,
                                  struct diagnostics *diagnostics)
 {
-    struct names known = {0};
+    struct strings known = {0};
     for (size_t i = 0; i < document->experiment_count; i++)
         *APPEND(known.items, known.count) = document->experiments[i].name;
     diagnose_unknown(diagnostics, place, key, "experiment", typed, &known);
@@ -59,9 +59,9 @@ static char *normal_key(const char *typed, bool is_code)
     const size_t head = is_code ? strcspn(key, ".") : strlen(key);
     for (char *letter = key; letter < key + head; letter++)
         *letter = is_code && *letter == '_' ? '-' : (char)tolower((unsigned char)*letter);
-    struct names parts = split_list(key + bracketed, false);
-    char *normal = names_join(&parts, ", ");
-    names_free(&parts);
+    struct strings parts = split_list(key + bracketed, false);
+    char *normal = strings_join(&parts, ", ");
+    strings_free(&parts);
     free(key);
     return normal;
 }
@@ -133,7 +133,7 @@ void document_free(struct document *document)
     free_sections(document->tables, document->table_count);
     free_sections(document->workloads, document->workload_count);
     free_sections(document->variants, document->variant_count);
-    names_free(&document->sources);
+    strings_free(&document->sources);
     free(document);
 }
 
@@ -143,29 +143,30 @@ static bool needs_quotes(const struct section *section, const struct entry *entr
            (section->is_code && entry->value[strlen(entry->value) - 1] == '\\');
 }
 
-static void add_section_lines(struct names *lines, const char *kind, const struct section *section)
+static void add_section_lines(struct strings *lines, const char *kind,
+                              const struct section *section)
 {
     if (section->name) {
         char *name = strpbrk(section->name, "\"';#") || !reads_back_bare("", section->name)
                          ? quoted_copy(section->name)
                          : copy_text(section->name);
-        names_format(lines, "[%s %s]", kind, name);
+        strings_format(lines, "[%s %s]", kind, name);
         free(name);
     } else {
-        names_format(lines, "[%s]", kind);
+        strings_format(lines, "[%s]", kind);
     }
     for (size_t i = 0; i < section->entry_count; i++) {
         const struct entry *entry = &section->entries[i];
         char *value = (needs_quotes(section, entry) ? quoted_copy : copy_text)(entry->value);
-        names_format(lines, "%s = %s", entry->key, value);
+        strings_format(lines, "%s = %s", entry->key, value);
         free(value);
     }
-    names_add(lines, "");
+    strings_add(lines, "");
 }
 
-static struct names code_lines(const struct document *document)
+static struct strings code_lines(const struct document *document)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < document->workload_count; i++)
         add_section_lines(&lines, "workload", &document->workloads[i]);
     for (size_t i = 0; i < document->variant_count; i++)
@@ -175,17 +176,17 @@ static struct names code_lines(const struct document *document)
 
 char *document_code_text(const struct document *document)
 {
-    struct names lines = code_lines(document);
+    struct strings lines = code_lines(document);
     if (lines.count)
-        names_add(&lines, "");
-    char *text = names_join(&lines, "\n");
-    names_free(&lines);
+        strings_add(&lines, "");
+    char *text = strings_join(&lines, "\n");
+    strings_free(&lines);
     return text;
 }
 
 char *document_text(const struct document *document)
 {
-    struct names lines = code_lines(document);
+    struct strings lines = code_lines(document);
     if (document->run.entry_count)
         add_section_lines(&lines, "run", &document->run);
     for (size_t i = 0; i < document->experiment_count; i++)
@@ -196,7 +197,7 @@ char *document_text(const struct document *document)
         add_section_lines(&lines, "figure", &document->figures[i]);
     for (size_t i = 0; i < document->table_count; i++)
         add_section_lines(&lines, "table", &document->tables[i]);
-    char *text = names_join(&lines, "\n");
-    names_free(&lines);
+    char *text = strings_join(&lines, "\n");
+    strings_free(&lines);
     return text;
 }

@@ -13,7 +13,7 @@ struct document {
     size_t plot_count, figure_count, table_count;
     struct section *workloads, *variants;
     size_t workload_count, variant_count;
-    struct names sources; /* what the places point into */
+    struct strings sources; /* what the places point into */
 };
 
 /* A file's bytes, to be freed; NULL if it added to `diagnostics`. */

@@ -111,8 +111,8 @@ static struct section *open_section(struct parser *parser, const char *kind, con
         return open_code(parser, "workload", name, &document->workloads, &document->workload_count);
     if (strcasecmp(kind, "variant") == 0)
         return open_code(parser, "variant", name, &document->variants, &document->variant_count);
-    const struct names known = {kinds, COUNT_OF(kinds)};
-    if (*kind && !*name && !names_nearest(&known, kind))
+    const struct strings known = {kinds, COUNT_OF(kinds)};
+    if (*kind && !*name && !strings_nearest(&known, kind))
         diagnose(parser->diagnostics, parser->place, NULL,
                  "unknown section [%.80s]; for an experiment, write [experiment %.80s]", kind,
                  kind);

@@ -154,7 +154,7 @@ bool expression_value(const struct expression *expression, name_lookup lookup, c
 
 struct checker {
     const struct expression *expression;
-    const struct names *known;
+    const struct strings *known;
     const struct name_type *types;
     struct diagnostics *diagnostics;
 };
@@ -162,7 +162,7 @@ struct checker {
 static struct name_type type_of(const struct checker *checker, const struct node *node)
 {
     if (node->operation == OP_NAME)
-        return checker->types[names_find(checker->known, node->text)];
+        return checker->types[strings_find(checker->known, node->text)];
     return (struct name_type){.number = node->operation != OP_TEXT,
                               .any_text = node->operation == OP_TEXT};
 }
@@ -183,7 +183,7 @@ static void check_equality(const struct checker *checker, const struct node *one
     if (!type.any_text && !type.choices)
         need_number(checker, one);
     else if (one->operation == OP_TEXT && type.choices &&
-             names_find_any_case(type.choices, one->text) < 0)
+             strings_find_any_case(type.choices, one->text) < 0)
         diagnose_unknown(checker->diagnostics, checker->expression->entry.place,
                          checker->expression->entry.key, other->text, one->text, type.choices);
 }
@@ -192,8 +192,8 @@ static bool is_unquoted_choice(const struct checker *checker, const char *name)
 {
     bool found = text_equal(name, "cpu") || text_equal(name, "gpu");
     for (size_t i = 0; !found && i < checker->known->count; i++)
-        found =
-            checker->types[i].choices && names_find_any_case(checker->types[i].choices, name) >= 0;
+        found = checker->types[i].choices &&
+                strings_find_any_case(checker->types[i].choices, name) >= 0;
     return found;
 }
 
@@ -203,7 +203,7 @@ static bool check_names(const struct checker *checker)
     bool all_known = true;
     for (size_t i = 0; i < expression->names.count; i++) {
         const char *name = expression->names.items[i];
-        if (names_find(checker->known, name) >= 0)
+        if (strings_find(checker->known, name) >= 0)
             continue;
         if (is_unquoted_choice(checker, name)) {
             diagnose(checker->diagnostics, expression->entry.place, expression->entry.key,
@@ -217,7 +217,7 @@ static bool check_names(const struct checker *checker)
     return all_known;
 }
 
-void expression_check(const struct expression *expression, const struct names *known,
+void expression_check(const struct expression *expression, const struct strings *known,
                       const struct name_type *types, struct diagnostics *diagnostics)
 {
     const struct checker checker = {expression, known, types, diagnostics};

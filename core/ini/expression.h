@@ -21,7 +21,7 @@ struct expression *expression_parse(const struct entry *entry, struct diagnostic
 void expression_free(struct expression *expression);
 
 /* The names that it reads. */
-const struct names *expression_names(const struct expression *expression);
+const struct strings *expression_names(const struct expression *expression);
 
 /* The name, if it is nothing but one; else NULL. */
 const char *expression_lone_name(const struct expression *expression);
@@ -33,12 +33,12 @@ bool is_expression_function(const char *name);
 struct name_type {
     bool number;
     bool any_text;
-    const struct names *choices; /* or NULL */
+    const struct strings *choices; /* or NULL */
 };
 
 /* Diagnoses names not among `known`, and comparisons that could never hold, such as one with a
  * misspelt choice. `types` has an element for each of `known`. */
-void expression_check(const struct expression *expression, const struct names *known,
+void expression_check(const struct expression *expression, const struct strings *known,
                       const struct name_type *types, struct diagnostics *diagnostics);
 
 /* A condition on a name that the case does not have rules nothing out. */

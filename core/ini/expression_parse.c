@@ -204,8 +204,8 @@ static size_t parse_name(struct parser *parser)
         free(name);
         return call;
     }
-    if (names_find(&parser->expression->names, name) < 0)
-        names_add(&parser->expression->names, name);
+    if (strings_find(&parser->expression->names, name) < 0)
+        strings_add(&parser->expression->names, name);
     return add_node(parser, (struct node){.operation = OP_NAME, .text = name});
 }
 
@@ -296,11 +296,11 @@ void expression_free(struct expression *expression)
     free(expression->nodes);
     free(expression->entry.key);
     free(expression->entry.value);
-    names_free(&expression->names);
+    strings_free(&expression->names);
     free(expression);
 }
 
-const struct names *expression_names(const struct expression *expression)
+const struct strings *expression_names(const struct expression *expression)
 {
     return &expression->names;
 }

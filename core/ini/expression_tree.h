@@ -42,7 +42,7 @@ struct node {
 struct expression {
     struct node *nodes; /* the root is last */
     size_t count;
-    struct names names;
+    struct strings names;
     struct entry entry;
 };
 

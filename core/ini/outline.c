@@ -16,7 +16,7 @@ static char *value_or(const struct entry *entry, const char *otherwise)
 static bool has_axis(const struct outline_experiment *experiment, size_t from, const char *name)
 {
     for (size_t i = from; i < experiment->axis_count; i++)
-        if (names_find(&experiment->axes[i].keys, name) >= 0)
+        if (strings_find(&experiment->axes[i].keys, name) >= 0)
             return true;
     return false;
 }
@@ -38,7 +38,7 @@ static void drop_replaced_axes(struct outline_experiment *experiment, size_t inh
     for (size_t i = 0; i < experiment->axis_count; i++) {
         struct outline_axis *axis = &experiment->axes[i];
         if (i < inherited && has_axis(experiment, inherited, axis->keys.items[0]))
-            names_free(&axis->keys);
+            strings_free(&axis->keys);
         else
             experiment->axes[kept++] = *axis;
     }
@@ -103,7 +103,7 @@ void outline_free(struct outline *outline)
     for (size_t i = 0; i < outline->experiment_count; i++) {
         struct outline_experiment *experiment = &outline->experiments[i];
         for (size_t a = 0; a < experiment->axis_count; a++)
-            names_free(&experiment->axes[a].keys);
+            strings_free(&experiment->axes[a].keys);
         free(experiment->axes);
         baseline_free(&experiment->baseline);
         free(experiment->name);

@@ -36,7 +36,7 @@ struct baseline {
 
 /* A key that was set, or several varied together. `threads` and `cache` count as keys. */
 struct outline_axis {
-    struct names keys;
+    struct strings keys;
     bool searched; /* written as tune.KEY */
 };
 

@@ -66,10 +66,10 @@ static bool narrow_to_binding(struct check *check, struct binding *binding)
     const struct plugin_info *plugin = reader->plugin;
     const long found = slot_named(plugin, binding->key);
     if (found < 0) {
-        struct names known = slot_names(plugin);
+        struct strings known = slot_names(plugin);
         diagnose_unknown(reader->diagnostics, reader->place, reader->key, "key", binding->key,
                          &known);
-        names_free(&known);
+        strings_free(&known);
         return false;
     }
     const size_t slot = (size_t)found;
@@ -99,23 +99,23 @@ static bool is_set_in(const struct experiment *experiment, const char *key)
 }
 
 /* Of the keys that every case on both sides has, those on which partners agree. */
-static struct names remaining_keys(const struct check *check)
+static struct strings remaining_keys(const struct check *check)
 {
-    struct names theirs = common_keys(check->reader.plan, check->target);
-    struct names shared = common_keys(check->reader.plan, check->own);
+    struct strings theirs = common_keys(check->reader.plan, check->target);
+    struct strings shared = common_keys(check->reader.plan, check->own);
     keep_shared_keys(&shared, &theirs);
-    names_add(&shared, "cache");
+    strings_add(&shared, "cache");
     drop_bound_keys(&shared, &check->baseline, check->target->plugin);
-    struct names keys = {0};
+    struct strings keys = {0};
     for (size_t i = 0; i < shared.count; i++) {
         const struct shared_key key = {
             shared.items[i], true, check->own->plugin == check->target->plugin,
             is_set_in(check->own, shared.items[i]), is_set_in(check->target, shared.items[i])};
         if (baseline_pairs_on(&check->baseline, key))
-            names_add(&keys, key.name);
+            strings_add(&keys, key.name);
     }
-    names_free(&shared);
-    names_free(&theirs);
+    strings_free(&shared);
+    strings_free(&theirs);
     return keys;
 }
 
@@ -151,7 +151,7 @@ static bool check_single_partner(const struct check *check, const uint64_t *sign
 static bool check_partners(const struct check *check)
 {
     const size_t own_count = check->own->case_count, their_count = check->target->case_count;
-    struct names keys = remaining_keys(check);
+    struct strings keys = remaining_keys(check);
     uint64_t *own = signatures_of(check->reader.plan, check->own, &keys);
     uint64_t *theirs = signatures_of(check->reader.plan, check->target, &keys);
     qsort(own, own_count, sizeof *own, compare_signatures);
@@ -160,7 +160,7 @@ static bool check_partners(const struct check *check)
            !(check->fits[partner] &&
              bsearch(&theirs[partner], own, own_count, sizeof *own, compare_signatures)))
         partner++;
-    char *list = names_join(&keys, ", ");
+    char *list = strings_join(&keys, ", ");
     const bool matched =
         partner < their_count
             ? check_single_partner(check, theirs, partner)
@@ -171,7 +171,7 @@ static bool check_partners(const struct check *check)
     free(list);
     free(theirs);
     free(own);
-    names_free(&keys);
+    strings_free(&keys);
     return matched;
 }
 

@@ -18,8 +18,8 @@ static long named_by_default(const struct plugin_info *plugin, const struct vari
                              size_t slot)
 {
     const char *text = default_text(plugin, variant, slot);
-    return names_find(&plugin->params[slot].choices, text) >= 0 ? -1
-                                                                : plugin_info_param(plugin, text);
+    return strings_find(&plugin->params[slot].choices, text) >= 0 ? -1
+                                                                  : plugin_info_param(plugin, text);
 }
 
 static bool is_used_by_all(const struct design *design, size_t slot)
@@ -117,13 +117,13 @@ void leave_to_variant(const struct experiment *experiment, const struct variant_
                       union value *values)
 {
     const struct plugin_info *plugin = experiment->plugin;
-    if (variant->recipe) /* a kernel file needs real values */
+    if (variant->spec) /* a kernel file needs real values */
         return;
     for (size_t p = 0; p < plugin->param_count; p++)
         if (variant->uses[p] && is_automatic(&plugin->params[p]) &&
             (experiment->is_set[p] || is_searched_slot(experiment, p) ||
              (experiment->where &&
-              names_find(expression_names(experiment->where), plugin->params[p].name) >= 0)))
+              strings_find(expression_names(experiment->where), plugin->params[p].name) >= 0)))
             return;
     for (size_t p = 0; p < plugin->param_count; p++)
         if (variant->uses[p] && is_automatic(&plugin->params[p]))

@@ -17,22 +17,22 @@ struct value_reader reader_for(struct planner *planner, const struct plugin_info
 
 long read_variant(const struct value_reader *reader, const char *name)
 {
-    struct names known = {0};
+    struct strings known = {0};
     for (size_t v = 0; v < reader->plugin->variant_count; v++)
-        names_add(&known, reader->plugin->variants[v].name);
-    const long variant = names_find_any_case(&known, name);
+        strings_add(&known, reader->plugin->variants[v].name);
+    const long variant = strings_find_any_case(&known, name);
     if (variant < 0)
         diagnose_unknown(reader->diagnostics, reader->place, reader->key, "variant", name, &known);
-    names_free(&known);
+    strings_free(&known);
     return variant;
 }
 
 static void diagnose_unknown_key(const struct value_reader *reader, const char *name)
 {
-    struct names known = slot_names(reader->plugin);
+    struct strings known = slot_names(reader->plugin);
     add_core_keys(&known);
     diagnose_unknown(reader->diagnostics, reader->place, reader->key, "key", name, &known);
-    names_free(&known);
+    strings_free(&known);
 }
 
 static void add_variant(struct experiment *experiment, size_t variant)
@@ -61,7 +61,7 @@ static void read_variants(struct planner *planner, struct design *design)
         return;
     }
     const struct value_reader reader = reader_for(planner, plugin, entry);
-    struct names items = split_list(entry->value, false);
+    struct strings items = split_list(entry->value, false);
     if (!items.count)
         (void)REFUSE(&reader, "the list is empty; name a variant, or leave the key out for all");
     for (size_t i = 0, errors = 0; i < items.count && errors < MAX_LIST_ERRORS; i++) {
@@ -72,7 +72,7 @@ static void read_variants(struct planner *planner, struct design *design)
         errors += variant < 0;
         free(name);
     }
-    names_free(&items);
+    strings_free(&items);
 }
 
 static bool add_slot(const struct value_reader *reader, const char *name, struct sweep *sweep)
@@ -93,11 +93,11 @@ static bool add_slot(const struct value_reader *reader, const char *name, struct
 
 static bool read_slots(const struct value_reader *reader, struct sweep *sweep)
 {
-    struct names names = names_in_key(reader->key);
+    struct strings names = names_in_key(reader->key);
     bool read = names.count || REFUSE(reader, "the key is missing");
     for (size_t i = 0; i < names.count; i++)
         read &= add_slot(reader, names.items[i], sweep);
-    names_free(&names);
+    strings_free(&names);
     if (!read || !sweep->width || !strstr(reader->key, TUNE_PREFIX))
         return read;
     if (sweep->width > 1)

@@ -2,7 +2,7 @@
 #include "plan/design.h"
 
 #include "ini/bounds.h"
-#include "plan/recipe_cases.h"
+#include "plan/spec_cases.h"
 #include "util/memory.h"
 #include "util/stats.h"
 
@@ -145,7 +145,7 @@ static bool walk_variant(struct expansion *expansion, struct variant_walk *walk)
     const struct design *design = expansion->design;
     const size_t row_size = expansion->width * sizeof *expansion->values;
     const size_t errors = expansion->planner->diagnostics->raised;
-    if (expansion->plugin->recipe)
+    if (expansion->plugin->spec)
         read_defaults(expansion->planner, expansion->design, walk->variant);
     if (expansion->planner->diagnostics->raised != errors)
         return false;

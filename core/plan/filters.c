@@ -23,38 +23,38 @@ static long position_of(const struct document *document, const char *name)
 }
 
 /* Takes those that go out of a list. False if it named no others. */
-static bool prune_list(struct section *section, const char *key, const struct names *going)
+static bool prune_list(struct section *section, const char *key, const struct strings *going)
 {
     const struct entry *entry = section_find(section, key);
-    struct names named = split_list(entry ? entry->value : "", false), left = {0};
+    struct strings named = split_list(entry ? entry->value : "", false), left = {0};
     for (size_t i = 0; i < named.count; i++) {
         char *name = unquoted_copy(named.items[i]);
         if (!has_any_case(going, name))
-            names_add(&left, named.items[i]);
+            strings_add(&left, named.items[i]);
         free(name);
     }
     const bool stays = left.count || !named.count;
     if (left.count < named.count) {
-        char *list = names_join(&left, ", ");
+        char *list = strings_join(&left, ", ");
         section_set(section, key, list);
         free(list);
     }
-    names_free(&left);
-    names_free(&named);
+    strings_free(&left);
+    strings_free(&named);
     return stays;
 }
 
 /* Gives the names of those that go in turn. */
-static struct names prune_sections(struct section *sections, size_t *count, const char *key,
-                                   const struct names *going)
+static struct strings prune_sections(struct section *sections, size_t *count, const char *key,
+                                     const struct strings *going)
 {
-    struct names gone = {0};
+    struct strings gone = {0};
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++) {
         if (prune_list(&sections[i], key, going)) {
             sections[kept++] = sections[i];
         } else {
-            names_add(&gone, sections[i].name);
+            strings_add(&gone, sections[i].name);
             section_free(&sections[i]);
         }
     }
@@ -64,20 +64,20 @@ static struct names prune_sections(struct section *sections, size_t *count, cons
 
 static void keep_only(struct document *document, const bool *kept)
 {
-    struct names experiments = {0};
+    struct strings experiments = {0};
     for (size_t i = 0; i < document->experiment_count; i++)
         if (!kept[i])
-            names_add(&experiments, document->experiments[i].name);
-    struct names plots =
+            strings_add(&experiments, document->experiments[i].name);
+    struct strings plots =
         prune_sections(document->plots, &document->plot_count, "experiments", &experiments);
-    struct names tables =
+    struct strings tables =
         prune_sections(document->tables, &document->table_count, "experiments", &experiments);
-    struct names figures =
+    struct strings figures =
         prune_sections(document->figures, &document->figure_count, "panels", &plots);
-    names_free(&figures);
-    names_free(&tables);
-    names_free(&plots);
-    names_free(&experiments);
+    strings_free(&figures);
+    strings_free(&tables);
+    strings_free(&plots);
+    strings_free(&experiments);
     size_t count = 0;
     for (size_t i = 0; i < document->experiment_count; i++) {
         if (kept[i])
@@ -88,7 +88,7 @@ static void keep_only(struct document *document, const bool *kept)
     document->experiment_count = count;
 }
 
-void select_experiments(struct document *document, const struct names *only,
+void select_experiments(struct document *document, const struct strings *only,
                         struct diagnostics *diagnostics)
 {
     bool *kept = allocate_zeroed(document->experiment_count, sizeof *kept);
@@ -113,18 +113,18 @@ static bool keep_variants(struct section *section, const struct plan *plan,
                           const struct experiment *experiment, bool gpu)
 {
     const struct plugin_info *plugin = experiment->plugin;
-    struct names kept = {0};
+    struct strings kept = {0};
     bool any = false;
     for (size_t i = 0; i < experiment->case_count; i++)
         any |= plan->cases[experiment->first_case + i].variant->gpu == gpu;
     for (size_t i = 0; i < experiment->variant_count; i++)
         if (plugin->variants[experiment->variants[i]].gpu == gpu)
-            names_add(&kept, plugin->variants[experiment->variants[i]].name);
-    char *list = names_join(&kept, ", ");
+            strings_add(&kept, plugin->variants[experiment->variants[i]].name);
+    char *list = strings_join(&kept, ", ");
     if (kept.count < experiment->variant_count)
         section_set(section, "variants", list);
     free(list);
-    names_free(&kept);
+    strings_free(&kept);
     return any;
 }
 

@@ -6,7 +6,7 @@
 #include "plan/plan.h"
 
 /* Keeps the experiments named, and those that their baselines name. */
-void select_experiments(struct document *document, const struct names *only,
+void select_experiments(struct document *document, const struct strings *only,
                         struct diagnostics *diagnostics);
 
 /* Keeps one device's variants. `plan` was made from the document, and is stale afterwards. */

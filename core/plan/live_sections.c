@@ -1,6 +1,6 @@
 #include "plan/live_sections.h"
 
-#include "plan/recipe_files.h"
+#include "plan/spec_files.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

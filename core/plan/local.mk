@@ -9,10 +9,10 @@ libcore_a_SOURCES += \
 	core/plan/overrides.c core/plan/overrides.h \
 	core/plan/plan.c core/plan/plan.h \
 	core/plan/range.c core/plan/range.h \
-	core/plan/recipe_cases.c core/plan/recipe_cases.h \
-	core/plan/recipe_files.c core/plan/recipe_files.h \
-	core/plan/recipe_tables.c core/plan/recipe_tables.h \
 	core/plan/shards.c \
+	core/plan/spec_cases.c core/plan/spec_cases.h \
+	core/plan/spec_files.c core/plan/spec_files.h \
+	core/plan/spec_tables.c core/plan/spec_tables.h \
 	core/plan/sweep.c core/plan/sweep.h \
 	core/plan/values.c core/plan/values.h \
 	core/plan/where.c \

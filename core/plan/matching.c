@@ -6,31 +6,31 @@
 
 #include <stdlib.h>
 
-struct names common_keys(const struct plan *plan, const struct experiment *experiment)
+struct strings common_keys(const struct plan *plan, const struct experiment *experiment)
 {
     const struct plugin_info *plugin = experiment->plugin;
     const struct plan_case *cases = plan->cases + experiment->first_case;
-    struct names keys = {0};
+    struct strings keys = {0};
     for (size_t slot = 0; slot < plugin->param_count; slot++) {
         bool common = is_problem_slot(plugin, slot);
         for (size_t i = 0; common && i < experiment->case_count; i++)
             common = cases[i].variant->uses[slot];
         if (common)
-            names_add(&keys, plugin->params[slot].name);
+            strings_add(&keys, plugin->params[slot].name);
     }
     return keys;
 }
 
-static void drop_key(struct names *keys, size_t index)
+static void drop_key(struct strings *keys, size_t index)
 {
     free(keys->items[index]);
     keys->items[index] = keys->items[--keys->count];
 }
 
-void keep_shared_keys(struct names *keys, const struct names *other)
+void keep_shared_keys(struct strings *keys, const struct strings *other)
 {
     for (size_t i = keys->count; i-- > 0;)
-        if (names_find(other, keys->items[i]) < 0)
+        if (strings_find(other, keys->items[i]) < 0)
             drop_key(keys, i);
 }
 
@@ -48,7 +48,7 @@ static bool is_bound(const struct baseline *baseline, const struct plugin_info *
     return false;
 }
 
-void drop_bound_keys(struct names *keys, const struct baseline *baseline,
+void drop_bound_keys(struct strings *keys, const struct baseline *baseline,
                      const struct plugin_info *plugin)
 {
     for (size_t i = keys->count; i-- > 0;)
@@ -57,7 +57,7 @@ void drop_bound_keys(struct names *keys, const struct baseline *baseline,
 }
 
 uint64_t *signatures_of(const struct plan *plan, const struct experiment *experiment,
-                        const struct names *keys)
+                        const struct strings *keys)
 {
     size_t *slots = allocate_zeroed(keys->count, sizeof *slots);
     for (size_t i = 0; i < keys->count; i++)

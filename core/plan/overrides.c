@@ -53,11 +53,11 @@ void add_override(struct document *document, const char *override, struct diagno
 
 bool plugin_takes(const struct plugin_info *plugin, const char *key)
 {
-    struct names names = names_in_key(key);
+    struct strings names = names_in_key(key);
     bool takes = core_key(key);
     for (size_t i = 0; plugin && i < names.count; i++)
         takes |= slot_named(plugin, names.items[i]) >= 0;
-    names_free(&names);
+    strings_free(&names);
     return takes;
 }
 
@@ -66,7 +66,7 @@ struct layered {
     const struct entry *entry;
     const struct section *from;
     const char *key;
-    struct names names;
+    struct strings names;
 };
 
 struct stack {
@@ -76,11 +76,11 @@ struct stack {
     struct diagnostics *diagnostics;
 };
 
-static size_t names_in_common(const struct names *a, const struct names *b)
+static size_t names_in_common(const struct strings *a, const struct strings *b)
 {
     size_t count = 0;
     for (size_t i = 0; i < a->count; i++)
-        count += names_find(b, a->items[i]) >= 0;
+        count += strings_find(b, a->items[i]) >= 0;
     return count;
 }
 
@@ -114,7 +114,7 @@ static void lay(struct stack *stack, const struct section *from, const struct en
         struct layered old = stack->items[i];
         const bool overlaps = names_in_common(&old.names, &new.names) > 0;
         if (overlaps && may_replace(stack, &old, &new)) {
-            names_free(&old.names);
+            strings_free(&old.names);
             if (!placed)
                 stack->items[kept++] = new;
             placed = true;
@@ -151,7 +151,7 @@ void flatten(const struct document *document, struct section *section,
             *APPEND(flat.entries, flat.entry_count) =
                 (struct entry){copy_text(item->key), copy_text(item->entry->value),
                                item->entry->place, item->entry->quoted};
-        names_free(&item->names);
+        strings_free(&item->names);
     }
     free(stack.items);
     section_free(section);

@@ -8,8 +8,8 @@
 #include "plan/design.h"
 #include "plan/filters.h"
 #include "plan/overrides.h"
-#include "plan/recipe_cases.h"
-#include "plan/recipe_files.h"
+#include "plan/spec_cases.h"
+#include "plan/spec_files.h"
 #include "plan/workloads.h"
 #include "util/memory.h"
 #include "util/scan.h"
@@ -48,26 +48,26 @@ static const struct plugin_info *plugin_of(const struct planner *planner,
 static void check_default(const struct document *document, const struct plugin_source *source,
                           const struct entry *entry, struct diagnostics *diagnostics)
 {
-    struct names known = {0}, seen = {0};
+    struct strings known = {0}, seen = {0};
     bool taken = core_key(entry->key);
     for (size_t i = 0; !taken && i < document->experiment_count; i++) {
         const struct entry *name = effective_entry(document, &document->experiments[i], "plugin");
-        if (name && names_find(&seen, name->value) >= 0)
+        if (name && strings_find(&seen, name->value) >= 0)
             continue;
         const struct plugin_info *plugin = name ? find_plugin(source, name->value) : NULL;
         taken = !plugin || *plugin->problem || plugin_takes(plugin, entry->key);
         if (taken)
             break;
-        names_add(&seen, name->value);
+        strings_add(&seen, name->value);
         for (size_t slot = 0; slot < slot_count(plugin); slot++)
-            if (names_find(&known, slot_info(plugin, slot)->name) < 0)
-                names_add(&known, slot_info(plugin, slot)->name);
+            if (strings_find(&known, slot_info(plugin, slot)->name) < 0)
+                strings_add(&known, slot_info(plugin, slot)->name);
     }
     add_core_keys(&known);
     if (!taken && document->experiment_count)
         diagnose_unknown(diagnostics, entry->place, entry->key, "key", entry->key, &known);
-    names_free(&seen);
-    names_free(&known);
+    strings_free(&seen);
+    strings_free(&known);
 }
 
 static void plan_experiment(struct planner *planner, size_t index)
@@ -91,8 +91,8 @@ static void plan_experiment(struct planner *planner, size_t index)
         struct plan_storage *storage = planner->plan->storage;
         union value *values = expand(planner, &design);
         *APPEND(storage->values, storage->count) = values;
-        check_recipe_cases(planner->plan, experiment, planner->diagnostics);
-        add_recipe_inputs(planner->plan, experiment);
+        check_spec_cases(planner->plan, experiment, planner->diagnostics);
+        add_spec_inputs(planner->plan, experiment);
     }
     /* config.ini lists the files that a pattern matched, and must treat them alike. */
     if (design.has_pattern && !section_find(section, SKIP_REFUSED_KEY)) {

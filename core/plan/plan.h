@@ -74,7 +74,7 @@ struct plan {
 
 struct plugin_source {
     void *context;
-    const struct names *names;
+    const struct strings *names;
     /* NULL if there is no such plugin. */
     const struct plugin_info *(*find)(void *context, const char *name);
 };
@@ -88,10 +88,10 @@ struct live_folders {
 struct plan_request {
     const char *path;
     struct plugin_source plugins;
-    const struct names *only;      /* --only, or NULL; keeps the experiments that baselines name */
-    const struct names *overrides; /* --set EXPERIMENT.KEY=VALUE, or NULL */
-    bool quick;                    /* --quick */
-    bool cpu_only, gpu_only;       /* --device */
+    const struct strings *only; /* --only, or NULL; keeps the experiments that baselines name */
+    const struct strings *overrides; /* --set EXPERIMENT.KEY=VALUE, or NULL */
+    bool quick;                      /* --quick */
+    bool cpu_only, gpu_only;         /* --device */
     const struct live_folders *live; /* or NULL */
 };
 

@@ -50,24 +50,24 @@ static size_t *find_families(const struct plan *plan)
 
 /* Cases that differ in a key that the whole family sets, and no baseline binds, are never
  * compared. Gives those keys, at the place of each family. */
-static struct names *find_dividing_keys(const struct plan *plan, size_t *families)
+static struct strings *find_dividing_keys(const struct plan *plan, size_t *families)
 {
-    struct names *keys = allocate_zeroed(plan->experiment_count, sizeof *keys);
+    struct strings *keys = allocate_zeroed(plan->experiment_count, sizeof *keys);
     for (size_t i = 0; i < plan->experiment_count; i++)
         if (family_of(families, i) == i)
             keys[i] = common_keys(plan, &plan->experiments[i]);
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct experiment *experiment = &plan->experiments[i];
-        struct names common = common_keys(plan, experiment), set = {0};
+        struct strings common = common_keys(plan, experiment), set = {0};
         for (size_t k = 0; k < common.count; k++)
             if (experiment->is_set[plugin_info_param(experiment->plugin, common.items[k])])
-                names_add(&set, common.items[k]);
-        struct names *dividing = &keys[family_of(families, i)];
+                strings_add(&set, common.items[k]);
+        struct strings *dividing = &keys[family_of(families, i)];
         keep_shared_keys(dividing, &set);
         drop_bound_keys(dividing, &plan->outline->experiments[i].baseline,
                         plan->experiments[baseline_experiment(plan, i)].plugin);
-        names_free(&set);
-        names_free(&common);
+        strings_free(&set);
+        strings_free(&common);
     }
     return keys;
 }
@@ -87,7 +87,7 @@ static int by_group(const void *left, const void *right)
 static struct member *list_members(const struct plan *plan)
 {
     size_t *families = find_families(plan);
-    struct names *keys = find_dividing_keys(plan, families);
+    struct strings *keys = find_dividing_keys(plan, families);
     struct member *members = allocate_zeroed(plan->case_count, sizeof *members);
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct experiment *experiment = &plan->experiments[i];
@@ -98,7 +98,7 @@ static struct member *list_members(const struct plan *plan)
         free(signatures);
     }
     for (size_t i = 0; i < plan->experiment_count; i++)
-        names_free(&keys[i]);
+        strings_free(&keys[i]);
     free(keys);
     free(families);
     qsort(members, plan->case_count, sizeof *members, by_group);

@@ -102,13 +102,13 @@ static bool add_tuple(struct filling *filling, const char *item)
         return REFUSE(filling->reader,
                       "'%.80s' is not a tuple; keys that vary together take (A, B), (C, D)", item);
     char *inside = trimmed_copy(item + 1, length - 2);
-    struct names parts = split_list(inside, true);
+    struct strings parts = split_list(inside, true);
     bool added =
         parts.count == width ||
         REFUSE(filling->reader, "'%.80s' has %zu values for %zu keys", item, parts.count, width);
     for (size_t column = 0; added && column < width; column++)
         added = add_item(filling, column, parts.items[column]);
-    names_free(&parts);
+    strings_free(&parts);
     free(inside);
     return added;
 }
@@ -162,10 +162,10 @@ static bool check_commas(const struct value_reader *reader, const struct param_i
     return true;
 }
 
-static struct names items_of(const struct entry *entry, const struct param_info *first,
-                             size_t width)
+static struct strings items_of(const struct entry *entry, const struct param_info *first,
+                               size_t width)
 {
-    struct names items = {0};
+    struct strings items = {0};
     if (width > 1 || first->type != PERFLAB_PATH || !entry->quoted)
         return split_list(entry->value, width > 1);
     *APPEND(items.items, items.count) = quoted_copy(entry->value);
@@ -189,7 +189,7 @@ bool read_sweep(const struct value_reader *reader, const struct entry *entry, st
     const struct param_info *first = slot_info(reader->plugin, sweep->slots[0]);
     if (sweep->width == 1 && is_numeric(first) && !check_commas(reader, first, entry->value))
         return false;
-    struct names items = items_of(entry, first, sweep->width);
+    struct strings items = items_of(entry, first, sweep->width);
     struct filling filling = {reader, sweep, 0, room};
     bool read = items.count || REFUSE(reader, "the sweep is empty; give at least one value");
     for (size_t i = 0, errors = 0; i < items.count && errors < MAX_LIST_ERRORS; i++) {
@@ -197,7 +197,7 @@ bool read_sweep(const struct value_reader *reader, const struct entry *entry, st
                                    : !add_item(&filling, 0, items.items[i]);
         read = !errors;
     }
-    names_free(&items);
+    strings_free(&items);
     if (read) {
         sweep->rows = filling.count / sweep->width;
         drop_repeated_rows(sweep);
@@ -255,26 +255,26 @@ size_t *distinct_rows(const struct sweep *sweep, const bool *compared, size_t *c
 
 static char *row_text(const struct plugin_info *plugin, const struct sweep *sweep, size_t row)
 {
-    struct names parts = {0};
+    struct strings parts = {0};
     for (size_t column = 0; column < sweep->width; column++) {
         const struct param_info *param = slot_info(plugin, sweep->slots[column]);
         const union value value = sweep_row(sweep, row)[column];
         *APPEND(parts.items, parts.count) =
             param->type == PERFLAB_PATH ? quoted_copy(value.text) : value_text(param, value);
     }
-    char *joined = names_join(&parts, ", ");
+    char *joined = strings_join(&parts, ", ");
     char *text = sweep->width > 1 ? format_text("(%s)", joined) : copy_text(joined);
     free(joined);
-    names_free(&parts);
+    strings_free(&parts);
     return text;
 }
 
 char *sweep_text(const struct plugin_info *plugin, const struct sweep *sweep)
 {
-    struct names rows = {0};
+    struct strings rows = {0};
     for (size_t row = 0; row < sweep->rows; row++)
         *APPEND(rows.items, rows.count) = row_text(plugin, sweep, row);
-    char *text = names_join(&rows, ", ");
-    names_free(&rows);
+    char *text = strings_join(&rows, ", ");
+    strings_free(&rows);
     return text;
 }

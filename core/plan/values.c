@@ -45,11 +45,11 @@ long slot_named(const struct plugin_info *plugin, const char *name)
     return text_equal(name, TRANSFER_NAME) ? (long)transfer_slot(plugin) : -1;
 }
 
-struct names slot_names(const struct plugin_info *plugin)
+struct strings slot_names(const struct plugin_info *plugin)
 {
-    struct names names = {0};
+    struct strings names = {0};
     for (size_t slot = 0; slot < slot_count(plugin); slot++)
-        names_add(&names, slot_info(plugin, slot)->name);
+        strings_add(&names, slot_info(plugin, slot)->name);
     return names;
 }
 
@@ -211,7 +211,7 @@ static bool read_path(const struct value_reader *reader, const struct param_info
 static bool read_choice(const struct value_reader *reader, const struct param_info *param,
                         const char *text, union value *value)
 {
-    const long choice = names_find_any_case(&param->choices, text);
+    const long choice = strings_find_any_case(&param->choices, text);
     if (choice < 0)
         diagnose_unknown(reader->diagnostics, reader->place, reader->key, "choice", text,
                          &param->choices);
@@ -232,7 +232,7 @@ bool read_value(const struct value_reader *reader, const struct param_info *para
     const char *why = param->type == PERFLAB_INT ? parse_integer(text, &value->integer)
                                                  : parse_real(text, &value->real);
     /* Only what a file declares has no help. */
-    const bool may_be_real = why && reader->plugin && reader->plugin->recipe && param->help &&
+    const bool may_be_real = why && reader->plugin && reader->plugin->spec && param->help &&
                              !*param->help && !parse_real(text, &value->real);
     if (why)
         return REFUSE(reader, "'%.80s' %s%s", text, why,

@@ -31,7 +31,7 @@ const struct param_info *slot_info(const struct plugin_info *plugin, size_t slot
 /* -1 if there is none. TRANSFER_NAME is the core's too, unless a parameter has that name. */
 long slot_named(const struct plugin_info *plugin, const char *name);
 /* In slot order. The caller frees them. */
-struct names slot_names(const struct plugin_info *plugin);
+struct strings slot_names(const struct plugin_info *plugin);
 /* A serial variant has `threads`, although always 1. */
 bool variant_has(const struct plugin_info *plugin, const struct variant_info *variant, size_t slot);
 /* Whether a slot changes the problem, and not only how it is run. */

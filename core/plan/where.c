@@ -3,7 +3,7 @@
 
 #include "ini/core_keys.h"
 #include "ini/expression.h"
-#include "plan/recipe_cases.h"
+#include "plan/spec_cases.h"
 #include "util/memory.h"
 #include "util/quantity.h"
 
@@ -26,13 +26,13 @@ static bool has_numeric_choices(const struct param_info *param)
 void read_where(struct planner *planner, struct design *design)
 {
     static char *thread_words[] = {"all", "best"};
-    const struct names all_threads = {thread_words, COUNT_OF(thread_words)};
+    const struct strings all_threads = {thread_words, COUNT_OF(thread_words)};
     const struct plugin_info *plugin = design->experiment->plugin;
     const struct entry *entry = section_find(design->section, "where");
     design->experiment->where = entry ? expression_parse(entry, planner->diagnostics) : NULL;
     if (!design->experiment->where)
         return;
-    struct names known = slot_names(plugin), variants = {0};
+    struct strings known = slot_names(plugin), variants = {0};
     struct name_type *types = allocate_zeroed(known.count + 1, sizeof *types);
     for (size_t slot = 0; slot < known.count; slot++) {
         const struct param_info *param = slot_info(plugin, slot);
@@ -47,13 +47,13 @@ void read_where(struct planner *planner, struct design *design)
     if (plugin_info_param(plugin, TRANSFER_NAME) < 0)
         *strchr(known.items[transfer_slot(plugin)], '-') = '_';
     for (size_t v = 0; v < plugin->variant_count; v++)
-        names_add(&variants, plugin->variants[v].name);
+        strings_add(&variants, plugin->variants[v].name);
     types[known.count].choices = &variants;
-    names_add(&known, "variant");
+    strings_add(&known, "variant");
     expression_check(design->experiment->where, &known, types, planner->diagnostics);
     free(types);
-    names_free(&variants);
-    names_free(&known);
+    strings_free(&variants);
+    strings_free(&known);
 }
 
 struct where_case {

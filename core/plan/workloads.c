@@ -2,9 +2,9 @@
 
 #include "ini/core_keys.h"
 #include "plan/live_sections.h"
-#include "plan/recipe_cases.h"
-#include "plan/recipe_files.h"
-#include "plan/recipe_tables.h"
+#include "plan/spec_cases.h"
+#include "plan/spec_files.h"
+#include "plan/spec_tables.h"
 #include "plan/values.h"
 #include "util/memory.h"
 #include "util/scan.h"
@@ -12,40 +12,40 @@
 #include <stdlib.h>
 #include <strings.h>
 
-struct workload {
+struct workload_sections {
     struct section *section;          /* NULL for a plugin */
     const struct plugin_info *plugin; /* NULL for one of the file's own */
     struct section **variants;
     size_t variant_count;
-    struct recipe *recipe;
+    struct workload_spec *spec;
     struct plugin_info *tables;
 };
 
 struct workloads {
-    struct workload *items;
+    struct workload_sections *items;
     size_t count;
     struct plugin_source plugins;
-    struct names names;
+    struct strings names;
     struct live_copies copies;
 };
 
 const struct plugin_info *find_plugin(const struct plugin_source *source, const char *typed)
 {
     char *name = single_item(typed);
-    const long listed = names_find_any_case(source->names, name);
+    const long listed = strings_find_any_case(source->names, name);
     const struct plugin_info *plugin =
         source->find(source->context, listed < 0 ? name : source->names->items[listed]);
     free(name);
     return plugin;
 }
 
-static const char *name_of(const struct workload *workload)
+static const char *name_of(const struct workload_sections *workload)
 {
     return workload->section ? workload->section->name : workload->plugin->name;
 }
 
-static struct workload *workload_named(struct workloads *workloads, const char *name,
-                                       struct place place, struct diagnostics *diagnostics)
+static struct workload_sections *workload_named(struct workloads *workloads, const char *name,
+                                                struct place place, struct diagnostics *diagnostics)
 {
     for (size_t i = 0; i < workloads->count; i++)
         if (workloads->items[i].section && strcasecmp(name_of(&workloads->items[i]), name) == 0)
@@ -60,7 +60,7 @@ static struct workload *workload_named(struct workloads *workloads, const char *
     for (size_t i = 0; i < workloads->count; i++)
         if (workloads->items[i].plugin == plugin)
             return &workloads->items[i];
-    struct workload *workload = APPEND(workloads->items, workloads->count);
+    struct workload_sections *workload = APPEND(workloads->items, workloads->count);
     workload->plugin = plugin;
     return workload;
 }
@@ -88,7 +88,7 @@ static void add_variant(struct workloads *workloads, const struct document *docu
     char *name = copy_text(skip_blanks(colon ? colon + 1 : section->name));
     if (strncasecmp(name, "cpu/", 4) == 0 || strncasecmp(name, "gpu/", 4) == 0)
         memcpy(name, is_one_of(*name, "cC") ? "cpu/" : "gpu/", 4);
-    struct workload *workload = NULL;
+    struct workload_sections *workload = NULL;
     if (!is_variant_name(name))
         diagnose(diagnostics, section->place, NULL,
                  "a variant is cpu/NAME or gpu/NAME, with a name of letters, digits and _-.+; not "
@@ -116,7 +116,7 @@ static void add_variant(struct workloads *workloads, const struct document *docu
 }
 
 /* Gives the reference's section as the old build has it, with no name if there is none. */
-static struct section take_live_sections(struct workload *workload,
+static struct section take_live_sections(struct workload_sections *workload,
                                          const struct live_copies *copies)
 {
     const struct entry *named =
@@ -136,32 +136,34 @@ static struct section take_live_sections(struct workload *workload,
     return reference;
 }
 
-static void read_recipe(struct workload *workload, const struct live_copies *copies,
-                        struct diagnostics *diagnostics)
+static void read_spec(struct workload_sections *workload, const struct live_copies *copies,
+                      struct diagnostics *diagnostics)
 {
     struct section reference = {0};
     if (copies->old || copies->own)
         reference = take_live_sections(workload, copies);
-    workload->recipe = recipe_read(name_of(workload), workload->section,
-                                   (const struct section *const *)workload->variants,
-                                   workload->variant_count, diagnostics);
+    workload->spec = workload_spec_read(name_of(workload), workload->section,
+                                        (const struct section *const *)workload->variants,
+                                        workload->variant_count, diagnostics);
     if (reference.name)
-        recipe_replace_reference(workload->recipe, &reference, diagnostics);
+        spec_replace_reference(workload->spec, &reference, diagnostics);
     section_free(&reference);
 }
 
-static void mark_dropped_variants(const struct workload *workload, const struct live_copies *copies)
+static void mark_dropped_variants(const struct workload_sections *workload,
+                                  const struct live_copies *copies)
 {
     for (size_t i = 0; i < workload->tables->variant_count; i++) {
         struct variant_info *variant = &workload->tables->variants[i];
         char *title = format_text("%s:%s", name_of(workload), variant->name);
-        variant->is_absent = variant->recipe && is_dropped(copies, title);
+        variant->is_absent = variant->spec && is_dropped(copies, title);
         free(title);
     }
 }
 
 /* Every stage runs, so that one mistake hides no other. */
-static void read_workload_sections(struct workload *workload, const struct live_copies *copies,
+static void read_workload_sections(struct workload_sections *workload,
+                                   const struct live_copies *copies,
                                    const struct plan_request *request,
                                    struct diagnostics *diagnostics)
 {
@@ -169,18 +171,18 @@ static void read_workload_sections(struct workload *workload, const struct live_
     if (workload->section && !is_workload_name(workload->section->name))
         diagnose(diagnostics, workload->section->place, NULL,
                  "a workload's name may hold only letters, digits and _-.+");
-    read_recipe(workload, copies, diagnostics);
+    read_spec(workload, copies, diagnostics);
     const size_t before_folders = diagnostics->raised;
-    settle_folders(workload->recipe, request, diagnostics);
+    settle_folders(workload->spec, request, diagnostics);
     const bool has_folders = diagnostics->raised == before_folders;
-    workload->tables = recipe_tables(workload->recipe, workload->plugin, diagnostics);
+    workload->tables = spec_tables(workload->spec, workload->plugin, diagnostics);
     mark_dropped_variants(workload, copies);
-    check_recipe_names(workload->tables, diagnostics);
+    check_spec_names(workload->tables, diagnostics);
     if (has_folders)
-        check_recipe_files(workload->tables, request, diagnostics);
+        check_spec_files(workload->tables, request, diagnostics);
     map_free(&diagnostics->misread_names);
     if (diagnostics->raised == before) {
-        workload->tables->recipe_message = recipe_encode(workload->recipe);
+        workload->tables->spec_message = spec_encode(workload->spec);
         return;
     }
     plugin_info_free(workload->tables);
@@ -189,14 +191,14 @@ static void read_workload_sections(struct workload *workload, const struct live_
     json_decref(broken);
 }
 
-static void write_folders(struct document *document, const struct workload *workload)
+static void write_folders(struct document *document, const struct workload_sections *workload)
 {
     if (workload->section)
         section_set(&document->workloads[workload->section - document->workloads], "folder",
-                    workload->recipe->folder);
+                    workload->spec->folder);
     for (size_t i = 0; i < workload->variant_count; i++)
         section_set(&document->variants[workload->variants[i] - document->variants], "folder",
-                    workload->recipe->variants[i].folder);
+                    workload->spec->variants[i].folder);
 }
 
 struct workloads *workloads_read(struct document *document, const struct plan_request *request,
@@ -206,13 +208,13 @@ struct workloads *workloads_read(struct document *document, const struct plan_re
     workloads->plugins = request->plugins;
     for (size_t i = 0; i < document->workload_count; i++) {
         APPEND(workloads->items, workloads->count)->section = &document->workloads[i];
-        names_add(&workloads->names, document->workloads[i].name);
+        strings_add(&workloads->names, document->workloads[i].name);
     }
     const size_t own = workloads->names.count;
     for (size_t i = 0; i < request->plugins.names->count; i++)
-        if (!has_any_case(&(struct names){workloads->names.items, own},
+        if (!has_any_case(&(struct strings){workloads->names.items, own},
                           request->plugins.names->items[i]))
-            names_add(&workloads->names, request->plugins.names->items[i]);
+            strings_add(&workloads->names, request->plugins.names->items[i]);
     for (size_t i = 0; i < document->variant_count; i++)
         add_variant(workloads, document, &document->variants[i], diagnostics);
     if (request->live && document->variant_count)
@@ -228,12 +230,12 @@ void workloads_free(struct workloads *workloads)
 {
     for (size_t i = 0; workloads && i < workloads->count; i++) {
         plugin_info_free(workloads->items[i].tables);
-        recipe_free(workloads->items[i].recipe);
+        workload_spec_free(workloads->items[i].spec);
         free(workloads->items[i].variants);
     }
     if (workloads) {
         free(workloads->items);
-        names_free(&workloads->names);
+        strings_free(&workloads->names);
         live_copies_free(&workloads->copies);
     }
     free(workloads);

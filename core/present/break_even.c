@@ -10,7 +10,7 @@
 /* The problems that differ in one axis only, the smallest first. */
 struct size_sweep {
     const struct varying_keys *varying;
-    const struct names *keys;
+    const struct strings *keys;
     const struct problem_group **problems;
     size_t count;
     bool is_reduced;   /* in precision, on the GPU */
@@ -24,20 +24,20 @@ static bool on_like_machines(const struct host *a, const struct host *b)
            (text_equal(a->gpu.name, b->gpu.name) || !*a->gpu.name || !*b->gpu.name);
 }
 
-static bool differ_only_in(const struct varying_keys *varying, const struct names *keys,
+static bool differ_only_in(const struct varying_keys *varying, const struct strings *keys,
                            const struct record *a, const struct record *b)
 {
     for (size_t k = 0; k < varying->keys.count; k++) {
         const struct key *key = &varying->keys.items[k];
-        if (key_is_column(key) && key_is_shared(varying, key) && names_find(keys, key->name) < 0 &&
-            !text_equal(key_value(key, a), key_value(key, b)))
+        if (key_is_column(key) && key_is_shared(varying, key) &&
+            strings_find(keys, key->name) < 0 && !text_equal(key_value(key, a), key_value(key, b)))
             return false;
     }
     return text_equal(a->cache, b->cache) && on_like_machines(a->host, b->host);
 }
 
 static struct size_sweep sweep_through(const struct problem_groups *problems,
-                                       const struct outcome *through, const struct names *keys)
+                                       const struct outcome *through, const struct strings *keys)
 {
     struct size_sweep sweep = {.varying = problems->varying,
                                .keys = keys,
@@ -62,7 +62,7 @@ static bool is_size_axis(const struct varying_keys *varying, const struct outlin
         const struct key *key = &varying->keys.items[k];
         const bool is_path = key->folder > 0;
         if (key_is_column(key) && key_is_shared(varying, key) && (key->numeric || is_path) &&
-            names_find(&axis->keys, key->name) >= 0)
+            strings_find(&axis->keys, key->name) >= 0)
             return true;
     }
     return false;

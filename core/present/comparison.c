@@ -27,9 +27,9 @@ enum ranking ranking_of(struct interval own, struct interval other)
 
 bool is_timed_with_launch(const struct outcome *outcome)
 {
-    const struct names *warnings = &outcome->record->warnings;
-    return outcome->record->gpu && (names_find(warnings, WARNING_OTHER_STREAM) >= 0 ||
-                                    names_find(warnings, WARNING_SYNCHRONISES) >= 0);
+    const struct strings *warnings = &outcome->record->warnings;
+    return outcome->record->gpu && (strings_find(warnings, WARNING_OTHER_STREAM) >= 0 ||
+                                    strings_find(warnings, WARNING_SYNCHRONISES) >= 0);
 }
 
 enum ranking case_ranking(const struct outcome *own, const struct outcome *other)

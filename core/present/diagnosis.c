@@ -104,7 +104,7 @@ static bool fill_in(struct strbuf *to, const char **at, const struct evidence *e
 
 static bool is_warned(const struct outcome *outcome, const char *warning)
 {
-    return names_find(&outcome->record->warnings, warning) >= 0;
+    return strings_find(&outcome->record->warnings, warning) >= 0;
 }
 
 /* NULL unless the roof says nothing of this case. */

@@ -55,14 +55,14 @@ static double note_roofs(struct evidence *evidence)
     const double launches = metric(evidence, METRIC_LAUNCHES);
     const bool is_cold = text_equal(outcome->record->cache, "cold");
     const double working = is_cold && launch > 0 ? fmax(seconds - launch, seconds / 2) : seconds;
-    struct names warnings = outcome_warnings(outcome);
+    struct strings warnings = outcome_warnings(outcome);
     const bool memory = outcome->roof.memory_bound;
     const bool binds =
         outcome->roof.cache ||
-        names_find(&warnings, memory ? WARNING_CACHE_RESIDENT : WARNING_OVERSTATED_WORK) < 0;
+        strings_find(&warnings, memory ? WARNING_CACHE_RESIDENT : WARNING_OVERSTATED_WORK) < 0;
     const double roof = note(evidence, "roof", binds ? outcome->roof.share : NAN);
     note(evidence, memory ? "memory_roof" : "arithmetic_roof", roof * seconds / working);
-    note(evidence, "launch_bound", names_find(&warnings, WARNING_LAUNCH_BOUND) >= 0);
+    note(evidence, "launch_bound", strings_find(&warnings, WARNING_LAUNCH_BOUND) >= 0);
     note(evidence, "launch_seconds", launch);
     double longest = note(evidence, "seconds_each", seconds / launches);
     const struct kernel_list *kernels = outcome_kernels(outcome);
@@ -70,7 +70,7 @@ static double note_roofs(struct evidence *evidence)
         longest = fmax(longest, seconds * kernels->items[i].share / kernels->items[i].launches);
     note(evidence, "longest_launch", longest);
     note(evidence, "passes", launches > 1 ? launches : NAN);
-    names_free(&warnings);
+    strings_free(&warnings);
     return working;
 }
 

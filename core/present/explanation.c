@@ -68,7 +68,7 @@ static void list_kernels(struct explanation *explanation, const struct kernel_li
             isfinite(kernel->waves) ? rounded_text(kernel->waves) : exact_text(NAN)};
         for (size_t i = 0; i < COUNT_OF(cells); i++)
             grid_set(grid, grid->columns[i], row, cells[i].text);
-        names_format(&explanation->kernel_names, "%zu: %s", row + 1, kernel->name);
+        strings_format(&explanation->kernel_names, "%zu: %s", row + 1, kernel->name);
     }
 }
 
@@ -133,7 +133,7 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
     }
 }
 
-static void remark_on(struct names *remarks, const struct outcome *outcome)
+static void remark_on(struct strings *remarks, const struct outcome *outcome)
 {
     struct strbuf text = {0};
     strbuf_format(&text, "A call takes %s. Limiter: %s%s",
@@ -145,14 +145,14 @@ static void remark_on(struct names *remarks, const struct outcome *outcome)
     add_diagnosis(&text, outcome, NULL);
     if (text.length)
         names_take(remarks, &text);
-    struct names warnings = outcome_warnings(outcome);
-    if (names_find(&warnings, WARNING_OVERSTATED_WORK) >= 0)
-        names_add(remarks, warning_explanation(WARNING_OVERSTATED_WORK));
-    names_free(&warnings);
+    struct strings warnings = outcome_warnings(outcome);
+    if (strings_find(&warnings, WARNING_OVERSTATED_WORK) >= 0)
+        strings_add(remarks, warning_explanation(WARNING_OVERSTATED_WORK));
+    strings_free(&warnings);
     if (!isfinite(outcome->ceiling->bytes_per_s))
-        names_add(remarks, "The run measured no ceilings, which most diagnoses need.");
+        strings_add(remarks, "The run measured no ceilings, which most diagnoses need.");
     if (!outcome_kernels(outcome)->is_known)
-        names_add(remarks, "Its kernels were not recorded.");
+        strings_add(remarks, "Its kernels were not recorded.");
     const char *problem = outcome->record->host->counters_problem;
     if (!outcome_has_counters(outcome)) {
         strbuf_format(&text, "It has no counters: %s.",
@@ -181,8 +181,8 @@ struct explanation explanation_of(const struct outcome *outcome)
 void explanation_free(struct explanation *explanation)
 {
     free(explanation->heading);
-    names_free(&explanation->remarks);
-    names_free(&explanation->kernel_names);
+    strings_free(&explanation->remarks);
+    strings_free(&explanation->kernel_names);
     grid_free(&explanation->kernels);
     grid_free(&explanation->counters);
 }

@@ -7,9 +7,9 @@
 
 struct explanation {
     char *heading;
-    struct names remarks; /* the diagnosis, and why anything is missing */
+    struct strings remarks; /* the diagnosis, and why anything is missing */
     struct grid kernels, counters;
-    struct names kernel_names; /* for each row of `kernels` */
+    struct strings kernel_names; /* for each row of `kernels` */
 };
 
 extern const char kernels_legend[];

@@ -110,17 +110,17 @@ static bool is_latecomer(const char *name)
 }
 
 static void write_headings(FILE *to, const struct csv_column *columns, size_t count, bool first,
-                           const struct names *keys)
+                           const struct strings *keys)
 {
     for (size_t i = 0; i < count; i++) {
         const char *field = columns[i].field;
-        const bool yields = is_latecomer(field) && names_find(keys, field) >= 0;
+        const bool yields = is_latecomer(field) && strings_find(keys, field) >= 0;
         fprintf(to, "%s%s%s%s", first && i == 0 ? "" : ",", yields ? "case." : "", field,
                 columns[i].suffix);
     }
 }
 
-static void write_key_headings(FILE *to, const struct names *keys, const char *prefix,
+static void write_key_headings(FILE *to, const struct strings *keys, const char *prefix,
                                const struct csv_columns *fixed)
 {
     for (size_t i = 0; i < keys->count; i++) {
@@ -164,7 +164,7 @@ static void write_values(FILE *to, const json_t *object, const struct csv_column
     }
 }
 
-static void write_keys(FILE *to, const struct names *keys, const struct fields *fields,
+static void write_keys(FILE *to, const struct strings *keys, const struct fields *fields,
                        const struct fields *otherwise)
 {
     for (size_t i = 0; i < keys->count; i++) {
@@ -179,15 +179,15 @@ static void write_keys(FILE *to, const struct names *keys, const struct fields *
     }
 }
 
-static struct names other_metrics(const struct study *study)
+static struct strings other_metrics(const struct study *study)
 {
     struct tally all = {0};
     for (size_t i = 0; i < study->outcome_count; i++)
         tally_fields(&all, &study->outcomes[i].metrics);
-    struct names others = {0};
+    struct strings others = {0};
     for (size_t i = 0; i < all.names.count; i++)
         if (!metric_named(all.names.items[i]).top_level)
-            names_add(&others, all.names.items[i]);
+            strings_add(&others, all.names.items[i]);
     tally_free(&all);
     return others;
 }
@@ -196,7 +196,7 @@ void export_csv(FILE *to, const struct study *study)
 {
     struct tally keys = {0};
     struct tally derived = {0};
-    struct names metrics = other_metrics(study);
+    struct strings metrics = other_metrics(study);
     const struct csv_columns fixed = fixed_columns();
     for (size_t i = 0; i < study->outcome_count; i++)
         tally_fields(&keys, &study->outcomes[i].record->params);
@@ -223,6 +223,6 @@ void export_csv(FILE *to, const struct study *study)
     }
     tally_free(&keys);
     tally_free(&derived);
-    names_free(&metrics);
+    strings_free(&metrics);
     free(fixed.items);
 }

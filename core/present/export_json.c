@@ -36,12 +36,12 @@ static void put_metrics(json_t *object, const struct fields *metrics)
 }
 
 /* Releases the names. */
-static json_t *names_json(struct names names)
+static json_t *names_json(struct strings names)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < names.count; i++)
         json_array_append_new(list, json_clean_string(names.items[i]));
-    names_free(&names);
+    strings_free(&names);
     return list;
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static char *caption_of(const struct study_part *part, const struct sheet *sheet,
-                        const struct names *machines, const struct names *notes)
+                        const struct strings *machines, const struct strings *notes)
 {
     struct strbuf caption = {0};
     char *heading = experiment_heading(part->experiment);
@@ -22,8 +22,8 @@ static char *caption_of(const struct study_part *part, const struct sheet *sheet
     return strbuf_take(&caption);
 }
 
-static void write_experiment(FILE *to, const struct study_part *part, const struct names *machines,
-                             struct names *labels)
+static void write_experiment(FILE *to, const struct study_part *part,
+                             const struct strings *machines, struct strings *labels)
 {
     struct tally notes = {0};
     struct sheet sheet = sheet_of(part, &notes, 0);
@@ -34,14 +34,14 @@ static void write_experiment(FILE *to, const struct study_part *part, const stru
     tally_free(&notes);
 }
 
-static void write_comments(FILE *to, const char *lead, struct names lines)
+static void write_comments(FILE *to, const char *lead, struct strings lines)
 {
     for (size_t i = 0; i < lines.count; i++) {
         fprintf(to, "%% %s", lead);
         write_latex_text(to, lines.items[i]);
         putc('\n', to);
     }
-    names_free(&lines);
+    strings_free(&lines);
 }
 
 void export_latex(FILE *to, const struct study *study)
@@ -50,11 +50,11 @@ void export_latex(FILE *to, const struct study *study)
     write_comments(to, "", run_remarks(study));
     write_comments(to, "Failed: ", failure_remarks(study));
     write_comments(to, "Skipped: ", skip_remarks(study));
-    struct names machines = machine_remarks(study), labels = {0};
+    struct strings machines = machine_remarks(study), labels = {0};
     for (size_t i = 0; i < study->part_count; i++) {
         write_experiment(to, &study->parts[i], &machines, &labels);
         write_comments(to, "Tuning: ", tuning_remarks(&study->parts[i]));
     }
-    names_free(&labels);
-    names_free(&machines);
+    strings_free(&labels);
+    strings_free(&machines);
 }

@@ -11,7 +11,7 @@ static void write_line(FILE *to, const char *lead, const char *text)
     putc('\n', to);
 }
 
-static void write_title(FILE *to, const char *title, const struct names *machines)
+static void write_title(FILE *to, const char *title, const struct strings *machines)
 {
     write_line(to, "# ", *title ? title : "Results");
     for (size_t i = 0; i < machines->count; i++)
@@ -31,7 +31,7 @@ static void write_experiment(FILE *to, const char *title, const struct sheet *sh
     putc('\n', to);
 }
 
-static void write_list(FILE *to, const char *heading, const struct names *items)
+static void write_list(FILE *to, const char *heading, const struct strings *items)
 {
     fprintf(to, "\n**%s**\n\n", heading);
     for (size_t i = 0; i < items->count; i++)

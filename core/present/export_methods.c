@@ -18,7 +18,7 @@ struct method_facts {
     size_t count, on_gpu, cold, with_interval, best_threads, searched, pageable, moved;
     size_t suspect, failed, unverified, partly_verified, with_roof, from_turns;
     struct range rounds, samples, threads;
-    struct names machines, software, tools;
+    struct strings machines, software, tools;
 };
 
 static void widen(struct range *range, double value)
@@ -32,7 +32,7 @@ static void add_range(struct strbuf *text, struct range range)
                   range.most);
 }
 
-static void add_formatted(struct names *names, char *text)
+static void add_formatted(struct strings *names, char *text)
 {
     add_once(names, text);
     free(text);
@@ -106,7 +106,7 @@ static struct method_facts facts_of(const struct study *study)
     return facts;
 }
 
-static void add_list(struct strbuf *text, const char *lead, const struct names *items,
+static void add_list(struct strbuf *text, const char *lead, const struct strings *items,
                      const char *separator)
 {
     for (size_t i = 0; i < items->count; i++)
@@ -209,7 +209,7 @@ void export_methods(FILE *to, const struct study *study)
     write_latex_text(to, strbuf_text(&text));
     putc('\n', to);
     strbuf_free(&text);
-    names_free(&facts.machines);
-    names_free(&facts.software);
-    names_free(&facts.tools);
+    strings_free(&facts.machines);
+    strings_free(&facts.software);
+    strings_free(&facts.tools);
 }

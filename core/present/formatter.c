@@ -36,18 +36,18 @@ void write_heading(FILE *to, const char *text, const struct signs *signs)
 }
 
 static void write_list(FILE *to, const struct formatter *formatter, const char *heading,
-                       struct names items)
+                       struct strings items)
 {
     if (items.count)
         formatter->list(to, heading, &items);
-    names_free(&items);
+    strings_free(&items);
 }
 
 void format_study(FILE *to, const struct study *study, const struct formatter *formatter)
 {
-    struct names machines = machine_remarks(study);
+    struct strings machines = machine_remarks(study);
     formatter->title(to, study->results->outline->title, &machines);
-    names_free(&machines);
+    strings_free(&machines);
 
     struct tally notes = {0};
     for (size_t i = 0; i < study->part_count; i++) {

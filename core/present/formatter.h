@@ -6,11 +6,11 @@
 #include "present/sheet.h"
 
 struct formatter {
-    void (*title)(FILE *to, const char *title, const struct names *machines);
+    void (*title)(FILE *to, const char *title, const struct strings *machines);
     /* The sheet's grid has no rows if no case gave a result. */
     void (*experiment)(FILE *to, const char *title, const struct sheet *sheet);
     /* Never called with an empty list. */
-    void (*list)(FILE *to, const char *heading, const struct names *items);
+    void (*list)(FILE *to, const char *heading, const struct strings *items);
     size_t width; /* of the page, in characters; 0 if it has none */
 };
 

@@ -10,8 +10,8 @@
 void present_study(FILE *to, const struct study *study);
 
 /* An experiment's verdict, as a few lines of plain sentences. The caller frees the list. */
-struct names verdict_sentences(const struct study *study,
-                               const struct outline_experiment *experiment);
+struct strings verdict_sentences(const struct study *study,
+                                 const struct outline_experiment *experiment);
 
 /* The GPU cases that it speaks of: the best few variants on the largest problem that has any. The
  * caller frees `items`. */

@@ -160,14 +160,14 @@ bool is_gpu_against_cpu(const struct outcome *outcome)
 }
 
 void add_problem(struct strbuf *to, const struct varying_keys *varying,
-                 const struct problem_group *problem, const struct names *only)
+                 const struct problem_group *problem, const struct strings *only)
 {
     const struct record *record = problem->results[0]->record;
     const char *separator = "";
     for (size_t k = 0; k < varying->keys.count; k++) {
         const struct key *key = &varying->keys.items[k];
         if (!key_is_column(key) || !key_is_shared(varying, key) ||
-            (only && names_find(only, key->name) < 0))
+            (only && strings_find(only, key->name) < 0))
             continue;
         strbuf_format(to, "%s%s=%s", separator, key->name, key_value(key, record));
         separator = ", ";

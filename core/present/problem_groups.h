@@ -40,6 +40,6 @@ bool is_larger(const struct problem_group *problem, const struct problem_group *
 
 /* Adds "n=4096, precision=f32": the keys that vary, or only those among `only` if it is given. */
 void add_problem(struct strbuf *to, const struct varying_keys *varying,
-                 const struct problem_group *problem, const struct names *only);
+                 const struct problem_group *problem, const struct strings *only);
 
 #endif

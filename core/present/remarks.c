@@ -17,7 +17,7 @@ static void add_machine(struct strbuf *line, const struct host *host)
     }
 }
 
-struct names machine_remarks(const struct study *study)
+struct strings machine_remarks(const struct study *study)
 {
     /* A machine is described by an entry that used its GPU, if any did. */
     const size_t host_count = study->results->run.host_count;
@@ -31,7 +31,7 @@ struct names machine_remarks(const struct study *study)
         if (!hosts[record->machine] || (record->gpu && record->status == STATUS_OK))
             hosts[record->machine] = record->host;
     }
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < host_count; i++) {
         if (!hosts[i])
             continue;
@@ -52,9 +52,9 @@ struct names machine_remarks(const struct study *study)
     return lines;
 }
 
-struct names run_remarks(const struct study *study)
+struct strings run_remarks(const struct study *study)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     struct strbuf line = {0};
     const struct run_file *run = &study->results->run;
     if (run->is_shard) {
@@ -69,7 +69,7 @@ struct names run_remarks(const struct study *study)
                       study->missing_records, run->case_count);
         names_take(&lines, &line);
     } else if (study->outcome_count == 0) {
-        names_add(&lines, "This folder holds no records.");
+        strings_add(&lines, "This folder holds no records.");
     }
     return lines;
 }
@@ -79,7 +79,7 @@ static bool was_searched(const struct outcome *search, const char *tunable)
     bool has_axes = false;
     for (size_t i = 0; i < search->experiment->axis_count; i++) {
         const struct outline_axis *axis = &search->experiment->axes[i];
-        if (axis->searched && names_find(&axis->keys, tunable) >= 0)
+        if (axis->searched && strings_find(&axis->keys, tunable) >= 0)
             return true;
         has_axes |= axis->searched;
     }
@@ -110,7 +110,7 @@ static void add_winner(struct strbuf *line, const struct outcome *outcome)
                   search && text_equal(search->objective, "energy") ? " on energy" : "", tried);
     if (search && search->space > tried)
         strbuf_format(line, " among %.0f", search->space);
-    struct names ties = {0};
+    struct strings ties = {0};
     for (size_t i = 0; search && i < search->tie_count; i++) {
         struct strbuf tie = {0};
         add_searched(&tie, &search->ties[i], outcome);
@@ -119,11 +119,11 @@ static void add_winner(struct strbuf *line, const struct outcome *outcome)
     if (ties.count)
         strbuf_add(line, "; it ties with ");
     add_some(line, &ties, ", ");
-    names_free(&ties);
+    strings_free(&ties);
 }
 
 /* The trials that are ok are unranked only if they are suspect. */
-static void add_unranked(struct names *lines, const struct study_part *part,
+static void add_unranked(struct strings *lines, const struct study_part *part,
                          enum case_status status)
 {
     const struct record *first = NULL;
@@ -149,9 +149,9 @@ static void add_unranked(struct names *lines, const struct study_part *part,
     names_take(lines, &line);
 }
 
-struct names tuning_remarks(const struct study_part *part)
+struct strings tuning_remarks(const struct study_part *part)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
         if (!outcome_is_sound(outcome) || outcome->record->phase != PHASE_FINAL)
@@ -168,9 +168,9 @@ struct names tuning_remarks(const struct study_part *part)
     return lines;
 }
 
-struct names failure_remarks(const struct study *study)
+struct strings failure_remarks(const struct study *study)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < study->outcome_count; i++) {
         const struct outcome *outcome = &study->outcomes[i];
         if (!status_failed(outcome->record->status))
@@ -186,7 +186,7 @@ struct names failure_remarks(const struct study *study)
     }
     for (size_t i = 0; i < study->results->run.host_count; i++)
         for (size_t k = 0; k < study->results->run.hosts[i]->failures.count; k++)
-            names_add(&lines, study->results->run.hosts[i]->failures.items[k]);
+            strings_add(&lines, study->results->run.hosts[i]->failures.items[k]);
     return lines;
 }
 
@@ -210,7 +210,7 @@ static void add_skip_group(struct strbuf *line, const struct skip_group *group, 
     strbuf_format(line, ": %s", *reason ? reason : "no reason was given");
 }
 
-struct names skip_remarks(const struct study *study)
+struct strings skip_remarks(const struct study *study)
 {
     struct tally reasons = {0};
     struct skip_group *groups = NULL;
@@ -229,7 +229,7 @@ struct names skip_remarks(const struct study *study)
         if (reasons.counts[place] >= 2)
             tally_add(&groups[place].variants, record->variant);
     }
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < count; i++) {
         struct strbuf line = {0};
         add_skip_group(&line, &groups[i], reasons.counts[i]);

@@ -5,14 +5,14 @@
 #include "results/study.h"
 
 /* The machines that the records were measured on. */
-struct names machine_remarks(const struct study *study);
+struct strings machine_remarks(const struct study *study);
 /* That the folder is a shard, or its run unfinished. */
-struct names run_remarks(const struct study *study);
+struct strings run_remarks(const struct study *study);
 /* Each search's winner and ties, and the configurations that could not be ranked. */
-struct names tuning_remarks(const struct study_part *part);
+struct strings tuning_remarks(const struct study_part *part);
 /* Each failed case with its reason. */
-struct names failure_remarks(const struct study *study);
+struct strings failure_remarks(const struct study *study);
 /* Each reason for which cases were skipped. */
-struct names skip_remarks(const struct study *study);
+struct strings skip_remarks(const struct study *study);
 
 #endif

@@ -43,9 +43,9 @@ static const char *note_explanation(const char *note)
     return warning_explanation(note);
 }
 
-struct names explain_notes(const struct tally *notes)
+struct strings explain_notes(const struct tally *notes)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     for (size_t i = 0; i < notes->names.count; i++) {
         const char *explanation = note_explanation(notes->names.items[i]);
         struct strbuf line = {0};
@@ -240,15 +240,15 @@ static void fill_speedups(struct builder *builder, size_t row, const struct outc
 
 static void fill_notes(struct builder *builder, size_t row, const struct outcome *outcome)
 {
-    struct names notes = outcome_warnings(outcome);
+    struct strings notes = outcome_warnings(outcome);
     if (record_is_reduced_precision(outcome->record))
-        names_add(&notes, lower_precision);
+        strings_add(&notes, lower_precision);
     if (outcome->rounds_elsewhere)
-        names_add(&notes, other_machine);
+        strings_add(&notes, other_machine);
     for (size_t i = 1; i < outcome->round_count; i++)
         if (outcome->rounds[i]->method != outcome->rounds[0]->method &&
-            names_find(&notes, mixed_methods) < 0)
-            names_add(&notes, mixed_methods);
+            strings_find(&notes, mixed_methods) < 0)
+            strings_add(&notes, mixed_methods);
     struct strbuf numbers = {0};
     for (size_t i = 0; i < notes.count; i++)
         strbuf_format(&numbers, "%s%zu", i ? "," : "",
@@ -259,7 +259,7 @@ static void fill_notes(struct builder *builder, size_t row, const struct outcome
     else if (outcome->suspect)
         grid_set(builder->grid, builder->columns.notes, row, "SUSPECT");
     strbuf_free(&numbers);
-    names_free(&notes);
+    strings_free(&notes);
 }
 
 /* Where the page is too narrow, the error becomes a share of the tolerance; then the speed-up loses

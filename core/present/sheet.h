@@ -18,6 +18,6 @@ struct sheet sheet_of(const struct study_part *part, struct tally *notes, size_t
 void sheet_free(struct sheet *sheet);
 
 /* A line for each note: "[1] noisy (3 cases): ...". The caller frees the list. */
-struct names explain_notes(const struct tally *notes);
+struct strings explain_notes(const struct tally *notes);
 
 #endif

@@ -2,7 +2,7 @@
 #include "present/formatter.h"
 #include "present/present.h"
 
-static void print_title(FILE *to, const char *title, const struct names *machines)
+static void print_title(FILE *to, const char *title, const struct strings *machines)
 {
     if (*title)
         print_wrapped(to, "", title);
@@ -23,7 +23,7 @@ static void print_experiment(FILE *to, const char *title, const struct sheet *sh
     print_wrapped(to, "", sheet->legend);
 }
 
-static void print_list(FILE *to, const char *heading, const struct names *items)
+static void print_list(FILE *to, const char *heading, const struct strings *items)
 {
     fprintf(to, "\n%s\n", heading);
     for (size_t i = 0; i < items->count; i++)

@@ -100,14 +100,14 @@ static const char FITTING[] =
     "  \\else\\perflabfit\\textwidth\\tiny\\fi\n"
     "\\fi\n";
 
-static const char *new_label(const char *name, struct names *labels)
+static const char *new_label(const char *name, struct strings *labels)
 {
     char *plain = copy_text(name);
     for (char *at = plain; *at; at++)
         if (!is_one_of(*at, LETTERS DIGITS "_."))
             *at = '-';
     char *label = copy_text(plain);
-    for (int twin = 2; names_find(labels, label) >= 0; twin++) {
+    for (int twin = 2; strings_find(labels, label) >= 0; twin++) {
         free(label);
         label = format_text("%s-%d", plain, twin);
     }
@@ -116,7 +116,7 @@ static const char *new_label(const char *name, struct names *labels)
 }
 
 void write_latex_table(FILE *to, const struct grid *grid, const char *caption, const char *name,
-                       struct names *labels)
+                       struct strings *labels)
 {
     const char *first_label = NULL;
     const size_t parts = (grid->row_count + ROWS_ON_A_PAGE - 1) / ROWS_ON_A_PAGE;

@@ -14,6 +14,6 @@ void write_markdown_table(FILE *to, const struct grid *grid);
 /* A float that takes one column if it fits there, and otherwise the page's width.
  * Its label is tab:NAME, spelt safely and unlike those in `labels`, which it joins. */
 void write_latex_table(FILE *to, const struct grid *grid, const char *caption, const char *name,
-                       struct names *labels);
+                       struct strings *labels);
 
 #endif

@@ -338,10 +338,10 @@ static void say_overall(struct verdict *verdict)
         if (is_shared && is_clear)
             tally_add(&winners, best->record->variant);
     }
-    struct names shares = {0};
+    struct strings shares = {0};
     for (size_t i = 0; i < winners.names.count; i++)
-        names_format(&shares, "%s %sin %zu", winners.names.items[i], i ? "" : "is best ",
-                     winners.counts[i]);
+        strings_format(&shares, "%s %sin %zu", winners.names.items[i], i ? "" : "is best ",
+                       winners.counts[i]);
     if (shared > 1) {
         strbuf_format(next_sentence(verdict), "Of the %zu problems that variants share, ", shared);
         add_some(&verdict->text, &shares, ", ");
@@ -350,7 +350,7 @@ static void say_overall(struct verdict *verdict)
                           open, open == 1 ? "has" : "have");
         strbuf_add(&verdict->text, ".");
     }
-    names_free(&shares);
+    strings_free(&shares);
     tally_free(&winners);
 }
 
@@ -390,20 +390,20 @@ static void say_crowded_baselines(struct verdict *verdict)
 {
     size_t count = 0;
     for (size_t i = 0; i < verdict->varying->count; i++)
-        count +=
-            names_find(&verdict->varying->results[i]->record->warnings, WARNING_FEWER_THREADS) >= 0;
+        count += strings_find(&verdict->varying->results[i]->record->warnings,
+                              WARNING_FEWER_THREADS) >= 0;
     if (count)
         strbuf_format(next_sentence(verdict),
                       "%zu CPU case%s clearly faster on fewer threads: set threads = best.", count,
                       count == 1 ? " is" : "s are");
 }
 
-struct names verdict_sentences(const struct study *study,
-                               const struct outline_experiment *experiment)
+struct strings verdict_sentences(const struct study *study,
+                                 const struct outline_experiment *experiment)
 {
     const struct study_part *part = study_part(study, experiment->name);
     if (!part)
-        return (struct names){0};
+        return (struct strings){0};
     struct varying_keys varying = varying_keys_of(part);
     struct problem_groups problems = problems_of(&varying);
     struct verdict verdict = {

@@ -9,7 +9,7 @@ struct verdict {
     const struct problem_groups *problems;
     const struct outcome **missing;      /* for each problem, from missing_alternatives */
     const struct problem_group *in_view; /* the problem that was last named */
-    struct names lines;
+    struct strings lines;
     struct strbuf text; /* the current line */
 };
 

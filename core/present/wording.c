@@ -60,7 +60,7 @@ void add_case(struct strbuf *to, const struct outcome *outcome)
     add_settings(to, outcome->record);
 }
 
-void add_suspicions(struct strbuf *to, const struct names *warnings)
+void add_suspicions(struct strbuf *to, const struct strings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++)
         if (warning_makes_suspect(warnings->items[i]))
@@ -72,10 +72,10 @@ void add_reason(struct strbuf *to, const struct outcome *outcome)
 {
     const struct record *record = outcome->record;
     if (outcome->suspect) {
-        struct names warnings = outcome_warnings(outcome);
+        struct strings warnings = outcome_warnings(outcome);
         strbuf_add(to, ": suspect");
         add_suspicions(to, &warnings);
-        names_free(&warnings);
+        strings_free(&warnings);
         return;
     }
     strbuf_format(to, ": %s", status_name(record->status));
@@ -88,7 +88,7 @@ void add_reason(struct strbuf *to, const struct outcome *outcome)
                       error_text(record->tolerance).text);
 }
 
-void add_some(struct strbuf *to, const struct names *names, const char *separator)
+void add_some(struct strbuf *to, const struct strings *names, const char *separator)
 {
     for (size_t i = 0; i < names->count && i < MOST_LISTED; i++)
         strbuf_format(to, "%s%s", i ? separator : "", names->items[i]);
@@ -96,7 +96,7 @@ void add_some(struct strbuf *to, const struct names *names, const char *separato
         strbuf_format(to, " and %zu more", names->count - MOST_LISTED);
 }
 
-void names_take(struct names *names, struct strbuf *to)
+void names_take(struct strings *names, struct strbuf *to)
 {
     *APPEND(names->items, names->count) = strbuf_take(to);
 }
@@ -130,7 +130,7 @@ struct short_text commit_text(const struct host *host)
 
 void add_version(struct strbuf *to, const struct results *results)
 {
-    struct names parts = {0};
+    struct strings parts = {0};
     for (size_t i = 0; i < results->run.host_count; i++) {
         const struct host *host = results->run.hosts[i];
         char *tag = format_text("tag %s", host->tag);
@@ -143,5 +143,5 @@ void add_version(struct strbuf *to, const struct results *results)
         free(commit);
     }
     add_some(to, &parts, ", ");
-    names_free(&parts);
+    strings_free(&parts);
 }

@@ -18,7 +18,7 @@ void add_case(struct strbuf *to, const struct outcome *outcome);
 /* Adds ": crashed: signal 11", for a case that is not ok. */
 void add_reason(struct strbuf *to, const struct outcome *outcome);
 /* Adds the first few of `names`, and how many more there are. */
-void add_some(struct strbuf *to, const struct names *names, const char *separator);
+void add_some(struct strbuf *to, const struct strings *names, const char *separator);
 
 /* "1a2b3c4", or "1a2b3c4-dirty"; "" if the host has no commit. */
 struct short_text commit_text(const struct host *host);
@@ -26,12 +26,12 @@ struct short_text commit_text(const struct host *host);
 void add_version(struct strbuf *to, const struct results *results);
 
 /* Moves the buffer's text to the end of the list. */
-void names_take(struct names *names, struct strbuf *to);
+void names_take(struct strings *names, struct strbuf *to);
 
 /* "memory", a cache's level or the arithmetic unit; "" if no roof applies. */
 const char *roof_name(const struct outcome *outcome);
 
 /* Adds ": stale-answer: The answer..." for each of these warnings that makes a case suspect. */
-void add_suspicions(struct strbuf *to, const struct names *warnings);
+void add_suspicions(struct strbuf *to, const struct strings *warnings);
 
 #endif

@@ -48,7 +48,7 @@ static struct param_info read_param(const json_t *row)
         .help = text_of(row, "help"),
         .min = fmax(get_number(row, "min"), -INFINITY),
         .max = fmin(get_number(row, "max"), INFINITY),
-        .choices = names_split(get_text(row, "choices"), ", "),
+        .choices = strings_split(get_text(row, "choices"), ", "),
         .tunable = get_flag(row, "tunable"),
         .has_best = get_flag(row, "has_best"),
         .automatic = get_flag(row, "automatic"),
@@ -72,10 +72,10 @@ static struct variant_info read_variant(const struct plugin_info *plugin, const 
         .unavailable = text_of(row, "unavailable"),
         .uses = allocate_zeroed(plugin->param_count, sizeof(bool)),
     };
-    struct names named = names_split(get_text(row, "uses"), ", ");
+    struct strings named = strings_split(get_text(row, "uses"), ", ");
     for (size_t p = 0; p < plugin->param_count; p++)
-        variant.uses[p] = names_find(&named, plugin->params[p].name) >= 0;
-    names_free(&named);
+        variant.uses[p] = strings_find(&named, plugin->params[p].name) >= 0;
+    strings_free(&named);
     return variant;
 }
 
@@ -122,7 +122,7 @@ void plugin_info_free(struct plugin_info *plugin)
         free(param->default_value);
         free(param->help);
         free(param->check_values);
-        names_free(&param->choices);
+        strings_free(&param->choices);
     }
     for (size_t i = 0; i < plugin->variant_count; i++) {
         struct variant_info *variant = &plugin->variants[i];
@@ -134,7 +134,7 @@ void plugin_info_free(struct plugin_info *plugin)
             free(variant->defaults[p]);
         free(variant->defaults);
     }
-    json_decref(plugin->recipe_message);
+    json_decref(plugin->spec_message);
     free(plugin->params);
     free(plugin->variants);
     free(plugin->name);

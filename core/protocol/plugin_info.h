@@ -20,7 +20,7 @@ struct param_info {
     char *default_value;
     char *help;
     double min, max; /* infinite where there is no limit */
-    struct names choices;
+    struct strings choices;
     bool tunable, has_best, automatic;
     char *check_values;
 };
@@ -36,10 +36,10 @@ struct variant_info {
     bool *uses; /* for each parameter */
 
     /* For one from a [variant] section. */
-    const struct recipe_variant *recipe; /* NULL for a plugin's */
-    char **defaults;                     /* for each parameter; NULL unless it declares that one */
-    bool names_plugins_data;             /* which only a worker can check */
-    bool is_absent;                      /* from its side of a live comparison */
+    const struct variant_spec *spec; /* NULL for a plugin's */
+    char **defaults;                 /* for each parameter; NULL unless it declares that one */
+    bool names_plugins_data;         /* which only a worker can check */
+    bool is_absent;                  /* from its side of a live comparison */
 };
 
 struct plugin_info {
@@ -55,8 +55,8 @@ struct plugin_info {
     size_t param_count;
     struct variant_info *variants;
     size_t variant_count;
-    const struct recipe *recipe; /* what a file says of it, or NULL */
-    json_t *recipe_message;      /* the same, for a worker */
+    const struct workload_spec *spec; /* what a file says of it, or NULL */
+    json_t *spec_message;             /* the same, for a worker */
 };
 
 /* From a worker's description:

@@ -42,23 +42,23 @@ bool reply_failed(const json_t *reply)
     return reply && status_failed(reply_status(reply));
 }
 
-struct names reply_warnings(const json_t *reply)
+struct strings reply_warnings(const json_t *reply)
 {
     const json_t *list = json_object_get(reply, "warnings");
-    struct names warnings = {0};
+    struct strings warnings = {0};
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *warning = json_string_value(json_array_get(list, i));
         if (warning)
-            names_add(&warnings, warning);
+            strings_add(&warnings, warning);
     }
     return warnings;
 }
 
 bool reply_warns(const json_t *reply, const char *warning)
 {
-    struct names warnings = reply_warnings(reply);
-    const bool found = names_find(&warnings, warning) >= 0;
-    names_free(&warnings);
+    struct strings warnings = reply_warnings(reply);
+    const bool found = strings_find(&warnings, warning) >= 0;
+    strings_free(&warnings);
     return found;
 }
 
@@ -77,11 +77,11 @@ void reply_remove_warning(json_t *reply, const char *warning)
 
 bool reply_is_suspect(const json_t *reply)
 {
-    struct names warnings = reply_warnings(reply);
+    struct strings warnings = reply_warnings(reply);
     bool found = false;
     for (size_t i = 0; i < warnings.count; i++)
         found |= warning_makes_suspect(warnings.items[i]);
-    names_free(&warnings);
+    strings_free(&warnings);
     return found && reply_is_ok(reply);
 }
 

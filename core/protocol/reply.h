@@ -25,7 +25,7 @@ bool reply_failed(const json_t *reply);
 
 void reply_put_status(json_t *reply, enum case_status status);
 /* The caller frees the list. */
-struct names reply_warnings(const json_t *reply);
+struct strings reply_warnings(const json_t *reply);
 bool reply_warns(const json_t *reply, const char *warning);
 void reply_add_warning(json_t *reply, const char *warning);
 void reply_remove_warning(json_t *reply, const char *warning);

@@ -5,27 +5,27 @@
 
 #include <stddef.h>
 
-static const char *const ask_names[ASK_UNKNOWN] = {
-    [ASK_HOST] = "host",
-    [ASK_CEILING] = "ceiling",
-    [ASK_DESCRIBE] = "describe",
-    [ASK_IDENTIFY] = "identify",
-    [ASK_CHECK_FILE] = "check_file",
-    [ASK_COMPILE] = "compile",
-    [ASK_MEASURE] = "measure",
-    [ASK_AUDIT] = "audit",
-    [ASK_HOLD] = "hold",
-    [ASK_BURST] = "burst",
-    [ASK_LET_GO] = "let_go",
-    [ASK_DROP] = "drop",
-    [ASK_CALL] = "call",
-    [ASK_EXAMINE] = "examine",
-    [ASK_TRACE] = "trace",
-    [ASK_TEST_TERMS] = "test_terms",
-    [ASK_SURVEY] = "survey",
-    [ASK_TIMELINE] = "timeline",
-    [ASK_COUNT] = "count",
-    [ASK_PROFILE] = "profile",
+static const char *const kind_names[REQUEST_UNKNOWN] = {
+    [REQUEST_HOST] = "host",
+    [REQUEST_CEILING] = "ceiling",
+    [REQUEST_DESCRIBE] = "describe",
+    [REQUEST_IDENTIFY] = "identify",
+    [REQUEST_CHECK_FILE] = "check_file",
+    [REQUEST_COMPILE] = "compile",
+    [REQUEST_MEASURE] = "measure",
+    [REQUEST_AUDIT] = "audit",
+    [REQUEST_HOLD] = "hold",
+    [REQUEST_BURST] = "burst",
+    [REQUEST_RELEASE] = "release",
+    [REQUEST_DROP] = "drop",
+    [REQUEST_CALL] = "call",
+    [REQUEST_PERTURB] = "perturb",
+    [REQUEST_TRACE] = "trace",
+    [REQUEST_TEST_TERMS] = "test_terms",
+    [REQUEST_DECLARE] = "declare",
+    [REQUEST_TIMELINE] = "timeline",
+    [REQUEST_COUNT] = "count",
+    [REQUEST_PROFILE] = "profile",
 };
 
 enum member_type {
@@ -91,7 +91,7 @@ static const struct member {
     MEMBER(file.param),
     MEMBER(file.path),
     MEMBER(number),
-    MEMBER(recipe),
+    MEMBER(spec),
 };
 
 static void encode_member(json_t *message, const struct member *member, const void *value)
@@ -154,7 +154,7 @@ void request_retune(struct request *request, const struct plugin_info *plugin, c
 
 json_t *request_encode(const struct request *request)
 {
-    json_t *message = json_pack("{ss}", "ask", ask_names[request->ask]);
+    json_t *message = json_pack("{ss}", "kind", kind_names[request->kind]);
     for (size_t i = 0; i < COUNT_OF(members); i++)
         encode_member(message, &members[i], (const char *)request + members[i].offset);
     return message;
@@ -163,9 +163,9 @@ json_t *request_encode(const struct request *request)
 struct request request_decode(const json_t *message)
 {
     struct request request = {0};
-    while (request.ask < ASK_UNKNOWN &&
-           !text_equal(ask_names[request.ask], get_text(message, "ask")))
-        request.ask++;
+    while (request.kind < REQUEST_UNKNOWN &&
+           !text_equal(kind_names[request.kind], get_text(message, "kind")))
+        request.kind++;
     for (size_t i = 0; i < COUNT_OF(members); i++)
         decode_member(message, &members[i], (char *)&request + members[i].offset);
     return request;

@@ -8,28 +8,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum ask {
-    ASK_HOST,
-    ASK_CEILING,
-    ASK_DESCRIBE,
-    ASK_IDENTIFY,
-    ASK_CHECK_FILE,
-    ASK_SURVEY,
-    ASK_COMPILE,
-    ASK_MEASURE,
-    ASK_AUDIT,
-    ASK_CALL,
-    ASK_EXAMINE,
-    ASK_TEST_TERMS,
-    ASK_TRACE,
-    ASK_TIMELINE,
-    ASK_COUNT,
-    ASK_PROFILE,
-    ASK_HOLD,
-    ASK_BURST,
-    ASK_LET_GO,
-    ASK_DROP,
-    ASK_UNKNOWN
+enum request_kind {
+    REQUEST_HOST,
+    REQUEST_CEILING,
+    REQUEST_DESCRIBE,
+    REQUEST_IDENTIFY,
+    REQUEST_CHECK_FILE,
+    REQUEST_DECLARE,
+    REQUEST_COMPILE,
+    REQUEST_MEASURE,
+    REQUEST_AUDIT,
+    REQUEST_CALL,
+    REQUEST_PERTURB,
+    REQUEST_TEST_TERMS,
+    REQUEST_TRACE,
+    REQUEST_TIMELINE,
+    REQUEST_COUNT,
+    REQUEST_PROFILE,
+    REQUEST_HOLD,
+    REQUEST_BURST,
+    REQUEST_RELEASE,
+    REQUEST_DROP,
+    REQUEST_UNKNOWN
 };
 
 /* How far a perturbation test goes. A sound plugin may refuse the bolder levels, or hang or crash.
@@ -114,14 +114,14 @@ struct file_request {
     const char *param, *path;
 };
 
-/* Each ask reads one part at most. */
+/* Each kind reads one part at most. */
 struct request {
-    enum ask ask;
+    enum request_kind kind;
     struct case_request one;
     struct device_request device;
     struct file_request file;
     json_t
-        *recipe; /* with a worker's first request, if a file adds to its plugin or stands for one */
+        *spec; /* with a worker's first request, if a file adds to its plugin or stands for one */
     uint64_t number; /* which its reply repeats */
 };
 

@@ -22,7 +22,7 @@ static void note_machines(struct view *view)
     const struct cases *shown = &view->shown;
     struct arena *arena = view->arena;
     struct tally machines = {0};
-    struct names *folders = allocate_zeroed(shown->count, sizeof *folders);
+    struct strings *folders = allocate_zeroed(shown->count, sizeof *folders);
     size_t folder_count = 0;
     for (size_t end = 0; end < shown->count; folder_count++) {
         const char *folder = shown->items[end]->folder;
@@ -33,14 +33,14 @@ static void note_machines(struct view *view)
             if (is_against_baseline(view->query))
                 add_device(&devices, outcome->baseline->record);
         }
-        names_add(&folders[tally_add(&machines, arena_list(arena, &devices.names, 4))], folder);
+        strings_add(&folders[tally_add(&machines, arena_list(arena, &devices.names, 4))], folder);
         tally_free(&devices);
     }
     for (size_t i = 0; i < machines.names.count; i++) {
         const char *list =
             folder_count > 1 && machines.names.count == 1 ? "" : arena_list(arena, &folders[i], 4);
-        names_format(view->caption, "%s%s%s.", list, *list ? ": " : "", machines.names.items[i]);
-        names_free(&folders[i]);
+        strings_format(view->caption, "%s%s%s.", list, *list ? ": " : "", machines.names.items[i]);
+        strings_free(&folders[i]);
     }
     free(folders);
     tally_free(&machines);
@@ -53,7 +53,7 @@ void note_variants(struct view *view, bool (*applies)(const struct record *), co
         if (applies(view->shown.items[i]->outcome->record))
             tally_add(&variants, variant_label(view, view->shown.items[i]->outcome->record));
     if (variants.names.count)
-        names_format(view->caption, "%s: %s.", what, arena_list(view->arena, &variants.names, 4));
+        strings_format(view->caption, "%s: %s.", what, arena_list(view->arena, &variants.names, 4));
     tally_free(&variants);
 }
 
@@ -91,7 +91,7 @@ static void note_picks(struct view *view)
                                            : arena_format(arena, "%d to %d threads", fewest, most);
     const char *picks = arena_pair(arena, arena_list(arena, &libraries.names, 4), threads);
     if (*picks)
-        names_format(view->caption, "Best, for each case: %s.", picks);
+        strings_format(view->caption, "Best, for each case: %s.", picks);
     tally_free(&libraries);
 }
 
@@ -118,18 +118,18 @@ void note_setting(struct view *view)
                                roles->x.items[0].name));
     note_machines(view);
     if (*conditions)
-        names_format(view->caption, "Setting: %s.", conditions);
+        strings_format(view->caption, "Setting: %s.", conditions);
     if (view->repeated && *view->repeated)
-        names_format(view->caption, "Throughout: %s.", view->repeated);
+        strings_format(view->caption, "Throughout: %s.", view->repeated);
     if (view->unlabelled && *view->unlabelled)
-        names_format(view->caption, "%s.", view->unlabelled);
+        strings_format(view->caption, "%s.", view->unlabelled);
     note_picks(view);
     note_variants(view, is_imported, "Imported, and not verified");
     bool has_imported_baseline = false;
     for (size_t i = 0; is_against_baseline(view->query) && i < view->shown.count; i++)
         has_imported_baseline |= is_imported(view->shown.items[i]->outcome->baseline->record);
     if (has_imported_baseline)
-        names_format(view->caption, "The baseline was imported, and not verified.");
+        strings_format(view->caption, "The baseline was imported, and not verified.");
 }
 
 void note_tuned(struct view *view)
@@ -149,12 +149,12 @@ void note_intervals(struct view *view)
             without++;
     }
     if (!within && !between) {
-        names_format(view->caption, "Too few samples for intervals.");
+        strings_format(view->caption, "Too few samples for intervals.");
         return;
     }
-    names_format(view->caption, "95%% intervals %s%s%s%s.", within ? "within one process" : "",
-                 within && between ? " or " : "", between ? "between rounds" : "",
-                 without ? ", where samples sufficed" : "");
+    strings_format(view->caption, "95%% intervals %s%s%s%s.", within ? "within one process" : "",
+                   within && between ? " or " : "", between ? "between rounds" : "",
+                   without ? ", where samples sufficed" : "");
 }
 
 static void list_status(struct view *view, enum case_status status)
@@ -183,8 +183,8 @@ void note_left_out(struct view *view)
     for (enum case_status status = STATUS_WRONG; status <= STATUS_SKIPPED; status++)
         list_status(view, status);
     if (view->left_out.count)
-        names_format(view->caption, "Not drawn: %s.",
-                     arena_adopt(view->arena, names_join(&view->left_out, "; ")));
+        strings_format(view->caption, "Not drawn: %s.",
+                       arena_adopt(view->arena, strings_join(&view->left_out, "; ")));
 }
 
 const char *shown_gpu_noun(const struct view *view)

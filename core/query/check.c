@@ -11,7 +11,7 @@ struct checker {
 };
 
 static void check_name(const struct checker *checker, const char *key, const char *what,
-                       const char *name, const struct names *known)
+                       const char *name, const struct strings *known)
 {
     if (has_any_case(known, name))
         return;
@@ -24,7 +24,7 @@ static void check_name(const struct checker *checker, const char *key, const cha
 }
 
 static void check_list(const struct checker *checker, const char *key, const char *what,
-                       const struct names *list, const struct names *known)
+                       const struct strings *list, const struct strings *known)
 {
     for (size_t i = 0; i < list->count; i++)
         check_name(checker, key, what, list->items[i], known);
@@ -49,11 +49,11 @@ void query_check_names(const struct query *query, const struct vocabulary *known
     check_list(&checker, "rows", "key", &query->rows, &known->keys);
     check_list(&checker, "columns", "key", &query->columns, &known->keys);
     if (query->sort && !starts_with(query->sort, DERIVED_PREFIX)) {
-        struct names orders = names_split("ascending descending name", " ");
+        struct strings orders = strings_split("ascending descending name", " ");
         for (size_t i = 0; i < known->keys.count; i++)
-            names_add(&orders, known->keys.items[i]);
+            strings_add(&orders, known->keys.items[i]);
         check_name(&checker, "sort", "order or key", query->sort, &orders);
-        names_free(&orders);
+        strings_free(&orders);
     }
     check_list(&checker, "series", "key", &query->series, &known->keys);
     check_list(&checker, "split", "key", &query->split, &known->keys);
@@ -79,8 +79,8 @@ void vocabulary_add_core_keys(struct vocabulary *vocabulary)
 
 void vocabulary_free(struct vocabulary *vocabulary)
 {
-    names_free(&vocabulary->variants);
-    names_free(&vocabulary->keys);
+    strings_free(&vocabulary->variants);
+    strings_free(&vocabulary->keys);
 }
 
 static void add_keys(struct vocabulary *known, const struct study_part *part)

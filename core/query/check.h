@@ -6,8 +6,8 @@
 
 /* The names that a section may use. Variants and keys go unchecked if their list is empty. */
 struct vocabulary {
-    const struct names *experiments;
-    struct names variants, keys;
+    const struct strings *experiments;
+    struct strings variants, keys;
     bool is_partial; /* so an unknown variant or key is only a warning */
 };
 

@@ -95,7 +95,7 @@ static void add_set_keys(struct keys *keys, const struct cases *cases,
 {
     /* First in the order of the file, and then any that it does not list. */
     for (size_t i = 0; i < outcome->experiment->axis_count; i++) {
-        const struct names *names = &outcome->experiment->axes[i].keys;
+        const struct strings *names = &outcome->experiment->axes[i].keys;
         for (size_t j = 0; j < names->count; j++) {
             const struct field *field = record_field(outcome->record, names->items[j]);
             if (field && field->is_set)

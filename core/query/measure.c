@@ -183,10 +183,10 @@ static const char *name_own_baselines(struct view *view)
     const char *name = arena_list(arena, &baselines.names, 1);
     if (baselines.names.count > 1) {
         name = fastest ? "the fastest CPU variant" : "the baseline";
-        struct names first = {baselines.names.items, (size_t)fmin(baselines.names.count, 6)};
-        names_format(view->caption, "Baselines: %s%s.",
-                     arena_adopt(arena, names_join(&first, "; ")),
-                     first.count < baselines.names.count ? "; and more" : "");
+        struct strings first = {baselines.names.items, (size_t)fmin(baselines.names.count, 6)};
+        strings_format(view->caption, "Baselines: %s%s.",
+                       arena_adopt(arena, strings_join(&first, "; ")),
+                       first.count < baselines.names.count ? "; and more" : "");
     }
     tally_free(&baselines);
     return name;

@@ -10,11 +10,11 @@ void query_free(struct query *query)
 {
     free(query->x);
     free(query->sort);
-    struct names *lists[] = {&query->experiments, &query->variants, &query->series,
-                             &query->split,       &query->rows,     &query->columns,
-                             &query->labelled,    &query->labels};
+    struct strings *lists[] = {&query->experiments, &query->variants, &query->series,
+                               &query->split,       &query->rows,     &query->columns,
+                               &query->labelled,    &query->labels};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        names_free(lists[i]);
+        strings_free(lists[i]);
     baseline_free(&query->baseline);
     if (query->where)
         expression_free(query->where);
@@ -22,7 +22,7 @@ void query_free(struct query *query)
 
 const char *query_label(const struct query *query, const char *variant)
 {
-    const long found = names_find_any_case(&query->labelled, variant);
+    const long found = strings_find_any_case(&query->labelled, variant);
     return found < 0 ? NULL : query->labels.items[found];
 }
 

@@ -48,7 +48,7 @@ struct query {
     const char *name;
     const char *title, *caption; /* NULL: generated; "": none */
 
-    struct names experiments, variants;
+    struct strings experiments, variants;
     struct expression *where;
     const char *baseline_text; /* NULL: each experiment's own baseline */
     struct baseline baseline;
@@ -56,13 +56,13 @@ struct query {
     /* The names of the keys by which the cases are grouped and ordered. */
     char *x;
     bool x_is_derived; /* written as derived.NAME, which cannot be checked against a plan */
-    struct names series, split, rows, columns;
+    struct strings series, split, rows, columns;
     char *sort; /* ascending, descending, name or a key; NULL keeps the file's order */
 
     struct measure measure;
     enum answer transfers;
     enum summary summary;
-    struct names labelled, labels; /* variants, and what each is called */
+    struct strings labelled, labels; /* variants, and what each is called */
 
     /* These follow from the kind of chart, and are all false for a table. */
     bool has_x;            /* one key, or a group of them, runs along an axis */

@@ -10,8 +10,8 @@ static bool varied_together(const struct cases *cases, const char *first, const 
         if (i && experiment == cases->items[i - 1]->outcome->experiment)
             continue;
         for (size_t j = 0; j < experiment->axis_count; j++)
-            if (names_find(&experiment->axes[j].keys, first) >= 0 &&
-                names_find(&experiment->axes[j].keys, second) >= 0)
+            if (strings_find(&experiment->axes[j].keys, first) >= 0 &&
+                strings_find(&experiment->axes[j].keys, second) >= 0)
                 return true;
     }
     return false;
@@ -56,8 +56,8 @@ static void choose_x(struct roles *roles, const struct keys *all, const struct c
 {
     size_t best = 0;
     for (const struct key *key = all->items; key < all->items + all->count; key++) {
-        if (!is_swept(key, cases) || names_find(&query->series, key->name) >= 0 ||
-            names_find(&query->split, key->name) >= 0)
+        if (!is_swept(key, cases) || strings_find(&query->series, key->name) >= 0 ||
+            strings_find(&query->split, key->name) >= 0)
             continue;
         struct keys group = group_of(key, all, cases, arena);
         const bool threads = text_equal(key->name, "threads");
@@ -112,7 +112,7 @@ static void take_x(struct roles *roles, const struct keys *all, const struct cas
             continue;
         /* The key is what x is derived from, but two of its values give the same x, as when two
          * files have the same size. */
-        const bool is_tied = query->x_is_derived && names_find(&query->series, key->name) < 0 &&
+        const bool is_tied = query->x_is_derived && strings_find(&query->series, key->name) < 0 &&
                              !follows(key, &x, cases) && moves(key, &x, all, cases, arena);
         if (!is_tied && !follows(key, &x, cases))
             continue;

@@ -38,13 +38,13 @@ const struct entry *find_entry(const struct section *section, const char *key)
 }
 
 void read_section(struct query *spec, const struct section *section, const struct section_key *keys,
-                  const struct names *metrics, struct diagnostics *diagnostics)
+                  const struct strings *metrics, struct diagnostics *diagnostics)
 {
     spec->section = section;
     spec->name = section->name;
-    struct names known = {0};
+    struct strings known = {0};
     for (const struct section_key *key = keys; key->name; key++)
-        names_format(&known, "%s%s", key->name, takes_name(key->name) ? "NAME" : "");
+        strings_format(&known, "%s%s", key->name, takes_name(key->name) ? "NAME" : "");
     for (size_t i = 0; i < section->entry_count; i++) {
         const struct entry *entry = &section->entries[i];
         const struct section_key *key = keys;
@@ -58,16 +58,16 @@ void read_section(struct query *spec, const struct section *section, const struc
         else
             key->read(&reading, (char *)spec + key->offset);
     }
-    names_free(&known);
+    strings_free(&known);
 }
 
-static void reject_value(const struct reading *reading, const struct names *known)
+static void reject_value(const struct reading *reading, const struct strings *known)
 {
     const struct entry *entry = reading->entry;
     diagnose_unknown(reading->diagnostics, entry->place, entry->key, "value", entry->value, known);
 }
 
-size_t choose_word(const struct reading *reading, const struct names *words)
+size_t choose_word(const struct reading *reading, const struct strings *words)
 {
     for (size_t i = 0; i < words->count; i++)
         if (same_word(words->items[i], reading->entry->value))
@@ -79,18 +79,18 @@ size_t choose_word(const struct reading *reading, const struct names *words)
 /* The field is an enum, which is stored as an unsigned int. */
 void read_spec_choice(const struct reading *reading, void *field)
 {
-    struct names words = names_split(reading->choices, " ");
+    struct strings words = strings_split(reading->choices, " ");
     *(unsigned *)field = (unsigned)choose_word(reading, &words);
-    names_free(&words);
+    strings_free(&words);
 }
 
 void read_spec_list(const struct reading *reading, void *field)
 {
-    struct names *list = field;
-    struct names parts = split_list(reading->entry->value, false);
+    struct strings *list = field;
+    struct strings parts = split_list(reading->entry->value, false);
     for (size_t i = 0; i < parts.count; i++)
         *APPEND(list->items, list->count) = unquoted_copy(parts.items[i]);
-    names_free(&parts);
+    strings_free(&parts);
     if (list->count == 0)
         REJECT(reading, "the list is empty");
 }
@@ -98,7 +98,7 @@ void read_spec_list(const struct reading *reading, void *field)
 /* A list in lower case, however it is typed: the names of keys or of styles. */
 void read_spec_words(const struct reading *reading, void *field)
 {
-    const struct names *list = field;
+    const struct strings *list = field;
     read_spec_list(reading, field);
     for (size_t i = 0; i < list->count; i++)
         make_lower_case(list->items[i]);
@@ -138,9 +138,9 @@ void read_spec_measure(const struct reading *reading, void *field)
     struct measure *measure = field;
     const char *value = reading->entry->value;
     /* In the order of enum measure_kind. */
-    struct names known = names_split("auto flops bytes items roof energy time", " ");
+    struct strings known = strings_split("auto flops bytes items roof energy time", " ");
     for (const struct metric *metric = known_metrics; metric->name; metric++)
-        names_add(&known, metric->name);
+        strings_add(&known, metric->name);
     for (size_t i = 0; i < reading->metrics->count; i++)
         add_once(&known, reading->metrics->items[i]);
 
@@ -151,11 +151,11 @@ void read_spec_measure(const struct reading *reading, void *field)
         measure->kind = kind;
     else if (starts_with(value, METRICS_PREFIX) && value[strlen(METRICS_PREFIX)])
         *measure = (struct measure){MEASURE_METRIC, .metric = value + strlen(METRICS_PREFIX)};
-    else if (names_find(&known, value) >= 0)
+    else if (strings_find(&known, value) >= 0)
         *measure = (struct measure){MEASURE_METRIC, .metric = value};
     else
         reject_value(reading, &known);
-    names_free(&known);
+    strings_free(&known);
 }
 
 /* A value without a slash may be a folder's label, so it is not parsed. */
@@ -181,7 +181,7 @@ void read_spec_label(const struct reading *reading, void *field)
 {
     struct query *query = field;
     *APPEND(query->labelled.items, query->labelled.count) = name_after_dot(reading);
-    names_add(&query->labels, reading->entry->value);
+    strings_add(&query->labels, reading->entry->value);
     if (!*reading->entry->value)
         REJECT(reading, "the label is empty");
 }

@@ -9,7 +9,7 @@
 struct reading {
     const struct entry *entry;
     const char *choices; /* from its key's row */
-    const struct names *metrics;
+    const struct strings *metrics;
     struct diagnostics *diagnostics;
 };
 
@@ -31,7 +31,7 @@ struct section_key {
 /* A measure may name any of `metrics`, or a known metric, without a prefix. The message for an
  * unknown key lists `keys` in their order. The spec is to be freed even after a mistake. */
 void read_section(struct query *spec, const struct section *section, const struct section_key *keys,
-                  const struct names *metrics, struct diagnostics *diagnostics);
+                  const struct strings *metrics, struct diagnostics *diagnostics);
 /* The section's first entry for the key, or NULL. */
 const struct entry *find_entry(const struct section *section, const char *key);
 
@@ -44,7 +44,7 @@ value_reader read_spec_choice, read_spec_list, read_spec_words, read_spec_text, 
 /* Ignores letter case, hyphens and underscores, so that gnuplot's `xlabel` is `x-label`. */
 bool same_word(const char *a, const char *b);
 /* The value's position among `words`. If it is none of them, rejects it and gives 0. */
-size_t choose_word(const struct reading *reading, const struct names *words);
+size_t choose_word(const struct reading *reading, const struct strings *words);
 /* The NAME of a key such as label.NAME. The caller frees it. */
 char *name_after_dot(const struct reading *reading);
 

@@ -3,7 +3,7 @@
 void leave_out(struct view *view, size_t count, const char *what, const char *reason)
 {
     if (count)
-        names_format(&view->left_out, "%zu %s%s %s", count, what, plural((double)count), reason);
+        strings_format(&view->left_out, "%zu %s%s %s", count, what, plural((double)count), reason);
 }
 
 bool keep_cases(struct view *view, case_filter *filter, const void *context, const char *reason)

@@ -11,8 +11,8 @@ struct view {
     struct cases shown;      /* starts as those that are ok, and keep_cases narrows it */
     struct roles roles;
     struct arena *arena;
-    struct names *caption; /* its sentences so far */
-    struct names left_out; /* phrases such as "3 cases skipped"; freed by whoever made the view */
+    struct strings *caption; /* its sentences so far */
+    struct strings left_out; /* phrases such as "3 cases skipped"; freed by whoever made the view */
     /* For the caption; each is NULL or "" if there is nothing to say. */
     const char *repeated;   /* what every label would have said, and so none does */
     const char *unlabelled; /* the threads and libraries that the labels leave out */

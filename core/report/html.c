@@ -41,7 +41,7 @@ void html_element(FILE *to, const char *tag, const char *text)
     fprintf(to, "</%s>\n", tag);
 }
 
-void html_list(FILE *to, const char *heading, const char *class, struct names items)
+void html_list(FILE *to, const char *heading, const char *class, struct strings items)
 {
     if (items.count) {
         if (heading)
@@ -51,7 +51,7 @@ void html_list(FILE *to, const char *heading, const char *class, struct names it
             html_element(to, "li", items.items[i]);
         fputs("</ul>\n", to);
     }
-    names_free(&items);
+    strings_free(&items);
 }
 
 static const char *alignment(const struct column *column)

@@ -9,7 +9,7 @@ void html_text(FILE *to, const char *text);
 void html_element(FILE *to, const char *tag, const char *text);
 
 /* Nothing if there are no items. `heading` may be NULL. Frees the items. */
-void html_list(FILE *to, const char *heading, const char *class, struct names items);
+void html_list(FILE *to, const char *heading, const char *class, struct strings items);
 
 void html_grid(FILE *to, const struct grid *grid);
 void html_sheet(FILE *to, const struct sheet *sheet);

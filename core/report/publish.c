@@ -73,16 +73,16 @@ static bool draw_into(struct charts *charts, const char *folder, const char *res
     if (drawing == DRAWING_FAILED)
         return false;
     struct arena arena = {0};
-    struct names stems = {0};
+    struct strings stems = {0};
     for (size_t i = 0; i < charts->count; i++)
-        names_add(&stems, charts->items[i].stem);
+        strings_add(&stems, charts->items[i].stem);
     announce(drawing == DRAWING_DONE ? "Charts:" : "Scripts:",
              arena_format(&arena, "%s/ (%s)", folder, arena_list(&arena, &stems, 8)));
     if (drawing == DRAWING_LACKS_GNUPLOT)
         complain("gnuplot is not installed, so no pictures were drawn; where it is, run "
                  "`perflab plot %s`, or gnuplot on a script",
                  results);
-    names_free(&stems);
+    strings_free(&stems);
     arena_free(&arena);
     return true;
 }
@@ -107,7 +107,7 @@ bool publish_tables(const struct tables *tables, const struct sources *sources, 
 {
     char *folder = tables->count ? plots_folder(sources, out) : NULL;
     bool saved = folder || !tables->count;
-    struct names labels = {0};
+    struct strings labels = {0};
     for (size_t i = 0; saved && i < 2 * tables->count; i++) {
         const struct table *table = &tables->items[i / 2];
         char *name = format_text("%s.%s", table->stem, i % 2 ? "md" : "tex");
@@ -121,7 +121,7 @@ bool publish_tables(const struct tables *tables, const struct sources *sources, 
         saved = draft_save(&draft, "Table:", folder, name);
         free(name);
     }
-    names_free(&labels);
+    strings_free(&labels);
     free(folder);
     return saved;
 }
@@ -150,7 +150,7 @@ static bool publish_files(struct study *study)
     bool fine = publish_table(study);
     fflush(stdout);
 
-    struct names styles = chosen_styles(NULL);
+    struct strings styles = chosen_styles(NULL);
     const struct chart_request request = {{&study, 1}, NULL, &styles, USUAL_FORMATS};
     struct charts charts = {0};
     fine &= charts_make(&charts, &request) && publish_charts(&charts, &request.sources, NULL);
@@ -160,7 +160,7 @@ static bool publish_files(struct study *study)
     fine &= publish_report(&charts, &tables, &request.sources, NULL);
     tables_free(&tables);
     charts_free(&charts);
-    names_free(&styles);
+    strings_free(&styles);
     return fine;
 }
 

@@ -33,30 +33,30 @@ static void write_head(FILE *to, const char *title)
 }
 
 /* What `remarks` says of each folder, with its label if there are several. */
-static struct names gather(struct report *report, struct names (*remarks)(const struct study *))
+static struct strings gather(struct report *report, struct strings (*remarks)(const struct study *))
 {
-    struct names all = {0};
+    struct strings all = {0};
     for (size_t i = 0; i < report->sources->count; i++) {
         const struct study *study = report->sources->studies[i];
-        struct names own = remarks(study);
+        struct strings own = remarks(study);
         for (size_t j = 0; j < own.count; j++)
-            names_add(&all, report->sources->count == 1
-                                ? own.items[j]
-                                : arena_format(&report->arena, "%s: %s", study->results->label,
-                                               own.items[j]));
-        names_free(&own);
+            strings_add(&all, report->sources->count == 1
+                                  ? own.items[j]
+                                  : arena_format(&report->arena, "%s: %s", study->results->label,
+                                                 own.items[j]));
+        strings_free(&own);
     }
     return all;
 }
 
-static struct names alerts_of(const struct study *study)
+static struct strings alerts_of(const struct study *study)
 {
-    struct names alerts = run_remarks(study);
+    struct strings alerts = run_remarks(study);
     size_t failed = 0;
     for (size_t i = 0; i < study->outcome_count; i++)
         failed += status_failed(study->outcomes[i].record->status);
     if (failed)
-        names_format(
+        strings_format(
             &alerts,
             "%zu of %zu cases failed; they are listed under Notes, and are in no table or chart.",
             failed, study->outcome_count);
@@ -92,16 +92,17 @@ static void write_charts(const struct report *report, const char *experiment)
     fputs(any ? "</div>\n" : "", report->to);
 }
 
-static struct names chart_remarks(const struct charts *charts)
+static struct strings chart_remarks(const struct charts *charts)
 {
-    struct names remarks = {0};
+    struct strings remarks = {0};
     for (size_t i = 0; i < charts->count && !remarks.count; i++)
         if (!charts->items[i].svg)
-            names_add(&remarks, "The charts are missing because gnuplot could not draw them here. "
-                                "Where it is installed, `perflab report` on the results folder "
-                                "adds them.");
+            strings_add(&remarks,
+                        "The charts are missing because gnuplot could not draw them here. "
+                        "Where it is installed, `perflab report` on the results folder "
+                        "adds them.");
     for (size_t i = 0; i < charts->remarks.count; i++)
-        names_add(&remarks, charts->remarks.items[i]);
+        strings_add(&remarks, charts->remarks.items[i]);
     return remarks;
 }
 
@@ -121,7 +122,7 @@ static void write_explanation(FILE *to, const struct outcome *outcome)
     html_list(to, NULL, "aside", explanation.kernel_names);
     html_grid(to, &explanation.counters);
     fputs("</details>\n", to);
-    explanation.remarks = explanation.kernel_names = (struct names){0};
+    explanation.remarks = explanation.kernel_names = (struct strings){0};
     explanation_free(&explanation);
 }
 
@@ -185,9 +186,9 @@ static void write_experiment(struct report *report, size_t index)
 static void write_notes(struct report *report)
 {
     FILE *to = report->to;
-    const struct names failed = gather(report, failure_remarks),
-                       skipped = gather(report, skip_remarks);
-    const struct names warnings = explain_notes(&report->notes);
+    const struct strings failed = gather(report, failure_remarks),
+                         skipped = gather(report, skip_remarks);
+    const struct strings warnings = explain_notes(&report->notes);
     fputs("<section id=\"notes\">\n<h2>Notes</h2>\n", to);
     if (failed.count + skipped.count + warnings.count == 0)
         fputs("<p>No case failed, was skipped or drew a warning.</p>\n", to);

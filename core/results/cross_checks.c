@@ -70,7 +70,7 @@ static bool is_worth_comparing(const struct record *record)
 {
     return record->status == STATUS_OK && record->checksum > 0 && work_of(record) > 0 &&
            record->seconds.median > SHORTEST_SECONDS &&
-           names_find(&record->warnings, WARNING_LAUNCH_BOUND) < 0;
+           strings_find(&record->warnings, WARNING_LAUNCH_BOUND) < 0;
 }
 
 static bool hides_its_work(const struct record *least)
@@ -82,7 +82,7 @@ static bool hides_its_work(const struct record *least)
 
 static void add_suspicion(struct record *record, struct arena *arena)
 {
-    struct names *warnings = &record->warnings;
+    struct strings *warnings = &record->warnings;
     char **items = arena_take(arena, warnings->count + 1, sizeof *items);
     memcpy(items, warnings->items, warnings->count * sizeof *items);
     items[warnings->count++] = arena_text(arena, WARNING_FOLDED_WORK);

@@ -110,7 +110,7 @@ void host_free(struct host *host)
     json_decref(host->json);
     free(host->plugins.items);
     free(host->inputs.items);
-    names_free(&host->failures);
+    strings_free(&host->failures);
     arena_free(&host->arena);
     free(host);
 }

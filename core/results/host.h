@@ -37,7 +37,7 @@ struct host {
     size_t opencl_device_count;
     struct fields libraries;       /* each text is a version */
     struct fields plugins, inputs; /* each with its hash; an input's name is its path */
-    struct names failures;         /* that belong to no case */
+    struct strings failures;       /* that belong to no case */
     struct ceiling *ceilings;
     size_t ceiling_count;
     json_t *json; /* as stored, with any fields that a later release adds */

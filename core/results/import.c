@@ -61,7 +61,7 @@ static const char *key_name(struct importer *importer, const char *given)
         if (!is_one_of(*at, LETTERS DIGITS))
             *at = '_';
     name = trim(name, "_");
-    const struct names *renames = importer->request->renames;
+    const struct strings *renames = importer->request->renames;
     for (size_t i = 0; i < renames->count; i++) {
         if (starts_with(renames->items[i], name) && renames->items[i][strlen(name)] == '=') {
             map_put(&importer->renamed, renames->items[i], importer);
@@ -213,7 +213,7 @@ static void blank_non_numbers(char *text)
 
 static bool used_every_rename(const struct importer *importer)
 {
-    const struct names *renames = importer->request->renames;
+    const struct strings *renames = importer->request->renames;
     for (size_t i = 0; i < renames->count; i++)
         if (!map_get(&importer->renamed, renames->items[i]))
             return importer_refuse(importer, "--rename %s names none of its keys",

@@ -10,9 +10,9 @@
 
 struct import_request {
     const char *file, *format, *out;
-    const char *device;          /* "cpu" or "gpu" where the file does not say; or NULL */
-    const struct names *renames; /* of keys, each as OLD=NEW */
-    const char *tag, *commit;    /* each may be NULL */
+    const char *device;            /* "cpu" or "gpu" where the file does not say; or NULL */
+    const struct strings *renames; /* of keys, each as OLD=NEW */
+    const char *tag, *commit;      /* each may be NULL */
 };
 
 /* Complains, and writes nothing, if the file is damaged. */

@@ -53,7 +53,7 @@ static void put_part(struct importer *importer, json_t *record, const char *part
 /* The parts of a name that are options, or those that are not. */
 static const char *parts_of(struct importer *importer, const char *name, bool options)
 {
-    struct names parts = names_split(name, "/");
+    struct strings parts = strings_split(name, "/");
     struct strbuf joined = {0};
     for (size_t i = 0; i < parts.count; i++) {
         if (is_option(parts.items[i]) != options)
@@ -61,7 +61,7 @@ static const char *parts_of(struct importer *importer, const char *name, bool op
         strbuf_separate(&joined, "/");
         strbuf_add(&joined, parts.items[i]);
     }
-    names_free(&parts);
+    strings_free(&parts);
     return arena_adopt(&importer->arena, strbuf_take(&joined));
 }
 
@@ -83,7 +83,7 @@ static bool check_name(const struct importer *importer, const char *name, size_t
 static json_t *add_record(struct importer *importer, const char *name, int threads,
                           const struct tally *twins)
 {
-    struct names parts = names_split(name, "/");
+    struct strings parts = strings_split(name, "/");
     /* As perflab exports them: EXPERIMENT/DEVICE/VARIANT. */
     const bool has_device =
         parts.count > 2 && (text_equal(parts.items[1], "cpu") || text_equal(parts.items[1], "gpu"));
@@ -104,7 +104,7 @@ static json_t *add_record(struct importer *importer, const char *name, int threa
     for (size_t i = has_device ? 3 : 1; i < parts.count; i++)
         if (!is_option(parts.items[i]))
             put_part(importer, record, parts.items[i], &unnamed);
-    names_free(&parts);
+    strings_free(&parts);
     return record;
 }
 

@@ -202,7 +202,7 @@ void pool_records(struct outcome *outcome, struct arena *arena)
     outcome->metrics = pool_metrics(outcome, arena);
     const struct record *record = outcome->record;
     outcome->ceiling = host_ceiling(record->host, record->gpu, record_roof_threads(record));
-    outcome->roof = names_find(&record->warnings, WARNING_CACHE_RESIDENT) >= 0
+    outcome->roof = strings_find(&record->warnings, WARNING_CACHE_RESIDENT) >= 0
                         ? cache_roof_of(outcome->ceiling, record->work, outcome->seconds.median)
                         : roof_of(outcome->ceiling, record->work, outcome->seconds.median);
 }

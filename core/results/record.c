@@ -37,7 +37,7 @@ const char *record_device_noun(const struct record *record)
 bool record_is_pageable(const struct record *record)
 {
     return text_equal(record->transfer_memory, "pageable") ||
-           names_find(&record->warnings, WARNING_UNPINNED) >= 0;
+           strings_find(&record->warnings, WARNING_UNPINNED) >= 0;
 }
 
 int record_roof_threads(const struct record *record)
@@ -64,7 +64,7 @@ bool record_is_reduced_precision(const struct record *record)
 static bool file_sets(const struct outline_experiment *experiment, const char *key)
 {
     for (size_t i = 0; experiment && i < experiment->axis_count; i++)
-        if (!experiment->axes[i].searched && names_find(&experiment->axes[i].keys, key) >= 0)
+        if (!experiment->axes[i].searched && strings_find(&experiment->axes[i].keys, key) >= 0)
             return true;
     return false;
 }
@@ -107,10 +107,10 @@ static struct interval read_interval(const json_t *object)
     return bounded ? interval : (struct interval){interval.median, NAN, NAN};
 }
 
-static struct names read_warnings(const struct source *source)
+static struct strings read_warnings(const struct source *source)
 {
     const json_t *list = json_object_get(source->object, "warnings");
-    struct names warnings = {arena_take(source->arena, json_array_size(list), sizeof(char *)), 0};
+    struct strings warnings = {arena_take(source->arena, json_array_size(list), sizeof(char *)), 0};
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *warning = json_string_value(json_array_get(list, i));
         if (warning)

@@ -46,7 +46,7 @@ struct record {
     int method;   /* of measuring */
     enum search_phase phase;
     const char *message;
-    struct names warnings;
+    struct strings warnings;
     double error, tolerance;
     const char *coverage;
     bool is_reference;              /* others are verified against it, and it against nothing */

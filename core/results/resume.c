@@ -6,8 +6,8 @@ static void name_config_change(const struct folder *folder, const struct folder_
 {
     char *path = format_text("%s/" CONFIG_FILE, folder->path);
     char *stored = folder_read(folder->path, CONFIG_FILE, NULL);
-    struct names was = names_split(stored, "\n");
-    struct names is = names_split(request->config_text, "\n");
+    struct strings was = strings_split(stored, "\n");
+    struct strings is = strings_split(request->config_text, "\n");
     size_t line = 0;
     while (line < was.count && line < is.count && text_equal(was.items[line], is.items[line]))
         line++;
@@ -15,8 +15,8 @@ static void name_config_change(const struct folder *folder, const struct folder_
              "has '%s'",
              request->config_path, line < is.count ? is.items[line] : "", path,
              line < was.count ? was.items[line] : "");
-    names_free(&is);
-    names_free(&was);
+    strings_free(&is);
+    strings_free(&was);
     free(stored);
     free(path);
 }

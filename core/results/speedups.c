@@ -12,13 +12,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct shape {
+struct shape_group {
     struct outcome **members;
     size_t count;
 };
 
-struct shapes {
-    struct shape **items;
+struct shape_groups {
+    struct shape_group **items;
     size_t count;
     struct map by_names;
 };
@@ -32,7 +32,7 @@ struct match {
 
 struct join {
     const struct baseline *rule;
-    struct names keys;
+    struct strings keys;
     bool across_folders; /* so machines are meant to differ */
     bool same_plugin, both_gpu, by_cache, by_transfers, by_threads;
     struct map matches;
@@ -109,14 +109,14 @@ static void add_names(struct strbuf *key, const struct fields *fields)
     strbuf_add(key, "\n");
 }
 
-static void shapes_add(struct shapes *shapes, struct outcome *outcome)
+static void shapes_add(struct shape_groups *shapes, struct outcome *outcome)
 {
     struct strbuf names = {0};
     key_add(&names, outcome->record->plugin);
     key_add(&names, outcome->record->gpu ? "gpu" : "cpu");
     add_names(&names, &outcome->record->params);
     add_names(&names, &outcome->record->tuning);
-    struct shape *shape = map_get(&shapes->by_names, strbuf_text(&names));
+    struct shape_group *shape = map_get(&shapes->by_names, strbuf_text(&names));
     if (!shape) {
         shape = allocate_zeroed(1, sizeof *shape);
         *APPEND(shapes->items, shapes->count) = shape;
@@ -126,7 +126,7 @@ static void shapes_add(struct shapes *shapes, struct outcome *outcome)
     strbuf_free(&names);
 }
 
-static void shapes_free(struct shapes *shapes)
+static void shapes_free(struct shape_groups *shapes)
 {
     for (size_t i = 0; i < shapes->count; i++) {
         free(shapes->items[i]->members);
@@ -145,7 +145,7 @@ static void add_join_keys(struct join *join, const struct fields *own, const str
             baseline_pairs_on(join->rule,
                               (struct shared_key){field->name, change_problem, join->same_plugin,
                                                   field->is_set, other->is_set}))
-            names_add(&join->keys, field->name);
+            strings_add(&join->keys, field->name);
     }
 }
 
@@ -208,8 +208,8 @@ static void join_add(struct join *join, const struct outcome *candidate, bool wi
     match->ambiguous |= !text_equal(match->problem, strbuf_text(&join->key));
 }
 
-static void join_shapes(const struct baseline *rule, const struct shape *subjects,
-                        const struct shape *candidates, bool across_folders)
+static void join_shapes(const struct baseline *rule, const struct shape_group *subjects,
+                        const struct shape_group *candidates, bool across_folders)
 {
     struct join join = join_new(rule, subjects->members[0]->record, candidates->members[0]->record);
     join.across_folders = across_folders;
@@ -228,7 +228,7 @@ static void join_shapes(const struct baseline *rule, const struct shape *subject
         if (match && !match->ambiguous && is_faster(match->fastest, subject->baseline))
             subject->baseline = match->fastest;
     }
-    names_free(&join.keys);
+    strings_free(&join.keys);
     map_free(&join.matches);
     arena_free(&join.arena);
     strbuf_free(&join.key);
@@ -260,8 +260,8 @@ static void match_among(const struct study *study, const struct study_part *part
 {
     const struct baseline *rule = &part->experiment->baseline;
     const struct study_part *source = study_part(study, baseline_source(part->experiment));
-    struct shapes subjects = {0};
-    struct shapes candidates = {0};
+    struct shape_groups subjects = {0};
+    struct shape_groups candidates = {0};
     for (size_t i = 0; source && i < source->outcome_count; i++) {
         struct outcome *candidate = as_candidate(&source->outcomes[i], rule, arena);
         if (candidate)

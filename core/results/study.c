@@ -64,7 +64,7 @@ static const struct outline_experiment *infer_experiment(const struct record *re
             continue;
         char **name = arena_take(arena, 1, sizeof *name);
         *name = arena_copy(arena, record->params.items[i].name);
-        experiment->axes[experiment->axis_count++].keys = (struct names){name, 1};
+        experiment->axes[experiment->axis_count++].keys = (struct strings){name, 1};
     }
     return experiment;
 }
@@ -317,15 +317,15 @@ bool outcome_has_counters(const struct outcome *outcome)
            fields_find(&outcome->metrics, METRIC_COUNTED_FLOPS);
 }
 
-struct names outcome_warnings(const struct outcome *outcome)
+struct strings outcome_warnings(const struct outcome *outcome)
 {
-    struct names warnings = {0};
+    struct strings warnings = {0};
     struct map seen = {0};
     for (size_t round = 0; round < outcome->round_count; round++) {
-        const struct names *own = &outcome->rounds[round]->warnings;
+        const struct strings *own = &outcome->rounds[round]->warnings;
         for (size_t i = 0; i < own->count; i++) {
             if (!map_get(&seen, own->items[i]))
-                names_add(&warnings, own->items[i]);
+                strings_add(&warnings, own->items[i]);
             map_put(&seen, own->items[i], own);
         }
     }

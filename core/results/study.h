@@ -99,7 +99,7 @@ const struct kernel_list *outcome_kernels(const struct outcome *outcome);
 bool outcome_has_counters(const struct outcome *outcome);
 
 /* The warnings of all of a case's rounds, each once. The caller frees the list. */
-struct names outcome_warnings(const struct outcome *outcome);
+struct strings outcome_warnings(const struct outcome *outcome);
 
 /* "16", or "1 of 16" if only so many worked; after "best: " or, where needed, "all: ". */
 struct short_text threads_text(const struct outcome *outcome);

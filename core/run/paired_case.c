@@ -11,7 +11,7 @@ enum {
 };
 
 /* Gives the median time, if the reply has one. */
-static bool ask(struct paired_case *paired, enum side side, enum ask what, double *seconds)
+static bool ask(struct paired_case *paired, enum side side, enum request_kind what, double *seconds)
 {
     const struct plan_case *one = paired->cases[side];
     struct request request = case_request(what, paired->host, one, one->values);
@@ -30,8 +30,10 @@ static bool take_pair(void *context, double *old_seconds, double *new_seconds)
 {
     struct paired_case *paired = context;
     if (erand48(paired->random) < 0.5)
-        return ask(paired, OLD, ASK_BURST, old_seconds) && ask(paired, NEW, ASK_BURST, new_seconds);
-    return ask(paired, NEW, ASK_BURST, new_seconds) && ask(paired, OLD, ASK_BURST, old_seconds);
+        return ask(paired, OLD, REQUEST_BURST, old_seconds) &&
+               ask(paired, NEW, REQUEST_BURST, new_seconds);
+    return ask(paired, NEW, REQUEST_BURST, new_seconds) &&
+           ask(paired, OLD, REQUEST_BURST, old_seconds);
 }
 
 static enum side other_than(enum side side)
@@ -48,7 +50,7 @@ static bool was_crowded_out(struct paired_case *paired, enum side side)
         return false;
     worker_stop(&paired->workers[other_than(side)]);
     paired->failures[side] = NULL;
-    if (ask(paired, side, ASK_HOLD, NULL)) {
+    if (ask(paired, side, REQUEST_HOLD, NULL)) {
         paired->failures[side] = refusal;
         paired->cannot_share_gpu = true;
     } else {
@@ -61,16 +63,16 @@ static bool was_crowded_out(struct paired_case *paired, enum side side)
 /* A fault that comes after so many calls strikes first whichever side happens to be ahead. */
 static void give_as_long(struct paired_case *paired, enum side survivor)
 {
-    bool lives = paired->workers[survivor].pid || ask(paired, survivor, ASK_HOLD, NULL);
+    bool lives = paired->workers[survivor].pid || ask(paired, survivor, REQUEST_HOLD, NULL);
     for (size_t i = 0; lives && i < paired->pairs.count + SPARE_BURSTS; i++)
-        lives = ask(paired, survivor, ASK_BURST, NULL);
+        lives = ask(paired, survivor, REQUEST_BURST, NULL);
 }
 
 static bool measure_pair(struct paired_case *paired, enum side first)
 {
     paired->pairs = (struct pairs){0};
-    const bool first_holds = ask(paired, first, ASK_HOLD, NULL);
-    const bool second_holds = ask(paired, other_than(first), ASK_HOLD, NULL);
+    const bool first_holds = ask(paired, first, REQUEST_HOLD, NULL);
+    const bool second_holds = ask(paired, other_than(first), REQUEST_HOLD, NULL);
     if (first_holds != second_holds &&
         was_crowded_out(paired, first_holds ? other_than(first) : first))
         return false;
@@ -81,7 +83,7 @@ static bool measure_pair(struct paired_case *paired, enum side first)
             give_as_long(paired, side);
     for (enum side side = OLD; side < SIDES; side++)
         if (!paired->failures[side] && paired->workers[side].pid)
-            ask(paired, side, ASK_LET_GO, NULL);
+            ask(paired, side, REQUEST_RELEASE, NULL);
     return !paired->failures[OLD] && !paired->failures[NEW];
 }
 
@@ -97,13 +99,13 @@ static void forget_failures(struct paired_case *paired)
 static json_t *suspicion_of(struct paired_case *paired, enum side side)
 {
     const struct plan_case *one = paired->cases[side];
-    struct request request = case_request(ASK_MEASURE, paired->host, one, one->values);
+    struct request request = case_request(REQUEST_MEASURE, paired->host, one, one->values);
     request.one.timing.max_time = BURST_SECONDS;
     request.one.timing.min_time = 0;
     request.one.timing.energy = false;
-    struct exam_history history = {0};
+    struct test_history history = {0};
     json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, &history);
-    exam_history_free(&history);
+    test_history_free(&history);
     if (reply_is_suspect(reply))
         return reply;
     json_decref(reply);

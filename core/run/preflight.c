@@ -12,7 +12,7 @@
 static json_t *compile(const struct host *host, struct worker *worker, const struct plan_case *one)
 {
     union value *values = tuner_some_configuration(one);
-    struct request request = case_request(ASK_COMPILE, host, one, values);
+    struct request request = case_request(REQUEST_COMPILE, host, one, values);
     request.one.searching = one->searched;
     json_t *reply = host_ask(host, worker, one, request, NULL);
     free(values);
@@ -23,24 +23,25 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
 {
     struct worker worker = {0};
     struct map compiled = {0};
-    struct names mistakes = {0};
+    struct strings mistakes = {0};
     for (size_t i = 0; i < plan->case_count && !interrupted(); i++) {
         const struct plan_case *one = &plan->cases[i];
         const struct plugin_info *plugin = one->experiment->plugin;
         if (is_chosen[i] && *plugin->path && !map_get(&compiled, plugin->name)) {
             map_put(&compiled, plugin->name, one);
-            json_t *reply = worker_ask(&worker, plugin, &(struct request){.ask = ASK_IDENTIFY},
+            json_t *reply = worker_ask(&worker, plugin, &(struct request){.kind = REQUEST_IDENTIFY},
                                        fmax(LOADING_SECONDS, one->experiment->settings.timeout));
             host_note_code(host, reply_code(reply));
             json_decref(reply);
         }
         char *key = format_text("%s:%s", plugin->name, one->variant->name);
-        if (is_chosen[i] && one->variant->recipe && !map_get(&compiled, key)) {
+        if (is_chosen[i] && one->variant->spec && !map_get(&compiled, key)) {
             map_put(&compiled, key, one);
             json_t *reply = compile(host, &worker, one);
             host_note_code(host, reply_code(reply));
-            if (reply_has_mistaken_call(reply) && names_find(&mistakes, reply_message(reply)) < 0) {
-                names_add(&mistakes, reply_message(reply));
+            if (reply_has_mistaken_call(reply) &&
+                strings_find(&mistakes, reply_message(reply)) < 0) {
+                strings_add(&mistakes, reply_message(reply));
                 complain("%s: %s", key, reply_message(reply));
             }
             json_decref(reply);
@@ -50,6 +51,6 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
     worker_stop(&worker);
     map_free(&compiled);
     const bool fine = mistakes.count == 0;
-    names_free(&mistakes);
+    strings_free(&mistakes);
     return fine;
 }

@@ -28,12 +28,12 @@ enum {
 };
 
 static const struct {
-    enum ask ask;
+    enum request_kind kind;
     const char *results;
     void (*adopt)(json_t *record, const json_t *found);
 } profilers[PROFILER_COUNT] = {
-    [TIMELINE] = {ASK_TIMELINE, "kernels' shares of the time", adopt_kernels},
-    [COUNTERS] = {ASK_COUNT, "counters", adopt_counters},
+    [TIMELINE] = {REQUEST_TIMELINE, "kernels' shares of the time", adopt_kernels},
+    [COUNTERS] = {REQUEST_COUNT, "counters", adopt_counters},
 };
 
 struct profiling_pass {
@@ -42,7 +42,7 @@ struct profiling_pass {
     bool (*wanted)[PROFILER_COUNT]; /* for each line of cases.jsonl */
     size_t line_count, due;
     int failures[PROFILER_COUNT];
-    struct names said;
+    struct strings said;
 };
 
 /* A resumed run may hold the records of another machine. */
@@ -129,9 +129,9 @@ static void note_failure(struct profiling_pass *pass, enum profiler profiler,
         host_note_counters_problem(run->host, why);
         folder_save_run(&run->folder);
     }
-    if (names_find(&pass->said, why) >= 0)
+    if (strings_find(&pass->said, why) >= 0)
         return;
-    names_add(&pass->said, why);
+    strings_add(&pass->said, why);
     char *text = case_text(one);
     progress_clear(&run->progress);
     if (is_general)
@@ -158,7 +158,7 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
     const struct plan_case *one = &run->plan->cases[line->place];
     progress_show(&run->progress, "%s: %s: taking its %s", one->experiment->name,
                   one->variant->name, profilers[profiler].results);
-    struct request request = case_request(profilers[profiler].ask, run->host, one, one->values);
+    struct request request = case_request(profilers[profiler].kind, run->host, one, one->values);
     request_retune(&request, one->experiment->plugin, case_line_tuning(line));
     request_retune(&request, one->experiment->plugin, reply_choices(line->record));
     request.one.may_patch = may_patch(one, line->record);
@@ -215,7 +215,7 @@ bool run_profiling_pass(struct run *run, subject_finder *find_subjects)
     if (pass.due && !folder_amend(&run->folder, profile_line, &pass))
         complain("the records stay as they were measured, without counters");
     worker_stop(&pass.worker);
-    names_free(&pass.said);
+    strings_free(&pass.said);
     free(pass.wanted);
     return !interrupted();
 }

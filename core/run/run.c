@@ -306,7 +306,7 @@ enum exit_status run_plan(const struct plan *plan, const struct run_options *opt
         status = measure_all(&schedule, path);
     tuner_free(schedule.tuner);
     folder_close(&schedule.run.folder);
-    exam_history_free(&schedule.run.tests);
+    test_history_free(&schedule.run.tests);
     selection_free(&schedule.run.selection);
     host_free(schedule.run.host);
     for (size_t i = 0; i < plan->case_count; i++)

@@ -92,7 +92,7 @@ static json_t *measure_turn(struct run *run, const struct entrant *entrant)
     const struct settings *settings = &one->experiment->settings;
     const struct case_line line = {.record = entrant->record};
     const double seconds = reply_seconds(entrant->record);
-    struct request request = case_request(ASK_MEASURE, run->host, one, one->values);
+    struct request request = case_request(REQUEST_MEASURE, run->host, one, one->values);
     request_retune(&request, one->experiment->plugin, case_line_tuning(&line));
     request_retune(&request, one->experiment->plugin, reply_choices(entrant->record));
     request.one.threads = reply_threads(entrant->record);
@@ -193,7 +193,7 @@ bool turns_take(struct run *run, size_t first, size_t count)
     struct arena arena = {0};
     struct entrant *entrants = allocate_zeroed(count, sizeof *entrants);
     size_t entrant_count = 0;
-    struct names groups = {0};
+    struct strings groups = {0};
     bool is_due = true;
     for (size_t i = first; i < first + count; i++) {
         struct entrant entrant = {&run->plan->cases[i], .record = run->records[i].json};
@@ -201,8 +201,8 @@ bool turns_take(struct run *run, size_t first, size_t count)
         if (!entrant.record || !describe_entrant(&entrant, &arena))
             continue;
         entrants[entrant_count++] = entrant;
-        if (names_find(&groups, entrant.group) < 0)
-            names_add(&groups, entrant.group);
+        if (strings_find(&groups, entrant.group) < 0)
+            strings_add(&groups, entrant.group);
     }
     bool goes_on = true;
     for (size_t g = 0; is_due && goes_on && g < groups.count; g++)
@@ -213,7 +213,7 @@ bool turns_take(struct run *run, size_t first, size_t count)
             run->records[i].json = NULL;
         }
     }
-    names_free(&groups);
+    strings_free(&groups);
     free(entrants);
     arena_free(&arena);
     return goes_on;

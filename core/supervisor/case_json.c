@@ -45,8 +45,8 @@ char *case_tuning_text(const struct plan_case *one, const union value *values)
     return text;
 }
 
-struct request case_request(enum ask ask, const struct host *host, const struct plan_case *one,
-                            const union value *values)
+struct request case_request(enum request_kind kind, const struct host *host,
+                            const struct plan_case *one, const union value *values)
 {
     const struct settings *settings = &one->experiment->settings;
     const struct case_request request = {
@@ -66,7 +66,7 @@ struct request case_request(enum ask ask, const struct host *host, const struct 
                    .max_noise = settings->max_noise,
                    .min_samples = settings->min_samples,
                    .energy = settings->measure_energy}};
-    return (struct request){ask, .one = request};
+    return (struct request){kind, .one = request};
 }
 
 void case_request_free(struct request *request)
@@ -124,17 +124,17 @@ json_t *case_record(const struct plan *plan, const struct host *host, const stru
     return record;
 }
 
-static void add_word(struct names *words, const char *key, char *value)
+static void add_word(struct strings *words, const char *key, char *value)
 {
-    names_format(words, "%s=%s", key, value);
+    strings_format(words, "%s=%s", key, value);
     free(value);
 }
 
 char *case_text(const struct plan_case *one)
 {
     const struct plugin_info *plugin = one->experiment->plugin;
-    struct names words = {0};
-    names_add(&words, one->variant->name);
+    struct strings words = {0};
+    strings_add(&words, one->variant->name);
     for (size_t p = 0; p < plugin->param_count; p++)
         if (one->experiment->is_set[p] && one->variant->uses[p])
             add_word(&words, plugin->params[p].name,
@@ -142,12 +142,12 @@ char *case_text(const struct plan_case *one)
     if (one->threads != ALL_THREADS && !one->variant->serial)
         add_word(&words, "threads", case_threads_text(one));
     if (one->hot)
-        names_add(&words, "cache=hot");
+        strings_add(&words, "cache=hot");
     if (one->pageable)
-        names_add(&words, TRANSFER_KEY "=pageable");
-    char *joined = names_join(&words, " ");
+        strings_add(&words, TRANSFER_KEY "=pageable");
+    char *joined = strings_join(&words, " ");
     char *text = clean_text(joined);
     free(joined);
-    names_free(&words);
+    strings_free(&words);
     return text;
 }

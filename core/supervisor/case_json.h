@@ -8,8 +8,8 @@
 #include "results/host.h"
 
 /* The request is to be freed. */
-struct request case_request(enum ask ask, const struct host *host, const struct plan_case *one,
-                            const union value *values);
+struct request case_request(enum request_kind kind, const struct host *host,
+                            const struct plan_case *one, const union value *values);
 void case_request_free(struct request *request);
 
 /* What every record of the case holds, as if it were ok. */

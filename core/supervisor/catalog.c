@@ -12,12 +12,12 @@
 
 struct listing {
     char *path;
-    struct names hidden;
+    struct strings hidden;
     struct plugin_info *info; /* once it has been asked for */
 };
 
 struct catalog {
-    struct names names;
+    struct strings names;
     struct listing *listings; /* for each name */
     size_t count;
 };
@@ -32,13 +32,13 @@ static void add_file(struct catalog *catalog, const char *folder, const char *fi
 {
     char *name = format_text("%.*s", (int)strlen(file) - 3, file);
     char *path = format_text("%s/%s", folder, file);
-    const long earlier = names_find(&catalog->names, name);
+    const long earlier = strings_find(&catalog->names, name);
     if (earlier < 0) {
-        names_add(&catalog->names, name);
+        strings_add(&catalog->names, name);
         APPEND(catalog->listings, catalog->count)->path = copy_text(path);
     } else if (!text_equal(catalog->listings[earlier].path, path) &&
-               names_find(&catalog->listings[earlier].hidden, path) < 0) {
-        names_add(&catalog->listings[earlier].hidden, path);
+               strings_find(&catalog->listings[earlier].hidden, path) < 0) {
+        strings_add(&catalog->listings[earlier].hidden, path);
     }
     free(path);
     free(name);
@@ -58,7 +58,7 @@ static bool add_folder(struct catalog *catalog, const char *given)
     return count >= 0;
 }
 
-struct catalog *catalog_open(const struct names *folders)
+struct catalog *catalog_open(const struct strings *folders)
 {
     struct catalog *catalog = allocate_zeroed(1, sizeof *catalog);
     for (size_t i = 0; folders && i < folders->count; i++) {
@@ -69,13 +69,13 @@ struct catalog *catalog_open(const struct names *folders)
         }
     }
     /* An empty part is dropped: it does not mean the current folder, as it would in PATH. */
-    struct names rest = names_split(getenv("PERFLAB_PLUGIN_PATH"), ":");
+    struct strings rest = strings_split(getenv("PERFLAB_PLUGIN_PATH"), ":");
     char *installed = path_of_plugins();
-    names_add(&rest, installed);
+    strings_add(&rest, installed);
     for (size_t i = 0; i < rest.count; i++)
         add_folder(catalog, rest.items[i]);
     free(installed);
-    names_free(&rest);
+    strings_free(&rest);
     return catalog;
 }
 
@@ -85,11 +85,11 @@ void catalog_close(struct catalog *catalog)
         return;
     for (size_t i = 0; i < catalog->count; i++) {
         free(catalog->listings[i].path);
-        names_free(&catalog->listings[i].hidden);
+        strings_free(&catalog->listings[i].hidden);
         plugin_info_free(catalog->listings[i].info);
     }
     free(catalog->listings);
-    names_free(&catalog->names);
+    strings_free(&catalog->names);
     free(catalog);
 }
 
@@ -112,8 +112,8 @@ static struct plugin_info *describe(const char *name, const char *path)
 {
     struct worker worker = {0};
     const struct plugin_info file = {.path = (char *)path};
-    json_t *reply =
-        worker_ask(&worker, &file, &(struct request){.ask = ASK_DESCRIBE}, LOADING_TIMEOUT_SECONDS);
+    json_t *reply = worker_ask(&worker, &file, &(struct request){.kind = REQUEST_DESCRIBE},
+                               LOADING_TIMEOUT_SECONDS);
     worker_kill(&worker);
     struct plugin_info *plugin = plugin_info_new(name, path, reply_plugin(reply));
     char *problem = find_problem(plugin, reply);
@@ -133,7 +133,7 @@ static struct plugin_info *describe(const char *name, const char *path)
 static const struct plugin_info *find(void *context, const char *name)
 {
     struct catalog *catalog = context;
-    const long index = names_find(&catalog->names, name);
+    const long index = strings_find(&catalog->names, name);
     if (index < 0)
         return NULL;
     struct listing *listing = &catalog->listings[index];
@@ -154,7 +154,7 @@ struct plugin_source catalog_source(struct catalog *catalog)
 const struct plugin_info *catalog_demand(struct catalog *catalog, const char *name)
 {
     const struct plugin_info *plugin = find(catalog, name);
-    const char *nearest = names_nearest(&catalog->names, name);
+    const char *nearest = strings_nearest(&catalog->names, name);
     if (plugin && !*plugin->problem)
         return plugin;
     if (plugin)

@@ -8,7 +8,7 @@ struct catalog;
 
 /* Searches `folders`, then PERFLAB_PLUGIN_PATH, then the installed folder. Complains and returns
  * NULL if one of `folders` is not there. */
-struct catalog *catalog_open(const struct names *folders);
+struct catalog *catalog_open(const struct strings *folders);
 void catalog_close(struct catalog *catalog);
 
 /* Valid while the catalog is open, as are the descriptions that it gives. */

@@ -53,7 +53,7 @@ bool problem_needs_cold_start(size_t end, const struct plan_case *one)
 const struct variant_info *variant_with_libraries(const struct plugin_info *plugin,
                                                   const struct request *request)
 {
-    const bool loads = request->ask != ASK_COMPILE && request->ask != ASK_DROP;
+    const bool loads = request->kind != REQUEST_COMPILE && request->kind != REQUEST_DROP;
     const long index = plugin && loads ? plugin_info_variant(plugin, request->one.variant) : -1;
     bool has_own = false;
     for (size_t p = 0; index >= 0 && p < plugin->param_count; p++)

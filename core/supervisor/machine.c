@@ -52,11 +52,11 @@ unsigned plan_backends(const struct plan *plan)
     return backends;
 }
 
-static json_t *ask_once(enum ask ask, struct device_request device)
+static json_t *ask_once(enum request_kind kind, struct device_request device)
 {
     struct worker worker = {0};
     json_t *reply =
-        worker_ask(&worker, NULL, &(struct request){ask, .device = device}, PROBE_TIMEOUT_SECONDS);
+        worker_ask(&worker, NULL, &(struct request){kind, .device = device}, PROBE_TIMEOUT_SECONDS);
     worker_stop(&worker);
     return reply;
 }
@@ -64,7 +64,7 @@ static json_t *ask_once(enum ask ask, struct device_request device)
 /* A driver that crashes or hangs must not take the CPU's cases with it. */
 static struct host *ask_for_host(struct device_request device)
 {
-    json_t *reply = ask_once(ASK_HOST, device);
+    json_t *reply = ask_once(REQUEST_HOST, device);
     struct host *host = reply_is_ok(reply) ? host_begin(reply_host(reply)) : NULL;
     if (reply_failed(reply) && !device.gpu)
         complain("cannot describe this machine: %s", reply_message(reply));
@@ -119,7 +119,7 @@ struct host *host_describe(struct device_choice choice, unsigned wanted_backends
 
 void host_list_opencl_devices(struct host *host)
 {
-    json_t *reply = ask_once(ASK_HOST, (struct device_request){.lists_opencl = true});
+    json_t *reply = ask_once(REQUEST_HOST, (struct device_request){.lists_opencl = true});
     if (reply_is_ok(reply))
         host_note_opencl_devices(host, reply_host(reply));
     else if (reply)
@@ -157,9 +157,10 @@ void host_measure_ceiling(struct host *host, int threads)
 {
     if (interrupted())
         return;
-    json_t *reply = ask_once(
-        ASK_CEILING, (struct device_request){
-                         threads == 0, {host->gpu.backend, host->gpu.index}, .threads = threads});
+    json_t *reply =
+        ask_once(REQUEST_CEILING, (struct device_request){threads == 0,
+                                                          {host->gpu.backend, host->gpu.index},
+                                                          .threads = threads});
     if (reply_failed(reply))
         complain("no ceilings for the %s: %s", threads ? "CPU" : host->gpu.noun,
                  reply_message(reply));
@@ -169,11 +170,11 @@ void host_measure_ceiling(struct host *host, int threads)
 }
 
 json_t *host_ask(const struct host *host, struct worker *worker, const struct plan_case *one,
-                 struct request request, struct exam_history *history)
+                 struct request request, struct test_history *history)
 {
     char *obstacle = host_obstacle(host, one);
     json_t *reply = obstacle ? reply_new(STATUS_SKIPPED, obstacle)
-                    : request.ask == ASK_AUDIT || request.ask == ASK_MEASURE
+                    : request.kind == REQUEST_AUDIT || request.kind == REQUEST_MEASURE
                         ? ask_and_test(worker, one, request, history)
                         : worker_ask(worker, one->experiment->plugin, &request,
                                      one->experiment->settings.timeout);

@@ -45,6 +45,6 @@ void host_measure_ceiling(struct host *host, int threads);
 /* Asks `worker`, unless the case cannot run here and so is skipped. Frees the request. Only
  * measuring and auditing need a history. */
 json_t *host_ask(const struct host *host, struct worker *worker, const struct plan_case *one,
-                 struct request request, struct exam_history *history);
+                 struct request request, struct test_history *history);
 
 #endif

@@ -45,11 +45,11 @@ struct case_tests {
     struct worker *worker;
     const struct plan_case *one;
     struct request request;
-    struct exam_history *history;
+    struct test_history *history;
     double patience;
 };
 
-void exam_history_free(struct exam_history *history)
+void test_history_free(struct test_history *history)
 {
     map_free(&history->failed_checks);
     map_free(&history->verifications);
@@ -75,25 +75,25 @@ static void note_failure(const struct case_tests *tests, int check)
     free(key);
 }
 
-static json_t *ask(const struct case_tests *tests, enum ask what)
+static json_t *ask(const struct case_tests *tests, enum request_kind what)
 {
     struct request request = tests->request;
-    request.ask = what;
+    request.kind = what;
     return worker_ask(tests->worker, tests->one->experiment->plugin, &request, tests->patience);
 }
 
 static void adopt_suspicions(json_t *reply, const json_t *result)
 {
-    struct names warnings = reply_warnings(result);
+    struct strings warnings = reply_warnings(result);
     for (size_t i = 0; i < warnings.count; i++)
         if (warning_makes_suspect(warnings.items[i]))
             reply_add_warning(reply, warnings.items[i]);
-    names_free(&warnings);
+    strings_free(&warnings);
 }
 
 static json_t *ask_to_perturb(const struct case_tests *tests)
 {
-    json_t *result = ask(tests, ASK_EXAMINE);
+    json_t *result = ask(tests, REQUEST_PERTURB);
     if (test_taints_worker(result))
         worker_stop(tests->worker);
     return result;
@@ -184,7 +184,7 @@ static void replace_reply(json_t *reply, json_t *other)
 static bool test_terms(struct case_tests tests, json_t *reply)
 {
     tests.request.one.perturbation.call_limit *= TERM_TEST_CALLS;
-    json_t *tested = ask(&tests, ASK_TEST_TERMS);
+    json_t *tested = ask(&tests, REQUEST_TEST_TERMS);
     const bool finished = tested;
     if (reply_failed(tested) &&
         (reply_status(tested) == STATUS_WRONG || failed_for_storage(tested))) {
@@ -245,7 +245,7 @@ static bool trace(struct case_tests *tests, json_t *reply, bool is_final)
             weigh_host_time(reply, NAN);
         return true;
     }
-    json_t *traced = ask(tests, ASK_TRACE);
+    json_t *traced = ask(tests, REQUEST_TRACE);
     if (!traced)
         return false;
     adopt_kernels(reply, traced);
@@ -263,7 +263,7 @@ static bool trace(struct case_tests *tests, json_t *reply, bool is_final)
 static json_t *ask_trial(struct case_tests tests)
 {
     tests.patience = tests.one->experiment->settings.timeout;
-    json_t *reply = ask(&tests, tests.request.ask);
+    json_t *reply = ask(&tests, tests.request.kind);
     if (!reply_is_ok(reply) || trace(&tests, reply, false))
         return reply;
     json_decref(reply);
@@ -275,7 +275,7 @@ static json_t *ask_in_full(struct case_tests tests)
     const struct request request = tests.request;
     const double timeout = tests.patience = tests.one->experiment->settings.timeout;
     const double start = seconds_now();
-    json_t *reply = ask(&tests, request.ask);
+    json_t *reply = ask(&tests, request.kind);
     if (!reply_is_ok(reply))
         return reply;
     tests.patience = fmin(LEAST_PATIENCE_SECONDS + PATIENCE_FACTOR * (seconds_now() - start),
@@ -286,7 +286,7 @@ static json_t *ask_in_full(struct case_tests tests)
         fmax(CALL_FACTOR * reply_seconds(reply), PATIENCE_FACTOR * reply_first_run_seconds(reply));
     wanted->call_seconds = is_host_clock_fair(reply) ? reply_seconds(reply) : 0;
     wanted->answer = reply_answer(reply);
-    wanted->is_small_case = request.ask == ASK_AUDIT;
+    wanted->is_small_case = request.kind == REQUEST_AUDIT;
     reply_put_scrutiny(reply, "none");
     /* Outputs that are still being written would fail any perturbation, and mislead. */
     const bool finished = (reply_warns(reply, WARNING_UNFINISHED) || perturb(&tests, reply)) &&
@@ -302,7 +302,7 @@ static json_t *ask_in_full(struct case_tests tests)
 }
 
 json_t *ask_and_test(struct worker *worker, const struct plan_case *one, struct request request,
-                     struct exam_history *history)
+                     struct test_history *history)
 {
     const struct case_tests tests = {worker, one, request, .history = history};
     return request.one.timing.is_brief && !request.one.timing.is_baseline ? ask_trial(tests)

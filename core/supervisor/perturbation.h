@@ -8,17 +8,17 @@
 #include "util/map.h"
 
 /* What earlier cases have shown, which need not be found out again. Zero is nothing. */
-struct exam_history {
+struct test_history {
     bool lists_kernels;       /* of every GPU case, for its record */
     struct map failed_checks; /* those that have hung or cost a worker, for each variant */
     struct map verifications; /* those that have rejected injected faults */
 };
 
-void exam_history_free(struct exam_history *history);
+void test_history_free(struct test_history *history);
 
 /* Asks for a case to be measured or audited and, if it is right and no mere trial, adds the
  * warnings of the checks to the reply. NULL only when interrupted. */
 json_t *ask_and_test(struct worker *worker, const struct plan_case *one, struct request request,
-                     struct exam_history *history);
+                     struct test_history *history);
 
 #endif

@@ -13,7 +13,7 @@ static void drop_problem(struct run *run, const struct case_request *next)
     const struct plan_case *last = run->last_measured;
     if (!run->worker.pid || interrupted())
         return;
-    const struct request request = {ASK_DROP, .one = next ? *next : (struct case_request){0}};
+    const struct request request = {REQUEST_DROP, .one = next ? *next : (struct case_request){0}};
     json_t *reply = worker_ask(&run->worker, last->experiment->plugin, &request,
                                last->experiment->settings.timeout);
     if (reply_failed(reply)) {

@@ -22,7 +22,7 @@ struct run {
     struct folder folder;
     struct worker worker;
     const struct plan_case *last_measured;
-    struct exam_history tests;
+    struct test_history tests;
     struct selection selection;
     struct progress progress;
 

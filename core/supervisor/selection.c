@@ -69,7 +69,7 @@ static json_t *choices_of(const struct setting_search *search, struct setting se
 static struct request request_for(const struct setting_search *search, struct setting setting)
 {
     struct request request =
-        case_request(ASK_MEASURE, search->run->host, search->one, search->values);
+        case_request(REQUEST_MEASURE, search->run->host, search->one, search->values);
     json_t *choices = choices_of(search, setting);
     request_retune(&request, search->one->experiment->plugin, choices);
     json_decref(choices);
@@ -339,8 +339,8 @@ void selection_recall(struct run *run, const struct plan_case *one, const struct
 {
     const struct setting_search search = search_of(run, one, one->values);
     struct setting setting = {reply_threads(line->record), NULL};
-    const long choice = search.param ? names_find(&search.param->choices,
-                                                  reply_choice(line->record, search.param->name))
+    const long choice = search.param ? strings_find(&search.param->choices,
+                                                    reply_choice(line->record, search.param->name))
                                      : -1;
     if (choice >= 0)
         setting.choice = search.param->choices.items[choice];

@@ -14,7 +14,7 @@ static bool is_made_of(const char *text, const char *allowed)
 static const char *default_problem(const struct plugin_info *plugin, const struct param_info *param)
 {
     const char *text = param->default_value;
-    if (param->type == PERFLAB_PATH || names_find(&param->choices, text) >= 0)
+    if (param->type == PERFLAB_PATH || strings_find(&param->choices, text) >= 0)
         return NULL;
     const long other = plugin_info_param(plugin, text);
     if (other >= 0)

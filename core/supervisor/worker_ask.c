@@ -28,8 +28,8 @@ json_t *worker_ask(struct worker *worker, const struct plugin_info *plugin,
     json_t *reply = ask_where_it_fits(worker, plugin, request, timeout);
     struct request again = *request;
     again.one.studies |= reply_wanted_studies(reply);
-    if (again.one.studies == request->one.studies || request->ask == ASK_BURST ||
-        request->ask == ASK_LET_GO)
+    if (again.one.studies == request->one.studies || request->kind == REQUEST_BURST ||
+        request->kind == REQUEST_RELEASE)
         return reply;
     /* If the variant is not reached, the study has failed or has confirmed the first reply. */
     json_t *second = worker_ask(worker, plugin, &again, STUDY_TIMEOUTS * timeout);

@@ -124,9 +124,9 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
 static void start(struct worker *worker, const struct plugin_info *plugin)
 {
     static unsigned count;
-    const bool has_recipe = plugin && plugin->recipe;
+    const bool has_spec = plugin && plugin->spec;
     int ends[2], lifeline[2];
-    worker->lacks_scratch = has_recipe && !scratch_folder();
+    worker->lacks_scratch = has_spec && !scratch_folder();
     if (worker->lacks_scratch || pipe2(lifeline, O_CLOEXEC) != 0)
         return;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -137,8 +137,8 @@ static void start(struct worker *worker, const struct plugin_info *plugin)
     struct worker started = {.channel = ends[0],
                              .lifeline = lifeline[1],
                              .plugin = plugin,
-                             .scratch = has_recipe ? format_text("%s/%u", scratch_folder(), ++count)
-                                                   : NULL,
+                             .scratch =
+                                 has_spec ? format_text("%s/%u", scratch_folder(), ++count) : NULL,
                              .renewal_seconds = NAN,
                              .wrapper = worker->wrapper,
                              .keeps_output = worker->keeps_output};
@@ -216,7 +216,7 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
     worker->linked = linked ? linked : worker->linked;
     struct request numbered = *request;
     numbered.number = ++worker->requests;
-    numbered.recipe = plugin && numbered.number == 1 ? plugin->recipe_message : NULL;
+    numbered.spec = plugin && numbered.number == 1 ? plugin->spec_message : NULL;
     json_t *message = request_encode(&numbered);
     /* If this fails the worker is dead, which worker_receive will find. */
     if (worker->pid)

@@ -113,7 +113,7 @@ static size_t *find_lines(struct pivot *pivot, int side_index, const struct view
 {
     struct pivot_side *side = &pivot->sides[side_index];
     const struct cases *cases = view->all;
-    const struct names *order = &view->query->variants;
+    const struct strings *order = &view->query->variants;
     struct arena *arena = view->arena;
     size_t *places = arena_take(arena, cases->count, sizeof *places);
     side->lines = arena_take(arena, cases->count + 1, sizeof *side->lines);
@@ -124,7 +124,7 @@ static size_t *find_lines(struct pivot *pivot, int side_index, const struct view
         for (size_t i = 0; i < cases->count; i++) {
             const struct selected_case *one = cases->items[i];
             if (by_variant &&
-                names_find_any_case(order, one->outcome->record->variant) != (long)rank)
+                strings_find_any_case(order, one->outcome->record->variant) != (long)rank)
                 continue;
             places[i] = tally_add(&known, keys_phrase(&side->keys, one, arena));
             if (places[i] < side->count)
@@ -192,8 +192,8 @@ static void add_summary(struct pivot *pivot, struct view *view, const struct key
                     (struct geomean_term){alternative, i, cell_along(pivot, alternative, i)->value};
     const struct geomeans all = geomeans_of(terms, count, last, arena);
     if (all.shared_count < last)
-        names_format(view->caption, "The geomean is over the %zu of %zu that all have.",
-                     all.shared_count, last);
+        strings_format(view->caption, "The geomean is over the %zu of %zu that all have.",
+                       all.shared_count, last);
     problems->lines[problems->count++].is_summary = true;
     for (size_t i = 0; i < count; i++) {
         const struct pivot_cell *cell = cell_along(pivot, terms[i].series, terms[i].problem);

@@ -28,7 +28,7 @@ static const struct section_key TABLE_KEYS[] = {
     {0},
 };
 
-struct table_spec table_spec_read(const struct section *section, const struct names *metrics,
+struct table_spec table_spec_read(const struct section *section, const struct strings *metrics,
                                   struct diagnostics *diagnostics)
 {
     struct table_spec spec = {0};
@@ -37,7 +37,7 @@ struct table_spec table_spec_read(const struct section *section, const struct na
     if (query->measure.kind == MEASURE_AUTO)
         query->measure.kind = MEASURE_TIME;
     for (size_t i = 0; i < query->columns.count; i++)
-        if (names_find(&query->rows, query->columns.items[i]) >= 0)
+        if (strings_find(&query->rows, query->columns.items[i]) >= 0)
             diagnose(diagnostics, find_entry(section, "columns")->place, "columns",
                      "%s is among the rows too", query->columns.items[i]);
     return spec;

@@ -11,7 +11,7 @@ struct table_spec {
 
 /* `value` may name any of `metrics`, or a known one, without a prefix. The query is to be freed
  * even if this added to `diagnostics`. */
-struct table_spec table_spec_read(const struct section *section, const struct names *metrics,
+struct table_spec table_spec_read(const struct section *section, const struct strings *metrics,
                                   struct diagnostics *diagnostics);
 
 #endif

@@ -17,7 +17,7 @@ static void note_threads(struct view *view, const struct pivot *pivot)
     if (pivot_has_key(pivot, "threads"))
         return;
     struct arena *arena = view->arena;
-    struct names parts = {0};
+    struct strings parts = {0};
     for (size_t i = 0; i < view->shown.count; i++) {
         const struct selected_case *one = view->shown.items[i];
         const char *threads = key_phrase(&(struct key){.name = "threads"}, one, arena);
@@ -28,8 +28,8 @@ static void note_threads(struct view *view, const struct pivot *pivot)
                          arena_pair(arena, variant_label(view, one->outcome->record), one->origin),
                          threads));
     }
-    view->unlabelled = arena_adopt(arena, names_join(&parts, "; "));
-    names_free(&parts);
+    view->unlabelled = arena_adopt(arena, strings_join(&parts, "; "));
+    strings_free(&parts);
 }
 
 static const char *caption_of(struct view *view, const struct pivot *pivot, struct measure measure,
@@ -43,17 +43,17 @@ static const char *caption_of(struct view *view, const struct pivot *pivot, stru
     note_setting(view);
     note_tuned(view);
     if (gpu && measure_is_timed(measure))
-        names_format(view->caption, "%s times %s transfers.", gpu,
-                     query->transfers == ANSWER_YES ? "include" : "leave out");
+        strings_format(view->caption, "%s times %s transfers.", gpu,
+                       query->transfers == ANSWER_YES ? "include" : "leave out");
     if (with_intervals && measure_is_timed(measure))
         note_intervals(view);
     if (pivot->has_bold)
-        names_add(view->caption, "The best is in bold, with any that ties.");
+        strings_add(view->caption, "The best is in bold, with any that ties.");
     if (pivot->has_reduced)
-        names_add(view->caption, "* marks lower precision, which is not ranked.");
+        strings_add(view->caption, "* marks lower precision, which is not ranked.");
     const char *title = query->title ? query->title : "";
     return arena_format(view->arena, "%s%s%s. %s", title, *title ? ": " : "", measure.label,
-                        arena_adopt(view->arena, names_join(view->caption, " ")));
+                        arena_adopt(view->arena, strings_join(view->caption, " ")));
 }
 
 /* A table changes its unit where a chart of the same values does, whose axis ends 5% above them. */
@@ -86,11 +86,11 @@ static const char *fill_table(struct table *table, const struct table_spec *spec
 }
 
 /* `stems` are the file names that are taken. */
-static void add_table(struct tables *tables, struct names *stems, const struct table_spec *spec,
+static void add_table(struct tables *tables, struct strings *stems, const struct table_spec *spec,
                       const struct sources *sources)
 {
     struct arena arena = {0};
-    struct names caption = {0};
+    struct strings caption = {0};
     const struct query *query = &spec->query;
     const struct cases cases = select_cases(sources, query, &arena);
     struct view view = {.sources = sources,
@@ -108,13 +108,13 @@ static void add_table(struct tables *tables, struct names *stems, const struct t
         const char *stem = arena_adopt(&arena, file_stem(query->name));
         while (has_any_case(stems, stem))
             stem = arena_format(&arena, "%s-2", stem);
-        names_add(stems, stem);
+        strings_add(stems, stem);
         table.name = copy_text(query->name);
         table.stem = copy_text(stem);
         *APPEND(tables->items, tables->count) = table;
     }
-    names_free(&view.left_out);
-    names_free(&caption);
+    strings_free(&view.left_out);
+    strings_free(&caption);
     arena_free(&arena);
 }
 
@@ -123,7 +123,7 @@ bool tables_make(struct tables *tables, const struct sources *sources, const str
     const struct outline *file = config ? config : sources->studies[0]->results->outline;
     struct diagnostics diagnostics = {0};
     struct tally metrics = {0};
-    struct names stems = {0};
+    struct strings stems = {0};
     if (file->table_count)
         list_metrics(sources, &metrics);
     struct table_spec *specs = allocate_zeroed(file->table_count, sizeof *specs);
@@ -139,7 +139,7 @@ bool tables_make(struct tables *tables, const struct sources *sources, const str
     }
     free(specs);
     tally_free(&metrics);
-    names_free(&stems);
+    strings_free(&stems);
     return fine;
 }
 
@@ -154,7 +154,7 @@ void tables_free(struct tables *tables)
     free(tables->items);
 }
 
-void write_table_latex(FILE *to, const struct table *table, struct names *labels)
+void write_table_latex(FILE *to, const struct table *table, struct strings *labels)
 {
     write_latex_table(to, &table->grid, table->caption, table->name, labels);
 }

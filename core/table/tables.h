@@ -23,7 +23,7 @@ bool tables_make(struct tables *tables, const struct sources *sources,
 void tables_free(struct tables *tables);
 
 /* `labels` are those that the document has already. */
-void write_table_latex(FILE *to, const struct table *table, struct names *labels);
+void write_table_latex(FILE *to, const struct table *table, struct strings *labels);
 void write_table_markdown(FILE *to, const struct table *table);
 
 #endif

@@ -37,7 +37,7 @@ void compile_queue_push(struct compile_queue *queue, uint64_t point)
         return;
     const struct plan_case *one = queue->space->one;
     struct request request =
-        case_request(ASK_COMPILE, queue->host, one, space_values(queue->space, point));
+        case_request(REQUEST_COMPILE, queue->host, one, space_values(queue->space, point));
     request.one.searching = one->searched;
     worker_send(&queue->workers[slot], one->experiment->plugin, &request);
     case_request_free(&request);

@@ -17,15 +17,15 @@ char *tuner_describe(const struct plan_case *one)
 {
     struct space space;
     space_open(&space, one);
-    struct names keys = {0};
+    struct strings keys = {0};
     for (size_t i = 0; i < space.axis_count; i++)
-        names_add(&keys, one->experiment->plugin->params[space.axes[i]->param].name);
-    char *joined = names_join(&keys, ", ");
+        strings_add(&keys, one->experiment->plugin->params[space.axes[i]->param].name);
+    char *joined = strings_join(&keys, ", ");
     char *text =
         format_text("(searching %s%.0f configurations of %s)", space.listed ? "" : "up to ",
                     (double)(space.listed ? space.listed_count : space.points), joined);
     free(joined);
-    names_free(&keys);
+    strings_free(&keys);
     space_close(&space);
     return text;
 }

@@ -37,7 +37,7 @@ struct trial_summary trial_summary(uint64_t point, const json_t *reply)
 
 struct request search_request(struct search *search, uint64_t point)
 {
-    struct request request = case_request(ASK_MEASURE, search->run->host, search->one,
+    struct request request = case_request(REQUEST_MEASURE, search->run->host, search->one,
                                           space_values(&search->space, point));
     request.one.searching = request.one.timing.is_brief = true;
     request.one.timing.energy = search->by_energy;

@@ -75,7 +75,7 @@ const char *arena_pair(struct arena *arena, const char *first, const char *secon
     return arena_format(arena, "%s%s%s", first, *first && *second ? ", " : "", second);
 }
 
-const char *arena_list(struct arena *arena, const struct names *names, size_t most)
+const char *arena_list(struct arena *arena, const struct strings *names, size_t most)
 {
     const char *list = "";
     for (size_t i = 0; i < names->count && i < most; i++)

@@ -35,6 +35,6 @@ const char *arena_adopt(struct arena *arena, char *text);
 /* "first, second", or whichever of them is not empty. */
 const char *arena_pair(struct arena *arena, const char *first, const char *second);
 /* The first `most` names with commas, and how many more there are. */
-const char *arena_list(struct arena *arena, const struct names *names, size_t most);
+const char *arena_list(struct arena *arena, const struct strings *names, size_t most);
 
 #endif

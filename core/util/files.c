@@ -184,14 +184,14 @@ bool is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-struct names files_matching(const char *folder, const char *pattern)
+struct strings files_matching(const char *folder, const char *pattern)
 {
-    struct names paths = {0};
+    struct strings paths = {0};
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         if (fnmatch(pattern, entries[i]->d_name, 0) == 0)
-            names_format(&paths, "%s/%s", folder, entries[i]->d_name);
+            strings_format(&paths, "%s/%s", folder, entries[i]->d_name);
         free(entries[i]);
     }
     free((void *)entries);

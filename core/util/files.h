@@ -32,7 +32,7 @@ void remove_folder(const char *path);
 bool is_folder(const char *path);
 bool is_file(const char *path);
 /* The sorted paths of those in a folder whose names fit a shell's pattern. */
-struct names files_matching(const char *folder, const char *pattern);
+struct strings files_matching(const char *folder, const char *pattern);
 
 /* XXH3-128 in hexadecimal: it tells contents apart, and is no defence against forgery. */
 struct digest {

@@ -73,7 +73,7 @@ char *path_of_cache(const char *folder)
 
 char *path_of_program(const char *name)
 {
-    struct names folders = names_split(getenv("PATH"), ":");
+    struct strings folders = strings_split(getenv("PATH"), ":");
     char *found = NULL;
     for (size_t i = 0; i < folders.count && !found; i++) {
         char *path = format_text("%s/%s", folders.items[i], name);
@@ -82,7 +82,7 @@ char *path_of_program(const char *name)
         else
             free(path);
     }
-    names_free(&folders);
+    strings_free(&folders);
     return found;
 }
 

@@ -29,7 +29,7 @@ static char **environment_for(const struct program_options *options)
     return kept;
 }
 
-struct program program_start(const struct names *words, struct program_options options)
+struct program program_start(const struct strings *words, struct program_options options)
 {
     struct program program = {.output_file = memfd_create("output", MFD_CLOEXEC)};
     if (program.output_file < 0)
@@ -75,13 +75,14 @@ bool program_finish(struct program *program)
     return !program->start_error && !program->status;
 }
 
-bool run_for_lines(const struct names *words, struct program_options options, struct names *lines)
+bool run_for_lines(const struct strings *words, struct program_options options,
+                   struct strings *lines)
 {
     struct program program = program_start(words, options);
     if (program.start_error && options.errors == ERRORS_SHOWN)
         complain("cannot run %s: %s", words->items[0], strerror(program.start_error));
     const bool succeeded = program_finish(&program);
-    *lines = names_split(program.output, "\n");
+    *lines = strings_split(program.output, "\n");
     free(program.output);
     return succeeded;
 }

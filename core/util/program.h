@@ -29,10 +29,11 @@ struct program {
 };
 
 /* program_finish must follow, even if it did not start. That gives true if it succeeded. */
-struct program program_start(const struct names *words, struct program_options options);
+struct program program_start(const struct strings *words, struct program_options options);
 bool program_finish(struct program *program);
 
 /* Both steps. `lines` gets those of the output. */
-bool run_for_lines(const struct names *words, struct program_options options, struct names *lines);
+bool run_for_lines(const struct strings *words, struct program_options options,
+                   struct strings *lines);
 
 #endif

@@ -33,9 +33,9 @@ void make_lower_case(char *text)
             *text += 'a' - 'A';
 }
 
-long names_find_any_case(const struct names *names, const char *name)
+long strings_find_any_case(const struct strings *names, const char *name)
 {
-    long found = names_find(names, name);
+    long found = strings_find(names, name);
     for (size_t i = 0; found < 0 && i < names->count; i++)
         if (strcasecmp(names->items[i], name) == 0)
             found = (long)i;
@@ -99,9 +99,9 @@ static const char *end_of_item(const char *at, bool brackets)
     return at;
 }
 
-struct names split_list(const char *text, bool brackets)
+struct strings split_list(const char *text, bool brackets)
 {
-    struct names items = {0};
+    struct strings items = {0};
     while (*skip_blanks(text)) {
         const char *end = end_of_item(text, brackets);
         *APPEND(items.items, items.count) = trimmed_copy(text, (size_t)(end - text));
@@ -112,9 +112,9 @@ struct names split_list(const char *text, bool brackets)
 
 char *single_item(const char *text)
 {
-    struct names items = split_list(text, false);
+    struct strings items = split_list(text, false);
     char *item = items.count == 1 ? unquoted_copy(items.items[0]) : copy_text(text);
-    names_free(&items);
+    strings_free(&items);
     return item;
 }
 
@@ -126,13 +126,13 @@ char *trim(char *text, const char *unwanted)
     return text;
 }
 
-void add_once(struct names *names, const char *name)
+void add_once(struct strings *names, const char *name)
 {
-    if (names_find(names, name) < 0)
-        names_add(names, name);
+    if (strings_find(names, name) < 0)
+        strings_add(names, name);
 }
 
-bool has_any_case(const struct names *names, const char *name)
+bool has_any_case(const struct strings *names, const char *name)
 {
-    return names_find_any_case(names, name) >= 0;
+    return strings_find_any_case(names, name) >= 0;
 }

@@ -16,7 +16,7 @@ char *trimmed_copy(const char *text, size_t length);
 void make_lower_case(char *text);
 
 /* The position of `name`, or else of a name that differs only in letter case, or -1. */
-long names_find_any_case(const struct names *names, const char *name);
+long strings_find_any_case(const struct strings *names, const char *name);
 
 /* The length, with both quotes, of the string that starts at `text`; 0 if none does.
  * Inside, a doubled quote stands for one, and a backslash is only a backslash. */
@@ -28,14 +28,14 @@ char *quoted_copy(const char *text);
 
 /* The trimmed items between commas, their quotes kept. One comma may end the list.
  * With `brackets`, a comma inside ( ) does not divide. */
-struct names split_list(const char *text, bool brackets);
+struct strings split_list(const char *text, bool brackets);
 
 /* The item of a list of one, without its quotes or its comma; any other text as it is. */
 char *single_item(const char *text);
 
 /* Cuts `unwanted` characters off both ends, in place. */
 char *trim(char *text, const char *unwanted);
-void add_once(struct names *names, const char *name);
-bool has_any_case(const struct names *names, const char *name);
+void add_once(struct strings *names, const char *name);
+bool has_any_case(const struct strings *names, const char *name);
 
 #endif

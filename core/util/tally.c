@@ -11,7 +11,7 @@ size_t tally_add(struct tally *tally, const char *text)
         place = arena_take(&tally->arena, 1, sizeof *place);
         *place = tally->names.count;
         tally->counts = grow_array(tally->counts, *place, sizeof *tally->counts);
-        names_add(&tally->names, text);
+        strings_add(&tally->names, text);
         map_put(&tally->places, text, place);
     }
     tally->counts[*place]++;
@@ -20,7 +20,7 @@ size_t tally_add(struct tally *tally, const char *text)
 
 void tally_free(struct tally *tally)
 {
-    names_free(&tally->names);
+    strings_free(&tally->names);
     free(tally->counts);
     map_free(&tally->places);
     arena_free(&tally->arena);

@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 struct tally {
-    struct names names;
+    struct strings names;
     size_t *counts;
     struct map places;
     struct arena arena;

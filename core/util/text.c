@@ -73,12 +73,12 @@ char *clean_text(const char *text)
     return clean;
 }
 
-void names_add(struct names *names, const char *name)
+void strings_add(struct strings *names, const char *name)
 {
     *APPEND(names->items, names->count) = copy_text(name);
 }
 
-void names_format(struct names *names, const char *format, ...)
+void strings_format(struct strings *names, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -86,7 +86,7 @@ void names_format(struct names *names, const char *format, ...)
     va_end(arguments);
 }
 
-long names_find(const struct names *names, const char *name)
+long strings_find(const struct strings *names, const char *name)
 {
     for (size_t i = 0; i < names->count; i++)
         if (text_equal(names->items[i], name))
@@ -94,19 +94,19 @@ long names_find(const struct names *names, const char *name)
     return -1;
 }
 
-struct names names_split(const char *text, const char *separators)
+struct strings strings_split(const char *text, const char *separators)
 {
-    struct names names = {0};
+    struct strings names = {0};
     char *copy = copy_text(text ? text : "");
     char *rest = NULL;
     for (char *part = strtok_r(copy, separators, &rest); part;
          part = strtok_r(NULL, separators, &rest))
-        names_add(&names, part);
+        strings_add(&names, part);
     free(copy);
     return names;
 }
 
-char *names_join(const struct names *names, const char *separator)
+char *strings_join(const struct strings *names, const char *separator)
 {
     size_t size = 1;
     for (size_t i = 0; i < names->count; i++)
@@ -150,7 +150,7 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-const char *names_nearest(const struct names *names, const char *typed)
+const char *strings_nearest(const struct strings *names, const char *typed)
 {
     const char *nearest = NULL;
     size_t best = 2 + strlen(typed) / 3;
@@ -164,12 +164,12 @@ const char *names_nearest(const struct names *names, const char *typed)
     return nearest;
 }
 
-void names_free(struct names *names)
+void strings_free(struct strings *names)
 {
     for (size_t i = 0; i < names->count; i++)
         free(names->items[i]);
     free(names->items);
-    *names = (struct names){0};
+    *names = (struct strings){0};
 }
 
 void complain(const char *format, ...)

@@ -20,21 +20,21 @@ bool starts_with(const char *text, const char *prefix);
 char *clean_text(const char *text);
 
 /* A list that owns its strings. Zero is the empty list. */
-struct names {
+struct strings {
     char **items;
     size_t count;
 };
 
-void names_add(struct names *names, const char *name);
-void names_format(struct names *names, const char *format, ...) PRINTF_LIKE(2);
+void strings_add(struct strings *names, const char *name);
+void strings_format(struct strings *names, const char *format, ...) PRINTF_LIKE(2);
 /* The position of `name`, or -1. */
-long names_find(const struct names *names, const char *name);
+long strings_find(const struct strings *names, const char *name);
 /* Splits at any of `separators`, dropping empty parts. NULL gives the empty list. */
-struct names names_split(const char *text, const char *separators);
-char *names_join(const struct names *names, const char *separator);
+struct strings strings_split(const char *text, const char *separators);
+char *strings_join(const struct strings *names, const char *separator);
 /* The name that `typed` is most likely a slip for, or NULL if none is close. */
-const char *names_nearest(const struct names *names, const char *typed);
-void names_free(struct names *names);
+const char *strings_nearest(const struct strings *names, const char *typed);
+void strings_free(struct strings *names);
 
 /* Writes "perflab: ...\n" to standard error, cleaned as by clean_text. */
 void complain(const char *format, ...) PRINTF_LIKE(1);

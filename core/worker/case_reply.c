@@ -83,7 +83,7 @@ static void put_fingerprints(json_t *reply, const struct problem *problem)
 
 static void put_shared_libraries(json_t *reply, const struct problem *problem)
 {
-    struct names paths = variant_libraries(problem);
+    struct strings paths = variant_libraries(problem);
     json_t *libraries = json_object();
     for (size_t i = 0; i < paths.count; i++) {
         const struct digest digest = library_digest(paths.items[i]);
@@ -98,7 +98,7 @@ static void put_shared_libraries(json_t *reply, const struct problem *problem)
     if (json_object_size(libraries))
         json_object_set(reply, "shared_libraries", libraries);
     json_decref(libraries);
-    names_free(&paths);
+    strings_free(&paths);
 }
 
 void put_code_identity(json_t *reply)
@@ -115,7 +115,7 @@ json_t *session_close(struct session *session)
     /* With another tuning it is other code, which has been verified like any variant. */
     const perflab_variant *variant = problem->c.variant;
     const bool is_reference = variant && is_reference_code(session->loaded, variant) &&
-                              (!((const struct recipe_variant *)variant->data)->tunable_count ||
+                              (!((const struct variant_spec *)variant->data)->tunable_count ||
                                session->monitor.verdict.error == 0);
     json_t *reply = json_object();
     if (problem->c.variant)

@@ -73,35 +73,35 @@ static json_t *serve(struct session *session, const char *load_problem,
     static const struct {
         json_t *(*serve)(struct session *session, const struct request *request);
         bool needs_plugin, perturbs;
-    } services[ASK_UNKNOWN] = {
-        [ASK_HOST] = {serve_host},
-        [ASK_CEILING] = {serve_ceiling},
-        [ASK_DESCRIBE] = {serve_describe, true},
-        [ASK_IDENTIFY] = {serve_identify, true},
-        [ASK_CHECK_FILE] = {serve_check_file, true},
-        [ASK_SURVEY] = {serve_declare, true},
-        [ASK_COMPILE] = {serve_compile, true},
-        [ASK_MEASURE] = {serve_measure, true},
-        [ASK_AUDIT] = {serve_audit, true},
-        [ASK_CALL] = {serve_call, true},
-        [ASK_EXAMINE] = {serve_perturb, true, .perturbs = true},
-        [ASK_TEST_TERMS] = {serve_test_terms, true, .perturbs = true},
-        [ASK_TRACE] = {serve_trace, true, .perturbs = true},
-        [ASK_TIMELINE] = {serve_timeline, true},
-        [ASK_COUNT] = {serve_count, true},
-        [ASK_PROFILE] = {serve_profile, true},
-        [ASK_HOLD] = {serve_hold, true},
-        [ASK_BURST] = {serve_burst, true},
-        [ASK_LET_GO] = {serve_release, true},
-        [ASK_DROP] = {serve_drop, true},
+    } services[REQUEST_UNKNOWN] = {
+        [REQUEST_HOST] = {serve_host},
+        [REQUEST_CEILING] = {serve_ceiling},
+        [REQUEST_DESCRIBE] = {serve_describe, true},
+        [REQUEST_IDENTIFY] = {serve_identify, true},
+        [REQUEST_CHECK_FILE] = {serve_check_file, true},
+        [REQUEST_DECLARE] = {serve_declare, true},
+        [REQUEST_COMPILE] = {serve_compile, true},
+        [REQUEST_MEASURE] = {serve_measure, true},
+        [REQUEST_AUDIT] = {serve_audit, true},
+        [REQUEST_CALL] = {serve_call, true},
+        [REQUEST_PERTURB] = {serve_perturb, true, .perturbs = true},
+        [REQUEST_TEST_TERMS] = {serve_test_terms, true, .perturbs = true},
+        [REQUEST_TRACE] = {serve_trace, true, .perturbs = true},
+        [REQUEST_TIMELINE] = {serve_timeline, true},
+        [REQUEST_COUNT] = {serve_count, true},
+        [REQUEST_PROFILE] = {serve_profile, true},
+        [REQUEST_HOLD] = {serve_hold, true},
+        [REQUEST_BURST] = {serve_burst, true},
+        [REQUEST_RELEASE] = {serve_release, true},
+        [REQUEST_DROP] = {serve_drop, true},
     };
-    if (request->ask == ASK_UNKNOWN)
+    if (request->kind == REQUEST_UNKNOWN)
         return reply_new(STATUS_ERROR, "the worker is from another release of perflab");
-    if (services[request->ask].needs_plugin && !session->loaded)
+    if (services[request->kind].needs_plugin && !session->loaded)
         return reply_new(STATUS_ERROR, load_problem);
-    return services[request->ask].perturbs
-               ? serve_silently(services[request->ask].serve, session, request)
-               : services[request->ask].serve(session, request);
+    return services[request->kind].perturbs
+               ? serve_silently(services[request->kind].serve, session, request)
+               : services[request->kind].serve(session, request);
 }
 
 /* glibc raises these limits as large blocks are freed, so that one variant's frees would spare the
@@ -147,8 +147,8 @@ int main(int argc, char **argv)
     for (bool heard = true; heard && getline(&line, &capacity, requests) > 0;) {
         json_t *message = json_loads(line, 0, NULL);
         const struct request request = request_decode(message);
-        if (request.recipe && !load_problem &&
-            !(session.loaded = engines_add_sections(session.loaded, request.recipe)))
+        if (request.spec && !load_problem &&
+            !(session.loaded = engines_add_sections(session.loaded, request.spec)))
             load_problem = copy_text("the worker cannot read the file's sections");
         json_t *reply = serve(&session, load_problem, &request);
         /* A child that the plugin forked and did not end comes this way too. */

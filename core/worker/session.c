@@ -29,9 +29,9 @@ struct problem_spec problem_spec_of(const struct case_request *request)
 static bool note_use(struct session *session, const perflab_variant *variant)
 {
     const char *used = variant->library ? variant->library : variant->name;
-    const bool before = names_find(&session->warmed, used) >= 0;
+    const bool before = strings_find(&session->warmed, used) >= 0;
     if (!before)
-        names_add(&session->warmed, used);
+        strings_add(&session->warmed, used);
     return before;
 }
 
@@ -83,7 +83,7 @@ void session_free(struct session *session)
 {
     stopwatch_free(&session->watch);
     problem_free(session->problem);
-    names_free(&session->warmed);
+    strings_free(&session->warmed);
 }
 
 void session_drop_other_problem(struct session *session, const struct case_request *request)

@@ -8,7 +8,7 @@
 struct session {
     const struct loaded_plugin *loaded;
     struct problem *problem; /* kept for the next case, which often shares it */
-    struct names warmed;     /* libraries and variants that earlier cases have used */
+    struct strings warmed;   /* libraries and variants that earlier cases have used */
     bool has_run_variant, has_run_reference, has_started_gpu;
     double start_seconds, longest_setup_seconds; /* what a fresh worker would have to spend again */
 

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "protocol/elements.h"
-#include "recipe/npy.h"
+#include "spec/npy.h"
 #include "util/files.h"
 #include "util/memory.h"
 

@@ -14,8 +14,8 @@ static void require_same_case(const struct plan_case *a, const struct plan_case 
 {
     const struct plugin_info *plugin = a->experiment->plugin;
     /* Each plan has its own tables for what its file declares. */
-    REQUIRE(plugin->recipe ? text_equal(a->variant->name, b->variant->name)
-                           : a->variant == b->variant);
+    REQUIRE(plugin->spec ? text_equal(a->variant->name, b->variant->name)
+                         : a->variant == b->variant);
     REQUIRE(a->problem == b->problem && a->searched == b->searched);
     for (size_t slot = 0; slot < slot_count(plugin); slot++)
         REQUIRE(case_signature(a, &slot, 1) == case_signature(b, &slot, 1));
@@ -41,18 +41,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint8_t *feed = memchr(data, '\f', size);
     const size_t file_size = feed ? (size_t)(feed - data) : size;
     char *tail = input_as_text(data + file_size, size - file_size);
-    struct names options = names_split(tail, "\f\n"), only = {0}, overrides = {0};
+    struct strings options = strings_split(tail, "\f\n"), only = {0}, overrides = {0};
     struct plan_request request = sample_request();
     request.only = &only;
     request.overrides = &overrides;
-    request.quick = names_find(&options, "Q") >= 0;
-    request.cpu_only = names_find(&options, "C") >= 0;
-    request.gpu_only = names_find(&options, "G") >= 0 && !request.cpu_only;
+    request.quick = strings_find(&options, "Q") >= 0;
+    request.cpu_only = strings_find(&options, "C") >= 0;
+    request.gpu_only = strings_find(&options, "G") >= 0 && !request.cpu_only;
     for (size_t i = 0; i < options.count; i++) {
         if (starts_with(options.items[i], "O:"))
-            names_add(&only, options.items[i] + 2);
+            strings_add(&only, options.items[i] + 2);
         else if (options.items[i][1])
-            names_add(&overrides, options.items[i]);
+            strings_add(&overrides, options.items[i]);
     }
     if (memchr(data, '/', size))
         request.plugins.find = find_without_paths;
@@ -63,9 +63,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_repeatable(plan);
     plan_free(plan);
     free(diagnostics_take(&diagnostics));
-    names_free(&overrides);
-    names_free(&only);
-    names_free(&options);
+    strings_free(&overrides);
+    strings_free(&only);
+    strings_free(&options);
     free(tail);
     return 0;
 }

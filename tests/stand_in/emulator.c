@@ -23,17 +23,17 @@ enum compile_result keep_source(const struct compile_job *job, struct compiled *
 static void build(const char *text, const char *library)
 {
     char *source = format_text("%s.cpp", library);
-    struct names lines = {0};
-    struct names command = names_split(
+    struct strings lines = {0};
+    struct strings command = strings_split(
         "c++ -std=c++17 -O1 -w -fwhole-program -fno-strict-aliasing -shared -fPIC -include", " ");
-    names_add(&command, getenv("STAND_IN_EMULATE"));
-    names_add(&command, source);
-    names_add(&command, "-o");
-    names_add(&command, library);
+    strings_add(&command, getenv("STAND_IN_EMULATE"));
+    strings_add(&command, source);
+    strings_add(&command, "-o");
+    strings_add(&command, library);
     if (replace_file(source, text, strlen(text)))
         run_for_lines(&command, (struct program_options){.errors = ERRORS_SHOWN}, &lines);
-    names_free(&command);
-    names_free(&lines);
+    strings_free(&command);
+    strings_free(&lines);
     free(source);
 }
 

@@ -16,27 +16,27 @@
 /* Cases as "cpu/blas 64 f32; ...", showing `keys`, which may include "variant" and "experiment". */
 static inline char *list_cases(const struct plan *plan, const char *keys)
 {
-    struct names shown = names_split(keys, " "), cases = {0};
+    struct strings shown = strings_split(keys, " "), cases = {0};
     for (size_t i = 0; i < plan->case_count; i++) {
         const struct plan_case *one = &plan->cases[i];
         const struct plugin_info *plugin = one->experiment->plugin;
-        struct names words = {0};
+        struct strings words = {0};
         for (size_t k = 0; k < shown.count; k++) {
             const long slot = slot_named(plugin, shown.items[k]);
             if (slot >= 0)
                 *APPEND(words.items, words.count) =
                     value_text(slot_info(plugin, (size_t)slot), case_value(one, (size_t)slot));
             else if (text_equal(shown.items[k], "variant"))
-                names_add(&words, one->variant->name);
+                strings_add(&words, one->variant->name);
             else if (text_equal(shown.items[k], "experiment"))
-                names_add(&words, one->experiment->name);
+                strings_add(&words, one->experiment->name);
         }
-        *APPEND(cases.items, cases.count) = names_join(&words, " ");
-        names_free(&words);
+        *APPEND(cases.items, cases.count) = strings_join(&words, " ");
+        strings_free(&words);
     }
-    char *text = names_join(&cases, "; ");
-    names_free(&cases);
-    names_free(&shown);
+    char *text = strings_join(&cases, "; ");
+    strings_free(&cases);
+    strings_free(&shown);
     return text;
 }
 

@@ -28,7 +28,7 @@ static char *sample_names[] = {"mm", "one", "broken"};
 static inline const struct plugin_info *find_sample(void *context, const char *name)
 {
     static struct plugin_info *plugins[COUNT_OF(sample_names)];
-    const long index = names_find(context, name);
+    const long index = strings_find(context, name);
     if (index >= 0 && !plugins[index]) {
         char text[sizeof sample_descriptions];
         memcpy(text, sample_descriptions, sizeof text);
@@ -43,7 +43,7 @@ static inline const struct plugin_info *find_sample(void *context, const char *n
 
 static inline struct plan_request sample_request(void)
 {
-    static struct names names = {sample_names, COUNT_OF(sample_names)};
+    static struct strings names = {sample_names, COUNT_OF(sample_names)};
     return (struct plan_request){.path = "test.ini", .plugins = {&names, &names, find_sample}};
 }
 

@@ -43,17 +43,16 @@ static const struct build *build_with(const char *keys)
     struct diagnostics diagnostics = {0};
     struct document *document = document_parse(text, strlen(text), "test.ini", &diagnostics);
     const struct section *section = &document->variants[0];
-    struct recipe *recipe = recipe_read("w", NULL, &section, 1, &diagnostics);
-    recipe->variants[0].folder = folder;
-    struct scope scope = {
-        .recipe = recipe, .variant = &recipe->variants[0], .diagnostics = &diagnostics};
+    struct workload_spec *spec = workload_spec_read("w", NULL, &section, 1, &diagnostics);
+    spec->variants[0].folder = folder;
+    struct scope scope = {.spec = spec, .variant = &spec->variants[0], .diagnostics = &diagnostics};
     const struct bound_variant bound = bind_variant(&scope);
     assert_false(diagnostics_report(&diagnostics));
     const struct build *build = build_variant(&bound, 0);
     if (build->result != COMPILE_OK)
         fail_msg("%s", build->message);
     scope_free(&scope);
-    recipe_free(recipe);
+    workload_spec_free(spec);
     document_free(document);
     free(folder);
     free(text);

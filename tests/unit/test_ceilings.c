@@ -228,13 +228,13 @@ static void check_units(int capability, const char *not_built, const char *expec
 {
     json_t *ceiling = measure_model(capability, (struct model){.not_built = not_built});
     json_t *ops = json_object_get(ceiling, "ops_per_s");
-    struct names units = {0};
+    struct strings units = {0};
     for (void *at = json_object_iter(ops); at; at = json_object_iter_next(ops, at))
-        names_add(&units, json_object_iter_key(at));
-    char *joined = names_join(&units, " ");
+        strings_add(&units, json_object_iter_key(at));
+    char *joined = strings_join(&units, " ");
     assert_string_equal(joined, expected);
     free(joined);
-    names_free(&units);
+    strings_free(&units);
     json_decref(ceiling);
 }
 

@@ -148,7 +148,7 @@ static void wrapped_lines_fit_and_keep_every_character(void **state)
     for (int i = 0; i < TRIALS; i++) {
         char *raw = random_text(), *text = clean_text(raw);
         const double width = (double)draw(3, 30);
-        struct names lines = text_wrapped(text, width, 1000);
+        struct strings lines = text_wrapped(text, width, 1000);
         struct strbuf before = {0}, after = {0};
         add_without_spaces(&before, text);
         for (size_t j = 0; j < lines.count; j++) {
@@ -164,7 +164,7 @@ static void wrapped_lines_fit_and_keep_every_character(void **state)
         free(shortened);
         strbuf_free(&before);
         strbuf_free(&after);
-        names_free(&lines);
+        strings_free(&lines);
         free(text);
         free(raw);
     }

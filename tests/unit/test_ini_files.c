@@ -185,16 +185,16 @@ static void any_title_or_name_survives_quoting_and_the_config_text(void **state)
     static const char *const pieces[] = {"\"", "'", " ", ";", "#",  ",", "\\",     "=",  ":",
                                          "[",  "]", "(", "a", "\t", ".", "\u00e9", "%s", "`"};
     for (int trial = 0; trial < 2000; trial++) {
-        struct names parts = {0};
+        struct strings parts = {0};
         for (int64_t i = draw(1, 8); i > 0; i--)
-            names_add(&parts, DRAW_FROM(pieces));
-        char *wild = names_join(&parts, ""), *quoted = quoted_copy(wild);
+            strings_add(&parts, DRAW_FROM(pieces));
+        char *wild = strings_join(&parts, ""), *quoted = quoted_copy(wild);
         char *text =
             format_text("[experiment %s]\nplugin = one\ntitle = %s\nbaseline = %s:cpu/only", quoted,
                         quoted, quoted);
         char *override = format_text("run.title=x%s", wild);
         struct plan_request request = sample_request();
-        request.overrides = &(struct names){&override, 1};
+        request.overrides = &(struct strings){&override, 1};
         struct plan *plan = plan_with(text, request);
         assert_string_equal(plan->outline->experiments[0].name, wild);
         assert_string_equal(plan->outline->experiments[0].title, wild);
@@ -204,7 +204,7 @@ static void any_title_or_name_survives_quoting_and_the_config_text(void **state)
         free(text);
         free(quoted);
         free(wild);
-        names_free(&parts);
+        strings_free(&parts);
     }
 }
 
@@ -212,14 +212,14 @@ static void any_title_or_name_survives_quoting_and_the_config_text(void **state)
 static void assert_lines_refused(const char *head, const char *before, const char *after, int count,
                                  const char *cause)
 {
-    struct names lines = {0};
-    names_add(&lines, head);
+    struct strings lines = {0};
+    strings_add(&lines, head);
     for (int i = 0; i < count; i++)
         *APPEND(lines.items, lines.count) = format_text("%s%d%s", before, i, after);
-    char *text = names_join(&lines, "\n");
+    char *text = strings_join(&lines, "\n");
     assert_refused(text, cause);
     free(text);
-    names_free(&lines);
+    strings_free(&lines);
 }
 
 static void limits_are_stated(void **state)

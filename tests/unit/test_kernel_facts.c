@@ -87,10 +87,10 @@ static void metrics_follow_from_counters(void **state)
                 {"smsp__warps_issue_stalled_long_scoreboard", 90},
                 {"smsp__warps_issue_stalled_long_scoreboard_pipe_l1tex", 90},
                 {"smsp__warps_issue_stalled_drain", 10}};
-    struct names base = {0};
+    struct strings base = {0};
     for (size_t i = 0; i < COUNT_OF(chip); i++)
-        names_add(&base, chip[i].name);
-    struct names wanted = counters_wanted(&base, true);
+        strings_add(&base, chip[i].name);
+    struct strings wanted = counters_wanted(&base, true);
     double values[2 * COUNT_OF(chip)] = {0};
     for (size_t w = 0; w < wanted.count; w++)
         for (size_t i = 0; i < COUNT_OF(chip); i++)
@@ -107,13 +107,13 @@ static void metrics_follow_from_counters(void **state)
     assert_true(isnan(get_metric(reply, METRIC_BANK_CONFLICTS)));
     assert_true(isnan(get_metric(reply, METRIC_DRAM_BYTES)));
     json_decref(reply);
-    struct names unpatched = counters_wanted(&base, false);
+    struct strings unpatched = counters_wanted(&base, false);
     assert_in_range(unpatched.count, 1, wanted.count - 1);
     for (size_t i = 0; i < unpatched.count; i++)
         assert_null(strstr(unpatched.items[i], "_sass_"));
-    names_free(&unpatched);
-    names_free(&wanted);
-    names_free(&base);
+    strings_free(&unpatched);
+    strings_free(&wanted);
+    strings_free(&base);
 }
 
 static void a_kernel_that_cannot_be_patched_has_no_count_of_flops(void **state)
@@ -123,7 +123,7 @@ static void a_kernel_that_cannot_be_patched_has_no_count_of_flops(void **state)
                      "smsp__sass_sectors_mem_global.sum",
                      "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"};
     json_t *reply = json_object();
-    counters_put(&(struct names){names, COUNT_OF(names)}, (const double[]){0, 0, 10}, reply);
+    counters_put(&(struct strings){names, COUNT_OF(names)}, (const double[]){0, 0, 10}, reply);
     assert_true(isnan(get_metric(reply, METRIC_F32_FLOPS)));
     assert_near(get_metric(reply, METRIC_GLOBAL_BYTES), 320, 0);
     json_decref(reply);

@@ -178,11 +178,12 @@ static json_t *reply;
 static void measure(const char *variant, bool hot, bool adds)
 {
     const struct request request = {
-        ASK_MEASURE, .one = {.variant = variant,
-                             .params = json_pack("{si}", "adds", adds),
-                             .threads = 1,
-                             .hot = hot,
-                             .timing = {.max_time = 0.01, .max_noise = 0.01, .min_samples = 10}}};
+        REQUEST_MEASURE,
+        .one = {.variant = variant,
+                .params = json_pack("{si}", "adds", adds),
+                .threads = 1,
+                .hot = hot,
+                .timing = {.max_time = 0.01, .max_noise = 0.01, .min_samples = 10}}};
     json_decref(reply);
     reply = serve_measure(&session, &request);
     json_decref(request.one.params);

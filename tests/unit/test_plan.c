@@ -177,7 +177,7 @@ static void overrides_replace_keys(void **state)
     (void)state;
     char *overrides[] = {"a.n=1", "A.N = 2, 3", "a.block=64", "run.precision=f64", "a.where="};
     struct plan_request request = sample_request();
-    request.overrides = &(struct names){overrides, COUNT_OF(overrides)};
+    request.overrides = &(struct strings){overrides, COUNT_OF(overrides)};
     assert_plan(
         plan_with(MM "variants = gpu/tiled\nn = bad\ntune.block = 32\nwhere = n > 9", request),
         "n block precision", "2 64 f64; 3 64 f64");
@@ -196,7 +196,7 @@ static void only_keeps_what_baselines_name_and_the_plots_of_those(void **state)
     (void)state;
     char *only[] = {"c"};
     struct plan_request request = sample_request();
-    request.only = &(struct names){only, 1};
+    request.only = &(struct strings){only, 1};
     struct plan *plan = plan_with(ONE "[experiment b]\nplugin = broken\n[experiment c]\n"
                                       "plugin = one\nbaseline = a:cpu/only\n"
                                       "[plot p]\nexperiments = b\n[plot q]\nexperiments = b, c",

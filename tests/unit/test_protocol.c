@@ -22,7 +22,7 @@ static void every_field_of_a_request_arrives(void **state)
     /* By position, so that the compiler asks for a value for each new member. */
     // clang-format off
     const struct request sent = {
-        ASK_BURST,
+        REQUEST_BURST,
         {"gpu/a", params, tuning, UINT64_C(1) << 53, UINT64_C(1) << 62, {PERFLAB_OPENCL, 2}, 90, 132, 3,
          true, true, true, 33, STUDY_TERMS, true,
          {4.5, 0.1, 0.01, 11, 1e-7, 0.5, true, true, true, true, 78, true},
@@ -34,7 +34,7 @@ static void every_field_of_a_request_arrives(void **state)
     // clang-format on
     json_t *message = over_the_wire(&sent);
     const struct request got = request_decode(message);
-    assert_int_equal(got.ask, ASK_BURST);
+    assert_int_equal(got.kind, REQUEST_BURST);
     assert_string_equal(got.one.variant, "gpu/a");
     assert_int_equal(got.one.spills_below, 33);
     assert_true(json_equal(got.one.params, params) && json_equal(got.one.tuning, tuning));
@@ -66,11 +66,11 @@ static void every_field_of_a_request_arrives(void **state)
 static void every_ask_is_told_from_the_others(void **state)
 {
     (void)state;
-    for (enum ask ask = 0; ask < ASK_UNKNOWN; ask++) {
-        json_t *message = over_the_wire(&(struct request){.ask = ask});
-        assert_int_equal(request_decode(message).ask, ask);
-        put_text(message, "ask", "later");
-        assert_int_equal(request_decode(message).ask, ASK_UNKNOWN);
+    for (enum request_kind kind = 0; kind < REQUEST_UNKNOWN; kind++) {
+        json_t *message = over_the_wire(&(struct request){.kind = kind});
+        assert_int_equal(request_decode(message).kind, kind);
+        put_text(message, "kind", "later");
+        assert_int_equal(request_decode(message).kind, REQUEST_UNKNOWN);
         json_decref(message);
     }
 }

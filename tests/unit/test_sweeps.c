@@ -194,12 +194,12 @@ static void any_product_holds_each_case_once(void **state)
         }
         char *text = list_cases(plan, "variant n m block threads");
         char *spaced = format_text(" %s", text);
-        struct names cases = names_split(spaced, ";");
+        struct strings cases = strings_split(spaced, ";");
         free(spaced);
         qsort(cases.items, cases.count, sizeof *cases.items, compare_texts);
         for (size_t i = 1; i < cases.count; i++)
             assert_string_not_equal(cases.items[i - 1], cases.items[i]);
-        names_free(&cases);
+        strings_free(&cases);
         free(text);
         plan_free(plan);
     }

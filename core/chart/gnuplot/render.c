@@ -52,25 +52,25 @@ static bool write_scripts(struct render_folder *folder)
  * as a chart does. */
 static struct program start_batch(const struct render_folder *folder, size_t first, size_t stride)
 {
-    struct names words = names_split("gnuplot --default-settings", " ");
+    struct strings words = strings_split("gnuplot --default-settings", " ");
     for (size_t i = first; i < folder->charts->count; i += stride)
-        names_format(&words, "./%s.gp", folder->charts->items[i].stem);
+        strings_format(&words, "./%s.gp", folder->charts->items[i].stem);
     const struct program batch =
         program_start(&words, (struct program_options){.folder = folder->path});
-    names_free(&words);
+    strings_free(&words);
     return batch;
 }
 
 static bool finish_batch(struct program *batch)
 {
     const bool succeeded = program_finish(batch);
-    struct names lines = names_split(batch->output, "\n");
+    struct strings lines = strings_split(batch->output, "\n");
     if (batch->status)
         complain("gnuplot failed: %s", WIFSIGNALED(batch->status)
                                            ? strsignal(WTERMSIG(batch->status))
                                        : lines.count ? trim(lines.items[lines.count - 1], " \t")
                                                      : "it gave no reason");
-    names_free(&lines);
+    strings_free(&lines);
     free(batch->output);
     return succeeded;
 }

@@ -15,7 +15,7 @@ struct chart {
 struct charts {
     struct chart *items;
     size_t count;
-    struct names remarks; /* on charts that were asked for and could not be made */
+    struct strings remarks; /* on charts that were asked for and could not be made */
 };
 
 enum drawing {

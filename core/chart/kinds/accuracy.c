@@ -72,7 +72,7 @@ static void enlarge_hidden_markers(struct figure *figure)
         }
     }
     if (figure->series_count > end)
-        names_format(&figure->caption, "Markers that others would hide are enlarged.");
+        strings_format(&figure->caption, "Markers that others would hide are enlarged.");
 }
 
 const char *build_accuracy(struct chart_input *input)

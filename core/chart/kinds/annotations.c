@@ -155,8 +155,8 @@ void add_published(struct chart_input *input, const struct series_set *measured,
              point++) {
             const double x = place_of(input, point);
             if (isnan(x)) {
-                names_format(&input->view.left_out, "%s at %s, which is no x here",
-                             input->spec->published[i].name, point->x_text);
+                strings_format(&input->view.left_out, "%s at %s, which is no x here",
+                               input->spec->published[i].name, point->x_text);
                 continue;
             }
             series = series ? series

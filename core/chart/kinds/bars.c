@@ -72,8 +72,8 @@ static void add_published_bars(struct bars *bars, struct chart_input *input, siz
             *ARENA_APPEND(input->view.arena, bars->items, bars->count) = (struct bar){
                 &bars->published.items[index], category, false, {point->value, NAN, NAN}};
         else
-            names_format(&input->view.left_out, "%s at %s, which is no x here", published->name,
-                         point->x_text);
+            strings_format(&input->view.left_out, "%s at %s, which is no x here", published->name,
+                           point->x_text);
     }
 }
 
@@ -127,8 +127,8 @@ static struct bars geometric_means(const struct bars *bars, struct view *view)
     for (size_t i = 0; i < means.count; i++)
         means.items[i].value = all.means[i];
     if (all.shared_count < bars->category_count)
-        names_format(view->caption, "The geomean is over the %zu of %zu that every series has.",
-                     all.shared_count, bars->category_count);
+        strings_format(view->caption, "The geomean is over the %zu of %zu that every series has.",
+                       all.shared_count, bars->category_count);
     return all.shared_count ? means : (struct bars){0};
 }
 
@@ -136,8 +136,8 @@ static void keep_first_categories(struct bars *bars, struct chart_input *input)
 {
     if (bars->category_count <= MOST_CATEGORIES)
         return;
-    names_format(&input->view.left_out, "%zu more %s", bars->category_count - MOST_CATEGORIES,
-                 input->figure->sideways ? "rows" : "columns");
+    strings_format(&input->view.left_out, "%zu more %s", bars->category_count - MOST_CATEGORIES,
+                   input->figure->sideways ? "rows" : "columns");
     size_t kept = 0;
     for (size_t i = 0; i < bars->count; i++)
         if (bars->items[i].category < MOST_CATEGORIES)

@@ -38,7 +38,7 @@ int style_number_of(const struct chart_input *input, const char *variant)
     int number = style_pinned_number(input->style, variant);
     if (number)
         return number;
-    const struct names *variants = input->variants;
+    const struct strings *variants = input->variants;
     size_t users[SERIES_STYLE_COUNT + 1] = {0};
     for (size_t i = 0; i < variants->count; i++)
         users[style_pinned_number(input->style, variants->items[i])]++;
@@ -128,7 +128,7 @@ static bool must_name_experiments(struct chart_input *input, bool by_plugin)
     struct arena *arena = input->view.arena;
     if (keys_find(&input->view.roles.x, "experiment") || input->spec->query.experiments.count == 1)
         return false;
-    bool must = names_find(&input->spec->query.series, "experiment") >= 0;
+    bool must = strings_find(&input->spec->query.series, "experiment") >= 0;
     struct map places = {0};
     for (size_t i = 0; i < drawn->count && !must; i++) {
         const struct outline_experiment *own = drawn->items[i]->outcome->experiment;
@@ -161,8 +161,9 @@ static const struct record *first_record(const struct case_series *group)
 static long rank_of(const struct chart_spec *spec, const struct case_series *group)
 {
     const struct record *record = first_record(group);
-    return spec->query.variants.count ? names_find_any_case(&spec->query.variants, record->variant)
-                                      : record->gpu;
+    return spec->query.variants.count
+               ? strings_find_any_case(&spec->query.variants, record->variant)
+               : record->gpu;
 }
 
 /* By rank, with each variant's series together; otherwise as they were met. */
@@ -267,7 +268,7 @@ struct series_set find_series(struct chart_input *input, int step)
         cases_add(&groups.items[index].cases, one, input->view.arena);
     }
     if (labels.names.count > groups.count)
-        names_format(&input->view.left_out, "%zu more series", labels.names.count - groups.count);
+        strings_format(&input->view.left_out, "%zu more series", labels.names.count - groups.count);
     tally_free(&labels);
     for (size_t i = 0; i < groups.count && input->view.roles.numeric; i++)
         qsort_r(groups.items[i].cases.items, groups.items[i].cases.count,

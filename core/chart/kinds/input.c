@@ -61,7 +61,7 @@ void note_conditions(struct chart_input *input)
     for (size_t i = 0; i < view->shown.count; i++)
         has_suspect |= view->shown.items[i]->outcome->suspect;
     if (has_suspect)
-        names_add(view->caption, "Grey is suspect: its time or its check cannot be believed.");
+        strings_add(view->caption, "Grey is suspect: its time or its check cannot be believed.");
     if (!has_trait(input->spec, CHART_ERROR_ON_X))
         note_variants(view, record_is_reduced_precision, "In lower precision");
     if (!has_trait(input->spec, CHART_ONE_SEARCH))
@@ -72,5 +72,5 @@ void note_points(struct chart_input *input)
 {
     const char *keys = keys_names(&input->view.roles.x, input->view.arena);
     if (*keys && input->figure->callout_count == 0)
-        names_format(&input->figure->caption, "Points step through %s.", keys);
+        strings_format(&input->figure->caption, "Points step through %s.", keys);
 }

@@ -31,7 +31,7 @@ struct chart_input {
     struct figure *figure; /* what is being built */
     /* For a panel, the figure with the common legend, whose styles it must match; or NULL. */
     const struct figure *shared;
-    const struct names *variants; /* of all the results, drawn here or not */
+    const struct strings *variants; /* of all the results, drawn here or not */
     struct view view;
     bool drops_device; /* every label would have begun with the same "cpu/" or "gpu/" */
     struct level *roofs;

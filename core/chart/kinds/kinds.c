@@ -27,9 +27,9 @@ const struct chart_kind chart_kinds[] = {
 
 bool kind_takes(const struct chart_kind *kind, const char *key)
 {
-    struct names keys = names_split(kind->keys, " ");
-    const bool takes = names_find(&keys, key) >= 0;
-    names_free(&keys);
+    struct strings keys = strings_split(kind->keys, " ");
+    const bool takes = strings_find(&keys, key) >= 0;
+    strings_free(&keys);
     return takes;
 }
 

@@ -11,7 +11,7 @@ enum {
 
 struct repetition {
     bool variant, device, manner;
-    struct names phrases; /* of the settings */
+    struct strings phrases; /* of the settings */
 };
 
 static const char *variant_of(const struct case_series *group)
@@ -19,7 +19,7 @@ static const char *variant_of(const struct case_series *group)
     return group->cases.items[0]->outcome->record->variant;
 }
 
-static struct names phrases_of(const struct case_series *group)
+static struct strings phrases_of(const struct case_series *group)
 {
     return split_list(group->setting, false);
 }
@@ -38,16 +38,16 @@ static struct repetition find_repetition(const struct chart_input *input,
         all.device &= strncmp(variant_of(group), variant, DEVICE_LENGTH) == 0 &&
                       strlen(variant_of(group)) > DEVICE_LENGTH;
         all.manner &= text_equal(group->manner, first->manner);
-        struct names own = phrases_of(group);
+        struct strings own = phrases_of(group);
         size_t kept = 0;
         for (size_t i = 0; i < all.phrases.count; i++) {
-            if (names_find(&own, all.phrases.items[i]) >= 0)
+            if (strings_find(&own, all.phrases.items[i]) >= 0)
                 all.phrases.items[kept++] = all.phrases.items[i];
             else
                 free(all.phrases.items[i]);
         }
         all.phrases.count = kept;
-        names_free(&own);
+        strings_free(&own);
     }
     return all;
 }
@@ -64,12 +64,12 @@ static bool word_one(struct chart_input *input, struct case_series *group,
     name = arena_pair(arena, name, all->manner || (label && !all->variant) ? "" : group->manner);
     name = arena_format(arena, "%s%s%s", group->prefix, name, group->suspect ? " (suspect)" : "");
     group->shown_name = all->variant ? trim((char *)name, ": ") : name;
-    struct names phrases = phrases_of(group);
+    struct strings phrases = phrases_of(group);
     group->shown_setting = all->phrases.count ? "" : group->setting;
     for (size_t i = 0; all->phrases.count && i < phrases.count; i++)
-        if (names_find(&all->phrases, phrases.items[i]) < 0)
+        if (strings_find(&all->phrases, phrases.items[i]) < 0)
             group->shown_setting = arena_pair(arena, group->shown_setting, phrases.items[i]);
-    names_free(&phrases);
+    strings_free(&phrases);
     group->shown = arena_pair(arena, group->shown_name, group->shown_setting);
     return *group->shown;
 }
@@ -77,7 +77,7 @@ static bool word_one(struct chart_input *input, struct case_series *group,
 static const char *say_hidden_manners(struct chart_input *input, const struct series_set *groups)
 {
     struct arena *arena = input->view.arena;
-    struct names parts = {0};
+    struct strings parts = {0};
     for (const struct case_series *group = groups->items; group < groups->items + groups->count;
          group++)
         if (*group->manner && query_label(input->view.query, variant_of(group)))
@@ -85,8 +85,8 @@ static const char *say_hidden_manners(struct chart_input *input, const struct se
                                           arena_pair(arena, group->shown_name,
                                                      group->cases.items[0]->origin),
                                           group->manner));
-    const char *text = arena_adopt(arena, names_join(&parts, "; "));
-    names_free(&parts);
+    const char *text = arena_adopt(arena, strings_join(&parts, "; "));
+    strings_free(&parts);
     return text;
 }
 
@@ -107,10 +107,10 @@ void word_series(struct chart_input *input, struct series_set *groups)
         input->view.repeated = arena_pair(arena, input->view.repeated, groups->items->manner);
     else if (!all.variant)
         input->view.unlabelled = say_hidden_manners(input, groups);
-    input->view.repeated =
-        arena_pair(arena, input->view.repeated, arena_adopt(arena, names_join(&all.phrases, ", ")));
+    input->view.repeated = arena_pair(arena, input->view.repeated,
+                                      arena_adopt(arena, strings_join(&all.phrases, ", ")));
     input->drops_device = all.device;
-    names_free(&all.phrases);
+    strings_free(&all.phrases);
 }
 
 /* The first series with this one's style number, or with its variation. */

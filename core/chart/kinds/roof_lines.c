@@ -24,7 +24,7 @@ struct device_roofs {
     const char *name;
     const struct ceiling *ceiling;
     const struct selected_case *one;
-    struct names units;
+    struct strings units;
     bool cached; /* some case ran faster than main memory could feed it */
     double memory;
     struct limit flat[MOST_ROOFS], caches[MOST_ROOFS];
@@ -93,19 +93,19 @@ static bool is_tensor_unit(const char *unit)
            text_equal(unit, "f16");
 }
 
-static bool asks_for(const struct names *wanted, const char *name, const char *group)
+static bool asks_for(const struct strings *wanted, const char *name, const char *group)
 {
     return has_any_case(wanted, name) || has_any_case(wanted, "all") ||
            (group && has_any_case(wanted, group));
 }
 
-static void choose_limits(struct device_roofs *device, const struct names *wanted)
+static void choose_limits(struct device_roofs *device, const struct strings *wanted)
 {
     const struct ceiling *ceiling = device->ceiling;
     for (size_t i = 0; i < ceiling->unit_count; i++) {
         const char *unit = ceiling->units[i].name;
         const struct limit limit = {unit, billions_of(ceiling->units[i].per_second),
-                                    names_find(&device->units, unit) >= 0};
+                                    strings_find(&device->units, unit) >= 0};
         const bool shown =
             limit.used || asks_for(wanted, unit, is_tensor_unit(unit) ? "tensor" : NULL);
         if (shown && limit.billions > 0 && device->flat_count < MOST_ROOFS)
@@ -227,13 +227,13 @@ static struct devices find_devices(struct chart_input *input)
             add_case(&devices, input->view.shown.items[i]);
     }
     if (without && has_trait(input->spec, CHART_LOG_AXES))
-        names_format(&input->figure->caption, "No ceilings were measured%s.",
-                     devices.count ? " for some cases" : "");
+        strings_format(&input->figure->caption, "No ceilings were measured%s.",
+                       devices.count ? " for some cases" : "");
     for (struct device_roofs *device = devices.items; device < devices.items + devices.count;
          device++) {
         device->name = name_device(&devices, device, input->view.arena);
         choose_limits(device, &input->spec->roofs);
-        names_free(&device->units);
+        strings_free(&device->units);
     }
     return devices;
 }

@@ -98,10 +98,10 @@ const char *build_roofline(struct chart_input *input)
     note_points(input);
     note_variants(&input->view, executes_other_work, "Counted as executed, not as nominal flops");
     if (wants_counted)
-        names_format(&figure->caption, "%s",
-                     has_counted
-                         ? "Open markers: the flops and main-memory bytes that the GPU counted."
-                         : "No case has counters.");
+        strings_format(&figure->caption, "%s",
+                       has_counted
+                           ? "Open markers: the flops and main-memory bytes that the GPU counted."
+                           : "No case has counters.");
     note_intervals(&input->view);
     fit_under_roofs(input);
     return NULL;

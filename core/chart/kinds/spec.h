@@ -31,13 +31,13 @@ enum bar_direction {
 
 struct chart_spec {
     struct query query; /* a figure uses only its name, title and caption */
-    struct names styles;
+    struct strings styles;
     double width, height; /* in inches; 0: the style's */
 
     /* Of a plot. */
     const struct chart_kind *kind;
     struct axis_request x_axis, y_axis;
-    struct names roofs;
+    struct strings roofs;
     enum answer counted, full_labels, names_points;
     enum bar_direction bars;
     struct annotations x_lines, y_lines, notes;
@@ -45,7 +45,7 @@ struct chart_spec {
     size_t published_count;
 
     /* Of a figure. */
-    struct names panels, shared_axes;
+    struct strings panels, shared_axes;
     size_t panels_across; /* 0: as many as fit */
 };
 

@@ -133,7 +133,7 @@ static void note_timing(const struct sweep_chart *sweep)
 {
     const char *gpu = shown_gpu_noun(&sweep->input->view);
     if (gpu && !sweep->transfers && sweep->measure.kind != MEASURE_METRIC)
-        names_format(&sweep->input->figure->caption, "%s times leave out transfers.", gpu);
+        strings_format(&sweep->input->figure->caption, "%s times leave out transfers.", gpu);
     if (measure_is_timed(sweep->measure))
         note_intervals(&sweep->input->view);
 }

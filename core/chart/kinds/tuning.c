@@ -135,7 +135,7 @@ static void add_map(const struct tuning_chart *search)
             *APPEND(figure->cells, figure->cell_count) = cell;
     }
     if (figure->cell_count < figure->x.name_count * figure->y.name_count)
-        names_format(&figure->caption, "Blank cells were not tried.");
+        strings_format(&figure->caption, "Blank cells were not tried.");
 }
 
 static int compare_costs(const void *a, const void *b, void *search)
@@ -188,25 +188,25 @@ static void note_winner(const struct tuning_chart *search)
     }
     const double cost = search->by_energy ? fields_number(&search->outcome->metrics, METRIC_JOULES)
                                           : search->outcome->seconds.median;
-    names_format(&figure->caption, "Winner for %s%s: %s%s.",
-                 arena_adopt(&figure->arena, outcome_label(search->outcome)),
-                 figure->cell_count ? " (outlined)" : "",
-                 arena_pair(&figure->arena, tuning, cost_text(search, cost)),
-                 *winner->host->imported ? "" : ", measured again");
+    strings_format(&figure->caption, "Winner for %s%s: %s%s.",
+                   arena_adopt(&figure->arena, outcome_label(search->outcome)),
+                   figure->cell_count ? " (outlined)" : "",
+                   arena_pair(&figure->arena, tuning, cost_text(search, cost)),
+                   *winner->host->imported ? "" : ", measured again");
     const size_t ties = winner->search ? winner->search->tie_count : 0;
     if (ties)
-        names_format(&figure->caption, "It ties with %zu other%s.", ties, plural((double)ties));
+        strings_format(&figure->caption, "It ties with %zu other%s.", ties, plural((double)ties));
     const struct outcome *outcome = search->outcome;
     size_t failed = 0;
     for (size_t i = 0; i < outcome->trial_count; i++)
         failed += isnan(cost_of(search, outcome->trials[i])) &&
                   !trial_is_suspect(outcome, outcome->trials[i]);
     if (failed)
-        names_format(&figure->caption, "%zu of %zu configurations gave no result.", failed,
-                     outcome->trial_count);
+        strings_format(&figure->caption, "%zu of %zu configurations gave no result.", failed,
+                       outcome->trial_count);
     if (outcome->suspect_trial_count)
-        names_format(&figure->caption, "Suspect, and not ranked: %zu.",
-                     outcome->suspect_trial_count);
+        strings_format(&figure->caption, "Suspect, and not ranked: %zu.",
+                       outcome->suspect_trial_count);
 }
 
 static bool fits_a_map(const struct tuning_chart *search)
@@ -224,7 +224,7 @@ const char *build_tuning(struct chart_input *input)
     input->view.shown.items[0] = input->view.shown.items[others];
     input->view.shown.count = 1;
     if (others)
-        names_format(&input->view.left_out, "%zu other search%s", others, others > 1 ? "es" : "");
+        strings_format(&input->view.left_out, "%zu other search%s", others, others > 1 ? "es" : "");
     input->view.roles =
         (struct roles){.constant = find_keys(&input->view.shown, input->view.arena)};
 

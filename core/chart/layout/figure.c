@@ -53,6 +53,6 @@ void figure_free(struct figure *figure)
     free(figure->cells);
     free(figure->x.names);
     free(figure->y.names);
-    names_free(&figure->caption);
+    strings_free(&figure->caption);
     arena_free(&figure->arena);
 }

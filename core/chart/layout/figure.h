@@ -98,8 +98,8 @@ struct callout {
 struct figure {
     struct arena arena; /* owns the strings */
     const char *title;
-    struct names caption; /* sentences */
-    bool no_caption;      /* not even for labels that find no room */
+    struct strings caption; /* sentences */
+    bool no_caption;        /* not even for labels that find no room */
     struct axis x, y;
     bool sideways;   /* y names rows, and x is what was measured */
     double bar_base; /* where bars start */

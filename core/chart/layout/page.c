@@ -67,7 +67,7 @@ static double usable_width(const struct page *page)
 }
 
 /* Adds lines of text, placed and styled like `first`. Returns the y below the last. */
-static double add_lines(struct page *page, const struct names *lines, struct placed_text first)
+static double add_lines(struct page *page, const struct strings *lines, struct placed_text first)
 {
     const double step = (first.role == TEXT_TITLE ? 1.125 : 1) * LINE * page->font_size;
     const double top = first.at.y;
@@ -81,12 +81,12 @@ static double add_lines(struct page *page, const struct names *lines, struct pla
 
 static double add_title(struct page *page, const char *title)
 {
-    struct names lines = text_wrapped(title, usable_width(page) / TITLE, 3);
+    struct strings lines = text_wrapped(title, usable_width(page) / TITLE, 3);
     const double edge = EDGE * page->font_size;
     const double below =
         add_lines(page, &lines, (struct placed_text){.at = {edge, edge}, .role = TEXT_TITLE});
     const double gap = lines.count ? 0.2 * page->font_size : 0;
-    names_free(&lines);
+    strings_free(&lines);
     return below + gap;
 }
 
@@ -120,10 +120,10 @@ static double add_legend(struct page *page, const struct figure *figure, double 
     return top + (double)rows * LINE * page->font_size;
 }
 
-static struct names caption_lines(const struct page *page, const struct names *sentences)
+static struct strings caption_lines(const struct page *page, const struct strings *sentences)
 {
-    char *caption = names_join(sentences, " ");
-    struct names lines = text_wrapped(caption, HINTING * usable_width(page), 20);
+    char *caption = strings_join(sentences, " ");
+    struct strings lines = text_wrapped(caption, HINTING * usable_width(page), 20);
     free(caption);
     return lines;
 }
@@ -153,7 +153,7 @@ static void set_left_side(struct page *page)
     for (size_t i = 0; page->y.is_mute && i < page->y_ticks.count; i++)
         if (*page->y_ticks.items[i].text)
             page->y_ticks.items[i] = (struct tick){page->y_ticks.items[i].value, " ", false};
-    struct names lines = text_wrapped(page->y.is_mute ? "" : page->y.label, length + 2, 3);
+    struct strings lines = text_wrapped(page->y.is_mute ? "" : page->y.label, length + 2, 3);
     for (size_t i = 0; i < lines.count; i++) {
         const struct position at = {(EDGE + ((double)i + 0.5) * LINE) * page->font_size,
                                     (page->top + page->bottom) / 2};
@@ -161,7 +161,7 @@ static void set_left_side(struct page *page)
     }
     const double label = lines.count ? (double)lines.count * LINE + 0.3 : 0;
     page->left = (EDGE + label + TICK_GAP) * page->font_size + y_text_width(page) * page->em;
-    names_free(&lines);
+    strings_free(&lines);
 }
 
 /* Extends the axis until the number at the end of each bar is inside the frame. */
@@ -291,7 +291,8 @@ static double frame_height(const struct page *page, const struct figure *figure,
     return fmax(left_over, exact ? 5 * page->font_size : page->least_frame);
 }
 
-static void add_bottom(struct page *page, const struct names *x_label, const struct names *caption)
+static void add_bottom(struct page *page, const struct strings *x_label,
+                       const struct strings *caption)
 {
     double widest = 0;
     for (size_t i = 0; i < x_label->count; i++)
@@ -307,14 +308,15 @@ static void add_bottom(struct page *page, const struct names *x_label, const str
     page->height = y + EDGE * page->font_size;
 }
 
-static void arrange(struct page *page, const struct figure *figure, const struct names *sentences,
+static void arrange(struct page *page, const struct figure *figure, const struct strings *sentences,
                     bool exact, struct panel_frame frame)
 {
     page->top = add_legend(page, figure, add_title(page, figure->title)) + 0.55 * page->font_size;
     page->top = fmax(page->top, frame.top);
     slant_column_names(page, figure);
-    struct names x_label = text_wrapped(page->x.label, usable_width(page), 2);
-    struct names caption = figure->no_caption ? (struct names){0} : caption_lines(page, sentences);
+    struct strings x_label = text_wrapped(page->x.label, usable_width(page), 2);
+    struct strings caption =
+        figure->no_caption ? (struct strings){0} : caption_lines(page, sentences);
     const double below = page->names_depth + (double)(x_label.count + caption.count) * LINE +
                          (caption.count ? 0.35 : 0) + EDGE;
     const double left_over = page->height - page->top - below * page->font_size;
@@ -331,8 +333,8 @@ static void arrange(struct page *page, const struct figure *figure, const struct
         add_cell_texts(page, figure);
     add_tags(page, figure);
     add_bottom(page, &x_label, &caption);
-    names_free(&x_label);
-    names_free(&caption);
+    strings_free(&x_label);
+    strings_free(&caption);
 }
 
 static struct page blank_page(const struct style *style, double width, double height)
@@ -347,9 +349,9 @@ static struct page blank_page(const struct style *style, double width, double he
 static struct page lay_out(const struct figure *figure, const struct style *style,
                            struct page blank, bool exact, struct panel_frame frame)
 {
-    struct names sentences = {0};
+    struct strings sentences = {0};
     for (size_t i = 0; i < figure->caption.count; i++)
-        names_add(&sentences, figure->caption.items[i]);
+        strings_add(&sentences, figure->caption.items[i]);
     struct overflow overflow = {allocate_zeroed(figure->guide_count, sizeof(bool)), false,
                                 &sentences};
     blank.x = figure->x;
@@ -362,8 +364,8 @@ static struct page lay_out(const struct figure *figure, const struct style *styl
         place_labels(&page, figure, style, &overflow);
         if (sentences.count == before) {
             for (size_t i = figure->caption.count; i < sentences.count; i++)
-                names_add(&page.overflow, sentences.items[i]);
-            names_free(&sentences);
+                strings_add(&page.overflow, sentences.items[i]);
+            strings_free(&sentences);
             free(overflow.guides);
             return page;
         }
@@ -397,13 +399,13 @@ struct page page_lay_out_surround(const struct figure *figure, const struct styl
     struct page page = blank_page(style, width, 0);
     page.top = add_legend(&page, figure, add_title(&page, figure->title));
     page.bottom = page.top + room;
-    struct names caption =
-        figure->no_caption ? (struct names){0} : caption_lines(&page, &figure->caption);
+    struct strings caption =
+        figure->no_caption ? (struct strings){0} : caption_lines(&page, &figure->caption);
     const double edge = EDGE * page.font_size;
     page.height = add_lines(&page, &caption,
                             (struct placed_text){.at = {edge, page.bottom}, .role = TEXT_FAINT}) +
                   (caption.count ? edge : 0);
-    names_free(&caption);
+    strings_free(&caption);
     return page;
 }
 
@@ -431,6 +433,6 @@ void page_free(struct page *page)
     free(page->texts);
     free(page->legend);
     free(page->leaders);
-    names_free(&page->overflow);
+    strings_free(&page->overflow);
     arena_free(&page->arena);
 }

@@ -45,7 +45,7 @@ struct page {
     double font_size;
     double least_frame;
     double names_depth, names_degrees; /* height and slant of the names under the frame */
-    struct names overflow;             /* sentences for labels that found no room */
+    struct strings overflow;           /* sentences for labels that found no room */
     struct axis x, y;                  /* the figure's, with room made for tags */
     struct ticks x_ticks, y_ticks;
     struct placed_text *texts;

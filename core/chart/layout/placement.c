@@ -270,7 +270,7 @@ static void place_callouts(struct scene *scene, const struct figure *figure, boo
             overflow->lacks_names)
             continue;
         overflow->lacks_names = true;
-        names_add(overflow->caption, "Points are named where there is room.");
+        strings_add(overflow->caption, "Points are named where there is room.");
     }
 }
 
@@ -298,7 +298,7 @@ void place_labels(struct page *page, const struct figure *figure, const struct s
             continue;
         overflow->guides[i] = true;
         if (guide->in_caption)
-            names_add(overflow->caption, guide->in_caption);
+            strings_add(overflow->caption, guide->in_caption);
     }
     place_callouts(&scene, figure, true, marker, overflow);
     free(scene.strokes);

@@ -8,7 +8,7 @@
 struct overflow {
     bool *guides;
     bool lacks_names;
-    struct names *caption;
+    struct strings *caption;
 };
 
 /* Puts each guide's label and each callout beside its place, clear of data, lines and other labels.

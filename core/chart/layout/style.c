@@ -20,14 +20,14 @@ struct style_pin {
     int number;
 };
 
-struct names shipped_styles(void)
+struct strings shipped_styles(void)
 {
-    return names_split(BASE_STYLE " paper-wide slides grey", " ");
+    return strings_split(BASE_STYLE " paper-wide slides grey", " ");
 }
 
-struct names chosen_styles(const char *option)
+struct strings chosen_styles(const char *option)
 {
-    return names_split(option ? option : getenv("PERFLAB_STYLE"), ",");
+    return strings_split(option ? option : getenv("PERFLAB_STYLE"), ",");
 }
 
 static void read_pins(struct style *style, const char *text)
@@ -36,11 +36,11 @@ static void read_pins(struct style *style, const char *text)
     const long number = strtol(text, &rest, 10);
     if (*rest != ':' || number < 1 || number > SERIES_STYLE_COUNT)
         return;
-    struct names variants = names_split(rest + 1, " \t,");
+    struct strings variants = strings_split(rest + 1, " \t,");
     for (size_t i = 0; i < variants.count; i++)
         *APPEND(style->pins, style->pin_count) =
             (struct style_pin){copy_text(variants.items[i]), (int)number};
-    names_free(&variants);
+    strings_free(&variants);
 }
 
 static bool read_line(struct style *style, const char *path, const char *line)
@@ -77,9 +77,9 @@ static bool read_line(struct style *style, const char *path, const char *line)
     return true;
 }
 
-static char *layer_path(const char *layer, const struct names *shipped)
+static char *layer_path(const char *layer, const struct strings *shipped)
 {
-    if (names_find(shipped, layer) < 0)
+    if (strings_find(shipped, layer) < 0)
         return copy_text(layer);
     char *folder = path_of_data("plots/styles");
     char *path = format_text("%s/%s.gp", folder, layer);
@@ -89,31 +89,31 @@ static char *layer_path(const char *layer, const struct names *shipped)
 
 static bool add_layer(struct style *style, const char *layer)
 {
-    struct names shipped = shipped_styles();
+    struct strings shipped = shipped_styles();
     char *path = layer_path(layer, &shipped);
     char *code = read_file(path, LARGEST_STYLE, NULL);
     bool fine = code != NULL;
     if (code) {
-        struct names lines = names_split(code, "\r\n");
+        struct strings lines = strings_split(code, "\r\n");
         for (size_t i = 0; fine && i < lines.count; i++)
             fine = read_line(style, path, trim(lines.items[i], " \t"));
-        names_free(&lines);
+        strings_free(&lines);
         char *joined = format_text("%s%s\n", style->code, code);
         free(style->code);
         style->code = joined;
     } else {
         const char *cause = strerror(errno);
-        char *list = names_join(&shipped, ", ");
+        char *list = strings_join(&shipped, ", ");
         complain("cannot read the style %s: %s; a style is a file or one of %s", path, cause, list);
         free(list);
     }
     free(code);
     free(path);
-    names_free(&shipped);
+    strings_free(&shipped);
     return fine;
 }
 
-bool style_load(struct style *style, const struct names *layers)
+bool style_load(struct style *style, const struct strings *layers)
 {
     *style = (struct style){.code = copy_text("")};
     bool fine = add_layer(style, BASE_STYLE);

@@ -27,15 +27,15 @@ struct style {
 
 /* Each of `layers` is a shipped style's name or a file. Complains and returns false if one cannot
  * be used. The style is to be freed in any case. */
-bool style_load(struct style *style, const struct names *layers);
+bool style_load(struct style *style, const struct strings *layers);
 void style_free(struct style *style);
 
 /* The series style (from 1) that a "# look N: VARIANT..." line gives a variant, or 0. */
 int style_pinned_number(const struct style *style, const char *variant);
 
-struct names shipped_styles(void);
+struct strings shipped_styles(void);
 /* The layers that the user asks for: those of `option`, or if that is NULL of PERFLAB_STYLE. */
-struct names chosen_styles(const char *option);
+struct strings chosen_styles(const char *option);
 
 static inline bool style_allows_side(double inches)
 {

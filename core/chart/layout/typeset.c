@@ -69,14 +69,14 @@ static size_t last_break(const char *text, size_t length)
     return length;
 }
 
-struct names text_wrapped(const char *text, double width, size_t most)
+struct strings text_wrapped(const char *text, double width, size_t most)
 {
-    struct names lines = {0};
+    struct strings lines = {0};
     while (*(text += strspn(text, " ")) && lines.count + 1 < most) {
         size_t length = fitting_length(text, width);
         if (text[length])
             length = last_break(text, length);
-        names_format(&lines, "%.*s", (int)length, text);
+        strings_format(&lines, "%.*s", (int)length, text);
         text += length;
     }
     if (*text)

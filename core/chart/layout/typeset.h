@@ -11,6 +11,6 @@ double text_width(const char *text);
 char *text_shortened(const char *text, double width);
 
 /* At most `most` lines, broken at spaces where there are any; the last is shortened. */
-struct names text_wrapped(const char *text, double width, size_t most);
+struct strings text_wrapped(const char *text, double width, size_t most);
 
 #endif

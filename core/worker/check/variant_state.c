@@ -18,7 +18,7 @@ enum {
  * Its later cases in this process use them too. */
 struct history {
     struct spans first_footprint;
-    struct names libraries;
+    struct strings libraries;
     bool has_run;
     bool has_untested_statics; /* a brief measurement, which gets no test, has changed them */
 };
@@ -31,21 +31,21 @@ static struct history *history_of(const perflab_variant *variant)
     return map_get(&histories, variant->name);
 }
 
-struct names variant_libraries(const struct problem *problem)
+struct strings variant_libraries(const struct problem *problem)
 {
-    const struct names *known = &history_of(problem->c.variant)->libraries;
-    struct names paths = {0};
+    const struct strings *known = &history_of(problem->c.variant)->libraries;
+    struct strings paths = {0};
     for (size_t i = 0; i < problem->instance->libraries.count; i++)
-        names_add(&paths, problem->instance->libraries.items[i]);
+        strings_add(&paths, problem->instance->libraries.items[i]);
     for (size_t i = 0; i < known->count; i++)
-        if (names_find(&paths, known->items[i]) < 0)
-            names_add(&paths, known->items[i]);
+        if (strings_find(&paths, known->items[i]) < 0)
+            strings_add(&paths, known->items[i]);
     return paths;
 }
 
 void note_plugin_libraries(const struct loaded_plugin *loaded)
 {
-    struct names paths = {0};
+    struct strings paths = {0};
     struct strbuf hashes = {0};
     libraries_used_by(loaded->handle, &paths);
     for (size_t i = 0; i < paths.count; i++)
@@ -55,7 +55,7 @@ void note_plugin_libraries(const struct loaded_plugin *loaded)
         put_text(code_hashes(), name, digest_bytes(strbuf_text(&hashes), hashes.length).hex);
     free(name);
     strbuf_free(&hashes);
-    names_free(&paths);
+    strings_free(&paths);
 }
 
 static void remove_guarded(struct spans *spans, const struct guarded *guarded)
@@ -79,13 +79,13 @@ static void remove_buffers(struct spans *spans, const struct problem *problem)
 static struct spans lasting_statics(const struct problem *problem)
 {
     struct spans statics = {0};
-    struct names libraries = variant_libraries(problem);
+    struct strings libraries = variant_libraries(problem);
     if (is_plugins_variant(problem))
         footprint_add_file(&statics, problem->loaded->path, true);
     for (size_t i = 0; i < libraries.count; i++)
         if (!is_system_file(libraries.items[i]))
             footprint_add_file(&statics, libraries.items[i], true);
-    names_free(&libraries);
+    strings_free(&libraries);
     return statics;
 }
 

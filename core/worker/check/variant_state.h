@@ -20,7 +20,7 @@ struct state_watch state_watch_begin(struct problem *problem);
 bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is_brief);
 
 /* The paths of the shared libraries that the chosen variant runs with. The caller frees them. */
-struct names variant_libraries(const struct problem *problem);
+struct strings variant_libraries(const struct problem *problem);
 /* Adds those that a plugin is linked with to the code_hashes, as one. */
 void note_plugin_libraries(const struct loaded_plugin *loaded);
 

@@ -40,7 +40,7 @@ static void describe_step(struct strbuf *text, const struct bound_step *step)
     }
 }
 
-static void describe_list(struct strbuf *text, const char *what, const struct names *list)
+static void describe_list(struct strbuf *text, const char *what, const struct strings *list)
 {
     for (size_t i = 0; i < list->count; i++)
         strbuf_format(text, "%s %s\n", what, list->items[i]);
@@ -49,7 +49,7 @@ static void describe_list(struct strbuf *text, const char *what, const struct na
 /* The values of arguments and the sizes of grids are no part of the code. */
 static struct digest describe(const struct bound_variant *bound, int capability)
 {
-    const struct recipe_variant *variant = bound->variant;
+    const struct variant_spec *variant = bound->variant;
     struct strbuf text = {0};
     strbuf_format(&text, "%s %d %d\n", variant->folder, variant->language, capability);
     describe_list(&text, "header", &variant->headers);
@@ -69,12 +69,12 @@ static struct digest describe(const struct bound_variant *bound, int capability)
     return digest;
 }
 
-static bool insists_on_nvrtc(const struct recipe_variant *variant)
+static bool insists_on_nvrtc(const struct variant_spec *variant)
 {
     return variant->compiler.count && strcasecmp(variant->compiler.items[0], "nvrtc") == 0;
 }
 
-static bool has_only_kernels(const struct recipe_variant *variant)
+static bool has_only_kernels(const struct variant_spec *variant)
 {
     bool suits = variant->language == LANGUAGE_CUDA && variant->sources.count <= 1;
     for (size_t i = 0; i < variant->step_count; i++)
@@ -82,32 +82,32 @@ static bool has_only_kernels(const struct recipe_variant *variant)
     return suits;
 }
 
-static struct names device_options(struct build_context *context)
+static struct strings device_options(struct build_context *context)
 {
-    struct names flags = own_flags(context), options = {0};
+    struct strings flags = own_flags(context), options = {0};
     /* -O is for host code; device code is always optimised. */
     for (size_t i = 0; i < flags.count; i++)
         if (!starts_with(flags.items[i], "-O") || (i && starts_with(flags.items[i - 1], "-X")))
-            names_add(&options, flags.items[i]);
-    names_free(&flags);
+            strings_add(&options, flags.items[i]);
+    strings_free(&flags);
     return options;
 }
 
 static void take_module(struct build_context *context, struct compiled *compiled,
-                        const struct names *options, struct build *build)
+                        const struct strings *options, struct build *build)
 {
     build->code = compiled->image;
     build->size = compiled->size;
     build->linked_names = compiled->linked_names;
     compiled->image = NULL;
-    compiled->linked_names = (struct names){0};
+    compiled->linked_names = (struct strings){0};
     build->toolchain = format_text(
         "NVRTC %s; -arch=%s%s%s", nvrtc_version(), architecture_for(context->capability, true).code,
-        options->count ? " " : "", arena_adopt(&context->arena, names_join(options, " ")));
+        options->count ? " " : "", arena_adopt(&context->arena, strings_join(options, " ")));
 }
 
 /* The paths are absolute. */
-static void note_included(struct build_context *context, const struct names *files)
+static void note_included(struct build_context *context, const struct strings *files)
 {
     for (size_t i = 0; i < files->count; i++)
         build_note_read(context, files->items[i]);
@@ -115,18 +115,18 @@ static void note_included(struct build_context *context, const struct names *fil
 
 static bool build_module(struct build_context *context, struct build *build)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     const char *source = arena_adopt(&context->arena, cpp_unit(context));
-    struct names options = device_options(context), names = {0}, files = {0};
+    struct strings options = device_options(context), names = {0}, files = {0};
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind == STEP_KERNEL)
-            names_add(&names, cpp_kernel_address(context, i));
+            strings_add(&names, cpp_kernel_address(context, i));
     for (size_t i = 0; i < variant->symbols.count; i++)
-        names_add(&names, variant->symbols.items[i].name);
+        strings_add(&names, variant->symbols.items[i].name);
     /* Any redefinition then goes to nvcc, whose warning says of which macro. */
-    struct names strict = device_options(context);
+    struct strings strict = device_options(context);
     if (variant->macros.count && !insists_on_nvrtc(variant))
-        names_add(&strict, "--diag-error=47");
+        strings_add(&strict, "--diag-error=47");
     const struct compile_job job = {source, context->capability, true, &strict, &names};
     struct compiled compiled = {0};
     enum compile_result result = COMPILE_UNAVAILABLE;
@@ -143,20 +143,20 @@ static bool build_module(struct build_context *context, struct build *build)
     if (result == COMPILE_OK)
         note_included(context, &files);
     compiled_free(&compiled);
-    names_free(&files);
-    names_free(&names);
-    names_free(&strict);
-    names_free(&options);
+    strings_free(&files);
+    strings_free(&names);
+    strings_free(&strict);
+    strings_free(&options);
     return result == COMPILE_OK;
 }
 
 static bool build_for_opencl(struct build_context *context, struct build *build)
 {
     const char *source = arena_adopt(&context->arena, opencl_unit(context));
-    struct names options = device_options(context), files = {0};
+    struct strings options = device_options(context), files = {0};
     included_files(source, ".", &options, &files);
     const struct compile_job job = {
-        .source = source, .options = &options, .names = &(struct names){0}};
+        .source = source, .options = &options, .names = &(struct strings){0}};
     struct compiled compiled;
     const enum compile_result result = backend_compile(PERFLAB_OPENCL, &job, &compiled);
     if (result == COMPILE_FAILED && compiled.log && strstr(compiled.log, "error"))
@@ -167,15 +167,15 @@ static bool build_for_opencl(struct build_context *context, struct build *build)
     build->size = compiled.size;
     for (size_t i = 0; i < context->variant->step_count; i++)
         if (context->variant->steps[i].kind == STEP_KERNEL)
-            names_add(&build->linked_names, context->bound->steps[i].callee);
+            strings_add(&build->linked_names, context->bound->steps[i].callee);
     build->toolchain = format_text(
         "the OpenCL driver %s%s%s", compiled.driver_version ? compiled.driver_version : "",
-        options.count ? "; " : "", arena_adopt(&context->arena, names_join(&options, " ")));
+        options.count ? "; " : "", arena_adopt(&context->arena, strings_join(&options, " ")));
     compiled.image = NULL;
     note_included(context, &files);
     compiled_free(&compiled);
-    names_free(&files);
-    names_free(&options);
+    strings_free(&files);
+    strings_free(&options);
     return result == COMPILE_OK && opencl_signatures(context, build->code);
 }
 
@@ -189,7 +189,7 @@ static bool is_final(const struct build_context *context)
 
 static bool build_either(struct build_context *context, struct build *build)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     if (variant->language == LANGUAGE_OPENCL)
         return build_for_opencl(context, build);
     if (insists_on_nvrtc(variant))
@@ -216,7 +216,7 @@ static bool build_either(struct build_context *context, struct build *build)
 
 static void find_signatures(struct build_context *context, struct build *build)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind != STEP_ZERO &&
             !signature_find(build->code, build->size, i, &build->signatures[i]))
@@ -230,7 +230,7 @@ static void build_free(struct build *build)
     free(build->code);
     free(build->signatures);
     free(build->toolchain);
-    names_free(&build->linked_names);
+    strings_free(&build->linked_names);
     build_files_free(build);
     *build = (struct build){0};
 }
@@ -238,7 +238,7 @@ static void build_free(struct build *build)
 /* Gives a file that was saved during the build, to be freed; or NULL. */
 static char *build_once(const struct bound_variant *bound, int capability, struct build *build)
 {
-    const struct recipe_variant *variant = bound->variant;
+    const struct variant_spec *variant = bound->variant;
     const struct timespec start = file_clock_now();
     build_free(build);
     build->signatures = allocate_zeroed(variant->step_count, sizeof *build->signatures);
@@ -302,7 +302,7 @@ static bool is_current(const struct build *build)
 const struct build *build_variant(const struct bound_variant *bound, int capability)
 {
     static struct build build;
-    const struct recipe_variant *variant = bound->variant;
+    const struct variant_spec *variant = bound->variant;
     const struct digest description = describe(bound, capability);
     build_free(&build);
     if (!finished_build_read(description, variant->step_count, &build) || !is_current(&build)) {

@@ -21,7 +21,7 @@ struct build {
     char *code;
     size_t size;
     struct perflab_signature *signatures; /* for each step */
-    struct names linked_names;            /* in a module: of each kernel step, then each symbol */
+    struct strings linked_names;          /* in a module: of each kernel step, then each symbol */
     char *toolchain;                      /* the compilers, their versions and flags */
     /* The mode that a program with this compiler and these flags starts in: FTZ, and DAZ. */
     bool flushes_denormal_results, flushes_denormal_inputs;

@@ -61,7 +61,7 @@ static bool tells_cause(const char *line)
 
 bool build_fail_with(struct build_context *context, const char *what, const char *output)
 {
-    struct names lines = names_split(output, "\n"), causes = {0};
+    struct strings lines = strings_split(output, "\n"), causes = {0};
     const char *place = "";
     for (size_t i = 0; i < lines.count && causes.count < MOST_LINES; i++) {
         const char *line = trim(lines.items[i], BLANKS);
@@ -74,14 +74,14 @@ bool build_fail_with(struct build_context *context, const char *what, const char
                      arena_format(&context->arena, "%s%.500s", lacks_place ? place : "", line));
     }
     if (!causes.count)
-        names_add(&causes, lines.count ? lines.items[lines.count - 1] : "no reason given");
-    char *joined = names_join(&causes, "; ");
+        strings_add(&causes, lines.count ? lines.items[lines.count - 1] : "no reason given");
+    char *joined = strings_join(&causes, "; ");
     const bool is_too_large = strstr(joined, "uses too much");
     build_fail(context, is_too_large ? COMPILE_TOO_LARGE : COMPILE_FAILED, "%s: %s",
                is_too_large ? "exceeds the device" : what, joined);
     free(joined);
-    names_free(&causes);
-    names_free(&lines);
+    strings_free(&causes);
+    strings_free(&lines);
     return false;
 }
 
@@ -96,7 +96,7 @@ void build_clear_error(struct build_context *context)
 void build_context_free(struct build_context *context)
 {
     scratch_folder_free(context->folder);
-    names_free(&context->objects);
+    strings_free(&context->objects);
     tally_free(&context->read_files);
     free(context->message);
     arena_free(&context->arena);
@@ -129,7 +129,7 @@ const char *build_write(struct build_context *context, const char *suffix, const
     return NULL;
 }
 
-const char *build_run(struct build_context *context, struct names *words, const char *folder,
+const char *build_run(struct build_context *context, struct strings *words, const char *folder,
                       const char *failure)
 {
     const struct program result = command_run(words, folder, context->folder);
@@ -145,7 +145,7 @@ const char *build_run(struct build_context *context, struct names *words, const 
                    WTERMSIG(result.status));
     else if (result.status)
         build_fail_with(context, failure, output);
-    names_free(words);
+    strings_free(words);
     return result.start_error || result.status ? NULL : output;
 }
 

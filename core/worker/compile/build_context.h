@@ -24,12 +24,12 @@ enum build_cause {
 
 struct build_context {
     const struct bound_variant *bound;
-    const struct recipe_variant *variant;
+    const struct variant_spec *variant;
     int capability;
     bool is_relocatable; /* device code is linked across its sources */
     char *folder;        /* for what is made */
     unsigned made;
-    struct names objects;
+    struct strings objects;
     struct tally read_files;              /* by absolute paths, with the system's among them */
     struct perflab_signature *signatures; /* for each step */
     enum compile_result result;
@@ -56,7 +56,7 @@ const char *build_path(struct build_context *context, const char *file);
 const char *build_new_name(struct build_context *context, const char *suffix);
 const char *build_write(struct build_context *context, const char *suffix, const char *text);
 /* Runs a tool, and frees `words`. Gives its output, which lasts as long as the context. */
-const char *build_run(struct build_context *context, struct names *words, const char *folder,
+const char *build_run(struct build_context *context, struct strings *words, const char *folder,
                       const char *failure);
 /* Adds a file, which may be relative to the variant's folder, to `read_files`. */
 void build_note_read(struct build_context *context, const char *file);

@@ -49,7 +49,7 @@ static struct digest digest_inputs(const struct build *build, const char *folder
 
 void build_files_take(struct build *build, struct build_context *context)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     /* In case a compiler has listed nothing. */
     for (size_t i = 0; i < variant->headers.count; i++)
         build_note_read(context, variant->headers.items[i]);

@@ -85,7 +85,7 @@ static const char *compile_probe(struct build_context *context, size_t source, s
 /* `*is_visible` tells whether the first unit declares it. */
 static bool find_signature(struct build_context *context, size_t number, bool *is_visible)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     const struct bound_step *step = &context->bound->steps[number];
     const char *object = compile_probe(context, 0, number);
     *is_visible = object;

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct program command_run(const struct names *words, const char *folder, const char *temporary)
+struct program command_run(const struct strings *words, const char *folder, const char *temporary)
 {
     threads_unpin_caller();
     char *setting = temporary ? format_text("TMPDIR=%s", temporary) : NULL;

@@ -6,7 +6,7 @@
 
 /* `temporary` is for a tool whose output is parsed: it speaks English, and keeps its temporary
  * files there. NULL leaves the environment alone. The calling thread is left unpinned. */
-struct program command_run(const struct names *words, const char *folder, const char *temporary);
+struct program command_run(const struct strings *words, const char *folder, const char *temporary);
 
 /* A new folder that ends with this worker at the latest. NULL, with errno set, if there is none. */
 char *scratch_folder_new(void);

@@ -19,7 +19,7 @@ enum {
     MOST_BLANKS = 16 /* in the name of a folder that has no quotes */
 };
 
-bool uses_language(const struct recipe_variant *variant, enum language language)
+bool uses_language(const struct variant_spec *variant, enum language language)
 {
     bool uses = variant->language == language;
     for (size_t i = 0; i < variant->sources.count; i++)
@@ -27,7 +27,7 @@ bool uses_language(const struct recipe_variant *variant, enum language language)
     return uses;
 }
 
-bool names_architecture(const struct recipe_variant *variant)
+bool names_architecture(const struct variant_spec *variant)
 {
     static const char *const options[] = {"-arch", "-gencode", "--gpu-architecture",
                                           "--generate-code"};
@@ -38,17 +38,17 @@ bool names_architecture(const struct recipe_variant *variant)
     return false;
 }
 
-void add_words(struct names *to, const char *words)
+void add_words(struct strings *to, const char *words)
 {
-    struct names split = names_split(words, " ");
+    struct strings split = strings_split(words, " ");
     for (size_t i = 0; i < split.count; i++)
-        names_add(to, split.items[i]);
-    names_free(&split);
+        strings_add(to, split.items[i]);
+    strings_free(&split);
 }
 
-static void add_joined(struct names *to, const char *option, const char *value)
+static void add_joined(struct strings *to, const char *option, const char *value)
 {
-    names_format(to, "%s%s", option, value);
+    strings_format(to, "%s%s", option, value);
 }
 
 /* How many words, from this one on, ask for rules for make. Those would describe files that are
@@ -70,7 +70,7 @@ static size_t dependency_words(const char *flag)
  * gone by now, so the folder's name may go on in the next words. If so, they are passed over. */
 static const char *whole_folder(struct build_context *context, const char *start, size_t *place)
 {
-    const struct names *given = &context->variant->flags;
+    const struct strings *given = &context->variant->flags;
     const char *first = build_path(context, start), *path = first;
     for (size_t i = *place + 1;
          i < given->count && i - *place <= MOST_BLANKS && *given->items[i] != '-'; i++) {
@@ -84,10 +84,10 @@ static const char *whole_folder(struct build_context *context, const char *start
     return first;
 }
 
-struct names own_flags(struct build_context *context)
+struct strings own_flags(struct build_context *context)
 {
-    const struct names *given = &context->variant->flags;
-    struct names flags = {0};
+    const struct strings *given = &context->variant->flags;
+    struct strings flags = {0};
     for (size_t i = 0; i < given->count; i++) {
         const char *flag = given->items[i];
         if (dependency_words(flag) && !(i && starts_with(given->items[i - 1], "-X"))) {
@@ -97,7 +97,7 @@ struct names own_flags(struct build_context *context)
         /* Fortran's modules are read from the folder of -J, but are written to the context's. */
         const char option[] = {flag[0], (char)(!flag[0] ? 0 : flag[1] == 'J' ? 'I' : flag[1]), 0};
         if (option[0] != '-' || !is_one_of(option[1], "ILDl") || starts_with(flag, "-lineinfo")) {
-            names_add(&flags, flag);
+            strings_add(&flags, flag);
             continue;
         }
         const char *value = !flag[2] && i + 1 < given->count ? given->items[++i] : flag + 2;
@@ -114,7 +114,7 @@ static bool is_linkers(const char *flag)
 }
 
 /* One compiler serves both C and C++. */
-static bool is_variants_own(const struct recipe_variant *variant, enum language language)
+static bool is_variants_own(const struct variant_spec *variant, enum language language)
 {
     return language == variant->language ||
            (language <= LANGUAGE_CPP && variant->language <= LANGUAGE_CPP);
@@ -129,23 +129,23 @@ const char *program_on_path(struct build_context *context, const char *program)
 /* The path of one of the CUDA toolkit's files, from its libraries' folder; NULL if it is absent. */
 static const char *in_toolkit(struct build_context *context, const char *file)
 {
-    struct names folders = toolkit_library_folders();
+    struct strings folders = toolkit_library_folders();
     const char *found = NULL;
     for (size_t i = 0; i < folders.count && !found; i++) {
         const char *path = arena_format(&context->arena, "%s/%s", folders.items[i], file);
         found = is_file(path) || is_folder(path) ? path : NULL;
     }
-    names_free(&folders);
+    strings_free(&folders);
     return found;
 }
 
-struct names compiler_program(struct build_context *context, enum language language)
+struct strings compiler_program(struct build_context *context, enum language language)
 {
     static const char *const usual[] = {[LANGUAGE_C] = "cc",
                                         [LANGUAGE_CPP] = "c++",
                                         [LANGUAGE_CUDA] = "nvcc",
                                         [LANGUAGE_FORTRAN] = "gfortran"};
-    const struct names *named = &context->variant->compiler;
+    const struct strings *named = &context->variant->compiler;
     const bool is_named = named->count && is_variants_own(context->variant, language);
     const char *program = is_named ? named->items[0] : usual[language];
     if (strchr(program, '/'))
@@ -153,46 +153,46 @@ struct names compiler_program(struct build_context *context, enum language langu
     else if (text_equal(program, "nvcc") && !program_on_path(context, program) &&
              in_toolkit(context, "../bin/nvcc"))
         program = in_toolkit(context, "../bin/nvcc");
-    struct names words = {0};
-    names_add(&words, program);
+    struct strings words = {0};
+    strings_add(&words, program);
     for (size_t i = 1; is_named && i < named->count; i++)
-        names_add(&words, named->items[i]);
+        strings_add(&words, named->items[i]);
     return words;
 }
 
 const char *compiler_path(struct build_context *context, enum language language)
 {
-    struct names words = compiler_program(context, language);
+    struct strings words = compiler_program(context, language);
     const char *path = strchr(words.items[0], '/') ? arena_copy(&context->arena, words.items[0])
                                                    : program_on_path(context, words.items[0]);
-    names_free(&words);
+    strings_free(&words);
     return path;
 }
 
-static void add_nvcc_defaults(struct build_context *context, struct names *words)
+static void add_nvcc_defaults(struct build_context *context, struct strings *words)
 {
     add_words(words, "-O3 -Xcompiler -fopenmp,-fPIC,-ffunction-sections,-fdata-sections");
     /* Without a GPU to ask, as for a cpu/ variant, nvcc chooses. */
     if (context->capability && !names_architecture(context->variant)) {
         const struct architecture chip = architecture_for(context->capability, true);
-        names_format(words, "-gencode=arch=%s,code=%s", chip.ptx, chip.code);
+        strings_format(words, "-gencode=arch=%s,code=%s", chip.ptx, chip.code);
     }
     if (context->is_relocatable)
-        names_add(words, "-rdc=true");
+        strings_add(words, "-rdc=true");
 }
 
-struct names compiler_words(struct build_context *context, enum language language)
+struct strings compiler_words(struct build_context *context, enum language language)
 {
     return compiler_words_after(context, language, NULL);
 }
 
-struct names compiler_words_after(struct build_context *context, enum language language,
-                                  const char *first_flag)
+struct strings compiler_words_after(struct build_context *context, enum language language,
+                                    const char *first_flag)
 {
-    const struct recipe_variant *variant = context->variant;
-    struct names words = compiler_program(context, language), flags = own_flags(context);
+    const struct variant_spec *variant = context->variant;
+    struct strings words = compiler_program(context, language), flags = own_flags(context);
     if (first_flag)
-        names_add(&words, first_flag);
+        strings_add(&words, first_flag);
     if (language == LANGUAGE_CUDA) {
         add_nvcc_defaults(context, &words);
     } else {
@@ -202,8 +202,8 @@ struct names compiler_words_after(struct build_context *context, enum language l
         add_words(&words, "-O3 -mcpu=native -fopenmp " PLUMBING);
 #endif
         /* Calls within the library are then as direct as they are in a program. */
-        names_add(&words, language == LANGUAGE_FORTRAN ? "-fno-semantic-interposition"
-                                                       : "-fvisibility=hidden");
+        strings_add(&words, language == LANGUAGE_FORTRAN ? "-fno-semantic-interposition"
+                                                         : "-fvisibility=hidden");
         if (variant->is_gpu && in_toolkit(context, "../include"))
             add_joined(&words, "-I", in_toolkit(context, "../include"));
     }
@@ -213,9 +213,9 @@ struct names compiler_words_after(struct build_context *context, enum language l
                                  ? language == variant->language || !starts_with(flag, "-std=")
                                  : starts_with(flag, "-I") || starts_with(flag, "-D");
         if (applies && !is_linkers(flag))
-            names_add(&words, flag);
+            strings_add(&words, flag);
     }
-    names_free(&flags);
+    strings_free(&flags);
     return words;
 }
 
@@ -229,13 +229,13 @@ static const struct version *version_of(struct build_context *context, enum lang
 {
     static struct map known;
     static struct arena kept;
-    struct names words = compiler_program(context, language);
-    const char *program = arena_adopt(&context->arena, names_join(&words, " "));
+    struct strings words = compiler_program(context, language);
+    const char *program = arena_adopt(&context->arena, strings_join(&words, " "));
     if (map_get(&known, program)) {
-        names_free(&words);
+        strings_free(&words);
         return map_get(&known, program);
     }
-    names_add(&words, "--version");
+    strings_add(&words, "--version");
     const char *output = build_run(context, &words, context->variant->folder,
                                    arena_format(&context->arena, "%s --version fails", program));
     if (!output && context->result == COMPILE_UNAVAILABLE)
@@ -286,20 +286,20 @@ bool keeps_macros(struct build_context *context)
     return true;
 }
 
-static void tell_linker(struct names *words, const char *option, const char *value)
+static void tell_linker(struct strings *words, const char *option, const char *value)
 {
-    names_add(words, "-Xlinker");
+    strings_add(words, "-Xlinker");
     add_joined(words, option, value);
 }
 
 /* What the linker finds in a folder, the loader must find there too. */
-static void add_library_folder(struct names *words, const char *folder)
+static void add_library_folder(struct strings *words, const char *folder)
 {
     add_joined(words, "-L", folder);
     tell_linker(words, "-rpath=", folder);
 }
 
-static void add_library(struct build_context *context, struct names *words, const char *library)
+static void add_library(struct build_context *context, struct strings *words, const char *library)
 {
     if (starts_with(library, "-L")) {
         add_library_folder(words, build_path(context, library + 2));
@@ -316,7 +316,7 @@ static void add_library(struct build_context *context, struct names *words, cons
 
 /* An INI variant with libraries looks for symbols among its own first, so an allocator in
  * LD_PRELOAD must be one of them. */
-static void add_preloaded_allocator(struct build_context *context, struct names *words)
+static void add_preloaded_allocator(struct build_context *context, struct strings *words)
 {
     Dl_info allocator;
     if (links_libraries(context->variant) && getenv("LD_PRELOAD") &&
@@ -328,11 +328,11 @@ static void add_preloaded_allocator(struct build_context *context, struct names 
     }
 }
 
-static void add_libraries(struct build_context *context, struct names *words)
+static void add_libraries(struct build_context *context, struct strings *words)
 {
-    const struct recipe_variant *variant = context->variant;
-    struct names flags = own_flags(context);
-    struct names folders = names_split(getenv("LIBRARY_PATH"), ":");
+    const struct variant_spec *variant = context->variant;
+    struct strings flags = own_flags(context);
+    struct strings folders = strings_split(getenv("LIBRARY_PATH"), ":");
     add_preloaded_allocator(context, words);
     for (size_t i = 0; i < flags.count; i++)
         if (is_linkers(flags.items[i]))
@@ -344,25 +344,25 @@ static void add_libraries(struct build_context *context, struct names *words)
     if ((variant->is_gpu || uses_language(variant, LANGUAGE_CUDA)) &&
         in_toolkit(context, "libcudart.so")) {
         add_library_folder(words, in_toolkit(context, "."));
-        names_add(words, "-lcudart");
+        strings_add(words, "-lcudart");
     }
     add_words(words, uses_language(variant, LANGUAGE_FORTRAN) ? "-lgfortran" : "");
     add_words(words, uses_language(variant, LANGUAGE_CPP) ? "-lstdc++" : "");
     add_words(words, "-lm -lpthread");
-    names_free(&folders);
-    names_free(&flags);
+    strings_free(&folders);
+    strings_free(&flags);
 }
 
-struct names linker_words(struct build_context *context, bool with_openmp)
+struct strings linker_words(struct build_context *context, bool with_openmp)
 {
     const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
-    struct names usual =
+    struct strings usual =
         compiler_words(context, by_nvcc ? LANGUAGE_CUDA : context->variant->language);
-    struct names words = {0};
+    struct strings words = {0};
     for (size_t i = 0; i < usual.count; i++)
         if (with_openmp || !text_equal(usual.items[i], "-fopenmp"))
-            names_add(&words, usual.items[i]);
-    names_free(&usual);
+            strings_add(&words, usual.items[i]);
+    strings_free(&usual);
     return words;
 }
 
@@ -370,11 +370,11 @@ static bool link_as(struct build_context *context, const char *library, const ch
                     bool with_openmp)
 {
     const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
-    struct names words = linker_words(context, with_openmp);
+    struct strings words = linker_words(context, with_openmp);
     add_words(&words, by_nvcc ? "--cudart shared -shared -o" : "-shared -o");
-    names_add(&words, library);
+    strings_add(&words, library);
     for (size_t i = 0; i < context->objects.count; i++)
-        names_add(&words, context->objects.items[i]);
+        strings_add(&words, context->objects.items[i]);
     tell_linker(&words, "--version-script=", exports);
     add_words(&words, "-Xlinker --gc-sections -Xlinker --no-undefined -Xlinker --disable-new-dtags "
                       "-Xlinker --trace -Xlinker --trace");

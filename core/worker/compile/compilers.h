@@ -4,21 +4,21 @@
 
 #include "worker/compile/build_context.h"
 
-bool uses_language(const struct recipe_variant *variant, enum language language);
+bool uses_language(const struct variant_spec *variant, enum language language);
 /* Whether the variant's flags say which chips to compile for. */
-bool names_architecture(const struct recipe_variant *variant);
+bool names_architecture(const struct variant_spec *variant);
 /* The variant's flags, with -I and -L absolute and joined to their folders, and without those that
  * ask for rules for make. */
-struct names own_flags(struct build_context *context);
+struct strings own_flags(struct build_context *context);
 
 /* NULL if it is not there. */
 const char *program_on_path(struct build_context *context, const char *program);
 /* The program alone; and with the default flags and the variant's. */
-struct names compiler_program(struct build_context *context, enum language language);
-struct names compiler_words(struct build_context *context, enum language language);
+struct strings compiler_program(struct build_context *context, enum language language);
+struct strings compiler_words(struct build_context *context, enum language language);
 /* With one more flag before all the others, unless that is NULL. */
-struct names compiler_words_after(struct build_context *context, enum language language,
-                                  const char *first_flag);
+struct strings compiler_words_after(struct build_context *context, enum language language,
+                                    const char *first_flag);
 /* Where the program is. NULL if it is not on the PATH. */
 const char *compiler_path(struct build_context *context, enum language language);
 /* A line that names it and its version. NULL if it cannot be run. */
@@ -26,7 +26,7 @@ const char *compiler_identity(struct build_context *context, enum language langu
 bool compiler_is_gnu(struct build_context *context, enum language language);
 
 /* Adds the words between blanks. */
-void add_words(struct names *to, const char *words);
+void add_words(struct strings *to, const char *words);
 
 /* Fails if the last compiler's warnings say that the source redefines one of the variant's macros.
  */
@@ -34,7 +34,7 @@ bool keeps_macros(struct build_context *context);
 bool refuse_redefinition(struct build_context *context, const char *macro);
 
 /* The program that links, with its flags but no libraries. */
-struct names linker_words(struct build_context *context, bool with_openmp);
+struct strings linker_words(struct build_context *context, bool with_openmp);
 /* Gives the path of a shared library of the objects, which exports only perflab_*. */
 const char *link_objects(struct build_context *context);
 

@@ -287,7 +287,7 @@ static bool names_type(const struct bound_variant *bound, const char *type)
 
 char *cpp_unit(struct build_context *context)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     struct strbuf unit = {0};
     unit_silence_warnings(&unit);
     strbuf_format(&unit, "%s#ifndef __CUDACC__\n#pragma GCC diagnostic pop\n#endif\n",

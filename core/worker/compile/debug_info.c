@@ -46,9 +46,9 @@ static void read_attribute(struct debug_entry *entry, char *name)
 
 bool debug_info_read(struct build_context *context, const char *object, struct debug_info *info)
 {
-    struct names words = {0};
+    struct strings words = {0};
     add_words(&words, "readelf --debug-dump=info");
-    names_add(&words, object);
+    strings_add(&words, object);
     char *dump = (char *)build_run(context, &words, context->folder, "readelf fails");
     if (!dump)
         return false;

@@ -81,7 +81,7 @@ static void note_member(struct build_context *context, const char *name, const c
 /* A line is FILE, (ARCHIVE)MEMBER or ARCHIVE(MEMBER), and each name may hold brackets too. */
 void note_linked_files(struct build_context *context, const char *trace)
 {
-    struct names lines = names_split(trace, "\n");
+    struct strings lines = strings_split(trace, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         if (!is_shared_library(build_path(context, line)))
@@ -97,7 +97,7 @@ void note_linked_files(struct build_context *context, const char *trace)
             free(archive);
         }
     }
-    names_free(&lines);
+    strings_free(&lines);
 }
 
 /* The start of the next token, past any line markers. */
@@ -140,7 +140,7 @@ static void add_directives(struct strbuf *directives, const char *text)
 }
 
 bool note_assembler_files(struct build_context *context, const char *text,
-                          const struct names *words)
+                          const struct strings *words)
 {
     struct strbuf directives = {0};
     char *plain = with_plain_strings(text);
@@ -149,21 +149,21 @@ bool note_assembler_files(struct build_context *context, const char *text,
     if (!directives.length)
         return false;
     /* Among them are those of -Wa,-IFOLDER. */
-    char *joined = names_join(words, ",");
-    struct names options = names_split(joined, ","), files = {0};
+    char *joined = strings_join(words, ",");
+    struct strings options = strings_split(joined, ","), files = {0};
     included_files(strbuf_text(&directives), context->variant->folder, &options, &files);
     for (size_t i = 0; i < files.count; i++)
         build_note_read(context, files.items[i]);
-    names_free(&files);
-    names_free(&options);
+    strings_free(&files);
+    strings_free(&options);
     free(joined);
     strbuf_free(&directives);
     return true;
 }
 
-struct names split_command(const char *text)
+struct strings split_command(const char *text)
 {
-    struct names words = {0};
+    struct strings words = {0};
     char *word = allocate_zeroed(strlen(text) + 1, 1);
     while (*(text += strspn(text, BLANKS "\r\n"))) {
         char *to = word;
@@ -178,30 +178,30 @@ struct names split_command(const char *text)
                 *to++ = *text;
         }
         *to = '\0';
-        names_add(&words, word);
+        strings_add(&words, word);
     }
     free(word);
     return words;
 }
 
-static void add_if_file(struct build_context *context, const char *name, struct names *files)
+static void add_if_file(struct build_context *context, const char *name, struct strings *files)
 {
     const bool is_response_file = *name == '@';
     const char *path = build_path(context, name + (is_response_file          ? 1
                                                    : starts_with(name, "-T") ? 2
                                                                              : 0));
-    if (!is_file(path) || names_find(files, path) >= 0)
+    if (!is_file(path) || strings_find(files, path) >= 0)
         return;
-    names_add(files, path);
+    strings_add(files, path);
     char *text = is_response_file ? read_file(path, LARGEST_LIST, NULL) : NULL;
-    struct names words = split_command(text ? text : "");
+    struct strings words = split_command(text ? text : "");
     for (size_t i = 0; i < words.count; i++)
         add_named_files(context, words.items[i], files);
-    names_free(&words);
+    strings_free(&words);
     free(text);
 }
 
-void add_named_files(struct build_context *context, const char *word, struct names *files)
+void add_named_files(struct build_context *context, const char *word, struct strings *files)
 {
     /* A macro may name a file that the program is to write. */
     if (starts_with(word, "-D"))
@@ -209,8 +209,8 @@ void add_named_files(struct build_context *context, const char *word, struct nam
     add_if_file(context, word, files);
     if (strchr(word, '='))
         add_if_file(context, strchr(word, '=') + 1, files);
-    struct names parts = names_split(word, ",=");
+    struct strings parts = strings_split(word, ",=");
     for (size_t i = 0; parts.count > 1 && i < parts.count; i++)
         add_if_file(context, parts.items[i], files);
-    names_free(&parts);
+    strings_free(&parts);
 }

@@ -13,13 +13,13 @@ void note_linked_files(struct build_context *context, const char *trace);
 /* From the .include and .incbin in the inline assembly of a preprocessed text. `words` are the
  * compiler's. False if the text has neither. */
 bool note_assembler_files(struct build_context *context, const char *text,
-                          const struct names *words);
+                          const struct strings *words);
 
 /* Splits a text at blanks, with quotes and backslashes as a shell or a response file has them. */
-struct names split_command(const char *text);
+struct strings split_command(const char *text);
 /* Adds the existing files that a word of a command line names, as in --script=FILE or @FILE, and
  * those that a response file names in turn. */
-void add_named_files(struct build_context *context, const char *word, struct names *files);
+void add_named_files(struct build_context *context, const char *word, struct strings *files);
 
 bool is_script(const char *path);
 bool is_elf_file(const char *path);

@@ -85,7 +85,7 @@ static bool take_build(FILE *file, size_t step_count, struct build *build)
     build->signatures = take_bytes(file, step_count * sizeof *build->signatures, &is_whole);
     build->files = take_bytes(file, build->file_count * sizeof *build->files, &is_whole);
     build->toolchain = take_string(file, &is_whole);
-    build->linked_names = (struct names){0};
+    build->linked_names = (struct strings){0};
     for (size_t i = 0; i < stored.linked_names.count; i++)
         *APPEND(build->linked_names.items, build->linked_names.count) =
             take_string(file, &is_whole);

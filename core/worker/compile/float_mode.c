@@ -40,13 +40,13 @@ static const char *build_program(struct build_context *context)
     if (!object || (is_fortran && !main))
         return NULL;
     const char *program = build_new_name(context, "");
-    struct names words = linker_words(context, false);
+    struct strings words = linker_words(context, false);
     /* Flags may name objects, whose needs are met only by the variant's sources. */
     add_words(&words, "-w -Xlinker --gc-sections -o");
-    names_add(&words, program);
-    names_add(&words, object);
+    strings_add(&words, program);
+    strings_add(&words, object);
     if (main)
-        names_add(&words, main);
+        strings_add(&words, main);
     return build_run(context, &words, is_fortran ? context->folder : context->variant->folder,
                      "does not link")
                ? program
@@ -59,8 +59,8 @@ static const char *run_probe(struct build_context *context)
     const char *program = build_make_folder(context) ? build_program(context) : NULL;
     if (!program)
         return "";
-    struct names words = {0};
-    names_add(&words, program);
+    struct strings words = {0};
+    strings_add(&words, program);
     build_run(context, &words, context->folder, "fails");
     const char *report = strstr(context->last_output, REPORT);
     return arena_format(&context->arena, "%.2s", report ? report + strlen(REPORT) : "");
@@ -69,21 +69,21 @@ static const char *run_probe(struct build_context *context)
 /* Where the answer is kept for this command's other builds with these flags; or NULL. */
 static const char *answer_path(struct build_context *context)
 {
-    struct names words = linker_words(context, false);
-    names_add(&words, context->variant->folder);
-    char *key = names_join(&words, "\n"), *folder = shared_scratch_folder("float-modes");
+    struct strings words = linker_words(context, false);
+    strings_add(&words, context->variant->folder);
+    char *key = strings_join(&words, "\n"), *folder = shared_scratch_folder("float-modes");
     const char *path =
         folder ? arena_format(&context->arena, "%s/%s", folder, digest_bytes(key, strlen(key)).hex)
                : NULL;
     free(folder);
     free(key);
-    names_free(&words);
+    strings_free(&words);
     return path;
 }
 
 void find_float_mode(const struct bound_variant *bound, struct build *build)
 {
-    const struct recipe_variant *variant = bound->variant;
+    const struct variant_spec *variant = bound->variant;
     if (variant->is_gpu || (!variant->compiler.count && !variant->flags.count))
         return;
     struct build_context context = {.bound = bound, .variant = variant};

@@ -72,14 +72,14 @@ static const struct procedure *find_procedure(struct build_context *context,
 {
     const char *name = step->callee + strspn(step->callee, ":");
     const struct procedure *found = NULL;
-    struct names known = {0};
+    struct strings known = {0};
     size_t matches = 0;
     for (size_t i = 0; i < all->count; i++) {
         if (strcasecmp(all->items[i].full_name, name) == 0) {
-            names_free(&known);
+            strings_free(&known);
             return &all->items[i];
         }
-        names_add(&known, all->items[i].full_name);
+        strings_add(&known, all->items[i].full_name);
         if (strcasecmp(all->items[i].entry->name, name) == 0 && matches++ == 0)
             found = &all->items[i];
     }
@@ -89,7 +89,7 @@ static const struct procedure *find_procedure(struct build_context *context,
                    entry->place.file, entry->place.line, entry->key,
                    matches ? "more than one" : "no", name,
                    known.count ? arena_list(&context->arena, &known, 12) : "none");
-    names_free(&known);
+    strings_free(&known);
     return matches == 1 ? found : NULL;
 }
 
@@ -222,18 +222,18 @@ static bool compile_glue(struct build_context *context, const char *text)
     const char *object = build_new_name(context, ".o");
     if (!source)
         return false;
-    struct names words = compiler_program(context, LANGUAGE_FORTRAN), flags = own_flags(context);
+    struct strings words = compiler_program(context, LANGUAGE_FORTRAN), flags = own_flags(context);
     for (size_t i = 0; i < flags.count; i++)
         if (starts_with(flags.items[i], "-I"))
-            names_add(&words, flags.items[i]);
-    names_free(&flags);
+            strings_add(&words, flags.items[i]);
+    strings_free(&flags);
     add_words(&words, "-O2 -fPIC -c");
-    names_add(&words, source);
-    names_add(&words, "-o");
-    names_add(&words, object);
+    strings_add(&words, source);
+    strings_add(&words, "-o");
+    strings_add(&words, object);
     if (!build_run(context, &words, context->folder, "cannot be called from outside its file"))
         return false;
-    names_add(&context->objects, object);
+    strings_add(&context->objects, object);
     return true;
 }
 
@@ -274,7 +274,7 @@ static bool add_steps(struct build_context *context, const struct procedures *al
     return fine;
 }
 
-static bool add_glue(struct build_context *context, const struct names *sources)
+static bool add_glue(struct build_context *context, const struct strings *sources)
 {
     struct procedures all = {0};
     bool fine = true;
@@ -287,13 +287,13 @@ static bool add_glue(struct build_context *context, const struct names *sources)
 
 bool fortran_compile(struct build_context *context)
 {
-    const struct recipe_variant *variant = context->variant;
-    struct names sources = {0};
+    const struct variant_spec *variant = context->variant;
+    struct strings sources = {0};
     for (size_t i = 0; i < variant->sources.count; i++)
         if (language_of(variant->sources.items[i]) == LANGUAGE_FORTRAN)
-            names_add(&sources, build_path(context, variant->sources.items[i]));
+            strings_add(&sources, build_path(context, variant->sources.items[i]));
     const bool fine = fortran_compile_sources(context, &sources) &&
                       (variant->language != LANGUAGE_FORTRAN || add_glue(context, &sources));
-    names_free(&sources);
+    strings_free(&sources);
     return fine;
 }

@@ -18,15 +18,15 @@ const char *fortran_run(struct build_context *context, const char *source, const
                         const char *output)
 {
     const struct definitions *macros = &context->variant->macros;
-    struct names words = compiler_words(context, LANGUAGE_FORTRAN);
+    struct strings words = compiler_words(context, LANGUAGE_FORTRAN);
     add_words(&words, macros->count ? "-cpp" : "");
     for (size_t i = 0; i < macros->count; i++)
-        names_format(&words, "-D%s=%s", macros->items[i].name, context->bound->macro_values[i]);
+        strings_format(&words, "-D%s=%s", macros->items[i].name, context->bound->macro_values[i]);
     add_words(&words, flags);
-    names_add(&words, source);
+    strings_add(&words, source);
     if (output) {
-        names_add(&words, "-o");
-        names_add(&words, output);
+        strings_add(&words, "-o");
+        strings_add(&words, output);
     }
     return build_run(context, &words, context->folder, "does not compile");
 }
@@ -81,14 +81,14 @@ static bool make_each(struct build_context *context, struct source *sources, siz
 /* Of the .mod and .smod files that have been made. */
 static uint64_t hash_modules(const struct build_context *context)
 {
-    struct names modules = files_matching(context->folder, "*mod");
+    struct strings modules = files_matching(context->folder, "*mod");
     uint64_t hash = 0;
     for (size_t i = 0; i < modules.count; i++) {
         struct digest digest = {0};
         digest_file(modules.items[i], &digest);
         hash = hash_bytes(hash, &digest, sizeof digest);
     }
-    names_free(&modules);
+    strings_free(&modules);
     return hash;
 }
 
@@ -119,10 +119,10 @@ static bool list_through_include(struct build_context *context, const char *sour
     /* The source's own folder is searched before those of the flags. */
     const char *folder =
         arena_format(&context->arena, "-I%.*s/", (int)(strrchr(source, '/') - source), source);
-    struct names words = compiler_words_after(context, LANGUAGE_FORTRAN, folder);
-    names_add(&words, "-cpp");
+    struct strings words = compiler_words_after(context, LANGUAGE_FORTRAN, folder);
+    strings_add(&words, "-cpp");
     add_words(&words, flags);
-    names_add(&words, includer);
+    strings_add(&words, includer);
     return build_run(context, &words, context->folder, "does not compile");
 }
 
@@ -136,16 +136,16 @@ static void note_files_of(struct build_context *context, const char *source)
          list_through_include(context, source, flags)) &&
         note_prerequisites(context, rules))
         return;
-    struct names options = own_flags(context), files = {0};
+    struct strings options = own_flags(context), files = {0};
     included_files(arena_format(&context->arena, "include \"%s\"", source), context->folder,
                    &options, &files);
     for (size_t i = 0; i < files.count; i++)
         build_note_read(context, files.items[i]);
-    names_free(&files);
-    names_free(&options);
+    strings_free(&files);
+    strings_free(&options);
 }
 
-bool fortran_compile_sources(struct build_context *context, const struct names *paths)
+bool fortran_compile_sources(struct build_context *context, const struct strings *paths)
 {
     struct source *sources = arena_take(&context->arena, paths->count, sizeof *sources);
     for (size_t i = 0; i < paths->count; i++)
@@ -153,7 +153,7 @@ bool fortran_compile_sources(struct build_context *context, const struct names *
     if (!make_until_settled(context, sources, paths->count))
         return false;
     for (size_t i = 0; i < paths->count; i++) {
-        names_add(&context->objects, sources[i].object);
+        strings_add(&context->objects, sources[i].object);
         note_files_of(context, sources[i].path);
     }
     build_clear_error(context);

@@ -10,6 +10,6 @@
 const char *fortran_run(struct build_context *context, const char *source, const char *flags,
                         const char *output);
 /* Adds an object for each, by its absolute path. They may be in any order. */
-bool fortran_compile_sources(struct build_context *context, const struct names *paths);
+bool fortran_compile_sources(struct build_context *context, const struct strings *paths);
 
 #endif

@@ -16,13 +16,13 @@ static bool compile_unit(struct build_context *context, enum language language, 
     const char *object = text ? compile_object(context, language, text, "") : NULL;
     free(text);
     if (object)
-        names_add(&context->objects, object);
+        strings_add(&context->objects, object);
     return object;
 }
 
 static const char *compile_and_link(struct build_context *context)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     bool fine = !uses_language(variant, LANGUAGE_FORTRAN) || fortran_compile(context);
     for (size_t i = 1; fine && i < variant->sources.count; i++) {
         const enum language language = language_of(variant->sources.items[i]);
@@ -45,7 +45,7 @@ static const char *make_library(struct build_context *context)
     if (library || !(context->causes & CAUSE_NEEDS_RELOCATABLE_CODE))
         return library;
     build_clear_error(context);
-    names_free(&context->objects);
+    strings_free(&context->objects);
     memset(context->signatures, 0, context->variant->step_count * sizeof *context->signatures);
     context->is_relocatable = true;
     return compile_and_link(context);
@@ -71,8 +71,8 @@ static char *describe_toolchain(struct build_context *context)
             strbuf_free(&text);
             return NULL;
         }
-        struct names program = compiler_program(context, language);
-        struct names words = compiler_words(context, language);
+        struct strings program = compiler_program(context, language);
+        struct strings words = compiler_words(context, language);
         strbuf_separate(&text, "; ");
         strbuf_format(&text, "%s;", identity);
         add_nvcc_variable(&text, language, "NVCC_PREPEND_FLAGS", "");
@@ -80,8 +80,8 @@ static char *describe_toolchain(struct build_context *context)
             strbuf_format(&text, " %s", words.items[i]);
         add_nvcc_variable(&text, language, "NVCC_APPEND_FLAGS", "");
         add_nvcc_variable(&text, language, "NVCC_CCBIN", "-ccbin ");
-        names_free(&words);
-        names_free(&program);
+        strings_free(&words);
+        strings_free(&program);
     }
     for (size_t i = 0; i < context->variant->libraries.count; i++)
         strbuf_format(&text, "%s%s", i ? " " : "; with ", context->variant->libraries.items[i]);
@@ -100,10 +100,10 @@ static void note_own_compilers(struct build_context *context)
     }
 }
 
-static struct names files_in_flags(struct build_context *context)
+static struct strings files_in_flags(struct build_context *context)
 {
-    const struct recipe_variant *variant = context->variant;
-    struct names flags = own_flags(context), files = {0};
+    const struct variant_spec *variant = context->variant;
+    struct strings flags = own_flags(context), files = {0};
     for (size_t i = 1; i < variant->compiler.count; i++)
         add_named_files(context, variant->compiler.items[i], &files);
     for (size_t i = 0; i < flags.count; i++)
@@ -112,7 +112,7 @@ static struct names files_in_flags(struct build_context *context)
     for (size_t i = 0; i < variant->libraries.count; i++)
         if (*variant->libraries.items[i] == '-')
             add_named_files(context, variant->libraries.items[i], &files);
-    names_free(&flags);
+    strings_free(&flags);
     return files;
 }
 
@@ -120,7 +120,7 @@ static struct names files_in_flags(struct build_context *context)
  * Those that the build leaves alone are of the first kind. */
 static const char *make_and_note_library(struct build_context *context)
 {
-    struct names files = files_in_flags(context);
+    struct strings files = files_in_flags(context);
     uint64_t *stamps = arena_take(&context->arena, files.count + 1, sizeof *stamps);
     for (size_t i = 0; i < files.count; i++)
         stamps[i] = file_stamp(files.items[i]);
@@ -129,7 +129,7 @@ static const char *make_and_note_library(struct build_context *context)
         if (stamps[i] == file_stamp(files.items[i]))
             build_note_read(context, files.items[i]);
     note_own_compilers(context);
-    names_free(&files);
+    strings_free(&files);
     return library;
 }
 

@@ -28,16 +28,16 @@ struct unit {
     struct build_context *context;
     enum language language;
     const char *source, *object;
-    const char *folder;   /* for its preprocessed texts */
-    struct names command; /* the compiler and its flags */
+    const char *folder;     /* for its preprocessed texts */
+    struct strings command; /* the compiler and its flags */
 };
 
 /* gcc takes HEADER.gch for HEADER even if that has been edited since, but only for the first header
  * that is included. clang checks its precompiled headers itself. */
-static struct names command_for(struct build_context *context, enum language language,
-                                const char *flags)
+static struct strings command_for(struct build_context *context, enum language language,
+                                  const char *flags)
 {
-    struct names command = compiler_words_after(
+    struct strings command = compiler_words_after(
         context, language, compiler_is_gnu(context, language) ? "-include/dev/null" : NULL);
     add_words(&command, flags);
     return command;
@@ -46,17 +46,17 @@ static struct names command_for(struct build_context *context, enum language lan
 /* nvcc leaves the preprocessed text of each of its passes in the unit's folder. */
 static const char *run(const struct unit *unit, const char *mode, const char *output)
 {
-    struct names words = {0};
+    struct strings words = {0};
     for (size_t i = 0; i < unit->command.count; i++)
-        names_add(&words, unit->command.items[i]);
+        strings_add(&words, unit->command.items[i]);
     if (unit->language == LANGUAGE_CUDA) {
         add_words(&words, "--keep --keep-dir");
-        names_add(&words, unit->folder);
+        strings_add(&words, unit->folder);
     }
     add_words(&words, mode);
-    names_add(&words, unit->source);
-    names_add(&words, "-o");
-    names_add(&words, output);
+    strings_add(&words, unit->source);
+    strings_add(&words, "-o");
+    strings_add(&words, output);
     return build_run(unit->context, &words, unit->context->variant->folder, "does not compile");
 }
 
@@ -92,10 +92,10 @@ static bool has_hidden_files(const char *word)
 
 /* Adds a line of the driver's list, and collects the files that it names. */
 static bool add_command(const struct unit *unit, const char *line, struct strbuf *key,
-                        struct names *files)
+                        struct strings *files)
 {
     struct build_context *context = unit->context;
-    struct names words = split_command(starts_with(line, "#$") ? line + 2 : line);
+    struct strings words = split_command(starts_with(line, "#$") ? line + 2 : line);
     bool is_known = true;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
@@ -111,7 +111,7 @@ static bool add_command(const struct unit *unit, const char *line, struct strbuf
         strbuf_format(key, "%s\n", digest.hex);
         is_known &= !is_script(program) || is_system_file(program);
     }
-    names_free(&words);
+    strings_free(&words);
     return is_known;
 }
 
@@ -120,14 +120,14 @@ static bool add_command(const struct unit *unit, const char *line, struct strbuf
 static bool is_wrapped(const struct unit *unit)
 {
     struct build_context *context = unit->context;
-    struct names words = compiler_program(context, unit->language);
+    struct strings words = compiler_program(context, unit->language);
     const char *program = compiler_path(context, unit->language);
     bool is_wrapped = !program || (!is_elf_file(program) && !is_system_file(program));
     for (size_t i = 1; i < words.count; i++) {
         const char *path = build_path(context, words.items[i]);
         is_wrapped |= is_file(path) && !is_elf_file(path);
     }
-    names_free(&words);
+    strings_free(&words);
     return is_wrapped;
 }
 
@@ -137,7 +137,7 @@ static int by_text(const void *a, const void *b)
 }
 
 /* The first part of the key, or NULL. `files` gets those that the commands name. */
-static const char *describe_commands(const struct unit *unit, struct names *files)
+static const char *describe_commands(const struct unit *unit, struct strings *files)
 {
     struct build_context *context = unit->context;
     const bool is_cuda = unit->language == LANGUAGE_CUDA;
@@ -150,13 +150,13 @@ static const char *describe_commands(const struct unit *unit, struct names *file
     /* nvcc does not expand its host compiler's flags. */
     if (!is_cuda || strstr(list, "native"))
         add_processor(&key);
-    struct names lines = names_split(list, "\n");
+    struct strings lines = strings_split(list, "\n");
     /* With --threads, nvcc lists its commands in any order. */
     qsort((void *)lines.items, lines.count, sizeof *lines.items, by_text);
     bool is_known = true;
     for (size_t i = 0; i < lines.count; i++)
         is_known &= add_command(unit, lines.items[i], &key, files);
-    names_free(&lines);
+    strings_free(&lines);
     for (size_t i = 0; i < files->count; i++) {
         struct digest digest = {0};
         if (is_system_file(files->items[i]))
@@ -216,7 +216,7 @@ static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
 /* The second part of the key, or NULL. */
 static const char *describe_texts(const struct unit *unit)
 {
-    struct names paths = files_matching(unit->folder, "*.ii");
+    struct strings paths = files_matching(unit->folder, "*.ii");
     uint64_t hashes[2] = {1, 2};
     bool is_known = paths.count > 0;
     for (size_t i = 0; i < paths.count; i++) {
@@ -226,7 +226,7 @@ static const char *describe_texts(const struct unit *unit)
         is_known &= text && read_text(unit, text, hashes) && !has_nul;
         free(text);
     }
-    names_free(&paths);
+    strings_free(&paths);
     return is_known ? arena_format(&unit->context->arena, "%llx %llx",
                                    (unsigned long long)hashes[0], (unsigned long long)hashes[1])
                     : NULL;
@@ -241,7 +241,7 @@ static bool preprocess(const struct unit *unit)
         arena_format(&unit->context->arena, "%s/unit.%s", unit->folder, is_cuda ? "d" : "ii"));
 }
 
-static uint64_t stamp_of_all(const struct names *files)
+static uint64_t stamp_of_all(const struct strings *files)
 {
     uint64_t stamp = 0;
     for (size_t i = 0; i < files->count; i++)
@@ -252,14 +252,14 @@ static uint64_t stamp_of_all(const struct names *files)
 /* An entry with a note is of a failure, and the note is its message. */
 static bool take_from_cache(const struct unit *unit, const char *key)
 {
-    struct names notes = {0};
+    struct strings notes = {0};
     size_t size = 0;
     char *code = code_cache_read(key, ".o", &size, &notes);
     const bool is_taken = notes.count || (code && write_new_file(unit->object, code, size));
     if (notes.count)
         build_fail(unit->context, COMPILE_FAILED, "%s", notes.items[0]);
     free(code);
-    names_free(&notes);
+    strings_free(&notes);
     return is_taken;
 }
 
@@ -269,11 +269,11 @@ static void put_in_cache(const struct unit *unit, const char *key, const char *f
     char *code = failure ? copy_text("") : read_file(unit->object, LARGEST_FILE, &size);
     if (code)
         code_cache_write(key, ".o", code, size,
-                         &(struct names){(char **)&failure, failure != NULL});
+                         &(struct strings){(char **)&failure, failure != NULL});
     free(code);
 }
 
-static bool compile_unit(const struct unit *unit, struct names *named)
+static bool compile_unit(const struct unit *unit, struct strings *named)
 {
     struct build_context *context = unit->context;
     const char *commands = describe_commands(unit, named);
@@ -286,7 +286,7 @@ static bool compile_unit(const struct unit *unit, struct names *named)
     if (key && take_from_cache(unit, key))
         return context->result == COMPILE_OK;
 
-    const struct names *included = &context->read_files.names;
+    const struct strings *included = &context->read_files.names;
     const uint64_t stamp = stamp_of_all(included) + stamp_of_all(named);
     const bool is_compiled = run(unit, "-c", unit->object);
     /* One failure is kept, since it leads to a second compilation that succeeds. */
@@ -320,10 +320,10 @@ const char *compile_object(struct build_context *context, enum language language
         return NULL;
     }
     unit.command = command_for(context, language, flags);
-    struct names named = {0};
+    struct strings named = {0};
     const bool fine = compile_unit(&unit, &named);
-    names_free(&named);
-    names_free(&unit.command);
+    strings_free(&named);
+    strings_free(&unit.command);
     remove_folder(unit.folder);
     return fine ? unit.object : NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef PERFLAB_WORKER_COMPILE_SIGNATURE_H
 #define PERFLAB_WORKER_COMPILE_SIGNATURE_H
 
-#include "recipe/binding.h"
+#include "spec/binding.h"
 #include "worker/compile/signature_table.h"
 
 /* Room for any scalar, a complex one too. */

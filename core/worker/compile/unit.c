@@ -36,7 +36,7 @@ static void add_redefinition_check(struct strbuf *unit, const struct definition 
 
 void unit_add_source(struct strbuf *unit, struct build_context *context, size_t source)
 {
-    const struct recipe_variant *variant = context->variant;
+    const struct variant_spec *variant = context->variant;
     const char *const *values = context->bound->macro_values;
     for (size_t i = 0; i < variant->macros.count; i++) {
         const char *name = variant->macros.items[i].name;

@@ -22,7 +22,7 @@ static char *path_of_entry(const char *key, const char *suffix)
     return path;
 }
 
-char *code_cache_read(const char *key, const char *suffix, size_t *size, struct names *notes)
+char *code_cache_read(const char *key, const char *suffix, size_t *size, struct strings *notes)
 {
     char *path = path_of_entry(key, suffix);
     size_t length = 0;
@@ -35,16 +35,16 @@ char *code_cache_read(const char *key, const char *suffix, size_t *size, struct 
         return NULL;
     }
     entry[length] = '\0';
-    *notes = names_split(end + 1, "\n");
+    *notes = strings_split(end + 1, "\n");
     *size = (size_t)(end - entry);
     return entry;
 }
 
 void code_cache_write(const char *key, const char *suffix, const char *code, size_t size,
-                      const struct names *notes)
+                      const struct strings *notes)
 {
     char *path = path_of_entry(key, suffix);
-    char *lines = names_join(notes, "\n");
+    char *lines = strings_join(notes, "\n");
     const size_t length = size + 1 + strlen(lines);
     char *entry = allocate_zeroed(length + sizeof(struct digest), 1);
     stpcpy((char *)mempcpy(entry, code, size) + 1, lines);
@@ -60,9 +60,9 @@ void code_cache_write(const char *key, const char *suffix, const char *code, siz
 static char *key_of(const struct cached_compiler *compiler, const struct compile_job *job,
                     uint64_t *stamp)
 {
-    struct names files = {0};
+    struct strings files = {0};
     if (compiler->has_hidden_options || !included_files(job->source, ".", job->options, &files)) {
-        names_free(&files);
+        strings_free(&files);
         return NULL;
     }
     struct strbuf key = {0};
@@ -78,7 +78,7 @@ static char *key_of(const struct cached_compiler *compiler, const struct compile
         strbuf_format(&key, "%s %s\n", files.items[i], digest.hex);
     }
     strbuf_format(&key, "\n%s", job->source);
-    names_free(&files);
+    strings_free(&files);
     return strbuf_take(&key);
 }
 
@@ -102,7 +102,7 @@ enum compile_result compile_through_cache(const struct cached_compiler *compiler
         free(key_now);
     }
     for (size_t i = 0; i < compiled->linked_names.count; i++)
-        names_add(&compiled->names, job->names->items[i]);
+        strings_add(&compiled->names, job->names->items[i]);
     free(key);
     return result;
 }

@@ -6,10 +6,10 @@
 
 /* The code, to be freed, and the lines that were stored with it. NULL if it is absent or damaged.
  */
-char *code_cache_read(const char *key, const char *suffix, size_t *size, struct names *notes);
+char *code_cache_read(const char *key, const char *suffix, size_t *size, struct strings *notes);
 /* No note may be empty or hold a line end. */
 void code_cache_write(const char *key, const char *suffix, const char *code, size_t size,
-                      const struct names *notes);
+                      const struct strings *notes);
 
 struct cached_compiler {
     const char *identity; /* with its version, and whatever else bears on its code */

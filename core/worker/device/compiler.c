@@ -4,7 +4,7 @@
 
 const char *compiled_name(const struct compiled *compiled, const char *name)
 {
-    const long index = names_find(&compiled->names, name);
+    const long index = strings_find(&compiled->names, name);
     return index < 0 ? name : compiled->linked_names.items[index];
 }
 
@@ -12,21 +12,21 @@ void compiled_free(struct compiled *compiled)
 {
     free(compiled->image);
     free(compiled->log);
-    names_free(&compiled->names);
-    names_free(&compiled->linked_names);
+    strings_free(&compiled->names);
+    strings_free(&compiled->linked_names);
     *compiled = (struct compiled){0};
 }
 
 struct module *compile_and_load(const struct gpu_extension *gpu, compile_function *compile,
                                 const char *source, const char *defines)
 {
-    struct names options = names_split(defines, " ");
+    struct strings options = strings_split(defines, " ");
     const struct compile_job job = {
-        .source = source, .options = &options, .names = &(struct names){0}};
+        .source = source, .options = &options, .names = &(struct strings){0}};
     struct compiled compiled = {0};
     struct module *module =
         compile(&job, &compiled) == COMPILE_OK ? gpu->load(compiled.image) : NULL;
     compiled_free(&compiled);
-    names_free(&options);
+    strings_free(&options);
     return module;
 }

@@ -15,14 +15,14 @@ struct compile_job {
     const char *source;
     int capability;
     bool is_specific; /* for sm_90a and its like, where the chip has one */
-    const struct names *options;
-    const struct names *names; /* of C++ kernels and variables, as the source would write them */
+    const struct strings *options;
+    const struct strings *names; /* of C++ kernels and variables, as the source would write them */
 };
 
 struct compiled {
     char *image;
     size_t size;
-    struct names names, linked_names; /* the job's, and what each is called in the image */
+    struct strings names, linked_names; /* the job's, and what each is called in the image */
     bool from_cache;
     char *log;                  /* after a failure */
     const char *driver_version; /* only from OpenCL; static */

@@ -53,10 +53,10 @@ bool time_on_host(const struct timed_work *work, bool (*wait)(void), struct timi
 
 bool load_symbols(void *library, const char *symbols, void *table)
 {
-    struct names names = names_split(symbols, " ");
+    struct strings names = strings_split(symbols, " ");
     bool has_all = library;
     for (size_t i = 0; has_all && i < names.count; i++)
         has_all = (((void **)table)[i] = dlsym(library, names.items[i]));
-    names_free(&names);
+    strings_free(&names);
     return has_all;
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct search {
-    struct names folders, files;
+    struct strings folders, files;
     struct map seen;
     bool is_incomplete;
     bool is_in_system_file;
@@ -43,7 +43,7 @@ static void search_file(struct search *search, const char *folder, const char *n
         return;
     }
     map_put(&search->seen, path, search);
-    names_add(&search->files, path);
+    strings_add(&search->files, path);
     size_t size = 0;
     char *text = read_file(path, (size_t)1 << 30, &size);
     search->is_incomplete |= !text || strlen(text) < size;
@@ -66,11 +66,11 @@ static void search_name(struct search *search, const char *name, const char *bes
 static void search_macro(struct search *search, const char *definition, const char *folder)
 {
     char *line = format_text("%.*s", (int)strcspn(definition, "\n"), definition);
-    struct names words = names_split(line, BLANKS "\r\"<>(),=");
+    struct strings words = strings_split(line, BLANKS "\r\"<>(),=");
     for (size_t i = 0; i < words.count; i++)
         if (strchr(words.items[i], '.'))
             search_name(search, words.items[i], folder);
-    names_free(&words);
+    strings_free(&words);
     free(line);
 }
 
@@ -111,7 +111,7 @@ static void search_text(struct search *search, const char *text, const char *fol
 }
 
 /* The value of option number `i`, if it has one of these spellings. */
-static const char *value_of(const struct names *options, size_t i, const char *const *spellings)
+static const char *value_of(const struct strings *options, size_t i, const char *const *spellings)
 {
     while (*spellings && !starts_with(options->items[i], *spellings))
         spellings++;
@@ -123,11 +123,11 @@ static const char *value_of(const struct names *options, size_t i, const char *c
     return i + 1 < options->count ? options->items[i + 1] : NULL;
 }
 
-static void add_folders(struct search *search, const char *folder, const struct names *options)
+static void add_folders(struct search *search, const char *folder, const struct strings *options)
 {
     static const char *const spellings[] = {"-I",      "--include-path", "-isystem",
                                             "-iquote", "-idirafter",     NULL};
-    names_add(&search->folders, folder);
+    strings_add(&search->folders, folder);
     for (size_t i = 0; i < options->count; i++) {
         const char *value = value_of(options, i, spellings);
         if (value)
@@ -135,18 +135,18 @@ static void add_folders(struct search *search, const char *folder, const struct 
                 *value == '/' ? copy_text(value) : format_text("%s/%s", folder, value);
     }
     /* The toolkit's headers may include one that a folder of the user's replaces. */
-    struct names toolkit = toolkit_include_folders();
+    struct strings toolkit = toolkit_include_folders();
     for (size_t i = 0; i < toolkit.count && search->folders.count > 1; i++) {
         char *real = realpath(toolkit.items[i], NULL);
         if (real)
             add_once(&search->folders, real);
         free(real);
     }
-    names_free(&toolkit);
+    strings_free(&toolkit);
 }
 
 static void search_all(struct search *search, const char *source, const char *folder,
-                       const struct names *options)
+                       const struct strings *options)
 {
     static const char *const spellings[] = {"-include", "--pre-include", "-imacros", NULL};
     for (size_t i = 0; i < options->count; i++) {
@@ -161,18 +161,18 @@ static void search_all(struct search *search, const char *source, const char *fo
     map_free(&search->seen);
 }
 
-bool included_files(const char *source, const char *folder, const struct names *options,
-                    struct names *files)
+bool included_files(const char *source, const char *folder, const struct strings *options,
+                    struct strings *files)
 {
     struct search search = {0};
     add_folders(&search, folder, options);
     search_all(&search, source, folder, options);
     if (search.has_macro_name) {
-        names_free(&search.files);
+        strings_free(&search.files);
         search.reads_macros = true;
         search_all(&search, source, folder, options);
     }
     *files = search.files;
-    names_free(&search.folders);
+    strings_free(&search.folders);
     return !search.is_incomplete;
 }

@@ -7,7 +7,7 @@
 
 /* Gives the path of each, in `folder` and in every one that `options` name, and whatever the
  * conditions around its #include. False if there may be more, as when a macro names one. */
-bool included_files(const char *source, const char *folder, const struct names *options,
-                    struct names *files);
+bool included_files(const char *source, const char *folder, const struct strings *options,
+                    struct strings *files);
 
 #endif

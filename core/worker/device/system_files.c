@@ -9,14 +9,14 @@
 #include <string.h>
 
 /* Each ends in a slash. */
-static const struct names *system_folders(void)
+static const struct strings *system_folders(void)
 {
-    static struct names folders;
+    static struct strings folders;
     if (folders.count)
         return &folders;
-    folders = names_split(
+    folders = strings_split(
         "/usr/include/ /usr/lib/ /usr/lib64/ /usr/libexec/ /usr/bin/ /lib/ /lib64/ /bin/", " ");
-    struct names toolkit = toolkit_include_folders();
+    struct strings toolkit = toolkit_include_folders();
     for (size_t i = 0; i < toolkit.count; i++) {
         char *real = realpath(toolkit.items[i], NULL);
         /* Its libraries lie beside its headers. */
@@ -26,13 +26,13 @@ static const struct names *system_folders(void)
         }
         free(real);
     }
-    names_free(&toolkit);
+    strings_free(&toolkit);
     return &folders;
 }
 
 bool is_system_file(const char *path)
 {
-    const struct names *folders = system_folders();
+    const struct strings *folders = system_folders();
     char *real = realpath(path, NULL);
     bool is_system = false;
     for (size_t i = 0; real && i < folders->count; i++)

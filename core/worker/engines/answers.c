@@ -35,7 +35,7 @@ perflab_status answers_read_named(perflab_case *c, const struct bound_data *data
                                   perflab_buffer *to)
 {
     const struct workload *workload = c->problem;
-    char *path = path_from(workload->scope.recipe->folder, file);
+    char *path = path_from(workload->scope.spec->folder, file);
     char *why = read_array(path, data, to != data->buffer->buffer, to);
     const perflab_status status =
         why ? perflab_fail(c, "cannot use %s: %s", path, why) : PERFLAB_OK;
@@ -64,13 +64,12 @@ static bool is_made_by_command(const struct bound_buffer *buffer)
 /* Under the names as they were declared. */
 static json_t *declared_params(perflab_case *c, const struct workload *workload)
 {
-    const struct recipe *recipe = workload->scope.recipe;
+    const struct workload_spec *spec = workload->scope.spec;
     json_t *params = json_object();
-    for (size_t i = 0; i < recipe->param_count; i++) {
-        char *key = copy_text(recipe->params[i].name);
+    for (size_t i = 0; i < spec->param_count; i++) {
+        char *key = copy_text(spec->params[i].name);
         make_lower_case(key);
-        json_object_set(params, recipe->params[i].name,
-                        json_object_get(problem_of(c)->params, key));
+        json_object_set(params, spec->params[i].name, json_object_get(problem_of(c)->params, key));
         free(key);
     }
     put_integer(params, "seed", (long long)c->seed);
@@ -86,7 +85,7 @@ static bool write_inputs(perflab_case *c, struct exchange *exchange)
         json_dump_file(params, arena_format(&exchange->arena, "%s/params.json", exchange->folder),
                        0) == 0;
     json_decref(params);
-    for (size_t i = 0; fine && i < workload->scope.recipe->buffers.count; i++) {
+    for (size_t i = 0; fine && i < workload->scope.spec->buffers.count; i++) {
         const struct bound_buffer *buffer = workload->bound.data[i].buffer;
         const perflab_buffer values = starting_values(buffer->buffer);
         if ((buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT) &&
@@ -99,32 +98,32 @@ static bool write_inputs(perflab_case *c, struct exchange *exchange)
 
 static const char *last_lines(struct arena *arena, const char *output)
 {
-    struct names lines = names_split(output, "\n");
+    struct strings lines = strings_split(output, "\n");
     const char *text = "";
     for (size_t i = lines.count > LAST_LINES ? lines.count - LAST_LINES : 0; i < lines.count; i++)
         if (lines.items[i][strspn(lines.items[i], BLANKS "^~")])
             text = arena_format(arena, "%s%s %.300s", text, *text ? ";" : ":",
                                 skip_blanks(lines.items[i]));
-    names_free(&lines);
+    strings_free(&lines);
     return text;
 }
 
 /* These two say what the command did wrong, or give NULL. */
 static const char *run_command(struct exchange *exchange)
 {
-    const struct recipe *recipe = exchange->workload->scope.recipe;
+    const struct workload_spec *spec = exchange->workload->scope.spec;
     struct arena *arena = &exchange->arena;
-    struct names words = {0};
-    for (size_t i = 0; i < recipe->command.count; i++)
-        names_add(&words, recipe->command.items[i]);
-    names_add(&words, exchange->folder);
-    const struct program result = command_run(&words, recipe->folder, NULL);
+    struct strings words = {0};
+    for (size_t i = 0; i < spec->command.count; i++)
+        strings_add(&words, spec->command.items[i]);
+    strings_add(&words, exchange->folder);
+    const struct program result = command_run(&words, spec->folder, NULL);
     const char *said = last_lines(arena, result.output);
     threads_use(threads_all());
     free(result.output);
-    names_free(&words);
+    strings_free(&words);
     if (result.start_error)
-        return arena_format(arena, "cannot be started in %s: %s", recipe->folder,
+        return arena_format(arena, "cannot be started in %s: %s", spec->folder,
                             strerror(result.start_error));
     if (WIFSIGNALED(result.status))
         return arena_format(arena, "died of signal %d%s", WTERMSIG(result.status), said);
@@ -156,7 +155,7 @@ static const char *exchange_files(perflab_case *c, struct exchange *exchange)
         return arena_format(&exchange->arena, "cannot be given its inputs: %s; set TMPDIR",
                             strerror(errno));
     const char *fault = run_command(exchange);
-    for (size_t i = 0; !fault && i < workload->scope.recipe->buffers.count; i++)
+    for (size_t i = 0; !fault && i < workload->scope.spec->buffers.count; i++)
         if (is_made_by_command(workload->bound.data[i].buffer))
             fault = read_written(exchange, &workload->bound.data[i],
                                  workload->bound.data[i].buffer->buffer);
@@ -198,11 +197,11 @@ perflab_status answers_repeat_command(perflab_case *c)
 perflab_status answers_gather(perflab_case *c)
 {
     struct workload *workload = c->problem;
-    const struct recipe *recipe = workload->scope.recipe;
+    const struct workload_spec *spec = workload->scope.spec;
     const char *origin = "the expected answer";
-    if (recipe->command.count) {
+    if (spec->command.count) {
         origin = arena_format(&workload->scope.arena, "the reference command '%.300s'",
-                              recipe->command_entry->value);
+                              spec->command_entry->value);
         PERFLAB_TRY(ask_command(c, origin));
     }
     for (size_t i = 0; i < workload->answer_count; i++) {
@@ -211,5 +210,5 @@ perflab_status answers_gather(perflab_case *c)
         if (expect)
             PERFLAB_TRY(answers_read_named(c, answer->data, expect->value, answer->expected));
     }
-    return recipe->reference ? PERFLAB_OK : workload_accept_answers(c, origin);
+    return spec->reference ? PERFLAB_OK : workload_accept_answers(c, origin);
 }

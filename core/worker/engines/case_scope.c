@@ -27,13 +27,13 @@ static void add_values(struct scope *scope, json_t *values, enum name_kind kind)
 
 void case_scope_open(struct scope *scope, perflab_case *c, struct diagnostics *diagnostics)
 {
-    *scope = (struct scope){.recipe = problem_of(c)->loaded->recipe, .diagnostics = diagnostics};
+    *scope = (struct scope){.spec = problem_of(c)->loaded->spec, .diagnostics = diagnostics};
     add_values(scope, problem_of(c)->params, NAME_PARAM);
 }
 
 static void add_buffers(struct scope *scope, perflab_case *c)
 {
-    if (scope->recipe->is_whole)
+    if (scope->spec->is_whole)
         bind_workload(scope);
     for (size_t i = 0; i < problem_of(c)->buffer_count; i++) {
         struct buffer *found = problem_of(c)->buffers[i];
@@ -41,7 +41,7 @@ static void add_buffers(struct scope *scope, perflab_case *c)
         if (found->flags & PERFLAB_HOST_ONLY)
             continue;
         struct bound_buffer *buffer = scope_buffer(scope, found->name);
-        if (!scope->recipe->is_whole)
+        if (!scope->spec->is_whole)
             *(buffer = scope_add_buffer(scope, found->name)) =
                 (struct bound_buffer){.name = found->name,
                                       .type = found->seen.type,
@@ -53,7 +53,7 @@ static void add_buffers(struct scope *scope, perflab_case *c)
 }
 
 void case_scope_add_variant(struct scope *scope, perflab_case *c,
-                            const struct recipe_variant *variant, int multiprocessors)
+                            const struct variant_spec *variant, int multiprocessors)
 {
     json_t *tuning = problem_of(c)->instance->choice.tuning;
     add_buffers(scope, c);

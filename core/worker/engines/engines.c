@@ -7,17 +7,17 @@ const struct loaded_plugin *engines_add_sections(const struct loaded_plugin *plu
                                                  json_t *message)
 {
     static struct loaded_plugin loaded;
-    const struct recipe *recipe = recipe_decode(message);
-    if (!recipe || recipe->is_whole == (plugin != NULL))
+    const struct workload_spec *spec = spec_decode(message);
+    if (!spec || spec->is_whole == (plugin != NULL))
         return NULL;
-    loaded = plugin ? *plugin : (struct loaded_plugin){.plugin = workload_plugin(recipe->name)};
-    loaded.recipe = recipe;
-    loaded.recipe_message = json_incref(message);
-    for (size_t i = 0; i < recipe->variant_count; i++)
+    loaded = plugin ? *plugin : (struct loaded_plugin){.plugin = workload_plugin(spec->name)};
+    loaded.spec = spec;
+    loaded.spec_message = json_incref(message);
+    for (size_t i = 0; i < spec->variant_count; i++)
         *APPEND(loaded.ini_variants, loaded.ini_variant_count) =
-            ini_variant_row(&recipe->variants[i]);
-    if (recipe->reference) {
-        *APPEND(loaded.ini_variants, loaded.ini_variant_count) = ini_variant_row(recipe->reference);
+            ini_variant_row(&spec->variants[i]);
+    if (spec->reference) {
+        *APPEND(loaded.ini_variants, loaded.ini_variant_count) = ini_variant_row(spec->reference);
         loaded.reference = &loaded.ini_variants[loaded.ini_variant_count - 1];
     }
     return &loaded;
@@ -37,15 +37,15 @@ static const perflab_variant *oracle_of(const struct loaded_plugin *loaded,
 {
     if (!loaded->variant_count || engine_of(loaded, variant)->is_in_plugin)
         return NULL;
-    struct names known = {0};
+    struct strings known = {0};
     perflab_backend *written_for = allocate_zeroed(loaded->variant_count, sizeof *written_for);
     for (size_t i = 0; i < loaded->variant_count; i++) {
-        names_add(&known, loaded->variants[i].name);
+        strings_add(&known, loaded->variants[i].name);
         written_for[i] = loaded->variants[i].backend;
     }
-    const long index = recipe_oracle(variant->data, &known, written_for);
+    const long index = spec_oracle(variant->data, &known, written_for);
     free(written_for);
-    names_free(&known);
+    strings_free(&known);
     return &loaded->variants[index < 0 ? 0 : index];
 }
 
@@ -68,6 +68,6 @@ bool is_reference_code(const struct loaded_plugin *loaded, const perflab_variant
 {
     if (!loaded->reference || !variant)
         return false;
-    const struct recipe_variant *own = variant->data, *reference = loaded->reference->data;
+    const struct variant_spec *own = variant->data, *reference = loaded->reference->data;
     return text_equal(own->name, reference->name) && text_equal(own->folder, reference->folder);
 }

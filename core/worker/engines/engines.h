@@ -2,7 +2,7 @@
 #ifndef PERFLAB_WORKER_ENGINES_ENGINES_H
 #define PERFLAB_WORKER_ENGINES_ENGINES_H
 
-#include "recipe/recipe.h"
+#include "spec/workload_spec.h"
 #include "worker/problem/problem.h"
 
 #define LIBRARIES_IN_THE_WAY "another variant's libraries are in the way"
@@ -10,7 +10,7 @@
 extern const struct engine plugin_engine, ini_engine;
 
 /* The row of a [variant] section in a table of variants, with the section as its `data`. */
-perflab_variant ini_variant_row(const struct recipe_variant *variant);
+perflab_variant ini_variant_row(const struct variant_spec *variant);
 
 /* `plugin` with a file's variants, or the file's own workload if that is NULL. Gives NULL if the
  * sections are not sound. */

@@ -47,7 +47,7 @@ struct ini_variant {
     const char *(*error_text)(int);
 };
 
-perflab_variant ini_variant_row(const struct recipe_variant *variant)
+perflab_variant ini_variant_row(const struct variant_spec *variant)
 {
     uint32_t flags = variant->is_serial ? PERFLAB_SERIAL : 0;
     /* A launcher that is given the stream may still clear its output on the default one. */
@@ -65,25 +65,25 @@ perflab_variant ini_variant_row(const struct recipe_variant *variant)
                              .library =
                                  variant->libraries.count ? variant->libraries.items[0] : NULL,
                              .data = variant,
-                             .backend = recipe_backend(variant)};
+                             .backend = spec_backend(variant)};
 }
 
 /* Two steps may launch two overloads of one name. */
 static void name_module(struct ini_variant *ini, struct compiled *module, const struct build *build)
 {
-    const struct recipe_variant *variant = ini->bound.variant;
+    const struct variant_spec *variant = ini->bound.variant;
     for (size_t i = 0; i < variant->step_count; i++) {
         const char *name = ini->bound.steps[i].callee;
         if (variant->steps[i].kind != STEP_KERNEL)
             continue;
-        if (names_find(&module->names, name) >= 0)
+        if (strings_find(&module->names, name) >= 0)
             name = arena_format(&ini->scope.arena, "%s in %s", name, variant->steps[i].entry->key);
-        names_add(&module->names, ini->actions[i].launch.kernel = name);
+        strings_add(&module->names, ini->actions[i].launch.kernel = name);
     }
     for (size_t i = 0; i < variant->symbols.count; i++)
-        names_add(&module->names, variant->symbols.items[i].name);
+        strings_add(&module->names, variant->symbols.items[i].name);
     for (size_t i = 0; i < build->linked_names.count; i++)
-        names_add(&module->linked_names, build->linked_names.items[i]);
+        strings_add(&module->linked_names, build->linked_names.items[i]);
     module->image = memcpy(allocate_zeroed(build->size + 1, 1), build->code, build->size);
     module->size = build->size;
 }
@@ -91,7 +91,7 @@ static void name_module(struct ini_variant *ini, struct compiled *module, const 
 static struct library_source source_of(struct ini_variant *ini, perflab_case *c,
                                        const struct build *build)
 {
-    const struct recipe_variant *variant = ini->bound.variant;
+    const struct variant_spec *variant = ini->bound.variant;
     struct library_source source = {build->code, build->size, .is_gpu = variant->is_gpu,
                                     .can_be_moved = problem_of(c)->can_be_moved};
     for (size_t i = 0; i < variant->libraries.count; i++)
@@ -119,11 +119,11 @@ static perflab_status note_build(struct ini_variant *ini, perflab_case *c,
     if (!problem)
         put_text(code_hashes(),
                  arena_format(&ini->scope.arena, "the build of %s:%s (%.12s)",
-                              ini->scope.recipe->name, ini->bound.variant->name,
+                              ini->scope.spec->name, ini->bound.variant->name,
                               build->description.hex),
                  digest_bytes(strbuf_text(&all), all.length).hex);
     strbuf_free(&all);
-    names_free(&source.named);
+    strings_free(&source.named);
     free(problem);
     return status;
 }
@@ -141,11 +141,11 @@ static perflab_status load(struct ini_variant *ini, perflab_case *c, const struc
         result == LOAD_FAILED ? perflab_fail(c, "%s", problem) : PERFLAB_OK;
     if (result == LOAD_NEEDS_FRESH_WORKER)
         problem_needs_fresh_worker(problem_of(c), LIBRARIES_IN_THE_WAY);
-    names_free(&source.named);
+    strings_free(&source.named);
     free(problem);
     struct instance *instance = problem_of(c)->instance;
     for (size_t i = 0; i < ini->library.needed.count; i++)
-        names_add(&instance->libraries, ini->library.needed.items[i]);
+        strings_add(&instance->libraries, ini->library.needed.items[i]);
     instance->has_own_threads = !library_shares_openmp(&ini->library);
     if (!c->gpu)
         instance->denormal_mode = ini->library.denormal_mode |
@@ -161,7 +161,7 @@ static perflab_status load(struct ini_variant *ini, perflab_case *c, const struc
 static perflab_status check_build(struct ini_variant *ini, perflab_case *c,
                                   const struct build *build)
 {
-    const struct recipe_variant *variant = ini->bound.variant;
+    const struct variant_spec *variant = ini->bound.variant;
     if (build->result == COMPILE_UNAVAILABLE ||
         (build->result == COMPILE_TOO_LARGE && problem_of(c)->instance->choice.searching))
         return perflab_decline(c, "%s", build->message);
@@ -181,8 +181,7 @@ static perflab_status check_build(struct ini_variant *ini, perflab_case *c,
         PERFLAB_TRY(status);
     }
     perflab_library(
-        c,
-        arena_format(&ini->scope.arena, "%s:%s compiler", ini->scope.recipe->name, variant->name),
+        c, arena_format(&ini->scope.arena, "%s:%s compiler", ini->scope.spec->name, variant->name),
         build->toolchain);
     return PERFLAB_OK;
 }
@@ -191,10 +190,10 @@ static perflab_status check_build(struct ini_variant *ini, perflab_case *c,
  * reported, since other variants may use it. */
 static void warn_of_unused_tunables(const struct ini_variant *ini, perflab_case *c)
 {
-    const struct recipe_variant *variant = ini->bound.variant;
-    const struct section *workload = &ini->scope.recipe->sections[0];
+    const struct variant_spec *variant = ini->bound.variant;
+    const struct section *workload = &ini->scope.spec->sections[0];
     for (size_t i = 0; i < variant->tunable_count; i++) {
-        const struct recipe_value *tunable = &variant->tunables[i];
+        const struct value_spec *tunable = &variant->tunables[i];
         bool is_used = false;
         for (size_t e = 0; e < workload->entry_count; e++)
             is_used |= tunable->entry == &workload->entries[e];
@@ -334,7 +333,7 @@ static perflab_status prepare_action(struct ini_variant *ini, perflab_case *c, s
 static perflab_status prepare(perflab_case *c)
 {
     struct ini_variant *ini = c->prepared;
-    const struct recipe_variant *variant = ini->bound.variant;
+    const struct variant_spec *variant = ini->bound.variant;
     const void *module = problem_of(c)->instance->compiled.image;
     if (module && !kernels_load(problem_of(c), module))
         return PERFLAB_FAILED;

@@ -101,12 +101,12 @@ static char *check_variant(const struct loaded_plugin *loaded, const perflab_var
     char *problem = NULL;
     char *both = format_text("%s,%s", variant->uses ? variant->uses : "",
                              module.defines ? module.defines : "");
-    struct names named = names_split(both, ", ");
+    struct strings named = strings_split(both, ", ");
     for (size_t i = 0; !problem && i < named.count; i++)
         if (!loaded_param(loaded, named.items[i]))
             problem = format_text("bad table: %s uses '%s', which is not a parameter",
                                   variant->name, named.items[i]);
-    names_free(&named);
+    strings_free(&named);
     free(both);
     return problem;
 }

@@ -25,15 +25,15 @@ static char *define_of(const struct problem *problem, const char *name)
     return define;
 }
 
-static struct names listed_names(const perflab_module *module)
+static struct strings listed_names(const perflab_module *module)
 {
-    struct names items = names_split(module->names, ";"), names = {0};
+    struct strings items = strings_split(module->names, ";"), names = {0};
     for (size_t i = 0; i < items.count; i++) {
         const char *name = trim(items.items[i], BLANKS "\n");
         if (*name)
             add_once(&names, name);
     }
-    names_free(&items);
+    strings_free(&items);
     return names;
 }
 
@@ -47,14 +47,14 @@ static bool compile(struct problem *problem, const perflab_variant *variant, int
         return false;
     char *source =
         prelude ? format_text("%s\n#line 1\n%s", prelude, module.source) : copy_text(module.source);
-    struct names options = names_split(module.options, " ");
-    struct names defines = names_split(module.defines, ", ");
+    struct strings options = strings_split(module.options, " ");
+    struct strings defines = strings_split(module.defines, ", ");
     for (size_t i = 0; i < defines.count; i++) {
         char *define = define_of(problem, defines.items[i]);
-        names_add(&options, define);
+        strings_add(&options, define);
         free(define);
     }
-    struct names names = listed_names(&module);
+    struct strings names = listed_names(&module);
     const struct compile_job job = {.source = source,
                                     .capability = capability,
                                     .is_specific = module.flags & PERFLAB_ARCH_SPECIFIC,
@@ -62,15 +62,15 @@ static bool compile(struct problem *problem, const perflab_variant *variant, int
                                     .names = &names};
     const enum compile_result result = backend_compile(variant->backend, &job, compiled);
     free(source);
-    names_free(&names);
-    names_free(&defines);
-    names_free(&options);
+    strings_free(&names);
+    strings_free(&defines);
+    strings_free(&options);
     /* The case's message holds only the first error. */
     if (result == COMPILE_FAILED && compiled->log && !problem->instance->choice.searching) {
-        struct names lines = names_split(compiled->log, "\n");
+        struct strings lines = strings_split(compiled->log, "\n");
         for (size_t i = 0; i < lines.count; i++)
             complain("%s", lines.items[i]);
-        names_free(&lines);
+        strings_free(&lines);
     }
     return result == COMPILE_OK ||
            problem_stop(problem,

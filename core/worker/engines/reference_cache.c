@@ -34,7 +34,7 @@ static struct files files_of(perflab_case *c, const struct cached_data *data)
 {
     const struct problem *owner = problem_of(c);
     json_t *all =
-        json_pack("[OOI]", owner->loaded->recipe_message, owner->params, (json_int_t)c->seed);
+        json_pack("[OOI]", owner->loaded->spec_message, owner->params, (json_int_t)c->seed);
     char *text = json_dumps(all, JSON_SORT_KEYS), *folder = shared_scratch_folder("answers");
     const struct digest problem = digest_bytes(text, strlen(text));
     free(text);
@@ -65,7 +65,7 @@ static void add_buffer(struct cached_data *data, const perflab_buffer *buffer)
 struct cached_data cached_answers(const struct workload *workload)
 {
     struct cached_data data = {.name = "reference"};
-    for (size_t i = 0; i < workload->scope.recipe->buffers.count; i++)
+    for (size_t i = 0; i < workload->scope.spec->buffers.count; i++)
         if (workload->bound.data[i].buffer->declared->fill == FILL_COMMAND)
             add_buffer(&data, workload->bound.data[i].buffer->buffer);
     for (size_t i = 0; i < workload->answer_count; i++) {

@@ -85,11 +85,11 @@ void library_note(const char *path)
 
 static char *output_of(const char *const *words)
 {
-    struct names command = {0};
+    struct strings command = {0};
     while (*words)
-        names_add(&command, *words++);
+        strings_add(&command, *words++);
     const struct program result = command_run(&command, ".", "/tmp");
-    names_free(&command);
+    strings_free(&command);
     return result.output;
 }
 
@@ -107,13 +107,13 @@ static char *soname_of(const char *path)
 
 /* The loader itself is asked, as ldd does. A line is "SONAME => PATH (ADDRESS)", or "PATH
  * (ADDRESS)" for a library without a soname. */
-json_t *libraries_expected(const char *file, const struct names *named)
+json_t *libraries_expected(const char *file, const struct strings *named)
 {
     Dl_info loader = {0};
     dladdr((void *)getauxval(AT_BASE), &loader); // NOLINT(performance-no-int-to-ptr)
     char *listing = output_of((const char *[]){"env", "LD_TRACE_LOADED_OBJECTS=1",
                                                "LD_PRELOAD=", loader.dli_fname, file, NULL});
-    struct names lines = names_split(listing, "\n");
+    struct strings lines = strings_split(listing, "\n");
     json_t *all = json_object(), *expected = json_object();
     for (size_t i = 0; i < lines.count; i++) {
         char *line = lines.items[i] + strspn(lines.items[i], BLANKS);
@@ -136,7 +136,7 @@ json_t *libraries_expected(const char *file, const struct names *named)
         free(soname);
     }
     json_decref(all);
-    names_free(&lines);
+    strings_free(&lines);
     free(listing);
     return expected;
 }
@@ -153,7 +153,7 @@ const char *library_loaded_in(Lmid_t space, const char *soname)
     return map ? map->l_name : NULL;
 }
 
-void libraries_used_by(void *handle, struct names *paths)
+void libraries_used_by(void *handle, struct strings *paths)
 {
     const struct link_map *map = map_of(handle);
     Lmid_t space = LM_ID_BASE;
@@ -169,8 +169,8 @@ void libraries_used_by(void *handle, struct names *paths)
         void *needed = entry->d_tag == DT_NEEDED && !is_runtime(soname)
                            ? dlmopen(space, soname, RTLD_LAZY | RTLD_NOLOAD)
                            : NULL;
-        if (needed && names_find(paths, map_of(needed)->l_name) < 0) {
-            names_add(paths, map_of(needed)->l_name);
+        if (needed && strings_find(paths, map_of(needed)->l_name) < 0) {
+            strings_add(paths, map_of(needed)->l_name);
             libraries_used_by(needed, paths);
         }
     }
@@ -178,7 +178,7 @@ void libraries_used_by(void *handle, struct names *paths)
 
 struct walk {
     size_t seen, skipped;
-    struct names *paths;
+    struct strings *paths;
 };
 
 static bool is_variants_own_code(const char *path)
@@ -193,8 +193,8 @@ static int visit(struct dl_phdr_info *file, size_t size, void *context)
     struct walk *walk = context;
     const char *path = file->dlpi_name;
     if (walk->seen++ >= walk->skipped && !is_runtime(path) && !is_variants_own_code(path) &&
-        is_file(path) && names_find(walk->paths, path) < 0)
-        names_add(walk->paths, path);
+        is_file(path) && strings_find(walk->paths, path) < 0)
+        strings_add(walk->paths, path);
     return 0;
 }
 
@@ -205,7 +205,7 @@ size_t libraries_loaded_count(void)
     return walk.seen;
 }
 
-void libraries_loaded_after(size_t count, struct names *paths)
+void libraries_loaded_after(size_t count, struct strings *paths)
 {
     dl_iterate_phdr(visit, &(struct walk){.skipped = count, .paths = paths});
 }

@@ -11,16 +11,16 @@
 
 /* Each soname that a file needs, with the path that a program would load for it. A library in
  * `named` counts for its soname whatever the file is called, even if it is a runtime. */
-json_t *libraries_expected(const char *file, const struct names *named);
+json_t *libraries_expected(const char *file, const struct strings *named);
 
 /* The path that has been loaded for a soname into a link-map namespace, or NULL. */
 const char *library_loaded_in(Lmid_t space, const char *soname);
 /* Adds the path of each library that the loader has given to a file, however indirectly. */
-void libraries_used_by(void *handle, struct names *paths);
+void libraries_used_by(void *handle, struct strings *paths);
 
 size_t libraries_loaded_count(void);
 /* Adds the path of each that was loaded after there had been `count`. */
-void libraries_loaded_after(size_t count, struct names *paths);
+void libraries_loaded_after(size_t count, struct strings *paths);
 
 /* Empty if the file cannot be read. */
 struct digest library_digest(const char *path);

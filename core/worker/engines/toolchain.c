@@ -22,10 +22,10 @@ static bool read_at(FILE *file, uint64_t offset, void *to, size_t size)
 }
 
 /* The strings of an ELF file's .comment section. */
-static struct names read_signatures(FILE *file)
+static struct strings read_signatures(FILE *file)
 {
     static const char wanted[] = ".comment";
-    struct names signatures = {0};
+    struct strings signatures = {0};
     ElfW(Ehdr) header;
     ElfW(Shdr) names, section;
     if (!read_at(file, 0, &header, sizeof header) ||
@@ -41,7 +41,7 @@ static struct names read_signatures(FILE *file)
         if (read_at(file, section.sh_offset, text, section.sh_size))
             for (const char *at = text; at < text + section.sh_size; at += strlen(at) + 1)
                 if (*at && !starts_with(at, "Linker: "))
-                    names_add(&signatures, at);
+                    strings_add(&signatures, at);
         free(text);
     }
     return signatures;
@@ -52,16 +52,16 @@ char *toolchain_compilers(const char *path)
     FILE *file = fopen(path, "rbe");
     if (!file)
         return NULL;
-    struct names all = read_signatures(file);
+    struct strings all = read_signatures(file);
     fclose(file);
     /* The start-up files are GCC's, whatever compiled the rest. */
-    struct names others = {0};
+    struct strings others = {0};
     for (size_t i = 0; i < all.count; i++)
         if (!starts_with(all.items[i], "GCC: "))
-            names_add(&others, all.items[i]);
-    char *text = all.count ? names_join(others.count ? &others : &all, "; ") : NULL;
-    names_free(&others);
-    names_free(&all);
+            strings_add(&others, all.items[i]);
+    char *text = all.count ? strings_join(others.count ? &others : &all, "; ") : NULL;
+    strings_free(&others);
+    strings_free(&all);
     return text;
 }
 

@@ -58,7 +58,7 @@ json_t *library_needs(const struct library_source *source, char **problem)
 {
     static json_t *known;
     known = known ? known : json_object();
-    char *named = names_join(&source->named, "\n"), *folder = NULL;
+    char *named = strings_join(&source->named, "\n"), *folder = NULL;
     char *key = format_text("%s %s", digest_bytes(source->code, source->size).hex,
                             digest_bytes(named, strlen(named)).hex);
     char *path = json_object_get(known, key) ? NULL : write_code(source, &folder, problem);
@@ -104,7 +104,7 @@ static void *open_with_needs(const struct library_source *source, json_t *needs,
     json_t *needed = NULL;
     json_object_foreach (needs, soname, needed) {
         const char *file = json_string_value(needed);
-        if (names_find(&source->named, file) >= 0 && !text_equal(strrchr(file, '/') + 1, soname))
+        if (strings_find(&source->named, file) >= 0 && !text_equal(strrchr(file, '/') + 1, soname))
             open_in(space, file, RTLD_LAZY | binding);
     }
     return open_in(space, path, RTLD_NOW | binding);
@@ -155,8 +155,8 @@ static char *check_link_map(json_t *needs, struct variant_library *library)
         const char *file = json_string_value(path), *present = library_loaded_in(space, soname);
         if (present && !is_same_library(present, file))
             return format_text("would run with %s instead of %s", present, file);
-        if (present && names_find(&library->needed, present) < 0)
-            names_add(&library->needed, present);
+        if (present && strings_find(&library->needed, present) < 0)
+            strings_add(&library->needed, present);
     }
     return NULL;
 }
@@ -207,7 +207,7 @@ enum load_result library_load(const struct library_source *source, struct varian
 
 void library_free(struct variant_library *library)
 {
-    names_free(&library->needed);
+    strings_free(&library->needed);
     free(library->footprint.items);
 }
 

@@ -7,7 +7,7 @@
 
 struct variant_library {
     void *handle;           /* NULL if there is none */
-    struct names needed;    /* the paths of the shared libraries that it runs with */
+    struct strings needed;  /* the paths of the shared libraries that it runs with */
     struct spans footprint; /* of loading it */
     unsigned denormal_mode; /* that a program with this code would run in */
 };
@@ -15,7 +15,7 @@ struct variant_library {
 struct library_source {
     const char *code;
     size_t size;
-    struct names named; /* the files that its `libraries` names */
+    struct strings named; /* the files that its `libraries` names */
     bool is_gpu;
     bool can_be_moved; /* to a fresh worker, if this one has other libraries in the way */
 };

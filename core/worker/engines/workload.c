@@ -25,7 +25,7 @@ static perflab_buffer *declare_beside(perflab_case *c, const char *what,
 
 static void declare_buffers(perflab_case *c, struct workload *workload)
 {
-    const size_t count = workload->scope.recipe->buffers.count;
+    const size_t count = workload->scope.spec->buffers.count;
     for (size_t i = 0; i < count; i++) {
         struct bound_buffer *buffer = workload->bound.data[i].buffer;
         buffer->buffer = perflab_declare(c, buffer->name, buffer->type, shape_count(&buffer->shape),
@@ -72,7 +72,7 @@ static void fill_normal(perflab_case *c, const struct bound_data *data)
 
 static perflab_status fill(perflab_case *c, const struct bound_data *data)
 {
-    const struct recipe_buffer *declared = data->buffer->declared;
+    const struct buffer_spec *declared = data->buffer->declared;
     perflab_buffer *buffer = data->buffer->buffer;
     switch (declared->fill) {
     case FILL_FILE:
@@ -97,7 +97,7 @@ static perflab_status fill(perflab_case *c, const struct bound_data *data)
 static bool may_touch_only_part(const struct workload *workload)
 {
     const struct bound_data *data = workload->bound.data,
-                            *end = data + workload->scope.recipe->buffers.count;
+                            *end = data + workload->scope.spec->buffers.count;
     for (const struct bound_data *indices = data; indices < end; indices++) {
         const struct bound_buffer *own = indices->buffer;
         if (own->role != PERFLAB_INPUT || is_floating(own->type) || type_bytes(own->type) < 2 ||
@@ -128,7 +128,7 @@ static perflab_status make_problem(perflab_case *c, struct workload *workload)
         c->bytes = 0;
     }
     PERFLAB_TRY(perflab_allocate(c));
-    for (size_t i = 0; i < workload->scope.recipe->buffers.count; i++) {
+    for (size_t i = 0; i < workload->scope.spec->buffers.count; i++) {
         const struct bound_data *data = &workload->bound.data[i];
         const perflab_buffer *buffer = data->buffer->buffer;
         if (data->buffer->role == PERFLAB_INPUT || data->buffer->role == PERFLAB_IN_OUT)
@@ -160,12 +160,12 @@ static perflab_status setup(perflab_case *c)
 
 static void fit_default_tolerances(struct workload *workload)
 {
-    const struct recipe *recipe = workload->scope.recipe;
-    perflab_buffer *inputs = allocate_zeroed(recipe->buffers.count, sizeof *inputs);
+    const struct workload_spec *spec = workload->scope.spec;
+    perflab_buffer *inputs = allocate_zeroed(spec->buffers.count, sizeof *inputs);
     size_t count = 0;
     bool has_floating_input = false;
-    workload->can_repeat_reference = recipe->reference || recipe->command.count;
-    for (size_t i = 0; i < recipe->buffers.count; i++) {
+    workload->can_repeat_reference = spec->reference || spec->command.count;
+    for (size_t i = 0; i < spec->buffers.count; i++) {
         const struct bound_buffer *buffer = workload->bound.data[i].buffer;
         workload->can_repeat_reference &=
             buffer->declared->fill != FILL_COMMAND && !buffer->declared->expect;

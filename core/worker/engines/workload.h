@@ -3,7 +3,7 @@
 #define PERFLAB_WORKER_ENGINES_WORKLOAD_H
 
 #include "protocol/fingerprint.h"
-#include "recipe/binding.h"
+#include "spec/binding.h"
 #include "worker/engines/default_tolerance.h"
 #include "worker/problem/problem.h"
 

@@ -156,7 +156,7 @@ static void release(struct problem *problem, struct instance *instance)
     buffers_free_scratch(problem);
     spans_free_all(&instance->kept);
     free(instance->footprint.items);
-    names_free(&instance->libraries);
+    strings_free(&instance->libraries);
     json_decref(instance->choice.tuning);
 }
 

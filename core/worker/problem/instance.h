@@ -60,8 +60,8 @@ struct instance {
     perflab_case c;
     const struct device *device;
 
-    struct names libraries; /* the paths of the shared libraries that its code is linked with */
-    unsigned denormal_mode; /* as in device/cpu/cpu_state.h */
+    struct strings libraries; /* the paths of the shared libraries that its code is linked with */
+    unsigned denormal_mode;   /* as in device/cpu/cpu_state.h */
     bool has_own_threads;
     bool is_prepared;
     bool needs_collect; /* the last call's answer is not yet in the buffers */

@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct names read_parts(const char *folder, const char *file, const char *separators)
+static struct strings read_parts(const char *folder, const char *file, const char *separators)
 {
     char *path = format_text("%s/%s", folder, file);
     char *text = read_file(path, 1 << 20, NULL);
-    const struct names parts = names_split(text, separators);
+    const struct strings parts = strings_split(text, separators);
     free(text);
     free(path);
     return parts;
@@ -20,11 +20,11 @@ static struct names read_parts(const char *folder, const char *file, const char 
 /* The word `offset` places after `label`, or after the file's start. NaN unless positive. */
 static double read_number(const char *folder, const char *file, const char *label, size_t offset)
 {
-    struct names words = read_parts(folder, file, " \t\n");
-    const long start = label ? names_find(&words, label) : 0;
+    struct strings words = read_parts(folder, file, " \t\n");
+    const long start = label ? strings_find(&words, label) : 0;
     const bool present = start >= 0 && (size_t)start + offset < words.count;
     const double number = present ? strtod(words.items[(size_t)start + offset], NULL) : 0;
-    names_free(&words);
+    strings_free(&words);
     return number > 0 ? number : NAN;
 }
 
@@ -49,7 +49,7 @@ static double free_bytes_in(const char *group)
 static double tightest(const char *root, double (*limit_in)(const char *group))
 {
     double least = INFINITY;
-    struct names lines = read_parts(root, "proc/self/cgroup", "\n");
+    struct strings lines = read_parts(root, "proc/self/cgroup", "\n");
     for (size_t i = 0; i < lines.count; i++) {
         char *controllers = strchr(lines.items[i], ':');
         char *path = controllers ? strchr(controllers + 1, ':') : NULL;
@@ -63,7 +63,7 @@ static double tightest(const char *root, double (*limit_in)(const char *group))
             free(group);
         }
     }
-    names_free(&lines);
+    strings_free(&lines);
     return least;
 }
 

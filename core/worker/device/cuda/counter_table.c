@@ -90,8 +90,8 @@ static bool needs_patches(const struct term *term)
     return strstr(term->counters, "_sass_");
 }
 
-static void add_matching(struct names *wanted, const char *pattern,
-                         const struct names *base_metrics)
+static void add_matching(struct strings *wanted, const char *pattern,
+                         const struct strings *base_metrics)
 {
     const char *rollup = strchr(pattern, '.');
     char *base = format_text("%.*s", (int)(rollup - pattern), pattern);
@@ -105,9 +105,9 @@ static void add_matching(struct names *wanted, const char *pattern,
     free(base);
 }
 
-struct names counters_wanted(const struct names *base_metrics, bool may_patch)
+struct strings counters_wanted(const struct strings *base_metrics, bool may_patch)
 {
-    struct names wanted = {0};
+    struct strings wanted = {0};
     for (const struct term *term = terms; term < terms + COUNT_OF(terms); term++) {
         if (needs_patches(term) && !may_patch)
             continue;
@@ -119,7 +119,7 @@ struct names counters_wanted(const struct names *base_metrics, bool may_patch)
 }
 
 /* False if the chip has none that matches. */
-static bool sum_matching(const char *pattern, const struct names *counters, const double *values,
+static bool sum_matching(const char *pattern, const struct strings *counters, const double *values,
                          double *sum)
 {
     bool any = false;
@@ -140,7 +140,7 @@ static void put_if_finite(json_t *reply, const char *metric, double value)
 }
 
 /* A kernel that cannot be patched reads zero in the counters that need it. */
-static bool was_patched(const struct names *counters, const double *values)
+static bool was_patched(const struct strings *counters, const double *values)
 {
     double by_patches = 0;
     double by_hardware = 0;
@@ -149,7 +149,7 @@ static bool was_patched(const struct names *counters, const double *values)
            by_hardware == 0;
 }
 
-void counters_put(const struct names *counters, const double *values, json_t *reply)
+void counters_put(const struct strings *counters, const double *values, json_t *reply)
 {
     const struct term *end = terms + COUNT_OF(terms);
     const bool is_patched = was_patched(counters, values);

@@ -8,8 +8,8 @@
 
 /* The counters to ask for, of a chip that has these base metrics. The caller frees the list.
  * Some are counted by patching the kernels' code, which slows them up to a hundredfold. */
-struct names counters_wanted(const struct names *base_metrics, bool may_patch);
+struct strings counters_wanted(const struct strings *base_metrics, bool may_patch);
 /* Puts each metric that follows from the counters' values. */
-void counters_put(const struct names *counters, const double *values, json_t *reply);
+void counters_put(const struct strings *counters, const double *values, json_t *reply);
 
 #endif

@@ -39,7 +39,7 @@ static bool choose_counters(struct counter_schedule *schedule, bool may_patch)
     if (!CUPTI_CALL(cupti, cuptiProfilerHostGetBaseMetrics, &base))
         return false;
     schedule->counters =
-        counters_wanted(&(struct names){(char **)base.ppMetricNames, base.numMetrics}, may_patch);
+        counters_wanted(&(struct strings){(char **)base.ppMetricNames, base.numMetrics}, may_patch);
     /* All at once, since counters that are added apart never share a pass. */
     CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add, .pHostObject = schedule->host,
                  .ppMetricNames = (const char **)schedule->counters.items,
@@ -98,7 +98,7 @@ void schedule_free(struct counter_schedule *schedule)
     CUPTI_PARAMS(CUpti_Profiler_Host_Deinitialize_Params, end, .pHostObject = schedule->host);
     if (schedule->host)
         cupti.cuptiProfilerHostDeinitialize(&end);
-    names_free(&schedule->counters);
+    strings_free(&schedule->counters);
     free(schedule->config.bytes);
     *schedule = (struct counter_schedule){0};
 }

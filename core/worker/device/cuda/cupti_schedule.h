@@ -17,7 +17,7 @@ struct image {
 
 struct counter_schedule {
     struct CUpti_Profiler_Host_Object *host;
-    struct names counters;
+    struct strings counters;
     struct image config;
     size_t passes;
 };

@@ -92,38 +92,39 @@ static enum compile_result explain_failure(nvrtcProgram program, struct compiled
     nvrtc.nvrtcGetProgramLogSize(program, &size);
     char *log = compiled->log = allocate_zeroed(size + 1, 1);
     nvrtc.nvrtcGetProgramLog(program, log);
-    struct names lines = names_split(log, "\n");
+    struct strings lines = strings_split(log, "\n");
     const char *cause = lines.count ? lines.items[0] : "no reason given";
     for (size_t i = lines.count; i-- > 0;)
         if (strstr(lines.items[i], "error") && !strstr(lines.items[i], "detected in"))
             cause = lines.items[i];
     const bool too_large = strstr(cause, "uses too much") != NULL;
     device_fail("%s: %s", too_large ? "exceeds the device" : "does not compile", cause);
-    names_free(&lines);
+    strings_free(&lines);
     return too_large ? COMPILE_TOO_LARGE : COMPILE_FAILED;
 }
 
-static struct names with_local_options(const struct names *given)
+static struct strings with_local_options(const struct strings *given)
 {
-    struct names options = {0};
+    struct strings options = {0};
     for (size_t i = 0; i < given->count; i++)
-        names_add(&options, given->items[i]);
+        strings_add(&options, given->items[i]);
     /* A hit in NVRTC's own cache would shorten a first call unseen. */
     if (nvrtc.has_own_cache)
-        names_add(&options, "--no-cache");
-    struct names folders = toolkit_include_folders();
+        strings_add(&options, "--no-cache");
+    struct strings folders = toolkit_include_folders();
     for (size_t i = 0; i < folders.count; i++)
-        names_format(&options, "-I%s", folders.items[i]);
-    names_free(&folders);
+        strings_format(&options, "-I%s", folders.items[i]);
+    strings_free(&folders);
     return options;
 }
 
 /* The address of a variable is what names it, and that of a kernel does too. */
-static struct names addresses_of(const struct names *names)
+static struct strings addresses_of(const struct strings *names)
 {
-    struct names addresses = {0};
+    struct strings addresses = {0};
     for (size_t i = 0; i < names->count; i++)
-        names_format(&addresses, "%s%s", strchr(names->items[i], '&') ? "" : "&", names->items[i]);
+        strings_format(&addresses, "%s%s", strchr(names->items[i], '&') ? "" : "&",
+                       names->items[i]);
     return addresses;
 }
 
@@ -137,8 +138,8 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
         device_fail("NVRTC does not start");
         return COMPILE_FAILED;
     }
-    struct names all = with_local_options(job->options);
-    struct names addresses = addresses_of(job->names);
+    struct strings all = with_local_options(job->options);
+    struct strings addresses = addresses_of(job->names);
     for (size_t i = 0; i < addresses.count; i++)
         nvrtc.nvrtcAddNameExpression(program, addresses.items[i]);
     const bool is_native = architecture_for(job->capability, false).is_native;
@@ -152,25 +153,25 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
         for (size_t i = 0; i < addresses.count; i++) {
             const char *linked = job->names->items[i];
             nvrtc.nvrtcGetLoweredName(program, addresses.items[i], &linked);
-            names_add(&compiled->linked_names, linked);
+            strings_add(&compiled->linked_names, linked);
         }
     } else {
         result = explain_failure(program, compiled);
     }
     nvrtc.nvrtcDestroyProgram(&program);
-    names_free(&addresses);
-    names_free(&all);
+    strings_free(&addresses);
+    strings_free(&all);
     return result;
 }
 
 /* CUDA_HOME may give it the headers of another toolkit. */
 static char *describe_nvrtc(void)
 {
-    struct names folders = toolkit_include_folders();
+    struct strings folders = toolkit_include_folders();
     char *headers = folders.count ? realpath(folders.items[0], NULL) : NULL;
     char *identity = format_text("NVRTC %s %s", nvrtc.version_text, headers ? headers : "");
     free(headers);
-    names_free(&folders);
+    strings_free(&folders);
     return identity;
 }
 
@@ -178,17 +179,17 @@ enum compile_result compile_by_nvrtc(const struct compile_job *job, struct compi
 {
     if (!start())
         return COMPILE_UNAVAILABLE;
-    struct names all = {0};
-    names_format(&all, "-arch=%s", architecture_for(job->capability, job->is_specific).code);
+    struct strings all = {0};
+    strings_format(&all, "-arch=%s", architecture_for(job->capability, job->is_specific).code);
     for (size_t i = 0; i < job->options->count; i++)
-        names_add(&all, job->options->items[i]);
+        strings_add(&all, job->options->items[i]);
     struct compile_job for_chip = *job;
     for_chip.options = &all;
     char *identity = describe_nvrtc();
     const enum compile_result result = compile_through_cache(
         &(struct cached_compiler){identity, ".cubin", run_compiler, false}, &for_chip, compiled);
     free(identity);
-    names_free(&all);
+    strings_free(&all);
     return result;
 }
 

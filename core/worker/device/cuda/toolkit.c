@@ -7,21 +7,21 @@
 #include <stdlib.h>
 
 /* The tree may have been built on another machine, with its toolkit somewhere else. */
-struct names toolkit_library_folders(void)
+struct strings toolkit_library_folders(void)
 {
-    struct names folders = {0};
+    struct strings folders = {0};
     if (getenv("CUDA_HOME")) {
-        names_format(&folders, "%s/lib64", getenv("CUDA_HOME"));
+        strings_format(&folders, "%s/lib64", getenv("CUDA_HOME"));
     }
-    names_add(&folders, CUDA_LIBDIR);
-    names_add(&folders, "/usr/local/cuda/lib64");
+    strings_add(&folders, CUDA_LIBDIR);
+    strings_add(&folders, "/usr/local/cuda/lib64");
     return folders;
 }
 
 void *toolkit_open(const char *file)
 {
     void *library = dlopen(file, RTLD_NOW);
-    struct names folders = toolkit_library_folders();
+    struct strings folders = toolkit_library_folders();
     /* Some toolkits keep CUPTI apart; the libraries are in targets/MACHINE/lib. */
     for (size_t i = 0; !library && i < 2 * folders.count; i++) {
         char *path = format_text("%s/%s%s", folders.items[i / 2],
@@ -29,19 +29,19 @@ void *toolkit_open(const char *file)
         library = dlopen(path, RTLD_NOW);
         free(path);
     }
-    names_free(&folders);
+    strings_free(&folders);
     return library;
 }
 
-struct names toolkit_include_folders(void)
+struct strings toolkit_include_folders(void)
 {
-    struct names libraries = toolkit_library_folders(), folders = {0};
+    struct strings libraries = toolkit_library_folders(), folders = {0};
     for (size_t i = 0; i < 2 * libraries.count; i++) {
         char *folder = format_text("%s/../include%s", libraries.items[i / 2], i % 2 ? "/cccl" : "");
         if (is_folder(folder))
-            names_add(&folders, folder);
+            strings_add(&folders, folder);
         free(folder);
     }
-    names_free(&libraries);
+    strings_free(&libraries);
     return folders;
 }

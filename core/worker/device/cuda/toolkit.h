@@ -5,8 +5,8 @@
 #include "util/text.h"
 
 /* Where its libraries may be, and where its headers are; the likeliest first. */
-struct names toolkit_library_folders(void);
-struct names toolkit_include_folders(void);
+struct strings toolkit_library_folders(void);
+struct strings toolkit_include_folders(void);
 /* One of its libraries, as dlopen gives it. */
 void *toolkit_open(const char *file);
 

@@ -54,7 +54,7 @@ static cl_program build(const char *source, const char *options, char **log)
 
 static enum compile_result explain_failure(const char *log)
 {
-    struct names lines = names_split(log, "\n");
+    struct strings lines = strings_split(log, "\n");
     const char *cause = NULL;
     const char *sequel = ""; /* of a line that only announces the errors */
     for (size_t i = 0; !cause && i < lines.count; i++) {
@@ -77,7 +77,7 @@ static enum compile_result explain_failure(const char *log)
         device_fail("does not compile: %s%s%s", cause ? cause : lines.items[0], *sequel ? " " : "",
                     sequel);
     }
-    names_free(&lines);
+    strings_free(&lines);
     return result;
 }
 
@@ -188,13 +188,13 @@ static void resolve_aliases(const struct kernel_tables *tables, const char *sour
         opencl.clReleaseProgram(program);
 }
 
-static struct names kernel_names(cl_program program)
+static struct strings kernel_names(cl_program program)
 {
     size_t size = 0;
     opencl.clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
     char *list = allocate_zeroed(size + 1, 1);
     opencl.clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, list, NULL);
-    struct names names = names_split(list, ";");
+    struct strings names = strings_split(list, ";");
     free(list);
     return names;
 }
@@ -202,7 +202,7 @@ static struct names kernel_names(cl_program program)
 static bool make_image(cl_program program, const char *source, const char *options,
                        struct compiled *compiled)
 {
-    struct names names = kernel_names(program);
+    struct strings names = kernel_names(program);
     size_t binary_bytes = 0;
     opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary_bytes, &binary_bytes,
                             NULL);
@@ -223,7 +223,7 @@ static bool make_image(cl_program program, const char *source, const char *optio
     for (size_t i = 0; i < tables.alias_count; i++)
         free(tables.aliases[i].name);
     free(tables.aliases);
-    names_free(&names);
+    strings_free(&names);
     if (fine)
         *compiled = (struct compiled){.image = (char *)tables.image, .size = size};
     else
@@ -233,7 +233,7 @@ static bool make_image(cl_program program, const char *source, const char *optio
 
 /* Drivers split their options at every blank, so such a macro goes into the source, and such a
  * folder by the name of a descriptor. */
-static char *join_options(const struct names *options, struct strbuf *source, int *descriptors)
+static char *join_options(const struct strings *options, struct strbuf *source, int *descriptors)
 {
     struct strbuf text = {0};
     strbuf_add(&text, "-cl-kernel-arg-info");

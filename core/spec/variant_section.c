@@ -1,5 +1,5 @@
 /* The keys of a [variant] section, for which its workload's are defaults. */
-#include "recipe/reader.h"
+#include "spec/reader.h"
 
 #include "ini/bounds.h"
 #include "util/memory.h"
@@ -37,15 +37,15 @@ enum language language_of(const char *file)
     return suffix_of(file) ? suffix_of(file)->language : LANGUAGE_NONE;
 }
 
-static void read_files(const struct reader *reader, struct recipe_variant *variant)
+static void read_files(const struct reader *reader, struct variant_spec *variant)
 {
     const char *value = reader->entry->value;
-    const struct names files =
-        reader->entry->quoted ? (struct names){(char **)&value, 1} : read_list(reader, value);
+    const struct strings files =
+        reader->entry->quoted ? (struct strings){(char **)&value, 1} : read_list(reader, value);
     variant->file_entry = reader->entry;
     for (size_t i = 0; i < files.count; i++) {
         const struct suffix *suffix = suffix_of(files.items[i]);
-        struct names *list = suffix && suffix->is_header ? &variant->headers : &variant->sources;
+        struct strings *list = suffix && suffix->is_header ? &variant->headers : &variant->sources;
         if (suffix)
             *ADD_TO(reader, list->items, list->count) = files.items[i];
         else
@@ -55,7 +55,7 @@ static void read_files(const struct reader *reader, struct recipe_variant *varia
     }
 }
 
-static void read_call(const struct reader *reader, struct recipe_variant *variant)
+static void read_call(const struct reader *reader, struct variant_spec *variant)
 {
     const char *digits = name_in_key(reader, "call");
     int64_t number = 0;
@@ -86,9 +86,9 @@ static void read_call(const struct reader *reader, struct recipe_variant *varian
     variant->steps[at] = step;
 }
 
-static void read_defines(const struct reader *reader, struct recipe_variant *variant)
+static void read_defines(const struct reader *reader, struct variant_spec *variant)
 {
-    const struct names items = read_items(reader, reader->entry->value, "(");
+    const struct strings items = read_items(reader, reader->entry->value, "(");
     if (items.count > MAX_MACROS) {
         (void)MISREAD(reader, "has %zu macros, and the limit is %d", items.count, MAX_MACROS);
         return;
@@ -110,15 +110,15 @@ static void read_defines(const struct reader *reader, struct recipe_variant *var
     }
 }
 
-static void read_zeroed(const struct reader *reader, struct recipe_variant *variant)
+static void read_zeroed(const struct reader *reader, struct variant_spec *variant)
 {
-    const struct names names = read_list(reader, reader->entry->value);
+    const struct strings names = read_list(reader, reader->entry->value);
     for (size_t i = 0; i < names.count; i++)
         *ADD_TO(reader, variant->zeroed.items, variant->zeroed.count) = (struct definition){
             names.items[i], read_lone_name(reader, names.items[i], "an output")};
 }
 
-static void read_symbol(const struct reader *reader, struct recipe_variant *variant)
+static void read_symbol(const struct reader *reader, struct variant_spec *variant)
 {
     const char *name = name_in_key(reader, "symbol");
     if (!is_one_of(*name, LETTERS "_") || name[strspn(name, NAME_CHARACTERS ":")])
@@ -129,38 +129,38 @@ static void read_symbol(const struct reader *reader, struct recipe_variant *vari
         (struct definition){name, read_lone_name(reader, reader->entry->value, "a buffer")};
 }
 
-static void read_scratch(const struct reader *reader, struct recipe_variant *variant)
+static void read_scratch(const struct reader *reader, struct variant_spec *variant)
 {
-    struct recipe_buffer scratch = {0};
+    struct buffer_spec scratch = {0};
     read_buffer(reader, &scratch, true);
-    const struct names names = read_items(reader, name_in_key(reader, "scratch"), "");
+    const struct strings names = read_items(reader, name_in_key(reader, "scratch"), "");
     for (size_t i = 0; i < names.count; i++)
         if (check_name(reader, scratch.name = names.items[i]))
             *ADD_TO(reader, variant->scratch.items, variant->scratch.count) = scratch;
 }
 
-static void read_tunable(const struct reader *reader, struct recipe_variant *variant)
+static void read_tunable(const struct reader *reader, struct variant_spec *variant)
 {
     read_named_value(reader, name_in_key(reader, "tunable"),
                      ADD_TO(reader, variant->tunables, variant->tunable_count));
 }
 
-static void read_own_let(const struct reader *reader, struct recipe_variant *variant)
+static void read_own_let(const struct reader *reader, struct variant_spec *variant)
 {
     read_let(reader, name_in_key(reader, "let"), &variant->lets);
 }
 
-static void read_unit(const struct reader *reader, struct recipe_variant *variant)
+static void read_unit(const struct reader *reader, struct variant_spec *variant)
 {
     variant->unit = read_lone_name(reader, reader->entry->value, "a unit, such as f32");
 }
 
-static void read_require(const struct reader *reader, struct recipe_variant *variant)
+static void read_require(const struct reader *reader, struct variant_spec *variant)
 {
     variant->require = read_expression(reader, reader->entry->value);
 }
 
-static void read_compiler(const struct reader *reader, struct recipe_variant *variant)
+static void read_compiler(const struct reader *reader, struct variant_spec *variant)
 {
     if (reader->entry->quoted && strchr(reader->entry->value, '/'))
         *ADD_TO(reader, variant->compiler.items, variant->compiler.count) = reader->entry->value;
@@ -168,14 +168,14 @@ static void read_compiler(const struct reader *reader, struct recipe_variant *va
         variant->compiler = read_words(reader, reader->entry->value);
 }
 
-static void read_flags(const struct reader *reader, struct recipe_variant *variant)
+static void read_flags(const struct reader *reader, struct variant_spec *variant)
 {
     variant->flags = read_words(reader, reader->entry->value);
 }
 
-static void read_libraries(const struct reader *reader, struct recipe_variant *variant)
+static void read_libraries(const struct reader *reader, struct variant_spec *variant)
 {
-    char *list = arena_copy(&reader->recipe->arena, reader->entry->value);
+    char *list = arena_copy(&reader->spec->arena, reader->entry->value);
     for (char *comma = list; (comma = strchr(comma, ','));)
         *comma = ' ';
     variant->libraries_entry = reader->entry;
@@ -185,7 +185,7 @@ static void read_libraries(const struct reader *reader, struct recipe_variant *v
         variant->libraries = read_words(reader, list);
 }
 
-static void read_threads_used(const struct reader *reader, struct recipe_variant *variant)
+static void read_threads_used(const struct reader *reader, struct variant_spec *variant)
 {
     const char *value = reader->entry->value;
     const bool is_one = strcasecmp(value, "one") == 0 || text_equal(value, "1");
@@ -195,21 +195,21 @@ static void read_threads_used(const struct reader *reader, struct recipe_variant
                       "is one, for serial code, or all; an experiment's threads sets a count");
 }
 
-static void read_judged_as(const struct reader *reader, struct recipe_variant *variant)
+static void read_judged_as(const struct reader *reader, struct variant_spec *variant)
 {
     variant->judged_as = reader->entry;
-    if (reader->recipe->is_whole)
+    if (reader->spec->is_whole)
         (void)MISREAD(reader, "is for a plugin's workload; this one has tolerance.NAME");
 }
 
-static void read_folder(const struct reader *reader, struct recipe_variant *variant)
+static void read_folder(const struct reader *reader, struct variant_spec *variant)
 {
     variant->folder = reader->entry->value;
 }
 
 static const struct variant_key {
     const char *name; /* ends in a dot if something follows it */
-    void (*read)(const struct reader *reader, struct recipe_variant *variant);
+    void (*read)(const struct reader *reader, struct variant_spec *variant);
 } keys[] = {
     {"file", read_files},
     {"call", read_call},
@@ -244,10 +244,10 @@ bool is_variant_key(const char *key)
     return key_named(key);
 }
 
-void add_variant_keys(struct names *names)
+void add_variant_keys(struct strings *names)
 {
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        names_add(names, keys[i].name);
+        strings_add(names, keys[i].name);
 }
 
 /* A variant's calls replace all of the workload's. The workload's lets are found where they are. */
@@ -263,16 +263,16 @@ bool is_inherited(const struct entry *entry, const struct section *own, bool is_
     return true;
 }
 
-static void read_key(const struct reader *reader, struct recipe_variant *variant)
+static void read_key(const struct reader *reader, struct variant_spec *variant)
 {
     const struct variant_key *key = key_named(reader->entry->key);
-    const struct recipe_variant before = *variant;
+    const struct variant_spec before = *variant;
     const size_t raised = reader->diagnostics->raised;
     if (!key) {
-        struct names known = {0};
+        struct strings known = {0};
         add_variant_keys(&known);
         refuse_key(reader, &known);
-        names_free(&known);
+        strings_free(&known);
     } else if (*reader->entry->value || strchr(key->name, '.')) {
         /* An empty value only takes the workload's default away. */
         key->read(reader, variant);
@@ -281,7 +281,7 @@ static void read_key(const struct reader *reader, struct recipe_variant *variant
         *variant = before;
 }
 
-static enum language language_of_headers(const struct recipe_variant *variant)
+static enum language language_of_headers(const struct variant_spec *variant)
 {
     enum language language = variant->is_gpu ? LANGUAGE_CUDA : LANGUAGE_C;
     bool is_cpp = variant->compiler.count && strstr(variant->compiler.items[0], "++");
@@ -309,7 +309,7 @@ static void check_opencl_step(const struct reader *reader, const struct step *st
         (void)MISREAD(reader, "OpenCL has neither clusters nor cooperative launches");
 }
 
-static void check_opencl_variant(const struct reader *reader, const struct recipe_variant *variant)
+static void check_opencl_variant(const struct reader *reader, const struct variant_spec *variant)
 {
     size_t opencl_sources = 0;
     for (size_t i = 0; i < variant->sources.count; i++)
@@ -326,7 +326,7 @@ static void check_opencl_variant(const struct reader *reader, const struct recip
                  variant->name, fault);
 }
 
-static void check_step(struct reader *reader, const struct recipe_variant *variant,
+static void check_step(struct reader *reader, const struct variant_spec *variant,
                        const struct step *step)
 {
     const enum language language = variant->language;
@@ -342,7 +342,7 @@ static void check_step(struct reader *reader, const struct recipe_variant *varia
         (void)MISREAD(reader, "names a template, so the first source must be C++ or CUDA");
 }
 
-static void check_variant(struct reader *reader, struct recipe_variant *variant)
+static void check_variant(struct reader *reader, struct variant_spec *variant)
 {
     bool calls_code = false;
     for (size_t i = 0; i < variant->step_count; i++)
@@ -368,17 +368,17 @@ static void check_variant(struct reader *reader, struct recipe_variant *variant)
 /* It is read again for each variant. */
 static bool default_fits(const struct reader *reader)
 {
-    const size_t count = reader->recipe->variant_count;
+    const size_t count = reader->spec->variant_count;
     return strlen(reader->entry->value) * count <= MAX_DEFAULT_BYTES ||
            MISREAD(reader, "repeated for %zu variants, it exceeds the limit of %d MiB", count,
                    MAX_DEFAULT_BYTES >> 20);
 }
 
 void read_variant_section(struct reader *reader, const struct section *section,
-                          const struct section *defaults, struct recipe_variant *variant)
+                          const struct section *defaults, struct variant_spec *variant)
 {
     const char *colon = strrchr(section->name, ':');
-    *variant = (struct recipe_variant){
+    *variant = (struct variant_spec){
         .name = colon ? colon + 1 : section->name, .place = section->place, .folder = "."};
     variant->is_gpu = starts_with(variant->name, "gpu/");
     const size_t before = reader->diagnostics->raised;

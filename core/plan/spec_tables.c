@@ -1,4 +1,4 @@
-#include "plan/recipe_tables.h"
+#include "plan/spec_tables.h"
 
 #include "ini/bounds.h"
 #include "util/memory.h"
@@ -12,7 +12,7 @@
 #define HIDDEN_PREFIX "param."
 
 struct builder {
-    const struct recipe *recipe;
+    const struct workload_spec *spec;
     const struct plugin_info *plugin;
     struct plugin_info *tables;
     struct diagnostics *diagnostics;
@@ -28,9 +28,9 @@ static char *lower_copy(const char *text)
 
 static bool is_hidden(const struct builder *builder, const char *name)
 {
-    const struct recipe *recipe = builder->recipe;
-    for (size_t i = 0; i < recipe->variant_count; i++)
-        if (value_among(recipe->variants[i].tunables, recipe->variants[i].tunable_count, name))
+    const struct workload_spec *spec = builder->spec;
+    for (size_t i = 0; i < spec->variant_count; i++)
+        if (value_among(spec->variants[i].tunables, spec->variants[i].tunable_count, name))
             return true;
     return false;
 }
@@ -42,13 +42,13 @@ static char *name_in_file(const struct builder *builder, const char *name)
 }
 
 static void add_choices(const struct builder *builder, struct param_info *param,
-                        const struct names *choices)
+                        const struct strings *choices)
 {
     for (size_t i = 0; i < choices->count && param->choices.count <= MAX_WORDS; i++) {
         char *key = format_text("%s=%s", param->name, choices->items[i]);
         make_lower_case(key);
         if (!map_get(builder->choices, key))
-            names_add(&param->choices, choices->items[i]);
+            strings_add(&param->choices, choices->items[i]);
         map_put(builder->choices, key, param->name);
         free(key);
     }
@@ -57,7 +57,7 @@ static void add_choices(const struct builder *builder, struct param_info *param,
 static void copy_param(const struct builder *builder, const struct param_info *from)
 {
     struct param_info *param = APPEND(builder->tables->params, builder->tables->param_count);
-    const bool follows = names_find(&from->choices, from->default_value) < 0 &&
+    const bool follows = strings_find(&from->choices, from->default_value) < 0 &&
                          plugin_info_param(builder->plugin, from->default_value) >= 0;
     *param =
         (struct param_info){.name = name_in_file(builder, from->name),
@@ -72,24 +72,23 @@ static void copy_param(const struct builder *builder, const struct param_info *f
                             .automatic = from->automatic,
                             .check_values = copy_text(from->check_values)};
     for (size_t i = 0; i < from->choices.count; i++)
-        names_add(&param->choices, from->choices.items[i]);
+        strings_add(&param->choices, from->choices.items[i]);
 }
 
 /* The file's own value that a default names, as `variant` sees it; or NULL. */
-static const struct recipe_value *own_leader(const struct builder *builder,
-                                             const struct recipe_variant *variant,
-                                             const struct recipe_value *value)
+static const struct value_spec *own_leader(const struct builder *builder,
+                                           const struct variant_spec *variant,
+                                           const struct value_spec *value)
 {
     const char *name = value->items.items[0];
-    const struct recipe_value *leader =
+    const struct value_spec *leader =
         variant ? value_among(variant->tunables, variant->tunable_count, name) : NULL;
-    leader =
-        leader ? leader : value_among(builder->recipe->params, builder->recipe->param_count, name);
+    leader = leader ? leader : value_among(builder->spec->params, builder->spec->param_count, name);
     return value->items.count == 1 ? leader : NULL;
 }
 
 static const struct param_info *plugin_leader(const struct builder *builder,
-                                              const struct recipe_value *value)
+                                              const struct value_spec *value)
 {
     char *name = lower_copy(value->items.items[0]);
     const char *bare = name + (starts_with(name, HIDDEN_PREFIX) ? strlen(HIDDEN_PREFIX) : 0);
@@ -98,8 +97,8 @@ static const struct param_info *plugin_leader(const struct builder *builder,
     return index >= 0 && value->items.count == 1 ? &builder->plugin->params[index] : NULL;
 }
 
-static char *default_text(const struct builder *builder, const struct recipe_variant *variant,
-                          const struct recipe_value *value)
+static char *default_text(const struct builder *builder, const struct variant_spec *variant,
+                          const struct value_spec *value)
 {
     if (own_leader(builder, variant, value))
         return lower_copy(value->items.items[0]);
@@ -119,9 +118,8 @@ static perflab_param_type type_of_text(const char *text)
 }
 
 /* Variants that declare one tunable share its row, and keep their own defaults. */
-static struct param_info *row_for(const struct builder *builder,
-                                  const struct recipe_variant *variant,
-                                  const struct recipe_value *value)
+static struct param_info *row_for(const struct builder *builder, const struct variant_spec *variant,
+                                  const struct value_spec *value)
 {
     struct plugin_info *tables = builder->tables;
     char *name = lower_copy(value->name);
@@ -143,11 +141,11 @@ static struct param_info *row_for(const struct builder *builder,
     return param;
 }
 
-static void add_value(const struct builder *builder, const struct recipe_variant *variant,
-                      const struct recipe_value *value)
+static void add_value(const struct builder *builder, const struct variant_spec *variant,
+                      const struct value_spec *value)
 {
-    const struct recipe_value *source = value;
-    size_t steps = builder->recipe->param_count + (variant ? variant->tunable_count : 0);
+    const struct value_spec *source = value;
+    size_t steps = builder->spec->param_count + (variant ? variant->tunable_count : 0);
     for (; steps > 0 && own_leader(builder, variant, source); steps--)
         source = own_leader(builder, variant, source);
     const struct param_info *leader = plugin_leader(builder, source);
@@ -188,49 +186,49 @@ static struct variant_info *add_row(const struct builder *builder, const char *n
 }
 
 static const struct variant_info *oracle_of(const struct builder *builder,
-                                            const struct recipe_variant *variant)
+                                            const struct variant_spec *variant)
 {
     const struct plugin_info *plugin = builder->plugin;
-    struct names known = {0};
+    struct strings known = {0};
     perflab_backend *backends = allocate_zeroed(plugin->variant_count, sizeof *backends);
     for (size_t i = 0; i < plugin->variant_count; i++) {
-        names_add(&known, plugin->variants[i].name);
+        strings_add(&known, plugin->variants[i].name);
         backends[i] = plugin->variants[i].backend;
     }
-    const long index = recipe_oracle(variant, &known, backends);
+    const long index = spec_oracle(variant, &known, backends);
     free(backends);
     if (index < 0)
         diagnose_unknown(builder->diagnostics, variant->judged_as->place, variant->judged_as->key,
                          "variant", variant->judged_as->value, &known);
-    names_free(&known);
+    strings_free(&known);
     return &plugin->variants[index < 0 ? 0 : index];
 }
 
 /* It also uses whichever of the plugin's parameters it names, which is found later. */
-static void add_own_variant(const struct builder *builder, const struct recipe_variant *variant)
+static void add_own_variant(const struct builder *builder, const struct variant_spec *variant)
 {
     const struct plugin_info *tables = builder->tables;
     const struct variant_info *oracle = builder->plugin ? oracle_of(builder, variant) : NULL;
     struct variant_info *row = add_row(builder, variant->name, NULL);
-    row->recipe = variant;
-    row->backend = recipe_backend(variant);
+    row->spec = variant;
+    row->backend = spec_backend(variant);
     row->serial = variant->is_serial;
     row->defaults = allocate_zeroed(tables->param_count, sizeof *row->defaults);
     for (size_t p = 0; p < tables->param_count; p++) {
         const struct param_info *param = &tables->params[p];
-        const struct recipe_value *own =
+        const struct value_spec *own =
             value_among(variant->tunables, variant->tunable_count, param->name);
         row->uses[p] = own || (!param->tunable && (!oracle || oracle->uses[p]));
         row->defaults[p] = own ? default_text(builder, variant, own) : NULL;
     }
 }
 
-static struct digest digest_of_sections(const struct recipe *recipe)
+static struct digest digest_of_sections(const struct workload_spec *spec)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i <= recipe->variant_count; i++) {
-        for (size_t e = 0; e < recipe->sections[i].entry_count; e++) {
-            const struct entry *entry = &recipe->sections[i].entries[e];
+    for (size_t i = 0; i <= spec->variant_count; i++) {
+        for (size_t e = 0; e < spec->sections[i].entry_count; e++) {
+            const struct entry *entry = &spec->sections[i].entries[e];
             if (!text_equal(entry->key, "folder"))
                 hash = hash_bytes(hash_bytes(hash, entry->key, strlen(entry->key)), entry->value,
                                   strlen(entry->value));
@@ -239,27 +237,27 @@ static struct digest digest_of_sections(const struct recipe *recipe)
     return digest_bytes(&hash, sizeof hash);
 }
 
-struct plugin_info *recipe_tables(const struct recipe *recipe, const struct plugin_info *plugin,
-                                  struct diagnostics *diagnostics)
+struct plugin_info *spec_tables(const struct workload_spec *spec, const struct plugin_info *plugin,
+                                struct diagnostics *diagnostics)
 {
-    struct plugin_info *tables = plugin_info_new(recipe->name, plugin ? plugin->path : "", NULL);
-    tables->recipe = recipe;
-    tables->digest = plugin ? plugin->digest : digest_of_sections(recipe);
+    struct plugin_info *tables = plugin_info_new(spec->name, plugin ? plugin->path : "", NULL);
+    tables->spec = spec;
+    tables->digest = plugin ? plugin->digest : digest_of_sections(spec);
     tables->stamp = plugin ? plugin->stamp : 0;
     struct map choices = {0};
-    const struct builder builder = {recipe, plugin, tables, diagnostics, &choices};
+    const struct builder builder = {spec, plugin, tables, diagnostics, &choices};
     for (size_t i = 0; plugin && i < plugin->param_count; i++)
         copy_param(&builder, &plugin->params[i]);
-    for (size_t i = 0; i < recipe->param_count; i++)
-        add_value(&builder, NULL, &recipe->params[i]);
-    for (size_t v = 0; v < recipe->variant_count; v++)
-        for (size_t i = 0; i < recipe->variants[v].tunable_count; i++)
-            add_value(&builder, &recipe->variants[v], &recipe->variants[v].tunables[i]);
+    for (size_t i = 0; i < spec->param_count; i++)
+        add_value(&builder, NULL, &spec->params[i]);
+    for (size_t v = 0; v < spec->variant_count; v++)
+        for (size_t i = 0; i < spec->variants[v].tunable_count; i++)
+            add_value(&builder, &spec->variants[v], &spec->variants[v].tunables[i]);
     for (size_t v = 0; plugin && v < plugin->variant_count; v++)
-        if (!recipe_variant(recipe, plugin->variants[v].name))
+        if (!variant_spec(spec, plugin->variants[v].name))
             add_row(&builder, plugin->variants[v].name, &plugin->variants[v]);
-    for (size_t v = 0; v < recipe->variant_count; v++)
-        add_own_variant(&builder, &recipe->variants[v]);
+    for (size_t v = 0; v < spec->variant_count; v++)
+        add_own_variant(&builder, &spec->variants[v]);
     map_free(&choices);
     return tables;
 }

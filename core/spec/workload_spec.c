@@ -1,5 +1,6 @@
-/* A recipe from its sections, and its journey to a worker, which reads those sections again. */
-#include "recipe/reader.h"
+/* A workload spec from its sections, and its journey to a worker, which reads those sections again.
+ */
+#include "spec/reader.h"
 
 #include "util/memory.h"
 
@@ -22,59 +23,59 @@ static struct section copy_section(struct arena *arena, const struct section *se
     return copy;
 }
 
-struct recipe *recipe_read(const char *name, const struct section *workload,
-                           const struct section *const *variants, size_t variant_count,
-                           struct diagnostics *diagnostics)
+struct workload_spec *workload_spec_read(const char *name, const struct section *workload,
+                                         const struct section *const *variants,
+                                         size_t variant_count, struct diagnostics *diagnostics)
 {
-    struct recipe *recipe = allocate_zeroed(1, sizeof *recipe);
-    struct arena *arena = &recipe->arena;
+    struct workload_spec *spec = allocate_zeroed(1, sizeof *spec);
+    struct arena *arena = &spec->arena;
     const struct section none = {.name = (char *)name, .place = {"", 0}};
     struct section *sections = arena_take(arena, variant_count + 1, sizeof *sections);
     for (size_t i = 0; i <= variant_count; i++)
         sections[i] = copy_section(arena, i ? variants[i - 1] : workload ? workload : &none);
-    recipe->sections = sections;
-    recipe->name = arena_copy(arena, name);
-    recipe->place = sections[!workload && variant_count].place;
-    recipe->is_whole = workload;
-    recipe->folder = ".";
-    recipe->variants = arena_take(arena, variant_count, sizeof *recipe->variants);
-    recipe->variant_count = variant_count;
+    spec->sections = sections;
+    spec->name = arena_copy(arena, name);
+    spec->place = sections[!workload && variant_count].place;
+    spec->is_whole = workload;
+    spec->folder = ".";
+    spec->variants = arena_take(arena, variant_count, sizeof *spec->variants);
+    spec->variant_count = variant_count;
 
-    struct reader reader = {.recipe = recipe, .diagnostics = diagnostics};
+    struct reader reader = {.spec = spec, .diagnostics = diagnostics};
     if (workload)
         read_workload(&reader, &sections[0]);
     for (size_t i = 0; i < variant_count; i++)
-        read_variant_section(&reader, &sections[i + 1], &sections[0], &recipe->variants[i]);
+        read_variant_section(&reader, &sections[i + 1], &sections[0], &spec->variants[i]);
     if (variant_count)
         read_reference(&reader);
     else
-        diagnose(diagnostics, recipe->place, NULL,
+        diagnose(diagnostics, spec->place, NULL,
                  "[workload %s] has no variant; add a section such as [variant %s:cpu/plain]", name,
                  name);
-    return recipe;
+    return spec;
 }
 
-void recipe_replace_reference(struct recipe *recipe, const struct section *section,
-                              struct diagnostics *diagnostics)
+void spec_replace_reference(struct workload_spec *spec, const struct section *section,
+                            struct diagnostics *diagnostics)
 {
-    if (!recipe->reference)
+    if (!spec->reference)
         return;
-    struct section *copy = arena_take(&recipe->arena, 1, sizeof *copy);
-    *copy = copy_section(&recipe->arena, section);
-    recipe->reference_section = copy;
-    struct reader reader = {.recipe = recipe, .diagnostics = diagnostics};
-    read_variant_section(&reader, copy, &recipe->sections[0], recipe->reference);
+    struct section *copy = arena_take(&spec->arena, 1, sizeof *copy);
+    *copy = copy_section(&spec->arena, section);
+    spec->reference_section = copy;
+    struct reader reader = {.spec = spec, .diagnostics = diagnostics};
+    read_variant_section(&reader, copy, &spec->sections[0], spec->reference);
 }
 
-void recipe_free(struct recipe *recipe)
+void workload_spec_free(struct workload_spec *spec)
 {
-    if (!recipe)
+    if (!spec)
         return;
-    for (size_t i = 0; i < recipe->expression_count; i++)
-        expression_free(recipe->expressions[i]);
-    free(recipe->expressions);
-    arena_free(&recipe->arena);
-    free(recipe);
+    for (size_t i = 0; i < spec->expression_count; i++)
+        expression_free(spec->expressions[i]);
+    free(spec->expressions);
+    arena_free(&spec->arena);
+    free(spec);
 }
 
 static json_t *encode_section(const struct section *section, const char *folder)
@@ -89,16 +90,16 @@ static json_t *encode_section(const struct section *section, const char *folder)
                      entries);
 }
 
-json_t *recipe_encode(const struct recipe *recipe)
+json_t *spec_encode(const struct workload_spec *spec)
 {
     json_t *sections = json_array();
-    for (size_t i = 0; i <= recipe->variant_count; i++)
-        json_array_append_new(sections,
-                              encode_section(&recipe->sections[i],
-                                             i ? recipe->variants[i - 1].folder : recipe->folder));
-    const struct section *reference = recipe->reference_section;
-    return json_pack("[sbsoo]", recipe->name, recipe->is_whole,
-                     recipe->reference ? recipe->reference->folder : "", sections,
+    for (size_t i = 0; i <= spec->variant_count; i++)
+        json_array_append_new(
+            sections,
+            encode_section(&spec->sections[i], i ? spec->variants[i - 1].folder : spec->folder));
+    const struct section *reference = spec->reference_section;
+    return json_pack("[sbsoo]", spec->name, spec->is_whole,
+                     spec->reference ? spec->reference->folder : "", sections,
                      reference ? encode_section(reference, "") : json_null());
 }
 
@@ -122,7 +123,7 @@ static bool decode_section(json_t *message, struct arena *arena, struct section 
     return true;
 }
 
-struct recipe *recipe_decode(json_t *message)
+struct workload_spec *spec_decode(json_t *message)
 {
     const char *name = NULL, *reference_folder = NULL;
     int is_whole = 0;
@@ -141,34 +142,34 @@ struct recipe *recipe_decode(json_t *message)
         sections[i] = section;
     }
     struct diagnostics diagnostics = {0};
-    struct recipe *recipe = is_sound ? recipe_read(name, is_whole ? sections[0] : NULL,
-                                                   sections + 1, count - 1, &diagnostics)
+    struct workload_spec *spec = is_sound
+                                     ? workload_spec_read(name, is_whole ? sections[0] : NULL,
+                                                          sections + 1, count - 1, &diagnostics)
                                      : NULL;
-    for (size_t i = 0; recipe && i < count; i++)
-        *(i ? &recipe->variants[i - 1].folder : &recipe->folder) =
-            arena_copy(&recipe->arena, folders[i]);
+    for (size_t i = 0; spec && i < count; i++)
+        *(i ? &spec->variants[i - 1].folder : &spec->folder) = arena_copy(&spec->arena, folders[i]);
     struct section reference = {0};
-    if (recipe && decode_section(encoded_reference, &arena, &reference, &folders[0]))
-        recipe_replace_reference(recipe, &reference, &diagnostics);
-    if (recipe && recipe->reference)
-        recipe->reference->folder = arena_copy(&recipe->arena, reference_folder);
+    if (spec && decode_section(encoded_reference, &arena, &reference, &folders[0]))
+        spec_replace_reference(spec, &reference, &diagnostics);
+    if (spec && spec->reference)
+        spec->reference->folder = arena_copy(&spec->arena, reference_folder);
     arena_free(&arena);
     if (!diagnostics_report(&diagnostics))
-        return recipe;
-    recipe_free(recipe);
+        return spec;
+    workload_spec_free(spec);
     return NULL;
 }
 
-const struct recipe_variant *recipe_variant(const struct recipe *recipe, const char *name)
+const struct variant_spec *variant_spec(const struct workload_spec *spec, const char *name)
 {
-    for (size_t i = 0; i < recipe->variant_count; i++)
-        if (strcasecmp(recipe->variants[i].name, name) == 0)
-            return &recipe->variants[i];
+    for (size_t i = 0; i < spec->variant_count; i++)
+        if (strcasecmp(spec->variants[i].name, name) == 0)
+            return &spec->variants[i];
     return NULL;
 }
 
-const struct recipe_value *value_among(const struct recipe_value *values, size_t count,
-                                       const char *name)
+const struct value_spec *value_among(const struct value_spec *values, size_t count,
+                                     const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (strcasecmp(values[i].name, name) == 0)
@@ -177,21 +178,21 @@ const struct recipe_value *value_among(const struct recipe_value *values, size_t
 }
 
 /* An OpenCL variant of a plugin's may need a library, so the CPU's come before it. */
-static int fitness_to_judge(const struct recipe_variant *variant, const char *name,
+static int fitness_to_judge(const struct variant_spec *variant, const char *name,
                             perflab_backend backend)
 {
     if (!starts_with(name, "gpu/"))
         return 2;
-    if (backend != recipe_backend(variant))
+    if (backend != spec_backend(variant))
         return 0;
     return variant->is_gpu && backend == PERFLAB_CUDA ? 3 : 1;
 }
 
-long recipe_oracle(const struct recipe_variant *variant, const struct names *plugins_variants,
-                   const perflab_backend *backends)
+long spec_oracle(const struct variant_spec *variant, const struct strings *plugins_variants,
+                 const perflab_backend *backends)
 {
     if (variant->judged_as)
-        return names_find_any_case(plugins_variants, variant->judged_as->value);
+        return strings_find_any_case(plugins_variants, variant->judged_as->value);
     long best = 0;
     for (size_t i = 1; i < plugins_variants->count; i++)
         if (fitness_to_judge(variant, plugins_variants->items[i], backends[i]) >
@@ -200,12 +201,12 @@ long recipe_oracle(const struct recipe_variant *variant, const struct names *plu
     return best;
 }
 
-perflab_backend recipe_backend(const struct recipe_variant *variant)
+perflab_backend spec_backend(const struct variant_spec *variant)
 {
     return variant->language == LANGUAGE_OPENCL ? PERFLAB_OPENCL : PERFLAB_CUDA;
 }
 
-bool links_libraries(const struct recipe_variant *variant)
+bool links_libraries(const struct variant_spec *variant)
 {
     bool links = variant->libraries.count > 0;
     for (size_t i = 0; i < variant->flags.count; i++)

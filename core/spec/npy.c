@@ -1,6 +1,6 @@
 /* The format is that of NEP 1: a magic string, a version, the header's length, the header as a
  * Python dictionary, and the data. */
-#include "recipe/npy.h"
+#include "spec/npy.h"
 
 #include "protocol/elements.h"
 #include "util/files.h"

@@ -2,18 +2,18 @@
  * again, and a worker can read what it is sent. */
 #include "replan.h"
 
-#include "recipe/recipe.h"
+#include "spec/workload_spec.h"
 
 static void require_readable_by_worker(const struct plugin_info *workload)
 {
-    if (!workload->recipe)
+    if (!workload->spec)
         return;
-    struct recipe *recipe = recipe_decode(workload->recipe_message);
-    REQUIRE(recipe && recipe->variant_count == workload->recipe->variant_count);
-    json_t *again = recipe_encode(recipe);
-    REQUIRE(json_equal(again, workload->recipe_message));
+    struct workload_spec *spec = spec_decode(workload->spec_message);
+    REQUIRE(spec && spec->variant_count == workload->spec->variant_count);
+    json_t *again = spec_encode(spec);
+    REQUIRE(json_equal(again, workload->spec_message));
     json_decref(again);
-    recipe_free(recipe);
+    workload_spec_free(spec);
 }
 
 /* A slash may end cpu or gpu, or divide between blanks, but not begin an absolute path. */

@@ -1,8 +1,8 @@
-/* A recipe: all that a file's [workload] and [variant] sections say about one workload, which may
- * be a plugin's. The planner and the worker read it from the same sections. Reading it looks at no
- * file, and leaves its names unresolved. */
-#ifndef PERFLAB_RECIPE_RECIPE_H
-#define PERFLAB_RECIPE_RECIPE_H
+/* A workload spec: all that a file's [workload] and [variant] sections say about one workload,
+ * which may be a plugin's. The planner and the worker read it from the same sections. Reading it
+ * looks at no file, and leaves its names unresolved. */
+#ifndef PERFLAB_SPEC_WORKLOAD_SPEC_H
+#define PERFLAB_SPEC_WORKLOAD_SPEC_H
 
 #include "ini/expression.h"
 #include "util/arena.h"
@@ -18,10 +18,10 @@ enum {
 /* Every name here is spelt as it was declared, and every `entry` is the line that it came from. */
 
 /* param.NAME or tunable.NAME */
-struct recipe_value {
+struct value_spec {
     const char *name;
     const struct entry *entry;
-    struct names items; /* one number or name, or some words; the first is the default */
+    struct strings items; /* one number or name, or some words; the first is the default */
 };
 
 /* let.NAME, a macro, or symbol.NAME with its buffer */
@@ -57,7 +57,7 @@ struct tolerance {
 };
 
 /* buffer.NAME or scratch.NAME */
-struct recipe_buffer {
+struct buffer_spec {
     const char *name;
     const struct entry *entry;
     const struct expression *type; /* a lone name */
@@ -73,8 +73,8 @@ struct recipe_buffer {
     struct tolerance tolerance;
 };
 
-struct recipe_buffers {
-    struct recipe_buffer *items;
+struct buffer_specs {
+    struct buffer_spec *items;
     size_t count;
 };
 
@@ -124,40 +124,40 @@ enum language {
     LANGUAGE_OPENCL /* mixes with no other */
 };
 
-struct recipe_variant {
+struct variant_spec {
     const char *name; /* "gpu/NAME" */
     struct place place;
     bool is_gpu, is_serial;
     const char *folder; /* absolute, once the planner has seen it */
     const struct entry *file_entry, *libraries_entry, *judged_as;
-    struct names headers, sources;
+    struct strings headers, sources;
     enum language language; /* of the first source, or else of the headers */
-    struct names compiler, flags, libraries;
+    struct strings compiler, flags, libraries;
     struct step *steps;
     size_t step_count;
-    struct recipe_value *tunables;
+    struct value_spec *tunables;
     size_t tunable_count;
     struct definitions lets, macros, symbols, zeroed;
-    struct recipe_buffers scratch;
+    struct buffer_specs scratch;
     const struct expression *unit, *require; /* or NULL */
 };
 
-struct recipe {
+struct workload_spec {
     const char *name;
     struct place place;
     bool is_whole; /* it has a [workload] section; if not, it adds variants to a plugin */
     const char *folder;
-    struct recipe_value *params;
+    struct value_spec *params;
     size_t param_count;
     struct definitions lets;
-    struct recipe_buffers buffers;
+    struct buffer_specs buffers;
     const struct expression *flops, *items, *bytes;
     const struct entry *reference_entry, *command_entry;
-    struct names command;
-    struct recipe_variant *variants;
+    struct strings command;
+    struct variant_spec *variants;
     size_t variant_count;
     /* A copy of one of them, since it may be taken from another folder; or NULL. */
-    struct recipe_variant *reference;
+    struct variant_spec *reference;
     const struct section *reference_section; /* NULL unless it has one of its own */
 
     struct section *sections; /* the workload's, which may be empty, and each variant's */
@@ -168,32 +168,32 @@ struct recipe {
 
 /* `workload` is NULL for a plugin. Copies the sections, whose names end in ":cpu/NAME" or the like.
  * Never NULL. A line with a mistake is left out, so that the rest can still be checked. */
-struct recipe *recipe_read(const char *name, const struct section *workload,
-                           const struct section *const *variants, size_t variant_count,
-                           struct diagnostics *diagnostics);
+struct workload_spec *workload_spec_read(const char *name, const struct section *workload,
+                                         const struct section *const *variants,
+                                         size_t variant_count, struct diagnostics *diagnostics);
 /* Reads the reference from a section of its own, and not from that of the variant with its name. */
-void recipe_replace_reference(struct recipe *recipe, const struct section *section,
-                              struct diagnostics *diagnostics);
-void recipe_free(struct recipe *recipe);
+void spec_replace_reference(struct workload_spec *spec, const struct section *section,
+                            struct diagnostics *diagnostics);
+void workload_spec_free(struct workload_spec *spec);
 
 /* For the way to a worker, with the folders as they now are. */
-json_t *recipe_encode(const struct recipe *recipe);
+json_t *spec_encode(const struct workload_spec *spec);
 /* NULL if it is not a sound one. */
-struct recipe *recipe_decode(json_t *message);
+struct workload_spec *spec_decode(json_t *message);
 
 /* Ignores letter case. NULL if there is none. */
-const struct recipe_variant *recipe_variant(const struct recipe *recipe, const char *name);
+const struct variant_spec *variant_spec(const struct workload_spec *spec, const char *name);
 
 /* Likewise. */
-const struct recipe_value *value_among(const struct recipe_value *values, size_t count,
-                                       const char *name);
+const struct value_spec *value_among(const struct value_spec *values, size_t count,
+                                     const char *name);
 
 /* Which of a plugin's variants judges this one, by its place among their names. -1 if `judged-as`
  * names none. */
-long recipe_oracle(const struct recipe_variant *variant, const struct names *plugins_variants,
-                   const perflab_backend *backends);
+long spec_oracle(const struct variant_spec *variant, const struct strings *plugins_variants,
+                 const perflab_backend *backends);
 
-perflab_backend recipe_backend(const struct recipe_variant *variant);
+perflab_backend spec_backend(const struct variant_spec *variant);
 
 /* Whether a workload's entry is a default for the variant with the section `own`. */
 bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu);
@@ -202,7 +202,7 @@ bool is_inherited(const struct entry *entry, const struct section *own, bool is_
  */
 enum language language_of(const char *file);
 /* Whether its `libraries` or `flags` name any. */
-bool links_libraries(const struct recipe_variant *variant);
+bool links_libraries(const struct variant_spec *variant);
 /* Whether an item of `libraries` is a file, and not a name for -l. */
 bool is_library_path(const char *library);
 /* A path as seen from a section's folder. The caller frees it. */

@@ -1,5 +1,5 @@
 /* Sizes, fills and tolerances, for one problem. */
-#include "recipe/binding.h"
+#include "spec/binding.h"
 
 #include "protocol/elements.h"
 #include "util/number_text.h"
@@ -31,7 +31,7 @@ static void check_file(struct scope *scope, struct bound_data *data, const struc
                        const char *name, bool is_answer)
 {
     struct bound_buffer *buffer = data->buffer;
-    char *path = path_from(scope->recipe->folder, name);
+    char *path = path_from(scope->spec->folder, name);
     struct npy_header header;
     FILE *file = NULL;
     char *why = npy_open(path, &file, &header);
@@ -51,7 +51,7 @@ static void check_file(struct scope *scope, struct bound_data *data, const struc
     free(path);
 }
 
-struct bound_buffer *bind_buffer(struct scope *scope, const struct recipe_buffer *declared)
+struct bound_buffer *bind_buffer(struct scope *scope, const struct buffer_spec *declared)
 {
     struct bound_buffer bound = {
         .name = declared->name,
@@ -73,7 +73,7 @@ struct bound_buffer *bind_buffer(struct scope *scope, const struct recipe_buffer
 
 static void check_fill(struct scope *scope, const struct bound_data *data)
 {
-    const struct recipe_buffer *declared = data->buffer->declared;
+    const struct buffer_spec *declared = data->buffer->declared;
     const perflab_type type = data->buffer->type;
     const double first = data->fill_values[0], second = data->fill_values[1];
     const bool is_uniform = declared->fill <= FILL_UNIFORM;
@@ -105,7 +105,7 @@ static double bind_amount(struct scope *scope, const struct expression *expressi
 static void bind_answer(struct scope *scope, struct bound_data *data)
 {
     const struct bound_buffer *buffer = data->buffer;
-    const struct recipe_buffer *declared = buffer->declared;
+    const struct buffer_spec *declared = buffer->declared;
     const struct tolerance *tolerance = &declared->tolerance;
     const double count = buffer->is_sized ? (double)shape_count(&buffer->shape) : NAN;
     data->answer_count = declared->checked ? scope_whole(scope, declared->checked,
@@ -119,7 +119,7 @@ static void bind_answer(struct scope *scope, struct bound_data *data)
         check_file(scope, data, declared->expect, declared->expect->value, true);
 }
 
-static struct bound_data bind_data(struct scope *scope, const struct recipe_buffer *declared)
+static struct bound_data bind_data(struct scope *scope, const struct buffer_spec *declared)
 {
     struct bound_data data = {.buffer = bind_buffer(scope, declared), .fill_values = {-1, 1}};
     for (size_t i = 0; i < 2; i++)
@@ -136,14 +136,14 @@ static struct bound_data bind_data(struct scope *scope, const struct recipe_buff
 
 struct bound_workload bind_workload(struct scope *scope)
 {
-    const struct recipe *recipe = scope->recipe;
+    const struct workload_spec *spec = scope->spec;
     scope_restart(scope, NULL, true);
     struct bound_workload bound = {
-        .data = arena_take(&scope->arena, recipe->buffers.count, sizeof *bound.data)};
-    for (size_t i = 0; i < recipe->buffers.count; i++)
-        bound.data[i] = bind_data(scope, &recipe->buffers.items[i]);
-    bound.flops = bind_amount(scope, recipe->flops, 0);
-    bound.items = bind_amount(scope, recipe->items, 0);
-    bound.bytes = bind_amount(scope, recipe->bytes, NAN);
+        .data = arena_take(&scope->arena, spec->buffers.count, sizeof *bound.data)};
+    for (size_t i = 0; i < spec->buffers.count; i++)
+        bound.data[i] = bind_data(scope, &spec->buffers.items[i]);
+    bound.flops = bind_amount(scope, spec->flops, 0);
+    bound.items = bind_amount(scope, spec->items, 0);
+    bound.bytes = bind_amount(scope, spec->bytes, NAN);
     return bound;
 }

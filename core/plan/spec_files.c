@@ -1,4 +1,4 @@
-#include "plan/recipe_files.h"
+#include "plan/spec_files.h"
 
 #include "ini/encoding.h"
 #include "plan/values.h"
@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void add_path(struct names *paths, const char *folder, const char *name)
+static void add_path(struct strings *paths, const char *folder, const char *name)
 {
     *APPEND(paths->items, paths->count) = path_from(folder, name);
 }
 
-static struct names source_paths(const struct recipe_variant *variant, const char *folder)
+static struct strings source_paths(const struct variant_spec *variant, const char *folder)
 {
-    struct names paths = {0};
+    struct strings paths = {0};
     for (size_t i = 0; i < variant->sources.count; i++)
         add_path(&paths, folder, variant->sources.items[i]);
     for (size_t i = 0; i < variant->headers.count; i++)
@@ -23,9 +23,9 @@ static struct names source_paths(const struct recipe_variant *variant, const cha
     return paths;
 }
 
-static struct names library_paths(const struct recipe_variant *variant, const char *folder)
+static struct strings library_paths(const struct variant_spec *variant, const char *folder)
 {
-    struct names paths = {0};
+    struct strings paths = {0};
     for (size_t i = 0; i < variant->libraries.count; i++)
         if (is_library_path(variant->libraries.items[i]))
             add_path(&paths, folder, variant->libraries.items[i]);
@@ -33,33 +33,33 @@ static struct names library_paths(const struct recipe_variant *variant, const ch
 }
 
 /* Of a command, the words that name files there. An absolute one is likelier the interpreter. */
-static struct names data_paths(const struct recipe *recipe, const char *folder)
+static struct strings data_paths(const struct workload_spec *spec, const char *folder)
 {
-    struct names paths = {0};
-    for (size_t i = 0; i < recipe->buffers.count; i++) {
-        const struct recipe_buffer *buffer = &recipe->buffers.items[i];
+    struct strings paths = {0};
+    for (size_t i = 0; i < spec->buffers.count; i++) {
+        const struct buffer_spec *buffer = &spec->buffers.items[i];
         if (buffer->file)
             add_path(&paths, folder, buffer->file);
         if (buffer->expect)
             add_path(&paths, folder, buffer->expect->value);
     }
-    for (size_t i = 0; i < recipe->command.count; i++) {
-        const char *word = recipe->command.items[i];
+    for (size_t i = 0; i < spec->command.count; i++) {
+        const char *word = spec->command.items[i];
         char *path = path_from(folder, word);
         if (is_file(path) && (i > 0 || *word != '/'))
-            names_add(&paths, path);
+            strings_add(&paths, path);
         free(path);
     }
     return paths;
 }
 
 /* Frees the paths. */
-static bool all_exist(struct names paths)
+static bool all_exist(struct strings paths)
 {
     bool all = paths.count > 0;
     for (size_t i = 0; i < paths.count; i++)
         all &= is_file(paths.items[i]);
-    names_free(&paths);
+    strings_free(&paths);
     return all;
 }
 
@@ -142,24 +142,23 @@ static void check_folder(const char *folder, struct place place, struct diagnost
                  folder);
 }
 
-void settle_folders(struct recipe *recipe, const struct plan_request *request,
+void settle_folders(struct workload_spec *spec, const struct plan_request *request,
                     struct diagnostics *diagnostics)
 {
-    struct arena *arena = &recipe->arena;
-    struct whereabouts where = locate(arena, request, recipe->folder);
-    recipe->folder =
-        trusted_folder(where, where.in_old && all_exist(data_paths(recipe, where.in_old)),
-                       all_exist(data_paths(recipe, where.own)), recipe->place, diagnostics);
-    check_folder(recipe->folder, recipe->place, diagnostics);
-    struct recipe_variant *reference = recipe->reference;
+    struct arena *arena = &spec->arena;
+    struct whereabouts where = locate(arena, request, spec->folder);
+    spec->folder = trusted_folder(where, where.in_old && all_exist(data_paths(spec, where.in_old)),
+                                  all_exist(data_paths(spec, where.own)), spec->place, diagnostics);
+    check_folder(spec->folder, spec->place, diagnostics);
+    struct variant_spec *reference = spec->reference;
     if (reference) {
         where = locate(arena, request, reference->folder);
         reference->folder = trusted_folder(
             where, where.in_old && all_exist(source_paths(reference, where.in_old)),
             all_exist(source_paths(reference, where.own)), reference->place, diagnostics);
     }
-    for (size_t i = 0; i < recipe->variant_count; i++) {
-        struct recipe_variant *variant = &recipe->variants[i];
+    for (size_t i = 0; i < spec->variant_count; i++) {
+        struct variant_spec *variant = &spec->variants[i];
         where = locate(arena, request, variant->folder);
         variant->folder = where.in_this ? where.in_this : where.own;
         check_folder(variant->folder, variant->place, diagnostics);
@@ -167,7 +166,7 @@ void settle_folders(struct recipe *recipe, const struct plan_request *request,
 }
 
 /* Frees the paths. */
-static void check_readable(struct names paths, const struct entry *entry,
+static void check_readable(struct strings paths, const struct entry *entry,
                            struct diagnostics *diagnostics)
 {
     for (size_t i = 0; i < paths.count; i++) {
@@ -179,52 +178,51 @@ static void check_readable(struct names paths, const struct entry *entry,
         if (why)
             diagnose(diagnostics, entry->place, entry->key, "cannot use %.500s: %s", path, why);
     }
-    names_free(&paths);
+    strings_free(&paths);
 }
 
-static void check_variant_files(const struct recipe_variant *variant,
-                                struct diagnostics *diagnostics)
+static void check_variant_files(const struct variant_spec *variant, struct diagnostics *diagnostics)
 {
     check_readable(source_paths(variant, variant->folder), variant->file_entry, diagnostics);
     check_readable(library_paths(variant, variant->folder), variant->libraries_entry, diagnostics);
 }
 
-static bool is_in_build(const struct recipe_variant *variant, const struct live_folders *live)
+static bool is_in_build(const struct variant_spec *variant, const struct live_folders *live)
 {
-    struct names paths = source_paths(variant, variant->folder);
+    struct strings paths = source_paths(variant, variant->folder);
     const char *build = live->is_new ? live->new : live->old;
     const bool is_within = paths.count && within(paths.items[0], build) && is_file(paths.items[0]);
-    names_free(&paths);
+    strings_free(&paths);
     return is_within;
 }
 
-void check_recipe_files(struct plugin_info *tables, const struct plan_request *request,
-                        struct diagnostics *diagnostics)
+void check_spec_files(struct plugin_info *tables, const struct plan_request *request,
+                      struct diagnostics *diagnostics)
 {
     for (size_t i = 0; i < tables->variant_count; i++) {
         struct variant_info *variant = &tables->variants[i];
         variant->is_absent |=
-            variant->recipe && request->live && !is_in_build(variant->recipe, request->live);
-        if (variant->recipe && !variant->is_absent)
-            check_variant_files(variant->recipe, diagnostics);
+            variant->spec && request->live && !is_in_build(variant->spec, request->live);
+        if (variant->spec && !variant->is_absent)
+            check_variant_files(variant->spec, diagnostics);
     }
-    if (tables->recipe->reference)
-        check_variant_files(tables->recipe->reference, diagnostics);
+    if (tables->spec->reference)
+        check_variant_files(tables->spec->reference, diagnostics);
 }
 
 /* Frees the paths. */
-static void add_inputs(struct plan *plan, const struct plugin_info *tables, struct names paths)
+static void add_inputs(struct plan *plan, const struct plugin_info *tables, struct strings paths)
 {
     const struct value_reader reader = {
-        .plan = plan, .plugin = tables, .place = tables->recipe->place};
+        .plan = plan, .plugin = tables, .place = tables->spec->place};
     for (size_t i = 0; i < paths.count; i++)
         if (is_file(paths.items[i]))
             add_input(&reader, NULL, paths.items[i]);
-    names_free(&paths);
+    strings_free(&paths);
 }
 
 static void add_variant_inputs(struct plan *plan, const struct plugin_info *tables,
-                               const struct recipe_variant *variant)
+                               const struct variant_spec *variant)
 {
     if (variant) {
         add_inputs(plan, tables, source_paths(variant, variant->folder));
@@ -232,13 +230,13 @@ static void add_variant_inputs(struct plan *plan, const struct plugin_info *tabl
     }
 }
 
-void add_recipe_inputs(struct plan *plan, const struct experiment *experiment)
+void add_spec_inputs(struct plan *plan, const struct experiment *experiment)
 {
     const struct plugin_info *tables = experiment->plugin;
-    if (!tables->recipe)
+    if (!tables->spec)
         return;
-    add_inputs(plan, tables, data_paths(tables->recipe, tables->recipe->folder));
-    add_variant_inputs(plan, tables, tables->recipe->reference);
+    add_inputs(plan, tables, data_paths(tables->spec, tables->spec->folder));
+    add_variant_inputs(plan, tables, tables->spec->reference);
     for (size_t i = 0; i < experiment->variant_count; i++)
-        add_variant_inputs(plan, tables, tables->variants[experiment->variants[i]].recipe);
+        add_variant_inputs(plan, tables, tables->variants[experiment->variants[i]].spec);
 }

@@ -1,5 +1,5 @@
-/* The pieces of syntax that several keys of a recipe have. */
-#include "recipe/reader.h"
+/* The pieces of syntax that several keys of a workload spec have. */
+#include "spec/reader.h"
 
 #include "protocol/plugin_info.h"
 #include "util/memory.h"
@@ -10,7 +10,7 @@
 
 char *keep_text(const struct reader *reader, const char *text, size_t length)
 {
-    return (char *)arena_adopt(&reader->recipe->arena, trimmed_copy(text, length));
+    return (char *)arena_adopt(&reader->spec->arena, trimmed_copy(text, length));
 }
 
 const char *closing_bracket(const char *opening)
@@ -28,9 +28,9 @@ const char *closing_bracket(const char *opening)
     return NULL;
 }
 
-struct names read_items(const struct reader *reader, const char *text, const char *openers)
+struct strings read_items(const struct reader *reader, const char *text, const char *openers)
 {
-    struct names items = {0};
+    struct strings items = {0};
     while (*skip_blanks(text)) {
         const char *end = text;
         for (; *end && *end != ','; end++) {
@@ -43,20 +43,20 @@ struct names read_items(const struct reader *reader, const char *text, const cha
     return items;
 }
 
-struct names read_list(const struct reader *reader, const char *text)
+struct strings read_list(const struct reader *reader, const char *text)
 {
-    struct names typed = split_list(text, false), items = {0};
+    struct strings typed = split_list(text, false), items = {0};
     for (size_t i = 0; i < typed.count; i++)
         *ADD_TO(reader, items.items, items.count) =
-            (char *)arena_adopt(&reader->recipe->arena, unquoted_copy(typed.items[i]));
-    names_free(&typed);
+            (char *)arena_adopt(&reader->spec->arena, unquoted_copy(typed.items[i]));
+    strings_free(&typed);
     return items;
 }
 
-struct names read_words(const struct reader *reader, const char *text)
+struct strings read_words(const struct reader *reader, const char *text)
 {
-    struct names words = {0};
-    char *to = arena_take(&reader->recipe->arena, strlen(text) + 1, 1);
+    struct strings words = {0};
+    char *to = arena_take(&reader->spec->arena, strlen(text) + 1, 1);
     while (*(text = skip_blanks(text))) {
         *ADD_TO(reader, words.items, words.count) = to;
         for (char quote = 0; *text && (quote || !is_one_of(*text, BLANKS)); text++) {
@@ -78,7 +78,7 @@ const struct expression *read_expression(const struct reader *reader, const char
     entry.value = (char *)text;
     struct expression *expression = expression_parse(&entry, reader->diagnostics);
     if (expression)
-        *APPEND(reader->recipe->expressions, reader->recipe->expression_count) = expression;
+        *APPEND(reader->spec->expressions, reader->spec->expression_count) = expression;
     return expression;
 }
 
@@ -96,10 +96,10 @@ bool was_misread(const struct reader *reader, size_t raised)
 {
     if (reader->diagnostics->raised == raised)
         return false;
-    struct names names = names_split(strchr(reader->entry->key, '.'), ".," BLANKS);
+    struct strings names = strings_split(strchr(reader->entry->key, '.'), ".," BLANKS);
     for (size_t i = 0; i < names.count; i++)
         note_misread_name(reader->diagnostics, names.items[i]);
-    names_free(&names);
+    strings_free(&names);
     return true;
 }
 
@@ -122,9 +122,9 @@ bool check_name(const struct reader *reader, const char *name)
            MISREAD(reader, "'%s' is one of perflab's own words; choose another name", name);
 }
 
-void read_named_value(const struct reader *reader, const char *name, struct recipe_value *value)
+void read_named_value(const struct reader *reader, const char *name, struct value_spec *value)
 {
-    *value = (struct recipe_value){name, reader->entry, read_list(reader, reader->entry->value)};
+    *value = (struct value_spec){name, reader->entry, read_list(reader, reader->entry->value)};
     check_name(reader, name);
     if (!value->items.count)
         (void)MISREAD(reader, "needs a default: a number, another parameter, or a list of words");
@@ -153,7 +153,7 @@ void read_let(const struct reader *reader, const char *name, struct definitions 
         *ADD_TO(reader, lets->items, lets->count) = (struct definition){name, value};
 }
 
-void refuse_key(const struct reader *reader, const struct names *keys)
+void refuse_key(const struct reader *reader, const struct strings *keys)
 {
     const char *key = reader->entry->key;
     const size_t length = strcspn(key, ".");
@@ -173,9 +173,9 @@ struct declarations {
     size_t count;
 };
 
-static void declare_all(struct declarations *all, const struct recipe_value *values,
+static void declare_all(struct declarations *all, const struct value_spec *values,
                         size_t value_count, const struct definitions *lets,
-                        const struct recipe_buffers *buffers)
+                        const struct buffer_specs *buffers)
 {
     for (size_t i = 0; i < value_count; i++)
         *APPEND(all->items, all->count) =
@@ -195,11 +195,11 @@ static bool may_share_name(const struct declaration *a, const struct declaration
            (a->is_buffer != b->is_buffer || (a->is_let && b->is_let));
 }
 
-void refuse_clashing_names(struct reader *reader, const struct recipe_variant *variant)
+void refuse_clashing_names(struct reader *reader, const struct variant_spec *variant)
 {
-    const struct recipe *recipe = reader->recipe;
+    const struct workload_spec *spec = reader->spec;
     struct declarations all = {0};
-    declare_all(&all, recipe->params, recipe->param_count, &recipe->lets, &recipe->buffers);
+    declare_all(&all, spec->params, spec->param_count, &spec->lets, &spec->buffers);
     const size_t first = variant ? all.count : 0;
     if (variant)
         declare_all(&all, variant->tunables, variant->tunable_count, &variant->lets,

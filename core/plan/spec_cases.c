@@ -1,7 +1,7 @@
-#include "plan/recipe_cases.h"
+#include "plan/spec_cases.h"
 
 #include "plan/values.h"
-#include "recipe/binding.h"
+#include "spec/binding.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
@@ -18,10 +18,10 @@ static struct scope open_scope(const struct plugin_info *tables, const struct va
                                const struct plan_case *one, bool is_configured,
                                struct diagnostics *diagnostics)
 {
-    struct scope scope = {.recipe = tables->recipe,
-                          .variant = variant ? variant->recipe : NULL,
+    struct scope scope = {.spec = tables->spec,
+                          .variant = variant ? variant->spec : NULL,
                           .diagnostics = diagnostics,
-                          .is_open = !tables->recipe->is_whole};
+                          .is_open = !tables->spec->is_whole};
     for (size_t p = 0; p < tables->param_count; p++) {
         const struct param_info *param = &tables->params[p];
         const bool is_tunable = is_files_tunable(param);
@@ -41,7 +41,7 @@ static struct scope open_scope(const struct plugin_info *tables, const struct va
 /* The workload's keys see no tunables, so they have a scope of their own. */
 static void bind_both(struct scope *workload, struct scope *variant)
 {
-    if (workload->recipe->is_whole && !workload->buffer_count)
+    if (workload->spec->is_whole && !workload->buffer_count)
         bind_workload(workload);
     for (size_t i = 0; i < workload->buffer_count; i++)
         *scope_add_buffer(variant, "") = *workload->buffers[i];
@@ -63,7 +63,7 @@ static void check_workload_lets(const struct plugin_info *tables, struct diagnos
     for (size_t p = 0; p < tables->param_count; p++)
         if (is_files_tunable(&tables->params[p]))
             scope_add_value(&scope, NAME_TUNABLE, tables->params[p].name, NULL);
-    evaluate_lets(&scope, &tables->recipe->lets);
+    evaluate_lets(&scope, &tables->spec->lets);
     scope_free(&scope);
 }
 
@@ -71,7 +71,7 @@ static void check_workload_lets(const struct plugin_info *tables, struct diagnos
 static void check_required_words(const struct plugin_info *tables, const struct expression *require,
                                  struct diagnostics *diagnostics)
 {
-    const struct names *names = expression_names(require);
+    const struct strings *names = expression_names(require);
     struct name_type *types = allocate_zeroed(names->count, sizeof *types);
     for (size_t i = 0; i < names->count; i++) {
         const long p = plugin_info_param(tables, names->items[i]);
@@ -94,20 +94,20 @@ static void mark_used_params(const struct plugin_info *tables, struct variant_in
     }
 }
 
-void check_recipe_names(struct plugin_info *tables, struct diagnostics *diagnostics)
+void check_spec_names(struct plugin_info *tables, struct diagnostics *diagnostics)
 {
     struct scope workload = open_scope(tables, NULL, NULL, false, diagnostics);
     check_workload_lets(tables, diagnostics);
     for (size_t v = 0; v < tables->variant_count; v++) {
         struct variant_info *variant = &tables->variants[v];
-        if (!variant->recipe)
+        if (!variant->spec)
             continue;
         struct scope scope = open_scope(tables, variant, NULL, false, diagnostics);
         meets_requirement(&scope);
-        if (variant->recipe->require)
-            check_required_words(tables, variant->recipe->require, diagnostics);
+        if (variant->spec->require)
+            check_required_words(tables, variant->spec->require, diagnostics);
         bind_both(&workload, &scope);
-        evaluate_lets(&scope, &variant->recipe->lets);
+        evaluate_lets(&scope, &variant->spec->lets);
         mark_used_params(tables, variant, &scope);
         variant->names_plugins_data = scope.has_met_unknown;
         scope_free(&scope);
@@ -115,20 +115,20 @@ void check_recipe_names(struct plugin_info *tables, struct diagnostics *diagnost
     scope_free(&workload);
 }
 
-void check_recipe_cases(const struct plan *plan, const struct experiment *experiment,
-                        struct diagnostics *diagnostics)
+void check_spec_cases(const struct plan *plan, const struct experiment *experiment,
+                      struct diagnostics *diagnostics)
 {
     const struct plugin_info *tables = experiment->plugin;
     const size_t before = diagnostics->raised;
     struct scope workload = {0};
-    for (size_t i = 0;
-         tables->recipe && i < experiment->case_count && diagnostics->raised == before; i++) {
+    for (size_t i = 0; tables->spec && i < experiment->case_count && diagnostics->raised == before;
+         i++) {
         const struct plan_case *one = &plan->cases[experiment->first_case + i];
         if (i == 0 || one->problem != one[-1].problem) {
             scope_free(&workload);
             workload = open_scope(tables, NULL, one, false, diagnostics);
         }
-        if (!one->variant->recipe)
+        if (!one->variant->spec)
             continue;
         struct scope scope = open_scope(tables, one->variant, one, false, diagnostics);
         meets_requirement(&scope);
@@ -140,7 +140,7 @@ void check_recipe_cases(const struct plan *plan, const struct experiment *experi
 
 bool has_requirement(const struct variant_info *variant)
 {
-    return variant->recipe && variant->recipe->require;
+    return variant->spec && variant->spec->require;
 }
 
 bool case_meets_requirement(const struct plan_case *one, bool is_configured)

@@ -1,5 +1,5 @@
 /* The keys of a [workload] section. */
-#include "recipe/reader.h"
+#include "spec/reader.h"
 
 #include "util/memory.h"
 
@@ -7,10 +7,10 @@
 
 static void read_buffers(const struct reader *reader, const char *list)
 {
-    struct recipe_buffers *buffers = &reader->recipe->buffers;
-    struct recipe_buffer buffer = {0};
+    struct buffer_specs *buffers = &reader->spec->buffers;
+    struct buffer_spec buffer = {0};
     read_buffer(reader, &buffer, false);
-    const struct names names = read_items(reader, list, "");
+    const struct strings names = read_items(reader, list, "");
     if (!names.count)
         check_name(reader, list);
     for (size_t i = 0; i < names.count; i++) {
@@ -20,15 +20,15 @@ static void read_buffers(const struct reader *reader, const char *list)
     }
 }
 
-static bool is_an_output(const struct recipe_buffer *buffer)
+static bool is_an_output(const struct buffer_spec *buffer)
 {
     return (buffer->role & PERFLAB_ROLE_MASK) != PERFLAB_INPUT;
 }
 
-static struct recipe_buffer *output_named(const struct reader *reader, const char *name)
+static struct buffer_spec *output_named(const struct reader *reader, const char *name)
 {
-    const struct recipe_buffers *buffers = &reader->recipe->buffers;
-    struct names known = {0};
+    const struct buffer_specs *buffers = &reader->spec->buffers;
+    struct strings known = {0};
     for (size_t i = 0; i < buffers->count; i++) {
         if (!is_an_output(&buffers->items[i]))
             continue;
@@ -42,7 +42,7 @@ static struct recipe_buffer *output_named(const struct reader *reader, const cha
 }
 
 /* `output` is NULL if it is unknown; the value is checked all the same. */
-static void read_tolerance_of(const struct reader *reader, struct recipe_buffer *output)
+static void read_tolerance_of(const struct reader *reader, struct buffer_spec *output)
 {
     const size_t raised = reader->diagnostics->raised;
     struct tolerance tolerance = {0};
@@ -55,11 +55,11 @@ static void read_output_key(const struct reader *reader)
 {
     const char *expected = name_in_key(reader, "expect");
     const char *list = expected ? expected : name_in_key(reader, "tolerance");
-    const struct names names = read_items(reader, list ? list : "", "");
+    const struct strings names = read_items(reader, list ? list : "", "");
     if (list && !names.count)
         check_name(reader, list);
     for (size_t i = 0; i < names.count; i++) {
-        struct recipe_buffer *output = output_named(reader, names.items[i]);
+        struct buffer_spec *output = output_named(reader, names.items[i]);
         if (output && (expected ? output->expect != NULL : output->tolerance.kind))
             (void)MISREAD(reader, "%s has one already", output->name);
         else if (output && expected)
@@ -71,37 +71,38 @@ static void read_output_key(const struct reader *reader)
 
 static void refuse_workload_key(const struct reader *reader)
 {
-    struct names keys = names_split("param. buffer. flops items bytes reference reference-command "
-                                    "expect. tolerance.",
-                                    " ");
+    struct strings keys =
+        strings_split("param. buffer. flops items bytes reference reference-command "
+                      "expect. tolerance.",
+                      " ");
     add_variant_keys(&keys);
     refuse_key(reader, &keys);
-    names_free(&keys);
+    strings_free(&keys);
 }
 
 static void read_workload_key(const struct reader *reader)
 {
-    struct recipe *recipe = reader->recipe;
+    struct workload_spec *spec = reader->spec;
     const char *key = reader->entry->key, *value = reader->entry->value;
     const char *name = NULL;
     if ((name = name_in_key(reader, "param")))
-        read_named_value(reader, name, ADD_TO(reader, recipe->params, recipe->param_count));
+        read_named_value(reader, name, ADD_TO(reader, spec->params, spec->param_count));
     else if ((name = name_in_key(reader, "let")))
-        read_let(reader, name, &recipe->lets);
+        read_let(reader, name, &spec->lets);
     else if ((name = name_in_key(reader, "buffer")))
         read_buffers(reader, name);
     else if (text_equal(key, "flops"))
-        recipe->flops = read_expression(reader, value);
+        spec->flops = read_expression(reader, value);
     else if (text_equal(key, "items"))
-        recipe->items = read_expression(reader, value);
+        spec->items = read_expression(reader, value);
     else if (text_equal(key, "bytes"))
-        recipe->bytes = read_expression(reader, value);
+        spec->bytes = read_expression(reader, value);
     else if (text_equal(key, "reference"))
-        recipe->reference_entry = reader->entry;
+        spec->reference_entry = reader->entry;
     else if (text_equal(key, "reference-command"))
-        recipe->command_entry = reader->entry;
+        spec->command_entry = reader->entry;
     else if (text_equal(key, "folder"))
-        recipe->folder = value;
+        spec->folder = value;
     else if (!name_in_key(reader, "expect") && !name_in_key(reader, "tolerance") &&
              !is_variant_key(key))
         refuse_workload_key(reader);
@@ -109,46 +110,46 @@ static void read_workload_key(const struct reader *reader)
 
 static void check_source_of_truth(struct reader *reader)
 {
-    const struct recipe *recipe = reader->recipe;
-    const struct recipe_buffer *unexpected = NULL;
+    const struct workload_spec *spec = reader->spec;
+    const struct buffer_spec *unexpected = NULL;
     bool has_output = false, has_expected = false;
-    for (size_t i = 0; i < recipe->buffers.count; i++) {
-        const struct recipe_buffer *buffer = &recipe->buffers.items[i];
+    for (size_t i = 0; i < spec->buffers.count; i++) {
+        const struct buffer_spec *buffer = &spec->buffers.items[i];
         has_output |= is_an_output(buffer);
         has_expected |= buffer->expect != NULL;
         unexpected = is_an_output(buffer) && !buffer->expect ? buffer : unexpected;
         reader->entry = buffer->entry;
-        if (buffer->fill == FILL_COMMAND && !recipe->command_entry)
+        if (buffer->fill == FILL_COMMAND && !spec->command_entry)
             (void)MISREAD(reader, "is filled by the command, but there is no reference-command");
     }
     const int count =
-        (recipe->reference_entry != NULL) + (recipe->command_entry != NULL) + has_expected;
+        (spec->reference_entry != NULL) + (spec->command_entry != NULL) + has_expected;
     if (!has_output)
-        diagnose(reader->diagnostics, recipe->place, NULL,
+        diagnose(reader->diagnostics, spec->place, NULL,
                  "[workload %s] has no output; declare one, as in buffer.y = f32[n] output",
-                 recipe->name);
+                 spec->name);
     else if (count != 1)
-        diagnose(reader->diagnostics, recipe->place, NULL,
+        diagnose(reader->diagnostics, spec->place, NULL,
                  "[workload %s] needs %s of reference, reference-command and expect.NAME, to say "
                  "what is right",
-                 recipe->name, count ? "only one" : "one");
+                 spec->name, count ? "only one" : "one");
     else if (has_expected && unexpected)
-        diagnose(reader->diagnostics, recipe->place, NULL, "[workload %s] lacks expect.%s",
-                 recipe->name, unexpected->name);
+        diagnose(reader->diagnostics, spec->place, NULL, "[workload %s] lacks expect.%s",
+                 spec->name, unexpected->name);
 }
 
 /* False if the line is left out, and may have been meant to declare an output or its answer. */
 static bool read_whole_key(const struct reader *reader)
 {
-    struct recipe *recipe = reader->recipe;
-    const struct recipe before = *recipe;
+    struct workload_spec *spec = reader->spec;
+    const struct workload_spec before = *spec;
     const size_t raised = reader->diagnostics->raised;
     read_workload_key(reader);
     if (!was_misread(reader, raised))
         return true;
-    recipe->param_count = before.param_count;
-    recipe->lets.count = before.lets.count;
-    recipe->buffers.count = before.buffers.count;
+    spec->param_count = before.param_count;
+    spec->lets.count = before.lets.count;
+    spec->buffers.count = before.buffers.count;
     const char *key = reader->entry->key;
     return name_in_key(reader, "param") || name_in_key(reader, "let") || text_equal(key, "flops") ||
            text_equal(key, "items") || text_equal(key, "bytes");
@@ -156,15 +157,15 @@ static bool read_whole_key(const struct reader *reader)
 
 void read_workload(struct reader *reader, const struct section *section)
 {
-    struct recipe *recipe = reader->recipe;
+    struct workload_spec *spec = reader->spec;
     const struct entry *end = section->entries + section->entry_count;
     bool knows_outputs = true;
     for (reader->entry = section->entries; reader->entry < end; reader->entry++)
         knows_outputs &= read_whole_key(reader);
     for (reader->entry = section->entries; reader->entry < end; reader->entry++)
         read_output_key(reader);
-    if ((reader->entry = recipe->command_entry) &&
-        !(recipe->command = read_words(reader, reader->entry->value)).count)
+    if ((reader->entry = spec->command_entry) &&
+        !(spec->command = read_words(reader, reader->entry->value)).count)
         (void)MISREAD(reader, "has no value; name a program, such as python3 ref.py");
     if (knows_outputs)
         check_source_of_truth(reader);
@@ -173,18 +174,18 @@ void read_workload(struct reader *reader, const struct section *section)
 
 void read_reference(struct reader *reader)
 {
-    struct recipe *recipe = reader->recipe;
-    if (!(reader->entry = recipe->reference_entry))
+    struct workload_spec *spec = reader->spec;
+    if (!(reader->entry = spec->reference_entry))
         return;
-    const struct recipe_variant *named = recipe_variant(recipe, reader->entry->value);
+    const struct variant_spec *named = variant_spec(spec, reader->entry->value);
     if (named) {
-        recipe->reference = arena_take(&recipe->arena, 1, sizeof *named);
-        *recipe->reference = *named;
+        spec->reference = arena_take(&spec->arena, 1, sizeof *named);
+        *spec->reference = *named;
         return;
     }
-    struct names known = {0};
-    for (size_t i = 0; i < recipe->variant_count; i++)
-        *ADD_TO(reader, known.items, known.count) = (char *)recipe->variants[i].name;
+    struct strings known = {0};
+    for (size_t i = 0; i < spec->variant_count; i++)
+        *ADD_TO(reader, known.items, known.count) = (char *)spec->variants[i].name;
     diagnose_unknown(reader->diagnostics, reader->entry->place, reader->entry->key, "variant",
                      reader->entry->value, &known);
 }

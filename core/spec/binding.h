@@ -1,10 +1,10 @@
-/* A recipe with its names resolved and its expressions worked out, in a scope. The planner binds to
- * find mistakes, and leaves much undecided; the worker binds to run. All lies in the scope's arena,
- * and means something only if no diagnostic was added. */
-#ifndef PERFLAB_RECIPE_BINDING_H
-#define PERFLAB_RECIPE_BINDING_H
+/* A workload spec with its names resolved and its expressions worked out, in a scope. The planner
+ * binds to find mistakes, and leaves much undecided; the worker binds to run. All lies in the
+ * scope's arena, and means something only if no diagnostic was added. */
+#ifndef PERFLAB_SPEC_BINDING_H
+#define PERFLAB_SPEC_BINDING_H
 
-#include "recipe/scope.h"
+#include "spec/scope.h"
 
 /* From here on a double, and so an expression, may round a whole number. */
 #define EXACT_INTEGERS 0x1p53
@@ -18,7 +18,7 @@ struct bound_data {
 };
 
 struct bound_workload {
-    struct bound_data *data; /* for each of the recipe's buffers */
+    struct bound_data *data; /* for each of the workload spec's buffers */
     double flops, items;
     double bytes; /* NaN if the buffers are to say */
 };
@@ -26,7 +26,7 @@ struct bound_workload {
 /* Adds the buffers to the scope. It reads the headers of their .npy files. */
 struct bound_workload bind_workload(struct scope *scope);
 /* The same for one buffer, without its data. */
-struct bound_buffer *bind_buffer(struct scope *scope, const struct recipe_buffer *declared);
+struct bound_buffer *bind_buffer(struct scope *scope, const struct buffer_spec *declared);
 /* Why a file of that shape cannot hold a buffer's data or its answer, to be freed; or NULL. */
 char *shape_mismatch(const struct bound_data *data, const struct shape *found, bool is_answer);
 
@@ -59,7 +59,7 @@ struct bound_step {
 };
 
 struct bound_variant {
-    const struct recipe_variant *variant;
+    const struct variant_spec *variant;
     const char **macro_values; /* each list is as long as the variant's own */
     struct bound_step *steps;
     struct bound_buffer **symbols, **zeroed;

@@ -1,4 +1,4 @@
-#include "recipe/scope.h"
+#include "spec/scope.h"
 
 #include "protocol/elements.h"
 #include "util/memory.h"
@@ -25,7 +25,7 @@ struct bound_buffer *scope_add_buffer(struct scope *scope, const char *name)
     return *APPEND(scope->buffers, scope->buffer_count) = buffer;
 }
 
-void scope_restart(struct scope *scope, const struct recipe_variant *variant, bool is_portable)
+void scope_restart(struct scope *scope, const struct variant_spec *variant, bool is_portable)
 {
     map_free(&scope->lets);
     scope->lets = (struct map){0};
@@ -50,7 +50,7 @@ static const char *without(const char *name, const char *prefix)
 static const struct definition *find_let(const struct scope *scope, const char *name)
 {
     const struct definitions *lists[] = {scope->variant ? &scope->variant->lets : NULL,
-                                         &scope->recipe->lets};
+                                         &scope->spec->lets};
     for (size_t l = 0; l < COUNT_OF(lists); l++)
         for (size_t i = 0; lists[l] && i < lists[l]->count; i++)
             if (strcasecmp(lists[l]->items[i].name, name) == 0)
@@ -90,7 +90,7 @@ bool scope_has_own_value(const struct scope *scope, const char *name)
 {
     const struct named_value *value = find_value(scope, name);
     return find_let(scope, name) ||
-           (value && value->kind <= (scope->recipe->is_whole ? NAME_PARAM : NAME_TUNABLE));
+           (value && value->kind <= (scope->spec->is_whole ? NAME_PARAM : NAME_TUNABLE));
 }
 
 struct bound_buffer *scope_buffer(const struct scope *scope, const char *name)
@@ -102,17 +102,16 @@ struct bound_buffer *scope_buffer(const struct scope *scope, const char *name)
     return NULL;
 }
 
-static const struct recipe_value *find_tunable(const struct recipe_variant *variant,
-                                               const char *name)
+static const struct value_spec *find_tunable(const struct variant_spec *variant, const char *name)
 {
     return value_among(variant->tunables, variant->tunable_count, name);
 }
 
 void scope_add_default_tunables(struct scope *scope)
 {
-    const struct recipe_variant *variant = scope->variant;
+    const struct variant_spec *variant = scope->variant;
     for (size_t i = 0; i < variant->tunable_count; i++) {
-        const struct recipe_value *source = &variant->tunables[i];
+        const struct value_spec *source = &variant->tunables[i];
         for (size_t step = 0; step < variant->tunable_count && source->items.count == 1 &&
                               find_tunable(variant, source->items.items[0]);
              step++)
@@ -129,22 +128,22 @@ void scope_add_default_tunables(struct scope *scope)
     }
 }
 
-static bool is_some_tunable(const struct recipe *recipe, const char *name)
+static bool is_some_tunable(const struct workload_spec *spec, const char *name)
 {
-    for (size_t i = 0; i < recipe->variant_count; i++)
-        if (find_tunable(&recipe->variants[i], name))
+    for (size_t i = 0; i < spec->variant_count; i++)
+        if (find_tunable(&spec->variants[i], name))
             return true;
     return false;
 }
 
-static struct names known_names(const struct scope *scope)
+static struct strings known_names(const struct scope *scope)
 {
-    struct names known = {0};
+    struct strings known = {0};
     for (size_t i = 0; i < scope->value_count; i++)
         if (scope->values[i].kind != NAME_MACHINE || !scope->is_portable)
-            names_add(&known, scope->values[i].name);
-    for (size_t i = 0; i < scope->recipe->lets.count; i++)
-        names_add(&known, scope->recipe->lets.items[i].name);
+            strings_add(&known, scope->values[i].name);
+    for (size_t i = 0; i < scope->spec->lets.count; i++)
+        strings_add(&known, scope->spec->lets.items[i].name);
     for (size_t i = 0; scope->variant && i < scope->variant->lets.count; i++)
         add_once(&known, scope->variant->lets.items[i].name);
     for (size_t i = 0; !scope->is_portable && i < scope->buffer_count; i++)
@@ -158,7 +157,7 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
         SCOPE_FAULT(scope, expression, "%s is a buffer, where a number is needed", name);
     } else if (text_equal(name, "sm_count")) {
         SCOPE_FAULT(scope, expression, "a cpu/ variant has no sm_count");
-    } else if (!scope->variant && is_some_tunable(scope->recipe, name)) {
+    } else if (!scope->variant && is_some_tunable(scope->spec, name)) {
         SCOPE_FAULT(scope, expression,
                     "%s is a tunable, which cannot change the problem; declare "
                     "it as a param, or size a scratch.NAME by it",
@@ -169,10 +168,10 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
             return;
         const struct entry *entry = expression_entry(expression);
         const char *dot = strchr(name, '.');
-        struct names known = known_names(scope);
+        struct strings known = known_names(scope);
         diagnose_unknown(scope->diagnostics, entry->place, entry->key, "name", dot ? dot + 1 : name,
                          &known);
-        names_free(&known);
+        strings_free(&known);
     }
 }
 

@@ -1,5 +1,5 @@
 /* KERNEL<T...><<<GRID, BLOCK, SHARED>>>(ARGS), BUFFER = FUNCTION(ARGS) and zero(BUFFER, COUNT). */
-#include "recipe/reader.h"
+#include "spec/reader.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -17,7 +17,7 @@ static const char *whole_bracket(const struct reader *reader, const char *openin
 
 static bool read_extent_list(const struct reader *reader, const char *list, struct extents *extents)
 {
-    const struct names items = read_items(reader, list, "(");
+    const struct strings items = read_items(reader, list, "(");
     if (items.count < 1 || items.count > 3)
         return MISREAD(reader, "(%.80s) must have one, two or three sizes", list);
     for (size_t i = 0; i < items.count; i++)
@@ -34,7 +34,7 @@ static bool read_extents(const struct reader *reader, const char *text, struct e
 
 static bool read_configuration(const struct reader *reader, const char *text, struct step *step)
 {
-    const struct names items = read_items(reader, text, "(");
+    const struct strings items = read_items(reader, text, "(");
     const bool names_stream = items.count == 4 && (strcasecmp(items.items[3], "stream") == 0 ||
                                                    text_equal(items.items[3], "0"));
     if (items.count < 2 || (items.count > 3 && !names_stream))
@@ -85,7 +85,7 @@ static bool read_arguments(const struct reader *reader, const char *opening, str
         return MISREAD(reader, "%s",
                        *opening == '(' ? "the ( of the arguments is not closed"
                                        : "write FUNCTION(ARGUMENTS) or " KERNEL_FORM);
-    const struct names items =
+    const struct strings items =
         read_items(reader, keep_text(reader, opening + 1, (size_t)(closing - opening - 1)), "(");
     if (items.count > MAX_ARGUMENTS)
         return MISREAD(reader, "has more arguments than the limit of %d", MAX_ARGUMENTS);
@@ -122,7 +122,7 @@ static const char *read_callee(const struct reader *reader, const char *at, stru
     const char *closing = closing_bracket(at);
     if (!closing)
         return (void)MISREAD(reader, "the < after %.80s is not closed", step->callee), NULL;
-    const struct names items =
+    const struct strings items =
         read_items(reader, keep_text(reader, at + 1, (size_t)(closing - at - 1)), "(<");
     for (size_t i = 0; i < items.count; i++)
         *ADD_TO(reader, step->template_arguments, step->template_argument_count) =

@@ -1,14 +1,15 @@
-/* What the files that read a recipe share. All that they make lies in the recipe's arena. */
-#ifndef PERFLAB_RECIPE_READER_H
-#define PERFLAB_RECIPE_READER_H
+/* What the files that read a workload spec share. All that they make lies in the workload spec's
+ * arena. */
+#ifndef PERFLAB_SPEC_READER_H
+#define PERFLAB_SPEC_READER_H
 
-#include "recipe/recipe.h"
+#include "spec/workload_spec.h"
 #include "util/scan.h"
 
 #define NAME_CHARACTERS LETTERS DIGITS "_"
 
 struct reader {
-    struct recipe *recipe;
+    struct workload_spec *spec;
     const struct entry *entry; /* the line in hand */
     struct diagnostics *diagnostics;
 };
@@ -19,16 +20,16 @@ struct reader {
      false)
 
 /* Like APPEND, for an array in the arena. */
-#define ADD_TO(reader, items, count) ARENA_APPEND(&(reader)->recipe->arena, items, count)
+#define ADD_TO(reader, items, count) ARENA_APPEND(&(reader)->spec->arena, items, count)
 
 /* Trimmed. */
 char *keep_text(const struct reader *reader, const char *text, size_t length);
 /* The items between commas that no bracket of `openers`, such as "([", holds. */
-struct names read_items(const struct reader *reader, const char *text, const char *openers);
+struct strings read_items(const struct reader *reader, const char *text, const char *openers);
 /* The items of a plain list, without their quotes. */
-struct names read_list(const struct reader *reader, const char *text);
+struct strings read_list(const struct reader *reader, const char *text);
 /* The words between blanks. Quotes hold one together, and go. */
-struct names read_words(const struct reader *reader, const char *text);
+struct strings read_words(const struct reader *reader, const char *text);
 /* The bracket that closes the one at `opening`; NULL if none does. */
 const char *closing_bracket(const char *opening);
 
@@ -46,22 +47,22 @@ bool is_identifier(const char *text);
 const char *name_in_key(const struct reader *reader, const char *kind);
 /* Whether a name may be declared. */
 bool check_name(const struct reader *reader, const char *name);
-void read_named_value(const struct reader *reader, const char *name, struct recipe_value *value);
+void read_named_value(const struct reader *reader, const char *name, struct value_spec *value);
 void read_let(const struct reader *reader, const char *name, struct definitions *lets);
 
-void read_buffer(const struct reader *reader, struct recipe_buffer *buffer, bool is_scratch);
+void read_buffer(const struct reader *reader, struct buffer_spec *buffer, bool is_scratch);
 void read_tolerance(const struct reader *reader, struct tolerance *tolerance);
 void read_step(const struct reader *reader, struct step *step);
 
 bool is_variant_key(const char *key);
-void add_variant_keys(struct names *names);
+void add_variant_keys(struct strings *names);
 /* Suggests the nearest of `keys`, of which those that take a name end in a dot. */
-void refuse_key(const struct reader *reader, const struct names *keys);
+void refuse_key(const struct reader *reader, const struct strings *keys);
 void read_workload(struct reader *reader, const struct section *section);
 void read_variant_section(struct reader *reader, const struct section *section,
-                          const struct section *defaults, struct recipe_variant *variant);
+                          const struct section *defaults, struct variant_spec *variant);
 /* Once the variants are read. */
 void read_reference(struct reader *reader);
-void refuse_clashing_names(struct reader *reader, const struct recipe_variant *variant);
+void refuse_clashing_names(struct reader *reader, const struct variant_spec *variant);
 
 #endif

@@ -1,5 +1,5 @@
 /* TYPE[SIZE, ...] with the words after it, and tolerances. */
-#include "recipe/reader.h"
+#include "spec/reader.h"
 
 #include "util/memory.h"
 
@@ -35,18 +35,18 @@ static const struct attribute *attribute_named(const struct reader *reader, char
     make_lower_case(word);
     for (char *at = word; (at = strchr(at, '_'));)
         *at = '-';
-    struct names known = {0};
+    struct strings known = {0};
     for (size_t i = 0; i < COUNT_OF(attributes); i++)
-        names_add(&known, attributes[i].word);
-    const long index = names_find(&known, word);
+        strings_add(&known, attributes[i].word);
+    const long index = strings_find(&known, word);
     if (index < 0)
         diagnose_unknown(reader->diagnostics, reader->entry->place, reader->entry->key, "word",
                          word, &known);
-    names_free(&known);
+    strings_free(&known);
     return index < 0 ? NULL : &attributes[index];
 }
 
-static bool take_role(const struct reader *reader, struct recipe_buffer *buffer, uint32_t role)
+static bool take_role(const struct reader *reader, struct buffer_spec *buffer, uint32_t role)
 {
     const uint32_t old = buffer->role & PERFLAB_ROLE_MASK, new = role &PERFLAB_ROLE_MASK;
     const bool is_zeroed_output = (old == PERFLAB_OUTPUT && new == PERFLAB_ZEROED) ||
@@ -57,13 +57,13 @@ static bool take_role(const struct reader *reader, struct recipe_buffer *buffer,
     return true;
 }
 
-static bool take_attribute(const struct reader *reader, struct recipe_buffer *buffer,
+static bool take_attribute(const struct reader *reader, struct buffer_spec *buffer,
                            const struct attribute *attribute, const char *inside)
 {
-    struct names values = {0};
+    struct strings values = {0};
     if (inside && attribute->fill == FILL_FILE && *inside)
         *ADD_TO(reader, values.items, values.count) =
-            (char *)arena_adopt(&reader->recipe->arena, unquoted_copy(inside));
+            (char *)arena_adopt(&reader->spec->arena, unquoted_copy(inside));
     else if (inside)
         values = read_items(reader, inside, "(");
     if (values.count != attribute->value_count && (inside || attribute->fill != FILL_UNIFORM))
@@ -82,8 +82,7 @@ static bool take_attribute(const struct reader *reader, struct recipe_buffer *bu
     return take_role(reader, buffer, attribute->role);
 }
 
-static bool read_attributes(const struct reader *reader, struct recipe_buffer *buffer,
-                            const char *at)
+static bool read_attributes(const struct reader *reader, struct buffer_spec *buffer, const char *at)
 {
     while (*(at += strspn(at, BLANKS ","))) {
         const size_t length = strcspn(at, BLANKS ",(");
@@ -103,14 +102,14 @@ static bool read_attributes(const struct reader *reader, struct recipe_buffer *b
 }
 
 /* Gives what follows them, or NULL. */
-static const char *read_sizes(const struct reader *reader, struct recipe_buffer *buffer,
+static const char *read_sizes(const struct reader *reader, struct buffer_spec *buffer,
                               const char *at)
 {
     while (*(at = skip_blanks(at)) == '[') {
         const char *closing = closing_bracket(at);
         if (!closing)
             return (void)MISREAD(reader, "the [ is not closed"), NULL;
-        const struct names sizes =
+        const struct strings sizes =
             read_items(reader, keep_text(reader, at + 1, (size_t)(closing - at - 1)), "(");
         if (buffer->rank + sizes.count > MAX_RANK)
             return (void)MISREAD(reader, "has more sizes than the limit of %d", MAX_RANK), NULL;
@@ -121,7 +120,7 @@ static const char *read_sizes(const struct reader *reader, struct recipe_buffer 
     return at;
 }
 
-static void settle_scratch(const struct reader *reader, struct recipe_buffer *buffer)
+static void settle_scratch(const struct reader *reader, struct buffer_spec *buffer)
 {
     if (buffer->fill || buffer->checked || (buffer->role && buffer->role != PERFLAB_ZEROED))
         (void)MISREAD(reader, "scratch is TYPE[SIZE], and may only be zeroed");
@@ -129,7 +128,7 @@ static void settle_scratch(const struct reader *reader, struct recipe_buffer *bu
     buffer->role = PERFLAB_SCRATCH;
 }
 
-static void settle_role(const struct reader *reader, struct recipe_buffer *buffer)
+static void settle_role(const struct reader *reader, struct buffer_spec *buffer)
 {
     if (!(buffer->role & PERFLAB_ROLE_MASK))
         buffer->role |= PERFLAB_INPUT;
@@ -143,7 +142,7 @@ static void settle_role(const struct reader *reader, struct recipe_buffer *buffe
         (void)MISREAD(reader, "is an input, since it names no role; add output, in-out or zeroed");
 }
 
-void read_buffer(const struct reader *reader, struct recipe_buffer *buffer, bool is_scratch)
+void read_buffer(const struct reader *reader, struct buffer_spec *buffer, bool is_scratch)
 {
     const char *at = reader->entry->value;
     const size_t length = strcspn(at, BLANKS "[");

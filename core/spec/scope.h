@@ -1,8 +1,8 @@
-/* What a recipe's names stand for in one case, or in what is known of it so far. */
-#ifndef PERFLAB_RECIPE_SCOPE_H
-#define PERFLAB_RECIPE_SCOPE_H
+/* What a workload spec's names stand for in one case, or in what is known of it so far. */
+#ifndef PERFLAB_SPEC_SCOPE_H
+#define PERFLAB_SPEC_SCOPE_H
 
-#include "recipe/npy.h"
+#include "spec/npy.h"
 
 /* A name hides those of the kinds after its own. */
 enum name_kind {
@@ -26,15 +26,15 @@ struct bound_buffer {
     uint32_t role;     /* without its flags */
     struct shape shape;
     bool is_sized;
-    const struct recipe_buffer *declared; /* NULL for a plugin's */
+    const struct buffer_spec *declared; /* NULL for a plugin's */
     /* For the worker to fill in. */
     perflab_buffer *buffer; /* NULL for a variant's scratch */
     void *data;             /* on the variant's device */
 };
 
 struct scope {
-    const struct recipe *recipe;
-    const struct recipe_variant *variant; /* NULL in the workload's own keys */
+    const struct workload_spec *spec;
+    const struct variant_spec *variant; /* NULL in the workload's own keys */
     struct diagnostics *diagnostics;
     bool is_portable; /* nothing may depend on the machine */
     /* A name that is not known may yet be a plugin's buffer or derived value. */
@@ -54,7 +54,7 @@ struct bound_buffer *scope_add_buffer(struct scope *scope, const char *name);
 /* Gives the variant's tunables their defaults. */
 void scope_add_default_tunables(struct scope *scope);
 /* Forgets the lets, as it must when the variant or is_portable changes. */
-void scope_restart(struct scope *scope, const struct recipe_variant *variant, bool is_portable);
+void scope_restart(struct scope *scope, const struct variant_spec *variant, bool is_portable);
 void scope_free(struct scope *scope);
 
 /* What is undecided or mistaken is NaN, false or NULL; a mistake also adds a diagnostic. */

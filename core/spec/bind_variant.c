@@ -1,8 +1,8 @@
 /* Macros, calls and their arguments, for one case. */
-#include "recipe/binding.h"
+#include "spec/binding.h"
 
 #include "protocol/elements.h"
-#include "recipe/reader.h"
+#include "spec/reader.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/strbuf.h"
@@ -72,7 +72,8 @@ static const char *bind_macro(struct scope *scope, const struct definition *macr
     const char *name = expression_lone_name(macro->value);
     const struct entry *entry = expression_entry(macro->value);
     const bool is_unknown = name && !scope_has_value(scope, name) && !type_named(name);
-    if (is_unknown && names_find(&(struct names){c_types, COUNT_OF(c_types)}, entry->value) >= 0)
+    if (is_unknown &&
+        strings_find(&(struct strings){c_types, COUNT_OF(c_types)}, entry->value) >= 0)
         return entry->value;
     const size_t before = scope->diagnostics->raised;
     const char *value = bind_source_value(scope, macro->value);
@@ -85,7 +86,7 @@ static const char *bind_macro(struct scope *scope, const struct definition *macr
 
 static bool knows_all_names(const struct scope *scope, const struct expression *expression)
 {
-    const struct names *names = expression_names(expression);
+    const struct strings *names = expression_names(expression);
     for (size_t i = 0; i < names->count; i++)
         if (!scope_has_value(scope, names->items[i]) && !strchr(names->items[i], '.'))
             return false;
@@ -255,13 +256,13 @@ static struct bound_step bind_step(struct scope *scope, const struct step *step)
 static const char *bind_unit(struct scope *scope, const struct expression *name)
 {
     const char *word = scope_word(scope, name);
-    struct names units = names_split(UNITS, " ");
-    const long index = word ? names_find_any_case(&units, word) : -1;
+    struct strings units = strings_split(UNITS, " ");
+    const long index = word ? strings_find_any_case(&units, word) : -1;
     if (word && index < 0)
         diagnose_unknown(scope->diagnostics, expression_entry(name)->place,
                          expression_entry(name)->key, "unit", word, &units);
     const char *unit = index < 0 ? NULL : arena_copy(&scope->arena, units.items[index]);
-    names_free(&units);
+    strings_free(&units);
     return unit;
 }
 
@@ -272,7 +273,7 @@ static struct bound_buffer **buffer_list(struct scope *scope, size_t count)
 
 struct bound_variant bind_variant(struct scope *scope)
 {
-    const struct recipe_variant *variant = scope->variant;
+    const struct variant_spec *variant = scope->variant;
     struct bound_variant bound = {
         .variant = variant,
         .macro_values = arena_take(&scope->arena, variant->macros.count, sizeof(char *)),
@@ -300,7 +301,7 @@ struct bound_variant bind_variant(struct scope *scope)
 
 bool meets_requirement(struct scope *scope)
 {
-    const struct recipe_variant *variant = scope->variant;
+    const struct variant_spec *variant = scope->variant;
     if (!variant->require)
         return true;
     scope_restart(scope, variant, true);

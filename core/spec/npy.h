@@ -1,8 +1,8 @@
 /* NumPy's .npy files, of numbers only. A function that fails gives its reason, to be freed. */
-#ifndef PERFLAB_RECIPE_NPY_H
-#define PERFLAB_RECIPE_NPY_H
+#ifndef PERFLAB_SPEC_NPY_H
+#define PERFLAB_SPEC_NPY_H
 
-#include "recipe/recipe.h"
+#include "spec/workload_spec.h"
 
 #include <stdio.h>
 
