@@ -47,3 +47,21 @@ faults() {
     same "$(faults results/a.c 'get_text(host, "hostname");')" ""
     contains "$(faults present/a.c 'get_text(host, "hostname");')" "present/a.c:1: reads JSON by name"
 }
+
+# ring COUNT: that many files in util, each of which calls the next.
+ring() {
+    local i
+    for ((i = 0; i < $1; i++)); do
+        echo "int f$(((i + 1) % $1))(void); int f$i(void) { return f$(((i + 1) % $1))(); }" >"core/util/f$i.c"
+        cc -c "core/util/f$i.c" -o "build/core/util/f$i.o"
+    done
+}
+
+@test "four files may link in a cycle, and five may not" {
+    ring 4
+    run -0 "$SOURCE/.ci/layers" core build
+    ring 5
+    run -1 "$SOURCE/.ci/layers" core build
+    contains "$output" "util: 5 files link in a cycle:"
+    contains "$output" " util/f4.c"
+}
