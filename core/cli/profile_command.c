@@ -5,7 +5,6 @@
 #include "supervisor/signals.h"
 #include "util/memory.h"
 #include "util/paths.h"
-#include "util/scan.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 #include "plan/values.h"
 #include "util/memory.h"
 #include "util/program.h"
-#include "util/scan.h"
 
 char *commit_of(const struct arguments *arguments, const char *file)
 {

@@ -1,7 +1,5 @@
 #include "cluster/slurm.h"
 
-#include "util/files.h"
-#include "util/memory.h"
 #include "util/paths.h"
 #include "util/program.h"
 

@@ -1,6 +1,5 @@
 #include "compare/changes.h"
 
-#include "util/arena.h"
 #include "util/memory.h"
 #include "util/stats.h"
 

@@ -2,7 +2,6 @@
 
 #include "ini/bounds.h"
 #include "ini/core_keys.h"
-#include "plan/overrides.h"
 #include "util/memory.h"
 #include "util/scan.h"
 

@@ -3,7 +3,6 @@
 #include "ini/bounds.h"
 #include "ini/core_keys.h"
 #include "ini/encoding.h"
-#include "ini/lines.h"
 #include "plan/values.h"
 #include "util/memory.h"
 #include "util/scan.h"

@@ -3,7 +3,6 @@
 #include "plan/values.h"
 #include "spec/binding.h"
 #include "util/memory.h"
-#include "util/scan.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,6 @@
 #include "present/limiter_rules.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
-#include "util/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 #include "present/escape.h"
 #include "present/present.h"
 #include "present/wording.h"
-#include "util/memory.h"
 #include "util/scan.h"
 
 #include <math.h>

@@ -5,7 +5,6 @@
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
 #include "query/measure.h"
-#include "util/memory.h"
 #include "util/number_text.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 #include "present/verdict.h"
 
 #include "present/wording.h"
-#include "util/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 /* A verdict's sentence on a suite of input files. */
 #include "present/verdict.h"
 
-#include "present/wording.h"
 #include "query/measure.h"
 #include "util/memory.h"
 #include "util/tally.h"

@@ -1,7 +1,6 @@
 #include "report/html.h"
 
 #include "present/formatter.h"
-#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "protocol/warning_codes.h"
 #include "util/map.h"
-#include "util/memory.h"
 #include "util/strbuf.h"
 
 #include <math.h>

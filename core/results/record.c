@@ -3,7 +3,6 @@
 #include "ini/core_keys.h"
 #include "protocol/warning_codes.h"
 #include "util/json.h"
-#include "util/memory.h"
 #include "util/number_text.h"
 
 #include <limits.h>

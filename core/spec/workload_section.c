@@ -1,8 +1,6 @@
 /* The keys of a [workload] section. */
 #include "spec/reader.h"
 
-#include "util/memory.h"
-
 #include <strings.h>
 
 static void read_buffers(const struct reader *reader, const char *list)

@@ -1,10 +1,8 @@
 #include "tuner/tuner.h"
 
 #include "protocol/warning_codes.h"
-#include "supervisor/case_json.h"
 #include "tuner/history.h"
 #include "util/clock.h"
-#include "util/memory.h"
 
 #include <math.h>
 

@@ -6,7 +6,6 @@
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
 #include "worker/compile/build.h"
-#include "worker/device/compiler.h"
 #include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/engines/comparison.h"
 #include "worker/engines/engines.h"

@@ -65,11 +65,6 @@ json_t *serve_call(struct session *session, const struct request *request)
     return session_close(session);
 }
 
-static bool call(void *problem)
-{
-    return problem_run(problem);
-}
-
 /* A real call comes first, since a library may load its kernels then. */
 static void trace(struct problem *problem, json_t *figures)
 {
@@ -80,7 +75,7 @@ static void trace(struct problem *problem, json_t *figures)
     size_t operations = 0;
     struct kernel_tally kernels = {0};
     const enum trace_result result = problem->device->gpu->trace(
-        &(struct timed_work){.call = call, .context = problem}, &operations, &kernels);
+        &(struct timed_work){.call = problem_call, .context = problem}, &operations, &kernels);
     if (kernels.list.is_known)
         kernel_tally_put(&kernels, figures);
     kernel_tally_free(&kernels);

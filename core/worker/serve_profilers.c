@@ -5,11 +5,6 @@
 #include "worker/check/poison.h"
 #include "worker/device/backends.h"
 
-static bool call(void *problem)
-{
-    return problem_run(problem);
-}
-
 static bool restore(void *problem)
 {
     return buffers_restore(problem);
@@ -18,7 +13,7 @@ static bool restore(void *problem)
 static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind kind,
                          json_t *figures)
 {
-    const struct timed_work work = {.call = call,
+    const struct timed_work work = {.call = problem_call,
                                     .context = problem,
                                     .evict_count = !hot,
                                     .written_share = buffers_written_share(problem),

@@ -6,7 +6,6 @@
 #include "worker/device/cpu/threads.h"
 #include "worker/engines/answers.h"
 #include "worker/engines/engines.h"
-#include "worker/problem/buffers.h"
 
 #include <stdlib.h>
 

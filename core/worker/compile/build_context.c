@@ -3,7 +3,6 @@
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/scan.h"
-#include "util/strbuf.h"
 
 #include <errno.h>
 #include <stdlib.h>

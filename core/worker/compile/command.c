@@ -2,7 +2,6 @@
 
 #include "protocol/scratch.h"
 #include "util/files.h"
-#include "util/memory.h"
 #include "worker/device/cpu/threads.h"
 
 #include <errno.h>

@@ -3,7 +3,6 @@
 #include "worker/compile/glue.h"
 
 #include "util/memory.h"
-#include "util/scan.h"
 #include "worker/compile/compilers.h"
 #include "worker/compile/debug_info.h"
 #include "worker/compile/fortran_sources.h"

@@ -1,7 +1,6 @@
 #include "worker/compile/fortran_sources.h"
 
 #include "util/files.h"
-#include "util/memory.h"
 #include "worker/compile/compilers.h"
 #include "worker/compile/dependencies.h"
 #include "worker/device/included_files.h"

@@ -2,7 +2,6 @@
  * always made anew, so that it takes the libraries that are there now. */
 #include "worker/compile/build.h"
 
-#include "util/memory.h"
 #include "worker/compile/compilers.h"
 #include "worker/compile/dependencies.h"
 #include "worker/compile/float_mode.h"

@@ -1,7 +1,5 @@
 #include "worker/device/system_files.h"
 
-#include "util/files.h"
-#include "util/memory.h"
 #include "util/scan.h"
 #include "worker/device/cuda/toolkit.h"
 

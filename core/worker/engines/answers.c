@@ -1,6 +1,5 @@
 #include "worker/engines/answers.h"
 
-#include "util/files.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/scan.h"

@@ -2,7 +2,6 @@
 #include "worker/problem/problem.h"
 
 #include "util/json.h"
-#include "util/memory.h"
 
 bool problem_stop(struct problem *problem, enum case_status status, const char *format, ...)
 {

@@ -134,6 +134,11 @@ bool problem_run(struct problem *problem)
                                 problem->c.gpu ? "run_gpu" : "run_cpu");
 }
 
+bool problem_call(void *problem)
+{
+    return problem_run(problem);
+}
+
 bool problem_finish_call(struct problem *problem)
 {
     struct instance *instance = problem->instance;

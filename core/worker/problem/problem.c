@@ -13,7 +13,6 @@
  * or skipped the worker is replaced, so nothing here repairs what a failure leaves behind. */
 #include "worker/problem/problem.h"
 
-#include "util/json.h"
 #include "util/memory.h"
 #include "worker/device/cpu/footprint.h"
 #include "worker/device/cpu/threads.h"

@@ -119,6 +119,8 @@ bool problem_open(struct problem *problem, const struct variant_choice *choice,
 bool problem_choose(struct problem *problem, const struct variant_choice *choice);
 bool problem_prepare(struct problem *problem);
 bool problem_run(struct problem *problem);
+/* The same, as the `call` of a struct timed_work. */
+bool problem_call(void *problem);
 /* Waits until the last call's answer is in the buffers, on the variant's device. */
 bool problem_finish_call(struct problem *problem);
 void problem_release(struct problem *problem);

@@ -35,14 +35,9 @@ enum {
     MOST_CALLS = 1 << 16
 };
 
-static bool call(void *problem)
-{
-    return problem_run(problem);
-}
-
 static struct timed_work work_of(const struct stopwatch *watch)
 {
-    return (struct timed_work){.call = call,
+    return (struct timed_work){.call = problem_call,
                                .context = watch->problem,
                                .repeats = watch->batch,
                                .mode = watch->mode,
@@ -56,7 +51,7 @@ static struct timed_work work_of(const struct stopwatch *watch)
  * of a hot case, and is left out when transfers are being timed. */
 static bool checks_next_call(const struct stopwatch *watch, const struct timed_work *work)
 {
-    return work->evict_count && work->call == call &&
+    return work->evict_count && work->call == problem_call &&
            watch->checking_seconds <
                watch->checking_allowance + CHECKING_SHARE * watch->work_seconds;
 }
@@ -267,7 +262,7 @@ bool stopwatch_sample_transfers(struct stopwatch *watch, enum transfer transfer,
 
 struct timed_work stopwatch_batch(const struct stopwatch *watch, double seconds)
 {
-    return (struct timed_work){.call = call,
+    return (struct timed_work){.call = problem_call,
                                .context = watch->problem,
                                .repeats = calls_to_fill(seconds, watch->estimate, MOST_CALLS),
                                .mode = TIMING_WALL};

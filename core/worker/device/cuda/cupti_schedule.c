@@ -3,7 +3,6 @@
 #include "util/memory.h"
 #include "worker/device/cuda/counter_table.h"
 #include "worker/device/cuda/cupti_library.h"
-#include "worker/device/device.h"
 
 #include <cupti_profiler_host.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #include "worker/device/opencl/opencl_private.h"
 
 #include "util/json.h"
-#include "util/memory.h"
 #include "util/scan.h"
 #include "worker/device/cpu/threads.h"
 
