@@ -12,7 +12,7 @@
 #define READING_TIMEOUT_SECONDS 600.0
 
 enum {
-    MOST_SURVEYS = 8
+    MOST_TRIES = 8
 };
 
 static void check_against_plan(const struct query *query, const struct plan *plan,
@@ -107,7 +107,7 @@ static bool vet_names(const struct plan *plan, const struct experiment *experime
 {
     const struct plan_case *one = plan->cases + experiment->first_case;
     bool is_known = false, is_sound = true;
-    for (size_t i = 0, tries = 0; i < experiment->case_count && !is_known && tries < MOST_SURVEYS;
+    for (size_t i = 0, tries = 0; i < experiment->case_count && !is_known && tries < MOST_TRIES;
          i++, one++) {
         if (one->variant != variant)
             continue;

@@ -114,14 +114,14 @@ struct file_request {
     const char *param, *path;
 };
 
-/* Each kind reads one part at most. */
+/* Each kind reads at most one of `one`, `device` and `file`. */
 struct request {
     enum request_kind kind;
     struct case_request one;
     struct device_request device;
     struct file_request file;
-    json_t
-        *spec; /* with a worker's first request, if a file adds to its plugin or stands for one */
+    /* With a worker's first request, if a file adds to its plugin or stands for one. */
+    json_t *spec;
     uint64_t number; /* which its reply repeats */
 };
 

@@ -96,7 +96,7 @@ static json_t *measure_turn(struct run *run, const struct entrant *entrant)
     request_retune(&request, one->experiment->plugin, case_line_tuning(&line));
     request_retune(&request, one->experiment->plugin, reply_choices(entrant->record));
     request.one.threads = reply_threads(entrant->record);
-    request.one.timing.is_brief = request.one.timing.is_repeat = true;
+    request.one.searching = request.one.timing.is_brief = request.one.timing.is_repeat = true;
     request.one.timing.energy = false;
     request.one.timing.works_off_stream = reply_warns(entrant->record, WARNING_OTHER_STREAM);
     request.one.timing.verified_answer = reply_answer(entrant->record);

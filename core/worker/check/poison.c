@@ -30,7 +30,7 @@ bool poison_outputs_with(struct problem *problem, int integer_poison)
     return restore_and_wait(problem);
 }
 
-/* On the host's side. Masked elements stay masked, and answers stay answers. */
+/* On the host's side. Unwritten elements stay unwritten, and answers stay answers. */
 static void copy_unmasked(const struct buffer *buffer, uint64_t to, uint64_t from, uint64_t length)
 {
     const uint64_t count = buffer->seen.count;
@@ -43,7 +43,7 @@ static void copy_unmasked(const struct buffer *buffer, uint64_t to, uint64_t fro
             memmove(answers + to * size, answers + from * size, size);
             length--;
         }
-        /* Where only one is at a masked element, the other waits. */
+        /* Where only one is at an unwritten element, the other waits. */
         to = lacks_target || !lacks_source ? (to + 1) % count : to;
         from = lacks_source || !lacks_target ? (from + 1) % count : from;
     }

@@ -17,11 +17,11 @@
 static bool intact(struct problem *problem, const struct guarded *guarded, const char *name)
 {
     const enum breach breach = guard_inspect(guarded);
-    if (breach == BLEVEL_UNKNOWN)
+    if (breach == BREACH_UNKNOWN)
         return problem_device_failed(problem);
-    return breach == BLEVEL_NONE ||
+    return breach == BREACH_NONE ||
            problem_stop(problem, STATUS_WRONG, "wrote %s of %s, into its guard zone",
-                        breach == BLEVEL_PAST ? "past the end" : "before the start", name);
+                        breach == BREACH_PAST ? "past the end" : "before the start", name);
 }
 
 static bool guards_intact(struct problem *problem)

@@ -103,7 +103,7 @@ const struct debug_entry *debug_next_child(const struct debug_info *info,
     return NULL;
 }
 
-static enum perflab_type_class sort_of_base_type(const struct debug_entry *type)
+static enum perflab_type_class class_of_base_type(const struct debug_entry *type)
 {
     if (text_equal(type->name, "char") || (type->name && starts_with(type->name, "integer")))
         return PERFLAB_CLASS_INTEGER;
@@ -130,7 +130,7 @@ struct perflab_declared debug_declared(const struct debug_entry *type)
     if (!type)
         return (struct perflab_declared){.passing = PERFLAB_PASS_VOID};
     struct perflab_declared declared = {.bytes = type->bytes};
-    declared.type_class = debug_is(type, "base_type")             ? sort_of_base_type(type)
+    declared.type_class = debug_is(type, "base_type")             ? class_of_base_type(type)
                           : debug_is(type, "enumeration_type")    ? PERFLAB_CLASS_INTEGER
                           : debug_is(type, "pointer_type")        ? PERFLAB_CLASS_POINTER
                           : text_equal(type->name, "CUstream_st") ? PERFLAB_CLASS_STREAM

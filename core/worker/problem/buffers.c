@@ -213,7 +213,7 @@ bool buffers_seal(struct problem *problem)
             cpu->checksum(buffer->seen.host, buffer->seen.bytes, &buffer->checksum);
         if (buffer->role == PERFLAB_IN_OUT)
             cpu->copy(guard_data(&buffer->initial), buffer->seen.host, buffer->seen.bytes);
-        if (guard_inspect(&buffer->host) != BLEVEL_NONE)
+        if (guard_inspect(&buffer->host) != BREACH_NONE)
             return problem_stop(problem, STATUS_ERROR, "setup wrote outside %s", buffer->name);
     }
     return true;

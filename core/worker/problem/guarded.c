@@ -48,16 +48,16 @@ static enum breach inspect_zone(const struct guarded *guarded, size_t offset, si
 {
     unsigned char zone[GUARD_BYTES + PATTERNS * STAGGER_BYTES];
     if (!guarded->device->copy(zone, guarded->base + offset, bytes) || !guarded->device->wait())
-        return BLEVEL_UNKNOWN;
+        return BREACH_UNKNOWN;
     const bool intact = zone[0] == guarded->pattern && memcmp(zone, zone + 1, bytes - 1) == 0;
-    return intact ? BLEVEL_NONE : kind;
+    return intact ? BREACH_NONE : kind;
 }
 
 enum breach guard_inspect(const struct guarded *guarded)
 {
     if (!guarded->base || !guarded->back)
-        return BLEVEL_NONE;
+        return BREACH_NONE;
     const enum breach past =
-        inspect_zone(guarded, guarded->front + guarded->bytes, guarded->back, BLEVEL_PAST);
-    return past != BLEVEL_NONE ? past : inspect_zone(guarded, 0, guarded->front, BLEVEL_BEFORE);
+        inspect_zone(guarded, guarded->front + guarded->bytes, guarded->back, BREACH_PAST);
+    return past != BREACH_NONE ? past : inspect_zone(guarded, 0, guarded->front, BREACH_BEFORE);
 }

@@ -22,10 +22,10 @@ enum guard_pattern {
 };
 
 enum breach {
-    BLEVEL_NONE,
-    BLEVEL_BEFORE,
-    BLEVEL_PAST,
-    BLEVEL_UNKNOWN /* the device failed */
+    BREACH_NONE,
+    BREACH_BEFORE,
+    BREACH_PAST,
+    BREACH_UNKNOWN /* the device failed */
 };
 
 bool guard_open(struct guarded *guarded, const struct device *device, size_t bytes,

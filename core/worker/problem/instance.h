@@ -30,7 +30,7 @@ struct engine {
     perflab_status (*collect)(perflab_case *c);
     /* Adds the memory that holds the loaded code's tables and variables. */
     void (*add_footprint)(perflab_case *c, struct spans *footprint);
-    /* Follows whatever has happened, even if `open` was not reached. */
+    /* Follows whatever has happened. c->prepared is NULL if `open` was not reached. */
     void (*release)(perflab_case *c);
 };
 
