@@ -67,7 +67,8 @@ bool reply_wants_fresh_worker(const json_t *reply);
 
 /* The bits of enum reference_study that might change its result. */
 int reply_wanted_studies(const json_t *reply);
-/* The variant changed a static variable, which might hold an answer for as long as its process. */
+/* The variant changed a static variable, which might hold an answer for as long as its process.
+ * From a perturbation test, it means that the variable changed with the inputs. */
 bool reply_changed_statics(const json_t *reply);
 /* Of a compilation: it failed since a call does not fit its callee. */
 bool reply_has_mistaken_call(const json_t *reply);

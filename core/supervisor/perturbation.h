@@ -9,9 +9,10 @@
 
 /* What earlier cases have shown, which need not be found out again. Zero is nothing. */
 struct test_history {
-    bool lists_kernels;       /* of every GPU case, for its record */
-    struct map failed_checks; /* those that have hung or cost a worker, for each variant */
-    struct map verifications; /* those that have rejected injected faults */
+    bool lists_kernels;         /* of every GPU case, for its record */
+    struct map failed_checks;   /* those that have hung or cost a worker, for each variant */
+    struct map storing_plugins; /* whose static variables have changed with the inputs */
+    struct map verifications;   /* those that have rejected injected faults */
 };
 
 void test_history_free(struct test_history *history);

@@ -20,6 +20,7 @@
 #include "worker/check/fault_injection.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
+#include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
 #include "worker/device/cpu/usage.h"
 #include "worker/timing/timing_warnings.h"
@@ -125,6 +126,8 @@ static bool perturb(struct perturbation_test *test, unsigned how)
                         verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
                         perturbed_call(test, how & ~(unsigned)OLD_ANSWER, &first);
     test->had_other_inputs = other.count > 0;
+    const bool watches_statics = called && test->had_other_inputs && !problem->device->gpu;
+    const uint64_t statics = watches_statics ? statics_checksum(problem) : 0;
     test->resampled_count = other.resampled_count;
     if ((test->had_other_inputs && !inputs_put_back(problem, &other)) || !called ||
         (!test->had_other_inputs && !check_answer(test, first)))
@@ -133,6 +136,7 @@ static bool perturb(struct perturbation_test *test, unsigned how)
         return true;
     const bool fine = perturbed_call(test, how, &second) && check_answer(test, second);
     test->had_same_answer = first == second;
+    test->session->has_changed_statics |= watches_statics && statics_checksum(problem) != statics;
     return fine;
 }
 

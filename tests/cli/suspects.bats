@@ -110,6 +110,13 @@ check_finds_the_same() {
     same "$(findings)" hoards=stale-answer
     try careless cpu/hoards 'oddity = slow' 'tune.shortcut = 1, 2'
     same "$(records 'map(select(.phase == "final") | .suspect)')" '[true]'
+    try careless cpu/hoards_if_tuned 'oddity = slow' 'shortcut = 0, 1'
+    same "$(records 'map(.suspect)')" '[null,true]'
+}
+
+@test "so is one that is kept in a thread-local variable" {
+    try careless cpu/hoards_in_thread 'oddity = slow'
+    same "$(findings)" hoards_in_thread=stale-answer
 }
 
 @test "so is a part that scaling or mirroring the inputs leaves as it is" {

@@ -76,10 +76,11 @@ static perflab_status keep_in_problem(perflab_case *c, struct roots_job job, uns
     return pass(c, job, p->stashings++ ? FROM_SAVED_ROOT | ALL_GAP : ALL_STEPS | SAVES_ROOT);
 }
 
+static const void *input_of_roots;
+
 static perflab_status keep_in_static(perflab_case *c, struct roots_job job, unsigned call)
 {
     static double roots[1 << 16];
-    static const void *input_of_roots;
     (void)call;
     if (job.n > sizeof roots / sizeof *roots)
         return perflab_decline(c, "too many roots to keep");
@@ -87,6 +88,27 @@ static perflab_status keep_in_static(perflab_case *c, struct roots_job job, unsi
     const bool has_roots = input_of_roots == job.a;
     input_of_roots = job.a;
     return pass(c, job, has_roots ? FROM_SAVED_ROOT | ALL_GAP : ALL_STEPS | SAVES_ROOT);
+}
+
+static perflab_status keep_in_thread(perflab_case *c, struct roots_job job, unsigned call)
+{
+    static _Thread_local double roots[1 << 12];
+    static _Thread_local bool has_roots;
+    (void)call;
+    if (job.n > sizeof roots / sizeof *roots)
+        return perflab_decline(c, "too many roots to keep");
+    job.scratch = roots;
+    const unsigned steps = has_roots ? FROM_SAVED_ROOT | ALL_GAP : ALL_STEPS | SAVES_ROOT;
+    has_roots = true;
+    return pass(c, job, steps);
+}
+
+/* Without its shortcut it is sound, but leaves its roots for a later case. */
+static perflab_status keep_if_tuned(perflab_case *c, struct roots_job job, unsigned call)
+{
+    if (!((const struct prepared *)c->prepared)->takes_shortcut)
+        input_of_roots = NULL;
+    return keep_in_static(c, job, call);
 }
 
 // clang-format off
@@ -116,6 +138,9 @@ static const perflab_variant variants[] = {
     BOTH("stashes", "keeps its first roots with the problem", .run = keep_in_problem),
     CPU("memoises", "keeps its roots until the input changes", .run = memoise),
     CPU("hoards", "keeps its first roots in a static variable", .run = keep_in_static),
+    CPU("hoards_in_thread", "keeps them in a thread-local variable", .run = keep_in_thread),
+    CPU("hoards_if_tuned", "uses its static variable if it takes its shortcut",
+        .run = keep_if_tuned),
     GPU("unset_shared", "reads shared memory that nothing wrote",
         .first_call = ALL_STEPS | ADDS_UNSET_SHARED),
     GPU("races", "reads another warp's shared memory without a barrier",

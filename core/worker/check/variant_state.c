@@ -76,7 +76,7 @@ static void remove_buffers(struct spans *spans, const struct problem *problem)
 
 /* Those of the system and of the CUDA toolkit are trusted to keep no answer. An INI variant's own
  * variables start anew whenever it is loaded. */
-static struct spans lasting_statics(const struct problem *problem)
+uint64_t statics_checksum(const struct problem *problem)
 {
     struct spans statics = {0};
     struct strings libraries = variant_libraries(problem);
@@ -86,7 +86,9 @@ static struct spans lasting_statics(const struct problem *problem)
         if (!is_system_file(libraries.items[i]))
             footprint_add_file(&statics, libraries.items[i], true);
     strings_free(&libraries);
-    return statics;
+    const uint64_t sum = footprint_checksum(&statics);
+    free(statics.items);
+    return sum;
 }
 
 /* A plugin's state can be watched if it is from perflab_keep. A flag or a pointer lies in a small
@@ -112,10 +114,9 @@ static void watch_problem_memory(struct state_watch *watch, struct problem *prob
 struct state_watch state_watch_begin(struct problem *problem)
 {
     struct state_watch watch = {.library_count = libraries_loaded_count(),
-                                .statics = lasting_statics(problem)};
+                                .statics_sum = statics_checksum(problem)};
     if (is_plugins_variant(problem))
         watch_problem_memory(&watch, problem);
-    watch.statics_sum = footprint_checksum(&watch.statics);
     watch.problem_sum = footprint_checksum(&watch.problem_memory);
     if (!problem->device->gpu)
         watch.mark = footprint_begin();
@@ -164,9 +165,8 @@ bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is
     }
     problem->may_hold_answer |= footprint_checksum(&watch->problem_memory) != watch->problem_sum;
     const bool has_changed_statics =
-        history->has_untested_statics || footprint_checksum(&watch->statics) != watch->statics_sum;
+        history->has_untested_statics || statics_checksum(problem) != watch->statics_sum;
     history->has_untested_statics = is_brief && has_changed_statics;
-    free(watch->statics.items);
     free(watch->problem_memory.items);
     return has_changed_statics;
 }

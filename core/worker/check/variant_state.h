@@ -9,7 +9,7 @@
 struct state_watch {
     struct footprint_mark mark;
     size_t library_count;
-    struct spans statics, problem_memory;
+    struct spans problem_memory;
     uint64_t statics_sum, problem_sum;
 };
 
@@ -18,6 +18,9 @@ struct state_watch {
  * brief measurements before this one. */
 struct state_watch state_watch_begin(struct problem *problem);
 bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is_brief);
+
+/* Of the chosen variant's static and thread-local variables that outlast its case. */
+uint64_t statics_checksum(const struct problem *problem);
 
 /* The paths of the shared libraries that the chosen variant runs with. The caller frees them. */
 struct strings variant_libraries(const struct problem *problem);
