@@ -162,9 +162,7 @@ static bool is_nearly_the_answer(const struct buffer *buffer, const struct buffe
     if (!is_read(input) || input->seen.type != buffer->seen.type ||
         input->seen.count != buffer->seen.count)
         return false;
-    const char *start = guard_data(upload_source(input));
-    const perflab_buffer values = {
-        .host = (void *)start, .count = input->seen.count, .type = input->seen.type};
+    const perflab_buffer values = starting_values(&input->seen);
     double squares = 0, count = 0;
     for (uint64_t i = 0; i < values.count; i += values.count / NEARNESS_SAMPLES + 1) {
         const double distance = perflab_get(&values, i) - perflab_get(&buffer->seen, i);

@@ -27,7 +27,7 @@ static char *values_of(const struct buffer *buffer)
 /* Moves each normal number's exponent one step, going round, so that a step back is exact. */
 // clang-format off
 #define DEFINE_STEP_EXPONENTS(name, word)                                                  \
-    static void name(word *values, uint64_t count, int fraction, word largest, bool down)  \
+    static void name(word values[], uint64_t count, int fraction, word largest, bool down) \
     {                                                                                      \
         const word edge = down ? 1 : largest;                                              \
         const word step = (word)(down ? -1 : 1) << fraction;                               \
@@ -115,8 +115,7 @@ static void reverse(const struct changed_buffer *changed)
 
 static bool is_in_order(const struct buffer *buffer)
 {
-    perflab_buffer values = buffer->seen;
-    values.host = values_of(buffer);
+    perflab_buffer values = starting_values(&buffer->seen);
     bool rises = false;
     bool falls = false;
     for (uint64_t i = 1; i < values.count && !(rises && falls); i++) {
@@ -238,8 +237,7 @@ bool inputs_edit(struct problem *problem, input_editor *edit, uint32_t number,
     threads_use(threads_all());
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
-        perflab_buffer values = buffer->seen;
-        values.host = values_of(buffer);
+        perflab_buffer values = starting_values(&buffer->seen);
         if (!is_read(buffer) || !is_floating(values.type))
             continue;
         char *saved = buffers_spare_copy(values.host, values.bytes);

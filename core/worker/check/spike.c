@@ -30,8 +30,7 @@ static bool publish_element(struct problem *problem, const struct spike *spike)
 
 bool spike_set(struct problem *problem, struct spike *spike, enum spike_kind kind, double factor)
 {
-    perflab_buffer values = spike->input->seen;
-    values.host = guard_data(upload_source(spike->input));
+    perflab_buffer values = starting_values(&spike->input->seen);
     const size_t size = type_bytes(values.type);
     memcpy(spike->saved, (char *)values.host + spike->index * size, size);
     double least = INFINITY, largest = -INFINITY;

@@ -49,12 +49,4 @@ static inline struct workload *workload_of(const struct problem *problem)
 /* Once `expected` and `mask` are filled. `origin` names where from. */
 perflab_status workload_accept_answers(perflab_case *c, const char *origin);
 
-/* An input or an in-out buffer, with the values that a call starts from. */
-static inline perflab_buffer starting_values(const perflab_buffer *buffer)
-{
-    perflab_buffer values = *buffer;
-    values.host = buffer->initial ? (void *)buffer->initial : buffer->host;
-    return values;
-}
-
 #endif

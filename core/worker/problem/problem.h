@@ -157,6 +157,14 @@ static inline bool is_plugins_variant(const struct problem *problem)
     return problem->instance->choice.engine->is_in_plugin;
 }
 
+/* An input or an in-out buffer, with the values that a call starts from. */
+static inline perflab_buffer starting_values(const perflab_buffer *buffer)
+{
+    perflab_buffer values = *buffer;
+    values.host = buffer->initial ? (void *)buffer->initial : buffer->host;
+    return values;
+}
+
 static inline bool is_amount(double value)
 {
     return isfinite(value) && value >= 0;
