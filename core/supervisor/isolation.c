@@ -32,11 +32,12 @@ bool case_needs_fresh_worker(const struct worker *worker, const struct plan_case
 }
 
 /* In a fresh process, not even a static variable holds the answer. perflab check has too many cases
- * to start one for each without cause. */
+ * to start one for each without cause. A case that only reads what an earlier one has stored is not
+ * seen to change anything. */
 bool test_needs_fresh_worker(const struct worker *worker, const struct plan_case *one,
-                             bool is_small_case, const json_t *reply)
+                             bool is_small_case, bool plugin_has_stored, const json_t *reply)
 {
-    return reply_changed_statics(reply) ||
+    return reply_changed_statics(reply) || (plugin_has_stored && !one->variant->gpu) ||
            (is_small_case ? one->problem == 0 : is_cheap_to_renew(worker, one));
 }
 

@@ -11,11 +11,13 @@
 bool reply_taints_worker(const json_t *reply);
 bool test_taints_worker(const json_t *reply);
 
-/* Before a case that follows `last`; and before the perturbation test of one with that reply. */
+/* Before a case that follows `last`; and before the perturbation test of one with that reply.
+ * `plugin_has_stored` says that its static variables have changed with the inputs in an earlier
+ * test. */
 bool case_needs_fresh_worker(const struct worker *worker, const struct plan_case *last,
                              const struct plan_case *one);
 bool test_needs_fresh_worker(const struct worker *worker, const struct plan_case *one,
-                             bool is_small_case, const json_t *reply);
+                             bool is_small_case, bool plugin_has_stored, const json_t *reply);
 /* Before the problem of a case, whose cases end before the plan's index `end`. */
 bool problem_needs_cold_start(size_t end, const struct plan_case *one);
 

@@ -200,15 +200,13 @@ static bool test_terms(struct case_tests tests, json_t *reply)
 
 static bool perturb(struct case_tests *tests, json_t *reply)
 {
-    /* A case that only reads what an earlier one has stored is not seen to change anything. */
     const char *plugin = tests->one->experiment->plugin->name;
-    const bool may_read_store =
-        !tests->one->variant->gpu && map_get(&tests->history->storing_plugins, plugin);
-    json_t *result = may_read_store || test_needs_fresh_worker(
-                                           tests->worker, tests->one,
-                                           tests->request.one.perturbation.is_small_case, reply)
-                         ? ask_in_fresh_worker(tests, reply)
-                         : ask_with_fault_injection(tests, reply);
+    const bool has_stored = map_get(&tests->history->storing_plugins, plugin);
+    const bool is_small_case = tests->request.one.perturbation.is_small_case;
+    json_t *result =
+        test_needs_fresh_worker(tests->worker, tests->one, is_small_case, has_stored, reply)
+            ? ask_in_fresh_worker(tests, reply)
+            : ask_with_fault_injection(tests, reply);
     if (reply_changed_statics(result))
         map_put(&tests->history->storing_plugins, plugin, tests->one);
     if (!result)

@@ -52,12 +52,14 @@ static void a_fresh_worker_is_started_where_it_is_cheap_or_needed(void **state)
     assert_false(case_needs_fresh_worker(&costly, &later, &first));
     assert_false(case_needs_fresh_worker(&with_gpu, &later, &first));
 
-    assert_true(test_needs_fresh_worker(&cheap, &later, false, ok_with(NULL)));
-    assert_false(test_needs_fresh_worker(&with_gpu, &later, false, reply));
-    assert_true(test_needs_fresh_worker(&with_gpu, &first, true, reply));
-    assert_false(test_needs_fresh_worker(&cheap, &later, true, reply));
+    assert_true(test_needs_fresh_worker(&cheap, &later, false, false, ok_with(NULL)));
+    assert_false(test_needs_fresh_worker(&with_gpu, &later, false, false, reply));
+    assert_true(test_needs_fresh_worker(&with_gpu, &first, true, false, reply));
+    assert_false(test_needs_fresh_worker(&cheap, &later, true, false, reply));
+    assert_true(test_needs_fresh_worker(&with_gpu, &first, false, true, reply));
+    assert_false(test_needs_fresh_worker(&with_gpu, &later, false, true, reply));
     json_object_set_new(reply, "changed_statics", json_true());
-    assert_true(test_needs_fresh_worker(&with_gpu, &later, false, reply));
+    assert_true(test_needs_fresh_worker(&with_gpu, &later, false, false, reply));
 
     assert_true(problem_needs_cold_start(10, &later));
     assert_false(problem_needs_cold_start(8, &later));
