@@ -3,6 +3,7 @@
 #include "util/json.h"
 #include "util/map.h"
 #include "util/memory.h"
+#include "util/scan.h"
 #include "util/strbuf.h"
 #include "worker/device/system_files.h"
 #include "worker/engines/shared_libraries.h"
@@ -38,8 +39,7 @@ struct strings variant_libraries(const struct problem *problem)
     for (size_t i = 0; i < problem->instance->libraries.count; i++)
         strings_add(&paths, problem->instance->libraries.items[i]);
     for (size_t i = 0; i < known->count; i++)
-        if (strings_find(&paths, known->items[i]) < 0)
-            strings_add(&paths, known->items[i]);
+        add_once(&paths, known->items[i]);
     return paths;
 }
 
