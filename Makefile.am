@@ -101,7 +101,6 @@ include core/cluster/local.mk
 include core/cli/local.mk
 include core/worker/device/local.mk
 include core/worker/ceilings/local.mk
-include core/worker/kernel_files/local.mk
 include core/worker/local.mk
 include plugins/common/local.mk
 include plugins/intensity-roofline/local.mk

@@ -1,11 +1,17 @@
 # Installed as source. The tests build them as a user would, with examples/Makefile.
 EXAMPLES = \
 	examples/Makefile \
+	examples/kernels/argmax.ini \
+	examples/kernels/cholesky.c \
+	examples/kernels/cholesky.ini \
 	examples/kernels/compilers.c \
 	examples/kernels/compilers.ini \
 	examples/kernels/convolution.c \
 	examples/kernels/convolution.cu \
 	examples/kernels/convolution.ini \
+	examples/kernels/cub.ini \
+	examples/kernels/eigen.ini \
+	examples/kernels/fft.ini \
 	examples/kernels/fortran.f90 \
 	examples/kernels/fortran.ini \
 	examples/kernels/gemm.cu \
@@ -17,10 +23,15 @@ EXAMPLES = \
 	examples/kernels/launcher.c \
 	examples/kernels/launcher.cu \
 	examples/kernels/launcher.ini \
+	examples/kernels/narrow-gemm.cu \
+	examples/kernels/narrow-gemm.hpp \
+	examples/kernels/narrow-gemm.ini \
 	examples/kernels/reduction.c \
 	examples/kernels/reduction.cl \
 	examples/kernels/reduction.cu \
 	examples/kernels/reduction.ini \
+	examples/kernels/tensor-map.cu \
+	examples/kernels/tensor-map.ini \
 	examples/spmv/grid.mtx \
 	examples/spmv/matrix_market.c examples/spmv/matrix_market.h \
 	examples/spmv/spmv.c \

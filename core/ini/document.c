@@ -1,6 +1,7 @@
 #include "ini/document.h"
 
 #include "ini/lines.h"
+#include "ini/statement_text.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
@@ -66,12 +67,17 @@ static char *normal_key(const char *typed, bool is_code)
     return normal;
 }
 
-static void set_value(struct entry *entry, const char *typed)
+static bool holds_statements(const struct section *section, const struct entry *entry)
+{
+    return section->is_code && statement_key_named(entry->key, strlen(entry->key)) >= 0;
+}
+
+static void set_value(const struct section *section, struct entry *entry, const char *typed)
 {
     char *value = trimmed_copy(typed, strlen(typed));
     free(entry->value);
-    entry->quoted = is_quoted(value);
-    entry->value = unquoted_copy(value);
+    entry->quoted = !holds_statements(section, entry) && is_quoted(value);
+    entry->value = holds_statements(section, entry) ? copy_text(typed) : unquoted_copy(value);
     free(value);
 }
 
@@ -80,14 +86,14 @@ void section_add(struct section *section, const char *key, const char *value, st
     struct entry *entry = APPEND(section->entries, section->entry_count);
     entry->key = normal_key(key, section->is_code);
     entry->place = place;
-    set_value(entry, value);
+    set_value(section, entry, value);
 }
 
 void section_set(struct section *section, const char *key, const char *value)
 {
     struct entry *entry = section_find(section, key);
     if (entry)
-        set_value(entry, value);
+        set_value(section, entry, value);
     else
         section_add(section, key, value, section->place);
 }
@@ -157,6 +163,10 @@ static void add_section_lines(struct strings *lines, const char *kind,
     }
     for (size_t i = 0; i < section->entry_count; i++) {
         const struct entry *entry = &section->entries[i];
+        if (holds_statements(section, entry)) {
+            *APPEND(lines->items, lines->count) = statement_lines(entry->key, entry->value);
+            continue;
+        }
         char *value = (needs_quotes(section, entry) ? quoted_copy : copy_text)(entry->value);
         strings_format(lines, "%s = %s", entry->key, value);
         free(value);

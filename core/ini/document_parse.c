@@ -6,6 +6,7 @@
 #include "ini/bounds.h"
 #include "ini/encoding.h"
 #include "ini/lines.h"
+#include "ini/statement_text.h"
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/scan.h"
@@ -26,7 +27,7 @@ struct parser {
     struct line_reader lines;
     char *line;
     char *held_back;     /* the heading or value of `line`, if inih cannot carry it */
-    char *held_back_key; /* one with :: or a name in it */
+    char *held_back_key; /* one with :: or a name in it, or that of a statement */
     bool at_heading;
     struct place place;
     struct section *section; /* NULL under a heading that was refused */
@@ -166,7 +167,8 @@ static void feed_entry(struct parser *parser, char *buffer, size_t size)
     } else if (!key) {
         diagnose(parser->diagnostics, parser->place, NULL,
                  "'%.80s' is neither KEY = VALUE nor a [section]", line);
-    } else if (memchr(line, ':', key) || naming_prefix_length(line)) {
+    } else if (memchr(line, ':', key) || naming_prefix_length(line) ||
+               statement_key_named(line, key) >= 0) {
         snprintf(buffer, size, "key =");
         parser->held_back_key = trimmed_copy(line, key);
         parser->held_back = copy_text(line + key + 1);
@@ -176,6 +178,16 @@ static void feed_entry(struct parser *parser, char *buffer, size_t size)
         snprintf(buffer, size, "%.*s", (int)key + 1, line);
         parser->held_back = copy_text(line + key + 1);
     }
+}
+
+static bool has_plain_lines(const char *text)
+{
+    struct strings lines = strings_split(text, "\n");
+    bool is_plain = true;
+    for (size_t i = 0; i < lines.count; i++)
+        is_plain &= is_plain_text(lines.items[i]);
+    strings_free(&lines);
+    return is_plain;
 }
 
 static char *feed_line(char *buffer, int size, void *context)
@@ -194,7 +206,7 @@ static char *feed_line(char *buffer, int size, void *context)
     if (!parser->line)
         return NULL;
     *buffer = '\0';
-    if (!is_plain_text(parser->line))
+    if (!has_plain_lines(parser->line))
         diagnose(parser->diagnostics, parser->place, NULL,
                  "the line has a control character or is not UTF-8; save the file as UTF-8");
     (parser->line[0] == '[' ? feed_heading : feed_entry)(parser, buffer, (size_t)size);

@@ -83,6 +83,10 @@ static double arithmetic(enum operation operation, double a, double b)
         return ceil(a / b);
     case OP_ROUND_UP:
         return ceil(a / b) * b;
+    case OP_LOG2:
+        return log2(a);
+    case OP_SQRT:
+        return sqrt(a);
     case OP_MIN:
         return a < b || isnan(a) ? a : b;
     case OP_MAX:
@@ -103,6 +107,11 @@ static struct result calculate(enum operation operation, struct operand left, st
     return result;
 }
 
+bool is_infinity_name(const char *name)
+{
+    return text_equal(name, "inf");
+}
+
 struct evaluation {
     const struct node *nodes;
     name_lookup lookup;
@@ -118,7 +127,16 @@ static struct result evaluate(const struct evaluation *evaluation, size_t index)
             true, {node->number, operation == OP_TEXT ? node->text : NULL, node->is_real}};
         if (operation == OP_NAME)
             leaf.known = evaluation->lookup(evaluation->context, node->text, &leaf.value);
-        return leaf;
+        return !leaf.known && is_infinity_name(node->text) ? number(INFINITY) : leaf;
+    }
+    if (operation == OP_CHOOSE) {
+        const struct result condition = evaluate(evaluation, node->condition);
+        if (condition.known)
+            return evaluate(evaluation, is_true(condition) ? node->left : node->right);
+        /* So that the names in both are looked up. */
+        evaluate(evaluation, node->left);
+        evaluate(evaluation, node->right);
+        return unknown;
     }
     const struct result left = evaluate(evaluation, node->left);
     const struct result right =
@@ -161,7 +179,7 @@ struct checker {
 
 static struct name_type type_of(const struct checker *checker, const struct node *node)
 {
-    if (node->operation == OP_NAME)
+    if (node->operation == OP_NAME && strings_find(checker->known, node->text) >= 0)
         return checker->types[strings_find(checker->known, node->text)];
     return (struct name_type){.number = node->operation != OP_TEXT,
                               .any_text = node->operation == OP_TEXT};
@@ -203,7 +221,7 @@ static bool check_names(const struct checker *checker)
     bool all_known = true;
     for (size_t i = 0; i < expression->names.count; i++) {
         const char *name = expression->names.items[i];
-        if (strings_find(checker->known, name) >= 0)
+        if (strings_find(checker->known, name) >= 0 || is_infinity_name(name))
             continue;
         if (is_unquoted_choice(checker, name)) {
             diagnose(checker->diagnostics, expression->entry.place, expression->entry.key,
@@ -234,6 +252,8 @@ void expression_check(const struct expression *expression, const struct strings 
             need_number(&checker, left);
             need_number(&checker, right);
         }
+        if (node->operation == OP_CHOOSE)
+            need_number(&checker, &expression->nodes[node->condition]);
     }
     need_number(&checker, &expression->nodes[expression->count - 1]);
 }

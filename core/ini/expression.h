@@ -28,6 +28,8 @@ const char *expression_lone_name(const struct expression *expression);
 /* What it was parsed from. */
 const struct entry *expression_entry(const struct expression *expression);
 bool is_expression_function(const char *name);
+/* `inf`, which is infinity unless a lookup has a value for it. */
+bool is_infinity_name(const char *name);
 
 /* What a name can hold. */
 struct name_type {

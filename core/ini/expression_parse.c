@@ -12,7 +12,8 @@
 #define NAME_CHARACTERS LETTERS DIGITS "_"
 
 enum precedence {
-    OF_OR = 1,
+    OF_CHOICE = 1,
+    OF_OR,
     OF_AND,
     OF_NOT,
     OF_COMPARISON,
@@ -51,12 +52,10 @@ static const struct infix {
 static const struct function {
     const char *name;
     enum operation operation;
-    bool takes_more; /* than two arguments */
+    size_t fewest, most; /* arguments */
 } functions[] = {
-    {"ceildiv", OP_CEIL_DIVIDE, false},
-    {"roundup", OP_ROUND_UP, false},
-    {"min", OP_MIN, true},
-    {"max", OP_MAX, true},
+    {"ceildiv", OP_CEIL_DIVIDE, 2, 2}, {"roundup", OP_ROUND_UP, 2, 2}, {"min", OP_MIN, 2, SIZE_MAX},
+    {"max", OP_MAX, 2, SIZE_MAX},      {"log2", OP_LOG2, 1, 1},        {"sqrt", OP_SQRT, 1, 1},
 };
 
 static const struct function *function_named(const char *name)
@@ -161,24 +160,29 @@ static size_t parse_function(struct parser *parser, const char *name)
 {
     const struct function *function = function_named(name);
     if (!function) {
-        fail(
-            parser,
-            format_text("unknown function '%.40s'; there are ceildiv, roundup, min and max", name));
+        fail(parser,
+             format_text(
+                 "unknown function '%.40s'; there are ceildiv, roundup, min, max, log2 and sqrt",
+                 name));
         return 0;
     }
-    size_t left = parse_nested(parser, OF_OR);
+    size_t left = parse_nested(parser, OF_CHOICE);
     size_t count = 1;
     for (; accept(parser, ","); count++) {
-        const size_t right = parse_nested(parser, OF_OR);
+        const size_t right = parse_nested(parser, OF_CHOICE);
         left = add_node(
             parser, (struct node){.operation = function->operation, .left = left, .right = right});
     }
     if (!accept(parser, ")"))
         expected(parser, "an operator, a comma or )");
-    if (count < 2 || (count > 2 && !function->takes_more))
-        fail(parser, format_text("%s takes two arguments%s", function->name,
-                                 function->takes_more ? " or more" : ""));
-    return left;
+    if (count < function->fewest || count > function->most)
+        fail(parser, format_text("%s takes %s%s", function->name,
+                                 function->fewest == 1 ? "one argument" : "two arguments",
+                                 function->most > function->fewest ? " or more" : ""));
+    return count > 1 ? left
+                     : add_node(parser, (struct node){.operation = function->operation,
+                                                      .left = left,
+                                                      .right = left});
 }
 
 static size_t length_of_prefix(const char *text, const char *prefix)
@@ -223,7 +227,7 @@ static size_t parse_operand(struct parser *parser)
     if (accept(parser, "-"))
         return parse_prefixed(parser, OP_NEGATE, OF_SIGN);
     if (accept(parser, "(")) {
-        const size_t inner = parse_nested(parser, OF_OR);
+        const size_t inner = parse_nested(parser, OF_CHOICE);
         if (!accept(parser, ")"))
             expected(parser, "an operator or )");
         return inner;
@@ -253,6 +257,16 @@ static const struct infix *accept_infix(struct parser *parser, enum precedence l
     return NULL;
 }
 
+static size_t parse_choice(struct parser *parser, size_t condition)
+{
+    struct node node = {.operation = OP_CHOOSE, .condition = condition};
+    node.left = parse_nested(parser, OF_CHOICE);
+    if (!accept(parser, ":"))
+        expected(parser, "an operator or :");
+    node.right = parse_nested(parser, OF_CHOICE);
+    return add_node(parser, node);
+}
+
 static size_t parse_from(struct parser *parser, enum precedence lowest)
 {
     size_t left = parse_operand(parser);
@@ -267,7 +281,7 @@ static size_t parse_from(struct parser *parser, enum precedence lowest)
         left = add_node(parser,
                         (struct node){.operation = infix->operation, .left = left, .right = right});
     }
-    return left;
+    return lowest == OF_CHOICE && accept(parser, "?") ? parse_choice(parser, left) : left;
 }
 
 struct expression *expression_parse(const struct entry *entry, struct diagnostics *diagnostics)
@@ -276,7 +290,7 @@ struct expression *expression_parse(const struct entry *entry, struct diagnostic
     expression->entry =
         (struct entry){copy_text(entry->key), copy_text(entry->value), entry->place, false};
     struct parser parser = {.expression = expression, .at = entry->value};
-    parse_from(&parser, OF_OR);
+    parse_from(&parser, OF_CHOICE);
     if (*skip_blanks(parser.at) && !text_equal(skip_blanks(parser.at), ","))
         expected(&parser, "an operator");
     if (!parser.error)

@@ -24,16 +24,20 @@ enum operation {
     OP_DIVIDE,
     OP_REMAINDER,
     OP_POWER,
+    OP_LOG2,
+    OP_SQRT,
     OP_FLOOR_DIVIDE,
     OP_CEIL_DIVIDE,
     OP_ROUND_UP,
     OP_MIN,
-    OP_MAX
+    OP_MAX,
+    OP_CHOOSE /* condition ? left : right */
 };
 
 struct node {
     enum operation operation;
     size_t left, right; /* earlier nodes; the same one for a unary operation */
+    size_t condition;
     double number;
     bool is_real;
     char *text; /* a string, or a name */

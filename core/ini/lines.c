@@ -1,5 +1,6 @@
 #include "ini/lines.h"
 
+#include "ini/statement_text.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
@@ -154,6 +155,17 @@ static void join_continuations(struct line_reader *reader, const struct piece *f
     trim_end(line);
 }
 
+static char *join_statement(struct line_reader *reader, const struct piece *first, size_t key)
+{
+    const char *rest = skip_blanks(first->text + key + 1);
+    char *value =
+        statement_read(reader, rest, first->indent, first->indent + (size_t)(rest - first->text));
+    char *line = format_text("%.*s%s", (int)key + 1, first->text, value);
+    free(value);
+    free(first->text);
+    return line;
+}
+
 char *next_line(struct line_reader *reader, struct place *start)
 {
     const struct piece first = next_piece(reader);
@@ -161,6 +173,8 @@ char *next_line(struct line_reader *reader, struct place *start)
         return NULL;
     *start = reader->place;
     const size_t key = key_length(reader, first.text);
+    if (reader->is_code && statement_key_named(first.text, key) >= 0)
+        return join_statement(reader, &first, key);
     const bool prose = key && !reader->is_code && holds_prose(first.text);
     const size_t head = key ? key + 1 : 0;
     struct joined line = {0};

@@ -11,7 +11,8 @@ struct line_reader {
     bool is_code; /* it is in a [workload] or a [variant] section */
 };
 
-/* The next heading or `key = value`, which the caller frees; NULL at the end. */
+/* The next heading or `key = value`, which the caller frees; NULL at the end. Only a statement
+ * keeps its line breaks. */
 char *next_line(struct line_reader *reader, struct place *start);
 
 /* Where `key` ends in `key = value` or `key: value`; 0 if the line is not of that form. */

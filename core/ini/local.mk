@@ -4,7 +4,8 @@ libcommon_a_SOURCES += \
 	core/ini/diagnostics.c core/ini/diagnostics.h \
 	core/ini/expression.c core/ini/expression.h \
 	core/ini/expression_parse.c \
-	core/ini/expression_tree.h
+	core/ini/expression_tree.h \
+	core/ini/statement_text.c core/ini/statement_text.h
 
 libcore_a_SOURCES += \
 	core/ini/baseline_rule.c core/ini/baseline_rule.h \

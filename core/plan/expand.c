@@ -3,6 +3,7 @@
 
 #include "ini/bounds.h"
 #include "plan/spec_cases.h"
+#include "protocol/request.h"
 #include "util/memory.h"
 #include "util/stats.h"
 
@@ -125,8 +126,11 @@ static struct plan_case case_of(const struct expansion *expansion, const struct 
         .values = values,
         .threads = serial ? 1 : (int)values[threads_slot(expansion->plugin)].integer,
         .hot = text_equal(values[cache_slot(expansion->plugin)].text, "hot"),
-        .pageable = draft->variant->gpu &&
-                    text_equal(values[transfer_slot(expansion->plugin)].text, "pageable"),
+        .transfer_memory =
+            draft->variant->gpu
+                ? (int)strings_find(&(struct strings){transfer_memory_names, TRANSFER_MEMORY_COUNT},
+                                    values[transfer_slot(expansion->plugin)].text)
+                : TRANSFER_PINNED,
         .searched = draft->searched,
     };
 }

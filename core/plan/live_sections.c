@@ -1,5 +1,6 @@
 #include "plan/live_sections.h"
 
+#include "plan/shared_variants.h"
 #include "plan/spec_files.h"
 #include "util/memory.h"
 #include "util/scan.h"
@@ -17,6 +18,8 @@ static struct document *read_copy(const struct plan_request *request, const char
     size_t size = 0;
     char *bytes = is_file(path) ? document_load(path, &size, diagnostics) : NULL;
     struct document *copy = bytes ? document_parse(bytes, size, path, diagnostics) : NULL;
+    if (copy)
+        expand_shared_variants(copy, diagnostics);
     free(bytes);
     free(path);
     return copy;
@@ -158,6 +161,11 @@ struct section live_section(const struct document *copy, const struct section *w
         if (starts_with(named.entries[i].key, TUNABLE_KEY_PREFIX) &&
             !declares(&section, named.entries[i].key))
             add_entry(&section, &named.entries[i]);
+    /* The workload may keep these for its own statements, and an empty value takes one away. */
+    for (size_t i = 0; i < named.entry_count; i++)
+        if (is_build_key(named.entries[i].key) && !section_find(&section, named.entries[i].key) &&
+            !strchr(named.entries[i].key, '.'))
+            section_set(&section, named.entries[i].key, "");
     section_free(&named);
     return section;
 }
@@ -165,8 +173,11 @@ struct section live_section(const struct document *copy, const struct section *w
 void remove_variant_defaults(struct section *workload)
 {
     const struct section none = {0};
-    for (size_t i = workload->entry_count; i-- > 0;)
-        if (is_inherited(&workload->entries[i], &none, true) &&
-            !text_equal(workload->entries[i].key, "folder"))
-            section_remove(workload, workload->entries[i].key);
+    const bool has_code = section_find(workload, "init") || section_find(workload, "verify");
+    for (size_t i = workload->entry_count; i-- > 0;) {
+        const char *key = workload->entries[i].key;
+        if (is_inherited(&workload->entries[i], &none, true) && !text_equal(key, "folder") &&
+            !(has_code && is_build_key(key)))
+            section_remove(workload, key);
+    }
 }

@@ -10,6 +10,7 @@ libcore_a_SOURCES += \
 	core/plan/plan.c core/plan/plan.h \
 	core/plan/range.c core/plan/range.h \
 	core/plan/shards.c \
+	core/plan/shared_variants.c core/plan/shared_variants.h \
 	core/plan/spec_cases.c core/plan/spec_cases.h \
 	core/plan/spec_files.c core/plan/spec_files.h \
 	core/plan/spec_tables.c core/plan/spec_tables.h \

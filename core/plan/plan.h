@@ -45,8 +45,9 @@ struct plan_case {
      */
     const union value *values;
     int threads; /* as written; 1 for a serial variant; ALL_THREADS for a GPU variant */
-    bool hot, pageable;
-    bool searched;  /* the variant uses some tuning axis, so the case stands for a search */
+    bool hot;
+    int transfer_memory; /* an enum transfer_memory; pinned for a CPU variant */
+    bool searched;       /* the variant uses some tuning axis, so the case stands for a search */
     size_t problem; /* equal for neighbours that differ only in variant, tunables, threads, cache */
 };
 

@@ -19,7 +19,8 @@ static struct strings source_paths(const struct variant_spec *variant, const cha
     for (size_t i = 0; i < variant->sources.count; i++)
         add_path(&paths, folder, variant->sources.items[i]);
     for (size_t i = 0; i < variant->headers.count; i++)
-        add_path(&paths, folder, variant->headers.items[i]);
+        if (!is_on_include_path(variant->headers.items[i]))
+            add_path(&paths, folder, variant->headers.items[i]);
     return paths;
 }
 
@@ -35,7 +36,8 @@ static struct strings library_paths(const struct variant_spec *variant, const ch
 /* Of a command, the words that name files there. An absolute one is likelier the interpreter. */
 static struct strings data_paths(const struct workload_spec *spec, const char *folder)
 {
-    struct strings paths = {0};
+    struct strings paths =
+        spec->host_code ? source_paths(spec->host_code, folder) : (struct strings){0};
     for (size_t i = 0; i < spec->buffers.count; i++) {
         const struct buffer_spec *buffer = &spec->buffers.items[i];
         if (buffer->file)
@@ -150,6 +152,8 @@ void settle_folders(struct workload_spec *spec, const struct plan_request *reque
     spec->folder = trusted_folder(where, where.in_old && all_exist(data_paths(spec, where.in_old)),
                                   all_exist(data_paths(spec, where.own)), spec->place, diagnostics);
     check_folder(spec->folder, spec->place, diagnostics);
+    if (spec->host_code)
+        spec->host_code->folder = spec->folder;
     struct variant_spec *reference = spec->reference;
     if (reference) {
         where = locate(arena, request, reference->folder);
@@ -191,7 +195,8 @@ static bool is_in_build(const struct variant_spec *variant, const struct live_fo
 {
     struct strings paths = source_paths(variant, variant->folder);
     const char *build = live->is_new ? live->new : live->old;
-    const bool is_within = paths.count && within(paths.items[0], build) && is_file(paths.items[0]);
+    const bool is_within = paths.count ? within(paths.items[0], build) && is_file(paths.items[0])
+                                       : within(variant->folder, build) != NULL;
     strings_free(&paths);
     return is_within;
 }
@@ -208,6 +213,8 @@ void check_spec_files(struct plugin_info *tables, const struct plan_request *req
     }
     if (tables->spec->reference)
         check_variant_files(tables->spec->reference, diagnostics);
+    if (tables->spec->host_code)
+        check_variant_files(tables->spec->host_code, diagnostics);
 }
 
 /* Frees the paths. */
@@ -237,6 +244,7 @@ void add_spec_inputs(struct plan *plan, const struct experiment *experiment)
         return;
     add_inputs(plan, tables, data_paths(tables->spec, tables->spec->folder));
     add_variant_inputs(plan, tables, tables->spec->reference);
+    add_variant_inputs(plan, tables, tables->spec->host_code);
     for (size_t i = 0; i < experiment->variant_count; i++)
         add_variant_inputs(plan, tables, tables->variants[experiment->variants[i]].spec);
 }

@@ -3,6 +3,7 @@
 #include "ini/bounds.h"
 #include "ini/core_keys.h"
 #include "ini/encoding.h"
+#include "protocol/request.h"
 #include "util/memory.h"
 #include "util/number_text.h"
 #include "util/quantity.h"
@@ -17,7 +18,6 @@
 #include <unistd.h>
 
 static char *cache_choices[] = {"cold", "hot"};
-static char *transfer_choices[] = {"pinned", "pageable"};
 
 static const struct param_info core_slots[] = {
     {.name = "threads", .type = PERFLAB_INT, .default_value = "all", .min = 1, .max = MAX_THREADS},
@@ -28,7 +28,7 @@ static const struct param_info core_slots[] = {
     {.name = TRANSFER_KEY,
      .type = PERFLAB_CHOICE,
      .default_value = "pinned",
-     .choices = {transfer_choices, COUNT_OF(transfer_choices)}},
+     .choices = {transfer_memory_names, COUNT_OF(transfer_memory_names)}},
 };
 
 const struct param_info *slot_info(const struct plugin_info *plugin, size_t slot)
@@ -91,7 +91,7 @@ union value case_value(const struct plan_case *one, size_t slot)
     if (slot == cache_slot(plugin))
         return (union value){.text = cache_choices[one->hot]};
     if (slot == transfer_slot(plugin))
-        return (union value){.text = transfer_choices[one->pageable]};
+        return (union value){.text = transfer_memory_names[one->transfer_memory]};
     return one->values[slot];
 }
 

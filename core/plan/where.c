@@ -69,7 +69,7 @@ static bool look_up(const void *context, const char *name, struct operand *opera
     const long slot = slot_named(plugin, name);
     if (slot < 0) {
         *operand = (struct operand){.text = one->variant->name};
-        return true;
+        return !is_infinity_name(name);
     }
     if (!variant_has(plugin, one->variant, (size_t)slot) ||
         (!subject->configured && is_searched_slot(one->experiment, (size_t)slot)))

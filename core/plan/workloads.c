@@ -2,6 +2,7 @@
 
 #include "ini/core_keys.h"
 #include "plan/live_sections.h"
+#include "plan/shared_variants.h"
 #include "plan/spec_cases.h"
 #include "plan/spec_files.h"
 #include "plan/spec_tables.h"
@@ -215,6 +216,7 @@ struct workloads *workloads_read(struct document *document, const struct plan_re
         if (!has_any_case(&(struct strings){workloads->names.items, own},
                           request->plugins.names->items[i]))
             strings_add(&workloads->names, request->plugins.names->items[i]);
+    expand_shared_variants(document, diagnostics);
     for (size_t i = 0; i < document->variant_count; i++)
         add_variant(workloads, document, &document->variants[i], diagnostics);
     if (request->live && document->variant_count)

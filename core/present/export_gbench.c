@@ -19,8 +19,8 @@ static char *benchmark_name(const struct record *record)
     add_set_fields(&name, &record->params);
     add_set_fields(&name, &record->tuning);
     strbuf_format(&name, "/cache:%s", record->cache);
-    if (text_equal(record->transfer_memory, "pageable"))
-        strbuf_add(&name, "/transfer_memory:pageable");
+    if (record_names_transfers(record))
+        strbuf_format(&name, "/transfer_memory:%s", record->transfer_memory);
     if (!record->gpu)
         strbuf_format(&name, "/threads:%s", record->threads_setting);
     return strbuf_take(&name);

@@ -11,6 +11,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#define NOTABLE_SHARE 0.1 /* of a call's time */
+
 static const char lower_precision[] = "lower precision";
 static const char other_machine[] = "rounds left out";
 static const char mixed_methods[] = "mixed methods";
@@ -108,6 +110,15 @@ static void add_metric_column(const struct varying_keys *varying, struct grid *g
     }
 }
 
+static bool is_ever_notable(const struct varying_keys *varying, const char *time)
+{
+    for (size_t row = 0; row < varying->count; row++)
+        if (fields_number(&varying->results[row]->metrics, time) >=
+            NOTABLE_SHARE * varying->results[row]->seconds.median)
+            return true;
+    return false;
+}
+
 static void add_metric_columns(const struct varying_keys *varying, struct grid *grid)
 {
     struct tally names = {0};
@@ -120,7 +131,8 @@ static void add_metric_columns(const struct varying_keys *varying, struct grid *
                        fields_find(&varying->results[row]->metrics, METRIC_ACTIVE_CYCLES);
     for (size_t i = 0; i < names.names.count; i++) {
         const struct metric metric = metric_named(names.names.items[i]);
-        if (metric.heading && !(has_kernels && metric.group != GROUP_NONE))
+        if (metric.heading && !(has_kernels && metric.group != GROUP_NONE) &&
+            (!metric.is_beside_call || is_ever_notable(varying, metric.name)))
             add_metric_column(varying, grid, &metric);
     }
     tally_free(&names);
@@ -181,7 +193,7 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
         grid_set(grid, columns->cache, row, record->cache);
     if (builder->varying->machine_varies)
         set_cell(builder, columns->machine, row, "%zu", record->machine);
-    if (builder->varying->has_pinned && builder->varying->has_pageable)
+    if (builder->varying->transfers_vary)
         grid_set(grid, columns->memory, row, record->transfer_memory);
     const char *manner =
         arena_pair(&grid->arena, arena_copy(&grid->arena, pick_text(record).text),
@@ -303,8 +315,9 @@ static char *describe_setting(const struct varying_keys *varying)
     }
     if (varying->count && !varying->cache_varies)
         strbuf_format(&setting, ", cache=%s", varying->results[0]->record->cache);
-    if (varying->has_pageable && !varying->has_pinned)
-        strbuf_add(&setting, ", " TRANSFER_KEY "=pageable");
+    if (varying->transfer_memory && !varying->transfers_vary &&
+        !text_equal(varying->transfer_memory, "pinned"))
+        strbuf_format(&setting, ", " TRANSFER_KEY "=%s", varying->transfer_memory);
     return strbuf_take(&setting);
 }
 

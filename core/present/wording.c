@@ -41,8 +41,8 @@ void add_settings(struct strbuf *to, const struct record *record)
     add_set_fields(to, &record->tuning);
     if (!text_equal(record->cache, "cold"))
         strbuf_format(to, " cache=%s", record->cache);
-    if (text_equal(record->transfer_memory, "pageable"))
-        strbuf_add(to, " " TRANSFER_KEY "=pageable");
+    if (record_names_transfers(record))
+        strbuf_format(to, " " TRANSFER_KEY "=%s", record->transfer_memory);
 }
 
 void add_variant(struct strbuf *to, const struct outcome *outcome)

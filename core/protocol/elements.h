@@ -6,10 +6,11 @@
 #include <perflab/plugin.h>
 #include <stdbool.h>
 
-#define TYPE_NAMES "f16, bf16, f32, f64, i8, u8, i16, u16, i32, u32, i64, u64"
+#define TYPE_NAMES                                                                                 \
+    "e4m3, e5m2, f16, bf16, f32, f64, c64, c128, i8, u8, i16, u16, i32, u32, i64, u64, bool"
 
 enum {
-    LAST_TYPE = PERFLAB_I16,
+    LAST_TYPE = PERFLAB_C128,
     ELEMENT_BLOCK = 512, /* a good `count` for the conversions below */
     /* Repeated as any floating type, a NaN that no arithmetic makes from numbers. */
     NAN_BYTE = 0xff,
@@ -21,7 +22,11 @@ enum element_class {
     ELEMENT_SIGNED,
     ELEMENT_UNSIGNED,
     ELEMENT_FLOAT, /* of IEEE 754 */
-    ELEMENT_BFLOAT
+    ELEMENT_BFLOAT,
+    ELEMENT_E4M3,
+    ELEMENT_E5M2,
+    ELEMENT_COMPLEX,
+    ELEMENT_BOOL
 };
 
 struct element_type {
@@ -29,7 +34,7 @@ struct element_type {
     enum element_class type_class;
     int bits, lanes;      /* an element is `lanes` numbers of `bits` each */
     unsigned char poison; /* the byte that an output is filled with before a call */
-    const char *c, *cuda, *fortran, *opencl; /* its spelling in each language */
+    const char *c, *cpp, *cuda, *fortran, *opencl; /* its spelling in each language */
     /* Of a floating type. */
     int exponent_bits;
     perflab_type arithmetic; /* the type that kernels usually compute in */
@@ -43,8 +48,17 @@ const struct element_type *element_type(perflab_type type);
 perflab_type type_named(const char *name);
 perflab_type type_of_class(enum element_class type_class, size_t bytes);
 
+/* A buffer of complex numbers holds their parts, and the core mostly sees only those. For any other
+ * type this gives the type itself. */
+perflab_type part_type(perflab_type type);
+/* The other way; 0 unless it is f32 or f64. */
+perflab_type complex_type(perflab_type part);
+
 size_t type_bytes(perflab_type type);
 const char *type_name(perflab_type type);
+/* Whose roof applies to a floating type by default; and whether that type is a narrow one. */
+const char *type_unit(perflab_type type);
+bool is_narrow_unit(const char *unit);
 bool is_floating(perflab_type type);
 bool is_signed_integer(perflab_type type);
 /* A floating type that is only for storage, and is widened for arithmetic. */

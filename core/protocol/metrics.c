@@ -11,6 +11,10 @@
 const struct metric known_metrics[] = {
     {METRIC_JOULES, "J", "energy", "Energy per call (J)", POOL_TYPICAL_ROUND, .top_level = true},
     {METRIC_WORK_PER_JOULE, "", NULL, "Work per joule", POOL_TYPICAL_ROUND, .top_level = true},
+    {METRIC_STAGE_SECONDS, "s", "stage", "Time of stage (s)", POOL_TYPICAL_ROUND,
+     .is_beside_call = true},
+    {METRIC_COLLECT_SECONDS, "s", "collect", "Time of collect (s)", POOL_TYPICAL_ROUND,
+     .is_beside_call = true},
     COUNT(METRIC_LAUNCHES, GROUP_KERNELS, "Kernel launches a call"),
     COUNT(METRIC_REGISTERS, GROUP_KERNELS, "Registers a thread"),
     BYTES(METRIC_SPILL_BYTES, GROUP_KERNELS, "Local memory a thread (B)"),

@@ -6,6 +6,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#define METRIC_STAGE_SECONDS "stage_seconds"
+#define METRIC_COLLECT_SECONDS "collect_seconds"
 #define METRIC_JOULES "joules"
 #define METRIC_WORK_PER_JOULE "work_per_joule"
 
@@ -79,8 +81,9 @@ struct metric {
     const char *heading; /* of its column; NULL keeps it out of the tables that people read */
     const char *label;   /* of its axis */
     enum pooling pooling;
-    bool top_level; /* format 1 gave it a field of its own, in records and exports, so there it
-                       stays */
+    bool top_level;      /* format 1 gave it a field of its own, in records and exports, so there it
+                            stays */
+    bool is_beside_call; /* a time that a table shows only if it is not small beside the call's */
     bool is_share;
     enum metric_group group;
 };

@@ -196,6 +196,11 @@ bool reply_has_mistaken_call(const json_t *reply)
     return get_flag(reply, "mistaken_call");
 }
 
+bool reply_has_faulty_statements(const json_t *reply)
+{
+    return get_flag(reply, "faulty_statements");
+}
+
 bool reply_has_reduction(const json_t *reply)
 {
     return get_flag(reply, "has_reduction");

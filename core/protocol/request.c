@@ -22,11 +22,14 @@ static const char *const kind_names[REQUEST_UNKNOWN] = {
     [REQUEST_PERTURB] = "perturb",
     [REQUEST_TRACE] = "trace",
     [REQUEST_TEST_TERMS] = "test_terms",
+    [REQUEST_TEST_STAGING] = "test_staging",
     [REQUEST_DECLARE] = "declare",
     [REQUEST_TIMELINE] = "timeline",
     [REQUEST_COUNT] = "count",
     [REQUEST_PROFILE] = "profile",
 };
+
+char *transfer_memory_names[] = {"pinned", "pageable", "none"};
 
 enum member_type {
     MEMBER_FLAG,
@@ -62,7 +65,7 @@ static const struct member {
     MEMBER(one.searching),
     MEMBER(one.may_patch),
     MEMBER(one.studies),
-    MEMBER(one.pageable),
+    MEMBER(one.transfer_memory),
     MEMBER(one.spills_below),
     MEMBER(one.multiprocessors),
     MEMBER(one.timing.max_time),

@@ -21,6 +21,7 @@ enum request_kind {
     REQUEST_CALL,
     REQUEST_PERTURB,
     REQUEST_TEST_TERMS,
+    REQUEST_TEST_STAGING,
     REQUEST_TRACE,
     REQUEST_TIMELINE,
     REQUEST_COUNT,
@@ -46,6 +47,16 @@ enum reference_study {
     STUDY_SENSITIVITY = 1, /* worker/check/sensitivity.h */
     STUDY_TERMS = 2        /* worker/check/dropped_terms.h */
 };
+
+/* The host's end of a GPU case's timed transfers. */
+enum transfer_memory {
+    TRANSFER_PINNED,
+    TRANSFER_PAGEABLE,
+    TRANSFER_NONE, /* none are timed */
+    TRANSFER_MEMORY_COUNT
+};
+
+extern char *transfer_memory_names[TRANSFER_MEMORY_COUNT];
 
 /* Indices that leave the choice of an OpenCL device to the worker. */
 enum {
@@ -94,11 +105,12 @@ struct case_request {
     struct gpu_address gpu;
     int capability, multiprocessors;
     int threads;
-    bool hot, pageable;
-    bool searching;   /* a tuning that exceeds the device is then skipped, not an error */
-    int spills_below; /* bytes; a kernel with no fewer is not launched. 0 for no limit */
-    int studies;      /* the bits of enum reference_study to make first */
-    bool may_patch;   /* the kernels, for the counters that need it */
+    bool hot;
+    int transfer_memory; /* an enum transfer_memory */
+    bool searching;      /* a tuning that exceeds the device is then skipped, not an error */
+    int spills_below;    /* bytes; a kernel with no fewer is not launched. 0 for no limit */
+    int studies;         /* the bits of enum reference_study to make first */
+    bool may_patch;      /* the kernels, for the counters that need it */
     struct timing_request timing;
     struct perturbation_request perturbation;
 };

@@ -6,8 +6,15 @@
 /* The environment variable that names the worker's subfolder. */
 #define SCRATCH_VARIABLE "PERFLAB_WORKER_SCRATCH"
 
-/* A file in that subfolder, while the worker runs code that is not the variant's. It holds a phrase
- * for the message of a crash or a timeout. */
+/* A file in that subfolder, for the message of a crash or a timeout. It holds a struct activity,
+ * which the worker has mapped, so that keeping it true takes no system call. */
 #define ACTIVITY_FILE "activity"
+
+struct activity {
+    char phrase[512]; /* while the worker runs code that is not the variant's; or "" */
+    /* The key of the experiment file whose statements ran last, and may have left work running. */
+    char file[1024], key[16];
+    int line; /* 0 if there is none */
+};
 
 #endif

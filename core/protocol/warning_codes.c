@@ -82,6 +82,9 @@ static const struct warning suspicions[] = {
      "The answer, or part of it, is kept from setup, prepare or an earlier call, so the time "
      "leaves that work out. Do it in every call, or declare an input that never changes "
      "resident (PERFLAB_RESIDENT)."},
+    {WARNING_UNTIMED_WORK,
+     "stage or collect works the answer out, or part of it, so the time leaves that work out. They "
+     "should only move data. Move the work into run; or into setup, if its input is resident."},
     {WARNING_SKIPS_OUTPUTS,
      "The answer depends on what the outputs held before, as when finished ones are skipped. Write "
      "every element in every call, or declare the buffer in-out or zeroed (PERFLAB_IN_OUT, "

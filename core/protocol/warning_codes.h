@@ -32,6 +32,7 @@
 
 /* These make a case suspect. */
 #define WARNING_STALE_ANSWER "stale-answer"
+#define WARNING_UNTIMED_WORK "untimed-work"
 #define WARNING_SKIPS_OUTPUTS "skips-outputs"
 #define WARNING_UNSET_MEMORY "unset-memory"
 #define WARNING_READS_OUTSIDE "reads-outside"

@@ -112,14 +112,14 @@ static void add_set_keys(struct keys *keys, const struct cases *cases,
 struct keys find_keys(const struct cases *cases, struct arena *arena)
 {
     struct keys keys = {0};
-    bool has_pageable = false;
+    bool names_transfers = false;
     for (size_t i = 0; i < cases->count; i++) {
         add_set_keys(&keys, cases, cases->items[i]->outcome, arena);
-        has_pageable |= text_equal(cases->items[i]->outcome->record->transfer_memory, "pageable");
+        names_transfers |= record_names_transfers(cases->items[i]->outcome->record);
     }
     add_key(&keys, cases, "threads", arena);
     add_key(&keys, cases, "cache", arena);
-    if (has_pageable)
+    if (names_transfers)
         add_key(&keys, cases, TRANSFER_NAME, arena);
     return keys;
 }
@@ -232,8 +232,10 @@ struct varying_keys varying_keys_of(const struct study_part *part)
             if (record->tuning.items[k].is_set)
                 note_field(&varying, &names, &record->tuning.items[k], true);
         varying.cache_varies |= !text_equal(record->cache, varying.results[0]->record->cache);
-        varying.has_pinned |= text_equal(record->transfer_memory, "pinned");
-        varying.has_pageable |= text_equal(record->transfer_memory, "pageable");
+        const char *memory = record->transfer_memory;
+        varying.transfers_vary |=
+            *memory && varying.transfer_memory && !text_equal(memory, varying.transfer_memory);
+        varying.transfer_memory = *memory ? memory : varying.transfer_memory;
         varying.machine_varies |= record->machine != varying.results[0]->record->machine;
     }
     tally_free(&names);

@@ -56,8 +56,9 @@ struct varying_keys {
     size_t count;
     struct keys keys; /* every parameter, and the tunables that the file set */
     bool cache_varies, machine_varies;
-    bool has_pinned, has_pageable; /* the values of transfer-memory that the file asked for */
-    enum measure_kind rate;        /* from experiment_rate */
+    bool transfers_vary;
+    const char *transfer_memory; /* the last that the file asked for; or NULL */
+    enum measure_kind rate;      /* from experiment_rate */
     struct arena arena;
 };
 

@@ -1,6 +1,7 @@
 #include "results/ceiling.h"
 
 #include "util/json.h"
+#include "util/memory.h"
 
 const struct ceiling no_ceiling = {.bytes_per_s = NAN,
                                    .peak_bytes_per_s = NAN,
@@ -47,7 +48,9 @@ double ceiling_rate(const struct ceiling *ceiling, const char *unit)
 
 const char *unit_rate_name(const char *unit)
 {
-    return text_equal(unit, "sfu") || text_equal(unit, "i32") ? "op/s" : "FLOP/s";
+    return text_equal(unit, "sfu") || text_equal(unit, "i32") || text_equal(unit, "int8")
+               ? "op/s"
+               : "FLOP/s";
 }
 
 struct work work_read(const json_t *record)
@@ -107,4 +110,13 @@ void put_busier_unit_first(json_t *record, const struct ceiling *ceiling)
         exchange(record, "unit", "second_unit");
         exchange(record, "executed_ops", "second_ops");
     }
+}
+
+bool is_tensor_unit(const char *unit)
+{
+    static const char *const units[] = {"f64_tensor", "tf32", "bf16", "f16", "fp8", "int8"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_equal(unit, units[i]))
+            return true;
+    return false;
 }

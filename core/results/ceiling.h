@@ -54,4 +54,6 @@ struct roof roof_of(const struct ceiling *ceiling, struct work work, double seco
 /* The same for data that stays in a cache: the innermost that holds it stands for memory. */
 struct roof cache_roof_of(const struct ceiling *ceiling, struct work work, double seconds);
 
+bool is_tensor_unit(const char *unit);
+
 #endif

@@ -33,6 +33,12 @@ const char *record_device_noun(const struct record *record)
     return record->gpu ? record->host->gpu.noun : "CPU";
 }
 
+bool record_names_transfers(const struct record *record)
+{
+    return text_equal(record->transfer_memory, "pageable") ||
+           text_equal(record->transfer_memory, "none");
+}
+
 bool record_is_pageable(const struct record *record)
 {
     return text_equal(record->transfer_memory, "pageable") ||
@@ -55,7 +61,7 @@ bool record_is_reduced_precision(const struct record *record)
     const char *wanted = precision ? precision->text : "";
     if (text_equal(unit, "tf32"))
         return !text_equal(wanted, "tf32");
-    if (text_equal(unit, "bf16") || text_equal(unit, "f16"))
+    if (is_tensor_unit(unit) && !text_equal(unit, "f64_tensor"))
         return text_equal(wanted, "f32") || text_equal(wanted, "f64");
     return text_equal(unit, "f32") && text_equal(wanted, "f64");
 }

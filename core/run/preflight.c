@@ -24,6 +24,7 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
     struct worker worker = {0};
     struct map compiled = {0};
     struct strings mistakes = {0};
+    bool fine = true;
     for (size_t i = 0; i < plan->case_count && !interrupted(); i++) {
         const struct plan_case *one = &plan->cases[i];
         const struct plugin_info *plugin = one->experiment->plugin;
@@ -39,7 +40,9 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
             map_put(&compiled, key, one);
             json_t *reply = compile(host, &worker, one);
             host_note_code(host, reply_code(reply));
-            if (reply_has_mistaken_call(reply) &&
+            /* Faulty statements cost only their variant, but are told of at once. */
+            fine &= !reply_has_mistaken_call(reply);
+            if ((reply_has_mistaken_call(reply) || reply_has_faulty_statements(reply)) &&
                 strings_find(&mistakes, reply_message(reply)) < 0) {
                 strings_add(&mistakes, reply_message(reply));
                 complain("%s: %s", key, reply_message(reply));
@@ -50,7 +53,6 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
     }
     worker_stop(&worker);
     map_free(&compiled);
-    const bool fine = mistakes.count == 0;
     strings_free(&mistakes);
     return fine;
 }

@@ -45,8 +45,9 @@ static bool describe_entrant(struct entrant *entrant, struct arena *arena)
                                    .phase = entrant->one->searched ? PHASE_FINAL : PHASE_NONE};
     if (record_parse(&record, &line, NULL, arena) || record.status != STATUS_OK || record.suspect)
         return false;
-    entrant->group = arena_format(arena, "%d %d %d", entrant->one->hot, entrant->one->pageable,
-                                  record_is_reduced_precision(&record));
+    entrant->group =
+        arena_format(arena, "%d %d %d", entrant->one->hot, entrant->one->transfer_memory,
+                     record_is_reduced_precision(&record));
     entrant->candidate = record.variant;
     for (size_t i = 0; i < record.tuning.count; i++)
         if (record.tuning.items[i].is_set && isnan(record.tuning.items[i].number))

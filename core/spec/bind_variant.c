@@ -10,12 +10,13 @@
 #include <math.h>
 #include <strings.h>
 
-#define UNITS "f32 f64 f64_tensor tf32 bf16 f16 sfu i32"
+#define UNITS "f32 f64 f64_tensor tf32 bf16 f16 sfu i32 fp8 int8"
 
 const char *type_in(enum language language, perflab_type type)
 {
     const struct element_type *row = element_type(type);
     return language == LANGUAGE_CUDA      ? row->cuda
+           : language == LANGUAGE_CPP     ? row->cpp
            : language == LANGUAGE_OPENCL  ? row->opencl
            : language == LANGUAGE_FORTRAN ? row->fortran
                                           : row->c;
@@ -28,11 +29,14 @@ bool is_integer_literal(const char *text)
 }
 
 /* A real keeps a point, so that 1 / ALPHA is no integer division. */
-static const char *source_text(struct scope *scope, struct operand value)
+const char *source_text(struct scope *scope, struct operand value)
 {
     const enum language language = scope->variant->language;
     if (value.text)
         return type_named(value.text) ? type_in(language, type_named(value.text)) : value.text;
+    if (isinf(value.number))
+        return language == LANGUAGE_FORTRAN ? (value.number > 0 ? "huge(1d0)" : "(-huge(1d0))")
+                                            : (value.number > 0 ? "(1.0 / 0.0)" : "(-1.0 / 0.0)");
     const struct short_text digits = exact_text(value.number);
     const bool lacks_point = value.is_real && !strpbrk(digits.text, ".e");
     char *text = (char *)arena_format(&scope->arena, "%s%s", digits.text, lacks_point ? ".0" : "");
@@ -280,9 +284,10 @@ struct bound_variant bind_variant(struct scope *scope)
         .steps = arena_take(&scope->arena, variant->step_count, sizeof *bound.steps),
         .symbols = buffer_list(scope, variant->symbols.count),
         .zeroed = buffer_list(scope, variant->zeroed.count),
+        .scratch = arena_take(&scope->arena, variant->scratch.count, sizeof *bound.scratch),
         .unit = variant->unit ? bind_unit(scope, variant->unit) : NULL};
     for (size_t i = 0; i < variant->scratch.count; i++)
-        bind_buffer(scope, &variant->scratch.items[i]);
+        bound.scratch[i] = bind_data(scope, &variant->scratch.items[i]);
     for (size_t i = 0; i < variant->macros.count; i++)
         bound.macro_values[i] = bind_macro(scope, &variant->macros.items[i]);
     for (size_t i = 0; i < variant->symbols.count; i++)
@@ -296,6 +301,7 @@ struct bound_variant bind_variant(struct scope *scope)
     }
     for (size_t i = 0; i < variant->step_count; i++)
         bound.steps[i] = bind_step(scope, &variant->steps[i]);
+    bound.names = bind_statement_names(scope);
     return bound;
 }
 

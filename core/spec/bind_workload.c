@@ -12,9 +12,14 @@
 #define BUFFER_FAULT(scope, declared, ...)                                                         \
     diagnose((scope)->diagnostics, (declared)->entry->place, (declared)->entry->key, __VA_ARGS__)
 
-char *shape_mismatch(const struct bound_data *data, const struct shape *found, bool is_answer)
+char *file_mismatch(const struct bound_data *data, const struct npy_header *header, bool is_answer)
 {
     const struct bound_buffer *buffer = data->buffer;
+    const struct shape *found = &header->shape;
+    const bool is_complex = element_type(header->type)->lanes > 1;
+    if (buffer->type && is_complex != (element_type(buffer->type)->lanes > 1))
+        return format_text("it holds %s numbers, but %s is %s", is_complex ? "complex" : "real",
+                           buffer->name, type_name(buffer->type));
     const struct shape answer = {.rank = 1, .sizes = {(uint64_t)data->answer_count}};
     if (shapes_agree(found, &buffer->shape) ||
         (is_answer && buffer->declared->checked && shapes_agree(found, &answer)))
@@ -40,9 +45,9 @@ static void check_file(struct scope *scope, struct bound_data *data, const struc
         buffer->shape = header.shape;
         buffer->is_sized = true;
         why = shape_count(&header.shape) ? NULL : format_text("it is empty");
-    } else if (!why && buffer->is_sized && !(is_answer && isnan(data->answer_count))) {
-        why = shape_mismatch(data, &header.shape, is_answer);
     }
+    if (!why && buffer->is_sized && !(is_answer && isnan(data->answer_count)))
+        why = file_mismatch(data, &header, is_answer);
     if (why)
         diagnose(scope->diagnostics, entry->place, entry->key, "cannot use %.500s: %s", path, why);
     if (file)
@@ -51,7 +56,7 @@ static void check_file(struct scope *scope, struct bound_data *data, const struc
     free(path);
 }
 
-struct bound_buffer *bind_buffer(struct scope *scope, const struct buffer_spec *declared)
+static struct bound_buffer *bind_buffer(struct scope *scope, const struct buffer_spec *declared)
 {
     struct bound_buffer bound = {
         .name = declared->name,
@@ -77,9 +82,13 @@ static void check_fill(struct scope *scope, const struct bound_data *data)
     const perflab_type type = data->buffer->type;
     const double first = data->fill_values[0], second = data->fill_values[1];
     const bool is_uniform = declared->fill <= FILL_UNIFORM;
-    if (!type || isnan(first + second) || declared->fill > FILL_CONSTANT)
+    if (!type || isnan(first) || isnan(second) || declared->fill > FILL_CONSTANT)
         return;
-    if (!is_floating(type) && !declared->fill_values[0])
+    if (!is_floating(type) && !declared->fill && spec_has_key(scope->spec, KEY_INIT))
+        return;
+    if (declared->fill != FILL_CONSTANT && (isinf(first) || isinf(second)))
+        BUFFER_FAULT(scope, declared, "only constant(VALUE) takes inf");
+    else if (!is_floating(type) && type != PERFLAB_BOOL && !declared->fill_values[0])
         BUFFER_FAULT(scope, declared, "integers need a fill, such as uniform(0, 100)");
     else if (!is_floating(type) && declared->fill == FILL_CONSTANT && fabs(first) >= EXACT_INTEGERS)
         BUFFER_FAULT(scope, declared, "a constant of 2^53 or more may be rounded; use a file");
@@ -119,17 +128,19 @@ static void bind_answer(struct scope *scope, struct bound_data *data)
         check_file(scope, data, declared->expect, declared->expect->value, true);
 }
 
-static struct bound_data bind_data(struct scope *scope, const struct buffer_spec *declared)
+struct bound_data bind_data(struct scope *scope, const struct buffer_spec *declared)
 {
     struct bound_data data = {.buffer = bind_buffer(scope, declared), .fill_values = {-1, 1}};
+    if (data.buffer->type == PERFLAB_BOOL)
+        memcpy(data.fill_values, (double[]){0, 2}, sizeof data.fill_values);
     for (size_t i = 0; i < 2; i++)
         if (declared->fill_values[i])
             data.fill_values[i] = scope_number(scope, declared->fill_values[i]);
     if (declared->file)
         check_file(scope, &data, declared->entry, declared->file, false);
-    if (data.buffer->role == PERFLAB_INPUT || data.buffer->role == PERFLAB_IN_OUT)
+    if (data.buffer->role == PERFLAB_INPUT || data.buffer->role == PERFLAB_IN_OUT || declared->fill)
         check_fill(scope, &data);
-    if (data.buffer->role != PERFLAB_INPUT)
+    if (data.buffer->role != PERFLAB_INPUT && data.buffer->role != PERFLAB_SCRATCH)
         bind_answer(scope, &data);
     return data;
 }
@@ -144,6 +155,7 @@ struct bound_workload bind_workload(struct scope *scope)
         bound.data[i] = bind_data(scope, &spec->buffers.items[i]);
     bound.flops = bind_amount(scope, spec->flops, 0);
     bound.items = bind_amount(scope, spec->items, 0);
+    bound.max_error = bind_amount(scope, spec->max_error, 0);
     bound.bytes = bind_amount(scope, spec->bytes, NAN);
     return bound;
 }

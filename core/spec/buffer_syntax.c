@@ -122,8 +122,10 @@ static const char *read_sizes(const struct reader *reader, struct buffer_spec *b
 
 static void settle_scratch(const struct reader *reader, struct buffer_spec *buffer)
 {
-    if (buffer->fill || buffer->checked || (buffer->role && buffer->role != PERFLAB_ZEROED))
-        (void)MISREAD(reader, "scratch is TYPE[SIZE], and may only be zeroed");
+    if (buffer->fill > FILL_CONSTANT || buffer->checked ||
+        (buffer->role && (buffer->role != PERFLAB_ZEROED || buffer->fill)))
+        (void)MISREAD(reader,
+                      "scratch is TYPE[SIZE], and may only be zeroed, uniform, normal or constant");
     buffer->is_zeroed_scratch = buffer->role == PERFLAB_ZEROED;
     buffer->role = PERFLAB_SCRATCH;
 }

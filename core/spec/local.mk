@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	core/spec/bind_statements.c \
 	core/spec/bind_variant.c \
 	core/spec/bind_workload.c \
 	core/spec/binding.h \
@@ -7,6 +8,7 @@ libcommon_a_SOURCES += \
 	core/spec/npy.c core/spec/npy.h \
 	core/spec/reader.c core/spec/reader.h \
 	core/spec/scope.c core/spec/scope.h \
+	core/spec/variant_language.c \
 	core/spec/variant_section.c \
 	core/spec/workload_section.c \
 	core/spec/workload_spec.c core/spec/workload_spec.h

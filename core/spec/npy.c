@@ -24,6 +24,13 @@ enum {
     CHUNK_ELEMENTS = 4096
 };
 
+/* NumPy's letter for each class; 0 where it has none. */
+static const char kinds[] = {[ELEMENT_SIGNED] = 'i',
+                             [ELEMENT_UNSIGNED] = 'u',
+                             [ELEMENT_FLOAT] = 'f',
+                             [ELEMENT_COMPLEX] = 'c',
+                             [ELEMENT_BOOL] = 'b'};
+
 uint64_t shape_count(const struct shape *shape)
 {
     uint64_t count = 1;
@@ -83,18 +90,15 @@ static char *read_type(const char *at, struct npy_header *header)
     if (*kind == 'O')
         return copy_text("it holds pickled Python objects, which are never read; save an array of "
                          "numbers");
-    if (*kind == 'c')
-        return copy_text("it holds complex numbers; save their parts as floats, in a last "
-                         "dimension of 2");
     header->is_byte_swapped = order == (IS_BIG_ENDIAN ? '<' : '>');
-    header->type = *kind == 'f' ? type_of_class(ELEMENT_FLOAT, bytes)
-                   : is_one_of(*kind, "iub")
-                       ? type_of_class(*kind == 'i' ? ELEMENT_SIGNED : ELEMENT_UNSIGNED, bytes)
-                       : 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i] && kinds[i] == *kind)
+            header->type = type_of_class((enum element_class)i, bytes);
     if (header->type && end == at + length - 1)
         return NULL;
-    return format_text("its type is %.*s; save it as float16, float32, float64 or integers",
-                       (int)(length < 40 ? length : 40), at);
+    return format_text(
+        "its type is %.*s; save it as float16, float32, float64, complex64, complex128 or integers",
+        (int)(length < 40 ? length : 40), at);
 }
 
 static char *read_shape(const char *at, struct shape *shape)
@@ -238,21 +242,24 @@ char *npy_read_data(FILE *file, const struct npy_header *header, bool is_column_
                     perflab_buffer *to)
 {
     const uint64_t count = shape_count(&header->shape);
-    const size_t size = type_bytes(header->type);
-    const perflab_buffer chunk = {.host = allocate_zeroed(CHUNK_ELEMENTS, size),
-                                  .type = header->type};
+    const size_t lanes = (size_t)element_type(header->type)->lanes;
+    const size_t size = type_bytes(header->type) / lanes;
+    const perflab_buffer chunk = {.host = allocate_zeroed(CHUNK_ELEMENTS, lanes * size),
+                                  .type = part_type(header->type)};
     struct transposer transposer = transposer_for(&header->shape, is_column_major);
     char *why = NULL;
     for (uint64_t done = 0; !why && done < count; done += CHUNK_ELEMENTS) {
         const size_t length = count - done < CHUNK_ELEMENTS ? count - done : CHUNK_ELEMENTS;
-        if (fread(chunk.host, size, length, file) != length)
+        if (fread(chunk.host, lanes * size, length, file) != length)
             why = copy_text("it is cut short");
-        for (size_t i = 0; !why && i < length; i++, advance(&transposer)) {
+        for (size_t i = 0; !why && i < lanes * length; i++) {
             if (header->is_byte_swapped)
                 swap_bytes((char *)chunk.host + i * size, size);
-            if (!convert(&chunk, i, to, transposer.place))
+            if (!convert(&chunk, i, to, lanes * transposer.place + i % lanes))
                 why = format_text("its element %" PRIu64 " is %.17g, which %s cannot hold",
-                                  done + i, perflab_get(&chunk, i), type_name(to->type));
+                                  done + i / lanes, perflab_get(&chunk, i), type_name(to->type));
+            if (i % lanes == lanes - 1)
+                advance(&transposer);
         }
     }
     free(chunk.host);
@@ -263,8 +270,8 @@ static bool write_header(FILE *file, perflab_type type, const struct shape *shap
 {
     char *sizes = shape_text(shape);
     char *text = format_text("{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': %s, }",
-                             IS_BIG_ENDIAN ? '>' : '<', type_name(type)[0], type_bytes(type),
-                             shape->is_column_major ? "True" : "False", sizes);
+                             IS_BIG_ENDIAN ? '>' : '<', kinds[element_type(type)->type_class],
+                             type_bytes(type), shape->is_column_major ? "True" : "False", sizes);
     const size_t start = MAGIC_BYTES + 4;
     const size_t length =
         ((start + strlen(text)) / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT - start;
@@ -275,13 +282,14 @@ static bool write_header(FILE *file, perflab_type type, const struct shape *shap
     return written;
 }
 
-bool npy_write(const char *path, const perflab_buffer *from, const struct shape *shape)
+bool npy_write(const char *path, const perflab_buffer *from, perflab_type type,
+               const struct shape *shape)
 {
     FILE *file = fopen(path, "wbe");
     if (!file)
         return false;
-    const bool widens = element_type(from->type)->type_class == ELEMENT_BFLOAT;
-    bool written = write_header(file, widens ? PERFLAB_F32 : from->type, shape) &&
+    const bool widens = !kinds[element_type(type)->type_class];
+    bool written = write_header(file, widens ? PERFLAB_F32 : type, shape) &&
                    (widens || fwrite(from->host, 1, from->bytes, file) == from->bytes);
     for (uint64_t i = 0; written && widens && i < from->count; i++) {
         const float value = (float)perflab_get(from, i);

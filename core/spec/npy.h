@@ -26,13 +26,16 @@ bool shapes_agree(const struct shape *a, const struct shape *b);
 
 /* Leaves the stream at the data, all of which is there. */
 char *npy_read_header(FILE *file, struct npy_header *header);
-/* Converts the data to the type of `to`, and to the order asked for. `to` has room for it. */
+/* Converts the data to the type of `to`, and to the order asked for. `to` has room for it, and for
+ * two parts of each complex number. */
 char *npy_read_data(FILE *file, const struct npy_header *header, bool is_column_major,
                     perflab_buffer *to);
 /* Opens a file and reads its header. `*file` is NULL after a failure. */
 char *npy_open(const char *path, FILE **file, struct npy_header *header);
 
-/* bf16, which NumPy lacks, is written as f32. False, with errno set, if that fails. */
-bool npy_write(const char *path, const perflab_buffer *from, const struct shape *shape);
+/* `type` is that of `from`, or the complex one whose parts it holds. bf16 and the 8-bit floating
+ * types, which NumPy lacks, are written as f32. False, with errno set, if that fails. */
+bool npy_write(const char *path, const perflab_buffer *from, perflab_type type,
+               const struct shape *shape);
 
 #endif

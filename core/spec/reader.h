@@ -61,6 +61,11 @@ void refuse_key(const struct reader *reader, const struct strings *keys);
 void read_workload(struct reader *reader, const struct section *section);
 void read_variant_section(struct reader *reader, const struct section *section,
                           const struct section *defaults, struct variant_spec *variant);
+void read_host_code(struct reader *reader, const struct section *section);
+bool is_header(const char *file);
+void settle_language(struct reader *reader, struct variant_spec *variant);
+/* Once its keys are read. It also settles the language. */
+void check_variant(struct reader *reader, struct variant_spec *variant);
 /* Once the variants are read. */
 void read_reference(struct reader *reader);
 void refuse_clashing_names(struct reader *reader, const struct variant_spec *variant);

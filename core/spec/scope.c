@@ -128,6 +128,17 @@ void scope_add_default_tunables(struct scope *scope)
     }
 }
 
+const char *scope_spelling(const struct scope *scope, const char *name, bool *is_tunable)
+{
+    const struct definition *let = find_let(scope, name);
+    const struct named_value *value = let ? NULL : find_value(scope, name);
+    *is_tunable = value && value->kind == NAME_TUNABLE;
+    const struct value_spec *declared =
+        *is_tunable ? find_tunable(scope->variant, name)
+                    : value_among(scope->spec->params, scope->spec->param_count, name);
+    return let ? let->name : !value ? NULL : declared ? declared->name : value->name;
+}
+
 static bool is_some_tunable(const struct workload_spec *spec, const char *name)
 {
     for (size_t i = 0; i < spec->variant_count; i++)
@@ -217,6 +228,10 @@ static bool value_of_name(const struct lookup *lookup, const char *name, struct 
                     name);
         return false;
     }
+    if (!found && is_infinity_name(name)) {
+        *value = (struct operand){.number = INFINITY, .is_real = true};
+        return true;
+    }
     if (!found) {
         scope_refuse_name(scope, lookup->expression, name);
         return false;
@@ -255,7 +270,8 @@ double scope_number(struct scope *scope, const struct expression *expression)
     if (value.text && parse_real(value.text, &value.number))
         SCOPE_FAULT(scope, expression, "%.80s is the word %.80s, where a number is needed", text,
                     value.text);
-    else if (!isfinite(value.number))
+    else if (isnan(value.number) ||
+             (isinf(value.number) && strings_find(expression_names(expression), "inf") < 0))
         SCOPE_FAULT(scope, expression, "%.80s has no finite value", text);
     else
         return value.number;
@@ -269,7 +285,7 @@ double scope_whole(struct scope *scope, const struct expression *expression, con
     const double whole = nearbyint(value);
     const char *text = expression_entry(expression)->value;
     /* So that 0.1 * 30 is 3. */
-    if (fabs(value - whole) > 2 * DBL_EPSILON * fabs(value))
+    if (isinf(value) || fabs(value - whole) > 2 * DBL_EPSILON * fabs(value))
         SCOPE_FAULT(scope, expression, "%.80s is %s, but %s must be whole; // and ceildiv round",
                     text, shortest_text(value).text, what);
     else if (whole < least || whole > most)

@@ -9,7 +9,7 @@ enum name_kind {
     NAME_TUNABLE, /* the variant's own */
     NAME_PARAM,
     NAME_DERIVED,
-    NAME_MACHINE /* sm_count and threads */
+    NAME_MACHINE /* sm_count and threads; and the seed and the error of a workload's statements */
 };
 
 struct named_value {
@@ -26,11 +26,20 @@ struct bound_buffer {
     uint32_t role;     /* without its flags */
     struct shape shape;
     bool is_sized;
+    /* A plugin may say more of its buffer than `type` and `shape`, which are what a call sees. */
+    perflab_type given_type;            /* or 0 */
+    struct shape given_shape;           /* or of rank 0 */
     const struct buffer_spec *declared; /* NULL for a plugin's */
     /* For the worker to fill in. */
     perflab_buffer *buffer; /* NULL for a variant's scratch */
     void *data;             /* on the variant's device */
 };
+
+/* The shape that statements see. */
+static inline const struct shape *seen_shape(const struct bound_buffer *buffer)
+{
+    return buffer->given_shape.rank ? &buffer->given_shape : &buffer->shape;
+}
 
 struct scope {
     const struct workload_spec *spec;
@@ -73,6 +82,9 @@ bool scope_has_value(const struct scope *scope, const char *name);
 struct bound_buffer *scope_buffer(const struct scope *scope, const char *name);
 /* Whether the file itself declares a let or a value of that name. */
 bool scope_has_own_value(const struct scope *scope, const char *name);
+/* A let's or a value's name as it was declared; NULL if there is none. `*is_tunable` tells whether
+ * it is the variant's own tunable. */
+const char *scope_spelling(const struct scope *scope, const char *name, bool *is_tunable);
 /* Reports a name that stands for nothing, unless the scope is open. */
 void scope_refuse_name(struct scope *scope, const struct expression *expression, const char *name);
 

@@ -8,35 +8,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const struct suffix {
-    const char *text;
-    enum language language;
-    bool is_header;
-} suffixes[] = {
-    {".cu", LANGUAGE_CUDA, false},     {".cuh", LANGUAGE_CUDA, true},
-    {".c", LANGUAGE_C, false},         {".h", LANGUAGE_NONE, true},
-    {".cpp", LANGUAGE_CPP, false},     {".cc", LANGUAGE_CPP, false},
-    {".cxx", LANGUAGE_CPP, false},     {".hpp", LANGUAGE_CPP, true},
-    {".hh", LANGUAGE_CPP, true},       {".f90", LANGUAGE_FORTRAN, false},
-    {".F90", LANGUAGE_FORTRAN, false}, {".f95", LANGUAGE_FORTRAN, false},
-    {".f03", LANGUAGE_FORTRAN, false}, {".f08", LANGUAGE_FORTRAN, false},
-    {".f", LANGUAGE_FORTRAN, false},   {".F", LANGUAGE_FORTRAN, false},
-    {".for", LANGUAGE_FORTRAN, false}, {".cl", LANGUAGE_OPENCL, false},
-};
-
-static const struct suffix *suffix_of(const char *file)
-{
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (text_equal(strrchr(file, '.'), suffixes[i].text))
-            return &suffixes[i];
-    return NULL;
-}
-
-enum language language_of(const char *file)
-{
-    return suffix_of(file) ? suffix_of(file)->language : LANGUAGE_NONE;
-}
-
 static void read_files(const struct reader *reader, struct variant_spec *variant)
 {
     const char *value = reader->entry->value;
@@ -44,15 +15,32 @@ static void read_files(const struct reader *reader, struct variant_spec *variant
         reader->entry->quoted ? (struct strings){(char **)&value, 1} : read_list(reader, value);
     variant->file_entry = reader->entry;
     for (size_t i = 0; i < files.count; i++) {
-        const struct suffix *suffix = suffix_of(files.items[i]);
-        struct strings *list = suffix && suffix->is_header ? &variant->headers : &variant->sources;
-        if (suffix)
+        const char *file = files.items[i];
+        struct strings *list = is_header(file) ? &variant->headers : &variant->sources;
+        if (is_header(file) || language_of(file))
             *ADD_TO(reader, list->items, list->count) = files.items[i];
         else
             (void)MISREAD(reader,
-                          "'%.200s' does not end in .cu, .cuh, .cl, .c, .cpp, .h, .f90 or .f",
-                          files.items[i]);
+                          "'%.200s' does not end in .cu, .cuh, .cl, .c, .cpp, .h, .f90 or .f; a "
+                          "header on the include path is written <NAME>",
+                          file);
     }
+}
+
+static void read_language(const struct reader *reader, struct variant_spec *variant)
+{
+    static char *names[] = {"c", "c++", "cuda", "fortran"};
+    const long index =
+        strings_find_any_case(&(struct strings){names, COUNT_OF(names)}, reader->entry->value);
+    if (index < 0)
+        (void)MISREAD(reader, "is c, c++, cuda or fortran, not '%.80s'", reader->entry->value);
+    variant->language = (enum language)(LANGUAGE_C + index);
+}
+
+static void read_statement(const struct reader *reader, struct variant_spec *variant)
+{
+    const char *key = reader->entry->key;
+    variant->statements[statement_key_named(key, strlen(key))] = reader->entry;
 }
 
 static void read_call(const struct reader *reader, struct variant_spec *variant)
@@ -210,24 +198,31 @@ static void read_folder(const struct reader *reader, struct variant_spec *varian
 static const struct variant_key {
     const char *name; /* ends in a dot if something follows it */
     void (*read)(const struct reader *reader, struct variant_spec *variant);
+    bool is_for_build;
 } keys[] = {
-    {"file", read_files},
-    {"call", read_call},
-    {"call.", read_call},
-    {"zeroed", read_zeroed},
-    {"unit", read_unit},
-    {"tunable.", read_tunable},
-    {"let.", read_own_let},
-    {"defines", read_defines},
-    {"symbol.", read_symbol},
-    {"scratch.", read_scratch},
-    {"require", read_require},
-    {"compiler", read_compiler},
-    {"flags", read_flags},
-    {"libraries", read_libraries},
-    {"threads-used", read_threads_used},
-    {"judged-as", read_judged_as},
-    {"folder", read_folder},
+    {"file", read_files, true},
+    {"language", read_language, true},
+    {"setup", read_statement, false},
+    {"stage", read_statement, false},
+    {"run", read_statement, false},
+    {"collect", read_statement, false},
+    {"teardown", read_statement, false},
+    {"call", read_call, false},
+    {"call.", read_call, false},
+    {"zeroed", read_zeroed, false},
+    {"unit", read_unit, false},
+    {"tunable.", read_tunable, true},
+    {"let.", read_own_let, false},
+    {"defines", read_defines, true},
+    {"symbol.", read_symbol, false},
+    {"scratch.", read_scratch, false},
+    {"require", read_require, false},
+    {"compiler", read_compiler, true},
+    {"flags", read_flags, true},
+    {"libraries", read_libraries, true},
+    {"threads-used", read_threads_used, false},
+    {"judged-as", read_judged_as, false},
+    {"folder", read_folder, false},
 };
 
 static const struct variant_key *key_named(const char *key)
@@ -244,23 +239,38 @@ bool is_variant_key(const char *key)
     return key_named(key);
 }
 
+bool is_build_key(const char *key)
+{
+    return key_named(key) && key_named(key)->is_for_build;
+}
+
+static bool is_timed_key(const char *key)
+{
+    return text_equal(key, "run") || starts_with(key, "call");
+}
+
 void add_variant_keys(struct strings *names)
 {
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         strings_add(names, keys[i].name);
 }
 
-/* A variant's calls replace all of the workload's. The workload's lets are found where they are. */
+/* A variant's calls or `run` replace all others. */
+bool is_replaced(const struct entry *entry, const struct section *own)
+{
+    for (size_t i = 0; i < own->entry_count; i++)
+        if (strcasecmp(own->entries[i].key, entry->key) == 0 ||
+            (is_timed_key(entry->key) && is_timed_key(own->entries[i].key)))
+            return true;
+    return false;
+}
+
+/* The workload's lets are found where they are. */
 bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu)
 {
     const struct variant_key *key = key_named(entry->key);
-    if (!key || key->read == read_own_let || (key->read == read_symbol && !is_gpu))
-        return false;
-    for (size_t i = 0; i < own->entry_count; i++)
-        if (strcasecmp(own->entries[i].key, entry->key) == 0 ||
-            (key->read == read_call && starts_with(own->entries[i].key, "call")))
-            return false;
-    return true;
+    return key && key->read != read_own_let && (key->read != read_symbol || is_gpu) &&
+           !is_replaced(entry, own);
 }
 
 static void read_key(const struct reader *reader, struct variant_spec *variant)
@@ -279,90 +289,6 @@ static void read_key(const struct reader *reader, struct variant_spec *variant)
     }
     if (was_misread(reader, raised))
         *variant = before;
-}
-
-static enum language language_of_headers(const struct variant_spec *variant)
-{
-    enum language language = variant->is_gpu ? LANGUAGE_CUDA : LANGUAGE_C;
-    bool is_cpp = variant->compiler.count && strstr(variant->compiler.items[0], "++");
-    for (size_t i = 0; i < variant->step_count; i++)
-        is_cpp |= variant->steps[i].is_template ||
-                  strrchr(variant->steps[i].callee, ':') > variant->steps[i].callee + 1;
-    language = is_cpp && language == LANGUAGE_C ? LANGUAGE_CPP : language;
-    for (size_t i = 0; i < variant->headers.count; i++)
-        if (language_of(variant->headers.items[i]) > language)
-            language = language_of(variant->headers.items[i]);
-    return language;
-}
-
-static void check_opencl_step(const struct reader *reader, const struct step *step)
-{
-    if (step->kind == STEP_FUNCTION)
-        (void)MISREAD(reader, "a .cl file has only kernels: write %.80s<<<GRID, BLOCK>>>(...)",
-                      step->callee);
-    else if (step->is_template)
-        (void)MISREAD(reader, "OpenCL C has no templates; give the kernel macros with defines");
-    else if (step->shared_bytes)
-        (void)MISREAD(reader, "OpenCL takes dynamic local memory as an argument: give the __local "
-                              "pointer its number of bytes");
-    else if (step->cluster.along[0] || step->is_cooperative)
-        (void)MISREAD(reader, "OpenCL has neither clusters nor cooperative launches");
-}
-
-static void check_opencl_variant(const struct reader *reader, const struct variant_spec *variant)
-{
-    size_t opencl_sources = 0;
-    for (size_t i = 0; i < variant->sources.count; i++)
-        opencl_sources += language_of(variant->sources.items[i]) == LANGUAGE_OPENCL;
-    const char *fault =
-        opencl_sources < variant->sources.count ? "no source in another language"
-        : variant->compiler.count
-            ? "no compiler but the driver's (an empty compiler = takes a workload's away)"
-        : variant->libraries.count ? "no libraries (an empty libraries = takes a workload's away)"
-        : variant->symbols.count   ? "no symbol; pass the buffer to a __constant pointer"
-                                   : NULL;
-    if (opencl_sources && fault)
-        diagnose(reader->diagnostics, variant->place, NULL, "%s has a .cl file, so it can have %s",
-                 variant->name, fault);
-}
-
-static void check_step(struct reader *reader, const struct variant_spec *variant,
-                       const struct step *step)
-{
-    const enum language language = variant->language;
-    reader->entry = step->entry;
-    if (step->kind == STEP_KERNEL && !variant->is_gpu)
-        (void)MISREAD(reader, "launches a kernel, which only a gpu/ variant can");
-    else if (language == LANGUAGE_OPENCL)
-        check_opencl_step(reader, step);
-    else if (step->kind == STEP_KERNEL && language != LANGUAGE_CUDA)
-        (void)MISREAD(reader,
-                      "launches a kernel, so the first source must be a .cu file or a .cl file");
-    else if (step->is_template && language != LANGUAGE_CUDA && language != LANGUAGE_CPP)
-        (void)MISREAD(reader, "names a template, so the first source must be C++ or CUDA");
-}
-
-static void check_variant(struct reader *reader, struct variant_spec *variant)
-{
-    bool calls_code = false;
-    for (size_t i = 0; i < variant->step_count; i++)
-        calls_code |= variant->steps[i].kind != STEP_ZERO;
-    if (!calls_code || variant->headers.count + variant->sources.count == 0) {
-        diagnose(reader->diagnostics, variant->place, NULL, "%s needs %s", variant->name,
-                 calls_code ? "a file, as in file = mine.cu"
-                            : "a call, as in call = saxpy(n, 2, x, y)");
-        return;
-    }
-    variant->language = variant->sources.count ? language_of(variant->sources.items[0])
-                                               : language_of_headers(variant);
-    /* These compilers take C for their own language. */
-    const char *compiler = variant->compiler.count ? basename(variant->compiler.items[0]) : "";
-    if (variant->language <= LANGUAGE_CPP &&
-        (strstr(compiler, "++") || text_equal(compiler, "nvcc")))
-        variant->language = strstr(compiler, "++") ? LANGUAGE_CPP : LANGUAGE_CUDA;
-    for (size_t i = 0; i < variant->step_count; i++)
-        check_step(reader, variant, &variant->steps[i]);
-    check_opencl_variant(reader, variant);
 }
 
 /* It is read again for each variant. */
@@ -393,4 +319,27 @@ void read_variant_section(struct reader *reader, const struct section *section,
     if (reader->diagnostics->raised == before)
         check_variant(reader, variant);
     refuse_clashing_names(reader, variant);
+}
+
+/* Files that only a GPU's compiler reads leave the statements in plain C. */
+void read_host_code(struct reader *reader, const struct section *section)
+{
+    struct variant_spec code = {.name = "init and verify", .place = section->place, .folder = "."};
+    const struct entry *end = section->entries + section->entry_count;
+    for (reader->entry = section->entries; reader->entry < end; reader->entry++)
+        if (is_host_key(reader->entry->key) && *reader->entry->value)
+            read_statement(reader, &code);
+    if (!has_statements(&code))
+        return;
+    const struct variant_spec bare = code;
+    for (reader->entry = section->entries; reader->entry < end; reader->entry++)
+        if (is_build_key(reader->entry->key))
+            read_key(reader, &code);
+    settle_language(reader, &code);
+    if (code.language == LANGUAGE_OPENCL || insists_on_nvrtc(&code)) {
+        code = bare;
+        settle_language(reader, &code);
+    }
+    reader->spec->host_code = arena_take(&reader->spec->arena, 1, sizeof code);
+    *reader->spec->host_code = code;
 }

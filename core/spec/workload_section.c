@@ -71,7 +71,7 @@ static void refuse_workload_key(const struct reader *reader)
 {
     struct strings keys =
         strings_split("param. buffer. flops items bytes reference reference-command "
-                      "expect. tolerance.",
+                      "expect. tolerance. init verify max-error",
                       " ");
     add_variant_keys(&keys);
     refuse_key(reader, &keys);
@@ -99,10 +99,12 @@ static void read_workload_key(const struct reader *reader)
         spec->reference_entry = reader->entry;
     else if (text_equal(key, "reference-command"))
         spec->command_entry = reader->entry;
+    else if (text_equal(key, "max-error"))
+        spec->max_error = read_expression(reader, value);
     else if (text_equal(key, "folder"))
         spec->folder = value;
     else if (!name_in_key(reader, "expect") && !name_in_key(reader, "tolerance") &&
-             !is_variant_key(key))
+             !is_variant_key(key) && !is_host_key(key))
         refuse_workload_key(reader);
 }
 
@@ -119,6 +121,8 @@ static void check_source_of_truth(struct reader *reader)
         reader->entry = buffer->entry;
         if (buffer->fill == FILL_COMMAND && !spec->command_entry)
             (void)MISREAD(reader, "is filled by the command, but there is no reference-command");
+        if (buffer->tolerance.kind && !spec_has_answers(spec) && spec_has_key(spec, KEY_VERIFY))
+            (void)MISREAD(reader, "has a tolerance, but no reference to be compared with");
     }
     const int count =
         (spec->reference_entry != NULL) + (spec->command_entry != NULL) + has_expected;
@@ -126,11 +130,16 @@ static void check_source_of_truth(struct reader *reader)
         diagnose(reader->diagnostics, spec->place, NULL,
                  "[workload %s] has no output; declare one, as in buffer.y = f32[n] output",
                  spec->name);
-    else if (count != 1)
+    else if (count > 1)
         diagnose(reader->diagnostics, spec->place, NULL,
-                 "[workload %s] needs %s of reference, reference-command and expect.NAME, to say "
-                 "what is right",
-                 spec->name, count ? "only one" : "one");
+                 "[workload %s] needs only one of reference, reference-command and expect.NAME, to "
+                 "say what is right",
+                 spec->name);
+    else if (!count && !spec_has_key(spec, KEY_VERIFY))
+        diagnose(reader->diagnostics, spec->place, NULL,
+                 "[workload %s] needs one of reference, reference-command, expect.NAME and verify, "
+                 "to say what is right",
+                 spec->name);
     else if (has_expected && unexpected)
         diagnose(reader->diagnostics, spec->place, NULL, "[workload %s] lacks expect.%s",
                  spec->name, unexpected->name);
@@ -153,6 +162,17 @@ static bool read_whole_key(const struct reader *reader)
            text_equal(key, "items") || text_equal(key, "bytes");
 }
 
+static void refuse_name_of_error(struct reader *reader)
+{
+    const struct section *section = &reader->spec->sections[0];
+    for (size_t i = 0; i < section->entry_count; i++) {
+        reader->entry = &section->entries[i];
+        const char *dot = strchr(reader->entry->key, '.');
+        if (dot && strcasecmp(dot + 1, "error") == 0)
+            (void)MISREAD(reader, "error is what verify sets; choose another name");
+    }
+}
+
 void read_workload(struct reader *reader, const struct section *section)
 {
     struct workload_spec *spec = reader->spec;
@@ -165,6 +185,13 @@ void read_workload(struct reader *reader, const struct section *section)
     if ((reader->entry = spec->command_entry) &&
         !(spec->command = read_words(reader, reader->entry->value)).count)
         (void)MISREAD(reader, "has no value; name a program, such as python3 ref.py");
+    read_host_code(reader, section);
+    if (spec_has_key(spec, KEY_VERIFY))
+        refuse_name_of_error(reader);
+    if (spec->max_error && !spec_has_key(spec, KEY_VERIFY)) {
+        reader->entry = expression_entry(spec->max_error);
+        (void)MISREAD(reader, "is the limit for verify, which this workload lacks");
+    }
     if (knows_outputs)
         check_source_of_truth(reader);
     refuse_clashing_names(reader, NULL);

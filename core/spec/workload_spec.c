@@ -151,6 +151,8 @@ struct workload_spec *spec_decode(json_t *message)
     struct section reference = {0};
     if (spec && decode_section(encoded_reference, &arena, &reference, &folders[0]))
         spec_replace_reference(spec, &reference, &diagnostics);
+    if (spec && spec->host_code)
+        spec->host_code->folder = spec->folder;
     if (spec && spec->reference)
         spec->reference->folder = arena_copy(&spec->arena, reference_folder);
     arena_free(&arena);
@@ -166,6 +168,45 @@ const struct variant_spec *variant_spec(const struct workload_spec *spec, const 
         if (strcasecmp(spec->variants[i].name, name) == 0)
             return &spec->variants[i];
     return NULL;
+}
+
+bool spec_has_key(const struct workload_spec *spec, enum statement_key key)
+{
+    return spec->host_code && spec->host_code->statements[key];
+}
+
+bool spec_has_answers(const struct workload_spec *spec)
+{
+    bool has = spec->reference_entry || spec->command_entry;
+    for (size_t i = 0; i < spec->buffers.count; i++)
+        has |= spec->buffers.items[i].expect != NULL;
+    return has;
+}
+
+bool has_statements(const struct variant_spec *variant)
+{
+    bool has = false;
+    for (size_t key = 0; key < STATEMENT_KEY_COUNT; key++)
+        has |= variant->statements[key] != NULL;
+    return has;
+}
+
+bool has_staging(const struct variant_spec *variant)
+{
+    return variant->statements[KEY_STAGE] || variant->statements[KEY_COLLECT];
+}
+
+void add_statement_words(struct strings *words, const struct entry *entry, enum language language)
+{
+    for (const char *at = entry ? entry->value : ""; *(at += strcspn(at, NAME_CHARACTERS));) {
+        char *word = trimmed_copy(at, strspn(at, NAME_CHARACTERS));
+        at += strlen(word);
+        if (language == LANGUAGE_FORTRAN)
+            make_lower_case(word);
+        if (is_identifier(word))
+            add_once(words, word);
+        free(word);
+    }
 }
 
 const struct value_spec *value_among(const struct value_spec *values, size_t count,
@@ -204,6 +245,16 @@ long spec_oracle(const struct variant_spec *variant, const struct strings *plugi
 perflab_backend spec_backend(const struct variant_spec *variant)
 {
     return variant->language == LANGUAGE_OPENCL ? PERFLAB_OPENCL : PERFLAB_CUDA;
+}
+
+bool insists_on_nvrtc(const struct variant_spec *variant)
+{
+    return variant->compiler.count && strcasecmp(variant->compiler.items[0], "nvrtc") == 0;
+}
+
+bool is_host_key(const char *key)
+{
+    return statement_key_named(key, strlen(key)) >= KEY_INIT;
 }
 
 bool links_libraries(const struct variant_spec *variant)

@@ -5,6 +5,7 @@
 #define PERFLAB_SPEC_WORKLOAD_SPEC_H
 
 #include "ini/expression.h"
+#include "ini/statement_text.h"
 #include "util/arena.h"
 
 #include <jansson.h>
@@ -130,11 +131,12 @@ struct variant_spec {
     bool is_gpu, is_serial;
     const char *folder; /* absolute, once the planner has seen it */
     const struct entry *file_entry, *libraries_entry, *judged_as;
-    struct strings headers, sources;
-    enum language language; /* of the first source, or else of the headers */
+    struct strings headers, sources; /* a header on the include path is <NAME> */
+    enum language language; /* as its key says; or else of the first source, or the headers */
     struct strings compiler, flags, libraries;
     struct step *steps;
     size_t step_count;
+    const struct entry *statements[STATEMENT_KEY_COUNT]; /* NULL for a key that it lacks */
     struct value_spec *tunables;
     size_t tunable_count;
     struct definitions lets, macros, symbols, zeroed;
@@ -154,6 +156,9 @@ struct workload_spec {
     const struct expression *flops, *items, *bytes;
     const struct entry *reference_entry, *command_entry;
     struct strings command;
+    /* `init` and `verify`, as a cpu/ variant with the workload's files; NULL if it has neither. */
+    struct variant_spec *host_code;
+    const struct expression *max_error; /* or NULL */
     struct variant_spec *variants;
     size_t variant_count;
     /* A copy of one of them, since it may be taken from another folder; or NULL. */
@@ -195,12 +200,32 @@ long spec_oracle(const struct variant_spec *variant, const struct strings *plugi
 
 perflab_backend spec_backend(const struct variant_spec *variant);
 
+/* Whether `init` or `verify` is among the workload's keys. */
+bool spec_has_key(const struct workload_spec *spec, enum statement_key key);
+/* Whether a reference, a command or files say what the outputs should hold. */
+bool spec_has_answers(const struct workload_spec *spec);
+
+bool has_statements(const struct variant_spec *variant);
+/* A stage or a collect. */
+bool has_staging(const struct variant_spec *variant);
+/* The distinct words of a statement that could be names, in lower case for Fortran. `entry` may be
+ * NULL. */
+void add_statement_words(struct strings *words, const struct entry *entry, enum language language);
+/* `init` or `verify`. */
+bool is_host_key(const char *key);
+/* Whether a variant's key says how code is compiled, and so holds for `init` and `verify` too. */
+bool is_build_key(const char *key);
+
+/* Whether a variant's section has something of its own in the place of a default. */
+bool is_replaced(const struct entry *entry, const struct section *own);
 /* Whether a workload's entry is a default for the variant with the section `own`. */
 bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu);
 
 /* The language of a source or a header, by its suffix. LANGUAGE_NONE for .h, and for one unknown.
  */
 enum language language_of(const char *file);
+bool is_on_include_path(const char *header);
+bool insists_on_nvrtc(const struct variant_spec *variant);
 /* Whether its `libraries` or `flags` name any. */
 bool links_libraries(const struct variant_spec *variant);
 /* Whether an item of `libraries` is a file, and not a name for -l. */

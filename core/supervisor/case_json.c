@@ -60,7 +60,7 @@ struct request case_request(enum request_kind kind, const struct host *host,
         .multiprocessors = host->gpu.multiprocessors,
         .threads = host_threads(host, one),
         .hot = one->hot,
-        .pageable = one->pageable,
+        .transfer_memory = one->transfer_memory,
         .timing = {.min_time = settings->min_time,
                    .max_time = settings->max_time,
                    .max_noise = settings->max_noise,
@@ -112,7 +112,7 @@ json_t *case_record(const struct plan *plan, const struct host *host, const stru
     put_text(record, "threads_setting", threads);
     put_text(record, "cache", one->hot ? "hot" : "cold");
     if (one->variant->gpu)
-        put_text(record, TRANSFER_NAME, one->pageable ? "pageable" : "pinned");
+        put_text(record, TRANSFER_NAME, transfer_memory_names[one->transfer_memory]);
     put_integer(record, "seed", (long long)one->experiment->settings.seed);
     put_integer(record, "method", MEASURING_METHOD);
     put_integer(record, "round", 0);
@@ -143,8 +143,8 @@ char *case_text(const struct plan_case *one)
         add_word(&words, "threads", case_threads_text(one));
     if (one->hot)
         strings_add(&words, "cache=hot");
-    if (one->pageable)
-        strings_add(&words, TRANSFER_KEY "=pageable");
+    if (one->transfer_memory != TRANSFER_PINNED)
+        strings_format(&words, TRANSFER_KEY "=%s", transfer_memory_names[one->transfer_memory]);
     char *joined = strings_join(&words, " ");
     char *text = clean_text(joined);
     free(joined);

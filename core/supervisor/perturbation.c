@@ -2,7 +2,8 @@
  *
  *   1. The perturbation test, at the boldest level that the variant survives. A level that has hung
  *      once is not tried again for that variant.
- *   2. If it has a reduction, the test for dropped terms.
+ *   2. If it has a stage or a collect, the test for work in those. If it has a reduction, the test
+ *      for dropped terms.
  *   3. On a GPU, a trace of one call. If that shows work on another stream, the case is measured
  *      again on the host's clock, and all the steps are repeated.
  *
@@ -13,6 +14,7 @@
 
 #include "protocol/warning_codes.h"
 #include "results/ceiling.h"
+#include "spec/workload_spec.h"
 #include "supervisor/isolation.h"
 #include "supervisor/machine_failure.h"
 #include "supervisor/profiler_results.h"
@@ -38,7 +40,8 @@ enum {
 /* Beside the values of enum perturbation_level. */
 enum check {
     CHECK_TRACE = -1,
-    CHECK_TERMS = -2
+    CHECK_TERMS = -2,
+    CHECK_STAGING = -3
 };
 
 struct case_tests {
@@ -198,6 +201,23 @@ static bool test_terms(struct case_tests tests, json_t *reply)
     return finished;
 }
 
+/* A sound variant may crash or hang when its call is left out, which shows nothing. */
+static bool test_staging(struct case_tests tests, json_t *reply)
+{
+    const struct variant_spec *spec = tests.one->variant->spec;
+    if (!spec || !has_staging(spec) || reply_is_suspect(reply) || has_failed(&tests, CHECK_STAGING))
+        return true;
+    tests.request.one.timing.verified_answer = reply_answer(reply);
+    json_t *tested = ask(&tests, REQUEST_TEST_STAGING);
+    const bool finished = tested;
+    if (reply_warns(tested, WARNING_UNTIMED_WORK))
+        reply_add_warning(reply, WARNING_UNTIMED_WORK);
+    if (tested && reply_status(tested) == STATUS_TIMEOUT)
+        note_failure(&tests, CHECK_STAGING);
+    json_decref(tested);
+    return finished;
+}
+
 static bool perturb(struct case_tests *tests, json_t *reply)
 {
     const char *plugin = tests->one->experiment->plugin->name;
@@ -229,8 +249,9 @@ static bool perturb(struct case_tests *tests, json_t *reply)
         reply_add_warning(reply, WARNING_UNEXAMINED);
     const bool has_reduction = reply_has_reduction(result);
     json_decref(result);
-    return !has_reduction || reply_is_suspect(reply) || has_failed(tests, CHECK_TERMS) ||
-           test_terms(*tests, reply);
+    return test_staging(*tests, reply) &&
+           (!has_reduction || reply_is_suspect(reply) || has_failed(tests, CHECK_TERMS) ||
+            test_terms(*tests, reply));
 }
 
 /* A call that cannot be traced costs a worker, so for its kernels alone that is tried only once. */

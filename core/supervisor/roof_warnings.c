@@ -76,10 +76,8 @@ static bool outruns_memory(const struct ceiling *ceiling, const json_t *reply)
 
 static bool is_burst(const struct ceiling *ceiling, const json_t *reply)
 {
-    const char *unit = work_read(reply).unit;
-    const bool on_tensor_cores = text_equal(unit, "bf16") || text_equal(unit, "f16") ||
-                                 text_equal(unit, "tf32") || text_equal(unit, "f64_tensor");
-    return on_tensor_cores && share_of_arithmetic_roof(ceiling, reply) > HUNGRY_SHARE &&
+    return is_tensor_unit(work_read(reply).unit) &&
+           share_of_arithmetic_roof(ceiling, reply) > HUNGRY_SHARE &&
            reply_seconds(reply) > HUNGRY_CALL_SECONDS &&
            reply_sampling_seconds(reply) < BURST_SECONDS;
 }

@@ -224,29 +224,33 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
     json_decref(message);
 }
 
-struct note {
-    char text[512];
-};
-
-static struct note last_note(const struct worker *worker)
+static struct activity last_activity(const struct worker *worker)
 {
-    struct note note = {""};
+    struct activity activity = {0};
+    size_t size = 0;
     char *path = worker->scratch ? format_text("%s/" ACTIVITY_FILE, worker->scratch) : NULL;
-    char *phrase = path ? read_file(path, sizeof note.text, NULL) : NULL;
-    if (phrase)
-        snprintf(note.text, sizeof note.text, ", while %s", phrase);
-    free(phrase);
+    char *bytes = path ? read_file(path, sizeof activity, &size) : NULL;
+    if (bytes && size == sizeof activity)
+        memcpy(&activity, bytes, size);
+    free(bytes);
     free(path);
-    return note;
+    return activity;
 }
 
-/* Frees the message. */
-static json_t *failure_reply(enum case_status status, char *message, const struct note *note)
+/* Frees the cause. The worker may have overwritten the activity, so its texts need not end. */
+static json_t *failure_reply(enum case_status status, char *cause, const struct activity *activity)
 {
+    char *place = activity->line ? format_text("%.1023s:%d: %.15s: ", activity->file,
+                                               activity->line, activity->key)
+                                 : copy_text("");
+    char *message = format_text("%s%s%s%.511s", place, cause, *activity->phrase ? ", while " : "",
+                                activity->phrase);
     json_t *reply = reply_new(status, message);
-    if (*note->text)
+    if (*activity->phrase)
         reply_put_in_setup(reply);
     free(message);
+    free(place);
+    free(cause);
     return reply;
 }
 
@@ -257,12 +261,12 @@ static json_t *explain_no_start(const struct worker *worker)
             ? format_text("cannot make a folder in %s: %s; set TMPDIR", scratch_parent(),
                           strerror(worker->start_error))
             : format_text("the system would not start a worker: %s", strerror(worker->start_error));
-    return failure_reply(STATUS_ERROR, message, &(struct note){""});
+    return failure_reply(STATUS_ERROR, message, &(struct activity){0});
 }
 
 static json_t *explain_death(struct worker *worker)
 {
-    const struct note note = last_note(worker);
+    const struct activity activity = last_activity(worker);
     const int status = end(worker, 1);
     const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     /* A scheduler signals every process of a job, and may reach the worker first. */
@@ -273,10 +277,10 @@ static json_t *explain_death(struct worker *worker)
     if (signal == WATCHDOG_SIGNAL)
         return reply_new(STATUS_TIMEOUT, "a call took far longer than on the real inputs");
     char *message =
-        signal ? format_text("the worker died of signal %d (%s)%s%s", signal, strsignal(signal),
-                             signal == SIGKILL ? ", perhaps for want of memory" : "", note.text)
-               : format_text("the worker exited with status %d%s", WEXITSTATUS(status), note.text);
-    json_t *reply = failure_reply(STATUS_CRASHED, message, &note);
+        signal ? format_text("the worker died of signal %d (%s)%s", signal, strsignal(signal),
+                             signal == SIGKILL ? ", perhaps for want of memory" : "")
+               : format_text("the worker exited with status %d", WEXITSTATUS(status));
+    json_t *reply = failure_reply(STATUS_CRASHED, message, &activity);
     /* A runtime exits when it gets no memory or threads, and the system kills. */
     if (!signal || signal == SIGKILL || signal == SIGTERM)
         reply_put_retry(reply);
@@ -315,12 +319,12 @@ static enum hearing read_line(const struct worker *worker, double timeout, FILE 
 
 static json_t *explain_silence(struct worker *worker, double timeout)
 {
-    const struct note note = last_note(worker);
+    const struct activity activity = last_activity(worker);
     worker_kill(worker);
     if (interrupted())
         return NULL;
-    char *message = format_text("not finished within the timeout of %g s%s", timeout, note.text);
-    return failure_reply(STATUS_TIMEOUT, message, &note);
+    char *message = format_text("not finished within the timeout of %g s", timeout);
+    return failure_reply(STATUS_TIMEOUT, message, &activity);
 }
 
 json_t *worker_receive(struct worker *worker, double timeout)

@@ -7,6 +7,7 @@
 #include "tuner/compile_queue.h"
 #include "util/memory.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -51,46 +52,56 @@ union value *tuner_some_configuration(const struct plan_case *one)
     return values;
 }
 
-struct counts {
+/* Workers that take the configurations of all cases in turn. */
+struct compilers {
+    const struct host *host;
+    struct compiler {
+        struct worker worker;
+        const struct plan_case *one; /* NULL while it is idle */
+        char *tuning;
+    } items[MOST_COMPILERS];
+    size_t count, sent;
     size_t compiled, skipped, failed;
 };
 
-static void count_reply(struct counts *counts, struct space *space, uint64_t point, json_t *reply)
+static void await_compiler(struct compilers *all, struct compiler *compiler)
 {
-    counts->compiled += reply_is_ok(reply);
-    counts->failed += reply_failed(reply);
+    const struct plan_case *one = compiler->one;
+    if (!one)
+        return;
+    json_t *reply = worker_receive(&compiler->worker, one->experiment->settings.timeout);
+    all->compiled += reply_is_ok(reply);
+    all->failed += reply_failed(reply);
     const bool skipped = reply && !reply_is_ok(reply) && !reply_failed(reply);
     /* Skips tend to have one cause, so only the first is shown. */
-    if (reply_failed(reply) || (skipped && counts->skipped++ == 0)) {
-        char *tuning_text = case_tuning_text(space->one, space_values(space, point));
-        char *text = case_text(space->one);
-        complain("%s: %s %s: %s: %s", space->one->experiment->name, text, tuning_text,
+    if (reply_failed(reply) || (skipped && all->skipped++ == 0)) {
+        char *text = case_text(one);
+        complain("%s: %s %s: %s: %s", one->experiment->name, text, compiler->tuning,
                  status_name(reply_status(reply)), reply_message(reply));
         free(text);
-        free(tuning_text);
     }
     json_decref(reply);
+    free(compiler->tuning);
+    compiler->one = NULL;
 }
 
-static void compile_case(const struct plan_case *one, const struct host *host,
-                         struct counts *counts)
+static void compile_case(struct compilers *all, const struct plan_case *one)
 {
     struct space space;
     struct chooser chooser;
-    struct compile_queue queue;
     space_open(&space, one);
     chooser_open(&chooser, &space, TUNE_EXHAUSTIVE, 0);
-    compile_queue_open(&queue, &space, host, (size_t)host->cpu.cores);
-    uint64_t point = 0;
-    while (!interrupted()) {
-        while (queue.count < queue.capacity && chooser_next(&chooser, &point))
-            compile_queue_push(&queue, point);
-        if (queue.count == 0)
-            break;
-        json_t *reply = compile_queue_pop(&queue, &point);
-        count_reply(counts, &space, point, reply);
+    for (uint64_t point = 0; !interrupted() && chooser_next(&chooser, &point);) {
+        struct compiler *compiler = &all->items[all->sent++ % all->count];
+        await_compiler(all, compiler);
+        const union value *values = space_values(&space, point);
+        struct request request = case_request(REQUEST_COMPILE, all->host, one, values);
+        request.one.searching = one->searched;
+        worker_send(&compiler->worker, one->experiment->plugin, &request);
+        case_request_free(&request);
+        compiler->one = one;
+        compiler->tuning = case_tuning_text(one, values);
     }
-    compile_queue_close(&queue);
     chooser_close(&chooser);
     space_close(&space);
 }
@@ -102,7 +113,7 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
         return false;
     host->gpu.capability = capability;
     host->gpu.multiprocessors = USUAL_MULTIPROCESSORS;
-    struct counts counts = {0};
+    struct compilers all = {.host = host, .count = (size_t)fmin(host->cpu.cores, MOST_COMPILERS)};
     bool has_opencl = false;
     for (size_t i = 0; i < plan->case_count; i++) {
         if (!is_chosen[i] || !plan->cases[i].variant->compiled)
@@ -110,12 +121,17 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
         if (backend_info(plan->cases[i].variant->backend)->compiles_in_driver)
             has_opencl = true;
         else
-            compile_case(&plan->cases[i], host, &counts);
+            compile_case(&all, &plan->cases[i]);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        struct compiler *compiler = &all.items[(all.sent + i) % all.count];
+        await_compiler(&all, compiler);
+        worker_kill(&compiler->worker);
     }
     if (has_opencl)
         complain("the OpenCL variants are left out, since only their device can compile them");
     fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
-            counts.compiled, counts.skipped, counts.failed);
+            all.compiled, all.skipped, all.failed);
     host_free(host);
-    return counts.failed == 0;
+    return all.failed == 0;
 }

@@ -32,8 +32,8 @@ static void describe_winner(struct section *section, const struct plan_case *one
     }
     if (one->threads != ALL_THREADS && !one->variant->serial)
         set_and_free(section, "threads", case_threads_text(one));
-    if (one->pageable)
-        section_set(section, TRANSFER_KEY, "pageable");
+    if (one->transfer_memory != TRANSFER_PINNED)
+        section_set(section, TRANSFER_KEY, transfer_memory_names[one->transfer_memory]);
     section_set(section, "cache", one->hot ? "hot" : "cold");
     set_and_free(section, "seed", format_text("%" PRIu64, one->experiment->settings.seed));
     set_and_free(section, "timeout", format_text("%gs", one->experiment->settings.timeout));

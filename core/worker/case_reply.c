@@ -5,6 +5,7 @@
 #include "util/json.h"
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
+#include "worker/compile/activity.h"
 #include "worker/compile/build.h"
 #include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/engines/comparison.h"
@@ -58,7 +59,7 @@ static void put_verdict(json_t *reply, const struct problem *problem,
 static void put_fingerprints(json_t *reply, const struct problem *problem)
 {
     const struct workload *workload = workload_of(problem);
-    if (!workload || !problem->needs_teardown || !workload->has_answers)
+    if (!workload || !problem->needs_teardown || !workload->has_answers || !workload->answer_count)
         return;
     json_t *expected = json_array(), *rejected = json_array();
     uint64_t inputs = 0;
@@ -116,6 +117,10 @@ json_t *session_close(struct session *session)
     const bool is_reference = variant && is_reference_code(session->loaded, variant) &&
                               (!((const struct variant_spec *)variant->data)->tunable_count ||
                                session->monitor.verdict.error == 0);
+    const struct entry *key = noted_statement();
+    if (key && problem->result.status == STATUS_CRASHED)
+        problem_reword(problem, "%s:%d: %s: %s", key->place.file, key->place.line, key->key,
+                       problem->result.message);
     json_t *reply = json_object();
     if (problem->c.variant)
         put_shared_libraries(reply, problem);

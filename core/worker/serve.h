@@ -20,6 +20,7 @@ json_t *serve_call(struct session *session, const struct request *request);
 /* These follow a case that was right, and may harm the worker. The first perturbs the variant, and
  * warns of what it finds; the second is for dropped_terms.h; the third traces one call on a GPU. */
 json_t *serve_perturb(struct session *session, const struct request *request);
+json_t *serve_test_staging(struct session *session, const struct request *request);
 json_t *serve_test_terms(struct session *session, const struct request *request);
 json_t *serve_trace(struct session *session, const struct request *request);
 

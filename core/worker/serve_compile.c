@@ -29,6 +29,7 @@ static struct problem *open_variant(const struct session *session, const perflab
     struct problem *problem = problem_for(session, request);
     /* A plugin's prelude is told of the device, and needs no setup. */
     const bool skips_setup = choice.engine->is_in_plugin && depth == OPEN_COMPILED;
+    problem->compiles_only = depth == OPEN_COMPILED;
     problem->c.gpu = skips_setup ? open_device : NULL;
     if (!(skips_setup || problem_declare(problem)) || !variant ||
         problem_open(problem, &choice, gpu, depth) || !problem->result.has_unknown_name ||
@@ -91,6 +92,7 @@ static json_t *compile_reference(const struct session *session, struct case_requ
         reply = reply_new(STATUS_ERROR, message);
         reply_put_in_setup(reply);
         put_flag(reply, "mistaken_call", problem->result.has_mistaken_call);
+        put_flag(reply, "faulty_statements", problem->result.has_faulty_statements);
         free(message);
     }
     problem_free(problem);
@@ -114,6 +116,7 @@ json_t *serve_compile(struct session *session, const struct request *request)
     if (!reply) {
         reply = problem_reply(problem);
         put_flag(reply, "mistaken_call", problem->result.has_mistaken_call);
+        put_flag(reply, "faulty_statements", problem->result.has_faulty_statements);
     }
     put_code_identity(reply);
     problem_free(problem);

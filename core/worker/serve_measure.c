@@ -130,7 +130,7 @@ static bool time_with_transfers(struct session *session, const struct case_reque
 {
     struct problem *problem = session->problem;
     put_number(figures, "transfer_bytes", (double)buffers_transfer_bytes(problem));
-    if (problem->cannot_pin && !request->pageable)
+    if (problem->cannot_pin && request->transfer_memory == TRANSFER_PINNED)
         problem_warn(problem, WARNING_UNPINNED);
     /* An upload would repair an input that the timed calls had changed. */
     return verify_nothing_else_touched(problem) &&
@@ -181,7 +181,8 @@ static bool measure(struct session *session, const struct case_request *request,
     const double patience = EXTRA_CALLS_SHARE * request->timing.max_time;
     if (!request->timing.is_brief &&
         (!monitor_more_calls(monitor, session->watch.estimate, patience) ||
-         (gpu && !time_with_transfers(session, request, figures))))
+         (gpu && request->transfer_memory != TRANSFER_NONE &&
+          !time_with_transfers(session, request, figures))))
         return false;
     if (!probes_take(&session->watch, request, figures))
         return false;

@@ -20,6 +20,7 @@
 #include "worker/check/fault_injection.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
+#include "worker/check/untimed_work.h"
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
 #include "worker/device/cpu/usage.h"
@@ -79,8 +80,8 @@ static bool timed_call(const struct perturbation_test *test, double *seconds)
 static bool fill_shared_memory(struct problem *problem, unsigned how, int byte)
 {
     const struct gpu_extension *gpu = problem->device->gpu;
-    return !gpu || !(how & FILLED_MEMORY) || gpu->fill_shared_memory(byte) ||
-           problem_device_failed(problem);
+    return !gpu || !(how & FILLED_MEMORY) || is_under_sanitizer() ||
+           gpu->fill_shared_memory(byte) || problem_device_failed(problem);
 }
 
 static bool perturbed_call(struct perturbation_test *test, unsigned how, uint64_t *sum)
@@ -317,5 +318,21 @@ json_t *serve_test_terms(struct session *session, const struct request *request)
         terms_test(session->problem);
         watchdog_set(0);
     }
+    return session_close(session);
+}
+
+static bool prepare_again(void *context)
+{
+    const struct perturbation_test *test = context;
+    problem_release(test->session->problem);
+    return session_prepare(test->session, test->request, 0);
+}
+
+json_t *serve_test_staging(struct session *session, const struct request *request)
+{
+    if (session_open(session, &request->one))
+        untimed_work_test(
+            session->problem, prepare_again,
+            &(struct perturbation_test){.session = session, .request = &request->one});
     return session_close(session);
 }

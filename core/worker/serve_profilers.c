@@ -5,11 +5,6 @@
 #include "worker/check/poison.h"
 #include "worker/device/backends.h"
 
-static bool restore(void *problem)
-{
-    return buffers_restore(problem);
-}
-
 static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind kind,
                          json_t *figures)
 {
@@ -17,7 +12,7 @@ static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind k
                                     .context = problem,
                                     .evict_count = !hot,
                                     .written_share = buffers_written_share(problem),
-                                    .restore = restore};
+                                    .restore = problem_restore};
     return problem->device->profilers[kind].run(&work, figures) || problem_device_failed(problem);
 }
 

@@ -35,8 +35,9 @@ static bool note_use(struct session *session, const perflab_variant *variant)
     return before;
 }
 
-static bool make_first_call(struct session *session, bool is_brief)
+static bool make_first_call(struct session *session, const struct case_request *request)
 {
+    const bool is_brief = request->timing.is_brief;
     struct problem *problem = session->problem;
     const struct device *device = problem->device;
     if (!device->gpu && !threads_settle() && session->has_run_variant)
@@ -67,8 +68,9 @@ static bool make_first_call(struct session *session, bool is_brief)
         threads_settle();
     struct thread_times before = counts_threads ? thread_times_now() : (struct thread_times){0};
     const double run_start = seconds_now();
-    const bool ran =
-        is_brief ? problem_run(problem) && device->wait() : run_with_transfers(problem, true);
+    const bool ran = is_brief || request->transfer_memory == TRANSFER_NONE
+                         ? problem_run(problem) && device->wait()
+                         : run_with_transfers(problem, true);
     session->first_run_seconds = seconds_now() - run_start;
     const int worked = counts_threads ? threads_worked_since(&before) : 0;
     session->threads_worked = worked < problem->c.threads ? worked : problem->c.threads;
@@ -136,7 +138,7 @@ bool session_enter(struct session *session, const struct case_request *request)
         device->gpu->forget_cache_hints();
     if (libraries_are_many())
         return problem_needs_fresh_worker(problem, "too much code has been loaded");
-    problem->wants_pageable = request->pageable;
+    problem->wants_pageable = request->transfer_memory != TRANSFER_PINNED;
     problem->can_be_moved = session->has_run_variant || session->has_run_reference;
     return problem_enter(problem, device) && consult_reference(session, request) &&
            verify_rearm(problem, GUARD_HUGE);
@@ -168,7 +170,7 @@ bool session_open(struct session *session, const struct case_request *request)
         return false;
     const double allowance =
         request->timing.is_brief ? 0 : VERIFYING_SHARE * request->timing.max_time;
-    const bool fine = make_first_call(session, request->timing.is_brief) &&
+    const bool fine = make_first_call(session, request) &&
                       monitor_first_call(&session->monitor, session->problem, allowance,
                                          request->timing.verified_answer);
     if (fine) {

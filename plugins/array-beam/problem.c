@@ -29,7 +29,10 @@ perflab_status problem_read(perflab_case *c, const char *path, struct observatio
 static perflab_buffer *input(perflab_case *c, const char *name, perflab_type type, uint64_t rows,
                              uint64_t width)
 {
-    return perflab_declare(c, name, type, perflab_times(rows, width), PERFLAB_INPUT);
+    perflab_buffer *buffer =
+        perflab_declare(c, name, type, perflab_times(rows, width), PERFLAB_INPUT);
+    perflab_shape(c, buffer, width > 1 ? 2 : 1, (uint64_t[]){rows, width});
+    return buffer;
 }
 
 static void point_at_buffers(const struct problem *p, bool device, struct job *job)

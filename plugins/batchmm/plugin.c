@@ -29,6 +29,10 @@ static perflab_status setup(perflab_case *c)
     p->b =
         perflab_declare(c, "B", p->type, elements, p->generate ? PERFLAB_GENERATED : PERFLAB_INPUT);
     p->c = perflab_declare(c, "C", p->type, elements, PERFLAB_OUTPUT);
+    const uint64_t sizes[] = {p->count, p->dim, p->dim};
+    perflab_shape(c, p->a, 3, sizes);
+    perflab_shape(c, p->b, 3, sizes);
+    perflab_shape(c, p->c, 3, sizes);
     PERFLAB_TRY(perflab_allocate(c));
     perflab_fill(c, p->a, -1, 1);
     if (!p->generate)

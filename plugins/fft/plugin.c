@@ -21,15 +21,26 @@ struct problem read_shape(perflab_case *c)
     return p;
 }
 
+static perflab_buffer *declare_lines(perflab_case *c, const char *name, uint64_t length,
+                                     bool is_complex, uint32_t role)
+{
+    const struct problem *p = c->problem;
+    const uint64_t lines = perflab_times(p->batch, p->lines);
+    uint64_t sizes[] = {p->batch, p->n, p->n, p->n};
+    sizes[p->rank] = length;
+    perflab_buffer *buffer =
+        perflab_declare(c, name, p->type, perflab_times(lines, is_complex ? 2 * length : length),
+                        is_complex ? role | PERFLAB_COMPLEX : role);
+    perflab_shape(c, buffer, (uint32_t)p->rank + 1, sizes);
+    return buffer;
+}
+
 static perflab_status setup(perflab_case *c)
 {
     struct problem *p = c->problem = perflab_keep(c, sizeof *p);
     *p = read_shape(c);
-    const uint64_t lines = perflab_times(p->batch, p->lines);
-    p->input = perflab_declare(
-        c, "input", p->type, perflab_times(lines, p->real_input ? p->n : 2 * p->n), PERFLAB_INPUT);
-    p->output =
-        perflab_declare(c, "output", p->type, perflab_times(lines, 2 * p->bins), PERFLAB_OUTPUT);
+    p->input = declare_lines(c, "input", p->n, !p->real_input, PERFLAB_INPUT);
+    p->output = declare_lines(c, "output", p->bins, true, PERFLAB_OUTPUT);
     PERFLAB_TRY(perflab_allocate(c));
     perflab_fill(c, p->input, -1, 1);
 

@@ -140,6 +140,9 @@ static perflab_status setup(perflab_case *c)
     p->a = perflab_declare(c, "a", p->type, perflab_times(p->m, p->k), PERFLAB_INPUT);
     p->b = perflab_declare(c, "b", p->type, perflab_times(p->k, p->n), PERFLAB_INPUT);
     p->c = perflab_declare(c, "c", p->type, perflab_times(p->m, p->n), PERFLAB_OUTPUT);
+    perflab_shape(c, p->a, 2, (uint64_t[]){p->m, p->k});
+    perflab_shape(c, p->b, 2, (uint64_t[]){p->k, p->n});
+    perflab_shape(c, p->c, 2, (uint64_t[]){p->m, p->n});
     p->verifier = declare_verifier(c, p);
     PERFLAB_TRY(perflab_allocate(c));
     fill_inputs(c, p);

@@ -71,7 +71,7 @@ INI
 
 @test "batchmm: gpu/tuned is right at every edge [gpu]" {
     need_gpu
-    cat >edges.ini <<'INI'
+    measure_compiled <<'INI'
 [experiment edges]
 plugin = batchmm
 variants = gpu/tuned
@@ -80,8 +80,6 @@ count = 601
 precision = f32, f64
 max-time = 1ms
 INI
-    compile_ahead edges.ini
-    measure <edges.ini
     same "$status" 0
     # Some GPUs lack the shared memory for the largest.
     same "$(records 'map(select(.status == "ok" and .params.dim < 60)) | length')" 118
@@ -89,7 +87,7 @@ INI
 
 @test "batchmm: the GPU variants take awkward counts, with B given or drawn [gpu]" {
     need_gpu
-    measure <<'INI'
+    measure_compiled <<'INI'
 [experiment counts]
 plugin = batchmm
 variants = gpu/naive, gpu/cublas, gpu/tuned

@@ -11,6 +11,7 @@ export SOURCE
 export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/.libs
 export PATH=$PERFLAB_BUILD:$PATH
 unset PERFLAB_PLUGIN_PATH DEVICE
+WITHOUT_COUNTERS=()
 
 setup() {
     export PERFLAB_CACHE=$BATS_TEST_TMPDIR/cache
@@ -21,7 +22,10 @@ setup() {
 # failure, for machines that are meant to have one.
 need_gpu() {
     local answer=$BATS_RUN_TMPDIR/gpu
-    [[ -e $answer ]] || perflab machine --json --no-ceilings | jq -r '.gpu_problem // .cuda_problem // ""' >"$answer"
+    [[ -e $answer ]] || perflab machine --json --no-ceilings | tee "$BATS_RUN_TMPDIR/machine.json" |
+        jq -r '.gpu_problem // .cuda_problem // ""' >"$answer"
+    # The counters take a worker of their own, so only the tests that read them ask for them.
+    WITHOUT_COUNTERS=(--set run.measure-counters=no)
     [[ -n $(<"$answer") ]] || return 0
     [[ -z ${PERFLAB_REQUIRE_GPU:-} ]] || return 1
     skip "no GPU: $(<"$answer")"
@@ -37,10 +41,20 @@ use_opencl() {
     export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/opencl/.libs DEVICE=cpu,opencl
 }
 
+gpu_capability() {
+    jq .gpu.capability "$BATS_RUN_TMPDIR/machine.json"
+}
+
 # Compiles a file's kernels on all cores, instead of one by one as its cases come up.
 compile_ahead() {
-    perflab run "$1" --dry-run \
-        --compile-for "sm_$(perflab machine --json --no-ceilings | jq .gpu.capability)"
+    perflab run "$@" --dry-run --compile-for "sm_$(gpu_capability)"
+}
+
+# As measure, for a file with many kernels to compile.
+measure_compiled() {
+    tee test.ini >compiled.ini
+    compile_ahead test.ini "$@" || true
+    measure "$@" <compiled.ini
 }
 
 # After a case that only a large GPU holds. Any other reason to skip it fails the test.
@@ -62,7 +76,7 @@ measure() {
     [[ -z ${DEVICE:-} ]] || device=(--device "$DEVICE")
     cat >test.ini
     run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" \
-        --quick --no-ceilings --no-charts "${device[@]}" "$@"
+        --quick --no-ceilings --no-charts "${device[@]}" "${WITHOUT_COUNTERS[@]}" "$@"
 }
 
 # records FILTER [DIR]: applies a jq filter to the array of a folder's records.

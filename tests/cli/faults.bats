@@ -160,7 +160,8 @@ warnings() {
 
 @test "[gpu] a GPU that another process keeps busy gives a warning" {
     need_gpu
-    printf '[experiment s]\nplugin = spin\nvariants = gpu/spin\nmicroseconds = 1, 1e6\nmax-time = 30s\nmin-samples = 30\n' >busy.ini
+    printf '%s\n' '[run]' 'plugin = spin' 'variants = gpu/spin' '[experiment first]' 'max-time = 1ms' \
+        '[experiment long]' 'microseconds = 1e6' 'max-time = 30s' 'min-samples = 30' >busy.ini
     perflab run busy.ini --out busy --plugin-dir "$TEST_PLUGINS" --no-ceilings --no-charts &>busy.log 3>&- &
     local busy=$!
     while [[ ! -s busy/cases.jsonl ]] && kill -0 "$busy"; do sleep 0.1; done

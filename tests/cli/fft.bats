@@ -7,7 +7,7 @@ need_fftw() {
 
 # awkward_sizes VARIANT [LINE]: 60 cases.
 awkward_sizes() {
-    measure <<INI
+    "${MEASURE:-measure}" <<INI
 [experiment awkward]
 plugin = fft
 variants = $1
@@ -135,7 +135,7 @@ INI
 
 @test "fft: gpu/tuned is right at awkward sizes [gpu]" {
     need_gpu
-    awkward_sizes gpu/tuned
+    MEASURE=measure_compiled awkward_sizes gpu/tuned
 }
 
 @test "fft: gpu/cufft is right at awkward sizes [gpu]" {
@@ -145,7 +145,7 @@ INI
 
 @test "fft: the GPU variants are right at large primes and powers [gpu]" {
     need_gpu
-    measure <<'INI'
+    measure_compiled <<'INI'
 [experiment primes]
 plugin = fft
 variants = gpu/cufft, gpu/tuned

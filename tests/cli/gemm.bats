@@ -125,7 +125,7 @@ INI
 
 @test "[gpu] gemm: the full-precision variants verify at awkward sizes" {
     need_gpu
-    measure <<INI
+    measure_compiled <<INI
 [experiment e]
 plugin = gemm
 variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/cublas
@@ -139,7 +139,7 @@ INI
 
 @test "[gpu] gemm: the tensor-core variants verify at awkward sizes" {
     need_gpu
-    measure <<INI
+    measure_compiled <<INI
 [experiment e]
 plugin = gemm
 variants = gpu/split, gpu/cublas-tf32, gpu/cublas-bf16
@@ -156,7 +156,7 @@ INI
 @test "[gpu] gemm: gpu/split is right by each of its routes" {
     need_gpu
     # A short last stage has scales of its own, so one that is read too late shows.
-    measure <<'INI'
+    measure_compiled <<'INI'
 [experiment e]
 plugin = gemm
 variants = gpu/split
@@ -202,7 +202,7 @@ INI
 
 @test "[gpu] gemm: unusual tunings of gpu/regtile verify, and impossible ones say why" {
     need_gpu
-    measure <<'INI'
+    measure_compiled <<'INI'
 [experiment e]
 plugin = gemm
 variants = gpu/regtile

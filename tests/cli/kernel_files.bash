@@ -64,7 +64,7 @@ examples_are_sound() {
     while read -r name size; do
         rm -rf out
         run -0 perflab run "$SOURCE/examples/kernels/$name.ini" --device "$1" --set "$size" \
-            --out out --quick --no-ceilings --no-charts --strict
+            --out out --quick --no-ceilings --no-charts --strict "${WITHOUT_COUNTERS[@]}"
         same "$(records 'map(select(.variant == "gpu/opencl" and .status == "skipped"
             and (.message | startswith("written for OpenCL")) | not).status) | unique')" '["ok"]'
     done

@@ -72,7 +72,7 @@ END
     need_cuda
     perflab new fresh --kernel
     local file
-    for file in "$SOURCE"/examples/kernels/{convolution,gemm,histogram,launcher,reduction}.ini fresh/fresh.ini; do
+    for file in "$SOURCE"/examples/kernels/{convolution,gemm,histogram,launcher,narrow-gemm,reduction}.ini fresh/fresh.ini; do
         run -0 perflab run "$file" --device gpu --dry-run --compile-for sm_90
         contains "$output" " 0 skipped, 0 did not compile"
     done
@@ -116,15 +116,15 @@ END
 @test "[gpu] kernels and launchers of every shape are right, and timed on the device" {
     need_gpu
     need_cuda
-    write_kernels >sections.ini
-    measure_doubling --device gpu <sections.ini
+    write_kernels | doubling >shapes.ini
+    measure_compiled --device gpu <shapes.ini
     all_sound 9
     same "$(records 'map(.warnings - ["launch-bound", "few-samples", "noisy", "shared-gpu"]) | add')" "[]"
 }
 
 @test "[gpu] a cluster has the blocks that its launch names" {
     need_gpu
-    (($(perflab machine --json --no-ceilings | jq .gpu.capability) >= 90)) || skip "no clusters"
+    (($(gpu_capability) >= 90)) || skip "no clusters"
     write_kernels >/dev/null
     measure_doubling --device gpu <<<$'[variant gpu/a]\nfile = kernels.cu\ncall = clustered<<<4, 64>>>(n, x, y) cluster(2)'
     all_sound 1

@@ -11,7 +11,7 @@ try() {
     rm -rf out
     printf '%s\n' '[experiment e]' "plugin = $1" "variants = $2" 'max-time = 100ms' "${@:3}" >test.ini
     run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --no-charts \
-        "${options[@]}" ${STRICT:+--strict}
+        "${options[@]}" "${WITHOUT_COUNTERS[@]}" ${STRICT:+--strict}
 }
 
 # For each variant, what was found in its cases: their status if not ok, their suspicions, or sound.
@@ -74,7 +74,9 @@ checked() {
 }
 
 check_finds_the_same() {
-    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}" --no-sanitize
+    local options=(--no-sanitize)
+    [[ -z ${SANITIZE:-} ]] || options=()
+    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}" "${options[@]}"
     same "$status" 1
     local pair
     for pair in remembers=stale-answer works_early=stale-answer keeps_gap=stale-answer \
@@ -229,7 +231,7 @@ check_finds_the_same() {
     printf '%s\n' '[experiment e]' 'plugin = parallel' 'variants = gpu/plain, gpu/joined, gpu/graph' \
         'n = 1k, 64k, 1M' 'max-time = 20ms' >test.ini
     seq 6 | xargs -P 6 -I {} perflab run test.ini --plugin-dir "$TEST_PLUGINS" --out out{} \
-        --no-charts --no-ceilings --strict
+        --no-charts --no-ceilings --strict "${WITHOUT_COUNTERS[@]}"
     same "$(cat out?/cases.jsonl | jq -s -c 'map(select(.suspect) | .warnings)')" '[]'
 }
 
@@ -246,15 +248,10 @@ check_finds_the_same() {
     contains "$(checked cpu/hoards)" stale-answer
 }
 
-@test "[gpu] check finds what run finds" {
+@test "[gpu] check finds what run finds, and a race that is always won" {
     need_gpu
-    check_finds_the_same gpu
-}
-
-@test "[gpu] plain check finds a race that is always won" {
-    need_gpu
+    SANITIZE=1 check_finds_the_same gpu
     command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
-    run -1 perflab check careless --plugin-dir "$TEST_PLUGINS" --device gpu
     contains "$(checked gpu/races)" racecheck
     [[ $(checked gpu/honest) == *ok* && $(checked gpu/honest) != *check:* ]]
 }

@@ -10,18 +10,19 @@ static perflab_buffer room_for(const struct shape *shape, perflab_type type)
 {
     const uint64_t count = shape_count(shape);
     return (perflab_buffer){.host = allocate_zeroed(count + 1, type_bytes(type)),
-                            .count = count,
+                            .count = count * (uint64_t)element_type(type)->lanes,
                             .bytes = count * type_bytes(type),
-                            .type = type};
+                            .type = part_type(type)};
 }
 
-static void require_round_trip(const perflab_buffer *data, const struct shape *shape)
+static void require_round_trip(const perflab_buffer *data, perflab_type type,
+                               const struct shape *shape)
 {
     struct npy_header header;
     FILE *file = NULL;
-    REQUIRE(npy_write("again.npy", data, shape) && !npy_open("again.npy", &file, &header));
+    REQUIRE(npy_write("again.npy", data, type, shape) && !npy_open("again.npy", &file, &header));
     REQUIRE(shapes_agree(shape, &header.shape));
-    perflab_buffer again = room_for(shape, data->type);
+    perflab_buffer again = room_for(shape, type);
     REQUIRE(!npy_read_data(file, &header, shape->is_column_major, &again));
     for (uint64_t i = 0; i < data->count; i++) {
         const double was = perflab_get(data, i), is = perflab_get(&again, i);
@@ -43,9 +44,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const uint64_t choice = hash_bytes(0, data, size);
         struct shape shape = header.shape;
         shape.is_column_major = choice & 1;
-        perflab_buffer read = room_for(&shape, 1 + choice / 2 % LAST_TYPE);
+        const perflab_type type = element_type(header.type)->lanes > 1
+                                      ? PERFLAB_C64 + choice / 2 % 2
+                                      : 1 + choice / 2 % PERFLAB_BOOL;
+        perflab_buffer read = room_for(&shape, type);
         if (!(why = npy_read_data(file, &header, shape.is_column_major, &read)))
-            require_round_trip(&read, &shape);
+            require_round_trip(&read, type, &shape);
         free(read.host);
         fclose(file);
     }

@@ -73,7 +73,8 @@ static bool pretend_finds_off_stream_work(const struct timed_work *work, const s
                                           size_t count, bool *found)
 {
     *found = pretend.works_off_stream;
-    return outputs && count && work->call(work->context) && work->call(work->context);
+    return outputs && count && work->call(work->context) && work->restore(work->context) &&
+           work->call(work->context);
 }
 
 static double pretend_lost_share(void)

@@ -42,7 +42,8 @@ static void every_field_of_a_request_arrives(void **state)
     assert_true(got.one.gpu.index == 2 && got.one.capability == 90 && got.one.threads == 3);
     assert_int_equal(got.one.gpu.backend, PERFLAB_OPENCL);
     assert_int_equal(got.one.multiprocessors, 132);
-    assert_true(got.one.hot && got.one.pageable && got.one.searching && got.one.may_patch);
+    assert_true(got.one.hot && got.one.transfer_memory == TRANSFER_PAGEABLE && got.one.searching &&
+                got.one.may_patch);
     assert_true(got.one.studies == STUDY_TERMS && got.number == 12);
     const struct timing_request *timing = &got.one.timing;
     assert_true(timing->min_time == 4.5 && timing->max_time == 0.1 && timing->max_noise == 0.01);

@@ -87,12 +87,6 @@ static const char *name_device(const struct devices *devices, const struct devic
     return name;
 }
 
-static bool is_tensor_unit(const char *unit)
-{
-    return strstr(unit, "tensor") || text_equal(unit, "tf32") || text_equal(unit, "bf16") ||
-           text_equal(unit, "f16");
-}
-
 static bool asks_for(const struct strings *wanted, const char *name, const char *group)
 {
     return has_any_case(wanted, name) || has_any_case(wanted, "all") ||

@@ -134,7 +134,14 @@ typedef enum perflab_type {
     PERFLAB_F16 = 9,
     PERFLAB_BF16 = 10,
     PERFLAB_I8 = 11,
-    PERFLAB_I16 = 12
+    PERFLAB_I16 = 12,
+    PERFLAB_E4M3 = 13, /* the 8-bit floating types of the OCP standard */
+    PERFLAB_E5M2 = 14,
+    PERFLAB_BOOL = 15, /* a byte that is 0 or 1 */
+    /* For perflab_declare, which counts complex numbers. The buffer that it gives holds their
+     * parts: it has twice that count, the type PERFLAB_F32 or PERFLAB_F64, and PERFLAB_COMPLEX. */
+    PERFLAB_C64 = 16,
+    PERFLAB_C128 = 17
 } perflab_type;
 
 /* A buffer has exactly one role, or-ed with any of the flags after them. */
@@ -150,7 +157,9 @@ enum {
     PERFLAB_RESIDENT = 16,       /* stays on the GPU: left out of timed transfers */
     PERFLAB_PARTLY_WRITTEN = 32, /* an output that may keep its poison in places, as in a halo */
     PERFLAB_HOST_ONLY = 64,      /* has no GPU mirror; with PERFLAB_SCRATCH, holds a reference */
-    PERFLAB_MAY_BE_NAN = 128     /* an output in which a NaN can be the right answer */
+    PERFLAB_MAY_BE_NAN = 128,    /* an output in which a NaN can be the right answer */
+    PERFLAB_COMPLEX = 256,       /* f32 or f64 in pairs: a real part, then an imaginary one */
+    PERFLAB_COLUMN_MAJOR = 512   /* the first size of its shape runs fastest */
 };
 
 /* Both copies are aligned to 256 bytes and fenced by guard zones. */
@@ -180,7 +189,7 @@ typedef struct perflab_verdict {
 
 /* Ways to measure `out` against `ref`. Equal infinities agree. A NaN in either gives NaN, except
  * that in a PERFLAB_PARTLY_WRITTEN buffer a NaN in `ref` marks an element to pass over, and in a
- * PERFLAB_MAY_BE_NAN buffer two NaNs agree. */
+ * PERFLAB_MAY_BE_NAN buffer two NaNs agree. In a PERFLAB_COMPLEX buffer, | | is the modulus. */
 typedef enum perflab_norm {
     PERFLAB_MAX_ABS = 1,     /* max |out - ref| */
     PERFLAB_MAX_REL = 2,     /* max |out - ref| / |ref| */
@@ -287,6 +296,7 @@ typedef struct perflab_services {
     void (*judge)(const perflab_buffer *out, double error, double tolerance);
     void (*also_executes)(perflab_case *c, const char *unit, double ops);
     perflab_status (*opencl_memory)(perflab_case *c, const void *address, void **memory);
+    void (*shape)(perflab_case *c, perflab_buffer *buffer, uint32_t rank, const uint64_t *sizes);
 } perflab_services;
 
 /* ---- The descriptor ------------------------------------------------------------------------ */
@@ -387,6 +397,8 @@ static inline double perflab_roundoff(perflab_type type)
     return type == PERFLAB_F64    ? 1.1102230246251565e-16
            : type == PERFLAB_F16  ? 4.8828125e-4
            : type == PERFLAB_BF16 ? 3.90625e-3
+           : type == PERFLAB_E4M3 ? 0.0625
+           : type == PERFLAB_E5M2 ? 0.125
                                   : 5.9604644775390625e-8;
 }
 
@@ -401,6 +413,15 @@ static inline perflab_buffer *perflab_declare(perflab_case *c, const char *name,
                                               uint64_t count, uint32_t role)
 {
     return c->core->declare(c, name, type, count, role);
+}
+
+/* Before perflab_allocate: gives a buffer up to 8 sizes, which statements in an experiment file
+ * then see. A complex number counts once. */
+static inline void perflab_shape(perflab_case *c, perflab_buffer *buffer, uint32_t rank,
+                                 const uint64_t *sizes)
+{
+    if (PERFLAB_HAS(c, shape))
+        c->core->shape(c, buffer, rank, sizes);
 }
 
 /* Once in setup: gives every declared buffer its memory, or declines if they do not all fit. */
@@ -436,29 +457,40 @@ static inline double perflab_random(const perflab_case *c, uint32_t sequence, ui
     return c->core->random(c, sequence, index);
 }
 
-/* The value of an f16 or a bf16. */
+/* The value of an f16, a bf16, an e4m3 or an e5m2. */
 static inline double perflab_widen(perflab_type type, uint16_t bits)
 {
+    /* An e5m2 is the upper byte of an f16, and an e4m3 fits into one that is 256 times smaller. */
+    if (type == PERFLAB_E5M2)
+        bits = (uint16_t)(bits << 8);
+    if (type == PERFLAB_E4M3)
+        bits = (uint16_t)((bits & 0x7f) == 0x7f ? 0x7e00 : (bits & 0x80) << 8 | (bits & 0x7f) << 7);
+    const double scale = type == PERFLAB_E4M3 ? 256 : 1;
     uint32_t wide = (uint32_t)bits << 16;
     float value = 0;
-    if (type == PERFLAB_F16) {
+    if (type != PERFLAB_BF16) {
         const uint32_t size = bits & 0x7fffU;
         if (size < 0x400)
-            return (bits == size ? 1.0 : -1.0) * size / 16777216;
+            return (bits == size ? scale : -scale) * size / 16777216;
         wide = (wide & 0x80000000U) | ((size << 13) + (size < 0x7c00 ? 0x38000000U : 0x70000000U));
     }
     memcpy(&value, &wide, sizeof value);
-    return value;
+    return scale * value;
 }
 
-/* The nearest f16 or bf16, with ties to even. */
+/* The nearest number of such a type, with ties to even. e4m3 has no infinity, and gives a NaN. */
 static inline uint16_t perflab_narrow(perflab_type type, double value)
 {
-    const int fraction = type == PERFLAB_F16 ? 10 : 7;
-    const uint64_t infinity = 0x7fffU >> fraction << fraction;
+    const int fraction = type == PERFLAB_F16    ? 10
+                         : type == PERFLAB_BF16 ? 7
+                         : type == PERFLAB_E4M3 ? 3
+                                                : 2;
+    const int bias = type == PERFLAB_BF16 ? 127 : type == PERFLAB_E4M3 ? 7 : 15;
+    const uint64_t sign = fraction > 3 ? 0x8000 : 0x80;
+    const uint64_t infinity = type == PERFLAB_E4M3 ? 0x7f : (sign - 1) >> fraction << fraction;
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
-    const int exponent = (int)(bits >> 52 & 0x7ff) - 1023 + (type == PERFLAB_F16 ? 15 : 127);
+    const int exponent = (int)(bits >> 52 & 0x7ff) - 1023 + bias;
     const int shift = 52 - fraction + (exponent < 1 ? 1 - exponent : 0);
     const uint64_t digits = bits << 12 >> 12 | (uint64_t)1 << 52;
     uint64_t size = 0;
@@ -468,7 +500,7 @@ static inline uint16_t perflab_narrow(perflab_type type, double value)
         size += (uint64_t)(exponent - 1) << fraction;
     if (size > infinity)
         size = value != value ? infinity | (uint64_t)1 << (fraction - 1) : infinity;
-    return (uint16_t)((bits >> 48 & 0x8000) | size);
+    return (uint16_t)((bits >> 63 ? sign : 0) | size);
 }
 
 /* Element `index` of the host side, whatever the type. */
@@ -483,7 +515,11 @@ static inline double perflab_get(const perflab_buffer *buffer, uint64_t index)
         return ((const int32_t *)buffer->host)[index];
     case PERFLAB_I64:
         return (double)((const int64_t *)buffer->host)[index];
+    case PERFLAB_E4M3:
+    case PERFLAB_E5M2:
+        return perflab_widen(buffer->type, ((const uint8_t *)buffer->host)[index]);
     case PERFLAB_U8:
+    case PERFLAB_BOOL:
         return ((const uint8_t *)buffer->host)[index];
     case PERFLAB_U16:
         return ((const uint16_t *)buffer->host)[index];
@@ -516,6 +552,13 @@ static inline void perflab_set(perflab_buffer *buffer, uint64_t index, double va
         break;
     case PERFLAB_I64:
         ((int64_t *)buffer->host)[index] = (int64_t)value;
+        break;
+    case PERFLAB_E4M3:
+    case PERFLAB_E5M2:
+        ((uint8_t *)buffer->host)[index] = (uint8_t)perflab_narrow(buffer->type, value);
+        break;
+    case PERFLAB_BOOL:
+        ((uint8_t *)buffer->host)[index] = value != 0;
         break;
     case PERFLAB_U8:
         ((uint8_t *)buffer->host)[index] = (uint8_t)value;

@@ -5,7 +5,8 @@
 static const char *const unit_names[UNIT_COUNT] = {
     [UNIT_F32] = "f32",   [UNIT_F64] = "f64",   [UNIT_F64_TENSOR] = "f64_tensor",
     [UNIT_TF32] = "tf32", [UNIT_BF16] = "bf16", [UNIT_F16] = "f16",
-    [UNIT_SFU] = "sfu",   [UNIT_I32] = "i32",
+    [UNIT_SFU] = "sfu",   [UNIT_I32] = "i32",   [UNIT_FP8] = "fp8",
+    [UNIT_INT8] = "int8",
 };
 
 static const char *const level_names[CACHE_LEVELS] = {"L1", "L2", "L3"};

@@ -16,6 +16,8 @@ enum unit {
     UNIT_F16,
     UNIT_SFU,
     UNIT_I32,
+    UNIT_FP8,
+    UNIT_INT8,
     UNIT_COUNT
 };
 

@@ -7,12 +7,13 @@
         __VA_ARGS__(arguments);                                                                    \
     }
 
-/* Random signs and fractions. Read as f32, as two f16 or as two bf16, each is near 1 in size. */
+/* Random signs and fractions. Read as f32, as two f16 or as two bf16, each is near 1 in size. As
+ * four e4m3, none is a NaN. */
 __device__ inline uint32_t noise(uint32_t index)
 {
     index = (index + 1) * 0x9e3779b1U;
     index = (index ^ index >> 15) * 0x85ebca6bU;
-    return ((index ^ index >> 13) & 0x807f807fU) | 0x3f003f00U;
+    return ((index ^ index >> 13) & 0x807e807eU) | 0x3f003f00U;
 }
 
 __device__ inline uint32_t own_noise(int index)
@@ -130,6 +131,29 @@ __device__ void cosines(const arithmetic_arguments &arguments)
     finish(arguments, values, steps * chains);
 }
 
+/* Multiply-adds and sums of three run on different pipes, and each is two operations. Each chain
+ * takes its neighbours as operands, so that the compiler can fold no steps together. */
+template <int Products, int Sums> __device__ void integers(const arithmetic_arguments &arguments)
+{
+    constexpr int chains = Products + Sums, steps = 32;
+    uint32_t values[chains];
+#pragma unroll
+    for (int i = 0; i < chains; i++)
+        values[i] = own_noise(i) + i;
+#pragma unroll 1
+    for (uint32_t turn = 0; turn < arguments.turns; turn++)
+#pragma unroll
+        for (int step = 0; step < steps; step++)
+#pragma unroll
+            for (int i = 0; i < chains; i++) {
+                const uint32_t a = values[(i + 3) % chains], b = values[(i + 6) % chains];
+                values[i] = Sums && i % 2 ? values[i] + a + b : values[i] * a + b;
+            }
+    finish(arguments, values, 2 * steps * chains);
+}
+
+KERNEL(integer_products, arithmetic_arguments, integers<16, 0>)
+KERNEL(integer_mix, arithmetic_arguments, integers<8, 8>)
 KERNEL(fma_f32_4, arithmetic_arguments, multiply_add<float, 4>)
 KERNEL(fma_f32_16, arithmetic_arguments, multiply_add<float, 16>)
 KERNEL(fma_f64_8, arithmetic_arguments, multiply_add<double, 8>)

@@ -30,6 +30,12 @@ WARP_PRODUCT(Bf16, 800, uint32_t, float, 4, 16, 8, 16,
              "f32.bf16.bf16.f32" OPERANDS_4_4_2 : FOUR("+f", d) : FOUR("r", a), TWO("r", b))
 WARP_PRODUCT(Tf32, 800, uint32_t, float, 4, 16, 8, 8,
              "f32.tf32.tf32.f32" OPERANDS_4_4_2 : FOUR("+f", d) : FOUR("r", a), TWO("r", b))
+WARP_PRODUCT(Fp8, 890, uint32_t, float, 4, 16, 8, 32,
+             "f32.e4m3.e4m3.f32" OPERANDS_4_4_2 : FOUR("+f", d) : FOUR("r", a), TWO("r", b))
+WARP_PRODUCT(Int8Turing, 750, uint32_t, uint32_t, 2, 8, 8, 16,
+             "s32.s8.s8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};" : TWO("+r", d) : "r"(a[0]), "r"(b[0]))
+WARP_PRODUCT(Int8, 800, uint32_t, uint32_t, 4, 16, 8, 32,
+             "s32.s8.s8.s32" OPERANDS_4_4_2 : FOUR("+r", d) : FOUR("r", a), TWO("r", b))
 WARP_PRODUCT(F64Ampere, 800, double, double, 2, 8, 8, 4,
              "f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
              : TWO("+d", d) : "d"(a[0]), "d"(b[0]))
@@ -89,6 +95,9 @@ KERNEL(mma_f16_turing, arithmetic_arguments, warp_products<F16Turing>)
 KERNEL(mma_f16, arithmetic_arguments, warp_products<F16>)
 KERNEL(mma_bf16, arithmetic_arguments, warp_products<Bf16>)
 KERNEL(mma_tf32, arithmetic_arguments, warp_products<Tf32>)
+KERNEL(mma_fp8, arithmetic_arguments, warp_products<Fp8>)
+KERNEL(mma_int8_turing, arithmetic_arguments, warp_products<Int8Turing>)
+KERNEL(mma_int8, arithmetic_arguments, warp_products<Int8>)
 KERNEL(mma_f64_ampere, arithmetic_arguments, warp_products<F64Ampere>)
 KERNEL(mma_f64_shallow, arithmetic_arguments, warp_products<F64Shallow>)
 KERNEL(mma_f64_deep, arithmetic_arguments, warp_products<F64Deep>)
@@ -99,26 +108,29 @@ KERNEL(mma_f64, arithmetic_arguments, warp_products<F64>)
 #define SIXTEEN(kind, array)                                                                       \
     FOUR(kind, array), FOUR(kind, (array + 4)), FOUR(kind, (array + 8)), FOUR(kind, (array + 12))
 
-#define GROUP_PRODUCT(Name, k, type, transposes)                                                   \
+#define GROUP_PRODUCT(Name, k, Sum_, kind, types, scales)                                                   \
     struct Name {                                                                                  \
+        using Sum = Sum_; \
         static constexpr int thread_ops = 2 * 64 * 128 * k / 128;                                  \
-        __device__ static void add(float *d, const uint32_t *a, uint64_t b)                        \
+        __device__ static void add(Sum *d, const uint32_t *a, uint64_t b)                        \
         {                                                                                          \
-            asm volatile("wgmma.mma_async.sync.aligned.m64n128k" #k ".f32." type "." type          \
+            asm volatile("wgmma.mma_async.sync.aligned.m64n128k" #k "." types          \
                          "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"                 \
                          "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"        \
                          "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"        \
                          "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"       \
-                         "{%64,%65,%66,%67}, %68, 1, 1, 1" transposes ";"                          \
-                         : SIXTEEN("+f", d), SIXTEEN("+f", (d + 16)), SIXTEEN("+f", (d + 32)),     \
-                           SIXTEEN("+f", (d + 48))                                                 \
+                         "{%64,%65,%66,%67}, %68, 1" scales ";"                          \
+                         : SIXTEEN(kind, d), SIXTEEN(kind, (d + 16)), SIXTEEN(kind, (d + 32)),     \
+                           SIXTEEN(kind, (d + 48))                                                 \
                          : FOUR("r", a), "l"(b));                                                  \
         }                                                                                          \
     };
 
-GROUP_PRODUCT(GroupF16, 16, "f16", ", 0")
-GROUP_PRODUCT(GroupBf16, 16, "bf16", ", 0")
-GROUP_PRODUCT(GroupTf32, 8, "tf32", "")
+GROUP_PRODUCT(GroupF16, 16, float, "+f", "f32.f16.f16", ", 1, 1, 0")
+GROUP_PRODUCT(GroupBf16, 16, float, "+f", "f32.bf16.bf16", ", 1, 1, 0")
+GROUP_PRODUCT(GroupTf32, 8, float, "+f", "f32.tf32.tf32", ", 1, 1")
+GROUP_PRODUCT(GroupFp8, 32, float, "+f", "f32.e4m3.e4m3", ", 1, 1")
+GROUP_PRODUCT(GroupInt8, 32, uint32_t, "+r", "s32.s8.s8", "")
 
 template <typename Product> __device__ void group_products(const arithmetic_arguments &arguments)
 {
@@ -134,7 +146,7 @@ template <typename Product> __device__ void group_products(const arithmetic_argu
     const uint64_t b = (__cvta_generic_to_shared(tiles) & 0x3ffff) / 16 | strides;
 
     uint32_t a[4];
-    float d[64] = {};
+    typename Product::Sum d[64] = {};
     draw_all(a, 0);
 #pragma unroll 1
     for (uint32_t turn = 0; turn < arguments.turns; turn++) {
@@ -151,4 +163,6 @@ template <typename Product> __device__ void group_products(const arithmetic_argu
 
 KERNEL(wgmma_f16, arithmetic_arguments, group_products<GroupF16>)
 KERNEL(wgmma_bf16, arithmetic_arguments, group_products<GroupBf16>)
+KERNEL(wgmma_fp8, arithmetic_arguments, group_products<GroupFp8>)
+KERNEL(wgmma_int8, arithmetic_arguments, group_products<GroupInt8>)
 KERNEL(wgmma_tf32, arithmetic_arguments, group_products<GroupTf32>)

@@ -7,7 +7,6 @@
 #include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -22,10 +21,12 @@ enum {
 /* Makes one call, and leaves its outputs on the host. */
 typedef bool caller(void *context);
 
+/* A spike would break what init has made, such as an order or a symmetry. */
 static bool is_reduced_into(const struct buffer *input, const struct answer *answer)
 {
-    return is_read(input) && !(input->flags & PERFLAB_RESIDENT) && is_floating(input->seen.type) &&
-           (double)input->seen.count >= FEWEST_TERMS * answer->data->answer_count;
+    return !answer->is_left_to_verify && is_read(input) && !(input->flags & PERFLAB_RESIDENT) &&
+           is_floating(input->seen.type) && !input->is_structured &&
+           input->seen.count / FEWEST_TERMS >= answer->count;
 }
 
 static bool is_reduced(const struct workload *workload, const struct buffer *input)
@@ -57,9 +58,7 @@ bool terms_can_be_tested(const struct problem *problem)
 
 static int place_count(const struct problem *problem, const struct answer *answer)
 {
-    return !source_of(problem, answer)                ? 0
-           : answer->data->answer_count < FEW_OUTPUTS ? PLACES
-                                                      : ENDS;
+    return !source_of(problem, answer) ? 0 : answer->count < FEW_OUTPUTS ? PLACES : ENDS;
 }
 
 /* The inner places lie in different eighths of the input, and in different lanes of a vector. */
@@ -152,9 +151,10 @@ static bool judge_place(struct problem *problem, const struct answer *answer, in
         problem->result.wanted_studies |= STUDY_TERMS;
     return !input || !(answer->used_places >> place & 1) ||
            problem_stop(problem, STATUS_WRONG,
-                        "leaves %s[%" PRIu64 "] out of %s: when that element is made very large, "
+                        "leaves %s%s out of %s: when that element is made very large, "
                         "the reference's answer changes and this one does not",
-                        input->name, index_of(input, place), answer->data->buffer->name);
+                        input->name, element_name(input, index_of(input, place)).text,
+                        answer->data->buffer->name);
 }
 
 /* A variant may count on the range of its inputs, so it is also given values within that. */

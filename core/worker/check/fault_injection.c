@@ -97,7 +97,7 @@ static uint64_t answer_near(const struct buffer *buffer, uint64_t index, bool ba
 
 static bool is_coarse(const char *unit)
 {
-    return unit && (is_narrow_float(type_named(unit)) || text_equal(unit, "tf32"));
+    return unit && (is_narrow_unit(unit) || text_equal(unit, "tf32"));
 }
 
 static int percent_for(const struct problem *problem, const struct buffer *buffer, int usual)

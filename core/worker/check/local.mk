@@ -7,5 +7,6 @@ libworker_a_SOURCES += \
 	core/worker/check/reference_run.c core/worker/check/reference_run.h \
 	core/worker/check/sensitivity.c core/worker/check/sensitivity.h \
 	core/worker/check/spike.c core/worker/check/spike.h \
+	core/worker/check/untimed_work.c core/worker/check/untimed_work.h \
 	core/worker/check/variant_state.c core/worker/check/variant_state.h \
 	core/worker/check/verify.c core/worker/check/verify.h

@@ -2,6 +2,7 @@
 
 #include "util/memory.h"
 #include "worker/device/cpu/threads.h"
+#include "worker/engines/workload_inputs.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
 
@@ -40,6 +41,7 @@ static char *values_of(const struct buffer *buffer)
     }
 // clang-format on
 
+DEFINE_STEP_EXPONENTS(step_exponents_8, uint8_t)
 DEFINE_STEP_EXPONENTS(step_exponents_16, uint16_t)
 DEFINE_STEP_EXPONENTS(step_exponents_32, uint32_t)
 DEFINE_STEP_EXPONENTS(step_exponents_64, uint64_t)
@@ -91,6 +93,8 @@ static void change_in_place(const struct changed_buffer *changed, bool forwards)
     void *values = values_of(changed->buffer);
     if (!is_floating(seen->type))
         mirror_integers(changed);
+    else if (type->bits == 8)
+        step_exponents_8(values, seen->count, fraction_bits(seen->type), largest, forwards);
     else if (type->bits == 16)
         step_exponents_16(values, seen->count, fraction_bits(seen->type), largest, forwards);
     else if (type->bits == 32)
@@ -104,10 +108,12 @@ static void reverse(const struct changed_buffer *changed)
 {
     const perflab_buffer *seen = &changed->buffer->seen;
     const size_t size = type_bytes(seen->type);
+    const uint64_t lanes = lanes_of(seen);
     char *values = values_of(changed->buffer);
 #pragma omp parallel for if (seen->count > WORTH_THREADS)
-    for (uint64_t i = 0; i < seen->count / 2; i++) {
-        const uint64_t j = seen->count - 1 - i, held = element_bits(values, size, i);
+    for (uint64_t i = 0; i < seen->count / lanes / 2 * lanes; i++) {
+        const uint64_t j = (seen->count - 1 - i) ^ (lanes - 1),
+                       held = element_bits(values, size, i);
         set_element_bits(values, size, i, element_bits(values, size, j));
         set_element_bits(values, size, j, held);
     }
@@ -215,15 +221,60 @@ static bool publish(struct problem *problem, const struct other_inputs *other)
     return (fine && problem->device->wait()) || problem_device_failed(problem);
 }
 
+static bool differs(const struct changed_buffer *changed)
+{
+    return memcmp(changed->saved, values_of(changed->buffer), changed->buffer->seen.bytes) != 0;
+}
+
+/* Only a workload's init knows what its inputs must be like, so it makes them again from another
+ * seed. That is taken back if it changes a resident input, which the others may have to match. */
+static bool reseed(struct problem *problem, enum input_draw draw, struct other_inputs *other)
+{
+    struct other_inputs all = {0};
+    bool has_copies = true, is_kept = true;
+    /* Outputs too, since init may write those. */
+    for (size_t i = 0; has_copies && i < problem->loaded->spec->buffers.count; i++) {
+        struct buffer *buffer = problem->buffers[i];
+        char *saved = buffers_spare_copy(values_of(buffer), buffer->seen.bytes);
+        if ((has_copies = saved))
+            *APPEND(all.items, all.count) = (struct changed_buffer){buffer, .saved = saved};
+    }
+    const bool fine = !has_copies || workload_refill(problem, problem->c.seed + 1 + draw);
+    for (size_t i = 0; i < all.count; i++)
+        is_kept &= !is_read(all.items[i].buffer) || may_vary(problem, all.items[i].buffer) ||
+                   !differs(&all.items[i]);
+    for (size_t i = 0; i < all.count; i++) {
+        if (!is_kept || !is_read(all.items[i].buffer) || !differs(&all.items[i])) {
+            undo(&all.items[i]);
+            continue;
+        }
+        *APPEND(other->items, other->count) = all.items[i];
+        other->resampled_count += all.items[i].buffer->seen.count;
+    }
+    free(all.items);
+    return fine;
+}
+
+static bool is_among(const struct other_inputs *other, const struct buffer *buffer)
+{
+    for (size_t i = 0; i < other->count; i++)
+        if (other->items[i].buffer == buffer)
+            return true;
+    return false;
+}
+
 bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other)
 {
     *other = (struct other_inputs){0};
     threads_use(threads_all());
+    if (workload_has_init(problem) && !reseed(problem, draw, other))
+        return false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct changed_buffer changed = {.buffer = problem->buffers[i]};
-        if (!is_worth_changing(problem, &changed))
+        if (is_among(other, changed.buffer) || !is_worth_changing(problem, &changed))
             continue;
-        change(problem, &changed, draw, UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
+        change(problem, &changed, changed.buffer->is_structured ? DRAW_SCALED : draw,
+               UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
         other->resampled_count += changed.saved ? changed.buffer->seen.count : 0;
         *APPEND(other->items, other->count) = changed;
     }

@@ -1,5 +1,5 @@
 /* Gives a problem's inputs other values for a while, at the same addresses. Resident ones stay, and
- * so do integers that look like sizes, offsets or indices. */
+ * so do integers that look like sizes, offsets or indices. A workload's init makes its own. */
 #ifndef PERFLAB_WORKER_CHECK_OTHER_INPUTS_H
 #define PERFLAB_WORKER_CHECK_OTHER_INPUTS_H
 

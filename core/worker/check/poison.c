@@ -23,6 +23,8 @@ static bool restore_and_wait(struct problem *problem)
 
 bool poison_outputs_with(struct problem *problem, int integer_poison)
 {
+    if (!problem_collect(problem))
+        return false;
     for (size_t i = 0; i < problem->buffer_count; i++)
         if (is_poisoned(problem->buffers[i]) &&
             !poison(problem, problem->buffers[i], integer_poison))
@@ -74,6 +76,8 @@ static bool misplace(const struct guarded *side, const struct buffer *buffer)
 
 bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs)
 {
+    if (!problem_collect(problem))
+        return false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
         if (!is_poisoned(buffer))

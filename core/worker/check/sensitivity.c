@@ -38,6 +38,7 @@ bool sensitivity_request(struct problem *problem)
     const struct workload *workload = workload_of(problem);
     bool could_help =
         workload && !((workload->studies | problem->result.wanted_studies) & STUDY_SENSITIVITY);
+    could_help = could_help && !workload->has_failed_own_verify;
     for (size_t i = 0; could_help && i < workload->answer_count; i++) {
         const perflab_verdict *verdict = &((struct buffer *)workload->answers[i].output)->verdict;
         could_help = verdict->error <= verdict->tolerance ||
@@ -62,10 +63,13 @@ static double contribution(const struct tolerance_model *model, const perflab_bu
 
 static double noise_for(const struct problem *problem)
 {
-    for (size_t i = 0; i < problem->buffer_count; i++)
-        if (is_narrow_float(problem->buffers[i]->seen.type))
-            return NOISE_IF_NARROW;
-    return NOISE;
+    double noise = NOISE;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const perflab_type type = problem->buffers[i]->seen.type;
+        if (is_narrow_float(type))
+            noise = fmax(fmax(noise, NOISE_IF_NARROW), type_epsilon(type) / 2);
+    }
+    return noise;
 }
 
 static void add_noise(const struct problem *problem, perflab_buffer *values, uint32_t sequence)

@@ -154,12 +154,26 @@ static void complete_footprint(struct problem *problem)
     footprint_remove_unreadable(footprint);
 }
 
+void state_follow_staging(struct problem *problem)
+{
+    struct instance *instance = problem->instance;
+    if (!instance->mark.heap_top)
+        return;
+    footprint_update(&instance->mark, &instance->footprint);
+    remove_buffers(&instance->footprint, problem);
+    footprint_remove_unreadable(&instance->footprint);
+}
+
 /* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */
 bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is_brief)
 {
     struct history *history = history_of(problem->c.variant);
     if (!problem->device->gpu) {
-        footprint_end(&watch->mark, &problem->instance->footprint);
+        footprint_update(&watch->mark, &problem->instance->footprint);
+        if (is_staged(problem))
+            problem->instance->mark = watch->mark;
+        else
+            footprint_end(&watch->mark, NULL);
         complete_footprint(problem);
         libraries_loaded_after(watch->library_count, &history->libraries);
     }

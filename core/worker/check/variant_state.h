@@ -27,4 +27,7 @@ struct strings variant_libraries(const struct problem *problem);
 /* Adds those that a plugin is linked with to the code_hashes, as one. */
 void note_plugin_libraries(const struct loaded_plugin *loaded);
 
+/* After a stage: adds to the footprint whatever the variant has allocated since its first call. */
+void state_follow_staging(struct problem *problem);
+
 #endif

@@ -3,12 +3,12 @@
 #include "util/memory.h"
 #include "worker/check/poison.h"
 #include "worker/check/sensitivity.h"
+#include "worker/compile/activity.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/device/element_loops.h"
 #include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -103,8 +103,9 @@ static uint64_t first_nan(const struct buffer *buffer, bool is_reference)
 static bool report_unwritten(struct problem *problem, const struct buffer *buffer, uint64_t index)
 {
     const bool may_add = !is_plugins_variant(problem) && is_floating(buffer->seen.type);
-    return problem_stop(problem, STATUS_WRONG, "left %s[%" PRIu64 "] unwritten%s%s", buffer->name,
-                        index, may_add ? "; if it adds to it, give the variant zeroed = " : "",
+    return problem_stop(problem, STATUS_WRONG, "left %s%s unwritten%s%s", buffer->name,
+                        element_name(buffer, index).text,
+                        may_add ? "; if it adds to it, give the variant zeroed = " : "",
                         may_add ? buffer->name : "");
 }
 
@@ -118,13 +119,12 @@ static bool floats_written(struct problem *problem, const struct buffer *buffer)
     if (!is_plugins_variant(problem))
         return problem_stop(
             problem, STATUS_WRONG,
-            "%s[%" PRIu64 "] is NaN; if the variant reads its old value, give it zeroed = %s%s",
-            buffer->name, index, buffer->name,
+            "%s%s is NaN; if the variant reads its old value, give it zeroed = %s%s", buffer->name,
+            element_name(buffer, index).text, buffer->name,
             problem->loaded->variant_count ? "" : ", and if a NaN is right, declare it may-be-nan");
     return problem_stop(problem, STATUS_WRONG,
-                        "%s[%" PRIu64
-                        "] is NaN; if that is right, declare %s with PERFLAB_MAY_BE_NAN",
-                        buffer->name, index, buffer->name);
+                        "%s%s is NaN; if that is right, declare %s with PERFLAB_MAY_BE_NAN",
+                        buffer->name, element_name(buffer, index).text, buffer->name);
 }
 
 /* A bit for each element that holds the poison; NULL if none does. */
@@ -144,6 +144,8 @@ bool verify_fetch_outputs(struct problem *problem)
 {
     const bool fine =
         problem_finish_call(problem) && buffers_download(problem, false) && problem->device->wait();
+    if (fine)
+        note_statement(NULL);
     threads_use(threads_all());
     return fine || problem_device_failed(problem);
 }
@@ -177,9 +179,10 @@ static bool spares_what_the_reference_does(struct problem *problem, const struct
         if (mask[i] == MASK_UNWRITTEN &&
             !(is_zeroed(buffer) ? perflab_get(&buffer->seen, i) == 0 : holds_poison(buffer, i)))
             return problem_stop(problem, STATUS_WRONG,
-                                "wrote %g to %s[%" PRIu64 "], which the reference leaves alone; if "
+                                "wrote %g to %s%s, which the reference leaves alone; if "
                                 "any value may go there, have the reference write a NaN",
-                                perflab_get(&buffer->seen, i), buffer->name, i);
+                                perflab_get(&buffer->seen, i), buffer->name,
+                                element_name(buffer, i).text);
     return true;
 }
 
@@ -228,13 +231,15 @@ static bool within_tolerance(struct problem *problem, const perflab_verdict *ver
     char *example = NULL;
     /* A double cannot tell every two integers of 64 bits apart. */
     if (blamed && blamed->worst.error != 0 && blamed->worst.value == blamed->worst.reference) {
-        example = format_text(", at worst in %s[%" PRIu64 "]", blamed->name, blamed->worst.index);
+        example = format_text(", at worst in %s%s", blamed->name,
+                              element_name(blamed, blamed->worst.index).text);
     } else if (blamed && blamed->worst.error != 0) {
         const struct worst_element *worst = &blamed->worst;
         const perflab_type type = blamed->seen.type;
         const int digits = is_floating(type) && element_type(type)->bits <= 32 ? 9 : 17;
-        example = format_text("; at worst, %s[%" PRIu64 "] is %.*g, not %.*g", blamed->name,
-                              worst->index, digits, worst->value, digits, worst->reference);
+        example = format_text("; at worst, %s%s is %.*g, not %.*g", blamed->name,
+                              element_name(blamed, worst->index).text, digits, worst->value, digits,
+                              worst->reference);
     } else if (blamed) {
         example = format_text(", in %s", blamed->name);
     }

@@ -40,6 +40,20 @@ static void describe_step(struct strbuf *text, const struct bound_step *step)
     }
 }
 
+static void describe_statements(struct strbuf *text, const struct bound_variant *bound)
+{
+    for (size_t key = 0; key < STATEMENT_KEY_COUNT; key++)
+        if (bound->variant->statements[key])
+            strbuf_format(text, "%s %s\n", statement_keys[key],
+                          bound->variant->statements[key]->value);
+    for (size_t i = 0; i < bound->names.count; i++) {
+        const struct bound_name *name = &bound->names.items[i];
+        strbuf_format(text, "name %s %d %d %s %zu\n", name->name, name->use, name->type,
+                      name->text ? name->text : "",
+                      name->buffer ? seen_shape(name->buffer)->rank : 0);
+    }
+}
+
 static void describe_list(struct strbuf *text, const char *what, const struct strings *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -64,19 +78,16 @@ static struct digest describe(const struct bound_variant *bound, int capability)
         strbuf_format(&text, "symbol %s\n", variant->symbols.items[i].name);
     for (size_t i = 0; i < variant->step_count; i++)
         describe_step(&text, &bound->steps[i]);
+    describe_statements(&text, bound);
     const struct digest digest = digest_bytes(strbuf_text(&text), text.length);
     strbuf_free(&text);
     return digest;
 }
 
-static bool insists_on_nvrtc(const struct variant_spec *variant)
-{
-    return variant->compiler.count && strcasecmp(variant->compiler.items[0], "nvrtc") == 0;
-}
-
 static bool has_only_kernels(const struct variant_spec *variant)
 {
-    bool suits = variant->language == LANGUAGE_CUDA && variant->sources.count <= 1;
+    bool suits = variant->language == LANGUAGE_CUDA && variant->sources.count <= 1 &&
+                 !has_statements(variant);
     for (size_t i = 0; i < variant->step_count; i++)
         suits &= variant->steps[i].kind != STEP_FUNCTION;
     return suits;

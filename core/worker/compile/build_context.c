@@ -26,7 +26,8 @@ static unsigned classify(const char *message)
                  {"omp_", CAUSE_OPENMP_SYMBOL},
                  {"GOMP_", CAUSE_OPENMP_SYMBOL},
                  {"__kmpc", CAUSE_OPENMP_SYMBOL},
-                 {"cannot find", CAUSE_MISSING_LIBRARY}};
+                 {"cannot find", CAUSE_MISSING_LIBRARY},
+                 {"/include/", CAUSE_SYSTEM_HEADER}};
     unsigned causes = 0;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         causes |= strstr(message, signs[i].text) ? signs[i].cause : 0;
@@ -58,6 +59,14 @@ static bool tells_cause(const char *line)
             strstr(line, "recompile with"));
 }
 
+/* Such as "a.f90:12:7:". */
+static bool ends_in_place(const char *line)
+{
+    const size_t length = strlen(line);
+    return length > 2 && line[length - 1] == ':' && is_one_of(line[length - 2], DIGITS) &&
+           !tells_cause(line);
+}
+
 bool build_fail_with(struct build_context *context, const char *what, const char *output)
 {
     struct strings lines = strings_split(output, "\n"), causes = {0};
@@ -66,7 +75,7 @@ bool build_fail_with(struct build_context *context, const char *what, const char
         const char *line = trim(lines.items[i], BLANKS);
         /* gfortran gives the place a few lines before. */
         const bool lacks_place = starts_with(line, "Error:") || starts_with(line, "Fatal Error:");
-        if (*line == '/' && line[strlen(line) - 1] == ':')
+        if (ends_in_place(line))
             place = arena_format(&context->arena, "%s ", line);
         else if (tells_cause(line))
             add_once(&causes,

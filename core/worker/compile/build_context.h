@@ -19,15 +19,17 @@ enum build_cause {
     CAUSE_NEEDS_RELOCATABLE_CODE = 8,
     CAUSE_UNDEFINED_SYMBOL = 16,
     CAUSE_OPENMP_SYMBOL = 32,
-    CAUSE_MISSING_LIBRARY = 64
+    CAUSE_MISSING_LIBRARY = 64,
+    CAUSE_SYSTEM_HEADER = 128 /* an error lies in one */
 };
 
 struct build_context {
     const struct bound_variant *bound;
     const struct variant_spec *variant;
     int capability;
-    bool is_relocatable; /* device code is linked across its sources */
-    char *folder;        /* for what is made */
+    bool is_relocatable;         /* device code is linked across its sources */
+    bool omits_standard_headers; /* that statements get, since they clash with the source */
+    char *folder;                /* for what is made */
     unsigned made;
     struct strings objects;
     struct tally read_files;              /* by absolute paths, with the system's among them */

@@ -168,5 +168,6 @@ char *c_unit(struct build_context *context)
                           name_of(&context->bound->steps[i]));
         add_call(&unit, &context->bound->steps[i], i, &context->signatures[i], is_visible);
     }
+    unit_add_statements(&unit, context);
     return strbuf_take(&unit);
 }

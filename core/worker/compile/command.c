@@ -24,8 +24,7 @@ struct program command_run(const struct strings *words, const char *folder, cons
     return program;
 }
 
-/* This worker's subfolder, which is made when it is first needed. */
-static const char *own_folder(void)
+const char *own_scratch_folder(void)
 {
     const char *folder = getenv(SCRATCH_VARIABLE);
     return folder && (mkdir(folder, 0700) == 0 || errno == EEXIST) ? folder : NULL;
@@ -34,7 +33,7 @@ static const char *own_folder(void)
 char *scratch_folder_new(void)
 {
     static unsigned made;
-    char *folder = own_folder() ? format_text("%s/%u", own_folder(), ++made) : NULL;
+    char *folder = own_scratch_folder() ? format_text("%s/%u", own_scratch_folder(), ++made) : NULL;
     if (folder && mkdir(folder, 0700) == 0)
         return folder;
     free(folder);
@@ -49,18 +48,6 @@ char *shared_scratch_folder(const char *name)
         return folder;
     free(folder);
     return NULL;
-}
-
-void note_activity(const char *phrase)
-{
-    if (!own_folder())
-        return;
-    char *path = format_text("%s/" ACTIVITY_FILE, own_folder());
-    if (phrase)
-        write_scratch_file(path, phrase);
-    else
-        unlink(path);
-    free(path);
 }
 
 void write_scratch_file(const char *path, const char *text)

@@ -8,6 +8,8 @@
  * files there. NULL leaves the environment alone. The calling thread is left unpinned. */
 struct program command_run(const struct strings *words, const char *folder, const char *temporary);
 
+/* This worker's folder, which is made when it is first needed. NULL if there is none. */
+const char *own_scratch_folder(void);
 /* A new folder that ends with this worker at the latest. NULL, with errno set, if there is none. */
 char *scratch_folder_new(void);
 /* Removes it, and frees its name. */
@@ -16,8 +18,5 @@ void scratch_folder_free(char *folder);
 char *shared_scratch_folder(const char *name);
 /* For a file that can be done without. Unlike replace_file, it does not wait for the disk. */
 void write_scratch_file(const char *path, const char *text);
-
-/* Says what this worker is doing, should it crash or hang meanwhile. NULL ends that. */
-void note_activity(const char *phrase);
 
 #endif

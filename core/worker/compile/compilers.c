@@ -345,6 +345,9 @@ static void add_libraries(struct build_context *context, struct strings *words)
         in_toolkit(context, "libcudart.so")) {
         add_library_folder(words, in_toolkit(context, "."));
         strings_add(words, "-lcudart");
+        /* For libraries = cuda. The loader must find the driver itself, and not its stub. */
+        if (in_toolkit(context, "stubs"))
+            add_joined(words, "-L", in_toolkit(context, "stubs"));
     }
     add_words(words, uses_language(variant, LANGUAGE_FORTRAN) ? "-lgfortran" : "");
     add_words(words, uses_language(variant, LANGUAGE_CPP) ? "-lstdc++" : "");

@@ -34,14 +34,6 @@ static perflab_type type_of_elements(const struct bound_argument *argument)
     return argument->cast ? argument->cast : argument->buffer->type;
 }
 
-/* int64_t and size_t are long, which is another type than long long. */
-static const char *guessed_spelling(enum language language, perflab_type type)
-{
-    return type == PERFLAB_I64   ? "long"
-           : type == PERFLAB_U64 ? "unsigned long"
-                                 : type_in(language, type);
-}
-
 static void begin_guess(struct guesser *guesser)
 {
     strbuf_format(guesser->unit,
@@ -61,7 +53,7 @@ static void guess_overload(struct guesser *guesser, long consts)
         strbuf_separate(&types, ", ");
         if (consts >= 0 && argument->kind == ARGUMENT_BUFFER) {
             strbuf_format(&types, "%s%s *", consts >> pointers++ % 63 & 1 ? "const " : "",
-                          guessed_spelling(guesser->language, type_of_elements(argument)));
+                          usual_spelling(guesser->language, type_of_elements(argument)));
         } else {
             strbuf_format(&unknowns, ", class perflab_A%zu", i);
             strbuf_format(&types, "perflab_A%zu", i);
@@ -99,14 +91,14 @@ static const char *guessed_scalar(const struct guesser *guesser,
     if (argument->kind == ARGUMENT_STREAM)
         return "CUstream_st *";
     if (argument->cast)
-        return guessed_spelling(guesser->language, argument->cast);
+        return usual_spelling(guesser->language, argument->cast);
     if (argument->is_truth)
         return "bool";
     /* A conversion should not round a real that the callee would take whole. */
     if (element && ((argument->is_real && is_floating(element) &&
                      (!guess.is_converted || guess.literals_are_elements)) ||
                     (is_literal && guess.literals_are_elements)))
-        return guessed_spelling(guesser->language, element);
+        return usual_spelling(guesser->language, element);
     return argument->is_real ? "double" : guess.integer;
 }
 
@@ -123,7 +115,7 @@ static void guess_template(struct guesser *guesser, struct template_guess guess)
             strbuf_format(
                 &types, "%s%s *",
                 guess.inputs_are_const && argument->buffer->role == PERFLAB_INPUT ? "const " : "",
-                guessed_spelling(guesser->language, type_of_elements(argument)));
+                usual_spelling(guesser->language, type_of_elements(argument)));
         else
             strbuf_add(&types, guessed_scalar(guesser, argument, guess));
         if (text_equal(strbuf_text(&types) + start, guess.integer))
@@ -274,17 +266,6 @@ static void add_symbol(struct strbuf *unit, const struct definition *symbol, siz
                   number, symbol->name, symbol->name);
 }
 
-/* A source that takes its type from a macro or a template may not include that type's header. */
-static bool names_type(const struct bound_variant *bound, const char *type)
-{
-    bool is_named = false;
-    for (size_t i = 0; i < bound->variant->macros.count; i++)
-        is_named |= text_equal(bound->macro_values[i], type);
-    for (size_t i = 0; i < bound->variant->step_count; i++)
-        is_named |= strstr(bound->steps[i].callee, type) != NULL;
-    return is_named;
-}
-
 char *cpp_unit(struct build_context *context)
 {
     const struct variant_spec *variant = context->variant;
@@ -292,9 +273,7 @@ char *cpp_unit(struct build_context *context)
     unit_silence_warnings(&unit);
     strbuf_format(&unit, "%s#ifndef __CUDACC__\n#pragma GCC diagnostic pop\n#endif\n",
                   prelude_source);
-    strbuf_add(&unit, names_type(context->bound, "__half") ? "#include <cuda_fp16.h>\n" : "");
-    strbuf_add(&unit,
-               names_type(context->bound, "__nv_bfloat16") ? "#include <cuda_bf16.h>\n" : "");
+    unit_add_type_headers(&unit, context);
     unit_add_source(&unit, context, 0);
     unit_silence_warnings(&unit);
     for (size_t i = 0; i < variant->step_count; i++)
@@ -302,5 +281,6 @@ char *cpp_unit(struct build_context *context)
             add_step(&unit, context, i);
     for (size_t i = 0; variant->language == LANGUAGE_CUDA && i < variant->symbols.count; i++)
         add_symbol(&unit, &variant->symbols.items[i], i);
+    unit_add_statements(&unit, context);
     return strbuf_take(&unit);
 }

@@ -291,8 +291,10 @@ bool fortran_compile(struct build_context *context)
     for (size_t i = 0; i < variant->sources.count; i++)
         if (language_of(variant->sources.items[i]) == LANGUAGE_FORTRAN)
             strings_add(&sources, build_path(context, variant->sources.items[i]));
+    const bool is_own = variant->language == LANGUAGE_FORTRAN;
     const bool fine = fortran_compile_sources(context, &sources) &&
-                      (variant->language != LANGUAGE_FORTRAN || add_glue(context, &sources));
+                      (!is_own || !variant->step_count || add_glue(context, &sources)) &&
+                      (!is_own || !has_statements(variant) || fortran_statements(context));
     strings_free(&sources);
     return fine;
 }

@@ -14,6 +14,15 @@ typedef void glue_call(void *const *arguments, struct scalar *result,
 typedef int glue_kernel(void **function);
 typedef int glue_symbol(void **address, size_t *bytes);
 
+/* A variant with statements also gets perflab_statements, which holds them all, so that what setup
+ * declares is in scope for the rest. It runs setup, and then whichever key `next` gives, until that
+ * is teardown. `values` has the address of each bound name's value, which for a buffer is a
+ * pointer, and `sizes` has each buffer's extents in Fortran's order. `fail` is told of an
+ * exception. */
+typedef void glue_statements(void *const *values, const int64_t (*sizes)[MAX_RANK],
+                             int (*next)(void *), void (*fail)(void *, const char *),
+                             void *context);
+
 /* The start of a C, C++ or CUDA unit: the macros, and then source number `source`, with the listed
  * headers before the first. */
 void unit_add_source(struct strbuf *unit, struct build_context *context, size_t source);
@@ -21,6 +30,15 @@ void unit_add_source(struct strbuf *unit, struct build_context *context, size_t 
 void unit_silence_warnings(struct strbuf *unit);
 /* What follows is reported at that line of the experiment file. */
 void unit_add_place(struct strbuf *unit, struct place place);
+
+/* As type_in, but for int64_t and size_t, which are long and not long long. */
+const char *usual_spelling(enum language language, perflab_type type);
+/* The headers of the types that the glue names, to go before the source. */
+void unit_add_type_headers(struct strbuf *unit, const struct build_context *context);
+/* The end of a first unit in C, C++ or CUDA. Nothing, if the variant has no statements. */
+void unit_add_statements(struct strbuf *unit, const struct build_context *context);
+/* Compiles a Fortran variant's statements, once its sources have made their modules. */
+bool fortran_statements(struct build_context *context);
 
 /* The whole first unit, to be freed. The compiler leaves the signatures in its code. */
 char *cpp_unit(struct build_context *context);

@@ -19,11 +19,27 @@ static bool compile_unit(struct build_context *context, enum language language, 
     return object;
 }
 
+/* A source may use a name of the standard library's for its own ends. */
+static bool compile_first_unit(struct build_context *context)
+{
+    const enum language language = context->variant->language;
+    char *(*write_unit)(struct build_context *) = language == LANGUAGE_C ? c_unit : cpp_unit;
+    if (compile_unit(context, language, write_unit(context)))
+        return true;
+    if (!has_statements(context->variant) || !(context->causes & CAUSE_SYSTEM_HEADER))
+        return false;
+    build_clear_error(context);
+    memset(context->signatures, 0, context->variant->step_count * sizeof *context->signatures);
+    context->omits_standard_headers = true;
+    return compile_unit(context, language, write_unit(context));
+}
+
 static const char *compile_and_link(struct build_context *context)
 {
     const struct variant_spec *variant = context->variant;
     bool fine = !uses_language(variant, LANGUAGE_FORTRAN) || fortran_compile(context);
-    for (size_t i = 1; fine && i < variant->sources.count; i++) {
+    for (size_t i = variant->language != LANGUAGE_FORTRAN; fine && i < variant->sources.count;
+         i++) {
         const enum language language = language_of(variant->sources.items[i]);
         struct strbuf unit = {0};
         if (language == LANGUAGE_FORTRAN)
@@ -32,8 +48,7 @@ static const char *compile_and_link(struct build_context *context)
         fine = compile_unit(context, language, strbuf_take(&unit));
     }
     if (fine && variant->language != LANGUAGE_FORTRAN)
-        fine = compile_unit(context, variant->language,
-                            (variant->language == LANGUAGE_C ? c_unit : cpp_unit)(context));
+        fine = compile_first_unit(context);
     return fine ? link_objects(context) : NULL;
 }
 

@@ -1,4 +1,5 @@
 libworker_a_SOURCES += \
+	core/worker/compile/activity.c core/worker/compile/activity.h \
 	core/worker/compile/build.c core/worker/compile/build.h \
 	core/worker/compile/build_context.c core/worker/compile/build_context.h \
 	core/worker/compile/build_files.c core/worker/compile/build_files.h \
@@ -12,12 +13,14 @@ libworker_a_SOURCES += \
 	core/worker/compile/float_mode.c core/worker/compile/float_mode.h \
 	core/worker/compile/fortran_glue.c \
 	core/worker/compile/fortran_sources.c core/worker/compile/fortran_sources.h \
+	core/worker/compile/fortran_statements.c \
 	core/worker/compile/glue.h \
 	core/worker/compile/library.c \
 	core/worker/compile/object_cache.c core/worker/compile/object_cache.h \
 	core/worker/compile/opencl_glue.c \
 	core/worker/compile/signature.c core/worker/compile/signature.h \
 	core/worker/compile/signature_table.h \
+	core/worker/compile/statement_glue.c \
 	core/worker/compile/unit.c
 nodist_libworker_a_SOURCES += core/worker/compile/prelude_source.c
 EXTRA_DIST += core/worker/compile/prelude.cu

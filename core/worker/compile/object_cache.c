@@ -204,8 +204,8 @@ static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
         if (file && starts_with(flags, " 1"))
             build_note_read(context, file);
         has_markers |= text_equal(file, unit->source);
-        const bool moves = text_equal(file, unit->source) ||
-                           text_equal(file, context->variant->file_entry->place.file);
+        const bool moves =
+            text_equal(file, unit->source) || text_equal(file, context->variant->place.file);
         for (size_t i = 0; i < 2 && !moves; i++)
             hashes[i] = hash_bytes(hashes[i], line, strlen(line) + 1);
         free(file);

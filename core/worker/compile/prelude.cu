@@ -12,6 +12,8 @@
 
 struct __half;
 struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
 struct CUstream_st;
 
 // Of two overloads, the one that takes the higher rank is tried first.
@@ -73,6 +75,8 @@ PERFLAB_ELEMENT(double, REAL, 8);
 PERFLAB_ELEMENT(long double, REAL, 16);
 PERFLAB_ELEMENT(__half, REAL, 2);
 PERFLAB_ELEMENT(__nv_bfloat16, BRAIN_FLOAT, 2);
+PERFLAB_ELEMENT(__nv_fp8_e4m3, E4M3, 1);
+PERFLAB_ELEMENT(__nv_fp8_e5m2, E5M2, 1);
 PERFLAB_ELEMENT(CUstream_st, STREAM, 0);
 #if defined __FLT16_MAX__ && !defined __CUDACC__
 PERFLAB_ELEMENT(_Float16, REAL, 2);

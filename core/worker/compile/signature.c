@@ -36,6 +36,10 @@ perflab_type declared_type(struct perflab_declared declared)
         return type_of_class(ELEMENT_FLOAT, declared.bytes / 2);
     case PERFLAB_CLASS_BRAIN_FLOAT:
         return type_of_class(ELEMENT_BFLOAT, declared.bytes);
+    case PERFLAB_CLASS_E4M3:
+        return PERFLAB_E4M3;
+    case PERFLAB_CLASS_E5M2:
+        return PERFLAB_E5M2;
     default:
         return 0;
     }
@@ -43,11 +47,12 @@ perflab_type declared_type(struct perflab_declared declared)
 
 struct perflab_declared declared_as(enum perflab_passing passing, perflab_type type)
 {
-    static const enum perflab_type_class classes[] = {[ELEMENT_NONE] = PERFLAB_CLASS_ANY,
-                                                      [ELEMENT_SIGNED] = PERFLAB_CLASS_SIGNED,
-                                                      [ELEMENT_UNSIGNED] = PERFLAB_CLASS_UNSIGNED,
-                                                      [ELEMENT_FLOAT] = PERFLAB_CLASS_REAL,
-                                                      [ELEMENT_BFLOAT] = PERFLAB_CLASS_BRAIN_FLOAT};
+    static const enum perflab_type_class classes[] = {
+        [ELEMENT_NONE] = PERFLAB_CLASS_ANY,           [ELEMENT_SIGNED] = PERFLAB_CLASS_SIGNED,
+        [ELEMENT_UNSIGNED] = PERFLAB_CLASS_UNSIGNED,  [ELEMENT_FLOAT] = PERFLAB_CLASS_REAL,
+        [ELEMENT_BFLOAT] = PERFLAB_CLASS_BRAIN_FLOAT, [ELEMENT_E4M3] = PERFLAB_CLASS_E4M3,
+        [ELEMENT_E5M2] = PERFLAB_CLASS_E5M2,          [ELEMENT_COMPLEX] = PERFLAB_CLASS_COMPLEX,
+        [ELEMENT_BOOL] = PERFLAB_CLASS_BOOL};
     return (struct perflab_declared){.passing = passing,
                                      .type_class = classes[element_type(type)->type_class],
                                      .bytes = type_bytes(type)};
@@ -113,8 +118,16 @@ static char *signature_text(const struct perflab_signature *signature, const cha
     return strbuf_take(&text);
 }
 
+/* Code often takes 8-bit numbers as bytes, and complex ones as their parts. */
 static bool is_element_of(struct perflab_declared declared, perflab_type type)
 {
+    const perflab_type taken = declared_type(declared);
+    if (type_bytes(type) == 1 && type_bytes(taken) == 1 && is_floating(type) != is_floating(taken))
+        return true;
+    if (declared.type_class == PERFLAB_CLASS_COMPLEX || declared.passing != PERFLAB_PASS_SHAPED)
+        type = part_type(type);
+    if (type == PERFLAB_BOOL && declared.bytes == 1)
+        return true;
     if (declared.type_class == PERFLAB_CLASS_INTEGER || declared.type_class == PERFLAB_CLASS_BOOL ||
         declared.type_class == PERFLAB_CLASS_POINTER)
         return !is_floating(type) && type_bytes(type) == declared.bytes;
@@ -176,8 +189,8 @@ static char *argument_mismatch(const struct bound_argument *argument,
         return format_text("needs a type, as in i32(%s) or f64(%s)", argument->text,
                            argument->text);
     if (declared.passing == PERFLAB_PASS_OTHER)
-        return format_text("has a type that a call cannot give; write a small function that takes "
-                           "numbers and pointers, and call that");
+        return format_text(
+            "has a type that a call cannot give; write the call as a statement, with run =");
     if (declared.passing == PERFLAB_PASS_LOCAL)
         return argument->kind == ARGUMENT_NUMBER
                    ? number_mismatch(argument, declared)
@@ -251,13 +264,13 @@ char *signature_mismatch(const struct perflab_signature *signature, const struct
 static struct scalar scalar_of(perflab_type type, double number)
 {
     struct scalar scalar = {0};
-    perflab_set(&(perflab_buffer){.host = scalar.bytes, .type = type}, 0, number);
+    perflab_set(&(perflab_buffer){.host = scalar.bytes, .type = part_type(type)}, 0, number);
     return scalar;
 }
 
 static double number_in(perflab_type type, struct scalar scalar)
 {
-    return perflab_get(&(perflab_buffer){.host = scalar.bytes, .type = type}, 0);
+    return perflab_get(&(perflab_buffer){.host = scalar.bytes, .type = part_type(type)}, 0);
 }
 
 void *argument_pack(const struct bound_argument *argument, struct perflab_declared declared,
@@ -283,6 +296,7 @@ void *argument_pack(const struct bound_argument *argument, struct perflab_declar
 bool result_convert(struct scalar *result, struct perflab_declared declared, perflab_type type)
 {
     const perflab_type given = declared_type(declared);
+    type = part_type(type);
     if (given == type)
         return true;
     /* A double cannot hold every integer of 64 bits. */

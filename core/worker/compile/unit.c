@@ -15,7 +15,10 @@ void unit_add_place(struct strbuf *unit, struct place place)
 static void add_include(struct strbuf *unit, struct build_context *context, const char *file)
 {
     unit_add_place(unit, context->variant->file_entry->place);
-    strbuf_format(unit, "#include \"%s\"\n", build_path(context, file));
+    if (is_on_include_path(file))
+        strbuf_format(unit, "#include %s\n", file);
+    else
+        strbuf_format(unit, "#include \"%s\"\n", build_path(context, file));
 }
 
 /* A compiler only warns of a redefinition, or not even that after an #undef; every configuration
@@ -45,10 +48,49 @@ void unit_add_source(struct strbuf *unit, struct build_context *context, size_t 
     }
     for (size_t i = 0; source == 0 && i < variant->headers.count; i++)
         add_include(unit, context, variant->headers.items[i]);
-    if (source < variant->sources.count)
+    if (source < variant->sources.count &&
+        language_of(variant->sources.items[source]) != LANGUAGE_FORTRAN)
         add_include(unit, context, variant->sources.items[source]);
     for (size_t i = 0; i < variant->macros.count; i++)
         add_redefinition_check(unit, &variant->macros.items[i], values[i]);
+}
+
+const char *usual_spelling(enum language language, perflab_type type)
+{
+    return type == PERFLAB_I64   ? "long"
+           : type == PERFLAB_U64 ? "unsigned long"
+                                 : type_in(language, type);
+}
+
+static bool names_type(const struct bound_variant *bound, const char *type)
+{
+    const enum language language = bound->variant->language;
+    bool is_named = false;
+    for (size_t i = 0; i < bound->variant->macros.count; i++)
+        is_named |= strstr(bound->macro_values[i], type) != NULL;
+    for (const struct bound_step *step = bound->steps;
+         step < bound->steps + bound->variant->step_count; step++) {
+        is_named |= strstr(step->callee, type) != NULL;
+        for (size_t i = 0; step->arguments && i < step->step->argument_count; i++)
+            is_named |= language == LANGUAGE_CPP && step->arguments[i].buffer &&
+                        strstr(type_in(language, step->arguments[i].buffer->type), type);
+    }
+    for (size_t i = 0; i < bound->names.count; i++)
+        is_named |= bound->names.items[i].type &&
+                    strstr(type_in(language, bound->names.items[i].type), type);
+    return is_named;
+}
+
+/* A source that takes its type from a macro or a template may not include that type's header. */
+void unit_add_type_headers(struct strbuf *unit, const struct build_context *context)
+{
+    static const char *const headers[][2] = {{"__half", "cuda_fp16.h"},
+                                             {"__nv_bfloat16", "cuda_bf16.h"},
+                                             {"__nv_fp8", "cuda_fp8.h"},
+                                             {"std::complex", "complex"}};
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        if (names_type(context->bound, headers[i][0]))
+            strbuf_format(unit, "#include <%s>\n", headers[i][1]);
 }
 
 void unit_silence_warnings(struct strbuf *unit)

@@ -38,8 +38,8 @@ struct timed_work {
     size_t evict_count;
     const struct spans *footprint; /* on the CPU, further memory to take out; or NULL */
     double written_share;          /* of the bytes that the work touches */
-    bool (*restore)(
-        void *context); /* for a profiler that makes several calls, and sees only those */
+    /* Goes between calls, for the functions that make several of their own accord. */
+    bool (*restore)(void *context);
 };
 
 struct timing {

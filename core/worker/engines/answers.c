@@ -23,7 +23,7 @@ static char *read_array(const char *path, const struct bound_data *data, bool is
     struct npy_header header;
     FILE *file = NULL;
     char *why = npy_open(path, &file, &header);
-    why = why ? why : shape_mismatch(data, &header.shape, is_answer);
+    why = why ? why : file_mismatch(data, &header, is_answer);
     why = why ? why : npy_read_data(file, &header, data->buffer->shape.is_column_major, to);
     if (file)
         fclose(file);
@@ -89,7 +89,7 @@ static bool write_inputs(perflab_case *c, struct exchange *exchange)
         const perflab_buffer values = starting_values(buffer->buffer);
         if ((buffer->role == PERFLAB_INPUT || buffer->role == PERFLAB_IN_OUT) &&
             !is_made_by_command(buffer))
-            fine = npy_write(path_of(exchange, buffer), &values, &buffer->shape) &&
+            fine = npy_write(path_of(exchange, buffer), &values, buffer->type, &buffer->shape) &&
                    utimensat(AT_FDCWD, path_of(exchange, buffer), (struct timespec[2]){0}, 0) == 0;
     }
     return fine;

@@ -1,5 +1,6 @@
 #include "worker/engines/case_scope.h"
 
+#include "protocol/elements.h"
 #include "protocol/plugin_info.h"
 #include "util/scan.h"
 
@@ -31,6 +32,16 @@ void case_scope_open(struct scope *scope, perflab_case *c, struct diagnostics *d
     add_values(scope, problem_of(c)->params, NAME_PARAM);
 }
 
+static void take_given_form(struct bound_buffer *buffer, const struct buffer *found)
+{
+    const uint64_t lanes = lanes_of(&found->seen);
+    buffer->given_type = lanes > 1 ? complex_type(found->seen.type) : 0;
+    buffer->given_shape = (struct shape){.rank = found->rank ? found->rank : 1,
+                                         .sizes = {found->seen.count / lanes},
+                                         .is_column_major = found->flags & PERFLAB_COLUMN_MAJOR};
+    memcpy(buffer->given_shape.sizes, found->sizes, found->rank * sizeof *found->sizes);
+}
+
 static void add_buffers(struct scope *scope, perflab_case *c)
 {
     if (scope->spec->is_whole)
@@ -48,6 +59,8 @@ static void add_buffers(struct scope *scope, perflab_case *c)
                                       .role = found->role,
                                       .shape = {.rank = 1, .sizes = {found->seen.count}},
                                       .is_sized = true};
+        if (!scope->spec->is_whole)
+            take_given_form(buffer, found);
         buffer->buffer = &found->seen;
     }
 }

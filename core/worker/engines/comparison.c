@@ -21,7 +21,7 @@ static bool is_passed_over(const void *answer, uint64_t index)
 
 struct answer_summary summarise_answer(const struct answer *answer)
 {
-    const uint64_t count = (uint64_t)answer->data->answer_count;
+    const uint64_t count = answer->count;
     const bool may_be_nan = answer->data->buffer->declared->role & PERFLAB_MAY_BE_NAN;
     uint64_t compared = 0, first_nan = UINT64_MAX;
     double largest = 0;
@@ -45,7 +45,7 @@ struct answer_summary summarise_answer(const struct answer *answer)
 
 struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values)
 {
-    const uint64_t count = (uint64_t)answer->data->answer_count;
+    const uint64_t count = answer->count;
     double sums[FINGERPRINT_SUMS] = {0};
 #pragma omp parallel for schedule(static) if (count > WORTH_THREADS) reduction(+ : sums)
     for (uint64_t first = 0; first < count; first += ELEMENT_BLOCK) {
@@ -109,32 +109,43 @@ static double tolerance_of(const struct bound_data *data)
 }
 
 /* What a distance is divided by, so that it can be held against tolerance_of. */
-static double scale_of(const struct answer *answer, double expected)
+static double scale_of(const struct answer *answer, uint64_t index)
 {
     const struct bound_data *data = answer->data;
+    const uint64_t lanes = lanes_of(answer->output);
     if (data->tolerance == TOLERANCE_RMS)
-        return answer->rms;
-    return data->tolerance == TOLERANCE_ELEMENTWISE && data->relative > 0
-               ? fabs(expected) + data->absolute / data->relative
-               : 1;
+        return answer->rms * sqrt((double)lanes);
+    if (data->tolerance != TOLERANCE_ELEMENTWISE || !(data->relative > 0))
+        return 1;
+    const double other = lanes > 1 ? perflab_get(answer->expected, index ^ 1) : 0;
+    return hypot(perflab_get(answer->expected, index), isfinite(other) ? other : 0) +
+           data->absolute / data->relative;
+}
+
+static double distance_at(const struct answer *answer, uint64_t index)
+{
+    const double value = perflab_get(answer->output, index);
+    const double expected = perflab_get(answer->expected, index);
+    return is_passed_over(answer, index) || (isnan(value) && isnan(expected))
+               ? 0
+               : distance_between(value, expected);
 }
 
 static struct miss worst_element(const struct answer *answer)
 {
-    const uint64_t count = (uint64_t)answer->data->answer_count;
+    const uint64_t count = answer->count;
     const bool is_wide = is_wide_integer(answer->output->type);
+    const bool is_complex = lanes_of(answer->output) > 1;
     struct miss worst = {0};
 #pragma omp parallel for schedule(static) if (count > WORTH_THREADS) reduction(worse : worst)
     for (uint64_t i = 0; i < count; i++) {
-        const double value = perflab_get(answer->output, i);
-        const double expected = perflab_get(answer->expected, i);
-        const double distance = is_wide ? distance_of_integers(answer, i)
-                                : value == expected || (isnan(value) && isnan(expected))
-                                    ? 0
-                                    : fabs(value - expected);
+        double distance = is_wide ? distance_of_integers(answer, i) : distance_at(answer, i);
         if (distance == 0 || is_passed_over(answer, i))
             continue;
-        const double error = isfinite(distance) ? distance / scale_of(answer, expected) : distance;
+        if (is_complex)
+            distance = modulus_at_larger(distance, distance_at(answer, i ^ 1));
+        const double error =
+            isfinite(distance) && distance > 0 ? distance / scale_of(answer, i) : distance;
         if (is_worse(error, worst.error))
             worst = (struct miss){error, i};
     }

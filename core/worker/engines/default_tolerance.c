@@ -15,6 +15,7 @@
 #include "util/memory.h"
 #include "util/stats.h"
 #include "worker/device/element_loops.h"
+#include "worker/problem/numbers.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -272,18 +273,19 @@ static struct limits limits_for(const struct tolerance_model *model, double term
     const double long_sum = epsilon * sqrt(terms);
     /* Tensor cores truncate as they add, and narrow inputs leave no lower precision to find. */
     const double mean = model->is_wider_than_inputs ? tolerance : MEAN_SHARE * tolerance;
-    /* A 16-bit kernel may also round what it has worked out so far, but that gives no bias. */
+    /* A 16-bit kernel may also round what it has worked out so far, but that gives no bias. No
+     * kernel does so in 8 bits. */
     const double cancelling =
         fmax(SENSITIVITY_SHARE * type_tolerance(element_type(type)->arithmetic), 2 * long_sum);
-    return (struct limits){.element = fmax(tolerance, long_sum),
-                           .mean = fmax(mean, long_sum),
-                           .few_roundings = fmax(FEW_ROUNDINGS * epsilon, stored_epsilon),
-                           .many_roundings = MANY_ROUNDINGS * epsilon,
-                           .steps_share = fmin(1, terms / MANY_ROUNDINGS),
-                           .constant_roundings =
-                               is_narrow_float(type) ? mean : CONSTANT_ROUNDINGS * epsilon,
-                           .sensitivity = fmax(stored_epsilon, cancelling),
-                           .mean_sensitivity = cancelling / 4};
+    return (struct limits){
+        .element = fmax(tolerance, long_sum),
+        .mean = fmax(mean, long_sum),
+        .few_roundings = fmax(FEW_ROUNDINGS * epsilon, stored_epsilon),
+        .many_roundings = MANY_ROUNDINGS * epsilon,
+        .steps_share = fmin(1, terms / MANY_ROUNDINGS),
+        .constant_roundings = is_narrow_float(type) ? mean : CONSTANT_ROUNDINGS * epsilon,
+        .sensitivity = fmax(fmin(stored_epsilon, type_epsilon(PERFLAB_BF16)), cancelling),
+        .mean_sensitivity = cancelling / 4};
 }
 
 /* Over the elements, each error divided by what that element is allowed. */
@@ -310,6 +312,13 @@ static struct sums add_sums(struct sums a, struct sums b)
 
 #pragma omp declare reduction(add : struct sums : omp_out = add_sums(omp_out, omp_in))
 
+/* Of a complex number, the modulus. A block holds whole pairs. */
+static inline double size_at(const struct tolerance_model *model, const double *values, size_t i)
+{
+    return model->is_complex && isfinite(values[i ^ 1]) ? hypot(values[i], values[i ^ 1])
+                                                        : fabs(values[i]);
+}
+
 static struct sums judge_block(const struct tolerance_model *model, const struct limits *limits,
                                const perflab_buffer *output, const double *sensitivity,
                                uint64_t block)
@@ -328,7 +337,7 @@ static struct sums judge_block(const struct tolerance_model *model, const struct
                 sums.worst = worse_miss(sums.worst, (struct miss){fabs(error), first + i});
             continue;
         }
-        const double size = fabs(expected[i]), change = fabs(contributions[i]);
+        const double size = size_at(model, expected, i), change = size_at(model, contributions, i);
         const double scale = larger(change, typical_at(model, first + i));
         const double moves = sensitivity ? sensitivity[first + i] : 0;
         const double cancellation = limits->sensitivity * moves;
@@ -343,8 +352,12 @@ static struct sums judge_block(const struct tolerance_model *model, const struct
             larger(larger(limits->mean * change, limits->mean_sensitivity * moves),
                    smaller(limits->steps_share * steps, MANY_ROUNDINGS_BIAS_SHARE * change));
         const double constant = limits->constant_roundings * size;
-        if (fabs(share) > sums.worst.error)
-            sums.worst = (struct miss){fabs(share), first + i};
+        const double whole_share =
+            model->is_complex
+                ? modulus_at_larger(fabs(error), fabs(values[i ^ 1] - expected[i ^ 1])) / allowed
+                : fabs(share);
+        if (whole_share > sums.worst.error)
+            sums.worst = (struct miss){whole_share, first + i};
         sums.count++;
         sums.squares += share * share;
         sums.rms_squares += rms_share * rms_share;

@@ -11,7 +11,8 @@ struct tolerance_model {
     const perflab_buffer *expected;
     const unsigned char *mask; /* NULL, or a byte for each element: not 0 if it is passed over */
     uint64_t count;
-    double rms; /* of the expected values */
+    bool is_complex; /* its elements are pairs, whose parts share their size */
+    double rms;      /* of the expected values */
     bool can_measure_sensitivity;
 
     /* tolerance_fit sets these. */

@@ -28,7 +28,7 @@ static const struct engine *engine_of(const struct loaded_plugin *loaded,
 {
     for (size_t i = 0; i < loaded->ini_variant_count; i++)
         if (variant == &loaded->ini_variants[i])
-            return &ini_engine;
+            return ini_engine(variant->data);
     return &plugin_engine;
 }
 

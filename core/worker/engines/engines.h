@@ -7,7 +7,8 @@
 
 #define LIBRARIES_IN_THE_WAY "another variant's libraries are in the way"
 
-extern const struct engine plugin_engine, ini_engine;
+extern const struct engine plugin_engine;
+const struct engine *ini_engine(const struct variant_spec *variant);
 
 /* The row of a [variant] section in a table of variants, with the section as its `data`. */
 perflab_variant ini_variant_row(const struct variant_spec *variant);

@@ -10,6 +10,7 @@
 
 #include "util/files.h"
 #include "util/memory.h"
+#include "worker/compile/activity.h"
 #include "worker/compile/command.h"
 
 #include <dirent.h>

@@ -4,16 +4,15 @@
 #include "protocol/warning_codes.h"
 #include "util/files.h"
 #include "util/memory.h"
-#include "worker/device/element_loops.h"
 #include "worker/engines/answers.h"
 #include "worker/engines/case_scope.h"
 #include "worker/engines/comparison.h"
+#include "worker/engines/workload_code.h"
+#include "worker/engines/workload_inputs.h"
+#include "worker/problem/buffers.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-#define LOW_BITS 0x1p11
 
 static perflab_buffer *declare_beside(perflab_case *c, const char *what,
                                       const struct bound_buffer *buffer, perflab_type type)
@@ -35,62 +34,22 @@ static void declare_buffers(perflab_case *c, struct workload *workload)
     for (size_t i = 0; i < count; i++) {
         const struct bound_data *data = &workload->bound.data[i];
         const struct bound_buffer *buffer = data->buffer;
+        struct buffer *output = (struct buffer *)buffer->buffer;
         if (buffer->role == PERFLAB_INPUT)
             continue;
+        output->answer_count = (uint64_t)data->answer_count * lanes_of(buffer->buffer);
+        if (!spec_has_answers(workload->scope.spec))
+            continue;
         struct answer *answer = APPEND(workload->answers, workload->answer_count);
-        *answer = (struct answer){data, buffer->buffer,
-                                  .expected =
-                                      declare_beside(c, "the reference for", buffer, buffer->type)};
+        *answer = (struct answer){
+            data, buffer->buffer,
+            .expected = declare_beside(c, "the reference for", buffer, buffer->buffer->type),
+            .count = output->answer_count,
+            .is_left_to_verify = data->tolerance == TOLERANCE_USUAL &&
+                                 workload_code_verifies(workload, buffer->name)};
         if (buffer->declared->role & PERFLAB_PARTLY_WRITTEN)
-            answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
-        ((struct buffer *)answer->output)->answer_count = (uint64_t)data->answer_count;
-        ((struct buffer *)answer->output)->mask = answer->mask;
+            output->mask = answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
     }
-}
-
-/* By Box and Muller. An integer is the nearest one that its type holds. */
-static void fill_normal(perflab_case *c, const struct bound_data *data)
-{
-    perflab_buffer *buffer = data->buffer->buffer;
-    const uint32_t sequence = hash_bytes(0, data->buffer->name, strlen(data->buffer->name));
-    const bool is_signed = is_signed_integer(buffer->type), is_real = is_floating(buffer->type);
-    const double beyond = ldexp(1, 8 * (int)type_bytes(buffer->type) - is_signed);
-    const double least = is_signed ? -beyond : 0, most = floor(nextafter(beyond, 0));
-#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
-    for (uint64_t i = 0; i < buffer->count; i++) {
-        const double value =
-            data->fill_values[0] + data->fill_values[1] *
-                                       sqrt(-2 * log(perflab_random(c, sequence, 2 * i))) *
-                                       cos(2 * M_PI * perflab_random(c, sequence, 2 * i + 1));
-        perflab_set(buffer, i, is_real ? value : fmax(least, fmin(most, nearbyint(value))));
-        /* A double has no room for the low bits of a large integer. */
-        if (is_wide_integer(buffer->type) && fabs(value) >= EXACT_INTEGERS &&
-            data->fill_values[1] >= LOW_BITS)
-            ((uint64_t *)buffer->host)[i] ^= (uint64_t)(perflab_random(c, ~sequence, i) * LOW_BITS);
-    }
-}
-
-static perflab_status fill(perflab_case *c, const struct bound_data *data)
-{
-    const struct buffer_spec *declared = data->buffer->declared;
-    perflab_buffer *buffer = data->buffer->buffer;
-    switch (declared->fill) {
-    case FILL_FILE:
-        return answers_read_named(c, data, declared->file, buffer);
-    case FILL_NORMAL:
-        fill_normal(c, data);
-        break;
-    case FILL_CONSTANT:
-#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
-        for (uint64_t i = 0; i < buffer->count; i++)
-            perflab_set(buffer, i, data->fill_values[0]);
-        break;
-    case FILL_COMMAND:
-        break;
-    default:
-        perflab_fill(c, buffer, data->fill_values[0], data->fill_values[1]);
-    }
-    return PERFLAB_OK;
 }
 
 /* Indices that are fewer than the rows of a table cannot reach all of it. */
@@ -127,22 +86,19 @@ static perflab_status make_problem(perflab_case *c, struct workload *workload)
         perflab_warn(c, WARNING_UNKNOWN_BYTES);
         c->bytes = 0;
     }
+    /* Only a request to compile gets no memory, and it should find mistakes here too. */
+    if (problem_of(c)->compiles_only)
+        PERFLAB_TRY(workload_code_open(c, OPEN_COMPILED));
     PERFLAB_TRY(perflab_allocate(c));
-    for (size_t i = 0; i < workload->scope.spec->buffers.count; i++) {
-        const struct bound_data *data = &workload->bound.data[i];
-        const perflab_buffer *buffer = data->buffer->buffer;
-        if (data->buffer->role == PERFLAB_INPUT || data->buffer->role == PERFLAB_IN_OUT)
-            PERFLAB_TRY(fill(c, data));
-        /* The core does this after setup, which is too late for a reference command. */
-        if (buffer->initial)
-            device_cpu()->copy((void *)buffer->initial, buffer->host, buffer->bytes);
-    }
+    PERFLAB_TRY(workload_code_open(c, OPEN_LOADED));
+    PERFLAB_TRY(workload_fill(c));
     return answers_gather(c);
 }
 
 static void teardown(perflab_case *c)
 {
     struct workload *workload = c->problem;
+    workload_code_free(workload);
     scope_free(&workload->scope);
     for (size_t i = 0; i < workload->answer_count; i++)
         tolerance_free(&workload->answers[i].model);
@@ -176,7 +132,8 @@ static void fit_default_tolerances(struct workload *workload)
     }
     for (struct answer *answer = workload->answers;
          answer < workload->answers + workload->answer_count; answer++) {
-        if (answer->data->tolerance != TOLERANCE_USUAL || !is_floating(answer->output->type))
+        if (answer->data->tolerance != TOLERANCE_USUAL || answer->is_left_to_verify ||
+            !is_floating(answer->output->type))
             continue;
         for (size_t i = 0; i < count; i++)
             answer->is_rearrangement |= is_rearrangement_of(answer, &inputs[i]);
@@ -185,7 +142,8 @@ static void fit_default_tolerances(struct workload *workload)
         answer->model = (struct tolerance_model){
             .expected = answer->expected,
             .mask = answer->mask ? answer->mask->host : NULL,
-            .count = (uint64_t)answer->data->answer_count,
+            .count = answer->count,
+            .is_complex = lanes_of(answer->output) > 1,
             .rms = answer->rms,
             .can_measure_sensitivity = workload->can_repeat_reference && has_floating_input};
         tolerance_fit(&answer->model, inputs, count);
@@ -201,10 +159,12 @@ perflab_status workload_accept_answers(perflab_case *c, const char *origin)
         const char *name = answer->data->buffer->name;
         const struct answer_summary summary = summarise_answer(answer);
         if (summary.first_nan != UINT64_MAX)
-            return perflab_fail(c,
-                                "%s has a NaN at %s[%" PRIu64 "]; if that is right, declare %s "
-                                "partly-written or may-be-nan",
-                                origin, name, summary.first_nan, name);
+            return perflab_fail(
+                c,
+                "%s has a NaN at %s%s; if that is right, declare %s "
+                "partly-written or may-be-nan",
+                origin, name, element_name((struct buffer *)answer->output, summary.first_nan).text,
+                name);
         if (!summary.compared)
             return perflab_fail(c, "%s leaves nothing in %s to compare", origin, name);
         answer->rms = summary.rms;
@@ -215,14 +175,41 @@ perflab_status workload_accept_answers(perflab_case *c, const char *origin)
     return PERFLAB_OK;
 }
 
+/* The outputs that the statements mention get their verdict, so that a message can name one. */
+static perflab_status run_own_verify(perflab_case *c, perflab_verdict *verdict)
+{
+    struct workload *workload = c->problem;
+    const struct place place = workload->scope.spec->host_code->statements[KEY_VERIFY]->place;
+    PERFLAB_TRY(workload_code_verify(c, &verdict->error));
+    verdict->tolerance = workload->bound.max_error;
+    workload->has_failed_own_verify = !(fabs(verdict->error) <= verdict->tolerance);
+    for (size_t i = 0; i < workload->scope.spec->buffers.count; i++) {
+        struct buffer *buffer = problem_of(c)->buffers[i];
+        if (!is_written(buffer) || !workload_code_verifies(workload, buffer->name))
+            continue;
+        perflab_judge(c, &buffer->seen, verdict->error, verdict->tolerance);
+        free(buffer->explanation);
+        buffer->explanation =
+            format_text("That is by verify (%s:%d) and max-error", place.file, place.line);
+    }
+    return PERFLAB_OK;
+}
+
 static perflab_status verify(perflab_case *c, perflab_verdict *verdict)
 {
     const struct workload *workload = c->problem;
     verdict->coverage = PERFLAB_FULL;
-    if (!workload->has_answers)
+    if (!workload->has_answers) {
         verdict->error = verdict->tolerance = 0;
-    for (size_t i = 0; workload->has_answers && i < workload->answer_count; i++)
-        judge_output(c, &workload->answers[i]);
+        return PERFLAB_OK;
+    }
+    if (spec_has_key(workload->scope.spec, KEY_VERIFY)) {
+        verdict->coverage = PERFLAB_IDENTITY;
+        PERFLAB_TRY(run_own_verify(c, verdict));
+    }
+    for (size_t i = 0; i < workload->answer_count; i++)
+        if (!workload->answers[i].is_left_to_verify)
+            judge_output(c, &workload->answers[i]);
     return PERFLAB_OK;
 }
 

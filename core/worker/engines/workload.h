@@ -17,7 +17,9 @@ enum {
 struct answer {
     const struct bound_data *data;
     perflab_buffer *output, *expected;
-    perflab_buffer *mask; /* a byte for each element if it is partly written; or NULL */
+    perflab_buffer *mask;   /* a byte for each element if it is partly written; or NULL */
+    uint64_t count;         /* of the numbers that are checked; a complex element has two */
+    bool is_left_to_verify; /* the workload's statements judge it */
     double rms;
     struct output_fingerprint fingerprint;
     struct tolerance_model model; /* its `expected` is NULL unless the default tolerance applies */
@@ -31,7 +33,9 @@ struct workload {
     struct scope scope;
     struct bound_workload bound;
     struct answer *answers;
-    size_t answer_count;
+    size_t answer_count;   /* 0 if there is only a verify */
+    struct ini_code *code; /* of init and verify; or NULL */
+    bool has_failed_own_verify;
     bool has_answers;          /* until then, as for the reference itself, verify passes anything */
     bool can_repeat_reference; /* on other inputs */
     int studies;               /* the bits of enum reference_study that have been made */

@@ -4,7 +4,9 @@
 #include "util/number_text.h"
 #include "worker/problem/pinning.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The rest is for libraries, page tables and everything else on the machine. */
@@ -12,13 +14,17 @@
 
 enum {
     SURELY_FREE_BYTES = 1 << 20,
-    KNOWN_FLAGS = PERFLAB_RESIDENT | PERFLAB_PARTLY_WRITTEN | PERFLAB_HOST_ONLY | PERFLAB_MAY_BE_NAN
+    KNOWN_FLAGS = PERFLAB_RESIDENT | PERFLAB_PARTLY_WRITTEN | PERFLAB_HOST_ONLY |
+                  PERFLAB_MAY_BE_NAN | PERFLAB_COMPLEX | PERFLAB_COLUMN_MAJOR
 };
 
 perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type type,
                                 uint64_t count, uint32_t role)
 {
     struct problem *problem = problem_of(c);
+    if (part_type(type) != type)
+        return buffers_declare(c, name, part_type(type), perflab_times(2, count),
+                               role | PERFLAB_COMPLEX);
     struct buffer *buffer = allocate_zeroed(1, sizeof *buffer);
     *buffer = (struct buffer){
         .seen = {.count = count, .bytes = perflab_times(count, type_bytes(type)), .type = type},
@@ -36,7 +42,34 @@ perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type 
     if (!type_bytes(type) || buffer->role < PERFLAB_INPUT || buffer->role > PERFLAB_ZEROED ||
         (buffer->flags & ~(uint32_t)KNOWN_FLAGS))
         problem_stop(problem, STATUS_ERROR, "%s has no valid type or role", buffer->name);
+    if ((buffer->flags & PERFLAB_COMPLEX) &&
+        (!complex_type(type) || (count % 2 && count < UINT64_MAX)))
+        problem_stop(problem, STATUS_ERROR, "%s is complex, but holds no pairs of f32 or f64",
+                     buffer->name);
     return &buffer->seen;
+}
+
+void buffers_shape(perflab_case *c, perflab_buffer *seen, uint32_t rank, const uint64_t *sizes)
+{
+    struct buffer *buffer = (struct buffer *)seen;
+    uint64_t count = lanes_of(seen);
+    for (buffer->rank = 0; buffer->rank < rank && buffer->rank < MOST_SIZES; buffer->rank++)
+        count = perflab_times(count, buffer->sizes[buffer->rank] = sizes[buffer->rank]);
+    if (rank < 1 || rank > MOST_SIZES || count != seen->count)
+        problem_stop(problem_of(c), STATUS_ERROR,
+                     "the shape of %s must have 1 to %d sizes, whose product is its count",
+                     buffer->name, MOST_SIZES);
+}
+
+struct short_text element_name(const struct buffer *buffer, uint64_t index)
+{
+    struct short_text name;
+    const uint64_t lanes = lanes_of(&buffer->seen);
+    snprintf(name.text, sizeof name.text, "[%" PRIu64 "]%s", index / lanes,
+             lanes == 1  ? ""
+             : index % 2 ? ".imag"
+                         : ".real");
+    return name;
 }
 
 /* As a double, because a sum of sizes that have stuck at their limit must not wrap. */
@@ -165,7 +198,7 @@ static bool note_zeroed(struct problem *problem, void *memory, uint64_t bytes)
     for (size_t i = 0; i < instance->scratch_count; i++)
         is_scratch |= lies_in(&instance->scratch[i], memory, bytes);
     if (is_scratch)
-        *APPEND(instance->zeroed, instance->zeroed_count) = (struct span){memory, bytes};
+        *APPEND(instance->refills, instance->refill_count) = (struct refill){{memory, bytes}, NULL};
     return is_scratch;
 }
 
@@ -259,7 +292,7 @@ void buffers_free_scratch(struct problem *problem)
         guard_close(scratch);
     }
     free(problem->instance->scratch);
-    free(problem->instance->zeroed);
+    free(problem->instance->refills);
     for (size_t i = 0; i < problem->buffer_count; i++)
         problem->buffers[i]->is_zeroed_for_variant = false;
 }

@@ -3,14 +3,19 @@
 #define PERFLAB_WORKER_PROBLEM_BUFFERS_H
 
 #include "protocol/elements.h"
+#include "util/number_text.h"
 #include "worker/problem/problem.h"
 
 /* The plugin's services. */
 perflab_buffer *buffers_declare(perflab_case *c, const char *name, perflab_type type,
                                 uint64_t count, uint32_t role);
+void buffers_shape(perflab_case *c, perflab_buffer *seen, uint32_t rank, const uint64_t *sizes);
 perflab_status buffers_allocate(perflab_case *c);
 perflab_status buffers_scratch(perflab_case *c, uint64_t bytes, void **memory);
 perflab_status buffers_zero_first(perflab_case *c, void *memory, uint64_t bytes);
+
+/* What follows a buffer's name in a message: "[7]", or for a complex one "[3].imag". */
+struct short_text element_name(const struct buffer *buffer, uint64_t index);
 
 /* After setup: notes what the inputs hold. */
 bool buffers_seal(struct problem *problem);
@@ -27,6 +32,8 @@ void buffers_take_back(void *memory, void *copy, size_t bytes);
 
 /* These enqueue; the device's `wait` finishes them. */
 bool buffers_restore(struct problem *problem);
+/* The same, as the `restore` of a struct timed_work. */
+bool problem_restore(void *problem);
 /* Renews the copies in the variant's symbols: of its inputs, or else of its other buffers. */
 bool buffers_copy_to_symbols(struct problem *problem, bool of_inputs);
 bool buffers_upload(struct problem *problem);

@@ -9,12 +9,17 @@ enum {
     PATTERNS = 12
 };
 
+bool is_under_sanitizer(void)
+{
+    return text_equal(getenv("PERFLAB_GPU_GUARDS"), "off");
+}
+
 bool guard_open(struct guarded *guarded, const struct device *device, size_t bytes, unsigned number)
 {
     number %= PATTERNS;
     *guarded = (struct guarded){.device = device, .bytes = bytes, .number = number};
     /* To compute-sanitizer a guard zone is valid memory, which hides small overruns from it. */
-    if (!device->gpu || bytes == 0 || !text_equal(getenv("PERFLAB_GPU_GUARDS"), "off")) {
+    if (!device->gpu || bytes == 0 || !is_under_sanitizer()) {
         guarded->front = GUARD_BYTES + (device->gpu ? 0 : number * STAGGER_BYTES);
         guarded->back = GUARD_BYTES;
     }

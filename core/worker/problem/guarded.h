@@ -45,4 +45,8 @@ static inline size_t guard_extent(const struct guarded *guarded)
     return guarded->front + guarded->bytes + guarded->back;
 }
 
+/* Whether the user leaves the GPU's memory to compute-sanitizer. It then gets no guard zones, which
+ * would hide overruns, and shared memory is not filled, which takes racecheck seconds. */
+bool is_under_sanitizer(void);
+
 #endif

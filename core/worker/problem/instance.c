@@ -53,8 +53,8 @@ static bool load(struct problem *problem, const struct variant_choice *choice)
     c->cpus = threads_cpus();
     c->gpu = gpu ? &gpu->facts : NULL;
     c->stream = !gpu ? NULL : gpu->use_stream ? gpu->use_stream(c->variant->flags) : gpu->stream;
-    if (!gpu && problem->has_usual_unit && is_narrow_float(type_named(c->unit)))
-        c->unit = type_name(element_type(type_named(c->unit))->arithmetic);
+    if (!gpu && problem->has_usual_unit && is_narrow_unit(c->unit))
+        c->unit = type_name(PERFLAB_F32);
     problem->stage = STAGE_PREPARE;
     if (!problem_open(problem, choice, c->gpu, OPEN_LOADED))
         return false;
@@ -139,24 +139,14 @@ bool problem_call(void *problem)
     return problem_run(problem);
 }
 
-bool problem_finish_call(struct problem *problem)
-{
-    struct instance *instance = problem->instance;
-    if (!problem->device->wait())
-        return problem_device_failed(problem);
-    if (!instance->needs_collect)
-        return true;
-    instance->needs_collect = false;
-    return problem_check_status(problem, instance->choice.engine->collect(&problem->c),
-                                "collect") &&
-           problem_finish_call(problem);
-}
-
 static void release(struct problem *problem, struct instance *instance)
 {
     problem_activate(problem, instance);
-    if (instance->choice.engine)
+    if (instance->choice.engine) {
+        problem_collect(problem);
         instance->choice.engine->release(&problem->c);
+    }
+    footprint_end(&instance->mark, NULL);
     kernels_unload(problem);
     buffers_free_scratch(problem);
     spans_free_all(&instance->kept);

@@ -3,6 +3,7 @@
 #define PERFLAB_WORKER_PROBLEM_INSTANCE_H
 
 #include "worker/device/compiler.h"
+#include "worker/device/cpu/footprint.h"
 #include "worker/problem/guarded.h"
 
 enum open_depth {
@@ -24,8 +25,9 @@ struct engine {
                            enum open_depth depth);
     perflab_status (*prepare)(perflab_case *c);
     perflab_status (*run)(perflab_case *c);
-    /* These two may be NULL. They move the inputs into the code's own containers before a call, and
-     * its answer into the buffers afterwards, off the clock. Staged calls are never batched. */
+    /* These two may both be NULL. They move the inputs into the code's own containers before a
+     * call, and its answer into the buffers afterwards, off the clock. Staged calls are never
+     * batched. */
     perflab_status (*stage)(perflab_case *c);
     perflab_status (*collect)(perflab_case *c);
     /* Adds the memory that holds the loaded code's tables and variables. */
@@ -53,6 +55,12 @@ struct symbol_copy {
     const struct buffer *from;
 };
 
+/* Scratch that starts every call with the same values. */
+struct refill {
+    struct span to;
+    const void *from; /* on the same device; NULL for zeros */
+};
+
 /* All zero before a variant is chosen, and after its release. */
 struct instance {
     struct variant_choice choice;
@@ -63,21 +71,27 @@ struct instance {
     struct strings libraries; /* the paths of the shared libraries that its code is linked with */
     unsigned denormal_mode;   /* as in device/cpu/cpu_state.h */
     bool has_own_threads;
+    /* If its engine's `open` sets this to 1, one `run` makes that many calls. A batch then raises
+     * it, so that the way into the code is not paid for with every call. */
+    unsigned repeats;
     bool is_prepared;
-    bool needs_collect; /* the last call's answer is not yet in the buffers */
-    char library[128];  /* the last that it has named, with its version */
+    bool needs_collect;                    /* the last call's answer is not yet in the buffers */
+    double stage_seconds, collect_seconds; /* the shortest so far; or 0 */
+    char library[128];                     /* the last that it has named, with its version */
     char second_unit[16];
     double second_ops;
     struct module *module;
     struct compiled compiled; /* for its names */
     struct guarded *scratch;
     size_t scratch_count;
-    struct span *zeroed; /* scratch */
-    size_t zeroed_count;
+    struct refill *refills;
+    size_t refill_count;
     struct symbol_copy *symbols;
     size_t symbol_count;
     struct spans kept;
     struct spans footprint; /* what it holds on the host besides buffers and scratch */
+    struct footprint_mark
+        mark; /* stays open for a staged variant, which may allocate at any time */
 };
 
 #endif

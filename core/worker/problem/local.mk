@@ -9,6 +9,7 @@ libworker_a_SOURCES += \
 	core/worker/problem/pinning.c core/worker/problem/pinning.h \
 	core/worker/problem/problem.c core/worker/problem/problem.h \
 	core/worker/problem/services.c core/worker/problem/services.h \
+	core/worker/problem/staging.c \
 	core/worker/problem/transfers.c
 
 UNIT_TESTS += tests/unit/test_mirrors

@@ -49,21 +49,21 @@ static void fill_f32(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, d
     }
 }
 
-/* The nearest 16-bit number may be zero, or lie outside the range. Others then take its place. */
-static void fill_16_bits(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, double low,
-                         double high)
+/* The nearest narrow number may be zero, or lie outside the range. Others then take its place. */
+static void fill_narrow(uint64_t seed, uint32_t sequence, perflab_buffer *buffer, double low,
+                        double high)
 {
-    uint16_t *values = buffer->host;
+    const size_t size = type_bytes(buffer->type);
 #pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
     for (uint64_t at = 0; at < buffer->count; at++) {
         const philox4x32_ctr_t bits = draw(seed, FOR_FILL, sequence, at);
-        values[at] = perflab_narrow(buffer->type, low + (high - low) / 4);
+        perflab_set(buffer, at, low + (high - low) / 4);
         for (size_t lane = 0; lane < COUNT_OF(bits.v); lane++) {
             const uint16_t drawn =
                 perflab_narrow(buffer->type, low + (high - low) * (bits.v[lane] * 0x1p-32));
             const double value = perflab_widen(buffer->type, drawn);
             if (value >= low && value < high && value != 0) {
-                values[at] = drawn;
+                set_element_bits(buffer->host, size, at, drawn);
                 break;
             }
         }
@@ -122,7 +122,7 @@ void numbers_fill(perflab_case *c, perflab_buffer *buffer, double low, double hi
         is_wide_integer(buffer->type) && fmax(fabs(low), fabs(high)) > 0x1p51 && high - low >= 1;
     (buffer->type == PERFLAB_F32     ? fill_f32
      : is_wide                       ? fill_wide_integers
-     : is_narrow_float(buffer->type) ? fill_16_bits
+     : is_narrow_float(buffer->type) ? fill_narrow
                                      : fill_other)(c->seed, sequence, buffer, low, high);
     if (buffer->count <= MOST_CHECKSUMMED)
         device_cpu()->checksum(buffer->host, buffer->bytes,
@@ -175,9 +175,13 @@ double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm 
         if (isnan(ref[i]) &&
             ((flags & PERFLAB_PARTLY_WRITTEN) || ((flags & PERFLAB_MAY_BE_NAN) && isnan(value))))
             continue;
-        double error = value == ref[i] ? 0 : fabs(value - ref[i]);
-        if (norm == PERFLAB_MAX_REL && error != 0 && !isinf(ref[i]))
-            error /= fabs(ref[i]);
+        double error = distance_between(value, ref[i]), size = fabs(ref[i]);
+        if (flags & PERFLAB_COMPLEX) {
+            error = modulus_at_larger(error, distance_between(perflab_get(out, i ^ 1), ref[i ^ 1]));
+            size = hypot(size, ref[i ^ 1]);
+        }
+        if (norm == PERFLAB_MAX_REL && error != 0 && !isinf(size))
+            error /= size;
         if (is_worse(error, worst.error))
             worst = (struct miss){error, i};
     }
@@ -188,7 +192,7 @@ double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm 
     const perflab_buffer expected = {.host = (void *)ref, .type = PERFLAB_F64};
     const double rms =
         norm == PERFLAB_MAX_OVER_RMS ? numbers_rms(&expected, out->count, 1, NULL, NULL) : NAN;
-    worst.error /= isnan(rms) ? 1 : rms;
+    worst.error /= isnan(rms) ? 1 : rms * sqrt((double)lanes_of(out));
     numbers_note_worst(out, worst.index, ref[worst.index], worst.error);
     return worst.error;
 }

@@ -18,4 +18,17 @@ typedef bool element_test(const void *context, uint64_t index);
 double numbers_rms(const perflab_buffer *values, uint64_t count, double scale, element_test *skips,
                    const void *context);
 
+/* Equal infinities agree. */
+static inline double distance_between(double value, double reference)
+{
+    return value == reference ? 0 : fabs(value - reference);
+}
+
+/* The error of a complex number, from those of its parts. It is laid on the part that is further
+ * off, so the other gets 0. A part that is no number is judged by itself. */
+static inline double modulus_at_larger(double own, double other)
+{
+    return !isfinite(own + other) ? own : own < other ? 0 : hypot(own, other);
+}
+
 #endif

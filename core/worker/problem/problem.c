@@ -63,7 +63,7 @@ static const char *usual_unit(const struct problem *problem)
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const perflab_type type = problem->buffers[i]->seen.type;
         if (is_floating(type))
-            return type_name(type);
+            return type_unit(type);
         if (is_read(problem->buffers[i]) && type_bytes(type) < narrowest)
             narrowest = type_bytes(type);
     }

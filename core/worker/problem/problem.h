@@ -16,10 +16,16 @@ struct worst_element {
     double error; /* 0 if verify did not say */
 };
 
+enum {
+    MOST_SIZES = 8
+};
+
 struct buffer {
     perflab_buffer seen; /* by the plugin; first, so that one converts to the other */
     char *name;
     uint32_t role, flags;
+    uint32_t rank; /* 0 unless perflab_shape has been called */
+    uint64_t sizes[MOST_SIZES];
     struct guarded host, mirror;
     struct guarded initial, initial_mirror; /* of in-out data */
     /* The host's end of timed transfers, where a back end pins only memory of its own. */
@@ -29,6 +35,7 @@ struct buffer {
     } staging;
     uint64_t checksum;        /* of an input, as setup left it */
     bool is_random;           /* perflab_fill has filled it */
+    bool is_structured;       /* a workload's init has written it */
     uint64_t filled_checksum; /* as that left it; 0 for a large one */
 
     /* Of an output. */
@@ -48,9 +55,10 @@ struct case_result {
     json_t *warnings;
     bool may_suit_fresh_worker; /* it was skipped for what earlier cases may have left behind */
     bool has_missed_tolerance;
-    bool has_mistaken_call; /* which does not fit its callee */
-    bool has_unknown_name;  /* in the variant's section */
-    int wanted_studies;     /* the bits of enum reference_study that might change the result */
+    bool has_mistaken_call;     /* which does not fit its callee */
+    bool has_faulty_statements; /* which do not compile */
+    bool has_unknown_name;      /* in the variant's section */
+    int wanted_studies;         /* the bits of enum reference_study that might change the result */
 };
 
 enum stage {
@@ -71,6 +79,7 @@ struct problem {
     bool allocated, mirrored, needs_teardown;
     bool wants_pageable, cannot_pin; /* of the host's side of the buffers */
     bool stops_at_allocate;          /* setup is to end at perflab_allocate */
+    bool compiles_only;              /* for a request to compile, whose setup ends there too */
     bool has_usual_unit;
     struct spans kept;
     struct spans footprint; /* the memory that a plugin's setup has allocated */
@@ -121,12 +130,19 @@ bool problem_prepare(struct problem *problem);
 bool problem_run(struct problem *problem);
 /* The same, as the `call` of a struct timed_work. */
 bool problem_call(void *problem);
-/* Waits until the last call's answer is in the buffers, on the variant's device. */
-bool problem_finish_call(struct problem *problem);
 void problem_release(struct problem *problem);
 void problem_activate(struct problem *problem, struct instance *instance);
 /* Puts the threads as the prepared variant needs them, after other work has used all cores. */
 void problem_restore_threads(const struct problem *problem);
+
+/* In staging.c. */
+
+/* Runs the engine's `stage`, if it has one, and waits for it. */
+bool problem_stage(struct problem *problem);
+/* Runs the engine's `collect` if the last call has not had it yet. Every call gets one. */
+bool problem_collect(struct problem *problem);
+/* Waits until the last call's answer is in the buffers, on the variant's device. */
+bool problem_finish_call(struct problem *problem);
 
 /* In case_result.c. */
 
@@ -163,6 +179,18 @@ static inline perflab_buffer starting_values(const perflab_buffer *buffer)
     perflab_buffer values = *buffer;
     values.host = buffer->initial ? (void *)buffer->initial : buffer->host;
     return values;
+}
+
+/* Whether the active instance moves data before and after its calls. */
+static inline bool is_staged(const struct problem *problem)
+{
+    return problem->instance->is_prepared && problem->instance->choice.engine->stage;
+}
+
+/* The parts of each of its elements: 2 for complex numbers, and else 1. */
+static inline uint64_t lanes_of(const perflab_buffer *buffer)
+{
+    return ((const struct buffer *)buffer)->flags & PERFLAB_COMPLEX ? 2 : 1;
 }
 
 static inline bool is_amount(double value)

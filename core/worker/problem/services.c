@@ -183,4 +183,5 @@ const perflab_services core_services = {
     .judge = numbers_judge,
     .also_executes = also_executes,
     .opencl_memory = kernels_opencl_memory,
+    .shape = buffers_shape,
 };

@@ -36,14 +36,15 @@ bool buffers_copy_to_symbols(struct problem *problem, bool of_inputs)
     return true;
 }
 
-static bool stages(const struct problem *problem)
+static bool refill(const struct device *device, const struct refill *scratch)
 {
-    return problem->instance->is_prepared && problem->instance->choice.engine->stage;
+    return scratch->from ? device->copy(scratch->to.data, scratch->from, scratch->to.bytes)
+                         : device->fill(scratch->to.data, 0, scratch->to.bytes);
 }
 
 bool buffers_restore(struct problem *problem)
 {
-    bool fine = true;
+    bool fine = problem_collect(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
         const struct guarded *side = buffer_side(problem, buffer);
@@ -54,13 +55,15 @@ bool buffers_restore(struct problem *problem)
                               runs_on_mirror(problem, buffer) ? &buffer->initial_mirror
                                                               : &buffer->initial);
     }
-    const struct span *zeroed = problem->instance->zeroed;
-    for (size_t i = 0; fine && i < problem->instance->zeroed_count; i++)
-        fine = problem->device->fill(zeroed[i].data, 0, zeroed[i].bytes);
+    for (size_t i = 0; fine && i < problem->instance->refill_count; i++)
+        fine = refill(problem->device, &problem->instance->refills[i]);
     return (fine || problem_device_failed(problem)) && buffers_copy_to_symbols(problem, false) &&
-           (!stages(problem) ||
-            problem_check_status(problem, problem->instance->choice.engine->stage(&problem->c),
-                                 "stage"));
+           problem_stage(problem);
+}
+
+bool problem_restore(void *problem)
+{
+    return buffers_restore(problem);
 }
 
 bool crosses_bus(const struct problem *problem, const struct buffer *buffer)
@@ -153,7 +156,7 @@ bool buffers_need_restoring(const struct problem *problem)
     for (size_t i = 0; i < problem->buffer_count; i++)
         if (problem->buffers[i]->role == PERFLAB_IN_OUT || is_zeroed(problem->buffers[i]))
             return true;
-    return problem->instance->zeroed_count > 0 || stages(problem);
+    return problem->instance->refill_count > 0 || is_staged(problem);
 }
 
 struct spans buffers_spans(const struct problem *problem, bool written_only)

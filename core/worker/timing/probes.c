@@ -3,6 +3,7 @@
 #include "protocol/metrics.h"
 #include "protocol/warning_codes.h"
 #include "util/memory.h"
+#include "worker/check/untimed_work.h"
 #include "worker/device/cpu/usage.h"
 #include "worker/device/cuda/energy.h"
 
@@ -11,8 +12,9 @@
 
 #define ENERGY_BATCH_SECONDS 10e-3
 
-static bool wants_energy(const struct case_request *request)
+static bool wants_energy(const struct problem *problem, const struct case_request *request)
 {
+    (void)problem;
     return request->timing.energy;
 }
 
@@ -49,17 +51,36 @@ static bool take_energy(struct stopwatch *watch, json_t *figures)
     return true;
 }
 
+static bool wants_staging(const struct problem *problem, const struct case_request *request)
+{
+    (void)request;
+    return is_staged(problem);
+}
+
+static bool take_staging(struct stopwatch *watch, json_t *figures)
+{
+    struct problem *problem = watch->problem;
+    if (!problem_collect(problem))
+        return false;
+    put_metric(figures, METRIC_STAGE_SECONDS, problem->instance->stage_seconds);
+    put_metric(figures, METRIC_COLLECT_SECONDS, problem->instance->collect_seconds);
+    if (staging_takes_too_long(problem, watch->estimate))
+        problem_warn(problem, WARNING_UNTIMED_WORK);
+    return true;
+}
+
 static const struct {
-    bool (*is_wanted)(const struct case_request *request);
+    bool (*is_wanted)(const struct problem *problem, const struct case_request *request);
     bool (*take)(struct stopwatch *watch, json_t *figures);
 } probes[] = {
     {wants_energy, take_energy},
+    {wants_staging, take_staging},
 };
 
 bool probes_take(struct stopwatch *watch, const struct case_request *request, json_t *figures)
 {
     for (size_t i = 0; i < COUNT_OF(probes); i++)
-        if (probes[i].is_wanted(request) && !probes[i].take(watch, figures))
+        if (probes[i].is_wanted(watch->problem, request) && !probes[i].take(watch, figures))
             return false;
     return true;
 }

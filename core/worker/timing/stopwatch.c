@@ -15,6 +15,7 @@
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "worker/check/poison.h"
+#include "worker/check/variant_state.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/device/cpu/usage.h"
 
@@ -66,6 +67,8 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
         const double start = seconds_now();
         if (!(is_checked ? poison_outputs(problem) : buffers_restore(problem)))
             return false;
+        if (work->evict_count)
+            state_follow_staging(problem);
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
             return problem_device_failed(problem);
@@ -82,21 +85,33 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
     }
 }
 
+static bool time_batch(struct stopwatch *watch, struct timing *timing)
+{
+    struct timed_work work = work_of(watch);
+    unsigned *own_repeats = &watch->problem->instance->repeats;
+    if (!*own_repeats)
+        return time_once(watch, &work, timing);
+    *own_repeats = work.repeats;
+    work.repeats = 1;
+    const bool fine = time_once(watch, &work, timing);
+    *own_repeats = 1;
+    return fine;
+}
+
 /* A gate expires if the queue fills, if the variant waits for the device, or, rarely, if the host
  * stalls. So shrink the batch, then try once more, and only then do without. */
 static bool take_sample(void *context, double *seconds)
 {
     struct stopwatch *watch = context;
     for (int single_expiries = 0;;) {
-        const struct timed_work work = work_of(watch);
         struct timing timing = {0};
-        if (!time_once(watch, &work, &timing))
+        if (!time_batch(watch, &timing))
             return false;
         if (!timing.gate_expired) {
-            *seconds = timing.seconds / work.repeats;
+            *seconds = timing.seconds / watch->batch;
             if (timing.enqueue_seconds > 0)
                 watch->enqueue_seconds =
-                    fmin(watch->enqueue_seconds, timing.enqueue_seconds / work.repeats);
+                    fmin(watch->enqueue_seconds, timing.enqueue_seconds / watch->batch);
             if (timing.clock_hz > 0)
                 samples_add(&watch->clock_rates, timing.clock_hz);
             return true;
@@ -110,15 +125,11 @@ static bool take_sample(void *context, double *seconds)
     }
 }
 
-static bool restore_and_call(void *problem)
-{
-    return buffers_restore(problem) && problem_run(problem);
-}
-
 static bool look_for_off_stream_work(struct stopwatch *watch)
 {
     struct problem *problem = watch->problem;
-    const struct timed_work work = {.call = restore_and_call, .context = problem};
+    const struct timed_work work = {
+        .call = problem_call, .context = problem, .restore = problem_restore};
     struct spans outputs = buffers_spans(problem, true);
     const bool fine = poison_outputs(problem) &&
                       (problem->device->gpu->finds_off_stream_work(

@@ -99,7 +99,7 @@ static bool knows_residency(void)
     return answer;
 }
 
-static size_t thread_stack_bytes(void)
+size_t thread_stack_bytes(void)
 {
     pthread_attr_t attributes;
     size_t bytes = 0;
@@ -156,22 +156,27 @@ struct footprint_mark footprint_begin(void)
     return mark;
 }
 
-void footprint_end(struct footprint_mark *mark, struct spans *footprint)
+void footprint_update(const struct footprint_mark *mark, struct spans *footprint)
 {
     char *top = heap_top();
+    const struct spans now = mappings(true);
+    struct spans added = difference(&now, &mark->mappings);
+    append(&added, mark->heap_top, top);
+    footprint_add(footprint, &added);
+    free(added.items);
+    free(now.items);
+}
+
+void footprint_end(struct footprint_mark *mark, struct spans *footprint)
+{
+    if (footprint)
+        footprint_update(mark, footprint);
     for (void *next = NULL; mark->plugs; mark->plugs = next) {
         next = *(void **)mark->plugs;
         free(mark->plugs);
     }
-    if (footprint) {
-        const struct spans now = mappings(true);
-        struct spans added = difference(&now, &mark->mappings);
-        append(&added, mark->heap_top, top);
-        footprint_add(footprint, &added);
-        free(added.items);
-        free(now.items);
-    }
     free(mark->mappings.items);
+    *mark = (struct footprint_mark){0};
 }
 
 void footprint_remove_unreadable(struct spans *footprint)

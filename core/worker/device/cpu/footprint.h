@@ -15,6 +15,8 @@ struct footprint_mark {
  * them to `footprint`, unless that is NULL. */
 struct footprint_mark footprint_begin(void);
 void footprint_end(struct footprint_mark *mark, struct spans *footprint);
+/* Adds what has been noted so far, and goes on noting. */
+void footprint_update(const struct footprint_mark *mark, struct spans *footprint);
 
 /* Adds the data of a loaded file: all of it, or only what can be written. */
 void footprint_add_file(struct spans *footprint, const char *path, bool writable_only);
@@ -22,6 +24,9 @@ void footprint_add(struct spans *footprint, const struct spans *more);
 void footprint_remove(struct spans *footprint, struct span span);
 /* Such as what has been unmapped, or a guard page that an allocator has put into the heap. */
 void footprint_remove_unreadable(struct spans *footprint);
+
+/* A mapping of just this size is taken for a stack, and is no part of a footprint. */
+size_t thread_stack_bytes(void);
 
 /* Appends to `to`, which need not be sorted, the parts that are in memory now. */
 void footprint_resident(const struct spans *footprint, struct spans *to);

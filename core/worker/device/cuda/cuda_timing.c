@@ -131,7 +131,8 @@ static bool outlasts_stream(const struct timed_work *work, bool *found)
 {
     *found = true;
     for (int attempt = 0; *found && attempt < 3; attempt++) {
-        if (!work->call(work->context) || !ok(cudaStreamSynchronize(timer.gpu->stream)))
+        if (!work->restore(work->context) || !work->call(work->context) ||
+            !ok(cudaStreamSynchronize(timer.gpu->stream)))
             return false;
         const double start = seconds_now();
         if (!ok(cudaDeviceSynchronize()))

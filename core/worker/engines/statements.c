@@ -1,0 +1,155 @@
+/* What setup declares must outlive it, in a language that may have no closures. So all the keys are
+ * one function, which runs as a coroutine and pauses between them. */
+#include "worker/engines/statements.h"
+
+#include "util/memory.h"
+#include "worker/compile/activity.h"
+#include "worker/compile/glue.h"
+#include "worker/engines/coroutine.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    /* Of the stack: what a function's arguments and saved registers might take. */
+    ARGUMENT_BYTES = 1024
+};
+
+struct statements {
+    const struct bound_variant *bound;
+    glue_statements *function;
+    struct coroutine *coroutine;
+    enum statement_key key;
+    unsigned repeats_left; /* of `run`, which follow each other with no pause */
+    bool has_failed;
+    char *exception;
+    /* For each bound name. */
+    struct scalar *values;
+    void **addresses;
+    int64_t (*sizes)[MAX_RANK];
+};
+
+static int next_key(void *context)
+{
+    struct statements *statements = context;
+    if (statements->repeats_left > 1)
+        statements->repeats_left--;
+    else
+        coroutine_pause(statements->coroutine);
+    return (int)statements->key;
+}
+
+static void note_exception(void *context, const char *what)
+{
+    ((struct statements *)context)->exception = copy_text(what);
+}
+
+static void run_all(void *context)
+{
+    struct statements *statements = context;
+    statements->function(statements->addresses, (const int64_t(*)[MAX_RANK])statements->sizes,
+                         next_key, note_exception, statements);
+}
+
+struct statements *statements_new(const struct bound_variant *bound, void *library, perflab_case *c)
+{
+    const size_t count = bound->names.count;
+    struct statements *statements = allocate_zeroed(1, sizeof *statements);
+    *statements = (struct statements){.bound = bound,
+                                      .function = dlsym(library, "perflab_statements"),
+                                      .values = allocate_zeroed(count, sizeof(struct scalar)),
+                                      .addresses = allocate_zeroed(count, sizeof(void *)),
+                                      .sizes = allocate_zeroed(count, sizeof(int64_t[MAX_RANK])),
+                                      .coroutine = coroutine_new(run_all, statements)};
+    if (statements->coroutine && statements->function)
+        return statements;
+    (void)perflab_fail(c, "cannot run its statements: %s",
+                       statements->function ? strerror(errno) : "the library has lost them");
+    statements_free(statements);
+    return NULL;
+}
+
+void put_fortran_sizes(int64_t sizes[MAX_RANK], const struct shape *shape, size_t rank)
+{
+    sizes[0] = (int64_t)shape_count(shape);
+    for (size_t i = 0; rank > 1 && i < rank; i++)
+        sizes[i] = (int64_t)shape->sizes[shape->is_column_major ? i : rank - 1 - i];
+}
+
+void statements_take_values(struct statements *statements, perflab_case *c)
+{
+    for (size_t i = 0; i < statements->bound->names.count; i++) {
+        const struct bound_name *name = &statements->bound->names.items[i];
+        const void *pointer = name->buffer              ? name->buffer->data
+                              : name->use == USE_STREAM ? c->stream
+                                                        : name->text;
+        void *value = statements->addresses[i] = statements->values[i].bytes;
+        if (name->use == USE_NUMBER)
+            perflab_set(&(perflab_buffer){.host = value, .type = name->type}, 0, name->number);
+        else
+            memcpy(value, &pointer, sizeof pointer);
+        if (name->buffer)
+            put_fortran_sizes(statements->sizes[i], seen_shape(name->buffer),
+                              seen_shape(name->buffer)->rank);
+    }
+}
+
+static perflab_status fail(struct statements *statements, perflab_case *c, const struct entry *key)
+{
+    const struct place place = key ? key->place : statements->bound->variant->place;
+    statements->has_failed = true;
+    return perflab_fail(
+        c, "%s:%d: %s: %s%.500s", place.file, place.line, statement_keys[statements->key],
+        statements->exception ? "threw an exception: "
+                              : "statements must not return; let them run to their end",
+        statements->exception ? statements->exception : "");
+}
+
+perflab_status statements_run(struct statements *statements, perflab_case *c,
+                              enum statement_key key)
+{
+    const struct entry *const *entries = statements->bound->variant->statements;
+    if (statements->has_failed)
+        return PERFLAB_FAILED;
+    if (!entries[key] && key != KEY_SETUP && key != KEY_TEARDOWN)
+        return PERFLAB_OK;
+    /* What setup has made is destroyed after teardown. */
+    const struct entry *entry = entries[key] ? entries[key] : entries[KEY_SETUP];
+    note_statement(entry);
+    statements->key = key;
+    statements->repeats_left = key == KEY_RUN ? problem_of(c)->instance->repeats : 0;
+    const bool has_paused = coroutine_resume(statements->coroutine);
+    return has_paused || (key == KEY_TEARDOWN && !statements->exception)
+               ? PERFLAB_OK
+               : fail(statements, c, entry);
+}
+
+double statements_result(const struct statements *statements)
+{
+    double result = 0;
+    for (size_t i = 0; i < statements->bound->names.count; i++)
+        if (statements->bound->names.items[i].is_result)
+            memcpy(&result, statements->values[i].bytes, sizeof result);
+    return result;
+}
+
+void statements_add_footprint(const struct statements *statements, struct spans *footprint)
+{
+    struct span frames = coroutine_frames(statements->coroutine);
+    if (frames.bytes > ARGUMENT_BYTES)
+        footprint_add(footprint, &(struct spans){&frames, 1});
+}
+
+void statements_free(struct statements *statements)
+{
+    if (!statements)
+        return;
+    note_statement(NULL);
+    coroutine_free(statements->coroutine);
+    free(statements->exception);
+    free(statements->values);
+    free(statements->addresses);
+    free(statements->sizes);
+    free(statements);
+}

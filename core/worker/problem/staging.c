@@ -1,0 +1,43 @@
+/* An engine's `stage` and `collect`, which are timed apart from its calls. */
+#include "worker/problem/problem.h"
+
+#include "util/clock.h"
+
+static bool wait_for_device(struct problem *problem)
+{
+    return problem->device->wait() || problem_device_failed(problem);
+}
+
+static bool move_data(struct problem *problem, perflab_status (*move)(perflab_case *),
+                      const char *name, double *shortest)
+{
+    if (!wait_for_device(problem))
+        return false;
+    const double start = seconds_now();
+    const bool fine =
+        problem_check_status(problem, move(&problem->c), name) && wait_for_device(problem);
+    const double seconds = seconds_now() - start;
+    *shortest = *shortest > 0 ? fmin(*shortest, seconds) : seconds;
+    return fine;
+}
+
+bool problem_stage(struct problem *problem)
+{
+    struct instance *instance = problem->instance;
+    return !is_staged(problem) ||
+           move_data(problem, instance->choice.engine->stage, "stage", &instance->stage_seconds);
+}
+
+bool problem_collect(struct problem *problem)
+{
+    struct instance *instance = problem->instance;
+    const bool is_due = instance->needs_collect;
+    instance->needs_collect = false;
+    return !is_due || move_data(problem, instance->choice.engine->collect, "collect",
+                                &instance->collect_seconds);
+}
+
+bool problem_finish_call(struct problem *problem)
+{
+    return problem_collect(problem) && wait_for_device(problem);
+}
