@@ -463,7 +463,12 @@ END
 @test "a name that is also the source's macro is an error, and a clash with a standard header is none" {
     printf '#define n 10\n' >fixed.h
     printf 'static float y1(float v) { return 2 * v; }\n' >own.h
+    printf '#define abs(v) ((v) < 0 ? -(v) : (v))\n' >macro.h
     measure_doubling <<'END'
+[variant cpu/macro]
+file = macro.h
+stage = memcpy(y, x, 4 * n);
+run = for (int i = 0; i < n; i++) y[i] *= abs(-2);
 [variant cpu/fixed]
 file = fixed.h
 run = for (int i = 0; i < n; i++) y[i] = 2 * x[i];
@@ -472,7 +477,7 @@ file = own.h
 run = for (int i = 0; i < n; i++) y[i] = y1(x[i]);
 END
     contains "$(outcome cpu/fixed)" "n is also a macro of the source"
-    same "$(outcome cpu/own)" "ok: "
+    same "$(outcome cpu/own), $(outcome cpu/macro)" "ok: , ok: "
 }
 
 @test "scratch starts every call from its fill, and expressions have log2, sqrt, inf and ?:" {

@@ -23,13 +23,20 @@ enum build_cause {
     CAUSE_SYSTEM_HEADER = 128 /* an error lies in one */
 };
 
+/* Where the standard headers go that statements get, in the order in which that is tried. */
+enum standard_headers {
+    HEADERS_AFTER_SOURCE,  /* which may first define _GNU_SOURCE or the like */
+    HEADERS_BEFORE_SOURCE, /* which may have a macro such as abs */
+    HEADERS_LEFT_OUT       /* since it has a function such as y1 */
+};
+
 struct build_context {
     const struct bound_variant *bound;
     const struct variant_spec *variant;
     int capability;
-    bool is_relocatable;         /* device code is linked across its sources */
-    bool omits_standard_headers; /* that statements get, since they clash with the source */
-    char *folder;                /* for what is made */
+    bool is_relocatable; /* device code is linked across its sources */
+    enum standard_headers standard_headers;
+    char *folder; /* for what is made */
     unsigned made;
     struct strings objects;
     struct tally read_files;              /* by absolute paths, with the system's among them */

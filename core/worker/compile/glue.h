@@ -35,6 +35,7 @@ void unit_add_place(struct strbuf *unit, struct place place);
 const char *usual_spelling(enum language language, perflab_type type);
 /* The headers of the types that the glue names, to go before the source. */
 void unit_add_type_headers(struct strbuf *unit, const struct build_context *context);
+void unit_add_standard_headers(struct strbuf *unit, const struct build_context *context);
 /* The end of a first unit in C, C++ or CUDA. Nothing, if the variant has no statements. */
 void unit_add_statements(struct strbuf *unit, const struct build_context *context);
 /* Compiles a Fortran variant's statements, once its sources have made their modules. */

@@ -19,19 +19,21 @@ static bool compile_unit(struct build_context *context, enum language language, 
     return object;
 }
 
-/* A source may use a name of the standard library's for its own ends. */
 static bool compile_first_unit(struct build_context *context)
 {
     const enum language language = context->variant->language;
-    char *(*write_unit)(struct build_context *) = language == LANGUAGE_C ? c_unit : cpp_unit;
-    if (compile_unit(context, language, write_unit(context)))
-        return true;
-    if (!has_statements(context->variant) || !(context->causes & CAUSE_SYSTEM_HEADER))
-        return false;
-    build_clear_error(context);
-    memset(context->signatures, 0, context->variant->step_count * sizeof *context->signatures);
-    context->omits_standard_headers = true;
-    return compile_unit(context, language, write_unit(context));
+    while (
+        !compile_unit(context, language, (language == LANGUAGE_C ? c_unit : cpp_unit)(context))) {
+        const bool may_clash = (context->causes & CAUSE_SYSTEM_HEADER) ||
+                               context->standard_headers == HEADERS_BEFORE_SOURCE;
+        if (!has_statements(context->variant) || !may_clash ||
+            context->standard_headers == HEADERS_LEFT_OUT)
+            return false;
+        build_clear_error(context);
+        memset(context->signatures, 0, context->variant->step_count * sizeof *context->signatures);
+        context->standard_headers++;
+    }
+    return true;
 }
 
 static const char *compile_and_link(struct build_context *context)

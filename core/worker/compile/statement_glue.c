@@ -5,27 +5,9 @@
  * only on those names out of `run`, and a key that changes one does not change it for the next. */
 #include "worker/compile/glue.h"
 
-#include "protocol/elements.h"
 #include "util/memory.h"
-#include "util/scan.h"
 
 #define UNUSED "__attribute__((unused))"
-
-static void add_standard_headers(struct strbuf *unit, const struct build_context *context)
-{
-    const bool is_c = context->variant->language == LANGUAGE_C;
-    struct strings headers = strings_split(
-        is_c ? "math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
-             : "math.h stdint.h stdio.h stdlib.h string.h algorithm numeric stdexcept vector",
-        " ");
-    for (size_t i = 0; is_c && i < context->bound->names.count; i++)
-        if (element_type(context->bound->names.items[i].type)->lanes > 1)
-            add_once(&headers, "complex.h");
-    for (size_t i = 0; !context->omits_standard_headers && i < headers.count; i++)
-        strbuf_format(unit, "#include <%s>\n", headers.items[i]);
-    strbuf_add(unit, is_c ? "" : "#include <exception>\n");
-    strings_free(&headers);
-}
 
 /* C would let these pass, and then pass arguments of the wrong types. */
 static void refuse_mistaken_calls(struct strbuf *unit)
@@ -135,9 +117,12 @@ void unit_add_statements(struct strbuf *unit, const struct build_context *contex
     if (!has_statements(context->variant))
         return;
     unit_add_place(unit, context->variant->place);
-    add_standard_headers(unit, context);
+    if (context->standard_headers == HEADERS_AFTER_SOURCE)
+        unit_add_standard_headers(unit, context);
     if (language == LANGUAGE_C)
         refuse_mistaken_calls(unit);
+    else
+        strbuf_add(unit, "#include <exception>\n");
     strbuf_format(
         unit,
         "struct CUstream_st;\n"

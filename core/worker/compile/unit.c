@@ -1,6 +1,7 @@
 /* A user's source as the compiler gets it: included, with the variant's macros around it. */
 #include "worker/compile/glue.h"
 
+#include "protocol/elements.h"
 #include "util/memory.h"
 #include "util/scan.h"
 
@@ -10,6 +11,21 @@ void unit_add_place(struct strbuf *unit, struct place place)
     for (const char *at = place.file; *at; at++)
         strbuf_format(unit, "%s%c", is_one_of(*at, "\\\"") ? "\\" : "", *at);
     strbuf_add(unit, "\"\n");
+}
+
+void unit_add_standard_headers(struct strbuf *unit, const struct build_context *context)
+{
+    const bool is_c = context->variant->language == LANGUAGE_C;
+    struct strings headers = strings_split(
+        is_c ? "math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
+             : "math.h stdint.h stdio.h stdlib.h string.h algorithm numeric stdexcept vector",
+        " ");
+    for (size_t i = 0; is_c && i < context->bound->names.count; i++)
+        if (element_type(context->bound->names.items[i].type)->lanes > 1)
+            add_once(&headers, "complex.h");
+    for (size_t i = 0; i < headers.count; i++)
+        strbuf_format(unit, "#include <%s>\n", headers.items[i]);
+    strings_free(&headers);
 }
 
 static void add_include(struct strbuf *unit, struct build_context *context, const char *file)
@@ -41,6 +57,8 @@ void unit_add_source(struct strbuf *unit, struct build_context *context, size_t 
 {
     const struct variant_spec *variant = context->variant;
     const char *const *values = context->bound->macro_values;
+    if (source == 0 && context->standard_headers == HEADERS_BEFORE_SOURCE)
+        unit_add_standard_headers(unit, context);
     for (size_t i = 0; i < variant->macros.count; i++) {
         const char *name = variant->macros.items[i].name;
         strbuf_format(unit, "#define perflab_value_%s %s\n#define %s perflab_value_%s\n", name,
