@@ -36,6 +36,14 @@ def run_twins(lab: Lab, device: Device) -> Results:
         file = {TEMPLATE}/kernel-files.c
         call = scale_and_add({ARGUMENTS})
 
+        [variant twin:cpu/run]
+        file = {TEMPLATE}/kernel-files.c
+        run = scale_and_add({ARGUMENTS});
+
+        [variant twin:gpu/run]
+        file = {TEMPLATE}/kernel-files.cu
+        run = scale_and_add<<<(n + 255) / 256, 256, 0, stream>>>({ARGUMENTS});
+
         [variant twin:gpu/file]
         file = {TEMPLATE}/kernel-files.cu
         call = scale_and_add<<<ceildiv(n, 256), 256>>>({ARGUMENTS})
@@ -67,6 +75,7 @@ def rows_of(results: Results, device: Device, n: int, cache: str) -> Iterator[Ro
 
     what = f"n={n}, {cache}"
     yield Row(f"file, {what}", seconds("file"), "s", "plugin", seconds("plugin"), WITHIN_1_PERCENT)
+    yield Row(f"run, {what}", seconds("run"), "s", "call", seconds("file"), WITHIN_1_PERCENT)
     if device == "cpu":
         yield Row(f"the plugin again, {what}", seconds("again"), "s", "plugin", seconds("plugin"))
     else:

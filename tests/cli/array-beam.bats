@@ -164,7 +164,7 @@ refused() {
 @test "array-beam: more than 2^31 outputs [gpu]" {
     need_gpu
     measure < <(experiment "$GPU" "stations = 3" "times = 101" "sources = 443003" "channels = 16" \
-        "elements = 2" "cache = hot")
+        "elements = 2" "cache = hot" "transfer-memory = none")
     skip_if_memory_is_short
     all_ok 3
 }
@@ -177,7 +177,7 @@ refused() {
     local tool
     for tool in memcheck racecheck; do
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
-            --error-exitcode 9 perflab run test.ini --out out --quick --no-ceilings --no-charts
+            --error-exitcode 9 perflab run test.ini --out out --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
         same "$status" 0
         [[ $output =~ SUMMARY:\ 0\ (errors|hazards) ]]
         all_ok 8

@@ -114,6 +114,7 @@ plugin = batchmm
 variants = gpu/naive, gpu/cublas, gpu/tuned
 dim = 5
 count = 86_000_001
+transfer-memory = none
 generate = yes
 max-time = 1ms
 INI
@@ -137,7 +138,7 @@ INI
     for tool in memcheck racecheck; do
         rm -rf out
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
-            perflab run test.ini --out out --quick --no-ceilings --no-charts
+            perflab run test.ini --out out --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
         same "$status" 0
         contains "$output" "SUMMARY: 0 "
         all_ok 11

@@ -165,6 +165,7 @@ INI
 plugin = fft
 variants = gpu/cufft, gpu/tuned
 n = 1296
+transfer-memory = none
 rank = 3
 kind = r2c
 max-time = 1ms

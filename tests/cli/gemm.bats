@@ -233,6 +233,7 @@ variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/cublas, gpu/cublas-tf32, gpu/c
 where = k == 4 or variant == "gpu/regtile" or variant == "gpu/split"
 max-time = 1ms
 timeout = 10min
+transfer-memory = none
 INI
     [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
     skip_if_memory_is_short
@@ -253,7 +254,7 @@ INI
     compile_ahead test.ini
     for tool in memcheck racecheck; do
         PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
-            perflab run test.ini --out $tool --quick --no-ceilings --no-charts
+            perflab run test.ini --out $tool --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
         same "$status" 0
         [[ $output == *"SUMMARY: 0 "* ]]
         same "$(records 'map(select(.variant != "gpu/split" and .status == "ok")) | length' $tool)" 12

@@ -33,6 +33,7 @@ plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
 n = 1, 7, 600, 1009, 8192, 200003
 ops = 1, 2, 3, 15, 40, 64, 4096
+max-time = 1ms
 precision = f32, f64
 INI
     all_ok 168
@@ -59,11 +60,12 @@ INI
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
 n = 7, 40001
+max-time = 1ms
 ops = 1, 64
 precision = f32, f64
 INI
     PERFLAB_GPU_GUARDS=off run compute-sanitizer --target-processes all perflab run test.ini --out out --quick \
-        --no-ceilings --no-charts
+        --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
     contains "$output" "ERROR SUMMARY: 0 errors"
     all_ok 16
 }

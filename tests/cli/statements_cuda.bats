@@ -69,12 +69,13 @@ END
     (($(gpu_capability) == 90)) || skip "not a Hopper GPU"
     local examples=$SOURCE/examples/kernels
     compile_ahead "$examples/cub.ini" --set sizes.n=100003 &
-    compile_ahead "$examples/tensor-map.ini" --set sizes.n=68
-    wait $!
-    examples_are_sound gpu <<<$'cub sizes.n=100003\ntensor-map sizes.n=68'
+    examples_are_sound gpu <<<'tensor-map sizes.n=68'
+    rm -r out
     rm -r out
     perflab run "$examples/narrow-gemm.ini" --set fp8.n=512 --set int8.n=512 --out out --quick \
         --no-charts --strict "${WITHOUT_COUNTERS[@]}"
     same "$(records 'map([.status, .unit, .with_transfers_seconds])')" '[["ok","fp8",null],["ok","int8",null]]'
     jq -e '.hosts[0].ceilings[0].ops_per_s | [.fp8, .int8] | all(. > 0)' out/run.json
+    wait $!
+    examples_are_sound gpu <<<'cub sizes.n=100003'
 }

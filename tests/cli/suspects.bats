@@ -74,9 +74,7 @@ checked() {
 }
 
 check_finds_the_same() {
-    local options=(--no-sanitize)
-    [[ -z ${SANITIZE:-} ]] || options=()
-    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}" "${options[@]}"
+    run perflab check careless --plugin-dir "$TEST_PLUGINS" --device "${2:-$1}" --no-sanitize
     same "$status" 1
     local pair
     for pair in remembers=stale-answer works_early=stale-answer keeps_gap=stale-answer \
@@ -248,10 +246,15 @@ check_finds_the_same() {
     contains "$(checked cpu/hoards)" stale-answer
 }
 
-@test "[gpu] check finds what run finds, and a race that is always won" {
+@test "[gpu] check finds what run finds" {
     need_gpu
-    SANITIZE=1 check_finds_the_same gpu
+    check_finds_the_same gpu
+}
+
+@test "[gpu] plain check finds a race that is always won" {
+    need_gpu
     command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
+    run -1 perflab check careless --plugin-dir "$TEST_PLUGINS" --device gpu --set 'variants=gpu/honest, gpu/races'
     contains "$(checked gpu/races)" racecheck
     [[ $(checked gpu/honest) == *ok* && $(checked gpu/honest) != *check:* ]]
 }

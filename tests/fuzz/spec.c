@@ -28,6 +28,21 @@ static bool stays_here(const uint8_t *data, size_t size)
     return true;
 }
 
+/* config.ini must give back the very same code. */
+static void require_same_statements(const struct plan *plan, const struct plan *again)
+{
+    for (size_t e = 0; e < plan->experiment_count; e++) {
+        const struct workload_spec *a = plan->experiments[e].plugin->spec;
+        const struct workload_spec *b = again->experiments[e].plugin->spec;
+        for (size_t v = 0; a && v < a->variant_count; v++)
+            for (size_t key = 0; key < STATEMENT_KEY_COUNT; key++) {
+                const struct entry *was = a->variants[v].statements[key];
+                const struct entry *is = b->variants[v].statements[key];
+                REQUIRE(was ? is && text_equal(was->value, is->value) : !is);
+            }
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const sources[] = {"a.c", "a.cpp", "a.cu", "a.f90", "a.h"};
@@ -42,8 +57,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!plan == (diagnostics.count > 0));
     for (size_t i = 0; plan && i < plan->experiment_count; i++)
         require_readable_by_worker(plan->experiments[i].plugin);
-    if (plan)
-        plan_free(plan_again(plan));
+    struct plan *again = plan ? plan_again(plan) : NULL;
+    if (again)
+        require_same_statements(plan, again);
+    plan_free(again);
     plan_free(plan);
     free(diagnostics_take(&diagnostics));
     return 0;
