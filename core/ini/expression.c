@@ -102,8 +102,11 @@ static struct result calculate(enum operation operation, struct operand left, st
     if ((left.text && !isfinite(a)) || (right.text && !isfinite(b)))
         return unknown;
     struct result result = number(arithmetic(operation, a, b));
-    result.value.is_real =
-        (left.is_real || right.is_real) && (operation < OP_FLOOR_DIVIDE || operation > OP_ROUND_UP);
+    const bool rounds = operation >= OP_FLOOR_DIVIDE && operation <= OP_ROUND_UP;
+    result.value.is_real = (left.is_real || right.is_real) && !rounds;
+    result.value.may_have_fraction =
+        operation == OP_DIVIDE || operation == OP_LOG2 || operation == OP_SQRT ||
+        ((left.may_have_fraction || right.may_have_fraction) && !rounds);
     return result;
 }
 
@@ -124,7 +127,7 @@ static struct result evaluate(const struct evaluation *evaluation, size_t index)
     const enum operation operation = node->operation;
     if (is_leaf(operation)) {
         struct result leaf = {
-            true, {node->number, operation == OP_TEXT ? node->text : NULL, node->is_real}};
+            true, {node->number, operation == OP_TEXT ? node->text : NULL, node->is_real, false}};
         if (operation == OP_NAME)
             leaf.known = evaluation->lookup(evaluation->context, node->text, &leaf.value);
         return !leaf.known && is_infinity_name(node->text) ? number(INFINITY) : leaf;

@@ -10,7 +10,8 @@ struct expression;
 struct operand {
     double number;
     const char *text;
-    bool is_real; /* C would take it for floating-point, even if it is whole */
+    bool is_real;           /* C would take it for floating-point, even if it is whole */
+    bool may_have_fraction; /* it comes of /, log2 or sqrt, even if it happens to be whole */
 };
 
 /* Gives a name's value, or false if this case has none. */

@@ -33,6 +33,19 @@ static bool is_blank(const char *line)
     return strspn(line, BLANKS) == strcspn(line, "\n");
 }
 
+/* In C these stand in the first column, where they would otherwise be the file's comments. */
+static bool is_directive(const char *line)
+{
+    static char *names[] = {"pragma", "if",    "ifdef",  "ifndef", "elif",
+                            "else",   "endif", "define", "undef",  "include"};
+    line = skip_blanks(line);
+    char *name =
+        *line == '#' ? trimmed_copy(line + 1, strspn(line + 1, LETTERS DIGITS "_-.")) : NULL;
+    const bool is = name && strings_find(&(struct strings){names, COUNT_OF(names)}, name) >= 0;
+    free(name);
+    return is;
+}
+
 /* Where the last line ends that is indented further than the key. Blank lines and the file's own
  * comments may stand between such lines. Lowers `*margin` to their least indent. */
 static const char *end_of_statement(const char *line, size_t indent, size_t *margin)
@@ -40,6 +53,8 @@ static const char *end_of_statement(const char *line, size_t indent, size_t *mar
     const char *end = line;
     for (; *line; line = after_line(line)) {
         const size_t blanks = strspn(line, BLANKS);
+        if (blanks <= indent && is_directive(line))
+            end = after_line(line);
         if (is_blank(line) || (blanks <= indent && is_one_of(line[blanks], ";#")))
             continue;
         if (blanks <= indent)
@@ -61,9 +76,12 @@ char *statement_read(struct line_reader *reader, const char *first, size_t inden
         size_t length = strcspn(line, "\n");
         while (length && is_one_of(line[length - 1], BLANKS))
             length--;
-        const bool is_code = length && strspn(line, BLANKS) > indent;
-        strbuf_format(&value, "\n%.*s", is_code ? (int)(length - margin) : 0,
-                      is_code ? line + margin : "");
+        const size_t blanks = strspn(line, BLANKS);
+        const size_t start = !length              ? 0
+                             : blanks > indent    ? margin
+                             : is_directive(line) ? blanks
+                                                  : length;
+        strbuf_format(&value, "\n%.*s", (int)(length - start), line + start);
     }
     return strbuf_take(&value);
 }

@@ -113,7 +113,8 @@ struct operand value_operand(const struct param_info *param, union value value)
     if (!is_numeric(param))
         return (struct operand){.number = NAN, .text = value.text};
     const bool is_real = param->type == PERFLAB_REAL;
-    return (struct operand){is_real ? value.real : (double)value.integer, NULL, is_real};
+    return (struct operand){.number = is_real ? value.real : (double)value.integer,
+                            .is_real = is_real};
 }
 
 uint64_t case_signature(const struct plan_case *one, const size_t *slots, size_t count)

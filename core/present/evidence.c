@@ -16,7 +16,8 @@ static void note_text(struct evidence *evidence, const char *name, double number
 {
     if (isfinite(number) && evidence->count < MOST_FIGURES) {
         evidence->figures[evidence->count].name = name;
-        evidence->figures[evidence->count++].value = (struct operand){number, text, true};
+        evidence->figures[evidence->count++].value =
+            (struct operand){.number = number, .text = text, .is_real = true};
     }
 }
 
@@ -98,7 +99,7 @@ static void note_main_kernel(struct evidence *evidence)
 /* A block that is no whole number of warps leaves lanes idle without any branch. */
 static double lanes_of(const struct evidence *evidence)
 {
-    struct operand threads = {WARP_LANES, NULL, true};
+    struct operand threads = {.number = WARP_LANES, .is_real = true};
     evidence_find(evidence, "threads", &threads);
     return metric(evidence, METRIC_ACTIVE_LANES) * ceil(threads.number / WARP_LANES) * WARP_LANES /
            threads.number;
@@ -202,6 +203,6 @@ bool evidence_find(const void *evidence, const char *name, struct operand *value
     /* Another tool's metric must not pass for a figure of that name. */
     const double number = metric_named(name).group == GROUP_NONE ? NAN : metric(known, name);
     if (isfinite(number))
-        *value = (struct operand){number, NULL, true};
+        *value = (struct operand){.number = number, .is_real = true};
     return isfinite(number);
 }

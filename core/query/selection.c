@@ -49,7 +49,8 @@ struct field case_field(const struct selected_case *one, const char *name)
 static bool look_up(const void *one, const char *name, struct operand *value)
 {
     const struct field field = case_field(one, name);
-    *value = (struct operand){field.number, isnan(field.number) ? field.text : NULL, false};
+    *value =
+        (struct operand){.number = field.number, .text = isnan(field.number) ? field.text : NULL};
     return field.text != NULL;
 }
 

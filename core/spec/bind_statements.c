@@ -23,7 +23,7 @@ static bool is_macro(const struct variant_spec *variant, const char *word)
 /* As in C, a whole number is an int if it fits one. */
 static perflab_type type_of_number(struct operand value)
 {
-    if (value.is_real || !type_holds(PERFLAB_I64, value.number))
+    if (value.is_real || value.may_have_fraction || !type_holds(PERFLAB_I64, value.number))
         return PERFLAB_F64;
     return type_holds(PERFLAB_I32, value.number) ? PERFLAB_I32 : PERFLAB_I64;
 }

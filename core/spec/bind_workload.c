@@ -84,7 +84,8 @@ static void check_fill(struct scope *scope, const struct bound_data *data)
     const bool is_uniform = declared->fill <= FILL_UNIFORM;
     if (!type || isnan(first) || isnan(second) || declared->fill > FILL_CONSTANT)
         return;
-    if (!is_floating(type) && !declared->fill && spec_has_key(scope->spec, KEY_INIT))
+    if (!is_floating(type) && !declared->fill &&
+        spec_mentions(scope->spec, KEY_INIT, declared->name))
         return;
     if (declared->fill != FILL_CONSTANT && (isinf(first) || isinf(second)))
         BUFFER_FAULT(scope, declared, "only constant(VALUE) takes inf");
@@ -118,7 +119,7 @@ static void bind_answer(struct scope *scope, struct bound_data *data)
     const struct tolerance *tolerance = &declared->tolerance;
     const double count = buffer->is_sized ? (double)shape_count(&buffer->shape) : NAN;
     data->answer_count = declared->checked ? scope_whole(scope, declared->checked,
-                                                         "the count that is checked", 1, count)
+                                                         "the count that is checked", 0, count)
                                            : count;
     data->tolerance = tolerance->kind;
     data->absolute = bind_amount(scope, tolerance->absolute, 0);
@@ -145,6 +146,28 @@ struct bound_data bind_data(struct scope *scope, const struct buffer_spec *decla
     return data;
 }
 
+static void require_checked_outputs(struct scope *scope, const struct bound_data *data)
+{
+    const struct workload_spec *spec = scope->spec;
+    const struct buffer_spec *unchecked = NULL;
+    bool has_checked = false;
+    for (size_t i = 0; i < spec->buffers.count; i++) {
+        const struct buffer_spec *buffer = &spec->buffers.items[i];
+        if (data[i].buffer->role == PERFLAB_INPUT)
+            continue;
+        unchecked = data[i].answer_count == 0 ? buffer : unchecked;
+        has_checked |= data[i].answer_count != 0;
+        if (data[i].answer_count > 0 && spec_has_key(spec, KEY_VERIFY) && !spec_has_answers(spec) &&
+            !spec_mentions(spec, KEY_VERIFY, buffer->name))
+            BUFFER_FAULT(scope, buffer,
+                         "verify does not look at %s; if it holds no answer, add checked(0)",
+                         buffer->name);
+    }
+    if (unchecked && !has_checked)
+        BUFFER_FAULT(scope, unchecked,
+                     "some output must be checked, so its count must be at least 1");
+}
+
 struct bound_workload bind_workload(struct scope *scope)
 {
     const struct workload_spec *spec = scope->spec;
@@ -153,6 +176,7 @@ struct bound_workload bind_workload(struct scope *scope)
         .data = arena_take(&scope->arena, spec->buffers.count, sizeof *bound.data)};
     for (size_t i = 0; i < spec->buffers.count; i++)
         bound.data[i] = bind_data(scope, &spec->buffers.items[i]);
+    require_checked_outputs(scope, bound.data);
     bound.flops = bind_amount(scope, spec->flops, 0);
     bound.items = bind_amount(scope, spec->items, 0);
     bound.max_error = bind_amount(scope, spec->max_error, 0);

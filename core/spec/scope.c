@@ -168,6 +168,10 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
         SCOPE_FAULT(scope, expression, "%s is a buffer, where a number is needed", name);
     } else if (text_equal(name, "sm_count")) {
         SCOPE_FAULT(scope, expression, "a cpu/ variant has no sm_count");
+    } else if (scope->variant && !scope->is_open &&
+               statement_mentions(scope->variant, KEY_SETUP, name)) {
+        SCOPE_FAULT(scope, expression, "only statements can see %s, which setup declares; use run",
+                    name);
     } else if (!scope->variant && is_some_tunable(scope->spec, name)) {
         SCOPE_FAULT(scope, expression,
                     "%s is a tunable, which cannot change the problem; declare "

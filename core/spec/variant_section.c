@@ -265,12 +265,21 @@ bool is_replaced(const struct entry *entry, const struct section *own)
     return false;
 }
 
-/* The workload's lets are found where they are. */
+static bool has_own_source(const struct section *own)
+{
+    for (size_t i = 0; i < own->entry_count; i++)
+        if (text_equal(own->entries[i].key, "file"))
+            return language_of(own->entries[i].value) && !is_header(own->entries[i].value);
+    return false;
+}
+
+/* A variant's own source says what its language is. The workload's lets are found where they are.
+ */
 bool is_inherited(const struct entry *entry, const struct section *own, bool is_gpu)
 {
     const struct variant_key *key = key_named(entry->key);
     return key && key->read != read_own_let && (key->read != read_symbol || is_gpu) &&
-           !is_replaced(entry, own);
+           !is_replaced(entry, own) && !(key->read == read_language && has_own_source(own));
 }
 
 static void read_key(const struct reader *reader, struct variant_spec *variant)

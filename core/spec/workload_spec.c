@@ -175,6 +175,21 @@ bool spec_has_key(const struct workload_spec *spec, enum statement_key key)
     return spec->host_code && spec->host_code->statements[key];
 }
 
+bool spec_mentions(const struct workload_spec *spec, enum statement_key key, const char *name)
+{
+    return spec->host_code && statement_mentions(spec->host_code, key, name);
+}
+
+bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
+                        const char *name)
+{
+    struct strings words = {0};
+    add_statement_words(&words, variant->statements[key], variant->language);
+    const bool mentions = strings_find_any_case(&words, name) >= 0;
+    strings_free(&words);
+    return mentions;
+}
+
 bool spec_has_answers(const struct workload_spec *spec)
 {
     bool has = spec->reference_entry || spec->command_entry;

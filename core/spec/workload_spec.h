@@ -202,6 +202,8 @@ perflab_backend spec_backend(const struct variant_spec *variant);
 
 /* Whether `init` or `verify` is among the workload's keys. */
 bool spec_has_key(const struct workload_spec *spec, enum statement_key key);
+/* Whether that key of the workload's has the name among its words. */
+bool spec_mentions(const struct workload_spec *spec, enum statement_key key, const char *name);
 /* Whether a reference, a command or files say what the outputs should hold. */
 bool spec_has_answers(const struct workload_spec *spec);
 
@@ -211,6 +213,9 @@ bool has_staging(const struct variant_spec *variant);
 /* The distinct words of a statement that could be names, in lower case for Fortran. `entry` may be
  * NULL. */
 void add_statement_words(struct strings *words, const struct entry *entry, enum language language);
+/* Ignores letter case. */
+bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
+                        const char *name);
 /* `init` or `verify`. */
 bool is_host_key(const char *key);
 /* Whether a variant's key says how code is compiled, and so holds for `init` and `verify` too. */

@@ -2,8 +2,8 @@
  *
  *   1. The perturbation test, at the boldest level that the variant survives. A level that has hung
  *      once is not tried again for that variant.
- *   2. If it has a stage or a collect, the test for work in those. If it has a reduction, the test
- *      for dropped terms.
+ *   2. If it has a setup, a stage or a collect, the test for work in those. If it has a reduction,
+ * the test for dropped terms.
  *   3. On a GPU, a trace of one call. If that shows work on another stream, the case is measured
  *      again on the host's clock, and all the steps are repeated.
  *
@@ -205,13 +205,15 @@ static bool test_terms(struct case_tests tests, json_t *reply)
 static bool test_staging(struct case_tests tests, json_t *reply)
 {
     const struct variant_spec *spec = tests.one->variant->spec;
-    if (!spec || !has_staging(spec) || reply_is_suspect(reply) || has_failed(&tests, CHECK_STAGING))
+    if (!spec || !(has_staging(spec) || spec->statements[KEY_SETUP]) || reply_is_suspect(reply) ||
+        has_failed(&tests, CHECK_STAGING))
         return true;
+    tests.request.one.perturbation.call_seconds = reply_seconds(reply);
     tests.request.one.timing.verified_answer = reply_answer(reply);
     json_t *tested = ask(&tests, REQUEST_TEST_STAGING);
     const bool finished = tested;
-    if (reply_warns(tested, WARNING_UNTIMED_WORK))
-        reply_add_warning(reply, WARNING_UNTIMED_WORK);
+    if (tested)
+        adopt_suspicions(reply, tested);
     if (tested && reply_status(tested) == STATUS_TIMEOUT)
         note_failure(&tests, CHECK_STAGING);
     json_decref(tested);

@@ -321,18 +321,17 @@ json_t *serve_test_terms(struct session *session, const struct request *request)
     return session_close(session);
 }
 
-static bool prepare_again(void *context)
+static bool choose_again(void *context)
 {
     const struct perturbation_test *test = context;
-    problem_release(test->session->problem);
-    return session_prepare(test->session, test->request, 0);
+    return session_choose(test->session, test->request, 0);
 }
 
 json_t *serve_test_staging(struct session *session, const struct request *request)
 {
     if (session_open(session, &request->one))
         untimed_work_test(
-            session->problem, prepare_again,
+            session->problem, request->one.perturbation.call_seconds, choose_again,
             &(struct perturbation_test){.session = session, .request = &request->one});
     return session_close(session);
 }

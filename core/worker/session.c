@@ -144,7 +144,7 @@ bool session_enter(struct session *session, const struct case_request *request)
            verify_rearm(problem, GUARD_HUGE);
 }
 
-static bool choose(struct session *session, const struct case_request *request, int fill_pattern)
+bool session_choose(struct session *session, const struct case_request *request, int fill_pattern)
 {
     struct variant_choice choice = variant_choice_of(
         session->loaded, loaded_variant(session->loaded, request->variant), request);
@@ -157,7 +157,7 @@ static bool choose(struct session *session, const struct case_request *request, 
 bool session_prepare(struct session *session, const struct case_request *request, int fill_pattern)
 {
     struct problem *problem = session->problem;
-    if (!choose(session, request, fill_pattern))
+    if (!session_choose(session, request, fill_pattern))
         return false;
     note_use(session, problem->c.variant);
     return problem_prepare(problem) && problem_finish_call(problem);
@@ -166,7 +166,7 @@ bool session_prepare(struct session *session, const struct case_request *request
 bool session_open(struct session *session, const struct case_request *request)
 {
     const double start = seconds_now();
-    if (!session_enter(session, request) || !choose(session, request, 0))
+    if (!session_enter(session, request) || !session_choose(session, request, 0))
         return false;
     const double allowance =
         request->timing.is_brief ? 0 : VERIFYING_SHARE * request->timing.max_time;

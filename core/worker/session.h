@@ -33,6 +33,8 @@ bool session_open(struct session *session, const struct case_request *request);
  * problem_release. */
 bool session_enter(struct session *session, const struct case_request *request);
 bool session_prepare(struct session *session, const struct case_request *request, int fill_pattern);
+/* The first half of that, which loads the variant. */
+bool session_choose(struct session *session, const struct case_request *request, int fill_pattern);
 /* Runs again on fresh poison and other guard zones, and verifies that. */
 bool session_verify_again(struct session *session);
 /* Releases the variant, and gives the reply. */

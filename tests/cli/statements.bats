@@ -66,6 +66,9 @@ run = call scale('twice', x, held) ! a comment; of Fortran's
 collect = y = held
 [variant cpu/no-file]
 run =
+#if 0
+  abort();
+#endif
   #pragma omp parallel for
   for (int i = 0; i < n; i++)
 ; a comment of the file's
@@ -78,7 +81,6 @@ collect = memcpy(y, s, n * sizeof *y);
 END
     all_sound 6
     same "$(records 'map(.metrics.stage_seconds > 0)')" '[false,true,true,true,false,true]'
-    contains "$output" collect
 }
 
 @test "each key runs as often as it should, and in order" {
@@ -107,13 +109,14 @@ param.real = f64, f32
 param.gain = 0.5
 param.mode = Fast, Slow
 let.big = 2^40
+let.root = sqrt(16)
 buffer.x = real[Rows, 5]
 buffer.y = real[Rows, 5] output
 tunable.WIDTH = 5
 reference = cpu/plain
 [variant cpu/plain]
 run = _Static_assert(WIDTH == 5, "a constant");
-      if (__builtin_constant_p(Rows) || big != 1L << 40 || strcmp(mode, "Fast") || threads < 1) abort();
+      if (__builtin_constant_p(Rows) || big != 1L << 40 || strcmp(mode, "Fast") || threads < 1 || 1 / root == 0) abort();
       for (int i = 0; i < Rows * WIDTH; i++) y[i] = (real)gain * x[i] + i / WIDTH;
 [variant cpu/shadows]
 language = c++
@@ -237,6 +240,32 @@ collect = for (int i = 0; i < n; i++) {
               for (int part = 0; part < 128; part++) sum += held[i] / 64;
               y[i] = sum;
           }
+[variant cpu/part-in-stage]
+setup = float *held = malloc(4 * n);
+stage = for (int i = 0; i < n; i++) held[i] = cbrtf(x[i]);
+run = for (int i = 0; i < n; i++) y[i] = 2 * held[i] * held[i] * held[i];
+teardown = free(held);
+[variant cpu/awaited]
+file = <future>
+setup = std::future<std::vector<float>> answer;
+run = answer = std::async(std::launch::async, [=] {
+          std::vector<float> made(n);
+          for (int i = 0; i < n; i++) made[i] = 2 * std::pow(std::cbrt(double(x[i])), 3);
+          return made;
+      });
+collect = const auto made = answer.get();
+          std::copy(made.begin(), made.end(), y);
+[variant cpu/cleared]
+setup = float sums[n];
+stage = memset(sums, 0, sizeof sums);
+        for (volatile int i = 0; i < 20000; i++);
+run = for (int i = 0; i < n; i++) sums[i] += 2 * x[i];
+collect = memcpy(y, sums, sizeof sums);
+[variant cpu/scattered]
+setup = double *held = malloc(8 * n);
+stage = for (long i = 0; i < n; i++) held[i * 7919 % n] = x[i * 7919 % n];
+run = for (int i = 0; i < n; i++) y[i] = 2 * held[i];
+teardown = free(held);
 [variant cpu/in-place]
 file = plain.c
 stage = memcpy(y, x, 4 * n);
@@ -253,9 +282,11 @@ setup = float *made = NULL;
 run = made = malloc(4 * n); twice(n, x, made);
 collect = memcpy(y, made, 4 * n); free(made); made = NULL;
 END
-    same "$(findings)" "half-in-collect=untimed-work half-in-stage=untimed-work in-collect=untimed-work \
+    same "$(findings)" "awaited=untimed-work cleared=sound \
+half-in-collect=untimed-work half-in-stage=untimed-work in-collect=untimed-work \
 in-place=sound in-setup=stale-answer in-stage-and-copied=untimed-work in-stage=untimed-work made-by-run=sound \
-slow-collect=untimed-work widened=sound"
+part-in-stage=untimed-work scattered=sound slow-collect=untimed-work widened=sound"
+    contains "$output" " collect "
 }
 
 @test "with no inputs, an answer that needs no run is found too" {
@@ -270,6 +301,10 @@ setup = double *held = malloc(4000);
         for (int i = 0; i < 500; i++) held[i] = sin(i);
 run = ;
 collect = memcpy(y, held, 4000);
+[variant cpu/early-and-copied]
+setup = double held[500];
+        for (int i = 0; i < 500; i++) held[i] = sin(i);
+run = memcpy(y, held, 4000);
 [variant cpu/honest]
 setup = double *held = malloc(4000);
 run = for (int i = 0; i < 500; i++) held[i] = sin(i);
@@ -278,7 +313,25 @@ teardown = free(held);
 [experiment e]
 plugin = w
 END
-    same "$(findings)" "early=untimed-work honest=sound"
+    same "$(findings)" "early-and-copied=stale-answer early=stale-answer honest=sound"
+}
+
+@test "a sum that stage works out is found" {
+    measure <<'END'
+[workload w]
+buffer.x = f64[20000] uniform(0, 1)
+buffer.sum = f64[1] output
+reference = cpu/plain
+[variant cpu/plain]
+run = *sum = std::accumulate(x, x + 20000, 0.0);
+[variant cpu/early]
+setup = double held = 0;
+stage = held = std::accumulate(x, x + 20000, 0.0);
+run = *sum = held;
+[experiment e]
+plugin = w
+END
+    same "$(findings)" early=untimed-work
 }
 
 # searching <<<SECTIONS: a search in a list that init sorts.
@@ -362,6 +415,14 @@ roots() {
     all_sound 2
     roots "$each error += x[i] < 0;"
     same "$(findings)" single=loose-verify
+    roots "$each error = fabs(x[i] * x[i] - x_initial[i]);" 'max-error = 1e-3'
+    same "$(findings)" single=loose-verify
+    roots "$each error += x_initial[i] < 0;"
+    refused "verify does not look at x"
+    roots "$each error += fabs(x[i] * x[i] - x_initial[i]) > 1e-3;" 'buffer.spoilt = f64[9] in-out checked(0)'
+    all_sound 2
+    roots 'reference = cpu/plain' 'buffer.places = i32[9]' 'init = x[0] = 4;'
+    refused "integers need a fill"
     roots "$each error += fabs(x[i] *= x[i]) > 99;"
     same "$(outcome cpu/plain)" "error: test.ini:3: verify: it changes x; have it work on a copy"
 }
@@ -384,7 +445,7 @@ END
 }
 
 @test "a mistake or a crash in init or verify names its line" {
-    roots 'verify = error = ;'
+    roots 'verify = error = x[0] +;'
     contains "$(outcome cpu/plain)" "error: does not compile: test.ini:3:"
     contains "${stderr%%e: cpu/*}" "does not compile: test.ini:3:"
     roots 'verify = error = x[0];' 'init = abort();'
@@ -456,6 +517,7 @@ file = plain.c\nrun = ;\ncall = twice(n, x, y)|has both run and call
 setup = int a;|needs a call or statements to run
 run = ;\nlanguage = rust|is c, c++, cuda or fortran, not 'rust'
 run = ;\nfile = vector|written <NAME>
+file = plain.c\nsetup = int m = 3;\ncall = twice(m, x, y)|only statements can see m
 run = ;\ninit = ;|unknown key 'init'
 END
 }
@@ -478,6 +540,24 @@ run = for (int i = 0; i < n; i++) y[i] = y1(x[i]);
 END
     contains "$(outcome cpu/fixed)" "n is also a macro of the source"
     same "$(outcome cpu/own), $(outcome cpu/macro)" "ok: , ok: "
+}
+
+@test "OpenMP is linked for a function with a very long name, and Fortran may choose its modules" {
+    need gfortran
+    local name
+    name=$(printf 'long%.0s' {1..150})
+    printf '__attribute__((noinline)) void %s(int n, float *x, float *y) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) y[i] = 2 * x[i]; }\n' "$name" >long.c
+    printf 'module %s\nreal :: gain = %s\nend module\n' a 2 b 3 >two.f90
+    measure_doubling <<END
+[variant cpu/long]
+file = long.c
+run = $name(n, x, y);
+[variant cpu/chosen]
+file = two.f90
+setup = use a, only: gain
+run = y = gain * x
+END
+    all_sound 3
 }
 
 @test "scratch starts every call from its fill, and expressions have log2, sqrt, inf and ?:" {

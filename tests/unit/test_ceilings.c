@@ -241,10 +241,10 @@ static void check_units(int capability, const char *not_built, const char *expec
 static void a_unit_out_of_reach_is_left_out(void **state)
 {
     (void)state;
-    check_units(75, NULL, "f32 f64 f16 sfu");
-    check_units(89, NULL, "f32 f64 tf32 bf16 f16 sfu");
-    check_units(90, "wgmma", "f32 f64 f64_tensor sfu");
-    check_units(100, NULL, "f32 f64 f64_tensor sfu");
+    check_units(75, NULL, "f32 f64 f16 sfu i32 int8");
+    check_units(89, NULL, "f32 f64 tf32 bf16 f16 sfu i32 fp8 int8");
+    check_units(90, "wgmma", "f32 f64 f64_tensor sfu i32");
+    check_units(100, NULL, "f32 f64 f64_tensor sfu i32");
 }
 
 static void a_nearly_full_gpu_gives_what_can_be_measured(void **state)

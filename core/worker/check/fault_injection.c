@@ -3,6 +3,7 @@
 #include "util/memory.h"
 #include "worker/check/poison.h"
 #include "worker/check/verify.h"
+#include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
 
@@ -219,6 +220,13 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
             passes_half_of(problem, buffer, guard_data(upload_source(input))))
             return true;
     }
+    /* A few lines of a file's may keep only the first error or the last. */
+    const uint64_t half = buffer->answer_count / 2;
+    if (workload_of(problem) && spec_has_key(problem->loaded->spec, KEY_VERIFY) &&
+        !has_mask(buffer) && half &&
+        !(notices(problem, buffer, 0, half, amount) &&
+          notices(problem, buffer, half, buffer->answer_count, amount)))
+        return true;
     add_errors(buffer, 0, buffer->seen.count, amount);
     if (verify_accepts(problem))
         return true;

@@ -1,13 +1,14 @@
 /* From outside, a stage that computes before a call that copies looks like a stage that copies
- * before a call that computes. So beside leaving the call out, this looks for the answer itself in
- * the variant's memory, and compares times. */
+ * before a call that computes. So beside leaving the call out, this looks into the variant's
+ * memory, and compares times. docs/statements.md lists the signs. */
 #include "worker/check/untimed_work.h"
 
 #include "protocol/warning_codes.h"
+#include "util/clock.h"
 #include "util/memory.h"
+#include "worker/check/memory_search.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
-#include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
 #include "worker/problem/buffers.h"
 
@@ -19,11 +20,14 @@
 #define ELEMENT_SECONDS 30e-9
 #define FIXED_SECONDS 100e-6
 
+/* A collect waits if it takes this long, plus this share of a call, and a pause makes it this many
+ * times quicker. */
+#define WAITING_SECONDS 5e-6
+#define WAITING_SHARE 0.25
+#define WAITING_FACTOR 3.0
+
 enum {
-    PIECES = 8,
-    PIECE_BYTES = 32,
-    /* A piece with fewer different bytes might be any container's filling. */
-    FEWEST_DIFFERENT_BYTES = 6
+    TIMED_PAIRS = 8
 };
 
 bool staging_takes_too_long(const struct problem *problem, double call_seconds)
@@ -41,111 +45,6 @@ bool staging_takes_too_long(const struct problem *problem, double call_seconds)
                fmax(call_seconds, FIXED_SECONDS + ELEMENT_SECONDS * written);
 }
 
-/* Some bytes of the right answer. */
-struct piece {
-    unsigned char bytes[PIECE_BYTES];
-    bool is_floating;
-    size_t before, after; /* how often the variant's memory holds it, around a stage */
-};
-
-struct pieces {
-    struct piece *items;
-    size_t count;
-};
-
-static size_t count_in(struct span span, const unsigned char *bytes)
-{
-    size_t count = 0;
-    const char *end = (const char *)span.data + span.bytes;
-    for (const char *at = span.data; (at = memmem(at, (size_t)(end - at), bytes, PIECE_BYTES));
-         at += PIECE_BYTES)
-        count++;
-    return count;
-}
-
-static bool is_telling(const struct problem *problem, const unsigned char *bytes)
-{
-    size_t different = 0;
-    for (size_t i = 0; i < PIECE_BYTES; i++)
-        different += !memchr(bytes, bytes[i], i);
-    bool is_new = different >= FEWEST_DIFFERENT_BYTES;
-    for (size_t i = 0; is_new && i < problem->buffer_count; i++) {
-        const perflab_buffer values = starting_values(&problem->buffers[i]->seen);
-        is_new =
-            !is_read(problem->buffers[i]) || !memmem(values.host, values.bytes, bytes, PIECE_BYTES);
-    }
-    return is_new;
-}
-
-/* The outputs are on the host. */
-static struct pieces pieces_of_answer(const struct problem *problem)
-{
-    struct pieces pieces = {0};
-    for (size_t i = 0; i < problem->buffer_count; i++) {
-        const struct buffer *buffer = problem->buffers[i];
-        const size_t size = type_bytes(buffer->seen.type), length = PIECE_BYTES / size;
-        for (size_t p = 0; is_written(buffer) && buffer->answer_count >= length && p < PIECES;
-             p++) {
-            const uint64_t first = (buffer->answer_count - length) * (2 * p + 1) / PIECES / 2;
-            const unsigned char *bytes = (const unsigned char *)buffer->seen.host + first * size;
-            if (!is_telling(problem, bytes))
-                continue;
-            struct piece *piece = APPEND(pieces.items, pieces.count);
-            memcpy(piece->bytes, bytes, PIECE_BYTES);
-            piece->is_floating = is_floating(buffer->seen.type);
-        }
-    }
-    return pieces;
-}
-
-/* On a GPU, that is only the buffers and the scratch. */
-static struct spans memory_of_variant(struct problem *problem)
-{
-    struct spans spans = buffers_spans(problem, true);
-    for (size_t i = 0; i < problem->instance->scratch_count; i++)
-        *APPEND(spans.items, spans.count) = (struct span){
-            guard_data(&problem->instance->scratch[i]), problem->instance->scratch[i].bytes};
-    state_follow_staging(problem);
-    footprint_resident(&problem->instance->footprint, &spans);
-    return spans;
-}
-
-static bool count_pieces(struct problem *problem, struct pieces *pieces)
-{
-    const struct device *device = problem->device, *cpu = device_cpu();
-    struct spans spans = memory_of_variant(problem);
-    bool fine = true;
-    for (size_t p = 0; p < pieces->count; p++) {
-        pieces->items[p].before = pieces->items[p].after;
-        pieces->items[p].after = 0;
-    }
-    for (size_t i = 0; fine && pieces->count && i < spans.count; i++) {
-        struct span span = spans.items[i];
-        if (device->gpu && !(span.data = span.bytes ? cpu->allocate(span.bytes) : NULL))
-            continue;
-        fine = !device->gpu ||
-               (device->copy(span.data, spans.items[i].data, span.bytes) && device->wait());
-        for (size_t p = 0; fine && p < pieces->count; p++)
-            pieces->items[p].after += count_in(span, pieces->items[p].bytes);
-        if (device->gpu)
-            cpu->release(span.data, span.bytes);
-    }
-    free(spans.items);
-    return fine || problem_device_failed(problem);
-}
-
-/* Stage may rightly start an answer of integers, such as labels that begin as their indices. */
-static bool has_appeared(const struct pieces *pieces)
-{
-    size_t appeared = 0, floating = 0;
-    for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
-         piece++) {
-        appeared += piece->after > piece->before;
-        floating += piece->after > piece->before && piece->is_floating;
-    }
-    return floating >= 2 || (appeared > 0 && appeared == pieces->count);
-}
-
 static bool call(struct problem *problem)
 {
     problem_restore_threads(problem);
@@ -154,6 +53,7 @@ static bool call(struct problem *problem)
 
 struct test {
     struct problem *problem;
+    double call_seconds;
     struct pieces pieces;
     uint64_t real_answer, other_answer; /* checksums */
     bool has_found;
@@ -171,11 +71,59 @@ static bool forget_answer(struct test *test)
 static bool look_after_stage(struct test *test)
 {
     struct problem *problem = test->problem;
-    const bool fine = forget_answer(test) && count_pieces(problem, &test->pieces) &&
-                      poison_outputs(problem) && count_pieces(problem, &test->pieces) &&
+    const bool fine = forget_answer(test) &&
+                      pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
+                      poison_outputs(problem) &&
+                      pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
                       problem_run(problem) && problem_finish_call(problem);
-    test->has_found = fine && has_appeared(&test->pieces);
+    test->has_found = fine && pieces_have_appeared(&test->pieces);
     return fine;
+}
+
+/* A stage that converts its inputs to a narrower type would be found too, so it must also be slow.
+ */
+static bool look_at_what_stage_writes(struct test *test)
+{
+    struct problem *problem = test->problem;
+    if (problem->instance->stage_seconds <= test->call_seconds)
+        return true;
+    struct other_inputs other = {0};
+    /* The first stage after a call also clears what that has left. */
+    for (int i = 0; i < 2; i++)
+        if (!poison_outputs(problem))
+            return false;
+    const bool looked = inputs_change(problem, DRAW_MOVED, &other) &&
+                        (!other.count || stage_writes_new_numbers(problem, &test->has_found));
+    return inputs_put_back(problem, &other) && looked;
+}
+
+static bool time_collect(struct problem *problem, double pause, double *shortest)
+{
+    if (!call(problem))
+        return false;
+    if (pause > 0)
+        sleep_seconds(pause);
+    const double start = seconds_now();
+    const bool fine = problem_collect(problem);
+    *shortest = fmin(*shortest, seconds_now() - start);
+    return fine;
+}
+
+/* A collect that waits for a thread of the call's is far quicker after a pause. */
+static bool pause_before_collect(struct test *test)
+{
+    struct problem *problem = test->problem;
+    double at_once = INFINITY, later = INFINITY;
+    bool may_wait = !problem->device->gpu;
+    for (int i = 0; may_wait && i < TIMED_PAIRS; i++) {
+        if (!time_collect(problem, 0, &at_once))
+            return false;
+        may_wait = at_once > WAITING_SECONDS + WAITING_SHARE * test->call_seconds;
+        if (may_wait && !time_collect(problem, WAITING_FACTOR * at_once, &later))
+            return false;
+    }
+    test->has_found = may_wait && at_once > WAITING_FACTOR * later;
+    return true;
 }
 
 static bool change_inputs_before_collect(struct test *test)
@@ -208,38 +156,60 @@ static bool answer_is_an_input(const struct problem *problem)
     return all;
 }
 
-static void leave_call_out(struct test *test)
+static bool leave_call_out(struct test *test)
 {
     struct problem *problem = test->problem;
     if (!poison_outputs(problem))
-        return;
+        return false;
     problem->instance->needs_collect = true;
-    test->has_found =
-        verify_fetch_outputs(problem) && verify_accepts(problem) && !answer_is_an_input(problem);
+    const bool fine = verify_fetch_outputs(problem);
+    test->has_found = fine && verify_accepts(problem) && !answer_is_an_input(problem);
+    return fine;
+}
+
+static bool forget_and_leave_call_out(struct test *test)
+{
+    return test->other_answer == test->real_answer || (forget_answer(test) && leave_call_out(test));
 }
 
 /* Where no input changes the answer, only a new instance lacks it. That might be given the memory
  * of the old one, which the C library can overwrite and a GPU's driver cannot. */
-static bool start_without_answer(struct test *test, bool (*prepare_again)(void *), void *context)
+static void test_new_instance(struct test *test, bool (*choose)(void *), void *context)
 {
-    if (test->other_answer != test->real_answer)
-        return forget_answer(test);
-    if (test->problem->device->gpu || !test->pieces.count)
-        return false;
+    struct problem *problem = test->problem;
     mallopt(M_PERTURB, INTEGER_POISON);
-    return prepare_again(context);
+    problem_release(problem);
+    bool fine = choose(context) && poison_outputs(problem);
+    if (fine)
+        problem->instance->mark = footprint_begin();
+    fine = fine && problem_prepare(problem);
+    for (size_t p = 0; p < test->pieces.count; p++)
+        test->pieces.items[p].after = 0;
+    fine = fine && pieces_search(problem, memory_of_variant(problem), &test->pieces);
+    if (fine && pieces_have_appeared(&test->pieces))
+        problem_warn(problem, WARNING_STALE_ANSWER);
+    else if (fine && is_staged(problem))
+        leave_call_out(test);
+    mallopt(M_PERTURB, 0);
 }
 
-void untimed_work_test(struct problem *problem, bool (*prepare_again)(void *), void *context)
+void untimed_work_test(struct problem *problem, double call_seconds, bool (*choose)(void *),
+                       void *context)
 {
-    struct test test = {.problem = problem};
+    /* The last may crash. */
+    static bool (*const steps[])(struct test *) = {
+        look_after_stage, look_at_what_stage_writes, pause_before_collect,
+        change_inputs_before_collect, forget_and_leave_call_out};
+    struct test test = {.problem = problem, .call_seconds = call_seconds};
     if (!verify_output_checksum(problem, &test.real_answer) || !verify_fetch_outputs(problem))
         return;
     test.pieces = pieces_of_answer(problem);
-    if (look_after_stage(&test) && !test.has_found && change_inputs_before_collect(&test) &&
-        !test.has_found && start_without_answer(&test, prepare_again, context))
-        leave_call_out(&test);
-    mallopt(M_PERTURB, 0);
+    bool fine = is_staged(problem) || forget_answer(&test);
+    for (size_t i = 0; fine && !test.has_found && is_staged(problem) && i < COUNT_OF(steps); i++)
+        fine = steps[i](&test);
+    if (fine && !test.has_found && test.other_answer == test.real_answer && test.pieces.count &&
+        !problem->device->gpu)
+        test_new_instance(&test, choose, context);
     if (test.has_found)
         problem_warn(problem, WARNING_UNTIMED_WORK);
     free(test.pieces.items);

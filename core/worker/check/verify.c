@@ -56,7 +56,11 @@ static bool inputs_unchanged(struct problem *problem)
         if (!side->device->checksum(guard_data(side), side->bytes, &sum))
             return problem_device_failed(problem);
         if (sum != buffer->checksum)
-            return problem_stop(problem, STATUS_WRONG, "changed its input %s", buffer->name);
+            return problem_stop(
+                problem, STATUS_WRONG, "changed its input %s%s", buffer->name,
+                problem->instance->stack.bytes
+                    ? "; if setup does that, as FFTW_MEASURE does, let it plan on scratch"
+                    : "");
     }
     return true;
 }

@@ -42,10 +42,14 @@ void note_statement(const struct entry *key)
     struct activity *activity = shared_activity();
     noted = key;
     activity->line = key ? key->place.line : 0;
-    if (key) {
-        snprintf(activity->file, sizeof activity->file, "%s", key->place.file);
-        snprintf(activity->key, sizeof activity->key, "%s", key->key);
-    }
+    if (!key)
+        return;
+    /* This may be on the clock. */
+    static const char *file;
+    if (file != key->place.file)
+        snprintf(activity->file, sizeof activity->file, "%s", file = key->place.file);
+    for (size_t i = 0; i < sizeof activity->key && (i == 0 || key->key[i - 1]); i++)
+        activity->key[i] = key->key[i];
 }
 
 const struct entry *noted_statement(void)

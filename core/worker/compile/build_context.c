@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 
 enum {
-    MOST_LINES = 4
+    MOST_LINES = 4,
+    LONGEST_LINE = 500
 };
 
 static unsigned classify(const char *message)
@@ -59,6 +60,15 @@ static bool tells_cause(const char *line)
             strstr(line, "recompile with"));
 }
 
+/* A linker puts the cause after a symbol's name, which for a template can be very long. */
+static const char *shortened(struct arena *arena, const char *line)
+{
+    const char *cause = strstr(line, "undefined reference");
+    return cause && cause - line > LONGEST_LINE / 2
+               ? arena_format(arena, "%.100s...: %.400s", line, cause)
+               : arena_format(arena, "%.*s", LONGEST_LINE, line);
+}
+
 /* Such as "a.f90:12:7:". */
 static bool ends_in_place(const char *line)
 {
@@ -78,8 +88,8 @@ bool build_fail_with(struct build_context *context, const char *what, const char
         if (ends_in_place(line))
             place = arena_format(&context->arena, "%s ", line);
         else if (tells_cause(line))
-            add_once(&causes,
-                     arena_format(&context->arena, "%s%.500s", lacks_place ? place : "", line));
+            add_once(&causes, arena_format(&context->arena, "%s%s", lacks_place ? place : "",
+                                           shortened(&context->arena, line)));
     }
     if (!causes.count)
         strings_add(&causes, lines.count ? lines.items[lines.count - 1] : "no reason given");

@@ -9,7 +9,7 @@
 #include "worker/compile/compilers.h"
 #include "worker/compile/fortran_sources.h"
 
-#include <inttypes.h>
+#include <strings.h>
 
 #define LINK_ARGUMENTS "perflab_sizes, perflab_next, perflab_context"
 #define LINK_DECLARATIONS                                                                          \
@@ -40,8 +40,21 @@ static void add_place(struct strbuf *unit, struct place place)
     strbuf_format(unit, "\n# %d \"%s\"\n", place.line, place.file);
 }
 
+static bool has_own_use(const struct variant_spec *variant)
+{
+    for (size_t key = 0; key < STATEMENT_KEY_COUNT; key++)
+        for (const char *line = variant->statements[key] ? variant->statements[key]->value : NULL;
+             line; line = strchr(line + 1, '\n'))
+            if (strncasecmp(line + strspn(line, " \t\n"), "use ", 4) == 0)
+                return true;
+    return false;
+}
+
+/* Two may export one name, so statements can choose for themselves. */
 static void add_modules(struct strbuf *unit, const struct build_context *context)
 {
+    if (has_own_use(context->variant))
+        return;
     struct strings modules = files_matching(context->folder, "*.mod");
     for (size_t i = 0; i < modules.count; i++) {
         const char *name = basename(modules.items[i]);
@@ -153,7 +166,7 @@ bool fortran_statements(struct build_context *context)
     /* The linker then says on which line a misspelt procedure stands. With DWARF 5 it names
      * the wrong file. */
     const char *flags = compiler_is_gnu(context, LANGUAGE_FORTRAN)
-                            ? "-c -gdwarf-4 -w -std=gnu -ffree-form -ffree-line-length-none"
+                            ? "-c -cpp -gdwarf-4 -w -std=gnu -ffree-form -ffree-line-length-none"
                             : "-c -g";
     if (!source || !fortran_run(context, source, flags, object))
         return false;

@@ -14,7 +14,7 @@ static void add_values(struct scope *scope, json_t *values, enum name_kind kind)
         const struct operand operand = {
             json_number_value(value),
             json_is_string(value) ? arena_copy(&scope->arena, json_string_value(value)) : NULL,
-            json_is_real(value) && kind != NAME_DERIVED};
+            json_is_real(value) && kind != NAME_DERIVED, false};
         const char *name = arena_copy(&scope->arena, key);
         if (starts_with(name, TUNABLE_KEY_PREFIX)) {
             name += strlen(TUNABLE_KEY_PREFIX);

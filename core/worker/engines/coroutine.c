@@ -20,7 +20,8 @@
 #endif
 
 enum {
-    GUARD_BYTES = 1 << 16
+    GUARD_BYTES = 1 << 16,
+    SAVED_REGISTER_BYTES = 64
 };
 
 struct side {
@@ -98,7 +99,9 @@ bool coroutine_resume(struct coroutine *coroutine)
 
 void coroutine_pause(struct coroutine *coroutine)
 {
-    coroutine->paused_frame = __builtin_frame_address(0);
+    /* The variables that are in registers then lie on the stack too. */
+    __builtin_unwind_init();
+    coroutine->paused_frame = (char *)__builtin_frame_address(0) - SAVED_REGISTER_BYTES;
     if (_setjmp(coroutine->inside.place) == 0)
         jump_to(&coroutine->outside);
     __sanitizer_finish_switch_fiber(NULL, NULL, NULL);

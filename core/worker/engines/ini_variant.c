@@ -13,27 +13,25 @@
 #include <stdlib.h>
 #include <strings.h>
 
+enum {
+    /* Of the stack: what a function's arguments and saved registers might take. */
+    ARGUMENT_BYTES = 1024
+};
+
 struct ini_variant {
     struct ini_code code;
     struct action *actions;
 };
 
-/* Setup may be what gives the stream to a library. */
-static bool mentions_stream(const struct variant_spec *variant)
-{
-    struct strings words = {0};
-    add_statement_words(&words, variant->statements[KEY_SETUP], variant->language);
-    add_statement_words(&words, variant->statements[KEY_RUN], variant->language);
-    const bool mentions = strings_find(&words, "stream") >= 0;
-    strings_free(&words);
-    return mentions;
-}
-
 perflab_variant ini_variant_row(const struct variant_spec *variant)
 {
     uint32_t flags = variant->is_serial ? PERFLAB_SERIAL : 0;
+    /* Setup may be what gives the stream to a library. */
     if (variant->is_gpu && variant->statements[KEY_RUN])
-        flags = mentions_stream(variant) ? PERFLAB_BLOCKING_STREAM : PERFLAB_DEFAULT_STREAM;
+        flags = statement_mentions(variant, KEY_SETUP, "stream") ||
+                        statement_mentions(variant, KEY_RUN, "stream")
+                    ? PERFLAB_BLOCKING_STREAM
+                    : PERFLAB_DEFAULT_STREAM;
     /* A launcher that is given the stream may still clear its output on the default one. */
     for (size_t i = 0; variant->is_gpu && i < variant->step_count; i++) {
         const struct step *step = &variant->steps[i];
@@ -119,8 +117,9 @@ static void add_footprint(perflab_case *c, struct spans *footprint)
 {
     const struct ini_variant *ini = c->prepared;
     footprint_add(footprint, &ini->code.library.footprint);
-    if (ini->code.statements)
-        statements_add_footprint(ini->code.statements, footprint);
+    struct span stack = problem_of(c)->instance->stack;
+    if (stack.bytes > ARGUMENT_BYTES)
+        footprint_add(footprint, &(struct spans){&stack, 1});
     for (size_t i = 0; i < ini->code.library.needed.count; i++)
         footprint_add_file(footprint, ini->code.library.needed.items[i], false);
 }
@@ -203,7 +202,9 @@ static perflab_status prepare(perflab_case *c)
     if (!problem_of(c)->device->wait())
         return perflab_fail(c, "%s", device_error());
     statements_take_values(ini->code.statements, c);
-    return ini_code_run(&ini->code, c, KEY_SETUP);
+    PERFLAB_TRY(ini_code_run(&ini->code, c, KEY_SETUP));
+    problem_of(c)->instance->stack = statements_stack(ini->code.statements);
+    return PERFLAB_OK;
 }
 
 static perflab_status run(perflab_case *c)

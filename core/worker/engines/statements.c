@@ -11,11 +11,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum {
-    /* Of the stack: what a function's arguments and saved registers might take. */
-    ARGUMENT_BYTES = 1024
-};
-
 struct statements {
     const struct bound_variant *bound;
     glue_statements *function;
@@ -120,6 +115,9 @@ perflab_status statements_run(struct statements *statements, perflab_case *c,
     statements->key = key;
     statements->repeats_left = key == KEY_RUN ? problem_of(c)->instance->repeats : 0;
     const bool has_paused = coroutine_resume(statements->coroutine);
+    /* The clock starts next. */
+    if (key == KEY_STAGE && !c->gpu)
+        note_statement(entries[KEY_RUN]);
     return has_paused || (key == KEY_TEARDOWN && !statements->exception)
                ? PERFLAB_OK
                : fail(statements, c, entry);
@@ -134,11 +132,9 @@ double statements_result(const struct statements *statements)
     return result;
 }
 
-void statements_add_footprint(const struct statements *statements, struct spans *footprint)
+struct span statements_stack(const struct statements *statements)
 {
-    struct span frames = coroutine_frames(statements->coroutine);
-    if (frames.bytes > ARGUMENT_BYTES)
-        footprint_add(footprint, &(struct spans){&frames, 1});
+    return coroutine_frames(statements->coroutine);
 }
 
 void statements_free(struct statements *statements)

@@ -18,8 +18,8 @@ perflab_status statements_run(struct statements *statements, perflab_case *c,
                               enum statement_key key);
 /* What verify has left in `error`. */
 double statements_result(const struct statements *statements);
-/* Adds the variables that setup has put on the stack, unless they are only a few. */
-void statements_add_footprint(const struct statements *statements, struct spans *footprint);
+/* After setup: the variables that it has put on the stack. */
+struct span statements_stack(const struct statements *statements);
 /* Takes NULL too. */
 void statements_free(struct statements *statements);
 

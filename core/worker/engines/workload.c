@@ -38,7 +38,7 @@ static void declare_buffers(perflab_case *c, struct workload *workload)
         if (buffer->role == PERFLAB_INPUT)
             continue;
         output->answer_count = (uint64_t)data->answer_count * lanes_of(buffer->buffer);
-        if (!spec_has_answers(workload->scope.spec))
+        if (!spec_has_answers(workload->scope.spec) || !output->answer_count)
             continue;
         struct answer *answer = APPEND(workload->answers, workload->answer_count);
         *answer = (struct answer){
@@ -46,7 +46,7 @@ static void declare_buffers(perflab_case *c, struct workload *workload)
             .expected = declare_beside(c, "the reference for", buffer, buffer->buffer->type),
             .count = output->answer_count,
             .is_left_to_verify = data->tolerance == TOLERANCE_USUAL &&
-                                 workload_code_verifies(workload, buffer->name)};
+                                 spec_mentions(workload->scope.spec, KEY_VERIFY, buffer->name)};
         if (buffer->declared->role & PERFLAB_PARTLY_WRITTEN)
             output->mask = answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
     }
@@ -185,7 +185,7 @@ static perflab_status run_own_verify(perflab_case *c, perflab_verdict *verdict)
     workload->has_failed_own_verify = !(fabs(verdict->error) <= verdict->tolerance);
     for (size_t i = 0; i < workload->scope.spec->buffers.count; i++) {
         struct buffer *buffer = problem_of(c)->buffers[i];
-        if (!is_written(buffer) || !workload_code_verifies(workload, buffer->name))
+        if (!is_written(buffer) || !spec_mentions(workload->scope.spec, KEY_VERIFY, buffer->name))
             continue;
         perflab_judge(c, &buffer->seen, verdict->error, verdict->tolerance);
         free(buffer->explanation);

@@ -1,7 +1,6 @@
 #include "worker/engines/workload_code.h"
 
 #include "util/memory.h"
-#include "util/scan.h"
 #include "worker/compile/activity.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/engines/case_scope.h"
@@ -82,17 +81,6 @@ perflab_status workload_code_run(perflab_case *c, enum statement_key key)
     const perflab_status status = ini_code_run(code, c, key);
     note_statement(NULL);
     return status;
-}
-
-bool workload_code_verifies(const struct workload *workload, const char *buffer)
-{
-    const struct variant_spec *code = workload->scope.spec->host_code;
-    struct strings words = {0};
-    if (code)
-        add_statement_words(&words, code->statements[KEY_VERIFY], code->language);
-    const bool mentions = has_any_case(&words, buffer);
-    strings_free(&words);
-    return mentions;
 }
 
 uint64_t *workload_checksums(perflab_case *c)

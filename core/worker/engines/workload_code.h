@@ -7,8 +7,6 @@
 /* Once the buffers are declared. Nothing, if the workload has no statements. */
 perflab_status workload_code_open(perflab_case *c, enum open_depth depth);
 perflab_status workload_code_run(perflab_case *c, enum statement_key key);
-/* Whether verify mentions that buffer. */
-bool workload_code_verifies(const struct workload *workload, const char *buffer);
 /* Runs verify, and gives its `error`. */
 perflab_status workload_code_verify(perflab_case *c, double *error);
 void workload_code_free(struct workload *workload);

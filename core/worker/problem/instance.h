@@ -90,6 +90,7 @@ struct instance {
     size_t symbol_count;
     struct spans kept;
     struct spans footprint; /* what it holds on the host besides buffers and scratch */
+    struct span stack;      /* the variables that its statements keep between calls */
     struct footprint_mark
         mark; /* stays open for a staged variant, which may allocate at any time */
 };

@@ -232,6 +232,12 @@ static void find_resident(char *start, size_t pages, size_t page, unsigned char 
             states[i] = 0;
 }
 
+bool is_mapped(struct span span)
+{
+    const size_t before = (uintptr_t)span.data % (size_t)sysconf(_SC_PAGESIZE);
+    return msync((char *)span.data - before, before + span.bytes, MS_ASYNC) == 0;
+}
+
 void footprint_resident(const struct spans *footprint, struct spans *to)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);

@@ -28,6 +28,7 @@ void footprint_remove_unreadable(struct spans *footprint);
 /* A mapping of just this size is taken for a stack, and is no part of a footprint. */
 size_t thread_stack_bytes(void);
 
+bool is_mapped(struct span span);
 /* Appends to `to`, which need not be sorted, the parts that are in memory now. */
 void footprint_resident(const struct spans *footprint, struct spans *to);
 /* Of those parts. */
