@@ -14,9 +14,11 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
+#define START_SWITCH(stack, bytes) __sanitizer_start_switch_fiber(NULL, stack, bytes)
+#define FINISH_SWITCH(stack, bytes) __sanitizer_finish_switch_fiber(NULL, stack, bytes)
 #else
-#define __sanitizer_start_switch_fiber(saved, stack, bytes) ((void)(stack), (void)(bytes))
-#define __sanitizer_finish_switch_fiber(saved, stack, bytes) ((void)0)
+#define START_SWITCH(stack, bytes) ((void)0)
+#define FINISH_SWITCH(stack, bytes) ((void)0)
 #endif
 
 enum {
@@ -43,14 +45,14 @@ static struct coroutine *starting;
 
 static _Noreturn void jump_to(struct side *side)
 {
-    __sanitizer_start_switch_fiber(NULL, side->stack, side->bytes);
+    START_SWITCH(side->stack, side->bytes);
     _longjmp(side->place, 1);
 }
 
 static void enter(void)
 {
     struct coroutine *coroutine = starting;
-    __sanitizer_finish_switch_fiber(NULL, &coroutine->outside.stack, &coroutine->outside.bytes);
+    FINISH_SWITCH(&coroutine->outside.stack, &coroutine->outside.bytes);
     coroutine->function(coroutine->argument);
     coroutine->has_returned = true;
     jump_to(&coroutine->outside);
@@ -64,7 +66,7 @@ static _Noreturn void start(struct coroutine *coroutine)
     makecontext(&context, enter, 0);
     coroutine->has_started = true;
     starting = coroutine;
-    __sanitizer_start_switch_fiber(NULL, coroutine->inside.stack, coroutine->inside.bytes);
+    START_SWITCH(coroutine->inside.stack, coroutine->inside.bytes);
     setcontext(&context);
     abort();
 }
@@ -93,7 +95,7 @@ bool coroutine_resume(struct coroutine *coroutine)
             start(coroutine);
         jump_to(&coroutine->inside);
     }
-    __sanitizer_finish_switch_fiber(NULL, NULL, NULL);
+    FINISH_SWITCH(NULL, NULL);
     return !coroutine->has_returned;
 }
 
@@ -104,7 +106,7 @@ void coroutine_pause(struct coroutine *coroutine)
     coroutine->paused_frame = (char *)__builtin_frame_address(0) - SAVED_REGISTER_BYTES;
     if (_setjmp(coroutine->inside.place) == 0)
         jump_to(&coroutine->outside);
-    __sanitizer_finish_switch_fiber(NULL, NULL, NULL);
+    FINISH_SWITCH(NULL, NULL);
 }
 
 struct span coroutine_frames(const struct coroutine *coroutine)

@@ -17,9 +17,9 @@ struct ini_code {
     const char *(*error_text)(int);
 };
 
-/* Once it is bound. `*build` is valid until the next one. */
+/* Once it is bound. `*built` is valid until the next one. */
 perflab_status ini_code_build(struct ini_code *code, perflab_case *c, int capability,
-                              const struct build **build);
+                              const struct build **built);
 /* For a build that is a library. */
 perflab_status ini_code_load(struct ini_code *code, perflab_case *c, const struct build *build);
 /* Fails, or declines, if CUDA has an error from `what`. */
