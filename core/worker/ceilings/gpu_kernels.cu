@@ -132,8 +132,7 @@ __device__ void cosines(const arithmetic_arguments &arguments)
 }
 
 /* Multiply-adds and sums of three run on different pipes, and each is two operations. Each chain
- * takes a neighbour as an operand, so that the compiler can fold no steps together. The third is a
- * constant, which needs no register port. */
+ * takes its neighbours as operands, so that the compiler can fold no steps together. */
 template <int Products, int Sums> __device__ void integers(const arithmetic_arguments &arguments)
 {
     constexpr int chains = Products + Sums, steps = 32;
@@ -147,7 +146,7 @@ template <int Products, int Sums> __device__ void integers(const arithmetic_argu
         for (int step = 0; step < steps; step++)
 #pragma unroll
             for (int i = 0; i < chains; i++) {
-                const uint32_t a = values[(i + 3) % chains], b = arguments.turns;
+                const uint32_t a = values[(i + 3) % chains], b = values[(i + 6) % chains];
                 values[i] = Sums && i % 2 ? values[i] + a + b : values[i] * a + b;
             }
     finish(arguments, values, 2 * steps * chains);

@@ -77,6 +77,10 @@ perflab_status workload_code_run(perflab_case *c, enum statement_key key)
     for (size_t i = 0; i < code->bound.names.count; i++)
         if (text_equal(code->bound.names.items[i].name, SEED_NAME))
             code->bound.names.items[i].number = (double)(c->seed % (uint64_t)EXACT_INTEGERS);
+    if (key == KEY_INIT) {
+        srand((unsigned)c->seed);
+        srand48((long)c->seed);
+    }
     statements_take_values(code->statements, c);
     const perflab_status status = ini_code_run(code, c, key);
     note_statement(NULL);
