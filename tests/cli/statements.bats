@@ -257,6 +257,18 @@ run = answer = std::async(std::launch::async, [=] {
       });
 collect = const auto made = answer.get();
           std::copy(made.begin(), made.end(), y);
+[variant cpu/part-in-collect]
+setup = float held[n];
+run = for (int i = 0; i < n; i++) held[i] = 1.75f * x[i];
+collect = for (int i = 0; i < n; i++) y[i] = held[i] / 0.875f;
+[variant cpu/in-threads]
+setup = std::vector<std::vector<double>> parts(100);
+run = #pragma omp parallel for
+      for (int p = 0; p < 100; p++) {
+          parts[p] = std::vector<double>(x + n / 100 * p, x + n / 100 * (p + 1));
+          for (double &v : parts[p]) v *= -2;
+      }
+collect = for (int i = 0; i < n; i++) y[i] = -parts[i / (n / 100)][i % (n / 100)];
 [variant cpu/cleared]
 setup = float sums[n];
 stage = memset(sums, 0, sizeof sums);
@@ -286,7 +298,8 @@ collect = memcpy(y, made, 4 * n); free(made); made = NULL;
 END
     same "$(findings)" "awaited=untimed-work cleared=sound \
 half-in-collect=untimed-work half-in-stage=untimed-work in-collect=untimed-work \
-in-place=sound in-setup=stale-answer in-stage-and-copied=untimed-work in-stage=untimed-work made-by-run=sound \
+in-place=sound in-setup=stale-answer in-stage-and-copied=untimed-work in-stage=untimed-work in-threads=sound made-by-run=sound \
+part-in-collect=untimed-work \
 part-in-stage=untimed-work scattered=sound slow-collect=untimed-work widened=sound"
     contains "$output" " collect "
 }

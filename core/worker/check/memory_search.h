@@ -1,4 +1,4 @@
-/* Looks into a variant's own memory, for its answer and for what a stage has written there. */
+/* Looks into a variant's own memory, and searches it for the answer. */
 #ifndef PERFLAB_WORKER_CHECK_MEMORY_SEARCH_H
 #define PERFLAB_WORKER_CHECK_MEMORY_SEARCH_H
 
@@ -7,6 +7,8 @@
 /* What it can write. On a GPU that is only the outputs and the scratch. The caller frees `items`.
  */
 struct spans memory_of_variant(struct problem *problem);
+
+bool memory_read(struct problem *problem, char *to, struct span from);
 
 enum {
     PIECE_BYTES = 32
@@ -32,9 +34,5 @@ struct pieces pieces_of_answer(const struct problem *problem);
 bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces);
 /* Whether the last search has found clearly more of the answer than the one before. */
 bool pieces_have_appeared(const struct pieces *pieces);
-
-/* Stages the inputs as they now are, which must differ from those of the last stage. Tells whether
- * most of what that writes because of them is new real numbers, and not the inputs' own. */
-bool stage_writes_new_numbers(struct problem *problem, bool *writes);
 
 #endif

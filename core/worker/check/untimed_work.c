@@ -7,6 +7,7 @@
 #include "util/clock.h"
 #include "util/memory.h"
 #include "worker/check/memory_search.h"
+#include "worker/check/new_numbers.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
 #include "worker/check/verify.h"
@@ -94,6 +95,18 @@ static bool look_at_what_stage_writes(struct test *test)
             return false;
     const bool looked = inputs_change(problem, DRAW_MOVED, &other) &&
                         (!other.count || stage_writes_new_numbers(problem, &test->has_found));
+    return inputs_put_back(problem, &other) && looked;
+}
+
+/* A GPU's containers cannot be searched. */
+static bool look_at_what_collect_writes(struct test *test)
+{
+    struct problem *problem = test->problem;
+    if (problem->device->gpu)
+        return true;
+    struct other_inputs other = {0};
+    const bool looked = inputs_change(problem, DRAW_SCALED, &other) &&
+                        (!other.count || collect_writes_new_numbers(problem, &test->has_found));
     return inputs_put_back(problem, &other) && looked;
 }
 
@@ -197,9 +210,12 @@ void untimed_work_test(struct problem *problem, double call_seconds, bool (*choo
                        void *context)
 {
     /* The last may crash. */
-    static bool (*const steps[])(struct test *) = {
-        look_after_stage, look_at_what_stage_writes, pause_before_collect,
-        change_inputs_before_collect, forget_and_leave_call_out};
+    static bool (*const steps[])(struct test *) = {look_after_stage,
+                                                   look_at_what_stage_writes,
+                                                   pause_before_collect,
+                                                   look_at_what_collect_writes,
+                                                   change_inputs_before_collect,
+                                                   forget_and_leave_call_out};
     struct test test = {.problem = problem, .call_seconds = call_seconds};
     if (!verify_output_checksum(problem, &test.real_answer) || !verify_fetch_outputs(problem))
         return;

@@ -17,6 +17,8 @@
 #define mallinfo2 mallinfo
 #endif
 
+#define SHADOW_BYTES ((uint64_t)1 << 40)
+
 enum {
     LARGEST_PLUG = 1 << 20,
     SMALLEST_PLUG = 16,
@@ -109,10 +111,15 @@ size_t thread_stack_bytes(void)
     return bytes;
 }
 
-/* Those that can be read and, if `only_data`, are no code, stack or device. A file's constants
- * count as resident while they are in the page cache, so large ones, which are a GPU library's
- * kernels, are no data. */
-static struct spans mappings(bool only_data)
+enum mapping_kind {
+    READABLE,
+    WRITABLE, /* apart from a device's, and a sanitizer's shadow */
+    DATA      /* readable, and no code, stack or device */
+};
+
+/* A file's constants count as resident while they are in the page cache, so large ones, which are a
+ * GPU library's kernels, are no data. */
+static struct spans mappings(enum mapping_kind kind)
 {
     struct spans spans = {0};
     const size_t stack_bytes = thread_stack_bytes();
@@ -123,16 +130,27 @@ static struct spans mappings(bool only_data)
         char *rest = NULL;
         const uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
         const bool is_large = end - start > LARGEST_UNKNOWN;
+        const bool is_device = strstr(rest, " /dev/") && !strstr(rest, " /dev/zero");
         const bool is_data = rest[3] != 'x' && !strchr(rest, '[') && end - start != stack_bytes &&
-                             (!strstr(rest, " /dev/") || strstr(rest, " /dev/zero")) &&
-                             !(is_large && (rest[2] != 'w' || !knows_residency()));
-        if (rest[1] == 'r' && (is_data || !only_data))
+                             !is_device && !(is_large && (rest[2] != 'w' || !knows_residency()));
+        const bool is_writable = rest[2] == 'w' && !is_device && end - start < SHADOW_BYTES;
+        if (rest[1] == 'r' && (kind == READABLE || (kind == DATA ? is_data : is_writable)))
             append(&spans, (char *)start, (char *)end); // NOLINT(performance-no-int-to-ptr)
     }
     free(line);
     if (maps)
         fclose(maps);
     return spans;
+}
+
+bool footprint_of_process(struct spans *resident)
+{
+    if (!knows_residency())
+        return false;
+    const struct spans all = mappings(WRITABLE);
+    footprint_resident(&all, resident);
+    free(all.items);
+    return true;
 }
 
 static char *heap_top(void)
@@ -142,7 +160,7 @@ static char *heap_top(void)
 
 struct footprint_mark footprint_begin(void)
 {
-    struct footprint_mark mark = {.mappings = mappings(true), .heap_top = heap_top()};
+    struct footprint_mark mark = {.mappings = mappings(DATA), .heap_top = heap_top()};
     for (size_t bytes = LARGEST_PLUG; bytes >= SMALLEST_PLUG; bytes /= 2) {
         for (bool was_free = true; was_free;) {
             void **plug = memory_or_exit(malloc(bytes));
@@ -159,7 +177,7 @@ struct footprint_mark footprint_begin(void)
 void footprint_update(const struct footprint_mark *mark, struct spans *footprint)
 {
     char *top = heap_top();
-    const struct spans now = mappings(true);
+    const struct spans now = mappings(DATA);
     struct spans added = difference(&now, &mark->mappings);
     append(&added, mark->heap_top, top);
     footprint_add(footprint, &added);
@@ -181,7 +199,7 @@ void footprint_end(struct footprint_mark *mark, struct spans *footprint)
 
 void footprint_remove_unreadable(struct spans *footprint)
 {
-    const struct spans readable = mappings(false), unreadable = difference(footprint, &readable);
+    const struct spans readable = mappings(READABLE), unreadable = difference(footprint, &readable);
     const struct spans left = difference(footprint, &unreadable);
     free(readable.items);
     free(unreadable.items);

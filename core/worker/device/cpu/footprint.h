@@ -28,6 +28,8 @@ void footprint_remove_unreadable(struct spans *footprint);
 /* A mapping of just this size is taken for a stack, and is no part of a footprint. */
 size_t thread_stack_bytes(void);
 
+/* All that this process can write and has in memory. False where the system does not tell. */
+bool footprint_of_process(struct spans *resident);
 bool is_mapped(struct span span);
 /* Appends to `to`, which need not be sorted, the parts that are in memory now. */
 void footprint_resident(const struct spans *footprint, struct spans *to);
