@@ -12,6 +12,7 @@
 #include "worker/check/poison.h"
 #include "worker/check/verify.h"
 #include "worker/problem/buffers.h"
+#include "worker/problem/numbers.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -98,14 +99,22 @@ static bool look_at_what_stage_writes(struct test *test)
     return inputs_put_back(problem, &other) && looked;
 }
 
-/* A GPU's containers cannot be searched. */
+static void scale(const struct problem *problem, perflab_buffer *values, uint32_t sequence)
+{
+    const double factor = (1 + numbers_random(&problem->c, sequence, problem->calls)) / 2;
+    for (uint64_t i = 0; i < values->count; i++)
+        perflab_set(values, i, factor * perflab_get(values, i));
+}
+
+/* The inputs get a factor that no earlier test has had, so that none has left the answer in memory.
+ * A GPU's containers cannot be searched. */
 static bool look_at_what_collect_writes(struct test *test)
 {
     struct problem *problem = test->problem;
     if (problem->device->gpu)
         return true;
     struct other_inputs other = {0};
-    const bool looked = inputs_change(problem, DRAW_SCALED, &other) &&
+    const bool looked = inputs_edit(problem, scale, 0, &other) &&
                         (!other.count || collect_writes_new_numbers(problem, &test->has_found));
     return inputs_put_back(problem, &other) && looked;
 }
