@@ -108,18 +108,18 @@ KERNEL(mma_f64, arithmetic_arguments, warp_products<F64>)
 #define SIXTEEN(kind, array)                                                                       \
     FOUR(kind, array), FOUR(kind, (array + 4)), FOUR(kind, (array + 8)), FOUR(kind, (array + 12))
 
-#define GROUP_PRODUCT(Name, k, Sum_, kind, types, scales)                                                   \
+#define GROUP_PRODUCT(Name, k, Sum_, kind, types, scales)                                          \
     struct Name {                                                                                  \
-        using Sum = Sum_; \
+        using Sum = Sum_;                                                                          \
         static constexpr int thread_ops = 2 * 64 * 128 * k / 128;                                  \
-        __device__ static void add(Sum *d, const uint32_t *a, uint64_t b)                        \
+        __device__ static void add(Sum *d, const uint32_t *a, uint64_t b)                          \
         {                                                                                          \
-            asm volatile("wgmma.mma_async.sync.aligned.m64n128k" #k "." types          \
+            asm volatile("wgmma.mma_async.sync.aligned.m64n128k" #k "." types                      \
                          "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"                 \
                          "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"        \
                          "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"        \
                          "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"       \
-                         "{%64,%65,%66,%67}, %68, 1" scales ";"                          \
+                         "{%64,%65,%66,%67}, %68, 1" scales ";"                                    \
                          : SIXTEEN(kind, d), SIXTEEN(kind, (d + 16)), SIXTEEN(kind, (d + 32)),     \
                            SIXTEEN(kind, (d + 48))                                                 \
                          : FOUR("r", a), "l"(b));                                                  \
