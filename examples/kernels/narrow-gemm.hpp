@@ -5,8 +5,7 @@
 class Product
 {
   public:
-    Product(int n, cudaDataType input, cudaDataType output)
-        : is_integer(output == CUDA_R_32I)
+    Product(int n, cudaDataType input, cudaDataType output) : is_integer(output == CUDA_R_32I)
     {
         const cublasOperation_t transpose = CUBLAS_OP_T;
         check(cublasLtCreate(&handle));
