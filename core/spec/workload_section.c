@@ -1,4 +1,5 @@
 /* The keys of a [workload] section. */
+#include "spec/binding.h"
 #include "spec/reader.h"
 
 #include <strings.h>
@@ -168,7 +169,7 @@ static void refuse_name_of_error(struct reader *reader)
     for (size_t i = 0; i < section->entry_count; i++) {
         reader->entry = &section->entries[i];
         const char *dot = strchr(reader->entry->key, '.');
-        if (dot && strcasecmp(dot + 1, "error") == 0)
+        if (dot && strcasecmp(dot + 1, ERROR_NAME) == 0)
             (void)MISREAD(reader, "error is what verify sets; choose another name");
     }
 }

@@ -2,8 +2,8 @@
  *
  *   1. The perturbation test, at the boldest level that the variant survives. A level that has hung
  *      once is not tried again for that variant.
- *   2. If it has a setup, a stage or a collect, the test for work in those. If it has a reduction,
- * the test for dropped terms.
+ *   2. If it has a setup, a stage or a collect, the test for work in those.
+ *      If it has a reduction, the test for dropped terms.
  *   3. On a GPU, a trace of one call. If that shows work on another stream, the case is measured
  *      again on the host's clock, and all the steps are repeated.
  *
