@@ -179,6 +179,21 @@ END
     same "$(outcome cpu/good)" "ok: "
 }
 
+@test "an experiment file's name may hold a quote and a backslash" {
+    need gfortran
+    doubling >'a"b\n.ini' <<'END'
+[variant cpu/good]
+language = fortran
+run = y = 2 * x
+[variant cpu/bad]
+language = fortran
+run = y = unknown
+END
+    run -1 perflab run 'a"b\n.ini' --out out --quick --no-ceilings --no-charts
+    same "$(outcome cpu/good)" "ok: "
+    contains "$(outcome cpu/bad)" 'a"b\n.ini:15:'
+}
+
 @test "an exception, a crash, a hang or a return names its key and line" {
     local key fault
     for key in setup stage run collect teardown; do

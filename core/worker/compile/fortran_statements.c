@@ -35,11 +35,6 @@ static bool is_default_integer(const struct bound_name *name)
     return name->use != USE_BUFFER && name->use != USE_STREAM && name->type == PERFLAB_I32;
 }
 
-static void add_place(struct strbuf *unit, struct place place)
-{
-    strbuf_format(unit, "\n# %d \"%s\"\n", place.line, place.file);
-}
-
 static bool has_own_use(const struct variant_spec *variant)
 {
     for (size_t key = 0; key < STATEMENT_KEY_COUNT; key++)
@@ -66,7 +61,7 @@ static void add_modules(struct strbuf *unit, const struct build_context *context
 static void add_declaration(struct strbuf *unit, const struct bound_name *name, size_t number)
 {
     const char *type = is_default_integer(name) ? "integer" : type_of(name);
-    add_place(unit, name->place);
+    unit_add_line_marker(unit, name->place);
     if (name->use == USE_TYPE)
         strbuf_format(unit, "integer, parameter :: %s = %s", name->name, strchr(type, '('));
     else if (name->use == USE_CONSTANT)
@@ -86,9 +81,9 @@ static void add_key(struct strbuf *unit, const struct entry *key)
 {
     strbuf_add(unit, "block");
     if (key) {
-        add_place(unit, key->place);
+        unit_add_line_marker(unit, key->place);
         strbuf_add(unit, key->value);
-        add_place(unit, key->place);
+        unit_add_line_marker(unit, key->place);
     }
     strbuf_add(unit, key ? "" : "\n");
 }
@@ -151,7 +146,7 @@ static void add_entry_point(struct strbuf *unit, const struct bound_names *names
 bool fortran_statements(struct build_context *context)
 {
     struct strbuf unit = {0};
-    add_place(&unit, context->variant->place);
+    unit_add_line_marker(&unit, context->variant->place);
     strbuf_add(&unit, "module perflab_code\nuse, intrinsic :: iso_c_binding\n");
     add_modules(&unit, context);
     strbuf_add(&unit, "implicit none\nabstract interface\n"

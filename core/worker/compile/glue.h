@@ -30,6 +30,8 @@ void unit_add_source(struct strbuf *unit, struct build_context *context, size_t 
 void unit_silence_warnings(struct strbuf *unit);
 /* What follows is reported at that line of the experiment file. */
 void unit_add_place(struct strbuf *unit, struct place place);
+/* The same in the form that a Fortran compiler reads without its preprocessor. */
+void unit_add_line_marker(struct strbuf *unit, struct place place);
 
 /* As type_in, but for int64_t and size_t, which are long and not long long. */
 const char *usual_spelling(enum language language, perflab_type type);

@@ -5,12 +5,22 @@
 #include "util/memory.h"
 #include "util/scan.h"
 
-void unit_add_place(struct strbuf *unit, struct place place)
+static void add_directive(struct strbuf *unit, const char *name, struct place place)
 {
-    strbuf_format(unit, "\n#line %d \"", place.line > 0 ? place.line : 1);
+    strbuf_format(unit, "\n#%s %d \"", name, place.line > 0 ? place.line : 1);
     for (const char *at = place.file; *at; at++)
         strbuf_format(unit, "%s%c", is_one_of(*at, "\\\"") ? "\\" : "", *at);
     strbuf_add(unit, "\"\n");
+}
+
+void unit_add_place(struct strbuf *unit, struct place place)
+{
+    add_directive(unit, "line", place);
+}
+
+void unit_add_line_marker(struct strbuf *unit, struct place place)
+{
+    add_directive(unit, "", place);
 }
 
 void unit_add_standard_headers(struct strbuf *unit, const struct build_context *context)
