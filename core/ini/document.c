@@ -89,6 +89,12 @@ void section_add(struct section *section, const char *key, const char *value, st
     set_value(section, entry, value);
 }
 
+void section_add_copy(struct section *section, const struct entry *entry)
+{
+    *APPEND(section->entries, section->entry_count) =
+        (struct entry){copy_text(entry->key), copy_text(entry->value), entry->place, entry->quoted};
+}
+
 void section_set(struct section *section, const char *key, const char *value)
 {
     struct entry *entry = section_find(section, key);

@@ -42,6 +42,7 @@ void diagnose_unknown_experiment(const struct document *document, const char *ty
 struct entry *section_find(const struct section *section, const char *key);
 /* Adds `key = value` as someone typed it, and normalises it. */
 void section_add(struct section *section, const char *key, const char *value, struct place place);
+void section_add_copy(struct section *section, const struct entry *entry);
 /* Replaces a value, or adds the key. `value` is as one would type it. */
 void section_set(struct section *section, const char *key, const char *value);
 void section_remove(struct section *section, const char *key);

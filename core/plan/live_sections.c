@@ -85,12 +85,6 @@ bool is_dropped(const struct live_copies *copies, const char *variant)
     return copies->own && find_variant(copies->old, variant) && !find_variant(copies->own, variant);
 }
 
-static void add_entry(struct section *section, const struct entry *entry)
-{
-    *APPEND(section->entries, section->entry_count) =
-        (struct entry){copy_text(entry->key), copy_text(entry->value), entry->place, entry->quoted};
-}
-
 /* Whether it has a let or a tunable by the name that follows a key's dot. */
 static bool declares(const struct section *section, const char *key)
 {
@@ -125,7 +119,7 @@ static void add_lets(struct section *section, const struct section *workload)
             const char *key = workload->entries[i].key;
             if (starts_with(key, LET_PREFIX) && !declares(section, key) &&
                 mentions(section, key + strlen(LET_PREFIX)))
-                add_entry(section, &workload->entries[i]);
+                section_add_copy(section, &workload->entries[i]);
         }
     }
 }
@@ -137,9 +131,9 @@ static struct section with_defaults(const struct section *variant, const struct 
     const bool is_gpu = starts_with(name_in(title), "gpu/");
     for (size_t i = 0; workload && i < workload->entry_count; i++)
         if (is_inherited(&workload->entries[i], variant, is_gpu))
-            add_entry(&whole, &workload->entries[i]);
+            section_add_copy(&whole, &workload->entries[i]);
     for (size_t i = 0; i < variant->entry_count; i++)
-        add_entry(&whole, &variant->entries[i]);
+        section_add_copy(&whole, &variant->entries[i]);
     if (!section_find(&whole, "folder"))
         section_set(&whole, "folder", ".");
     return whole;
@@ -160,7 +154,7 @@ struct section live_section(const struct document *copy, const struct section *w
     for (size_t i = 0; i < named.entry_count; i++)
         if (starts_with(named.entries[i].key, TUNABLE_KEY_PREFIX) &&
             !declares(&section, named.entries[i].key))
-            add_entry(&section, &named.entries[i]);
+            section_add_copy(&section, &named.entries[i]);
     /* The workload may keep these for its own statements, and an empty value takes one away. */
     for (size_t i = 0; i < named.entry_count; i++)
         if (is_build_key(named.entries[i].key) && !section_find(&section, named.entries[i].key) &&

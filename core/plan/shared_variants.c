@@ -51,8 +51,7 @@ static size_t add_defaults(struct section *section, const struct section *shared
         if (is_replaced(entry, &(struct section){.entries = section->entries,
                                                  .entry_count = own.entry_count}))
             continue;
-        *APPEND(section->entries, section->entry_count) = (struct entry){
-            copy_text(entry->key), copy_text(entry->value), entry->place, entry->quoted};
+        section_add_copy(section, entry);
         bytes += strlen(entry->key) + strlen(entry->value);
     }
     return bytes;

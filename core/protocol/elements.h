@@ -11,6 +11,7 @@
 
 enum {
     LAST_TYPE = PERFLAB_C128,
+    MAX_RANK = 8,        /* of a buffer's shape */
     ELEMENT_BLOCK = 512, /* a good `count` for the conversions below */
     /* Repeated as any floating type, a NaN that no arithmetic makes from numbers. */
     NAN_BYTE = 0xff,

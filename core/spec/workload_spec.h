@@ -6,13 +6,13 @@
 
 #include "ini/expression.h"
 #include "ini/statement_text.h"
+#include "protocol/elements.h"
 #include "util/arena.h"
 
 #include <jansson.h>
 #include <perflab/plugin.h>
 
 enum {
-    MAX_RANK = 8,
     MAX_ARGUMENTS = 64
 };
 

@@ -66,12 +66,11 @@ struct perturbation_test {
 static bool timed_call(const struct perturbation_test *test, double *seconds)
 {
     struct problem *problem = test->problem;
-    if (!problem->device->wait())
-        return problem_device_failed(problem);
+    if (!problem_wait(problem))
+        return false;
     watchdog_set(test->request->perturbation.call_limit);
     const double start = seconds_now();
-    const bool fine =
-        problem_run(problem) && (problem->device->wait() || problem_device_failed(problem));
+    const bool fine = problem_run(problem) && problem_wait(problem);
     *seconds = seconds_now() - start;
     watchdog_set(0);
     return fine;

@@ -42,8 +42,8 @@ static bool make_first_call(struct session *session, const struct case_request *
     const struct device *device = problem->device;
     if (!device->gpu && !threads_settle() && session->has_run_variant)
         return problem_needs_fresh_worker(problem, "an earlier case has left a thread running");
-    if (!device->wait())
-        return problem_device_failed(problem);
+    if (!problem_wait(problem))
+        return false;
     session->warm_start = note_use(session, problem->c.variant) || is_brief;
     /* There is no telling whether an INI variant's libraries are an earlier variant's too. */
     session->warm_start |=

@@ -139,8 +139,7 @@ static bool find_used_places(const struct probe *probe, unsigned char *used)
 
 static bool call_variant(void *problem)
 {
-    problem_restore_threads(problem);
-    return poison_outputs(problem) && problem_run(problem) && verify_fetch_outputs(problem);
+    return call_on_poison(problem, INTEGER_POISON) && verify_fetch_outputs(problem);
 }
 
 static bool judge_place(struct problem *problem, const struct answer *answer, int place)

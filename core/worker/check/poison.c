@@ -16,12 +16,7 @@ static bool poison(struct problem *problem, const struct buffer *buffer, int int
     return side->device->fill(guard_data(side), byte, side->bytes);
 }
 
-static bool restore_and_wait(struct problem *problem)
-{
-    return buffers_restore(problem) && (problem->device->wait() || problem_device_failed(problem));
-}
-
-bool poison_outputs_with(struct problem *problem, int integer_poison)
+static bool poison_outputs_with(struct problem *problem, int integer_poison)
 {
     if (!problem_collect(problem))
         return false;
@@ -29,7 +24,7 @@ bool poison_outputs_with(struct problem *problem, int integer_poison)
         if (is_poisoned(problem->buffers[i]) &&
             !poison(problem, problem->buffers[i], integer_poison))
             return problem_device_failed(problem);
-    return restore_and_wait(problem);
+    return buffers_restore(problem) && problem_wait(problem);
 }
 
 /* On the host's side. Unwritten elements stay unwritten, and answers stay answers. */
@@ -89,12 +84,18 @@ bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs)
         if (!fine)
             return problem_device_failed(problem);
     }
-    return restore_and_wait(problem);
+    return buffers_restore(problem) && problem_wait(problem);
 }
 
 bool poison_outputs(struct problem *problem)
 {
     return poison_outputs_with(problem, INTEGER_POISON);
+}
+
+bool call_on_poison(struct problem *problem, int integer_poison)
+{
+    problem_restore_threads(problem);
+    return poison_outputs_with(problem, integer_poison) && problem_run(problem);
 }
 
 bool holds_byte(const struct buffer *buffer, uint64_t index, int byte)

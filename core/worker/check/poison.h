@@ -11,9 +11,10 @@ enum {
 
 /* Poisons the outputs and restores in-out data. */
 bool poison_outputs(struct problem *problem);
-bool poison_outputs_with(struct problem *problem, int integer_poison);
-/* The same, but the outputs keep the last answer. Unless it is of other inputs, and so wrong
- * already, some of it is copied to the wrong places. */
+/* Gives the variant its threads back, does the above, and starts a call. */
+bool call_on_poison(struct problem *problem, int integer_poison);
+/* As poison_outputs, but the outputs keep the last answer. Unless it is of other inputs, and so
+ * wrong already, some of it is copied to the wrong places. */
 bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs);
 
 /* Whether an element of the host side is as poison_outputs left it. */

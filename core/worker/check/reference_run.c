@@ -30,8 +30,7 @@ static bool confirm_masks(struct problem *problem, const struct workload *worklo
         is_needed |= may_hide_answers(&workload->answers[a]);
     if (!is_needed)
         return true;
-    if (!poison_outputs_with(problem, SECOND_INTEGER_POISON) || !problem_run(problem) ||
-        !verify_fetch_outputs(problem))
+    if (!call_on_poison(problem, SECOND_INTEGER_POISON) || !verify_fetch_outputs(problem))
         return false;
     for (size_t a = 0; a < workload->answer_count; a++) {
         const struct answer *answer = &workload->answers[a];

@@ -47,12 +47,6 @@ bool staging_takes_too_long(const struct problem *problem, double call_seconds)
                fmax(call_seconds, FIXED_SECONDS + ELEMENT_SECONDS * written);
 }
 
-static bool call(struct problem *problem)
-{
-    problem_restore_threads(problem);
-    return poison_outputs(problem) && problem_run(problem);
-}
-
 struct test {
     struct problem *problem;
     double call_seconds;
@@ -65,7 +59,8 @@ struct test {
 static bool forget_answer(struct test *test)
 {
     struct other_inputs other = {0};
-    const bool called = inputs_change(test->problem, DRAW_MOVED, &other) && call(test->problem) &&
+    const bool called = inputs_change(test->problem, DRAW_MOVED, &other) &&
+                        call_on_poison(test->problem, INTEGER_POISON) &&
                         verify_output_checksum(test->problem, &test->other_answer);
     return inputs_put_back(test->problem, &other) && called;
 }
@@ -121,7 +116,7 @@ static bool look_at_what_collect_writes(struct test *test)
 
 static bool time_collect(struct problem *problem, double pause, double *shortest)
 {
-    if (!call(problem))
+    if (!call_on_poison(problem, INTEGER_POISON))
         return false;
     if (pause > 0)
         sleep_seconds(pause);
@@ -152,7 +147,7 @@ static bool change_inputs_before_collect(struct test *test)
 {
     struct problem *problem = test->problem;
     struct other_inputs other = {0};
-    const bool collected = call(problem) && problem->device->wait() &&
+    const bool collected = call_on_poison(problem, INTEGER_POISON) && problem->device->wait() &&
                            inputs_change(problem, DRAW_MOVED, &other) &&
                            problem_finish_call(problem);
     const bool fine =

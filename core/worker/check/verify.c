@@ -156,9 +156,7 @@ bool verify_fetch_outputs(struct problem *problem)
 
 static bool run_on_poison(struct problem *problem, int integer_poison)
 {
-    problem_restore_threads(problem);
-    return poison_outputs_with(problem, integer_poison) && problem_run(problem) &&
-           verify_fetch_outputs(problem);
+    return call_on_poison(problem, integer_poison) && verify_fetch_outputs(problem);
 }
 
 static bool integers_written(struct problem *problem, const struct buffer *buffer)

@@ -53,12 +53,12 @@ void buffers_shape(perflab_case *c, perflab_buffer *seen, uint32_t rank, const u
 {
     struct buffer *buffer = (struct buffer *)seen;
     uint64_t count = lanes_of(seen);
-    for (buffer->rank = 0; buffer->rank < rank && buffer->rank < MOST_SIZES; buffer->rank++)
+    for (buffer->rank = 0; buffer->rank < rank && buffer->rank < MAX_RANK; buffer->rank++)
         count = perflab_times(count, buffer->sizes[buffer->rank] = sizes[buffer->rank]);
-    if (rank < 1 || rank > MOST_SIZES || count != seen->count)
+    if (rank < 1 || rank > MAX_RANK || count != seen->count)
         problem_stop(problem_of(c), STATUS_ERROR,
                      "the shape of %s must have 1 to %d sizes, whose product is its count",
-                     buffer->name, MOST_SIZES);
+                     buffer->name, MAX_RANK);
 }
 
 struct short_text element_name(const struct buffer *buffer, uint64_t index)

@@ -42,6 +42,11 @@ bool problem_check_status(struct problem *problem, perflab_status status, const 
     return false;
 }
 
+bool problem_wait(struct problem *problem)
+{
+    return problem->device->wait() || problem_device_failed(problem);
+}
+
 bool problem_needs_fresh_worker(struct problem *problem, const char *why)
 {
     problem->result.may_suit_fresh_worker = true;

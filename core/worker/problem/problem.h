@@ -3,6 +3,7 @@
 #ifndef PERFLAB_WORKER_PROBLEM_PROBLEM_H
 #define PERFLAB_WORKER_PROBLEM_PROBLEM_H
 
+#include "protocol/elements.h"
 #include "protocol/status.h"
 #include "worker/problem/instance.h"
 #include "worker/problem/loaded_plugin.h"
@@ -16,16 +17,12 @@ struct worst_element {
     double error; /* 0 if verify did not say */
 };
 
-enum {
-    MOST_SIZES = 8
-};
-
 struct buffer {
     perflab_buffer seen; /* by the plugin; first, so that one converts to the other */
     char *name;
     uint32_t role, flags;
     uint32_t rank; /* 0 unless perflab_shape has been called */
-    uint64_t sizes[MOST_SIZES];
+    uint64_t sizes[MAX_RANK];
     struct guarded host, mirror;
     struct guarded initial, initial_mirror; /* of in-out data */
     /* The host's end of timed transfers, where a back end pins only memory of its own. */
@@ -150,6 +147,8 @@ bool problem_finish_call(struct problem *problem);
 bool problem_stop(struct problem *problem, enum case_status status, const char *format, ...)
     PRINTF_LIKE(3);
 bool problem_device_failed(struct problem *problem);
+/* Waits for the device, and stops the case if that has failed. */
+bool problem_wait(struct problem *problem);
 /* Ends the case here, to be run again in a new process. Returns false. */
 bool problem_needs_fresh_worker(struct problem *problem, const char *why);
 /* Replaces the message, which may be among the arguments. */

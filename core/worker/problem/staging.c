@@ -3,19 +3,14 @@
 
 #include "util/clock.h"
 
-static bool wait_for_device(struct problem *problem)
-{
-    return problem->device->wait() || problem_device_failed(problem);
-}
-
 static bool move_data(struct problem *problem, perflab_status (*move)(perflab_case *),
                       const char *name, double *shortest)
 {
-    if (!wait_for_device(problem))
+    if (!problem_wait(problem))
         return false;
     const double start = seconds_now();
     const bool fine =
-        problem_check_status(problem, move(&problem->c), name) && wait_for_device(problem);
+        problem_check_status(problem, move(&problem->c), name) && problem_wait(problem);
     const double seconds = seconds_now() - start;
     *shortest = *shortest > 0 ? fmin(*shortest, seconds) : seconds;
     return fine;
@@ -39,5 +34,5 @@ bool problem_collect(struct problem *problem)
 
 bool problem_finish_call(struct problem *problem)
 {
-    return problem_collect(problem) && wait_for_device(problem);
+    return problem_collect(problem) && problem_wait(problem);
 }
