@@ -135,7 +135,8 @@ static void list_buffers(struct catalog *catalog, const struct plugin_info *plug
                where ? ", but" : "", where ? where + strcspn(where, " ") : "");
     struct buffer_info buffer;
     for (size_t i = 0; reply_buffer(reply, i, &buffer); i++)
-        printf("  %-16s %s[%.0f] %s\n", buffer.name, buffer.type, buffer.count, buffer.role);
+        printf("  %-16s %s[%.0f] %s%s%s\n", buffer.name, buffer.type, buffer.count, buffer.role,
+               buffer.shape ? "; statements see " : "", buffer.shape ? buffer.shape : "");
     if (reply && !reply_is_ok(reply))
         printf("  (unknown: %s)\n", reply_message(reply));
     json_decref(reply);

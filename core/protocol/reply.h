@@ -108,6 +108,8 @@ json_t *reply_code(const json_t *reply);
 struct buffer_info {
     const char *name, *type, *role;
     double count;
+    const char
+        *shape; /* as statements see it, such as "c64[4, 256]"; NULL if that is no different */
 };
 
 /* False beyond the last. */

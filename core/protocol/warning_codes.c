@@ -18,7 +18,8 @@ static const struct warning cautions[] = {
      "work. Use a larger size to judge the kernel."},
     {WARNING_TIMER_FLOOR,
      "So short that reading the clock, tens of nanoseconds and more when the caches are cold, is "
-     "part of the time. Use cache = hot or a larger size."},
+     "part of the time. Use a larger size. cache = hot helps too, unless data must be restored "
+     "or staged between calls."},
     {WARNING_NOISY,
      "The time did not settle to max-noise within max-time. Raise max-time, or use a "
      "quieter machine."},

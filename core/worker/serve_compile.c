@@ -3,9 +3,12 @@
 
 #include "protocol/reply.h"
 #include "util/json.h"
+#include "util/strbuf.h"
 #include "worker/device/backends.h"
 #include "worker/engines/engines.h"
 #include "worker/problem/buffers.h"
+
+#include <inttypes.h>
 
 static struct problem *problem_for(const struct session *session,
                                    const struct case_request *request)
@@ -42,6 +45,22 @@ static struct problem *open_variant(const struct session *session, const perflab
     return problem;
 }
 
+static void put_shape(json_t *row, const struct buffer *buffer)
+{
+    const uint64_t lanes = lanes_of(&buffer->seen);
+    struct strbuf text = {0};
+    if (buffer->rank < 2 && lanes == 1)
+        return;
+    strbuf_format(&text, "%s[%" PRIu64,
+                  type_name(lanes > 1 ? complex_type(buffer->seen.type) : buffer->seen.type),
+                  buffer->rank ? buffer->sizes[0] : buffer->seen.count / lanes);
+    for (uint32_t i = 1; i < buffer->rank; i++)
+        strbuf_format(&text, ", %" PRIu64, buffer->sizes[i]);
+    strbuf_add(&text, buffer->flags & PERFLAB_COLUMN_MAJOR ? "] column-major" : "]");
+    put_text(row, "shape", strbuf_text(&text));
+    strbuf_free(&text);
+}
+
 static json_t *describe_buffers(const struct problem *problem)
 {
     static const char *const roles[] = {
@@ -57,6 +76,7 @@ static json_t *describe_buffers(const struct problem *problem)
         put_text(row, "type", type_name(buffer->seen.type));
         put_text(row, "role", roles[buffer->role]);
         put_number(row, "count", (double)buffer->seen.count);
+        put_shape(row, buffer);
         json_array_append_new(rows, row);
     }
     return rows;

@@ -55,9 +55,8 @@ static bool make_first_call(struct session *session, const struct case_request *
         driver_cache_watch();
     struct state_watch state = state_watch_begin(problem);
     was_suspended();
-    const double prepare_start = seconds_now();
-    const bool prepared = problem_prepare(problem) && device->wait();
-    session->prepare_seconds = seconds_now() - prepare_start;
+    const bool prepared = problem_prepare(problem);
+    session->prepare_seconds = problem->instance->prepare_seconds;
     /* Only now, because a planner may have used the outputs. */
     if (!prepared || !poison_outputs(problem)) {
         state_watch_end(&state, problem, is_brief);

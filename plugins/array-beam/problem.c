@@ -62,6 +62,8 @@ static perflab_status allocate(perflab_case *c, struct problem *p, const struct 
     p->by_size = input(c, "by_size", PERFLAB_U64, shape->stations, 1);
     p->elements = input(c, "elements", PERFLAB_F32, elements, 4);
     p->gains = perflab_declare(c, "gains", PERFLAB_F32, outputs, PERFLAB_OUTPUT);
+    perflab_shape(c, p->gains, 4,
+                  (uint64_t[]){shape->times, shape->sources, shape->channels, shape->stations});
     const perflab_buffer *offsets =
         perflab_declare(c, "offsets", PERFLAB_F64, perflab_times(elements, 3), HOST_SCRATCH);
     const perflab_buffer *angles = perflab_declare(

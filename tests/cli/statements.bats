@@ -653,6 +653,27 @@ variants = cpu/direct
 n, rank, batch = (12, 1, 1)
 END
     all_sound 2
+    contains "$(perflab list fft)" "f32[2048] input; statements see c64[1, 1024]"
+    contains "$(perflab list array-beam)" "output; statements see f32[20, 150, 10, 61]"
+}
+
+@test "an input that setup overwrites is restored, on either device" {
+    use_stand_in_gpu
+    measure_doubling --set run.measure-counters=no <<'END'
+[variant cpu/plans]
+setup = memset(x, 0, 4 * n);
+run = for (int i = 0; i < n; i++) y[i] = 2 * x[i];
+[variant gpu/plans]
+language = c
+setup = memset(x, 0, 4 * n);
+run = for (int i = 0; i < n; i++) y[i] = 2 * x[i];
+[variant cpu/works]
+setup = for (int i = 0; i < n; i++) x[i] *= 2;
+run = memcpy(y, x, 4 * n);
+END
+    same "$(findings)" "plans=sound works=wrong"
+    same "$(records 'map(select(.status == "ok").variant) | sort')" '["cpu/plain","cpu/plans","gpu/plans"]'
+    contains "$(outcome cpu/works)" "Its setup writes to the input x"
 }
 
 @test "work in stage or collect is found in a GPU's memory too" {

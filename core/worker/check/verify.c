@@ -56,11 +56,7 @@ static bool inputs_unchanged(struct problem *problem)
         if (!side->device->checksum(guard_data(side), side->bytes, &sum))
             return problem_device_failed(problem);
         if (sum != buffer->checksum)
-            return problem_stop(
-                problem, STATUS_WRONG, "changed its input %s%s", buffer->name,
-                problem->instance->stack.bytes
-                    ? "; if setup does that, as FFTW_MEASURE does, let it plan on scratch"
-                    : "");
+            return problem_stop(problem, STATUS_WRONG, "changed its input %s", buffer->name);
     }
     return true;
 }
@@ -271,6 +267,11 @@ bool verify_call(struct problem *problem, perflab_verdict *verdict)
     const bool fine = verify_fetch_outputs(problem) && problem_verify(problem, verdict) &&
                       verify_nothing_else_touched(problem) && outputs_written(problem) &&
                       within_tolerance(problem, verdict);
+    if (problem->result.status == STATUS_WRONG && problem->instance->overwritten_input)
+        problem_reword(problem,
+                       "%s. Its setup writes to the input %s, which is restored before the call; "
+                       "use scratch for a changed copy",
+                       problem->result.message, problem->instance->overwritten_input);
     if (verdict->coverage)
         keep_worst_verdicts(problem);
     problem_restore_threads(problem);

@@ -62,6 +62,7 @@ static perflab_status load(struct ini_variant *ini, perflab_case *c, const struc
     for (size_t i = 0; i < library->needed.count; i++)
         strings_add(&instance->libraries, library->needed.items[i]);
     instance->has_own_threads = !library_shares_openmp(library);
+    instance->may_overwrite_inputs = ini->code.bound.variant->statements[KEY_SETUP] != NULL;
     instance->repeats = ini->code.bound.variant->statements[KEY_RUN] != NULL;
     if (!c->gpu)
         instance->denormal_mode = library->denormal_mode |

@@ -1,9 +1,11 @@
 /* A variant on a problem, from being chosen to being released. */
 #include "worker/problem/buffers.h"
 
+#include "util/clock.h"
 #include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/problem/kernels.h"
+#include "worker/problem/saved_inputs.h"
 
 void problem_activate(struct problem *problem, struct instance *instance)
 {
@@ -112,14 +114,20 @@ bool problem_prepare(struct problem *problem)
 {
     perflab_case *c = &problem->c;
     struct instance *instance = problem->instance;
+    struct saved_input *saved = instance->may_overwrite_inputs ? inputs_save(problem) : NULL;
+    const double start = seconds_now();
     const perflab_status status = instance->choice.engine->prepare(c);
+    const bool is_done = problem_check_status(problem, status, "prepare") && problem_wait(problem);
+    instance->prepare_seconds = seconds_now() - start;
+    if (saved)
+        inputs_restore(problem, saved);
     instance->is_prepared = status == PERFLAB_OK;
     problem->stage = STAGE_RUN;
     if (c->uses_openmp && instance->has_own_threads)
         give_threads(problem, false);
     if (c->executed_ops == 0)
         c->executed_ops = c->flops;
-    return problem_check_status(problem, status, "prepare") &&
+    return is_done && problem->result.status == STATUS_OK &&
            ((is_amount(c->flops) && is_amount(c->bytes) && is_amount(c->items) &&
              is_amount(c->executed_ops) && is_amount(instance->second_ops)) ||
             problem_stop(problem, STATUS_ERROR, "the declared work is negative or not finite"));

@@ -74,7 +74,10 @@ struct instance {
     /* If its engine's `open` sets this to 1, one `run` makes that many calls. A batch then raises
      * it, so that the way into the code is not paid for with every call. */
     unsigned repeats;
+    bool may_overwrite_inputs;     /* in `prepare`; its engine's `open` says so */
+    const char *overwritten_input; /* the name of one that it did overwrite; or NULL */
     bool is_prepared;
+    double prepare_seconds;
     bool needs_collect;                    /* the last call's answer is not yet in the buffers */
     double stage_seconds, collect_seconds; /* the shortest so far; or 0 */
     char library[128];                     /* the last that it has named, with its version */

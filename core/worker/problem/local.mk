@@ -8,6 +8,7 @@ libworker_a_SOURCES += \
 	core/worker/problem/numbers.c core/worker/problem/numbers.h \
 	core/worker/problem/pinning.c core/worker/problem/pinning.h \
 	core/worker/problem/problem.c core/worker/problem/problem.h \
+	core/worker/problem/saved_inputs.c core/worker/problem/saved_inputs.h \
 	core/worker/problem/services.c core/worker/problem/services.h \
 	core/worker/problem/staging.c \
 	core/worker/problem/transfers.c
