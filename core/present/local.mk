@@ -26,5 +26,6 @@ libcore_a_SOURCES += \
 	core/present/verdict.c core/present/verdict.h \
 	core/present/verdict_speedup.c \
 	core/present/verdict_suite.c \
+	core/present/verdict_untimed.c \
 	core/present/wording.c core/present/wording.h
 UNIT_TESTS += tests/unit/test_export_text

@@ -12,11 +12,6 @@
 
 #include <math.h>
 
-/* An alternative that takes this much longer than the best gets a diagnosis of its own. */
-#define CLEARLY_SLOWER 1.2
-/* The host's time has no interval, so only a ratio above this counts. */
-#define HOST_NOISE 1.05
-
 enum {
     MOST_SUBJECTS = 4
 };
@@ -76,8 +71,7 @@ void add_reduced(struct strbuf *text, const struct outcome *outcome)
         strbuf_format(text, ", at lower precision (%s),", outcome->record->work.unit);
 }
 
-/* Another variant, or another of a swept tunable's choices, such as a library. */
-static bool is_alternative(const struct outcome *other, const struct outcome *best)
+bool is_alternative(const struct outcome *other, const struct outcome *best)
 {
     bool differs = !text_equal(other->record->variant, best->record->variant);
     const struct fields *tuning = &best->record->tuning;
@@ -165,35 +159,6 @@ static void say_best(struct verdict *verdict, const struct outcome *best, bool f
         strbuf_format(next_sentence(verdict),
                       "%s, the CPU's fastest elsewhere, has no result there.",
                       missing->record->variant);
-}
-
-/* A loop of calls goes at the pace of the slower of the host and the device. */
-static double pace_of(const struct outcome *outcome)
-{
-    return fmax(outcome->seconds.median, outcome_host_seconds(outcome));
-}
-
-static void say_host_time(struct verdict *verdict, const struct problem_group *problem,
-                          const struct outcome *best)
-{
-    const struct outcome *fastest = best;
-    for (size_t i = 0; i < problem->count; i++)
-        if (is_alternative(problem->results[i], best) &&
-            pace_of(problem->results[i]) < pace_of(fastest))
-            fastest = problem->results[i];
-    const bool changes_ranking = pace_of(best) > HOST_NOISE * pace_of(fastest);
-    if (!(pace_of(best) > best->seconds.median) ||
-        (!changes_ranking && pace_of(best) < CLEARLY_SLOWER * best->seconds.median))
-        return;
-    strbuf_format(next_sentence(verdict), "Each call of %s takes %s on the host, so ",
-                  best->record->variant, si_text(pace_of(best), "s").text);
-    if (!changes_ranking) {
-        strbuf_add(&verdict->text, "a loop of calls is no faster than that.");
-        return;
-    }
-    strbuf_add(&verdict->text, "in a loop of calls ");
-    add_swept_variant(verdict, fastest);
-    strbuf_format(&verdict->text, " is faster, at %s.", si_text(pace_of(fastest), "s").text);
 }
 
 static void say_precision(struct verdict *verdict, const struct problem_group *problem,
@@ -419,6 +384,7 @@ struct strings verdict_sentences(const struct study *study,
         const bool has_both = say_whether_gpu_wins(&verdict);
         say_best(&verdict, best, has_both && verdict.in_view == largest);
         say_host_time(&verdict, largest, best);
+        say_staging_time(&verdict, largest, best);
         say_precision(&verdict, largest, best);
         say_scaling(&verdict, largest);
         say_overall(&verdict);

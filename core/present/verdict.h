@@ -4,6 +4,9 @@
 
 #include "present/comparison.h"
 
+/* A time that is this much longer than another is worth a remark. */
+#define CLEARLY_SLOWER 1.2
+
 struct verdict {
     const struct varying_keys *varying;
     const struct problem_groups *problems;
@@ -26,6 +29,15 @@ void add_swept_variant(struct verdict *verdict, const struct outcome *outcome);
 /* Adds ", at lower precision (tf32)," where that holds. */
 void add_reduced(struct strbuf *text, const struct outcome *outcome);
 
+/* Another variant, or another of a swept tunable's choices, such as a library. */
+bool is_alternative(const struct outcome *other, const struct outcome *best);
+
+/* Where the host takes longer over a call than the device does. */
+void say_host_time(struct verdict *verdict, const struct problem_group *problem,
+                   const struct outcome *best);
+/* Where counting stage and collect would clearly cut the best case's lead. */
+void say_staging_time(struct verdict *verdict, const struct problem_group *problem,
+                      const struct outcome *best);
 /* Where the problems are input files, their geometric mean. */
 void say_suite(struct verdict *verdict);
 /* Says whether the GPU is faster, with and without transfers and the first call, and from which

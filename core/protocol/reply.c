@@ -201,6 +201,11 @@ bool reply_has_faulty_statements(const json_t *reply)
     return get_flag(reply, "faulty_statements");
 }
 
+bool reply_has_fixed_answer(const json_t *reply)
+{
+    return get_flag(reply, "has_fixed_answer");
+}
+
 bool reply_has_reduction(const json_t *reply)
 {
     return get_flag(reply, "has_reduction");

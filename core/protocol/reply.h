@@ -74,6 +74,8 @@ bool reply_changed_statics(const json_t *reply);
 bool reply_has_mistaken_call(const json_t *reply);
 /* Of a perturbation test: the workload has a reduction, whose terms can be tested. */
 bool reply_has_reduction(const json_t *reply);
+/* Whether it could not be given inputs that change its answer. */
+bool reply_has_fixed_answer(const json_t *reply);
 /* Of a request to compile: statements do not compile. */
 bool reply_has_faulty_statements(const json_t *reply);
 double reply_tolerance(const json_t *reply);

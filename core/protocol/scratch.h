@@ -3,6 +3,8 @@
 #ifndef PERFLAB_PROTOCOL_SCRATCH_H
 #define PERFLAB_PROTOCOL_SCRATCH_H
 
+#include <stdbool.h>
+
 /* The environment variable that names the worker's subfolder. */
 #define SCRATCH_VARIABLE "PERFLAB_WORKER_SCRATCH"
 
@@ -15,6 +17,8 @@ struct activity {
     /* The key of the experiment file whose statements ran last, and may have left work running. */
     char file[1024], key[16];
     int line; /* 0 if there is none */
+    bool has_thrown;
+    char exception[512];
 };
 
 #endif

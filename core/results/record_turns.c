@@ -15,7 +15,7 @@ void turn_totals_add(struct turn_totals *totals, const json_t *reply)
 }
 
 void record_put_turns(json_t *record, const double *times, size_t count,
-                      const struct turn_totals *totals)
+                      const struct turn_totals *totals, double max_noise)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
@@ -35,6 +35,10 @@ void record_put_turns(json_t *record, const double *times, size_t count,
     json_object_set_new(record, "seconds", seconds);
     json_object_set(record, "sample_seconds", list);
     put_integer(record, "samples", (long long)totals->samples);
+    /* With so few samples, the first measurement could not tell. */
+    if (reply_warns(record, WARNING_FEW_SAMPLES) &&
+        (interval.high - interval.low) / 2 > max_noise * interval.median)
+        reply_add_warning(record, WARNING_NOISY);
     reply_remove_warning(record, WARNING_FEW_SAMPLES);
 }
 

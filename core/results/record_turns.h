@@ -14,7 +14,7 @@ void turn_totals_add(struct turn_totals *totals, const json_t *reply);
 
 /* Stores each turn's time. Unless `totals` is NULL, they also become the case's time. */
 void record_put_turns(json_t *record, const double *times, size_t count,
-                      const struct turn_totals *totals);
+                      const struct turn_totals *totals, double max_noise);
 bool record_has_turns(const json_t *record);
 
 /* Gives the record the status of a turn that failed, and takes its times away. */

@@ -164,7 +164,8 @@ static enum turn_result take_pass(struct run *run, struct leaders *leaders)
     const bool is_confirmed = turns_confirm(leaders->times, leaders->count, turns);
     for (size_t i = 0; i < leaders->count; i++) {
         record_put_turns(leaders->items[i]->record, leaders->times[i].turns, (size_t)turns,
-                         is_confirmed ? NULL : &leaders->totals[i]);
+                         is_confirmed ? NULL : &leaders->totals[i],
+                         leaders->items[i]->one->experiment->settings.max_noise);
         mark_changed(run, leaders->items[i]);
     }
     return TURN_TAKEN;

@@ -162,6 +162,11 @@ static struct strings known_names(const struct scope *scope)
     return known;
 }
 
+static bool is_in_call(const struct expression *expression)
+{
+    return starts_with(expression_entry(expression)->key, "call");
+}
+
 void scope_refuse_name(struct scope *scope, const struct expression *expression, const char *name)
 {
     if (scope_buffer(scope, name)) {
@@ -186,6 +191,8 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
         struct strings known = known_names(scope);
         diagnose_unknown(scope->diagnostics, entry->place, entry->key, "name", dot ? dot + 1 : name,
                          &known);
+        if (is_in_call(expression) && !strings_nearest(&known, name))
+            SCOPE_FAULT(scope, expression, "for an enum or another name of the source, use run");
         strings_free(&known);
     }
 }
@@ -272,8 +279,8 @@ double scope_number(struct scope *scope, const struct expression *expression)
         return NAN;
     const char *text = expression_entry(expression)->value;
     if (value.text && parse_real(value.text, &value.number))
-        SCOPE_FAULT(scope, expression, "%.80s is the word %.80s, where a number is needed", text,
-                    value.text);
+        SCOPE_FAULT(scope, expression, "%.80s is the word %.80s, where a number is needed%s", text,
+                    value.text, is_in_call(expression) ? "; for a character, use run" : "");
     else if (isnan(value.number) ||
              (isinf(value.number) && strings_find(expression_names(expression), "inf") < 0))
         SCOPE_FAULT(scope, expression, "%.80s has no finite value", text);

@@ -2,7 +2,7 @@
  *
  *   1. The perturbation test, at the boldest level that the variant survives. A level that has hung
  *      once is not tried again for that variant.
- *   2. If it has a setup, a stage or a collect, the test for work in those.
+ *   2. If it has a stage or a collect, or no input changes its answer, the test for untimed work.
  *      If it has a reduction, the test for dropped terms.
  *   3. On a GPU, a trace of one call. If that shows work on another stream, the case is measured
  *      again on the host's clock, and all the steps are repeated.
@@ -21,6 +21,7 @@
 #include "supervisor/stream_rules.h"
 #include "util/clock.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Other inputs may keep a loop from ending, so a check is given up far sooner than a case. The
@@ -138,14 +139,18 @@ static json_t *ask_at_boldest_level(struct case_tests *tests)
 
 /* Whether verify passes injected faults is the same for all the cases of a problem that it verifies
  * in the same way. On a large problem the test costs more than the rest of the tests, so those of
- * one experiment share it until their tolerance has doubled. */
+ * one experiment share it until their tolerance has doubled. A file's own verify may overlook a
+ * NaN, and so be loose for one answer only. */
 static char *verification_key(const struct case_tests *tests, const json_t *reply)
 {
     const struct plan_case *one = tests->one;
     const struct work work = work_read(reply);
     const size_t problem = work.bytes > LARGE_PROBLEM_BYTES ? SIZE_MAX : one->problem;
-    return format_text("%s\n%s\n%zu %s %d", one->experiment->plugin->name, one->experiment->name,
-                       problem, work.unit, ilogb(reply_tolerance(reply)));
+    const struct workload_spec *spec = one->experiment->plugin->spec;
+    const uint64_t answer = spec && spec_has_key(spec, KEY_VERIFY) ? reply_answer(reply) : 0;
+    return format_text("%s\n%s\n%zu %s %d %" PRIu64, one->experiment->plugin->name,
+                       one->experiment->name, problem, work.unit, ilogb(reply_tolerance(reply)),
+                       answer);
 }
 
 static json_t *ask_with_fault_injection(struct case_tests *tests, const json_t *reply)
@@ -202,11 +207,11 @@ static bool test_terms(struct case_tests tests, json_t *reply)
 }
 
 /* A sound variant may crash or hang when its call is left out, which shows nothing. */
-static bool test_staging(struct case_tests tests, json_t *reply)
+static bool test_staging(struct case_tests tests, json_t *reply, bool has_fixed_answer)
 {
     const struct variant_spec *spec = tests.one->variant->spec;
-    if (!spec || !(has_staging(spec) || spec->statements[KEY_SETUP]) || reply_is_suspect(reply) ||
-        has_failed(&tests, CHECK_STAGING))
+    if (!spec || !(has_staging(spec) || (has_fixed_answer && !tests.one->variant->gpu)) ||
+        reply_is_suspect(reply) || has_failed(&tests, CHECK_STAGING))
         return true;
     tests.request.one.perturbation.call_seconds = reply_seconds(reply);
     tests.request.one.timing.verified_answer = reply_answer(reply);
@@ -250,8 +255,9 @@ static bool perturb(struct case_tests *tests, json_t *reply)
     if (tests->request.one.perturbation.level == LEVEL_REAL_INPUTS && !reply_is_suspect(reply))
         reply_add_warning(reply, WARNING_UNEXAMINED);
     const bool has_reduction = reply_has_reduction(result);
+    const bool has_fixed_answer = reply_has_fixed_answer(result);
     json_decref(result);
-    return test_staging(*tests, reply) &&
+    return test_staging(*tests, reply, has_fixed_answer) &&
            (!has_reduction || reply_is_suspect(reply) || has_failed(tests, CHECK_TERMS) ||
             test_terms(*tests, reply));
 }

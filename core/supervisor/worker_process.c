@@ -274,6 +274,9 @@ static json_t *explain_death(struct worker *worker)
         sleep_seconds(1);
     if (interrupted())
         return NULL;
+    if (activity.has_thrown)
+        return failure_reply(
+            STATUS_ERROR, format_text("threw an exception: %.511s", activity.exception), &activity);
     if (signal == WATCHDOG_SIGNAL)
         return reply_new(STATUS_TIMEOUT, "a call took far longer than on the real inputs");
     char *message =

@@ -76,8 +76,10 @@ static void await_compiler(struct compilers *all, struct compiler *compiler)
     /* Skips tend to have one cause, so only the first is shown. */
     if (reply_failed(reply) || (skipped && all->skipped++ == 0)) {
         char *text = case_text(one);
-        complain("%s: %s %s: %s: %s", one->experiment->name, text, compiler->tuning,
-                 status_name(reply_status(reply)), reply_message(reply));
+        const bool is_tuned = !text_equal(compiler->tuning, "{}");
+        complain("%s: %s%s%s: %s: %s", one->experiment->name, text, is_tuned ? " " : "",
+                 is_tuned ? compiler->tuning : "", status_name(reply_status(reply)),
+                 reply_message(reply));
         free(text);
     }
     json_decref(reply);

@@ -23,6 +23,8 @@
 #include "worker/check/untimed_work.h"
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
+#include "worker/device/cpu/cpu_state.h"
+#include "worker/device/cpu/threads.h"
 #include "worker/device/cpu/usage.h"
 #include "worker/timing/timing_warnings.h"
 
@@ -56,6 +58,7 @@ struct perturbation_test {
     enum input_draw draw;
     int fill_pattern;
     bool has_misled_verify; /* its reference was made in a prepare on other inputs */
+    bool has_fixed_answer;  /* no input could be changed, or none changed the answer */
     /* What the last round showed. */
     bool is_wrong;
     bool had_other_inputs, had_same_answer;
@@ -194,17 +197,24 @@ static bool explain_same_answer(struct perturbation_test *test)
     return true;
 }
 
-/* Both kinds of call come after the same work on the inputs. */
+/* Both kinds of call come after the same work on the inputs. Halving those would leave their order,
+ * and the direction of a solution, for the next call to start from. */
 static bool time_after_change(const struct perturbation_test *test, bool with_call_between,
                               double *seconds)
 {
     struct problem *problem = test->problem;
     struct other_inputs other;
     const bool changed =
-        inputs_change(problem, DRAW_SCALED, &other) &&
+        inputs_change(problem, test->draw, &other) &&
         (!with_call_between || (poison_outputs(problem) && timed_call(test, seconds)));
-    return inputs_put_back(problem, &other) && changed && poison_outputs(problem) &&
-           timed_call(test, seconds);
+    if (!inputs_put_back(problem, &other) || !changed || !poison_outputs(problem))
+        return false;
+    /* A sound sort too is quicker when its branches have been learnt. */
+    if (!problem->device->gpu) {
+#pragma omp parallel num_threads(threads_team())
+        scramble_branch_predictor();
+    }
+    return timed_call(test, seconds);
 }
 
 /* An answer that is kept until the inputs change is always right, so only its time gives it away.
@@ -283,6 +293,7 @@ static bool run_tests(struct perturbation_test *test)
     if (!test->is_wrong && test->had_other_inputs &&
         !(test->had_same_answer ? explain_same_answer(test) : look_for_kept_answer(test)))
         return false;
+    test->has_fixed_answer = !test->had_other_inputs || test->had_same_answer;
     const bool needs_answer = !test->is_wrong && needs_right_answer_in_place(test);
     if ((needs_answer && !perturb_and_diagnose(test, ON_REAL_INPUTS)) ||
         !try_fill_patterns(test, needs_answer))
@@ -305,6 +316,7 @@ json_t *serve_perturb(struct session *session, const struct request *request)
     }
     json_t *reply = session_close(session);
     put_flag(reply, "has_reduction", test.problem && terms_can_be_tested(test.problem));
+    put_flag(reply, "has_fixed_answer", test.has_fixed_answer);
     if (test.has_misled_verify && reply_is_ok(reply))
         session_drop_other_problem(session, &(struct case_request){0});
     return reply;

@@ -69,3 +69,11 @@ examples_are_sound() {
             and (.message | startswith("written for OpenCL")) | not).status) | unique')" '["ok"]'
     done
 }
+
+# "NAME=FINDING" for each variant but the reference: its status, its suspicions, or sound.
+findings() {
+    records 'map(select(.variant != "cpu/plain") | "\(.variant[4:])=\(
+        if .status != "ok" then .status
+        elif .suspect then .warnings | map(select(test("^(stale|untimed|loose|ignores|un[sf])"))) | join("+")
+        else "sound" end)") | unique | join(" ")'
+}

@@ -1,4 +1,4 @@
-# setup, stage, run, collect and teardown; init and verify.
+# setup, stage, run, collect and teardown.
 # shellcheck disable=SC2154 # bats sets $stderr
 load common
 load kernel_files
@@ -6,14 +6,6 @@ load kernel_files
 # line_of TEXT: the number of the first line of test.ini that holds it.
 line_of() {
     grep -n -m 1 -F -- "$1" test.ini | cut -d : -f 1
-}
-
-# "NAME=FINDING" for each variant but the reference: its status, its suspicions, or sound.
-findings() {
-    records 'map(select(.variant != "cpu/plain") | "\(.variant[4:])=\(
-        if .status != "ok" then .status
-        elif .suspect then .warnings | map(select(test("^(stale|untimed|loose|ignores|un[sf])"))) | join("+")
-        else "sound" end)") | unique | join(" ")'
 }
 
 @test "what setup declares is there for the other keys, in C, C++ and Fortran" {
@@ -141,6 +133,41 @@ END
     all_sound 12
 }
 
+@test "a real is a float beside floats, and a double beside doubles" {
+    measure <<'END'
+[workload w]
+param.real = f32, f64
+param.gain = 0.5
+let.scale = 1 / sqrt(3)
+let.half = (2^26 + 1) / 2
+buffer.x = real[50]
+buffer.y = real[50] output
+init = _Static_assert(sizeof gain == 8, "init is not timed");
+reference = cpu/plain
+[variant cpu/plain]
+run = _Static_assert(sizeof gain == sizeof *x && sizeof scale == sizeof *x && sizeof half == 8, "");
+      for (int i = 0; i < 50; i++) y[i] = gain * scale * x[i];
+[experiment e]
+plugin = w
+real = f32, f64
+END
+    all_sound 2
+}
+
+@test "C++ statements are compiled with no way out for an exception, which would slow their loops" {
+    measure_doubling <<'END'
+[variant cpu/a]
+language = c++
+run = static_assert(noexcept(perflab_statements(0, 0, 0, 0, 0)), "");
+      try { throw 2; } catch (int two) { for (int i = 0; i < n; i++) y[i] = two * x[i]; }
+[variant cpu/in-a-thread]
+file = <thread>
+run = std::thread([] { throw "from afar"; }).join();
+END
+    same "$(outcome cpu/a)" "ok: "
+    same "$(outcome cpu/in-a-thread)" "error: test.ini:$(line_of afar): run: threw an exception: from afar"
+}
+
 @test "a mistake in a key names its line, is told before measuring, and costs only that variant" {
     need gfortran
     measure_doubling <<'END'
@@ -216,295 +243,6 @@ END
     same "$(outcome cpu/plain)" "ok: "
 }
 
-@test "work that is moved off the clock is found, and moving data is not" {
-    # made-by-run crashes when its call is left out, as it may.
-    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0
-    measure_doubling --set e.n=20000 <<'END'
-[variant cpu/in-setup]
-file = plain.c
-setup = float *held = malloc(4 * n); twice(n, x, held);
-run = memcpy(y, held, 4 * n);
-teardown = free(held);
-[variant cpu/in-stage]
-file = plain.c
-stage = twice(n, x, y);
-run = ;
-[variant cpu/in-stage-and-copied]
-file = plain.c
-setup = float *held = malloc(4 * n);
-stage = twice(n, x, held);
-run = memcpy(y, held, 4 * n);
-teardown = free(held);
-[variant cpu/half-in-stage]
-file = plain.c
-stage = twice(n / 2, x, y);
-run = twice(n / 2, x + n / 2, y + n / 2);
-[variant cpu/in-collect]
-file = plain.c
-setup = float held[n];
-stage = memcpy(held, x, 4 * n);
-run = ;
-collect = twice(n, held, y);
-[variant cpu/half-in-collect]
-file = plain.c
-run = twice(n / 2, x, y);
-collect = twice(n / 2, x + n / 2, y + n / 2);
-[variant cpu/slow-collect]
-setup = float held[n];
-run = memcpy(held, x, 4 * n);
-collect = for (int i = 0; i < n; i++) {
-              volatile float sum = 0;
-              for (int part = 0; part < 128; part++) sum += held[i] / 64;
-              y[i] = sum;
-          }
-[variant cpu/part-in-stage]
-setup = float *held = malloc(4 * n);
-stage = for (int i = 0; i < n; i++) held[i] = cbrtf(x[i]);
-run = for (int i = 0; i < n; i++) y[i] = 2 * held[i] * held[i] * held[i];
-teardown = free(held);
-[variant cpu/awaited]
-file = <future>
-setup = std::future<std::vector<float>> answer;
-run = answer = std::async(std::launch::async, [=] {
-          std::vector<float> made(n);
-          for (int i = 0; i < n; i++) made[i] = 2 * std::pow(std::cbrt(double(x[i])), 3);
-          return made;
-      });
-collect = const auto made = answer.get();
-          std::copy(made.begin(), made.end(), y);
-[variant cpu/part-in-collect]
-setup = float held[n];
-run = for (int i = 0; i < n; i++) held[i] = 1.75f * x[i];
-collect = for (int i = 0; i < n; i++) y[i] = held[i] / 0.875f;
-[variant cpu/in-threads]
-setup = std::vector<std::vector<double>> parts(100);
-run = #pragma omp parallel for
-      for (int p = 0; p < 100; p++) {
-          parts[p] = std::vector<double>(x + n / 100 * p, x + n / 100 * (p + 1));
-          for (double &v : parts[p]) v *= -2;
-      }
-collect = for (int i = 0; i < n; i++) y[i] = -parts[i / (n / 100)][i % (n / 100)];
-[variant cpu/cleared]
-setup = float sums[n];
-stage = memset(sums, 0, sizeof sums);
-        for (volatile int i = 0; i < 20000; i++);
-run = for (int i = 0; i < n; i++) sums[i] += 2 * x[i];
-collect = memcpy(y, sums, sizeof sums);
-[variant cpu/scattered]
-setup = double *held = malloc(8 * n);
-stage = for (long i = 0; i < n; i++) held[i * 7919 % n] = x[i * 7919 % n];
-run = for (int i = 0; i < n; i++) y[i] = 2 * held[i];
-teardown = free(held);
-[variant cpu/in-place]
-file = plain.c
-stage = memcpy(y, x, 4 * n);
-run = twice(n, y, y);
-[variant cpu/widened]
-setup = std::vector<double> held;
-stage = held = std::vector<double>(x, x + n);
-        std::reverse(held.begin(), held.end());
-run = for (double &v : held) v *= 2;
-collect = std::copy(held.rbegin(), held.rend(), y);
-[variant cpu/made-by-run]
-file = plain.c
-setup = float *made = NULL;
-run = made = malloc(4 * n); twice(n, x, made);
-collect = memcpy(y, made, 4 * n); free(made); made = NULL;
-END
-    same "$(findings)" "awaited=untimed-work cleared=sound \
-half-in-collect=untimed-work half-in-stage=untimed-work in-collect=untimed-work \
-in-place=sound in-setup=stale-answer in-stage-and-copied=untimed-work in-stage=untimed-work in-threads=sound made-by-run=sound \
-part-in-collect=untimed-work \
-part-in-stage=untimed-work scattered=sound slow-collect=untimed-work widened=sound"
-    contains "$output" " collect "
-}
-
-@test "with no inputs, an answer that needs no run is found too" {
-    measure <<'END'
-[workload w]
-buffer.y = f64[500] output
-reference = cpu/plain
-[variant cpu/plain]
-run = for (int i = 0; i < 500; i++) y[i] = sin(i);
-[variant cpu/early]
-setup = double *held = malloc(4000);
-        for (int i = 0; i < 500; i++) held[i] = sin(i);
-run = ;
-collect = memcpy(y, held, 4000);
-teardown = free(held);
-[variant cpu/early-and-copied]
-setup = double held[500];
-        for (int i = 0; i < 500; i++) held[i] = sin(i);
-run = memcpy(y, held, 4000);
-[variant cpu/honest]
-setup = double *held = malloc(4000);
-run = for (int i = 0; i < 500; i++) held[i] = sin(i);
-collect = memcpy(y, held, 4000);
-teardown = free(held);
-[experiment e]
-plugin = w
-END
-    [[ $(findings) =~ ^early-and-copied=stale-answer\ early=(stale-answer|untimed-work)\ honest=sound$ ]]
-}
-
-@test "a sum that stage works out is found" {
-    measure <<'END'
-[workload w]
-buffer.x = f64[20000] uniform(0, 1)
-buffer.sum = f64[1] output
-reference = cpu/plain
-[variant cpu/plain]
-run = *sum = std::accumulate(x, x + 20000, 0.0);
-[variant cpu/early]
-setup = double held = 0;
-stage = held = std::accumulate(x, x + 20000, 0.0);
-run = *sum = held;
-[experiment e]
-plugin = w
-END
-    same "$(findings)" early=untimed-work
-}
-
-# searching <<<SECTIONS: a search in a list that init sorts.
-searching() {
-    rm -rf out
-    measure < <(
-        cat <<'END'
-[workload search]
-param.n = 5000
-buffer.list = i32[n]
-buffer.keys = i32[50] uniform(0, 2 * n)
-buffer.places = i32[50] output
-language = c++
-init = for (int i = 0, last = 0; i < n; i++) list[i] = last += 1 + rand() % 3;
-reference = cpu/plain
-[variant cpu/plain]
-run = if (!std::is_sorted(list, list + n)) abort();
-      for (int k = 0; k < 50; k++) places[k] = std::count_if(list, list + n, [&](int v) { return v < keys[k]; });
-[experiment e]
-plugin = search
-END
-        cat
-    )
-}
-
-@test "init makes the inputs, and makes the checks' other inputs too" {
-    searching <<'END'
-[variant cpu/halving]
-run = if (!std::is_sorted(list, list + n)) abort();
-      for (int k = 0; k < 50; k++) places[k] = std::lower_bound(list, list + n, keys[k]) - list;
-[variant cpu/table-in-setup]
-setup = std::vector<int> table;
-        for (int key = 0; key < 2 * n; key++) table.push_back(std::lower_bound(list, list + n, key) - list);
-run = for (int k = 0; k < 50; k++) places[k] = table[keys[k]];
-END
-    same "$(findings)" "halving=sound table-in-setup=stale-answer"
-    same "$(records 'map(.scrutiny) | unique')" '["full"]'
-}
-
-@test "inputs that init makes without the seed are still changed for the checks" {
-    measure <<'END'
-[workload w]
-buffer.x = f64[100]
-buffer.y = f64[100] output
-init = for (int i = 0; i < 100; i++) x[i] = i % 7 + 1, y[i] = 0;
-reference = cpu/plain
-[variant cpu/plain]
-run = for (int i = 0; i < 100; i++) y[i] = sqrt(x[i]);
-[variant cpu/staged]
-setup = double held[100];
-run = for (int i = 0; i < 100; i++) held[i] = sqrt(x[i]);
-collect = memcpy(y, held, sizeof held);
-[variant cpu/early]
-setup = double held[100];
-        for (int i = 0; i < 100; i++) held[i] = sqrt(x[i]);
-run = memcpy(y, held, sizeof held);
-[experiment e]
-plugin = w
-END
-    same "$(findings)" "early=stale-answer staged=sound"
-}
-
-@test "an init that is not repeatable gets no answer from another process's inputs" {
-    measure <<'END'
-[workload w]
-buffer.x = f64[9]
-buffer.y = f64[9] output
-file = <unistd.h>
-init = x[3] = getpid() % 1000 / 1e3;
-reference = cpu/plain
-run = for (int i = 0; i < 9; i++) y[i] = 2 * x[i];
-[variant cpu/plain]
-[variant cpu/ends-the-worker]
-run = abort();
-[variant cpu/same]
-[experiment e]
-plugin = w
-END
-    same "$(findings)" "ends-the-worker=crashed same=sound"
-}
-
-# roots LINE...: square roots in place, judged by those lines.
-roots() {
-    rm -rf out
-    measure < <(printf '%s\n' '[workload w]' 'buffer.x = f64[300] uniform(1, 9) in-out' "$@" \
-        '[variant cpu/plain]' 'language = c' 'run = for (int i = 0; i < 300; i++) x[i] = sqrt(x[i]);' \
-        '[variant cpu/single]' 'language = c' 'run = for (int i = 0; i < 300; i++) x[i] = sqrtf(x[i]);' \
-        '[experiment e]' 'plugin = w')
-}
-
-@test "verify judges with a reference or without, and must be able to fail" {
-    need gfortran
-    local each='verify = for (int i = 0; i < 300; i++)'
-    roots "$each error = fmax(error, fabs(x[i] * x[i] - x_initial[i]));" 'max-error = 1e-14'
-    same "$(records 'map([.status, .tolerance, .coverage, .suspect])')" \
-        '[["ok",1e-14,"identity",null],["wrong",1e-14,"identity",null]]'
-    contains "$(outcome cpu/single)" "by verify (test.ini:3) and max-error"
-    roots 'language = fortran' 'verify = error = maxval(abs(x - x_expected))' 'max-error = 1e-6' 'reference = cpu/plain'
-    all_sound 2
-    roots "$each error += x[i] < 0;"
-    same "$(findings)" single=loose-verify
-    roots "$each error = fabs(x[i] * x[i] - x_initial[i]);" 'max-error = 1e-3'
-    same "$(findings)" single=loose-verify
-    roots "$each error += x_initial[i] < 0;"
-    refused "verify does not look at x"
-    roots "$each error += fabs(x[i] * x[i] - x_initial[i]) > 1e-3;" 'buffer.spoilt = f64[9] in-out checked(0)'
-    all_sound 2
-    roots 'reference = cpu/plain' 'buffer.places = i32[9]' 'init = x[0] = 4;'
-    refused "integers need a fill"
-    roots "$each error += fabs(x[i] *= x[i]) > 99;"
-    same "$(outcome cpu/plain)" "error: test.ini:3: verify: it changes x; have it work on a copy"
-}
-
-@test "an output that verify leaves out is compared with the reference" {
-    measure <<'END'
-[workload w]
-buffer.x = f32[99]
-buffer.first, second = f32[99] output
-verify = error = memcmp(first, x, 4 * 99) != 0;
-reference = cpu/plain
-[variant cpu/plain]
-run = for (int i = 0; i < 99; i++) first[i] = x[i], second[i] = 3 * x[i];
-[variant cpu/off]
-run = for (int i = 0; i < 99; i++) first[i] = x[i], second[i] = 4 * x[i];
-[experiment e]
-plugin = w
-END
-    [[ $(outcome cpu/off) == wrong:*"second["* ]]
-}
-
-@test "a mistake or a crash in init or verify names its line" {
-    roots 'verify = error = x[0] +;'
-    contains "$(outcome cpu/plain)" "error: does not compile: test.ini:3:"
-    contains "${stderr%%e: cpu/*}" "does not compile: test.ini:3:"
-    roots 'verify = error = x[0];' 'init = abort();'
-    contains "$(outcome cpu/single)" "crashed: test.ini:4: init: the worker died"
-    roots 'verify = if (x[0]) abort();'
-    contains "$(outcome cpu/single)" "crashed: test.ini:3: verify: the worker died"
-    roots 'max-error = 1' 'reference = cpu/plain'
-    refused "max-error: is the limit for verify"
-}
-
 @test "config.ini gives back the same code, and opening the folder runs none of it" {
     measure_doubling <<'END'
 [variant cpu/a]
@@ -567,6 +305,8 @@ setup = int a;|needs a call or statements to run
 run = ;\nlanguage = rust|is c, c++, cuda or fortran, not 'rust'
 run = ;\nfile = vector|written <NAME>
 file = plain.c\nsetup = int m = 3;\ncall = twice(m, x, y)|only statements can see m
+file = plain.c\ncall = twice(RowMajor, x, y)|for an enum or another name of the source, use run
+file = plain.c\ncall = twice('N', x, y)|for a character, use run
 run = ;\ninit = ;|unknown key 'init'
 END
 }
@@ -674,29 +414,6 @@ END
     same "$(findings)" "plans=sound works=wrong"
     same "$(records 'map(select(.status == "ok").variant) | sort')" '["cpu/plain","cpu/plans","gpu/plans"]'
     contains "$(outcome cpu/works)" "Its setup writes to the input x"
-}
-
-@test "work in stage or collect is found in a GPU's memory too" {
-    use_stand_in_gpu
-    measure_doubling --device gpu --set e.n=20000 --set run.measure-counters=no <<'END'
-[variant gpu/in-stage]
-language = c
-scratch.s = f32[n]
-stage = for (int i = 0; i < n; i++) s[i] = 2 * x[i];
-run = memcpy(y, s, 4 * n);
-[variant gpu/part-in-stage]
-language = c
-scratch.s = f32[n]
-stage = for (int i = 0; i < n; i++) s[i] = cbrtf(x[i]);
-run = for (int i = 0; i < n; i++) y[i] = 2 * s[i] * s[i] * s[i];
-[variant gpu/moved]
-language = c
-scratch.s = f32[n]
-stage = memcpy(s, x, 4 * n);
-run = for (int i = 0; i < n; i++) s[i] *= 2;
-collect = memcpy(y, s, 4 * n);
-END
-    same "$(records 'map([.status, any(.warnings[]; . == "untimed-work")])')" '[["ok",true],["ok",true],["ok",false]]'
 }
 
 @test "the examples with statements are sound on the CPU" {

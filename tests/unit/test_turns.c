@@ -1,6 +1,8 @@
 /* When turns confirm a ranking, on made-up times. */
 #include "unit.h"
 
+#include "protocol/reply.h"
+#include "results/record_turns.h"
 #include "run/turns_rule.h"
 
 #include <stdlib.h>
@@ -17,6 +19,19 @@ static int turns_needed(const struct turn_times *times, size_t count)
 static struct turn_times steady(double first, double later)
 {
     return (struct turn_times){first, {later, later, later, later, later, later}};
+}
+
+static void turns_say_whether_a_case_with_few_samples_is_noisy(void **state)
+{
+    (void)state;
+    for (int is_wide = 0; is_wide <= 1; is_wide++) {
+        json_t *record = json_pack("{s[s]}", "warnings", "few-samples");
+        const double times[] = {1, 1, 1, 1, 1, is_wide ? 100 : 1};
+        record_put_turns(record, times, 6, &(struct turn_totals){6, 6, 1}, 0.01);
+        assert_false(reply_warns(record, "few-samples"));
+        assert_int_equal(reply_warns(record, "noisy"), is_wide);
+        json_decref(record);
+    }
 }
 
 static void a_large_gap_needs_one_turn_and_a_small_one_three(void **state)
@@ -62,6 +77,7 @@ static void the_same_code_is_seldom_confirmed_as_a_winner(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(turns_say_whether_a_case_with_few_samples_is_noisy),
         cmocka_unit_test(a_large_gap_needs_one_turn_and_a_small_one_three),
         cmocka_unit_test(a_gap_that_the_machine_made_is_not_confirmed),
         cmocka_unit_test(a_slower_machine_alone_changes_nothing),

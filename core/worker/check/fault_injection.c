@@ -209,6 +209,38 @@ static bool passes_half_of(struct problem *problem, struct buffer *buffer, const
     return passes;
 }
 
+/* An integer output of one element may be this output's length, as after a filter. */
+static uint64_t used_count(const struct problem *problem, const struct buffer *buffer)
+{
+    double count = (double)buffer->answer_count;
+    for (size_t i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *other = problem->buffers[i];
+        if (is_written(other) && other->seen.count == 1 && !is_floating(other->seen.type) &&
+            perflab_get(&other->seen, 0) > 1)
+            count = fmin(count, perflab_get(&other->seen, 0));
+    }
+    return (uint64_t)count;
+}
+
+/* A few lines of a file's may keep only the first error or the last, or let errors cancel. */
+static bool passes_fault_in_halves(struct problem *problem, struct buffer *buffer, double amount)
+{
+    const uint64_t half = used_count(problem, buffer) / 2;
+    if (!half)
+        return false;
+    if (!notices(problem, buffer, 0, half, amount) ||
+        !notices(problem, buffer, half, buffer->answer_count, amount))
+        return true;
+    if (!is_floating(buffer->seen.type))
+        return false;
+    const size_t bytes = half * type_bytes(buffer->seen.type);
+    void *saved = memory_or_exit(buffers_spare_copy(buffer->seen.host, bytes));
+    add_errors(buffer, 0, half, -amount);
+    const bool cancel = !notices(problem, buffer, half, 2 * half, amount);
+    buffers_take_back(buffer->seen.host, saved, bytes);
+    return cancel;
+}
+
 /* Zeros too, since a verify that forgets its fabs sees only what is too large. */
 static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer)
 {
@@ -220,12 +252,8 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
             passes_half_of(problem, buffer, guard_data(upload_source(input))))
             return true;
     }
-    /* A few lines of a file's may keep only the first error or the last. */
-    const uint64_t half = buffer->answer_count / 2;
     if (workload_of(problem) && spec_has_key(problem->loaded->spec, KEY_VERIFY) &&
-        !has_mask(buffer) && half &&
-        !(notices(problem, buffer, 0, half, amount) &&
-          notices(problem, buffer, half, buffer->answer_count, amount)))
+        !has_mask(buffer) && passes_fault_in_halves(problem, buffer, amount))
         return true;
     add_errors(buffer, 0, buffer->seen.count, amount);
     if (verify_accepts(problem))

@@ -1,6 +1,9 @@
 #include "worker/check/memory_search.h"
 
 #include "util/memory.h"
+#include "worker/check/other_inputs.h"
+#include "worker/check/poison.h"
+#include "worker/check/verify.h"
 #include "worker/problem/buffers.h"
 
 #include <stdlib.h>
@@ -48,6 +51,15 @@ __attribute__((no_sanitize_address)) bool memory_read(struct problem *problem, c
     return true;
 }
 
+bool overwrite_answer(struct problem *problem, uint64_t *sum)
+{
+    struct other_inputs other = {0};
+    const bool called = inputs_change(problem, DRAW_MOVED, &other) &&
+                        call_on_poison(problem, INTEGER_POISON) &&
+                        verify_output_checksum(problem, sum);
+    return inputs_put_back(problem, &other) && called;
+}
+
 static bool is_telling(const struct problem *problem, const unsigned char *bytes, size_t length)
 {
     size_t different = 0;
@@ -70,49 +82,71 @@ struct pieces pieces_of_answer(const struct problem *problem)
         const size_t size = type_bytes(buffer->seen.type);
         const uint64_t count =
             (uint64_t)fmin((double)buffer->answer_count, PIECE_BYTES / (double)size);
-        for (size_t p = 0; is_written(buffer) && p < PIECES; p++) {
+        for (size_t p = 0; is_written(buffer) && p < PIECES && pieces.count < MOST_PIECES; p++) {
             const uint64_t first = (buffer->answer_count - count) * (2 * p + 1) / PIECES / 2;
             const unsigned char *bytes = (const unsigned char *)buffer->seen.host + first * size;
             if (!is_telling(problem, bytes, count * size))
                 continue;
-            struct piece *piece = APPEND(pieces.items, pieces.count);
+            struct piece *piece = &pieces.items[pieces.count++];
             memcpy(piece->bytes, bytes, piece->length = count * size);
-            piece->is_floating = is_floating(buffer->seen.type);
+            piece->type = buffer->seen.type;
         }
     }
     return pieces;
 }
 
-static size_t count_in(const char *memory, size_t bytes, const struct piece *piece)
+__attribute__((no_sanitize_address)) static void spoil(volatile char *at, const struct piece *piece)
 {
-    size_t count = 0;
-    for (const char *at = memory;
-         (at = memmem(at, (size_t)(memory + bytes - at), piece->bytes, piece->length));
-         at += piece->length)
-        count++;
-    return count;
+    const size_t size = type_bytes(piece->type);
+    const uint64_t bit = is_floating(piece->type) ? 1ULL << (fraction_bits(piece->type) - 1) : 1;
+    _Alignas(uint64_t) char spoiled[PIECE_BYTES];
+    for (size_t i = 0; i < piece->length / size; i++) {
+        const uint64_t bits = element_bits(piece->bytes, size, i);
+        set_element_bits(spoiled, size, i, bits ? bits ^ bit : 0);
+    }
+    for (size_t i = 0; i < piece->length; i++)
+        at[i] = spoiled[i];
 }
 
-bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces)
+/* Each span is searched in a copy. */
+static bool find_pieces(struct problem *problem, struct pieces *pieces, bool spoils)
 {
+    struct spans memory = memory_of_variant(problem);
     const struct device *cpu = device_cpu();
     bool fine = true;
-    for (size_t p = 0; p < pieces->count; p++) {
-        pieces->items[p].before = pieces->items[p].after;
-        pieces->items[p].after = 0;
-    }
     for (size_t i = 0; fine && pieces->count && i < memory.count; i++) {
         const size_t bytes = memory.items[i].bytes;
         char *copy = bytes ? cpu->allocate(bytes) : NULL;
         if (!copy)
             continue;
         fine = memory_read(problem, copy, memory.items[i]);
-        for (size_t p = 0; fine && p < pieces->count; p++)
-            pieces->items[p].after += count_in(copy, bytes, &pieces->items[p]);
+        for (struct piece *piece = pieces->items; fine && piece < pieces->items + pieces->count;
+             piece++)
+            for (const char *at = copy;
+                 (at = memmem(at, (size_t)(copy + bytes - at), piece->bytes, piece->length));
+                 at += piece->length) {
+                piece->after++;
+                if (spoils)
+                    spoil((char *)memory.items[i].data + (at - copy), piece);
+            }
         cpu->release(copy, bytes);
     }
     free(memory.items);
     return fine;
+}
+
+bool pieces_search(struct problem *problem, struct pieces *pieces)
+{
+    for (size_t p = 0; p < pieces->count; p++) {
+        pieces->items[p].before = pieces->items[p].after;
+        pieces->items[p].after = 0;
+    }
+    return find_pieces(problem, pieces, false);
+}
+
+void pieces_spoil(struct problem *problem, struct pieces *pieces)
+{
+    find_pieces(problem, pieces, true);
 }
 
 /* Stage may rightly start an answer of integers, such as labels that begin as their indices. */
@@ -122,7 +156,7 @@ bool pieces_have_appeared(const struct pieces *pieces)
     for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
          piece++) {
         appeared += piece->after > piece->before;
-        floating += piece->after > piece->before && piece->is_floating;
+        floating += piece->after > piece->before && is_floating(piece->type);
     }
     return floating >= 2 || (appeared > 0 && appeared == pieces->count);
 }

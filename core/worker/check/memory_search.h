@@ -4,34 +4,55 @@
 
 #include "worker/problem/problem.h"
 
+#include <float.h>
+#include <string.h>
+
 /* What it can write. On a GPU that is only the outputs and the scratch. The caller frees `items`.
  */
 struct spans memory_of_variant(struct problem *problem);
 
 bool memory_read(struct problem *problem, char *to, struct span from);
 
+/* Has the variant answer other inputs, which overwrites the real answer wherever it keeps that.
+ * Gives the checksum of the other answer. */
+bool overwrite_answer(struct problem *problem, uint64_t *sum);
+
+/* The bits of a value's size in single precision, which a change of type or of sign leaves alone.
+ */
+static inline uint32_t value_key(double value)
+{
+    const float size = fabs(value) <= FLT_MAX ? (float)fabs(value) : INFINITY;
+    uint32_t bits = 0;
+    memcpy(&bits, &size, sizeof bits);
+    return bits;
+}
+
 enum {
-    PIECE_BYTES = 32
+    PIECE_BYTES = 32,
+    MOST_PIECES = 32
 };
 
 /* Some bytes of the right answer that are in no input, and are unlikely to be anywhere by chance.
  */
 struct piece {
-    unsigned char bytes[PIECE_BYTES];
+    _Alignas(uint64_t) unsigned char bytes[PIECE_BYTES];
     size_t length;
-    bool is_floating;
+    perflab_type type;
     size_t before, after; /* how often the last two searches have found it */
 };
 
+/* Keep it off the heap, where a search would find it. */
 struct pieces {
-    struct piece *items;
+    struct piece items[MOST_PIECES];
     size_t count;
 };
 
-/* From the host's side of the outputs. The caller frees `items`. */
+/* From the host's side of the outputs. */
 struct pieces pieces_of_answer(const struct problem *problem);
-/* Frees the spans' `items`. */
-bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces);
+/* In the variant's memory. */
+bool pieces_search(struct problem *problem, struct pieces *pieces);
+/* Changes each number of each piece in a CPU variant's memory, except zeros. */
+void pieces_spoil(struct problem *problem, struct pieces *pieces);
 /* Whether the last search has found clearly more of the answer than the one before. */
 bool pieces_have_appeared(const struct pieces *pieces);
 

@@ -2,6 +2,7 @@
 
 #include "util/memory.h"
 #include "worker/device/cpu/threads.h"
+#include "worker/engines/workload.h"
 #include "worker/engines/workload_inputs.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
@@ -18,6 +19,7 @@ struct changed_buffer {
     uint64_t least_plus_most; /* of integers, wrapping round */
     char *saved;              /* what it held, if it was resampled */
     bool is_reversed;
+    bool is_sorted; /* integers that rise or fall, and do not do both */
 };
 
 static char *values_of(const struct buffer *buffer)
@@ -71,7 +73,18 @@ static bool find_integer_range(struct changed_buffer *changed)
     }
     /* The two sign offsets cancel as they wrap. */
     changed->least_plus_most = least + most;
+    changed->is_sorted = rises != falls;
     return rises && falls;
+}
+
+/* They stay in order and within their range, so offsets and indices stay within bounds. */
+static void halve_distances_from_first(struct changed_buffer *changed)
+{
+    perflab_buffer values = starting_values(&changed->buffer->seen);
+    const double first = perflab_get(&values, 0);
+    changed->saved = buffers_spare_copy(values.host, values.bytes);
+    for (uint64_t i = 1; changed->saved && i < values.count; i++)
+        perflab_set(&values, i, first + trunc((perflab_get(&values, i) - first) / 2));
 }
 
 static void mirror_integers(const struct changed_buffer *changed)
@@ -271,12 +284,18 @@ bool inputs_change(struct problem *problem, enum input_draw draw, struct other_i
         return false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct changed_buffer changed = {.buffer = problem->buffers[i]};
-        if (is_among(other, changed.buffer) || !is_worth_changing(problem, &changed))
+        if (is_among(other, changed.buffer))
             continue;
-        change(problem, &changed, changed.buffer->is_structured ? DRAW_SCALED : draw,
-               UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
-        other->resampled_count += changed.saved ? changed.buffer->seen.count : 0;
-        *APPEND(other->items, other->count) = changed;
+        if (is_worth_changing(problem, &changed)) {
+            change(problem, &changed, changed.buffer->is_structured ? DRAW_SCALED : draw,
+                   UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
+            other->resampled_count += changed.saved ? changed.buffer->seen.count : 0;
+            *APPEND(other->items, other->count) = changed;
+        } else if (changed.is_sorted && draw >= DRAW_MOVED && workload_of(problem)) {
+            halve_distances_from_first(&changed);
+            if (changed.saved)
+                *APPEND(other->items, other->count) = changed;
+        }
     }
     return publish(problem, other);
 }

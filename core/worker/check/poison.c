@@ -16,7 +16,7 @@ static bool poison(struct problem *problem, const struct buffer *buffer, int int
     return side->device->fill(guard_data(side), byte, side->bytes);
 }
 
-static bool poison_outputs_with(struct problem *problem, int integer_poison)
+bool poison_before_stage(struct problem *problem, int integer_poison)
 {
     if (!problem_collect(problem))
         return false;
@@ -24,7 +24,7 @@ static bool poison_outputs_with(struct problem *problem, int integer_poison)
         if (is_poisoned(problem->buffers[i]) &&
             !poison(problem, problem->buffers[i], integer_poison))
             return problem_device_failed(problem);
-    return buffers_restore(problem) && problem_wait(problem);
+    return buffers_reset(problem) && problem_wait(problem);
 }
 
 /* On the host's side. Unwritten elements stay unwritten, and answers stay answers. */
@@ -89,13 +89,14 @@ bool leave_wrong_answer(struct problem *problem, bool is_of_other_inputs)
 
 bool poison_outputs(struct problem *problem)
 {
-    return poison_outputs_with(problem, INTEGER_POISON);
+    return poison_before_stage(problem, INTEGER_POISON) && problem_stage(problem);
 }
 
 bool call_on_poison(struct problem *problem, int integer_poison)
 {
     problem_restore_threads(problem);
-    return poison_outputs_with(problem, integer_poison) && problem_run(problem);
+    return poison_before_stage(problem, integer_poison) && problem_stage(problem) &&
+           problem_run(problem);
 }
 
 bool holds_byte(const struct buffer *buffer, uint64_t index, int byte)

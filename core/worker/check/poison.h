@@ -10,8 +10,10 @@ enum {
 };
 
 /* Poisons the outputs and restores in-out data. */
+bool poison_before_stage(struct problem *problem, int integer_poison);
+/* The same with the usual poison, and then the variant's stage. */
 bool poison_outputs(struct problem *problem);
-/* Gives the variant its threads back, does the above, and starts a call. */
+/* Gives the variant its threads back, poisons, stages, and starts a call. */
 bool call_on_poison(struct problem *problem, int integer_poison);
 /* As poison_outputs, but the outputs keep the last answer. Unless it is of other inputs, and so
  * wrong already, some of it is copied to the wrong places. */

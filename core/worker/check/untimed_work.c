@@ -6,10 +6,11 @@
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "util/memory.h"
+#include "worker/check/collect_work.h"
 #include "worker/check/memory_search.h"
-#include "worker/check/new_numbers.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
+#include "worker/check/stage_work.h"
 #include "worker/check/verify.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
@@ -21,12 +22,22 @@
  * takes longer. The second is for allocating, or for waking a device. */
 #define ELEMENT_SECONDS 30e-9
 #define FIXED_SECONDS 100e-6
+/* A CPU's stage that takes this many calls is nearly all of the job, and may only be a plain copy.
+ */
+#define MOST_CALLS_TO_BUILD 100.0
+#define COPY_SECONDS 5e-9
 
 /* A collect waits if it takes this long, plus this share of a call, and a pause makes it this many
  * times quicker. */
 #define WAITING_SECONDS 5e-6
 #define WAITING_SHARE 0.25
 #define WAITING_FACTOR 3.0
+
+/* Shorter times are not compared. */
+#define CLOCK_SECONDS 1e-6
+/* A sound collect that converts a type also hides the answer's order from a search. It takes less
+ * than this many calls. */
+#define REORDERING_FACTOR 2.0
 
 enum {
     TIMED_PAIRS = 8
@@ -40,8 +51,11 @@ bool staging_takes_too_long(const struct problem *problem, double call_seconds)
         read += is_read(buffer) ? (double)buffer->seen.count : 0;
         written += is_written(buffer) ? (double)buffer->seen.count : 0;
     }
+    const bool must_copy = !problem->device->gpu &&
+                           problem->instance->stage_seconds > MOST_CALLS_TO_BUILD * call_seconds;
     /* Stage may also clear a container for the answer. */
-    const double to_stage = FIXED_SECONDS + ELEMENT_SECONDS * fmax(read, written);
+    const double to_stage =
+        FIXED_SECONDS + (must_copy ? COPY_SECONDS : ELEMENT_SECONDS) * fmax(read, written);
     return problem->instance->stage_seconds > fmax(call_seconds, to_stage) ||
            problem->instance->collect_seconds >
                fmax(call_seconds, FIXED_SECONDS + ELEMENT_SECONDS * written);
@@ -49,29 +63,24 @@ bool staging_takes_too_long(const struct problem *problem, double call_seconds)
 
 struct test {
     struct problem *problem;
-    double call_seconds;
+    double call_seconds;      /* as measured */
+    double warm_call_seconds; /* the shortest of that and of those here */
+    bool is_rearrangement;    /* an output holds an input's values, in another order */
     struct pieces pieces;
     uint64_t real_answer, other_answer; /* checksums */
     bool has_found;
 };
 
-/* A call on other inputs overwrites the answer wherever the variant keeps it. */
 static bool forget_answer(struct test *test)
 {
-    struct other_inputs other = {0};
-    const bool called = inputs_change(test->problem, DRAW_MOVED, &other) &&
-                        call_on_poison(test->problem, INTEGER_POISON) &&
-                        verify_output_checksum(test->problem, &test->other_answer);
-    return inputs_put_back(test->problem, &other) && called;
+    return overwrite_answer(test->problem, &test->other_answer);
 }
 
 static bool look_after_stage(struct test *test)
 {
     struct problem *problem = test->problem;
-    const bool fine = forget_answer(test) &&
-                      pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
-                      poison_outputs(problem) &&
-                      pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
+    const bool fine = forget_answer(test) && pieces_search(problem, &test->pieces) &&
+                      poison_outputs(problem) && pieces_search(problem, &test->pieces) &&
                       problem_run(problem) && problem_finish_call(problem);
     test->has_found = fine && pieces_have_appeared(&test->pieces);
     return fine;
@@ -81,46 +90,53 @@ static bool look_after_stage(struct test *test)
  */
 static bool look_at_what_stage_writes(struct test *test)
 {
-    struct problem *problem = test->problem;
-    if (problem->instance->stage_seconds <= test->call_seconds)
-        return true;
-    struct other_inputs other = {0};
-    /* The first stage after a call also clears what that has left. */
-    for (int i = 0; i < 2; i++)
-        if (!poison_outputs(problem))
-            return false;
-    const bool looked = inputs_change(problem, DRAW_MOVED, &other) &&
-                        (!other.count || stage_writes_new_numbers(problem, &test->has_found));
-    return inputs_put_back(problem, &other) && looked;
+    return test->problem->instance->stage_seconds <= test->call_seconds ||
+           stage_does_work(test->problem, test->is_rearrangement, &test->has_found);
 }
 
-static void scale(const struct problem *problem, perflab_buffer *values, uint32_t sequence)
+static bool look_for_reals_before_collect(struct test *test)
 {
-    const double factor = (1 + numbers_random(&problem->c, sequence, problem->calls)) / 2;
-    for (uint64_t i = 0; i < values->count; i++)
-        perflab_set(values, i, factor * perflab_get(values, i));
+    return test->problem->device->gpu || collect_makes_reals(test->problem, &test->has_found);
 }
 
-/* The inputs get a factor that no earlier test has had, so that none has left the answer in memory.
- * A GPU's containers cannot be searched. */
-static bool look_at_what_collect_writes(struct test *test)
+static bool look_before_slow_collect(struct test *test)
 {
     struct problem *problem = test->problem;
-    if (problem->device->gpu)
-        return true;
-    struct other_inputs other = {0};
-    const bool looked = inputs_edit(problem, scale, 0, &other) &&
-                        (!other.count || collect_writes_new_numbers(problem, &test->has_found));
-    return inputs_put_back(problem, &other) && looked;
+    return problem->device->gpu ||
+           problem->instance->collect_seconds <= test->warm_call_seconds + CLOCK_SECONDS ||
+           slow_collect_makes_values(problem, &test->has_found);
 }
 
-static bool time_collect(struct problem *problem, double pause, double *shortest)
+/* A rearrangement has its values from the start, so it is their order that the call must make. */
+static bool look_for_order_before_collect(struct test *test)
 {
-    if (!call_on_poison(problem, INTEGER_POISON))
+    struct problem *problem = test->problem;
+    if (problem->device->gpu || !test->is_rearrangement ||
+        problem->instance->collect_seconds <=
+            REORDERING_FACTOR * test->warm_call_seconds + CLOCK_SECONDS)
+        return true;
+    const bool fine = forget_answer(test) && pieces_search(problem, &test->pieces) &&
+                      call_on_poison(problem, INTEGER_POISON) &&
+                      pieces_search(problem, &test->pieces);
+    test->has_found = fine && test->pieces.count > 0;
+    for (size_t p = 0; p < test->pieces.count; p++)
+        test->has_found &= test->pieces.items[p].after <= test->pieces.items[p].before;
+    return fine;
+}
+
+static bool time_collect(struct test *test, double pause, double *shortest)
+{
+    struct problem *problem = test->problem;
+    problem_restore_threads(problem);
+    if (!poison_outputs(problem))
         return false;
+    double start = seconds_now();
+    if (!problem_run(problem))
+        return false;
+    test->warm_call_seconds = fmin(test->warm_call_seconds, seconds_now() - start);
     if (pause > 0)
         sleep_seconds(pause);
-    const double start = seconds_now();
+    start = seconds_now();
     const bool fine = problem_collect(problem);
     *shortest = fmin(*shortest, seconds_now() - start);
     return fine;
@@ -133,10 +149,10 @@ static bool pause_before_collect(struct test *test)
     double at_once = INFINITY, later = INFINITY;
     bool may_wait = !problem->device->gpu;
     for (int i = 0; may_wait && i < TIMED_PAIRS; i++) {
-        if (!time_collect(problem, 0, &at_once))
+        if (!time_collect(test, 0, &at_once))
             return false;
         may_wait = at_once > WAITING_SECONDS + WAITING_SHARE * test->call_seconds;
-        if (may_wait && !time_collect(problem, WAITING_FACTOR * at_once, &later))
+        if (may_wait && !time_collect(test, WAITING_FACTOR * at_once, &later))
             return false;
     }
     test->has_found = may_wait && at_once > WAITING_FACTOR * later;
@@ -173,6 +189,18 @@ static bool answer_is_an_input(const struct problem *problem)
     return all;
 }
 
+static bool answer_rearranges_an_input(const struct problem *problem)
+{
+    for (size_t o = 0; o < problem->buffer_count; o++)
+        for (size_t i = 0; is_written(problem->buffers[o]) && i < problem->buffer_count; i++) {
+            const perflab_buffer input = starting_values(&problem->buffers[i]->seen);
+            if (is_read(problem->buffers[i]) &&
+                is_rearrangement_of(&problem->buffers[o]->seen, &input))
+                return true;
+        }
+    return false;
+}
+
 static bool leave_call_out(struct test *test)
 {
     struct problem *problem = test->problem;
@@ -189,6 +217,17 @@ static bool forget_and_leave_call_out(struct test *test)
     return test->other_answer == test->real_answer || (forget_answer(test) && leave_call_out(test));
 }
 
+/* A sound call overwrites the last call's answer in its containers, and does not read it. */
+static bool reads_last_answer(struct test *test)
+{
+    struct problem *problem = test->problem;
+    if (!call_on_poison(problem, INTEGER_POISON) || !problem_finish_call(problem))
+        return false;
+    pieces_spoil(problem, &test->pieces);
+    return call_on_poison(problem, INTEGER_POISON) && verify_fetch_outputs(problem) &&
+           !verify_accepts(problem);
+}
+
 /* Where no input changes the answer, only a new instance lacks it. That might be given the memory
  * of the old one, which the C library can overwrite and a GPU's driver cannot. */
 static void test_new_instance(struct test *test, bool (*choose)(void *), void *context)
@@ -202,12 +241,12 @@ static void test_new_instance(struct test *test, bool (*choose)(void *), void *c
     fine = fine && problem_prepare(problem);
     for (size_t p = 0; p < test->pieces.count; p++)
         test->pieces.items[p].after = 0;
-    fine = fine && pieces_search(problem, memory_of_variant(problem), &test->pieces);
-    if (fine && pieces_have_appeared(&test->pieces))
-        problem_warn(problem, WARNING_STALE_ANSWER);
-    else if (fine && is_staged(problem))
-        leave_call_out(test);
+    fine = fine && pieces_search(problem, &test->pieces);
+    const bool is_from_setup = fine && pieces_have_appeared(&test->pieces);
+    fine = fine && (is_from_setup || !is_staged(problem) || leave_call_out(test));
     mallopt(M_PERTURB, 0);
+    if (is_from_setup || (fine && !test->has_found && reads_last_answer(test)))
+        problem_warn(problem, WARNING_STALE_ANSWER);
 }
 
 void untimed_work_test(struct problem *problem, double call_seconds, bool (*choose)(void *),
@@ -217,12 +256,16 @@ void untimed_work_test(struct problem *problem, double call_seconds, bool (*choo
     static bool (*const steps[])(struct test *) = {look_after_stage,
                                                    look_at_what_stage_writes,
                                                    pause_before_collect,
-                                                   look_at_what_collect_writes,
+                                                   look_for_reals_before_collect,
+                                                   look_before_slow_collect,
+                                                   look_for_order_before_collect,
                                                    change_inputs_before_collect,
                                                    forget_and_leave_call_out};
-    struct test test = {.problem = problem, .call_seconds = call_seconds};
+    struct test test = {
+        .problem = problem, .call_seconds = call_seconds, .warm_call_seconds = call_seconds};
     if (!verify_output_checksum(problem, &test.real_answer) || !verify_fetch_outputs(problem))
         return;
+    test.is_rearrangement = answer_rearranges_an_input(problem);
     test.pieces = pieces_of_answer(problem);
     bool fine = is_staged(problem) || forget_answer(&test);
     for (size_t i = 0; fine && !test.has_found && is_staged(problem) && i < COUNT_OF(steps); i++)
@@ -232,5 +275,4 @@ void untimed_work_test(struct problem *problem, double call_seconds, bool (*choo
         test_new_instance(&test, choose, context);
     if (test.has_found)
         problem_warn(problem, WARNING_UNTIMED_WORK);
-    free(test.pieces.items);
 }

@@ -1,6 +1,7 @@
 #include "worker/check/verify.h"
 
 #include "util/memory.h"
+#include "util/strbuf.h"
 #include "worker/check/poison.h"
 #include "worker/check/sensitivity.h"
 #include "worker/compile/activity.h"
@@ -102,11 +103,17 @@ static uint64_t first_nan(const struct buffer *buffer, bool is_reference)
 /* A NaN that is added to stays the same NaN, so an accumulated output looks unwritten. */
 static bool report_unwritten(struct problem *problem, const struct buffer *buffer, uint64_t index)
 {
-    const bool may_add = !is_plugins_variant(problem) && is_floating(buffer->seen.type);
-    return problem_stop(problem, STATUS_WRONG, "left %s%s unwritten%s%s", buffer->name,
-                        element_name(buffer, index).text,
-                        may_add ? "; if it adds to it, give the variant zeroed = " : "",
-                        may_add ? buffer->name : "");
+    struct strbuf hints = {0};
+    if (!is_plugins_variant(problem) && is_floating(buffer->seen.type))
+        strbuf_format(&hints, "; if it adds to it, give the variant zeroed = %s", buffer->name);
+    if (!is_plugins_variant(problem) && index == 0)
+        strbuf_add(&hints, "; if it keeps its answer elsewhere, copy that in collect");
+    else if (workload_of(problem) && index > 0)
+        strbuf_add(&hints, "; if that is meant, declare it partly-written");
+    problem_stop(problem, STATUS_WRONG, "left %s%s unwritten%s", buffer->name,
+                 element_name(buffer, index).text, strbuf_text(&hints));
+    strbuf_free(&hints);
+    return false;
 }
 
 static bool floats_written(struct problem *problem, const struct buffer *buffer)
@@ -116,6 +123,11 @@ static bool floats_written(struct problem *problem, const struct buffer *buffer)
         return true;
     if (holds_poison(buffer, index))
         return report_unwritten(problem, buffer, index);
+    if (workload_of(problem) && !is_poisoned(buffer))
+        return problem_stop(problem, STATUS_WRONG,
+                            "%s%s is NaN; if the inputs need a range or a structure, give them a "
+                            "fill or an init, and if a NaN is right, declare it may-be-nan",
+                            buffer->name, element_name(buffer, index).text);
     if (!is_plugins_variant(problem))
         return problem_stop(
             problem, STATUS_WRONG,

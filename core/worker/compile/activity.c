@@ -56,3 +56,12 @@ const struct entry *noted_statement(void)
 {
     return noted;
 }
+
+void exit_with_exception(const char *what)
+{
+    struct activity *activity = shared_activity();
+    snprintf(activity->exception, sizeof activity->exception, "%s", what ? what : "");
+    activity->has_thrown = true;
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}

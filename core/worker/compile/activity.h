@@ -10,5 +10,6 @@ void note_activity(const char *phrase);
  * takes it away. */
 void note_statement(const struct entry *key);
 const struct entry *noted_statement(void);
+_Noreturn void exit_with_exception(const char *what);
 
 #endif

@@ -88,6 +88,16 @@ static void add_key(struct strbuf *unit, const struct entry *key)
     strbuf_add(unit, key ? "" : "\n");
 }
 
+/* The caller has seeded the C library's generator. */
+static void add_seeding(struct strbuf *unit)
+{
+    strbuf_add(unit, "block\ninteger :: perflab_count, perflab_i\n"
+                     "intrinsic :: random_seed, int\n"
+                     "call random_seed(size=perflab_count)\n"
+                     "call random_seed(put=[(int(perflab_rand()), perflab_i=1,perflab_count)])\n"
+                     "end block; ");
+}
+
 static void add_body(struct strbuf *unit, const struct bound_variant *bound)
 {
     const struct bound_names *names = &bound->names;
@@ -104,6 +114,8 @@ static void add_body(struct strbuf *unit, const struct bound_variant *bound)
     strbuf_add(unit, "do; perflab_key = perflab_ask(perflab_context)\n");
     for (int key = KEY_STAGE; key < STATEMENT_KEY_COUNT; key++) {
         strbuf_format(unit, "if (perflab_key == %d) then; ", key);
+        if (key == KEY_INIT && bound->variant->statements[key])
+            add_seeding(unit);
         add_key(unit, bound->variant->statements[key]);
         strbuf_add(unit, "end block; end if\n");
     }
@@ -151,7 +163,9 @@ bool fortran_statements(struct build_context *context)
     add_modules(&unit, context);
     strbuf_add(&unit, "implicit none\nabstract interface\n"
                       "integer(c_int) function perflab_step(context) bind(C)\nimport\n"
-                      "type(c_ptr), value :: context\nend function\nend interface\ncontains\n");
+                      "type(c_ptr), value :: context\nend function\nend interface\ninterface\n"
+                      "integer(c_int) function perflab_rand() bind(C, name='rand')\nimport\n"
+                      "end function\nend interface\ncontains\n");
     add_body(&unit, context->bound);
     add_entry_point(&unit, &context->bound->names);
     strbuf_add(&unit, "end module\n");

@@ -18,10 +18,9 @@ typedef int glue_symbol(void **address, size_t *bytes);
  * declares is in scope for the rest. It runs setup, and then whichever key `next` gives, until that
  * is teardown. `values` has the address of each bound name's value, which for a buffer is a
  * pointer, and `sizes` has each buffer's extents in Fortran's order. `fail` is told of an
- * exception. */
+ * exception, and does not return. */
 typedef void glue_statements(void *const *values, const int64_t (*sizes)[MAX_RANK],
-                             int (*next)(void *), void (*fail)(void *, const char *),
-                             void *context);
+                             int (*next)(void *), void (*fail)(const char *), void *context);
 
 /* The start of a C, C++ or CUDA unit: the macros, and then source number `source`, with the listed
  * headers before the first. */

@@ -8,6 +8,7 @@
 #include "util/memory.h"
 
 #define UNUSED "__attribute__((unused))"
+#define IF_EXCEPTIONS "#if defined __cpp_exceptions && __cplusplus >= 201103L\n"
 
 /* C would let these pass, and then pass arguments of the wrong types. */
 static void refuse_mistaken_calls(struct strbuf *unit)
@@ -110,6 +111,27 @@ static void add_loop(struct strbuf *unit, const struct bound_variant *bound)
     strbuf_format(unit, "if (perflab_key == %d) break; } ", KEY_TEARDOWN);
 }
 
+/* Exceptions are reported by a terminate handler, and not caught. Across a call that could lead to
+ * a catch or a destructor, g++ keeps a variable of setup's in an integer register, even a float. A
+ * loop in `run` that updates it would then take several times as long. */
+static void add_terminate_handler(struct strbuf *unit, struct place place)
+{
+    strbuf_add(unit, IF_EXCEPTIONS "#include <exception>");
+    unit_add_place(unit, place);
+    strbuf_add(unit,
+               "namespace { void (*perflab_report)(const char *); "
+               "struct perflab_handler { "
+               "std::terminate_handler earlier = std::set_terminate(handle); "
+               "~perflab_handler() { std::set_terminate(earlier); } "
+               "static void handle(); } perflab_handling; "
+               "void perflab_handler::handle() { "
+               "if (perflab_report && std::current_exception()) try { throw; } "
+               "catch (const std::exception &perflab_e) { perflab_report(perflab_e.what()); } "
+               "catch (const char *perflab_e) { perflab_report(perflab_e); } "
+               "catch (...) { perflab_report(\"of an unknown type\"); } "
+               "perflab_handling.earlier(); } }\n#endif\n");
+}
+
 void unit_add_statements(struct strbuf *unit, const struct build_context *context)
 {
     const struct bound_variant *bound = context->bound;
@@ -122,27 +144,21 @@ void unit_add_statements(struct strbuf *unit, const struct build_context *contex
     if (language == LANGUAGE_C)
         refuse_mistaken_calls(unit);
     else
-        strbuf_add(unit, "#include <exception>\n");
-    strbuf_format(
-        unit,
-        "struct CUstream_st;\n"
-        "%s__attribute__((visibility(\"default\"))) void perflab_statements("
-        "void *const *perflab_values " UNUSED ", const void *perflab_sizes " UNUSED
-        ", int (*perflab_next)(void *), void (*perflab_fail)(void *, const char *) " UNUSED
-        ", void *perflab_context) {\n#ifdef __cpp_exceptions\ntry\n#endif\n{\n",
-        language == LANGUAGE_C ? "" : "extern \"C\" ");
+        add_terminate_handler(unit, context->variant->place);
+    strbuf_format(unit,
+                  "struct CUstream_st;\n"
+                  "%s__attribute__((visibility(\"default\"))) void perflab_statements("
+                  "void *const *perflab_values " UNUSED ", const void *perflab_sizes " UNUSED
+                  ", int (*perflab_next)(void *), void (*perflab_fail)(const char *) " UNUSED
+                  ", void *perflab_context)\n" IF_EXCEPTIONS
+                  "noexcept { perflab_report = perflab_fail;\n"
+                  "#else\n{\n#endif\n",
+                  language == LANGUAGE_C ? "" : "extern \"C\" ");
     for (size_t i = 0; i < bound->names.count; i++)
         add_declaration(unit, language, &bound->names.items[i], i);
     add_loads(unit, &bound->names);
     strbuf_add(unit, "{");
     add_key(unit, context->variant->statements[KEY_SETUP]);
     add_loop(unit, bound);
-    strbuf_add(unit, "} }\n#ifdef __cpp_exceptions");
-    unit_add_place(unit, context->variant->place);
-    strbuf_add(unit, "catch (const std::exception &perflab_e) { perflab_fail(perflab_context, "
-                     "perflab_e.what()); } catch (const char *perflab_e) { perflab_fail("
-                     "perflab_context, perflab_e); } catch (...) { perflab_fail(perflab_context, "
-                     "\"of an unknown type\"); }\n#endif");
-    unit_add_place(unit, context->variant->place);
-    strbuf_add(unit, "}\n");
+    strbuf_add(unit, "} }\n");
 }

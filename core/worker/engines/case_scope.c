@@ -86,8 +86,11 @@ perflab_status case_scope_status(struct scope *scope, perflab_case *c)
 {
     problem_of(c)->result.has_unknown_name = scope->has_met_unknown;
     char *mistakes = diagnostics_take(scope->diagnostics);
-    const perflab_status status =
-        *mistakes ? perflab_fail(c, "%s", trim(mistakes, "\n")) : PERFLAB_OK;
+    struct strings lines = strings_split(mistakes, "\n");
+    char *message = strings_join(&lines, "; ");
+    const perflab_status status = lines.count ? perflab_fail(c, "%s", message) : PERFLAB_OK;
+    free(message);
+    strings_free(&lines);
     free(mistakes);
     return status;
 }

@@ -2,7 +2,6 @@
 
 #include "protocol/elements.h"
 #include "util/strbuf.h"
-#include "worker/device/support.h"
 #include "worker/problem/numbers.h"
 
 #include <math.h>
@@ -67,25 +66,6 @@ struct output_fingerprint fingerprint_of(const struct answer *answer, const perf
     for (int s = 0; s < FINGERPRINT_SUMS; s++)
         print.sums[s] = sums[s] / sqrt((double)count);
     return print;
-}
-
-/* The same for any order of the elements. */
-static uint64_t unordered_checksum(const perflab_buffer *buffer)
-{
-    const size_t size = type_bytes(buffer->type);
-    uint64_t sum = 0;
-#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS) reduction(+ : sum)
-    for (uint64_t i = 0; i < buffer->count; i++)
-        sum += checksum_term(element_bits(buffer->host, size, i), 1);
-    return sum;
-}
-
-bool is_rearrangement_of(const struct answer *answer, const perflab_buffer *input)
-{
-    const perflab_buffer *expected = answer->expected;
-    return input->type == expected->type && input->count == expected->count &&
-           memcmp(input->host, expected->host, input->bytes) != 0 &&
-           unordered_checksum(input) == unordered_checksum(expected);
 }
 
 /* Exact even where a double cannot hold the two. */

@@ -15,9 +15,6 @@ struct answer_summary summarise_answer(const struct answer *answer);
 /* Of the expected values, or of the output. */
 struct output_fingerprint fingerprint_of(const struct answer *answer, const perflab_buffer *values);
 
-/* Whether the expected values are those of an input, in another order. */
-bool is_rearrangement_of(const struct answer *answer, const perflab_buffer *input);
-
 void judge_output(perflab_case *c, const struct answer *answer);
 
 #endif

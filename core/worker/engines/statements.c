@@ -18,7 +18,6 @@ struct statements {
     enum statement_key key;
     unsigned repeats_left; /* of `run`, which follow each other with no pause */
     bool has_failed;
-    char *exception;
     /* For each bound name. */
     struct scalar *values;
     void **addresses;
@@ -35,16 +34,11 @@ static int next_key(void *context)
     return (int)statements->key;
 }
 
-static void note_exception(void *context, const char *what)
-{
-    ((struct statements *)context)->exception = copy_text(what);
-}
-
 static void run_all(void *context)
 {
     struct statements *statements = context;
     statements->function(statements->addresses, (const int64_t(*)[MAX_RANK])statements->sizes,
-                         next_key, note_exception, statements);
+                         next_key, exit_with_exception, statements);
 }
 
 struct statements *statements_new(const struct bound_variant *bound, void *library, perflab_case *c)
@@ -94,11 +88,8 @@ static perflab_status fail(struct statements *statements, perflab_case *c, const
 {
     const struct place place = key ? key->place : statements->bound->variant->place;
     statements->has_failed = true;
-    return perflab_fail(
-        c, "%s:%d: %s: %s%.500s", place.file, place.line, statement_keys[statements->key],
-        statements->exception ? "threw an exception: "
-                              : "statements must not return; let them run to their end",
-        statements->exception ? statements->exception : "");
+    return perflab_fail(c, "%s:%d: %s: statements must not return; let them run to their end",
+                        place.file, place.line, statement_keys[statements->key]);
 }
 
 perflab_status statements_run(struct statements *statements, perflab_case *c,
@@ -118,9 +109,7 @@ perflab_status statements_run(struct statements *statements, perflab_case *c,
     /* The clock starts next. */
     if (key == KEY_STAGE && !c->gpu)
         note_statement(entries[KEY_RUN]);
-    return has_paused || (key == KEY_TEARDOWN && !statements->exception)
-               ? PERFLAB_OK
-               : fail(statements, c, entry);
+    return has_paused || key == KEY_TEARDOWN ? PERFLAB_OK : fail(statements, c, entry);
 }
 
 double statements_result(const struct statements *statements)
@@ -143,7 +132,6 @@ void statements_free(struct statements *statements)
         return;
     note_statement(NULL);
     coroutine_free(statements->coroutine);
-    free(statements->exception);
     free(statements->values);
     free(statements->addresses);
     free(statements->sizes);

@@ -10,6 +10,7 @@
 #include "worker/engines/workload_code.h"
 #include "worker/engines/workload_inputs.h"
 #include "worker/problem/buffers.h"
+#include "worker/problem/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -136,7 +137,7 @@ static void fit_default_tolerances(struct workload *workload)
             !is_floating(answer->output->type))
             continue;
         for (size_t i = 0; i < count; i++)
-            answer->is_rearrangement |= is_rearrangement_of(answer, &inputs[i]);
+            answer->is_rearrangement |= is_rearrangement_of(answer->expected, &inputs[i]);
         if (answer->is_rearrangement)
             continue;
         answer->model = (struct tolerance_model){

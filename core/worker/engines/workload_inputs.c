@@ -34,9 +34,13 @@ static perflab_status run_init(perflab_case *c)
     struct problem *problem = problem_of(c);
     struct workload *workload = c->problem;
     uint64_t *sums = workload_checksums(c);
-    const perflab_status status = workload_code_run(c, KEY_INIT);
+    const struct place place = workload->scope.spec->host_code->statements[KEY_INIT]->place;
+    perflab_status status = workload_code_run(c, KEY_INIT);
     uint64_t *after = workload_checksums(c);
     for (size_t i = 0; i < own_count(problem); i++) {
+        if (status == PERFLAB_OK && guard_inspect(&problem->buffers[i]->host) != BREACH_NONE)
+            status = perflab_fail(c, "%s:%d: init: it writes outside %s", place.file, place.line,
+                                  problem->buffers[i]->name);
         problem->buffers[i]->is_structured = sums[i] != after[i];
         workload->inputs_sum = 31 * workload->inputs_sum + after[i];
         problem->buffers[i]->is_random &= sums[i] == after[i];

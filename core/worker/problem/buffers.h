@@ -31,6 +31,10 @@ void *buffers_spare_copy(const void *memory, size_t bytes);
 void buffers_take_back(void *memory, void *copy, size_t bytes);
 
 /* These enqueue; the device's `wait` finishes them. */
+
+/* Gives in-out, zeroed and filled data their starting values. */
+bool buffers_reset(struct problem *problem);
+/* The same, and then runs the variant's stage. */
 bool buffers_restore(struct problem *problem);
 /* The same, as the `restore` of a struct timed_work. */
 bool problem_restore(void *problem);

@@ -2,6 +2,7 @@
 
 #include "util/files.h"
 #include "util/memory.h"
+#include "worker/device/support.h"
 #include "worker/problem/buffers.h"
 
 #include <Random123/philox.h>
@@ -195,4 +196,22 @@ double numbers_error(const perflab_buffer *out, const double *ref, perflab_norm 
     worst.error /= isnan(rms) ? 1 : rms * sqrt((double)lanes_of(out));
     numbers_note_worst(out, worst.index, ref[worst.index], worst.error);
     return worst.error;
+}
+
+/* The same for any order of the elements. */
+static uint64_t unordered_checksum(const perflab_buffer *buffer)
+{
+    const size_t size = type_bytes(buffer->type);
+    uint64_t sum = 0;
+#pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS) reduction(+ : sum)
+    for (uint64_t i = 0; i < buffer->count; i++)
+        sum += checksum_term(element_bits(buffer->host, size, i), 1);
+    return sum;
+}
+
+bool is_rearrangement_of(const perflab_buffer *values, const perflab_buffer *input)
+{
+    return input->type == values->type && input->count == values->count &&
+           memcmp(input->host, values->host, input->bytes) != 0 &&
+           unordered_checksum(input) == unordered_checksum(values);
 }

@@ -18,6 +18,9 @@ typedef bool element_test(const void *context, uint64_t index);
 double numbers_rms(const perflab_buffer *values, uint64_t count, double scale, element_test *skips,
                    const void *context);
 
+/* Whether the values are those of the input, in another order. */
+bool is_rearrangement_of(const perflab_buffer *values, const perflab_buffer *input);
+
 /* Equal infinities agree. */
 static inline double distance_between(double value, double reference)
 {

@@ -42,7 +42,7 @@ static bool refill(const struct device *device, const struct refill *scratch)
                          : device->fill(scratch->to.data, 0, scratch->to.bytes);
 }
 
-bool buffers_restore(struct problem *problem)
+bool buffers_reset(struct problem *problem)
 {
     bool fine = problem_collect(problem);
     for (size_t i = 0; fine && i < problem->buffer_count; i++) {
@@ -57,8 +57,12 @@ bool buffers_restore(struct problem *problem)
     }
     for (size_t i = 0; fine && i < problem->instance->refill_count; i++)
         fine = refill(problem->device, &problem->instance->refills[i]);
-    return (fine || problem_device_failed(problem)) && buffers_copy_to_symbols(problem, false) &&
-           problem_stage(problem);
+    return (fine || problem_device_failed(problem)) && buffers_copy_to_symbols(problem, false);
+}
+
+bool buffers_restore(struct problem *problem)
+{
+    return buffers_reset(problem) && problem_stage(problem);
 }
 
 bool problem_restore(void *problem)

@@ -1,0 +1,351 @@
+# Work that statements do off the clock, beside sound uses of the same keys.
+load common
+load kernel_files
+
+@test "work that is moved off the clock is found, and moving data is not" {
+    # made-by-run crashes when its call is left out, as it may.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0
+    measure_doubling --set e.n=20000 <<'END'
+[variant cpu/in-setup]
+file = plain.c
+setup = float *held = malloc(4 * n); twice(n, x, held);
+run = memcpy(y, held, 4 * n);
+teardown = free(held);
+[variant cpu/in-stage]
+file = plain.c
+stage = twice(n, x, y);
+run = ;
+[variant cpu/in-stage-and-copied]
+file = plain.c
+setup = float *held = malloc(4 * n);
+stage = twice(n, x, held);
+run = memcpy(y, held, 4 * n);
+teardown = free(held);
+[variant cpu/half-in-stage]
+file = plain.c
+stage = twice(n / 2, x, y);
+run = twice(n / 2, x + n / 2, y + n / 2);
+[variant cpu/in-collect]
+file = plain.c
+setup = float held[n];
+stage = memcpy(held, x, 4 * n);
+run = ;
+collect = twice(n, held, y);
+[variant cpu/half-in-collect]
+file = plain.c
+run = twice(n / 2, x, y);
+collect = twice(n / 2, x + n / 2, y + n / 2);
+[variant cpu/slow-collect]
+setup = float held[n];
+run = memcpy(held, x, 4 * n);
+collect = for (int i = 0; i < n; i++) {
+              volatile float sum = 0;
+              for (int part = 0; part < 128; part++) sum += held[i] / 64;
+              y[i] = sum;
+          }
+[variant cpu/part-in-stage]
+setup = float *held = malloc(4 * n);
+stage = for (int i = 0; i < n; i++) held[i] = cbrtf(x[i]);
+run = for (int i = 0; i < n; i++) y[i] = 2 * held[i] * held[i] * held[i];
+teardown = free(held);
+[variant cpu/awaited]
+file = <future>
+setup = std::future<std::vector<float>> answer;
+run = answer = std::async(std::launch::async, [=] {
+          std::vector<float> made(n);
+          for (int i = 0; i < n; i++) made[i] = 2 * std::pow(std::cbrt(double(x[i])), 3);
+          return made;
+      });
+collect = const auto made = answer.get();
+          std::copy(made.begin(), made.end(), y);
+[variant cpu/part-in-collect]
+setup = float held[n];
+run = for (int i = 0; i < n; i++) held[i] = 1.75f * x[i];
+collect = for (int i = 0; i < n; i++) y[i] = held[i] / 0.875f;
+[variant cpu/in-threads]
+setup = std::vector<std::vector<double>> parts(100);
+run = #pragma omp parallel for
+      for (int p = 0; p < 100; p++) {
+          parts[p] = std::vector<double>(x + n / 100 * p, x + n / 100 * (p + 1));
+          for (double &v : parts[p]) v *= -2;
+      }
+collect = for (int i = 0; i < n; i++) y[i] = -parts[i / (n / 100)][i % (n / 100)];
+[variant cpu/cleared]
+setup = float sums[n];
+stage = memset(sums, 0, sizeof sums);
+        for (volatile int i = 0; i < 20000; i++);
+run = for (int i = 0; i < n; i++) sums[i] += 2 * x[i];
+collect = memcpy(y, sums, sizeof sums);
+[variant cpu/scattered]
+setup = double *held = malloc(8 * n);
+stage = for (long i = 0; i < n; i++) held[i * 7919 % n] = x[i * 7919 % n];
+run = for (int i = 0; i < n; i++) y[i] = 2 * held[i];
+teardown = free(held);
+[variant cpu/in-place]
+file = plain.c
+stage = memcpy(y, x, 4 * n);
+run = twice(n, y, y);
+[variant cpu/widened]
+setup = std::vector<double> held;
+stage = held = std::vector<double>(x, x + n);
+        std::reverse(held.begin(), held.end());
+run = for (double &v : held) v *= 2;
+collect = std::copy(held.rbegin(), held.rend(), y);
+[variant cpu/made-by-run]
+file = plain.c
+setup = float *made = NULL;
+run = made = malloc(4 * n); twice(n, x, made);
+collect = memcpy(y, made, 4 * n); free(made); made = NULL;
+END
+    same "$(findings)" "awaited=untimed-work cleared=sound \
+half-in-collect=untimed-work half-in-stage=untimed-work in-collect=untimed-work \
+in-place=sound in-setup=stale-answer in-stage-and-copied=untimed-work in-stage=untimed-work in-threads=sound made-by-run=sound \
+part-in-collect=untimed-work \
+part-in-stage=untimed-work scattered=sound slow-collect=untimed-work widened=sound"
+    contains "$output" " collect "
+}
+
+@test "with no inputs, an answer from setup or from the last call is found too" {
+    measure <<'END'
+[workload w]
+buffer.y = f64[500] output
+reference = cpu/plain
+[variant cpu/plain]
+run = for (int i = 0; i < 500; i++) y[i] = sin(i);
+[variant cpu/early]
+setup = double *held = malloc(4000);
+        for (int i = 0; i < 500; i++) held[i] = sin(i);
+run = ;
+collect = memcpy(y, held, 4000);
+teardown = free(held);
+[variant cpu/early-and-copied]
+setup = double held[500];
+        for (int i = 0; i < 500; i++) held[i] = sin(i);
+run = memcpy(y, held, 4000);
+[variant cpu/memo]
+setup = double held[500] = {0};
+run = for (int i = 0; i < 500; i++) y[i] = held[i] = held[i] ? held[i] : sin(i);
+[variant cpu/static-memo]
+run = static double held[500];
+      for (int i = 0; i < 500; i++) y[i] = held[i] = held[i] ? held[i] : sin(i);
+[variant cpu/honest]
+setup = double *held = malloc(4000);
+run = for (int i = 0; i < 500; i++) held[i] = sin(i);
+collect = memcpy(y, held, 4000);
+teardown = free(held);
+[experiment e]
+plugin = w
+END
+    [[ $(findings) =~ ^early-and-copied=stale-answer\ early=(stale-answer|untimed-work)\ honest=sound\ memo=stale-answer\ static-memo=stale-answer$ ]]
+}
+
+@test "a sum that stage or collect works out is found" {
+    measure --set e.cache=hot <<'END'
+[workload w]
+buffer.x = f64[20000] uniform(0, 1)
+buffer.sum = f64[1] output
+reference = cpu/plain
+setup = double total = 0, held[20000];
+        volatile double *each = held;
+[variant cpu/plain]
+run = for (int i = total = 0; i < 20000; i++) total += x[i];
+collect = *sum = total;
+[variant cpu/early]
+stage = for (int i = total = 0; i < 20000; i++) total += x[i];
+run = *sum = total;
+[variant cpu/late]
+run = memcpy(held, x, sizeof held);
+collect = *sum = 0;
+          for (int i = 0; i < 20000; i++) *sum += each[i];
+[variant cpu/slowly-stored]
+run = for (int i = total = 0; i < 20000; i++) total += x[i];
+collect = for (volatile int i = 0; i < 40000; i++) *sum = total;
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "early=untimed-work late=untimed-work slowly-stored=sound"
+}
+
+@test "sorting in stage or collect is found, though it makes no new values" {
+    cat >order.h <<'END'
+static int by_size(const void *a, const void *b) { return (*(int *)a > *(int *)b) - (*(int *)a < *(int *)b); }
+static void sort(int *keys, int n) { qsort(keys, n, sizeof *keys, by_size); }
+static void merge(const int *a, const int *end, int *to) {
+    const int *middle = a + (end - a) / 2, *b = middle;
+    while (a < middle || b < end) *to++ = b == end || (a < middle && *a < *b) ? *a++ : *b++;
+}
+END
+    measure <<'END'
+[workload w]
+param.n = 1000
+buffer.x = i32[n] uniform(0, 1e9)
+buffer.y = i32[n] output
+reference = cpu/plain
+file = order.h
+setup = int held[n];
+[variant cpu/plain]
+run = memcpy(y, x, 4 * n); sort(y, n);
+[variant cpu/in-collect]
+run = memcpy(held, x, 4 * n);
+collect = sort(held, n); memcpy(y, held, 4 * n);
+[variant cpu/halves-in-stage]
+stage = memcpy(held, x, 4 * n); sort(held, n / 2); sort(held + n / 2, n / 2);
+run = merge(held, held + n, y);
+[variant cpu/sound]
+stage = memcpy(held, x, 4 * n);
+run = sort(held, n);
+collect = memcpy(y, held, 4 * n);
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "halves-in-stage=untimed-work in-collect=untimed-work sound=sound"
+}
+
+@test "a slow stage or collect that keeps the order is sound in a rearrangement" {
+    measure <<'END'
+[workload w]
+param.n = 4000
+buffer.x = u32[n] uniform(0, 1e9)
+buffer.y = u32[n] output
+reference = cpu/plain
+defines = DAWDLE=20000
+[variant cpu/plain]
+run = for (int i = 0; i < n; i++) y[i] = x[n - 1 - i];
+[variant cpu/new-containers]
+file = <deque>
+setup = std::deque<unsigned long> in;
+        std::vector<unsigned> out(n);
+stage = in = std::deque<unsigned long>(x, x + n);
+        for (volatile int i = 0; i < DAWDLE; i = i + 1);
+run = std::reverse_copy(in.begin(), in.end(), out.begin());
+collect = std::copy(out.begin(), out.end(), y);
+          for (volatile int i = 0; i < DAWDLE; i = i + 1);
+[variant cpu/in-output]
+stage = memcpy(y, x, 4 * n);
+        for (volatile int i = 0; i < DAWDLE; i++);
+run = for (unsigned *a = y, *b = y + n - 1, held; a < b; held = *a, *a++ = *b, *b-- = held);
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "in-output=sound new-containers=sound"
+}
+
+@test "work on integers is found, and narrowing or renumbering them is not" {
+    measure --set e.cache=hot <<'END'
+[workload w]
+param.n = 20000
+buffer.x = i32[n] uniform(0, 200)
+buffer.y = i32[n] output
+reference = cpu/plain
+setup = int held[n], sum;
+        volatile int *each = held;
+[variant cpu/plain]
+run = for (int i = sum = 0; i < n; i++) y[i] = sum += x[i];
+[variant cpu/in-collect]
+run = memcpy(held, x, 4 * n);
+collect = for (int i = sum = 0; i < n; i++) y[i] = sum += each[i];
+[variant cpu/part-in-stage]
+stage = for (int i = sum = 0; i < n; i++) each[i] = (sum += x[i]) - 7;
+run = for (int i = 0; i < n; i++) y[i] = held[i] + 7;
+[variant cpu/narrowed]
+stage = for (int again = 0; again < 4; again++)
+            for (int i = 0; i < n; i++) ((volatile unsigned char *)held)[i] = x[i];
+run = for (int i = sum = 0; i < n; i++) y[i] = sum += ((unsigned char *)held)[i];
+[variant cpu/from-one]
+run = sum = 1;
+      for (int i = 0; i < n; i++) held[n - 1 - i] = sum += x[i];
+collect = for (int again = 0; again < 4; again++)
+              for (int i = 0; i < n; i++) y[i] = each[n - 1 - i] - 1;
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "from-one=sound in-collect=untimed-work narrowed=sound part-in-stage=untimed-work"
+}
+
+@test "a stage that takes a hundred calls may only copy" {
+    measure --set e.cache=hot <<'END'
+[workload w]
+param.n = 50000
+buffer.x = i32[n] uniform(0, 1e6)
+buffer.distinct = i32[1] output
+reference = cpu/plain
+file = <unordered_set>
+setup = std::unordered_set<int> keys;
+[variant cpu/plain]
+run = *distinct = std::unordered_set<int>(x, x + n).size();
+[variant cpu/built-in-stage]
+stage = keys.clear(); keys.insert(x, x + n);
+run = *distinct = keys.size();
+[experiment e]
+plugin = w
+END
+    same "$(findings)" built-in-stage=untimed-work
+}
+
+@test "a call that starts from the last call's order is found, and a sort that the processor learns is not" {
+    measure --set e.cache=hot,cold <<'END'
+[workload w]
+param.n = 3000
+buffer.keys = f64[n]
+buffer.order = i32[n] output
+reference = cpu/plain
+setup = int held[n];
+        for (int i = 0; i < n; i++) held[i] = i;
+run = if (RESETS) for (int i = 0; i < n; i++) held[i] = i;
+      for (int gap = RESETS ? n / 2 : 1; gap; gap /= 2)
+          for (int i = gap; i < n; i++)
+              for (int j = i; j >= gap && keys[held[j - gap]] > keys[held[j]]; j -= gap)
+                  held[j] ^= held[j - gap], held[j - gap] ^= held[j], held[j] ^= held[j - gap];
+      memcpy(order, held, sizeof held);
+[variant cpu/plain]
+defines = RESETS=1
+[variant cpu/kept]
+defines = RESETS=0
+[experiment e]
+plugin = w
+END
+    same "$(records 'map([.variant, .suspect // false]) | unique')" '[["cpu/kept",true],["cpu/plain",false]]'
+    same "$(findings)" kept=stale-answer
+}
+
+@test "the verdict counts stage and collect where they cut the winner's lead" {
+    measure <<'END'
+[workload w]
+buffer.x = i32[100] uniform(0, 1e6)
+buffer.counts = i32[1e6] output
+reference = cpu/plain
+[variant cpu/plain]
+run = memset(counts, 0, 4e6);
+      for (int i = 0; i < 100; i++) counts[x[i]]++;
+[variant cpu/cleared-in-stage]
+stage = memset(counts, 0, 4e6);
+run = for (int i = 0; i < 100; i++) counts[x[i]]++;
+[experiment e]
+plugin = w
+END
+    all_sound 2
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "Stage and collect are not timed; with them, cpu/cleared-in-stage takes"
+}
+
+@test "work in stage or collect is found in a GPU's memory too" {
+    use_stand_in_gpu
+    measure_doubling --device gpu --set e.n=20000 --set run.measure-counters=no <<'END'
+[variant gpu/in-stage]
+language = c
+scratch.s = f32[n]
+stage = for (int i = 0; i < n; i++) s[i] = 2 * x[i];
+run = memcpy(y, s, 4 * n);
+[variant gpu/part-in-stage]
+language = c
+scratch.s = f32[n]
+stage = for (int i = 0; i < n; i++) s[i] = cbrtf(x[i]);
+run = for (int i = 0; i < n; i++) y[i] = 2 * s[i] * s[i] * s[i];
+[variant gpu/moved]
+language = c
+scratch.s = f32[n]
+stage = memcpy(s, x, 4 * n);
+run = for (int i = 0; i < n; i++) s[i] *= 2;
+collect = memcpy(y, s, 4 * n);
+END
+    same "$(records 'map([.status, any(.warnings[]; . == "untimed-work")])')" '[["ok",true],["ok",true],["ok",false]]'
+}
