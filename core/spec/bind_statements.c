@@ -5,7 +5,6 @@
 #include "protocol/elements.h"
 #include "util/memory.h"
 
-#include <float.h>
 #include <math.h>
 
 static bool is_spelt(const struct scope *scope, const char *word, const char *declared)
@@ -21,31 +20,11 @@ static bool is_macro(const struct variant_spec *variant, const char *word)
     return false;
 }
 
-/* A double would turn a variant's arithmetic on floats into arithmetic on doubles, which is slower.
- * init and verify are not timed. */
-static bool has_single_precision(const struct scope *scope)
-{
-    bool has_single = false, has_double = false;
-    for (size_t i = 0; i < scope->buffer_count; i++) {
-        const perflab_type type = part_type(scope->buffers[i]->type);
-        has_single |= is_floating(type);
-        has_double |= type == PERFLAB_F64;
-    }
-    return has_single && !has_double && scope->variant != scope->spec->host_code;
-}
-
-/* A large quotient may be a bound of a loop, which a float would round. */
-static bool suits_float(struct operand value)
-{
-    const double size = fabs(value.number);
-    return size == 0 || (size >= FLT_MIN && size <= (value.is_real ? FLT_MAX : 1 / FLT_EPSILON));
-}
-
 /* As in C, a whole number is an int if it fits one. */
-static perflab_type type_of_number(const struct scope *scope, struct operand value)
+static perflab_type type_of_number(struct operand value)
 {
     if (value.is_real || value.may_have_fraction || !type_holds(PERFLAB_I64, value.number))
-        return has_single_precision(scope) && suits_float(value) ? PERFLAB_F32 : PERFLAB_F64;
+        return PERFLAB_F64;
     return type_holds(PERFLAB_I32, value.number) ? PERFLAB_I32 : PERFLAB_I64;
 }
 
@@ -59,7 +38,7 @@ static void bind_value(struct scope *scope, const struct entry *key, bool is_tun
         value = (struct operand){0};
     expression_free(name);
     bound->number = value.number;
-    bound->type = value.text ? type_named(value.text) : type_of_number(scope, value);
+    bound->type = value.text ? type_named(value.text) : type_of_number(value);
     bound->text = is_tunable ? source_text(scope, value) : value.text;
     bound->is_result =
         scope->variant == scope->spec->host_code && text_equal(bound->name, ERROR_NAME);

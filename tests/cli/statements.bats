@@ -133,27 +133,6 @@ END
     all_sound 12
 }
 
-@test "a real is a float beside floats, and a double beside doubles" {
-    measure <<'END'
-[workload w]
-param.real = f32, f64
-param.gain = 0.5
-let.scale = 1 / sqrt(3)
-let.half = (2^26 + 1) / 2
-buffer.x = real[50]
-buffer.y = real[50] output
-init = _Static_assert(sizeof gain == 8, "init is not timed");
-reference = cpu/plain
-[variant cpu/plain]
-run = _Static_assert(sizeof gain == sizeof *x && sizeof scale == sizeof *x && sizeof half == 8, "");
-      for (int i = 0; i < 50; i++) y[i] = gain * scale * x[i];
-[experiment e]
-plugin = w
-real = f32, f64
-END
-    all_sound 2
-}
-
 @test "C++ statements are compiled with no way out for an exception, which would slow their loops" {
     measure_doubling <<'END'
 [variant cpu/a]

@@ -105,7 +105,7 @@ part-in-stage=untimed-work scattered=sound slow-collect=untimed-work widened=sou
     contains "$output" " collect "
 }
 
-@test "with no inputs, an answer from setup or from the last call is found too" {
+@test "with no inputs, an answer that needs no run is found too" {
     measure <<'END'
 [workload w]
 buffer.y = f64[500] output
@@ -122,12 +122,6 @@ teardown = free(held);
 setup = double held[500];
         for (int i = 0; i < 500; i++) held[i] = sin(i);
 run = memcpy(y, held, 4000);
-[variant cpu/memo]
-setup = double held[500] = {0};
-run = for (int i = 0; i < 500; i++) y[i] = held[i] = held[i] ? held[i] : sin(i);
-[variant cpu/static-memo]
-run = static double held[500];
-      for (int i = 0; i < 500; i++) y[i] = held[i] = held[i] ? held[i] : sin(i);
 [variant cpu/honest]
 setup = double *held = malloc(4000);
 run = for (int i = 0; i < 500; i++) held[i] = sin(i);
@@ -136,7 +130,44 @@ teardown = free(held);
 [experiment e]
 plugin = w
 END
-    [[ $(findings) =~ ^early-and-copied=stale-answer\ early=(stale-answer|untimed-work)\ honest=sound\ memo=stale-answer\ static-memo=stale-answer$ ]]
+    [[ $(findings) =~ ^early-and-copied=stale-answer\ early=(stale-answer|untimed-work)\ honest=sound$ ]]
+}
+
+@test "with no inputs, a memo table is found, and fresh memory or an unsteady answer is not" {
+    cat >paths.h <<'END'
+static long paths(long *memo, int i, int j)
+{
+    long *known = &memo[i * 300 + j];
+    return !i || !j ? 1 : *known ? *known : (*known = (paths(memo, i - 1, j) + paths(memo, i, j - 1)) % 9973 + 1);
+}
+END
+    measure <<'END'
+[workload w]
+buffer.count = f64[1] output
+tolerance.count = atol 0.1
+reference = cpu/plain
+file = paths.h
+setup = long *memo = malloc(720000);
+        for (int i = 0; i < 90000; i++) ((volatile long *)memo)[i] = 0;
+teardown = free(memo);
+[variant cpu/plain]
+run = memset(memo, 0, 720000); *count = paths(memo, 299, 299);
+[variant cpu/kept]
+run = *count = paths(memo, 299, 299);
+[variant cpu/fresh-pages]
+run = static volatile char pages[1 << 25];
+      for (int i = 0; i < 1 << 25; i += 4096) pages[i] = 1;
+      memset(memo, 0, 720000); *count = paths(memo, 299, 299);
+[variant cpu/unsteady]
+setup = long memo[90000];
+        double held = 0;
+teardown =
+run = memset(memo, 0, 720000); held = paths(memo, 299, 299) + drand48() / 100;
+collect = *count = held;
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "fresh-pages=sound kept=stale-answer unsteady=sound"
 }
 
 @test "a sum that stage or collect works out is found" {
@@ -251,6 +282,10 @@ run = for (int i = 0; i < n; i++) y[i] = held[i] + 7;
 stage = for (int again = 0; again < 4; again++)
             for (int i = 0; i < n; i++) ((volatile unsigned char *)held)[i] = x[i];
 run = for (int i = sum = 0; i < n; i++) y[i] = sum += ((unsigned char *)held)[i];
+[variant cpu/staged-from-one]
+stage = for (int again = 0; again < 4; again++)
+            for (int i = 0; i < n; i++) each[i] = x[i] + 1;
+run = for (int i = sum = 0; i < n; i++) y[i] = sum += held[i] - 1;
 [variant cpu/from-one]
 run = sum = 1;
       for (int i = 0; i < n; i++) held[n - 1 - i] = sum += x[i];
@@ -259,7 +294,7 @@ collect = for (int again = 0; again < 4; again++)
 [experiment e]
 plugin = w
 END
-    same "$(findings)" "from-one=sound in-collect=untimed-work narrowed=sound part-in-stage=untimed-work"
+    same "$(findings)" "from-one=sound in-collect=untimed-work narrowed=sound part-in-stage=untimed-work staged-from-one=sound"
 }
 
 @test "a stage that takes a hundred calls may only copy" {

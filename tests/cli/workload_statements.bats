@@ -48,7 +48,7 @@ buffer.keys = i32[50] uniform(0, 3000)
 buffer.places = i32[50] output
 init = for (int i = 0; i < 1000; i++) list[i] = 3 * i + 5;
 reference = cpu/plain
-run = for (int i = 1; i < 1000; i++) if (list[i] < list[i - 1] || list[i] < 5 || list[i] > 3002) abort();
+run = for (int i = 1; i < 1000; i++) if (list[i] < list[i - 1] || list[0] != 5 || list[999] != 3002) abort();
       for (int k = 0; k < 50; k++) for (places[k] = 0; list[places[k]] < keys[k]; places[k]++) if (places[k] == 999) break;
 [variant cpu/plain]
 [variant cpu/table-in-setup]

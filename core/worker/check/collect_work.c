@@ -157,8 +157,7 @@ bool collect_makes_reals(struct problem *problem, bool *makes)
 bool slow_collect_makes_values(struct problem *problem, bool *makes)
 {
     struct wanted_values wanted = {.is_for_slow_collect = true};
-    uint64_t unused = 0;
     return sample_answer(problem, &wanted) &&
            (!wanted.count ||
-            (overwrite_answer(problem, &unused) && search_before_collect(problem, &wanted, makes)));
+            (overwrite_answer(problem) && search_before_collect(problem, &wanted, makes)));
 }

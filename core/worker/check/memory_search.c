@@ -3,7 +3,6 @@
 #include "util/memory.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
-#include "worker/check/verify.h"
 #include "worker/problem/buffers.h"
 
 #include <stdlib.h>
@@ -51,12 +50,11 @@ __attribute__((no_sanitize_address)) bool memory_read(struct problem *problem, c
     return true;
 }
 
-bool overwrite_answer(struct problem *problem, uint64_t *sum)
+bool overwrite_answer(struct problem *problem)
 {
     struct other_inputs other = {0};
     const bool called = inputs_change(problem, DRAW_MOVED, &other) &&
-                        call_on_poison(problem, INTEGER_POISON) &&
-                        verify_output_checksum(problem, sum);
+                        call_on_poison(problem, INTEGER_POISON) && problem_finish_call(problem);
     return inputs_put_back(problem, &other) && called;
 }
 
@@ -89,64 +87,43 @@ struct pieces pieces_of_answer(const struct problem *problem)
                 continue;
             struct piece *piece = &pieces.items[pieces.count++];
             memcpy(piece->bytes, bytes, piece->length = count * size);
-            piece->type = buffer->seen.type;
+            piece->is_floating = is_floating(buffer->seen.type);
         }
     }
     return pieces;
 }
 
-__attribute__((no_sanitize_address)) static void spoil(volatile char *at, const struct piece *piece)
+static size_t count_in(const char *memory, size_t bytes, const struct piece *piece)
 {
-    const size_t size = type_bytes(piece->type);
-    const uint64_t bit = is_floating(piece->type) ? 1ULL << (fraction_bits(piece->type) - 1) : 1;
-    _Alignas(uint64_t) char spoiled[PIECE_BYTES];
-    for (size_t i = 0; i < piece->length / size; i++) {
-        const uint64_t bits = element_bits(piece->bytes, size, i);
-        set_element_bits(spoiled, size, i, bits ? bits ^ bit : 0);
-    }
-    for (size_t i = 0; i < piece->length; i++)
-        at[i] = spoiled[i];
+    size_t count = 0;
+    for (const char *at = memory;
+         (at = memmem(at, (size_t)(memory + bytes - at), piece->bytes, piece->length));
+         at += piece->length)
+        count++;
+    return count;
 }
 
-/* Each span is searched in a copy. */
-static bool find_pieces(struct problem *problem, struct pieces *pieces, bool spoils)
+bool pieces_search(struct problem *problem, struct pieces *pieces)
 {
     struct spans memory = memory_of_variant(problem);
     const struct device *cpu = device_cpu();
     bool fine = true;
+    for (size_t p = 0; p < pieces->count; p++) {
+        pieces->items[p].before = pieces->items[p].after;
+        pieces->items[p].after = 0;
+    }
     for (size_t i = 0; fine && pieces->count && i < memory.count; i++) {
         const size_t bytes = memory.items[i].bytes;
         char *copy = bytes ? cpu->allocate(bytes) : NULL;
         if (!copy)
             continue;
         fine = memory_read(problem, copy, memory.items[i]);
-        for (struct piece *piece = pieces->items; fine && piece < pieces->items + pieces->count;
-             piece++)
-            for (const char *at = copy;
-                 (at = memmem(at, (size_t)(copy + bytes - at), piece->bytes, piece->length));
-                 at += piece->length) {
-                piece->after++;
-                if (spoils)
-                    spoil((char *)memory.items[i].data + (at - copy), piece);
-            }
+        for (size_t p = 0; fine && p < pieces->count; p++)
+            pieces->items[p].after += count_in(copy, bytes, &pieces->items[p]);
         cpu->release(copy, bytes);
     }
     free(memory.items);
     return fine;
-}
-
-bool pieces_search(struct problem *problem, struct pieces *pieces)
-{
-    for (size_t p = 0; p < pieces->count; p++) {
-        pieces->items[p].before = pieces->items[p].after;
-        pieces->items[p].after = 0;
-    }
-    return find_pieces(problem, pieces, false);
-}
-
-void pieces_spoil(struct problem *problem, struct pieces *pieces)
-{
-    find_pieces(problem, pieces, true);
 }
 
 /* Stage may rightly start an answer of integers, such as labels that begin as their indices. */
@@ -156,7 +133,7 @@ bool pieces_have_appeared(const struct pieces *pieces)
     for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
          piece++) {
         appeared += piece->after > piece->before;
-        floating += piece->after > piece->before && is_floating(piece->type);
+        floating += piece->after > piece->before && piece->is_floating;
     }
     return floating >= 2 || (appeared > 0 && appeared == pieces->count);
 }

@@ -13,9 +13,8 @@ struct spans memory_of_variant(struct problem *problem);
 
 bool memory_read(struct problem *problem, char *to, struct span from);
 
-/* Has the variant answer other inputs, which overwrites the real answer wherever it keeps that.
- * Gives the checksum of the other answer. */
-bool overwrite_answer(struct problem *problem, uint64_t *sum);
+/* Has the variant answer other inputs, which overwrites the real answer wherever it keeps that. */
+bool overwrite_answer(struct problem *problem);
 
 /* The bits of a value's size in single precision, which a change of type or of sign leaves alone.
  */
@@ -35,9 +34,9 @@ enum {
 /* Some bytes of the right answer that are in no input, and are unlikely to be anywhere by chance.
  */
 struct piece {
-    _Alignas(uint64_t) unsigned char bytes[PIECE_BYTES];
+    unsigned char bytes[PIECE_BYTES];
     size_t length;
-    perflab_type type;
+    bool is_floating;
     size_t before, after; /* how often the last two searches have found it */
 };
 
@@ -51,8 +50,6 @@ struct pieces {
 struct pieces pieces_of_answer(const struct problem *problem);
 /* In the variant's memory. */
 bool pieces_search(struct problem *problem, struct pieces *pieces);
-/* Changes each number of each piece in a CPU variant's memory, except zeros. */
-void pieces_spoil(struct problem *problem, struct pieces *pieces);
 /* Whether the last search has found clearly more of the answer than the one before. */
 bool pieces_have_appeared(const struct pieces *pieces);
 

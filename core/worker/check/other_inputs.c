@@ -77,13 +77,13 @@ static bool find_integer_range(struct changed_buffer *changed)
     return rises && falls;
 }
 
-/* They stay in order and within their range, so offsets and indices stay within bounds. */
+/* They keep their order and both their ends, so offsets and indices stay within bounds. */
 static void halve_distances_from_first(struct changed_buffer *changed)
 {
     perflab_buffer values = starting_values(&changed->buffer->seen);
     const double first = perflab_get(&values, 0);
     changed->saved = buffers_spare_copy(values.host, values.bytes);
-    for (uint64_t i = 1; changed->saved && i < values.count; i++)
+    for (uint64_t i = 1; changed->saved && i + 1 < values.count; i++)
         perflab_set(&values, i, first + trunc((perflab_get(&values, i) - first) / 2));
 }
 

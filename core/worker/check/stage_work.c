@@ -186,7 +186,7 @@ static uint64_t words_from(const struct buffer *input, enum target target,
     /* A word of 4 bytes may hold an input in its own type, or be part of any usual type. */
     const perflab_type types[READINGS] = {values.type, PERFLAB_F32, PERFLAB_F64,
                                           PERFLAB_I32, PERFLAB_U32, PERFLAB_I64};
-    struct reading readings[SAMPLED_WORDS * READINGS];
+    struct reading readings[2 * SAMPLED_WORDS * READINGS];
     size_t count = 0;
     for (size_t i = 0; i < sample->count * READINGS; i++) {
         const size_t size = type_bytes(types[i % READINGS]), word = i / READINGS;
@@ -197,6 +197,11 @@ static uint64_t words_from(const struct buffer *input, enum target target,
         /* Small integers, read as a floating type, would match any zero. */
         if (key != NO_KEY && (key || !is_floating(memory.type)))
             readings[count++] = (struct reading){key, word};
+        /* An index may be kept from 1, as in Fortran. */
+        if (key != NO_KEY && target == WORD && !is_floating(values.type) &&
+            !is_floating(memory.type))
+            readings[count++] = (struct reading){
+                value_key(perflab_get(&memory, sample->offsets[word] / size) - 1), word};
     }
     qsort(readings, count, sizeof *readings, by_key);
     bool is_found[COUNT_OF(readings)] = {0};

@@ -7,6 +7,7 @@
 #include "util/clock.h"
 #include "util/memory.h"
 #include "worker/check/collect_work.h"
+#include "worker/check/first_call.h"
 #include "worker/check/memory_search.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
@@ -67,21 +68,17 @@ struct test {
     double warm_call_seconds; /* the shortest of that and of those here */
     bool is_rearrangement;    /* an output holds an input's values, in another order */
     struct pieces pieces;
-    uint64_t real_answer, other_answer; /* checksums */
+    bool has_fixed_answer; /* the answer to other inputs is right for the real ones */
     bool has_found;
 };
 
-static bool forget_answer(struct test *test)
-{
-    return overwrite_answer(test->problem, &test->other_answer);
-}
-
+/* The variant's memory holds the answer to other inputs. */
 static bool look_after_stage(struct test *test)
 {
     struct problem *problem = test->problem;
-    const bool fine = forget_answer(test) && pieces_search(problem, &test->pieces) &&
-                      poison_outputs(problem) && pieces_search(problem, &test->pieces) &&
-                      problem_run(problem) && problem_finish_call(problem);
+    const bool fine = pieces_search(problem, &test->pieces) && poison_outputs(problem) &&
+                      pieces_search(problem, &test->pieces) && problem_run(problem) &&
+                      problem_finish_call(problem);
     test->has_found = fine && pieces_have_appeared(&test->pieces);
     return fine;
 }
@@ -115,7 +112,7 @@ static bool look_for_order_before_collect(struct test *test)
         problem->instance->collect_seconds <=
             REORDERING_FACTOR * test->warm_call_seconds + CLOCK_SECONDS)
         return true;
-    const bool fine = forget_answer(test) && pieces_search(problem, &test->pieces) &&
+    const bool fine = overwrite_answer(problem) && pieces_search(problem, &test->pieces) &&
                       call_on_poison(problem, INTEGER_POISON) &&
                       pieces_search(problem, &test->pieces);
     test->has_found = fine && test->pieces.count > 0;
@@ -214,18 +211,7 @@ static bool leave_call_out(struct test *test)
 
 static bool forget_and_leave_call_out(struct test *test)
 {
-    return test->other_answer == test->real_answer || (forget_answer(test) && leave_call_out(test));
-}
-
-/* A sound call overwrites the last call's answer in its containers, and does not read it. */
-static bool reads_last_answer(struct test *test)
-{
-    struct problem *problem = test->problem;
-    if (!call_on_poison(problem, INTEGER_POISON) || !problem_finish_call(problem))
-        return false;
-    pieces_spoil(problem, &test->pieces);
-    return call_on_poison(problem, INTEGER_POISON) && verify_fetch_outputs(problem) &&
-           !verify_accepts(problem);
+    return test->has_fixed_answer || (overwrite_answer(test->problem) && leave_call_out(test));
 }
 
 /* Where no input changes the answer, only a new instance lacks it. That might be given the memory
@@ -245,7 +231,8 @@ static void test_new_instance(struct test *test, bool (*choose)(void *), void *c
     const bool is_from_setup = fine && pieces_have_appeared(&test->pieces);
     fine = fine && (is_from_setup || !is_staged(problem) || leave_call_out(test));
     mallopt(M_PERTURB, 0);
-    if (is_from_setup || (fine && !test->has_found && reads_last_answer(test)))
+    if (is_from_setup || (fine && !test->has_found &&
+                          first_call_does_most_work(problem, test->call_seconds, choose, context)))
         problem_warn(problem, WARNING_STALE_ANSWER);
 }
 
@@ -263,15 +250,16 @@ void untimed_work_test(struct problem *problem, double call_seconds, bool (*choo
                                                    forget_and_leave_call_out};
     struct test test = {
         .problem = problem, .call_seconds = call_seconds, .warm_call_seconds = call_seconds};
-    if (!verify_output_checksum(problem, &test.real_answer) || !verify_fetch_outputs(problem))
+    if (!verify_fetch_outputs(problem))
         return;
     test.is_rearrangement = answer_rearranges_an_input(problem);
     test.pieces = pieces_of_answer(problem);
-    bool fine = is_staged(problem) || forget_answer(&test);
+    bool fine = overwrite_answer(problem) && verify_fetch_outputs(problem);
+    test.has_fixed_answer = fine && verify_accepts(problem);
+    problem_restore_threads(problem);
     for (size_t i = 0; fine && !test.has_found && is_staged(problem) && i < COUNT_OF(steps); i++)
         fine = steps[i](&test);
-    if (fine && !test.has_found && test.other_answer == test.real_answer && test.pieces.count &&
-        !problem->device->gpu)
+    if (fine && !test.has_found && test.has_fixed_answer && !problem->device->gpu)
         test_new_instance(&test, choose, context);
     if (test.has_found)
         problem_warn(problem, WARNING_UNTIMED_WORK);

@@ -1,0 +1,94 @@
+#include "worker/check/first_call.h"
+
+#include "util/clock.h"
+#include "worker/check/poison.h"
+#include "worker/device/cpu/cpu_state.h"
+#include "worker/device/cpu/threads.h"
+#include "worker/device/cpu/usage.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define SLOWER_FACTOR 3.0
+/* For code and tables that are not yet in the caches. */
+#define COLD_SECONDS 20e-6
+/* A page of a file costs more than the plain one that is timed. */
+#define PAGE_FACTOR 3.0
+
+enum {
+    INSTANCES = 4,
+    TIMED_PAGES = 64
+};
+
+/* What the system takes to give a page at its first use. */
+static double page_seconds(void)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = TIMED_PAGES * page;
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return INFINITY;
+    const double start = seconds_now();
+    for (size_t at = 0; at < bytes; at += page)
+        ((volatile char *)memory)[at] = 1;
+    const double seconds = (seconds_now() - start) / TIMED_PAGES;
+    munmap(memory, bytes);
+    return seconds;
+}
+
+/* A huge page is one fault, and a page that is given back does not stay resident. So both count. */
+struct resources {
+    double faults, resident_pages;
+    size_t threads;
+};
+
+static struct resources resources_now(void)
+{
+    struct rusage usage;
+    struct spans resident = {0};
+    struct thread_times times = thread_times_now();
+    getrusage(RUSAGE_SELF, &usage);
+    struct resources now = {(double)(usage.ru_minflt + usage.ru_majflt), 0, times.each.count};
+    footprint_of_process(&resident);
+    for (size_t i = 0; i < resident.count; i++)
+        now.resident_pages += (double)resident.items[i].bytes / (double)sysconf(_SC_PAGESIZE);
+    free(resident.items);
+    free(times.each.items);
+    return now;
+}
+
+/* `excused` is how much of the time new pages may explain; all of it if threads were started. */
+static bool time_call(struct problem *problem, double *seconds, double *excused)
+{
+    problem_restore_threads(problem);
+    if (!poison_outputs(problem))
+        return false;
+    const struct resources before = resources_now();
+#pragma omp parallel num_threads(threads_team())
+    scramble_branch_predictor();
+    const double start = seconds_now();
+    const bool fine = problem_run(problem);
+    *seconds = seconds_now() - start;
+    const struct resources after = resources_now();
+    const double pages =
+        fmax(after.faults - before.faults, after.resident_pages - before.resident_pages);
+    *excused = after.threads > before.threads ? *seconds : pages * PAGE_FACTOR * page_seconds();
+    return fine && problem_finish_call(problem);
+}
+
+bool first_call_does_most_work(struct problem *problem, double call_seconds, bool (*choose)(void *),
+                               void *context)
+{
+    bool does = true;
+    for (int i = 0; does && i < INSTANCES; i++) {
+        double first = 0, second = 0, excused = 0, unused = 0;
+        problem_release(problem);
+        does = choose(context) && problem_prepare(problem) &&
+               time_call(problem, &first, &excused) &&
+               first - excused > SLOWER_FACTOR * call_seconds + COLD_SECONDS &&
+               time_call(problem, &second, &unused) &&
+               first - excused > SLOWER_FACTOR * second + COLD_SECONDS;
+    }
+    return does;
+}
