@@ -191,7 +191,8 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
         struct strings known = known_names(scope);
         diagnose_unknown(scope->diagnostics, entry->place, entry->key, "name", dot ? dot + 1 : name,
                          &known);
-        if (is_in_call(expression) && !strings_nearest(&known, name))
+        const bool has_capital = strpbrk(entry->value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+        if (is_in_call(expression) && has_capital && !strings_nearest(&known, name))
             SCOPE_FAULT(scope, expression, "for an enum or another name of the source, use run");
         strings_free(&known);
     }

@@ -13,6 +13,14 @@ export PATH=$PERFLAB_BUILD:$PATH
 unset PERFLAB_PLUGIN_PATH DEVICE
 WITHOUT_COUNTERS=()
 
+# Files without the tag "clock" run two at a time and read no times. So they take the fewest samples, and their idle
+# threads leave the cores to the other file.
+FEW_SAMPLES=()
+if ! grep -q '^# bats file_tags=clock$' "$BATS_TEST_FILENAME"; then
+    FEW_SAMPLES=(--set run.max-time=4ms)
+    export OMP_WAIT_POLICY=passive
+fi
+
 setup() {
     export PERFLAB_CACHE=$BATS_TEST_TMPDIR/cache
     cd "$BATS_TEST_TMPDIR" || return
@@ -26,6 +34,8 @@ need_gpu() {
         jq -r '.gpu_problem // .cuda_problem // ""' >"$answer"
     # The counters take a worker of their own, so only the tests that read them ask for them.
     WITHOUT_COUNTERS=(--set run.measure-counters=no)
+    FEW_SAMPLES=()
+    unset OMP_WAIT_POLICY
     [[ -n $(<"$answer") ]] || return 0
     [[ -z ${PERFLAB_REQUIRE_GPU:-} ]] || return 1
     skip "no GPU: $(<"$answer")"
@@ -39,6 +49,11 @@ use_opencl() {
     [[ -e $answer ]] || perflab machine --no-ceilings --device opencl >/dev/null 2>"$answer" || true
     [[ $(<"$answer") != *"--device asks"* ]] || [[ -n ${PERFLAB_REQUIRE_OPENCL:-} ]] || skip "$(<"$answer")"
     export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/opencl/.libs DEVICE=cpu,opencl
+}
+
+need_cpu_device_alone() {
+    [[ $(perflab machine --json --no-ceilings | jq -c '[.gpu, .opencl_devices[].type]') == '[null,"CPU"]' ]] ||
+        skip "there are other devices than one CPU"
 }
 
 gpu_capability() {
@@ -76,7 +91,7 @@ measure() {
     [[ -z ${DEVICE:-} ]] || device=(--device "$DEVICE")
     cat >test.ini
     run --separate-stderr perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" \
-        --quick --no-ceilings --no-charts "${device[@]}" "${WITHOUT_COUNTERS[@]}" "$@"
+        --quick --no-ceilings --no-charts "${device[@]}" "${WITHOUT_COUNTERS[@]}" "${FEW_SAMPLES[@]}" "$@"
 }
 
 # records FILTER [DIR]: applies a jq filter to the array of a folder's records.

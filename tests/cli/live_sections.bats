@@ -1,5 +1,4 @@
 # In a live comparison each side is built as its own copy of the experiment file says.
-# bats file_tags=clock
 load common
 load kernel_files
 

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # Choosing an OpenCL device, its limits, and the bundled variants for it.
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets $stderr, and runs each test in a subshell
-# bats file_tags=clock
 load common
 load folders
 load kernel_files
@@ -12,11 +11,6 @@ disguise() {
     [[ $(LAYER_LARGEST=99000000 perflab machine --device opencl --json --no-ceilings |
         jq .gpu.largest_allocation_bytes) == 99000000 ]] || skip "the OpenCL loader takes no layers"
     export "${@?}"
-}
-
-need_cpu_device_alone() {
-    [[ $(perflab machine --json --no-ceilings | jq -c '[.gpu, .opencl_devices[].type]') == '[null,"CPU"]' ]] ||
-        skip "there are other devices than one CPU"
 }
 
 CHAINS='[experiment chains]
@@ -61,27 +55,6 @@ statuses() {
     DEVICE=opencl:0 measure <<<"$CHAINS"$'\nn = 1000'
     same "$(statuses)" "skipped skipped ok"
     same "$(grep -c 'written for CUDA' <<<"$output$stderr")" 1
-}
-
-@test "[opencl] a CPU device gets ceilings and a verdict, and is never called a GPU" {
-    use_opencl
-    need_cpu_device_alone
-    printf '%s\n' "$CHAINS" 'n = 1k, 100k' '[table times]' 'rows = n' 'columns = variant' >test.ini
-    perflab run test.ini --device cpu,opencl --out out --quick >said 2>&1
-    jq -e '.hosts[0].ceilings[] | select(.device == "gpu") | [.bytes_per_s, .ops_per_s.f32, .ops_per_s.f64,
-        .upload_bytes_per_s, .download_bytes_per_s, .launch_seconds] | all(. > 0)' out/run.json
-    # It has the CPU's own cores, so a rate far above theirs is a miscount.
-    jq -e '.hosts[0].ceilings | INDEX(.device) | .gpu.ops_per_s.f32 < 8 * .cpu.ops_per_s.f32' out/run.json
-    contains "$(squeezed perflab show out)" "with transfers the OpenCL device"
-    local format
-    for format in markdown latex methods csv; do perflab export out --format "$format"; done >>said
-    perflab explain out >>said
-    lacks "$(perflab export out --format methods)" CUDA
-    cp -r out other
-    edit other/run.json '.hosts[0].gpu += {name: "Other", driver: "9"}'
-    contains "$(squeezed perflab compare out other 2>&1)" "machines differ: device"
-    contains "$(squeezed cat said)" "OpenCL gives neither counters nor a list of kernels"
-    same "$(grep -rhI -w GPU said out/plots out/tables out/report.html | grep -v base64 | cut -c -200)" ""
 }
 
 @test "[opencl] with no CUDA GPU an OpenCL GPU is taken by itself, but not for CUDA's variants alone" {

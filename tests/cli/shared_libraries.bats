@@ -139,7 +139,8 @@ END
 # resume STATUS: after a run of w.ini that lost its last round.
 resume() {
     sed -i '2,$d' out/cases.jsonl
-    run "-$1" perflab run test.ini --out out --resume --quick --no-ceilings --no-charts --plugin-dir "$TEST_PLUGINS"
+    run "-$1" perflab run test.ini --out out --resume --quick --no-ceilings --no-charts \
+        --plugin-dir "$TEST_PLUGINS" "${FEW_SAMPLES[@]}"
 }
 
 @test "a resume is refused if a library was rebuilt, or another is now found" {

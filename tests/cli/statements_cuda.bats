@@ -12,6 +12,7 @@ END
     cat <<'END'
 [variant gpu/struct]
 file = own.cu
+setup = cudaMemset(x, 0, 4 * n);
 run = twice<<<1, 256, 0, stream>>>({n, x, y});
 [variant gpu/own-memory]
 file = own.cu
@@ -70,7 +71,6 @@ END
     local examples=$SOURCE/examples/kernels
     compile_ahead "$examples/cub.ini" --set sizes.n=100003 &
     examples_are_sound gpu <<<'tensor-map sizes.n=68'
-    rm -r out
     rm -r out
     perflab run "$examples/narrow-gemm.ini" --set fp8.n=512 --set int8.n=512 --out out --quick \
         --no-charts --strict "${WITHOUT_COUNTERS[@]}"
