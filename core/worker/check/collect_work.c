@@ -20,16 +20,19 @@ enum {
     SMALLEST_INTEGER = 257
 };
 
-/* Some values of the answer, by value_key. They are kept inverted, so that the search does not find
- * this table. */
+/* Some values of the answer, by value_key. */
 struct wanted_values {
-    bool is_for_slow_collect;
-    bool has_integers;
-    uint32_t slots[1 << SLOT_BITS];
-    size_t count, found, enough;
+    bool wants_integers, has_integers;
+    struct slot {
+        uint32_t inverted_key; /* so that a search does not find this table */
+        int32_t balance;       /* how often it has been found, less how often it was there before */
+    } slots[1 << SLOT_BITS];
+    size_t count;
+    size_t found;  /* those with a balance above 0 */
+    size_t enough; /* a search ends once it has found more */
 };
 
-static uint32_t *slot_of(struct wanted_values *wanted, uint32_t key)
+static struct slot *slot_of(struct wanted_values *wanted, uint32_t key)
 {
     return &wanted->slots[key * 2654435761U >> (32 - SLOT_BITS)];
 }
@@ -48,16 +51,16 @@ static bool sample_answer(struct problem *problem, struct wanted_values *wanted)
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
         const bool is_integer = !is_floating(buffer->seen.type);
-        wanted->has_integers |= is_written(buffer) && is_integer && wanted->is_for_slow_collect;
-        if (!is_written(buffer) || (is_integer && !wanted->is_for_slow_collect))
+        wanted->has_integers |= is_written(buffer) && is_integer && wanted->wants_integers;
+        if (!is_written(buffer) || (is_integer && !wanted->wants_integers))
             continue;
         for (size_t s = 0; buffer->answer_count && s < SAMPLED_VALUES; s++) {
             const uint64_t index = hash_bytes(0, &s, sizeof s) % buffer->answer_count;
             const double value = perflab_get(&buffer->seen, index);
-            uint32_t *slot = slot_of(wanted, value_key(value));
-            if (!is_telling(value, is_integer) || is_masked(buffer, index) || *slot)
+            struct slot *slot = slot_of(wanted, value_key(value));
+            if (!is_telling(value, is_integer) || is_masked(buffer, index) || slot->inverted_key)
                 continue;
-            *slot = ~value_key(value);
+            slot->inverted_key = ~value_key(value);
             wanted->count++;
         }
     }
@@ -70,17 +73,16 @@ static bool has_found_enough(const struct wanted_values *wanted)
     return wanted->found > wanted->enough;
 }
 
-static void cross_off(struct wanted_values *wanted, double value)
+static void tally(struct wanted_values *wanted, double value, int step)
 {
     const uint32_t key = value_key(value);
-    if (*slot_of(wanted, key) == ~key) {
-        *slot_of(wanted, key) = 0;
-        wanted->found++;
-    }
+    struct slot *slot = slot_of(wanted, key);
+    if (slot->inverted_key == ~key && slot->balance <= 0 && slot->balance > INT32_MIN)
+        wanted->found += (slot->balance += step) > 0;
 }
 
 /* An index may be kept from 1, as in Fortran. */
-static void search_block(struct wanted_values *wanted, void *block, size_t bytes)
+static void search_block(struct wanted_values *wanted, void *block, size_t bytes, int step)
 {
     static const perflab_type types[] = {PERFLAB_F32, PERFLAB_F64, PERFLAB_I16, PERFLAB_U16,
                                          PERFLAB_I32, PERFLAB_U32, PERFLAB_I64, PERFLAB_U64};
@@ -90,49 +92,67 @@ static void search_block(struct wanted_values *wanted, void *block, size_t bytes
         const size_t count = bytes / type_bytes(types[t]);
         elements_to_doubles(&(perflab_buffer){.host = block, .type = types[t]}, 0, count, values);
         for (size_t i = 0; i < count; i++) {
-            cross_off(wanted, values[i]);
+            tally(wanted, values[i], step);
             if (wanted->has_integers)
-                cross_off(wanted, values[i] - 1);
+                tally(wanted, values[i] - 1, step);
         }
     }
 }
 
-/* Frees the spans' `items`. */
-static void search(struct problem *problem, struct spans memory, struct wanted_values *wanted)
+/* Each find adds `step` to a value's balance. Frees the spans' `items`. */
+static void search(struct problem *problem, struct spans memory, struct wanted_values *wanted,
+                   int step)
 {
-    for (const struct span *span = memory.items; span < memory.items + memory.count; span++) {
+    for (size_t i = 0; i < memory.count; i++) {
+        const struct span span = memory.items[i];
         _Alignas(double) char block[ELEMENT_BLOCK * sizeof(uint16_t)];
-        for (size_t at = -(uintptr_t)span->data % 8; at < span->bytes && !has_found_enough(wanted);
+        for (size_t at = -(uintptr_t)span.data % 8; at < span.bytes && !has_found_enough(wanted);
              at += sizeof block) {
-            const size_t bytes = span->bytes - at < sizeof block ? span->bytes - at : sizeof block;
+            const size_t bytes = span.bytes - at < sizeof block ? span.bytes - at : sizeof block;
             memset(block, 0, sizeof block);
-            memory_read(problem, block, (struct span){(char *)span->data + at, bytes});
-            search_block(wanted, block, sizeof block);
+            memory_read(problem, block, (struct span){(char *)span.data + at, bytes});
+            search_block(wanted, block, sizeof block, step);
         }
     }
     free(memory.items);
 }
 
-/* A container may lie in a pool that is older than the variant, so for real numbers the whole
- * process comes next. */
-static bool search_before_collect(struct problem *problem, struct wanted_values *wanted,
-                                  bool *is_absent)
+/* Ends a call whose memory has been searched, and tells whether collect has made the values. */
+static bool search_after_collect(struct problem *problem, struct wanted_values *wanted, bool *makes)
 {
-    struct spans process = {0};
-    if (!call_on_poison(problem, INTEGER_POISON))
-        return false;
-    search(problem, memory_of_variant(problem), wanted);
-    const bool can_tell = !has_found_enough(wanted) &&
-                          (wanted->is_for_slow_collect || footprint_of_process(&process));
-    search(problem, process, wanted);
-    const bool was_absent = can_tell && !has_found_enough(wanted);
+    const bool were_absent = !has_found_enough(wanted);
     if (!problem_finish_call(problem))
         return false;
     /* With atomics, this call may have rounded in another way than the sampled one. */
+    for (size_t i = 0; i < COUNT_OF(wanted->slots); i++)
+        wanted->slots[i].balance = 0;
+    wanted->found = 0;
     wanted->enough = wanted->count * 3 / 4;
-    search(problem, buffers_spans(problem, true), wanted);
-    *is_absent = was_absent && has_found_enough(wanted);
+    if (were_absent)
+        search(problem, buffers_spans(problem, true), wanted, 1);
+    *makes = has_found_enough(wanted);
     return true;
+}
+
+/* Makes a call, and searches the variant's memory and then the process. With `counts_only_new`,
+ * what the process held before the call does not count, and a call is made for each search. */
+static bool search_before_collect(struct problem *problem, struct wanted_values *wanted,
+                                  bool counts_only_new, bool *makes)
+{
+    if (!call_on_poison(problem, INTEGER_POISON))
+        return false;
+    search(problem, memory_of_variant(problem), wanted, 1);
+    if (counts_only_new && !has_found_enough(wanted)) {
+        if (!overwrite_answer(problem) || !poison_outputs(problem))
+            return false;
+        search(problem, memory_of_process(), wanted, -1);
+        if (!problem_run(problem))
+            return false;
+    }
+    const struct spans process = has_found_enough(wanted) ? (struct spans){0} : memory_of_process();
+    search(problem, process, wanted, 1);
+    return process.count ? search_after_collect(problem, wanted, makes)
+                         : problem_finish_call(problem);
 }
 
 /* No earlier test has had this factor, so none has left the answer in memory. */
@@ -150,14 +170,14 @@ bool collect_makes_reals(struct problem *problem, bool *makes)
     const bool fine =
         inputs_edit(problem, scale, 0, &other) &&
         (!other.count || sample_answer(problem, &wanted)) &&
-        (wanted.count < FEWEST_VALUES || search_before_collect(problem, &wanted, makes));
+        (wanted.count < FEWEST_VALUES || search_before_collect(problem, &wanted, false, makes));
     return inputs_put_back(problem, &other) && fine;
 }
 
 bool slow_collect_makes_values(struct problem *problem, bool *makes)
 {
-    struct wanted_values wanted = {.is_for_slow_collect = true};
+    struct wanted_values wanted = {.wants_integers = true};
     return sample_answer(problem, &wanted) &&
            (!wanted.count ||
-            (overwrite_answer(problem) && search_before_collect(problem, &wanted, makes)));
+            (overwrite_answer(problem) && search_before_collect(problem, &wanted, true, makes)));
 }

@@ -10,8 +10,8 @@
 bool collect_makes_reals(struct problem *problem, bool *makes);
 
 /* The same for an answer of integers, or of a few values. Those may be anywhere in a process, so
- * only the variant's own memory is searched. That may lack a container from an older pool, and a
- * sound collect may add up a few partial sums. So this is only for a collect that is slow. */
+ * outside the variant's own memory only what the call adds counts. A sound collect may add up a few
+ * partial sums, so this is only for a collect that is slow. */
 bool slow_collect_makes_values(struct problem *problem, bool *makes);
 
 #endif

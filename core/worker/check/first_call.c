@@ -1,6 +1,7 @@
 #include "worker/check/first_call.h"
 
 #include "util/clock.h"
+#include "worker/check/memory_search.h"
 #include "worker/check/poison.h"
 #include "worker/device/cpu/cpu_state.h"
 #include "worker/device/cpu/threads.h"
@@ -46,11 +47,10 @@ struct resources {
 static struct resources resources_now(void)
 {
     struct rusage usage;
-    struct spans resident = {0};
+    struct spans resident = memory_of_process();
     struct thread_times times = thread_times_now();
     getrusage(RUSAGE_SELF, &usage);
     struct resources now = {(double)(usage.ru_minflt + usage.ru_majflt), 0, times.each.count};
-    footprint_of_process(&resident);
     for (size_t i = 0; i < resident.count; i++)
         now.resident_pages += (double)resident.items[i].bytes / (double)sysconf(_SC_PAGESIZE);
     free(resident.items);

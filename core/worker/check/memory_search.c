@@ -38,6 +38,14 @@ struct spans memory_of_variant(struct problem *problem)
     return spans;
 }
 
+struct spans memory_of_process(void)
+{
+    struct spans resident = {0};
+    if (!footprint_of_process(&resident))
+        resident.count = 0;
+    return resident;
+}
+
 /* The memory holds AddressSanitizer's red zones, so neither memcpy nor memmem may read it. */
 __attribute__((no_sanitize_address)) bool memory_read(struct problem *problem, char *to,
                                                       struct span from)
@@ -53,8 +61,9 @@ __attribute__((no_sanitize_address)) bool memory_read(struct problem *problem, c
 bool overwrite_answer(struct problem *problem)
 {
     struct other_inputs other = {0};
-    const bool called = inputs_change(problem, DRAW_MOVED, &other) &&
-                        call_on_poison(problem, INTEGER_POISON) && problem_finish_call(problem);
+    bool called = inputs_change(problem, DRAW_MOVED, &other);
+    for (int i = 0; called && i < 2; i++)
+        called = call_on_poison(problem, INTEGER_POISON) && problem_finish_call(problem);
     return inputs_put_back(problem, &other) && called;
 }
 
@@ -103,9 +112,8 @@ static size_t count_in(const char *memory, size_t bytes, const struct piece *pie
     return count;
 }
 
-bool pieces_search(struct problem *problem, struct pieces *pieces)
+bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces)
 {
-    struct spans memory = memory_of_variant(problem);
     const struct device *cpu = device_cpu();
     bool fine = true;
     for (size_t p = 0; p < pieces->count; p++) {

@@ -10,10 +10,14 @@
 /* What it can write. On a GPU that is only the outputs and the scratch. The caller frees `items`.
  */
 struct spans memory_of_variant(struct problem *problem);
+/* That may lack a container from an older pool, such as another thread's. This has them all, and
+ * the core's copies of the answer too. It is empty where the system does not tell. */
+struct spans memory_of_process(void);
 
 bool memory_read(struct problem *problem, char *to, struct span from);
 
-/* Has the variant answer other inputs, which overwrites the real answer wherever it keeps that. */
+/* Has the variant answer other inputs, which overwrites the real answer wherever it keeps that.
+ * It does so twice, since a container that is made anew may take turns between two blocks. */
 bool overwrite_answer(struct problem *problem);
 
 /* The bits of a value's size in single precision, which a change of type or of sign leaves alone.
@@ -48,8 +52,8 @@ struct pieces {
 
 /* From the host's side of the outputs. */
 struct pieces pieces_of_answer(const struct problem *problem);
-/* In the variant's memory. */
-bool pieces_search(struct problem *problem, struct pieces *pieces);
+/* Frees the spans' `items`. */
+bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces);
 /* Whether the last search has found clearly more of the answer than the one before. */
 bool pieces_have_appeared(const struct pieces *pieces);
 

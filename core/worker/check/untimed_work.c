@@ -76,9 +76,10 @@ struct test {
 static bool look_after_stage(struct test *test)
 {
     struct problem *problem = test->problem;
-    const bool fine = pieces_search(problem, &test->pieces) && poison_outputs(problem) &&
-                      pieces_search(problem, &test->pieces) && problem_run(problem) &&
-                      problem_finish_call(problem);
+    const bool fine = pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
+                      poison_outputs(problem) &&
+                      pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
+                      problem_run(problem) && problem_finish_call(problem);
     test->has_found = fine && pieces_have_appeared(&test->pieces);
     return fine;
 }
@@ -112,10 +113,12 @@ static bool look_for_order_before_collect(struct test *test)
         problem->instance->collect_seconds <=
             REORDERING_FACTOR * test->warm_call_seconds + CLOCK_SECONDS)
         return true;
-    const bool fine = overwrite_answer(problem) && pieces_search(problem, &test->pieces) &&
+    const bool fine = overwrite_answer(problem) &&
+                      pieces_search(problem, memory_of_process(), &test->pieces) &&
                       call_on_poison(problem, INTEGER_POISON) &&
-                      pieces_search(problem, &test->pieces);
-    test->has_found = fine && test->pieces.count > 0;
+                      pieces_search(problem, memory_of_process(), &test->pieces);
+    /* A search that sees the process finds this test's own pieces. */
+    test->has_found = fine && test->pieces.count > 0 && test->pieces.items[0].after > 0;
     for (size_t p = 0; p < test->pieces.count; p++)
         test->has_found &= test->pieces.items[p].after <= test->pieces.items[p].before;
     return fine;
@@ -227,7 +230,7 @@ static void test_new_instance(struct test *test, bool (*choose)(void *), void *c
     fine = fine && problem_prepare(problem);
     for (size_t p = 0; p < test->pieces.count; p++)
         test->pieces.items[p].after = 0;
-    fine = fine && pieces_search(problem, &test->pieces);
+    fine = fine && pieces_search(problem, memory_of_variant(problem), &test->pieces);
     const bool is_from_setup = fine && pieces_have_appeared(&test->pieces);
     fine = fine && (is_from_setup || !is_staged(problem) || leave_call_out(test));
     mallopt(M_PERTURB, 0);
