@@ -1,4 +1,5 @@
 # Work that statements do off the clock, beside sound uses of the same keys.
+# bats file_tags=clock
 load common
 load kernel_files
 
