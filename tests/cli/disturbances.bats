@@ -86,7 +86,20 @@ first_processor() {
 }
 
 @test "a call as short as reading the clock is warned of, unless it is batched" {
-    unruly cpu/plain 'microseconds = 0' 'cache = cold, hot' 'max-time = 20ms'
+    # A staged call is never batched. Nor is a cold one, but its misses may hide the clock.
+    measure <<'END'
+[workload w]
+buffer.x = f32[1]
+buffer.y = f32[1] output
+run = *y = 2 * *x;
+reference = cpu/batched
+[variant cpu/alone]
+stage = ;
+[variant cpu/batched]
+[experiment e]
+plugin = w
+cache = hot
+END
     same "$(warned timer-floor)" '[true,false]'
     same "$(records 'all(.timer_floor_seconds > 0)')" true
 }
