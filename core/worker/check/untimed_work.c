@@ -6,6 +6,7 @@
 #include "protocol/warning_codes.h"
 #include "util/clock.h"
 #include "util/memory.h"
+#include "util/stats.h"
 #include "worker/check/collect_work.h"
 #include "worker/check/first_call.h"
 #include "worker/check/memory_search.h"
@@ -142,20 +143,22 @@ static bool time_collect(struct test *test, double pause, double *shortest)
     return fine;
 }
 
-/* A collect that waits for a thread of the call's is far quicker after a pause. */
+/* A collect that waits for a thread of the call's is far quicker after a pause, nearly every time.
+ * One that only has a fast and a slow mode may be so once or twice. */
 static bool pause_before_collect(struct test *test)
 {
     struct problem *problem = test->problem;
-    double at_once = INFINITY, later = INFINITY;
+    double at_once = INFINITY, later[TIMED_PAIRS];
     bool may_wait = !problem->device->gpu;
     for (int i = 0; may_wait && i < TIMED_PAIRS; i++) {
         if (!time_collect(test, 0, &at_once))
             return false;
         may_wait = at_once > WAITING_SECONDS + WAITING_SHARE * test->call_seconds;
-        if (may_wait && !time_collect(test, WAITING_FACTOR * at_once, &later))
+        later[i] = INFINITY;
+        if (may_wait && !time_collect(test, WAITING_FACTOR * at_once, &later[i]))
             return false;
     }
-    test->has_found = may_wait && at_once > WAITING_FACTOR * later;
+    test->has_found = may_wait && at_once > WAITING_FACTOR * median_of(later, TIMED_PAIRS);
     return true;
 }
 
