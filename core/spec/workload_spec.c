@@ -185,7 +185,9 @@ bool statement_mentions(const struct variant_spec *variant, enum statement_key k
 {
     struct strings words = {0};
     add_statement_words(&words, variant->statements[key], variant->language);
-    const bool mentions = strings_find_any_case(&words, name) >= 0;
+    const bool mentions =
+        (variant->language == LANGUAGE_FORTRAN ? strings_find_any_case(&words, name)
+                                               : strings_find(&words, name)) >= 0;
     strings_free(&words);
     return mentions;
 }
