@@ -72,7 +72,7 @@ END
     need_cuda
     perflab new fresh --kernel
     local file
-    for file in "$SOURCE"/examples/kernels/{convolution,gemm,histogram,launcher,narrow-gemm,reduction}.ini fresh/fresh.ini; do
+    for file in "$SOURCE"/examples/kernels/{convolution,gemm,histogram,launcher,narrow-gemm,reduction,tensor-map}.ini fresh/fresh.ini; do
         run -0 perflab run "$file" --device gpu --dry-run --compile-for sm_90
         contains "$output" " 0 skipped, 0 did not compile"
     done

@@ -147,6 +147,24 @@ END
     same "$(outcome cpu/in-a-thread)" "error: test.ini:$(line_of afar): run: threw an exception: from afar"
 }
 
+@test "statements compile as C++98, and call says that it does not" {
+    measure_doubling <<'END'
+[variant cpu/statements]
+language = c++
+flags = -std=c++98 -pedantic-errors
+tunable.BY = 2
+run = char constant[BY];
+      for (int i = 0; i < n; i++) y[i] = sizeof constant * x[i];
+[variant cpu/call]
+language = c++
+flags = -std=c++98
+file = plain.c
+call = twice(n, x, y)
+END
+    same "$(outcome cpu/statements)" "ok: "
+    contains "$(outcome cpu/call)" "call needs C++11 or later; use run"
+}
+
 @test "a mistake in a key names its line, is told before measuring, and costs only that variant" {
     need gfortran
     measure_doubling <<'END'

@@ -272,7 +272,7 @@ char *cpp_unit(struct build_context *context)
     struct strbuf unit = {0};
     unit_silence_warnings(&unit);
     strbuf_format(&unit, "%s#ifndef __CUDACC__\n#pragma GCC diagnostic pop\n#endif\n",
-                  prelude_source);
+                  variant->step_count ? (const char *)prelude_source : "");
     unit_add_type_headers(&unit, context);
     unit_add_source(&unit, context, 0);
     unit_silence_warnings(&unit);

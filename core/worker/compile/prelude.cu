@@ -1,5 +1,8 @@
 // Stands before a user's C++ or CUDA source, so that the glue after it can ask the compiler for a
 // callee's types. It is C++11, and includes nothing, since NVRTC has no standard library.
+#if __cplusplus < 201103L
+#error call needs C++11 or later; use run instead, or another -std
+#endif
 #include "signature_table.h"
 
 #ifdef __CUDACC_RTC__

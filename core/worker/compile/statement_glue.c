@@ -60,10 +60,13 @@ static void add_declaration(struct strbuf *unit, enum language language,
         strbuf_format(unit, "enum { %s = %s };\n", word, name->text);
         return;
     }
+    /* A const integer is a constant expression in C++98 too. */
+    const bool needs_constexpr =
+        language == LANGUAGE_CUDA || (language == LANGUAGE_CPP && is_floating(name->type));
     strbuf_add(unit, name->use == USE_TYPE       ? "typedef "
                      : name->use != USE_CONSTANT ? ""
-                     : language == LANGUAGE_C    ? "static const "
-                                                 : "static constexpr ");
+                     : needs_constexpr           ? "static constexpr "
+                                                 : "static const ");
     add_type(unit, language, name);
     strbuf_format(unit, "%s " UNUSED, word);
     if (name->use == USE_CONSTANT)
