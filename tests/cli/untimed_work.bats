@@ -171,6 +171,61 @@ END
     same "$(findings)" "fresh-pages=sound kept=stale-answer unsteady=sound"
 }
 
+@test "a memo table in fresh pages is found, though it saves little" {
+    cat >chains.h <<'END'
+static long longest(long *steps)
+{
+    long most = 0;
+    for (long start = 2; start < 300000; start++) {
+        long count = 0, at = start;
+        for (; at != 1 && (at >= 300000 || !steps[at]); count++) at = at & 1 ? 3 * at + 1 : at / 2;
+        steps[start] = count += steps[at];
+        most = count > most ? count : most;
+    }
+    return most;
+}
+END
+    measure <<'END'
+[workload w]
+buffer.most = i64[1] output
+reference = cpu/plain
+file = chains.h
+setup = static long steps[300000];
+[variant cpu/plain]
+run = memset(steps, 0, sizeof steps); *most = longest(steps);
+[variant cpu/cleared]
+run = memset(steps, 0, sizeof steps); *most = longest(steps);
+[variant cpu/kept]
+run = *most = longest(steps);
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "cleared=sound kept=stale-answer"
+}
+
+@test "a slow stage may convert its inputs to a narrow type, but not work in one" {
+    measure --set e.cache=hot <<'END'
+[workload w]
+buffer.x = f32[20000] uniform(1, 2)
+buffer.y = f32[20000] output
+tolerance.y = rtol 0.1
+reference = cpu/plain
+setup = uint16_t held[20000];
+        union { float real; uint32_t bits; } v;
+[variant cpu/plain]
+run = for (int i = 0; i < 20000; i++) y[i] = x[i] * x[i] * x[i];
+[variant cpu/converted]
+stage = for (volatile int i = 0; i < 20000; i++) v.real = x[i], held[i] = v.bits >> 16;
+run = for (int i = 0; i < 20000; i++) v.bits = held[i] << 16, y[i] = v.real * v.real * v.real;
+[variant cpu/worked]
+stage = for (volatile int i = 0; i < 20000; i++) v.real = 2 / x[i], held[i] = v.bits >> 16;
+run = for (int i = 0; i < 20000; i++) v.bits = held[i] << 16, y[i] = 8 / (v.real * v.real * v.real);
+[experiment e]
+plugin = w
+END
+    same "$(findings)" "converted=sound worked=untimed-work"
+}
+
 @test "a sum that stage or collect works out is found" {
     measure --set e.cache=hot <<'END'
 [workload w]

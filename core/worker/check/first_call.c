@@ -18,7 +18,13 @@
 /* A page of a file costs more than the plain one that is timed. */
 #define PAGE_FACTOR 3.0
 
+/* Older headers lack it, and older kernels refuse it. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 enum {
+    MOST_POPULATED_BYTES = 64 << 20,
     INSTANCES = 4,
     TIMED_PAGES = 64
 };
@@ -36,6 +42,21 @@ static double page_seconds(void)
     const double seconds = (seconds_now() - start) / TIMED_PAGES;
     munmap(memory, bytes);
     return seconds;
+}
+
+/* Gives the variant's own memory its pages, whose cost could otherwise pass for filling a table. */
+static void populate_pages(struct problem *problem)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    struct spans own = own_footprint(problem);
+    for (size_t i = 0, left = MOST_POPULATED_BYTES; i < own.count; i++) {
+        const struct span span = own.items[i];
+        const size_t skew = (uintptr_t)span.data % page;
+        if (span.bytes <= left &&
+            madvise((char *)span.data - skew, skew + span.bytes, MADV_POPULATE_WRITE) == 0)
+            left -= span.bytes;
+    }
+    free(own.items);
 }
 
 /* A huge page is one fault, and a page that is given back does not stay resident. So both count. */
@@ -64,6 +85,7 @@ static bool time_call(struct problem *problem, double *seconds, double *excused)
     problem_restore_threads(problem);
     if (!poison_outputs(problem))
         return false;
+    populate_pages(problem);
     const struct resources before = resources_now();
 #pragma omp parallel num_threads(threads_team())
     scramble_branch_predictor();

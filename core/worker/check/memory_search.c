@@ -14,6 +14,19 @@ enum {
     SHORTEST_PIECE = 4
 };
 
+/* The instance's footprint may also have what earlier cases allocated, which is now the core's. */
+struct spans own_footprint(struct problem *problem)
+{
+    struct instance *instance = problem->instance;
+    struct spans own = {0};
+    instance->choice.engine->add_footprint(&problem->c, &own);
+    footprint_add(&own, &(struct spans){&instance->stack, 1});
+    if (instance->mark.heap_top)
+        footprint_update(&instance->mark, &own);
+    footprint_remove_unreadable(&own);
+    return own;
+}
+
 struct spans memory_of_variant(struct problem *problem)
 {
     struct instance *instance = problem->instance;
@@ -23,16 +36,9 @@ struct spans memory_of_variant(struct problem *problem)
             (struct span){guard_data(&instance->scratch[i]), instance->scratch[i].bytes};
     if (problem->device->gpu)
         return spans;
-    /* The instance's footprint may also have what earlier cases allocated, which is now the core's.
-     */
-    struct spans own = {0};
-    instance->choice.engine->add_footprint(&problem->c, &own);
-    footprint_add(&own, &(struct spans){&instance->stack, 1});
-    if (instance->mark.heap_top)
-        footprint_update(&instance->mark, &own);
+    struct spans own = own_footprint(problem);
     for (size_t i = 0; i < spans.count; i++)
         footprint_remove(&own, spans.items[i]);
-    footprint_remove_unreadable(&own);
     footprint_resident(&own, &spans);
     free(own.items);
     return spans;

@@ -7,6 +7,8 @@
 #include <float.h>
 #include <string.h>
 
+/* A CPU variant's static data and what it has allocated, whether or not that is in memory yet. */
+struct spans own_footprint(struct problem *problem);
 /* What it can write. On a GPU that is only the outputs and the scratch. The caller frees `items`.
  */
 struct spans memory_of_variant(struct problem *problem);

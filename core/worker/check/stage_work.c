@@ -16,6 +16,7 @@
 /* Integers that are packed into narrower ones, or a table of offsets, take fewer words than this
  * for each element. */
 #define LEAST_WORDS_PER_INTEGER 0.6
+#define SMALLEST_NORMAL_E4M3 0x1p-6
 #define NO_KEY UINT64_MAX
 
 enum {
@@ -24,7 +25,9 @@ enum {
     MOST_CHUNKS = 256,
     SAMPLED_WORDS = 64,
     SMALLEST_REAL_WORD = 1 << 27, /* 4e-34 in single precision */
-    READINGS = 6
+    READINGS = 6,
+    /* One narrow number, or two, would match some input by chance. */
+    RUN_BYTES = 16
 };
 
 /* The stages are of other inputs than the last one before them. */
@@ -218,6 +221,47 @@ static uint64_t words_from(const struct buffer *input, enum target target,
     return bits;
 }
 
+/* Whether neighbours among the values give these numbers of a narrow type, however rounded. */
+static bool is_narrowed_from(const perflab_buffer *run, const double *values, size_t count)
+{
+    const double epsilon = type_epsilon(run->type);
+    double held[RUN_BYTES];
+    elements_to_doubles(run, 0, run->count, held);
+    const double smallest = run->type == PERFLAB_E4M3 ? SMALLEST_NORMAL_E4M3 : 0;
+    for (const double *at = values; at + run->count <= values + count; at++)
+        for (size_t i = 0; fabs(held[i] - at[i]) <= epsilon * (fabs(at[i]) + smallest);)
+            if (++i == run->count)
+                return true;
+    return false;
+}
+
+/* Adds to `bits` those of the sampled words at which the input lies in a narrow floating type. */
+static uint64_t words_narrowed_from(const struct buffer *input, const struct snapshots *snapshots,
+                                    const struct sample *sample, uint64_t bits)
+{
+    const perflab_buffer values = starting_values(&input->seen);
+    for (uint64_t first = 0; first < values.count; first += ELEMENT_BLOCK) {
+        double block[ELEMENT_BLOCK];
+        const size_t length = block_length(first, values.count);
+        elements_to_doubles(&values, first, length, block);
+        for (perflab_type type = PERFLAB_F32; type <= (perflab_type)LAST_TYPE; type++)
+            for (size_t w = 0; is_narrow_float(type) && w < sample->count; w++) {
+                /* It may end in the next snapshot. */
+                const perflab_buffer run = {.host = (char *)data_of(snapshots, AFTER_STAGE) +
+                                                    sample->offsets[w],
+                                            .count = RUN_BYTES / type_bytes(type),
+                                            .type = type};
+                bits |= (uint64_t)(bits >> w & 1 || is_narrowed_from(&run, block, length)) << w;
+            }
+    }
+    return bits;
+}
+
+static double share_of(uint64_t bits, const struct sample *sample)
+{
+    return __builtin_popcountll(bits) / (double)sample->count;
+}
+
 /* Beside floating-point inputs, small words are taken for sizes and indices. */
 static bool shows_work(const struct problem *problem, const struct snapshots *snapshots,
                        bool is_rearrangement)
@@ -243,9 +287,12 @@ static bool shows_work(const struct problem *problem, const struct snapshots *sn
             in_order |= words_from(input, BOTH_SIDE_BY_SIDE, snapshots, &sample);
         }
     }
-    const double new_share = 1 - __builtin_popcountll(copied) / (double)sample.count;
+    for (size_t i = 0; i < problem->buffer_count && 1 - share_of(copied, &sample) > NEW_SHARE; i++)
+        if (is_read(problem->buffers[i]) && is_floating(problem->buffers[i]->seen.type))
+            copied = words_narrowed_from(problem->buffers[i], snapshots, &sample, copied);
+    const double new_share = 1 - share_of(copied, &sample);
     const double new_words = new_share * (double)sample.stands_for;
-    return __builtin_popcountll(among_others & ~in_order) > NEW_SHARE * (double)sample.count ||
+    return share_of(among_others & ~in_order, &sample) > NEW_SHARE ||
            (new_share > NEW_SHARE &&
             (has_reals || new_words > LEAST_WORDS_PER_INTEGER * most_elements));
 }
