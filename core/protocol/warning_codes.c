@@ -116,6 +116,10 @@ static const struct warning suspicions[] = {
      "The check also passes zeros, an output that is far off, or one that is half "
      "left undone, so it proves nothing. Tighten the tolerance, compare every "
      "output, and make an update larger than rounding."},
+    {WARNING_DROPPED_NAN,
+     "The workload's verify gets a NaN for some elements of this answer, and drops it, as fmax and "
+     "comparisons do. Those elements may be wrong. Count the failures instead: "
+     "error += !(fabs(e) <= limit);"},
     {WARNING_IGNORES_INPUTS,
      "The answer is the same for other inputs, so a constant would pass. Either the variant keeps "
      "it for good, or the inputs need a range in which they matter."},

@@ -43,6 +43,7 @@
 #define WARNING_FAR_ABOVE_ROOF "far-above-roof"
 #define WARNING_FOLDED_WORK "folded-work"
 #define WARNING_LOOSE_VERIFY "loose-verify"
+#define WARNING_DROPPED_NAN "dropped-nan"
 #define WARNING_IGNORES_INPUTS "ignores-inputs"
 
 /* A sentence on what a warning means and what to do; NULL for a plugin's own warning. */

@@ -249,7 +249,9 @@ static bool test_verify(struct problem *problem)
 {
     if (!verify_fetch_outputs(problem))
         return false;
-    if (passes_gross_fault(problem))
+    if (verify_drops_nans(problem))
+        problem_warn(problem, WARNING_DROPPED_NAN);
+    else if (passes_gross_fault(problem))
         problem_warn(problem, WARNING_LOOSE_VERIFY);
     return true;
 }

@@ -74,6 +74,6 @@ examples_are_sound() {
 findings() {
     records 'map(select(.variant != "cpu/plain") | "\(.variant[4:])=\(
         if .status != "ok" then .status
-        elif .suspect then .warnings | map(select(test("^(stale|untimed|loose|ignores|un[sf])"))) | join("+")
+        elif .suspect then .warnings | map(select(test("^(stale|untimed|loose|dropped|ignores|un[sf])"))) | join("+")
         else "sound" end)") | unique | join(" ")'
 }

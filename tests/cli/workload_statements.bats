@@ -163,11 +163,36 @@ roots() {
     same "$(outcome cpu/plain)" "error: test.ini:3: verify: it changes x; have it work on a copy"
 }
 
-@test "a verify that drops the NaNs of a wrong answer is loose for that answer" {
+@test "a verify that drops the NaNs of a wrong answer makes that answer suspect" {
     roots 'verify = for (int i = 0; i < 300; i++) error = fmax(error, fabs(2 * log(x[i]) - log(x_initial[i])));' \
         'max-error = 1e-6' '[variant cpu/first]' 'run = for (int i = 0; i < 300; i++) x[i] = sqrt(x[i]);' \
-        '[variant cpu/negative]' 'run = for (int i = 0; i < 300; i++) x[i] = -x[i];'
-    same "$(findings)" "first=sound negative=loose-verify single=sound"
+        '[variant cpu/negative]' 'run = for (int i = 0; i < 300; i++) x[i] = -x[i];' \
+        '[variant cpu/one-negative]' 'run = for (int i = 0; i < 300; i++) x[i] = i == 77 ? -x[i] : sqrt(x[i]);'
+    same "$(findings)" "first=sound negative=dropped-nan one-negative=dropped-nan single=sound"
+}
+
+@test "a verify may drop the 0/0 of an exact answer" {
+    roots 'init = x[5] = 0;' 'reference = cpu/plain' 'max-error = 1e-6' \
+        'verify = for (int i = 0; i < 300; i++) error = fmax(error, fabs(x[i] - x_expected[i]) / x_expected[i]);'
+    same "$(findings)" single=sound
+}
+
+@test "an output is not left to a verify whose variable has its name in another case" {
+    measure <<'END'
+[workload w]
+buffer.x = f64[300] uniform(1, 9)
+buffer.y = f64[300] output
+buffer.I = f64[300] output
+verify = for (int i = 0; i < 300; i++) error += y[i] != -x[i];
+reference = cpu/plain
+[variant cpu/plain]
+run = for (int i = 0; i < 300; i++) y[i] = -x[i], I[i] = 2 * x[i];
+[variant cpu/off]
+run = for (int i = 0; i < 300; i++) y[i] = -x[i], I[i] = 3 * x[i];
+[experiment e]
+plugin = w
+END
+    same "$(records 'map([.status, .suspect])')" '[["ok",null],["wrong",null]]'
 }
 
 @test "verify need not look beyond the length that a filter gives" {

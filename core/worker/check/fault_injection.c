@@ -11,6 +11,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Of an output's RMS: enough to move a zero, and seldom enough to change a sign. */
+#define SLIGHT_SHARE 1e-4
+
 enum {
     ROUNDINGS = 4,
     RANDOM_PLACES = 3,
@@ -260,6 +263,34 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
         return true;
     device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);
     return rms > 0 && verify_accepts(problem);
+}
+
+/* With a slight error in every output from `first` on. */
+static bool makes_nan_after_error(struct problem *problem, size_t first)
+{
+    if (first == problem->buffer_count) {
+        verify_accepts(problem);
+        return workload_of(problem)->verify_made_nan;
+    }
+    struct buffer *buffer = problem->buffers[first];
+    if (!holds_answers(buffer))
+        return makes_nan_after_error(problem, first + 1);
+    void *saved = memory_or_exit(buffers_spare_copy(buffer->seen.host, buffer->seen.bytes));
+    add_errors(buffer, 0, buffer->seen.count, SLIGHT_SHARE * amount_of(rms_of(buffer), 100));
+    const bool makes = makes_nan_after_error(problem, first + 1);
+    buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
+    return makes;
+}
+
+bool verify_drops_nans(struct problem *problem)
+{
+    const struct workload *workload = workload_of(problem);
+    bool may = workload && spec_has_key(problem->loaded->spec, KEY_VERIFY);
+    for (size_t i = 0; may && i < problem->buffer_count; i++)
+        may = !(problem->buffers[i]->flags & (PERFLAB_MAY_BE_NAN | PERFLAB_PARTLY_WRITTEN));
+    /* An exact answer may rightly give 0/0 or inf - inf, but not once it is slightly off. */
+    return may && verify_accepts(problem) && workload->verify_made_nan &&
+           makes_nan_after_error(problem, 0);
 }
 
 bool passes_gross_fault(struct problem *problem)

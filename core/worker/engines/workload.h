@@ -36,6 +36,7 @@ struct workload {
     size_t answer_count;   /* 0 if there is only a verify */
     struct ini_code *code; /* of init and verify; or NULL */
     bool has_failed_own_verify;
+    bool verify_made_nan;      /* in its last run */
     uint64_t inputs_sum;       /* after init, which may not give the same inputs in every process */
     bool has_answers;          /* until then, as for the reference itself, verify passes anything */
     bool can_repeat_reference; /* on other inputs */

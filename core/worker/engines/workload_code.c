@@ -7,6 +7,7 @@
 #include "worker/engines/ini_code.h"
 #include "worker/problem/buffers.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 #define EXPECTED_SUFFIX "_expected"
@@ -102,13 +103,27 @@ uint64_t *workload_checksums(perflab_case *c)
     return sums;
 }
 
+/* Whether any thread has made a NaN since this was last asked. */
+static bool has_made_nan(void)
+{
+    bool has = false;
+#pragma omp parallel reduction(|| : has)
+    {
+        has = fetestexcept(FE_INVALID);
+        feclearexcept(FE_INVALID);
+    }
+    return has;
+}
+
 /* The pointers are not const, since much code that only reads does not say so. */
 perflab_status workload_code_verify(perflab_case *c, double *error)
 {
-    const struct workload *workload = c->problem;
+    struct workload *workload = c->problem;
     const struct place place = workload->scope.spec->host_code->statements[KEY_VERIFY]->place;
     uint64_t *before = workload_checksums(c);
+    has_made_nan();
     perflab_status status = workload_code_run(c, KEY_VERIFY);
+    workload->verify_made_nan = has_made_nan();
     uint64_t *after = workload_checksums(c);
     for (size_t i = 0; status == PERFLAB_OK && i < problem_of(c)->buffer_count; i++)
         if (before[i] != after[i])
