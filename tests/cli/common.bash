@@ -18,7 +18,7 @@ WITHOUT_COUNTERS=()
 FEW_SAMPLES=()
 if ! grep -q '^# bats file_tags=clock$' "$BATS_TEST_FILENAME"; then
     FEW_SAMPLES=(--set run.max-time=4ms)
-    export OMP_WAIT_POLICY=passive
+    export OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4
 fi
 
 setup() {
