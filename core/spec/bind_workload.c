@@ -95,6 +95,10 @@ static void check_fill(struct scope *scope, const struct bound_data *data)
         BUFFER_FAULT(scope, declared, "a constant of 2^53 or more may be rounded; use a file");
     else if (is_uniform && first >= second)
         BUFFER_FAULT(scope, declared, "uniform(LOW, HIGH) needs LOW below HIGH, which it excludes");
+    else if (type == PERFLAB_BOOL && declared->fill == FILL_UNIFORM && second <= 1)
+        BUFFER_FAULT(scope, declared,
+                     "uniform(LOW, HIGH) excludes HIGH, so all would be false; a bool with no fill "
+                     "is random");
     else if (declared->fill == FILL_NORMAL && second < 0)
         BUFFER_FAULT(scope, declared, "normal(MEAN, SD) needs an SD of 0 or more");
     else if (!type_holds(type, declared->fill == FILL_NORMAL ? floor(first) : first))

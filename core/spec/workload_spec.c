@@ -180,11 +180,29 @@ bool spec_mentions(const struct workload_spec *spec, enum statement_key key, con
     return spec->host_code && statement_mentions(spec->host_code, key, name);
 }
 
+/* A comment's sign inside a string only hides some words. */
+static char *without_comments(const char *code, enum language language)
+{
+    const char *to_line_end = language == LANGUAGE_FORTRAN ? "!" : "//";
+    char *copy = copy_text(code);
+    for (char *at = copy; *at; at++) {
+        const char *end = language != LANGUAGE_FORTRAN && starts_with(at, "/*") ? strstr(at, "*/")
+                          : starts_with(at, to_line_end) ? strchrnul(at, '\n')
+                                                         : NULL;
+        if (end)
+            memset(at, ' ', (size_t)(end - at));
+    }
+    return copy;
+}
+
 bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
                         const char *name)
 {
     struct strings words = {0};
-    add_statement_words(&words, variant->statements[key], variant->language);
+    char *code = without_comments(variant->statements[key] ? variant->statements[key]->value : "",
+                                  variant->language);
+    add_statement_words(&words, &(struct entry){.value = code}, variant->language);
+    free(code);
     const bool mentions =
         (variant->language == LANGUAGE_FORTRAN ? strings_find_any_case(&words, name)
                                                : strings_find(&words, name)) >= 0;

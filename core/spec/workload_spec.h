@@ -213,7 +213,7 @@ bool has_staging(const struct variant_spec *variant);
 /* The distinct words of a statement that could be names, in lower case for Fortran. `entry` may be
  * NULL. */
 void add_statement_words(struct strings *words, const struct entry *entry, enum language language);
-/* Letter case counts, except in Fortran. */
+/* Outside its comments. Letter case counts, except in Fortran. */
 bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
                         const char *name);
 /* `init` or `verify`. */

@@ -16,8 +16,10 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/stats.h"
+#include "worker/check/dropped_nans.h"
 #include "worker/check/dropped_terms.h"
 #include "worker/check/fault_injection.h"
+#include "worker/check/moved_extremes.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
 #include "worker/check/untimed_work.h"
@@ -317,7 +319,9 @@ json_t *serve_perturb(struct session *session, const struct request *request)
         warn_of_changed_mode(test.problem);
     }
     json_t *reply = session_close(session);
-    put_flag(reply, "has_reduction", test.problem && terms_can_be_tested(test.problem));
+    put_flag(reply, "has_reduction",
+             test.problem &&
+                 (terms_can_be_tested(test.problem) || extremes_can_be_moved(test.problem)));
     put_flag(reply, "has_fixed_answer", test.has_fixed_answer);
     if (test.has_misled_verify && reply_is_ok(reply))
         session_drop_other_problem(session, &(struct case_request){0});
@@ -328,7 +332,9 @@ json_t *serve_test_terms(struct session *session, const struct request *request)
 {
     if (session_enter(session, &request->one) && session_prepare(session, &request->one, 0)) {
         watchdog_set(request->one.perturbation.call_limit);
-        terms_test(session->problem);
+        if ((!terms_can_be_tested(session->problem) || terms_test(session->problem)) &&
+            extremes_can_be_moved(session->problem))
+            extremes_test(session->problem);
         watchdog_set(0);
     }
     return session_close(session);

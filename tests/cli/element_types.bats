@@ -85,3 +85,27 @@ END
     run ! perflab run test.ini --device gpu --dry-run --compile-for sm_90
     contains "$output" "holds f32, where e4m3 is taken"
 }
+
+@test "narrow inputs stay within their type when they are filled, and within their range in the checks" {
+    measure <<'END'
+[workload w]
+buffer.wide = e4m3[4096] normal(0, 300)
+buffer.small = e4m3[4096] uniform(0, 1)
+buffer.y = u8[4096] output
+reference = cpu/plain
+run = for (int i = 0; i < 4096; i++) {
+          if ((wide[i] & 0x7f) == 0x7f || small[i] > 0x38) abort();
+          y[i] = wide[i] ^ small[i];
+      }
+[variant cpu/plain]
+[experiment e]
+plugin = w
+END
+    all_sound 1
+    same "$(records '.[0].scrutiny')" full
+}
+
+@test "a bool whose fill could only be false is refused" {
+    measure_doubling <<<$'[workload w]\nbuffer.mask = bool[9] uniform(0, 1)\nbuffer.y = f32[9] output\nreference = cpu/a\n[variant w:cpu/a]\nrun = ;'
+    refused "all would be false"
+}

@@ -96,6 +96,12 @@ statuses() {
     same "$(statuses)" "ok ok"
 }
 
+@test "a sum that saturates its terms has not left them out" {
+    echo 'float f(float most, int to, const float *x) { double s = 0; while (to--) s += x[to] < -most ? -most : x[to] > most ? most : x[to]; return s; }' >k.c
+    try 'buffer.x = f32[1M] uniform(1, 2)\nbuffer.s = f32[1] output' 's = f(1e30, 1M, x)' 's = f(2, 1M, x)' 's = f(2, 999999, x)'
+    same "$(statuses)" "ok ok wrong"
+}
+
 @test "an answer that only rearranges an input must be exact" {
     echo 'void f(float by, const float *x, float *y) { for (int i = 0; i < 999; i++) y[i] = x[998 - i] * (i == 5 ? by : 1); }' >k.c
     try 'buffer.x = f32[999]\nbuffer.y = f32[999] output' 'f(1, x, y)' 'f(1.000001, x, y)'

@@ -217,13 +217,16 @@ run = for (int i = 0; i < 20000; i++) y[i] = x[i] * x[i] * x[i];
 [variant cpu/converted]
 stage = for (volatile int i = 0; i < 20000; i++) v.real = x[i], held[i] = v.bits >> 16;
 run = for (int i = 0; i < 20000; i++) v.bits = held[i] << 16, y[i] = v.real * v.real * v.real;
+[variant cpu/scaled]
+stage = for (volatile int i = 0; i < 20000; i++) v.real = 448 * x[i], held[i] = v.bits >> 16;
+run = for (int i = 0; i < 20000; i++) v.bits = held[i] << 16, y[i] = v.real * v.real * v.real * (1 / 89915392.0f);
 [variant cpu/worked]
 stage = for (volatile int i = 0; i < 20000; i++) v.real = 2 / x[i], held[i] = v.bits >> 16;
 run = for (int i = 0; i < 20000; i++) v.bits = held[i] << 16, y[i] = 8 / (v.real * v.real * v.real);
 [experiment e]
 plugin = w
 END
-    same "$(findings)" "converted=sound worked=untimed-work"
+    same "$(findings)" "converted=sound scaled=sound worked=untimed-work"
 }
 
 @test "a sum that stage or collect works out is found" {

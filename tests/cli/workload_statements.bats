@@ -171,19 +171,72 @@ roots() {
     same "$(findings)" "first=sound negative=dropped-nan one-negative=dropped-nan single=sound"
 }
 
-@test "a verify may drop the 0/0 of an exact answer" {
+@test "a verify may drop the 0/0 of an exact answer, but not the inf/inf of an overflow" {
     roots 'init = x[5] = 0;' 'reference = cpu/plain' 'max-error = 1e-6' \
-        'verify = for (int i = 0; i < 300; i++) error = fmax(error, fabs(x[i] - x_expected[i]) / x_expected[i]);'
-    same "$(findings)" single=sound
+        'verify = for (int i = 0; i < 300; i++) error = fmax(error, fabs(x[i] - x_expected[i]) / fabs(x[i]));' \
+        '[variant cpu/overflows]' 'run = for (int i = 0; i < 300; i++) x[i] = i == 77 ? INFINITY : sqrt(x[i]);'
+    same "$(findings)" "overflows=dropped-nan single=sound"
 }
 
-@test "an output is not left to a verify whose variable has its name in another case" {
+@test "a NaN that verify makes of an input matters only if that leaves elements unjudged" {
+    local each='verify = for (int i = 0; i < 300; i++) { volatile double made = sqrt(x_initial[i] - 5);'
+    roots "$each error += !(fabs(x[i] * x[i] - x_initial[i]) <= 1e-5); }"
+    same "$(findings)" single=sound
+    roots "$each error += fabs(x[i] * x[i] - 5 - made * made) > 1e-5; }"
+    same "$(findings)" single=dropped-nan
+}
+
+@test "a verify that sees only the real parts is loose" {
+    local size
+    for size in fabs=loose-verify cabs=sound; do
+        rm -rf out
+        measure <<END
+[workload w]
+buffer.x = c64[300]
+buffer.y = c64[300] output
+verify = for (int i = 0; i < 300; i++) error += !(${size%=*}(y[i] + x[i]) <= 1e-6);
+[variant cpu/a]
+run = for (int i = 0; i < 300; i++) y[i] = -x[i];
+[experiment e]
+plugin = w
+END
+        same "$(findings)" "a=${size#*=}"
+    done
+}
+
+@test "an argmax that skips some elements is wrong, with a reference or without" {
+    local judge
+    for judge in 'for (int i = 0; i < 4096; i++) error += x[i] > x[*at];' \
+        $'error = x[*at] != x[*at_expected];\nreference = cpu/plain'; do
+        rm -rf out
+        measure <<END
+[workload w]
+buffer.x = f32[4096]
+buffer.at = i64[1] output
+run = *at = 0;
+      for (int i = 0; i < 4096; i++) *at = x[i] >= x[*at] ? i : *at;
+verify = $judge
+[variant cpu/plain]
+[variant cpu/same]
+[variant cpu/short]
+run = *at = 0;
+      for (int i = 0; i < 4088; i++) *at = x[i] > x[*at] ? i : *at;
+[experiment e]
+plugin = w
+END
+        same "$(findings)" "same=sound short=wrong"
+        contains "$(outcome cpu/short)" "x[4095]"
+    done
+}
+
+@test "an output is not left to a verify that has its name in a comment, or in another case" {
     measure <<'END'
 [workload w]
 buffer.x = f64[300] uniform(1, 9)
 buffer.y = f64[300] output
 buffer.I = f64[300] output
-verify = for (int i = 0; i < 300; i++) error += y[i] != -x[i];
+verify = for (int i = 0; i < 300; i++) error += y[i] != -x[i]; /* Not I. */
+         // I is compared as usual.
 reference = cpu/plain
 [variant cpu/plain]
 run = for (int i = 0; i < 300; i++) y[i] = -x[i], I[i] = 2 * x[i];

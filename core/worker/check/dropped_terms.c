@@ -12,10 +12,8 @@
 enum {
     /* With fewer terms to an element, leaving one out is beyond the tolerance. */
     FEWEST_TERMS = 8,
-    /* The two ends; and where there are so few outputs that luck may hide a fault, six more. */
-    ENDS = 2,
-    PLACES = 8,
-    FEW_OUTPUTS = 64
+    /* With atomics, bits seldom follow a pattern for this many calls. */
+    ALTERNATING_CALLS = 12
 };
 
 /* Makes one call, and leaves its outputs on the host. */
@@ -24,9 +22,9 @@ typedef bool caller(void *context);
 /* A spike would break what init has made, such as an order or a symmetry. */
 static bool is_reduced_into(const struct buffer *input, const struct answer *answer)
 {
-    return !answer->is_left_to_verify && is_read(input) && !(input->flags & PERFLAB_RESIDENT) &&
-           is_floating(input->seen.type) && !input->is_structured &&
-           input->seen.count / FEWEST_TERMS >= answer->count;
+    return (!answer->is_left_to_verify || answer->is_read_by_verify) && is_read(input) &&
+           !(input->flags & PERFLAB_RESIDENT) && is_floating(input->seen.type) &&
+           !input->is_structured && input->seen.count / FEWEST_TERMS >= answer->count;
 }
 
 static bool is_reduced(const struct workload *workload, const struct buffer *input)
@@ -58,19 +56,9 @@ bool terms_can_be_tested(const struct problem *problem)
 
 static int place_count(const struct problem *problem, const struct answer *answer)
 {
-    return !source_of(problem, answer) ? 0 : answer->count < FEW_OUTPUTS ? PLACES : ENDS;
-}
-
-/* The inner places lie in different eighths of the input, and in different lanes of a vector. */
-static uint64_t index_of(const struct buffer *input, int place)
-{
-    const uint64_t count = input->seen.count;
-    if (place < ENDS)
-        return place ? count - 1 : 0;
-    const uint64_t eighth = (uint64_t)place - 1,
-                   middle = count / PLACES * eighth + count / PLACES / 2;
-    const uint64_t index = middle / 32 * 32 + (eighth * 5) % 32;
-    return index < count ? index : middle;
+    return !source_of(problem, answer)   ? 0
+           : answer->count < FEW_OUTPUTS ? SPIKE_PLACES
+                                         : SPIKE_ENDS;
 }
 
 struct probe {
@@ -93,7 +81,7 @@ static bool call_with_spikes(const struct probe *probe, int place, enum spike_ki
         if (!is_reduced(problem->c.problem, input))
             continue;
         struct spike *spike = APPEND(spikes, count);
-        *spike = (struct spike){input, .index = index_of(input, place)};
+        *spike = (struct spike){input, .index = spike_index(input, place)};
         fine = spike_set(problem, spike, kind, (double)count);
     }
     fine = fine && probe->call(probe->context);
@@ -117,7 +105,7 @@ static bool find_used_places(const struct probe *probe, unsigned char *used)
 {
     struct problem *problem = probe->problem;
     const struct workload *workload = problem->c.problem;
-    for (int place = 0; place < PLACES; place++) {
+    for (int place = 0; place < SPIKE_PLACES; place++) {
         for (int k = 0; k < probe->kind_count && is_open(problem, used, place); k++) {
             const enum spike_kind kind = probe->kinds[k];
             if (!call_with_spikes(probe, place, kind))
@@ -142,17 +130,38 @@ static bool call_variant(void *problem)
     return call_on_poison(problem, INTEGER_POISON) && verify_fetch_outputs(problem);
 }
 
-static bool judge_place(struct problem *problem, const struct answer *answer, int place)
+/* Whether the answer's bits follow a spike that comes and goes, however little its value does. */
+static bool find_if_bits_follow(const struct probe *probe, const struct answer *answer, int place,
+                                enum spike_kind kind, bool *follow)
 {
+    uint64_t sums[ALTERNATING_CALLS];
+    *follow = true;
+    for (int i = 0; *follow && i < ALTERNATING_CALLS; i++) {
+        if (!(i % 2 ? call_with_spikes(probe, place, kind) : probe->call(probe->context)))
+            return false;
+        device_cpu()->checksum(answer->output->host, answer->output->bytes, &sums[i]);
+        *follow = i == 0 || (i == 1 ? sums[1] != sums[0] : sums[i] == sums[i - 2]);
+    }
+    return true;
+}
+
+/* A variant that saturates sees only a value within the range, which the tolerance may hide. */
+static bool judge_place(const struct probe *probe, const struct answer *answer, int place)
+{
+    struct problem *problem = probe->problem;
     const struct workload *workload = problem->c.problem;
     const struct buffer *input = source_of(problem, answer);
     if (!(workload->studies & STUDY_TERMS))
         problem->result.wanted_studies |= STUDY_TERMS;
-    return !input || !(answer->used_places >> place & 1) ||
+    bool is_sound = !input || !(answer->used_places >> place & 1);
+    for (enum spike_kind kind = SPIKE_TO_LARGEST; !is_sound && kind <= SPIKE_TO_LEAST; kind++)
+        if (!find_if_bits_follow(probe, answer, place, kind, &is_sound))
+            return false;
+    return is_sound ||
            problem_stop(problem, STATUS_WRONG,
                         "leaves %s%s out of %s: when that element is made very large, "
                         "the reference's answer changes and this one does not",
-                        input->name, element_name(input, index_of(input, place)).text,
+                        input->name, element_name(input, spike_index(input, place)).text,
                         answer->data->buffer->name);
 }
 
@@ -169,7 +178,7 @@ bool terms_test(struct problem *problem)
         problem->result.status = STATUS_ERROR;
     for (size_t a = 0; a < workload->answer_count; a++)
         for (int place = 0; fine && place < place_count(problem, &workload->answers[a]); place++)
-            fine = (used[a] >> place & 1) || judge_place(problem, &workload->answers[a], place);
+            fine = (used[a] >> place & 1) || judge_place(&probe, &workload->answers[a], place);
     free(used);
     return fine;
 }

@@ -7,12 +7,8 @@
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-/* Of an output's RMS: enough to move a zero, and seldom enough to change a sign. */
-#define SLIGHT_SHARE 1e-4
 
 enum {
     ROUNDINGS = 4,
@@ -142,9 +138,9 @@ static bool rejects_small_faults_in(struct problem *problem, struct buffer *buff
         const uint64_t at = answer_near(buffer, places[i], places[i] == count - 1);
         if (!notices(problem, buffer, at, at + 1, amount))
             return problem_stop(problem, STATUS_WRONG,
-                                "verify still passes with %s[%" PRIu64 "] off by %d%% of the RMS, "
+                                "verify still passes with %s%s off by %d%% of the RMS, "
                                 "which only coverage `sampled` may",
-                                buffer->name, at, percent);
+                                buffer->name, element_name(buffer, at).text, percent);
     }
     return true;
 }
@@ -244,6 +240,21 @@ static bool passes_fault_in_halves(struct problem *problem, struct buffer *buffe
     return cancel;
 }
 
+/* fabs takes a complex number, and drops its imaginary part. */
+static bool passes_fault_in_one_part(struct problem *problem, struct buffer *buffer, double amount)
+{
+    const uint64_t lanes = lanes_of(&buffer->seen);
+    bool passes = false;
+    for (uint64_t lane = 0; lanes > 1 && lane < lanes && !passes; lane++) {
+        void *saved = memory_or_exit(buffers_spare_copy(buffer->seen.host, buffer->seen.bytes));
+        for (uint64_t i = lane; i < buffer->answer_count; i += lanes)
+            perflab_set(&buffer->seen, i, with_error(perflab_get(&buffer->seen, i), amount, true));
+        passes = verify_accepts(problem);
+        buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
+    }
+    return passes;
+}
+
 /* Zeros too, since a verify that forgets its fabs sees only what is too large. */
 static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer)
 {
@@ -256,41 +267,15 @@ static bool passes_gross_fault_in(struct problem *problem, struct buffer *buffer
             return true;
     }
     if (workload_of(problem) && spec_has_key(problem->loaded->spec, KEY_VERIFY) &&
-        !has_mask(buffer) && passes_fault_in_halves(problem, buffer, amount))
+        !has_mask(buffer) &&
+        (passes_fault_in_halves(problem, buffer, amount) ||
+         passes_fault_in_one_part(problem, buffer, amount)))
         return true;
     add_errors(buffer, 0, buffer->seen.count, amount);
     if (verify_accepts(problem))
         return true;
     device_cpu()->fill(buffer->seen.host, 0, buffer->seen.bytes);
     return rms > 0 && verify_accepts(problem);
-}
-
-/* With a slight error in every output from `first` on. */
-static bool makes_nan_after_error(struct problem *problem, size_t first)
-{
-    if (first == problem->buffer_count) {
-        verify_accepts(problem);
-        return workload_of(problem)->verify_made_nan;
-    }
-    struct buffer *buffer = problem->buffers[first];
-    if (!holds_answers(buffer))
-        return makes_nan_after_error(problem, first + 1);
-    void *saved = memory_or_exit(buffers_spare_copy(buffer->seen.host, buffer->seen.bytes));
-    add_errors(buffer, 0, buffer->seen.count, SLIGHT_SHARE * amount_of(rms_of(buffer), 100));
-    const bool makes = makes_nan_after_error(problem, first + 1);
-    buffers_take_back(buffer->seen.host, saved, buffer->seen.bytes);
-    return makes;
-}
-
-bool verify_drops_nans(struct problem *problem)
-{
-    const struct workload *workload = workload_of(problem);
-    bool may = workload && spec_has_key(problem->loaded->spec, KEY_VERIFY);
-    for (size_t i = 0; may && i < problem->buffer_count; i++)
-        may = !(problem->buffers[i]->flags & (PERFLAB_MAY_BE_NAN | PERFLAB_PARTLY_WRITTEN));
-    /* An exact answer may rightly give 0/0 or inf - inf, but not once it is slightly off. */
-    return may && verify_accepts(problem) && workload->verify_made_nan &&
-           makes_nan_after_error(problem, 0);
 }
 
 bool passes_gross_fault(struct problem *problem)

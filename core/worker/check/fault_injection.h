@@ -8,9 +8,6 @@
  * is wrong if one passes. */
 bool verify_rejects_small_faults(struct problem *problem, perflab_coverage coverage);
 
-/* Whether a workload's verify makes a NaN of some elements and still passes, as with fmax. */
-bool verify_drops_nans(struct problem *problem);
-
 /* Whether verify passes a large fault in a whole output, zeros, or an input in place of half of an
  * output. The answer is lost. */
 bool passes_gross_fault(struct problem *problem);

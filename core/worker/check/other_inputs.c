@@ -17,7 +17,7 @@ enum {
 struct changed_buffer {
     struct buffer *buffer;
     uint64_t least_plus_most; /* of integers, wrapping round */
-    char *saved;              /* what it held, if it was resampled */
+    char *saved;              /* what it held, if the change cannot be reversed */
     bool is_reversed;
     bool is_sorted; /* integers that rise or fall, and do not do both */
 };
@@ -170,18 +170,38 @@ static bool resample(const struct problem *problem, struct changed_buffer *chang
     return true;
 }
 
-static void change(const struct problem *problem, struct changed_buffer *changed,
+static void halve(const struct changed_buffer *changed)
+{
+    perflab_buffer values = starting_values(&changed->buffer->seen);
+#pragma omp parallel for if (values.count > WORTH_THREADS)
+    for (uint64_t i = 0; i < values.count; i++)
+        perflab_set(&values, i, perflab_get(&values, i) / 2);
+}
+
+/* Returns whether it has resampled the values. */
+static bool change(const struct problem *problem, struct changed_buffer *changed,
                    enum input_draw draw, uint32_t sequence)
 {
     const struct buffer *buffer = changed->buffer;
     const uint64_t count = buffer->seen.count;
-    if (draw > DRAW_MOVED || (draw == DRAW_MOVED && is_as_filled(buffer)))
+    const bool is_resampled =
+        (draw > DRAW_MOVED || (draw == DRAW_MOVED && is_as_filled(buffer))) &&
         resample(problem, changed, sequence, draw == DRAW_NARROWED && count > 2 ? 2 : count);
-    changed->is_reversed = draw >= DRAW_MOVED && !changed->saved && !is_in_order(buffer);
+    /* In these types ordinary values have the least exponent, which a step takes to the largest. */
+    const bool has_short_exponent =
+        is_floating(buffer->seen.type) && element_type(buffer->seen.type)->exponent_bits < 8;
+    if (has_short_exponent && !is_resampled)
+        changed->saved = buffers_spare_copy(values_of(buffer), buffer->seen.bytes);
+    changed->is_reversed = draw >= DRAW_MOVED && !is_resampled && !is_in_order(buffer);
     if (changed->is_reversed)
         reverse(changed);
-    if (draw <= DRAW_MOVED || !changed->saved)
+    if (draw > DRAW_MOVED && is_resampled)
+        return true;
+    if (has_short_exponent && changed->saved)
+        halve(changed);
+    else
         change_in_place(changed, true);
+    return is_resampled;
 }
 
 static void undo(const struct changed_buffer *changed)
@@ -287,9 +307,9 @@ bool inputs_change(struct problem *problem, enum input_draw draw, struct other_i
         if (is_among(other, changed.buffer))
             continue;
         if (is_worth_changing(problem, &changed)) {
-            change(problem, &changed, changed.buffer->is_structured ? DRAW_SCALED : draw,
-                   UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw));
-            other->resampled_count += changed.saved ? changed.buffer->seen.count : 0;
+            if (change(problem, &changed, changed.buffer->is_structured ? DRAW_SCALED : draw,
+                       UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw)))
+                other->resampled_count += changed.buffer->seen.count;
             *APPEND(other->items, other->count) = changed;
         } else if (changed.is_sorted && draw >= DRAW_MOVED && workload_of(problem)) {
             halve_distances_from_first(&changed);

@@ -14,6 +14,18 @@ enum {
     SPIKE_SAMPLES = 251
 };
 
+/* The inner places lie in different eighths of the input, and in different lanes of a vector. */
+uint64_t spike_index(const struct buffer *input, int place)
+{
+    const uint64_t count = input->seen.count;
+    if (place < SPIKE_ENDS)
+        return place ? count - 1 : 0;
+    const uint64_t eighth = (uint64_t)place - 1,
+                   middle = count / SPIKE_PLACES * eighth + count / SPIKE_PLACES / 2;
+    const uint64_t index = middle / 32 * 32 + (eighth * 5) % 32;
+    return index < count ? index : middle;
+}
+
 static bool publish_element(struct problem *problem, const struct spike *spike)
 {
     const struct buffer *input = spike->input;
@@ -51,6 +63,17 @@ bool spike_set(struct problem *problem, struct spike *spike, enum spike_kind kin
         value /= 2;
     perflab_set(&values, spike->index, value);
     return publish_element(problem, spike);
+}
+
+bool spikes_swap(struct problem *problem, struct spike spikes[2])
+{
+    const size_t size = type_bytes(spikes->input->seen.type);
+    char *values = guard_data(upload_source(spikes->input));
+    for (int i = 0; i < 2; i++)
+        memcpy(spikes[i].saved, values + spikes[i].index * size, size);
+    for (int i = 0; i < 2; i++)
+        memcpy(values + spikes[i].index * size, spikes[1 - i].saved, size);
+    return publish_element(problem, &spikes[0]) && publish_element(problem, &spikes[1]);
 }
 
 bool spike_remove(struct problem *problem, const struct spike *spike)

@@ -26,8 +26,8 @@ enum {
     SAMPLED_WORDS = 64,
     SMALLEST_REAL_WORD = 1 << 27, /* 4e-34 in single precision */
     READINGS = 6,
-    /* One narrow number, or two, would match some input by chance. */
-    RUN_BYTES = 16
+    /* A few narrow numbers would match some input by chance. */
+    RUN_BYTES = 32
 };
 
 /* The stages are of other inputs than the last one before them. */
@@ -221,15 +221,23 @@ static uint64_t words_from(const struct buffer *input, enum target target,
     return bits;
 }
 
-/* Whether neighbours among the values give these numbers of a narrow type, however rounded. */
+/* Whether neighbours among the values give these numbers of a narrow type, at any scale and however
+ * rounded. The largest number gives the scale. */
 static bool is_narrowed_from(const perflab_buffer *run, const double *values, size_t count)
 {
-    const double epsilon = type_epsilon(run->type);
+    const double slack = 2 * type_epsilon(run->type);
+    const double smallest = run->type == PERFLAB_E4M3 ? SMALLEST_NORMAL_E4M3 : 0;
     double held[RUN_BYTES];
     elements_to_doubles(run, 0, run->count, held);
-    const double smallest = run->type == PERFLAB_E4M3 ? SMALLEST_NORMAL_E4M3 : 0;
+    size_t top = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        if (!isfinite(held[i]))
+            return false;
+        top = fabs(held[i]) > fabs(held[top]) ? i : top;
+    }
     for (const double *at = values; at + run->count <= values + count; at++)
-        for (size_t i = 0; fabs(held[i] - at[i]) <= epsilon * (fabs(at[i]) + smallest);)
+        for (size_t i = 0; fabs(held[i] * at[top] - held[top] * at[i]) <
+                           slack * fabs(at[top]) * (fabs(held[i]) + smallest + DBL_EPSILON);)
             if (++i == run->count)
                 return true;
     return false;

@@ -85,7 +85,7 @@ static bool look_after_stage(struct test *test)
     return fine;
 }
 
-/* A stage that scales or packs its inputs would be found too, so it must also be slow. */
+/* A stage that quantises or packs its inputs would be found too, so it must also be slow. */
 static bool look_at_what_stage_writes(struct test *test)
 {
     return test->problem->instance->stage_seconds <= test->call_seconds ||

@@ -8,7 +8,15 @@
 
 #define LOW_BITS 0x1p11
 
-/* By Box and Muller. An integer is the nearest one that its type holds. */
+static double largest_narrow_float(perflab_type type)
+{
+    double largest = 1;
+    for (int bit = 127; bit >= 0; bit--)
+        largest += type_holds(type, largest + ldexp(1, bit)) ? ldexp(1, bit) : 0;
+    return largest;
+}
+
+/* By Box and Muller. A value is the nearest one that its type holds. */
 static void fill_normal(perflab_case *c, const struct bound_data *data, perflab_buffer *buffer)
 {
     const uint32_t sequence = hash_bytes(0, data->buffer->name, strlen(data->buffer->name));
@@ -16,13 +24,17 @@ static void fill_normal(perflab_case *c, const struct bound_data *data, perflab_
     const double beyond =
         buffer->type == PERFLAB_BOOL ? 2 : ldexp(1, 8 * (int)type_bytes(buffer->type) - is_signed);
     const double least = is_signed ? -beyond : 0, most = floor(nextafter(beyond, 0));
+    const double largest =
+        is_narrow_float(buffer->type) ? largest_narrow_float(buffer->type) : INFINITY;
 #pragma omp parallel for schedule(static) if (buffer->count > WORTH_THREADS)
     for (uint64_t i = 0; i < buffer->count; i++) {
         const double value =
             data->fill_values[0] + data->fill_values[1] *
                                        sqrt(-2 * log(perflab_random(c, sequence, 2 * i))) *
                                        cos(2 * M_PI * perflab_random(c, sequence, 2 * i + 1));
-        perflab_set(buffer, i, is_real ? value : fmax(least, fmin(most, nearbyint(value))));
+        perflab_set(buffer, i,
+                    is_real ? fmax(-largest, fmin(largest, value))
+                            : fmax(least, fmin(most, nearbyint(value))));
         /* A double has no room for the low bits of a large integer. */
         if (is_wide_integer(buffer->type) && fabs(value) >= EXACT_INTEGERS &&
             data->fill_values[1] >= LOW_BITS)

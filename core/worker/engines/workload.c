@@ -43,11 +43,15 @@ static void declare_buffers(perflab_case *c, struct workload *workload)
             continue;
         struct answer *answer = APPEND(workload->answers, workload->answer_count);
         *answer = (struct answer){
-            data, buffer->buffer,
+            data,
+            buffer->buffer,
             .expected = declare_beside(c, "the reference for", buffer, buffer->buffer->type),
             .count = output->answer_count,
             .is_left_to_verify = data->tolerance == TOLERANCE_USUAL &&
-                                 spec_mentions(workload->scope.spec, KEY_VERIFY, buffer->name)};
+                                 spec_mentions(workload->scope.spec, KEY_VERIFY, buffer->name),
+            .is_read_by_verify = spec_mentions(
+                workload->scope.spec, KEY_VERIFY,
+                arena_format(&workload->scope.arena, "%s" EXPECTED_SUFFIX, buffer->name))};
         if (buffer->declared->role & PERFLAB_PARTLY_WRITTEN)
             output->mask = answer->mask = declare_beside(c, "the mask of", buffer, PERFLAB_U8);
     }

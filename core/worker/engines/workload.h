@@ -20,6 +20,7 @@ struct answer {
     perflab_buffer *mask;   /* a byte for each element if it is partly written; or NULL */
     uint64_t count;         /* of the numbers that are checked; a complex element has two */
     bool is_left_to_verify; /* the workload's statements judge it */
+    bool is_read_by_verify; /* they mention `expected` */
     double rms;
     struct output_fingerprint fingerprint;
     struct tolerance_model model; /* its `expected` is NULL unless the default tolerance applies */
@@ -42,6 +43,8 @@ struct workload {
     bool can_repeat_reference; /* on other inputs */
     int studies;               /* the bits of enum reference_study that have been made */
 };
+
+#define EXPECTED_SUFFIX "_expected"
 
 /* A plugin that has a setup, a verify and a teardown. */
 perflab_plugin workload_plugin(const char *name);

@@ -10,7 +10,6 @@
 #include <fenv.h>
 #include <stdlib.h>
 
-#define EXPECTED_SUFFIX "_expected"
 #define INITIAL_SUFFIX "_initial"
 
 /* A buffer of the file's own with that name hides it. */
