@@ -76,7 +76,9 @@ struct bound_names bind_statement_names(struct scope *scope)
     struct bound_names names = {0};
     struct strings words = {0};
     for (size_t key = 0, done = 0; key < STATEMENT_KEY_COUNT; key++) {
-        add_statement_words(&words, variant->statements[key], variant->language);
+        if (!variant->statements[key])
+            continue;
+        add_statement_words(&words, variant->statements[key]->value, variant->language);
         for (struct bound_name bound; done < words.count; done++)
             if (!is_macro(variant, words.items[done]) &&
                 bind_word(scope, variant->statements[key], words.items[done], &bound))

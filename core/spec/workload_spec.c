@@ -198,10 +198,11 @@ static char *without_comments(const char *code, enum language language)
 bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
                         const char *name)
 {
+    if (!variant->statements[key])
+        return false;
     struct strings words = {0};
-    char *code = without_comments(variant->statements[key] ? variant->statements[key]->value : "",
-                                  variant->language);
-    add_statement_words(&words, &(struct entry){.value = code}, variant->language);
+    char *code = without_comments(variant->statements[key]->value, variant->language);
+    add_statement_words(&words, code, variant->language);
     free(code);
     const bool mentions =
         (variant->language == LANGUAGE_FORTRAN ? strings_find_any_case(&words, name)
@@ -231,9 +232,9 @@ bool has_staging(const struct variant_spec *variant)
     return variant->statements[KEY_STAGE] || variant->statements[KEY_COLLECT];
 }
 
-void add_statement_words(struct strings *words, const struct entry *entry, enum language language)
+void add_statement_words(struct strings *words, const char *code, enum language language)
 {
-    for (const char *at = entry ? entry->value : ""; *(at += strcspn(at, NAME_CHARACTERS));) {
+    for (const char *at = code; *(at += strcspn(at, NAME_CHARACTERS));) {
         char *word = trimmed_copy(at, strspn(at, NAME_CHARACTERS));
         at += strlen(word);
         if (language == LANGUAGE_FORTRAN)

@@ -210,9 +210,8 @@ bool spec_has_answers(const struct workload_spec *spec);
 bool has_statements(const struct variant_spec *variant);
 /* A stage or a collect. */
 bool has_staging(const struct variant_spec *variant);
-/* The distinct words of a statement that could be names, in lower case for Fortran. `entry` may be
- * NULL. */
-void add_statement_words(struct strings *words, const struct entry *entry, enum language language);
+/* The distinct words of a statement that could be names, in lower case for Fortran. */
+void add_statement_words(struct strings *words, const char *code, enum language language);
 /* Outside its comments. Letter case counts, except in Fortran. */
 bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
                         const char *name);

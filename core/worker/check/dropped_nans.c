@@ -4,10 +4,10 @@
 #include "worker/check/dropped_nans.h"
 
 #include "util/memory.h"
+#include "worker/check/fault_injection.h"
 #include "worker/check/verify.h"
 #include "worker/engines/workload.h"
 #include "worker/problem/buffers.h"
-#include "worker/problem/numbers.h"
 
 #include <math.h>
 
@@ -19,16 +19,10 @@ enum {
     SAMPLED_ELEMENTS = 16
 };
 
-static double scale_of(const struct buffer *output)
-{
-    const double rms = numbers_rms(&output->seen, output->answer_count, 1, NULL, NULL);
-    return rms > 0 ? rms : 1;
-}
-
 /* An integer stays in range. */
 static void add_slight_errors(struct buffer *output)
 {
-    const double amount = SLIGHT_SHARE * scale_of(output);
+    const double amount = SLIGHT_SHARE * fault_scale(output);
     for (uint64_t i = 0; i < output->answer_count; i++) {
         const double value = perflab_get(&output->seen, i);
         perflab_set(&output->seen, i,
@@ -72,7 +66,7 @@ static bool depends_on_answer(struct problem *problem)
 static bool passes_a_spoiled_element(struct problem *problem, struct buffer *output)
 {
     const size_t size = type_bytes(output->seen.type);
-    const double spoiled = GROSS_SHARE * scale_of(output);
+    const double spoiled = GROSS_SHARE * fault_scale(output);
     bool passes = false;
     for (size_t s = 0; !passes && s < SAMPLED_ELEMENTS; s++) {
         const uint64_t index = hash_bytes(0, &s, sizeof s) % output->answer_count;

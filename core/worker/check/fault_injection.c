@@ -111,6 +111,11 @@ static double amount_of(double rms, int percent)
     return (rms > 0 ? rms : 1) * percent / 100;
 }
 
+double fault_scale(const struct buffer *output)
+{
+    return amount_of(rms_of(output), 100);
+}
+
 static bool holds_answers(const struct buffer *buffer)
 {
     return is_written(buffer) && answer_near(buffer, 0, false) < buffer->seen.count;

@@ -4,6 +4,9 @@
 
 #include "worker/problem/problem.h"
 
+/* What the size of a fault is measured against: the RMS of the answers, or 1 if that is 0. */
+double fault_scale(const struct buffer *output);
+
 /* A small fault in each whole output and, unless coverage is sampled, in single elements. The case
  * is wrong if one passes. */
 bool verify_rejects_small_faults(struct problem *problem, perflab_coverage coverage);

@@ -66,15 +66,22 @@ static bool test_place(struct problem *problem, struct buffer *input, uint64_t f
                                  element_name(input, to).text));
 }
 
+static bool test_extreme(struct problem *problem, struct buffer *input, double sign)
+{
+    const uint64_t from = index_of_extreme(input, sign);
+    for (int place = 0; place < SPIKE_PLACES; place++)
+        if (!test_place(problem, input, from, spike_index(input, place)))
+            return false;
+    return true;
+}
+
 bool extremes_test(struct problem *problem)
 {
-    bool fine = true;
-    for (size_t i = 0; fine && i < problem->loaded->spec->buffers.count; i++)
-        for (int sign = 1; fine && sign >= -1 && is_movable(problem, i); sign -= 2) {
-            struct buffer *input = problem->buffers[i];
-            const uint64_t from = index_of_extreme(input, sign);
-            for (int place = 0; fine && place < SPIKE_PLACES; place++)
-                fine = test_place(problem, input, from, spike_index(input, place));
-        }
-    return fine;
+    for (size_t i = 0; i < problem->loaded->spec->buffers.count; i++) {
+        struct buffer *input = problem->buffers[i];
+        if (is_movable(problem, i) &&
+            !(test_extreme(problem, input, 1) && test_extreme(problem, input, -1)))
+            return false;
+    }
+    return true;
 }
