@@ -17,6 +17,12 @@ static inline double seconds_now(void)
     return seconds_on(CLOCK_MONOTONIC);
 }
 
+/* Keeps every nanosecond, which a difference of two seconds_now() does not after a long uptime. */
+static inline double seconds_elapsed(struct timespec start, struct timespec end)
+{
+    return (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+}
+
 static inline void sleep_seconds(double seconds)
 {
     const time_t whole = (time_t)seconds;

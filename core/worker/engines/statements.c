@@ -2,6 +2,7 @@
  * one function, which runs as a coroutine and pauses between them. */
 #include "worker/engines/statements.h"
 
+#include "util/clock.h"
 #include "util/memory.h"
 #include "worker/compile/activity.h"
 #include "worker/compile/glue.h"
@@ -24,13 +25,34 @@ struct statements {
     int64_t (*sizes)[MAX_RANK];
 };
 
+/* The time of the key that is running. It is not on the heap, where it would count as the variant's
+ * memory: that is flushed before a cold call, and the checks look at how it changes. */
+static struct {
+    bool is_on;
+    struct timespec start, end;
+} timer;
+
+/* The switches cost several times as much as reading the clock, so they are left out of the time.
+ */
+static void pause_between_keys(struct coroutine *coroutine)
+{
+    if (timer.is_on)
+        clock_gettime(CLOCK_MONOTONIC, &timer.end);
+    coroutine_pause(coroutine);
+    if (timer.is_on) {
+        /* The first reading brings the clock's own code and data back into the cache. */
+        clock_gettime(CLOCK_MONOTONIC, &timer.end);
+        clock_gettime(CLOCK_MONOTONIC, &timer.start);
+    }
+}
+
 static int next_key(void *context)
 {
     struct statements *statements = context;
     if (statements->repeats_left > 1)
         statements->repeats_left--;
     else
-        coroutine_pause(statements->coroutine);
+        pause_between_keys(statements->coroutine);
     return (int)statements->key;
 }
 
@@ -104,8 +126,12 @@ perflab_status statements_run(struct statements *statements, perflab_case *c,
     const struct entry *entry = entries[key] ? entries[key] : entries[KEY_SETUP];
     note_statement(entry);
     statements->key = key;
-    statements->repeats_left = key == KEY_RUN ? problem_of(c)->instance->repeats : 0;
+    struct instance *instance = problem_of(c)->instance;
+    statements->repeats_left = key == KEY_RUN ? instance->repeats : 0;
+    timer.is_on = !c->gpu && (key == KEY_STAGE || key == KEY_RUN || key == KEY_COLLECT);
     const bool has_paused = coroutine_resume(statements->coroutine);
+    if (timer.is_on)
+        instance->inner_seconds = seconds_elapsed(timer.start, timer.end);
     /* The clock starts next. */
     if (key == KEY_STAGE && !c->gpu)
         note_statement(entries[KEY_RUN]);

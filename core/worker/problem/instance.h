@@ -74,6 +74,9 @@ struct instance {
     /* If its engine's `open` sets this to 1, one `run` makes that many calls. A batch then raises
      * it, so that the way into the code is not paid for with every call. */
     unsigned repeats;
+    /* On a CPU, the engine may time its `run`, `stage` or `collect` from inside, which leaves the
+     * way into the code out. Whoever wants that time sets this to NAN first. */
+    double inner_seconds;
     bool may_overwrite_inputs;     /* in `prepare`; its engine's `open` says so */
     const char *overwritten_input; /* the name of one that it did overwrite; or NULL */
     bool is_prepared;

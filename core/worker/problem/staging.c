@@ -8,10 +8,11 @@ static bool move_data(struct problem *problem, perflab_status (*move)(perflab_ca
 {
     if (!problem_wait(problem))
         return false;
+    problem->instance->inner_seconds = NAN;
     const double start = seconds_now();
     const bool fine =
         problem_check_status(problem, move(&problem->c), name) && problem_wait(problem);
-    const double seconds = seconds_now() - start;
+    const double seconds = fmin(seconds_now() - start, problem->instance->inner_seconds);
     *shortest = *shortest > 0 ? fmin(*shortest, seconds) : seconds;
     return fine;
 }

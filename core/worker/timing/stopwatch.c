@@ -69,9 +69,11 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
             return false;
         if (work->evict_count)
             state_follow_staging(problem);
+        problem->instance->inner_seconds = NAN;
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
             return problem_device_failed(problem);
+        timing->seconds = fmin(timing->seconds, problem->instance->inner_seconds);
         const double work_seconds = seconds_now() - work_start;
         if (is_checked && !monitor_call(watch->monitor))
             return false;

@@ -1,6 +1,7 @@
 /* The CPU as a device: mapped memory, and the host's clock. */
 #include "worker/device/device.h"
 
+#include "util/clock.h"
 #include "util/memory.h"
 #include "worker/device/cpu/cgroup_limits.h"
 #include "worker/device/cpu/cpu_state.h"
@@ -125,8 +126,7 @@ static bool time_work(const struct timed_work *work, struct timing *timing)
         if (!work->call(work->context))
             return false;
     clock_gettime(CLOCK_MONOTONIC, &end);
-    *timing = (struct timing){.seconds = (double)(end.tv_sec - start.tv_sec) +
-                                         1e-9 * (double)(end.tv_nsec - start.tv_nsec)};
+    *timing = (struct timing){.seconds = seconds_elapsed(start, end)};
     return true;
 }
 
