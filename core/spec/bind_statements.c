@@ -1,5 +1,6 @@
 /* The names that statements use. No statement is parsed: any word that is spelt like one of the
- * case's names is taken to be it, and all other words are left to the compiler. */
+ * case's names is taken to be it, and all other words are left to the compiler. Comments and
+ * strings count too, since Fortran's !$omp and C's _Pragma put code in them. */
 #include "spec/binding.h"
 
 #include "protocol/elements.h"

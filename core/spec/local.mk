@@ -8,6 +8,7 @@ libcommon_a_SOURCES += \
 	core/spec/npy.c core/spec/npy.h \
 	core/spec/reader.c core/spec/reader.h \
 	core/spec/scope.c core/spec/scope.h \
+	core/spec/statement_words.c \
 	core/spec/variant_language.c \
 	core/spec/variant_section.c \
 	core/spec/workload_section.c \

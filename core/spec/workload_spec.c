@@ -180,37 +180,6 @@ bool spec_mentions(const struct workload_spec *spec, enum statement_key key, con
     return spec->host_code && statement_mentions(spec->host_code, key, name);
 }
 
-/* A comment's sign inside a string only hides some words. */
-static char *without_comments(const char *code, enum language language)
-{
-    const char *to_line_end = language == LANGUAGE_FORTRAN ? "!" : "//";
-    char *copy = copy_text(code);
-    for (char *at = copy; *at; at++) {
-        const char *end = language != LANGUAGE_FORTRAN && starts_with(at, "/*") ? strstr(at, "*/")
-                          : starts_with(at, to_line_end) ? strchrnul(at, '\n')
-                                                         : NULL;
-        if (end)
-            memset(at, ' ', (size_t)(end - at));
-    }
-    return copy;
-}
-
-bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
-                        const char *name)
-{
-    if (!variant->statements[key])
-        return false;
-    struct strings words = {0};
-    char *code = without_comments(variant->statements[key]->value, variant->language);
-    add_statement_words(&words, code, variant->language);
-    free(code);
-    const bool mentions =
-        (variant->language == LANGUAGE_FORTRAN ? strings_find_any_case(&words, name)
-                                               : strings_find(&words, name)) >= 0;
-    strings_free(&words);
-    return mentions;
-}
-
 bool spec_has_answers(const struct workload_spec *spec)
 {
     bool has = spec->reference_entry || spec->command_entry;
@@ -230,19 +199,6 @@ bool has_statements(const struct variant_spec *variant)
 bool has_staging(const struct variant_spec *variant)
 {
     return variant->statements[KEY_STAGE] || variant->statements[KEY_COLLECT];
-}
-
-void add_statement_words(struct strings *words, const char *code, enum language language)
-{
-    for (const char *at = code; *(at += strcspn(at, NAME_CHARACTERS));) {
-        char *word = trimmed_copy(at, strspn(at, NAME_CHARACTERS));
-        at += strlen(word);
-        if (language == LANGUAGE_FORTRAN)
-            make_lower_case(word);
-        if (is_identifier(word))
-            add_once(words, word);
-        free(word);
-    }
 }
 
 const struct value_spec *value_among(const struct value_spec *values, size_t count,

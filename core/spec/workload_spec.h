@@ -212,7 +212,7 @@ bool has_statements(const struct variant_spec *variant);
 bool has_staging(const struct variant_spec *variant);
 /* The distinct words of a statement that could be names, in lower case for Fortran. */
 void add_statement_words(struct strings *words, const char *code, enum language language);
-/* Outside its comments. Letter case counts, except in Fortran. */
+/* Outside its comments and literals. Letter case counts, except in Fortran. */
 bool statement_mentions(const struct variant_spec *variant, enum statement_key key,
                         const char *name);
 /* `init` or `verify`. */

@@ -229,7 +229,7 @@ END
     done
 }
 
-@test "an output is not left to a verify that has its name in a comment, or in another case" {
+@test "an output is not left to a verify that has its name in a comment, a string or another case" {
     measure <<'END'
 [workload w]
 buffer.x = f64[300] uniform(1, 9)
@@ -237,6 +237,7 @@ buffer.y = f64[300] output
 buffer.I = f64[300] output
 verify = for (int i = 0; i < 300; i++) error += y[i] != -x[i]; /* Not I. */
          // I is compared as usual.
+         if (error < 0) puts("I saw \"I\""), putchar('I');
 reference = cpu/plain
 [variant cpu/plain]
 run = for (int i = 0; i < 300; i++) y[i] = -x[i], I[i] = 2 * x[i];
@@ -246,6 +247,32 @@ run = for (int i = 0; i < 300; i++) y[i] = -x[i], I[i] = 3 * x[i];
 plugin = w
 END
     same "$(records 'map([.status, .suspect])')" '[["ok",null],["wrong",null]]'
+}
+
+@test "a name counts after a quote or a comment's sign that starts nothing" {
+    need gfortran
+    local language code
+    while IFS='|' read -r language code; do
+        rm -rf out
+        measure <<END
+[workload w]
+buffer.x = f64[300] uniform(1, 9)
+buffer.y = f64[300] output
+language = $language
+verify = $code
+[variant cpu/plain]
+language = c
+run = for (int i = 0; i < 300; i++) y[i] = -x[i];
+[experiment e]
+plugin = w
+END
+        same "$(records 'map([.status, .suspect])')" '[["ok",null]]'
+    done <<'END'
+c|if (error) puts("a://b"); for (int i = 0; i < 300; i++) error += y[i] != -x[i];
+c|if (error) putchar('"'); /*/ it's */ for (int i = 0; i < 300; i++) error += y[i] != -x[i];
+c++|for (int i = 0; i < 3'00; i++) error += y[i] != -x[i];
+fortran|error = 0 * len('it''s !\') + count(y /= -x)
+END
 }
 
 @test "verify need not look beyond the length that a filter gives" {
