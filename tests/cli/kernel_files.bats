@@ -227,11 +227,28 @@ call = twice(n, x, y)
 file = plain.c
 compiler = no-such-cc
 call = twice(n, x, y)
+[variant cpu/bad-option]
+file = plain.c
+flags = -Wl,--no-such-option
+call = twice(n, x, y)
 END
+    contains "$(outcome cpu/bad-option)" "--no-such-option"
     contains "$(outcome cpu/broken)" "error: does not compile: $PWD/broken.c:3:"
     contains "$(outcome cpu/lacking)" "undefined reference to \`absent'"
     contains "$(outcome cpu/fixed)" "the source redefines SIZE"
     contains "$(outcome cpu/icx)" "skipped: the compiler no-such-cc was not found"
+}
+
+@test "flags that suit only a program do not stop the code from being loaded" {
+    echo '#include <stdio.h>
+          float twos[4] = {2, 2, 2, 2};
+          void f(int n, const float *x, float *y) { if (!n) fputs("empty", stderr); while (n--) y[n] = twos[n & 3] * x[n]; }' >k.c
+    local flag
+    for flag in -static -fPIE -fno-pie -fno-PIC; do
+        printf '%s\n' "[variant cpu/with$flag]" 'file = k.c' "flags = -O2 $flag" 'call = f(n, x, y)'
+    done >variants.ini
+    measure_doubling <variants.ini
+    all_ok 5
 }
 
 @test "mistakes in the sections are bad input, with file, line and cause" {

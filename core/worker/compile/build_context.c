@@ -48,16 +48,26 @@ bool build_fail(struct build_context *context, enum compile_result result, const
     return false;
 }
 
+static bool is_summary_or_quotation(const char *line)
+{
+    return strstr(line, " detected in ") || strstr(line, " generated.") ||
+           strstr(line, "ld returned") || strstr(line, "linker command failed") ||
+           strstr(line, " | ");
+}
+
 static bool tells_cause(const char *line)
 {
-    const bool is_summary = strstr(line, " detected in ") || strstr(line, " generated.") ||
-                            strstr(line, "ld returned") || strstr(line, "linker command failed") ||
-                            strstr(line, " | ");
-    return !is_summary &&
+    return !is_summary_or_quotation(line) &&
            (strstr(line, "error:") || strstr(line, "error ") || strstr(line, "Error:") ||
             strstr(line, "fatal ") || strstr(line, "undefined reference") ||
             strstr(line, "multiple definition") || strstr(line, "cannot find") ||
             strstr(line, "recompile with"));
+}
+
+/* GNU ld marks its warnings, but not its errors. */
+static bool is_unmarked_message(const char *line)
+{
+    return !is_summary_or_quotation(line) && strstr(line, ": ") && !strcasestr(line, "warning");
 }
 
 /* A linker puts the cause after a symbol's name, which for a template can be very long. */
@@ -77,20 +87,30 @@ static bool ends_in_place(const char *line)
            !tells_cause(line);
 }
 
-bool build_fail_with(struct build_context *context, const char *what, const char *output)
+static struct strings causes_among(struct build_context *context, const struct strings *lines,
+                                   bool (*is_cause)(const char *line))
 {
-    struct strings lines = strings_split(output, "\n"), causes = {0};
+    struct strings causes = {0};
     const char *place = "";
-    for (size_t i = 0; i < lines.count && causes.count < MOST_LINES; i++) {
-        const char *line = trim(lines.items[i], BLANKS);
+    for (size_t i = 0; i < lines->count && causes.count < MOST_LINES; i++) {
+        const char *line = trim(lines->items[i], BLANKS);
         /* gfortran gives the place a few lines before. */
         const bool lacks_place = starts_with(line, "Error:") || starts_with(line, "Fatal Error:");
         if (ends_in_place(line))
             place = arena_format(&context->arena, "%s ", line);
-        else if (tells_cause(line))
+        else if (is_cause(line))
             add_once(&causes, arena_format(&context->arena, "%s%s", lacks_place ? place : "",
                                            shortened(&context->arena, line)));
     }
+    return causes;
+}
+
+bool build_fail_with(struct build_context *context, const char *what, const char *output)
+{
+    struct strings lines = strings_split(output, "\n");
+    struct strings causes = causes_among(context, &lines, tells_cause);
+    if (!causes.count)
+        causes = causes_among(context, &lines, is_unmarked_message);
     if (!causes.count)
         strings_add(&causes, lines.count ? lines.items[lines.count - 1] : "no reason given");
     char *joined = strings_join(&causes, "; ");

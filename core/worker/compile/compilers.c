@@ -11,6 +11,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <strings.h>
 
 /* With a section each, a `main` and all that only it needs are left out of the library. */
 #define PLUMBING "-fPIC -ffunction-sections -fdata-sections"
@@ -84,12 +85,20 @@ static const char *whole_folder(struct build_context *context, const char *start
     return first;
 }
 
+/* Code that is built with these cannot go into a shared library. */
+static bool is_for_programs_only(const char *flag)
+{
+    return text_equal(flag, "-static") || strcasecmp(flag, "-fno-pic") == 0 ||
+           strcasecmp(flag, "-fno-pie") == 0 || strcasecmp(flag, "-fpie") == 0;
+}
+
 struct strings own_flags(struct build_context *context)
 {
     const struct strings *given = &context->variant->flags;
     struct strings flags = {0};
     for (size_t i = 0; i < given->count; i++) {
-        const char *flag = given->items[i];
+        /* It is replaced and not left out, since it may follow -Xcompiler. */
+        const char *flag = is_for_programs_only(given->items[i]) ? "-fPIC" : given->items[i];
         if (dependency_words(flag) && !(i && starts_with(given->items[i - 1], "-X"))) {
             i += dependency_words(flag) - 1;
             continue;
