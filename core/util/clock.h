@@ -17,6 +17,13 @@ static inline double seconds_now(void)
     return seconds_on(CLOCK_MONOTONIC);
 }
 
+/* For a short interval. The first reading brings the clock's own code and data into the cache. */
+static inline void start_interval(struct timespec *start)
+{
+    clock_gettime(CLOCK_MONOTONIC, start);
+    clock_gettime(CLOCK_MONOTONIC, start);
+}
+
 /* Keeps every nanosecond, which a difference of two seconds_now() does not after a long uptime. */
 static inline double seconds_elapsed(struct timespec start, struct timespec end)
 {

@@ -32,18 +32,14 @@ static struct {
     struct timespec start, end;
 } timer;
 
-/* The switches cost several times as much as reading the clock, so they are left out of the time.
- */
+/* The switches cost several times as much as reading the clock, so they are not timed. */
 static void pause_between_keys(struct coroutine *coroutine)
 {
     if (timer.is_on)
         clock_gettime(CLOCK_MONOTONIC, &timer.end);
     coroutine_pause(coroutine);
-    if (timer.is_on) {
-        /* The first reading brings the clock's own code and data back into the cache. */
-        clock_gettime(CLOCK_MONOTONIC, &timer.end);
-        clock_gettime(CLOCK_MONOTONIC, &timer.start);
-    }
+    if (timer.is_on)
+        start_interval(&timer.start);
 }
 
 static int next_key(void *context)
@@ -132,7 +128,7 @@ perflab_status statements_run(struct statements *statements, perflab_case *c,
     const bool has_paused = coroutine_resume(statements->coroutine);
     if (timer.is_on)
         instance->inner_seconds = seconds_elapsed(timer.start, timer.end);
-    /* The clock starts next. */
+    /* The call is next, and a crash in a `call` must not be blamed on stage. */
     if (key == KEY_STAGE && !c->gpu)
         note_statement(entries[KEY_RUN]);
     return has_paused || key == KEY_TEARDOWN ? PERFLAB_OK : fail(statements, c, entry);

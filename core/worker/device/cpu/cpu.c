@@ -119,9 +119,7 @@ static bool time_work(const struct timed_work *work, struct timing *timing)
         make_cold(work);
     struct timespec start;
     struct timespec end;
-    /* The first reading brings the clock's own code and data back into the cache. */
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    start_interval(&start);
     for (unsigned i = 0; i < work->repeats; i++)
         if (!work->call(work->context))
             return false;
