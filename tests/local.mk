@@ -14,6 +14,10 @@ tests_stand_in_perflab_worker_SOURCES = core/worker/main.c \
 tests_stand_in_perflab_worker_LDADD = $(WORKER_LIBS)
 tests_stand_in_perflab_worker_DEPENDENCIES = libworker.a libcommon.a
 
+check_PROGRAMS += call-once
+call_once_SOURCES = tests/call_once.c
+call_once_LDADD = $(perflab_LDADD)
+
 if HAVE_OPENCL_LAYERS
 check_LTLIBRARIES += tests/stand_in/opencl_layer.la
 tests_stand_in_opencl_layer_la_LDFLAGS = $(TEST_PLUGIN_LINK)

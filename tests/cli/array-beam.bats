@@ -163,7 +163,7 @@ refused() {
 
 @test "array-beam: more than 2^31 outputs [gpu]" {
     need_gpu
-    measure < <(experiment "$GPU" "stations = 3" "times = 101" "sources = 443003" "channels = 16" \
+    call_once < <(experiment "$GPU" "stations = 3" "times = 101" "sources = 443003" "channels = 16" \
         "elements = 2" "cache = hot" "transfer-memory = none")
     skip_if_memory_is_short
     all_ok 3
@@ -171,18 +171,8 @@ refused() {
 
 @test "array-beam: compute-sanitizer finds nothing [gpu]" {
     need_gpu
-    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
-    experiment "$GPU" "stations = 2" "times = 1" "sources = 37" "elements = 601" "sky = all" \
-        "channels = 1, 9" "shared = 0, 1" "cache = hot" >test.ini
-    local tool
-    for tool in memcheck racecheck; do
-        PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
-            --error-exitcode 9 perflab run test.ini --out out --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
-        same "$status" 0
-        [[ $output =~ SUMMARY:\ 0\ (errors|hazards) ]]
-        all_ok 8
-        rm -r out
-    done
+    sanitizer_finds_nothing 8 < <(experiment "$GPU" "stations = 2" "times = 1" "sources = 37" "elements = 601" \
+        "sky = all" "channels = 1, 9" "shared = 0, 1")
 }
 
 @test "array-beam: gpu/tuned declares 13 special functions for 10 uneven terms [gpu]" {

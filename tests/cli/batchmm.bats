@@ -108,7 +108,7 @@ INI
 
 @test "batchmm: more than 2^31 elements [gpu] [large]" {
     need_gpu
-    measure <<'INI'
+    call_once <<'INI'
 [experiment large]
 plugin = batchmm
 variants = gpu/naive, gpu/cublas, gpu/tuned
@@ -116,7 +116,6 @@ dim = 5
 count = 86_000_001
 transfer-memory = none
 generate = yes
-max-time = 1ms
 INI
     skip_if_memory_is_short
     all_ok 3
@@ -124,23 +123,12 @@ INI
 
 @test "batchmm: compute-sanitizer finds nothing in the kernels [gpu]" {
     need_gpu
-    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
-    cat >test.ini <<'INI'
+    sanitizer_finds_nothing 11 <<'INI'
 [experiment kernels]
 plugin = batchmm
 variants = gpu/naive, gpu/tuned
 dim, precision = (1, f32), (2, f64), (3, f32), (6, f32), (12, f32), (13, f64), (31, f32), (64, f64)
 count = 301
 where = variant == "gpu/tuned" or dim <= 3
-max-time = 1ms
 INI
-    compile_ahead test.ini
-    for tool in memcheck racecheck; do
-        rm -rf out
-        PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool "$tool" --target-processes all \
-            perflab run test.ini --out out --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
-        same "$status" 0
-        contains "$output" "SUMMARY: 0 "
-        all_ok 11
-    done
 }

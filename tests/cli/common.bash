@@ -72,6 +72,28 @@ measure_compiled() {
     measure "$@" <compiled.ini
 }
 
+# call_once [WRAPPER]... <<<INI: verifies one call of each case, and leaves the records in ./out.
+call_once() {
+    cat >test.ini
+    mkdir -p out
+    "$@" call-once test.ini >out/cases.jsonl
+}
+
+# sanitizer_finds_nothing COUNT <<<INI: in one call of each case, of which COUNT or more must run.
+sanitizer_finds_nothing() {
+    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
+    cat >sanitized.ini
+    compile_ahead sanitized.ini
+    local tool
+    for tool in memcheck racecheck; do
+        PERFLAB_GPU_GUARDS=off call_once compute-sanitizer --tool $tool --target-processes all \
+            --error-exitcode 9 --log-file $tool.log <sanitized.ini || { cat $tool.log && false; }
+        contains "$(<$tool.log)" "SUMMARY: 0 "
+        same "$(records 'map(select(.status != "ok" and .status != "skipped"))')" '[]'
+        (($(records 'map(select(.status == "ok")) | length') >= $1))
+    done
+}
+
 # After a case that only a large GPU holds. Any other reason to skip it fails the test.
 skip_if_memory_is_short() {
     local why

@@ -160,7 +160,7 @@ INI
 
 @test "fft: more than 2^31 elements [gpu] [large]" {
     need_gpu
-    measure <<'INI'
+    call_once <<'INI'
 [experiment large]
 plugin = fft
 variants = gpu/cufft, gpu/tuned
@@ -168,7 +168,6 @@ n = 1296
 transfer-memory = none
 rank = 3
 kind = r2c
-max-time = 1ms
 INI
     skip_if_memory_is_short
     all_ok 2

@@ -225,13 +225,12 @@ INI
 
 @test "[gpu] gemm: matrices of more than 2^31 elements [large]" {
     need_gpu
-    measure <<'INI'
+    call_once <<'INI'
 [experiment e]
 plugin = gemm
 m, n, k = (46400, 46400, 4), (46400, 4, 46400), (4, 46400, 46400)
 variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/cublas, gpu/cublas-tf32, gpu/cublas-bf16, gpu/split
 where = k == 4 or variant == "gpu/regtile" or variant == "gpu/split"
-max-time = 1ms
 timeout = 10min
 transfer-memory = none
 INI
@@ -242,21 +241,11 @@ INI
 
 @test "[gpu] gemm: compute-sanitizer finds nothing in the kernels" {
     need_gpu
-    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
-    cat >test.ini <<'INI'
+    sanitizer_finds_nothing 12 <<'INI'
 [experiment e]
 plugin = gemm
 variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/split
 m, n, k = (130, 132, 260), (33, 131, 37)
 precision = f32, f64
-max-time = 1ms
 INI
-    compile_ahead test.ini
-    for tool in memcheck racecheck; do
-        PERFLAB_GPU_GUARDS=off run compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
-            perflab run test.ini --out $tool --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
-        same "$status" 0
-        [[ $output == *"SUMMARY: 0 "* ]]
-        same "$(records 'map(select(.variant != "gpu/split" and .status == "ok")) | length' $tool)" 12
-    done
 }

@@ -41,12 +41,14 @@ INI
 
 @test "[gpu] intensity-roofline verifies beyond 2^31 elements" {
     need_gpu
+    # The plugins' other tests at this size make one call. This one takes the core through all its steps.
     measure <<'INI'
 [experiment chain]
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
 n = 2147484657
 ops = 33
+max-time = 1ms
 INI
     skip_if_memory_is_short
     all_ok 2
@@ -54,20 +56,24 @@ INI
 
 @test "[gpu] intensity-roofline is clean under compute-sanitizer" {
     need_gpu
-    command -v compute-sanitizer || skip "no compute-sanitizer"
-    cat >test.ini <<'INI'
+    sanitizer_finds_nothing 16 <<'INI'
 [experiment chain]
 plugin = intensity-roofline
 variants = gpu/simple, gpu/tuned
 n = 7, 40001
-max-time = 1ms
 ops = 1, 64
 precision = f32, f64
 INI
-    PERFLAB_GPU_GUARDS=off run compute-sanitizer --target-processes all perflab run test.ini --out out --quick \
-        --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
-    contains "$output" "ERROR SUMMARY: 0 errors"
-    all_ok 16
+    # A whole measurement, for the core's own kernels.
+    printf '%s\n' '[experiment e]' 'plugin = intensity-roofline' 'variants = gpu/tuned' 'n = 7' 'max-time = 1ms' >test.ini
+    local tool
+    for tool in memcheck racecheck; do
+        rm -r out
+        PERFLAB_GPU_GUARDS=off run -0 compute-sanitizer --tool $tool --target-processes all --error-exitcode 9 \
+            perflab run test.ini --out out --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}"
+        contains "$output" "SUMMARY: 0 "
+        all_ok 1
+    done
 }
 
 @test "[gpu] transfers are timed from both kinds of memory" {

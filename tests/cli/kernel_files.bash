@@ -60,14 +60,20 @@ all_sound() {
 
 # examples_are_sound DEVICE <<<"NAME SETTING" for each example
 examples_are_sound() {
-    local name size
+    local name size examples
+    examples=$(cat)
+    if [[ $1 == gpu ]]; then
+        while read -r name size; do
+            compile_ahead "$SOURCE/examples/kernels/$name.ini" --set "$size" --device gpu &
+        done <<<"$examples" | cat
+    fi
     while read -r name size; do
         rm -rf out
         run -0 perflab run "$SOURCE/examples/kernels/$name.ini" --device "$1" --set "$size" \
             --out out --quick --no-ceilings --no-charts --strict "${WITHOUT_COUNTERS[@]}"
         same "$(records 'map(select(.variant == "gpu/opencl" and .status == "skipped"
             and (.message | startswith("written for OpenCL")) | not).status) | unique')" '["ok"]'
-    done
+    done <<<"$examples"
 }
 
 # "NAME=FINDING" for each variant but the reference: its status, its suspicions, or sound.
