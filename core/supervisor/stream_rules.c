@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The stopwatch finds off-stream work that outlasts the stream by 1% of this. */
+/* The stopwatch finds off-stream work that outlasts the stream by 1% of this, or less. */
 #define LONGEST_TRACED_SECONDS 5e-3
 
 /* Generous for what the host needs to enqueue a call, and each launch or copy in it. */

@@ -4,14 +4,25 @@
 #include "util/clock.h"
 #include "worker/device/support.h"
 
+#include <math.h>
+
 extern const unsigned char support_kernels_fatbin[];
 
 #define GATE_LIMIT_SECONDS 0.1
 #define OFF_STREAM_WAIT_SECONDS 1e-3
 /* Longer than the turn that the driver gives each process. */
 #define WATCH_SECONDS 6e-3
-/* An idle device answers in a few microseconds. */
+/* An idle device answers in less than this. */
 #define IDLE_ANSWER_SECONDS 50e-6
+/* A difference of times shows work on another stream from this size on. For two whole calls, it
+ * must also be this share of them. */
+#define LEAST_DIFFERENCE_SECONDS 3e-6
+#define LEAST_DIFFERENCE_SHARE 0.1
+
+enum {
+    /* One difference may be the host's doing, so each of this many must show it. */
+    ATTEMPTS = 5
+};
 
 static struct {
     const struct gpu_extension *gpu;
@@ -25,6 +36,13 @@ static struct {
 static bool ok(cudaError_t status)
 {
     return cuda_ok(status, "on the GPU");
+}
+
+/* A thread that has slept would be slow in what it does next. */
+static void spin(double seconds)
+{
+    for (const double start = seconds_now(); seconds_now() - start < seconds;)
+        continue;
 }
 
 static bool close_gate(void)
@@ -76,7 +94,9 @@ bool timing_start(const struct gpu_extension *gpu)
     return ok(cudaDeviceSynchronize());
 }
 
-static bool time_with_events(const struct timed_work *work, struct timing *timing)
+/* The gate opens `hold_seconds` after the work is queued. */
+static bool time_with_events(const struct timed_work *work, double hold_seconds,
+                             struct timing *timing)
 {
     cudaStream_t stream = timer.gpu->stream;
     const bool gated = work->mode == TIMING_GATED;
@@ -85,6 +105,7 @@ static bool time_with_events(const struct timed_work *work, struct timing *timin
     queued = queued && call_repeatedly(work);
     const double enqueue_seconds = seconds_now() - start;
     queued = queued && ok(cudaEventRecord(timer.stop, stream));
+    spin(hold_seconds);
     timer.gate->open = 1;
     float milliseconds = 0;
     if (!queued || !ok(cudaDeviceSynchronize()) ||
@@ -105,11 +126,11 @@ bool timing_time(const struct timed_work *work, struct timing *timing)
     if (work->evict_count && !cache_flush(work->written_share))
         return false;
     return work->mode == TIMING_WALL ? time_on_host(work, cuda_wait, timing)
-                                     : time_with_events(work, timing);
+                                     : time_with_events(work, 0, timing);
 }
 
-/* Catches short off-stream work: nothing that is ordered on the stream can write while the gate
- * holds. */
+/* Catches work on the outputs, however short: nothing that is ordered on the stream can write while
+ * the gate holds. */
 static bool writes_past_gate(const struct timed_work *work, const struct span *outputs,
                              size_t count, bool *found)
 {
@@ -126,18 +147,59 @@ static bool writes_past_gate(const struct timed_work *work, const struct span *o
     return fine;
 }
 
-/* Catches long off-stream work. One slow answer may be the host's doing, so it takes three. */
+static bool restore(const struct timed_work *work)
+{
+    return work->restore(work->context) && ok(cudaDeviceSynchronize());
+}
+
+/* Makes a call, and times the wait for the device that begins `pause` after the stream's end. */
+static bool time_rest_of_device(const struct timed_work *work, double pause, double *shortest)
+{
+    if (!restore(work) || !work->call(work->context) ||
+        !ok(cudaEventRecord(timer.stop, timer.gpu->stream)) ||
+        !ok(cudaEventSynchronize(timer.stop)))
+        return false;
+    spin(pause);
+    const double start = seconds_now();
+    const bool fine = ok(cudaDeviceSynchronize());
+    *shortest = fmin(*shortest, seconds_now() - start);
+    return fine;
+}
+
+/* Catches work that is not joined. A short wait may be the driver's own, which a pause does not
+ * shorten. */
 static bool outlasts_stream(const struct timed_work *work, bool *found)
 {
+    double at_once = INFINITY, later = INFINITY;
     *found = true;
-    for (int attempt = 0; *found && attempt < 3; attempt++) {
-        if (!work->restore(work->context) || !work->call(work->context) ||
-            !ok(cudaStreamSynchronize(timer.gpu->stream)))
+    for (int attempt = 0; *found && attempt < ATTEMPTS; attempt++) {
+        if (!time_rest_of_device(work, 0, &at_once))
             return false;
-        const double start = seconds_now();
-        if (!ok(cudaDeviceSynchronize()))
+        const bool is_short = at_once > LEAST_DIFFERENCE_SECONDS && at_once < IDLE_ANSWER_SECONDS;
+        if (is_short && !time_rest_of_device(work, IDLE_ANSWER_SECONDS, &later))
             return false;
-        *found = seconds_now() - start > IDLE_ANSWER_SECONDS;
+        *found = at_once > fmin(IDLE_ANSWER_SECONDS, later + LEAST_DIFFERENCE_SECONDS);
+    }
+    return true;
+}
+
+/* Catches work that is joined but never forked. That runs while the gate holds, so a longer hold
+ * makes the call seem quicker. */
+static bool starts_before_stream(const struct timed_work *work, bool *found)
+{
+    struct timed_work one = *work;
+    one.repeats = 1;
+    one.mode = TIMING_GATED;
+    double usual = INFINITY;
+    *found = true;
+    for (int attempt = 0; *found && attempt < ATTEMPTS; attempt++) {
+        struct timing at_once = {0}, held = {0};
+        if (!restore(work) || !time_with_events(&one, 0, &at_once) || !restore(work) ||
+            !time_with_events(&one, OFF_STREAM_WAIT_SECONDS, &held))
+            return false;
+        usual = fmin(usual, at_once.seconds);
+        *found = !at_once.gate_expired &&
+                 usual - held.seconds > LEAST_DIFFERENCE_SECONDS + LEAST_DIFFERENCE_SHARE * usual;
     }
     return true;
 }
@@ -145,8 +207,13 @@ static bool outlasts_stream(const struct timed_work *work, bool *found)
 bool timing_finds_off_stream_work(const struct timed_work *work, const struct span *outputs,
                                   size_t output_count, bool *found)
 {
-    return writes_past_gate(work, outputs, output_count, found) &&
-           (*found || outlasts_stream(work, found));
+    const double start = seconds_now();
+    if (!writes_past_gate(work, outputs, output_count, found))
+        return false;
+    /* A head start is no large share of a long call, and one that waits for the gate has none. */
+    const bool is_short = seconds_now() - start < GATE_LIMIT_SECONDS / 10;
+    return (*found || outlasts_stream(work, found)) &&
+           (*found || !is_short || starts_before_stream(work, found));
 }
 
 double timing_lost_share(void)
