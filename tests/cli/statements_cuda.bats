@@ -8,6 +8,8 @@ write_statements() {
 struct Job { int n; const float *x; float *y; };
 __global__ void twice(Job job) { for (int i = threadIdx.x; i < job.n; i += blockDim.x) job.y[i] = 2 * job.x[i]; }
 __global__ void plain(int n, const float *x, float *y) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 2 * x[i]; }
+__global__ void scale(int n, float by, const float *x, float *y) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = by * x[i]; }
+__global__ void to_surface(int n, const float *x, cudaSurfaceObject_t y) { for (int i = threadIdx.x; i < n; i += blockDim.x) surf1Dwrite(2 * x[i], y, 4 * i); }
 END
     cat <<'END'
 [variant gpu/struct]
@@ -27,6 +29,27 @@ file = own.cu
 scratch.s = f32[n] constant(7)
 call = plain<<<1, 256>>>(n, x, s)
 collect = cudaMemcpy(y, s, 4 * n, cudaMemcpyDefault);
+[variant gpu/in-array]
+file = own.cu
+setup = cudaResourceDesc kept = {cudaResourceTypeArray};
+        cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+        cudaMallocArray(&kept.res.array.array, &format, n, 0, cudaArraySurfaceLoadStore);
+        cudaSurfaceObject_t surface;
+        cudaCreateSurfaceObject(&surface, &kept);
+run = to_surface<<<1, 256>>>(n, x, surface);
+collect = cudaMemcpy2DFromArray(y, 4 * n, kept.res.array.array, 0, 0, 4 * n, 1, cudaMemcpyDefault);
+[variant gpu/own-in-stage]
+file = own.cu
+setup = float *held;
+        cudaMalloc(&held, 4 * n);
+stage = twice<<<1, 256>>>({n, x, held});
+run = cudaMemcpyAsync(y, held, 4 * n, cudaMemcpyDefault, stream);
+[variant gpu/finished-in-collect]
+file = own.cu
+setup = float *held;
+        cudaMallocAsync(&held, 4 * n, 0);
+run = scale<<<1, 256>>>(n, 3, x, held);
+collect = scale<<<1, 256>>>(n, 2.f / 3, held, y);
 [variant gpu/in-stage]
 file = own.cu
 scratch.s = f32[n]
@@ -59,7 +82,7 @@ END
     write_statements | doubling >statements.ini
     measure_compiled --device gpu <statements.ini
     same "$(records 'map(.status + (.warnings - ["launch-bound", "few-samples", "noisy", "shared-gpu"] | map(" " + .) | add // ""))')" \
-        '["ok","ok","ok","ok untimed-work","ok untimed-work","error","crashed"]'
+        '["ok","ok","ok","ok","ok untimed-work","ok untimed-work","ok untimed-work","ok untimed-work","error","crashed"]'
     [[ $(outcome gpu/bad-launch) == *"test.ini:"*": run left a CUDA error: invalid"* ]]
     [[ $(outcome gpu/illegal) == *"test.ini:"*": run: "*"illegal memory access"* ]]
 }
@@ -70,12 +93,55 @@ END
     (($(gpu_capability) == 90)) || skip "not a Hopper GPU"
     local examples=$SOURCE/examples/kernels
     compile_ahead "$examples/cub.ini" --set sizes.n=100003 &
+    local cub=$!
+    compile_ahead "$examples/narrow-gemm.ini" --set fp8.n=512 --set int8.n=512 &
     examples_are_sound gpu <<<'tensor-map sizes.n=68'
     rm -r out
+    wait $!
     perflab run "$examples/narrow-gemm.ini" --set fp8.n=512 --set int8.n=512 --out out --quick \
         --no-charts --strict "${WITHOUT_COUNTERS[@]}"
     same "$(records 'map([.status, .unit, .with_transfers_seconds])')" '[["ok","fp8",null],["ok","int8",null]]'
     jq -e '.hosts[0].ceilings[0].ops_per_s | [.fp8, .int8] | all(. > 0)' out/run.json
-    wait $!
+    wait $cub
     examples_are_sound gpu <<<'cub sizes.n=100003'
+}
+
+@test "[gpu] short work on another stream is found, where no capture and no output shows it" {
+    need_gpu
+    need nvcc
+    cat >slow.cu <<'END'
+__global__ void copy(int n, const float *x, float *y) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = x[i]; }
+__global__ void twice(int n, const float *x, float *y)
+{
+    for (long start = clock64(); clock64() - start < 60000;) {}
+    for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 2 * x[i];
+}
+END
+    local shared='file = slow.cu
+scratch.s = f32[n]
+setup = cudaStream_t side; cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
+        cudaEvent_t begun, done; cudaEventCreate(&begun); cudaEventCreate(&done);'
+    local fork='cudaEventRecord(begun, stream); cudaStreamWaitEvent(side, begun);'
+    local join='cudaEventRecord(done, side); cudaStreamWaitEvent(stream, done);'
+    doubling >streams.ini <<END
+[variant gpu/sound]
+$shared
+run = $fork twice<<<1, 256, 0, side>>>(n, x, y); $join
+[variant gpu/waits-first]
+$shared
+run = cudaStreamSynchronize(stream); twice<<<1, 256, 0, side>>>(n, x, y);
+[variant gpu/joins-in-collect]
+$shared
+run = twice<<<1, 256, 0, side>>>(n, x, s);
+collect = cudaStreamSynchronize(side); copy<<<1, 256>>>(n, s, y);
+[variant gpu/joins-last-call]
+$shared
+run = $fork twice<<<1, 256, 0, side>>>(n, x, y); cudaStreamWaitEvent(stream, done); cudaEventRecord(done, side);
+[variant gpu/never-forks]
+$shared
+run = twice<<<1, 256, 0, side>>>(n, x, s); $join copy<<<1, 256, 0, stream>>>(n, s, y);
+END
+    measure_compiled --device gpu <streams.ini
+    all_sound 5
+    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,true,true,true,true]'
 }

@@ -443,3 +443,33 @@ collect = memcpy(y, s, 4 * n);
 END
     same "$(records 'map([.status, any(.warnings[]; . == "untimed-work")])')" '[["ok",true],["ok",true],["ok",false]]'
 }
+
+@test "so it is in memory that a GPU variant has allocated itself" {
+    use_stand_in_gpu
+    cat >own.c <<'END'
+#include <sys/mman.h>
+static float *allocate(void) { return mmap((void *)0x200000000000, 1 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0); }
+static float out_of_sight[20000];
+END
+    local own=$'file = own.c\nsetup = float *volatile s = allocate();\nteardown = munmap(s, 1 << 20);'
+    measure_doubling --device gpu --set e.n=20000 --set run.measure-counters=no <<END
+[variant gpu/in-stage]
+$own
+stage = for (int i = 0; i < n; i++) s[i] = 2 * x[i];
+run = memcpy(y, s, 4 * n);
+[variant gpu/in-collect]
+$own
+run = for (int i = 0; i < n; i++) s[i] = 3 * x[i];
+collect = for (int i = 0; i < n; i++) y[i] = s[i] / 1.5;
+[variant gpu/reversed]
+$own
+run = for (int i = 0; i < n; i++) s[n - 1 - i] = 2 * x[i];
+collect = for (int i = 0; i < n; i++) y[i] = s[n - 1 - i];
+[variant gpu/ends-on-host]
+$own
+run = for (int i = 0; i < n; i++) out_of_sight[i] = (s[i] = 3 * x[i]) / 1.5;
+collect = memcpy(y, out_of_sight, 4 * n);
+END
+    same "$(records 'map([.status, any(.warnings[]; . == "untimed-work")])')" \
+        '[["ok",true],["ok",true],["ok",false],["ok",false]]'
+}

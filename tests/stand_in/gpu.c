@@ -1,6 +1,6 @@
 /* A GPU for a worker to be linked with in the place of CUDA. Its memory is the host's, and its
  * clock adds up what launches claim. It tests all that lies above the device's table, and nothing
- * below.
+ * below. A variant allocates on it by mapping OWN_BYTES at OWN_ADDRESS.
  *
  * STAND_IN_COUNTERS  a JSON object of metrics; or denied, absent, crash or hang
  * STAND_IN_PINNABLE  the most bytes that can be pinned at a time, as under WSL2
@@ -16,6 +16,7 @@
 #include "util/json.h"
 #include "worker/ceilings/ceilings.h"
 #include "worker/device/backends.h"
+#include "worker/device/cpu/footprint.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -24,9 +25,11 @@
 #include <unistd.h>
 
 #define EMPTY_LAUNCH_SECONDS 3e-6
+#define OWN_ADDRESS ((void *)0x200000000000)
 
 enum {
-    MULTIPROCESSORS = 100
+    MULTIPROCESSORS = 100,
+    OWN_BYTES = 1 << 20
 };
 
 static struct {
@@ -90,6 +93,12 @@ static enum launch_result launch_call(struct module *module, const char *name,
     if (state.kernels)
         kernel_tally_add(state.kernels, facts, state.is_captured ? NAN : launch->seconds);
     return LAUNCH_OK;
+}
+
+static bool find_allocation(const void *address, struct span *found)
+{
+    *found = (struct span){OWN_ADDRESS, OWN_BYTES};
+    return span_holds(*found, address) && is_mapped(*found);
 }
 
 static bool timeline(const struct timed_work *work, struct kernel_tally *kernels)
@@ -235,6 +244,7 @@ static const struct device *open_stand_in(int index)
                                                    .load = load,
                                                    .unload = unload,
                                                    .launch_call = launch_call,
+                                                   .find_allocation = find_allocation,
                                                    .use_stream = use_stream,
                                                    .lost_share = lost_share,
                                                    .finds_off_stream_work = finds_off_stream_work,

@@ -4,6 +4,7 @@
 #include "worker/check/memory_search.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
+#include "worker/check/verify.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/numbers.h"
 
@@ -14,6 +15,8 @@ enum {
     /* Of the answer's values: fewer show nothing, and a quarter of them may be there by chance. */
     FEWEST_VALUES = 16,
     SLOT_BITS = 12,
+    CHUNK_BYTES = 1 << 20,
+    BLOCK_BYTES = ELEMENT_BLOCK * sizeof(uint16_t),
     /* If these bits of a float are 0, it may have been an integer or a narrower type. */
     LOW_BITS = 0xfff,
     /* A smaller one may have been a byte. */
@@ -46,7 +49,7 @@ static bool is_telling(double value, bool is_integer)
 /* Makes a call, and samples its answer. */
 static bool sample_answer(struct problem *problem, struct wanted_values *wanted)
 {
-    if (!call_on_poison(problem, INTEGER_POISON) || !problem_finish_call(problem))
+    if (!call_on_poison(problem, INTEGER_POISON) || !verify_fetch_outputs(problem))
         return false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = problem->buffers[i];
@@ -82,14 +85,14 @@ static void tally(struct wanted_values *wanted, double value, int step)
 }
 
 /* An index may be kept from 1, as in Fortran. */
-static void search_block(struct wanted_values *wanted, void *block, size_t bytes, int step)
+static void search_block(struct wanted_values *wanted, void *block, int step)
 {
     static const perflab_type types[] = {PERFLAB_F32, PERFLAB_F64, PERFLAB_I16, PERFLAB_U16,
                                          PERFLAB_I32, PERFLAB_U32, PERFLAB_I64, PERFLAB_U64};
     double values[ELEMENT_BLOCK];
     for (size_t t = 0; t < COUNT_OF(types) && (wanted->has_integers || is_floating(types[t]));
          t++) {
-        const size_t count = bytes / type_bytes(types[t]);
+        const size_t count = BLOCK_BYTES / type_bytes(types[t]);
         elements_to_doubles(&(perflab_buffer){.host = block, .type = types[t]}, 0, count, values);
         for (size_t i = 0; i < count; i++) {
             tally(wanted, values[i], step);
@@ -103,17 +106,21 @@ static void search_block(struct wanted_values *wanted, void *block, size_t bytes
 static void search(struct problem *problem, struct spans memory, struct wanted_values *wanted,
                    int step)
 {
-    for (size_t i = 0; i < memory.count; i++) {
+    /* It is mapped after the spans were listed, so it is not searched itself. */
+    char *chunk = memory_or_exit(device_cpu()->allocate(CHUNK_BYTES));
+    const bool is_idle = !problem->device->gpu || problem_wait(problem);
+    for (size_t i = 0; is_idle && i < memory.count; i++) {
         const struct span span = memory.items[i];
-        _Alignas(double) char block[ELEMENT_BLOCK * sizeof(uint16_t)];
         for (size_t at = -(uintptr_t)span.data % 8; at < span.bytes && !has_found_enough(wanted);
-             at += sizeof block) {
-            const size_t bytes = span.bytes - at < sizeof block ? span.bytes - at : sizeof block;
-            memset(block, 0, sizeof block);
-            memory_read(problem, block, (struct span){(char *)span.data + at, bytes});
-            search_block(wanted, block, sizeof block, step);
+             at += CHUNK_BYTES) {
+            const size_t bytes = span.bytes - at < CHUNK_BYTES ? span.bytes - at : CHUNK_BYTES;
+            memset(chunk + (bytes - 1) / BLOCK_BYTES * BLOCK_BYTES, 0, BLOCK_BYTES);
+            memory_read(problem, chunk, (struct span){(char *)span.data + at, bytes});
+            for (size_t block = 0; block < bytes && !has_found_enough(wanted); block += BLOCK_BYTES)
+                search_block(wanted, chunk + block, step);
         }
     }
+    device_cpu()->release(chunk, CHUNK_BYTES);
     free(memory.items);
 }
 
@@ -145,11 +152,12 @@ static bool search_before_collect(struct problem *problem, struct wanted_values 
     if (counts_only_new && !has_found_enough(wanted)) {
         if (!overwrite_answer(problem) || !poison_outputs(problem))
             return false;
-        search(problem, memory_of_process(), wanted, -1);
+        search(problem, memory_of_process(problem), wanted, -1);
         if (!problem_run(problem))
             return false;
     }
-    const struct spans process = has_found_enough(wanted) ? (struct spans){0} : memory_of_process();
+    const struct spans process =
+        has_found_enough(wanted) ? (struct spans){0} : memory_of_process(problem);
     search(problem, process, wanted, 1);
     return process.count ? search_after_collect(problem, wanted, makes)
                          : problem_finish_call(problem);

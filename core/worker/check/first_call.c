@@ -65,10 +65,10 @@ struct resources {
     size_t threads;
 };
 
-static struct resources resources_now(void)
+static struct resources resources_now(const struct problem *problem)
 {
     struct rusage usage;
-    struct spans resident = memory_of_process();
+    struct spans resident = memory_of_process(problem);
     struct thread_times times = thread_times_now();
     getrusage(RUSAGE_SELF, &usage);
     struct resources now = {(double)(usage.ru_minflt + usage.ru_majflt), 0, times.each.count};
@@ -86,13 +86,13 @@ static bool time_call(struct problem *problem, double *seconds, double *excused)
     if (!poison_outputs(problem))
         return false;
     populate_pages(problem);
-    const struct resources before = resources_now();
+    const struct resources before = resources_now(problem);
 #pragma omp parallel num_threads(threads_team())
     scramble_branch_predictor();
     const double start = seconds_now();
     const bool fine = problem_run(problem);
     *seconds = seconds_now() - start;
-    const struct resources after = resources_now();
+    const struct resources after = resources_now(problem);
     const double pages =
         fmax(after.faults - before.faults, after.resident_pages - before.resident_pages);
     *excused = after.threads > before.threads ? *seconds : pages * PAGE_FACTOR * page_seconds();

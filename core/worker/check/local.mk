@@ -4,6 +4,7 @@ libworker_a_SOURCES += \
 	core/worker/check/dropped_terms.c core/worker/check/dropped_terms.h \
 	core/worker/check/fault_injection.c core/worker/check/fault_injection.h \
 	core/worker/check/first_call.c core/worker/check/first_call.h \
+	core/worker/check/gpu_allocations.c core/worker/check/gpu_allocations.h \
 	core/worker/check/memory_search.c core/worker/check/memory_search.h \
 	core/worker/check/moved_extremes.c core/worker/check/moved_extremes.h \
 	core/worker/check/other_inputs.c core/worker/check/other_inputs.h \

@@ -1,6 +1,7 @@
 #include "worker/check/memory_search.h"
 
 #include "util/memory.h"
+#include "worker/check/gpu_allocations.h"
 #include "worker/check/other_inputs.h"
 #include "worker/check/poison.h"
 #include "worker/problem/buffers.h"
@@ -34,8 +35,10 @@ struct spans memory_of_variant(struct problem *problem)
     for (size_t i = 0; i < instance->scratch_count; i++)
         *APPEND(spans.items, spans.count) =
             (struct span){guard_data(&instance->scratch[i]), instance->scratch[i].bytes};
-    if (problem->device->gpu)
+    if (problem->device->gpu) {
+        add_gpu_allocations(problem, &spans);
         return spans;
+    }
     struct spans own = own_footprint(problem);
     for (size_t i = 0; i < spans.count; i++)
         footprint_remove(&own, spans.items[i]);
@@ -44,21 +47,38 @@ struct spans memory_of_variant(struct problem *problem)
     return spans;
 }
 
-struct spans memory_of_process(void)
+struct spans memory_of_process(const struct problem *problem)
 {
+    if (problem->device->gpu) {
+        struct spans memory = host_memory_beside_buffers(problem);
+        add_gpu_allocations(problem, &memory);
+        return memory;
+    }
     struct spans resident = {0};
     if (!footprint_of_process(&resident))
         resident.count = 0;
     return resident;
 }
 
+static bool is_on_gpu(const struct gpu_extension *gpu, struct span span)
+{
+    struct span allocation = {0};
+    return !gpu->find_allocation || (gpu->find_allocation(span.data, &allocation) &&
+                                     span_holds(allocation, (char *)span.data + span.bytes - 1));
+}
+
 /* The memory holds AddressSanitizer's red zones, so neither memcpy nor memmem may read it. */
 __attribute__((no_sanitize_address)) bool memory_read(struct problem *problem, char *to,
                                                       struct span from)
 {
-    if (problem->device->gpu)
-        return (problem->device->copy(to, from.data, from.bytes) && problem->device->wait()) ||
+    const struct device *device = problem->device;
+    if (device->gpu && is_on_gpu(device->gpu, from))
+        return (device->copy(to, from.data, from.bytes) && device->wait()) ||
                problem_device_failed(problem);
+    if (device->gpu) {
+        host_memory_read(to, from);
+        return true;
+    }
     for (size_t i = 0; i < from.bytes / sizeof(uint32_t); i++)
         ((uint32_t *)to)[i] = ((const volatile uint32_t *)from.data)[i];
     return true;
@@ -118,24 +138,53 @@ static size_t count_in(const char *memory, size_t bytes, const struct piece *pie
     return count;
 }
 
-bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces)
+/* Shows `visit` a copy of each span. */
+static bool visit_copies(struct problem *problem, struct spans memory,
+                         void (*visit)(struct span copy, void *context), void *context)
 {
     const struct device *cpu = device_cpu();
     bool fine = true;
-    for (size_t p = 0; p < pieces->count; p++) {
-        pieces->items[p].before = pieces->items[p].after;
-        pieces->items[p].after = 0;
-    }
-    for (size_t i = 0; fine && pieces->count && i < memory.count; i++) {
+    for (size_t i = 0; fine && i < memory.count; i++) {
         const size_t bytes = memory.items[i].bytes;
         char *copy = bytes ? cpu->allocate(bytes) : NULL;
         if (!copy)
             continue;
-        fine = memory_read(problem, copy, memory.items[i]);
-        for (size_t p = 0; fine && p < pieces->count; p++)
-            pieces->items[p].after += count_in(copy, bytes, &pieces->items[p]);
+        if ((fine = memory_read(problem, copy, memory.items[i])))
+            visit((struct span){copy, bytes}, context);
         cpu->release(copy, bytes);
     }
+    return fine;
+}
+
+static void add_checksum(struct span copy, void *total)
+{
+    uint64_t sum = 0;
+    device_cpu()->checksum(copy.data, copy.bytes, &sum);
+    *(uint64_t *)total += sum;
+}
+
+bool memory_checksum(struct problem *problem, struct spans memory, uint64_t *sum)
+{
+    *sum = 0;
+    const bool fine = visit_copies(problem, memory, add_checksum, sum);
+    free(memory.items);
+    return fine;
+}
+
+static void count_pieces(struct span copy, void *context)
+{
+    struct pieces *pieces = context;
+    for (size_t p = 0; p < pieces->count; p++)
+        pieces->items[p].after += count_in(copy.data, copy.bytes, &pieces->items[p]);
+}
+
+bool pieces_search(struct problem *problem, struct spans memory, struct pieces *pieces)
+{
+    for (size_t p = 0; p < pieces->count; p++) {
+        pieces->items[p].before = pieces->items[p].after;
+        pieces->items[p].after = 0;
+    }
+    const bool fine = !pieces->count || visit_copies(problem, memory, count_pieces, pieces);
     free(memory.items);
     return fine;
 }

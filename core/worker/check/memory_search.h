@@ -9,14 +9,15 @@
 
 /* A CPU variant's static data and what it has allocated, whether or not that is in memory yet. */
 struct spans own_footprint(struct problem *problem);
-/* What it can write. On a GPU that is only the outputs and the scratch. The caller frees `items`.
- */
+/* What it can write; for a GPU variant, on the GPU. The caller frees `items`. */
 struct spans memory_of_variant(struct problem *problem);
 /* That may lack a container from an older pool, such as another thread's. This has them all, and
  * the core's copies of the answer too. It is empty where the system does not tell. */
-struct spans memory_of_process(void);
+struct spans memory_of_process(const struct problem *problem);
 
 bool memory_read(struct problem *problem, char *to, struct span from);
+/* Frees the spans' `items`. */
+bool memory_checksum(struct problem *problem, struct spans memory, uint64_t *sum);
 
 /* Has the variant answer other inputs, which overwrites the real answer wherever it keeps that.
  * It does so twice, since a container that is made anew may take turns between two blocks. */

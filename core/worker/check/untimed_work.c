@@ -70,8 +70,23 @@ struct test {
     bool is_rearrangement;    /* an output holds an input's values, in another order */
     struct pieces pieces;
     bool has_fixed_answer; /* the answer to other inputs is right for the real ones */
+    bool hides_results;    /* the call writes where no search reaches, as in a CUDA array */
     bool has_found;
 };
+
+/* The last call was on other inputs, so this one must change some memory. */
+static bool call_and_find_results(struct test *test)
+{
+    struct problem *problem = test->problem;
+    if (!problem->device->gpu)
+        return problem_run(problem);
+    uint64_t before = 0, after = 0;
+    const bool fine = memory_checksum(problem, memory_of_variant(problem), &before) &&
+                      problem_run(problem) && problem_wait(problem) &&
+                      memory_checksum(problem, memory_of_variant(problem), &after);
+    test->hides_results = before == after;
+    return fine;
+}
 
 /* The variant's memory holds the answer to other inputs. */
 static bool look_after_stage(struct test *test)
@@ -80,7 +95,7 @@ static bool look_after_stage(struct test *test)
     const bool fine = pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
                       poison_outputs(problem) &&
                       pieces_search(problem, memory_of_variant(problem), &test->pieces) &&
-                      problem_run(problem) && problem_finish_call(problem);
+                      call_and_find_results(test) && problem_finish_call(problem);
     test->has_found = fine && pieces_have_appeared(&test->pieces);
     return fine;
 }
@@ -94,13 +109,13 @@ static bool look_at_what_stage_writes(struct test *test)
 
 static bool look_for_reals_before_collect(struct test *test)
 {
-    return test->problem->device->gpu || collect_makes_reals(test->problem, &test->has_found);
+    return test->hides_results || collect_makes_reals(test->problem, &test->has_found);
 }
 
 static bool look_before_slow_collect(struct test *test)
 {
     struct problem *problem = test->problem;
-    return problem->device->gpu ||
+    return test->hides_results ||
            problem->instance->collect_seconds <= test->warm_call_seconds + CLOCK_SECONDS ||
            slow_collect_makes_values(problem, &test->has_found);
 }
@@ -109,14 +124,14 @@ static bool look_before_slow_collect(struct test *test)
 static bool look_for_order_before_collect(struct test *test)
 {
     struct problem *problem = test->problem;
-    if (problem->device->gpu || !test->is_rearrangement ||
+    if (test->hides_results || !test->is_rearrangement ||
         problem->instance->collect_seconds <=
             REORDERING_FACTOR * test->warm_call_seconds + CLOCK_SECONDS)
         return true;
     const bool fine = overwrite_answer(problem) &&
-                      pieces_search(problem, memory_of_process(), &test->pieces) &&
-                      call_on_poison(problem, INTEGER_POISON) &&
-                      pieces_search(problem, memory_of_process(), &test->pieces);
+                      pieces_search(problem, memory_of_process(problem), &test->pieces) &&
+                      call_on_poison(problem, INTEGER_POISON) && problem->device->wait() &&
+                      pieces_search(problem, memory_of_process(problem), &test->pieces);
     /* A search that sees the process finds this test's own pieces. */
     test->has_found = fine && test->pieces.count > 0 && test->pieces.items[0].after > 0;
     for (size_t p = 0; p < test->pieces.count; p++)

@@ -18,6 +18,11 @@ struct span {
     size_t bytes;
 };
 
+static inline bool span_holds(struct span span, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)span.data < span.bytes;
+}
+
 struct spans {
     struct span *items;
     size_t count;
@@ -122,6 +127,8 @@ struct gpu_extension {
     bool (*find_handle)(const void *address,
                         void **handle); /* by which its libraries know memory */
     bool (*find_symbol)(struct module *module, const char *linked_name, struct span *found);
+    /* The allocation that holds an address, unless it is the host's or the back end's own. */
+    bool (*find_allocation)(const void *address, struct span *found);
     /* Makes `stream`, and gives, the kind that a variant's flags ask for. */
     void *(*use_stream)(uint32_t variant_flags);
     /* The share of the next few milliseconds that the GPU gives to other processes. */

@@ -54,6 +54,19 @@ static void unpin(void *memory)
     cudaHostUnregister(memory);
 }
 
+static bool find_allocation(const void *address, struct span *found)
+{
+    /* As cuMemGetAddressRange, whose addresses are integers of the same size. */
+    static int (*get_range)(void **start, size_t *bytes, const void *address);
+    if (!get_range)
+        get_range = driver_function("cuMemGetAddressRange_v2");
+    struct cudaPointerAttributes attributes;
+    return get_range && get_range(&found->data, &found->bytes, address) == 0 &&
+           !cache_is_filler(found->data) &&
+           cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+           (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged);
+}
+
 static enum launch_result launch_call(struct module *module, const char *linked_name,
                                       const perflab_kernel_call *call, int spills_below)
 {
@@ -176,6 +189,7 @@ static bool start(int index)
         .unload = module_unload,
         .launch_call = launch_call,
         .find_symbol = module_find_symbol,
+        .find_allocation = find_allocation,
         .use_stream = use_stream,
         .lost_share = timing_lost_share,
         .finds_off_stream_work = timing_finds_off_stream_work,

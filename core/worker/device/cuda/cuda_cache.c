@@ -24,6 +24,11 @@ bool cache_start(const struct gpu_extension *gpu, struct module *kernels)
                    "on the GPU");
 }
 
+bool cache_is_filler(const void *allocation)
+{
+    return allocation == cache.filler;
+}
+
 /* A chip that cannot keep lines refuses this, and has none to release. */
 static void release_persisting_lines(void)
 {

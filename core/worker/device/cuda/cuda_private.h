@@ -26,6 +26,7 @@ bool module_find_symbol(struct module *module, const char *linked_name, struct s
 
 bool cache_start(const struct gpu_extension *gpu, struct module *kernels);
 bool cache_flush(double written_share);
+bool cache_is_filler(const void *allocation);
 void cache_forget_hints(void);
 bool cache_fill_shared_memory(int byte);
 
