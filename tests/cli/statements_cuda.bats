@@ -140,8 +140,15 @@ run = $fork twice<<<1, 256, 0, side>>>(n, x, y); cudaStreamWaitEvent(stream, don
 [variant gpu/never-forks]
 $shared
 run = twice<<<1, 256, 0, side>>>(n, x, s); $join copy<<<1, 256, 0, stream>>>(n, s, y);
+[variant gpu/waits-for-side]
+$shared
+run = twice<<<1, 256, 0, side>>>(n, x, s); cudaStreamSynchronize(side); copy<<<1, 256, 0, stream>>>(n, s, y);
+[variant gpu/polls-side]
+$shared
+run = twice<<<1, 256, 0, side>>>(n, x, s); while (cudaStreamQuery(side) == cudaErrorNotReady) {} (void)stream;
+collect = copy<<<1, 256>>>(n, s, y);
 END
     measure_compiled --device gpu <streams.ini
-    all_sound 5
-    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,true,true,true,true]'
+    all_ok 7
+    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,true,true,true,true,true,true]'
 }

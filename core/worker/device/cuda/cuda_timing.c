@@ -14,10 +14,11 @@ extern const unsigned char support_kernels_fatbin[];
 #define WATCH_SECONDS 6e-3
 /* An idle device answers in less than this. */
 #define IDLE_ANSWER_SECONDS 50e-6
-/* A difference of times shows work on another stream from this size on. For two whole calls, it
- * must also be this share of them. */
-#define LEAST_DIFFERENCE_SECONDS 3e-6
-#define LEAST_DIFFERENCE_SHARE 0.1
+/* The least differences that show work on another stream: between two waits of the host's, and
+ * between two times of a call. */
+#define LEAST_WAIT_SECONDS 3e-6
+#define LEAST_GAIN_SECONDS 2e-6
+#define LEAST_GAIN_SHARE 0.1
 
 enum {
     /* One difference may be the host's doing, so each of this many must show it. */
@@ -28,7 +29,11 @@ static struct {
     const struct gpu_extension *gpu;
     struct module *kernels;
     cudaStream_t side_stream;
-    cudaEvent_t start, stop;
+    cudaEvent_t start, stop, all_done;
+    /* The driver's, with cuCtxWaitEvent and cuCtxRecordEvent; NULL if it lacks those. */
+    void *context;
+    int (*hold_context)(void *context, cudaEvent_t event);
+    int (*record_context)(void *context, cudaEvent_t event);
     struct gate *gate;
     unsigned long long *sum, *sum_on_host;
 } timer;
@@ -79,9 +84,15 @@ bool timing_checksum(const void *memory, size_t bytes, uint64_t *sum)
 bool timing_start(const struct gpu_extension *gpu)
 {
     timer.gpu = gpu;
+    int (*get_context)(void **) = driver_function("cuCtxGetCurrent");
+    timer.hold_context = driver_function("cuCtxWaitEvent");
+    timer.record_context = driver_function("cuCtxRecordEvent");
+    if (timer.hold_context && timer.record_context)
+        get_context(&timer.context);
     if (!(timer.kernels = module_load(support_kernels_fatbin)) ||
         !ok(cudaStreamCreateWithFlags(&timer.side_stream, cudaStreamNonBlocking)) ||
         !ok(cudaEventCreate(&timer.start)) || !ok(cudaEventCreate(&timer.stop)) ||
+        !ok(cudaEventCreateWithFlags(&timer.all_done, cudaEventDisableTiming)) ||
         !ok(cudaHostAlloc((void **)&timer.gate, sizeof *timer.gate, cudaHostAllocMapped)) ||
         !ok(cudaMallocHost((void **)&timer.sum_on_host, sizeof *timer.sum)) ||
         !ok(cudaMalloc((void **)&timer.sum, sizeof *timer.sum)) || !cache_start(gpu, timer.kernels))
@@ -92,6 +103,21 @@ bool timing_start(const struct gpu_extension *gpu)
         return false;
     timer.gate->open = 1;
     return ok(cudaDeviceSynchronize());
+}
+
+static bool finish_timing(bool queued, bool gated, struct timing *timing)
+{
+    timer.gate->open = 1;
+    float milliseconds = 0;
+    if (!queued || !ok(cudaDeviceSynchronize()) ||
+        !ok(cudaEventElapsedTime(&milliseconds, timer.start, timer.stop)))
+        return false;
+    timing->seconds = 1e-3 * milliseconds;
+    if (gated) {
+        timing->gate_expired = timer.gate->expired;
+        timing->clock_hz = 1e9 * (double)timer.gate->cycles / (double)timer.gate->nanoseconds;
+    }
+    return true;
 }
 
 /* The gate opens `hold_seconds` after the work is queued. */
@@ -106,18 +132,9 @@ static bool time_with_events(const struct timed_work *work, double hold_seconds,
     const double enqueue_seconds = seconds_now() - start;
     queued = queued && ok(cudaEventRecord(timer.stop, stream));
     spin(hold_seconds);
-    timer.gate->open = 1;
-    float milliseconds = 0;
-    if (!queued || !ok(cudaDeviceSynchronize()) ||
-        !ok(cudaEventElapsedTime(&milliseconds, timer.start, timer.stop)))
-        return false;
-    timing->seconds = 1e-3 * milliseconds;
-    if (gated) {
-        timing->enqueue_seconds = enqueue_seconds;
-        timing->gate_expired = timer.gate->expired;
-        timing->clock_hz = 1e9 * (double)timer.gate->cycles / (double)timer.gate->nanoseconds;
-    }
-    return true;
+    const bool fine = finish_timing(queued, gated, timing);
+    timing->enqueue_seconds = gated ? enqueue_seconds : 0;
+    return fine;
 }
 
 bool timing_time(const struct timed_work *work, struct timing *timing)
@@ -175,31 +192,48 @@ static bool outlasts_stream(const struct timed_work *work, bool *found)
     for (int attempt = 0; *found && attempt < ATTEMPTS; attempt++) {
         if (!time_rest_of_device(work, 0, &at_once))
             return false;
-        const bool is_short = at_once > LEAST_DIFFERENCE_SECONDS && at_once < IDLE_ANSWER_SECONDS;
+        const bool is_short = at_once > LEAST_WAIT_SECONDS && at_once < IDLE_ANSWER_SECONDS;
         if (is_short && !time_rest_of_device(work, IDLE_ANSWER_SECONDS, &later))
             return false;
-        *found = at_once > fmin(IDLE_ANSWER_SECONDS, later + LEAST_DIFFERENCE_SECONDS);
+        *found = at_once > fmin(IDLE_ANSWER_SECONDS, later + LEAST_WAIT_SECONDS);
     }
     return true;
 }
 
-/* Catches work that is joined but never forked. That runs while the gate holds, so a longer hold
- * makes the call seem quicker. */
-static bool starts_before_stream(const struct timed_work *work, bool *found)
+/* Times a call with every stream behind the gate, and until every stream has ended. A driver for
+ * CUDA 12.4 or older cannot do that, so only the timed stream counts. */
+static bool time_all_streams(const struct timed_work *work, struct timing *timing)
+{
+    if (!timer.context)
+        return time_with_events(work, 0, timing);
+    cudaStream_t stream = timer.gpu->stream;
+    const bool queued = close_gate() && ok(cudaEventRecord(timer.start, stream)) &&
+                        ok((cudaError_t)timer.hold_context(timer.context, timer.start)) &&
+                        call_repeatedly(work) &&
+                        ok((cudaError_t)timer.record_context(timer.context, timer.all_done)) &&
+                        ok(cudaStreamWaitEvent(stream, timer.all_done, 0)) &&
+                        ok(cudaEventRecord(timer.stop, stream));
+    return finish_timing(queued, true, timing);
+}
+
+/* Catches work that is not forked from the stream. That runs while the gate holds, so a long hold
+ * takes it off the clock; and a call that waits for it stalls once every stream is held. */
+static bool runs_beside_stream(const struct timed_work *work, bool *found)
 {
     struct timed_work one = *work;
     one.repeats = 1;
     one.mode = TIMING_GATED;
-    double usual = INFINITY;
+    double whole = INFINITY;
     *found = true;
     for (int attempt = 0; *found && attempt < ATTEMPTS; attempt++) {
-        struct timing at_once = {0}, held = {0};
-        if (!restore(work) || !time_with_events(&one, 0, &at_once) || !restore(work) ||
+        struct timing all = {0}, held = {0};
+        if (!restore(work) || !time_all_streams(&one, &all) || !restore(work) ||
             !time_with_events(&one, OFF_STREAM_WAIT_SECONDS, &held))
             return false;
-        usual = fmin(usual, at_once.seconds);
-        *found = !at_once.gate_expired &&
-                 usual - held.seconds > LEAST_DIFFERENCE_SECONDS + LEAST_DIFFERENCE_SHARE * usual;
+        whole = fmin(whole, all.seconds);
+        *found = !held.gate_expired &&
+                 (all.gate_expired ||
+                  whole - held.seconds > LEAST_GAIN_SECONDS + LEAST_GAIN_SHARE * whole);
     }
     return true;
 }
@@ -213,7 +247,7 @@ bool timing_finds_off_stream_work(const struct timed_work *work, const struct sp
     /* A head start is no large share of a long call, and one that waits for the gate has none. */
     const bool is_short = seconds_now() - start < GATE_LIMIT_SECONDS / 10;
     return (*found || outlasts_stream(work, found)) &&
-           (*found || !is_short || starts_before_stream(work, found));
+           (*found || !is_short || runs_beside_stream(work, found));
 }
 
 double timing_lost_share(void)
