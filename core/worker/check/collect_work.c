@@ -146,6 +146,9 @@ static bool search_after_collect(struct problem *problem, struct wanted_values *
 static bool search_before_collect(struct problem *problem, struct wanted_values *wanted,
                                   bool counts_only_new, bool *makes)
 {
+    /* That includes what earlier instances have leaked. */
+    if (counts_only_new && problem->device->gpu)
+        search(problem, memory_of_variant(problem), wanted, -1);
     if (!call_on_poison(problem, INTEGER_POISON))
         return false;
     search(problem, memory_of_variant(problem), wanted, 1);

@@ -54,6 +54,8 @@ static struct spans allocations_of_core(const struct problem *problem)
 {
     struct spans spans = {0};
     for (size_t i = 0; i < problem->buffer_count; i++) {
+        *APPEND(spans.items, spans.count) = whole(&problem->buffers[i]->host);
+        *APPEND(spans.items, spans.count) = whole(&problem->buffers[i]->initial);
         *APPEND(spans.items, spans.count) = whole(&problem->buffers[i]->mirror);
         *APPEND(spans.items, spans.count) = whole(&problem->buffers[i]->initial_mirror);
     }

@@ -9,7 +9,7 @@
 
 /* A CPU variant's static data and what it has allocated, whether or not that is in memory yet. */
 struct spans own_footprint(struct problem *problem);
-/* What it can write; for a GPU variant, on the GPU. The caller frees `items`. */
+/* What it can write; for a GPU variant, from the GPU. The caller frees `items`. */
 struct spans memory_of_variant(struct problem *problem);
 /* That may lack a container from an older pool, such as another thread's. This has them all, and
  * the core's copies of the answer too. It is empty where the system does not tell. */

@@ -127,7 +127,8 @@ struct gpu_extension {
     bool (*find_handle)(const void *address,
                         void **handle); /* by which its libraries know memory */
     bool (*find_symbol)(struct module *module, const char *linked_name, struct span *found);
-    /* The allocation that holds an address, unless it is the host's or the back end's own. */
+    /* The allocation that holds an address, on the GPU or pinned, unless it is the back end's own.
+     */
     bool (*find_allocation)(const void *address, struct span *found);
     /* Makes `stream`, and gives, the kind that a variant's flags ask for. */
     void *(*use_stream)(uint32_t variant_flags);

@@ -60,11 +60,8 @@ static bool find_allocation(const void *address, struct span *found)
     static int (*get_range)(void **start, size_t *bytes, const void *address);
     if (!get_range)
         get_range = driver_function("cuMemGetAddressRange_v2");
-    struct cudaPointerAttributes attributes;
     return get_range && get_range(&found->data, &found->bytes, address) == 0 &&
-           !cache_is_filler(found->data) &&
-           cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
-           (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged);
+           !cache_is_filler(found->data);
 }
 
 static enum launch_result launch_call(struct module *module, const char *linked_name,
