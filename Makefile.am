@@ -40,6 +40,14 @@ perflab_worker_SOURCES = core/worker/main.c
 perflab_worker_LDADD = $(WORKER_LIBS)
 perflab_worker_DEPENDENCIES = libworker.a libcommon.a
 
+# The same worker, for a Python interpreter to load. It is built as a program, since libtool would
+# not put these archives into a module.
+pkglibexec_PROGRAMS += perflab-worker.so
+perflab_worker_so_SOURCES = core/worker/main.c
+perflab_worker_so_LDFLAGS = -Wc,-shared -Wl,--exclude-libs,ALL
+perflab_worker_so_LDADD = $(WORKER_LIBS)
+perflab_worker_so_DEPENDENCIES = libworker.a libcommon.a
+
 pkginclude_HEADERS = core/include/perflab/plugin.h
 
 plugin_LTLIBRARIES =
@@ -108,6 +116,7 @@ include plugins/fft/local.mk
 include plugins/gemm/local.mk
 include plugins/batchmm/local.mk
 include plugins/array-beam/local.mk
+include python/local.mk
 include plots/local.mk
 include bench/local.mk
 include docs/local.mk

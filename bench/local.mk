@@ -13,7 +13,6 @@ EXTRA_DIST += \
 	bench/cold-state.ini bench/cold_state.c \
 	bench/lab.py \
 	bench/peers.py \
-	bench/pyproject.toml \
 	bench/recorded.py \
 	bench/rows.py \
 	bench/run.py \

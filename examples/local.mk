@@ -32,6 +32,12 @@ EXAMPLES = \
 	examples/kernels/reduction.ini \
 	examples/kernels/tensor-map.cu \
 	examples/kernels/tensor-map.ini \
+	examples/python/classics.ini \
+	examples/python/loops.py \
+	examples/python/numba_kernels.py \
+	examples/python/softmax.cu \
+	examples/python/softmax.ini \
+	examples/python/softmax.py \
 	examples/spmv/grid.mtx \
 	examples/spmv/matrix_market.c examples/spmv/matrix_market.h \
 	examples/spmv/spmv.c \

@@ -29,4 +29,6 @@ dist_template_DATA = \
 	core/cli/template/kernel-files.cu \
 	core/cli/template/kernel-files.ini \
 	core/cli/template/my-kernel.c \
-	core/cli/template/my-kernel.ini
+	core/cli/template/my-kernel.ini \
+	core/cli/template/python-files.ini \
+	core/cli/template/python-files.py

@@ -13,6 +13,7 @@
 
 #define PLACEHOLDER "my-kernel"
 #define KERNEL_STEM "kernel-files"
+#define PYTHON_STEM "python-files"
 #define HEADER_FOLDER "perflab"
 #define HEADER HEADER_FOLDER "/plugin.h"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
@@ -27,6 +28,7 @@ static const char *const plugin_files[] = {PLACEHOLDER ".c", PLACEHOLDER ".ini",
                                            NULL};
 static const char *const kernel_files[] = {KERNEL_STEM ".c", KERNEL_STEM ".cu", KERNEL_STEM ".ini",
                                            NULL};
+static const char *const python_files[] = {PYTHON_STEM ".py", PYTHON_STEM ".ini", NULL};
 
 /* A name must stand unquoted in C, make, the shell and an experiment file. */
 static bool is_plugin_name(const char *name)
@@ -56,8 +58,9 @@ static char *path_of_original(const char *file)
 
 static char *path_of_copy(const char *file, const char *name)
 {
-    char *leaf = starts_with(file, KERNEL_STEM) ? format_text("%s%s", name, strchr(file, '.'))
-                                                : renamed(file, name);
+    char *leaf = starts_with(file, KERNEL_STEM) || starts_with(file, PYTHON_STEM)
+                     ? format_text("%s%s", name, strchr(file, '.'))
+                     : renamed(file, name);
     char *path = format_text("%s/%s", name, leaf);
     free(leaf);
     return path;
@@ -82,7 +85,7 @@ static bool copy_renamed(const char *file, const char *name)
 static bool fill_folder(const char *name, const char *const *files)
 {
     char *header_folder = path_of_copy(HEADER_FOLDER, name);
-    bool filled = files == kernel_files || make_folders(header_folder);
+    bool filled = files != plugin_files || make_folders(header_folder);
     if (!filled)
         complain("cannot make %s: %s", header_folder, strerror(errno));
     for (size_t i = 0; filled && files[i]; i++)
@@ -103,15 +106,20 @@ static enum exit_status make_plugin(const struct arguments *arguments)
                  name, LONGEST_NAME);
         return EXIT_BAD_INPUT;
     }
+    const bool is_python = option_value(arguments, "python");
+    const bool is_kernel = option_value(arguments, "kernel");
+    if (is_python && is_kernel) {
+        complain("--kernel and --python exclude each other");
+        return EXIT_BAD_INPUT;
+    }
     if (mkdir(name, 0777) != 0) {
         complain("cannot make ./%s: %s", name,
                  errno == EEXIST ? "it exists already" : strerror(errno));
         return EXIT_BAD_INPUT;
     }
-    const bool is_kernel = option_value(arguments, "kernel");
-    if (!fill_folder(name, is_kernel ? kernel_files : plugin_files))
+    if (!fill_folder(name, is_python ? python_files : is_kernel ? kernel_files : plugin_files))
         return EXIT_CASE_FAILED;
-    if (is_kernel) {
+    if (is_kernel || is_python) {
         printf("%s/%s.ini says how to call the kernels beside it. To test and measure them:\n\n",
                name, name);
         printf("    perflab check %s/%s.ini\n", name, name);
@@ -131,12 +139,15 @@ const struct command new_command = {
     .summary = "Start a workload of your own in ./NAME",
     .details =
         "With --kernel the folder gets a C function, a CUDA kernel and an experiment file that\n"
-        "calls them. Without, it gets a plugin for the CPU and the GPU, a Makefile, an experiment\n"
-        "file and a copy of the plugin header; that builds with a C compiler alone.",
+        "calls them; with --python, the same in NumPy, PyTorch and Triton. Otherwise it gets a\n"
+        "plugin for the CPU and the GPU, a Makefile, an experiment file and a copy of the plugin\n"
+        "header; that builds with a C compiler alone.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
-            {"kernel", NULL, "kernel files, with no host code, instead of a plugin", false}, {0}},
+            {"kernel", NULL, "kernel files, with no host code, instead of a plugin", false},
+            {"python", NULL, "Python variants instead of a plugin", false},
+            {0}},
     .run = make_plugin,
 };

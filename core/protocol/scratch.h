@@ -8,6 +8,9 @@
 /* The environment variable that names the worker's subfolder. */
 #define SCRATCH_VARIABLE "PERFLAB_WORKER_SCRATCH"
 
+/* And the one that says why a worker which should run inside Python does not. */
+#define NO_PYTHON_VARIABLE "PERFLAB_NO_PYTHON"
+
 /* A file in that subfolder, for the message of a crash or a timeout. It holds a struct activity,
  * which the worker has mapped, so that keeping it true takes no system call. */
 #define ACTIVITY_FILE "activity"

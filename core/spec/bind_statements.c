@@ -40,7 +40,7 @@ static void bind_value(struct scope *scope, const struct entry *key, bool is_tun
     expression_free(name);
     bound->number = value.number;
     bound->type = value.text ? type_named(value.text) : type_of_number(value);
-    bound->text = is_tunable ? source_text(scope, value) : value.text;
+    bound->text = is_tunable && !is_python(scope->variant) ? source_text(scope, value) : value.text;
     bound->is_result =
         scope->variant == scope->spec->host_code && text_equal(bound->name, ERROR_NAME);
     if (value.text)

@@ -28,9 +28,10 @@ static char *end_of_literal(char *at, bool is_fortran)
 }
 
 /* `at` itself if neither starts there. */
-static char *end_of_comment_or_literal(char *at, bool is_fortran)
+static char *end_of_comment_or_literal(char *at, enum language language)
 {
-    if (starts_with(at, is_fortran ? "!" : "//"))
+    const bool is_fortran = language == LANGUAGE_FORTRAN;
+    if (starts_with(at, is_fortran ? "!" : language == LANGUAGE_PYTHON ? "#" : "//"))
         return strchrnul(at, '\n');
     char *closing = !is_fortran && starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
     if (closing)
@@ -38,10 +39,10 @@ static char *end_of_comment_or_literal(char *at, bool is_fortran)
     return is_one_of(*at, "\"'") ? end_of_literal(at, is_fortran) : at;
 }
 
-static void blank_comments_and_literals(char *code, bool is_fortran)
+static void blank_comments_and_literals(char *code, enum language language)
 {
     for (char *at = code; *at;) {
-        char *end = end_of_comment_or_literal(at, is_fortran);
+        char *end = end_of_comment_or_literal(at, language);
         memset(at, ' ', (size_t)(end - at));
         /* A number is passed whole, since a quote may group its digits. */
         const size_t word =
@@ -57,7 +58,7 @@ bool statement_mentions(const struct variant_spec *variant, enum statement_key k
         return false;
     const bool is_fortran = variant->language == LANGUAGE_FORTRAN;
     char *code = copy_text(variant->statements[key]->value);
-    blank_comments_and_literals(code, is_fortran);
+    blank_comments_and_literals(code, variant->language);
     struct strings words = {0};
     add_statement_words(&words, code, variant->language);
     const bool mentions =

@@ -17,6 +17,7 @@ static const struct suffix {
     {".f03", LANGUAGE_FORTRAN, false}, {".f08", LANGUAGE_FORTRAN, false},
     {".f", LANGUAGE_FORTRAN, false},   {".F", LANGUAGE_FORTRAN, false},
     {".for", LANGUAGE_FORTRAN, false}, {".cl", LANGUAGE_OPENCL, false},
+    {".py", LANGUAGE_PYTHON, false},
 };
 
 static const struct suffix *suffix_of(const char *file)
@@ -100,6 +101,31 @@ static void check_opencl_variant(const struct reader *reader, const struct varia
                  variant->name, fault);
 }
 
+static void check_python_variant(const struct reader *reader, const struct variant_spec *variant)
+{
+    size_t own_sources = 0;
+    for (size_t i = 0; i < variant->sources.count; i++)
+        own_sources += language_of(variant->sources.items[i]) == LANGUAGE_PYTHON;
+    const bool has_compilers_keys = variant->compiler.count || variant->flags.count ||
+                                    variant->libraries.count || variant->macros.count ||
+                                    variant->symbols.count;
+    const char *fault =
+        !is_python(variant)
+            ? (own_sources ? "has a .py file, so it can have no file in another language" : NULL)
+        : own_sources < variant->sources.count + variant->headers.count
+            ? "is Python, so it can have only .py files"
+        : variant->step_count ? "is Python, so it takes run = STATEMENTS in the place of call"
+        : has_compilers_keys
+            ? "is Python, so it has no compiler, flags, libraries, defines or symbol"
+        : variant->is_gpu && text_equal(variant->arrays, "numpy")
+            ? "is on the GPU, so its arrays are torch, cupy or jax"
+        : !variant->is_gpu && text_equal(variant->arrays, "cupy")
+            ? "is on the CPU, so its arrays are numpy, torch or jax"
+            : NULL;
+    if (fault)
+        diagnose(reader->diagnostics, variant->place, NULL, "%s %s", variant->name, fault);
+}
+
 static void check_step(struct reader *reader, const struct variant_spec *variant,
                        const struct step *step)
 {
@@ -119,6 +145,8 @@ static void check_step(struct reader *reader, const struct variant_spec *variant
 static enum language language_of_files(const struct reader *reader,
                                        const struct variant_spec *variant)
 {
+    if (variant->arrays)
+        return LANGUAGE_PYTHON;
     const enum language language = variant->sources.count ? language_of(variant->sources.items[0])
                                                           : language_of_headers(reader, variant);
     /* These compilers take C for their own language. */
@@ -140,6 +168,8 @@ void settle_language(struct reader *reader, struct variant_spec *variant)
                  "%.200s cannot be compiled in that language; list a header instead, or leave the "
                  "key out",
                  variant->sources.items[0]);
+    if (is_python(variant) && !variant->arrays)
+        variant->arrays = variant->is_gpu ? "torch" : "numpy";
 }
 
 void check_variant(struct reader *reader, struct variant_spec *variant)
@@ -160,7 +190,8 @@ void check_variant(struct reader *reader, struct variant_spec *variant)
         return;
     }
     settle_language(reader, variant);
-    for (size_t i = 0; i < variant->step_count; i++)
+    check_python_variant(reader, variant);
+    for (size_t i = 0; !is_python(variant) && i < variant->step_count; i++)
         check_step(reader, variant, &variant->steps[i]);
     check_opencl_variant(reader, variant);
 }

@@ -20,21 +20,39 @@ static void read_files(const struct reader *reader, struct variant_spec *variant
         if (is_header(file) || language_of(file))
             *ADD_TO(reader, list->items, list->count) = files.items[i];
         else
-            (void)MISREAD(reader,
-                          "'%.200s' does not end in .cu, .cuh, .cl, .c, .cpp, .h, .f90 or .f; a "
-                          "header on the include path is written <NAME>",
-                          file);
+            (void)MISREAD(
+                reader,
+                "'%.200s' does not end in .cu, .cuh, .cl, .c, .cpp, .h, .f90, .f or .py; a "
+                "header on the include path is written <NAME>",
+                file);
     }
 }
 
 static void read_language(const struct reader *reader, struct variant_spec *variant)
 {
-    static char *names[] = {"c", "c++", "cuda", "fortran"};
+    static char *names[] = {"c", "c++", "cuda", "fortran", "python"};
     const long index =
         strings_find_any_case(&(struct strings){names, COUNT_OF(names)}, reader->entry->value);
     if (index < 0)
-        (void)MISREAD(reader, "is c, c++, cuda or fortran, not '%.80s'", reader->entry->value);
+        (void)MISREAD(reader, "is c, c++, cuda, fortran or python, not '%.80s'",
+                      reader->entry->value);
     variant->language = (enum language)(LANGUAGE_C + index);
+}
+
+static void read_arrays(const struct reader *reader, struct variant_spec *variant)
+{
+    static char *names[] = {"numpy", "torch", "cupy", "jax"};
+    const long index =
+        strings_find_any_case(&(struct strings){names, COUNT_OF(names)}, reader->entry->value);
+    if (index < 0)
+        (void)MISREAD(reader, "is numpy, torch, cupy or jax, not '%.80s'", reader->entry->value);
+    else
+        variant->arrays = names[index];
+}
+
+static void read_python(const struct reader *reader, struct variant_spec *variant)
+{
+    variant->python = reader->entry->value;
 }
 
 static void read_statement(const struct reader *reader, struct variant_spec *variant)
@@ -202,6 +220,8 @@ static const struct variant_key {
 } keys[] = {
     {"file", read_files, true},
     {"language", read_language, true},
+    {"arrays", read_arrays, true},
+    {"python", read_python, true},
     {"setup", read_statement, false},
     {"stage", read_statement, false},
     {"run", read_statement, false},
@@ -265,12 +285,35 @@ bool is_replaced(const struct entry *entry, const struct section *own)
     return false;
 }
 
-static bool has_own_source(const struct section *own)
+static const char *own_value(const struct section *own, const char *key)
 {
     for (size_t i = 0; i < own->entry_count; i++)
-        if (text_equal(own->entries[i].key, "file"))
-            return language_of(own->entries[i].value) && !is_header(own->entries[i].value);
-    return false;
+        if (text_equal(own->entries[i].key, key))
+            return own->entries[i].value;
+    return "";
+}
+
+static bool has_own_source(const struct section *own)
+{
+    return language_of(own_value(own, "file")) && !is_header(own_value(own, "file"));
+}
+
+/* A workload may have variants in Python and in compiled languages, and its defaults are for those
+ * that can use them. */
+static bool suits_language(const struct entry *entry, const struct variant_key *key,
+                           const struct section *own)
+{
+    const char *file = own_value(own, "file"), *language = own_value(own, "language");
+    const bool is_python = *own_value(own, "arrays") || strcasecmp(language, "python") == 0 ||
+                           language_of(file) == LANGUAGE_PYTHON;
+    const bool is_python_file =
+        key->read == read_files && language_of(entry->value) == LANGUAGE_PYTHON;
+    const bool is_for_python =
+        is_python_file || key->read == read_arrays || key->read == read_python ||
+        (key->read == read_language && strcasecmp(entry->value, "python") == 0);
+    const bool is_for_compiler = (key->is_for_build && key->read != read_tunable) ||
+                                 key->read == read_call || key->read == read_symbol;
+    return is_python ? is_for_python || !is_for_compiler : !is_for_python || !(*file || *language);
 }
 
 /* A variant's own source says what its language is. The workload's lets are found where they are.
@@ -279,7 +322,8 @@ bool is_inherited(const struct entry *entry, const struct section *own, bool is_
 {
     const struct variant_key *key = key_named(entry->key);
     return key && key->read != read_own_let && (key->read != read_symbol || is_gpu) &&
-           !is_replaced(entry, own) && !(key->read == read_language && has_own_source(own));
+           !is_replaced(entry, own) && !(key->read == read_language && has_own_source(own)) &&
+           suits_language(entry, key, own);
 }
 
 static void read_key(const struct reader *reader, struct variant_spec *variant)
@@ -349,6 +393,9 @@ void read_host_code(struct reader *reader, const struct section *section)
         code = bare;
         settle_language(reader, &code);
     }
+    /* They write into the host's buffers, which the other frameworks cannot. */
+    if (is_python(&code) && !text_equal(code.arrays, "torch"))
+        code.arrays = "numpy";
     reader->spec->host_code = arena_take(&reader->spec->arena, 1, sizeof code);
     *reader->spec->host_code = code;
 }

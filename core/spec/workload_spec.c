@@ -188,6 +188,11 @@ bool spec_has_answers(const struct workload_spec *spec)
     return has;
 }
 
+bool is_python(const struct variant_spec *variant)
+{
+    return variant && variant->language == LANGUAGE_PYTHON;
+}
+
 bool has_statements(const struct variant_spec *variant)
 {
     bool has = false;

@@ -122,7 +122,9 @@ enum language {
     LANGUAGE_CPP,
     LANGUAGE_CUDA,
     LANGUAGE_FORTRAN,
-    LANGUAGE_OPENCL /* mixes with no other */
+    /* These mix with no other. */
+    LANGUAGE_PYTHON,
+    LANGUAGE_OPENCL
 };
 
 struct variant_spec {
@@ -134,6 +136,8 @@ struct variant_spec {
     struct strings headers, sources; /* a header on the include path is <NAME> */
     enum language language; /* as its key says; or else of the first source, or the headers */
     struct strings compiler, flags, libraries;
+    const char *arrays; /* for Python, the module whose arrays the buffers are */
+    const char *python; /* its interpreter, or NULL */
     struct step *steps;
     size_t step_count;
     const struct entry *statements[STATEMENT_KEY_COUNT]; /* NULL for a key that it lacks */
@@ -207,6 +211,8 @@ bool spec_mentions(const struct workload_spec *spec, enum statement_key key, con
 /* Whether a reference, a command or files say what the outputs should hold. */
 bool spec_has_answers(const struct workload_spec *spec);
 
+/* Takes NULL too. */
+bool is_python(const struct variant_spec *variant);
 bool has_statements(const struct variant_spec *variant);
 /* A stage or a collect. */
 bool has_staging(const struct variant_spec *variant);

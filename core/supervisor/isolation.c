@@ -1,6 +1,7 @@
 #include "supervisor/isolation.h"
 
 #include "protocol/warning_codes.h"
+#include "spec/workload_spec.h"
 
 #include <math.h>
 
@@ -42,10 +43,12 @@ bool test_needs_fresh_worker(const struct worker *worker, const struct plan_case
 }
 
 /* A worker with a GPU is never cheap to renew. It is replaced all the same for an experiment's last
- * problem, usually its largest, so that at least there no earlier case helps the first calls. */
+ * problem, usually its largest, so that at least there no earlier case helps the first calls.
+ * Python's are never cold. */
 bool problem_needs_cold_start(size_t end, const struct plan_case *one)
 {
-    return one->variant->gpu && end == one->experiment->first_case + one->experiment->case_count;
+    return one->variant->gpu && !is_python(one->variant->spec) &&
+           end == one->experiment->first_case + one->experiment->case_count;
 }
 
 /* A process loads only one library of a name, so two BLAS could not be told apart in one.

@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	core/supervisor/case_json.c core/supervisor/case_json.h \
 	core/supervisor/catalog.c core/supervisor/catalog.h \
+	core/supervisor/interpreter.c core/supervisor/interpreter.h \
 	core/supervisor/isolation.c core/supervisor/isolation.h \
 	core/supervisor/machine.c core/supervisor/machine.h \
 	core/supervisor/machine_failure.c core/supervisor/machine_failure.h \
@@ -17,6 +18,7 @@ libcore_a_SOURCES += \
 	core/supervisor/stream_rules.c core/supervisor/stream_rules.h \
 	core/supervisor/table_check.c core/supervisor/table_check.h \
 	core/supervisor/thread_counts.c core/supervisor/thread_counts.h \
+	core/supervisor/waiting_workers.c core/supervisor/waiting_workers.h \
 	core/supervisor/worker_ask.c \
 	core/supervisor/worker_process.c core/supervisor/worker_process.h
 

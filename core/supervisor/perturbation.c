@@ -277,7 +277,7 @@ static bool trace(struct case_tests *tests, json_t *reply, bool is_final)
         return true;
     if (!backend_info(tests->one->variant->backend)->has_profilers) {
         if (is_in_doubt)
-            weigh_host_time(reply, NAN);
+            weigh_host_time(reply, NAN, false);
         return true;
     }
     json_t *traced = ask(tests, REQUEST_TRACE);
@@ -288,7 +288,7 @@ static bool trace(struct case_tests *tests, json_t *reply, bool is_final)
         note_failure(tests, CHECK_TRACE);
     if (is_in_doubt) {
         tests->request.one.timing.works_off_stream = reply_warns(traced, WARNING_OTHER_STREAM);
-        weigh_host_time(reply, reply_operations(traced));
+        weigh_host_time(reply, reply_operations(traced), is_python(tests->one->variant->spec));
     }
     json_decref(traced);
     return true;

@@ -5,6 +5,7 @@
 #include "supervisor/isolation.h"
 #include "supervisor/machine_failure.h"
 #include "supervisor/signals.h"
+#include "supervisor/waiting_workers.h"
 
 /* A request of its own, so that a crash in teardown is not laid on the next case. The problem is
  * kept if `next`, which may be NULL, has the same one. */
@@ -84,14 +85,20 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
     return reply;
 }
 
-void run_stop_worker(struct run *run)
+static void stop_own_worker(struct run *run)
 {
     drop_problem(run, NULL);
     worker_stop(&run->worker);
 }
 
+void run_stop_worker(struct run *run)
+{
+    stop_own_worker(run);
+    stop_waiting_workers();
+}
+
 void run_isolate(struct run *run, const struct plan_case *one)
 {
     if (run->worker.pid && case_needs_fresh_worker(&run->worker, run->last_measured, one))
-        run_stop_worker(run);
+        stop_own_worker(run);
 }

@@ -10,6 +10,7 @@
 
 /* Generous for what the host needs to enqueue a call, and each launch or copy in it. */
 #define HOST_SECONDS_A_CALL 80e-6
+#define PYTHON_SECONDS_A_CALL 2e-3
 #define HOST_SECONDS_AN_OPERATION 20e-6
 #define SHORTEST_OPERATION_SECONDS 1.5e-6
 
@@ -31,14 +32,15 @@ bool needs_trace(const json_t *reply)
            reply_warns(reply, WARNING_SYNCHRONISES);
 }
 
-void weigh_host_time(json_t *reply, double operations)
+void weigh_host_time(json_t *reply, double operations, bool is_python)
 {
     const double seconds = reply_seconds(reply);
     const double most_operations =
         isnan(operations) ? seconds / SHORTEST_OPERATION_SECONDS : operations;
     if (is_host_clock_fair(reply) &&
         reply_enqueue_seconds(reply) >
-            fmax(seconds, HOST_SECONDS_A_CALL + HOST_SECONDS_AN_OPERATION * most_operations))
+            fmax(seconds, (is_python ? PYTHON_SECONDS_A_CALL : HOST_SECONDS_A_CALL) +
+                              HOST_SECONDS_AN_OPERATION * most_operations))
         reply_add_warning(reply, WARNING_HOST_WORK);
     if (operations >= FEWEST_TO_FILL_QUEUE)
         reply_remove_warning(reply, WARNING_SYNCHRONISES);

@@ -10,6 +10,6 @@ bool is_host_clock_fair(const json_t *reply);
 bool needs_trace(const json_t *reply);
 /* Sets the warnings that follow from the host's time for a call of that many launches and copies,
  * which is NaN if it is not known. */
-void weigh_host_time(json_t *reply, double operations);
+void weigh_host_time(json_t *reply, double operations, bool is_python);
 
 #endif

@@ -109,19 +109,20 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
     /* Standard output is for results, whatever a plugin prints. */
     if (!worker->keeps_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    const char **words = NULL;
-    size_t count = 0;
+    struct strings words = {0};
     while (wrapper && *wrapper)
-        *APPEND(words, count) = *wrapper++;
-    *APPEND(words, count) = path_of_worker();
-    *APPEND(words, count) = worker->plugin && *worker->plugin->path ? worker->plugin->path : NULL;
-    *APPEND(words, count) = NULL;
-    execvp(words[0], (char *const *)words);
-    complain("cannot start %s: %s", words[0], strerror(errno));
+        strings_add(&words, *wrapper++);
+    add_interpreter(&words, worker->hosting);
+    *APPEND(words.items, words.count) = path_of_worker();
+    if (worker->plugin && *worker->plugin->path)
+        strings_add(&words, worker->plugin->path);
+    *APPEND(words.items, words.count) = NULL;
+    execvp(words.items[0], words.items);
+    complain("cannot start %s: %s", words.items[0], strerror(errno));
     _exit(CANNOT_START);
 }
 
-static void start(struct worker *worker, const struct plugin_info *plugin)
+static void start(struct worker *worker, const struct plugin_info *plugin, struct hosting hosting)
 {
     static unsigned count;
     const bool has_spec = plugin && plugin->spec;
@@ -137,6 +138,7 @@ static void start(struct worker *worker, const struct plugin_info *plugin)
     struct worker started = {.channel = ends[0],
                              .lifeline = lifeline[1],
                              .plugin = plugin,
+                             .hosting = hosting,
                              .scratch =
                                  has_spec ? format_text("%s/%u", scratch_folder(), ++count) : NULL,
                              .renewal_seconds = NAN,
@@ -208,10 +210,11 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
 {
     const struct variant_info *linked = variant_with_libraries(plugin, request);
     if (worker->pid && (worker->plugin != plugin || has_ended(worker) ||
+                        !hosting_suits(worker->hosting, plugin, request) ||
                         (linked && worker->linked && linked != worker->linked)))
         worker_stop(worker);
     if (!worker->pid)
-        start(worker, plugin);
+        start(worker, plugin, hosting_for(plugin, request));
     worker->start_error = worker->pid ? 0 : errno;
     worker->linked = linked ? linked : worker->linked;
     struct request numbered = *request;

@@ -5,6 +5,7 @@
 #include "protocol/plugin_info.h"
 #include "protocol/reply.h"
 #include "protocol/request.h"
+#include "supervisor/interpreter.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -15,8 +16,9 @@ struct worker {
     int channel, lifeline;
     const struct plugin_info *plugin;  /* that it has loaded, or NULL */
     const struct variant_info *linked; /* whose own libraries it may have loaded, or NULL */
-    char *scratch;                     /* a folder that it may make, or NULL */
-    int start_error;                   /* why there is no process, as an errno */
+    struct hosting hosting;
+    char *scratch;   /* a folder that it may make, or NULL */
+    int start_error; /* why there is no process, as an errno */
     bool lacks_scratch;
     uint64_t requests;
     double renewal_seconds;     /* as its last reply said; NaN once it has a GPU */

@@ -9,9 +9,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const char *own_path = "/proc/self/exe";
+
+void set_path_of_self(const char *path)
+{
+    own_path = path;
+}
+
 char *path_of_self(void)
 {
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = realpath(own_path, NULL);
     return self ? self : copy_text("./perflab");
 }
 

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 char *path_of_self(void);
+/* For a worker that is a library in another program. The text must last. */
+void set_path_of_self(const char *path);
 char *path_of_worker(void);
 char *path_of_plugins(void);
 /* The folder that holds perflab/plugin.h. */

@@ -111,6 +111,7 @@ json_t *session_close(struct session *session)
 {
     struct problem *problem = session->problem;
     stopwatch_free(&session->watch);
+    session->needs_new_state = false;
     const bool in_setup = !problem->c.variant || problem->c.variant == session->loaded->reference;
     /* With another tuning it is other code, which has been verified like any variant. */
     const perflab_variant *variant = problem->c.variant;

@@ -4,10 +4,12 @@
 #include "util/clock.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/paths.h"
 #include "worker/check/variant_state.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/engines/engines.h"
 #include "worker/engines/loader.h"
+#include "worker/engines/python_adapter.h"
 #include "worker/engines/toolchain.h"
 #include "worker/problem/services.h"
 #include "worker/serve.h"
@@ -123,24 +125,23 @@ static void note_compiler(const struct loaded_plugin *loaded, const char *path)
     free(compilers);
 }
 
-int main(int argc, char **argv)
+static int serve_all(int argc, char **argv, double start, bool may_restart)
 {
     FILE *requests = fdopen(WORKER_CHANNEL, "r");
     if (!requests) {
         complain("perflab-worker is started by perflab, not by hand");
         return 2;
     }
-    const double start = seconds_now();
     const pid_t self = getpid();
     steady_the_heap();
     /* The inherited affinity mask is read before a plugin's libraries can change it. */
     threads_all();
     char *load_problem = NULL;
     struct session session = {.loaded = argc > 1 ? loader_load(argv[1], &load_problem) : NULL};
-    if (session.loaded) {
+    if (session.loaded && may_restart)
         toolchain_adopt_openmp(argv[1], argv);
+    if (session.loaded)
         note_compiler(session.loaded, argv[1]);
-    }
     fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
     session.start_seconds = seconds_now() - start;
     char *line = NULL;
@@ -166,4 +167,23 @@ int main(int argc, char **argv)
     free(load_problem);
     fclose(requests);
     return 0;
+}
+
+int main(int argc, char **argv)
+{
+    return serve_all(argc, argv, seconds_now(), true);
+}
+
+/* The entry of perflab-worker.so. `start_seconds` have gone into starting Python. */
+__attribute__((visibility("default"))) int perflab_serve_in_python(int argc, char **argv,
+                                                                   adapter_ask_function *ask,
+                                                                   adapter_run_function *run,
+                                                                   double start_seconds);
+
+int perflab_serve_in_python(int argc, char **argv, adapter_ask_function *ask,
+                            adapter_run_function *run, double start_seconds)
+{
+    set_path_of_self(argv[0]);
+    adapter_attach(ask, run);
+    return serve_all(argc, argv, seconds_now() - start_seconds, false);
 }

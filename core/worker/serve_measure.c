@@ -193,6 +193,8 @@ static bool measure(struct session *session, const struct case_request *request,
 json_t *serve_measure(struct session *session, const struct request *request)
 {
     json_t *figures = json_object();
+    /* The perturbation test has as long to compile as this first call takes. */
+    session->needs_new_state = !request->one.timing.is_brief;
     const bool fine =
         session_open(session, &request->one) && measure(session, &request->one, figures);
     json_t *reply = session_close(session);

@@ -125,6 +125,7 @@ static bool perturb(struct perturbation_test *test, unsigned how)
     uint64_t second = 0;
     test->is_wrong = false;
     problem_release(problem);
+    test->session->needs_new_state = how != (FILLED_MEMORY | NAN_GUARDS);
     const bool called = (!(how & OTHER_INPUTS) || inputs_change(problem, test->draw, &other)) &&
                         session_prepare(test->session, test->request,
                                         how & FILLED_MEMORY ? test->fill_pattern : 0) &&
@@ -343,6 +344,7 @@ json_t *serve_test_terms(struct session *session, const struct request *request)
 static bool choose_again(void *context)
 {
     const struct perturbation_test *test = context;
+    test->session->needs_new_state = true;
     return session_choose(test->session, test->request, 0);
 }
 

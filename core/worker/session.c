@@ -148,6 +148,7 @@ bool session_choose(struct session *session, const struct case_request *request,
     struct variant_choice choice = variant_choice_of(
         session->loaded, loaded_variant(session->loaded, request->variant), request);
     choice.fill_pattern = fill_pattern;
+    choice.may_keep_state = !session->needs_new_state;
     if (choice.oracle)
         note_use(session, choice.oracle);
     return problem_choose(session->problem, &choice);

@@ -17,7 +17,8 @@ struct session {
     struct output_monitor monitor;
     double first_call_seconds, prepare_seconds, first_run_seconds;
     bool warm_start, has_changed_statics;
-    int threads_worked; /* in an INI variant's first call; 0 if unknown */
+    bool needs_new_state; /* a variant that is chosen must start with none from before */
+    int threads_worked;   /* in an INI variant's first call; 0 if unknown */
 };
 
 struct problem_spec problem_spec_of(const struct case_request *request);

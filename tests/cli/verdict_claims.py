@@ -59,9 +59,7 @@ def make_study(rng):
                 "seconds": interval(seconds, width),
             }
             if variant.startswith("gpu"):
-                record["with_transfers_seconds"] = interval(
-                    seconds * rng.choice([1, 2, 5]), width
-                )
+                record["with_transfers_seconds"] = interval(seconds * rng.choice([1, 2, 5]), width)
             records.append(record)
     return key, records
 
@@ -70,9 +68,7 @@ def verdict_of(key, records, baseline):
     folder = Path("study")
     folder.mkdir(exist_ok=True)
     values = ", ".join(dict.fromkeys(str(r["params"][key]) for r in records))
-    (folder / "config.ini").write_text(
-        f"[experiment e]\nplugin = p\n{key} = {values}\n{baseline}"
-    )
+    (folder / "config.ini").write_text(f"[experiment e]\nplugin = p\n{key} = {values}\n{baseline}")
     (folder / "run.json").write_text(json.dumps({"format": 1, "hosts": HOSTS}))
     (folder / "cases.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
     export = subprocess.check_output(["perflab", "export", folder, "--format", "json"])
@@ -104,9 +100,7 @@ def claim(name, holds):
 
 
 def problem_in_view(text, position, problems):
-    named = re.findall(
-        r"At (?:the largest problem \()?(?:n|kind)=k?(\d+)", text[:position]
-    )
+    named = re.findall(r"At (?:the largest problem \()?(?:n|kind)=k?(\d+)", text[:position])
     if named:
         return problems[int(named[-1])]
     (only,) = problems.values()
@@ -119,9 +113,7 @@ def check_answer(text, problems):
     if not answer:
         return
     cases = problem_in_view(text, speedup.start(), problems)
-    alone, moved = (
-        gpu_standing(cases, t) for t in ("seconds", "with_transfers_seconds")
-    )
+    alone, moved = (gpu_standing(cases, t) for t in ("seconds", "with_transfers_seconds"))
     said = answer[0]
     claim("answer", ("transfers included" in said) == (moved == "wins"))
     claim("answer", said.startswith("The GPU wins") == ("wins" in (alone, moved)))
@@ -132,9 +124,7 @@ def check_answer(text, problems):
 
 def clear_winner(cases):
     best = min(cases, key=lambda r: r["seconds"]["median"])
-    beaten = all(
-        r is best or standing(best["seconds"], r["seconds"]) == "wins" for r in cases
-    )
+    beaten = all(r is best or standing(best["seconds"], r["seconds"]) == "wins" for r in cases)
     return best["variant"] if beaten and len(cases) > 1 else None
 
 
@@ -148,19 +138,13 @@ def check_winners(text, problems):
     for variant, count in re.findall(r"(\wpu/\w) (?:is best )?in (\d+)", text):
         claim("best in", int(count) <= winners[variant])
     for count in re.findall(r"Of the (\d+) problems", text):
-        claim(
-            "shared", int(count) == sum(len(cases) > 1 for cases in problems.values())
-        )
+        claim("shared", int(count) == sum(len(cases) > 1 for cases in problems.values()))
 
 
 def check_break_even(text, problems):
     sweep = re.search(r"with transfers the GPU (.*); alone it ([^.]*)\.", text)
-    for time, said in zip(
-        ["with_transfers_seconds", "seconds"], sweep.groups() if sweep else []
-    ):
-        standings = {
-            n: gpu_standing(c, time) for n, c in problems.items() if is_contested(c)
-        }
+    for time, said in zip(["with_transfers_seconds", "seconds"], sweep.groups() if sweep else []):
+        standings = {n: gpu_standing(c, time) for n, c in problems.items() if is_contested(c)}
         named = [int(n) for n in re.findall(r"n=(\d+)", said)]
         claim("one machine", len({problems[n][0]["host"] for n in named}) <= 1)
         if named:
@@ -182,18 +166,14 @@ def check_study(seed):
     problems = {}
     for record in records:
         if record["status"] == "ok" and not record["suspect"]:
-            problems.setdefault(int(str(record["params"][key]).lstrip("k")), []).append(
-                record
-            )
+            problems.setdefault(int(str(record["params"][key]).lstrip("k")), []).append(record)
     try:
         claim("no size", key == "n" or not re.search(r"largest|size", text))
         claim("no blanks", not re.search(r"\(\)|\bnan|\binf", text))
         for size in re.findall(r"largest problem \(n=(\d+)", text):
             claim("largest", int(size) == max(r["params"]["n"] for r in records))
         for count in re.findall(r"(\d+) failed case", text):
-            claim(
-                "failed", int(count) == sum(r["status"] == "crashed" for r in records)
-            )
+            claim("failed", int(count) == sum(r["status"] == "crashed" for r in records))
         check_answer(text, problems)
         check_winners(text, problems)
         check_break_even(text, problems)
@@ -206,6 +186,4 @@ if __name__ == "__main__":
     for number in range(int(sys.argv[1])):
         check_study(number)
     print(dict(checked))
-    assert len(checked) == 14 and min(checked.values()) >= 5, (
-        "a kind of claim was hardly made"
-    )
+    assert len(checked) == 14 and min(checked.values()) >= 5, "a kind of claim was hardly made"

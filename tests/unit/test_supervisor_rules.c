@@ -78,15 +78,15 @@ static void a_call_is_traced_if_it_is_short_or_the_host_is_slower(void **state)
 static void host_time_is_work_unless_launches_or_a_shared_gpu_explain_it(void **state)
 {
     (void)state;
-    weigh_host_time(timed(1e-5, 1e-3, NULL), 1);
+    weigh_host_time(timed(1e-5, 1e-3, NULL), 1, false);
     assert_true(reply_warns(reply, WARNING_HOST_WORK));
-    weigh_host_time(timed(1e-5, 1e-3, NULL), 100);
+    weigh_host_time(timed(1e-5, 1e-3, NULL), 100, false);
     assert_false(reply_warns(reply, WARNING_HOST_WORK));
-    weigh_host_time(timed(1e-5, 1e-3, WARNING_SHARED_GPU), 1);
+    weigh_host_time(timed(1e-5, 1e-3, WARNING_SHARED_GPU), 1, false);
     assert_false(reply_warns(reply, WARNING_HOST_WORK));
-    weigh_host_time(timed(1e-2, 1e-3, WARNING_SYNCHRONISES), 10);
+    weigh_host_time(timed(1e-2, 1e-3, WARNING_SYNCHRONISES), 10, false);
     assert_true(reply_warns(reply, WARNING_SYNCHRONISES));
-    weigh_host_time(reply, 1000);
+    weigh_host_time(reply, 1000, false);
     assert_false(reply_warns(reply, WARNING_SYNCHRONISES));
 }
 

@@ -251,7 +251,7 @@ static void test_new_instance(struct test *test, bool (*choose)(void *), void *c
     const bool is_from_setup = fine && pieces_have_appeared(&test->pieces);
     fine = fine && (is_from_setup || !is_staged(problem) || leave_call_out(test));
     mallopt(M_PERTURB, 0);
-    if (is_from_setup || (fine && !test->has_found &&
+    if (is_from_setup || (fine && !test->has_found && !problem->instance->compiles_in_calls &&
                           first_call_does_most_work(problem, test->call_seconds, choose, context)))
         problem_warn(problem, WARNING_STALE_ANSWER);
 }

@@ -78,6 +78,8 @@ static void remove_buffers(struct spans *spans, const struct problem *problem)
  * variables start anew whenever it is loaded. */
 uint64_t statics_checksum(const struct problem *problem)
 {
+    if (problem->instance->is_interpreted)
+        return 0;
     struct spans statics = {0};
     struct strings libraries = variant_libraries(problem);
     if (is_plugins_variant(problem))
@@ -170,7 +172,7 @@ bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is
     struct history *history = history_of(problem->c.variant);
     if (!problem->device->gpu) {
         footprint_update(&watch->mark, &problem->instance->footprint);
-        if (is_staged(problem))
+        if (problem->instance->choice.engine->collect)
             problem->instance->mark = watch->mark;
         else
             footprint_end(&watch->mark, NULL);

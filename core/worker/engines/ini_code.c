@@ -116,8 +116,24 @@ perflab_status ini_code_check_cuda(const struct ini_code *code, perflab_case *c,
     return error ? report_cuda_error(code, c, what, error) : PERFLAB_OK;
 }
 
-perflab_status ini_code_run(const struct ini_code *code, perflab_case *c, enum statement_key key)
+perflab_status ini_code_open_python(struct ini_code *code, perflab_case *c, enum open_depth depth)
 {
+    code->python = (struct python_code){.scope = &code->scope, .bound = &code->bound};
+    return python_open(&code->python, c, depth);
+}
+
+perflab_status ini_code_take_values(struct ini_code *code, perflab_case *c)
+{
+    if (code->python.number)
+        return python_take_values(&code->python, c);
+    statements_take_values(code->statements, c);
+    return PERFLAB_OK;
+}
+
+perflab_status ini_code_run(struct ini_code *code, perflab_case *c, enum statement_key key)
+{
+    if (code->python.number)
+        return python_run(&code->python, c, key);
     if (!code->statements)
         return PERFLAB_OK;
     PERFLAB_TRY(statements_run(code->statements, c, key));
@@ -133,6 +149,7 @@ perflab_status ini_code_run(const struct ini_code *code, perflab_case *c, enum s
 
 void ini_code_free(struct ini_code *code)
 {
+    python_close(&code->python);
     statements_free(code->statements);
     library_free(&code->library);
     scope_free(&code->scope);

@@ -26,8 +26,11 @@ struct ini_variant {
 perflab_variant ini_variant_row(const struct variant_spec *variant)
 {
     uint32_t flags = variant->is_serial ? PERFLAB_SERIAL : 0;
+    /* That is where PyTorch, Triton, CuPy, Numba and most extensions launch. */
+    if (variant->is_gpu && is_python(variant))
+        flags = PERFLAB_DEFAULT_STREAM;
     /* Setup may be what gives the stream to a library. */
-    if (variant->is_gpu && variant->statements[KEY_RUN])
+    else if (variant->is_gpu && variant->statements[KEY_RUN])
         flags = statement_mentions(variant, KEY_SETUP, "stream") ||
                         statement_mentions(variant, KEY_RUN, "stream")
                     ? PERFLAB_BLOCKING_STREAM
@@ -71,6 +74,17 @@ static perflab_status load(struct ini_variant *ini, perflab_case *c, const struc
     return PERFLAB_OK;
 }
 
+/* Its frameworks keep what they compile on disk, so no first call is known to be cold. */
+static perflab_status open_python(struct ini_variant *ini, perflab_case *c, enum open_depth depth)
+{
+    struct instance *instance = problem_of(c)->instance;
+    instance->is_interpreted = instance->has_own_threads = true;
+    instance->may_overwrite_inputs = ini->code.bound.variant->statements[KEY_SETUP] != NULL;
+    instance->repeats = 1;
+    c->warm_start = true;
+    return ini_code_open_python(&ini->code, c, depth);
+}
+
 /* All the values of such a tunable would time the same code. A tunable of the workload's is not
  * reported, since other variants may use it. */
 static void warn_of_unused_tunables(const struct ini_variant *ini, perflab_case *c)
@@ -108,6 +122,8 @@ static perflab_status open_variant(perflab_case *c, const perflab_variant *row,
     if (depth == OPEN_NAMES)
         return PERFLAB_OK;
     warn_of_unused_tunables(ini, c);
+    if (is_python(row->data))
+        return open_python(ini, c, depth);
     const struct build *build = NULL;
     PERFLAB_TRY(ini_code_build(&ini->code, c, gpu ? gpu->capability : 0, &build));
     PERFLAB_TRY(calls_open(&ini->code, c, build, &ini->actions));
@@ -188,7 +204,7 @@ static perflab_status prepare(perflab_case *c)
     const void *module = problem_of(c)->instance->compiled.image;
     if (module && !kernels_load(problem_of(c), module))
         return PERFLAB_FAILED;
-    if (!c->gpu)
+    if (!c->gpu && ini->code.library.handle)
         library_set_threads(&ini->code.library, c->threads);
     if (ini->code.last_error)
         ini->code.last_error();
@@ -197,20 +213,21 @@ static perflab_status prepare(perflab_case *c)
     for (size_t i = 0; i < variant->symbols.count; i++)
         PERFLAB_TRY(bind_symbol(ini, c, i));
     PERFLAB_TRY(calls_prepare(&ini->code, c, ini->actions));
-    if (!ini->code.statements)
+    if (!has_statements(variant))
         return PERFLAB_OK;
     /* Setup may use the default stream, and must find the scratch and the symbols filled. */
     if (!problem_of(c)->device->wait())
         return perflab_fail(c, "%s", device_error());
-    statements_take_values(ini->code.statements, c);
+    PERFLAB_TRY(ini_code_take_values(&ini->code, c));
     PERFLAB_TRY(ini_code_run(&ini->code, c, KEY_SETUP));
-    problem_of(c)->instance->stack = statements_stack(ini->code.statements);
+    if (ini->code.statements)
+        problem_of(c)->instance->stack = statements_stack(ini->code.statements);
     return PERFLAB_OK;
 }
 
 static perflab_status run(perflab_case *c)
 {
-    const struct ini_variant *ini = c->prepared;
+    struct ini_variant *ini = c->prepared;
     return ini->code.bound.variant->step_count ? calls_run(&ini->code, c, ini->actions)
                                                : ini_code_run(&ini->code, c, KEY_RUN);
 }
@@ -230,7 +247,7 @@ const struct engine *ini_engine(const struct variant_spec *variant)
 #define FUNCTIONS                                                                                  \
     .open = open_variant, .prepare = prepare, .run = run, .add_footprint = add_footprint,          \
     .release = release
-    static const struct engine plain = {FUNCTIONS},
+    static const struct engine plain = {FUNCTIONS}, assigning = {FUNCTIONS, .collect = collect},
                                staged = {FUNCTIONS, .stage = stage, .collect = collect};
-    return has_staging(variant) ? &staged : &plain;
+    return has_staging(variant) ? &staged : is_python(variant) ? &assigning : &plain;
 }

@@ -11,6 +11,8 @@ libworker_a_SOURCES += \
 	core/worker/engines/ini_variant.c \
 	core/worker/engines/loader.c core/worker/engines/loader.h \
 	core/worker/engines/plugin_variant.c \
+	core/worker/engines/python_adapter.c core/worker/engines/python_adapter.h \
+	core/worker/engines/python_code.c core/worker/engines/python_code.h \
 	core/worker/engines/reference_cache.c core/worker/engines/reference_cache.h \
 	core/worker/engines/shared_libraries.c core/worker/engines/shared_libraries.h \
 	core/worker/engines/statements.c core/worker/engines/statements.h \

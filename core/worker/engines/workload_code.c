@@ -56,10 +56,11 @@ perflab_status workload_code_open(perflab_case *c, enum open_depth depth)
     code->bound = bind_variant(&code->scope);
     PERFLAB_TRY(case_scope_status(&code->scope, c));
     const struct build *build = NULL;
-    PERFLAB_TRY(ini_code_build(code, c, 0, &build));
+    PERFLAB_TRY(is_python(code->bound.variant) ? ini_code_open_python(code, c, depth)
+                                               : ini_code_build(code, c, 0, &build));
     if (depth != OPEN_LOADED)
         return PERFLAB_OK;
-    PERFLAB_TRY(ini_code_load(code, c, build));
+    PERFLAB_TRY(build ? ini_code_load(code, c, build) : PERFLAB_OK);
     threads_use(threads_all());
     return workload_code_run(c, KEY_SETUP);
 }
@@ -81,7 +82,7 @@ perflab_status workload_code_run(perflab_case *c, enum statement_key key)
         srand((unsigned)c->seed);
         srand48((long)c->seed);
     }
-    statements_take_values(code->statements, c);
+    PERFLAB_TRY(ini_code_take_values(code, c));
     const perflab_status status = ini_code_run(code, c, key);
     note_statement(NULL);
     return status;
@@ -122,13 +123,16 @@ perflab_status workload_code_verify(perflab_case *c, double *error)
     uint64_t *before = workload_checksums(c);
     has_made_nan();
     perflab_status status = workload_code_run(c, KEY_VERIFY);
+    if (workload->code->statements)
+        *error = statements_result(workload->code->statements);
+    else if (status == PERFLAB_OK)
+        status = python_error(&workload->code->python, c, error);
     workload->verify_made_nan = has_made_nan();
     uint64_t *after = workload_checksums(c);
     for (size_t i = 0; status == PERFLAB_OK && i < problem_of(c)->buffer_count; i++)
         if (before[i] != after[i])
             status = perflab_fail(c, "%s:%d: verify: it changes %s; have it work on a copy",
                                   place.file, place.line, problem_of(c)->buffers[i]->name);
-    *error = statements_result(workload->code->statements);
     free(before);
     free(after);
     return status;

@@ -25,9 +25,9 @@ struct engine {
                            enum open_depth depth);
     perflab_status (*prepare)(perflab_case *c);
     perflab_status (*run)(perflab_case *c);
-    /* These two may both be NULL. They move the inputs into the code's own containers before a
-     * call, and its answer into the buffers afterwards, off the clock. Staged calls are never
-     * batched. */
+    /* These two may be NULL. They move the inputs into the code's own containers before a call, and
+     * its answer into the buffers afterwards, off the clock. With `stage`, calls are never batched,
+     * and both are the user's to account for. `collect` alone is the engine's own business. */
     perflab_status (*stage)(perflab_case *c);
     perflab_status (*collect)(perflab_case *c);
     /* Adds the memory that holds the loaded code's tables and variables. */
@@ -48,6 +48,8 @@ struct variant_choice {
     bool searching;   /* a tuning that exceeds the device is then skipped, not an error */
     int spills_below; /* as in the request */
     int fill_pattern; /* the byte that its scratch starts with, or 0 */
+    /* Nothing depends on the code's variables starting anew, so an engine may spare itself that. */
+    bool may_keep_state;
 };
 
 struct symbol_copy {
@@ -71,6 +73,9 @@ struct instance {
     struct strings libraries; /* the paths of the shared libraries that its code is linked with */
     unsigned denormal_mode;   /* as in device/cpu/cpu_state.h */
     bool has_own_threads;
+    bool has_own_stream;    /* it is known to work on another than the GPU's timed one */
+    bool is_interpreted;    /* its libraries' variables change in every call */
+    bool compiles_in_calls; /* so a slow first call shows nothing */
     /* If its engine's `open` sets this to 1, one `run` makes that many calls. A batch then raises
      * it, so that the way into the code is not paid for with every call. */
     unsigned repeats;

@@ -177,7 +177,7 @@ bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
         .batch = 1,
         .is_brief = request->timing.is_brief,
         .estimate = first_seconds,
-        .works_off_stream = request->timing.works_off_stream,
+        .works_off_stream = request->timing.works_off_stream || problem->instance->has_own_stream,
         .checking_allowance =
             CHECKING_SECONDS +
             (request->timing.is_brief ? 0 : MAX_TIME_SHARE * request->timing.max_time),

@@ -1,0 +1,72 @@
+#include "supervisor/interpreter.h"
+
+#include "protocol/scratch.h"
+#include "spec/workload_spec.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/paths.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool runs_code(const struct request *request)
+{
+    return request->one.variant && *request->one.variant && request->kind != REQUEST_DROP &&
+           request->kind != REQUEST_DECLARE;
+}
+
+struct hosting hosting_for(const struct plugin_info *plugin, const struct request *request)
+{
+    const struct workload_spec *spec = plugin ? plugin->spec : NULL;
+    if (!spec || !runs_code(request))
+        return (struct hosting){0};
+    const struct variant_spec *variant = variant_spec(spec, request->one.variant);
+    if (is_python(variant))
+        return (struct hosting){variant, request->kind == REQUEST_COMPILE ? NULL : variant};
+    return (struct hosting){is_python(spec->reference)   ? spec->reference
+                            : is_python(spec->host_code) ? spec->host_code
+                                                         : NULL,
+                            NULL};
+}
+
+bool hosting_suits(struct hosting hosting, const struct plugin_info *plugin,
+                   const struct request *request)
+{
+    const struct hosting wanted = hosting_for(plugin, request);
+    return !runs_code(request) || (hosting.code == wanted.code && hosting.owner == wanted.owner);
+}
+
+/* Links are not followed: a virtual environment's interpreter is one. */
+static char *find_interpreter(const char *name, const char *folder)
+{
+    if (!strchr(name, '/'))
+        return path_of_program(name);
+    char *path = starts_with(name, "~/") && getenv("HOME") ? path_from(getenv("HOME"), name + 2)
+                                                           : path_from(folder, name);
+    if (is_file(path) && access(path, X_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+void add_interpreter(struct strings *words, struct hosting hosting)
+{
+    if (!hosting.code)
+        return;
+    const char *usual = getenv("PERFLAB_PYTHON");
+    const char *name = hosting.code->python ? hosting.code->python
+                       : usual && *usual    ? usual
+                                            : "python3";
+    char *path = find_interpreter(name, hosting.code->python ? hosting.code->folder : ".");
+    if (!path) {
+        char *reason = format_text("there is no interpreter %s; name one with the key python, or "
+                                   "in PERFLAB_PYTHON",
+                                   name);
+        setenv(NO_PYTHON_VARIABLE, reason, 1);
+        free(reason);
+        return;
+    }
+    *APPEND(words->items, words->count) = path;
+    *APPEND(words->items, words->count) = path_of_data("python/start_worker.py");
+    strings_add(words, hosting.owner ? hosting.owner->arrays : "");
+}

@@ -1,0 +1,13 @@
+adapterdir = $(pkgdatadir)
+nobase_dist_adapter_DATA = \
+	python/start_worker.py \
+	python/perflab_adapter/__init__.py \
+	python/perflab_adapter/arrays.py \
+	python/perflab_adapter/dlpack.py \
+	python/perflab_adapter/failures.py \
+	python/perflab_adapter/host.py \
+	python/perflab_adapter/results.py \
+	python/perflab_adapter/statements.py \
+	python/perflab_adapter/switches.py \
+	python/perflab_adapter/threads.py \
+	python/perflab_adapter/user_files.py

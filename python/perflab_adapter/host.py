@@ -1,0 +1,90 @@
+"""Loads the worker as a library, and answers the requests that its python_adapter.h lists."""
+
+import contextlib
+import ctypes
+import importlib
+import itertools
+import json
+import os
+import sys
+import time
+from typing import Any
+
+from . import failures, statements
+
+Message = dict[str, Any]
+
+ASK = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
+RUN = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int, ctypes.c_int, ctypes.c_uint)
+
+
+class Adapter:
+    """No exception may leave `ask` or `run`, since ctypes would drop it."""
+
+    def __init__(self) -> None:
+        self.open: dict[int, statements.Statements] = {}
+        self.numbers = itertools.count(1)
+        self.failure: Message = {}
+        self.reply = ctypes.create_string_buffer(b"")
+
+    def answer(self, request: Message) -> Message:
+        kind = request["kind"]
+        if kind == "failure":
+            return self.failure
+        if kind == "open":
+            number = next(self.numbers)
+            self.open[number] = statements.Statements(request)
+            return {"code": number}
+        code = self.open[request["code"]]
+        if kind == "close":
+            del self.open[request["code"]]
+        reply: Message = getattr(code, kind)(request)
+        return reply
+
+    def ask(self, text: bytes) -> int:
+        request = json.loads(text.decode(errors="surrogateescape"))
+        try:
+            reply = self.answer(request)
+        except BaseException as error:
+            reply = failures.describe(error)
+        flush_output()
+        encoded = json.dumps(reply, ensure_ascii=False).encode(errors="replace")
+        self.reply = ctypes.create_string_buffer(encoded)
+        return ctypes.addressof(self.reply)
+
+    def run(self, code: int, key: int, repeats: int) -> float:
+        try:
+            return self.open[code].run(key, repeats)
+        except BaseException as error:
+            self.failure = failures.describe(error)
+            return -1.0
+
+
+def flush_output() -> None:
+    with contextlib.suppress(Exception):
+        sys.stdout.flush()
+
+
+def serve(module: str, arguments: list[str]) -> None:
+    start = time.monotonic()
+    # JAX would take most of the GPU's memory, and Numba would wait for the device in every call.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    os.environ.setdefault("NUMBA_CUDA_ARRAY_INTERFACE_SYNC", "0")
+    # Before the plugin, so that it gets the libraries of its own environment. A failure is
+    # reported when a variant asks for the module.
+    if module:
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+    try:
+        worker = ctypes.CDLL(arguments[0] + ".so")
+    except OSError as error:
+        os.environ["PERFLAB_NO_PYTHON"] = f"{sys.executable} cannot load the worker: {error}"
+        os.execv(arguments[0], arguments)
+    adapter = Adapter()
+    words = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments), None)
+    seconds = ctypes.c_double(time.monotonic() - start)
+    status = worker.perflab_serve_in_python(
+        len(arguments), words, ASK(adapter.ask), RUN(adapter.run), seconds
+    )
+    flush_output()
+    os._exit(status)

@@ -1,0 +1,67 @@
+"""How many threads the libraries use, and whether Python's own are still at work after a call."""
+
+import contextlib
+import ctypes
+import os
+import re
+import sys
+import threading
+import time
+from pathlib import Path
+
+SETTERS = (
+    "openblas_set_num_threads",
+    "openblas_set_num_threads64_",
+    "scipy_openblas_set_num_threads",
+    "scipy_openblas_set_num_threads64_",
+    "MKL_Set_Num_Threads",
+    "bli_thread_set_num_threads",
+    "omp_set_num_threads",
+)
+THREADED_LIBRARY = re.compile(r"/\S*/lib(?:\w*openblas|mkl_rt|blis|[gi]?omp)\S*\.so\S*")
+
+PAUSE_SECONDS = 3e-3
+# A pool's thread needs less than this to go back to sleep.
+BUSY_SECONDS = 300e-6
+
+
+def limit(count: int) -> None:
+    with Path("/proc/self/maps").open(errors="replace") as maps:
+        paths = set(THREADED_LIBRARY.findall(maps.read()))
+    for path in paths:
+        with contextlib.suppress(OSError):
+            library = ctypes.CDLL(path, os.RTLD_NOLOAD)
+            for setter in filter(None, (getattr(library, name, None) for name in SETTERS)):
+                setter(ctypes.c_int64(count))
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(count)
+    if numba := sys.modules.get("numba"):
+        numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
+
+
+def start_pools() -> None:
+    """These take their size from the processors that the caller may use when they start."""
+    if numba := sys.modules.get("numba"):
+        numba.get_num_threads()
+    if jax := sys.modules.get("jax"):
+        jax.devices("cpu")
+
+
+def processor_times() -> dict[int, float]:
+    times = {}
+    for thread in threading.enumerate():
+        if thread is not threading.current_thread() and thread.native_id:
+            with contextlib.suppress(OSError):
+                # Linux's clock of a thread. pthread_getcpuclockid is unsafe once that has ended.
+                times[thread.native_id] = time.clock_gettime(~thread.native_id << 3 | 6)
+    return times
+
+
+def are_at_work() -> bool:
+    """Whether a thread that Python has started ends, or keeps working, during a pause."""
+    if threading.active_count() == 1:
+        return False
+    before = processor_times()
+    time.sleep(PAUSE_SECONDS)
+    after = processor_times()
+    return any(key not in after or after[key] - used > BUSY_SECONDS for key, used in before.items())

@@ -1,0 +1,307 @@
+# Variants, references, init and verify in Python, on the CPU.
+# shellcheck disable=SC2154 # bats sets $stderr
+load common
+load kernel_files
+load python
+
+@test "statements write into an output or assign to it, and see their files and the case's names" {
+    use_python numpy
+    mkdir -p package && touch package/__init__.py
+    echo 'FACTOR = 2' >package/constants.py
+    printf 'from .constants import FACTOR\ndef twice(x): return FACTOR * x\nif __name__ == "__main__": 1 / 0\n' >package/kernel.py
+    measure_doubling --set e.cache=cold,hot <<'END'
+[variant cpu/in-place]
+arrays = numpy
+run = np.multiply(x, 2, out=y)
+[variant cpu/assigns]
+file = package/kernel.py
+run = y = twice(x)
+[variant cpu/loop]
+language = python
+tunable.step = 4
+tunable.way = up
+let.factor = n / 500
+setup = assert (n, step, way, factor, threads) == (1000, 4, "up", 2.0, 1) and type(factor) is float
+threads-used = one
+run = for i in range(0, n, step):
+          y[i : i + step] = factor * x[i : i + step]
+[variant cpu/lists]
+language = python
+stage = values = x.tolist()
+run = doubled = [2 * value for value in values]
+collect = y[:] = doubled
+[variant cpu/rebinds]
+arrays = numpy
+setup = y = y.reshape(10, -1)
+run = x = x.reshape(10, -1) * 2; y[...] = x
+END
+    all_sound 12
+    same "$(records 'map(select(.metrics.collect_seconds).variant) | unique')" '["cpu/lists"]'
+    contains "$(jq -r '.hosts[0].libraries["doubling:cpu/assigns environment"]' out/run.json)" ", numpy "
+    contains "$(jq -c '.hosts[0].code | keys' out/run.json)" "$PWD/package/constants.py"
+    [[ ! -e package/__pycache__ ]]
+}
+
+@test "Python runs on a plugin's buffers, in their shapes" {
+    use_python numpy
+    measure <<'END'
+[variant gemm:cpu/numpy]
+arrays = numpy
+run = c = a @ b
+[variant gemm:cpu/swapped]
+arrays = numpy
+run = c = (a @ b)[::-1].copy()
+[experiment e]
+plugin = gemm
+variants = cpu/numpy, cpu/naive, cpu/swapped
+m, n, k = (33, 20, 7)
+precision = f32, f64
+END
+    same "$(findings)" "naive=sound numpy=sound swapped=wrong"
+}
+
+@test "the reference, init and verify can be Python, for a variant in C too" {
+    use_python numpy
+    measure <<'END'
+[workload roots]
+param.n = 500
+buffer.x = f64[n]
+buffer.y = f64[n] output
+buffer.largest = i32[1] output
+arrays = numpy
+init = x = np.random.default_rng(seed).uniform(1, 2, n) ** 2
+verify = error = x.max() - x[largest[0]] if 0 <= largest[0] < n else 1
+reference = cpu/numpy
+[variant cpu/numpy]
+run = y = np.sqrt(x); largest = int(x.argmax())
+[variant cpu/c]
+language = c
+run = *largest = 0; for (int i = 0; i < n; i++) y[i] = sqrt(x[i]), *largest = x[i] > x[*largest] ? i : *largest;
+[variant cpu/smallest]
+run = y = np.sqrt(x); largest = int(x.argmin())
+[experiment e]
+plugin = roots
+END
+    same "$(findings)" "c=sound numpy=sound smallest=wrong"
+}
+
+@test "an array of the wrong form is an error that says what is wrong with it" {
+    use_python numpy
+    {
+        printf '%s\n' '[workload transpose]' 'buffer.x = f32[8, 8]' 'buffer.y = f32[8, 8] output' 'reference = cpu/plain'
+        variants cpu numpy <<'END'
+plain: y = x.T.copy()
+shape: y = x.T.copy().ravel()
+type: y = x.T.astype(float, order="C")
+lazy: y = x.T
+order: y = x.T + 0
+input: y = x
+subclass: y = x.T.copy().view(np.matrix)
+list: y = x.T.tolist()
+END
+        printf '[experiment e]\nplugin = transpose\n'
+    } >forms.ini
+    measure <forms.ini
+    contains "$(outcome cpu/plain)" "ok:"
+    contains "$(outcome cpu/shape)" "error: test.ini:10: run: y has the shape (64,), not (8, 8)"
+    contains "$(outcome cpu/type)" "y has the type float64, not float32"
+    contains "$(outcome cpu/lazy)" "y is not stored as a dense row-major array"
+    contains "$(outcome cpu/order)" "y is not stored as a dense row-major array"
+    contains "$(outcome cpu/input)" "y is a view of x"
+    contains "$(outcome cpu/subclass)" "y is a numpy.matrix, not a plain array"
+    contains "$(outcome cpu/list)" "y is a builtins.list"
+}
+
+@test "kept answers, old memory, changed inputs and narrow types are found" {
+    use_python numpy
+    cat >memo.py <<'END'
+known = {}
+def whole(x):
+    if x.shape not in known: known[x.shape] = 2 * x
+    return known[x.shape].copy()
+def half(x):
+    y = whole(x)
+    y[:500] = 2 * x[:500]
+    return y
+END
+    variants cpu numpy >variants.ini <<'END'
+memo: import memo :: y = memo.whole(x)
+half-memo: import memo :: y = memo.half(x)
+same-array: kept = 2 * x :: y = kept
+empty: y = np.empty_like(x)
+tail: y = np.empty_like(x); y[:-1] = 2 * x[:-1]
+input: x *= 2; y[:] = x
+half: y = (2 * x.astype("f2")).astype("f4")
+END
+    measure_doubling <variants.ini
+    same "$(findings)" "empty=wrong half-memo=stale-answer half=wrong input=wrong memo=stale-answer same-array=wrong tail=wrong"
+}
+
+@test "a thread that is not joined is found, and a pool that is waited for is sound" {
+    use_python numpy
+    cat >pool.py <<'END'
+import concurrent.futures, threading, time
+pool = concurrent.futures.ThreadPoolExecutor(1)
+def work(x, y):
+    time.sleep(0.001)
+    for _ in range(5):
+        for i in range(len(x)): y[i] = 2 * x[i]
+END
+    variants cpu numpy >variants.ini <<'END'
+waits: from pool import * :: pool.submit(work, x, y).result()
+pool: from pool import * :: pool.submit(work, x, y)
+thread: from pool import * :: threading.Thread(target=work, args=(x, y)).start()
+END
+    measure_doubling <variants.ini
+    [[ $(findings) =~ ^pool=(wrong|[a-z+-]*unfinished[a-z+-]*)\ thread=(wrong|[a-z+-]*unfinished[a-z+-]*)\ waits=sound$ ]]
+}
+
+@test "each failure names its line, and costs one case" {
+    use_python numpy
+    printf 'def f(x):\n    raise ValueError("no good")\n' >raises.py
+    printf '\nx = (\n' >broken.py
+    {
+        variants cpu numpy <<'END'
+syntax: y = 2 * * x
+name: y = x + xx
+exits: raise SystemExit(3)
+crash: import ctypes :: ctypes.string_at(0)
+hang: while True: pass
+module: import no_such_module :: y = 2 * x
+sound: y = 2 * x
+END
+        printf '[variant cpu/%s]\nfile = %s.py\nrun = y = f(x)\n' raises{,} broken{,}
+        printf '[variant cpu/interpreter]\narrays = numpy\npython = venv/bin/python\nrun = y = 2 * x\n'
+    } >variants.ini
+    measure_doubling --set run.timeout=5s <variants.ini
+    contains "$(outcome cpu/syntax)" "error: test.ini:12: run: invalid syntax"
+    contains "${stderr%%0/*}" "test.ini:12: run: invalid syntax"
+    contains "$(outcome cpu/name)" "error: test.ini:15: run: NameError: name 'xx' is not defined; did you mean 'x'?"
+    contains "$(outcome cpu/exits)" "error: test.ini:18: run: SystemExit: 3"
+    contains "$(outcome cpu/crash)" "crashed: test.ini:22: run: the worker died of signal"
+    contains "$(outcome cpu/hang)" "timeout: test.ini:25: run: not finished"
+    [[ $(outcome cpu/module) == "skipped: test.ini:28: setup: "*" -m pip install no_such_module" ]]
+    contains "$(outcome cpu/sound)" "ok:"
+    contains "$(outcome cpu/raises)" "test.ini:35: run: $PWD/raises.py:2: f: ValueError: no good"
+    contains "$(outcome cpu/broken)" "$PWD/broken.py:2: SyntaxError"
+    contains "$(outcome cpu/interpreter)" "skipped: there is no interpreter venv/bin/python"
+}
+
+@test "keys that do not suit Python are refused" {
+    touch a.py
+    local pair
+    for pair in 'file = a.py\ncall = f(x)|takes run = STATEMENTS' 'file = a.py, plain.c\nrun = f()|only .py files' \
+        'arrays = numpy\nflags = -O2\nrun = f()|has no compiler, flags' 'arrays = cupy\nrun = f()|is on the CPU' \
+        'arrays = pandas\nrun = f()|is numpy, torch, cupy or jax'; do
+        measure_doubling < <(printf '[variant cpu/a]\n%b\n' "${pair%|*}")
+        refused "${pair#*|}"
+    done
+}
+
+@test "each variant keeps one process of its own, and no other sees what it has patched" {
+    use_python numpy
+    local note='import os; open("pids", "a").write(f"{os.getpid()}\n")'
+    variants cpu numpy >variants.ini <<END
+patches: $note; np.multiply = None :: y = 2 * x
+uses: $note :: y = np.multiply(x, 2)
+END
+    measure_doubling --set e.n=100,200,300 <variants.ini
+    all_sound 9
+    same "$(sort -u pids | wc -l)" 2
+}
+
+@test "a resumed run refuses an edit of a module that its file imports" {
+    use_python numpy
+    echo 'FACTOR = 2' >helper.py
+    echo 'from helper import FACTOR' >kernel.py
+    measure_doubling --set e.n=10,20 <<<$'[variant cpu/a]\nfile = kernel.py\nrun = y = FACTOR * x'
+    all_ok 4
+    sed -i '$d' out/cases.jsonl
+    echo 'FACTOR = 1 + 1' >helper.py
+    run ! perflab run test.ini --out out --resume --quick --no-ceilings --no-charts --set e.n=10,20 "${FEW_SAMPLES[@]}"
+    contains "$output" helper.py
+}
+
+@test "a search verifies each configuration" {
+    use_python numpy
+    measure_doubling --set 'e.tune.by=1,2,3' <<<$'[variant cpu/a]\narrays = numpy\ntunable.by = 1\nrun = y = by * x'
+    same "$(records 'map(select(.phase == "final" and .variant == "cpu/a") | [.status, .tuning.by])')" '[["ok",2]]'
+}
+
+@test "Numba is sound, though its first call compiles" {
+    use_python numpy numba
+    cat >squares.py <<'END'
+import numba
+@numba.njit(parallel=True)
+def squares(y):
+    for i in numba.prange(len(y)):
+        y[i] = i * i
+END
+    measure <<'END'
+[workload squares]
+buffer.y = i64[5000] output
+reference = cpu/plain
+[variant cpu/plain]
+arrays = numpy
+run = y = np.arange(5000) ** 2
+[variant cpu/numba]
+file = squares.py
+threads-used = one
+run = squares(y); assert numba.get_num_threads() == 1
+[experiment e]
+plugin = squares
+END
+    all_sound 2
+}
+
+@test "PyTorch shares the buffers, and a variant's switches are recorded and never reach the reference" {
+    use_python numpy torch
+    measure <<'END'
+[workload doubling]
+param.n = 1000
+buffer.x = bf16[n]
+buffer.y = bf16[n] output
+arrays = torch
+reference = cpu/reference
+[variant cpu/reference]
+run = assert torch.get_float32_matmul_precision() == "highest"; y = 2 * x
+[variant cpu/switches]
+setup = torch.set_float32_matmul_precision("high")
+run = assert torch.get_num_threads() == threads; torch.add(x, x, out=y)
+[variant cpu/lazy]
+setup = class Lazy(torch.Tensor): pass
+run = y = (2 * x).as_subclass(Lazy)
+[experiment e]
+plugin = doubling
+variants = cpu/switches, cpu/lazy
+n, threads = (1000, 1), (2000, all)
+where = n == 1000 or variant == "cpu/switches"
+END
+    same "$(findings)" "lazy=error switches=sound"
+    contains "$(records '.[0].library')" "float32_matmul_precision=high"
+}
+
+@test "JAX is waited for" {
+    use_python numpy jax
+    variants cpu jax >variants.ini <<'END'
+jit: f = jax.jit(lambda x: 2 * x) :: y = f(x)
+END
+    measure_doubling <variants.ini
+    all_sound 2
+}
+
+@test "new --python writes files that pass check and run" {
+    use_python numpy
+    run -0 perflab new scale --python
+    same "$(cd scale && echo *)" "scale.ini scale.py"
+    run -0 perflab check scale/scale.ini --device cpu
+    run -0 perflab run scale/scale.ini --device cpu --set sizes.n=1009 --out out --quick --no-ceilings --no-charts
+    all_sound 1
+}
+
+@test "the Python examples are sound on the CPU" {
+    use_python numpy scipy
+    run -0 perflab run "$SOURCE/examples/python/classics.ini" --device cpu --set fft.n=24 --set loops.n=20 \
+        --set tiles.n=33 --set batchmm.count=101 --out out --quick --no-ceilings --no-charts --strict "${FEW_SAMPLES[@]}"
+    all_sound 5
+}

@@ -1,0 +1,49 @@
+# Python variants on a GPU.
+load common
+load kernel_files
+load python
+
+@test "[gpu] Triton and a CUDA graph are sound, and a side stream is timed whole" {
+    need_gpu
+    use_python triton torch
+    cat >twice.py <<'END'
+import torch, triton, triton.language as tl
+@triton.autotune([triton.Config({"BLOCK": size}) for size in (128, 256)], key=["n"])
+@triton.jit
+def twice(x, y, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + at, 2 * tl.load(x + at, at < n), at < n)
+END
+    measure_doubling --device gpu --set e.n=4M <<'END'
+[variant gpu/triton]
+file = twice.py
+run = twice[lambda chosen: (triton.cdiv(n, chosen["BLOCK"]),)](x, y, n)
+[variant gpu/graph]
+arrays = torch
+setup = graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            kept = 2 * x
+run = graph.replay(); y = kept
+[variant gpu/side]
+arrays = torch
+setup = side = torch.cuda.Stream()
+run = with torch.cuda.stream(side):
+          y = 2 * x
+      side.synchronize()
+END
+    all_sound 3
+    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,false,true]'
+    same "$(records '.[0].enqueue_seconds > 0')" true
+}
+
+@test "[gpu] CuPy and JAX share the buffers, and JAX's own stream is known" {
+    need_gpu
+    use_python cupy jax
+    {
+        variants gpu cupy <<<'cupy: y = 2 * x'
+        variants gpu jax <<<'jax: f = jax.jit(lambda x: 2 * x) :: y = f(x)'
+    } >variants.ini
+    measure_doubling --device gpu <variants.ini
+    all_sound 2
+    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,true]'
+}
