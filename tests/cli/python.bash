@@ -15,9 +15,9 @@ use_python() {
     asan=$(ldd "$PERFLAB_BUILD/perflab-worker" | awk '/libasan/ { print $3 }')
     [[ -n $asan ]] || return 0
     [[ $* == numpy ]] || skip "$* cannot run under AddressSanitizer"
-    # Its runtime must be loaded first, and the interpreter never frees all that it has.
+    # Its runtime must be loaded first. The interpreter never frees all that it has, and some tests crash it.
     # shellcheck disable=SC2016 # the script expands them
-    printf '#!/bin/sh\nLD_PRELOAD=%s ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec %s "$@"\n' "$asan" "$found" >sanitized-python
+    printf '#!/bin/sh\nLD_PRELOAD=%s ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0:handle_segv=0 exec %s "$@"\n' "$asan" "$found" >sanitized-python
     chmod +x sanitized-python
     PERFLAB_PYTHON=$PWD/sanitized-python
 }
