@@ -34,6 +34,8 @@
 
 /* A call that is this much slower on new inputs than on the same again has kept its answer. */
 #define RECOMPUTING_RATIO 2.0
+/* A single time is noisy, so this is reason enough to take more. */
+#define HINTING_RATIO 1.3
 /* What the host's clock adds to a call, on the CPU and on a GPU. */
 #define CPU_CLOCK_SECONDS 1e-6
 #define GPU_CLOCK_SECONDS 20e-6
@@ -200,49 +202,82 @@ static bool explain_same_answer(struct perturbation_test *test)
     return true;
 }
 
-/* Both kinds of call come after the same work on the inputs. Halving those would leave their order,
- * and the direction of a solution, for the next call to start from. */
-static bool time_after_change(const struct perturbation_test *test, bool with_call_between,
-                              double *seconds)
+static bool time_afresh(const struct perturbation_test *test, double *seconds)
 {
-    struct problem *problem = test->problem;
-    struct other_inputs other;
-    const bool changed =
-        inputs_change(problem, test->draw, &other) &&
-        (!with_call_between || (poison_outputs(problem) && timed_call(test, seconds)));
-    if (!inputs_put_back(problem, &other) || !changed || !poison_outputs(problem))
+    if (!poison_outputs(test->problem))
         return false;
     /* A sound sort too is quicker when its branches have been learnt. */
-    if (!problem->device->gpu) {
+    if (!test->problem->device->gpu) {
 #pragma omp parallel num_threads(threads_team())
         scramble_branch_predictor();
     }
     return timed_call(test, seconds);
 }
 
-/* An answer that is kept until the inputs change is always right, so only its time gives it away.
- * The fastest call on new inputs must lose to a typical one on the same, so that luck cannot
+/* Times a call on inputs that are new to the variant, or on those of its last call. Both kinds come
+ * after the same work on the inputs. */
+typedef bool pair_timer(const struct perturbation_test *test, unsigned pair, bool is_new,
+                        double *seconds);
+
+/* Finds what is kept from the last call. Halving the inputs would leave their order, and the
+ * direction of a solution, for the next call to start from. */
+static bool time_real_inputs(const struct perturbation_test *test, unsigned pair, bool is_new,
+                             double *seconds)
+{
+    (void)pair;
+    struct problem *problem = test->problem;
+    struct other_inputs other;
+    const bool changed = inputs_change(problem, test->draw, &other) &&
+                         (!is_new || (poison_outputs(problem) && timed_call(test, seconds)));
+    return inputs_put_back(problem, &other) && changed && time_afresh(test, seconds);
+}
+
+/* Finds a table of earlier answers, which holds that of the real inputs too. */
+static bool time_unseen_inputs(const struct perturbation_test *test, unsigned pair, bool is_new,
+                               double *seconds)
+{
+    (void)is_new;
+    struct other_inputs other;
+    const bool timed =
+        inputs_vary(test->problem, test->draw, 1 + pair, &other) && time_afresh(test, seconds);
+    return inputs_put_back(test->problem, &other) && timed;
+}
+
+/* The fastest call on new inputs must lose to a typical one on the same, so that luck cannot
  * decide. */
+static bool compare_new_with_same(const struct perturbation_test *test, pair_timer *time,
+                                  bool *is_slower)
+{
+    double fastest_on_new = INFINITY;
+    double fastest_on_same = INFINITY;
+    double on_same[TIMED_PAIRS];
+    *is_slower = true;
+    for (unsigned pair = 0; *is_slower && pair < TIMED_PAIRS; pair++) {
+        double on_new = 0;
+        if (!time(test, pair, true, &on_new) || !time(test, pair, false, &on_same[pair]))
+            return false;
+        fastest_on_new = fmin(fastest_on_new, on_new);
+        fastest_on_same = fmin(fastest_on_same, on_same[pair]);
+        const double limit = pair + 1 < TIMED_PAIRS
+                                 ? HINTING_RATIO * fastest_on_same
+                                 : RECOMPUTING_RATIO * median_of(on_same, TIMED_PAIRS);
+        *is_slower = fastest_on_new > limit + CPU_CLOCK_SECONDS;
+    }
+    return true;
+}
+
+/* An answer that is kept until the inputs change is always right, so only its time gives it away.
+ */
 static bool look_for_kept_answer(struct perturbation_test *test)
 {
     struct problem *problem = test->problem;
     const double measured = test->request->perturbation.call_seconds;
     const double clock = problem->device->gpu ? GPU_CLOCK_SECONDS : CPU_CLOCK_SECONDS;
-    bool is_slower = measured > 0 && test->seconds > RECOMPUTING_RATIO * measured + clock;
-    double fastest_on_new = INFINITY;
-    double fastest_on_same = INFINITY;
-    double on_same[TIMED_PAIRS];
-    for (int pair = 0; is_slower && pair < TIMED_PAIRS; pair++) {
-        double on_new = 0;
-        if (!time_after_change(test, true, &on_new) ||
-            !time_after_change(test, false, &on_same[pair]))
-            return false;
-        fastest_on_new = fmin(fastest_on_new, on_new);
-        fastest_on_same = fmin(fastest_on_same, on_same[pair]);
-        const double typical =
-            pair + 1 < TIMED_PAIRS ? fastest_on_same : median_of(on_same, TIMED_PAIRS);
-        is_slower = fastest_on_new > RECOMPUTING_RATIO * typical + CPU_CLOCK_SECONDS;
-    }
+    bool is_slower = false;
+    if (measured > 0 && test->seconds > RECOMPUTING_RATIO * measured + clock &&
+        !(compare_new_with_same(test, time_real_inputs, &is_slower) &&
+          (is_slower || compare_new_with_same(test, time_unseen_inputs, &is_slower))))
+        return false;
     if (is_slower)
         problem_warn(problem, WARNING_STALE_ANSWER);
     return verify_nothing_else_touched(problem);

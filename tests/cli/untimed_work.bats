@@ -473,3 +473,27 @@ END
     same "$(records 'map([.status, any(.warnings[]; . == "untimed-work")])')" \
         '[["ok",true],["ok",true],["ok",false],["ok",false]]'
 }
+
+@test "a table of the answers to earlier inputs is found" {
+    measure <<'END'
+[workload w]
+param.n = 50000
+param.real = f64, u32
+buffer.x = real[n] uniform(1, 1000000)
+buffer.y = f64[n] output
+reference = cpu/plain
+[variant cpu/plain]
+run = for (int i = 0; i < n; i++) y[i] = sin(cbrt(x[i]));
+[variant cpu/table]
+file = <map>
+setup = std::map<std::vector<real>, std::vector<double>> known;
+run = std::vector<double> &kept = known[std::vector<real>(x, x + 8)];
+      for (int i = kept.size(); i < n; i++) kept.push_back(sin(cbrt(x[i])));
+      std::copy(kept.begin(), kept.end(), y);
+[experiment e]
+plugin = w
+real = f64, u32
+END
+    same "$(findings)" table=stale-answer
+    same "$(records 'map(select(.variant == "cpu/plain").suspect)')" '[null,null]'
+}

@@ -18,6 +18,7 @@ struct changed_buffer {
     struct buffer *buffer;
     uint64_t least_plus_most; /* of integers, wrapping round */
     char *saved;              /* what it held, if the change cannot be reversed */
+    unsigned steps;           /* how often it was changed in place */
     bool is_reversed;
     bool is_sorted; /* integers that rise or fall, and do not do both */
 };
@@ -180,7 +181,7 @@ static void halve(const struct changed_buffer *changed)
 
 /* Returns whether it has resampled the values. */
 static bool change(const struct problem *problem, struct changed_buffer *changed,
-                   enum input_draw draw, uint32_t sequence)
+                   enum input_draw draw, uint32_t sequence, unsigned variation)
 {
     const struct buffer *buffer = changed->buffer;
     const uint64_t count = buffer->seen.count;
@@ -197,10 +198,12 @@ static bool change(const struct problem *problem, struct changed_buffer *changed
         reverse(changed);
     if (draw > DRAW_MOVED && is_resampled)
         return true;
-    if (has_short_exponent && changed->saved)
-        halve(changed);
-    else
-        change_in_place(changed, true);
+    changed->steps = is_floating(buffer->seen.type) && !has_short_exponent ? 1 + variation : 1;
+    for (unsigned step = 0; step < changed->steps; step++)
+        if (has_short_exponent && changed->saved)
+            halve(changed);
+        else
+            change_in_place(changed, true);
     return is_resampled;
 }
 
@@ -210,7 +213,8 @@ static void undo(const struct changed_buffer *changed)
         buffers_take_back(values_of(changed->buffer), changed->saved, changed->buffer->seen.bytes);
         return;
     }
-    change_in_place(changed, false);
+    for (unsigned step = 0; step < changed->steps; step++)
+        change_in_place(changed, false);
     if (changed->is_reversed)
         reverse(changed);
 }
@@ -261,7 +265,7 @@ static bool differs(const struct changed_buffer *changed)
 
 /* Only a workload's init knows what its inputs must be like, so it makes them again from another
  * seed. That is taken back if it changes a resident input, which the others may have to match. */
-static bool reseed(struct problem *problem, enum input_draw draw, struct other_inputs *other)
+static bool reseed(struct problem *problem, unsigned number, struct other_inputs *other)
 {
     struct other_inputs all = {0};
     bool has_copies = true, is_kept = true;
@@ -272,7 +276,7 @@ static bool reseed(struct problem *problem, enum input_draw draw, struct other_i
         if ((has_copies = saved))
             *APPEND(all.items, all.count) = (struct changed_buffer){buffer, .saved = saved};
     }
-    const bool fine = !has_copies || workload_refill(problem, problem->c.seed + 1 + draw);
+    const bool fine = !has_copies || workload_refill(problem, problem->c.seed + 1 + number);
     for (size_t i = 0; i < all.count; i++)
         is_kept &= !is_read(all.items[i].buffer) || may_vary(problem, all.items[i].buffer) ||
                    !differs(&all.items[i]);
@@ -298,9 +302,15 @@ static bool is_among(const struct other_inputs *other, const struct buffer *buff
 
 bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other)
 {
+    return inputs_vary(problem, draw, 0, other);
+}
+
+bool inputs_vary(struct problem *problem, enum input_draw draw, unsigned variation,
+                 struct other_inputs *other)
+{
     *other = (struct other_inputs){0};
     threads_use(threads_all());
-    if (workload_has_init(problem) && !reseed(problem, draw, other))
+    if (workload_has_init(problem) && !reseed(problem, draw + DRAW_COUNT * variation, other))
         return false;
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct changed_buffer changed = {.buffer = problem->buffers[i]};
@@ -308,7 +318,9 @@ bool inputs_change(struct problem *problem, enum input_draw draw, struct other_i
             continue;
         if (is_worth_changing(problem, &changed)) {
             if (change(problem, &changed, changed.buffer->is_structured ? DRAW_SCALED : draw,
-                       UINT32_MAX - (uint32_t)(DRAW_COUNT * i + draw)))
+                       UINT32_MAX -
+                           (uint32_t)(DRAW_COUNT * (i + variation * problem->buffer_count) + draw),
+                       variation))
                 other->resampled_count += changed.buffer->seen.count;
             *APPEND(other->items, other->count) = changed;
         } else if (changed.is_sorted && draw >= DRAW_MOVED && workload_of(problem)) {

@@ -22,6 +22,9 @@ struct other_inputs {
 };
 
 bool inputs_change(struct problem *problem, enum input_draw draw, struct other_inputs *other);
+/* The same, with other values again for each `variation` above 0, where the inputs allow that. */
+bool inputs_vary(struct problem *problem, enum input_draw draw, unsigned variation,
+                 struct other_inputs *other);
 /* Lets `edit` change every floating-point input, resident ones too. It gets a `sequence` for random
  * numbers, which differs with the buffer and with `number`. */
 typedef void input_editor(const struct problem *problem, perflab_buffer *values, uint32_t sequence);
