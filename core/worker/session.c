@@ -62,7 +62,8 @@ static bool make_first_call(struct session *session, const struct case_request *
         state_watch_end(&state, problem, is_brief);
         return problem_device_failed(problem);
     }
-    const bool counts_threads = !is_plugins_variant(problem) && problem->c.threads > 1;
+    const bool counts_threads = !is_plugins_variant(problem) && problem->c.threads > 1 &&
+                                !problem->instance->compiles_in_calls;
     if (counts_threads)
         threads_settle();
     struct thread_times before = counts_threads ? thread_times_now() : (struct thread_times){0};

@@ -9,6 +9,7 @@ import ast
 import contextlib
 import dis
 import gc
+import math
 import platform
 import random
 import sys
@@ -72,6 +73,7 @@ class Statements:
         self.calls = self.busy_calls = 0
         self.held: list[arrays.Memory] = []
         self.made_nan = False
+        self.imports = user_files.Imports()
 
     def load(self, request: Message) -> Message:
         global loaded
@@ -91,6 +93,7 @@ class Statements:
                 raise
             loaded = (self.name, request["case"], names)
         self.names = {"__name__": "statements", **names}
+        self.imports = user_files.Imports()
         threads.start_pools()
         return {}
 
@@ -120,21 +123,24 @@ class Statements:
         """Gives the seconds that the statements took."""
         if key == RUN:
             return self.call(repeats)
+        if key in (INIT, VERIFY):
+            self.imports.exchange()
+            try:
+                return self.init() if key == INIT else self.verify()
+            finally:
+                self.imports.exchange()
         code = self.code[key]
         start = perf_counter()
         if code:
-            with self.watching_for_nans() if key == VERIFY else contextlib.nullcontext():
-                exec(code, self.names)
+            exec(code, self.names)
+        if key in (SETUP, STAGE) and "jax" in sys.modules:
+            self.wait_for_jax(assigned_names(code))
         seconds = perf_counter() - start
         if key == SETUP:
             self.start = {name: self.names.get(name) for name in self.own}
             self.reassigned = {name: self.start[name] for name in self.assigned & self.own.keys()}
+            threads.start_pools()
             self.limit_threads()
-        if key in (SETUP, STAGE) and "jax" in sys.modules:
-            self.wait_for_jax(assigned_names(code))
-            seconds = perf_counter() - start
-        if key == INIT:
-            self.keep_assigned_inputs()
         return seconds
 
     def call(self, repeats: int) -> float:
@@ -209,7 +215,8 @@ class Statements:
         self.names |= self.start
         return {}
 
-    def keep_assigned_inputs(self) -> None:
+    def init(self) -> float:
+        exec(self.code[INIT], self.names)
         for buffer in self.buffers:
             own, value = self.own[buffer.name], self.names.get(buffer.name)
             if value is own:
@@ -219,6 +226,16 @@ class Statements:
                 raise StatementError(f"{buffer.name} has the shape {shape}, not {buffer.shape}")
             is_torch = self.framework == "torch"
             own[...] = sys.modules["torch"].as_tensor(value).clone() if is_torch else value
+        return 0.0
+
+    def verify(self) -> float:
+        self.names["error"] = 0.0
+        try:
+            with self.watching_for_nans():
+                exec(self.code[VERIFY], self.names)
+        except AssertionError:
+            self.names["error"] = math.inf
+        return 0.0
 
     def watching_for_nans(self) -> Any:
         """NumPy clears the processor's flags, so the worker would not see them."""

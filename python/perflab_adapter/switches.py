@@ -72,4 +72,7 @@ def reset() -> bool:
     # torch.compile would make slower code for a second shape, and none at all for a ninth.
     if "torch._dynamo" in sys.modules:
         sys.modules["torch._dynamo"].reset()
+    # JAX divides the work by the processors that it could use when it compiled.
+    if "jax" in sys.modules:
+        sys.modules["jax"].clear_caches()
     return not describe()

@@ -1,5 +1,6 @@
 """Imports a variant's files, and tells the user's modules from installed ones."""
 
+import functools
 import importlib
 import importlib.util
 import sys
@@ -8,15 +9,21 @@ from pathlib import Path
 from types import ModuleType
 
 ADAPTER = Path(__file__).parent.parent
+# Also if they are run from a checkout; and what the interpreter or PyTorch writes for itself.
+NEVER_USERS = {
+    *("numpy", "scipy", "numba", "torch", "triton", "cupy", "jax"),
+    *("sitecustomize", "usercustomize", "_remote_module_non_scriptable"),
+}
 
 # As the interpreter started, without the adapter's folder.
 search_path = [entry for entry in sys.path if Path(entry).resolve() != ADAPTER.resolve()]
-# The folders of the files that were last loaded, and every file that holds statements.
-folders: list[str] = []
+# Every file that holds statements.
 experiment_files: set[str] = set()
 
 
-def is_installed(path: Path) -> bool:
+@functools.cache
+def is_installed(file: str) -> bool:
+    path = Path(file)
     return (
         bool({"site-packages", "dist-packages"} & set(path.parts))
         or path.is_relative_to(sysconfig.get_path("stdlib"))
@@ -25,27 +32,54 @@ def is_installed(path: Path) -> bool:
 
 
 def is_users(file: str) -> bool:
-    return file in experiment_files or (file.startswith("/") and not is_installed(Path(file)))
+    return file in experiment_files or (file.startswith("/") and not is_installed(file))
 
 
-def modules_from(roots: list[str]) -> dict[str, str]:
-    """The file of each module that was found in those folders. Generated ones are not."""
+def users_modules() -> dict[str, ModuleType]:
+    """Wherever they were found. An extension in a hidden folder is in some builder's cache."""
     found = {}
     for name, module in list(sys.modules.items()):
         file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-        top = name.partition(".")[0]
         if (
             isinstance(file, str)
-            and any(file.startswith((f"{root}/{top}.", f"{root}/{top}/")) for root in roots)
-            and not is_installed(Path(file))
+            and is_users(file)
+            and name.partition(".")[0] not in NEVER_USERS
+            and (file.endswith(".py") or "/." not in file)
         ):
-            found[name] = file
+            found[name] = module
     return found
 
 
 def imported_files() -> list[str]:
-    own = [entry for entry in search_path if not is_installed(Path(entry))]
-    return sorted(modules_from(folders + own).values())
+    return sorted(str(module.__file__) for module in users_modules().values())
+
+
+def forget_users_modules() -> dict[str, ModuleType]:
+    """Gives those that it has removed. An extension cannot be loaded twice, and stays."""
+    sources = {
+        name: module
+        for name, module in users_modules().items()
+        if str(module.__file__).endswith(".py")
+    }
+    # A package with no __init__.py would keep its folders, and its forgotten members.
+    packages = {
+        name.rsplit(".", depth)[0] for name in sources for depth in range(1, name.count(".") + 1)
+    }
+    return {
+        name: sys.modules.pop(name) for name in sources.keys() | packages if name in sys.modules
+    }
+
+
+class Imports:
+    """The user's modules and search path as they are now, for code that runs between another's."""
+
+    def __init__(self) -> None:
+        self.modules, self.path = users_modules(), list(sys.path)
+
+    def exchange(self) -> None:
+        others = forget_users_modules()
+        sys.modules.update(self.modules)
+        self.modules, self.path, sys.path[:] = others, list(sys.path), self.path
 
 
 def root_and_name(file: Path) -> tuple[Path, str]:
@@ -75,12 +109,10 @@ def import_file(file: Path) -> ModuleType:
 
 def load(folder: str, files: list[str]) -> dict[str, object]:
     """Runs the files anew, with the modules beside them, and gives their globals."""
-    for name, file in modules_from(folders).items():
-        if file.endswith(".py"):
-            del sys.modules[name]
+    forget_users_modules()
     paths = [Path(file) for file in files]
     roots = [str(root) for path in paths for root in (root_and_name(path)[0], path.parent)]
-    folders[:] = dict.fromkeys([*roots, folder])
+    folders = list(dict.fromkeys([*roots, folder]))
     sys.path[:] = folders + [
         entry for entry in dict.fromkeys(search_path + added_by_libraries()) if entry not in folders
     ]
@@ -93,4 +125,4 @@ def load(folder: str, files: list[str]) -> dict[str, object]:
 
 
 def added_by_libraries() -> list[str]:
-    return [entry for entry in sys.path if is_installed(Path(entry)) and Path(entry) != ADAPTER]
+    return [entry for entry in sys.path if is_installed(entry) and Path(entry) != ADAPTER]

@@ -305,3 +305,57 @@ END
         --set tiles.n=33 --set batchmm.count=101 --out out --quick --no-ceilings --no-charts --strict "${FEW_SAMPLES[@]}"
     all_sound 5
 }
+
+@test "a variant never runs the modules that its reference or verify has imported under the same name" {
+    use_python numpy
+    local side factor=2
+    for side in right wrong; do
+        mkdir -p $side/src/space
+        tee $side/src/impl.py >$side/src/space/impl.py <<<"FACTOR = $factor"
+        factor=3
+        printf '%s\n' 'import sys' 'sys.path.insert(0, __file__.removesuffix("kernel.py") + "src")' \
+            'import impl' 'from space import impl as inner' >$side/kernel.py
+    done
+    measure <<'END'
+[workload w]
+buffer.x = f32[100]
+buffer.y, z = f32[100] output
+file = right/kernel.py
+verify = import impl; error = abs(z - impl.FACTOR * x).max()
+reference = cpu/right
+[variant cpu/right]
+run = y = impl.FACTOR * x; z = 2 * x
+[variant cpu/module]
+file = wrong/kernel.py
+run = y = impl.FACTOR * x; z = 2 * x
+[variant cpu/package]
+file = wrong/kernel.py
+run = y = inner.FACTOR * x; z = 2 * x
+[variant cpu/judged]
+file = wrong/kernel.py
+run = y = 2 * x; z = impl.FACTOR * x
+[experiment e]
+plugin = w
+variants = cpu/module, cpu/package, cpu/judged
+END
+    same "$(findings)" "judged=wrong module=wrong package=wrong"
+    contains "$(jq -c '.hosts[0].code | keys' out/run.json)" "$PWD/wrong/src/impl.py"
+}
+
+@test "a verify that asserts finds wrong and stale answers" {
+    use_python numpy
+    {
+        printf '%s\n' '[workload w]' 'buffer.x = f64[100]' 'buffer.y = f64[100] output' 'arrays = numpy' \
+            'verify = np.testing.assert_allclose(y, 2 * x)' '[experiment e]' 'plugin = w'
+        variants cpu numpy <<<$'sound: y = 2 * x\nwrong: y = 3 * x\nstale: kept = 2 * x :: y[:] = kept'
+    } >asserts.ini
+    measure <asserts.ini
+    same "$(findings)" "sound=sound stale=stale-answer wrong=wrong"
+}
+
+@test "a library that setup imports under one thread gets them all in a later case" {
+    use_python numpy numba
+    variants cpu numpy >variants.ini <<<'numba: import numba :: assert numba.get_num_threads() == threads; y = 2 * x'
+    measure_doubling --set e.threads=1,all --set e.variants=cpu/numba <variants.ini
+    same "$(findings)" numba=sound
+}

@@ -93,9 +93,9 @@ static perflab_status load(const struct python_code *code, perflab_case *c)
 {
     struct problem *problem = problem_of(c);
     const struct variant_choice *choice = &problem->instance->choice;
-    json_t *request =
-        json_pack("{s[OO?] sb sb}", "case", problem->params, choice->tuning, "can_move",
-                  problem->can_be_moved, "anew", is_host_code(code) || !choice->may_keep_state);
+    json_t *request = json_pack("{s[OO?i] sb sb}", "case", problem->params, choice->tuning,
+                                c->threads, "can_move", problem->can_be_moved, "anew",
+                                is_host_code(code) || !choice->may_keep_state);
     if (code->bound->variant->is_gpu) {
         json_t *gpu = problem->device->gpu->describe();
         json_object_set(request, "gpu", json_object_get(gpu, "index"));
@@ -187,9 +187,17 @@ perflab_status python_run(struct python_code *code, perflab_case *c, enum statem
     struct instance *instance = problem_of(c)->instance;
     const struct entry *const *entries = code->bound->variant->statements;
     double seconds = 0;
+    /* Setup may import a library too. */
+    const bool is_set_up = key == KEY_SETUP && !is_host_code(code);
+    if (is_set_up)
+        threads_unpin_caller();
     note_statement(entries[key] ? entries[key] : entries[KEY_RUN]);
     PERFLAB_TRY(
         adapter_run(c, code->number, key, key == KEY_RUN ? instance->repeats : 1, &seconds));
+    if (is_set_up && !c->gpu)
+        threads_hand_over(c->threads, 0);
+    if (is_set_up)
+        PERFLAB_TRY(note_environment(code, c));
     if (key == KEY_COLLECT) {
         PERFLAB_TRY(take_results(code, c));
         /* The first call may have imported more, and set more switches. */
