@@ -28,8 +28,8 @@ struct builder {
     struct columns columns;
     struct tally *notes;
     size_t fewest_rounds, most_rounds;
-    bool has_interval, has_turns, has_host_time, has_speedup, has_threads, has_suspect,
-        lacks_baseline;
+    const char *call_with_host_time; /* such as "a GPU call"; or NULL */
+    bool has_interval, has_turns, has_speedup, has_threads, has_suspect, lacks_baseline;
 };
 
 static const char *note_explanation(const char *note)
@@ -209,7 +209,8 @@ static void fill_measures(struct builder *builder, size_t row, const struct outc
                  percent_text(interval_noise(outcome->seconds)).text);
     builder->has_turns |= record->is_from_turns;
     if (outcome_host_seconds(outcome) > outcome->seconds.median) {
-        builder->has_host_time = true;
+        builder->call_with_host_time =
+            outcome->record->host->gpu.is_true_gpu ? "a GPU call" : "an OpenCL call";
         grid_set(grid, columns->host, row, si_text(outcome_host_seconds(outcome), "s").text);
     }
     grid_set(grid, columns->rate, row, rate_text(builder->varying->rate, outcome).text);
@@ -338,9 +339,9 @@ static void describe_interval(struct strbuf *legend, const struct builder *build
         strbuf_format(legend, "; +- is the 95%% interval between up to %zu rounds%s.",
                       builder->most_rounds,
                       builder->fewest_rounds == 1 ? ", or (*) within one process" : "");
-    if (builder->has_host_time)
-        strbuf_add(legend,
-                   " The host's time in a GPU call is given where it exceeds the device's.");
+    if (builder->call_with_host_time)
+        strbuf_format(legend, " The host's time in %s is given where it exceeds the device's.",
+                      builder->call_with_host_time);
 }
 
 static void describe_baseline(struct strbuf *legend, const struct builder *builder)
