@@ -1,6 +1,7 @@
 # [variant] sections in CUDA. What needs no GPU is compiled for sm_90.
 load common
 load kernel_files
+load python
 
 need_cuda() {
     need nvcc
@@ -80,6 +81,7 @@ END
 
 @test "the examples in the manual and the README compile" {
     need_cuda
+    use_python json
     cp "$SOURCE"/examples/kernels/*.{c,cu} .
     awk '/^```/ { file = /ini/ ? "example-" ++count ".ini" : ""; next } file { print >file }' \
         "$SOURCE/docs/kernel-files.md" "$SOURCE/README.md"
@@ -90,7 +92,7 @@ END
         contains "$output" " 0 skipped, 0 did not compile"
         count=$((count + 1))
     done
-    same "$count" 3
+    same "$count" 4
 }
 
 @test "kernels and launchers of every shape compile, and a wrong call is found with no GPU" {

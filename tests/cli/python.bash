@@ -14,7 +14,7 @@ use_python() {
     export PERFLAB_PYTHON=$found
     asan=$(ldd "$PERFLAB_BUILD/perflab-worker" | awk '/libasan/ { print $3 }')
     [[ -n $asan ]] || return 0
-    [[ $* == numpy ]] || skip "$* cannot run under AddressSanitizer"
+    [[ $* == numpy || $* == json ]] || skip "$* cannot run under AddressSanitizer"
     # Its runtime must be loaded first. The interpreter never frees all that it has, and some tests crash it.
     # shellcheck disable=SC2016 # the script expands them
     printf '#!/bin/sh\nLD_PRELOAD=%s ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0:handle_segv=0 exec %s "$@"\n' "$asan" "$found" >sanitized-python

@@ -299,7 +299,7 @@ END
     done <<'END'
 file = plain.c\nrun = ;\ncall = twice(n, x, y)|has both run and call
 setup = int a;|needs a call or statements to run
-run = ;\nlanguage = rust|is c, c++, cuda or fortran, not 'rust'
+run = ;\nlanguage = rust|is c, c++, cuda, fortran or python, not 'rust'
 run = ;\nfile = vector|written <NAME>
 file = plain.c\nsetup = int m = 3;\ncall = twice(m, x, y)|only statements can see m
 file = plain.c\ncall = twice(RowMajor, x, y)|for an enum or another name of the source, use run
