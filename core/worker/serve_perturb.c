@@ -273,12 +273,13 @@ static bool look_for_kept_answer(struct perturbation_test *test)
     struct problem *problem = test->problem;
     const double measured = test->request->perturbation.call_seconds;
     const double clock = problem->device->gpu ? GPU_CLOCK_SECONDS : CPU_CLOCK_SECONDS;
-    bool is_slower = false;
+    bool has_table = false, keeps_last = false;
+    /* The real inputs come last, since later tests take their answer from the outputs. */
     if (measured > 0 && test->seconds > RECOMPUTING_RATIO * measured + clock &&
-        !(compare_new_with_same(test, time_real_inputs, &is_slower) &&
-          (is_slower || compare_new_with_same(test, time_unseen_inputs, &is_slower))))
+        !(compare_new_with_same(test, time_unseen_inputs, &has_table) &&
+          compare_new_with_same(test, time_real_inputs, &keeps_last)))
         return false;
-    if (is_slower)
+    if (has_table || keeps_last)
         problem_warn(problem, WARNING_STALE_ANSWER);
     return verify_nothing_else_touched(problem);
 }

@@ -163,6 +163,14 @@ roots() {
     same "$(outcome cpu/plain)" "error: test.ini:3: verify: it changes x; have it work on a copy"
 }
 
+@test "a loose verify is found for a variant whose slow second call has had it timed on other inputs" {
+    roots 'verify = for (int i = 0; i < 300; i++) error = fabs(x[i] * x[i] - x_initial[i]);' 'max-error = 1e-3' \
+        '[variant cpu/stalls]' 'file = <unistd.h>' 'setup = int calls = 0;' \
+        'run = for (int i = 0; i < 300; i++) x[i] = sqrt(x[i]);' '      if (++calls == 2) usleep(5000);' \
+        '[run]' 'min-samples = 10'
+    same "$(findings)" "single=loose-verify stalls=loose-verify"
+}
+
 @test "a verify that drops the NaNs of a wrong answer makes that answer suspect" {
     roots 'verify = for (int i = 0; i < 300; i++) error = fmax(error, fabs(2 * log(x[i]) - log(x_initial[i])));' \
         'max-error = 1e-6' '[variant cpu/first]' 'run = for (int i = 0; i < 300; i++) x[i] = sqrt(x[i]);' \
