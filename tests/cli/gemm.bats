@@ -248,4 +248,5 @@ variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/split
 m, n, k = (130, 132, 260), (33, 131, 37)
 precision = f32, f64
 INI
+    same "$(records 'map(select(.variant != "gpu/split" and .status == "ok")) | length')" 12
 }
