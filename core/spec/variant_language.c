@@ -83,11 +83,17 @@ static void check_opencl_step(const struct reader *reader, const struct step *st
         (void)MISREAD(reader, "OpenCL has neither clusters nor cooperative launches");
 }
 
+static size_t sources_in(const struct variant_spec *variant, enum language language)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < variant->sources.count; i++)
+        count += language_of(variant->sources.items[i]) == language;
+    return count;
+}
+
 static void check_opencl_variant(const struct reader *reader, const struct variant_spec *variant)
 {
-    size_t opencl_sources = 0;
-    for (size_t i = 0; i < variant->sources.count; i++)
-        opencl_sources += language_of(variant->sources.items[i]) == LANGUAGE_OPENCL;
+    const size_t opencl_sources = sources_in(variant, LANGUAGE_OPENCL);
     const char *fault =
         opencl_sources < variant->sources.count ? "no source in another language"
         : variant->compiler.count
@@ -103,9 +109,7 @@ static void check_opencl_variant(const struct reader *reader, const struct varia
 
 static void check_python_variant(const struct reader *reader, const struct variant_spec *variant)
 {
-    size_t own_sources = 0;
-    for (size_t i = 0; i < variant->sources.count; i++)
-        own_sources += language_of(variant->sources.items[i]) == LANGUAGE_PYTHON;
+    const size_t own_sources = sources_in(variant, LANGUAGE_PYTHON);
     const bool has_compilers_keys = variant->compiler.count || variant->flags.count ||
                                     variant->libraries.count || variant->macros.count ||
                                     variant->symbols.count;

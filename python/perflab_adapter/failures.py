@@ -55,7 +55,7 @@ def describe(error: BaseException) -> dict[str, Any]:
     elif isinstance(error, NameError) and (close := closest_name(error)):
         cause = f"{cause.strip()}; did you mean '{close}'?"
     elif isinstance(error, MemoryError) or name == "OutOfMemoryError":
-        failure = "memory"
+        failure = "fresh"
     elif name == "OutOfResources":  # Triton's
         failure = "too large"
     return {

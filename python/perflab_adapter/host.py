@@ -8,11 +8,9 @@ import json
 import os
 import sys
 import time
-from typing import Any
 
 from . import failures, statements
-
-Message = dict[str, Any]
+from .statements import Message
 
 ASK = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 RUN = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int, ctypes.c_int, ctypes.c_uint)

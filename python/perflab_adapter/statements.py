@@ -25,7 +25,6 @@ Message = dict[str, Any]
 
 # As enum statement_key.
 SETUP, STAGE, RUN, COLLECT, TEARDOWN, INIT, VERIFY = range(7)
-RECORDED = ("numpy", "scipy", "numba", "torch", "triton", "cupy", "jax")
 COMPILERS = ("numba", "torch._dynamo", "jax")
 # One call may have started something else, such as a compiler's pool.
 BUSY_CALLS = 2
@@ -67,13 +66,12 @@ class Statements:
         self.buffers: list[arrays.Buffer] = []
         self.own: dict[str, Any] = {}  # the case's names, as they are given
         self.start: dict[str, Any] = {}  # and as setup has left them
-        self.assigned = assigned_names(self.code[RUN])
-        self.reassigned: dict[str, Any] = {}  # those of them that `run` assigns
+        self.assigned = [assigned_names(code) for code in self.code]  # by each key
+        self.reassigned: dict[str, Any] = {}  # those of the case's that `run` assigns
         self.awaits_jax = False
         self.calls = self.busy_calls = 0
         self.held: list[arrays.Memory] = []
         self.made_nan = False
-        self.imports = user_files.Imports()
 
     def load(self, request: Message) -> Message:
         global loaded
@@ -134,11 +132,13 @@ class Statements:
         if code:
             exec(code, self.names)
         if key in (SETUP, STAGE) and "jax" in sys.modules:
-            self.wait_for_jax(assigned_names(code))
+            self.wait_for_jax(self.assigned[key])
         seconds = perf_counter() - start
         if key == SETUP:
             self.start = {name: self.names.get(name) for name in self.own}
-            self.reassigned = {name: self.start[name] for name in self.assigned & self.own.keys()}
+            self.reassigned = {
+                name: self.start[name] for name in self.assigned[RUN] & self.own.keys()
+            }
             threads.start_pools()
             self.limit_threads()
         return seconds
@@ -149,17 +149,17 @@ class Statements:
         start = perf_counter()
         exec(code, names)
         if awaits_jax:
-            self.wait_for_jax(self.assigned)
+            self.wait_for_jax(self.assigned[RUN])
         for _ in range(1, repeats):
             names.update(self.reassigned)
             exec(code, names)
             if awaits_jax:
-                self.wait_for_jax(self.assigned)
+                self.wait_for_jax(self.assigned[RUN])
         seconds = perf_counter() - start
         if self.calls == self.busy_calls < BUSY_CALLS:
             self.busy_calls += threads.are_at_work()
         if not self.calls and "jax" in sys.modules:
-            self.awaits_jax = self.wait_for_jax(self.assigned)
+            self.awaits_jax = self.wait_for_jax(self.assigned[RUN])
         if len(sys.modules) != module_count:
             self.limit_threads()
         self.calls += 1
@@ -204,9 +204,7 @@ class Statements:
         }
 
     def place_of_assignment(self, name: str) -> str:
-        keys = [
-            key for key in (COLLECT, RUN, STAGE, SETUP) if name in assigned_names(self.code[key])
-        ]
+        keys = [key for key in (COLLECT, RUN, STAGE, SETUP) if name in self.assigned[key]]
         key, file, line, _text = self.statements[keys[0] if keys else RUN]
         return f"{file}:{line}: {key}"
 
@@ -258,7 +256,7 @@ class Statements:
     def describe(self, _request: Message) -> Message:
         versions = {
             name: str(getattr(sys.modules[name], "__version__", ""))
-            for name in RECORDED
+            for name in user_files.FRAMEWORKS
             if name in sys.modules
         }
         library = [

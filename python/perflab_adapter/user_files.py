@@ -9,9 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 ADAPTER = Path(__file__).parent.parent
+FRAMEWORKS = ("numpy", "scipy", "numba", "torch", "triton", "cupy", "jax")
 # Also if they are run from a checkout; and what the interpreter or PyTorch writes for itself.
 NEVER_USERS = {
-    *("numpy", "scipy", "numba", "torch", "triton", "cupy", "jax"),
+    *FRAMEWORKS,
     *("sitecustomize", "usercustomize", "_remote_module_non_scriptable"),
 }
 

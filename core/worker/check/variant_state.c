@@ -106,7 +106,7 @@ static void watch_problem_memory(struct state_watch *watch, struct problem *prob
         is_known |= state == (uintptr_t)problem->buffers[i];
     for (size_t i = 0; i < problem->kept.count; i++) {
         struct span block = problem->kept.items[i];
-        is_known |= state - (uintptr_t)block.data < block.bytes;
+        is_known |= span_holds(block, problem->c.problem);
         block.bytes = block.bytes < WATCHED_BYTES ? block.bytes : WATCHED_BYTES;
         footprint_add(&watch->problem_memory, &(struct spans){&block, 1});
     }

@@ -23,7 +23,7 @@ static perflab_status status_of(perflab_case *c, const json_t *reply)
     if (!failure)
         return PERFLAB_OK;
     const char *message = get_text(reply, "message");
-    if (text_equal(failure, "fresh") || text_equal(failure, "memory")) {
+    if (text_equal(failure, "fresh")) {
         problem_needs_fresh_worker(problem, message);
         return PERFLAB_DECLINED;
     }
