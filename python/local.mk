@@ -6,8 +6,11 @@ nobase_dist_adapter_DATA = \
 	python/perflab_adapter/dlpack.py \
 	python/perflab_adapter/failures.py \
 	python/perflab_adapter/host.py \
+	python/perflab_adapter/kernelbench.py \
+	python/perflab_adapter/models.py \
 	python/perflab_adapter/results.py \
 	python/perflab_adapter/statements.py \
 	python/perflab_adapter/switches.py \
 	python/perflab_adapter/threads.py \
+	python/perflab_adapter/triton_ahead.py \
 	python/perflab_adapter/user_files.py

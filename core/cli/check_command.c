@@ -270,7 +270,7 @@ static enum exit_status check(const struct arguments *arguments)
     const bool is_file = catalog && is_experiment_file(catalog, operand);
     const struct plugin_info *plugin = catalog && !is_file ? catalog_demand(catalog, name) : NULL;
     struct plan *plan =
-        is_file ? plan_for_command(operand, arguments, catalog, device, NULL) : NULL;
+        is_file ? plan_for_command(operand, NULL, arguments, catalog, device, NULL) : NULL;
     if (plugin) {
         const struct plan_request request = {.plugins = catalog_source(catalog),
                                              .overrides = option_values(arguments, "set"),

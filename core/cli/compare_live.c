@@ -42,7 +42,7 @@ static bool open_build(struct build *build, const struct live_request *request,
                                       new ? new : request->new_folder, side == NEW};
     if (build->catalog)
         build->plan =
-            plan_for_command(request->file, request->arguments, build->catalog, device, &live);
+            plan_for_command(request->file, NULL, request->arguments, build->catalog, device, &live);
     free(old);
     free(new);
     if (build->catalog && !build->plan)

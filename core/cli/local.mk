@@ -17,7 +17,8 @@ perflab_SOURCES += \
 	core/cli/plot_command.c \
 	core/cli/profile_command.c \
 	core/cli/provenance.c core/cli/provenance.h \
-	core/cli/run_command.c \
+	core/cli/race_command.c \
+	core/cli/run_command.c core/cli/run_command.h \
 	core/cli/show_command.c \
 	core/cli/sources.c core/cli/sources.h \
 	core/cli/submit_command.c

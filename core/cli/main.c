@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command,     &list_command, &machine_command, &show_command,   &explain_command,
+    &run_command, &race_command,     &list_command, &machine_command, &show_command,   &explain_command,
     &profile_command, &plot_command, &report_command,  &export_command, &compare_command,
     &import_command,  &new_command,  &check_command,   &merge_command,  &submit_command,
 };

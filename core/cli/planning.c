@@ -156,7 +156,7 @@ struct plan *plan_if_sound(struct plan *plan, struct diagnostics *diagnostics)
     return NULL;
 }
 
-struct plan *plan_for_command(const char *file, const struct arguments *arguments,
+struct plan *plan_for_command(const char *file, const char *text, const struct arguments *arguments,
                               struct catalog *catalog, struct device_choice device,
                               const struct live_folders *live)
 {
@@ -169,5 +169,5 @@ struct plan *plan_for_command(const char *file, const struct arguments *argument
                                          .gpu_only = device.gpu_only,
                                          .live = live};
     struct diagnostics diagnostics = {0};
-    return plan_if_sound(plan_read(&request, &diagnostics), &diagnostics);
+    return plan_if_sound(text ? plan_parse(text, strlen(text), &request, &diagnostics) : plan_read(&request, &diagnostics), &diagnostics);
 }

@@ -1,5 +1,6 @@
 /* `run`: plans an experiment file, then lists its cases or measures them. */
-#include "cli/command.h"
+#include "cli/run_command.h"
+
 #include "cli/planning.h"
 #include "cli/provenance.h"
 #include "present/present.h"
@@ -107,9 +108,9 @@ static enum exit_status measure(const struct plan *plan, const struct run_option
     return status;
 }
 
-static enum exit_status run(const struct arguments *arguments)
+enum exit_status run_experiments(const struct arguments *arguments, const char *path, const char *text)
 {
-    struct run_options options = {.config_path = arguments->operands.items[0],
+    struct run_options options = {.config_path = path,
                                   .out = option_value(arguments, "out"),
                                   .tag = option_value(arguments, "tag"),
                                   .resume = option_value(arguments, "resume"),
@@ -124,7 +125,7 @@ static enum exit_status run(const struct arguments *arguments)
     signals_exit_at_once();
     struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
     struct plan *plan =
-        catalog ? plan_for_command(options.config_path, arguments, catalog, options.device, NULL)
+        catalog ? plan_for_command(text ? arguments->command->name : path, text, arguments, catalog, options.device, NULL)
                 : NULL;
     enum exit_status status = EXIT_BAD_INPUT;
     if (plan && option_value(arguments, "dry-run")) {
@@ -140,17 +141,12 @@ static enum exit_status run(const struct arguments *arguments)
     return interrupted() ? EXIT_INTERRUPTED : status;
 }
 
-const struct command run_command = {
-    .name = "run",
-    .operands = "FILE",
-    .summary = "Measure and verify the experiments in an INI file",
-    .details =
-        "Prints a table and a verdict, and writes a results folder with charts and a report.\n"
-        "Exits 0 if no case failed, 1 if one did, 2 on bad input and 130 if interrupted.",
-    .fewest_operands = 1,
-    .most_operands = 1,
-    .options =
-        (const struct command_option[]){
+static enum exit_status run(const struct arguments *arguments)
+{
+    return run_experiments(arguments, arguments->operands.items[0], NULL);
+}
+
+const struct command_option run_command_options[] = {
             {"out", "DIR", "the results folder, instead of results/FILE-TIME", false},
             {"only", "EXPERIMENT", "run only this experiment", true},
             {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
@@ -167,6 +163,17 @@ const struct command run_command = {
             {"no-charts", NULL, "write no charts, CSV or report", false},
             PLUGIN_DIR_OPTION,
             {0},
-        },
+};
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "FILE",
+    .summary = "Measure and verify the experiments in an INI file",
+    .details =
+        "Prints a table and a verdict, and writes a results folder with charts and a report.\n"
+        "Exits 0 if no case failed, 1 if one did, 2 on bad input and 130 if interrupted.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options = run_command_options,
     .run = run,
 };

@@ -141,7 +141,7 @@ static enum exit_status run_submit(const struct arguments *arguments)
     signals_exit_at_once();
     struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
     struct plan *plan =
-        catalog ? plan_for_command(arguments->operands.items[0], arguments, catalog, device, NULL)
+        catalog ? plan_for_command(arguments->operands.items[0], NULL, arguments, catalog, device, NULL)
                 : NULL;
     struct submission submission = {.job = job_of(arguments, (size_t)shard_count),
                                     .sbatch_options = &arguments->passed_on};

@@ -20,7 +20,7 @@ static struct scope open_scope(const struct plugin_info *tables, const struct va
     struct scope scope = {.spec = tables->spec,
                           .variant = variant ? variant->spec : NULL,
                           .diagnostics = diagnostics,
-                          .is_open = !tables->spec->is_whole};
+                          .is_open = !tables->spec->is_whole || tables->spec->problem};
     for (size_t p = 0; p < tables->param_count; p++) {
         const struct param_info *param = &tables->params[p];
         const bool is_tunable = is_files_tunable(param);

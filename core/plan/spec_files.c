@@ -38,6 +38,8 @@ static struct strings data_paths(const struct workload_spec *spec, const char *f
 {
     struct strings paths =
         spec->host_code ? source_paths(spec->host_code, folder) : (struct strings){0};
+    if (spec->problem)
+        add_path(&paths, folder, spec->problem->value);
     for (size_t i = 0; i < spec->buffers.count; i++) {
         const struct buffer_spec *buffer = &spec->buffers.items[i];
         if (buffer->file)
@@ -211,6 +213,9 @@ void check_spec_files(struct plugin_info *tables, const struct plan_request *req
         if (variant->spec && !variant->is_absent)
             check_variant_files(variant->spec, diagnostics);
     }
+    if (tables->spec->problem)
+        check_readable(data_paths(tables->spec, tables->spec->folder), tables->spec->problem,
+                       diagnostics);
     if (tables->spec->reference)
         check_variant_files(tables->spec->reference, diagnostics);
     if (tables->spec->host_code)

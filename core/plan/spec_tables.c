@@ -226,7 +226,7 @@ static void add_own_variant(const struct builder *builder, const struct variant_
 static struct digest digest_of_sections(const struct workload_spec *spec)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i <= spec->variant_count; i++) {
+    for (size_t i = 0; i < spec->section_count; i++) {
         for (size_t e = 0; e < spec->sections[i].entry_count; e++) {
             const struct entry *entry = &spec->sections[i].entries[e];
             if (!text_equal(entry->key, "folder"))

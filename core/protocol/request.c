@@ -56,6 +56,8 @@ static const struct member {
     MEMBER(one.params),
     MEMBER(one.tuning),
     MEMBER(one.seed),
+    MEMBER(one.is_signed_draw),
+    MEMBER(one.compiles_ahead),
     MEMBER(one.max_memory),
     MEMBER(one.gpu.index),
     MEMBER(one.gpu.backend),

@@ -101,6 +101,7 @@ struct case_request {
     const char *variant;
     json_t *params, *tuning; /* each name to its value, for all that the plugin declares */
     uint64_t seed;
+    bool is_signed_draw; /* other inputs, with both signs, for a KernelBench problem */
     uint64_t max_memory; /* 0: whatever is free */
     struct gpu_address gpu;
     int capability, multiprocessors;
@@ -108,6 +109,7 @@ struct case_request {
     bool hot;
     int transfer_memory; /* an enum transfer_memory */
     bool searching;      /* a tuning that exceeds the device is then skipped, not an error */
+    bool compiles_ahead; /* a request to compile also compiles the kernels that Python would */
     int spills_below;    /* bytes; a kernel with no fewer is not launched. 0 for no limit */
     int studies;         /* the bits of enum reference_study to make first */
     bool may_patch;      /* the kernels, for the counters that need it */

@@ -85,6 +85,11 @@ struct bound_names bind_statement_names(struct scope *scope)
                 bind_word(scope, variant->statements[key], words.items[done], &bound))
                 *ARENA_APPEND(&scope->arena, names.items, names.count) = bound;
     }
+    for (size_t i = 0; variant->model && i < scope->spec->buffers.count; i++) {
+        const struct bound_buffer *buffer = scope_buffer(scope, scope->spec->buffers.items[i].name);
+        *ARENA_APPEND(&scope->arena, names.items, names.count) = (struct bound_name){
+            buffer->name, USE_BUFFER, buffer->type, .buffer = buffer, .place = variant->place};
+    }
     strings_free(&words);
     return names;
 }

@@ -5,6 +5,7 @@ libcommon_a_SOURCES += \
 	core/spec/binding.h \
 	core/spec/buffer_syntax.c \
 	core/spec/call_syntax.c \
+	core/spec/kernelbench.c \
 	core/spec/npy.c core/spec/npy.h \
 	core/spec/reader.c core/spec/reader.h \
 	core/spec/scope.c core/spec/scope.h \

@@ -68,6 +68,14 @@ void settle_language(struct reader *reader, struct variant_spec *variant);
 void check_variant(struct reader *reader, struct variant_spec *variant);
 /* Once the variants are read. */
 void read_reference(struct reader *reader);
+
+/* These three are for a workload with a `problem`. */
+void check_kernelbench_keys(struct reader *reader);
+/* Before check_variant: a .py file with no `run` is a solution. */
+void settle_kernelbench_variant(const struct reader *reader, struct variant_spec *variant);
+/* Once the variants are read. It also adds the reference, and the code that makes the inputs. */
+void add_kernelbench_variants(const struct reader *reader);
+
 void refuse_clashing_names(struct reader *reader, const struct variant_spec *variant);
 
 #endif

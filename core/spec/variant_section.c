@@ -369,6 +369,8 @@ void read_variant_section(struct reader *reader, const struct section *section,
         reader->entry = &section->entries[i];
         read_key(reader, variant);
     }
+    if (reader->spec->problem)
+        settle_kernelbench_variant(reader, variant);
     if (reader->diagnostics->raised == before)
         check_variant(reader, variant);
     refuse_clashing_names(reader, variant);

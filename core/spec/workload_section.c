@@ -58,7 +58,8 @@ static void read_output_key(const struct reader *reader)
     if (list && !names.count)
         check_name(reader, list);
     for (size_t i = 0; i < names.count; i++) {
-        struct buffer_spec *output = output_named(reader, names.items[i]);
+        const bool is_unknown_yet = reader->spec->problem && !reader->spec->buffers.count;
+        struct buffer_spec *output = is_unknown_yet ? NULL : output_named(reader, names.items[i]);
         if (output && (expected ? output->expect != NULL : output->tolerance.kind))
             (void)MISREAD(reader, "%s has one already", output->name);
         else if (output && expected)
@@ -72,7 +73,7 @@ static void refuse_workload_key(const struct reader *reader)
 {
     struct strings keys =
         strings_split("param. buffer. flops items bytes reference reference-command "
-                      "expect. tolerance. init verify max-error",
+                      "expect. tolerance. init verify max-error problem",
                       " ");
     add_variant_keys(&keys);
     refuse_key(reader, &keys);
@@ -100,6 +101,8 @@ static void read_workload_key(const struct reader *reader)
         spec->reference_entry = reader->entry;
     else if (text_equal(key, "reference-command"))
         spec->command_entry = reader->entry;
+    else if (text_equal(key, "problem"))
+        spec->problem = reader->entry;
     else if (text_equal(key, "max-error"))
         spec->max_error = read_expression(reader, value);
     else if (text_equal(key, "folder"))
@@ -174,6 +177,32 @@ static void refuse_name_of_error(struct reader *reader)
     }
 }
 
+static void read_output_keys(struct reader *reader)
+{
+    const struct section *section = &reader->spec->sections[0];
+    for (size_t i = 0; i < section->entry_count; i++) {
+        reader->entry = &section->entries[i];
+        read_output_key(reader);
+    }
+}
+
+void spec_declare_buffers(struct workload_spec *spec, json_t *buffers,
+                          struct diagnostics *diagnostics)
+{
+    struct reader reader = {.spec = spec, .diagnostics = diagnostics};
+    const char *name = NULL;
+    json_t *value = NULL;
+    spec->buffers = (struct buffer_specs){0};
+    json_object_foreach (buffers, name, value) {
+        struct entry *entry = arena_take(&spec->arena, 1, sizeof *entry);
+        *entry = *spec->problem;
+        entry->value = arena_copy(&spec->arena, json_string_value(value));
+        reader.entry = entry;
+        read_buffers(&reader, name);
+    }
+    read_output_keys(&reader);
+}
+
 void read_workload(struct reader *reader, const struct section *section)
 {
     struct workload_spec *spec = reader->spec;
@@ -181,8 +210,12 @@ void read_workload(struct reader *reader, const struct section *section)
     bool knows_outputs = true;
     for (reader->entry = section->entries; reader->entry < end; reader->entry++)
         knows_outputs &= read_whole_key(reader);
-    for (reader->entry = section->entries; reader->entry < end; reader->entry++)
-        read_output_key(reader);
+    read_output_keys(reader);
+    if (spec->problem) {
+        check_kernelbench_keys(reader);
+        refuse_clashing_names(reader, NULL);
+        return;
+    }
     if ((reader->entry = spec->command_entry) &&
         !(spec->command = read_words(reader, reader->entry->value)).count)
         (void)MISREAD(reader, "has no value; name a program, such as python3 ref.py");

@@ -34,6 +34,7 @@ struct workload_spec *workload_spec_read(const char *name, const struct section 
     for (size_t i = 0; i <= variant_count; i++)
         sections[i] = copy_section(arena, i ? variants[i - 1] : workload ? workload : &none);
     spec->sections = sections;
+    spec->section_count = variant_count + 1;
     spec->name = arena_copy(arena, name);
     spec->place = sections[!workload && variant_count].place;
     spec->is_whole = workload;
@@ -46,7 +47,9 @@ struct workload_spec *workload_spec_read(const char *name, const struct section 
         read_workload(&reader, &sections[0]);
     for (size_t i = 0; i < variant_count; i++)
         read_variant_section(&reader, &sections[i + 1], &sections[0], &spec->variants[i]);
-    if (variant_count)
+    if (spec->problem)
+        add_kernelbench_variants(&reader);
+    else if (variant_count)
         read_reference(&reader);
     else
         diagnose(diagnostics, spec->place, NULL,
@@ -93,7 +96,7 @@ static json_t *encode_section(const struct section *section, const char *folder)
 json_t *spec_encode(const struct workload_spec *spec)
 {
     json_t *sections = json_array();
-    for (size_t i = 0; i <= spec->variant_count; i++)
+    for (size_t i = 0; i < spec->section_count; i++)
         json_array_append_new(
             sections,
             encode_section(&spec->sections[i], i ? spec->variants[i - 1].folder : spec->folder));
@@ -148,6 +151,8 @@ struct workload_spec *spec_decode(json_t *message)
                                      : NULL;
     for (size_t i = 0; spec && i < count; i++)
         *(i ? &spec->variants[i - 1].folder : &spec->folder) = arena_copy(&spec->arena, folders[i]);
+    for (size_t i = count - 1; spec && i < spec->variant_count; i++)
+        spec->variants[i].folder = spec->folder;
     struct section reference = {0};
     if (spec && decode_section(encoded_reference, &arena, &reference, &folders[0]))
         spec_replace_reference(spec, &reference, &diagnostics);
@@ -182,7 +187,7 @@ bool spec_mentions(const struct workload_spec *spec, enum statement_key key, con
 
 bool spec_has_answers(const struct workload_spec *spec)
 {
-    bool has = spec->reference_entry || spec->command_entry;
+    bool has = spec->reference_entry || spec->command_entry || spec->problem;
     for (size_t i = 0; i < spec->buffers.count; i++)
         has |= spec->buffers.items[i].expect != NULL;
     return has;

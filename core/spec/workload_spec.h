@@ -127,6 +127,16 @@ enum language {
     LANGUAGE_OPENCL
 };
 
+/* What code does with a KernelBench problem, in the place of statements of the user's. */
+enum model_role {
+    MODEL_NONE,
+    MODEL_INPUTS,
+    MODEL_REFERENCE,
+    MODEL_EAGER,
+    MODEL_COMPILED,
+    MODEL_SOLUTION
+};
+
 struct variant_spec {
     const char *name; /* "gpu/NAME" */
     struct place place;
@@ -138,6 +148,7 @@ struct variant_spec {
     struct strings compiler, flags, libraries;
     const char *arrays; /* for Python, the module whose arrays the buffers are */
     const char *python; /* its interpreter, or NULL */
+    enum model_role model;
     struct step *steps;
     size_t step_count;
     const struct entry *statements[STATEMENT_KEY_COUNT]; /* NULL for a key that it lacks */
@@ -159,6 +170,7 @@ struct workload_spec {
     struct buffer_specs buffers;
     const struct expression *flops, *items, *bytes;
     const struct entry *reference_entry, *command_entry;
+    const struct entry *problem; /* names a KernelBench file; or NULL */
     struct strings command;
     /* `init` and `verify`, as a cpu/ variant with the workload's files; NULL if it has neither. */
     struct variant_spec *host_code;
@@ -169,7 +181,10 @@ struct workload_spec {
     struct variant_spec *reference;
     const struct section *reference_section; /* NULL unless it has one of its own */
 
-    struct section *sections; /* the workload's, which may be empty, and each variant's */
+    /* The workload's, which may be empty, and those of the variants. Variants that a KernelBench
+     * problem brings come last, and have none. */
+    struct section *sections;
+    size_t section_count;
     struct arena arena;
     struct expression **expressions;
     size_t expression_count;
@@ -183,6 +198,9 @@ struct workload_spec *workload_spec_read(const char *name, const struct section 
 /* Reads the reference from a section of its own, and not from that of the variant with its name. */
 void spec_replace_reference(struct workload_spec *spec, const struct section *section,
                             struct diagnostics *diagnostics);
+/* Replaces all of its buffers. `buffers` has the value of each one's buffer.NAME, by NAME. */
+void spec_declare_buffers(struct workload_spec *spec, json_t *buffers,
+                          struct diagnostics *diagnostics);
 void workload_spec_free(struct workload_spec *spec);
 
 /* For the way to a worker, with the folders as they now are. */

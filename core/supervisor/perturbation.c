@@ -6,10 +6,11 @@
  *      If it has a reduction, the test for dropped terms.
  *   3. On a GPU, a trace of one call. If that shows work on another stream, the case is measured
  *      again on the host's clock, and all the steps are repeated.
+ *   4. For a KernelBench problem, one call on a second draw of the inputs, with both signs.
  *
  * These steps may harm the worker, so they only add warnings to the measured reply. There are two
- * exceptions: dropped terms make the case wrong, and a failure of the disk replaces the reply, so
- * that the run stops. Every function here gives false or NULL only when it is interrupted. */
+ * exceptions: dropped terms or a failure on the second draw fail the case, and a failure of the disk
+ * replaces the reply, so that the run stops. Every function here gives false or NULL only when it is interrupted. */
 #include "supervisor/perturbation.h"
 
 #include "protocol/warning_codes.h"
@@ -294,6 +295,33 @@ static bool trace(struct case_tests *tests, json_t *reply, bool is_final)
     return true;
 }
 
+/* The public problems draw only positive numbers, for which doing nothing passes as a ReLU. */
+static bool verify_signed_draw(struct case_tests tests, json_t *reply)
+{
+    const struct workload_spec *spec = tests.one->experiment->plugin->spec;
+    if (!spec || !spec->problem)
+        return true;
+    tests.request.one.is_signed_draw = true;
+    tests.request.one.timing.verified_answer = 0;
+    tests.request.one.transfer_memory = TRANSFER_NONE;
+    tests.patience = tests.one->experiment->settings.timeout;
+    json_t *called = ask(&tests, REQUEST_CALL);
+    if (!called)
+        return false;
+    const bool is_at_fault = reply_failed(called) && !reply_ended_in_setup(called);
+    char *message = format_text("%s on a second draw of the inputs, with both signs: %s",
+                                is_at_fault ? "it fails" : "it could not be verified", reply_message(called));
+    if (failed_for_storage(called))
+        replace_reply(reply, json_incref(called));
+    else if (is_at_fault)
+        replace_reply(reply, reply_new(reply_status(called), message));
+    else if (!reply_is_ok(called))
+        reply_add_warning(reply, message);
+    free(message);
+    json_decref(called);
+    return true;
+}
+
 /* A trial is judged only if it wins. */
 static json_t *ask_trial(struct case_tests tests)
 {
@@ -326,14 +354,15 @@ static json_t *ask_in_full(struct case_tests tests)
     /* Outputs that are still being written would fail any perturbation, and mislead. */
     const bool finished = (reply_warns(reply, WARNING_UNFINISHED) || perturb(&tests, reply)) &&
                           (!reply_is_ok(reply) || trace(&tests, reply, true));
-    if (finished &&
-        tests.request.one.timing.works_off_stream == request.one.timing.works_off_stream)
+    const bool has_missed_work =
+        tests.request.one.timing.works_off_stream != request.one.timing.works_off_stream;
+    if (finished && !has_missed_work && (!reply_is_ok(reply) || verify_signed_draw(tests, reply)))
         return reply;
     json_decref(reply);
     /* The events missed work on another stream, so the host's clock must time it again. */
     tests.request = request;
     tests.request.one.timing.works_off_stream = true;
-    return finished ? ask_in_full(tests) : NULL;
+    return finished && has_missed_work ? ask_in_full(tests) : NULL;
 }
 
 json_t *ask_and_test(struct worker *worker, const struct plan_case *one, struct request request,

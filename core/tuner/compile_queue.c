@@ -39,6 +39,7 @@ void compile_queue_push(struct compile_queue *queue, uint64_t point)
     struct request request =
         case_request(REQUEST_COMPILE, queue->host, one, space_values(queue->space, point));
     request.one.searching = one->searched;
+    request.one.compiles_ahead = true;
     worker_send(&queue->workers[slot], one->experiment->plugin, &request);
     case_request_free(&request);
     /* Verifying takes every core for a moment, and each of its loops waits for its slowest thread.

@@ -99,6 +99,7 @@ static void compile_case(struct compilers *all, const struct plan_case *one)
         const union value *values = space_values(&space, point);
         struct request request = case_request(REQUEST_COMPILE, all->host, one, values);
         request.one.searching = one->searched;
+        request.one.compiles_ahead = true;
         worker_send(&compiler->worker, one->experiment->plugin, &request);
         case_request_free(&request);
         compiler->one = one;

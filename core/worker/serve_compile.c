@@ -33,6 +33,8 @@ static struct problem *open_variant(const struct session *session, const perflab
     /* A plugin's prelude is told of the device, and needs no setup. */
     const bool skips_setup = choice.engine->is_in_plugin && depth == OPEN_COMPILED;
     problem->compiles_only = depth == OPEN_COMPILED;
+    const struct variant_spec *own = variant && !choice.engine->is_in_plugin ? variant->data : NULL;
+    problem->checks_only_syntax = is_python(own) && !(request->compiles_ahead && own->is_gpu && text_equal(own->arrays, "torch") && !own->model);
     problem->c.gpu = skips_setup ? open_device : NULL;
     if (!(skips_setup || problem_declare(problem)) || !variant ||
         problem_open(problem, &choice, gpu, depth) || !problem->result.has_unknown_name ||
@@ -103,7 +105,7 @@ static json_t *compile_reference(const struct session *session, struct case_requ
          (!request.capability || backend_info(reference->backend)->compiles_in_driver)))
         return NULL;
     request.tuning = NULL;
-    request.searching = false;
+    request.searching = request.compiles_ahead = false;
     struct problem *problem = open_variant(session, reference, &request, OPEN_COMPILED, NULL);
     json_t *reply = NULL;
     if (problem->result.status == STATUS_ERROR) {

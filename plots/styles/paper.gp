@@ -53,5 +53,5 @@ set cbtics offset -0.7, 0 scale 0
 set grid xtics ytics back linetype 1 linecolor rgb "#e4e4e4" linewidth 0.4
 set key reverse Left samplen 3 noenhanced
 set errorbars 0.4
-set pointintervalbox 0.001  # error bars would blank out their markers; 0 means the default
+set pointintervalbox 0.01  # error bars would blank out their markers; 0 means the default
 set clip two

@@ -16,6 +16,7 @@ USUAL_NAMES = {
     "cupy": {"cp": "cupy", "cupy": "cupy"},
     "jax": {"jax": "jax", "jnp": "jax.numpy"},
 }
+DEFAULT_STREAM = 1  # as DLPack numbers it
 KINDS = {"f": "float", "bf": "bfloat", "i": "int", "u": "uint", "c": "complex"}
 OTHER_TYPES = {"bool": "bool", "e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2"}
 
@@ -24,6 +25,12 @@ def type_name(ours: str) -> str:
     """The name that all the frameworks have for one of perflab's types."""
     kind = ours.rstrip("0123456789")
     return OTHER_TYPES.get(ours) or KINDS[kind] + ours.removeprefix(kind)
+
+
+def our_type(theirs: str) -> str:
+    kind = theirs.rstrip("0123456789")
+    ours = {name: own for own, name in (KINDS | OTHER_TYPES).items()}
+    return ours.get(theirs) or ours.get(kind, kind) + theirs.removeprefix(kind)
 
 
 @dataclass(frozen=True)
@@ -106,6 +113,13 @@ def array_of(buffer: Buffer, framework: str, gpu: int | None) -> Any:
 
 def is_jax_array(value: object) -> bool:
     return "jax" in sys.modules and isinstance(value, sys.modules["jax"].Array)
+
+
+def join_jax_stream() -> None:
+    """Has the default stream wait for all that JAX has been asked to compute."""
+    for array in sys.modules["jax"].live_arrays("gpu"):
+        if not array.is_ready():
+            array.__dlpack__(stream=DEFAULT_STREAM)
 
 
 def is_exactly(value: object, module: str, name: str) -> bool:

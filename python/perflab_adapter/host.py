@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from . import failures, statements
+from . import failures, models, statements
 from .statements import Message
 
 ASK = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
@@ -29,9 +29,13 @@ class Adapter:
         kind = request["kind"]
         if kind == "failure":
             return self.failure
+        if kind == "declare":
+            from . import kernelbench
+
+            return kernelbench.declare(request)
         if kind == "open":
             number = next(self.numbers)
-            self.open[number] = statements.Statements(request)
+            self.open[number] = models.open_code(request)
             return {"code": number}
         code = self.open[request["code"]]
         if kind == "close":

@@ -68,7 +68,7 @@ class Statements:
         self.start: dict[str, Any] = {}  # and as setup has left them
         self.assigned = [assigned_names(code) for code in self.code]  # by each key
         self.reassigned: dict[str, Any] = {}  # those of the case's that `run` assigns
-        self.awaits_jax = False
+        self.awaits_jax = self.joins_jax = False
         self.calls = self.busy_calls = 0
         self.held: list[arrays.Memory] = []
         self.made_nan = False
@@ -83,7 +83,7 @@ class Statements:
                 raise LeftoverStateError("earlier code has changed a switch for good")
             framework = arrays.import_framework(self.framework, self.gpu)
             try:
-                names = framework | user_files.load(self.folder, self.files)
+                names = framework | self.import_files()
             except Exception as error:
                 # Some code can be run only once in a process, as when it registers an operator.
                 if was_loaded and request["can_move"]:
@@ -95,7 +95,24 @@ class Statements:
         threads.start_pools()
         return {}
 
-    def bind(self, request: Message) -> Message:
+    def import_files(self) -> dict[str, object]:
+        return user_files.load(self.folder, self.files)
+
+    def compile(self, request: Message) -> Message:
+        texts = [*map(user_files.source_of, self.files), *(s[-1] for s in self.statements if s)]
+        if not any("triton" in text for text in texts):
+            return {}
+        from . import triton_ahead
+
+        with triton_ahead.only_compiling(request["capability"], request["multiprocessors"]):
+            self.take_case(request)
+            names = {"__name__": "statements", "torch": sys.modules["torch"], **self.import_files()}
+            names |= self.own | {b.name: triton_ahead.array_of(b) for b in self.buffers}
+            for code in filter(None, self.code[SETUP : COLLECT + 1]):
+                exec(code, names)
+        return {}
+
+    def take_case(self, request: Message) -> None:
         self.buffers = [
             arrays.Buffer(**{**fields, "shape": tuple(fields["shape"])})
             for fields in request["buffers"]
@@ -104,6 +121,9 @@ class Statements:
         self.own = {
             name: float(value[0]) if type(value) is list else value for name, value in values
         }
+
+    def bind(self, request: Message) -> Message:
+        self.take_case(request)
         for buffer in self.buffers:
             self.own[buffer.name] = arrays.array_of(buffer, self.framework, self.gpu)
         self.names |= self.own
@@ -156,10 +176,14 @@ class Statements:
             if awaits_jax:
                 self.wait_for_jax(self.assigned[RUN])
         seconds = perf_counter() - start
+        if self.joins_jax:
+            arrays.join_jax_stream()
         if self.calls == self.busy_calls < BUSY_CALLS:
             self.busy_calls += threads.are_at_work()
         if not self.calls and "jax" in sys.modules:
-            self.awaits_jax = self.wait_for_jax(self.assigned[RUN])
+            uses_jax = self.wait_for_jax(self.assigned[RUN])
+            self.awaits_jax = uses_jax and self.gpu is None
+            self.joins_jax = self.gpu is not None and (uses_jax or self.framework == "jax")
         if len(sys.modules) != module_count:
             self.limit_threads()
         self.calls += 1
@@ -200,7 +224,7 @@ class Statements:
         return {
             "copies": copies,
             "is_unfinished": self.busy_calls == BUSY_CALLS,
-            "has_own_stream": self.awaits_jax and self.gpu is not None,
+            "has_own_stream": self.joins_jax,
         }
 
     def place_of_assignment(self, name: str) -> str:

@@ -1,5 +1,6 @@
 """Imports a variant's files, and tells the user's modules from installed ones."""
 
+import ast
 import functools
 import importlib
 import importlib.util
@@ -7,6 +8,7 @@ import sys
 import sysconfig
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 ADAPTER = Path(__file__).parent.parent
 FRAMEWORKS = ("numpy", "scipy", "numba", "torch", "triton", "cupy", "jax")
@@ -91,25 +93,58 @@ def root_and_name(file: Path) -> tuple[Path, str]:
     return root, ".".join(parts)
 
 
-def import_file(file: Path) -> ModuleType:
+def source_of(file: str) -> str:
+    return importlib.util.decode_source(Path(file).read_bytes())
+
+
+def in_form_of(old: object, new: Any) -> object:
+    """A parameter is one number or word, and it fills a tuple."""
+    if isinstance(old, (tuple, list)):
+        return type(old)(in_form_of(item, new) for item in old)
+    return type(old)(new) if isinstance(old, (bool, float)) and not isinstance(new, str) else new
+
+
+def replacing_globals(tree: ast.Module, replaced: dict[str, Any]) -> ast.Module:
+    """Each gets its value right after it is assigned, so that what is derived from it follows."""
+    body = []
+    for statement in tree.body:
+        is_definition = isinstance(statement, (ast.FunctionDef, ast.ClassDef))
+        nodes = () if is_definition else ast.walk(statement)
+        stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        body.append(statement)
+        for name in stored & replaced.keys():
+            body += ast.parse(f"{name} = __replace__(globals(), {name!r})").body
+    return ast.Module(body, [])
+
+
+def import_file(
+    file: Path, replaced: dict[str, Any] | None = None, given: dict[str, Any] | None = None
+) -> ModuleType:
+    """It starts with the `given` globals, and those that are `replaced` ignore what it assigns."""
     name = root_and_name(file)[1]
-    known = sys.modules.get(name)
-    if known and getattr(known, "__file__", None) == str(file):
-        return known
     if "." in name and "." not in file.stem:
-        return importlib.import_module(name)
+        importlib.import_module(name.rpartition(".")[0])
+    known = sys.modules.get(name)
+    is_same = known and getattr(known, "__file__", None) == str(file)
+    if known and is_same and not replaced and not given:
+        return known
     # It must not replace a module of the same name that others are using.
-    name = f"{name}_{len(sys.modules)}" if known else name
+    name = f"{name}_{len(sys.modules)}" if known and not is_same else name
     spec = importlib.util.spec_from_file_location(name, file)
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module).update((given or {}) | vars(module))
     # Not from cached byte code, which an edit within the same second leaves in use.
-    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    tree = ast.parse(file.read_bytes(), file)
+    if replaced:
+        tree = replacing_globals(tree, replaced)
+        vars(module)["__replace__"] = lambda names, key: in_form_of(names.get(key), replaced[key])
+    exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
     return module
 
 
-def load(folder: str, files: list[str]) -> dict[str, object]:
-    """Runs the files anew, with the modules beside them, and gives their globals."""
+def start_anew(folder: str, files: list[str]) -> None:
+    """Forgets the user's modules, and lets those beside these files be found."""
     forget_users_modules()
     paths = [Path(file) for file in files]
     roots = [str(root) for path in paths for root in (root_and_name(path)[0], path.parent)]
@@ -119,9 +154,14 @@ def load(folder: str, files: list[str]) -> dict[str, object]:
     ]
     sys.argv[:] = files[:1] or [""]
     importlib.invalidate_caches()
+
+
+def load(folder: str, files: list[str]) -> dict[str, object]:
+    """Runs the files anew, and gives their globals."""
+    start_anew(folder, files)
     names: dict[str, object] = {}
-    for path in reversed(paths):
-        names |= vars(import_file(path))
+    for file in reversed(files):
+        names |= vars(import_file(Path(file)))
     return names
 
 

@@ -19,12 +19,11 @@ enum {
 /* Makes one call, and leaves its outputs on the host. */
 typedef bool caller(void *context);
 
-/* A spike would break what init has made, such as an order or a symmetry. */
 static bool is_reduced_into(const struct buffer *input, const struct answer *answer)
 {
     return (!answer->is_left_to_verify || answer->is_read_by_verify) && is_read(input) &&
            !(input->flags & PERFLAB_RESIDENT) && is_floating(input->seen.type) &&
-           !input->is_structured && input->seen.count / FEWEST_TERMS >= answer->count;
+           !input->refuses_spikes && input->seen.count / FEWEST_TERMS >= answer->count;
 }
 
 static bool is_reduced(const struct workload *workload, const struct buffer *input)

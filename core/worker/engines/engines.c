@@ -7,7 +7,7 @@ const struct loaded_plugin *engines_add_sections(const struct loaded_plugin *plu
                                                  json_t *message)
 {
     static struct loaded_plugin loaded;
-    const struct workload_spec *spec = spec_decode(message);
+    struct workload_spec *spec = spec_decode(message);
     if (!spec || spec->is_whole == (plugin != NULL))
         return NULL;
     loaded = plugin ? *plugin : (struct loaded_plugin){.plugin = workload_plugin(spec->name)};

@@ -75,14 +75,15 @@ static perflab_status load(struct ini_variant *ini, perflab_case *c, const struc
 }
 
 /* Its frameworks keep what they compile on disk, so no first call is known to be cold. */
-static perflab_status open_python(struct ini_variant *ini, perflab_case *c, enum open_depth depth)
+static perflab_status open_python(struct ini_variant *ini, perflab_case *c, const perflab_gpu *gpu, enum open_depth depth)
 {
     struct instance *instance = problem_of(c)->instance;
     instance->is_interpreted = instance->has_own_threads = true;
     instance->may_overwrite_inputs = ini->code.bound.variant->statements[KEY_SETUP] != NULL;
     instance->repeats = 1;
     c->warm_start = true;
-    return ini_code_open_python(&ini->code, c, depth);
+    PERFLAB_TRY(ini_code_open_python(&ini->code, c, depth));
+    return depth == OPEN_COMPILED && !problem_of(c)->checks_only_syntax ? python_compile(&ini->code.python, c, gpu) : PERFLAB_OK;
 }
 
 /* All the values of such a tunable would time the same code. A tunable of the workload's is not
@@ -91,7 +92,7 @@ static void warn_of_unused_tunables(const struct ini_variant *ini, perflab_case 
 {
     const struct variant_spec *variant = ini->code.bound.variant;
     const struct section *workload = &ini->code.scope.spec->sections[0];
-    for (size_t i = 0; i < variant->tunable_count; i++) {
+    for (size_t i = 0; !variant->model && i < variant->tunable_count; i++) {
         const struct value_spec *tunable = &variant->tunables[i];
         bool is_used = false;
         for (size_t e = 0; e < workload->entry_count; e++)
@@ -123,7 +124,7 @@ static perflab_status open_variant(perflab_case *c, const perflab_variant *row,
         return PERFLAB_OK;
     warn_of_unused_tunables(ini, c);
     if (is_python(row->data))
-        return open_python(ini, c, depth);
+        return open_python(ini, c, gpu, depth);
     const struct build *build = NULL;
     PERFLAB_TRY(ini_code_build(&ini->code, c, gpu ? gpu->capability : 0, &build));
     PERFLAB_TRY(calls_open(&ini->code, c, build, &ini->actions));

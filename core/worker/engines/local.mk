@@ -9,6 +9,7 @@ libworker_a_SOURCES += \
 	core/worker/engines/fills.c core/worker/engines/fills.h \
 	core/worker/engines/ini_code.c core/worker/engines/ini_code.h \
 	core/worker/engines/ini_variant.c \
+	core/worker/engines/kernelbench.c core/worker/engines/kernelbench.h \
 	core/worker/engines/loader.c core/worker/engines/loader.h \
 	core/worker/engines/plugin_variant.c \
 	core/worker/engines/python_adapter.c core/worker/engines/python_adapter.h \

@@ -1,9 +1,11 @@
 /* The way into Python, for a worker that an interpreter has loaded. The other side is in
  * python/perflab_adapter, and the worker needs neither Python's headers nor its library.
  *
- * A request is a JSON object with a `kind`. All but `open` name their `code`.
+ * A request is a JSON object with a `kind`. All but the first two name their `code`.
  *
+ *   declare   the buffers and the work of a KernelBench problem
  *   open      checks the syntax of some statements and their files, and gives them a `code`
+ *   compile   has Triton compile what they would launch, in the place of all that follows
  *   load      imports the framework and the files
  *   bind      gives the case's names their values
  *   results   lists the `copies` that bring arrays which were assigned to outputs into the buffers

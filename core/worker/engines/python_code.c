@@ -5,7 +5,9 @@
 #include "util/number_text.h"
 #include "worker/compile/activity.h"
 #include "worker/compile/build.h"
+#include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
+#include "worker/engines/kernelbench.h"
 #include "worker/engines/python_adapter.h"
 #include "worker/engines/shared_libraries.h"
 #include "worker/problem/services.h"
@@ -29,7 +31,7 @@ static void note_file(const char *path)
     free(real);
 }
 
-static json_t *opening_request(const struct python_code *code)
+static json_t *opening_request(const struct python_code *code, perflab_case *c)
 {
     const struct variant_spec *variant = code->bound->variant;
     json_t *files = json_array(), *statements = json_array();
@@ -45,8 +47,8 @@ static json_t *opening_request(const struct python_code *code)
                                                             entry->place.line, entry->value)
                                                 : json_null());
     }
-    return json_pack("{ss ss ss so so}", "name", variant->name, "folder", variant->folder, "arrays",
-                     variant->arrays, "files", files, "statements", statements);
+    return json_pack("{ss ss ss so so so*}", "name", variant->name, "folder", variant->folder, "arrays",
+                     variant->arrays, "files", files, "statements", statements, "model", variant->model ? kernelbench_model(code->scope, c, variant) : NULL);
 }
 
 /* A real goes as a list of its text, since JSON has no infinity. */
@@ -96,8 +98,10 @@ static perflab_status load(const struct python_code *code, perflab_case *c)
     json_t *request = json_pack("{s[OO?i] sb sb}", "case", problem->params, choice->tuning,
                                 c->threads, "can_move", problem->can_be_moved, "anew",
                                 is_host_code(code) || !choice->may_keep_state);
-    if (code->bound->variant->is_gpu) {
-        json_t *gpu = problem->device->gpu->describe();
+    /* A GPU that has been started computes a KernelBench problem's answer much sooner. */
+    const struct variant_spec *variant = code->bound->variant;
+    if (variant->is_gpu || (variant->model == MODEL_REFERENCE && problem->mirrored && device_gpu(choice->gpu)->gpu->backend == PERFLAB_CUDA)) {
+        json_t *gpu = device_gpu(choice->gpu)->gpu->describe();
         json_object_set(request, "gpu", json_object_get(gpu, "index"));
         json_decref(gpu);
     }
@@ -112,7 +116,7 @@ static perflab_status load(const struct python_code *code, perflab_case *c)
 perflab_status python_open(struct python_code *code, perflab_case *c, enum open_depth depth)
 {
     json_t *reply = NULL;
-    const perflab_status status = adapter_ask(c, "open", 0, opening_request(code), &reply);
+    const perflab_status status = adapter_ask(c, "open", 0, opening_request(code, c), &reply);
     problem_of(c)->result.has_faulty_statements = status == PERFLAB_FAILED;
     PERFLAB_TRY(status);
     code->number = (int)json_integer_value(json_object_get(reply, "code"));
@@ -136,7 +140,7 @@ static json_t *describe_buffer(const struct bound_name *name)
                      "is_column_major", shape->is_column_major, "role", role);
 }
 
-perflab_status python_take_values(struct python_code *code, perflab_case *c)
+static json_t *describe_case(const struct python_code *code, perflab_case *c)
 {
     json_t *buffers = json_array();
     for (size_t i = 0; i < code->bound->names.count; i++)
@@ -146,7 +150,20 @@ perflab_status python_take_values(struct python_code *code, perflab_case *c)
                                 "threads", is_host_code(code) ? 0 : c->threads);
     if (is_host_code(code))
         put_integer(request, "seed", (long long)(c->seed % (uint64_t)EXACT_INTEGERS));
-    return adapter_ask(c, "bind", code->number, request, NULL);
+    return request;
+}
+
+perflab_status python_take_values(struct python_code *code, perflab_case *c)
+{
+    return adapter_ask(c, "bind", code->number, describe_case(code, c), NULL);
+}
+
+perflab_status python_compile(const struct python_code *code, perflab_case *c, const perflab_gpu *chip)
+{
+    json_t *request = describe_case(code, c);
+    put_integer(request, "capability", chip->capability);
+    put_integer(request, "multiprocessors", chip->multiprocessors);
+    return adapter_ask(c, "compile", code->number, request, NULL);
 }
 
 /* The array gets the poison, since an allocator hands its memory out again as it is. */
@@ -204,7 +221,7 @@ perflab_status python_run(struct python_code *code, perflab_case *c, enum statem
         PERFLAB_TRY(code->has_run ? PERFLAB_OK : note_environment(code, c));
         code->has_run = true;
     }
-    if (!c->gpu && !is_host_code(code))
+    if (!is_host_code(code))
         instance->inner_seconds = seconds;
     return PERFLAB_OK;
 }

@@ -7,6 +7,7 @@
 #include "worker/engines/answers.h"
 #include "worker/engines/case_scope.h"
 #include "worker/engines/comparison.h"
+#include "worker/engines/kernelbench.h"
 #include "worker/engines/workload_code.h"
 #include "worker/engines/workload_inputs.h"
 #include "worker/problem/buffers.h"
@@ -81,12 +82,17 @@ static bool may_touch_only_part(const struct workload *workload)
 static perflab_status make_problem(perflab_case *c, struct workload *workload)
 {
     case_scope_open(&workload->scope, c, &workload->diagnostics);
+    const struct workload_spec *spec = workload->scope.spec;
+    struct model_work model = {0};
+    if (spec->problem && !problem_of(c)->checks_only_syntax)
+        PERFLAB_TRY(kernelbench_declare(&workload->scope, c, &model));
+    PERFLAB_TRY(case_scope_status(&workload->scope, c));
     workload->bound = bind_workload(&workload->scope);
     PERFLAB_TRY(case_scope_status(&workload->scope, c));
     declare_buffers(c, workload);
-    c->flops = workload->bound.flops;
+    c->flops = spec->flops ? workload->bound.flops : model.flops;
     c->items = workload->bound.items;
-    c->bytes = isnan(workload->bound.bytes) ? c->bytes : workload->bound.bytes;
+    c->bytes = isnan(workload->bound.bytes) ? c->bytes + model.weight_bytes : workload->bound.bytes;
     if (isnan(workload->bound.bytes) && may_touch_only_part(workload)) {
         perflab_warn(c, WARNING_UNKNOWN_BYTES);
         c->bytes = 0;

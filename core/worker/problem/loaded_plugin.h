@@ -18,7 +18,7 @@ struct loaded_plugin {
     size_t variant_count;
 
     /* From the file's sections, if it has any for this workload. */
-    const struct workload_spec *spec;
+    struct workload_spec *spec;
     json_t *spec_message;
     perflab_variant *ini_variants; /* each hides the plugin's variant of the same name */
     size_t ini_variant_count;

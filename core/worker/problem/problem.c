@@ -27,6 +27,7 @@ struct problem *problem_new(const struct loaded_plugin *loaded, const struct pro
     problem->instance = &problem->variant;
     problem->params = json_incref(spec->params);
     problem->max_memory = spec->max_memory;
+    problem->is_signed_draw = spec->is_signed_draw;
     problem->derived = json_object();
     problem->setup_warnings = json_array();
     problem->result.warnings = json_array();
@@ -53,7 +54,7 @@ void problem_free(struct problem *problem)
 
 bool problem_matches(const struct problem *problem, const struct problem_spec *spec)
 {
-    return problem && problem->needs_teardown && problem->c.seed == spec->seed &&
+    return problem && problem->needs_teardown && problem->c.seed == spec->seed && problem->is_signed_draw == spec->is_signed_draw &&
            problem->max_memory == spec->max_memory && json_equal(problem->params, spec->params);
 }
 

@@ -42,6 +42,7 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .context = watch->problem,
                                .repeats = watch->batch,
                                .mode = watch->mode,
+                               .holds_all_streams = watch->problem->instance->has_own_stream,
                                .evict = watch->evicted.items,
                                .evict_count = watch->evicted.count,
                                .footprint = &watch->problem->instance->footprint,
@@ -73,7 +74,8 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
             return problem_device_failed(problem);
-        timing->seconds = fmin(timing->seconds, problem->instance->inner_seconds);
+        double *on_host = problem->device->gpu ? &timing->enqueue_seconds : &timing->seconds;
+        *on_host = fmin(*on_host, problem->instance->inner_seconds);
         const double work_seconds = seconds_now() - work_start;
         if (is_checked && !monitor_call(watch->monitor))
             return false;
@@ -131,7 +133,7 @@ static bool look_for_off_stream_work(struct stopwatch *watch)
 {
     struct problem *problem = watch->problem;
     const struct timed_work work = {
-        .call = problem_call, .context = problem, .restore = problem_restore};
+        .call = problem_call, .context = problem, .holds_all_streams = problem->instance->has_own_stream, .restore = problem_restore};
     struct spans outputs = buffers_spans(problem, true);
     const bool fine = poison_outputs(problem) &&
                       (problem->device->gpu->finds_off_stream_work(
@@ -177,7 +179,7 @@ bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
         .batch = 1,
         .is_brief = request->timing.is_brief,
         .estimate = first_seconds,
-        .works_off_stream = request->timing.works_off_stream || problem->instance->has_own_stream,
+        .works_off_stream = request->timing.works_off_stream,
         .checking_allowance =
             CHECKING_SECONDS +
             (request->timing.is_brief ? 0 : MAX_TIME_SHARE * request->timing.max_time),
@@ -237,7 +239,7 @@ bool run_with_transfers(struct problem *problem, bool may_leave_stream)
 static bool call_with_transfers(void *context)
 {
     const struct stopwatch *watch = context;
-    return run_with_transfers(watch->problem, watch->works_off_stream);
+    return run_with_transfers(watch->problem, watch->works_off_stream || watch->problem->instance->has_own_stream);
 }
 
 static bool upload(void *context)

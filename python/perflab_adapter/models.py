@@ -1,0 +1,218 @@
+"""What stands in for statements on a KernelBench problem: its inputs, its reference, and a variant
+that calls a module. PyTorch is not imported until one of them is loaded."""
+
+import difflib
+import math
+import symtable
+from pathlib import Path
+from typing import Any
+
+from . import arrays, results, user_files
+from .failures import StatementError, UnavailableError
+from .statements import INIT, RUN, SETUP, Message, Statements, assigned_names
+
+
+def require_globals(files: list[str], wanted: dict[str, object], kind: str) -> None:
+    known = [
+        symbol.get_name()
+        for file in files
+        for symbol in symtable.symtable(user_files.source_of(file), file, "exec").get_symbols()
+        if symbol.is_assigned() and not symbol.is_namespace()
+    ]
+    for name in wanted.keys() - known:
+        close = difflib.get_close_matches(name, known, 1)
+        hint = f"did you mean '{close[0]}'?" if close else f"it has {', '.join(known) or 'none'}"
+        raise StatementError(f"{kind}.{name}: {files[0]} has no global of that name; {hint}")
+
+
+class ProblemCode(Statements):
+    def __init__(self, request: Message) -> None:
+        super().__init__(request)
+        self.model: Message = request["model"]
+        problem = self.model["problem"]
+        require_globals([problem["file"]], problem["params"], "param")
+        require_globals(self.files, self.model["tunables"], "tunable")
+
+    def import_files(self) -> dict[str, object]:
+        import torch
+
+        from .kernelbench import Problem
+
+        # First, so that a solution which switches TF32 on again is judged as it would run.
+        torch.backends.cudnn.allow_tf32 = False
+        torch.set_grad_enabled(False)
+        user_files.start_anew(self.folder, [*self.files, self.model["problem"]["file"]])
+        problem = Problem(self.model["problem"])
+        _ = problem.signature  # before a solution can change what it depends on
+        # A solution may use the problem's names, and its own do not reach the problem.
+        names = {name: value for name, value in problem.names.items() if name[:2] != "__"}
+        values = self.model["problem"]["params"] | self.model["tunables"]
+        for file in reversed(self.files):
+            names |= vars(user_files.import_file(Path(file), values, names))
+        return names | {"__problem__": problem}
+
+    @property
+    def problem(self) -> Any:
+        return self.names["__problem__"]
+
+    def arguments(self) -> list[Any]:
+        from .kernelbench import map_tensors
+
+        views = (layout.view_of(self.own[layout.name]) for layout in self.problem.signature.inputs)
+        return list(map_tensors(lambda _: next(views), self.problem.signature.arguments))
+
+    def build(self, name: str, device: str) -> Any:
+        kind = (self.problem.names if name == "Model" else self.names).get(name)
+        if not callable(kind):
+            raise StatementError(f"{self.files[0]} defines no {name}; or give the variant a run")
+        model = self.problem.build(kind).to(device)
+        return model if self.problem.signature.is_training else model.eval()
+
+
+class Inputs(ProblemCode):
+    def bind(self, request: Message) -> Message:
+        self.seed: int = request["seed"]
+        return super().bind(request)
+
+    def run(self, key: int, _repeats: int) -> float:
+        from .kernelbench import tensors_in
+
+        if key != INIT:
+            return 0.0
+        self.imports.exchange()
+        try:
+            drawn = tensors_in(self.problem.draw(self.seed, self.model["is_signed"]))
+        finally:
+            self.imports.exchange()
+        views = tensors_in(self.arguments())
+        if [(x.shape, x.dtype) for x in drawn] != [(x.shape, x.dtype) for x in views]:
+            raise StatementError(f"{self.problem.file}: get_inputs gives other shapes each time")
+        for view, tensor in zip(views, drawn, strict=True):
+            view.copy_(tensor)
+        return 0.0
+
+
+class Reference(ProblemCode):
+    """Its buffers are the host's, wherever it computes."""
+
+    def load(self, request: Message) -> Message:
+        self.device_index: int | None = request.pop("gpu", None)
+        return super().load(request)
+
+    def forward(self, device: str, is_widened: bool) -> list[Any]:
+        import torch
+
+        from .kernelbench import map_tensors, tensors_in
+
+        def copy(tensor: Any) -> Any:
+            wide = torch.promote_types(tensor.dtype, torch.float64)
+            is_real = tensor.is_floating_point() or tensor.is_complex()
+            return tensor.to(device, wide if is_widened and is_real else None, copy=True)
+
+        model, usual = self.build("Model", device), torch.get_default_dtype()
+        try:
+            if is_widened:
+                torch.set_default_dtype(torch.float64)
+                model.double()
+            return tensors_in(model(*map_tensors(copy, self.arguments())))
+        finally:
+            torch.set_default_dtype(usual)
+
+    def call(self, _repeats: int) -> float:
+        import torch
+
+        has_gpu = self.device_index is not None and torch.cuda.is_available()
+        device = f"cuda:{self.device_index}" if has_gpu else "cpu"
+        answers = None
+        try:
+            answers = self.forward(device, is_widened=True)
+        except RuntimeError:
+            pass  # it names a type of its own, has no such kernel, or lacks the memory
+        answers = answers or self.forward(device, is_widened=False)
+        for layout in self.problem.signature.outputs:
+            answer = answers.pop(0).to(layout.dtype)
+            if tuple(answer.shape) != layout.shape:
+                raise StatementError(f"the shape of {layout.name} depends on the inputs' values")
+            if self.model["is_signed"] and layout.dtype.is_floating_point:
+                answer = answer.nan_to_num(math.nan, math.nan, math.nan)
+            layout.view_of(self.own[layout.name]).copy_(answer)
+        del answer
+        torch.cuda.empty_cache()
+        return 0.0
+
+
+class Module(ProblemCode):
+    """The variant's own `setup` runs once `model` is built, and may replace it."""
+
+    def run(self, key: int, repeats: int) -> float:
+        if key == SETUP:
+            self.prepare()
+        return super().run(key, repeats)
+
+    def prepare(self) -> None:
+        import torch
+
+        role, self.outputs = self.model["role"], self.problem.signature.outputs
+        self.device = "cpu" if self.gpu is None else f"cuda:{self.gpu}"
+        model = self.build("ModelNew" if role == "solution" else "Model", self.device)
+        if role == "compiled" and not hasattr(torch, "compile"):
+            raise UnavailableError(f"PyTorch {torch.__version__} has no torch.compile")
+        self.names |= {
+            "model": torch.compile(model) if role == "compiled" else model,
+            "__arguments__": self.arguments(),
+            "__unpack__": self.unpack,
+        }
+        self.models_strides: list[tuple[int, ...]] = []
+        targets = ", ".join(layout.name for layout in self.outputs)
+        text = f"[{targets}] = __unpack__(model(*__arguments__))"
+        self.code[RUN] = compile(text, "<model>", "exec")
+        self.assigned[RUN] = assigned_names(self.code[RUN])
+
+    def unpack(self, returned: Any) -> list[Any]:
+        """On the clock. An output that is stored otherwise than Model's is made contiguous."""
+        if len(self.outputs) == 1 and arrays.is_exactly(returned, "torch", "Tensor"):
+            tensors = [returned]
+        else:
+            from .kernelbench import tensors_in
+
+            tensors = tensors_in(returned)
+        if len(tensors) != len(self.outputs):
+            raise StatementError(
+                f"{self.place_of_assignment('')}: it returns {len(tensors)} tensors, "
+                f"and Model returns {len(self.outputs)}"
+            )
+        return [
+            x if x.is_contiguous() or self.is_stored_as_models(x, index) else x.contiguous()
+            for index, x in enumerate(tensors)
+        ]
+
+    def is_stored_as_models(self, tensor: Any, index: int) -> bool:
+        from .kernelbench import tensors_in
+
+        if self.model["role"] == "eager" or not arrays.is_exactly(tensor, "torch", "Tensor"):
+            return True
+        if not self.models_strides:
+            own = tensors_in(self.build("Model", self.device)(*self.arguments()))
+            self.models_strides = [x.stride() for x in own]
+        return bool(tensor.stride() == self.models_strides[index])
+
+    def results(self, request: Message) -> Message:
+        for layout in self.outputs:
+            memory = arrays.memory_of(tensor := self.names[layout.name])
+            if not memory or tensor.is_contiguous():
+                continue
+            if not any(results.overlaps(memory, 1, buffer) for buffer in self.buffers):
+                self.names[layout.name] = tensor.contiguous()
+                tensor.fill_(math.nan if tensor.is_floating_point() else 0)
+        return super().results(request)
+
+    def place_of_assignment(self, _name: str) -> str:
+        is_solution = self.model["role"] == "solution"
+        return f"{self.files[0]}: ModelNew" if is_solution else f"{self.problem.file}: Model"
+
+
+def open_code(request: Message) -> Statements:
+    if "model" not in request:
+        return Statements(request)
+    kinds = {"inputs": Inputs, "reference": Reference}
+    return kinds.get(request["model"]["role"], Module)(request)
