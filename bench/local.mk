@@ -29,7 +29,9 @@ EXTRA_DIST += \
 	bench/sections/kernel_files.py \
 	bench/sections/live.py \
 	bench/sections/opencl.py \
+	bench/sections/python.py \
 	bench/sections/strategy.py \
 	bench/sections/tuner.py \
 	bench/toil.c \
+	bench/triton_product.py \
 	bench/twin.c

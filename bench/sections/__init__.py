@@ -14,6 +14,7 @@ from sections import (
     kernel_files,
     live,
     opencl,
+    python,
     strategy,
     tuner,
 )
@@ -22,6 +23,6 @@ WORKLOADS = (intensity, gemm, fft, batchmm, beam)
 STUDIES = (baselines, counters, opencl, strategy, tuner, live, configs)
 SECTIONS = [
     section
-    for module in (ceilings, harness, kernel_files, *WORKLOADS, *STUDIES)
+    for module in (ceilings, harness, kernel_files, python, *WORKLOADS, *STUDIES)
     for section in module.SECTIONS
 ]

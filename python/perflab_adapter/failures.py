@@ -56,12 +56,23 @@ def describe(error: BaseException) -> dict[str, Any]:
         cause = f"{cause.strip()}; did you mean '{close}'?"
     elif isinstance(error, MemoryError) or name == "OutOfMemoryError":
         failure = "fresh"
+    elif name in ("CompilationError", "CompileTimeAssertionFailure") and hasattr(error, "node"):
+        cause = triton_cause(error)
     elif name == "OutOfResources":  # Triton's
         failure = "too large"
     return {
         "failure": failure,
         "message": ": ".join([*frames, cause.strip()[:LONGEST_CAUSE]]),
     }
+
+
+def triton_cause(error: Any) -> str:
+    """Its own text quotes the whole kernel, and leaves a called function's mistake to its cause."""
+    while getattr(error.__cause__, "node", None):
+        error = error.__cause__
+    line = (error.src or "").splitlines()[getattr(error.node, "lineno", 1) - 1 :][:1]
+    why = error.error_message or error.__cause__ or type(error).__name__
+    return f"Triton cannot compile `{''.join(line).strip()}`: {why}"
 
 
 def closest_name(error: NameError) -> str | None:

@@ -181,9 +181,9 @@ class Statements:
         if self.calls == self.busy_calls < BUSY_CALLS:
             self.busy_calls += threads.are_at_work()
         if not self.calls and "jax" in sys.modules:
-            uses_jax = self.wait_for_jax(self.assigned[RUN])
-            self.awaits_jax = uses_jax and self.gpu is None
-            self.joins_jax = self.gpu is not None and (uses_jax or self.framework == "jax")
+            # Beside another framework, JAX's may not be the only other stream.
+            self.joins_jax = self.gpu is not None and self.framework == "jax"
+            self.awaits_jax = self.wait_for_jax(self.assigned[RUN]) and not self.joins_jax
         if len(sys.modules) != module_count:
             self.limit_threads()
         self.calls += 1
@@ -224,7 +224,8 @@ class Statements:
         return {
             "copies": copies,
             "is_unfinished": self.busy_calls == BUSY_CALLS,
-            "has_own_stream": self.joins_jax,
+            "has_own_stream": self.gpu is not None and (self.awaits_jax or self.joins_jax),
+            "joins_own_stream": self.joins_jax,
         }
 
     def place_of_assignment(self, name: str) -> str:

@@ -192,6 +192,7 @@ static perflab_status take_results(const struct python_code *code, perflab_case 
     if (get_flag(reply, "is_unfinished"))
         problem_warn(problem, WARNING_UNFINISHED);
     problem->instance->has_own_stream = get_flag(reply, "has_own_stream");
+    problem->instance->joins_own_stream = get_flag(reply, "joins_own_stream");
     json_decref(reply);
     if (fine && problem->device->wait())
         return adapter_ask(c, "restart", code->number, NULL, NULL);

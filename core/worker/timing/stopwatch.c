@@ -42,7 +42,7 @@ static struct timed_work work_of(const struct stopwatch *watch)
                                .context = watch->problem,
                                .repeats = watch->batch,
                                .mode = watch->mode,
-                               .holds_all_streams = watch->problem->instance->has_own_stream,
+                               .holds_all_streams = watch->problem->instance->joins_own_stream,
                                .evict = watch->evicted.items,
                                .evict_count = watch->evicted.count,
                                .footprint = &watch->problem->instance->footprint,
@@ -133,7 +133,7 @@ static bool look_for_off_stream_work(struct stopwatch *watch)
 {
     struct problem *problem = watch->problem;
     const struct timed_work work = {
-        .call = problem_call, .context = problem, .holds_all_streams = problem->instance->has_own_stream, .restore = problem_restore};
+        .call = problem_call, .context = problem, .holds_all_streams = problem->instance->joins_own_stream, .restore = problem_restore};
     struct spans outputs = buffers_spans(problem, true);
     const bool fine = poison_outputs(problem) &&
                       (problem->device->gpu->finds_off_stream_work(
@@ -179,7 +179,7 @@ bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
         .batch = 1,
         .is_brief = request->timing.is_brief,
         .estimate = first_seconds,
-        .works_off_stream = request->timing.works_off_stream,
+        .works_off_stream = request->timing.works_off_stream || (problem->instance->has_own_stream && !problem->instance->joins_own_stream),
         .checking_allowance =
             CHECKING_SECONDS +
             (request->timing.is_brief ? 0 : MAX_TIME_SHARE * request->timing.max_time),

@@ -5,7 +5,6 @@
 #include "worker/device/support.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 extern const unsigned char support_kernels_fatbin[];
 
@@ -249,8 +248,11 @@ static bool runs_beside_stream(const struct timed_work *work, bool *found)
 bool timing_finds_off_stream_work(const struct timed_work *work, const struct span *outputs,
                                   size_t output_count, bool *found)
 {
-    if (work->holds_all_streams)
-        return (*found = !timer.context) || getenv("NOLOOK") || outlasts_stream(work, found);
+    /* JAX's callbacks on the host would pass for work that outlasts the stream. */
+    if (work->holds_all_streams) {
+        *found = !timer.context;
+        return true;
+    }
     const double start = seconds_now();
     if (!writes_past_gate(work, outputs, output_count, found))
         return false;
