@@ -5,6 +5,7 @@ nobase_dist_adapter_DATA = \
 	python/perflab_adapter/arrays.py \
 	python/perflab_adapter/dlpack.py \
 	python/perflab_adapter/failures.py \
+	python/perflab_adapter/fork_server.py \
 	python/perflab_adapter/host.py \
 	python/perflab_adapter/kernelbench.py \
 	python/perflab_adapter/models.py \

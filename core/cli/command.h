@@ -51,8 +51,8 @@ enum exit_status command_main(const struct command *command, int argc, char **ar
         "plugin-dir", "DIR", "look for plugins here first", true                                   \
     }
 
-extern const struct command run_command, race_command, list_command, machine_command, show_command, plot_command,
-    report_command, export_command, compare_command, new_command, check_command, merge_command,
-    submit_command, explain_command, profile_command, import_command;
+extern const struct command run_command, race_command, list_command, machine_command, show_command,
+    plot_command, report_command, export_command, compare_command, new_command, check_command,
+    merge_command, submit_command, explain_command, profile_command, import_command;
 
 #endif

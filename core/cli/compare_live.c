@@ -41,8 +41,8 @@ static bool open_build(struct build *build, const struct live_request *request,
     const struct live_folders live = {old ? old : request->old_folder,
                                       new ? new : request->new_folder, side == NEW};
     if (build->catalog)
-        build->plan =
-            plan_for_command(request->file, NULL, request->arguments, build->catalog, device, &live);
+        build->plan = plan_for_command(request->file, NULL, request->arguments, build->catalog,
+                                       device, &live);
     free(old);
     free(new);
     if (build->catalog && !build->plan)

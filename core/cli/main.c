@@ -11,9 +11,10 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command, &race_command,     &list_command, &machine_command, &show_command,   &explain_command,
-    &profile_command, &plot_command, &report_command,  &export_command, &compare_command,
-    &import_command,  &new_command,  &check_command,   &merge_command,  &submit_command,
+    &run_command,    &race_command,    &list_command,    &machine_command,
+    &show_command,   &explain_command, &profile_command, &plot_command,
+    &report_command, &export_command,  &compare_command, &import_command,
+    &new_command,    &check_command,   &merge_command,   &submit_command,
 };
 
 static void print_overview(FILE *to)

@@ -169,5 +169,7 @@ struct plan *plan_for_command(const char *file, const char *text, const struct a
                                          .gpu_only = device.gpu_only,
                                          .live = live};
     struct diagnostics diagnostics = {0};
-    return plan_if_sound(text ? plan_parse(text, strlen(text), &request, &diagnostics) : plan_read(&request, &diagnostics), &diagnostics);
+    return plan_if_sound(text ? plan_parse(text, strlen(text), &request, &diagnostics)
+                              : plan_read(&request, &diagnostics),
+                         &diagnostics);
 }

@@ -6,7 +6,8 @@
 #include "supervisor/catalog.h"
 #include "supervisor/machine.h"
 
-/* Takes --only, --set and --quick from `arguments`, and ends as plan_if_sound does. `text` stands in for what `file` holds, unless it is NULL. `live` may be NULL too. */
+/* Takes --only, --set and --quick from `arguments`, and ends as plan_if_sound does. `text` stands
+ * in for what `file` holds, unless it is NULL. `live` may be NULL too. */
 struct plan *plan_for_command(const char *file, const char *text, const struct arguments *arguments,
                               struct catalog *catalog, struct device_choice device,
                               const struct live_folders *live);

@@ -121,9 +121,9 @@ static enum exit_status run(const struct arguments *arguments)
     }
     signals_exit_at_once();
     struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
-    struct plan *plan =
-        catalog ? plan_for_command(arguments->operands.items[0], NULL, arguments, catalog, device, NULL)
-                : NULL;
+    struct plan *plan = catalog ? plan_for_command(arguments->operands.items[0], NULL, arguments,
+                                                   catalog, device, NULL)
+                                : NULL;
     const struct plan_case *one =
         plan ? chosen_case(plan, option_value(arguments, "variant")) : NULL;
     const bool can_profile = one && is_on_path(PROFILER);

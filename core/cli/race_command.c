@@ -27,8 +27,9 @@ static bool are_python_files(const struct strings *paths)
         const char *path = paths->items[i];
         const char *why = language_of(path) != LANGUAGE_PYTHON ? "it is not a .py file"
                           : !is_file(path)                     ? "there is no such file"
-                          : !is_plain_text(path) ? "its name has a control character or is not UTF-8"
-                                                 : NULL;
+                          : !is_plain_text(path)
+                              ? "its name has a control character or is not UTF-8"
+                              : NULL;
         if (why)
             complain("cannot use %s: %s", path, why);
         all &= !why;

@@ -108,7 +108,8 @@ static enum exit_status measure(const struct plan *plan, const struct run_option
     return status;
 }
 
-enum exit_status run_experiments(const struct arguments *arguments, const char *path, const char *text)
+enum exit_status run_experiments(const struct arguments *arguments, const char *path,
+                                 const char *text)
 {
     struct run_options options = {.config_path = path,
                                   .out = option_value(arguments, "out"),
@@ -124,9 +125,9 @@ enum exit_status run_experiments(const struct arguments *arguments, const char *
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
     struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
-    struct plan *plan =
-        catalog ? plan_for_command(text ? arguments->command->name : path, text, arguments, catalog, options.device, NULL)
-                : NULL;
+    struct plan *plan = catalog ? plan_for_command(text ? arguments->command->name : path, text,
+                                                   arguments, catalog, options.device, NULL)
+                                : NULL;
     enum exit_status status = EXIT_BAD_INPUT;
     if (plan && option_value(arguments, "dry-run")) {
         status = dry_run(plan, &options, capability);
@@ -147,22 +148,22 @@ static enum exit_status run(const struct arguments *arguments)
 }
 
 const struct command_option run_command_options[] = {
-            {"out", "DIR", "the results folder, instead of results/FILE-TIME", false},
-            {"only", "EXPERIMENT", "run only this experiment", true},
-            {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
-            DEVICE_OPTION,
-            {"quick", NULL, "take few samples", false},
-            TAG_OPTION,
-            COMMIT_OPTION,
-            {"strict", NULL, "exit 1 if a case is suspect", false},
-            {"dry-run", NULL, "check the file and list its cases", false},
-            {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
-            {"resume", NULL, "finish the run in --out, or else in results/latest", false},
-            {"shard", "I/N", "run only share I of N, counted from 1", false},
-            {"no-ceilings", NULL, "do not measure the machine's limits", false},
-            {"no-charts", NULL, "write no charts, CSV or report", false},
-            PLUGIN_DIR_OPTION,
-            {0},
+    {"out", "DIR", "the results folder, instead of results/FILE-TIME", false},
+    {"only", "EXPERIMENT", "run only this experiment", true},
+    {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
+    DEVICE_OPTION,
+    {"quick", NULL, "take few samples", false},
+    TAG_OPTION,
+    COMMIT_OPTION,
+    {"strict", NULL, "exit 1 if a case is suspect", false},
+    {"dry-run", NULL, "check the file and list its cases", false},
+    {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
+    {"resume", NULL, "finish the run in --out, or else in results/latest", false},
+    {"shard", "I/N", "run only share I of N, counted from 1", false},
+    {"no-ceilings", NULL, "do not measure the machine's limits", false},
+    {"no-charts", NULL, "write no charts, CSV or report", false},
+    PLUGIN_DIR_OPTION,
+    {0},
 };
 
 const struct command run_command = {

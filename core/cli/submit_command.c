@@ -140,9 +140,9 @@ static enum exit_status run_submit(const struct arguments *arguments)
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
     struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
-    struct plan *plan =
-        catalog ? plan_for_command(arguments->operands.items[0], NULL, arguments, catalog, device, NULL)
-                : NULL;
+    struct plan *plan = catalog ? plan_for_command(arguments->operands.items[0], NULL, arguments,
+                                                   catalog, device, NULL)
+                                : NULL;
     struct submission submission = {.job = job_of(arguments, (size_t)shard_count),
                                     .sbatch_options = &arguments->passed_on};
     const enum exit_status status = plan ? submit(&submission, plan, arguments) : EXIT_BAD_INPUT;

@@ -167,7 +167,8 @@ struct section live_section(const struct document *copy, const struct section *w
 void remove_variant_defaults(struct section *workload)
 {
     const struct section none = {0};
-    const bool has_code = section_find(workload, "init") || section_find(workload, "verify") || section_find(workload, "problem");
+    const bool has_code = section_find(workload, "init") || section_find(workload, "verify") ||
+                          section_find(workload, "problem");
     for (size_t i = workload->entry_count; i-- > 0;) {
         const char *key = workload->entries[i].key;
         if (is_inherited(&workload->entries[i], &none, true) && !text_equal(key, "folder") &&

@@ -21,12 +21,16 @@ struct hosting hosting_for(const struct plugin_info *plugin, const struct reques
     if (!spec || !runs_code(request))
         return (struct hosting){0};
     const struct variant_spec *variant = variant_spec(spec, request->one.variant);
-    if (is_python(variant))
-        return (struct hosting){variant, request->kind == REQUEST_COMPILE ? NULL : variant};
-    return (struct hosting){is_python(spec->reference)   ? spec->reference
-                            : is_python(spec->host_code) ? spec->host_code
-                                                         : NULL,
-                            NULL};
+    if (is_python(variant)) {
+        const bool measures = request->kind != REQUEST_COMPILE;
+        /* PyTorch takes two seconds to import the second, with which it works out shapes. */
+        const char *modules = variant->model ? "torch torch._dynamo" : variant->arrays;
+        return (struct hosting){variant, measures ? variant : NULL,
+                                measures || request->one.compiles_ahead ? modules : NULL};
+    }
+    return (struct hosting){.code = is_python(spec->reference)   ? spec->reference
+                                    : is_python(spec->host_code) ? spec->host_code
+                                                                 : NULL};
 }
 
 bool hosting_suits(struct hosting hosting, const struct plugin_info *plugin,
@@ -49,24 +53,32 @@ static char *find_interpreter(const char *name, const char *folder)
     return NULL;
 }
 
+static const char *name_of_interpreter(struct hosting hosting)
+{
+    const char *usual = getenv("PERFLAB_PYTHON");
+    return hosting.code->python ? hosting.code->python : usual && *usual ? usual : "python3";
+}
+
+char *interpreter_of(struct hosting hosting)
+{
+    return find_interpreter(name_of_interpreter(hosting),
+                            hosting.code->python ? hosting.code->folder : ".");
+}
+
 void add_interpreter(struct strings *words, struct hosting hosting)
 {
     if (!hosting.code)
         return;
-    const char *usual = getenv("PERFLAB_PYTHON");
-    const char *name = hosting.code->python ? hosting.code->python
-                       : usual && *usual    ? usual
-                                            : "python3";
-    char *path = find_interpreter(name, hosting.code->python ? hosting.code->folder : ".");
+    char *path = interpreter_of(hosting);
     if (!path) {
         char *reason = format_text("there is no interpreter %s; name one with the key python, or "
                                    "in PERFLAB_PYTHON",
-                                   name);
+                                   name_of_interpreter(hosting));
         setenv(NO_PYTHON_VARIABLE, reason, 1);
         free(reason);
         return;
     }
     *APPEND(words->items, words->count) = path;
     *APPEND(words->items, words->count) = path_of_data("python/start_worker.py");
-    strings_add(words, hosting.owner ? hosting.owner->arrays : "");
+    strings_add(words, hosting.modules ? hosting.modules : "");
 }

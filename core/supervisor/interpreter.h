@@ -9,6 +9,7 @@
 struct hosting {
     const struct variant_spec *code;  /* whose interpreter it is; NULL for a worker with none */
     const struct variant_spec *owner; /* the Python variant that it is for; or NULL */
+    const char *modules;              /* to import first, with blanks between them; or NULL */
 };
 
 struct hosting hosting_for(const struct plugin_info *plugin, const struct request *request);
@@ -16,6 +17,8 @@ struct hosting hosting_for(const struct plugin_info *plugin, const struct reques
 bool hosting_suits(struct hosting hosting, const struct plugin_info *plugin,
                    const struct request *request);
 
+/* Its path, to be freed; NULL if there is no such interpreter. */
+char *interpreter_of(struct hosting hosting);
 /* Adds the words that come before the worker's own. If there is no such interpreter, it leaves the
  * reason in the environment instead, for the worker to give. */
 void add_interpreter(struct strings *words, struct hosting hosting);

@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	core/supervisor/case_json.c core/supervisor/case_json.h \
 	core/supervisor/catalog.c core/supervisor/catalog.h \
+	core/supervisor/fork_server.c core/supervisor/fork_server.h \
 	core/supervisor/interpreter.c core/supervisor/interpreter.h \
 	core/supervisor/isolation.c core/supervisor/isolation.h \
 	core/supervisor/machine.c core/supervisor/machine.h \
@@ -20,6 +21,7 @@ libcore_a_SOURCES += \
 	core/supervisor/thread_counts.c core/supervisor/thread_counts.h \
 	core/supervisor/waiting_workers.c core/supervisor/waiting_workers.h \
 	core/supervisor/worker_ask.c \
-	core/supervisor/worker_process.c core/supervisor/worker_process.h
+	core/supervisor/worker_process.c core/supervisor/worker_process.h \
+	core/supervisor/worker_start.c core/supervisor/worker_start.h
 
 UNIT_TESTS += tests/unit/test_supervisor_rules

@@ -9,8 +9,9 @@
  *   4. For a KernelBench problem, one call on a second draw of the inputs, with both signs.
  *
  * These steps may harm the worker, so they only add warnings to the measured reply. There are two
- * exceptions: dropped terms or a failure on the second draw fail the case, and a failure of the disk
- * replaces the reply, so that the run stops. Every function here gives false or NULL only when it is interrupted. */
+ * exceptions: dropped terms or a failure on the second draw fail the case, and a failure of the
+ * disk replaces the reply, so that the run stops. Every function here gives false or NULL only when
+ * it is interrupted. */
 #include "supervisor/perturbation.h"
 
 #include "protocol/warning_codes.h"
@@ -309,8 +310,9 @@ static bool verify_signed_draw(struct case_tests tests, json_t *reply)
     if (!called)
         return false;
     const bool is_at_fault = reply_failed(called) && !reply_ended_in_setup(called);
-    char *message = format_text("%s on a second draw of the inputs, with both signs: %s",
-                                is_at_fault ? "it fails" : "it could not be verified", reply_message(called));
+    char *message =
+        format_text("%s on a second draw of the inputs, with both signs: %s",
+                    is_at_fault ? "it fails" : "it could not be verified", reply_message(called));
     if (failed_for_storage(called))
         replace_reply(reply, json_incref(called));
     else if (is_at_fault)

@@ -21,8 +21,10 @@
 
 struct problem_spec problem_spec_of(const struct case_request *request)
 {
-    return (struct problem_spec){
-        .params = request->params, .seed = request->seed, .is_signed_draw = request->is_signed_draw, .max_memory = request->max_memory};
+    return (struct problem_spec){.params = request->params,
+                                 .seed = request->seed,
+                                 .is_signed_draw = request->is_signed_draw,
+                                 .max_memory = request->max_memory};
 }
 
 /* True if an earlier case has loaded what this variant needs. */

@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from . import failures, models, statements
+from . import failures, fork_server, models, statements
 from .statements import Message
 
 ASK = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
@@ -67,16 +67,20 @@ def flush_output() -> None:
         sys.stdout.flush()
 
 
-def serve(module: str, arguments: list[str]) -> None:
+def serve(modules: list[str], arguments: list[str]) -> None:
+    """With no arguments it is a fork server, and each worker gets its own."""
     start = time.monotonic()
     # JAX would take most of the GPU's memory, and Numba would wait for the device in every call.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     os.environ.setdefault("NUMBA_CUDA_ARRAY_INTERFACE_SYNC", "0")
     # Before the plugin, so that it gets the libraries of its own environment. A failure is
     # reported when a variant asks for the module.
-    if module:
+    for module in modules:
         with contextlib.suppress(Exception):
             importlib.import_module(module)
+    # A forked worker is as costly to replace: it would import and compile the rest again.
+    seconds = ctypes.c_double(time.monotonic() - start)
+    arguments = arguments or fork_server.await_request()
     try:
         worker = ctypes.CDLL(arguments[0] + ".so")
     except OSError as error:
@@ -84,7 +88,6 @@ def serve(module: str, arguments: list[str]) -> None:
         os.execv(arguments[0], arguments)
     adapter = Adapter()
     words = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments), None)
-    seconds = ctypes.c_double(time.monotonic() - start)
     status = worker.perflab_serve_in_python(
         len(arguments), words, ASK(adapter.ask), RUN(adapter.run), seconds
     )

@@ -54,14 +54,17 @@ def processor_times() -> dict[int, float]:
             with contextlib.suppress(OSError):
                 # Linux's clock of a thread. pthread_getcpuclockid is unsafe once that has ended.
                 times[thread.native_id] = time.clock_gettime(~thread.native_id << 3 | 6)
+    pools = sys.modules.get("multiprocessing")
+    for process in pools.active_children() if pools else ():
+        with contextlib.suppress(OSError):
+            times[process.pid] = time.clock_gettime(~process.pid << 3 | 2)  # and of a process
     return times
 
 
 def are_at_work() -> bool:
-    """Whether a thread that Python has started ends, or keeps working, during a pause."""
-    if threading.active_count() == 1:
+    """Whether a thread or a process that Python has started ends, or works, during a pause."""
+    if not (before := processor_times()):
         return False
-    before = processor_times()
     time.sleep(PAUSE_SECONDS)
     after = processor_times()
     return any(key not in after or after[key] - used > BUSY_SECONDS for key, used in before.items())

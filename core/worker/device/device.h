@@ -39,7 +39,8 @@ struct timed_work {
     void *context;
     unsigned repeats;
     enum timing_mode mode;
-    bool holds_all_streams; /* behind the gate, for a call that joins a stream which it never forks */
+    bool holds_all_streams; /* behind the gate, for a call that joins a stream which it never forks
+                             */
     const struct span *evict; /* taken out of the caches first, if evict_count is not 0 */
     size_t evict_count;
     const struct spans *footprint; /* on the CPU, further memory to take out; or NULL */

@@ -75,7 +75,8 @@ static perflab_status load(struct ini_variant *ini, perflab_case *c, const struc
 }
 
 /* Its frameworks keep what they compile on disk, so no first call is known to be cold. */
-static perflab_status open_python(struct ini_variant *ini, perflab_case *c, const perflab_gpu *gpu, enum open_depth depth)
+static perflab_status open_python(struct ini_variant *ini, perflab_case *c, const perflab_gpu *gpu,
+                                  enum open_depth depth)
 {
     struct instance *instance = problem_of(c)->instance;
     instance->is_interpreted = instance->has_own_threads = true;
@@ -83,7 +84,9 @@ static perflab_status open_python(struct ini_variant *ini, perflab_case *c, cons
     instance->repeats = 1;
     c->warm_start = true;
     PERFLAB_TRY(ini_code_open_python(&ini->code, c, depth));
-    return depth == OPEN_COMPILED && !problem_of(c)->checks_only_syntax ? python_compile(&ini->code.python, c, gpu) : PERFLAB_OK;
+    return depth == OPEN_COMPILED && !problem_of(c)->checks_only_syntax
+               ? python_compile(&ini->code.python, c, gpu)
+               : PERFLAB_OK;
 }
 
 /* All the values of such a tunable would time the same code. A tunable of the workload's is not

@@ -61,7 +61,8 @@ perflab_status kernelbench_declare(const struct scope *scope, perflab_case *c,
     threads_expect_other_openmp();
     note_statement(spec->problem);
     PERFLAB_TRY(adapter_ask(c, "declare", 0,
-                            json_pack("{ss so sb}", "folder", spec->folder, "problem", problem_of_scope(scope, c), "is_signed",
+                            json_pack("{ss so sb}", "folder", spec->folder, "problem",
+                                      problem_of_scope(scope, c), "is_signed",
                                       problem_of(c)->is_signed_draw),
                             &reply));
     note_statement(NULL);

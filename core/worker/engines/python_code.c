@@ -47,8 +47,9 @@ static json_t *opening_request(const struct python_code *code, perflab_case *c)
                                                             entry->place.line, entry->value)
                                                 : json_null());
     }
-    return json_pack("{ss ss ss so so so*}", "name", variant->name, "folder", variant->folder, "arrays",
-                     variant->arrays, "files", files, "statements", statements, "model", variant->model ? kernelbench_model(code->scope, c, variant) : NULL);
+    return json_pack("{ss ss ss so so so*}", "name", variant->name, "folder", variant->folder,
+                     "arrays", variant->arrays, "files", files, "statements", statements, "model",
+                     variant->model ? kernelbench_model(code->scope, c, variant) : NULL);
 }
 
 /* A real goes as a list of its text, since JSON has no infinity. */
@@ -100,7 +101,8 @@ static perflab_status load(const struct python_code *code, perflab_case *c)
                                 is_host_code(code) || !choice->may_keep_state);
     /* A GPU that has been started computes a KernelBench problem's answer much sooner. */
     const struct variant_spec *variant = code->bound->variant;
-    if (variant->is_gpu || (variant->model == MODEL_REFERENCE && problem->mirrored && device_gpu(choice->gpu)->gpu->backend == PERFLAB_CUDA)) {
+    if (variant->is_gpu || (variant->model == MODEL_REFERENCE && problem->mirrored &&
+                            device_gpu(choice->gpu)->gpu->backend == PERFLAB_CUDA)) {
         json_t *gpu = device_gpu(choice->gpu)->gpu->describe();
         json_object_set(request, "gpu", json_object_get(gpu, "index"));
         json_decref(gpu);
@@ -158,7 +160,8 @@ perflab_status python_take_values(struct python_code *code, perflab_case *c)
     return adapter_ask(c, "bind", code->number, describe_case(code, c), NULL);
 }
 
-perflab_status python_compile(const struct python_code *code, perflab_case *c, const perflab_gpu *chip)
+perflab_status python_compile(const struct python_code *code, perflab_case *c,
+                              const perflab_gpu *chip)
 {
     json_t *request = describe_case(code, c);
     put_integer(request, "capability", chip->capability);

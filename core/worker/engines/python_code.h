@@ -15,7 +15,8 @@ struct python_code {
 /* Checks the syntax; and at the last depth, imports the files. */
 perflab_status python_open(struct python_code *code, perflab_case *c, enum open_depth depth);
 /* Puts the Triton kernels that the statements launch into Triton's cache. It needs no GPU. */
-perflab_status python_compile(const struct python_code *code, perflab_case *c, const perflab_gpu *chip);
+perflab_status python_compile(const struct python_code *code, perflab_case *c,
+                              const perflab_gpu *chip);
 /* Gives the names their values, once the buffers have their places. */
 perflab_status python_take_values(struct python_code *code, perflab_case *c);
 /* KEY_COLLECT also copies what has been assigned to the outputs. */

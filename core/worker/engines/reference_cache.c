@@ -34,8 +34,9 @@ struct files {
 static struct files files_of(perflab_case *c, const struct cached_data *data)
 {
     const struct problem *owner = problem_of(c);
-    json_t *all = json_pack("[OObII]", owner->loaded->spec_message, owner->params, owner->is_signed_draw,
-                            (json_int_t)c->seed, (json_int_t)workload_of(owner)->inputs_sum);
+    json_t *all =
+        json_pack("[OObII]", owner->loaded->spec_message, owner->params, owner->is_signed_draw,
+                  (json_int_t)c->seed, (json_int_t)workload_of(owner)->inputs_sum);
     char *text = json_dumps(all, JSON_SORT_KEYS), *folder = shared_scratch_folder("answers");
     const struct digest problem = digest_bytes(text, strlen(text));
     free(text);

@@ -74,7 +74,7 @@ struct instance {
     unsigned denormal_mode;   /* as in device/cpu/cpu_state.h */
     bool has_own_threads;
     bool has_own_stream;    /* it is known to work on another than the GPU's timed one */
-    bool joins_own_stream; /* to the timed one, at the end of each call; but it never forks it */
+    bool joins_own_stream;  /* to the timed one, at the end of each call; but it never forks it */
     bool is_interpreted;    /* its libraries' variables change in every call */
     bool compiles_in_calls; /* so a slow first call shows nothing */
     /* If its engine's `open` sets this to 1, one `run` makes that many calls. A batch then raises

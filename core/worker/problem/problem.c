@@ -54,7 +54,8 @@ void problem_free(struct problem *problem)
 
 bool problem_matches(const struct problem *problem, const struct problem_spec *spec)
 {
-    return problem && problem->needs_teardown && problem->c.seed == spec->seed && problem->is_signed_draw == spec->is_signed_draw &&
+    return problem && problem->needs_teardown && problem->c.seed == spec->seed &&
+           problem->is_signed_draw == spec->is_signed_draw &&
            problem->max_memory == spec->max_memory && json_equal(problem->params, spec->params);
 }
 

@@ -33,7 +33,7 @@ struct buffer {
     uint64_t checksum;        /* of an input, as setup left it */
     bool is_random;           /* perflab_fill has filled it */
     bool is_structured;       /* a workload's init has written it */
-    bool refuses_spikes; /* which would break an order or a symmetry that init has made */
+    bool refuses_spikes;      /* which would break an order or a symmetry that init has made */
     uint64_t filled_checksum; /* as that left it; 0 for a large one */
 
     /* Of an output. */
@@ -77,8 +77,8 @@ struct problem {
     bool allocated, mirrored, needs_teardown;
     bool wants_pageable, cannot_pin; /* of the host's side of the buffers */
     bool stops_at_allocate;          /* setup is to end at perflab_allocate */
-    bool is_signed_draw; /* as in the request */
-    bool checks_only_syntax; /* of a Python variant, so no framework need be imported */
+    bool is_signed_draw;             /* as in the request */
+    bool checks_only_syntax;         /* of a Python variant, so no framework need be imported */
     bool compiles_only;              /* for a request to compile, whose setup ends there too */
     bool has_usual_unit;
     struct spans kept;

@@ -132,8 +132,10 @@ static bool take_sample(void *context, double *seconds)
 static bool look_for_off_stream_work(struct stopwatch *watch)
 {
     struct problem *problem = watch->problem;
-    const struct timed_work work = {
-        .call = problem_call, .context = problem, .holds_all_streams = problem->instance->joins_own_stream, .restore = problem_restore};
+    const struct timed_work work = {.call = problem_call,
+                                    .context = problem,
+                                    .holds_all_streams = problem->instance->joins_own_stream,
+                                    .restore = problem_restore};
     struct spans outputs = buffers_spans(problem, true);
     const bool fine = poison_outputs(problem) &&
                       (problem->device->gpu->finds_off_stream_work(
@@ -179,7 +181,9 @@ bool stopwatch_start(struct stopwatch *watch, struct output_monitor *monitor,
         .batch = 1,
         .is_brief = request->timing.is_brief,
         .estimate = first_seconds,
-        .works_off_stream = request->timing.works_off_stream || (problem->instance->has_own_stream && !problem->instance->joins_own_stream),
+        .works_off_stream =
+            request->timing.works_off_stream ||
+            (problem->instance->has_own_stream && !problem->instance->joins_own_stream),
         .checking_allowance =
             CHECKING_SECONDS +
             (request->timing.is_brief ? 0 : MAX_TIME_SHARE * request->timing.max_time),
@@ -239,7 +243,8 @@ bool run_with_transfers(struct problem *problem, bool may_leave_stream)
 static bool call_with_transfers(void *context)
 {
     const struct stopwatch *watch = context;
-    return run_with_transfers(watch->problem, watch->works_off_stream || watch->problem->instance->has_own_stream);
+    return run_with_transfers(watch->problem,
+                              watch->works_off_stream || watch->problem->instance->has_own_stream);
 }
 
 static bool upload(void *context)

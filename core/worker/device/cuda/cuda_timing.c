@@ -149,9 +149,9 @@ bool timing_time(const struct timed_work *work, struct timing *timing)
     *timing = (struct timing){0};
     if (work->evict_count && !cache_flush(work->written_share))
         return false;
-    const bool needs_host = work->mode == TIMING_WALL || (work->holds_all_streams && !timer.context);
-    return needs_host ? time_on_host(work, cuda_wait, timing)
-                                     : time_with_events(work, 0, timing);
+    const bool needs_host =
+        work->mode == TIMING_WALL || (work->holds_all_streams && !timer.context);
+    return needs_host ? time_on_host(work, cuda_wait, timing) : time_with_events(work, 0, timing);
 }
 
 /* Catches work on the outputs, however short: nothing that is ordered on the stream can write while
@@ -215,8 +215,7 @@ static bool time_all_streams(const struct timed_work *work, struct timing *timin
     if (!timer.context)
         return time_with_events(work, 0, timing);
     cudaStream_t stream = timer.gpu->stream;
-    const bool queued = close_gate() && start_clock(true) &&
-                        call_repeatedly(work) &&
+    const bool queued = close_gate() && start_clock(true) && call_repeatedly(work) &&
                         ok((cudaError_t)timer.record_context(timer.context, timer.all_done)) &&
                         ok(cudaStreamWaitEvent(stream, timer.all_done, 0)) &&
                         ok(cudaEventRecord(timer.stop, stream));
