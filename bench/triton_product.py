@@ -1,4 +1,4 @@
-"""A product of square f16 matrices in Triton. As a program, it prints what triton.autotune picks."""
+"""A product of square f16 matrices in Triton. As a program, it prints triton.autotune's pick."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""Python variants: their times against the bundled ones', what a case costs, and a Triton search."""
+"""Python variants: their times beside the bundled ones', a case's cost, and a Triton search."""
 
 import json
 import os
@@ -51,15 +51,13 @@ def measure_libraries(lab: Lab) -> None:
         n = 1024
         rank = 2
         """)
-    for bundled, keys in (
-        *(("gpu/cublas", {"n": n, "cache": c}) for n in (512, 2048) for c in ("cold", "hot")),
-        ("gpu/cufft", {"n": 1024, "cache": "cold"}),
-    ):
-        for stack in ("torch", "cupy", "jax"):
-            with lab.attempt(what := f"{stack} n={keys['n']} {keys['cache']}"):
-                ours, theirs = (results.case(v, **keys).seconds for v in (f"gpu/{stack}", bundled))
+    products = [("gpu/cublas", n, cache) for n in (512, 2048) for cache in ("cold", "hot")]
+    for bundled, n, cache in (*products, ("gpu/cufft", 1024, "cold")):
+        for own in ("gpu/torch", "gpu/cupy", "gpu/jax"):
+            with lab.attempt(what := f"{own} n={n} {cache}"):
+                ours, theirs = (results.case(v, n=n, cache=cache).seconds for v in (own, bundled))
                 slack = 0.02 + 1e-6 / theirs
-                target = None if stack == "jax" else Target(1 - slack, 1 + slack)
+                target = None if own == "gpu/jax" else Target(1 - slack, 1 + slack)
                 lab.report(Row(what, ours, "s", bundled, theirs, target))
 
 
@@ -99,7 +97,8 @@ def measure_search(lab: Lab) -> None:
         space = theirs["space"]
         sections = "\n".join(
             [
-                "[workload product]\nbuffer.a, b = f16[4096, 4096]\nbuffer.c = f16[4096, 4096] output",
+                "[workload product]\nbuffer.a, b = f16[4096, 4096]",
+                "buffer.c = f16[4096, 4096] output",
                 "reference = gpu/torch\n[variant gpu/torch]\narrays = torch",
                 f"run = c = (a.float() @ b.float()).half()\n[variant gpu/triton]\nfile = {PRODUCT}",
                 "run = product[SIZE // ROWS, SIZE // COLUMNS]("
@@ -117,7 +116,9 @@ def measure_search(lab: Lab) -> None:
             listed = ", ".join(map(str, dict.fromkeys(pair)))
             both = lab.run(f"{sections}{', '.join(keys)} = {listed}")
         half = Target(high=0.5)
-        lab.report(Row("the whole command", ours.wall_seconds, "s", "autotune", their_seconds, half))
+        lab.report(
+            Row("the whole command", ours.wall_seconds, "s", "autotune", their_seconds, half)
+        )
         own, other = (
             both.case("gpu/triton", **dict(zip(keys, values, strict=True))).seconds
             for values in pair
@@ -128,6 +129,8 @@ def measure_search(lab: Lab) -> None:
 SECTIONS = [
     Section("gpu-python", "gpu", "cuBLAS and cuFFT through Python", measure_libraries),
     Section("cpu-python-case", "cpu", "what a case costs", partial(measure_case_cost, "cpu/blas")),
-    Section("gpu-python-case", "gpu", "what a case costs", partial(measure_case_cost, "gpu/cublas")),
+    Section(
+        "gpu-python-case", "gpu", "what a case costs", partial(measure_case_cost, "gpu/cublas")
+    ),
     Section("gpu-triton", "gpu", "a search against autotune", measure_search, by_default=False),
 ]

@@ -18,6 +18,10 @@ class StatementError(Exception):
     """Its text is the whole message."""
 
 
+class UnknownNameError(StatementError):
+    """The experiment file names something that a Python file lacks, so nothing is measured."""
+
+
 class UnavailableError(Exception):
     """The case cannot run in this environment."""
 
@@ -37,7 +41,8 @@ def users_frames(error: BaseException) -> list[str]:
 
 def describe(error: BaseException) -> dict[str, Any]:
     if isinstance(error, StatementError):
-        return {"failure": "error", "message": str(error)}
+        failure = "mistake" if isinstance(error, UnknownNameError) else "error"
+        return {"failure": failure, "message": str(error)}
     if isinstance(error, UnavailableError):
         return {"failure": "skipped", "message": str(error)}
     if isinstance(error, LeftoverStateError):

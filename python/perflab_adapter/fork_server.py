@@ -1,4 +1,4 @@
-"""Forks workers from a process that has imported a framework. See the supervisor's fork_server.h."""
+"""Forks workers from a process that has imported a framework, as fork_server.h asks."""
 
 import fcntl
 import os
@@ -13,7 +13,9 @@ LONGEST_REQUEST = 1 << 16
 
 def has_started_cuda() -> bool:
     """Then no child could use it."""
-    return any(str(link.resolve()).startswith("/dev/nvidia") for link in Path("/proc/self/fd").iterdir())
+    return any(
+        str(link.resolve()).startswith("/dev/nvidia") for link in Path("/proc/self/fd").iterdir()
+    )
 
 
 def become_worker(channel: int, lifeline: int, scratch: str) -> None:

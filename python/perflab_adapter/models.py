@@ -1,6 +1,7 @@
 """What stands in for statements on a KernelBench problem: its inputs, its reference, and a variant
 that calls a module. PyTorch is not imported until one of them is loaded."""
 
+import contextlib
 import difflib
 import math
 import symtable
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from . import arrays, results, user_files
-from .failures import StatementError, UnavailableError
+from .failures import StatementError, UnavailableError, UnknownNameError
 from .statements import INIT, RUN, SETUP, Message, Statements, assigned_names
 
 
@@ -22,7 +23,7 @@ def require_globals(files: list[str], wanted: dict[str, object], kind: str) -> N
     for name in wanted.keys() - known:
         close = difflib.get_close_matches(name, known, 1)
         hint = f"did you mean '{close[0]}'?" if close else f"it has {', '.join(known) or 'none'}"
-        raise StatementError(f"{kind}.{name}: {files[0]} has no global of that name; {hint}")
+        raise UnknownNameError(f"{kind}.{name}: {files[0]} has no global of that name; {hint}")
 
 
 class ProblemCode(Statements):
@@ -124,10 +125,9 @@ class Reference(ProblemCode):
         has_gpu = self.device_index is not None and torch.cuda.is_available()
         device = f"cuda:{self.device_index}" if has_gpu else "cpu"
         answers = None
-        try:
+        # Model may name a type of its own, or lack a kernel or the memory for f64.
+        with contextlib.suppress(RuntimeError):
             answers = self.forward(device, is_widened=True)
-        except RuntimeError:
-            pass  # it names a type of its own, has no such kernel, or lacks the memory
         answers = answers or self.forward(device, is_widened=False)
         for layout in self.problem.signature.outputs:
             answer = answers.pop(0).to(layout.dtype)

@@ -156,6 +156,31 @@ END
     [[ $(findings) =~ ^pool=(wrong|[a-z+-]*unfinished[a-z+-]*)\ thread=(wrong|[a-z+-]*unfinished[a-z+-]*)\ waits=sound$ ]]
 }
 
+@test "a process that collect waits for is found" {
+    use_python numpy
+    cat >pool.py <<'END'
+import concurrent.futures, multiprocessing, time
+def work(x):
+    while time.process_time() % 0.05 < 0.04: pass
+    while time.process_time() % 0.05 > 0.01: pass
+    return 2 * x
+def start():
+    return concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+END
+    measure_doubling <<'END'
+[variant cpu/waits]
+file = pool.py
+setup = pool = start()
+run = y = pool.submit(work, x).result()
+[variant cpu/leaves]
+file = pool.py
+setup = pool = start()
+run = future = pool.submit(work, x)
+collect = y = future.result()
+END
+    same "$(records 'map(any(.warnings[]; . == "unfinished"))')" '[false,false,true]'
+}
+
 @test "each failure names its line, and costs one case" {
     use_python numpy
     printf 'def f(x):\n    raise ValueError("no good")\n' >raises.py
@@ -208,6 +233,54 @@ END
     measure_doubling --set e.n=100,200,300 <variants.ini
     all_sound 9
     same "$(sort -u pids | wc -l)" 2
+}
+
+@test "a framework is imported once in a command, also after a crash, and no process outlives it" {
+    use_python numpy
+    variants cpu numpy >variants.ini <<'END'
+first: y = 2 * x
+crash: import ctypes :: ctypes.string_at(0)
+last: y = 2 * x
+END
+    mkdir site
+    cat >site/sitecustomize.py <<END
+import os, sys
+class Finder:
+    def find_spec(self, name, *_):
+        if name == "numpy":
+            with open("$PWD/importers", "a") as file: print(os.getpid(), file=file)
+sys.meta_path.insert(0, Finder())
+END
+    PYTHONPATH=$PWD/site measure_doubling <variants.ini
+    same "$(findings)" "crash=crashed first=sound last=sound"
+    same "$(sort -u importers | wc -l)" 1
+    [[ ! -e /proc/$(head -1 importers) ]]
+}
+
+@test "Triton is compiled ahead with no GPU, and a configuration that does not compile is named" {
+    use_python torch triton
+    cat >twice.py <<'END'
+import torch, triton, triton.language as tl
+@triton.jit
+def kernel(x, y, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + at, 2 * tl.load(x + at, at < n), at < n)
+def twice(x, block):
+    assert x.is_cuda
+    y = torch.empty(len(x), device=x.device)
+    kernel[(triton.cdiv(len(x), block),)](x, y, len(x), block)
+    return y
+END
+    doubling >test.ini <<'END'
+[variant gpu/triton]
+file = twice.py
+tunable.block = 64
+run = y = twice(x, block)
+END
+    echo 'tune.block = 64, 100, 128' >>test.ini
+    TRITON_CACHE_DIR=$PWD/triton run -1 perflab run test.ini --dry-run --compile-for sm_90
+    contains "$output" 'Triton cannot compile `at = tl.program_id(0)'
+    same "$(find triton -name kernel.cubin | wc -l)" 2
 }
 
 @test "a resumed run refuses an edit of a module that its file imports" {

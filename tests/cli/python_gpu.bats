@@ -36,14 +36,16 @@ END
     same "$(records '.[0].enqueue_seconds > 0')" true
 }
 
-@test "[gpu] CuPy and JAX share the buffers, and JAX's own stream is known" {
+@test "[gpu] CuPy and JAX share the buffers, and JAX's own stream is timed on the device" {
     need_gpu
     use_python cupy jax
     {
         variants gpu cupy <<<'cupy: y = 2 * x'
         variants gpu jax <<<'jax: f = jax.jit(lambda x: 2 * x) :: y = f(x)'
     } >variants.ini
-    measure_doubling --device gpu <variants.ini
+    measure_doubling --device gpu --set e.n=32M <variants.ini
     all_sound 2
-    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,true]'
+    same "$(records 'map(any(.warnings[]; . == "other-stream"))')" '[false,false]'
+    # No memory is this fast, but a call whose work escapes the events is.
+    same "$(records 'map(.bytes / .seconds.median < 30e12)')" '[true,true]'
 }

@@ -27,6 +27,7 @@ static perflab_status status_of(perflab_case *c, const json_t *reply)
         problem_needs_fresh_worker(problem, message);
         return PERFLAB_DECLINED;
     }
+    problem->result.has_mistaken_call |= text_equal(failure, "mistake");
     const bool is_skipped = text_equal(failure, "skipped") || (text_equal(failure, "too large") &&
                                                                problem->instance->choice.searching);
     return is_skipped ? perflab_decline(c, "%s", message) : perflab_fail(c, "%s", message);
