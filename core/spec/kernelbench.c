@@ -4,6 +4,8 @@
 
 #include "util/memory.h"
 
+#include <strings.h>
+
 static const struct {
     const char *name;
     enum model_role role;
@@ -11,6 +13,11 @@ static const struct {
                {"cpu/compiled", MODEL_COMPILED},
                {"gpu/eager", MODEL_EAGER},
                {"gpu/compiled", MODEL_COMPILED}};
+
+static bool is_python_file(const char *path)
+{
+    return text_equal(strrchr(path, '.'), ".py");
+}
 
 /* It stands for the statements that the adapter writes, and gives messages a line to name. */
 static void take_role(const struct reader *reader, struct variant_spec *variant,
@@ -50,14 +57,12 @@ void check_kernelbench_keys(struct reader *reader)
         for (size_t i = 0; i < COUNT_OF(allowed); i++)
             is_allowed |= starts_with(reader->entry->key, allowed[i]);
         if (!is_allowed)
-            (void)MISREAD(reader, "%s",
-                          is_variant_key(reader->entry->key)
-                              ? "would also change the problem's own variants; move it to yours"
-                              : "has no place beside problem, whose file gives the data and the "
-                                "right answer");
+            (void)MISREAD(reader,
+                          "has no place beside problem, whose file gives the data and the right "
+                          "answer; a variant's key belongs in that variant's section");
     }
     reader->entry = reader->spec->problem;
-    if (language_of(reader->entry->value) != LANGUAGE_PYTHON)
+    if (!is_python_file(reader->entry->value))
         (void)MISREAD(reader, "takes a .py file that defines Model, get_inputs and "
                               "get_init_inputs");
 }
@@ -65,7 +70,7 @@ void check_kernelbench_keys(struct reader *reader)
 void settle_kernelbench_variant(const struct reader *reader, struct variant_spec *variant)
 {
     const bool has_python_file =
-        variant->sources.count && language_of(variant->sources.items[0]) == LANGUAGE_PYTHON;
+        variant->sources.count && is_python_file(variant->sources.items[0]);
     if (has_python_file && !variant->arrays)
         variant->arrays = "torch";
     if (has_python_file && !variant->statements[KEY_RUN] && !variant->step_count &&
@@ -79,9 +84,13 @@ void add_kernelbench_variants(const struct reader *reader)
     struct variant_spec *all =
         arena_take(&spec->arena, spec->variant_count + COUNT_OF(brought) + 2, sizeof *all);
     spec->variants = memcpy(all, spec->variants, spec->variant_count * sizeof *all);
-    for (size_t i = 0; i < COUNT_OF(brought); i++)
-        if (!variant_spec(spec, brought[i].name))
+    for (size_t i = 0; i < COUNT_OF(brought); i++) {
+        bool is_hidden = false;
+        for (size_t own = 0; own < spec->variant_count; own++)
+            is_hidden |= strcasecmp(all[own].name, brought[i].name) == 0;
+        if (!is_hidden)
             all[spec->variant_count++] = new_variant(reader, brought[i].name, brought[i].role);
+    }
     spec->reference = &all[spec->variant_count];
     *spec->reference = new_variant(reader, "Model", MODEL_REFERENCE);
     spec->host_code = spec->reference + 1;

@@ -186,19 +186,18 @@ static void read_output_keys(struct reader *reader)
     }
 }
 
-void spec_declare_buffers(struct workload_spec *spec, json_t *buffers,
+void spec_declare_buffers(struct workload_spec *spec, const struct strings *lines,
                           struct diagnostics *diagnostics)
 {
     struct reader reader = {.spec = spec, .diagnostics = diagnostics};
-    const char *name = NULL;
-    json_t *value = NULL;
     spec->buffers = (struct buffer_specs){0};
-    json_object_foreach (buffers, name, value) {
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = lines->items[i], *equals = strchr(line, '=');
         struct entry *entry = arena_take(&spec->arena, 1, sizeof *entry);
         *entry = *spec->problem;
-        entry->value = arena_copy(&spec->arena, json_string_value(value));
+        entry->value = arena_copy(&spec->arena, skip_blanks(equals + 1));
         reader.entry = entry;
-        read_buffers(&reader, name);
+        read_buffers(&reader, keep_text(&reader, line, (size_t)(equals - line)));
     }
     read_output_keys(&reader);
 }

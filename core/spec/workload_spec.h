@@ -198,8 +198,8 @@ struct workload_spec *workload_spec_read(const char *name, const struct section 
 /* Reads the reference from a section of its own, and not from that of the variant with its name. */
 void spec_replace_reference(struct workload_spec *spec, const struct section *section,
                             struct diagnostics *diagnostics);
-/* Replaces all of its buffers. `buffers` has the value of each one's buffer.NAME, by NAME. */
-void spec_declare_buffers(struct workload_spec *spec, json_t *buffers,
+/* Replaces all of its buffers. Each line is as in "y = f32[8] output". */
+void spec_declare_buffers(struct workload_spec *spec, const struct strings *lines,
                           struct diagnostics *diagnostics);
 void workload_spec_free(struct workload_spec *spec);
 

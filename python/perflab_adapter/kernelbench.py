@@ -59,7 +59,7 @@ class Layout:
 
     def declaration(self) -> str:
         sizes = ", ".join(str(self.shape[axis]) for axis in self.axes)
-        return f"{our_type(str(self.dtype).removeprefix('torch.'))}[{sizes or 1}]"
+        return f"{self.name} = {our_type(str(self.dtype).removeprefix('torch.'))}[{sizes or 1}]"
 
     def view_of(self, buffer: torch.Tensor) -> torch.Tensor:
         if not self.shape:
@@ -176,13 +176,13 @@ def declare(request: Message) -> Message:
     """Answers the worker's request of that name."""
     user_files.start_anew(request["folder"], [request["problem"]["file"]])
     signature = Problem(request["problem"]).signature
-    buffers = {layout.name: f"{layout.declaration()} constant(0)" for layout in signature.inputs}
+    buffers = [f"{layout.declaration()} constant(0)" for layout in signature.inputs]
     for layout in signature.outputs:
         # Then the reference can pass over an element by giving a NaN.
         is_masked = request["is_signed"] and layout.dtype.is_floating_point
-        buffers[layout.name] = f"{layout.declaration()} output{' partly-written' * is_masked}"
+        buffers.append(f"{layout.declaration()} output{' partly-written' * is_masked}")
     return {
-        "buffers": buffers,
+        "buffers": "\n".join(buffers),
         "flops": float(signature.flops),
         "weight_bytes": float(signature.weight_bytes),
     }

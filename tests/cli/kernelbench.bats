@@ -169,7 +169,7 @@ END
     contains "$output" "cannot use absent.py: there is no such file"
     measure <<<$'[workload w]\nproblem = problem.py\nbuffer.x = f32[3]\nrun = y = x\n[experiment e]\nplugin = w'
     refused "buffer.x: has no place beside problem"
-    contains "$stderr" "run: would also change the problem's own variants"
+    contains "$stderr" "run: has no place beside problem"
     run -2 perflab race problem.py --device cpu --set row=8 --no-ceilings --no-charts
     contains "$output" "problem.py has no global of that name; did you mean 'rows'?"
     echo 'class Model: pass' >nameless.py

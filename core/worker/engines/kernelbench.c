@@ -66,7 +66,9 @@ perflab_status kernelbench_declare(const struct scope *scope, perflab_case *c,
                                       problem_of(c)->is_signed_draw),
                             &reply));
     note_statement(NULL);
-    spec_declare_buffers(spec, json_object_get(reply, "buffers"), scope->diagnostics);
+    struct strings lines = strings_split(get_text(reply, "buffers"), "\n");
+    spec_declare_buffers(spec, &lines, scope->diagnostics);
+    strings_free(&lines);
     work->flops = json_number_value(json_object_get(reply, "flops"));
     work->weight_bytes = json_number_value(json_object_get(reply, "weight_bytes"));
     json_decref(reply);
