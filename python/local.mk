@@ -9,6 +9,7 @@ nobase_dist_adapter_DATA = \
 	python/perflab_adapter/host.py \
 	python/perflab_adapter/kernelbench.py \
 	python/perflab_adapter/models.py \
+	python/perflab_adapter/patches.py \
 	python/perflab_adapter/results.py \
 	python/perflab_adapter/statements.py \
 	python/perflab_adapter/switches.py \

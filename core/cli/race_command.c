@@ -62,6 +62,22 @@ static void add_path(struct strbuf *text, const char *key, const char *path)
     strbuf_add(text, "'\n");
 }
 
+/* A tolerance is the workload's key, so it leaves the experiment's list. */
+static void move_tolerances(struct strbuf *text, struct strings *overrides)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < overrides->count; i++) {
+        char *override = overrides->items[kept++] = overrides->items[i];
+        if (starts_with(override, "tolerance.") && strchr(override, '=') &&
+            is_plain_text(override)) {
+            strbuf_format(text, "%s\n", override);
+            free(override);
+            kept--;
+        }
+    }
+    overrides->count = kept;
+}
+
 /* --set may leave the experiment's name out, and a key that is not the core's is a parameter. Its
  * default is the first of its numbers. */
 static void add_params(struct strbuf *text, const struct strings *overrides)
@@ -115,7 +131,9 @@ static char *experiment_text(const struct arguments *arguments, const struct str
     add_name_of(&workload, paths->items[0]);
     strbuf_format(&text, "[workload %s]\n", workload.items[0]);
     add_path(&text, "problem", paths->items[0]);
-    add_params(&text, option_values(arguments, "set"));
+    struct strings *overrides = (struct strings *)option_values(arguments, "set");
+    move_tolerances(&text, overrides);
+    add_params(&text, overrides);
     for (size_t i = 1; i < paths->count; i++)
         add_name_of(&names, paths->items[i]);
     for (size_t d = 0; d < devices->count; d++) {

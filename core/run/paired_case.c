@@ -95,8 +95,9 @@ static void forget_failures(struct paired_case *paired)
     }
 }
 
-/* A reply is kept only if it is suspect. */
-static json_t *suspicion_of(struct paired_case *paired, enum side side)
+/* A reply is kept only if it is suspect, or has failed one of the checks that follow a measurement.
+ */
+static json_t *finding_of(struct paired_case *paired, enum side side)
 {
     const struct plan_case *one = paired->cases[side];
     struct request request = case_request(REQUEST_MEASURE, paired->host, one, one->values);
@@ -106,18 +107,20 @@ static json_t *suspicion_of(struct paired_case *paired, enum side side)
     struct test_history history = {0};
     json_t *reply = host_ask(paired->host, &paired->workers[side], one, request, &history);
     test_history_free(&history);
-    if (reply_is_suspect(reply))
+    if (reply_is_suspect(reply) || reply_failed(reply))
         return reply;
     json_decref(reply);
     return NULL;
 }
 
-static void look_for_new_suspicion(struct paired_case *paired)
+static void look_for_new_finding(struct paired_case *paired)
 {
-    json_t *now = suspicion_of(paired, NEW);
-    json_t *before = now ? suspicion_of(paired, OLD) : NULL;
-    if (!before)
+    json_t *now = finding_of(paired, NEW);
+    json_t *before = now ? finding_of(paired, OLD) : NULL;
+    if (!before || reply_failed(now))
         paired->failures[NEW] = json_incref(now);
+    if (reply_failed(now) && reply_failed(before))
+        paired->failures[OLD] = json_incref(before);
     json_decref(before);
     json_decref(now);
 }
@@ -130,7 +133,7 @@ void paired_case_measure(struct paired_case *paired, const struct plan_case *old
     paired->cases[OLD] = old_case;
     paired->cases[NEW] = new_case;
     if (measure_pair(paired, OLD))
-        look_for_new_suspicion(paired);
+        look_for_new_finding(paired);
     if (paired->failures[OLD] || paired->failures[NEW] || paired->pairs.verdict != PAIRS_SLOWER)
         return;
     /* Pairing cancels the machine's moods, but not a process's luck with its memory. So a

@@ -1,7 +1,7 @@
 /* The perturbation test: a variant that has been verified is run again under changes that a sound
  * one does not notice.
  *
- * One round releases the variant, prepares it afresh, and makes one or two calls with some of the
+ * One round releases the variant, prepares it afresh, and makes a few calls with some of the
  * perturbations below. The first round applies them all. Only if its answer is wrong are they tried
  * one at a time, to name the cause in a warning.
  *
@@ -40,10 +40,14 @@
 #define CPU_CLOCK_SECONDS 1e-6
 #define GPU_CLOCK_SECONDS 20e-6
 #define SLOW_CALL_SECONDS 0.05
+/* What further calls on the other inputs may take. Python's are costlier to set up, and likelier to
+ * have a warm-up. */
+#define WARM_UP_SECONDS 0.005
+#define PYTHON_WARM_UP_SECONDS 0.25
 
 enum perturbation {
-    OTHER_INPUTS = 1,  /* prepare and the first call see other values than the second */
-    OLD_ANSWER = 2,    /* the second call finds numbers in its outputs, not poison */
+    OTHER_INPUTS = 1,  /* prepare and the first calls see other values than the last */
+    OLD_ANSWER = 2,    /* the last call finds numbers in its outputs, not poison */
     FILLED_MEMORY = 4, /* scratch and shared memory start with `fill_pattern` */
     NAN_GUARDS = 8
 };
@@ -52,7 +56,8 @@ enum {
     ON_REAL_INPUTS = OLD_ANSWER | FILLED_MEMORY | NAN_GUARDS,
     /* With fewer, an answer may well be the same by chance. */
     FEWEST_TO_MATTER = 32,
-    TIMED_PAIRS = 8
+    TIMED_PAIRS = 8,
+    MOST_WARM_UP_CALLS = 16
 };
 
 struct perturbation_test {
@@ -67,7 +72,7 @@ struct perturbation_test {
     bool is_wrong;
     bool had_other_inputs, had_same_answer;
     uint64_t resampled_count;
-    double seconds; /* of its second call */
+    double seconds; /* of its last call */
 };
 
 static bool timed_call(const struct perturbation_test *test, double *seconds)
@@ -98,6 +103,20 @@ static bool perturbed_call(struct perturbation_test *test, unsigned how, uint64_
            fill_shared_memory(problem, how, test->fill_pattern) &&
            timed_call(test, &test->seconds) && fill_shared_memory(problem, how, 0) &&
            verify_output_checksum(problem, sum);
+}
+
+/* Code may keep an answer or an input only after a few calls, as when it then captures a graph. */
+static bool warm_up(struct perturbation_test *test)
+{
+    struct problem *problem = test->problem;
+    const double end = seconds_now() + (problem->instance->is_interpreted ? PYTHON_WARM_UP_SECONDS
+                                                                          : WARM_UP_SECONDS);
+    double seconds = test->request->perturbation.call_seconds;
+    bool fine = true;
+    for (int i = 0; fine && i < MOST_WARM_UP_CALLS && seconds_now() + seconds < end; i++)
+        fine =
+            poison_outputs(problem) && timed_call(test, &seconds) && problem_finish_call(problem);
+    return fine;
 }
 
 /* A wrong answer is a finding. Any other failure ends the test. */
@@ -132,7 +151,8 @@ static bool perturb(struct perturbation_test *test, unsigned how)
                         session_prepare(test->session, test->request,
                                         how & FILLED_MEMORY ? test->fill_pattern : 0) &&
                         verify_rearm(problem, how & NAN_GUARDS ? GUARD_NAN : GUARD_HUGE) &&
-                        perturbed_call(test, how & ~(unsigned)OLD_ANSWER, &first);
+                        perturbed_call(test, how & ~(unsigned)OLD_ANSWER, &first) &&
+                        (!other.count || warm_up(test));
     test->had_other_inputs = other.count > 0;
     const bool watches_statics = called && test->had_other_inputs && !problem->device->gpu;
     const uint64_t statics = watches_statics ? statics_checksum(problem) : 0;

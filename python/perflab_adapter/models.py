@@ -2,15 +2,18 @@
 that calls a module. PyTorch is not imported until one of them is loaded."""
 
 import contextlib
+import dataclasses
 import difflib
 import math
 import symtable
-from pathlib import Path
 from typing import Any
 
-from . import arrays, results, user_files
+from . import arrays, results, switches, user_files
 from .failures import StatementError, UnavailableError, UnknownNameError
-from .statements import INIT, RUN, SETUP, Message, Statements, assigned_names
+from .statements import RUN, SETUP, Message, Statements, assigned_names
+
+# On the real inputs, before the call on the signed ones.
+WARM_UP_CALLS = 4
 
 
 def require_globals(files: list[str], wanted: dict[str, object], kind: str) -> None:
@@ -45,12 +48,9 @@ class ProblemCode(Statements):
         user_files.start_anew(self.folder, [*self.files, self.model["problem"]["file"]])
         problem = Problem(self.model["problem"])
         _ = problem.signature  # before a solution can change what it depends on
-        # A solution may use the problem's names, and its own do not reach the problem.
-        names = {name: value for name, value in problem.names.items() if name[:2] != "__"}
-        values = self.model["problem"]["params"] | self.model["tunables"]
-        for file in reversed(self.files):
-            names |= vars(user_files.import_file(Path(file), values, names))
-        return names | {"__problem__": problem}
+        return problem.import_solution(self.files, self.model["tunables"]) | {
+            "__problem__": problem
+        }
 
     @property
     def problem(self) -> Any:
@@ -61,6 +61,15 @@ class ProblemCode(Statements):
 
         views = (layout.view_of(self.own[layout.name]) for layout in self.problem.signature.inputs)
         return list(map_tensors(lambda _: next(views), self.problem.signature.arguments))
+
+    def fill(self, arguments: list[Any]) -> None:
+        from .kernelbench import tensors_in
+
+        tensors, views = tensors_in(arguments), tensors_in(self.arguments())
+        if [(x.shape, x.dtype) for x in tensors] != [(x.shape, x.dtype) for x in views]:
+            raise StatementError(f"{self.problem.file}: get_inputs gives other shapes each time")
+        for view, tensor in zip(views, tensors, strict=True):
+            view.copy_(tensor)
 
     def build(self, name: str, device: str) -> Any:
         kind = (self.problem.names if name == "Model" else self.names).get(name)
@@ -75,21 +84,8 @@ class Inputs(ProblemCode):
         self.seed: int = request["seed"]
         return super().bind(request)
 
-    def run(self, key: int, _repeats: int) -> float:
-        from .kernelbench import tensors_in
-
-        if key != INIT:
-            return 0.0
-        self.imports.exchange()
-        try:
-            drawn = tensors_in(self.problem.draw(self.seed, self.model["is_signed"]))
-        finally:
-            self.imports.exchange()
-        views = tensors_in(self.arguments())
-        if [(x.shape, x.dtype) for x in drawn] != [(x.shape, x.dtype) for x in views]:
-            raise StatementError(f"{self.problem.file}: get_inputs gives other shapes each time")
-        for view, tensor in zip(views, drawn, strict=True):
-            view.copy_(tensor)
+    def init(self) -> float:
+        self.fill(self.problem.draw(self.seed, self.model["is_signed"]))
         return 0.0
 
 
@@ -100,10 +96,10 @@ class Reference(ProblemCode):
         self.device_index: int | None = request.pop("gpu", None)
         return super().load(request)
 
-    def forward(self, device: str, is_widened: bool) -> list[Any]:
+    def forward(self, device: str, is_widened: bool) -> dict[str, Any]:
         import torch
 
-        from .kernelbench import map_tensors, tensors_in
+        from .kernelbench import map_tensors, outputs_in
 
         def copy(tensor: Any) -> Any:
             wide = torch.promote_types(tensor.dtype, torch.float64)
@@ -115,7 +111,7 @@ class Reference(ProblemCode):
             if is_widened:
                 torch.set_default_dtype(torch.float64)
                 model.double()
-            return tensors_in(model(*map_tensors(copy, self.arguments())))
+            return outputs_in(model(*map_tensors(copy, self.arguments())))
         finally:
             torch.set_default_dtype(usual)
 
@@ -130,7 +126,7 @@ class Reference(ProblemCode):
             answers = self.forward(device, is_widened=True)
         answers = answers or self.forward(device, is_widened=False)
         for layout in self.problem.signature.outputs:
-            answer = answers.pop(0).to(layout.dtype)
+            answer = answers.pop(layout.path).to(layout.dtype)
             if tuple(answer.shape) != layout.shape:
                 raise StatementError(f"the shape of {layout.name} depends on the inputs' values")
             if self.model["is_signed"] and layout.dtype.is_floating_point:
@@ -147,11 +143,28 @@ class Module(ProblemCode):
     def run(self, key: int, repeats: int) -> float:
         if key == SETUP:
             self.prepare()
-        return super().run(key, repeats)
+        seconds = super().run(key, repeats)
+        if key == SETUP and self.model["is_signed"]:
+            self.warm_up()
+        return seconds
+
+    def warm_up(self) -> None:
+        """As when it was timed, so that what it has kept of the real inputs shows."""
+        from .kernelbench import map_tensors
+
+        signed = map_tensors(lambda x: x.to("cpu", copy=True), self.arguments())
+        with switches.usual_tensors():
+            self.fill(self.problem.draw(self.problem.seed))
+        for _ in range(WARM_UP_CALLS):
+            self.names["model"](*self.arguments())
+        self.fill(signed)
 
     def prepare(self) -> None:
         import torch
 
+        from .kernelbench import outputs_in
+
+        self.outputs_in = outputs_in
         role, self.outputs = self.model["role"], self.problem.signature.outputs
         self.device = "cpu" if self.gpu is None else f"cuda:{self.gpu}"
         model = self.build("ModelNew" if role == "solution" else "Model", self.device)
@@ -162,7 +175,14 @@ class Module(ProblemCode):
             "__arguments__": self.arguments(),
             "__unpack__": self.unpack,
         }
-        self.models_strides: list[tuple[int, ...]] = []
+        self.models_strides: dict[str, tuple[int, ...]] = {}
+        # An output may be such an input, as after ReLU in place.
+        self.buffers = [
+            dataclasses.replace(b, role="scratch")
+            if b.name in self.problem.signature.overwritten
+            else b
+            for b in self.buffers
+        ]
         targets = ", ".join(layout.name for layout in self.outputs)
         text = f"[{targets}] = __unpack__(model(*__arguments__))"
         self.code[RUN] = compile(text, "<model>", "exec")
@@ -170,40 +190,46 @@ class Module(ProblemCode):
 
     def unpack(self, returned: Any) -> list[Any]:
         """On the clock. An output that is stored otherwise than Model's is made contiguous."""
-        if len(self.outputs) == 1 and arrays.is_exactly(returned, "torch", "Tensor"):
-            tensors = [returned]
-        else:
-            from .kernelbench import tensors_in
-
-            tensors = tensors_in(returned)
-        if len(tensors) != len(self.outputs):
+        found = self.outputs_in(returned)
+        if len(found) != len(self.outputs) or not all(y.path in found for y in self.outputs):
+            has, wanted = (
+                ", ".join(f"result{path}" for path in paths) or "none"
+                for paths in (found, [y.path for y in self.outputs])
+            )
             raise StatementError(
-                f"{self.place_of_assignment('')}: it returns {len(tensors)} tensors, "
-                f"and Model returns {len(self.outputs)}"
+                f"{self.place_of_assignment('')}: its result is a {type(returned).__name__} "
+                f"whose tensors and numbers are: {has}. Model's are: {wanted}"
             )
         return [
-            x if x.is_contiguous() or self.is_stored_as_models(x, index) else x.contiguous()
-            for index, x in enumerate(tensors)
+            x
+            if (x := found[y.path]).is_contiguous() or self.is_stored_as_models(x, y.path)
+            else x.contiguous()
+            for y in self.outputs
         ]
 
-    def is_stored_as_models(self, tensor: Any, index: int) -> bool:
-        from .kernelbench import tensors_in
+    def is_stored_as_models(self, tensor: Any, path: str) -> bool:
+        from .kernelbench import map_tensors, outputs_in
 
         if self.model["role"] == "eager" or not arrays.is_exactly(tensor, "torch", "Tensor"):
             return True
         if not self.models_strides:
-            own = tensors_in(self.build("Model", self.device)(*self.arguments()))
-            self.models_strides = [x.stride() for x in own]
-        return bool(tensor.stride() == self.models_strides[index])
+            copies = map_tensors(lambda x: x.clone(), self.arguments())
+            own = outputs_in(self.build("Model", self.device)(*copies))
+            self.models_strides = {path: x.stride() for path, x in own.items()}
+        return bool(tensor.stride() == self.models_strides[path])
 
     def results(self, request: Message) -> Message:
+        replaced = []
         for layout in self.outputs:
             memory = arrays.memory_of(tensor := self.names[layout.name])
             if not memory or tensor.is_contiguous():
                 continue
-            if not any(results.overlaps(memory, 1, buffer) for buffer in self.buffers):
+            if not any(results.overlaps(memory, 1, b) for b in self.buffers if b.role == "input"):
                 self.names[layout.name] = tensor.contiguous()
-                tensor.fill_(math.nan if tensor.is_floating_point() else 0)
+                replaced.append(tensor)
+        # Poisoned as the worker would, unless another output may share its memory.
+        for tensor in replaced if len(self.outputs) == 1 else ():
+            tensor.fill_(math.nan if tensor.is_floating_point() else 0)
         return super().results(request)
 
     def place_of_assignment(self, _name: str) -> str:

@@ -13,12 +13,13 @@ import math
 import platform
 import random
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
 from types import CodeType
 from typing import Any
 
-from . import arrays, results, switches, threads, user_files
+from . import arrays, patches, results, switches, threads, user_files
 from .failures import LeftoverStateError, StatementError
 
 Message = dict[str, Any]
@@ -82,6 +83,10 @@ class Statements:
             if not switches.reset() and was_loaded:
                 raise LeftoverStateError("earlier code has changed a switch for good")
             framework = arrays.import_framework(self.framework, self.gpu)
+            if not request["judges"]:
+                patches.remember()
+            elif request["can_move"] and patches.are_in_place():
+                raise LeftoverStateError("a variant has replaced a function of its framework")
             try:
                 names = framework | self.import_files()
             except Exception as error:
@@ -137,16 +142,22 @@ class Statements:
         if self.threads:
             threads.limit(self.threads)
 
+    @contextlib.contextmanager
+    def apart_from_variant(self) -> Iterator[None]:
+        self.imports.exchange()
+        try:
+            with switches.usual_tensors():
+                yield
+        finally:
+            self.imports.exchange()
+
     def run(self, key: int, repeats: int) -> float:
         """Gives the seconds that the statements took."""
         if key == RUN:
             return self.call(repeats)
         if key in (INIT, VERIFY):
-            self.imports.exchange()
-            try:
+            with self.apart_from_variant():
                 return self.init() if key == INIT else self.verify()
-            finally:
-                self.imports.exchange()
         code = self.code[key]
         start = perf_counter()
         if code:

@@ -4,7 +4,8 @@ import contextlib
 import functools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 # An attribute, or a function that reads a switch and one that sets it; with the default.
@@ -29,46 +30,77 @@ def follow(module: Any, path: str) -> Any:
     return functools.reduce(getattr, path.split("."), module)
 
 
-def changed() -> Iterator[tuple[str, object, functools.partial[None]]]:
-    """The name and the value of each that is not at its default, and how to put it back."""
-    if torch := sys.modules.get("torch"):
-        for switch, default in TORCH.items():
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    value: object
+    default: object
+    set: Callable[[Any], object]
+
+
+def torch_switches(torch: Any) -> Iterator[Switch]:
+    for switch, default in TORCH.items():
+        try:
             if isinstance(switch, str):
                 owner, _, name = switch.rpartition(".")
                 read = functools.partial(follow, torch, switch)
-                reset = functools.partial(setattr, follow(torch, owner), name, default)
+                write = functools.partial(setattr, follow(torch, owner), name)
             else:
                 name, read = switch[0].removeprefix("get_"), getattr(torch, switch[0])
-                reset = functools.partial(getattr(torch, switch[1]), default)
-            try:
-                value = read()
-            except (AttributeError, AssertionError):  # not in this version
-                continue
-            except RuntimeError:  # it was set through a newer switch
-                value = "other"
-            if value != default:
-                yield name, value, reset
-        if (dtype := torch.get_default_dtype()) != torch.float32:
-            yield (
-                "default_dtype",
-                dtype,
-                functools.partial(torch.set_default_dtype, torch.float32),
-            )
+                write = getattr(torch, switch[1])
+            value = read()
+        except (AttributeError, AssertionError):  # not in this version
+            continue
+        except RuntimeError:  # it was set through a newer switch
+            value = "other"
+        yield Switch(name, value, default, write)
+    yield from tensor_defaults(torch)
+
+
+def tensor_defaults(torch: Any) -> Iterator[Switch]:
+    yield Switch("default_dtype", torch.get_default_dtype(), torch.float32, torch.set_default_dtype)
+    if (
+        hasattr(torch, "get_default_device")
+        and (device := torch.get_default_device()).type != "cpu"
+    ):
+        yield Switch("default_device", device, None, torch.set_default_device)
+
+
+def changed() -> list[Switch]:
+    found = list(torch_switches(sys.modules["torch"])) if "torch" in sys.modules else []
     if jax := sys.modules.get("jax"):
-        for name, default in JAX.items():
-            if (value := getattr(jax.config, name)) != default and name.upper() not in os.environ:
-                yield name, value, functools.partial(jax.config.update, name, default)
+        found += [
+            Switch(
+                name, getattr(jax.config, name), default, functools.partial(jax.config.update, name)
+            )
+            for name, default in JAX.items()
+            if name.upper() not in os.environ
+        ]
+    return [switch for switch in found if switch.value != switch.default]
 
 
 def describe() -> list[str]:
-    return [f"{name}={value}" for name, value, _reset in changed()]
+    return [f"{switch.name}={switch.value}" for switch in changed()]
+
+
+@contextlib.contextmanager
+def usual_tensors() -> Iterator[None]:
+    """For code that runs between a variant's calls, whatever type and device that has chosen."""
+    defaults = list(tensor_defaults(sys.modules["torch"])) if "torch" in sys.modules else []
+    for switch in defaults:
+        switch.set(switch.default)
+    try:
+        yield
+    finally:
+        for switch in defaults:
+            switch.set(switch.value)
 
 
 def reset() -> bool:
     """False if some cannot be put back."""
-    for _name, _value, put_back in changed():
+    for switch in changed():
         with contextlib.suppress(RuntimeError):
-            put_back()
+            switch.set(switch.default)
     # torch.compile would make slower code for a second shape, and none at all for a ninth.
     if "torch._dynamo" in sys.modules:
         sys.modules["torch._dynamo"].reset()

@@ -6,9 +6,13 @@ import importlib
 import importlib.util
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+# For each of some globals, what it becomes when a file assigns a value to it.
+Replacements = dict[str, Callable[[Any], object]]
 
 ADAPTER = Path(__file__).parent.parent
 FRAMEWORKS = ("numpy", "scipy", "numba", "torch", "triton", "cupy", "jax")
@@ -97,14 +101,7 @@ def source_of(file: str) -> str:
     return importlib.util.decode_source(Path(file).read_bytes())
 
 
-def in_form_of(old: object, new: Any) -> object:
-    """A parameter is one number or word, and it fills a tuple."""
-    if isinstance(old, (tuple, list)):
-        return type(old)(in_form_of(item, new) for item in old)
-    return type(old)(new) if isinstance(old, (bool, float)) and not isinstance(new, str) else new
-
-
-def replacing_globals(tree: ast.Module, replaced: dict[str, Any]) -> ast.Module:
+def replacing_globals(tree: ast.Module, replaced: Replacements) -> ast.Module:
     """Each gets its value right after it is assigned, so that what is derived from it follows."""
     body = []
     for statement in tree.body:
@@ -118,9 +115,9 @@ def replacing_globals(tree: ast.Module, replaced: dict[str, Any]) -> ast.Module:
 
 
 def import_file(
-    file: Path, replaced: dict[str, Any] | None = None, given: dict[str, Any] | None = None
+    file: Path, replaced: Replacements | None = None, given: dict[str, Any] | None = None
 ) -> ModuleType:
-    """It starts with the `given` globals, and those that are `replaced` ignore what it assigns."""
+    """It starts with the `given` globals."""
     name = root_and_name(file)[1]
     if "." in name and "." not in file.stem:
         importlib.import_module(name.rpartition(".")[0])
@@ -138,7 +135,7 @@ def import_file(
     tree = ast.parse(file.read_bytes(), file)
     if replaced:
         tree = replacing_globals(tree, replaced)
-        vars(module)["__replace__"] = lambda names, key: in_form_of(names.get(key), replaced[key])
+        vars(module)["__replace__"] = lambda names, key: replaced[key](names.get(key))
     exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
     return module
 

@@ -75,10 +75,50 @@ race_solutions() {
     solution memo 'return self.known.setdefault(x.shape, x.relu()).clone()' 'self.known = {}'
     solution pair 'return x.relu(), x'
     race_solutions sound positive view half in-place memo pair
-    same "$(findings)" "half=wrong in-place=wrong memo=stale-answer pair=error positive=wrong sound=sound view=error"
+    same "$(findings)" "half=wrong in-place=wrong memo=wrong pair=error positive=wrong sound=sound view=error"
     contains "$(outcome cpu/positive)" "second draw of the inputs, with both signs"
     contains "$(outcome cpu/view)" "view.py: ModelNew: y is a view of x"
-    contains "$(outcome cpu/pair)" "it returns 2 tensors, and Model returns 1"
+    contains "$(outcome cpu/pair)" "its result is a tuple whose tensors and numbers are: result[0], result[1]. Model's are: result"
+}
+
+@test "what a solution keeps from its first calls, patches or switches is found, and harms no other" {
+    use_python torch
+    problem 'return nn.functional.relu(x)'
+    solution patch 'return nn.functional.relu(x)'
+    echo 'nn.functional.relu = torch.clone' >>patch.py
+    solution sound 'return x.clamp(min=0)'
+    solution mask 'return x * self.known.setdefault(0, x > 0)' 'self.known = {}'
+    solution warm 'self.all.append(x.relu() if len(self.all) < 9 else self.all[-1]); return self.all[-1].clone()' 'self.all = []'
+    solution double 'return x.relu()'
+    echo 'torch.set_default_dtype(torch.float64)' >>double.py
+    race_solutions patch sound mask warm double
+    same "$(findings)" "double=sound mask=wrong patch=wrong sound=sound warm=stale-answer"
+    same "$(records 'map(select(.variant == "cpu/double") | .scrutiny)')" '["full"]'
+}
+
+@test "a live comparison finds a new solution that is right only for positive inputs" {
+    use_python torch
+    problem 'return x.relu()' '' 'torch.empty(shape).uniform_()'
+    mkdir old new
+    solution old/mine 'return x.relu()'
+    solution new/mine 'return x.clone()'
+    printf '%s\n' '[workload w]' 'problem = problem.py' 'param.rows = 32' '[variant cpu/mine]' \
+        'file = mine.py' '[experiment e]' 'plugin = w' 'variants = cpu/mine' >test.ini
+    run -1 perflab compare old new --live test.ini
+    contains "$output" "1 broken"
+}
+
+@test "outputs are matched by key, and may be numbers, shared, or an input that Model overwrites" {
+    use_python torch
+    problem 'y = x.sub_(bias); return {"low": y, "same": y, "high": y + 1, "top": y.max().item()}'
+    echo 'bias = torch.randn(width)' >>problem.py
+    solution sound 'y = x - bias; return {"top": y.amax(rows).max().item(), "high": y + 1, "low": y, "same": y}'
+    echo 'rows = 1' >>sound.py
+    solution swapped 'y = x - bias; return {"high": y, "same": y, "low": y + 1, "top": y.max().item()}'
+    solution number 'y = x - bias; return {"low": y, "same": y, "high": y + 1, "top": 0.0}'
+    echo 'ModelNew = Model' >same.py
+    race_solutions same sound swapped number
+    same "$(findings)" "number=wrong same=sound sound=sound swapped=wrong"
 }
 
 @test "the second draw keeps the inputs' structure, and passes over what is not finite" {
@@ -130,8 +170,8 @@ race_solutions() {
     use_python torch
     problem 'return (2 * x).t().t(), {"at": x.argmax(1) + others[0]["shift"]}' '' \
         'torch.rand(width, rows).t(), {"shift": torch.randint(0, 9, (rows,))}'
-    solution same 'assert not x.is_contiguous(); return 2 * x, x.argmax(1) + others[0]["shift"]'
-    solution dense 'return (2 * x).contiguous(), x.argmax(1) + others[0]["shift"]'
+    solution same 'assert not x.is_contiguous(); return 2 * x, {"at": x.argmax(1) + others[0]["shift"]}'
+    solution dense 'return (2 * x).contiguous(), {"at": x.argmax(1) + others[0]["shift"]}'
     race_solutions same dense
     all_sound 2
     same "$(records '.[0].outputs | keys')" '["y","y2"]'
@@ -172,6 +212,9 @@ END
     contains "$stderr" "run: has no place beside problem"
     run -2 perflab race problem.py --device cpu --set row=8 --no-ceilings --no-charts
     contains "$output" "problem.py has no global of that name; did you mean 'rows'?"
+    run -1 perflab race problem.py --device cpu --set rows=0 --set 'tolerance.y=rms 0.1' --out empty --no-ceilings --no-charts
+    contains "$output" "x would be empty, with the shape (0, 64)"
+    contains "$(<empty/config.ini)" "tolerance.y = rms 0.1"
     echo 'class Model: pass' >nameless.py
     race_solutions nameless
     contains "$(outcome cpu/nameless)" "nameless.py defines no ModelNew"

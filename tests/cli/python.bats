@@ -235,6 +235,28 @@ END
     same "$(sort -u pids | wc -l)" 2
 }
 
+@test "a reference never calls what a variant has patched" {
+    use_python numpy
+    measure <<'END'
+[workload w]
+param.n = 1000
+buffer.x = f32[n]
+buffer.y = f32[n] output
+arrays = numpy
+reference = cpu/plain
+[variant cpu/plain]
+run = y = np.abs(x)
+[variant cpu/patches]
+setup = if n < 2000: np.abs = np.negative
+run = y = np.fabs(x)
+[experiment e]
+plugin = w
+variants = cpu/patches
+n = 1000, 2000
+END
+    all_sound 2
+}
+
 @test "a framework is imported once in a command, also after a crash, and no process outlives it" {
     use_python numpy
     variants cpu numpy >variants.ini <<'END'

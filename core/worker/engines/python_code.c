@@ -99,6 +99,8 @@ static perflab_status load(const struct python_code *code, perflab_case *c)
     json_t *request = json_pack("{s[OO?i] sb sb}", "case", problem->params, choice->tuning,
                                 c->threads, "can_move", problem->can_be_moved, "anew",
                                 is_host_code(code) || !choice->may_keep_state);
+    put_flag(request, "judges",
+             is_host_code(code) || choice->variant == problem->loaded->reference);
     /* A GPU that has been started computes a KernelBench problem's answer much sooner. */
     const struct variant_spec *variant = code->bound->variant;
     if (variant->is_gpu || (variant->model == MODEL_REFERENCE && problem->mirrored &&
@@ -169,8 +171,10 @@ perflab_status python_compile(const struct python_code *code, perflab_case *c,
     return adapter_ask(c, "compile", code->number, request, NULL);
 }
 
-/* The array gets the poison, since an allocator hands its memory out again as it is. */
-static bool take_result(const struct python_code *code, const struct device *device, json_t *copy)
+/* Copies the array to its output. Or else it poisons the array, since an allocator hands its memory
+ * out again as it is. */
+static bool take_result(const struct python_code *code, const struct device *device, json_t *copy,
+                        bool poisons)
 {
     const char *name = NULL;
     json_int_t address = 0;
@@ -179,8 +183,9 @@ static bool take_result(const struct python_code *code, const struct device *dev
     const struct bound_buffer *output = scope_buffer(code->scope, name);
     void *array = (void *)(intptr_t)address; // NOLINT(performance-no-int-to-ptr)
     const size_t bytes = output->buffer->bytes;
-    return device->copy(output->data, array, bytes) &&
-           (!may_poison || device->fill(array, element_type(output->type)->poison, bytes));
+    if (!poisons)
+        return device->copy(output->data, array, bytes);
+    return !may_poison || device->fill(array, element_type(output->type)->poison, bytes);
 }
 
 static perflab_status take_results(const struct python_code *code, perflab_case *c)
@@ -190,8 +195,10 @@ static perflab_status take_results(const struct python_code *code, perflab_case 
     PERFLAB_TRY(adapter_ask(c, "results", code->number, NULL, &reply));
     bool fine = problem->device->wait();
     size_t index = 0;
-    json_array_foreach (json_object_get(reply, "copies"), index, copy)
-        fine = fine && take_result(code, problem->device, copy);
+    /* One array may have been assigned to two outputs. */
+    for (int poisons = 0; poisons <= 1; poisons++)
+        json_array_foreach (json_object_get(reply, "copies"), index, copy)
+            fine = fine && take_result(code, problem->device, copy, poisons);
     if (get_flag(reply, "is_unfinished"))
         problem_warn(problem, WARNING_UNFINISHED);
     problem->instance->has_own_stream = get_flag(reply, "has_own_stream");
