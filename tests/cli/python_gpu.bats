@@ -49,3 +49,27 @@ END
     # No memory is this fast, but a call whose work escapes the events is.
     same "$(records 'map(.bytes / .seconds.median < 30e12)')" '[true,true]'
 }
+
+@test "[gpu] a search verifies each Triton configuration, and finds them compiled" {
+    need_gpu
+    use_python triton torch
+    cat >twice.py <<'END'
+import os, torch, triton, triton.language as tl
+@triton.jit
+def twice(x, y, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + at, (3 if BLOCK == 256 else 2) * tl.load(x + at, at < n), at < n)
+def note(cache_hit, **_):
+    with open("compiled", "a") as file: print(torch.cuda.is_initialized(), cache_hit, file=file)
+triton.knobs.compilation.listener = note
+END
+    TRITON_CACHE_DIR=$PWD/triton measure_doubling --device gpu --set e.tune.block=64,128,256 <<'END'
+[variant gpu/triton]
+file = twice.py
+tunable.block = 64
+run = twice[(triton.cdiv(n, block),)](x, y, n, block)
+END
+    same "$(records 'map(select(.status != "ok") | [.tuning.block, .status]) | unique')" '[[256,"wrong"]]'
+    # Only processes that had no GPU have compiled.
+    same "$(sort -u compiled)" $'False False\nTrue True'
+}
