@@ -2,18 +2,47 @@
 
 import contextlib
 import ctypes
+import difflib
 import importlib
 import itertools
 import json
 import os
+import symtable
 import sys
 import time
 
-from . import failures, fork_server, models, statements
+from . import failures, fork_server, statements, user_files
 from .statements import Message
 
 ASK = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 RUN = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int, ctypes.c_int, ctypes.c_uint)
+
+
+def require_globals(files: list[str], wanted: dict[str, object], kind: str) -> None:
+    known = [
+        symbol.get_name()
+        for file in files
+        for symbol in symtable.symtable(user_files.source_of(file), file, "exec").get_symbols()
+        if symbol.is_assigned() and not symbol.is_namespace()
+    ]
+    for name in wanted.keys() - known:
+        close = difflib.get_close_matches(name, known, 1)
+        hint = f"did you mean '{close[0]}'?" if close else f"it has {', '.join(known) or 'none'}"
+        raise failures.UnknownNameError(
+            f"{kind}.{name}: {files[0]} has no global of that name; {hint}"
+        )
+
+
+def open_code(request: Message) -> statements.Statements:
+    if model := request.get("model"):
+        require_globals([model["problem"]["file"]], model["problem"]["params"], "param")
+        require_globals(request["files"], model["tunables"], "tunable")
+    # A check of the syntax need not wait for PyTorch.
+    if not model or not request["will_load"]:
+        return statements.Statements(request)
+    from . import models
+
+    return models.open_code(request)
 
 
 class Adapter:
@@ -35,7 +64,7 @@ class Adapter:
             return kernelbench.declare(request)
         if kind == "open":
             number = next(self.numbers)
-            self.open[number] = models.open_code(request)
+            self.open[number] = open_code(request)
             return {"code": number}
         code = self.open[request["code"]]
         if kind == "close":

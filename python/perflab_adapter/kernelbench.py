@@ -36,6 +36,11 @@ class BothSigns(TorchFunctionMode):
         return SIGNED.get(call, call)(*args, **(keys or {}))
 
 
+class StayingOnHost(TorchFunctionMode):
+    def __torch_function__(self, call: Any, _types: Any, args: Any = (), keys: Any = None) -> Any:
+        return args[0] if call is torch.Tensor.cuda else call(*args, **(keys or {}))
+
+
 class WithoutData(TorchFunctionMode):
     def __torch_function__(self, call: Any, _types: Any, args: Any = (), keys: Any = None) -> Any:
         return call(*args, **(keys or {}) | ({"device": "meta"} if call in FACTORIES else {}))
@@ -163,7 +168,7 @@ class Problem:
 
     def draw(self, seed: int, is_signed: bool = False) -> list[Any]:
         seed_generators(seed + INPUTS_OFFSET * (1 + is_signed))
-        with BothSigns() if is_signed else contextlib.nullcontext():
+        with StayingOnHost(), BothSigns() if is_signed else contextlib.nullcontext():
             return list(self.names["get_inputs"]())
 
     def build(self, kind: Any) -> Any:

@@ -1,70 +1,47 @@
 """What stands in for statements on a KernelBench problem: its inputs, its reference, and a variant
-that calls a module. PyTorch is not imported until one of them is loaded."""
+that calls a module."""
 
 import contextlib
 import dataclasses
-import difflib
 import math
-import symtable
 from typing import Any
 
+import torch
+
 from . import arrays, results, switches, user_files
-from .failures import StatementError, UnavailableError, UnknownNameError
+from .failures import StatementError, UnavailableError
+from .kernelbench import Problem, map_tensors, outputs_in, tensors_in
 from .statements import RUN, SETUP, Message, Statements, assigned_names
 
 # On the real inputs, before the call on the signed ones.
 WARM_UP_CALLS = 4
 
 
-def require_globals(files: list[str], wanted: dict[str, object], kind: str) -> None:
-    known = [
-        symbol.get_name()
-        for file in files
-        for symbol in symtable.symtable(user_files.source_of(file), file, "exec").get_symbols()
-        if symbol.is_assigned() and not symbol.is_namespace()
-    ]
-    for name in wanted.keys() - known:
-        close = difflib.get_close_matches(name, known, 1)
-        hint = f"did you mean '{close[0]}'?" if close else f"it has {', '.join(known) or 'none'}"
-        raise UnknownNameError(f"{kind}.{name}: {files[0]} has no global of that name; {hint}")
-
-
 class ProblemCode(Statements):
     def __init__(self, request: Message) -> None:
         super().__init__(request)
         self.model: Message = request["model"]
-        problem = self.model["problem"]
-        require_globals([problem["file"]], problem["params"], "param")
-        require_globals(self.files, self.model["tunables"], "tunable")
 
     def import_files(self) -> dict[str, object]:
-        import torch
-
-        from .kernelbench import Problem
-
         # First, so that a solution which switches TF32 on again is judged as it would run.
         torch.backends.cudnn.allow_tf32 = False
         torch.set_grad_enabled(False)
         user_files.start_anew(self.folder, [*self.files, self.model["problem"]["file"]])
         problem = Problem(self.model["problem"])
         _ = problem.signature  # before a solution can change what it depends on
-        return problem.import_solution(self.files, self.model["tunables"]) | {
-            "__problem__": problem
-        }
+        names = problem.import_solution(self.files, self.model["tunables"])
+        return names | {"__problem__": problem}
 
     @property
-    def problem(self) -> Any:
-        return self.names["__problem__"]
+    def problem(self) -> Problem:
+        problem: Problem = self.names["__problem__"]
+        return problem
 
     def arguments(self) -> list[Any]:
-        from .kernelbench import map_tensors
-
         views = (layout.view_of(self.own[layout.name]) for layout in self.problem.signature.inputs)
         return list(map_tensors(lambda _: next(views), self.problem.signature.arguments))
 
     def fill(self, arguments: list[Any]) -> None:
-        from .kernelbench import tensors_in
-
         tensors, views = tensors_in(arguments), tensors_in(self.arguments())
         if [(x.shape, x.dtype) for x in tensors] != [(x.shape, x.dtype) for x in views]:
             raise StatementError(f"{self.problem.file}: get_inputs gives other shapes each time")
@@ -97,10 +74,6 @@ class Reference(ProblemCode):
         return super().load(request)
 
     def forward(self, device: str, is_widened: bool) -> dict[str, Any]:
-        import torch
-
-        from .kernelbench import map_tensors, outputs_in
-
         def copy(tensor: Any) -> Any:
             wide = torch.promote_types(tensor.dtype, torch.float64)
             is_real = tensor.is_floating_point() or tensor.is_complex()
@@ -116,8 +89,6 @@ class Reference(ProblemCode):
             torch.set_default_dtype(usual)
 
     def call(self, _repeats: int) -> float:
-        import torch
-
         has_gpu = self.device_index is not None and torch.cuda.is_available()
         device = f"cuda:{self.device_index}" if has_gpu else "cpu"
         answers = None
@@ -150,8 +121,6 @@ class Module(ProblemCode):
 
     def warm_up(self) -> None:
         """As when it was timed, so that what it has kept of the real inputs shows."""
-        from .kernelbench import map_tensors
-
         signed = map_tensors(lambda x: x.to("cpu", copy=True), self.arguments())
         with switches.usual_tensors():
             self.fill(self.problem.draw(self.problem.seed))
@@ -160,11 +129,6 @@ class Module(ProblemCode):
         self.fill(signed)
 
     def prepare(self) -> None:
-        import torch
-
-        from .kernelbench import outputs_in
-
-        self.outputs_in = outputs_in
         role, self.outputs = self.model["role"], self.problem.signature.outputs
         self.device = "cpu" if self.gpu is None else f"cuda:{self.gpu}"
         model = self.build("ModelNew" if role == "solution" else "Model", self.device)
@@ -190,7 +154,7 @@ class Module(ProblemCode):
 
     def unpack(self, returned: Any) -> list[Any]:
         """On the clock. An output that is stored otherwise than Model's is made contiguous."""
-        found = self.outputs_in(returned)
+        found = outputs_in(returned)
         if len(found) != len(self.outputs) or not all(y.path in found for y in self.outputs):
             has, wanted = (
                 ", ".join(f"result{path}" for path in paths) or "none"
@@ -208,8 +172,6 @@ class Module(ProblemCode):
         ]
 
     def is_stored_as_models(self, tensor: Any, path: str) -> bool:
-        from .kernelbench import map_tensors, outputs_in
-
         if self.model["role"] == "eager" or not arrays.is_exactly(tensor, "torch", "Tensor"):
             return True
         if not self.models_strides:
@@ -238,7 +200,5 @@ class Module(ProblemCode):
 
 
 def open_code(request: Message) -> Statements:
-    if "model" not in request:
-        return Statements(request)
     kinds = {"inputs": Inputs, "reference": Reference}
     return kinds.get(request["model"]["role"], Module)(request)

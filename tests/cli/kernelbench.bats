@@ -142,7 +142,7 @@ race_solutions() {
 
 @test "a mean that leaves out its last term is wrong" {
     use_python torch
-    problem 'return x.mean()' '' 'torch.rand(rows, 4096)'
+    problem 'return x.mean()' '' 'torch.rand(rows, 4096).cuda()'
     solution sound 'return x.sum() / x.numel()'
     solution short 'return x.flatten()[:-1].mean()'
     race_solutions sound short

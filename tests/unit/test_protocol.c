@@ -23,8 +23,8 @@ static void every_field_of_a_request_arrives(void **state)
     // clang-format off
     const struct request sent = {
         REQUEST_BURST,
-        {"gpu/a", params, tuning, UINT64_C(1) << 53, UINT64_C(1) << 62, {PERFLAB_OPENCL, 2}, 90, 132, 3,
-         true, true, true, 33, STUDY_TERMS, true,
+        {"gpu/a", params, tuning, UINT64_C(1) << 53, true, UINT64_C(1) << 62, {PERFLAB_OPENCL, 2},
+         90, 132, 3, true, true, true, true, 33, STUDY_TERMS, true,
          {4.5, 0.1, 0.01, 11, 1e-7, 0.5, true, true, true, true, 78, true},
          {LEVEL_REAL_INPUTS, 2e-6, 77, 1.5, true, true}},
         {true, {PERFLAB_OPENCL, 4}, 5, true},
@@ -37,6 +37,7 @@ static void every_field_of_a_request_arrives(void **state)
     assert_int_equal(got.kind, REQUEST_BURST);
     assert_string_equal(got.one.variant, "gpu/a");
     assert_int_equal(got.one.spills_below, 33);
+    assert_true(got.one.is_signed_draw && got.one.compiles_ahead);
     assert_true(json_equal(got.one.params, params) && json_equal(got.one.tuning, tuning));
     assert_true(got.one.seed == sent.one.seed && got.one.max_memory == sent.one.max_memory);
     assert_true(got.one.gpu.index == 2 && got.one.capability == 90 && got.one.threads == 3);

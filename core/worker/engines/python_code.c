@@ -120,7 +120,9 @@ static perflab_status load(const struct python_code *code, perflab_case *c)
 perflab_status python_open(struct python_code *code, perflab_case *c, enum open_depth depth)
 {
     json_t *reply = NULL;
-    const perflab_status status = adapter_ask(c, "open", 0, opening_request(code, c), &reply);
+    json_t *request = opening_request(code, c);
+    put_flag(request, "will_load", depth == OPEN_LOADED);
+    const perflab_status status = adapter_ask(c, "open", 0, request, &reply);
     problem_of(c)->result.has_faulty_statements = status == PERFLAB_FAILED;
     PERFLAB_TRY(status);
     code->number = (int)json_integer_value(json_object_get(reply, "code"));
