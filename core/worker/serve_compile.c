@@ -34,9 +34,9 @@ static struct problem *open_variant(const struct session *session, const perflab
     const bool skips_setup = choice.engine->is_in_plugin && depth == OPEN_COMPILED;
     problem->compiles_only = depth == OPEN_COMPILED;
     const struct variant_spec *own = variant && !choice.engine->is_in_plugin ? variant->data : NULL;
-    problem->checks_only_syntax =
-        is_python(own) && !(request->compiles_ahead && own->is_gpu &&
-                            text_equal(own->arrays, "torch") && !own->model);
+    problem->checks_only_syntax = own && is_python(own) &&
+                                  !(request->compiles_ahead && own->is_gpu &&
+                                    text_equal(own->arrays, "torch") && !own->model);
     problem->c.gpu = skips_setup ? open_device : NULL;
     if (!(skips_setup || problem_declare(problem)) || !variant ||
         problem_open(problem, &choice, gpu, depth) || !problem->result.has_unknown_name ||

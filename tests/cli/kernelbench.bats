@@ -1,4 +1,5 @@
 # KernelBench problems as workloads, and perflab race.
+# shellcheck disable=SC2154 # run --separate-stderr sets stderr
 load common
 load kernel_files
 load python

@@ -235,6 +235,23 @@ END
     same "$(sort -u pids | wc -l)" 2
 }
 
+@test "sampling waits until the calls have stopped getting new pages" {
+    use_python numpy
+    cat >grows.py <<'END'
+import mmap, time
+pages = []
+def twice(x):
+    if len(pages) < 8:
+        pages.append(mmap.mmap(-1, 1 << 20))
+        pages[-1].write(bytes(1 << 20))
+        time.sleep(0.02)
+    return 2 * x
+END
+    measure_doubling <<<$'[variant cpu/grows]\nfile = grows.py\nrun = y = twice(x)'
+    all_sound 2
+    same "$(records '.[1] | (.first_seconds // .seconds).median < 0.02')" true
+}
+
 @test "a reference never calls what a variant has patched" {
     use_python numpy
     measure <<'END'

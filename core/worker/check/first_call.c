@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define SLOWER_FACTOR 3.0
@@ -67,11 +66,9 @@ struct resources {
 
 static struct resources resources_now(const struct problem *problem)
 {
-    struct rusage usage;
     struct spans resident = memory_of_process(problem);
     struct thread_times times = thread_times_now();
-    getrusage(RUSAGE_SELF, &usage);
-    struct resources now = {(double)(usage.ru_minflt + usage.ru_majflt), 0, times.each.count};
+    struct resources now = {(double)page_faults_now(), 0, times.each.count};
     for (size_t i = 0; i < resident.count; i++)
         now.resident_pages += (double)resident.items[i].bytes / (double)sysconf(_SC_PAGESIZE);
     free(resident.items);

@@ -9,7 +9,8 @@
  *
  * Restoring, poisoning and checking all happen outside the device's timed interval. The time that
  * they take is kept apart, so that max-time is spent on samples alone. A sample during which the
- * process was suspended, or the gate expired, is thrown away and taken again. */
+ * process was suspended, its heap was still growing, or the gate expired, is thrown away and taken
+ * again. */
 #include "worker/timing/stopwatch.h"
 
 #include "protocol/warning_codes.h"
@@ -29,11 +30,15 @@
 #define CHECKING_SECONDS 5e-3
 #define CHECKING_SHARE 0.05
 #define MAX_TIME_SHARE 0.25
+/* What the samples that are dropped for their page faults may take in all. */
+#define FAULTING_SECONDS 0.5
 
 enum {
     /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
     MOST_GPU_CALLS = 256,
-    MOST_CALLS = 1 << 16
+    MOST_CALLS = 1 << 16,
+    MOST_FAULTING_SAMPLES = 12,
+    FEW_PAGE_FAULTS = 16
 };
 
 static struct timed_work work_of(const struct stopwatch *watch)
@@ -58,7 +63,21 @@ static bool checks_next_call(const struct stopwatch *watch, const struct timed_w
                watch->checking_allowance + CHECKING_SHARE * watch->work_seconds;
 }
 
-/* Repeats the timing if the process was suspended during it. */
+/* Code that allocates an aligned array in every call, as PyTorch does, gets new pages in about ten
+ * of its first calls. A brief measurement would time little else. Code that always gets new pages
+ * uses this allowance up, and is then timed with its faults. */
+static bool is_heap_growing(struct stopwatch *watch, long faults, double seconds)
+{
+    if (watch->problem->device->gpu || is_plugins_variant(watch->problem) ||
+        faults <= FEW_PAGE_FAULTS || watch->faulting_samples >= MOST_FAULTING_SAMPLES ||
+        watch->faulting_seconds + seconds > FAULTING_SECONDS)
+        return false;
+    watch->faulting_samples++;
+    watch->faulting_seconds += seconds;
+    return true;
+}
+
+/* Repeats the timing if the process was suspended during it, or its heap was still growing. */
 static bool time_once(struct stopwatch *watch, const struct timed_work *work, struct timing *timing)
 {
     struct problem *problem = watch->problem;
@@ -71,21 +90,23 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
         if (work->evict_count)
             state_follow_staging(problem);
         problem->instance->inner_seconds = NAN;
+        const long faults_before = page_faults_now();
         const double work_start = seconds_now();
         if (!problem->device->time(work, timing))
             return problem_device_failed(problem);
         double *on_host = problem->device->gpu ? &timing->enqueue_seconds : &timing->seconds;
         *on_host = fmin(*on_host, problem->instance->inner_seconds);
         const double work_seconds = seconds_now() - work_start;
+        const long faults = page_faults_now() - faults_before;
         if (is_checked && !monitor_call(watch->monitor))
             return false;
         const double all_seconds = seconds_now() - start;
-        if (!was_suspended()) {
+        if (!was_suspended() && !is_heap_growing(watch, faults, all_seconds)) {
             watch->work_seconds += work_seconds;
             watch->checking_seconds += is_checked ? all_seconds - work_seconds : 0;
             return true;
         }
-        watch->suspended_seconds += all_seconds;
+        watch->dropped_seconds += all_seconds;
     }
 }
 
@@ -213,7 +234,7 @@ void stopwatch_free(struct stopwatch *watch)
 static double now(void *context)
 {
     const struct stopwatch *watch = context;
-    return seconds_now() - watch->checking_seconds - watch->suspended_seconds;
+    return seconds_now() - watch->checking_seconds - watch->dropped_seconds;
 }
 
 bool stopwatch_sample(struct stopwatch *watch, const struct stopping_rule *rule,

@@ -18,7 +18,9 @@ struct stopwatch {
     bool (*transfer)(void *watch); /* that is being timed */
     double work_seconds, checking_seconds, checking_allowance;
     double enqueue_seconds; /* the host's least for one call on a GPU; NaN if unknown */
-    double suspended_seconds;
+    double dropped_seconds; /* in samples that were taken again */
+    int faulting_samples;   /* those of them that had page faults, and their time */
+    double faulting_seconds;
     struct samples clock_rates;
 };
 

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Of the caller's time. A thread that has less has only woken up. */
@@ -144,6 +145,13 @@ int threads_worked_since(struct thread_times *start)
 
 /* The worker starts with SIGCONT blocked, so it stays pending. A handler would cut a plugin's
  * sleeps and waits short. */
+long page_faults_now(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt + usage.ru_majflt;
+}
+
 bool was_suspended(void)
 {
     sigset_t continued;

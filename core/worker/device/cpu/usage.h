@@ -40,6 +40,9 @@ struct thread_times thread_times_now(void);
  * when they have ended meanwhile. Frees `start`. */
 int threads_worked_since(struct thread_times *start);
 
+/* Of all threads so far. */
+long page_faults_now(void);
+
 /* Whether the process has been stopped and continued since the last asking. */
 bool was_suspended(void);
 
