@@ -213,7 +213,7 @@ check_finds_the_same() {
 
 @test "a thread that is not counted, or not waited for, is found" {
     try parallel 'cpu/team, cpu/helper, cpu/unjoined' 'n = 64k'
-    [[ $(findings) =~ ^helper=extra-threads\ team=sound\ unjoined=(wrong|(extra-threads\+)?unfinished(\+extra-threads)?)$ ]] ||
+    [[ $(findings) =~ ^helper=extra-threads\ team=sound\ unjoined=(wrong|unfinished(\+extra-threads)?)$ ]] ||
         { findings && false; }
 }
 

@@ -97,9 +97,10 @@ static bool time_once(struct stopwatch *watch, const struct timed_work *work, st
         double *on_host = problem->device->gpu ? &timing->enqueue_seconds : &timing->seconds;
         *on_host = fmin(*on_host, problem->instance->inner_seconds);
         const double work_seconds = seconds_now() - work_start;
-        const long faults = page_faults_now() - faults_before;
         if (is_checked && !monitor_call(watch->monitor))
             return false;
+        /* Only now, since a system call may let an unjoined thread finish before it is seen. */
+        const long faults = page_faults_now() - faults_before;
         const double all_seconds = seconds_now() - start;
         if (!was_suspended() && !is_heap_growing(watch, faults, all_seconds)) {
             watch->work_seconds += work_seconds;
