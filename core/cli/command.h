@@ -37,6 +37,18 @@ const struct strings *option_values(const struct arguments *arguments, const cha
 /* Parses argv (argv[0] is the command's name), then runs the command or prints its help. */
 enum exit_status command_main(const struct command *command, int argc, char **argv);
 
+#define ONLY_OPTION                                                                                \
+    {                                                                                              \
+        "only", "EXPERIMENT", "run only this experiment", true                                     \
+    }
+#define SET_OPTION                                                                                 \
+    {                                                                                              \
+        "set", "EXPERIMENT.KEY=VALUE", "override a key", true                                      \
+    }
+#define QUICK_OPTION                                                                               \
+    {                                                                                              \
+        "quick", NULL, "take few samples", false                                                   \
+    }
 #define STRICT_OPTION                                                                              \
     {                                                                                              \
         "strict", NULL, "exit 1 if a case is suspect", false                                       \

@@ -56,10 +56,9 @@ static void add_name_of(struct strings *taken, const char *path)
 
 static void add_path(struct strbuf *text, const char *key, const char *path)
 {
-    strbuf_format(text, "%s = '", key);
-    for (; *path; path++)
-        strbuf_format(text, "%c%s", *path, *path == '\'' ? "'" : "");
-    strbuf_add(text, "'\n");
+    char *quoted = quoted_copy(path);
+    strbuf_format(text, "%s = %s\n", key, quoted);
+    free(quoted);
 }
 
 /* A tolerance is the workload's key, so it leaves the experiment's list. */

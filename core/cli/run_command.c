@@ -149,13 +149,13 @@ static enum exit_status run(const struct arguments *arguments)
 
 const struct command_option run_command_options[] = {
     {"out", "DIR", "the results folder, instead of results/FILE-TIME", false},
-    {"only", "EXPERIMENT", "run only this experiment", true},
-    {"set", "EXPERIMENT.KEY=VALUE", "override a key", true},
+    ONLY_OPTION,
+    SET_OPTION,
     DEVICE_OPTION,
-    {"quick", NULL, "take few samples", false},
+    QUICK_OPTION,
     TAG_OPTION,
     COMMIT_OPTION,
-    {"strict", NULL, "exit 1 if a case is suspect", false},
+    STRICT_OPTION,
     {"dry-run", NULL, "check the file and list its cases", false},
     {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
     {"resume", NULL, "finish the run in --out, or else in results/latest", false},

@@ -19,17 +19,21 @@ enum {
 /* Makes one call, and leaves its outputs on the host. */
 typedef bool caller(void *context);
 
-static bool is_reduced_into(const struct buffer *input, const struct answer *answer)
+/* A spike would break what init has made, such as an order or a symmetry. A KernelBench problem
+ * makes all its inputs that way, also the plain random ones, so there they get spikes anyway. */
+static bool is_reduced_into(const struct workload *workload, const struct buffer *input,
+                            const struct answer *answer)
 {
+    const bool takes_spikes = !input->is_structured || workload->scope.spec->problem;
     return (!answer->is_left_to_verify || answer->is_read_by_verify) && is_read(input) &&
-           !(input->flags & PERFLAB_RESIDENT) && is_floating(input->seen.type) &&
-           !input->refuses_spikes && input->seen.count / FEWEST_TERMS >= answer->count;
+           !(input->flags & PERFLAB_RESIDENT) && is_floating(input->seen.type) && takes_spikes &&
+           input->seen.count / FEWEST_TERMS >= answer->count;
 }
 
 static bool is_reduced(const struct workload *workload, const struct buffer *input)
 {
     for (size_t a = 0; a < workload->answer_count; a++)
-        if (is_reduced_into(input, &workload->answers[a]))
+        if (is_reduced_into(workload, input, &workload->answers[a]))
             return true;
     return false;
 }
@@ -38,7 +42,7 @@ static bool is_reduced(const struct workload *workload, const struct buffer *inp
 static const struct buffer *source_of(const struct problem *problem, const struct answer *answer)
 {
     for (size_t i = 0; i < problem->buffer_count; i++)
-        if (is_reduced_into(problem->buffers[i], answer))
+        if (is_reduced_into(problem->c.problem, problem->buffers[i], answer))
             return problem->buffers[i];
     return NULL;
 }

@@ -42,8 +42,6 @@ static perflab_status run_init(perflab_case *c)
             status = perflab_fail(c, "%s:%d: init: it writes outside %s", place.file, place.line,
                                   problem->buffers[i]->name);
         problem->buffers[i]->is_structured = sums[i] != after[i];
-        problem->buffers[i]->refuses_spikes =
-            sums[i] != after[i] && !problem->loaded->spec->problem;
         workload->inputs_sum = 31 * workload->inputs_sum + after[i];
         problem->buffers[i]->is_random &= sums[i] == after[i];
     }

@@ -33,7 +33,6 @@ struct buffer {
     uint64_t checksum;        /* of an input, as setup left it */
     bool is_random;           /* perflab_fill has filled it */
     bool is_structured;       /* a workload's init has written it */
-    bool refuses_spikes;      /* which would break an order or a symmetry that init has made */
     uint64_t filled_checksum; /* as that left it; 0 for a large one */
 
     /* Of an output. */

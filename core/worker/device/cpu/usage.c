@@ -143,8 +143,6 @@ int threads_worked_since(struct thread_times *start)
     return used.process - accounted > fmax(least, THREAD_START_SECONDS) ? 0 : count;
 }
 
-/* The worker starts with SIGCONT blocked, so it stays pending. A handler would cut a plugin's
- * sleeps and waits short. */
 long page_faults_now(void)
 {
     struct rusage usage = {0};
@@ -152,6 +150,8 @@ long page_faults_now(void)
     return usage.ru_minflt + usage.ru_majflt;
 }
 
+/* The worker starts with SIGCONT blocked, so it stays pending. A handler would cut a plugin's
+ * sleeps and waits short. */
 bool was_suspended(void)
 {
     sigset_t continued;
