@@ -40,6 +40,7 @@
 #define CPU_CLOCK_SECONDS 1e-6
 #define GPU_CLOCK_SECONDS 20e-6
 #define SLOW_CALL_SECONDS 0.05
+#define RETRY_PAUSE_SECONDS 0.0005
 /* What further calls on the other inputs may take. Python's are costlier to set up, and likelier to
  * have a warm-up. */
 #define WARM_UP_SECONDS 0.005
@@ -57,6 +58,7 @@ enum {
     /* With fewer, an answer may well be the same by chance. */
     FEWEST_TO_MATTER = 32,
     TIMED_PAIRS = 8,
+    RETRIES = 12,
     MOST_WARM_UP_CALLS = 16
 };
 
@@ -264,13 +266,16 @@ static bool time_unseen_inputs(const struct perturbation_test *test, unsigned pa
 }
 
 /* The fastest call on new inputs must lose to a typical one on the same, so that luck cannot
- * decide. */
+ * decide. On a busy machine the scheduler's turns may keep step with the pairs, and always delay
+ * the same kind of call. So the new inputs get further tries alone, after pauses of several
+ * lengths. */
 static bool compare_new_with_same(const struct perturbation_test *test, pair_timer *time,
                                   bool *is_slower)
 {
     double fastest_on_new = INFINITY;
     double fastest_on_same = INFINITY;
     double on_same[TIMED_PAIRS];
+    double limit = 0;
     *is_slower = true;
     for (unsigned pair = 0; *is_slower && pair < TIMED_PAIRS; pair++) {
         double on_new = 0;
@@ -278,10 +283,16 @@ static bool compare_new_with_same(const struct perturbation_test *test, pair_tim
             return false;
         fastest_on_new = fmin(fastest_on_new, on_new);
         fastest_on_same = fmin(fastest_on_same, on_same[pair]);
-        const double limit = pair + 1 < TIMED_PAIRS
-                                 ? HINTING_RATIO * fastest_on_same
-                                 : RECOMPUTING_RATIO * median_of(on_same, TIMED_PAIRS);
+        limit = pair + 1 < TIMED_PAIRS ? HINTING_RATIO * fastest_on_same
+                                       : RECOMPUTING_RATIO * median_of(on_same, TIMED_PAIRS);
         *is_slower = fastest_on_new > limit + CPU_CLOCK_SECONDS;
+    }
+    for (unsigned retry = 0; *is_slower && retry < RETRIES; retry++) {
+        double on_new = 0;
+        sleep_seconds(RETRY_PAUSE_SECONDS * (1 + retry));
+        if (!time(test, TIMED_PAIRS + retry, true, &on_new))
+            return false;
+        *is_slower = on_new > limit + CPU_CLOCK_SECONDS;
     }
     return true;
 }

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154,SC2016
 # bats file_tags=clock
 load common
+load kernel_files
 
 # try PLUGIN VARIANTS [LINE]...: with the usual sampling, since the checks' effort follows it.
 try() {
@@ -319,4 +320,21 @@ check_finds_the_same() {
     printf '[experiment e]\nplugin = careless\nvariants = cpu/tuned\n' >live.ini
     run -1 perflab compare --live live.ini "$TEST_PLUGINS" new
     contains "$output" stale-answer
+}
+
+# Stands for a scheduler whose turns, for a while, hold up just the calls on new inputs.
+@test "a spell of delays in step with the inputs is not taken for a kept answer" {
+    cat >held.c <<'END'
+#include <unistd.h>
+void twice(int n, const float *x, float *y)
+{
+    static float last;
+    static int delays;
+    if (x[0] != last && delays++ < 12) usleep(1000);
+    last = x[0];
+    for (int i = 0; i < n; i++) y[i] = 2 * x[i];
+}
+END
+    measure_doubling <<<$'[variant cpu/held]\nfile = held.c\ncall = twice(n, x, y)'
+    all_sound 2
 }
