@@ -21,6 +21,7 @@ SETTERS = (
 THREADED_LIBRARY = re.compile(r"/\S*/lib(?:\w*openblas|mkl_rt|blis|[gi]?omp)\S*\.so\S*")
 
 PAUSE_SECONDS = 3e-3
+MOST_PAUSES = 100
 # A pool's thread needs less than this to go back to sleep.
 BUSY_SECONDS = 300e-6
 
@@ -61,10 +62,25 @@ def processor_times() -> dict[int, float]:
     return times
 
 
+def is_runnable(task: int) -> bool:
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{task}/stat").read_bytes().rpartition(b") ")[2].startswith(b"R")
+    return False
+
+
 def are_at_work() -> bool:
-    """Whether a thread or a process that Python has started ends, or works, during a pause."""
-    if not (before := processor_times()):
-        return False
-    time.sleep(PAUSE_SECONDS)
-    after = processor_times()
-    return any(key not in after or after[key] - used > BUSY_SECONDS for key, used in before.items())
+    """Whether a thread or a process that Python has started ends, or works, during a pause.
+
+    On a busy machine the pause goes on for as long as one of them is waiting for a core.
+    """
+    before = processor_times()
+    for _ in range(MOST_PAUSES if before else 0):
+        time.sleep(PAUSE_SECONDS)
+        # Asked first, so that one which runs in between is seen either way.
+        some_wait = any(map(is_runnable, before))
+        after = processor_times()
+        if any(key not in after or after[key] - used > BUSY_SECONDS for key, used in before.items()):
+            return True
+        if not some_wait:
+            break
+    return False
