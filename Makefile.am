@@ -26,7 +26,7 @@ nodist_libcore_a_SOURCES =
 libworker_a_SOURCES =
 nodist_libworker_a_SOURCES =
 CORE_LIBS = libcore.a libcommon.a $(JANSSON_LIBS) $(INIH_LIBS)
-WORKER_LIBS = libworker.a libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) $(CUDART_LIBS)
+WORKER_LIBS = libworker.a libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) $(ZYDIS_LIBS) $(CUDART_LIBS)
 
 bin_PROGRAMS = perflab
 perflab_SOURCES = core/cli/main.c

@@ -26,12 +26,14 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4])
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([the Random123 headers are missing])])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([the xxHash header is missing])])
+AC_CHECK_HEADER([elfutils/libdwfl.h], [], [AC_MSG_ERROR([the headers of libdw are missing])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 PERFLAB_BLAS
 PERFLAB_FFTW
 PERFLAB_LIBXSMM
+PERFLAB_ZYDIS
 PERFLAB_CUDA
 PERFLAB_OPENCL
 
@@ -54,4 +56,5 @@ perflab $VERSION
   CBLAS:      $have_blas
   FFTW:       $have_fftw
   LIBXSMM:    $have_libxsmm
+  Zydis:      $have_zydis
   unit tests: $have_cmocka])

@@ -17,6 +17,7 @@ dependencies:
   - libxml2-devel  # hwloc.pc asks for this and zlib
   - zlib
   - xxhash
+  - elfutils
   - openblas
   - fftw
   - opencl-headers

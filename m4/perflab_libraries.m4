@@ -25,6 +25,19 @@ AC_DEFUN([PERFLAB_FFTW], [
         [test "$with_fftw" = yes], [AC_MSG_ERROR([--with-fftw was given, but FFTW was not found])])
 ])
 
+# PERFLAB_ZYDIS: version 4, which decodes x86 instructions for the diagnosis of CPU cases.
+AC_DEFUN([PERFLAB_ZYDIS], [
+  AC_ARG_WITH([zydis], [AS_HELP_STRING([--without-zydis], [build without Zydis])])
+  have_zydis=no
+  AS_IF([test "$with_zydis" != no],
+        [AC_CHECK_HEADER([Zydis/Zydis.h],
+                         [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [have_zydis=yes])])])
+  AS_IF([test "$have_zydis" = yes], [
+    AC_SUBST([ZYDIS_LIBS], [-lZydis])
+    AC_DEFINE([HAVE_ZYDIS], [1], [Zydis 4 is available.])
+  ], [test "$with_zydis" = yes], [AC_MSG_ERROR([--with-zydis was given, but Zydis 4 was not found])])
+])
+
 # PERFLAB_LIBXSMM: version 1 or 2. The first calls a BLAS unless its own stand-in for one is linked.
 AC_DEFUN([PERFLAB_LIBXSMM], [
   AC_ARG_WITH([libxsmm], [AS_HELP_STRING([--without-libxsmm], [build without LIBXSMM])])

@@ -1,7 +1,9 @@
-/* `explain`: the diagnosis, kernels and counters of stored GPU cases. */
+/* `explain`: the diagnosis, hot lines, kernels and counters of stored cases. */
 #include "cli/command.h"
 #include "ini/core_keys.h"
 #include "present/explanation.h"
+#include "present/side_by_side.h"
+#include "util/memory.h"
 #include "util/quantity.h"
 #include "util/scan.h"
 
@@ -16,6 +18,7 @@ static bool has_setting(const struct record *record, const char *setting)
     const char *text = field                           ? field->text
                        : text_equal(key, "cache")      ? record->cache
                        : text_equal(key, TRANSFER_KEY) ? record->transfer_memory
+                       : text_equal(key, "threads") ? record->threads_setting
                                                        : NULL;
     free(key);
     double number = 0;
@@ -33,7 +36,7 @@ static bool is_chosen(const struct arguments *arguments, const struct outcome *o
 {
     const struct record *record = outcome->record;
     const struct strings *settings = option_values(arguments, "case");
-    bool chosen = record->gpu && outcome_is_ok(outcome) &&
+    bool chosen = outcome_is_ok(outcome) &&
                   is_named(arguments, "only", record->experiment) &&
                   is_named(arguments, "variant", record->variant);
     for (size_t i = 0; chosen && i < settings->count; i++)
@@ -50,6 +53,7 @@ static size_t explain_study(const struct arguments *arguments, const struct stud
     for (const struct study_part *part = study->parts; part < study->parts + study->part_count;
          part++) {
         const struct outcome_list usual = explained_cases(part);
+        struct outcome_list printed = {0};
         for (size_t i = 0; i < part->outcome_count; i++) {
             const struct outcome *outcome = &part->outcomes[i];
             if (!is_chosen(arguments, outcome) || !(takes_all || outcome_is_among(outcome, &usual)))
@@ -57,7 +61,10 @@ static size_t explain_study(const struct arguments *arguments, const struct stud
             fputs(count++ ? "\n" : "", stdout);
             print_explanation(stdout, outcome);
             has_kernels |= outcome_kernels(outcome)->count > 0;
+            *APPEND(printed.items, printed.count) = outcome;
         }
+        print_side_by_side(stdout, part, &printed);
+        free(printed.items);
         free(usual.items);
     }
     if (has_kernels) {
@@ -86,10 +93,10 @@ static enum exit_status run(const struct arguments *arguments)
     const bool found = explain_study(arguments, study, takes_all) ||
                        (!takes_all && explain_study(arguments, study, true));
     if (!found && is_narrowed)
-        complain("%s has no such GPU case with a result; perflab show lists its cases",
+        complain("%s has no such case with a result; perflab show lists its cases",
                  results->folder);
     else if (!found)
-        puts("There is nothing to explain: no GPU case has a result.");
+        puts("There is nothing to explain: no case has a result.");
     study_free(study);
     results_free(results);
     return found || !is_narrowed ? EXIT_FINE : EXIT_BAD_INPUT;
@@ -98,10 +105,11 @@ static enum exit_status run(const struct arguments *arguments)
 const struct command explain_command = {
     .name = "explain",
     .operands = "DIR",
-    .summary = "Say why GPU cases are slow, with their kernels and counters",
+    .summary = "Say why cases are slow, with their hot lines, kernels and counters",
     .details =
         "It takes the cases that the verdicts speak of and those that have counters, unless\n"
-        "--case or --all is given. It reads only the folder.",
+        "--case or --all is given. Two variants, such as those that --variant names, are also set\n"
+        "side by side. It reads only the folder.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
@@ -109,7 +117,7 @@ const struct command explain_command = {
             {"only", "EXPERIMENT", "only the cases of this experiment", true},
             {"variant", "VARIANT", "only those of this variant", true},
             {"case", "KEY=VALUE", "every case with this value", true},
-            {"all", NULL, "every GPU case", false},
+            {"all", NULL, "every case", false},
             {0},
         },
     .run = run,

@@ -1,33 +1,55 @@
-/* `profile`: one call of one case, under Nsight Compute. */
+/* `profile`: one case under Nsight Compute, or on the CPU under perf. */
 #include "cli/command.h"
 #include "cli/planning.h"
+#include "protocol/wire.h"
 #include "supervisor/case_json.h"
+#include "supervisor/scratch_folder.h"
 #include "supervisor/signals.h"
+#include "util/files.h"
 #include "util/memory.h"
 #include "util/paths.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
-
-#define PROFILER "ncu"
+#include <sys/stat.h>
 
 enum {
     MOST_LISTED = 8
 };
 
-static bool is_candidate(const struct plan_case *one, const char *variant)
+struct choice {
+    const char *variant; /* or NULL */
+    bool gpu;
+};
+
+static bool is_candidate(const struct plan_case *one, struct choice choice)
 {
-    return one->variant->gpu && backend_info(one->variant->backend)->has_profilers &&
-           (!variant || strcasecmp(one->variant->name, variant) == 0);
+    return one->variant->gpu == choice.gpu &&
+           (!choice.gpu || backend_info(one->variant->backend)->has_profilers) &&
+           (!choice.variant || strcasecmp(one->variant->name, choice.variant) == 0);
 }
 
-static void list_candidates(const struct plan *plan, const char *variant, size_t count)
+static size_t count_candidates(const struct plan *plan, struct choice choice,
+                               const struct plan_case **last)
 {
-    complain("%zu GPU cases are left, and one must be chosen by --only, --variant and --set:",
-             count);
+    size_t count = 0;
+    for (size_t i = 0; i < plan->case_count; i++) {
+        if (is_candidate(&plan->cases[i], choice)) {
+            *last = &plan->cases[i];
+            count++;
+        }
+    }
+    return count;
+}
+
+static void list_candidates(const struct plan *plan, struct choice choice, size_t count)
+{
+    complain("%zu %s cases are left, and one must be chosen by --only, --variant and --set:", count,
+             choice.gpu ? "GPU" : "CPU");
     for (size_t i = 0, listed = 0; i < plan->case_count && listed < MOST_LISTED; i++) {
-        if (!is_candidate(&plan->cases[i], variant))
+        if (!is_candidate(&plan->cases[i], choice))
             continue;
         char *text = case_text(&plan->cases[i]);
         complain("  %s: %s%s", plan->cases[i].experiment->name, text,
@@ -36,22 +58,19 @@ static void list_candidates(const struct plan *plan, const char *variant, size_t
     }
 }
 
-/* Complains and returns NULL unless there is just one. */
+/* A CPU case is taken only where no GPU case is left. Complains and returns NULL unless there is
+ * just one. */
 static const struct plan_case *chosen_case(const struct plan *plan, const char *variant)
 {
     const struct plan_case *one = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < plan->case_count; i++) {
-        if (is_candidate(&plan->cases[i], variant)) {
-            one = &plan->cases[i];
-            count++;
-        }
-    }
+    struct choice choice = {variant, true};
+    choice.gpu = count_candidates(plan, choice, &one) > 0;
+    const size_t count = count_candidates(plan, choice, &one);
     if (!one)
-        complain("there is no GPU case%s%s for CUDA; perflab run --dry-run lists the cases",
+        complain("there is no case%s%s for CUDA or the CPU; perflab run --dry-run lists the cases",
                  variant ? " of " : "", variant ? variant : "");
     else if (count > 1)
-        list_candidates(plan, variant, count);
+        list_candidates(plan, choice, count);
     else if (one->searched)
         complain("%s is a search: profile the winners.ini of its results folder instead",
                  one->experiment->name);
@@ -69,43 +88,76 @@ static bool is_given(const struct strings *options, const char *option)
     return false;
 }
 
-/* Ends with NULL. ncu refuses an option that is given twice, so the user's replace ours. */
-static const char **profiler_words(const struct strings *options, const struct plan_case *one)
+/* ncu refuses an option that is given twice, so the user's replace ours. */
+static struct strings ncu_words(const struct strings *options, const struct plan_case *one)
 {
     const char *const usual[][2] = {{"--profile-from-start", "off"},
                                     {"--clock-control", "none"},
                                     {"--cache-control", one->hot ? "none" : "all"}};
-    const char **words = NULL;
-    size_t count = 0;
-    *APPEND(words, count) = PROFILER;
+    struct strings words = strings_split("ncu", " ");
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         for (size_t word = 0; word < 2 && !is_given(options, usual[i][0]); word++)
-            *APPEND(words, count) = usual[i][word];
-    for (size_t i = 0; i < options->count; i++)
-        *APPEND(words, count) = options->items[i];
-    *APPEND(words, count) = NULL;
+            strings_add(&words, usual[i][word]);
     return words;
 }
 
-static enum exit_status profile(const struct host *host, const struct plan_case *one,
-                                const struct strings *options)
+static bool make_pipe(const char *folder, const char *name)
 {
-    const char **words = profiler_words(options, one);
-    struct worker worker = {.wrapper = words, .keeps_output = true};
+    char *path = format_text("%s/%s", folder, name);
+    const bool is_made = mkfifo(path, 0600) == 0;
+    free(path);
+    return is_made;
+}
+
+/* perf starts switched off, and the worker switches it on for each call. Gives no words if the
+ * pipes for that cannot be made. */
+static struct strings perf_words(void)
+{
+    const char *folder = scratch_folder();
+    if (!folder || !make_pipe(folder, PERF_COMMANDS) ||
+        !make_pipe(folder, PERF_ANSWERS)) {
+        complain("cannot make pipes in %s: %s; set TMPDIR", scratch_parent(), strerror(errno));
+        return (struct strings){0};
+    }
+    setenv(PERF_VARIABLE, folder, 1);
+    struct strings words = strings_split("perf record --quiet --delay=-1", " ");
+    strings_format(&words, "--control=fifo:%s/" PERF_COMMANDS ",%s/" PERF_ANSWERS, folder, folder);
+    return words;
+}
+
+static bool profile_under(struct strings *words, const struct host *host,
+                          const struct plan_case *one)
+{
+    const char *profiler = words->items[0];
+    *APPEND(words->items, words->count) = NULL;
+    struct worker worker = {.wrapper = (const char *const *)words->items, .keeps_output = true};
     struct request request = case_request(REQUEST_PROFILE, host, one, one->values);
     signals_catch();
     /* A full set of metrics may take minutes for each kernel. */
     json_t *reply = worker_ask(&worker, one->experiment->plugin, &request, INFINITY);
     const bool has_reported = worker_finish(&worker);
     if (reply && !reply_is_ok(reply))
-        complain("under " PROFILER ": %s%s%s", status_name(reply_status(reply)),
+        complain("under %s: %s%s%s", profiler, status_name(reply_status(reply)),
                  *reply_message(reply) ? ": " : "", reply_message(reply));
     else if (reply && !has_reported)
-        complain(PROFILER " has failed");
+        complain("%s has failed", profiler);
     const bool fine = reply_is_ok(reply) && has_reported;
     json_decref(reply);
     case_request_free(&request);
-    free(words);
+    return fine;
+}
+
+static enum exit_status profile(const struct host *host, const struct plan_case *one,
+                                const struct strings *options)
+{
+    const bool gpu = one->variant->gpu;
+    struct strings words = gpu ? ncu_words(options, one) : perf_words();
+    for (size_t i = 0; words.count && i < options->count; i++)
+        strings_add(&words, options->items[i]);
+    const bool fine = words.count && profile_under(&words, host, one);
+    if (fine && !gpu)
+        complain("perf has recorded the calls; perf report and perf annotate show them");
+    strings_free(&words);
     return fine ? EXIT_FINE : EXIT_CASE_FAILED;
 }
 
@@ -113,7 +165,7 @@ static enum exit_status run(const struct arguments *arguments)
 {
     struct device_choice device;
     const char *given = option_value(arguments, "device");
-    if (!device_choice_read(given ? given : "gpu", &device))
+    if (!device_choice_read(given, &device))
         return EXIT_BAD_INPUT;
     if (device.backends == OPENCL_BACKEND) {
         complain("profile is for CUDA: Nsight Compute cannot see OpenCL's kernels");
@@ -126,16 +178,17 @@ static enum exit_status run(const struct arguments *arguments)
                                 : NULL;
     const struct plan_case *one =
         plan ? chosen_case(plan, option_value(arguments, "variant")) : NULL;
-    const bool can_profile = one && is_on_path(PROFILER);
+    const bool gpu = one && one->variant->gpu;
+    const bool can_profile = one && is_on_path(gpu ? "ncu" : "perf");
     if (one && !can_profile)
-        complain("profile needs " PROFILER ", of Nsight Compute, on the PATH");
+        complain("profile needs %s on the PATH", gpu ? "ncu, of Nsight Compute," : "perf");
     struct host *host =
-        can_profile ? host_describe((struct device_choice){.index = device.index}, CUDA_BACKEND)
+        can_profile ? host_describe((struct device_choice){.index = device.index}, gpu ? CUDA_BACKEND : 0)
                     : NULL;
-    if (host && !host->has_gpu)
+    if (host && gpu && !host->has_gpu)
         complain("profile needs a GPU, but %s", host->gpu_problem);
     const enum exit_status status =
-        host && host->has_gpu ? profile(host, one, &arguments->passed_on) : EXIT_BAD_INPUT;
+        host && (host->has_gpu || !gpu) ? profile(host, one, &arguments->passed_on) : EXIT_BAD_INPUT;
     host_free(host);
     plan_free(plan);
     catalog_close(catalog);
@@ -144,10 +197,11 @@ static enum exit_status run(const struct arguments *arguments)
 
 const struct command profile_command = {
     .name = "profile",
-    .operands = "FILE [-- NCU-OPTION...]",
-    .summary = "Run one GPU case of an INI file under Nsight Compute",
+    .operands = "FILE [-- OPTION...]",
+    .summary = "Run one case of an INI file under Nsight Compute or perf",
     .details = "The case is set up and verified, and ncu then sees the kernels of one call and no\n"
-               "others. What follows -- goes to ncu, as in: -- --set full -o report",
+               "others. What follows -- goes to ncu, as in: -- --set full -o report. A CPU case runs\n"
+"for a second under perf record, which sees only its calls, and takes those options.",
     .fewest_operands = 1,
     .most_operands = 1,
     .passes_on = true,
@@ -157,7 +211,7 @@ const struct command profile_command = {
             {"variant", "VARIANT", "its variant", false},
             {"set", "EXPERIMENT.KEY=VALUE", "override a key, as to leave one value of a sweep",
              true},
-            {"device", "gpu:N", "use this GPU", false},
+            {"device", "DEVICE", "cpu, or gpu:N for this GPU", false},
             PLUGIN_DIR_OPTION,
             {0},
         },

@@ -4,6 +4,7 @@
 #include "cli/planning.h"
 #include "cli/provenance.h"
 #include "present/present.h"
+#include "present/subjects.h"
 #include "report/publish.h"
 #include "run/run.h"
 #include "supervisor/case_json.h"

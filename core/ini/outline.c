@@ -59,6 +59,10 @@ static struct outline_experiment sketch(const struct document *document,
     const size_t inherited = experiment.axis_count;
     add_axes(&experiment, section);
     drop_replaced_axes(&experiment, inherited);
+    for (size_t i = 0; i < document->variant_count; i++) {
+        const char *name = document->variants[i].name, *colon = strrchr(name, ':');
+        strings_add(&experiment.own_variants, colon ? colon + 1 : name);
+    }
     return experiment;
 }
 
@@ -105,6 +109,7 @@ void outline_free(struct outline *outline)
         for (size_t a = 0; a < experiment->axis_count; a++)
             strings_free(&experiment->axes[a].keys);
         free(experiment->axes);
+        strings_free(&experiment->own_variants);
         baseline_free(&experiment->baseline);
         free(experiment->name);
         free(experiment->title);

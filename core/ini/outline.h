@@ -47,6 +47,7 @@ struct outline_experiment {
     struct baseline baseline;
     struct outline_axis *axes; /* in the file's order, those from [run] included */
     size_t axis_count;
+    struct strings own_variants; /* the names of the file's [variant] sections, as in gpu/mine */
 };
 
 struct outline {

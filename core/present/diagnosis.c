@@ -4,6 +4,7 @@
 #include "present/limiter_rules.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,8 @@
 #define NEAR_ROOF 0.5
 /* Fewer threads that get this many times nearer their roof show that scaling is poor. */
 #define POOR_SCALING 1.5
-#define WORTH_MENDING 1.1
+#define WORTH_SAYING 1.1
+#define NOTABLE_LOSS 0.1
 
 /* NaN if it cannot be worked out. Each text is parsed once, since a folder has many cases. */
 static double value_of(const char *text, const struct evidence *evidence)
@@ -34,7 +36,8 @@ static double value_of(const char *text, const struct evidence *evidence)
 
 static const struct limiter_rule *rule_for(const struct evidence *evidence)
 {
-    const struct limiter_rule *rule = limiter_rules;
+    const struct limiter_rule *rule =
+        evidence->outcome->record->gpu ? gpu_limiter_rules : cpu_limiter_rules;
     while (rule[1].limiter && !(value_of(rule->condition, evidence) > 0))
         rule++;
     return rule;
@@ -42,7 +45,7 @@ static const struct limiter_rule *rule_for(const struct evidence *evidence)
 
 static const struct limiter_rule *rule_of(const struct outcome *outcome)
 {
-    if (!outcome->record->gpu || !outcome_is_sound(outcome))
+    if (!outcome_is_sound(outcome))
         return NULL;
     const struct evidence evidence = evidence_of(outcome);
     return rule_for(&evidence);
@@ -67,6 +70,8 @@ static struct short_text figure_text(double number, char form)
         return percent_text(number);
     case 'x':
         return number > 0 ? times_text(number) : (struct short_text){"none of"};
+    case 'n':
+        return rounded_text(number);
     case '#':
         return exact_text(round(number));
     default:
@@ -136,24 +141,100 @@ static void add_reading(struct strbuf *to, const struct outcome *outcome, const 
                   roof_name(outcome), roof.text, reading);
 }
 
-static void add_gpu_diagnosis(struct strbuf *to, const struct outcome *outcome)
+static double gain_by(const struct limiter_rule *rule, const struct evidence *evidence)
 {
+    const double gain = rule && rule->gain ? value_of(rule->gain, evidence) : NAN;
+    /* More threads bring more room below the roofs. */
+    const double room =
+        text_equal(rule ? rule->limiter : NULL, "serial") ? NAN : value_of("headroom", evidence);
+    return isnan(gain) ? NAN : fmax(1, fmin(gain, fmin(room, value_of("1 / roof", evidence))));
+}
+
+double estimated_gain(const struct outcome *outcome)
+{
+    const struct limiter_rule *rule = rule_of(outcome);
+    if (!rule)
+        return NAN;
     const struct evidence evidence = evidence_of(outcome);
-    const struct limiter_rule *rule = rule_for(&evidence);
-    const bool is_clueless = !rule[1].limiter;
-    if (is_clueless && !isfinite(outcome->roof.share))
+    return gain_by(rule, &evidence);
+}
+
+static int by_falling_blame(const void *first, const void *second)
+{
+    const struct blamed_line *a = first, *b = second;
+    return a->blame != b->blame ? ORDER(b->blame, a->blame) : ORDER(a->line, b->line);
+}
+
+/* The cause that takes much of a line's time, and enough of the call's to be named. */
+static enum cause main_cause(const struct hot_line *line)
+{
+    enum cause main = 0;
+    for (enum cause cause = 0; cause < CAUSE_SERIAL; cause++)
+        main = line->lost[cause] > line->lost[main] ? cause : main;
+    return line->lost[main] >= fmax(NOTABLE_LOSS, line->share / 3) ? main : NO_CAUSE;
+}
+
+struct blamed_lines blamed_lines_of(const struct outcome *outcome)
+{
+    const struct hot_lines *lines = &outcome_sampled_round(outcome)->lines;
+    struct blamed_lines blamed = {0};
+    const struct limiter_rule *rule = lines->count ? rule_of(outcome) : NULL;
+    if (!rule)
+        return blamed;
+    enum cause limiting = 0;
+    while (limiting < CAUSE_COUNT && !text_equal(cause_names[limiting].limiter, rule->limiter))
+        limiting++;
+    for (const struct hot_line *line = lines->items; line < lines->items + lines->count; line++) {
+        const double lost = limiting == NO_CAUSE ? 0 : line->lost[limiting];
+        const bool is_limited = lost > 0 && lost >= line->share / 8;
+        /* Near a roof, the flaws that the traces show cost nothing. */
+        const enum cause cause = is_limited ? limiting : rule->gain ? main_cause(line) : NO_CAUSE;
+        *APPEND(blamed.items, blamed.count) =
+            (struct blamed_line){line,
+                                 .cause = cause != NO_CAUSE ? cause_names[cause].limiter
+                                          : rule->gain      ? "unknown"
+                                                            : rule->limiter,
+                                 .is_at_fault = cause != NO_CAUSE,
+                                 .blame = is_limited ? 1 + lost : line->share};
+    }
+    qsort(blamed.items, blamed.count, sizeof *blamed.items, by_falling_blame);
+    return blamed;
+}
+
+void add_line_place(struct strbuf *to, const struct hot_line *line)
+{
+    if (line->line)
+        strbuf_format(to, "%s:%d", line->file, line->line);
+    if (line->line && *line->function)
+        strbuf_format(to, " (in %s)", line->function);
+    if (!line->line)
+        strbuf_format(to, "%s%s%s", line->function, *line->function ? " in " : "", line->file);
+}
+
+static void add_first_line(struct strbuf *to, const struct outcome *outcome)
+{
+    const struct blamed_lines lines = blamed_lines_of(outcome);
+    if (lines.count) {
+        const struct hot_line *first = lines.items->line;
+        strbuf_format(to, " %s of its time is due to ", percent_text(first->share).text);
+        add_line_place(to, first);
+        strbuf_format(to, *first->text ? ": `%s`." : ".%s", first->text);
+    }
+    free(lines.items);
+}
+
+static void add_remedy(struct strbuf *to, const struct limiter_rule *rule,
+                       const struct evidence *evidence)
+{
+    const double gain = gain_by(rule, evidence), bound = value_of("1 / roof", evidence);
+    if (rule->gain)
+        strbuf_format(to, " %s", advice_on(rule->limiter, evidence->outcome->record->gpu));
+    if (!(gain >= WORTH_SAYING) || !isfinite(gain))
         return;
-    const char *doubt = doubt_of_roof(outcome);
-    strbuf_add(to, outcome->record->variant);
-    add_reading(to, outcome, doubt && (is_clueless || !*rule->evidence) ? doubt : rule->reading);
-    struct strbuf words = {0};
-    if (fill_in(&words, &(const char *){rule->evidence}, &evidence) && words.length)
-        strbuf_format(to, " %s", strbuf_text(&words));
-    strbuf_free(&words);
-    const double gain =
-        rule->gain ? fmin(value_of(rule->gain, &evidence), value_of("1 / roof", &evidence)) : NAN;
-    if (isfinite(gain) && gain >= WORTH_MENDING)
-        strbuf_format(to, " Mending that could gain at most %s.", times_text(gain).text);
+    strbuf_format(to, " The estimated gain is %.*fx", gain < 10, gain);
+    if (isfinite(bound))
+        strbuf_format(to, "; the roof allows at most %.*fx", bound < 10, bound);
+    strbuf_add(to, ".");
 }
 
 static bool is_near_roof(const struct outcome *outcome)
@@ -161,36 +242,37 @@ static bool is_near_roof(const struct outcome *outcome)
     return outcome->roof.share >= NEAR_ROOF && !doubt_of_roof(outcome);
 }
 
-static void add_cpu_diagnosis(struct strbuf *to, const struct outcome *outcome,
-                              const struct outcome *on_fewer)
+static bool scales_poorly(const struct outcome *outcome, const struct outcome *on_fewer)
 {
-    const char *doubt = doubt_of_roof(outcome);
-    const bool scales_poorly =
-        !doubt && !is_near_roof(outcome) && on_fewer && !doubt_of_roof(on_fewer) &&
-        (is_near_roof(on_fewer) || on_fewer->roof.share >= POOR_SCALING * outcome->roof.share);
-    const char *reading =
-        outcome->roof.memory_bound ? "memory bandwidth limits it" : "arithmetic limits it";
-    if (doubt)
-        reading = doubt;
-    else if (scales_poorly)
-        reading =
-            is_near_roof(on_fewer) ? "its scaling limits it" : "its scaling is part of the cause";
-    else if (!is_near_roof(outcome))
-        reading = "that is its nearest roof, so something else holds it back";
-    strbuf_add(to, outcome->record->variant);
-    add_reading(to, outcome, reading);
-    if (scales_poorly)
-        strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
-                      on_fewer->record->threads, plural(on_fewer->record->threads),
-                      percent_text(on_fewer->roof.share).text);
+    return on_fewer && !is_near_roof(outcome) && !doubt_of_roof(outcome) &&
+           !doubt_of_roof(on_fewer) &&
+           (is_near_roof(on_fewer) || on_fewer->roof.share >= POOR_SCALING * outcome->roof.share);
 }
 
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct outcome *on_fewer)
 {
-    if (!outcome_is_sound(outcome))
+    const struct limiter_rule *rule = rule_of(outcome);
+    if (!rule || (!rule[1].limiter && !isfinite(outcome->roof.share)))
         return;
-    if (outcome->record->gpu)
-        add_gpu_diagnosis(to, outcome);
-    else if (isfinite(outcome->roof.share))
-        add_cpu_diagnosis(to, outcome, on_fewer);
+    const struct evidence evidence = evidence_of(outcome);
+    const char *doubt = doubt_of_roof(outcome), *reading = rule->reading;
+    const bool blames_scaling =
+        text_equal(rule->limiter, "unknown") && scales_poorly(outcome, on_fewer);
+    if (doubt && (!rule[1].limiter || !*rule->evidence))
+        reading = doubt;
+    else if (blames_scaling)
+        reading =
+            is_near_roof(on_fewer) ? "its scaling limits it" : "its scaling is part of the cause";
+    strbuf_add(to, outcome->record->variant);
+    add_reading(to, outcome, reading);
+    if (blames_scaling)
+        strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
+                      on_fewer->record->threads, plural(on_fewer->record->threads),
+                      percent_text(on_fewer->roof.share).text);
+    struct strbuf words = {0};
+    if (fill_in(&words, &(const char *){rule->evidence}, &evidence) && words.length)
+        strbuf_format(to, " %s", strbuf_text(&words));
+    strbuf_free(&words);
+    add_first_line(to, outcome);
+    add_remedy(to, rule, &evidence);
 }

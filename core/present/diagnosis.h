@@ -1,4 +1,4 @@
-/* Why a GPU case takes as long as it does, from its stored results. */
+/* Why a case takes as long as it does, from its stored results. */
 #ifndef PERFLAB_PRESENT_DIAGNOSIS_H
 #define PERFLAB_PRESENT_DIAGNOSIS_H
 
@@ -10,8 +10,26 @@ const char *limiter_of(const struct outcome *outcome);
 /* Whether its limiter is one that can be fixed. */
 bool has_fault(const struct outcome *outcome);
 
-/* Adds the variant's share of its roof and what that means; on a GPU with the evidence, and the
- * most that could be gained. Nothing, if nothing is known. `on_fewer`, which may be NULL, is the
+/* How many times faster fixing that would make it; NaN if it has no fault, or there is no telling. */
+double estimated_gain(const struct outcome *outcome);
+
+struct blamed_lines {
+    struct blamed_line {
+        const struct hot_line *line;
+        const char *cause; /* a limiter */
+        bool is_at_fault;
+        double blame; /* orders them */
+    } * items;
+    size_t count;
+};
+
+/* The most to blame first. The caller frees `items`. */
+struct blamed_lines blamed_lines_of(const struct outcome *outcome);
+/* Adds "mm.c:12", "mm.c:12 (in expf)" or "dgemm_kernel in libblas.so". */
+void add_line_place(struct strbuf *to, const struct hot_line *line);
+
+/* Adds the variant's share of its roof and what that means, with the evidence, the first line, what
+ * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is the
  * same CPU case on fewer threads. */
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome,
                    const struct outcome *on_fewer);

@@ -3,10 +3,15 @@
 #include "protocol/warning_codes.h"
 #include "util/memory.h"
 
+#include <ctype.h>
 #include <math.h>
 
 /* A kernel that takes this share of a call's time is taken to represent the call. */
 #define MAIN_SHARE 0.6
+/* Of a roof, what good code gets. */
+#define REACHABLE_SHARE 0.85
+/* A flaw is not named if the roofs leave less to gain. */
+#define WORTH_FIXING 1.5
 
 enum {
     WARP_LANES = 32
@@ -179,9 +184,56 @@ static void note_stalls(struct evidence *evidence)
     note(evidence, "memory_stalls", stalls[0].value + stalls[2].value);
 }
 
+/* A variant that works on one of its threads is set against the roofs of one. Where those were not
+ * measured, a core is taken to have its share of the arithmetic and of its caches, and three times
+ * its share of the bandwidth of memory. */
+static struct roof roof_in_reach(const struct evidence *evidence, struct work work, bool in_cache)
+{
+    const struct outcome *outcome = evidence->outcome;
+    const struct ceiling *of_one = host_ceiling(outcome->record->host, false, 1);
+    const bool is_alone = metric(evidence, METRIC_WORKING_THREADS) == 1;
+    const struct ceiling *ceiling = is_alone && of_one != &no_ceiling ? of_one : outcome->ceiling;
+    struct roof roof = (in_cache ? cache_roof_of : roof_of)(ceiling, work, outcome->seconds.median);
+    const double threads = is_alone ? ceiling->threads : 1;
+    roof.share *= roof.memory_bound && !roof.cache ? fmax(1, threads / 3) : threads;
+    return roof;
+}
+
+static void note_cpu_figures(struct evidence *evidence)
+{
+    const struct outcome *outcome = evidence->outcome;
+    const struct record *record = outcome->record;
+    const struct ceiling *ceiling = outcome->ceiling;
+    const double streamed = metric(evidence, METRIC_STREAMED_BYTES);
+    const bool stays_in_cache = strings_find(&record->warnings, WARNING_CACHE_RESIDENT) >= 0;
+    const bool fits_in_cache = ceiling->cache_count &&
+                               record->work.bytes <= ceiling->caches[ceiling->cache_count - 1].bytes;
+    const struct roof declared = roof_in_reach(evidence, record->work, stays_in_cache);
+    /* Data that is used again comes from the cache that holds it all. */
+    const struct roof traffic = roof_in_reach(
+        evidence, (struct work){record->work.bytes, .unit = "", .copy_share = NAN}, fits_in_cache);
+    const double nearest =
+        fmax(declared.share, fmin(1, traffic.share * streamed / record->work.bytes));
+    note(evidence, "headroom", REACHABLE_SHARE / nearest);
+    note(evidence, "near_a_limit", REACHABLE_SHARE / nearest < WORTH_FIXING);
+    note(evidence, "threads", record->threads);
+    note(evidence, "asked_threads", isdigit((unsigned char)*record->threads_setting) ? record->threads : 1);
+    note(evidence, "serial_share",
+         metric(evidence, METRIC_LOST_SERIAL) / (1 - 1.0 / record->threads));
+    double most = NAN;
+    for (enum cause cause = 0; cause <= CAUSE_SLOW_INSTRUCTION; cause++)
+        most = fmax(most, metric(evidence, cause_names[cause].metric));
+    note(evidence, "most_modelled", most);
+}
+
 struct evidence evidence_of(const struct outcome *outcome)
 {
     struct evidence evidence = {.outcome = outcome};
+    if (!outcome->record->gpu) {
+        note_roofs(&evidence);
+        note_cpu_figures(&evidence);
+        return evidence;
+    }
     const double seconds = note_roofs(&evidence);
     note_main_kernel(&evidence);
     note(&evidence, "lanes", lanes_of(&evidence));

@@ -1,7 +1,8 @@
 #include "present/explanation.h"
 
 #include "present/diagnosis.h"
-#include "present/present.h"
+#include "present/limiter_rules.h"
+#include "present/subjects.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
 #include "util/memory.h"
@@ -21,7 +22,7 @@ struct outcome_list explained_cases(const struct study_part *part)
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
         if (outcome_is_among(outcome, &subjects) ||
-            (outcome->record->gpu && outcome_has_counters(outcome)))
+            outcome_has_counters(outcome))
             *APPEND(all.items, all.count) = outcome;
     }
     free(subjects.items);
@@ -72,7 +73,43 @@ static void list_kernels(struct explanation *explanation, const struct kernel_li
     }
 }
 
-static struct short_text counter_text(const struct metric *metric, double value)
+static void list_lines(struct grid *grid, const struct outcome *outcome)
+{
+    const struct blamed_lines lines = blamed_lines_of(outcome);
+    grid->row_count = lines.count;
+    struct column *share = grid_add(grid, "", "time", COLUMN_NUMBER);
+    struct column *place = grid_add(grid, "", "hot line", COLUMN_TEXT);
+    struct column *cause = grid_add(grid, "", "cause", COLUMN_TEXT);
+    struct column *source = grid_add(grid, "", "source", COLUMN_TEXT);
+    for (size_t row = 0; row < lines.count; row++) {
+        const struct blamed_line *blamed = &lines.items[row];
+        struct strbuf text = {0};
+        add_line_place(&text, blamed->line);
+        grid_set(grid, share, row, percent_text(blamed->line->share).text);
+        grid_set(grid, place, row, strbuf_text(&text));
+        grid_set(grid, cause, row, text_equal(blamed->cause, "unknown") ? "" : blamed->cause);
+        grid_set(grid, source, row, blamed->line->text);
+        strbuf_free(&text);
+    }
+    free(lines.items);
+}
+
+static void list_culprits(struct strings *culprits, const struct outcome *outcome)
+{
+    const struct blamed_lines lines = blamed_lines_of(outcome);
+    for (size_t i = 0; i < lines.count; i++) {
+        struct strbuf text = {0};
+        if (!lines.items[i].is_at_fault || !*lines.items[i].line->instruction)
+            continue;
+        strbuf_add(&text, "The instruction at fault in ");
+        add_line_place(&text, lines.items[i].line);
+        strbuf_format(&text, " is %s", lines.items[i].line->instruction);
+        names_take(culprits, &text);
+    }
+    free(lines.items);
+}
+
+struct short_text counter_text(const struct metric *metric, double value)
 {
     if (value == 0)
         return exact_text(0);
@@ -97,8 +134,16 @@ static struct short_text declared_text(const struct metric *metric, const struct
 
 static bool is_counted(const struct metric *metric, const struct outcome *outcome)
 {
-    return metric->group > GROUP_KERNELS &&
-           isfinite(fields_number(&outcome->metrics, metric->name));
+    const double value = fields_number(&outcome->metrics, metric->name);
+    return metric->group > GROUP_KERNELS && isfinite(value) &&
+           (metric->group != GROUP_LOSSES || value > 0);
+}
+
+const char *counter_label(const struct metric *metric, struct arena *arena)
+{
+    return arena_format(arena, "%.*s",
+                        (int)(strlen(metric->label) - (*metric->unit ? strlen(" (B)") : 0)),
+                        metric->label);
 }
 
 static void list_counters(struct grid *grid, const struct outcome *outcome)
@@ -107,12 +152,13 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
                                          [GROUP_WORK] = "work",
                                          [GROUP_USE] = "use",
                                          [GROUP_ACCESS] = "access",
-                                         [GROUP_STALLS] = "stalls"};
+                                         [GROUP_STALLS] = "stalls",
+ [GROUP_LOSSES] = "estimates"};
     for (const struct metric *metric = known_metrics; metric->name; metric++)
         grid->row_count += is_counted(metric, outcome);
-    struct column *group = grid_add(grid, "", "counters", COLUMN_TEXT);
+    struct column *group = grid_add(grid, "", outcome->record->gpu ? "counters" : "figures", COLUMN_TEXT);
     struct column *label = grid_add(grid, "", "of a call", COLUMN_TEXT);
-    struct column *counted = grid_add(grid, "", "counted", COLUMN_NUMBER);
+    struct column *counted = grid_add(grid, "", outcome->record->gpu ? "counted" : "found", COLUMN_NUMBER);
     struct column *declared = grid_add(grid, "", "declared", COLUMN_NUMBER);
     struct column *name = grid_add(grid, "", "metric", COLUMN_TEXT);
     size_t row = 0;
@@ -121,10 +167,7 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
         if (!is_counted(metric, outcome))
             continue;
         grid_set(grid, group, row, metric->group == last ? "" : groups[metric->group]);
-        grid_set(grid, label, row,
-                 arena_format(&grid->arena, "%.*s",
-                              (int)(strlen(metric->label) - (*metric->unit ? strlen(" (B)") : 0)),
-                              metric->label));
+        grid_set(grid, label, row, counter_label(metric, &grid->arena));
         grid_set(grid, counted, row,
                  counter_text(metric, fields_number(&outcome->metrics, metric->name)).text);
         grid_set(grid, declared, row, declared_text(metric, outcome->record).text);
@@ -143,6 +186,10 @@ static void remark_on(struct strings *remarks, const struct outcome *outcome)
         add_reason(&text, outcome);
     names_take(remarks, &text);
     add_diagnosis(&text, outcome, NULL);
+    const char *advice = advice_on(limiter_of(outcome), outcome->record->gpu);
+    /* A verdict gives it only for a fault. */
+    if (!has_fault(outcome) && *advice)
+        strbuf_format(&text, " %s", advice);
     if (text.length)
         names_take(remarks, &text);
     struct strings warnings = outcome_warnings(outcome);
@@ -151,11 +198,13 @@ static void remark_on(struct strings *remarks, const struct outcome *outcome)
     strings_free(&warnings);
     if (!isfinite(outcome->ceiling->bytes_per_s))
         strings_add(remarks, "The run measured no ceilings, which most diagnoses need.");
-    if (!outcome_kernels(outcome)->is_known)
+    const bool gpu = outcome->record->gpu;
+    if (gpu && !outcome_kernels(outcome)->is_known)
         strings_add(remarks, "Its kernels were not recorded.");
-    const char *problem = outcome->record->host->counters_problem;
-    if (!outcome_has_counters(outcome)) {
-        strbuf_format(&text, "It has no counters: %s.",
+    const char *problem = gpu ? outcome->record->host->counters_problem
+                              : outcome_sampled_round(outcome)->lines_problem;
+    if (!outcome_has_counters(outcome) && !outcome->suspect) {
+        strbuf_format(&text, "It has no %s: %s.", gpu ? "counters" : "hot lines",
                       *problem ? problem : "run it with measure-counters = yes");
         names_take(remarks, &text);
     }
@@ -173,6 +222,8 @@ struct explanation explanation_of(const struct outcome *outcome)
                           record->tuning.items[i].text);
     struct explanation explanation = {.heading = strbuf_take(&heading)};
     remark_on(&explanation.remarks, outcome);
+    list_lines(&explanation.lines, outcome);
+    list_culprits(&explanation.culprits, outcome);
     list_kernels(&explanation, outcome_kernels(outcome));
     list_counters(&explanation.counters, outcome);
     return explanation;
@@ -183,6 +234,8 @@ void explanation_free(struct explanation *explanation)
     free(explanation->heading);
     strings_free(&explanation->remarks);
     strings_free(&explanation->kernel_names);
+    strings_free(&explanation->culprits);
+    grid_free(&explanation->lines);
     grid_free(&explanation->kernels);
     grid_free(&explanation->counters);
 }
@@ -193,6 +246,14 @@ void print_explanation(FILE *to, const struct outcome *outcome)
     print_wrapped(to, "== ", explanation.heading);
     for (size_t i = 0; i < explanation.remarks.count; i++)
         print_wrapped(to, "- ", explanation.remarks.items[i]);
+    if (explanation.lines.row_count) {
+        putc('\n', to);
+        grid_print(to, &explanation.lines);
+    }
+    for (size_t i = 0; i < explanation.culprits.count; i++) {
+        fputs(i ? "" : "\n", to);
+        print_wrapped(to, "", explanation.culprits.items[i]);
+    }
     if (explanation.kernels.row_count) {
         putc('\n', to);
         grid_print(to, &explanation.kernels);

@@ -118,6 +118,24 @@ static json_t *outputs_json(const struct record *record)
     return outputs;
 }
 
+static void put_diagnosis(json_t *object, const struct outcome *outcome)
+{
+    put_text(object, "limiter", limiter_of(outcome));
+    if (isfinite(estimated_gain(outcome)))
+        put_number(object, "estimated_gain", estimated_gain(outcome));
+    const struct blamed_lines blamed = blamed_lines_of(outcome);
+    json_t *lines = json_array();
+    for (size_t i = 0; i < blamed.count; i++) {
+        json_t *line = hot_line_json(blamed.items[i].line);
+        put_text(line, "cause", blamed.items[i].cause);
+        json_array_append_new(lines, line);
+    }
+    if (blamed.count)
+        json_object_set(object, "lines", lines);
+    json_decref(lines);
+    free(blamed.items);
+}
+
 json_t *case_json(const struct outcome *outcome)
 {
     const struct record *record = outcome->record;
@@ -151,8 +169,7 @@ json_t *case_json(const struct outcome *outcome)
         json_object_set_new(object, "outputs", outputs_json(record));
     if (record->threads_worked)
         put_integer(object, "threads_worked", record->threads_worked);
-    if (record->gpu)
-        put_text(object, "limiter", limiter_of(outcome));
+    put_diagnosis(object, outcome);
     if (outcome_kernels(outcome)->is_known)
         json_object_set_new(object, "kernels", kernel_list_json(outcome_kernels(outcome)));
     put_text(object, "device", record_device_name(record));

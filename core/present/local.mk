@@ -15,7 +15,11 @@ libcore_a_SOURCES += \
 	core/present/formatter.c core/present/formatter.h \
 	core/present/grid.c core/present/grid.h \
 	core/present/influence.c core/present/influence.h \
-	core/present/limiter_rules.c core/present/limiter_rules.h \
+	core/present/cpu_limiter_rules.c \
+	core/present/side_by_side.c core/present/side_by_side.h \
+	core/present/subjects.c core/present/subjects.h \
+	core/present/advice.c \
+	core/present/gpu_limiter_rules.c core/present/limiter_rules.h \
 	core/present/present.h \
 	core/present/problem_groups.c core/present/problem_groups.h \
 	core/present/remarks.c core/present/remarks.h \

@@ -13,9 +13,6 @@ void present_study(FILE *to, const struct study *study);
 struct strings verdict_sentences(const struct study *study,
                                  const struct outline_experiment *experiment);
 
-/* The GPU cases that it speaks of: the best few variants on the largest problem that has any. The
- * caller frees `items`. */
-struct outcome_list verdict_subjects(const struct study_part *part);
 
 /* The same as present_study, as a page. */
 void export_markdown(FILE *to, const struct study *study);

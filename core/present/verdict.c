@@ -3,6 +3,7 @@
 #include "present/diagnosis.h"
 #include "present/present.h"
 #include "present/scaling.h"
+#include "present/subjects.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
 #include "query/measure.h"
@@ -11,10 +12,6 @@
 #include "util/tally.h"
 
 #include <math.h>
-
-enum {
-    MOST_SUBJECTS = 4
-};
 
 struct strbuf *next_sentence(struct verdict *verdict)
 {
@@ -187,69 +184,52 @@ static void say_precision(struct verdict *verdict, const struct problem_group *p
                   si_text(fastest->seconds.median, "s").text, fastest->record->work.unit);
 }
 
-static bool has_variant(const struct outcome_list *list, const struct outcome *outcome)
+static void say_limit(struct verdict *verdict, struct subject subject)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (text_equal(list->items[i]->record->variant, outcome->record->variant))
-            return true;
-    return false;
-}
-
-/* The largest problem that has a GPU result, or NULL. */
-static const struct problem_group *gpu_problem(const struct problem_groups *problems)
-{
-    for (size_t i = problems->count; i-- > 0;)
-        if (problem_best(problems->items[i], is_on_gpu))
-            return problems->items[i];
-    return NULL;
-}
-
-/* The best of each GPU variant, the best first. */
-static struct outcome_list subjects_of(const struct problem_group *problem)
-{
-    struct outcome_list subjects = {0};
-    while (problem && subjects.count < MOST_SUBJECTS) {
-        size_t next = problem->count;
-        for (size_t i = 0; i < problem->count; i++) {
-            const struct outcome *other = problem->results[i];
-            if (is_on_gpu(other) && !has_variant(&subjects, other) &&
-                (next == problem->count || ranks_before(other, problem->results[next])))
-                next = i;
-        }
-        if (next == problem->count)
-            break;
-        *APPEND(subjects.items, subjects.count) = problem->results[next];
+    struct strbuf words = {0};
+    add_diagnosis(&words, subject.outcome,
+                  on_fewer_threads(subject.outcome, subject.problem->results, subject.problem->count));
+    if (words.length) {
+        turn_to(verdict, subject.problem);
+        strbuf_add(&verdict->text, strbuf_text(&words));
+        end_line(verdict);
     }
-    return subjects;
+    strbuf_free(&words);
 }
 
-struct outcome_list verdict_subjects(const struct study_part *part)
+/* Another variant than the user's or the best is diagnosed only if it has a fault that can be
+ * fixed, and is its device's best or clearly slower than that. */
+static bool is_worth_a_word(const struct subjects *subjects, size_t place)
 {
-    struct varying_keys varying = varying_keys_of(part);
-    struct problem_groups problems = problems_of(&varying);
-    const struct outcome_list subjects = subjects_of(gpu_problem(&problems));
-    problems_free(&problems);
-    varying_keys_free(&varying);
-    return subjects;
+    const struct outcome *outcome = subjects->items[place].outcome;
+    const struct outcome *first = problem_best(subjects->items[place].problem,
+                                               outcome->record->gpu ? is_on_gpu : is_on_cpu);
+    return has_fault(outcome) && place < DIAGNOSED_SUBJECTS &&
+           (outcome == first || outcome->seconds.median >= CLEARLY_SLOWER * first->seconds.median);
 }
 
-/* Diagnoses the best case, and the two best GPU cases if they have a fault that can be fixed. */
+/* A line for each: the user's own variants, then the best case, then others. */
 static void say_limits(struct verdict *verdict, const struct problem_group *largest,
                        const struct outcome *best)
 {
-    add_diagnosis(&verdict->text, best, on_fewer_threads(best, largest->results, largest->count));
-    const struct problem_group *problem = gpu_problem(verdict->problems);
-    const struct outcome_list subjects = subjects_of(problem);
-    for (size_t i = 0; i < subjects.count && i < DIAGNOSED_SUBJECTS; i++) {
-        const struct outcome *subject = subjects.items[i];
-        if (subject == best || !has_fault(subject) ||
-            (i > 0 && subject->seconds.median < CLEARLY_SLOWER * subjects.items[0]->seconds.median))
-            continue;
-        next_sentence(verdict);
-        turn_to(verdict, problem);
-        add_diagnosis(&verdict->text, subject, NULL);
+    const struct subjects on[] = {subjects_on(verdict->problems, true),
+                                  subjects_on(verdict->problems, false)};
+    bool has_said_best = false;
+    for (const struct subjects *subjects = on; subjects < on + COUNT_OF(on); subjects++) {
+        for (size_t i = 0; i < subjects->count && i < DIAGNOSED_SUBJECTS; i++) {
+            if (is_users_own(subjects->items[i].outcome)) {
+                say_limit(verdict, subjects->items[i]);
+                has_said_best |= subjects->items[i].outcome == best;
+            }
+        }
     }
-    free(subjects.items);
+    if (!has_said_best)
+        say_limit(verdict, (struct subject){best, largest});
+    for (const struct subjects *subjects = on; subjects < on + COUNT_OF(on); subjects++)
+        for (size_t i = 0; i < subjects->count; i++)
+            if (!is_users_own(subjects->items[i].outcome) && subjects->items[i].outcome != best &&
+                is_worth_a_word(subjects, i))
+                say_limit(verdict, subjects->items[i]);
 }
 
 /* The fastest variant that ran on several thread counts, at its highest. */
@@ -390,7 +370,6 @@ struct strings verdict_sentences(const struct study *study,
         say_overall(&verdict);
         end_line(&verdict);
         say_limits(&verdict, largest, best);
-        end_line(&verdict);
         if (!has_both)
             say_speedup_over_baseline(&verdict);
     }

@@ -2,6 +2,7 @@ libcommon_a_SOURCES += \
 	core/protocol/backends.c core/protocol/backends.h \
 	core/protocol/elements.c core/protocol/elements.h \
 	core/protocol/fingerprint.c core/protocol/fingerprint.h \
+	core/protocol/hot_lines.c core/protocol/hot_lines.h \
 	core/protocol/kernel_list.c core/protocol/kernel_list.h \
 	core/protocol/metrics.c core/protocol/metrics.h \
 	core/protocol/plugin_info.c core/protocol/plugin_info.h \

@@ -54,6 +54,26 @@
 #define METRIC_STALL_BARRIER "stall_barrier"
 #define METRIC_STALL_FETCH "stall_fetch"
 
+/* From sampling and tracing a CPU case. */
+#define METRIC_BUSY_THREADS "busy_threads"
+#define METRIC_WORKING_THREADS "working_threads"
+#define METRIC_VECTOR_SHARE "vector_share"
+#define METRIC_STREAMED_BYTES "streamed_bytes"
+#define METRIC_SPARSE_ACCESSES "sparse_accesses"
+#define METRIC_STRIDE_BYTES "stride_bytes"
+#define METRIC_MISPREDICTIONS "mispredictions"
+#define METRIC_PAGE_FAULTS "page_faults"
+#define METRIC_LOST_SCALAR "lost_scalar"
+#define METRIC_LOST_STRIDED "lost_strided"
+#define METRIC_LOST_DEPENDENCY "lost_dependency"
+#define METRIC_LOST_BRANCHES "lost_branches"
+#define METRIC_LOST_SLOW_INSTRUCTION "lost_slow_instruction"
+#define METRIC_LOST_DENORMALS "lost_denormals"
+#define METRIC_LOST_PAGE_FAULTS "lost_page_faults"
+#define METRIC_LOST_CONTENTION "lost_contention"
+#define METRIC_LOST_IMBALANCE "lost_imbalance"
+#define METRIC_LOST_SERIAL "lost_serial"
+
 /* Before a name, where it might be taken for another column or another value of `y`. */
 #define METRICS_PREFIX "metrics."
 
@@ -72,7 +92,8 @@ enum metric_group {
     GROUP_WORK,
     GROUP_USE,
     GROUP_ACCESS,
-    GROUP_STALLS
+    GROUP_STALLS,
+    GROUP_LOSSES
 };
 
 struct metric {

@@ -26,6 +26,7 @@ static const char *const kind_names[REQUEST_UNKNOWN] = {
     [REQUEST_DECLARE] = "declare",
     [REQUEST_TIMELINE] = "timeline",
     [REQUEST_COUNT] = "count",
+    [REQUEST_SAMPLE] = "sample",
     [REQUEST_PROFILE] = "profile",
 };
 

@@ -32,4 +32,9 @@ static inline bool protocol_send(int channel, const json_t *message)
     return sent > length;
 }
 
+/* Names a folder with the two control pipes of a perf that has started the worker. */
+#define PERF_VARIABLE "PERFLAB_PERF_PIPES"
+#define PERF_COMMANDS "commands"
+#define PERF_ANSWERS "answers"
+
 #endif

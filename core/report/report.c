@@ -118,27 +118,30 @@ static void write_explanation(FILE *to, const struct outcome *outcome)
     fputs("<details>\n", to);
     html_element(to, "summary", explanation.heading);
     html_list(to, NULL, "notes", explanation.remarks);
+    html_grid(to, &explanation.lines);
+    html_list(to, NULL, "aside", explanation.culprits);
     html_grid(to, &explanation.kernels);
     html_list(to, NULL, "aside", explanation.kernel_names);
     html_grid(to, &explanation.counters);
     fputs("</details>\n", to);
-    explanation.remarks = explanation.kernel_names = (struct strings){0};
+    explanation.remarks = explanation.culprits = explanation.kernel_names = (struct strings){0};
     explanation_free(&explanation);
 }
 
 static void write_explanations(FILE *to, const struct study_part *part)
 {
     const struct outcome_list cases = explained_cases(part);
-    bool any = false;
+    bool any = false, has_kernels = false;
     for (size_t i = 0; i < cases.count; i++) {
         if (!outcome_kernels(cases.items[i])->is_known && !outcome_has_counters(cases.items[i]))
             continue;
-        if (!any)
-            fprintf(to, "<h3>Kernels and counters</h3>\n<p class=\"aside\">%s</p>\n",
-                    kernels_legend);
+        fputs(any ? "" : "<h3>Where the time goes</h3>\n", to);
         any = true;
+        has_kernels |= cases.items[i]->record->gpu;
         write_explanation(to, cases.items[i]);
     }
+    if (has_kernels)
+        fprintf(to, "<p class=\"aside\">%s</p>\n", kernels_legend);
     free(cases.items);
 }
 

@@ -209,6 +209,8 @@ static void read_measures(struct record *record, const struct source *source)
     record->metrics = fields_read(metrics, source->arena);
     json_decref(metrics);
     record->kernels = kernel_list_read(object, source->arena);
+    record->lines = hot_lines_read(object, source->arena);
+    record->lines_problem = read_text(source, "lines_problem", "");
     record->enqueue_seconds = get_number(object, "enqueue_seconds");
     record->clock_hz = get_number(object, "clock_hz");
 }

@@ -5,6 +5,7 @@
 
 #include "ini/outline.h"
 #include "protocol/fingerprint.h"
+#include "protocol/hot_lines.h"
 #include "protocol/kernel_list.h"
 #include "protocol/metrics.h"
 #include "protocol/status.h"
@@ -68,6 +69,8 @@ struct record {
     bool warm_start;
     struct fields metrics;
     struct kernel_list kernels;
+    struct hot_lines lines;
+    const char *lines_problem; /* why an attempt to find them has failed; or "" */
     double transfer_bytes, clock_hz, enqueue_seconds;
     const struct search_summary *search; /* NULL unless the record has one */
 };

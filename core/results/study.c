@@ -311,9 +311,15 @@ const struct kernel_list *outcome_kernels(const struct outcome *outcome)
     return best;
 }
 
+const struct record *outcome_sampled_round(const struct outcome *outcome)
+{
+    return outcome->round_count ? outcome->rounds[0] : outcome->record;
+}
+
 bool outcome_has_counters(const struct outcome *outcome)
 {
-    return fields_find(&outcome->metrics, METRIC_DRAM_BYTES) ||
+    return fields_find(&outcome->metrics, METRIC_BUSY_THREADS) ||
+           fields_find(&outcome->metrics, METRIC_DRAM_BYTES) ||
            fields_find(&outcome->metrics, METRIC_COUNTED_FLOPS);
 }
 

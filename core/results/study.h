@@ -39,8 +39,11 @@ struct outcome_list {
     size_t count;
 };
 
+/* By default a CPU case is sampled only if a call takes no longer, since that takes two calls. */
+#define LONGEST_SAMPLED_SECONDS 0.3
+
 enum {
-    /* A verdict speaks of the limits of this many GPU variants, the best first. */
+    /* A verdict speaks of the limits of this many variants on each device, besides the best. */
     DIAGNOSED_SUBJECTS = 2
 };
 
@@ -96,6 +99,9 @@ double outcome_host_seconds(const struct outcome *outcome);
 
 /* Of the round that knows most about them. */
 const struct kernel_list *outcome_kernels(const struct outcome *outcome);
+/* The record that holds its `lines`, if it has any. */
+const struct record *outcome_sampled_round(const struct outcome *outcome);
+/* From a GPU's counters, or from sampling a CPU. */
 bool outcome_has_counters(const struct outcome *outcome);
 
 /* The warnings of all of a case's rounds, each once. The caller frees the list. */

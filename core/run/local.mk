@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
 	core/run/paired_case.c core/run/paired_case.h \
 	core/run/paired_rule.c core/run/paired_rule.h \
 	core/run/preflight.c core/run/preflight.h \
+	core/run/cpu_sampling.c core/run/cpu_sampling.h \
 	core/run/profiling_pass.c core/run/profiling_pass.h \
 	core/run/run.c core/run/run.h \
 	core/run/turns.c core/run/turns.h \

@@ -1,6 +1,7 @@
 #include "run/profiling_pass.h"
 
 #include "protocol/metrics.h"
+#include "run/cpu_sampling.h"
 #include "supervisor/case_json.h"
 #include "supervisor/profiler_results.h"
 #include "supervisor/signals.h"
@@ -43,16 +44,14 @@ struct profiling_pass {
     size_t line_count, due;
     int failures[PROFILER_COUNT];
     struct strings said;
+    struct cpu_sampling sampling;
 };
 
-/* A resumed run may hold the records of another machine. */
 static bool can_repeat(const struct profiling_pass *pass, const struct record *record)
 {
     const struct host *here = pass->run->host;
-    return record->gpu && record->status == STATUS_OK && record->place >= 0 &&
-           record->place < (double)pass->run->plan->case_count &&
-           text_equal(record->host->hostname, here->hostname) &&
-           text_equal(record->host->gpu.name, here->gpu.name);
+    return record->gpu && here->has_gpu && backend_info(here->gpu.backend)->has_profilers &&
+           run_can_repeat(pass->run, record) && text_equal(record->host->gpu.name, here->gpu.name);
 }
 
 static void want(struct profiling_pass *pass, const struct record *record, enum profiler profiler)
@@ -111,6 +110,7 @@ static void choose_all(struct profiling_pass *pass, subject_finder *find_subject
         for (size_t i = 0; i < study->part_count; i++) {
             const struct outcome_list subjects = find_subjects(&study->parts[i]);
             choose(pass, &study->parts[i], &subjects);
+            pass->due += cpu_sampling_choose(&pass->sampling, &study->parts[i], &subjects);
             free(subjects.items);
         }
         study_free(study);
@@ -158,14 +158,11 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
     const struct plan_case *one = &run->plan->cases[line->place];
     progress_show(&run->progress, "%s: %s: taking its %s", one->experiment->name,
                   one->variant->name, profilers[profiler].results);
-    struct request request = case_request(profilers[profiler].kind, run->host, one, one->values);
-    request_retune(&request, one->experiment->plugin, case_line_tuning(line));
-    request_retune(&request, one->experiment->plugin, reply_choices(line->record));
+    struct request request = run_request_again(run, profilers[profiler].kind, line);
+    worker_stop(&pass->sampling.worker);
     request.one.may_patch = may_patch(one, line->record);
     json_t *reply = host_ask(run->host, &pass->worker, one, request, NULL);
-    /* Figures of an edited kernel must not join the times of the old one. */
-    if (!plan_files_unchanged(run->plan, one) ||
-        host_note_sources(run->host, reply_sources(reply))) {
+    if (!run_has_same_code(run, one, reply)) {
         pass->failures[TIMELINE] = pass->failures[COUNTERS] = MOST_FAILURES;
     } else if (reply_is_ok(reply)) {
         profilers[profiler].adopt(line->record, reply);
@@ -183,6 +180,10 @@ static bool profile_line(void *context, const struct case_line *line)
     struct profiling_pass *pass = context;
     if ((size_t)line->number >= pass->line_count)
         return true;
+    if (cpu_sampling_wants(&pass->sampling, line)) {
+        cpu_sampling_take(&pass->sampling, line);
+        pass->run->progress.done++;
+    }
     const bool *wanted = pass->wanted[line->number];
     for (enum profiler profiler = 0; profiler < PROFILER_COUNT && !interrupted(); profiler++)
         if (wanted[profiler] && pass->failures[profiler] < MOST_FAILURES)
@@ -204,17 +205,17 @@ static void note_lack_of_counters(struct run *run)
         complain("going on without counters: %s", why);
 }
 
-bool run_profiling_pass(struct run *run, subject_finder *find_subjects)
+bool run_profiling_pass(struct run *run, subject_finder *find_subjects, const char *config_path)
 {
-    struct profiling_pass pass = {.run = run};
+    struct profiling_pass pass = {.run = run, .sampling = {.run = run, .config_path = config_path}};
     if (run->host->has_gpu && !backend_info(run->host->gpu.backend)->has_profilers)
         note_lack_of_counters(run);
-    else if (run->host->has_gpu)
-        choose_all(&pass, find_subjects);
+    choose_all(&pass, find_subjects);
     progress_start(&run->progress, pass.due);
     if (pass.due && !folder_amend(&run->folder, profile_line, &pass))
         complain("the records stay as they were measured, without counters");
     worker_stop(&pass.worker);
+    cpu_sampling_end(&pass.sampling);
     strings_free(&pass.said);
     free(pass.wanted);
     return !interrupted();

@@ -8,6 +8,6 @@
 #include "supervisor/run_state.h"
 
 /* False if it was interrupted. */
-bool run_profiling_pass(struct run *run, subject_finder *find_subjects);
+bool run_profiling_pass(struct run *run, subject_finder *find_subjects, const char *config_path);
 
 #endif

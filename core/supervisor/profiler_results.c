@@ -1,16 +1,23 @@
 #include "supervisor/profiler_results.h"
 
+#include "protocol/hot_lines.h"
 #include "protocol/kernel_list.h"
 #include "protocol/metrics.h"
 #include "protocol/reply.h"
 #include "protocol/warning_codes.h"
 #include "results/ceiling.h"
+#include "util/json.h"
 
 #include <dlfcn.h>
 #include <math.h>
+#include <string.h>
 
 /* Beyond what a nominal count, such as an FFT's 5 n log n, explains. */
 #define OVERSTATED 4.0
+
+enum {
+    MOST_STEPS_UP = 2
+};
 
 /* Here and not in the worker, where this library would shut out a plugin's own version of it. */
 static const char *demangled(const char *name, struct arena *arena)
@@ -69,4 +76,39 @@ void adopt_counters(json_t *record, const json_t *found)
     const struct work work = work_read(record);
     if (work.executed_ops > OVERSTATED * counted_on(work.unit, record))
         reply_add_warning(record, WARNING_OVERSTATED_WORK);
+}
+
+/* A file that is far from the folder gets its name alone, so that no home folder is stored. */
+static const char *relative_path(const char *path, const char *folder, struct arena *arena)
+{
+    const char *above = "";
+    int length = (int)strlen(folder);
+    for (int steps = 0; *path == '/' && length > 1 && steps <= MOST_STEPS_UP; steps++) {
+        if (strncmp(path, folder, (size_t)length) == 0 && path[length] == '/')
+            return arena_format(arena, "%s%s", above, path + length + 1);
+        above = arena_format(arena, "%s../", above);
+        length = (int)((const char *)memrchr(folder, '/', (size_t)length) - folder);
+        if (!memchr(folder + 1, '/', (size_t)(length > 0 ? length - 1 : 0)))
+            break;
+    }
+    return basename(path);
+}
+
+void adopt_lines(json_t *record, const json_t *found, const char *folder)
+{
+    struct arena arena = {0};
+    const struct hot_lines lines = hot_lines_read(found, &arena);
+    for (size_t i = 0; i < lines.count; i++) {
+        lines.items[i].file = relative_path(lines.items[i].file, folder, &arena);
+        lines.items[i].function = demangled(lines.items[i].function, &arena);
+    }
+    hot_lines_put(&lines, record);
+    adopt_metrics(record, found);
+    json_object_del(record, "lines_problem");
+    arena_free(&arena);
+}
+
+void note_lack_of_lines(json_t *record, const char *why)
+{
+    put_text(record, "lines_problem", why);
 }

@@ -102,3 +102,26 @@ void run_isolate(struct run *run, const struct plan_case *one)
     if (run->worker.pid && case_needs_fresh_worker(&run->worker, run->last_measured, one))
         stop_own_worker(run);
 }
+
+bool run_can_repeat(const struct run *run, const struct record *record)
+{
+    return record->status == STATUS_OK && record->place >= 0 &&
+           record->place < (double)run->plan->case_count &&
+           text_equal(record->host->hostname, run->host->hostname);
+}
+
+struct request run_request_again(const struct run *run, enum request_kind kind,
+                                 const struct case_line *line)
+{
+    const struct plan_case *one = &run->plan->cases[line->place];
+    struct request request = case_request(kind, run->host, one, one->values);
+    request_retune(&request, one->experiment->plugin, case_line_tuning(line));
+    request_retune(&request, one->experiment->plugin, reply_choices(line->record));
+    return request;
+}
+
+bool run_has_same_code(struct run *run, const struct plan_case *one, const json_t *reply)
+{
+    return plan_files_unchanged(run->plan, one) &&
+           !host_note_sources(run->host, reply_sources(reply));
+}

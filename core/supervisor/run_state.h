@@ -4,6 +4,7 @@
 #define PERFLAB_SUPERVISOR_RUN_STATE_H
 
 #include "results/folder_writer.h"
+#include "results/results.h"
 #include "supervisor/machine.h"
 #include "supervisor/perturbation.h"
 #include "supervisor/progress.h"
@@ -50,5 +51,12 @@ void run_announce_failure(struct run *run, const struct plan_case *one, const un
                           const json_t *record);
 void run_keep_open(struct run *run, const struct plan_case *one, enum search_phase phase,
                    json_t *record);
+
+/* For the profilers, which run a stored case again. A resumed run may hold the records of another
+ * machine, and figures of an edited kernel must not join the times of the old one. */
+bool run_can_repeat(const struct run *run, const struct record *record);
+struct request run_request_again(const struct run *run, enum request_kind kind,
+                                 const struct case_line *line);
+bool run_has_same_code(struct run *run, const struct plan_case *one, const json_t *reply);
 
 #endif

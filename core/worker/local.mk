@@ -14,3 +14,4 @@ include core/worker/compile/local.mk
 include core/worker/engines/local.mk
 include core/worker/check/local.mk
 include core/worker/timing/local.mk
+include core/worker/profile/local.mk

@@ -28,6 +28,8 @@ json_t *serve_trace(struct session *session, const struct request *request);
 json_t *serve_timeline(struct session *session, const struct request *request);
 json_t *serve_count(struct session *session, const struct request *request);
 json_t *serve_profile(struct session *session, const struct request *request);
+/* A CPU case again, for its hot lines and what holds them back. */
+json_t *serve_sample(struct session *session, const struct request *request);
 
 /* The buffers that setup declares; and whether an INI variant's names all stand for something. */
 json_t *serve_declare(struct session *session, const struct request *request);

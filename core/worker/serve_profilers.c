@@ -4,6 +4,8 @@
 #include "protocol/reply.h"
 #include "worker/check/poison.h"
 #include "worker/device/backends.h"
+#include "worker/engines/variant_library.h"
+#include "worker/profile/cpu_profile.h"
 
 static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind kind,
                          json_t *figures)
@@ -14,6 +16,15 @@ static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind k
                                     .written_share = buffers_written_share(problem),
                                     .restore = problem_restore};
     return problem->device->profilers[kind].run(&work, figures) || problem_device_failed(problem);
+}
+
+static json_t *close_with(struct session *session, bool fine, json_t *figures)
+{
+    json_t *reply = session_close(session);
+    if (fine)
+        json_object_update(reply, figures);
+    json_decref(figures);
+    return reply;
 }
 
 /* The case has been verified where it was timed. A first call lets a library load its kernels. */
@@ -30,11 +41,17 @@ static json_t *serve_again(struct session *session, const struct case_request *r
     const bool fine = session_enter(session, request) && session_prepare(session, request, 0) &&
                       poison_outputs(session->problem) && problem_run(session->problem) &&
                       run_profiler(session->problem, request->hot, kind, figures);
-    json_t *reply = session_close(session);
-    if (fine)
-        json_object_update(reply, figures);
-    json_decref(figures);
-    return reply;
+    return close_with(session, fine, figures);
+}
+
+json_t *serve_sample(struct session *session, const struct request *request)
+{
+    libraries_keep_files();
+    json_t *figures = json_object();
+    const bool fine = session_enter(session, &request->one) &&
+                      session_prepare(session, &request->one, 0) &&
+                      profile_on_cpu(session->problem, &request->one, figures);
+    return close_with(session, fine, figures);
 }
 
 json_t *serve_timeline(struct session *session, const struct request *request)
@@ -49,7 +66,12 @@ json_t *serve_count(struct session *session, const struct request *request)
 
 json_t *serve_profile(struct session *session, const struct request *request)
 {
-    if (session_open(session, &request->one))
+    libraries_keep_files();
+    if (!session_open(session, &request->one))
+        return session_close(session);
+    if (session->problem->device->gpu)
         run_profiler(session->problem, request->one.hot, PROFILER_EXTERNAL, NULL);
+    else
+        show_to_perf(session->problem, &request->one, session->first_run_seconds);
     return session_close(session);
 }

@@ -195,6 +195,18 @@ struct strings compiler_words(struct build_context *context, enum language langu
     return compiler_words_after(context, language, NULL);
 }
 
+/* They change no instruction, and so are not recorded among the flags. */
+void add_line_tables(struct build_context *context, enum language language, struct strings *words)
+{
+    if (context->variant->is_gpu || language == LANGUAGE_CUDA)
+        return;
+    const struct strings *flags = &context->variant->flags;
+    for (size_t i = 0; i < flags->count; i++)
+        if (starts_with(flags->items[i], "-g"))
+            return;
+    strings_add(words, "-g1");
+}
+
 struct strings compiler_words_after(struct build_context *context, enum language language,
                                     const char *first_flag)
 {

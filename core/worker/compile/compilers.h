@@ -15,6 +15,8 @@ struct strings own_flags(struct build_context *context);
 const char *program_on_path(struct build_context *context, const char *program);
 /* The program alone; and with the default flags and the variant's. */
 struct strings compiler_program(struct build_context *context, enum language language);
+/* Adds the flag for a CPU variant's line tables, unless it has a -g option of its own. */
+void add_line_tables(struct build_context *context, enum language language, struct strings *words);
 struct strings compiler_words(struct build_context *context, enum language language);
 /* With one more flag before all the others, unless that is NULL. */
 struct strings compiler_words_after(struct build_context *context, enum language language,

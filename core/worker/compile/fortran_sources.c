@@ -18,6 +18,7 @@ const char *fortran_run(struct build_context *context, const char *source, const
 {
     const struct definitions *macros = &context->variant->macros;
     struct strings words = compiler_words(context, LANGUAGE_FORTRAN);
+    add_line_tables(context, LANGUAGE_FORTRAN, &words);
     add_words(&words, macros->count ? "-cpp" : "");
     for (size_t i = 0; i < macros->count; i++)
         strings_format(&words, "-D%s=%s", macros->items[i].name, context->bound->macro_values[i]);

@@ -39,6 +39,7 @@ static struct strings command_for(struct build_context *context, enum language l
 {
     struct strings command = compiler_words_after(
         context, language, compiler_is_gnu(context, language) ? "-include/dev/null" : NULL);
+    add_line_tables(context, language, &command);
     add_words(&command, flags);
     return command;
 }
@@ -191,12 +192,13 @@ static char *marked_file(const char *line, const char **flags)
 }
 
 /* Notes the files that a preprocessed text includes, and adds it to `hashes`. Markers of the unit
- * and of the experiment file are left out: those move, and hold none of the user's code. False if
- * the text does not show all that is compiled. */
+ * and of the experiment file are left out, since those move; but statements on a CPU are diagnosed by
+ * their lines in that file. False if the text does not show all that is compiled. */
 static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
 {
     struct build_context *context = unit->context;
     const bool has_assembler_files = note_assembler_files(context, text, &unit->command);
+    const bool needs_lines = has_statements(context->variant) && !context->variant->is_gpu;
     bool has_markers = false;
     for (const char *line = NULL; (line = strsep(&text, "\n"));) {
         const char *flags = NULL;
@@ -205,7 +207,7 @@ static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
             build_note_read(context, file);
         has_markers |= text_equal(file, unit->source);
         const bool moves =
-            text_equal(file, unit->source) || text_equal(file, context->variant->place.file);
+            text_equal(file, unit->source) || (!needs_lines && text_equal(file, context->variant->place.file));
         for (size_t i = 0; i < 2 && !moves; i++)
             hashes[i] = hash_bytes(hashes[i], line, strlen(line) + 1);
         free(file);

@@ -35,6 +35,7 @@ enum {
 };
 
 static unsigned loaded;
+static bool keeps_files;
 
 /* The libraries that an INI variant last brought into this process. */
 static struct {
@@ -140,7 +141,15 @@ static void open_library(const struct library_source *source, json_t *needs, Lmi
         loaded++;
     }
     free(path);
-    scratch_folder_free(folder);
+    if (keeps_files)
+        free(folder);
+    else
+        scratch_folder_free(folder);
+}
+
+void libraries_keep_files(void)
+{
+    keeps_files = true;
 }
 
 /* What the loader has really done, as the link map shows it. */

@@ -39,6 +39,8 @@ void library_free(struct variant_library *library);
 bool process_has_variant_libraries(void);
 /* Whether so many have been loaded that it is time for a fresh process. */
 bool libraries_are_many(void);
+/* From now on a library's file stays until this worker ends, so that its symbols can be read. */
+void libraries_keep_files(void);
 /* Gives perflab_WHAT_NUMBER, or NULL. */
 void *library_glue(void *library, const char *what, size_t number);
 

@@ -99,7 +99,7 @@ double delays_worst_since(const struct delays *start, int threads)
 }
 
 /* Linux numbers a thread's clock so; pthread_getcpuclockid needs a handle that we lack. */
-static double seconds_of_thread(long id)
+double seconds_of_thread(long id)
 {
     return seconds_on((clockid_t)(~(unsigned long)id << 3 | 6));
 }

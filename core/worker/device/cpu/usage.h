@@ -29,6 +29,9 @@ struct delays delays_now(int threads);
 /* The most that any of them has gained. */
 double delays_worst_since(const struct delays *start, int threads);
 
+/* The processor time of one thread so far. */
+double seconds_of_thread(long id);
+
 /* The processor time of each thread so far. */
 struct thread_times {
     struct delays each;

@@ -10,7 +10,7 @@
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 
 // clang-format off
-const struct limiter_rule limiter_rules[] = {
+const struct limiter_rule gpu_limiter_rules[] = {
     /* From the time and the ceilings. */
     {"launch", "launch_bound", UP_TO_THE_ROOF,
      "launch cost limits it",

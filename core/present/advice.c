@@ -1,0 +1,51 @@
+#include "present/limiter_rules.h"
+
+#include "util/memory.h"
+#include "util/text.h"
+
+// clang-format off
+static const struct {
+    const char *limiter, *on_gpu, *on_cpu;
+} advice[] = {
+    {"memory",
+     "Move fewer bytes: fuse kernels, use a narrower type, or keep data on the chip for reuse.",
+     "Move fewer bytes: fuse loops, use a narrower type, or work in blocks that stay in a cache."},
+    {"arithmetic",
+     "Do fewer operations, or use a narrower type or the tensor cores.",
+     "Do fewer operations, or use a narrower type."},
+    {"imbalance",
+     "Split the long blocks, or give every block about the same work.",
+     "Give the threads equal work, or hand it out in small pieces, as schedule(dynamic) does."},
+
+    {"launch", .on_gpu = "Fuse the kernels, give each more work, or launch them as one graph."},
+    {"small-grid", .on_gpu = "Split the work into more blocks."},
+    {"atomics", .on_gpu = "Combine the values within each warp or block before the atomic operation."},
+    {"spills", .on_gpu = "Keep fewer values in each thread, and index its arrays only by constants."},
+    {"bank-conflicts", .on_gpu = "Pad or swizzle the shared array, so that a warp's lanes use different banks."},
+    {"uncoalesced", .on_gpu = "Let neighbouring threads access neighbouring addresses."},
+    {"extra-traffic", .on_gpu = "Fuse the passes, or keep data that is used again in registers or shared memory."},
+    {"divergence", .on_gpu = "Arrange the work so that the lanes of a warp take the same path."},
+    {"occupancy", .on_gpu = "Use fewer registers or less shared memory, so that more warps fit."},
+    {"latency", .on_gpu = "Give each thread several independent loads or operations, or wider loads such as float4."},
+
+    {"scalar", .on_cpu = "Let the loop be vectorised: use restrict or omp simd, and read the compiler's report on why it is not."},
+    {"strided", .on_cpu = "Let the inner loop visit neighbouring addresses: swap the loops, work in blocks, or change the layout."},
+    {"dependency", .on_cpu = "Work on several independent chains at once, as with several partial sums."},
+    {"branches", .on_cpu = "Replace the branch by arithmetic or a selection, or sort the data."},
+    {"slow-instruction", .on_cpu = "Move the operation out of the loop, or use a cheaper form, such as a product with the reciprocal."},
+    {"denormals", .on_cpu = "Keep the values out of that range, or flush them to zero."},
+    {"page-faults", .on_cpu = "Allocate the memory once, and use it again in every call."},
+    {"contention", .on_cpu = "Give each thread its own data, on its own cache lines, and combine the results at the end."},
+    {"serial", .on_cpu = "Share that work out among the threads."},
+};
+// clang-format on
+
+const char *advice_on(const char *limiter, bool gpu)
+{
+    for (size_t i = 0; i < COUNT_OF(advice); i++) {
+        const char *sentence = gpu ? advice[i].on_gpu : advice[i].on_cpu;
+        if (sentence && text_equal(advice[i].limiter, limiter))
+            return sentence;
+    }
+    return "";
+}

@@ -1,0 +1,52 @@
+/* The places in the code where a call spends its time: a record's `lines`. */
+#ifndef PERFLAB_PROTOCOL_HOT_LINES_H
+#define PERFLAB_PROTOCOL_HOT_LINES_H
+
+#include "util/arena.h"
+
+#include <jansson.h>
+
+/* The flaws to which a CPU's time can be put down. */
+enum cause {
+    CAUSE_SCALAR,
+    CAUSE_STRIDED,
+    CAUSE_DEPENDENCY,
+    CAUSE_BRANCHES,
+    CAUSE_SLOW_INSTRUCTION,
+    CAUSE_DENORMALS,
+    CAUSE_PAGE_FAULTS,
+    CAUSE_CONTENTION,
+    CAUSE_IMBALANCE,
+    CAUSE_SERIAL,
+    CAUSE_COUNT,
+    NO_CAUSE = CAUSE_COUNT
+};
+
+struct cause_names {
+    const char *limiter;
+    const char *metric; /* the share of a call's time that is lost to it */
+};
+
+extern const struct cause_names cause_names[CAUSE_COUNT];
+
+struct hot_line {
+    const char *file; /* a source; or a library, if `line` is 0 */
+    int line;
+    const char *function;    /* the library's that the time is spent in; or "" */
+    const char *text;        /* "" if the source could not be read */
+    const char *instruction; /* that is at fault; or "" */
+    double share;            /* of a call's time */
+    double lost[CAUSE_COUNT];
+};
+
+struct hot_lines {
+    struct hot_line *items;
+    size_t count;
+};
+
+struct hot_lines hot_lines_read(const json_t *record, struct arena *arena);
+void hot_lines_put(const struct hot_lines *lines, json_t *record);
+/* Without what is lost. */
+json_t *hot_line_json(const struct hot_line *line);
+
+#endif

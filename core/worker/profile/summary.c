@@ -1,0 +1,177 @@
+#include "worker/profile/summary.h"
+
+#include "protocol/metrics.h"
+#include "util/map.h"
+#include "util/memory.h"
+#include "util/stats.h"
+#include "util/text.h"
+#include "worker/profile/interrupted_state.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_SHARE 0.02
+#define LEAST_LOSS 0.005
+
+enum {
+    MOST_LINES = 8
+};
+
+struct line_total {
+    struct hot_line line;
+    const struct code_place *place;
+    uintptr_t culprit;
+    double culprit_loss; /* the most that one sample has lost to it */
+};
+
+struct totals {
+    const struct blame *blame;
+    struct line_total **lines;
+    size_t count;
+    struct map by_place;
+    double lost[CAUSE_COUNT];
+    struct arena arena;
+};
+
+/* The function that the time is spent in; or else, in a stripped library, the innermost one with a
+ * name, or the one that the user has called. */
+static const char *library_function(const struct blame *blame, const struct sample *sample,
+                                    uintptr_t address)
+{
+    const char *library = place_at(blame->symbols, address)->library;
+    const char *name = function_at(blame->symbols, address);
+    for (int frame = 1; !*name && frame < sample->depth; frame++) {
+        const uintptr_t from = sample->frames[frame];
+        if (!text_equal(place_at(blame->symbols, from)->library, library))
+            return function_at(blame->symbols, called_from(from));
+        name = function_at(blame->symbols, from - 1);
+    }
+    return name;
+}
+
+static struct line_total *line_of(struct totals *totals, const struct sample *sample,
+                                  uintptr_t address)
+{
+    const struct blame *blame = totals->blame;
+    const struct code_place *place = users_place(blame, sample, address);
+    const struct code_place *own = place_at(blame->symbols, address);
+    const char *library = *own->library ? basename(own->library) : "generated code";
+    const char *function = own->file ? "" : library_function(blame, sample, address);
+    const struct hot_line line = {.file = place->file ? place->file : library,
+                                  .line = place->line,
+                                  .function = place->file && !own->file && !*function ? library
+                                                                                      : function};
+    char *key = format_text("%s\n%d\n%s", line.file, line.line, line.function);
+    struct line_total *total = map_get(&totals->by_place, key);
+    if (!total) {
+        total = arena_take(&totals->arena, 1, sizeof *total);
+        *total = (struct line_total){.line = line, .place = place};
+        *APPEND(totals->lines, totals->count) = total;
+        map_put(&totals->by_place, key, total);
+    }
+    free(key);
+    return total;
+}
+
+static void add_loss(struct totals *totals, struct line_total *total, enum cause cause, double lost)
+{
+    total->line.lost[cause] += lost;
+    totals->lost[cause] += lost;
+}
+
+/* The time that a flaw costs moves to the line that has the flaw. */
+static void add_sample(struct totals *totals, const struct blamed_sample *one)
+{
+    const struct blame *blame = totals->blame;
+    struct line_total *own = line_of(totals, one->sample, one->address);
+    const double lost = one->finding.cause == NO_CAUSE ? 0 : one->share * one->finding.lost;
+    own->line.share += one->share - lost;
+    if (lost > 0) {
+        const uintptr_t culprit = one->finding.culprit;
+        struct line_total *guilty =
+            place_at(blame->symbols, culprit)->file ? line_of(totals, one->sample, culprit) : own;
+        guilty->line.share += lost;
+        add_loss(totals, guilty, one->finding.cause, lost);
+        if (one->loop && lost > guilty->culprit_loss) {
+            guilty->culprit = culprit;
+            guilty->culprit_loss = lost;
+        }
+    }
+    if (!one->is_serial)
+        add_loss(totals, own, CAUSE_IMBALANCE, one->share * blame->imbalance);
+    else if (!one->is_waiting)
+        add_loss(totals, own, CAUSE_SERIAL, one->share * (1 - 1.0 / blame->call.threads));
+}
+
+static int by_falling_share(const void *a, const void *b)
+{
+    return ORDER((*(struct line_total *const *)b)->line.share,
+                 (*(struct line_total *const *)a)->line.share);
+}
+
+static void put_lines(struct totals *totals, json_t *reply)
+{
+    struct hot_line kept[MOST_LINES];
+    struct hot_lines lines = {kept, 0};
+    if (totals->count)
+        qsort((void *)totals->lines, totals->count, sizeof(struct line_total *), by_falling_share);
+    while (lines.count < MOST_LINES && lines.count < totals->count &&
+           totals->lines[lines.count]->line.share >= LEAST_SHARE) {
+        const struct line_total *total = totals->lines[lines.count];
+        struct hot_line *line = &kept[lines.count++];
+        *line = total->line;
+        line->text = line->line ? text_at(totals->blame->symbols, total->place) : "";
+        line->instruction =
+            total->culprit ? arena_adopt(&totals->arena, instruction_text(total->culprit)) : "";
+        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+            line->lost[cause] = line->lost[cause] < LEAST_LOSS ? 0 : line->lost[cause];
+    }
+    hot_lines_put(&lines, reply);
+}
+
+/* Each is a mean over the time of the code that was traced. */
+static void put_loop_metrics(const struct blame *blame, json_t *reply)
+{
+    double weight = 0, vectors = 0, bytes = 0, sparse = 0, mispredictions = 0;
+    double stride = NAN, most_strided = 0;
+    for (const struct loop *loop = blame->loops.items;
+         loop < blame->loops.items + blame->loops.count; loop++) {
+        const double repeats = loop->weight * blame->call.clock_hz / loop->cycles;
+        weight += loop->weight;
+        vectors += loop->weight * loop->vector_share;
+        bytes += loop->modelled.cause == NO_CAUSE ? 0 : repeats * loop->patterns.used_bytes;
+        sparse += repeats * loop->sparse_accesses;
+        mispredictions += repeats * loop->mispredictions;
+        if (loop->modelled.cause == CAUSE_STRIDED && loop->weight > most_strided) {
+            stride = loop_site(loop, loop->modelled.culprit)->stride;
+            most_strided = loop->weight;
+        }
+    }
+    if (!(weight > 0))
+        return;
+    put_metric(reply, METRIC_VECTOR_SHARE, vectors / weight);
+    put_metric(reply, METRIC_STREAMED_BYTES, round(bytes));
+    put_metric(reply, METRIC_SPARSE_ACCESSES, round(sparse));
+    put_metric(reply, METRIC_MISPREDICTIONS, round(mispredictions));
+    if (stride > 0)
+        put_metric(reply, METRIC_STRIDE_BYTES, stride);
+}
+
+void put_summary(const struct blame *blame, json_t *reply)
+{
+    struct totals totals = {.blame = blame};
+    for (size_t i = 0; i < blame->count; i++)
+        if (blame->samples[i].share > 0)
+            add_sample(&totals, &blame->samples[i]);
+    put_lines(&totals, reply);
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        put_metric(reply, cause_names[cause].metric,
+                   totals.lost[cause] < LEAST_LOSS ? 0 : fmin(totals.lost[cause], 1));
+    put_metric(reply, METRIC_BUSY_THREADS, blame->busy_threads);
+    put_metric(reply, METRIC_WORKING_THREADS, blame->working_threads);
+    put_loop_metrics(blame, reply);
+    free((void *)totals.lines);
+    map_free(&totals.by_place);
+    arena_free(&totals.arena);
+}
