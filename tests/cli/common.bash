@@ -11,7 +11,8 @@ export SOURCE
 export TEST_PLUGINS=$PERFLAB_BUILD/tests/plugins/.libs
 export PATH=$PERFLAB_BUILD:$PATH
 unset PERFLAB_PLUGIN_PATH DEVICE
-WITHOUT_COUNTERS=()
+# Counters and hot lines take a worker of their own, so only the tests that read them ask for them.
+WITHOUT_COUNTERS=(--set run.measure-counters=no)
 
 # Files without the tag "clock" run two at a time and read no times. So they take the fewest samples, and their idle
 # threads leave the cores to the other file.
@@ -32,8 +33,6 @@ need_gpu() {
     local answer=$BATS_RUN_TMPDIR/gpu
     [[ -e $answer ]] || perflab machine --json --no-ceilings | tee "$BATS_RUN_TMPDIR/machine.json" |
         jq -r '.gpu_problem // .cuda_problem // ""' >"$answer"
-    # The counters take a worker of their own, so only the tests that read them ask for them.
-    WITHOUT_COUNTERS=(--set run.measure-counters=no)
     FEW_SAMPLES=()
     unset OMP_WAIT_POLICY
     [[ -n $(<"$answer") ]] || return 0
