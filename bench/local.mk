@@ -25,6 +25,7 @@ EXTRA_DIST += \
 	bench/sections/fft.py \
 	bench/sections/gemm.py \
 	bench/sections/harness.py \
+	bench/sections/hot_lines.py \
 	bench/sections/intensity.py \
 	bench/sections/kernel_files.py \
 	bench/sections/live.py \

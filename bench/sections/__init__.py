@@ -10,6 +10,7 @@ from sections import (
     fft,
     gemm,
     harness,
+    hot_lines,
     intensity,
     kernel_files,
     live,
@@ -20,7 +21,7 @@ from sections import (
 )
 
 WORKLOADS = (intensity, gemm, fft, batchmm, beam)
-STUDIES = (baselines, counters, opencl, strategy, tuner, live, configs)
+STUDIES = (baselines, counters, hot_lines, opencl, strategy, tuner, live, configs)
 SECTIONS = [
     section
     for module in (ceilings, harness, kernel_files, python, *WORKLOADS, *STUDIES)

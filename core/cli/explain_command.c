@@ -18,7 +18,7 @@ static bool has_setting(const struct record *record, const char *setting)
     const char *text = field                           ? field->text
                        : text_equal(key, "cache")      ? record->cache
                        : text_equal(key, TRANSFER_KEY) ? record->transfer_memory
-                       : text_equal(key, "threads") ? record->threads_setting
+                       : text_equal(key, "threads")    ? record->threads_setting
                                                        : NULL;
     free(key);
     double number = 0;
@@ -36,8 +36,7 @@ static bool is_chosen(const struct arguments *arguments, const struct outcome *o
 {
     const struct record *record = outcome->record;
     const struct strings *settings = option_values(arguments, "case");
-    bool chosen = outcome_is_ok(outcome) &&
-                  is_named(arguments, "only", record->experiment) &&
+    bool chosen = outcome_is_ok(outcome) && is_named(arguments, "only", record->experiment) &&
                   is_named(arguments, "variant", record->variant);
     for (size_t i = 0; chosen && i < settings->count; i++)
         chosen = has_setting(record, settings->items[i]);

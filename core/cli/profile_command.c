@@ -114,8 +114,7 @@ static bool make_pipe(const char *folder, const char *name)
 static struct strings perf_words(void)
 {
     const char *folder = scratch_folder();
-    if (!folder || !make_pipe(folder, PERF_COMMANDS) ||
-        !make_pipe(folder, PERF_ANSWERS)) {
+    if (!folder || !make_pipe(folder, PERF_COMMANDS) || !make_pipe(folder, PERF_ANSWERS)) {
         complain("cannot make pipes in %s: %s; set TMPDIR", scratch_parent(), strerror(errno));
         return (struct strings){0};
     }
@@ -182,13 +181,14 @@ static enum exit_status run(const struct arguments *arguments)
     const bool can_profile = one && is_on_path(gpu ? "ncu" : "perf");
     if (one && !can_profile)
         complain("profile needs %s on the PATH", gpu ? "ncu, of Nsight Compute," : "perf");
-    struct host *host =
-        can_profile ? host_describe((struct device_choice){.index = device.index}, gpu ? CUDA_BACKEND : 0)
-                    : NULL;
+    struct host *host = can_profile ? host_describe((struct device_choice){.index = device.index},
+                                                    gpu ? CUDA_BACKEND : 0)
+                                    : NULL;
     if (host && gpu && !host->has_gpu)
         complain("profile needs a GPU, but %s", host->gpu_problem);
-    const enum exit_status status =
-        host && (host->has_gpu || !gpu) ? profile(host, one, &arguments->passed_on) : EXIT_BAD_INPUT;
+    const enum exit_status status = host && (host->has_gpu || !gpu)
+                                        ? profile(host, one, &arguments->passed_on)
+                                        : EXIT_BAD_INPUT;
     host_free(host);
     plan_free(plan);
     catalog_close(catalog);
@@ -199,9 +199,10 @@ const struct command profile_command = {
     .name = "profile",
     .operands = "FILE [-- OPTION...]",
     .summary = "Run one case of an INI file under Nsight Compute or perf",
-    .details = "The case is set up and verified, and ncu then sees the kernels of one call and no\n"
-               "others. What follows -- goes to ncu, as in: -- --set full -o report. A CPU case runs\n"
-"for a second under perf record, which sees only its calls, and takes those options.",
+    .details =
+        "The case is set up and verified, and ncu then sees the kernels of one call and no\n"
+        "others. What follows -- goes to ncu, as in: -- --set full -o report. A CPU case runs\n"
+        "for a second under perf record, which sees only its calls, and takes those options.",
     .fewest_operands = 1,
     .most_operands = 1,
     .passes_on = true,

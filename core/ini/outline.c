@@ -6,6 +6,7 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static char *value_or(const struct entry *entry, const char *otherwise)

@@ -18,6 +18,10 @@ static const struct {
      "Give the threads equal work, or hand it out in small pieces, as schedule(dynamic) does."},
 
     {"launch", .on_gpu = "Fuse the kernels, give each more work, or launch them as one graph."},
+    {"host", .on_gpu = "Move the host's work into setup, or launch the kernels as one graph."},
+    {"tail", .on_gpu = "Use smaller blocks, or a grid that is a whole number of waves."},
+    {"precision", .on_gpu = "Write float literals and functions, such as 0.5f and sqrtf, unless the digits are needed."},
+    {"power", .on_gpu = "The code may be sound: compare kernels at one clock, or raise the power limit."},
     {"small-grid", .on_gpu = "Split the work into more blocks."},
     {"atomics", .on_gpu = "Combine the values within each warp or block before the atomic operation."},
     {"spills", .on_gpu = "Keep fewer values in each thread, and index its arrays only by constants."},

@@ -6,7 +6,8 @@
 /* A flaw that only the model of the core has found must be the worst of those, and leave much to
  * gain below the roofs. */
 #define MODELLED(lost) lost " >= most_modelled and " lost " >= 0.33 and not near_a_limit"
-#define VECTORS "[{vector_share:%} of its instructions on data are vector instructions.]"
+/* The model alone would promise too much, so there is no estimate without the ceilings. */
+#define BELOW_ROOFS(lost) "min(" WITHOUT(lost) ", headroom)"
 
 // clang-format off
 const struct limiter_rule cpu_limiter_rules[] = {
@@ -38,20 +39,21 @@ const struct limiter_rule cpu_limiter_rules[] = {
      "On average {busy_threads:n} of its {threads:#} threads are at work."},
 
     /* From the traces. */
-    {"strided", MODELLED("lost_strided"), WITHOUT("lost_strided"),
+    {"strided", MODELLED("lost_strided"), BELOW_ROOFS("lost_strided"),
      "strided or scattered access limits it",
      "Each of its accesses[, {stride_bytes:B} apart,] fetches a cache line and uses little of it."},
-    {"branches", MODELLED("lost_branches"), WITHOUT("lost_branches"),
+    {"branches", MODELLED("lost_branches"), BELOW_ROOFS("lost_branches"),
      "mispredicted branches limit it",
      "A branch goes either way with no pattern."},
-    {"slow-instruction", MODELLED("lost_slow_instruction"), WITHOUT("lost_slow_instruction"),
+    {"slow-instruction", MODELLED("lost_slow_instruction"), BELOW_ROOFS("lost_slow_instruction"),
      "slow instructions limit it",
      "Its time goes to divisions, square roots, atomics or functions of the math library."},
-    {"dependency", MODELLED("lost_dependency"), WITHOUT("lost_dependency"),
+    {"dependency", MODELLED("lost_dependency"), BELOW_ROOFS("lost_dependency"),
      "a chain of dependent instructions limits it",
      "Each step waits for the result of the last."},
-    {"scalar", MODELLED("lost_scalar"), WITHOUT("lost_scalar"),
-     "it is not vectorised", VECTORS},
+    {"scalar", MODELLED("lost_scalar"), BELOW_ROOFS("lost_scalar"),
+     "it is not vectorised",
+     "Its loop works on one element at a time."},
 
     /* No flaw was found. */
     {"memory", "busy_threads > 0 and (memory_roof >= 0.6 or memory_roof >= 0.45 and vector_share >= 0.5)",

@@ -70,6 +70,8 @@ static struct short_text figure_text(double number, char form)
         return percent_text(number);
     case 'x':
         return number > 0 ? times_text(number) : (struct short_text){"none of"};
+    case 'H':
+        return si_text(number, "Hz");
     case 'n':
         return rounded_text(number);
     case '#':
@@ -189,13 +191,12 @@ struct blamed_lines blamed_lines_of(const struct outcome *outcome)
         const bool is_limited = lost > 0 && lost >= line->share / 8;
         /* Near a roof, the flaws that the traces show cost nothing. */
         const enum cause cause = is_limited ? limiting : rule->gain ? main_cause(line) : NO_CAUSE;
-        *APPEND(blamed.items, blamed.count) =
-            (struct blamed_line){line,
-                                 .cause = cause != NO_CAUSE ? cause_names[cause].limiter
-                                          : rule->gain      ? "unknown"
-                                                            : rule->limiter,
-                                 .is_at_fault = cause != NO_CAUSE,
-                                 .blame = is_limited ? 1 + lost : line->share};
+        *APPEND(blamed.items, blamed.count) = (struct blamed_line){
+            line,
+            .cause = cause != NO_CAUSE ? cause_names[cause].limiter
+                     : rule->gain      ? "unknown"
+                                       : rule->limiter,
+            .is_at_fault = cause != NO_CAUSE, .blame = is_limited ? 1 + lost : line->share};
     }
     qsort(blamed.items, blamed.count, sizeof *blamed.items, by_falling_blame);
     return blamed;

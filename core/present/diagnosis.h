@@ -10,7 +10,8 @@ const char *limiter_of(const struct outcome *outcome);
 /* Whether its limiter is one that can be fixed. */
 bool has_fault(const struct outcome *outcome);
 
-/* How many times faster fixing that would make it; NaN if it has no fault, or there is no telling. */
+/* How many times faster fixing that would make it; NaN if it has no fault, or there is no telling.
+ */
 double estimated_gain(const struct outcome *outcome);
 
 struct blamed_lines {
@@ -29,8 +30,8 @@ struct blamed_lines blamed_lines_of(const struct outcome *outcome);
 void add_line_place(struct strbuf *to, const struct hot_line *line);
 
 /* Adds the variant's share of its roof and what that means, with the evidence, the first line, what
- * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is the
- * same CPU case on fewer threads. */
+ * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is
+ * the same CPU case on fewer threads. */
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome,
                    const struct outcome *on_fewer);
 

@@ -70,6 +70,16 @@ static double note_roofs(struct evidence *evidence)
     note(evidence, memory ? "memory_roof" : "arithmetic_roof", roof * seconds / working);
     note(evidence, "launch_bound", strings_find(&warnings, WARNING_LAUNCH_BOUND) >= 0);
     note(evidence, "launch_seconds", launch);
+    note(evidence, "seconds", seconds);
+    note(evidence, "host_seconds", outcome_host_seconds(outcome));
+    note(evidence, "is_timed_with_host",
+         strings_find(&warnings, WARNING_SYNCHRONISES) >= 0 ||
+             strings_find(&warnings, WARNING_OTHER_STREAM) >= 0);
+    note(evidence, "is_f32", text_equal(outcome->record->work.unit, "f32"));
+    if (strings_find(&warnings, WARNING_THROTTLED) >= 0) {
+        note(evidence, "lowered_clock", outcome->record->clock_hz);
+        note(evidence, "peak_clock", outcome->record->host->gpu.peak_clock_hz);
+    }
     double longest = note(evidence, "seconds_each", seconds / launches);
     const struct kernel_list *kernels = outcome_kernels(outcome);
     for (size_t i = 0; i < kernels->count; i++)
@@ -95,6 +105,11 @@ static void note_main_kernel(struct evidence *evidence)
     note(evidence, "blocks", extent_of(main->grid));
     note(evidence, "threads", threads);
     note(evidence, "waves", main->waves);
+    /* Blocks of equal length end together only if they fill the last wave, and each multiprocessor
+     * gets as many. */
+    const double each = extent_of(main->grid) / multiprocessors;
+    note(evidence, "even_share",
+         fmin(each / ceil(each), main->waves > 1 ? main->waves / ceil(main->waves) : 1));
     note(evidence, "room", main->occupancy);
     note(evidence, "main_registers", main->registers);
     note(evidence, "main_spills", main->spill_bytes > 0 ? main->spill_bytes : NAN);
@@ -158,6 +173,9 @@ static void note_loads(struct evidence *evidence, double seconds)
          note(evidence, "atomic", metric(evidence, METRIC_ATOMIC_CYCLES) / cycles)}};
     const struct named_share busiest = greatest(parts, COUNT_OF(parts));
     note(evidence, "compute", parts[0].value);
+    note(evidence, "issue", units[0].value);
+    note(evidence, "f64", units[2].value);
+    note(evidence, "f64_or_conversions", fmax(units[2].value, units[4].value));
     note(evidence, "shared", scale * metric(evidence, METRIC_SHARED_USE));
     note(evidence, "shared_atomic", scale * metric(evidence, METRIC_SHARED_ATOMIC_USE));
     const double load = note(evidence, "busiest", isfinite(dram) ? busiest.value : NAN);
@@ -206,18 +224,20 @@ static void note_cpu_figures(struct evidence *evidence)
     const struct ceiling *ceiling = outcome->ceiling;
     const double streamed = metric(evidence, METRIC_STREAMED_BYTES);
     const bool stays_in_cache = strings_find(&record->warnings, WARNING_CACHE_RESIDENT) >= 0;
-    const bool fits_in_cache = ceiling->cache_count &&
-                               record->work.bytes <= ceiling->caches[ceiling->cache_count - 1].bytes;
     const struct roof declared = roof_in_reach(evidence, record->work, stays_in_cache);
     /* Data that is used again comes from the cache that holds it all. */
-    const struct roof traffic = roof_in_reach(
-        evidence, (struct work){record->work.bytes, .unit = "", .copy_share = NAN}, fits_in_cache);
-    const double nearest =
-        fmax(declared.share, fmin(1, traffic.share * streamed / record->work.bytes));
+    const double cached =
+        ceiling->cache_count ? ceiling->caches[ceiling->cache_count - 1].bytes : 0;
+    const struct work data = {record->work.bytes > 0 ? record->work.bytes : cached, .unit = "",
+                              .copy_share = NAN};
+    const double traffic =
+        roof_in_reach(evidence, data, data.bytes <= cached).share * streamed / data.bytes;
+    const double nearest = fmax(declared.share, traffic);
     note(evidence, "headroom", REACHABLE_SHARE / nearest);
     note(evidence, "near_a_limit", REACHABLE_SHARE / nearest < WORTH_FIXING);
     note(evidence, "threads", record->threads);
-    note(evidence, "asked_threads", isdigit((unsigned char)*record->threads_setting) ? record->threads : 1);
+    note(evidence, "asked_threads",
+         isdigit((unsigned char)*record->threads_setting) ? record->threads : 1);
     note(evidence, "serial_share",
          metric(evidence, METRIC_LOST_SERIAL) / (1 - 1.0 / record->threads));
     double most = NAN;

@@ -6,7 +6,7 @@
 #include "results/study.h"
 
 enum {
-    MOST_FIGURES = 56
+    MOST_FIGURES = 64
 };
 
 struct evidence {

@@ -21,8 +21,7 @@ struct outcome_list explained_cases(const struct study_part *part)
     struct outcome_list all = {0};
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
-        if (outcome_is_among(outcome, &subjects) ||
-            outcome_has_counters(outcome))
+        if (outcome_is_among(outcome, &subjects) || outcome_has_counters(outcome))
             *APPEND(all.items, all.count) = outcome;
     }
     free(subjects.items);
@@ -116,7 +115,7 @@ struct short_text counter_text(const struct metric *metric, double value)
     if (metric->is_share)
         return percent_text(value);
     return *metric->unit ? si_text(value, metric->unit)
-           : value < 1e4 ? rounded_text(value)
+           : value < 1e4 ? (value == round(value) ? exact_text : rounded_text)(value)
                          : error_text(value);
 }
 
@@ -148,17 +147,16 @@ const char *counter_label(const struct metric *metric, struct arena *arena)
 
 static void list_counters(struct grid *grid, const struct outcome *outcome)
 {
-    static const char *const groups[] = {[GROUP_TRAFFIC] = "traffic",
-                                         [GROUP_WORK] = "work",
-                                         [GROUP_USE] = "use",
-                                         [GROUP_ACCESS] = "access",
-                                         [GROUP_STALLS] = "stalls",
- [GROUP_LOSSES] = "estimates"};
+    static const char *const groups[] = {
+        [GROUP_TRAFFIC] = "traffic", [GROUP_WORK] = "work",     [GROUP_USE] = "use",
+        [GROUP_ACCESS] = "access",   [GROUP_STALLS] = "stalls", [GROUP_LOSSES] = "estimates"};
     for (const struct metric *metric = known_metrics; metric->name; metric++)
         grid->row_count += is_counted(metric, outcome);
-    struct column *group = grid_add(grid, "", outcome->record->gpu ? "counters" : "figures", COLUMN_TEXT);
+    struct column *group =
+        grid_add(grid, "", outcome->record->gpu ? "counters" : "figures", COLUMN_TEXT);
     struct column *label = grid_add(grid, "", "of a call", COLUMN_TEXT);
-    struct column *counted = grid_add(grid, "", outcome->record->gpu ? "counted" : "found", COLUMN_NUMBER);
+    struct column *counted =
+        grid_add(grid, "", outcome->record->gpu ? "counted" : "found", COLUMN_NUMBER);
     struct column *declared = grid_add(grid, "", "declared", COLUMN_NUMBER);
     struct column *name = grid_add(grid, "", "metric", COLUMN_TEXT);
     size_t row = 0;

@@ -9,7 +9,7 @@ struct explanation {
     char *heading;
     struct strings remarks; /* the diagnosis, and why anything is missing */
     struct grid lines, kernels, counters;
-    struct strings culprits; /* the instructions that are at fault */
+    struct strings culprits;     /* the instructions that are at fault */
     struct strings kernel_names; /* for each row of `kernels` */
 };
 

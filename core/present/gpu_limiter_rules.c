@@ -7,18 +7,28 @@
 /* More warps cannot help a part that is busy whenever there is work. */
 #define UNDERUSED "busiest_while_active < 0.6"
 #define WAITING "[ Its warps wait {stall_cause:t} {stall:%} of the time.]"
+#define AT_FULL_CLOCK "peak_clock / lowered_clock"
+#define LOWERED_CLOCK                                                                              \
+    "a lowered clock limits it, as at the power limit",                                            \
+        "It ran at {lowered_clock:H}[, against {peak_clock:H}]."
+/* A long kernel leaves multiprocessors without work. */
+#define IDLE_MULTIPROCESSORS                                                                       \
+    "launches == 1 and blocks > multiprocessors and idle_seconds > 3 * launch_seconds and "        \
+    "not is_timed_with_host"
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 
 // clang-format off
 const struct limiter_rule gpu_limiter_rules[] = {
     /* From the time and the ceilings. */
-    {"launch", "launch_bound", UP_TO_THE_ROOF,
+    {"launch", "launch_bound", "seconds / max(seconds - launch_seconds, seconds / 10)",
      "launch cost limits it",
      "[An empty kernel takes {launch_seconds:s}.]"},
     {"unknown", "roof > 1.1", NULL,
      "that is above the roof, so check the declared work and the ceilings", ""},
     {"memory", "memory_roof >= 0.8", NULL,
      "memory bandwidth limits it", ""},
+    {"power", "arithmetic_roof >= 0.8 and lowered_clock > 0", AT_FULL_CLOCK,
+     LOWERED_CLOCK},
     {"arithmetic", "arithmetic_roof >= 0.8", NULL,
      "arithmetic limits it", ""},
 
@@ -31,6 +41,27 @@ const struct limiter_rule gpu_limiter_rules[] = {
                    "(launches == 1 or active < 0.6)", UP_TO_THE_ROOF,
      "its grid is too small",
      "It is {blocks:#} x {threads:#} threads, for {multiprocessors:#} multiprocessors."},
+
+    {"host", "host_seconds >= 1.5 * seconds and host_seconds > 3 * launches * launch_seconds",
+     "host_seconds / seconds",
+     "in a loop of calls, the host limits it",
+     "A call takes {host_seconds:s} there."},
+
+    /* From the counters: idle time. */
+    {"host", "is_timed_with_host and idle >= 0.4 and idle_seconds > 5 * launches * launch_seconds",
+     "1 / (1 - idle)",
+     "the host limits it",
+     "The call is timed with what the host does, and the GPU idles for {idle:%} of it."},
+    {"tail", IDLE_MULTIPROCESSORS " and active <= 0.75 and even_share <= 0.75 and "
+             "active >= 0.8 * even_share", "1 / active",
+     "a partial last wave limits it",
+     "Its {blocks:#} blocks do not share out evenly over {multiprocessors:#} multiprocessors, "
+     "which idle for {idle:%} of the call."},
+    {"imbalance", IDLE_MULTIPROCESSORS " and active <= 0.6 and active < 0.8 * even_share",
+     "1 / active",
+     "uneven work limits it",
+     "Some of its blocks take far longer than others, so a multiprocessor idles for {idle:%} of "
+     "the call on average."},
 
     /* From the counters: waste, where it loads a part that the kernel waits for. */
     {"atomics", "atomic >= 0.5", UP_TO_THE_ROOF,
@@ -55,7 +86,7 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "time."},
     {"uncoalesced", "coalescing <= 0.55 and sectors_per_request >= 6 and compute < 0.7 and "
                     "(max(dram, l1 - shared) >= 0.25 or l2 >= 0.2 or stall_queue >= 0.1)",
-     "1 / coalescing",
+     "max(1 / coalescing, sectors_per_request * (coalescing <= 0.2))",
      "uncoalesced access limits it",
      "A warp's request touches {sectors_per_request:#} sectors, and uses {coalescing:%} of their "
      "bytes."},
@@ -75,6 +106,20 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "extra traffic limits it",
      "It asks L1 for {l1_traffic:x} its bytes, which keeps that busy {l1:%} of the time."},
 
+    /* Conversions between the two types run on the special-function unit. */
+    {"precision", "is_f32 and f64 >= 0.05 and f64_or_conversions >= max(0.5, busiest)",
+     "2 * busiest / issue",
+     "f64 arithmetic limits it, though its data is f32",
+     "The busiest part is {busiest_part:t}, at {busiest:%} of its limit."},
+    {"power", "lowered_clock > 0 and busiest >= 0.6 and busiest > dram", AT_FULL_CLOCK,
+     LOWERED_CLOCK},
+    /* With one narrow load for each thread, too few bytes are on their way to fill the bus. */
+    {"latency", "dram >= busiest and dram >= 0.6 and dram < 0.75 and stall_memory >= 0.7 and "
+                "sectors_per_request <= 4", UNTIL_A_PART_IS_BUSY,
+     "latency limits it",
+     "Main memory is at {dram:%} of its limit, with {sectors_per_request:#} sectors in a warp's "
+     "request." WAITING},
+
     /* A part near its limit, with no waste to be seen. */
     {"memory", "shared >= 0.5 and l1 >= 0.6 and l1 >= busiest", NULL,
      "shared memory's bandwidth limits it",
@@ -82,6 +127,9 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"memory", "busiest >= 0.6 and (dram >= busiest or l2 >= busiest or l1 >= busiest)", NULL,
      "memory bandwidth limits it",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit."},
+    {"arithmetic", "issue >= 0.6 and issue >= busiest", NULL,
+     "the number of its instructions limits it",
+     "The schedulers issue at {issue:%} of their limit[, and the f32 units work at {fma_use:%}]."},
     {"arithmetic", "compute >= 0.6 and compute >= busiest", NULL,
      "arithmetic limits it",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit."},
@@ -104,6 +152,8 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "latency limits it",
      "No part is above {busiest:%} of its limit." WAITING},
 
+    {"power", "lowered_clock > 0 and arithmetic_roof >= 0.5", AT_FULL_CLOCK,
+     LOWERED_CLOCK},
     {"unknown", "busiest >= 0", NULL,
      "no one cause stands out",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit." WAITING},

@@ -11,8 +11,8 @@ struct limiter_rule {
     const char *condition;
     const char *gain; /* an estimate of what fixing it gives, roofs aside; NULL if it is no fault */
     const char *reading;
-    /* {NAME:%} is a share, x a ratio, # a count, n a number, B bytes, s seconds, and t a text. What stands in
-     * brackets is left out if it has an unknown figure. */
+    /* {NAME:%} is a share, x a ratio, # a count, n a number, B bytes, s seconds, H hertz, and t a
+     * text. What stands in brackets is left out if it has an unknown figure. */
     const char *evidence;
 };
 

@@ -13,7 +13,6 @@ void present_study(FILE *to, const struct study *study);
 struct strings verdict_sentences(const struct study *study,
                                  const struct outline_experiment *experiment);
 
-
 /* The same as present_study, as a page. */
 void export_markdown(FILE *to, const struct study *study);
 /* A booktabs table for each experiment. */

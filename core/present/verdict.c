@@ -187,8 +187,9 @@ static void say_precision(struct verdict *verdict, const struct problem_group *p
 static void say_limit(struct verdict *verdict, struct subject subject)
 {
     struct strbuf words = {0};
-    add_diagnosis(&words, subject.outcome,
-                  on_fewer_threads(subject.outcome, subject.problem->results, subject.problem->count));
+    add_diagnosis(
+        &words, subject.outcome,
+        on_fewer_threads(subject.outcome, subject.problem->results, subject.problem->count));
     if (words.length) {
         turn_to(verdict, subject.problem);
         strbuf_add(&verdict->text, strbuf_text(&words));
@@ -202,8 +203,8 @@ static void say_limit(struct verdict *verdict, struct subject subject)
 static bool is_worth_a_word(const struct subjects *subjects, size_t place)
 {
     const struct outcome *outcome = subjects->items[place].outcome;
-    const struct outcome *first = problem_best(subjects->items[place].problem,
-                                               outcome->record->gpu ? is_on_gpu : is_on_cpu);
+    const struct outcome *first =
+        problem_best(subjects->items[place].problem, outcome->record->gpu ? is_on_gpu : is_on_cpu);
     return has_fault(outcome) && place < DIAGNOSED_SUBJECTS &&
            (outcome == first || outcome->seconds.median >= CLEARLY_SLOWER * first->seconds.median);
 }

@@ -37,6 +37,7 @@ static void read_devices(struct host *host)
     host->gpu.index = get_count(gpu, "index");
     host->gpu.capability = get_count(gpu, "capability");
     host->gpu.multiprocessors = get_count(gpu, "multiprocessors");
+    host->gpu.peak_clock_hz = get_number(gpu, "peak_clock_hz");
     host->gpu.memory_bytes = get_number(gpu, "memory_bytes");
 }
 

@@ -31,7 +31,7 @@ struct host {
         bool is_true_gpu;
         const char *noun; /* what to call it: "GPU", unless it is another kind of OpenCL device */
         int index, capability, multiprocessors;
-        double memory_bytes;
+        double peak_clock_hz, memory_bytes;
     } gpu;
     struct opencl_device *opencl_devices; /* listed only by `perflab machine` */
     size_t opencl_device_count;

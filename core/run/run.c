@@ -284,7 +284,8 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
     const bool measured = run_rounds(schedule) && tuner_write_winners(schedule->tuner);
     run_stop_worker(run);
     const bool finished =
-        turns_store(run) && measured && run_profiling_pass(run, schedule->options->find_subjects, schedule->options->config_path);
+        turns_store(run) && measured &&
+        run_profiling_pass(run, schedule->options->find_subjects, schedule->options->config_path);
     progress_clear(&run->progress);
     if (finished)
         *path = copy_text(run->folder.path);

@@ -19,7 +19,8 @@ static struct worker take(size_t index)
 /* A profiler wants a process of its own, and leaves it unfit for timing. */
 static bool is_plain(const struct worker *worker, const struct request *request)
 {
-    return !worker->wrapper && request->kind != REQUEST_TIMELINE && request->kind != REQUEST_COUNT && request->kind != REQUEST_SAMPLE;
+    return !worker->wrapper && request->kind != REQUEST_TIMELINE &&
+           request->kind != REQUEST_COUNT && request->kind != REQUEST_SAMPLE;
 }
 
 void exchange_worker(struct worker *worker, const struct plugin_info *plugin,

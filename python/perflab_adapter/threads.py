@@ -79,7 +79,9 @@ def are_at_work() -> bool:
         # Asked first, so that one which runs in between is seen either way.
         some_wait = any(map(is_runnable, before))
         after = processor_times()
-        if any(key not in after or after[key] - used > BUSY_SECONDS for key, used in before.items()):
+        if any(
+            key not in after or after[key] - used > BUSY_SECONDS for key, used in before.items()
+        ):
             return True
         if not some_wait:
             break

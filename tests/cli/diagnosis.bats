@@ -96,10 +96,10 @@ limiters() {
         | counted({active_cycles: 7e5, issue_use: 0.8, achieved_occupancy: $room, stall_memory: 0.4})'
     same "$(limiters)" "unknown unknown launch launch"
     contains "$(squeezed perflab explain out --variant gpu/100_1)" \
-        "The GPU idles for 30% of the call, in 100 launches. While it works, instruction issue is at 80% of its limit. Mending that could gain at most 1.43x."
+        "The GPU idles for 30% of the call, in 100 launches. While it works, instruction issue is at 80% of its limit. Fuse the kernels, give each more work, or launch them as one graph. The estimated gain is 1.4x; the roof allows at most 10x."
 }
 
-@test "a diagnosis gives its evidence, and the most that mending could gain" {
+@test "a diagnosis gives its evidence, what to change, and the likely gain" {
     diagnosed "$PLANTED"
     local told variant words
     while read -r variant words; do
@@ -107,13 +107,13 @@ limiters() {
         contains "$told" "$words"
         lacks "$told" "{"
     done <<'END'
-extra-traffic It moves 1.80x the bytes that it must, in 2 launches; on those it reaches 67% of the roof. Mending that could gain at most 1.80x.
-uncoalesced A warp's request touches 32 sectors, and uses 13% of their bytes. Mending that could gain at most 8.00x.
-bank-conflicts They cause 88% of the work of shared memory, which is busy 94% of the time. Mending that could gain at most 8.00x.
-spills With 255 registers a thread keeps 408 B in local memory. Local memory makes 75% of its traffic, and main memory sees 4.00x the bytes that it must; it has room for 13% of the warps, by its registers. Mending that could gain at most 10.0x.
+extra-traffic It moves 1.80x the bytes that it must, in 2 launches; on those it reaches 67% of the roof. Fuse the passes, or keep data that is used again in registers or shared memory. The estimated gain is 1.8x; the roof allows at most 2.7x.
+uncoalesced A warp's request touches 32 sectors, and uses 13% of their bytes. Let neighbouring threads access neighbouring addresses. The estimated gain is 10x;
+bank-conflicts They cause 88% of the work of shared memory, which is busy 94% of the time. Pad or swizzle the shared array, so that a warp's lanes use different banks. The estimated gain is 8.0x;
+spills With 255 registers a thread keeps 408 B in local memory. Local memory makes 75% of its traffic, and main memory sees 4.00x the bytes that it must; it has room for 13% of the warps, by its registers. Keep fewer values in each thread, and index its arrays only by constants. The estimated gain is 10x;
 occupancy With 32 registers and blocks of 256 threads it has room for 13% of the warps, by its shared memory. Its warps wait for memory 90% of the time.
-small-grid It is 4 x 256 threads, for 100 multiprocessors. Mending that could gain at most 10.0x.
-divergence On average 25% of a warp's lanes take part in an instruction. Mending that could gain at most 4.00x.
+small-grid It is 4 x 256 threads, for 100 multiprocessors. Split the work into more blocks. The estimated gain is 10x;
+divergence On average 25% of a warp's lanes take part in an instruction. Arrange the work so that the lanes of a warp take the same path. The estimated gain is 4.0x;
 atomics The busiest atomic unit of L2 works 90% of the time.
 latency No part is above 10% of its limit. Its warps wait for memory 90% of the time.
 launch A call makes 500 launches of 2.00 us each, and an empty kernel takes 3.00 us.
@@ -140,7 +140,7 @@ END
         (slow("few_warps_suffice") | kernel({occupancy: 0.125}) | counted({tensor_use: 0.7,
             achieved_occupancy: 0.12, stall_barrier: 0.6})),
         (slow("gathers_rarely") | counted({coalescing: 0.125, sectors_per_request: 32, issue_use: 0.9})),
-        (slow("conflicts_rarely") | counted({bank_conflicts: 0.9, shared_use: 0.05, f64_use: 0.9})),
+        (slow("conflicts_rarely") | counted({bank_conflicts: 0.9, shared_use: 0.05, fma_use: 0.9})),
         (slow("lives_in_shared") | counted({l1_use: 0.9, shared_use: 0.88, bank_conflicts: 0.02})),
         (slow("idle_lanes_wait") | .bytes = 7e8 | counted({dram_bytes: 7e8, active_lanes: 0.4, issue_use: 0.45})),
         (slow("half_warps") | kernel({block: [16, 1, 1]}) | counted({active_lanes: 0.5, issue_use: 0.8})),
@@ -150,14 +150,14 @@ END
     same "$(limiters)" "arithmetic arithmetic arithmetic arithmetic memory memory arithmetic unknown unknown"
 }
 
-@test "what cannot be told is unknown, and the CPU has no limiter" {
+@test "what cannot be told is unknown" {
     diagnosed '
         (slow("halfway") | .bytes = 6e8), (slow("above") | .bytes = 2e9),
         (slow("cached") | .bytes = 9e8 | .warnings = ["cache-resident"]),
         (slow("overstated") | .executed_ops = 9e9 | .warnings = ["overstated-work"] | counted({})),
         (slow("suspect") | .bytes = 9e8 | .suspect = true), (slow("mixed") | counted({issue_use: 0.55})),
         ended("gpu/failed"; 1; "crashed"; ""), ok("cpu/a"; 1; 1)'
-    same "$(cases 'map(.limiter) | unique')" '[null,"unknown"]'
+    same "$(cases 'map(.limiter) | unique')" '["unknown"]'
     contains "$(squeezed perflab explain out --variant gpu/mixed)" \
         "no one cause stands out. The busiest part is instruction issue, at 55% of its limit."
     diagnosed "$PLANTED"
@@ -170,13 +170,13 @@ END
     diagnosed '(slow("library") | .bytes = 9e8),
         (slow("mine") | .bytes = 9e8 | .seconds = timed(4e-3) | counted({active_cycles: 4e6,
             active_lanes: 0.5, issue_use: 0.9}))'
-    contains "$(squeezed perflab show out)" "memory bandwidth limits it. gpu/mine reaches 22% of the GPU's measured memory roof (1.00 TB/s): divergence limits it."
+    contains "$(squeezed perflab show out)" "memory bandwidth limits it. - gpu/mine reaches 22% of the GPU's measured memory roof (1.00 TB/s): divergence limits it."
     lacks "$(perflab show out)" dram_bytes
     contains "$(perflab export out | head -n 1)" metrics.dram_bytes
 }
 
 @test "explain prints kernels and counters, of the cases that are asked for" {
-    diagnosed '(1, 10, 100) as $n | ok("cpu/a"; $n; 1), (slow("a") | .params.n = $n | .flops *= $n
+    diagnosed '(1, 10, 100) as $n | (slow("a") | .params.n = $n | .flops *= $n
         | if $n == 1 then counted({dram_bytes: 2.5e8}) else . end)'
     run -0 perflab explain out
     same "$(grep '^==' <<<"$output" | xargs)" "== e: gpu/a n=1 == e: gpu/a n=100"
@@ -185,12 +185,12 @@ END
     same "$(perflab explain out --case n=1e1 --case cache=cold | grep '^==')" "== e: gpu/a n=10"
     same "$(perflab explain out --all | grep -c '^==')" 3
     run -2 perflab explain out --variant gpu/b
-    contains "$output" "no such GPU case"
+    contains "$output" "no such case"
     run -2 perflab explain out --case n
     contains "$output" "--case takes KEY=VALUE"
     run -0 perflab explain "$SOURCE/tests/data/format-1-gpu"
     contains "$output" "Its kernels were not recorded."
-    folder cpu 'ok("cpu/a"; 1; 1)'
+    folder cpu 'ended("cpu/a"; 1; "crashed"; "")'
     run -0 perflab explain cpu
     contains "$output" "nothing to explain"
 }
@@ -226,11 +226,98 @@ END
     local alone expected
     for alone in "1e-2:its scaling limits it. On 1 thread it reaches 80% of the roof for so many." \
         "2e-2:its scaling is part of the cause. On 1 thread it reaches 40% of the roof for so many." \
-        "3e-2:that is its nearest roof, so something else holds it back."; do
+        "3e-2:only sampling could tell what holds it back."; do
         expected=${alone#*:}
         folder out "(ok(\"cpu/blas\"; 1000; ${alone%%:*}) | on(1)), (ok(\"cpu/blas\"; 1000; 4e-3) | on(8))"
         edit out/run.json '.hosts[0].ceilings +=
             [{device: "cpu", threads: 1, bytes_per_s: 2e10, ops_per_s: {f32: 1.25e11}}]'
         contains "$(squeezed perflab show out)" "25% of the CPU's measured f32 roof (1.00 TFLOP/s): $expected"
     done
+}
+
+@test "on a real GPU the estimated gains are near those of the twins" {
+    same "$(cases 'group_by(.params.limiter) | map(sort_by(.variant) | select(.[1].estimated_gain)
+        | .[1].estimated_gain * .[0].seconds.median / .[1].seconds.median | . > 1 / 1.5 and . < 1.5)
+        | [length, all]' "$SOURCE/tests/data/limiters")" '[10,true]'
+}
+
+@test "a partial wave, a long block, f64 in an f32 kernel, a lowered clock, the host and narrow loads are named" {
+    local busy='counted({active_cycles: 5e5, issue_use: 0.9, fma_use: 0.9})'
+    diagnosed '
+        (slow("tail") | kernel({grid: [101, 1, 1], waves: 1.01}) | '"$busy"'),
+        (slow("imbalance") | '"$busy"'),
+        (slow("precision") | counted({issue_use: 0.3, f64_use: 0.3, sfu_use: 0.95})),
+        (slow("power") | .warnings = ["throttled"] | counted({l1_use: 0.7, shared_use: 0.7})),
+        (slow("host") | .enqueue_seconds = 3e-3),
+        (slow("latency") | .bytes = 6.3e8 | counted({dram_bytes: 6.3e8, stall_memory: 0.9})),
+        (slow("waits") | .warnings = ["synchronises"] | '"$busy"'),
+        (slow("special") | counted({issue_use: 0.3, f64_use: 0, sfu_use: 0.95}))'
+    edit out/run.json '.hosts[0].gpu.peak_clock_hz = 1.25e9'
+    same "$(limiters)" "tail imbalance precision power host latency host arithmetic"
+    same "$(cases 'map(.estimated_gain // 0 | . * 100 | round)')" '[199,199,633,125,300,158,200,0]'
+    contains "$(squeezed perflab explain out --variant gpu/power)" "It ran at 1.00 GHz, against 1.25 GHz."
+}
+
+@test "a call that is little longer than a launch gains only that launch" {
+    diagnosed 'slow("a") | .seconds = timed(8e-6) | .bytes = 1e5 | .warnings = ["launch-bound"]'
+    same "$(cases '.[0] | [.limiter, .estimated_gain]')" '["launch",1.6]'
+}
+
+# On a CPU of 100 GB/s and 8 threads, sampled(NAME; LOST) takes 1 ms for 5 MB, and has two hot lines.
+CPU_WORDS='
+    def sampled($name; $lost): ok("cpu/" + $name; 1; 1e-3) + {bytes: 5e6,
+        metrics: ({busy_threads: 8, working_threads: 8, vector_share: 0, streamed_bytes: 0, lost_imbalance: 0}
+            + ($lost | with_entries(.key |= "lost_" + gsub("-"; "_")))),
+        lines: [{file: "k.c", line: 3, share: 0.6, text: "innocent();", lost: {}},
+                {file: "k.c", line: 7, share: 0.4, text: "guilty();", instruction: "nop", lost: $lost}]};'
+
+@test "each limiter of a CPU is named from its figures, with its own line first" {
+    folder out "$CPU_WORDS"'
+        ("scalar", "strided", "dependency", "branches", "slow-instruction", "denormals", "page-faults",
+         "contention", "imbalance", "serial") as $flaw | sampled($flaw; {($flaw): 0.375})'
+    same "$(limiters)" "$(cases 'map(.variant[4:]) | join(" ")')"
+    same "$(cases 'map(.limiter as $own | [.estimated_gain, (.lines | map([.line, .cause == $own]))]) | unique')" \
+        '[[1.6,[[7,true],[3,false]]]]'
+    contains "$(squeezed perflab explain out --variant cpu/branches)" \
+        '40% of its time is due to k.c:7: `guilty();`. Replace the branch'
+    same "$(perflab export out --format json 2>&1 >/dev/null)" ""
+}
+
+@test "near a roof, or when it costs little, a CPU's flaw is not accused" {
+    folder out "$CPU_WORDS"'
+        (sampled("at_roof"; {scalar: 0.9}) | .bytes = 9e7), (sampled("near_roof"; {scalar: 0.9}) | .bytes = 6.5e7),
+        (sampled("streams"; {scalar: 0.9}) | .metrics.streamed_bytes = 9e7), sampled("slight"; {strided: 0.2}),
+        (sampled("computes"; {}) | .executed_ops = 5e8 | .metrics.vector_share = 1),
+        (sampled("alone"; {serial: 0.875}) | .metrics.working_threads = 1),
+        (sampled("alone_of_8"; {serial: 0.875}) | .metrics.working_threads = 1 | on(8)),
+        (sampled("suspect"; {scalar: 0.9}) | .suspect = true)'
+    same "$(limiters)" "memory memory unknown unknown arithmetic unknown serial unknown"
+    same "$(cases '[.[0].lines[].cause, .[-1].lines]')" '["memory","memory",null]'
+}
+
+@test "a verdict diagnoses the user's own variant first, and explain sets two side by side" {
+    folder out "$CPU_WORDS"'(sampled("library"; {}) | .seconds = timed(5.5e-5) | .metrics.vector_share = 1),
+        sampled("other"; {}), (sampled("mine"; {scalar: 0.9}) | .seconds = timed(2e-3))' \
+        '[variant mm:cpu/mine]' 'file = k.c' 'call = k()'
+    [[ $(squeezed perflab show out) == *"- cpu/mine reaches"*"not vectorised"*"- cpu/library reaches"* ]]
+    local told
+    told=$(squeezed perflab explain out --variant cpu/mine --variant cpu/library)
+    contains "$told" "Limiter memory scalar First hot line k.c:3 k.c:7 Vector share of the instructions on data 100% 0"
+    lacks "${told#*what differs}" "Threads at work"
+}
+
+@test "a line of source stays text everywhere, and damaged lines do no harm" {
+    folder out "$CPU_WORDS"'
+        (sampled("a"; {scalar: 0.9}) | .lines[1] += {file: "<i>.c", text: "if (a<b && c) x[%s] = \"\u001b[2J\"; // *_{y:%}_* \\end </table><script>"}),
+        (sampled("b"; {}) | .lines = [7, {file: 3, line: -1, share: 1e300, lost: []}, null])'
+    without_gnuplot report out
+    contains "$(<out/report.html)" '&#60;/table&#62;&#60;script&#62;'
+    lacks "$(<out/report.html)" '<i>.c'
+    contains "$(cases '.[0].lines[0].text')" 'if (a<b && c) x[%s] = " [2J"; // *_{y:%}_* \end </table><script>'
+    lacks "$(perflab export out --format markdown)" '</table><script>'
+    lacks "$(perflab export out --format latex)" '\end </table>'
+    run -0 perflab explain out
+    lacks "$output" $'\e'
+    lacks "$output" nan
+    contains "$(tr -s ' \n' ' ' <<<"$output")" 'x[%s] = " [2J"; // *_{y:%}_*'
 }

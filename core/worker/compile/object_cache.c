@@ -192,8 +192,8 @@ static char *marked_file(const char *line, const char **flags)
 }
 
 /* Notes the files that a preprocessed text includes, and adds it to `hashes`. Markers of the unit
- * and of the experiment file are left out, since those move; but statements on a CPU are diagnosed by
- * their lines in that file. False if the text does not show all that is compiled. */
+ * and of the experiment file are left out, since those move; but statements on a CPU are diagnosed
+ * by their lines in that file. False if the text does not show all that is compiled. */
 static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
 {
     struct build_context *context = unit->context;
@@ -206,8 +206,8 @@ static bool read_text(const struct unit *unit, char *text, uint64_t hashes[2])
         if (file && starts_with(flags, " 1"))
             build_note_read(context, file);
         has_markers |= text_equal(file, unit->source);
-        const bool moves =
-            text_equal(file, unit->source) || (!needs_lines && text_equal(file, context->variant->place.file));
+        const bool moves = text_equal(file, unit->source) ||
+                           (!needs_lines && text_equal(file, context->variant->place.file));
         for (size_t i = 0; i < 2 && !moves; i++)
             hashes[i] = hash_bytes(hashes[i], line, strlen(line) + 1);
         free(file);

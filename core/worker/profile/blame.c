@@ -148,8 +148,9 @@ static bool is_shared_code(const struct blame *blame, const struct blamed_sample
         if (!one->sample->thread || one->is_waiting)
             continue;
         const struct code_place *other = place_at(blame->symbols, one->address);
-        if (other->file ? other->line == place->line && text_equal(other->file, place->file)
-                        : text_equal(other->library, place_at(blame->symbols, own->address)->library))
+        if (other->file
+                ? other->line == place->line && text_equal(other->file, place->file)
+                : text_equal(other->library, place_at(blame->symbols, own->address)->library))
             return true;
     }
     return false;
@@ -223,7 +224,8 @@ struct blame blame_of(const struct recording *recording, struct symbols *symbols
     }
     weigh(&blame);
     loops_judge(&blame.loops, call);
-    for (struct loop *loop = blame.loops.items; loop < blame.loops.items + blame.loops.count; loop++)
+    for (struct loop *loop = blame.loops.items; loop < blame.loops.items + blame.loops.count;
+         loop++)
         if (is_mostly_math(&blame, loop))
             loop->modelled = (struct finding){CAUSE_SLOW_INSTRUCTION, 0, MATH_LOSS};
     for (struct blamed_sample *one = blame.samples; one < blame.samples + blame.count; one++) {

@@ -190,25 +190,26 @@ static bool record(struct calls *calls, struct recording *recording)
 
 bool profile_on_cpu(struct problem *problem, const struct case_request *request, json_t *figures)
 {
-    struct calls calls = {problem, .is_hot = request->hot, .measured_seconds = request->perturbation.call_seconds};
+    struct calls calls = {problem, .is_hot = request->hot,
+                          .measured_seconds = request->perturbation.call_seconds};
     struct recording recording = {0};
     if (!record(&calls, &recording))
         return false;
     const struct variant_spec *spec = is_plugins_variant(problem) ? NULL : problem->c.variant->data;
-    struct symbols *symbols =
-        symbols_open(problem->loaded->handle ? problem->loaded->path : NULL,
-                     spec ? spec->place.file : NULL);
+    struct symbols *symbols = symbols_open(problem->loaded->handle ? problem->loaded->path : NULL,
+                                           spec ? spec->place.file : NULL);
     if (!symbols)
         return problem_stop(problem, STATUS_SKIPPED, "libdw, of elfutils, is not installed");
     put_metric(figures, METRIC_PAGE_FAULTS, round(calls.page_faults / calls.count));
     const struct call_facts call = facts_of(&calls);
     struct blame blame = blame_of(&recording, symbols, &call);
     const bool is_disturbed = blame.working_threads > 1 && calls.delay > MOST_DELAY;
-    const bool fine = (!is_disturbed || problem_stop(problem, STATUS_SKIPPED, "other work had its cores")) &&
-(suspected_share(&blame, CAUSE_DENORMALS) < WORTH_AN_EXPERIMENT ||
-                       try_without_denormals(&calls, &blame)) &&
-                      (suspected_share(&blame, CAUSE_CONTENTION) < WORTH_AN_EXPERIMENT ||
-                       try_one_thread(&calls, &blame));
+    const bool fine =
+        (!is_disturbed || problem_stop(problem, STATUS_SKIPPED, "other work had its cores")) &&
+        (suspected_share(&blame, CAUSE_DENORMALS) < WORTH_AN_EXPERIMENT ||
+         try_without_denormals(&calls, &blame)) &&
+        (suspected_share(&blame, CAUSE_CONTENTION) < WORTH_AN_EXPERIMENT ||
+         try_one_thread(&calls, &blame));
     if (fine)
         put_summary(&blame, figures);
     blame_free(&blame);

@@ -156,10 +156,11 @@ static void add_input(struct instruction *to, const int *writers, ZydisRegister 
         add_producer(to, writers[number]);
 }
 
-static uint64_t value_of(const struct traced_step *step, const struct decoded *one, ZydisRegister name)
+static uint64_t value_of(const struct traced_step *step, const struct decoded *one,
+                         ZydisRegister name)
 {
     const int number = number_of(name);
-    return name == ZYDIS_REGISTER_RIP                          ? step->address + one->head.length
+    return name == ZYDIS_REGISTER_RIP                            ? step->address + one->head.length
            : number != NO_REGISTER && number < GENERAL_REGISTERS ? step->registers[number]
                                                                  : 0;
 }

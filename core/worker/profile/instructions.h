@@ -54,7 +54,8 @@ struct instructions {
 /* Whether this build can decode this processor's instructions. */
 bool can_decode(void);
 void decode_trace(const struct trace *trace, struct instructions *decoded);
-/* The instruction at an address, in Intel's syntax; "" if it cannot be decoded. The caller frees it.
+/* The instruction at an address, in Intel's syntax; "" if it cannot be decoded. The caller frees
+ * it.
  */
 char *instruction_text(uintptr_t address);
 

@@ -1,5 +1,5 @@
-/* What a signal handler can tell of the thread that it has interrupted, and how it makes that thread
- * run one instruction at a time. Only x86-64 lets a process do the latter to itself. */
+/* What a signal handler can tell of the thread that it has interrupted, and how it makes that
+ * thread run one instruction at a time. Only x86-64 lets a process do the latter to itself. */
 #ifndef PERFLAB_WORKER_PROFILE_INTERRUPTED_STATE_H
 #define PERFLAB_WORKER_PROFILE_INTERRUPTED_STATE_H
 

@@ -197,7 +197,8 @@ static struct finding judge(const struct loop *loop, const struct call_facts *ca
         return worst_site(loop, by_chased_pointers)
                    ? finding_of(loop, CAUSE_DEPENDENCY, by_chased_pointers,
                                 cycles / OVERLAPPED_MISSES)
-                   : finding_of(loop, CAUSE_STRIDED, by_sparse_accesses, fmin(fixed, cycles_if_contiguous(loop, call)));
+                   : finding_of(loop, CAUSE_STRIDED, by_sparse_accesses,
+                                fmin(fixed, cycles_if_contiguous(loop, call)));
     if (cycles > NOTABLE * (cycles - mispredicting))
         return finding_of(loop, CAUSE_BRANCHES, by_mispredictions, fixed + missing);
     if (cycles > NOTABLE * (cycles - in_core + with_fast))

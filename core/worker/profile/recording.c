@@ -92,16 +92,16 @@ static void watch_thread(pid_t id, int number, bool is_new)
     struct watched_thread *thread = thread_with(id);
     if (!thread && state.thread_count < MOST_SAMPLED_THREADS) {
         thread = &state.threads[state.thread_count];
-        *thread = (struct watched_thread){.id = id,
-                                          .number = number,
-                                          .idle_seconds = is_new ? -1 : seconds_of_thread(id)};
+        *thread = (struct watched_thread){
+            .id = id, .number = number, .idle_seconds = is_new ? -1 : seconds_of_thread(id)};
         state.thread_count++;
     }
     if (thread && !thread->has_timer && seconds_of_thread(id) > thread->idle_seconds)
         start_timer(thread);
 }
 
-/* The list is in the order of creation, and a thread's number is its place there when first seen. */
+/* The list is in the order of creation, and a thread's number is its place there when first seen.
+ */
 static void scan_threads(bool are_new)
 {
     static _Alignas(struct dirent64) char entries[8192];

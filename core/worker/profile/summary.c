@@ -60,8 +60,8 @@ static struct line_total *line_of(struct totals *totals, const struct sample *sa
     const char *function = own->file ? "" : library_function(blame, sample, address);
     const struct hot_line line = {.file = place->file ? place->file : library,
                                   .line = place->line,
-                                  .function = place->file && !own->file && !*function ? library
-                                                                                      : function};
+                                  .function =
+                                      place->file && !own->file && !*function ? library : function};
     char *key = format_text("%s\n%d\n%s", line.file, line.line, line.function);
     struct line_total *total = map_get(&totals->by_place, key);
     if (!total) {

@@ -1,5 +1,6 @@
 /* libdw is opened and not linked, since it brings compression libraries that could shut out a
- * variant's own. No separate file of debugging information is looked for: that may use a network. */
+ * variant's own. No separate file of debugging information is looked for: that may use a network.
+ */
 #include "worker/profile/symbols.h"
 
 #include "util/arena.h"
