@@ -21,6 +21,8 @@
 /* A flaw counts if the code would be this much faster without it alone. */
 #define NOTABLE 1.4
 #define SCALAR_SHARE 0.2
+/* A loop is strided if it has a sparse access for every so many bytes that it touches. */
+#define STRIDED_BYTES 48.0
 #define NEARLY_EQUAL 0.85
 #define L2_BYTES_PER_CYCLE 40.0
 /* The loads that a core can wait for at once, when they do not depend on each other. */
@@ -86,6 +88,16 @@ typedef double site_score(const struct site *site);
 static double by_sparse_accesses(const struct site *site)
 {
     return site->sparse_accesses;
+}
+
+static double by_steady_strides(const struct site *site)
+{
+    return site->stride > 0 ? site->sparse_accesses : 0;
+}
+
+static double by_moving_stores(const struct site *site)
+{
+    return site->first->stores && site->is_moving ? site->executions : 0;
 }
 
 static double by_chased_pointers(const struct site *site)
@@ -181,6 +193,14 @@ static double cycles_if_contiguous(const struct loop *loop, const struct call_fa
                       loop->flops / (2 * call->vector_bytes / sizeof(float)));
 }
 
+/* A chain whose every value is stored, as in a running sum, cannot be split as a reduction can. */
+static bool is_recurrence(const struct loop *loop)
+{
+    const struct site *link = worst_site(loop, by_latency);
+    const struct site *store = worst_site(loop, by_moving_stores);
+    return link && store && link->is_carried && 2 * store->executions >= link->executions;
+}
+
 /* Fixed code is taken to be free of the other flaws too, and vectorised if it can be. */
 static struct finding judge(const struct loop *loop, const struct call_facts *call,
                             double miss_cycles)
@@ -190,6 +210,7 @@ static struct finding judge(const struct loop *loop, const struct call_facts *ca
     const double ideal =
         modelled_cycles(&loop->code, WITHOUT_SLOW_INSTRUCTIONS | WITHOUT_DEPENDENCIES);
     const double lanes = lanes_to_gain(loop, call), fixed = ideal / lanes;
+    const double contiguous = fmin(fixed, cycles_if_contiguous(loop, call));
     const double missing = loop->sparse_accesses * miss_cycles;
     const double mispredicting = loop->mispredictions * MISPREDICTION_CYCLES;
     const double cycles = loop->cycles;
@@ -197,14 +218,20 @@ static struct finding judge(const struct loop *loop, const struct call_facts *ca
         return worst_site(loop, by_chased_pointers)
                    ? finding_of(loop, CAUSE_DEPENDENCY, by_chased_pointers,
                                 cycles / OVERLAPPED_MISSES)
-                   : finding_of(loop, CAUSE_STRIDED, by_sparse_accesses,
-                                fmin(fixed, cycles_if_contiguous(loop, call)));
+                   : finding_of(loop, CAUSE_STRIDED, by_sparse_accesses, contiguous);
     if (cycles > NOTABLE * (cycles - mispredicting))
         return finding_of(loop, CAUSE_BRANCHES, by_mispredictions, fixed + missing);
+    const bool is_chained = cycles > NOTABLE * (cycles - with_fast + ideal);
+    /* Even where the prefetcher keeps up, a stride stands in the way of every other fix. */
+    const bool has_stride = worst_site(loop, by_steady_strides) &&
+                            loop->accessed_bytes <= STRIDED_BYTES * loop->sparse_accesses;
     if (cycles > NOTABLE * (cycles - in_core + with_fast))
         return finding_of(loop, CAUSE_SLOW_INSTRUCTION, by_slowness, fixed + missing);
-    if (cycles > NOTABLE * (cycles - with_fast + ideal))
-        return finding_of(loop, CAUSE_DEPENDENCY, by_latency, fixed + mispredicting);
+    if (has_stride && cycles > NOTABLE * NOTABLE * contiguous)
+        return finding_of(loop, CAUSE_STRIDED, by_steady_strides, contiguous);
+    if (is_chained)
+        return finding_of(loop, CAUSE_DEPENDENCY, by_latency,
+                          (is_recurrence(loop) ? ideal : fixed) + mispredicting);
     if (lanes > 1 && !worst_site(loop, by_excuses))
         return finding_of(loop, CAUSE_SCALAR, by_scalar_work, in_core / lanes);
     return (struct finding){.cause = NO_CAUSE};
