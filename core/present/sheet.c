@@ -128,7 +128,8 @@ static void add_metric_columns(const struct varying_keys *varying, struct grid *
     bool has_kernels = false;
     for (size_t row = 0; row < varying->count; row++)
         has_kernels |= outcome_kernels(varying->results[row])->is_known ||
-                       fields_find(&varying->results[row]->metrics, METRIC_ACTIVE_CYCLES);
+                       fields_find(&varying->results[row]->metrics, METRIC_ACTIVE_CYCLES) ||
+                       fields_find(&varying->results[row]->metrics, METRIC_BUSY_THREADS);
     for (size_t i = 0; i < names.names.count; i++) {
         const struct metric metric = metric_named(names.names.items[i]);
         if (metric.heading && !(has_kernels && metric.group != GROUP_NONE) &&

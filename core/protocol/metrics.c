@@ -3,9 +3,9 @@
 #include "util/json.h"
 
 // clang-format off
-#define COUNT(name, under, label) {name, "", name, label, .group = (under)}
-#define BYTES(name, under, label) {name, "B", name, label, .group = (under)}
-#define SHARE(name, under, label) {name, "", name, label, .is_share = true, .group = (under)}
+#define COUNT(name, under, ...) {name, "", name, __VA_ARGS__, .group = (under)}
+#define BYTES(name, under, ...) {name, "B", name, __VA_ARGS__, .group = (under)}
+#define SHARE(name, under, ...) {name, "", name, __VA_ARGS__, .is_share = true, .group = (under)}
 // clang-format on
 
 const struct metric known_metrics[] = {
@@ -54,24 +54,32 @@ const struct metric known_metrics[] = {
     SHARE(METRIC_STALL_UNIT, GROUP_STALLS, "Waiting for an arithmetic unit"),
     SHARE(METRIC_STALL_BARRIER, GROUP_STALLS, "Waiting at a barrier"),
     SHARE(METRIC_STALL_FETCH, GROUP_STALLS, "Waiting for instructions"),
-    BYTES(METRIC_STREAMED_BYTES, GROUP_ACCESS, "Data that its flawed loops pass through (B)"),
-    COUNT(METRIC_SPARSE_ACCESSES, GROUP_ACCESS, "Accesses that use little of a cache line"),
-    BYTES(METRIC_STRIDE_BYTES, GROUP_ACCESS, "Stride of those accesses (B)"),
-    COUNT(METRIC_PAGE_FAULTS, GROUP_ACCESS, "Page faults"),
-    SHARE(METRIC_VECTOR_SHARE, GROUP_WORK, "Vector share of the instructions on data"),
-    COUNT(METRIC_MISPREDICTIONS, GROUP_WORK, "Irregular turns of branches"),
-    COUNT(METRIC_WORKING_THREADS, GROUP_USE, "Threads that do any work"),
-    COUNT(METRIC_BUSY_THREADS, GROUP_USE, "Threads at work, on average"),
-    SHARE(METRIC_LOST_SCALAR, GROUP_LOSSES, "Time lost to scalar code"),
-    SHARE(METRIC_LOST_STRIDED, GROUP_LOSSES, "Time lost to strided or scattered access"),
-    SHARE(METRIC_LOST_DEPENDENCY, GROUP_LOSSES, "Time lost to chains of dependent instructions"),
-    SHARE(METRIC_LOST_BRANCHES, GROUP_LOSSES, "Time lost to mispredicted branches"),
-    SHARE(METRIC_LOST_SLOW_INSTRUCTION, GROUP_LOSSES, "Time lost to slow instructions"),
-    SHARE(METRIC_LOST_DENORMALS, GROUP_LOSSES, "Time lost to denormal numbers"),
-    SHARE(METRIC_LOST_PAGE_FAULTS, GROUP_LOSSES, "Time lost to page faults"),
-    SHARE(METRIC_LOST_CONTENTION, GROUP_LOSSES, "Time lost to contention between threads"),
-    SHARE(METRIC_LOST_IMBALANCE, GROUP_LOSSES, "Time lost to uneven work"),
-    SHARE(METRIC_LOST_SERIAL, GROUP_LOSSES, "Time lost to work on one thread"),
+    BYTES(METRIC_STREAMED_BYTES, GROUP_ACCESS, "Data that its flawed loops pass through (B)",
+          .is_sampled = true),
+    COUNT(METRIC_SPARSE_ACCESSES, GROUP_ACCESS, "Accesses that use little of a cache line",
+          .is_sampled = true),
+    BYTES(METRIC_STRIDE_BYTES, GROUP_ACCESS, "Stride of those accesses (B)", .is_sampled = true),
+    COUNT(METRIC_PAGE_FAULTS, GROUP_ACCESS, "Page faults", .is_sampled = true),
+    SHARE(METRIC_VECTOR_SHARE, GROUP_WORK, "Vector share of the instructions on data",
+          .is_sampled = true),
+    COUNT(METRIC_MISPREDICTIONS, GROUP_WORK, "Irregular turns of branches", .is_sampled = true),
+    COUNT(METRIC_WORKING_THREADS, GROUP_USE, "Threads that do any work", .is_sampled = true),
+    COUNT(METRIC_BUSY_THREADS, GROUP_USE, "Threads at work, on average", .is_sampled = true),
+    SHARE(METRIC_LOST_SCALAR, GROUP_LOSSES, "Time lost to scalar code", .is_sampled = true),
+    SHARE(METRIC_LOST_STRIDED, GROUP_LOSSES, "Time lost to strided or scattered access",
+          .is_sampled = true),
+    SHARE(METRIC_LOST_DEPENDENCY, GROUP_LOSSES, "Time lost to chains of dependent instructions",
+          .is_sampled = true),
+    SHARE(METRIC_LOST_BRANCHES, GROUP_LOSSES, "Time lost to mispredicted branches",
+          .is_sampled = true),
+    SHARE(METRIC_LOST_SLOW_INSTRUCTION, GROUP_LOSSES, "Time lost to slow instructions",
+          .is_sampled = true),
+    SHARE(METRIC_LOST_DENORMALS, GROUP_LOSSES, "Time lost to denormal numbers", .is_sampled = true),
+    SHARE(METRIC_LOST_PAGE_FAULTS, GROUP_LOSSES, "Time lost to page faults", .is_sampled = true),
+    SHARE(METRIC_LOST_CONTENTION, GROUP_LOSSES, "Time lost to contention between threads",
+          .is_sampled = true),
+    SHARE(METRIC_LOST_IMBALANCE, GROUP_LOSSES, "Time lost to uneven work", .is_sampled = true),
+    SHARE(METRIC_LOST_SERIAL, GROUP_LOSSES, "Time lost to work on one thread", .is_sampled = true),
     {0},
 };
 

@@ -106,6 +106,7 @@ struct metric {
                             stays */
     bool is_beside_call; /* a time that a table shows only if it is not small beside the call's */
     bool is_share;
+    bool is_sampled; /* on a CPU, and not counted on a GPU */
     enum metric_group group;
 };
 

@@ -300,6 +300,7 @@ CPU_WORDS='
         sampled("other"; {}), (sampled("mine"; {scalar: 0.9}) | .seconds = timed(2e-3))' \
         '[variant mm:cpu/mine]' 'file = k.c' 'call = k()'
     [[ $(squeezed perflab show out) == *"- cpu/mine reaches"*"not vectorised"*"- cpu/library reaches"* ]]
+    lacks "$(perflab show out)" busy_threads
     local told
     told=$(squeezed perflab explain out --variant cpu/mine --variant cpu/library)
     contains "$told" "Limiter memory scalar First hot line k.c:3 k.c:7 Vector share of the instructions on data 100% 0"

@@ -212,7 +212,7 @@ warnings() {
     contains "$stderr" teardown
     contains "$(perflab show out)" "in the plugin's teardown"
     run -1 perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --quick --no-ceilings \
-        --no-charts --resume
+        --no-charts --resume "${WITHOUT_COUNTERS[@]}"
 }
 
 @test "a slow first call does not decide how the others are sampled" {

@@ -49,7 +49,7 @@ events() {
 @test "auto counts the largest problem wherever it stands, and the verdict tells what it found" {
     pretend <<<$'n = 3200, 6400, 4800\nvariants = gpu/one, gpu/two\nrun-rounds = 2'
     same "$(counted)" "gpu/one 6400, gpu/two 6400"
-    contains "$(tr -s ' \n' ' ' <<<"$output")" "gpu/one reaches 25% of the GPU's measured memory roof (1.00 GB/s): extra traffic limits it. It moves 3.00x the bytes that it must; on those it reaches 75% of the roof. Mending that could gain at most 3.00x."
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "gpu/one reaches 25% of the GPU's measured memory roof (1.00 GB/s): extra traffic limits it. It moves 3.00x the bytes that it must; on those it reaches 75% of the roof. Fuse the passes, or keep data that is used again in registers or shared memory. The estimated gain is 3.0x;"
     contains "$(tr -s ' \n' ' ' <<<"$output")" "the bytes that it must, in 2 launches;"
     same "$(cases 'map(.limiter)')" '["unknown","unknown","extra-traffic","extra-traffic","unknown","unknown"]'
 }
@@ -207,7 +207,9 @@ END
     contains "$output" "2 GPU cases are left"
     contains "$output" "e: gpu/one n=64"
     run -2 perflab profile test.ini --variant cpu/loop
-    contains "$output" "there is no GPU case of cpu/loop"
+    contains "$output" "2 CPU cases are left"
+    run -2 perflab profile test.ini --variant gpu/absent
+    contains "$output" "there is no case of gpu/absent"
     run -2 perflab profile test.ini --variant gpu/one --set e.n=1 --set e.tune.spills=0,8
     contains "$output" "winners.ini"
     run -2 perflab profile test.ini --variant gpu/one --set e.n=1 --device gpu:1

@@ -418,7 +418,7 @@ END
     measure_doubling <<<"$variant"
     contains "$(<log)" " -c "
     echo '#define BY 3' >by.h
-    run -2 perflab run test.ini --out out --resume --quick --no-ceilings --no-charts "${FEW_SAMPLES[@]}"
+    run -2 perflab run test.ini --out out --resume --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}" "${FEW_SAMPLES[@]}"
     contains "$output" by.h
     measure_doubling <<<"$variant"
     contains "$(outcome cpu/a)" wrong

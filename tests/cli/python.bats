@@ -330,7 +330,7 @@ END
     all_ok 4
     sed -i '$d' out/cases.jsonl
     echo 'FACTOR = 1 + 1' >helper.py
-    run ! perflab run test.ini --out out --resume --quick --no-ceilings --no-charts --set e.n=10,20 "${FEW_SAMPLES[@]}"
+    run ! perflab run test.ini --out out --resume --quick --no-ceilings --no-charts --set e.n=10,20 "${WITHOUT_COUNTERS[@]}" "${FEW_SAMPLES[@]}"
     contains "$output" helper.py
 }
 

@@ -140,7 +140,7 @@ END
 resume() {
     sed -i '2,$d' out/cases.jsonl
     run "-$1" perflab run test.ini --out out --resume --quick --no-ceilings --no-charts \
-        --plugin-dir "$TEST_PLUGINS" "${FEW_SAMPLES[@]}"
+        --plugin-dir "$TEST_PLUGINS" "${WITHOUT_COUNTERS[@]}" "${FEW_SAMPLES[@]}"
 }
 
 @test "a resume is refused if a library was rebuilt, or another is now found" {

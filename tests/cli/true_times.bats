@@ -125,7 +125,7 @@ END
 
 @test "a resumed run takes the turns that a kill has lost, and only those" {
     race '1000, 0, 0' '3000, 0, 0'
-    local resume=(perflab run test.ini --out out --resume --quick --no-ceilings --no-charts)
+    local resume=(perflab run test.ini --out out --resume --quick --no-ceilings --no-charts "${WITHOUT_COUNTERS[@]}")
     cp out/cases.jsonl whole
     run -0 "${resume[@]}"
     cmp whole out/cases.jsonl
