@@ -35,11 +35,11 @@ static const struct {
     {"scalar", .on_cpu = "Let the loop be vectorised: use restrict or omp simd, and read the compiler's report on why it is not."},
     {"strided", .on_cpu = "Let the inner loop visit neighbouring addresses: swap the loops, work in blocks, or change the layout."},
     {"dependency", .on_cpu = "Work on several independent chains at once, as with several partial sums."},
-    {"branches", .on_cpu = "Replace the branch by arithmetic or a selection, or sort the data."},
-    {"slow-instruction", .on_cpu = "Move the operation out of the loop, or use a cheaper form, such as a product with the reciprocal."},
+    {"branches", .on_cpu = "Replace the branch by arithmetic or a selection, so that every round runs the same instructions."},
+    {"slow-instruction", .on_cpu = "Move the operation out of the loop, or use a cheaper form of it."},
     {"denormals", .on_cpu = "Keep the values out of that range, or flush them to zero."},
     {"page-faults", .on_cpu = "Allocate the memory once, and use it again in every call."},
-    {"contention", .on_cpu = "Give each thread its own data, on its own cache lines, and combine the results at the end."},
+    {"contention", .on_cpu = "Give each thread large pieces of work and data on its own cache lines, and combine the results at the end."},
     {"serial", .on_cpu = "Share that work out among the threads."},
 };
 // clang-format on

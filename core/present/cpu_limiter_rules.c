@@ -22,13 +22,13 @@ const struct limiter_rule cpu_limiter_rules[] = {
     {"denormals", "lost_denormals >= 0.2", WITHOUT("lost_denormals"),
      "denormal numbers slow it down",
      "With those flushed to zero it takes {lost_denormals:%} less time."},
-    {"page-faults", "lost_page_faults >= 0.25", WITHOUT("lost_page_faults"),
+    {"page-faults", "lost_page_faults >= 0.25 and page_faults >= 32", WITHOUT("lost_page_faults"),
      "page faults limit it",
      "A call has {page_faults:#} of them, and spends {lost_page_faults:%} of its time on getting "
      "and returning pages."},
     {"contention", "lost_contention >= 0.25", WITHOUT("lost_contention"),
      "contention between its threads limits it",
-     "They take turns at a lock or write to the same cache lines, which costs "
+     "They take turns at a lock or a counter, or write to the same cache lines, which costs "
      "{lost_contention:%} of the time."},
     {"serial", "working_threads > 1 and lost_serial >= 0.17 and lost_serial >= lost_imbalance",
      WITHOUT("lost_serial"),

@@ -196,20 +196,33 @@ struct blamed_lines blamed_lines_of(const struct outcome *outcome)
             .cause = cause != NO_CAUSE ? cause_names[cause].limiter
                      : rule->gain      ? "unknown"
                                        : rule->limiter,
-            .is_at_fault = cause != NO_CAUSE, .blame = is_limited ? 1 + lost : line->share};
+            .is_at_fault = cause < CAUSE_IMBALANCE, .blame = is_limited ? 1 + lost : line->share};
     }
     qsort(blamed.items, blamed.count, sizeof *blamed.items, by_falling_blame);
     return blamed;
 }
 
+/* Without its template arguments and parameters, which in C++ may fill several lines. */
+static void add_function(struct strbuf *to, const char *name)
+{
+    int depth = 0;
+    for (const char *at = name; *at && !starts_with(at, " [clone"); at++) {
+        depth += *at == '<' || *at == '(';
+        if (depth <= 0)
+            strbuf_format(to, "%c", *at);
+        depth -= *at == '>' || *at == ')';
+    }
+}
+
 void add_line_place(struct strbuf *to, const struct hot_line *line)
 {
     if (line->line)
-        strbuf_format(to, "%s:%d", line->file, line->line);
-    if (line->line && *line->function)
-        strbuf_format(to, " (in %s)", line->function);
-    if (!line->line)
-        strbuf_format(to, "%s%s%s", line->function, *line->function ? " in " : "", line->file);
+        strbuf_format(to, "%s:%d%s", line->file, line->line, *line->function ? " (in " : "");
+    add_function(to, line->function);
+    if (line->line)
+        strbuf_add(to, *line->function ? ")" : "");
+    else
+        strbuf_format(to, "%s%s", *line->function ? " in " : "", line->file);
 }
 
 static void add_first_line(struct strbuf *to, const struct outcome *outcome)

@@ -18,8 +18,8 @@ struct blamed_lines {
     struct blamed_line {
         const struct hot_line *line;
         const char *cause; /* a limiter */
-        bool is_at_fault;
-        double blame; /* orders them */
+        bool is_at_fault;  /* its instruction is */
+        double blame;      /* orders them */
     } * items;
     size_t count;
 };

@@ -63,7 +63,7 @@ const struct metric known_metrics[] = {
     SHARE(METRIC_VECTOR_SHARE, GROUP_WORK, "Vector share of the instructions on data",
           .is_sampled = true),
     COUNT(METRIC_MISPREDICTIONS, GROUP_WORK, "Irregular turns of branches", .is_sampled = true),
-    COUNT(METRIC_WORKING_THREADS, GROUP_USE, "Threads that do any work", .is_sampled = true),
+    COUNT(METRIC_WORKING_THREADS, GROUP_USE, "Threads that take part", .is_sampled = true),
     COUNT(METRIC_BUSY_THREADS, GROUP_USE, "Threads at work, on average", .is_sampled = true),
     SHARE(METRIC_LOST_SCALAR, GROUP_LOSSES, "Time lost to scalar code", .is_sampled = true),
     SHARE(METRIC_LOST_STRIDED, GROUP_LOSSES, "Time lost to strided or scattered access",

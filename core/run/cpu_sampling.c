@@ -24,11 +24,19 @@ static enum counting setting_of(const struct cpu_sampling *sampling, const struc
     return run->plan->cases[(size_t)outcome->record->place].experiment->settings.measure_counters;
 }
 
+/* It is prepared and called once, and then called again. */
+static double expected_seconds(const struct outcome *outcome)
+{
+    return CASE_SECONDS + fmax(outcome->record->first_call_seconds, outcome->seconds.median) +
+           outcome->seconds.median;
+}
+
 static void want(struct cpu_sampling *sampling, const struct outcome *outcome)
 {
     const struct record *record = outcome_sampled_round(outcome);
-    *APPEND(sampling->cases, sampling->count) =
-        (struct sampled_case){record->line, record->threads};
+    *APPEND(sampling->cases, sampling->count) = (struct sampled_case){
+        record->line, record->threads, sampling->run->plan->cases[(size_t)record->place].experiment,
+        expected_seconds(outcome)};
 }
 
 size_t cpu_sampling_choose(struct cpu_sampling *sampling, const struct study_part *part,
@@ -41,7 +49,7 @@ size_t cpu_sampling_choose(struct cpu_sampling *sampling, const struct study_par
     double left = AUTO_SECONDS;
     for (size_t i = 0; i < subjects->count; i++) {
         const struct outcome *subject = subjects->items[i];
-        const double seconds = CASE_SECONDS + 2 * subject->seconds.median;
+        const double seconds = expected_seconds(subject);
         if (subject->record->gpu || seconds > left)
             continue;
         /* A resumed run makes the same choice, and does what is left of it. */
@@ -67,6 +75,17 @@ bool cpu_sampling_wants(const struct cpu_sampling *sampling, const struct case_l
     return !sampling->has_ended && !interrupted() && case_at(sampling, line);
 }
 
+/* One case that overruns must not take the time of those that follow. */
+static double seconds_left_for(const struct cpu_sampling *sampling, const struct sampled_case *own)
+{
+    double left = AUTO_SECONDS - sampling->seconds;
+    for (const struct sampled_case *other = sampling->cases;
+         other < sampling->cases + sampling->count; other++)
+        left -=
+            other->experiment == own->experiment && other->line > own->line ? other->seconds : 0;
+    return left;
+}
+
 static void adopt(const struct cpu_sampling *sampling, json_t *record, const json_t *reply)
 {
     char *path = copy_text(sampling->config_path), *folder = realpath(dirname(path), NULL);
@@ -84,7 +103,8 @@ void cpu_sampling_take(struct cpu_sampling *sampling, const struct case_line *li
     sampling->seconds = sampling->experiment == one->experiment ? sampling->seconds : 0;
     sampling->experiment = one->experiment;
     const double start = seconds_now();
-    const double timeout = is_auto ? AUTO_SECONDS - sampling->seconds : settings->timeout;
+    const double timeout =
+        is_auto ? seconds_left_for(sampling, case_at(sampling, line)) : settings->timeout;
     if (is_auto && timeout < CASE_SECONDS / 2) {
         note_lack_of_lines(line->record, OUT_OF_TIME);
         return;

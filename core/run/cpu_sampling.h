@@ -12,6 +12,8 @@ struct cpu_sampling {
     struct worker worker;
     struct sampled_case {
         int line, threads;
+        const struct experiment *experiment;
+        double seconds; /* that it is expected to take */
     } * cases;
     size_t count;
     const struct experiment *experiment; /* of the last case */

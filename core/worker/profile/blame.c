@@ -71,10 +71,12 @@ const struct code_place *users_place(const struct blame *blame, const struct sam
     return place_at(blame->symbols, address);
 }
 
+/* Threads also take turns at the counter of a dynamic schedule. */
 static bool is_lock(const char *function)
 {
     return strstr(function, "_lock") || strstr(function, "_unlock") ||
-           strstr(function, "critical") || starts_with(function, "GOMP_atomic");
+           strstr(function, "critical") || starts_with(function, "GOMP_atomic") ||
+           strstr(function, "dynamic_next") || strstr(function, "dispatch_next");
 }
 
 /* A runtime's inner functions have no names, so the one that the user has called is looked up. */
@@ -145,7 +147,7 @@ static bool is_shared_code(const struct blame *blame, const struct blamed_sample
     const struct code_place *place = users_place(blame, own->sample, own->address);
     for (const struct blamed_sample *one = blame->samples; one < blame->samples + blame->count;
          one++) {
-        if (!one->sample->thread || one->is_waiting)
+        if (one->sample->thread == own->sample->thread || one->is_waiting)
             continue;
         const struct code_place *other = place_at(blame->symbols, one->address);
         if (other->file
@@ -156,43 +158,80 @@ static bool is_shared_code(const struct blame *blame, const struct blamed_sample
     return false;
 }
 
-/* Gives each sample its share of the call's time. */
+/* Whether the user's code has an OpenMP construct that one thread runs for the team. */
+static bool has_single_construct(const struct blame *blame)
+{
+    for (const struct blamed_sample *one = blame->samples; one < blame->samples + blame->count;
+         one++)
+        if (one->is_in_openmp && place_at(blame->symbols, one->address)->file)
+            return library_mentions(blame->symbols, one->address, "GOMP_single_start") ||
+                   library_mentions(blame->symbols, one->address, "__kmpc_single") ||
+                   library_mentions(blame->symbols, one->address, "__kmpc_mas");
+    return false;
+}
+
+struct thread_work {
+    double ticks[MOST_SAMPLED_THREADS];
+    double sum, most;
+};
+
+static void count_work(const struct blame *blame, struct thread_work *work)
+{
+    *work = (struct thread_work){0};
+    for (const struct blamed_sample *one = blame->samples; one < blame->samples + blame->count;
+         one++) {
+        const double ticks = one->is_waiting || one->is_serial ? 0 : one->ticks;
+        work->sum += ticks;
+        work->most =
+            fmax(work->most, work->ticks[one->sample->thread % MOST_SAMPLED_THREADS] += ticks);
+    }
+}
+
+/* Elsewhere in a parallel region, code that only one thread runs is that thread's large share. */
+static void find_serial_part(struct blame *blame, bool is_alone)
+{
+    const bool has_single = has_single_construct(blame);
+    for (struct blamed_sample *one = blame->samples; one < blame->samples + blame->count; one++) {
+        const bool is_in_team = one->is_in_openmp && blame->call.threads > 1;
+        if (is_in_team ? !has_single : one->sample->thread != 0)
+            continue;
+        one->is_serial =
+            (is_alone && !is_in_team) || (!one->is_waiting && !is_shared_code(blame, one));
+    }
+}
+
+/* Gives each sample its share of the call's time. What is neither serial nor the busiest thread's
+ * work goes to the places where the caller waits. */
 static void weigh(struct blame *blame)
 {
     struct blamed_sample *end = blame->samples + blame->count;
-    double ticks = 0, working[MOST_SAMPLED_THREADS] = {0}, most = 0;
+    struct thread_work work;
+    count_work(blame, &work);
+    const double all_work = work.sum;
+    for (int thread = 0; thread < MOST_SAMPLED_THREADS; thread++)
+        blame->working_threads += work.ticks[thread] > WORKING_SHARE * work.most;
+    find_serial_part(blame, blame->working_threads <= 1 && work.ticks[0] == work.most);
+    count_work(blame, &work);
+    double ticks = 0, serial = 0, waiting = 0;
     for (const struct blamed_sample *one = blame->samples; one < end; one++) {
-        const int thread = one->sample->thread % MOST_SAMPLED_THREADS;
-        ticks += thread ? 0 : one->ticks;
-        working[thread] += one->is_waiting ? 0 : one->ticks;
-        most = fmax(most, working[thread]);
-    }
-    for (int thread = 0; thread < MOST_SAMPLED_THREADS; thread++) {
-        blame->working_threads += working[thread] > WORKING_SHARE * most;
-        blame->busy_threads += working[thread] / ticks;
-    }
-    const bool is_alone = blame->working_threads <= 1 && working[0] == most;
-    double parallel = 0, busiest = 0;
-    bool has_team = false;
-    for (struct blamed_sample *one = blame->samples; one < end; one++) {
-        one->is_serial = !one->sample->thread && !(one->is_in_openmp && blame->call.threads > 1) &&
-                         (is_alone || (!one->is_waiting && !is_shared_code(blame, one)));
-        working[0] -= one->is_serial && !one->is_waiting ? one->ticks : 0;
-        has_team |= one->is_in_openmp && !one->is_waiting;
-    }
-    for (int thread = 0; thread < MOST_SAMPLED_THREADS; thread++) {
-        parallel += working[thread];
-        busiest = fmax(busiest, working[thread]);
+        ticks += one->sample->thread ? 0 : one->ticks;
+        serial += one->is_serial ? one->ticks : 0;
+        waiting += !one->sample->thread && one->is_waiting && !one->is_serial ? one->ticks : 0;
+        blame->has_team |= one->is_in_openmp && !one->is_waiting && blame->call.threads > 1;
     }
     /* A library may choose to use fewer threads than it is given. */
     const double team =
-        has_team ? blame->call.threads : fmin(blame->call.threads, blame->working_threads);
-    blame->imbalance = busiest > 0 ? fmax(0, 1 - parallel / team / busiest) : 0;
+        blame->has_team ? blame->call.threads : fmin(blame->call.threads, blame->working_threads);
+    const double parallel = fmin(work.most, fmax(0, ticks - serial));
+    const double rest = fmax(0, ticks - serial - parallel);
+    blame->busy_threads = all_work / ticks;
+    blame->imbalance = work.most > 0 ? fmax(0, 1 - work.sum / team / work.most) : 0;
     for (struct blamed_sample *one = blame->samples; one < end; one++) {
         const double share = one->ticks / ticks;
-        one->share = one->is_serial    ? share
-                     : one->is_waiting ? 0
-                                       : share * fmin(busiest, ticks) / parallel;
+        one->share = one->is_serial        ? share
+                     : !one->is_waiting    ? share * parallel / work.sum
+                     : one->sample->thread ? 0
+                                           : share * rest / waiting;
         if (one->loop)
             one->loop->weight += share * blame->call.seconds;
     }

@@ -23,6 +23,7 @@ struct blame {
     struct blamed_sample *samples;
     size_t count;
     int working_threads;
+    bool has_team;    /* some of the work is in an OpenMP region of several threads */
     double imbalance; /* the share of the parallel time that it costs */
     double busy_threads;
 };

@@ -13,6 +13,7 @@
 #include "worker/profile/summary.h"
 
 #include <errno.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,8 @@
 #define BATCH_SECONDS 1e-3
 /* Calls that differ from the measured one by more than this factor are not the same work. */
 #define MOST_DRIFT 2.0
+/* What threads lose to each other changes with where a hypervisor puts their cores. */
+#define MOST_DRIFT_OF_THREADS 6.0
 /* Of the time. A thread that waits longer for its core looks like one with more work. */
 #define MOST_DELAY 0.15
 #define WORTH_AN_EXPERIMENT 0.15
@@ -139,8 +142,13 @@ static bool try_one_thread(struct calls *calls, struct blame *blame)
     struct variant_choice alone = problem->instance->choice;
     alone.threads = 1;
     problem_release(problem);
-    if (!problem_choose(problem, &alone) || !problem_prepare(problem) ||
-        !make_calls(calls, RECORD_NOTHING, EXPERIMENT_SECONDS, 0))
+    /* This also holds for a region that names its own number of threads. */
+    const int levels = omp_get_max_active_levels();
+    omp_set_max_active_levels(0);
+    const bool fine = problem_choose(problem, &alone) && problem_prepare(problem) &&
+                      make_calls(calls, RECORD_NOTHING, EXPERIMENT_SECONDS, 0);
+    omp_set_max_active_levels(levels);
+    if (!fine)
         return false;
     const double threads = fmax(1, fmin(blame->busy_threads, blame->call.threads));
     confirm_suspicion(blame, CAUSE_CONTENTION,
@@ -180,11 +188,12 @@ static bool record(struct calls *calls, struct recording *recording)
     free(delays.items);
     *recording = recording_close();
     const double drift = calls->median_seconds / calls->measured_seconds;
-    const char *doubt = recording_ticks(RECORD_SAMPLES) < FEWEST_TICKS
-                            ? "its calls are too short to be sampled; try cache = hot"
-                        : drift > MOST_DRIFT || drift < 1 / MOST_DRIFT
-                            ? "its calls took another time than when they were measured"
-                            : NULL;
+    const char *doubt =
+        recording_ticks(RECORD_SAMPLES) < FEWEST_TICKS
+            ? "its calls are too short to be sampled; try cache = hot"
+        : fmax(drift, 1 / drift) > (problem->c.threads > 1 ? MOST_DRIFT_OF_THREADS : MOST_DRIFT)
+            ? "its calls took another time than when they were measured"
+            : NULL;
     return fine && (!doubt || problem_stop(problem, STATUS_SKIPPED, "%s", doubt));
 }
 

@@ -44,10 +44,9 @@ static const unsigned char *next_code(const ucontext_t *context)
     return (const unsigned char *)next_instruction(context); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* An interrupted `rep` instruction may have the flag too. */
-bool is_after_page_fault(const ucontext_t *context)
+bool is_to_be_resumed(const ucontext_t *context)
 {
-    return (context->uc_mcontext.gregs[REG_EFL] & RESUME_FLAG) && *next_code(context) != 0xf3;
+    return context->uc_mcontext.gregs[REG_EFL] & RESUME_FLAG;
 }
 
 bool can_step(const ucontext_t *context)
@@ -114,7 +113,7 @@ uintptr_t next_instruction(const ucontext_t *context)
 #endif
 }
 
-bool is_after_page_fault(const ucontext_t *context)
+bool is_to_be_resumed(const ucontext_t *context)
 {
     (void)context;
     return false;

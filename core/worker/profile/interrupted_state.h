@@ -8,8 +8,8 @@
 #include <ucontext.h>
 
 uintptr_t next_instruction(const ucontext_t *context);
-/* Whether the signal arose while the kernel was handling a page fault of that instruction. */
-bool is_after_page_fault(const ucontext_t *context);
+/* Whether that instruction has been begun: it has had a page fault, or is a string instruction. */
+bool is_to_be_resumed(const ucontext_t *context);
 
 /* False before an instruction that enters the kernel, waits, or would see the stepping. */
 bool can_step(const ucontext_t *context);

@@ -124,7 +124,8 @@ static double by_atomics(const struct site *site)
 static double by_latency(const struct site *site)
 {
     const double latency = latency_of(site->first) + 4 * (site->is_indirect && site->is_carried);
-    return site->executions * latency * (site->is_carried && latency > 1 ? 100 : 1);
+    return site->executions * latency *
+           (site->is_carried && (latency > 1 || site->depends_on_data) ? 100 : 1);
 }
 
 static double by_scalar_work(const struct site *site)
@@ -138,7 +139,7 @@ static double by_obstacles(const struct site *site)
 {
     const enum instruction_kind kind = site->first->kind;
     const bool is_obstacle = kind == KIND_CALL || kind == KIND_STRING || kind == KIND_ATOMIC ||
-                             (site->is_indirect && site->is_moving);
+                             (site->is_indirect && site->is_moving) || site->is_erratic;
     return is_obstacle && site->executions > 1 ? site->executions : 0;
 }
 
@@ -181,7 +182,7 @@ static double lanes_to_gain(const struct loop *loop, const struct call_facts *ca
     const struct site *main = worst_site(loop, by_scalar_work);
     if (!main || loop->vector_share > SCALAR_SHARE || worst_site(loop, by_obstacles))
         return 1;
-    return call->vector_bytes / fmax(4, main->first->element_bytes);
+    return call->vector_bytes / (main->first->element_bytes ? main->first->element_bytes : 4);
 }
 
 /* A compiler makes many instructions of a strided access, which are no guide to the fixed code. */
@@ -191,6 +192,20 @@ static double cycles_if_contiguous(const struct loop *loop, const struct call_fa
                ? INFINITY
                : fmax(loop->accessed_bytes / L2_BYTES_PER_CYCLE,
                       loop->flops / (2 * call->vector_bytes / sizeof(float)));
+}
+
+static bool fits_in_l1(const struct call_facts *call)
+{
+    return call->bytes > 0 && call->bytes < L1_BYTES;
+}
+
+/* Whether only some rounds store, one after the other, as a filter does. */
+static bool packs_its_stores(const struct loop *loop)
+{
+    const struct site *store = worst_site(loop, by_moving_stores);
+    const struct site *branch = worst_site(loop, by_mispredictions);
+    return store && branch && store->stride == store->first->memory_bytes &&
+           store->executions < NEARLY_EQUAL * branch->executions;
 }
 
 /* A chain whose every value is stored, as in a running sum, cannot be split as a reduction can. */
@@ -220,10 +235,11 @@ static struct finding judge(const struct loop *loop, const struct call_facts *ca
                                 cycles / OVERLAPPED_MISSES)
                    : finding_of(loop, CAUSE_STRIDED, by_sparse_accesses, contiguous);
     if (cycles > NOTABLE * (cycles - mispredicting))
-        return finding_of(loop, CAUSE_BRANCHES, by_mispredictions, fixed + missing);
+        return finding_of(loop, CAUSE_BRANCHES, by_mispredictions,
+                          (packs_its_stores(loop) ? ideal : fixed) + missing);
     const bool is_chained = cycles > NOTABLE * (cycles - with_fast + ideal);
     /* Even where the prefetcher keeps up, a stride stands in the way of every other fix. */
-    const bool has_stride = worst_site(loop, by_steady_strides) &&
+    const bool has_stride = !fits_in_l1(call) && worst_site(loop, by_steady_strides) &&
                             loop->accessed_bytes <= STRIDED_BYTES * loop->sparse_accesses;
     if (cycles > NOTABLE * (cycles - in_core + with_fast))
         return finding_of(loop, CAUSE_SLOW_INSTRUCTION, by_slowness, fixed + missing);
@@ -280,7 +296,7 @@ static void modelled_work(const struct loops *loops, const struct call_facts *ca
 
 static double fit_miss_cycles(const struct loops *loops, const struct call_facts *call)
 {
-    double low = 0, high = call->bytes > 0 && call->bytes < L1_BYTES ? 0 : MOST_MISS_CYCLES;
+    double low = 0, high = fits_in_l1(call) ? 0 : MOST_MISS_CYCLES;
     for (int halving = 0; halving < 12; halving++) {
         const double middle = (low + high) / 2;
         double shares[2];

@@ -20,10 +20,15 @@ enum {
     FEWEST_SHARED_ACCESSES = 3
 };
 
+static bool has_known_address(const struct instruction *one)
+{
+    return (one->loads || one->stores) && !one->is_gather && one->kind != KIND_STRING &&
+           one->kind != KIND_CALL && one->kind != KIND_JUMP;
+}
+
 static bool touches_data(const struct instruction *one)
 {
-    return (one->loads || one->stores) && !one->is_on_stack && !one->is_gather &&
-           one->kind != KIND_STRING;
+    return has_known_address(one) && !one->is_on_stack;
 }
 
 static uintptr_t line_of(const struct instruction *one)
@@ -87,20 +92,37 @@ static double steady_stride(const struct instructions *code, const struct execut
     return 0;
 }
 
+/* Gives the longest of them. */
+static double study_moves(const struct instructions *code, const struct executions *runs,
+                          struct site *site)
+{
+    double longest = 0;
+    int backwards = 0, forwards = 0;
+    for (int run = 1; run < runs->count; run++) {
+        longest = fmax(longest, fabs((double)move_before(code, runs, run)));
+        backwards += move_before(code, runs, run) < 0;
+        forwards += move_before(code, runs, run) > 0;
+    }
+    site->is_moving = longest > 0;
+    site->stride = steady_stride(code, runs);
+    site->is_erratic = !site->stride && 4 * fmin(backwards, forwards) >= runs->count;
+    return longest;
+}
+
 static void study_accesses(const struct instructions *code, const struct executions *runs,
                            struct site *site, double *used_bytes)
 {
+    const double longest_move = study_moves(code, runs, site);
+    if (!touches_data(site->first))
+        return;
     int new_lines = 0, used = 0;
-    double longest_move = 0;
     for (int run = 0; run < runs->count; run++) {
         const int use = use_of_new_line(code, runs->places[run]);
         new_lines += use > 0;
         used += use;
-        longest_move = run ? fmax(longest_move, fabs((double)move_before(code, runs, run))) : 0;
     }
     *used_bytes += used;
-    site->is_moving = longest_move > 0;
-    site->stride = steady_stride(code, runs);
+
     if (runs->count >= FEWEST_EXECUTIONS && new_lines >= SPARSE_NEW_LINES * runs->count &&
         used <= SPARSE_LINE_USE * LINE_BYTES * new_lines &&
         (site->stride > 0 || longest_move > SMALL_TABLE_BYTES))
@@ -171,7 +193,7 @@ void find_patterns(const struct instructions *code, struct patterns *patterns)
     for (struct site *site = patterns->sites; site < patterns->sites + patterns->site_count;
          site++) {
         executions_at(code, site->first->address, &runs);
-        if (touches_data(site->first))
+        if (has_known_address(site->first))
             study_accesses(code, &runs, site, &patterns->used_bytes);
         if (site->first->kind == KIND_BRANCH && runs.count >= FEWEST_EXECUTIONS)
             site->mispredictions = miss_rate(code, &runs) * runs.count;
@@ -183,6 +205,19 @@ void find_patterns(const struct instructions *code, struct patterns *patterns)
         if (site->mispredictions < least * site->executions)
             site->mispredictions = 0;
     }
+}
+
+double source_stride(const struct instructions *code, const struct patterns *patterns,
+                     const struct site *site)
+{
+    double stride = site->stride;
+    for (int i = 0; i < code->count; i++) {
+        const double apart = fabs((double)(intptr_t)(code->items[i].memory - site->first->memory));
+        if (patterns->sites[patterns->site_of[i]].stride == site->stride && apart > 0 &&
+            apart < stride && fmod(site->stride, apart) == 0 && apart >= LINE_BYTES / 2.0)
+            stride = apart;
+    }
+    return stride;
 }
 
 static int accesses_to(const struct instructions *code, uintptr_t line, bool only_stores)

@@ -14,7 +14,8 @@ struct site {
     const struct instruction *first;
     int executions;
     double stride;         /* in bytes, if its address mostly moves by the same; or 0 */
-    bool is_moving;        /* over memory that is not the stack */
+    bool is_moving;        /* its address changes */
+    bool is_erratic;       /* that goes back and forth */
     bool is_indirect;      /* its address comes from data */
     bool depends_on_data;  /* that is loaded from a moving address */
     bool is_carried;       /* it needs its own last result */
@@ -30,6 +31,9 @@ struct patterns {
 };
 
 void find_patterns(const struct instructions *code, struct patterns *patterns);
+/* The copies of an access in an unrolled loop each have a multiple of its stride. */
+double source_stride(const struct instructions *code, const struct patterns *patterns,
+                     const struct site *site);
 /* Whether the site stores, again and again, to a cache line that another thread works on. */
 bool shares_lines(const struct instructions *code, const struct site *site,
                   const struct instructions *other_thread);

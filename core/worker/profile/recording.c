@@ -17,6 +17,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,6 +41,7 @@ struct watched_thread {
     int timer;
     bool has_timer;
     double idle_seconds; /* its processor time when it was first seen */
+    long page_faults;    /* until its last sample */
     struct trace *trace; /* that it is stepping through, or NULL */
     sigjmp_buf *escape;  /* while its stack is being unwound */
 };
@@ -148,10 +150,14 @@ static void take_sample(struct watched_thread *thread, int ticks, const ucontext
     const size_t place = state.sample_count++;
     if (place >= MOST_SAMPLES)
         return;
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    const bool has_faulted = usage.ru_minflt + usage.ru_majflt > thread->page_faults;
+    thread->page_faults = usage.ru_minflt + usage.ru_majflt;
     struct sample *sample = &state.samples[place];
     *sample = (struct sample){.thread = thread->number,
                               .ticks = ticks,
-                              .is_page_fault = is_after_page_fault(context),
+                              .is_page_fault = has_faulted && is_to_be_resumed(context),
                               .depth = 1,
                               .frames = {next_instruction(context)}};
     add_callers(thread, sample);

@@ -98,10 +98,12 @@ static void add_sample(struct totals *totals, const struct blamed_sample *one)
             guilty->culprit_loss = lost;
         }
     }
-    if (!one->is_serial)
-        add_loss(totals, own, CAUSE_IMBALANCE, one->share * blame->imbalance);
-    else if (!one->is_waiting)
+    if (one->is_waiting)
+        return;
+    if (one->is_serial)
         add_loss(totals, own, CAUSE_SERIAL, one->share * (1 - 1.0 / blame->call.threads));
+    else
+        add_loss(totals, own, CAUSE_IMBALANCE, one->share * blame->imbalance);
 }
 
 static int by_falling_share(const void *a, const void *b)
@@ -144,7 +146,8 @@ static void put_loop_metrics(const struct blame *blame, json_t *reply)
         sparse += repeats * loop->sparse_accesses;
         mispredictions += repeats * loop->mispredictions;
         if (loop->modelled.cause == CAUSE_STRIDED && loop->weight > most_strided) {
-            stride = loop_site(loop, loop->modelled.culprit)->stride;
+            stride = source_stride(&loop->code, &loop->patterns,
+                                   loop_site(loop, loop->modelled.culprit));
             most_strided = loop->weight;
         }
     }
@@ -169,7 +172,9 @@ void put_summary(const struct blame *blame, json_t *reply)
         put_metric(reply, cause_names[cause].metric,
                    totals.lost[cause] < LEAST_LOSS ? 0 : fmin(totals.lost[cause], 1));
     put_metric(reply, METRIC_BUSY_THREADS, blame->busy_threads);
-    put_metric(reply, METRIC_WORKING_THREADS, blame->working_threads);
+    put_metric(reply, METRIC_WORKING_THREADS,
+               blame->has_team ? fmax(blame->working_threads, blame->call.threads)
+                               : blame->working_threads);
     put_loop_metrics(blame, reply);
     free((void *)totals.lines);
     map_free(&totals.by_place);

@@ -25,7 +25,8 @@
     X(dwfl_report_end) X(dwfl_addrmodule) X(dwfl_module_info) X(dwfl_module_addrinfo)              \
     X(dwfl_module_getdwarf) X(dwarf_get_units) X(dwarf_haspc) X(dwarf_getsrc_die) X(dwarf_lineno)  \
     X(dwarf_linesrc) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr)                  \
-    X(dwarf_formudata) X(dwarf_formstring) X(dwarf_getsrcfiles) X(dwarf_filesrc)
+    X(dwarf_formudata) X(dwarf_formstring) X(dwarf_getsrcfiles) X(dwarf_filesrc)                  \
+    X(dwfl_module_getsymtab) X(dwfl_module_getsym)
 // clang-format on
 
 enum {
@@ -209,6 +210,17 @@ const char *function_at(struct symbols *symbols, uintptr_t address)
                                       : (struct function){address, 1, ""};
     *APPEND(symbols->functions, symbols->function_count) = found;
     return found.name;
+}
+
+bool library_mentions(struct symbols *symbols, uintptr_t address, const char *prefix)
+{
+    Dwfl_Module *module = module_at(symbols, address, &(const char *){0});
+    for (int i = module ? dw.dwfl_module_getsymtab(module) : 0; --i > 0;) {
+        const char *name = dw.dwfl_module_getsym(module, i, &(GElf_Sym){0}, NULL);
+        if (name && starts_with(name, prefix))
+            return true;
+    }
+    return false;
 }
 
 const char *text_at(struct symbols *symbols, const struct code_place *place)

@@ -24,6 +24,8 @@ void symbols_close(struct symbols *symbols);
 const struct code_place *place_at(struct symbols *symbols, uintptr_t address);
 /* Perhaps mangled; "" if the library does not say. */
 const char *function_at(struct symbols *symbols, uintptr_t address);
+/* Whether the library at that address defines or uses a symbol that begins so. */
+bool library_mentions(struct symbols *symbols, uintptr_t address, const char *prefix);
 /* Without the blanks around it; "" if the file is missing, or is newer than the library. */
 const char *text_at(struct symbols *symbols, const struct code_place *place);
 
