@@ -100,6 +100,50 @@ slow_doubling() {
     same "$(cases '.[0].limiter')" contention
 }
 
+@test "a histogram, a filter, a short stride and a single construct get no false diagnosis" {
+    need_traces
+    need_two_cores
+    cat >kinds.c <<'END'
+static void finish(int n, const float *x, float *y) { for (int i = 0; i < n; i++) y[i] = 2 * x[i]; }
+void histogram(int n, const float *x, float *y)
+{
+    int counts[256] = {0};
+    for (int round = 0; round < 40; round++)
+        for (int i = 0; i < n; i++) counts[((const unsigned char *)x)[4 * i]]++;
+    __asm__ volatile("" : : "r"(counts) : "memory");
+    finish(n, x, y);
+}
+void filter(int n, const float *x, float *y)
+{
+    for (int i = 0, kept = 0; i < n; i++)
+        if (x[i] > 0) y[kept++] = x[i];
+    finish(n, x, y);
+}
+void single(int n, const float *x, float *y)
+{
+#pragma omp parallel
+#pragma omp single
+    for (int round = 0; round < 100; round++) { finish(n, x, y); __asm__ volatile("" ::: "memory"); }
+}
+void columns(int n, const float *x, float *y)
+{
+    for (int round = 0; round < 100; round++)
+        for (int column = 0; column < 40; column++)
+            for (int i = column; i < n; i += 40) { y[i] = 2 * x[i]; __asm__ volatile(""); }
+}
+END
+    local name
+    for name in histogram filter single columns; do
+        printf '[variant cpu/%s]\nfile = kinds.c\ncall = %s(n, x, y)\n' $name $name
+    done | doubling >test.ini
+    sampled test.ini --set e.n=200000 --set e.variants=cpu/histogram,cpu/filter,cpu/single
+    [[ $(cases '.[0].limiter') != scalar ]]
+    same "$(cases '.[1] | [.limiter, .metrics.lost_branches < 0.95]')" '["branches",true]'
+    same "$(cases '.[2].limiter')" serial
+    sampled test.ini --set e.n=1600 --set e.cache=hot --set e.variants=cpu/columns
+    same "$(cases '.[0].metrics.lost_strided')" 0
+}
+
 @test "threads that each call starts anew are sampled too" {
     cat >spawns.cpp <<'END'
 #include <thread>

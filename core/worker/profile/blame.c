@@ -15,6 +15,7 @@
 #define MATH_LOSS 0.92
 /* A thread that has less than this share of the busiest one's work has only woken up. */
 #define WORKING_SHARE 0.03
+#define ONE_AT_A_TIME 1.1
 /* An experiment that gains less than this share of the time proves nothing. */
 #define LEAST_PROVEN_LOSS 0.2
 /* No fix is taken to make code take no time at all. */
@@ -190,13 +191,16 @@ static void count_work(const struct blame *blame, struct thread_work *work)
 /* Elsewhere in a parallel region, code that only one thread runs is that thread's large share. */
 static void find_serial_part(struct blame *blame, bool is_alone)
 {
+    /* Any thread may be the one, so several may be seen in that code. */
+    const bool takes_turns = blame->busy_threads < ONE_AT_A_TIME;
     const bool has_single = has_single_construct(blame);
     for (struct blamed_sample *one = blame->samples; one < blame->samples + blame->count; one++) {
         const bool is_in_team = one->is_in_openmp && blame->call.threads > 1;
         if (is_in_team ? !has_single : one->sample->thread != 0)
             continue;
         one->is_serial =
-            (is_alone && !is_in_team) || (!one->is_waiting && !is_shared_code(blame, one));
+            (is_alone && !is_in_team) ||
+            (!one->is_waiting && ((is_in_team && takes_turns) || !is_shared_code(blame, one)));
     }
 }
 
@@ -207,14 +211,15 @@ static void weigh(struct blame *blame)
     struct blamed_sample *end = blame->samples + blame->count;
     struct thread_work work;
     count_work(blame, &work);
-    const double all_work = work.sum;
+    double ticks = 0, serial = 0, waiting = 0;
+    for (const struct blamed_sample *one = blame->samples; one < end; one++)
+        ticks += one->sample->thread ? 0 : one->ticks;
+    blame->busy_threads = work.sum / ticks;
     for (int thread = 0; thread < MOST_SAMPLED_THREADS; thread++)
         blame->working_threads += work.ticks[thread] > WORKING_SHARE * work.most;
     find_serial_part(blame, blame->working_threads <= 1 && work.ticks[0] == work.most);
     count_work(blame, &work);
-    double ticks = 0, serial = 0, waiting = 0;
     for (const struct blamed_sample *one = blame->samples; one < end; one++) {
-        ticks += one->sample->thread ? 0 : one->ticks;
         serial += one->is_serial ? one->ticks : 0;
         waiting += !one->sample->thread && one->is_waiting && !one->is_serial ? one->ticks : 0;
         blame->has_team |= one->is_in_openmp && !one->is_waiting && blame->call.threads > 1;
@@ -224,7 +229,7 @@ static void weigh(struct blame *blame)
         blame->has_team ? blame->call.threads : fmin(blame->call.threads, blame->working_threads);
     const double parallel = fmin(work.most, fmax(0, ticks - serial));
     const double rest = fmax(0, ticks - serial - parallel);
-    blame->busy_threads = all_work / ticks;
+
     blame->imbalance = work.most > 0 ? fmax(0, 1 - work.sum / team / work.most) : 0;
     for (struct blamed_sample *one = blame->samples; one < end; one++) {
         const double share = one->ticks / ticks;

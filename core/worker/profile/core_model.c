@@ -60,7 +60,10 @@ static struct cost cost_of(const struct instruction *one, unsigned without)
 {
     if (!is_slow(one->kind) || !(without & WITHOUT_SLOW_INSTRUCTIONS))
         return costs[one->kind];
-    return costs[one->kind == KIND_FLOAT_DIVIDE ? KIND_FLOAT_MULTIPLY : KIND_INTEGER_MULTIPLY];
+    /* Many of the x87's instructions only move its stack. */
+    return costs[one->kind == KIND_FLOAT_DIVIDE ? KIND_FLOAT_MULTIPLY
+                 : one->kind == KIND_X87        ? KIND_INTEGER
+                                                : KIND_INTEGER_MULTIPLY];
 }
 
 static double cycles_of_busiest_unit(const struct instructions *code, unsigned without)

@@ -199,13 +199,15 @@ static bool fits_in_l1(const struct call_facts *call)
     return call->bytes > 0 && call->bytes < L1_BYTES;
 }
 
-/* Whether only some rounds store, one after the other, as a filter does. */
-static bool packs_its_stores(const struct loop *loop)
+/* Not if several branches are at fault, as in a sort; nor if only some rounds store, one after the
+ * other, as in a filter. */
+static bool vectorises_without_branch(const struct loop *loop)
 {
     const struct site *store = worst_site(loop, by_moving_stores);
     const struct site *branch = worst_site(loop, by_mispredictions);
-    return store && branch && store->stride == store->first->memory_bytes &&
-           store->executions < NEARLY_EQUAL * branch->executions;
+    return branch && branch->mispredictions >= NEARLY_EQUAL * loop->mispredictions &&
+           !(store && store->stride == store->first->memory_bytes &&
+             store->executions < NEARLY_EQUAL * branch->executions);
 }
 
 /* A chain whose every value is stored, as in a running sum, cannot be split as a reduction can. */
@@ -236,7 +238,7 @@ static struct finding judge(const struct loop *loop, const struct call_facts *ca
                    : finding_of(loop, CAUSE_STRIDED, by_sparse_accesses, contiguous);
     if (cycles > NOTABLE * (cycles - mispredicting))
         return finding_of(loop, CAUSE_BRANCHES, by_mispredictions,
-                          (packs_its_stores(loop) ? ideal : fixed) + missing);
+                          (vectorises_without_branch(loop) ? fixed : ideal) + missing);
     const bool is_chained = cycles > NOTABLE * (cycles - with_fast + ideal);
     /* Even where the prefetcher keeps up, a stride stands in the way of every other fix. */
     const bool has_stride = !fits_in_l1(call) && worst_site(loop, by_steady_strides) &&

@@ -204,6 +204,10 @@ void find_patterns(const struct instructions *code, struct patterns *patterns)
         const double least = site->depends_on_data ? LEAST_MISS_RATE_ON_DATA : LEAST_MISS_RATE;
         if (site->mispredictions < least * site->executions)
             site->mispredictions = 0;
+        /* A compiler gathers by a counter only what lies at a stride. */
+        const struct instruction *one = site->first;
+        if (one->is_gather && !site->is_indirect && one->memory_bytes)
+            site->sparse_accesses = site->executions * (int)(one->vector_bytes / one->memory_bytes);
     }
 }
 

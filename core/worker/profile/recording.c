@@ -60,6 +60,8 @@ static struct {
     int task_folder;
     struct watched_thread threads[MOST_SAMPLED_THREADS];
     atomic_int thread_count;
+    int first_count; /* of the threads that were there from the start */
+    int next_number;
     int ticks[RECORD_SAMPLES + 1];
     struct sample *samples;
     struct trace *traces;
@@ -89,33 +91,32 @@ static bool start_timer(struct watched_thread *thread)
 
 /* A thread that existed before gets a timer only once it has run: waking a large idle pool at every
  * tick would take the processors from the call. */
-static void watch_thread(pid_t id, int number, bool is_new)
+static void watch_thread(pid_t id, bool is_new)
 {
     struct watched_thread *thread = thread_with(id);
     if (!thread && state.thread_count < MOST_SAMPLED_THREADS) {
         thread = &state.threads[state.thread_count];
-        *thread = (struct watched_thread){
-            .id = id, .number = number, .idle_seconds = is_new ? -1 : seconds_of_thread(id)};
+        *thread = (struct watched_thread){.id = id,
+                                          .number = state.next_number++,
+                                          .idle_seconds = is_new ? -1 : seconds_of_thread(id)};
         state.thread_count++;
     }
     if (thread && !thread->has_timer && seconds_of_thread(id) > thread->idle_seconds)
         start_timer(thread);
 }
 
-/* The list is in the order of creation, and a thread's number is its place there when first seen.
- */
 static void scan_threads(bool are_new)
 {
     static _Alignas(struct dirent64) char entries[8192];
     lseek(state.task_folder, 0, SEEK_SET);
-    int alive = 0;
+
     for (long size = 0;
          (size = syscall(SYS_getdents64, state.task_folder, entries, sizeof entries)) > 0;) {
         for (const char *at = entries; at < entries + size;
              at += ((const struct dirent64 *)at)->d_reclen) {
             const pid_t id = (pid_t)strtol(((const struct dirent64 *)at)->d_name, NULL, 10);
-            if (id > 0 && id != state.threads[0].id)
-                watch_thread(id, ++alive, are_new);
+            if (id > 0)
+                watch_thread(id, are_new);
         }
     }
 }
@@ -228,7 +229,8 @@ static void on_tick(int signal, siginfo_t *info, void *context)
     if (info->si_code != SI_TIMER || mode == RECORD_NOTHING || thread->trace)
         return;
     const int saved_errno = errno;
-    if (thread == state.threads && state.ticks[mode]++ % TICKS_PER_SCAN == 0)
+    if (thread == state.threads &&
+        (state.ticks[mode]++ % TICKS_PER_SCAN == 0 || state.thread_count > state.first_count))
         scan_threads(true);
     if (mode == RECORD_SAMPLES)
         take_sample(thread, 1 + info->si_overrun, context);
@@ -259,13 +261,15 @@ bool recording_open(void)
     handle(SIGTRAP, on_step);
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault}, &state.earlier_fault_action);
     state.task_folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    watch_thread(gettid(), 0, true);
+    watch_thread(gettid(), true);
     scan_threads(false);
+    state.first_count = state.thread_count;
     return state.threads[0].has_timer;
 }
 
 void recording_set_mode(enum recording_mode mode)
 {
+    state.next_number = state.first_count;
     state.mode = mode;
 }
 

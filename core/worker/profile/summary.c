@@ -30,6 +30,7 @@ struct totals {
     struct line_total **lines;
     size_t count;
     struct map by_place;
+    struct map callers; /* for each library, the one line that calls it; or a place with no file */
     double lost[CAUSE_COUNT];
     struct arena arena;
 };
@@ -50,12 +51,32 @@ static const char *library_function(const struct blame *blame, const struct samp
     return name;
 }
 
+/* The stack of a library's own thread does not lead to the user's line, but the caller's may. */
+static void note_callers(struct totals *totals)
+{
+    const struct blame *blame = totals->blame;
+    for (const struct blamed_sample *one = blame->samples; one < blame->samples + blame->count;
+         one++) {
+        const struct code_place *own = place_at(blame->symbols, one->address);
+        const struct code_place *place = users_place(blame, one->sample, one->address);
+        if (one->sample->thread || own->file || !place->file)
+            continue;
+        const struct code_place *known = map_get(&totals->callers, own->library);
+        const bool is_same =
+            !known || (known->line == place->line && text_equal(known->file, place->file));
+        map_put(&totals->callers, own->library, is_same ? place : own);
+    }
+}
+
 static struct line_total *line_of(struct totals *totals, const struct sample *sample,
                                   uintptr_t address)
 {
     const struct blame *blame = totals->blame;
     const struct code_place *place = users_place(blame, sample, address);
     const struct code_place *own = place_at(blame->symbols, address);
+    const struct code_place *caller = map_get(&totals->callers, own->library);
+    if (sample->thread && !place->file && caller && caller->file)
+        place = caller;
     const char *library = *own->library ? basename(own->library) : "generated code";
     const char *function = own->file ? "" : library_function(blame, sample, address);
     const struct hot_line line = {.file = place->file ? place->file : library,
@@ -164,6 +185,7 @@ static void put_loop_metrics(const struct blame *blame, json_t *reply)
 void put_summary(const struct blame *blame, json_t *reply)
 {
     struct totals totals = {.blame = blame};
+    note_callers(&totals);
     for (size_t i = 0; i < blame->count; i++)
         if (blame->samples[i].share > 0)
             add_sample(&totals, &blame->samples[i]);
@@ -178,5 +200,6 @@ void put_summary(const struct blame *blame, json_t *reply)
     put_loop_metrics(blame, reply);
     free((void *)totals.lines);
     map_free(&totals.by_place);
+    map_free(&totals.callers);
     arena_free(&totals.arena);
 }
