@@ -12,10 +12,9 @@ WITHIN_A_FACTOR = Target(1 / 1.5, 1.5)
 
 
 def planted_line(experiment: str) -> tuple[str, int]:
-    """The limiter and the line, from a comment such as `/* strided */` or `/* strided: product */`."""
+    """The limiter and the line, from a comment such as `strided` or `strided: product`."""
     for number, text in enumerate((PLANTED / "cpu.c").read_text(encoding="utf-8").splitlines(), 1):
-        limiter, _, name = text.partition("; /* ")[2].removesuffix(" */").partition(": ")
-        limiter = limiter or text.partition("{ /* ")[2].removesuffix(" */")
+        limiter, _, name = text.partition(" /* ")[2].removesuffix(" */").partition(": ")
         if (name or limiter).replace(" ", "-") == experiment:
             return limiter, number
     raise ValueError(f"cpu.c has no comment for {experiment}")

@@ -14,21 +14,6 @@ bool has_fault(const struct outcome *outcome);
  */
 double estimated_gain(const struct outcome *outcome);
 
-struct blamed_lines {
-    struct blamed_line {
-        const struct hot_line *line;
-        const char *cause; /* a limiter */
-        bool is_at_fault;  /* its instruction is */
-        double blame;      /* orders them */
-    } * items;
-    size_t count;
-};
-
-/* The most to blame first. The caller frees `items`. */
-struct blamed_lines blamed_lines_of(const struct outcome *outcome);
-/* Adds "mm.c:12", "mm.c:12 (in expf)" or "dgemm_kernel in libblas.so". */
-void add_line_place(struct strbuf *to, const struct hot_line *line);
-
 /* Adds the variant's share of its roof and what that means, with the evidence, the first line, what
  * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is
  * the same CPU case on fewer threads. */

@@ -1,5 +1,6 @@
 #include "present/explanation.h"
 
+#include "present/blamed_lines.h"
 #include "present/diagnosis.h"
 #include "present/limiter_rules.h"
 #include "present/subjects.h"

@@ -1,4 +1,5 @@
 #include "present/export_json.h"
+#include "present/blamed_lines.h"
 #include "present/diagnosis.h"
 #include "present/present.h"
 #include "present/wording.h"

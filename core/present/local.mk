@@ -15,6 +15,7 @@ libcore_a_SOURCES += \
 	core/present/formatter.c core/present/formatter.h \
 	core/present/grid.c core/present/grid.h \
 	core/present/influence.c core/present/influence.h \
+	core/present/blamed_lines.c core/present/blamed_lines.h \
 	core/present/cpu_limiter_rules.c \
 	core/present/side_by_side.c core/present/side_by_side.h \
 	core/present/subjects.c core/present/subjects.h \

@@ -1,5 +1,6 @@
 #include "present/side_by_side.h"
 
+#include "present/blamed_lines.h"
 #include "present/diagnosis.h"
 #include "present/explanation.h"
 #include "present/problem_groups.h"

@@ -160,7 +160,7 @@ END
 
 @test "lines are found in a header, under a template of the system's, in Fortran and in statements" {
     mkdir -p project/src
-    cd project
+    cd project || return
     printf '\ninline void twice(int n, const float *x, float *y) {\n%s\n}\n' \
         '    std::transform(x, x + n, y, y, std::multiplies<float>());' >src/twice.hpp
     printf '#include <algorithm>\n#include <functional>\n#include "twice.hpp"\n' >src/twice.cpp
@@ -170,7 +170,7 @@ END
         printf '%s\n' '[variant cpu/statements]' 'file = plain.c' 'run = int i;' '    for (i = 0; i < n; i++) y[i] = 2 * x[i];'
         ! command -v gfortran >/dev/null || printf '%s\n' '[variant cpu/fortran]' 'file = src/twice.f90' 'call = twice(n, x, y)'
     } | slow_doubling
-    cd ..
+    cd "$BATS_TEST_TMPDIR" || return
     sampled project/test.ini
     same "$(first_line header)" src/twice.hpp:3
     same "$(first_line statements)" test.ini:17

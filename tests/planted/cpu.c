@@ -1,10 +1,11 @@
-/* Kernels with one flaw each, and twins without it. A flaw's line ends in a comment that names it. */
+/* Kernels with one flaw each, and twins without it. A comment on its line names each flaw. */
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
+// clang-format off
 static inline float cubic(float x)
 {
     return ((0.3F * x + 0.2F) * x + 0.5F) * x + 1;

@@ -1,0 +1,23 @@
+/* A case's hot lines, each with the cause that its diagnosis bears out. */
+#ifndef PERFLAB_PRESENT_BLAMED_LINES_H
+#define PERFLAB_PRESENT_BLAMED_LINES_H
+
+#include "results/study.h"
+#include "util/strbuf.h"
+
+struct blamed_lines {
+    struct blamed_line {
+        const struct hot_line *line;
+        const char *cause; /* a limiter */
+        bool is_at_fault;  /* its instruction is */
+        double blame;      /* orders them */
+    } * items;
+    size_t count;
+};
+
+/* The most to blame first. The caller frees `items`. */
+struct blamed_lines blamed_lines_of(const struct outcome *outcome);
+/* Adds "mm.c:12", "mm.c:12 (in expf)" or "dgemm_kernel in libblas.so". */
+void add_line_place(struct strbuf *to, const struct hot_line *line);
+
+#endif
