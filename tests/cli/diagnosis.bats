@@ -266,7 +266,7 @@ END
 # On a CPU of 100 GB/s and 8 threads, sampled(NAME; LOST) takes 1 ms for 5 MB, and has two hot lines.
 CPU_WORDS='
     def sampled($name; $lost): ok("cpu/" + $name; 1; 1e-3) + {bytes: 5e6,
-        metrics: ({busy_threads: 8, working_threads: 8, vector_share: 0, streamed_bytes: 0, lost_imbalance: 0}
+        metrics: ({busy_threads: 8, working_threads: 8, vector_share: 0, streamed_bytes: 0, page_faults: 100, lost_imbalance: 0}
             + ($lost | with_entries(.key |= "lost_" + gsub("-"; "_")))),
         lines: [{file: "k.c", line: 3, share: 0.6, text: "innocent();", lost: {}},
                 {file: "k.c", line: 7, share: 0.4, text: "guilty();", instruction: "nop", lost: $lost}]};'

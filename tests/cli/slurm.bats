@@ -27,6 +27,7 @@ prepare() {
     cat >'my file.ini' <<'EOF'
 [run]
 cache = hot
+measure-counters = no
 
 [experiment quick]
 plugin = spin

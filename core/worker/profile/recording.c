@@ -109,7 +109,6 @@ static void scan_threads(bool are_new)
 {
     static _Alignas(struct dirent64) char entries[8192];
     lseek(state.task_folder, 0, SEEK_SET);
-
     for (long size = 0;
          (size = syscall(SYS_getdents64, state.task_folder, entries, sizeof entries)) > 0;) {
         for (const char *at = entries; at < entries + size;
