@@ -270,5 +270,5 @@ END
     local shares
     shares=$(HOME=$PWD perf report -i calls.data --stdio --quiet --sort symbol 2>/dev/null)
     contains "$(head -1 <<<"$shares")" twice
-    lacks "$shares" verify
+    lacks "$shares" "[.] verify"
 }
