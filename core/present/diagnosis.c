@@ -144,20 +144,18 @@ static void add_reading(struct strbuf *to, const struct outcome *outcome, const 
 
 static double gain_by(const struct limiter_rule *rule, const struct evidence *evidence)
 {
-    const double gain = rule && rule->gain ? value_of(rule->gain, evidence) : NAN;
+    const double gain = rule->gain ? value_of(rule->gain, evidence) : NAN;
     /* More threads bring more room below the roofs. */
-    const double room =
-        text_equal(rule ? rule->limiter : NULL, "serial") ? NAN : value_of("headroom", evidence);
+    const double room = text_equal(rule->limiter, "serial") ? NAN : value_of("headroom", evidence);
     return isnan(gain) ? NAN : fmax(1, fmin(gain, fmin(room, value_of("1 / roof", evidence))));
 }
 
 double estimated_gain(const struct outcome *outcome)
 {
-    const struct limiter_rule *rule = rule_of(outcome);
-    if (!rule)
+    if (!outcome_is_sound(outcome))
         return NAN;
     const struct evidence evidence = evidence_of(outcome);
-    return gain_by(rule, &evidence);
+    return gain_by(rule_for(&evidence), &evidence);
 }
 
 static void add_first_line(struct strbuf *to, const struct outcome *outcome)
@@ -200,14 +198,17 @@ static bool scales_poorly(const struct outcome *outcome, const struct outcome *o
 
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct outcome *on_fewer)
 {
-    const struct limiter_rule *rule = rule_of(outcome);
-    if (!rule || (!rule[1].limiter && !isfinite(outcome->roof.share)))
+    if (!outcome_is_sound(outcome))
         return;
     const struct evidence evidence = evidence_of(outcome);
+    const struct limiter_rule *rule = rule_for(&evidence);
+    const bool is_clueless = !rule[1].limiter;
+    if (is_clueless && !isfinite(outcome->roof.share))
+        return;
     const char *doubt = doubt_of_roof(outcome), *reading = rule->reading;
     const bool blames_scaling =
         text_equal(rule->limiter, "unknown") && scales_poorly(outcome, on_fewer);
-    if (doubt && (!rule[1].limiter || !*rule->evidence))
+    if (doubt && (is_clueless || !*rule->evidence))
         reading = doubt;
     else if (blames_scaling)
         reading =

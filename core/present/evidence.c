@@ -249,12 +249,11 @@ static void note_cpu_figures(struct evidence *evidence)
 struct evidence evidence_of(const struct outcome *outcome)
 {
     struct evidence evidence = {.outcome = outcome};
+    const double seconds = note_roofs(&evidence);
     if (!outcome->record->gpu) {
-        note_roofs(&evidence);
         note_cpu_figures(&evidence);
         return evidence;
     }
-    const double seconds = note_roofs(&evidence);
     note_main_kernel(&evidence);
     note(&evidence, "lanes", lanes_of(&evidence));
     note_traffic(&evidence);

@@ -73,9 +73,8 @@ static void list_kernels(struct explanation *explanation, const struct kernel_li
     }
 }
 
-static void list_lines(struct grid *grid, const struct outcome *outcome)
+static void list_lines(struct grid *grid, struct blamed_lines lines)
 {
-    const struct blamed_lines lines = blamed_lines_of(outcome);
     grid->row_count = lines.count;
     struct column *share = grid_add(grid, "", "time", COLUMN_NUMBER);
     struct column *place = grid_add(grid, "", "hot line", COLUMN_TEXT);
@@ -91,12 +90,10 @@ static void list_lines(struct grid *grid, const struct outcome *outcome)
         grid_set(grid, source, row, blamed->line->text);
         strbuf_free(&text);
     }
-    free(lines.items);
 }
 
-static void list_culprits(struct strings *culprits, const struct outcome *outcome)
+static void list_culprits(struct strings *culprits, struct blamed_lines lines)
 {
-    const struct blamed_lines lines = blamed_lines_of(outcome);
     for (size_t i = 0; i < lines.count; i++) {
         struct strbuf text = {0};
         if (!lines.items[i].is_at_fault || !*lines.items[i].line->instruction)
@@ -106,7 +103,6 @@ static void list_culprits(struct strings *culprits, const struct outcome *outcom
         strbuf_format(&text, " is %s", lines.items[i].line->instruction);
         names_take(culprits, &text);
     }
-    free(lines.items);
 }
 
 struct short_text counter_text(const struct metric *metric, double value)
@@ -221,8 +217,10 @@ struct explanation explanation_of(const struct outcome *outcome)
                           record->tuning.items[i].text);
     struct explanation explanation = {.heading = strbuf_take(&heading)};
     remark_on(&explanation.remarks, outcome);
-    list_lines(&explanation.lines, outcome);
-    list_culprits(&explanation.culprits, outcome);
+    const struct blamed_lines lines = blamed_lines_of(outcome);
+    list_lines(&explanation.lines, lines);
+    list_culprits(&explanation.culprits, lines);
+    free(lines.items);
     list_kernels(&explanation, outcome_kernels(outcome));
     list_counters(&explanation.counters, outcome);
     return explanation;

@@ -122,8 +122,9 @@ static json_t *outputs_json(const struct record *record)
 static void put_diagnosis(json_t *object, const struct outcome *outcome)
 {
     put_text(object, "limiter", limiter_of(outcome));
-    if (isfinite(estimated_gain(outcome)))
-        put_number(object, "estimated_gain", estimated_gain(outcome));
+    const double gain = estimated_gain(outcome);
+    if (isfinite(gain))
+        put_number(object, "estimated_gain", gain);
     const struct blamed_lines blamed = blamed_lines_of(outcome);
     json_t *lines = json_array();
     for (size_t i = 0; i < blamed.count; i++) {

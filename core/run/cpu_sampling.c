@@ -1,12 +1,12 @@
 #include "run/cpu_sampling.h"
 
+#include "plan/values.h"
 #include "supervisor/case_json.h"
 #include "supervisor/profiler_results.h"
 #include "supervisor/signals.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
-#include <libgen.h>
 #include <math.h>
 
 /* What `auto` may add to an experiment, less the time to notice that and to end a worker. */
@@ -88,10 +88,9 @@ static double seconds_left_for(const struct cpu_sampling *sampling, const struct
 
 static void adopt(const struct cpu_sampling *sampling, json_t *record, const json_t *reply)
 {
-    char *path = copy_text(sampling->config_path), *folder = realpath(dirname(path), NULL);
-    adopt_lines(record, reply, folder ? folder : "/");
+    char *folder = folder_of(sampling->config_path);
+    adopt_lines(record, reply, folder);
     free(folder);
-    free(path);
 }
 
 void cpu_sampling_take(struct cpu_sampling *sampling, const struct case_line *line)

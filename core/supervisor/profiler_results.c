@@ -83,7 +83,8 @@ static const char *relative_path(const char *path, const char *folder, struct ar
 {
     const char *above = "";
     int length = (int)strlen(folder);
-    for (int steps = 0; *path == '/' && length > 1 && steps <= MOST_STEPS_UP; steps++) {
+    for (int steps = 0; *path == '/' && *folder == '/' && length > 1 && steps <= MOST_STEPS_UP;
+         steps++) {
         if (strncmp(path, folder, (size_t)length) == 0 && path[length] == '/')
             return arena_format(arena, "%s%s", above, path + length + 1);
         above = arena_format(arena, "%s../", above);

@@ -142,18 +142,18 @@ static struct blamed_sample classify(struct blame *blame, const struct sample *s
     return one;
 }
 
-/* Whether another thread works on the same line, or in the same function of a library. */
+/* Whether another thread works on the same line, or in the same library if that has no lines. */
 static bool is_shared_code(const struct blame *blame, const struct blamed_sample *own)
 {
     const struct code_place *place = users_place(blame, own->sample, own->address);
+    const char *library = place_at(blame->symbols, own->address)->library;
     for (const struct blamed_sample *one = blame->samples; one < blame->samples + blame->count;
          one++) {
         if (one->sample->thread == own->sample->thread || one->is_waiting)
             continue;
         const struct code_place *other = place_at(blame->symbols, one->address);
-        if (other->file
-                ? other->line == place->line && text_equal(other->file, place->file)
-                : text_equal(other->library, place_at(blame->symbols, own->address)->library))
+        if (other->file ? other->line == place->line && text_equal(other->file, place->file)
+                        : text_equal(other->library, library))
             return true;
     }
     return false;
