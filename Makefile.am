@@ -70,7 +70,7 @@ KERNEL_INCLUDES = $(wildcard $(srcdir)/$(*D)/*.h $(srcdir)/$(*D)/*.cuh)
 %_fatbin.c: %.cu $$(KERNEL_INCLUDES)
 	@$(MKDIR_P) $(@D)
 if HAVE_CUDA
-	$(AM_V_GEN)$(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 --fatbin -o $@.bin $<
+	$(AM_V_GEN)$(NVCC) $(NVCCFLAGS) $(CUDA_GENCODE) -std=c++17 -lineinfo --fatbin -o $@.bin $<
 else
 	$(AM_V_GEN): >$@.bin
 endif

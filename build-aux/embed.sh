@@ -1,17 +1,26 @@
 #!/bin/sh
 # Prints C that holds FILE as a NUL-terminated array called SYMBOL.
 # usage: embed.sh binary|source SYMBOL FILE
-# "source" first pastes in each #include "..." from FILE's folder, since NVRTC has no files.
+# "source" first pastes in each #include "..." from FILE's folder, since NVRTC has no files,
+# with #line directives that keep each line's own file and number.
 set -eu
 
 paste_includes() {
     awk -v folder="$(dirname "$1")" '
-        function paste(file,    line, part) {
+        function mark(file, number) {
+            sub(/.*\//, "", file)
+            print "#line " number " \"" file "\""
+        }
+        function paste(file,    line, part, number) {
+            mark(file, 1)
             while ((getline line < file) > 0) {
-                if (split(line, part, "\"") == 3 && part[1] == "#include ")
+                number++
+                if (split(line, part, "\"") == 3 && part[1] == "#include ") {
                     paste(folder "/" part[2])
-                else
+                    mark(file, number + 1)
+                } else {
                     print line
+                }
             }
             close(file)
         }

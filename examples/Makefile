@@ -8,7 +8,7 @@ AROUND = $(wildcard ../core/include/perflab/plugin.h ../../../include/perflab/pl
 PERFLAB_CFLAGS ?= $(or $(AROUND:%/perflab/plugin.h=-I%),$(shell pkg-config --cflags perflab))
 CFLAGS ?= -O3 -g -Wall
 NVCC ?= nvcc
-NVCCFLAGS ?= -O3
+NVCCFLAGS ?= -O3 -lineinfo
 
 .PHONY: all clean
 all: stencil.so spmv.so

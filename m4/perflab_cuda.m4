@@ -25,6 +25,7 @@ AC_DEFUN([PERFLAB_CUDA], [
           [AC_MSG_ERROR([--with-cuda=$with_cuda: $cuda_summary])])
   ])
   AM_CONDITIONAL([HAVE_CUDA], [test "$have_cuda" = yes])
+  AM_CONDITIONAL([HAVE_CUPTI], [test "$ac_cv_header_cupti_activity_h" = yes])
   AM_CONDITIONAL([HAVE_RANGE_PROFILER], [test "$ac_cv_header_cupti_range_profiler_h" = yes])
   AC_SUBST([CUDA_CPPFLAGS])
   AC_SUBST([CUDA_LIBDIR])

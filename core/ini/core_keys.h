@@ -21,8 +21,14 @@ enum tune_strategy {
 enum counting {
     COUNT_AUTO,
     COUNT_ALL,
+    COUNT_INSTRUMENTED, /* all, and on a GPU without its counters */
     COUNT_NONE
 };
+
+static inline bool counts_every_case(enum counting setting)
+{
+    return setting == COUNT_ALL || setting == COUNT_INSTRUMENTED;
+}
 
 struct settings {
     uint64_t seed;       /* 1; at most 2^53 */

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NOTABLE_LOSS 0.1
 
@@ -23,38 +24,49 @@ static enum cause main_cause(const struct hot_line *line)
     return line->lost[main] >= fmax(NOTABLE_LOSS, line->share / 3) ? main : NO_CAUSE;
 }
 
+bool has_line(const char *limiter)
+{
+    return !text_equal(limiter, "launch") && !text_equal(limiter, "host");
+}
+
 struct blamed_lines blamed_lines_of(const struct outcome *outcome)
 {
     const struct hot_lines *lines = &outcome_sampled_round(outcome)->lines;
     struct blamed_lines blamed = {0};
     if (!lines->count || !outcome_is_sound(outcome))
         return blamed;
-    const char *limiter = limiter_of(outcome);
-    const bool is_flawed = has_fault(outcome);
+    const struct diagnosis diagnosis = diagnosis_of(outcome);
     enum cause limiting = 0;
-    while (limiting < CAUSE_COUNT && !text_equal(cause_names[limiting].limiter, limiter))
+    while (limiting < CAUSE_COUNT && !text_equal(cause_names[limiting].limiter, diagnosis.limiter))
         limiting++;
+    bool is_located = false;
+    for (size_t i = 0; limiting != NO_CAUSE && i < lines->count; i++)
+        is_located |= lines->items[i].lost[limiting] > 0;
+    /* A limiter such as a small grid holds back every line of a kernel. */
+    const bool is_of_all = !diagnosis.is_fault || (outcome->record->gpu && !is_located && has_line(diagnosis.limiter));
     for (size_t i = 0; i < lines->count; i++) {
         const struct hot_line *line = &lines->items[i];
-        const double lost = limiting == NO_CAUSE ? 0 : line->lost[limiting];
+        const bool is_in_kernel = !diagnosis.kernel || text_equal(line->function, diagnosis.kernel->name);
+        const double lost = is_located ? line->lost[limiting] : 0;
         const bool is_limited = lost > 0 && lost >= line->share / 8;
         /* Near a roof, the flaws that the traces show cost nothing. */
-        const enum cause cause = is_limited ? limiting : is_flawed ? main_cause(line) : NO_CAUSE;
+        const enum cause cause = is_limited ? limiting : diagnosis.is_fault ? main_cause(line) : NO_CAUSE;
         *APPEND(blamed.items, blamed.count) = (struct blamed_line){
             line,
-            .cause = cause != NO_CAUSE ? cause_names[cause].limiter
-                     : is_flawed       ? "unknown"
-                                       : limiter,
-            .is_at_fault = cause < CAUSE_IMBALANCE, .blame = is_limited ? 1 + lost : line->share};
+            .cause = cause != NO_CAUSE           ? cause_names[cause].limiter
+                     : is_of_all && is_in_kernel ? diagnosis.limiter
+                                                 : "unknown",
+            .is_at_fault = cause < CAUSE_IMBALANCE || cause == CAUSE_PRECISION,
+            .blame = 2 * is_in_kernel + (is_limited ? 1 + lost : line->share)};
     }
     qsort(blamed.items, blamed.count, sizeof *blamed.items, by_falling_blame);
     return blamed;
 }
 
-/* Without its template arguments and parameters, which in C++ may fill several lines. */
-static void add_function(struct strbuf *to, const char *name)
+void add_function_name(struct strbuf *to, const char *name)
 {
     int depth = 0;
+    name += starts_with(name, "void ") ? strlen("void ") : 0;
     for (const char *at = name; *at && !starts_with(at, " [clone"); at++) {
         depth += *at == '<' || *at == '(';
         if (depth <= 0)
@@ -67,7 +79,7 @@ void add_line_place(struct strbuf *to, const struct hot_line *line)
 {
     if (line->line)
         strbuf_format(to, "%s:%d%s", line->file, line->line, *line->function ? " (in " : "");
-    add_function(to, line->function);
+    add_function_name(to, line->function);
     if (line->line)
         strbuf_add(to, *line->function ? ")" : "");
     else

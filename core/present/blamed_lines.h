@@ -19,5 +19,9 @@ struct blamed_lines {
 struct blamed_lines blamed_lines_of(const struct outcome *outcome);
 /* Adds "mm.c:12", "mm.c:12 (in expf)" or "dgemm_kernel in libblas.so". */
 void add_line_place(struct strbuf *to, const struct hot_line *line);
+/* Without its template arguments and parameters, which in C++ may fill several lines. */
+void add_function_name(struct strbuf *to, const char *name);
+/* False for a limiter that lies outside the kernels. */
+bool has_line(const char *limiter);
 
 #endif

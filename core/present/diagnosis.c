@@ -5,6 +5,7 @@
 #include "present/limiter_rules.h"
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +15,12 @@
 /* Fewer threads that get this many times nearer their roof show that scaling is poor. */
 #define POOR_SCALING 1.5
 #define WORTH_SAYING 1.1
+/* From which a kernel's flaw is the call's limiter. */
+#define NOTABLE_GAIN 1.25
+#define MAIN_KERNEL_SHARE 0.5
+#define MOST_LOSS 0.999
+
+static const struct diagnosis no_diagnosis = {"unknown", .gain = NAN};
 
 /* NaN if it cannot be worked out. Each text is parsed once, since a folder has many cases. */
 static double value_of(const char *text, const struct evidence *evidence)
@@ -42,24 +49,97 @@ static const struct limiter_rule *rule_for(const struct evidence *evidence)
     return rule;
 }
 
-static const struct limiter_rule *rule_of(const struct outcome *outcome)
+/* The rule that holds for a case, or for one kernel of its call. */
+struct finding {
+    struct evidence evidence;
+    const struct limiter_rule *rule;
+    double gain; /* NaN if it has no fault, or there is no telling */
+};
+
+static double within_roofs(double gain, const struct finding *finding)
 {
-    if (!outcome_is_sound(outcome))
-        return NULL;
-    const struct evidence evidence = evidence_of(outcome);
-    return rule_for(&evidence);
+    const struct evidence *evidence = &finding->evidence;
+    /* More threads bring more room below the roofs. */
+    const double room = text_equal(finding->rule->limiter, "serial") ? NAN : value_of("headroom", evidence);
+    return isnan(gain) ? NAN : fmax(1, fmin(gain, fmin(room, value_of("to_the_roof", evidence))));
 }
 
-const char *limiter_of(const struct outcome *outcome)
+static struct finding finding_from(struct evidence evidence)
 {
-    const struct limiter_rule *rule = rule_of(outcome);
-    return rule ? rule->limiter : "unknown";
+    struct finding finding = {evidence, rule_for(&evidence), NAN};
+    if (finding.rule->gain)
+        finding.gain = within_roofs(value_of(finding.rule->gain, &evidence), &finding);
+    return finding;
 }
 
-bool has_fault(const struct outcome *outcome)
+/* The share of the call's time that its kernels lose to that limiter. */
+static double loss_to(const char *limiter, const struct finding *kernels, size_t count)
 {
-    const struct limiter_rule *rule = rule_of(outcome);
-    return rule && rule->gain;
+    double loss = 0;
+    for (const struct finding *one = kernels; one < kernels + count; one++) {
+        const struct kernel_facts *kernel = one->evidence.kernel;
+        if (text_equal(one->rule->limiter, limiter) && one->gain > 1)
+            loss += fmin(kernel->share, kernel->seconds / one->evidence.outcome->seconds.median) * (1 - 1 / one->gain);
+    }
+    return fmin(loss, MOST_LOSS);
+}
+
+static bool is_of_whole_call(const struct limiter_rule *rule)
+{
+    return !*rule->evidence || text_equal(rule->limiter, "launch") || text_equal(rule->limiter, "host") ||
+           text_equal(rule->limiter, "power") || text_equal(rule->limiter, "extra-traffic");
+}
+
+/* The figures of a call blend those of its kernels. So the flaw that costs its kernels most comes
+ * first, and without one the longest kernel stands for the call. The list has that one first. */
+static struct finding choose_among_kernels(const struct finding *call, const struct finding *kernels, size_t count)
+{
+    const struct finding *worst = kernels;
+    double most = 0;
+    for (const struct finding *one = kernels; one < kernels + count; one++) {
+        const double loss = is_of_whole_call(one->rule) && !text_equal(one->rule->limiter, "extra-traffic") ? 0 : loss_to(one->rule->limiter, kernels, count);
+        worst = loss > most ? one : worst;
+        most = fmax(most, loss);
+    }
+    const double gain = within_roofs(1 / (1 - most), call);
+    const bool is_notable = gain >= NOTABLE_GAIN;
+    if (is_of_whole_call(call->rule) && (!is_notable || call->gain >= gain))
+        return *call;
+    struct finding chosen = is_notable ? *worst : *kernels;
+    if (!is_notable && !(chosen.evidence.kernel->share >= MAIN_KERNEL_SHARE))
+        return *call;
+    if (chosen.gain > 0)
+        chosen.gain = within_roofs(1 / (1 - loss_to(chosen.rule->limiter, kernels, count)), call);
+    return chosen;
+}
+
+static struct finding finding_of(const struct outcome *outcome)
+{
+    struct finding finding = finding_from(evidence_of(outcome)), *kernels = NULL;
+    const struct kernel_list *list = outcome_kernels(outcome);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].metric_count)
+            *APPEND(kernels, count) = finding_from(kernel_evidence_of(outcome, &list->items[i]));
+    if (count)
+        finding = choose_among_kernels(&finding, kernels, count);
+    free(kernels);
+    return finding;
+}
+
+static struct diagnosis diagnosis_from(struct finding finding)
+{
+    return (struct diagnosis){finding.rule->limiter, finding.rule->gain != NULL, finding.gain, finding.evidence.kernel};
+}
+
+struct diagnosis diagnosis_of(const struct outcome *outcome)
+{
+    return outcome_is_sound(outcome) ? diagnosis_from(finding_of(outcome)) : no_diagnosis;
+}
+
+struct diagnosis kernel_diagnosis_of(const struct outcome *outcome, const struct kernel_facts *kernel)
+{
+    return outcome_is_sound(outcome) ? diagnosis_from(finding_from(kernel_evidence_of(outcome, kernel))) : no_diagnosis;
 }
 
 static struct short_text figure_text(double number, char form)
@@ -142,40 +222,31 @@ static void add_reading(struct strbuf *to, const struct outcome *outcome, const 
                   roof_name(outcome), roof.text, reading);
 }
 
-static double gain_by(const struct limiter_rule *rule, const struct evidence *evidence)
-{
-    const double gain = rule->gain ? value_of(rule->gain, evidence) : NAN;
-    /* More threads bring more room below the roofs. */
-    const double room = text_equal(rule->limiter, "serial") ? NAN : value_of("headroom", evidence);
-    return isnan(gain) ? NAN : fmax(1, fmin(gain, fmin(room, value_of("1 / roof", evidence))));
-}
-
-double estimated_gain(const struct outcome *outcome)
-{
-    if (!outcome_is_sound(outcome))
-        return NAN;
-    const struct evidence evidence = evidence_of(outcome);
-    return gain_by(rule_for(&evidence), &evidence);
-}
-
 static void add_first_line(struct strbuf *to, const struct outcome *outcome)
 {
     const struct blamed_lines lines = blamed_lines_of(outcome);
     if (lines.count) {
         const struct hot_line *first = lines.items->line;
-        strbuf_format(to, " %s of its time is due to ", percent_text(first->share).text);
+        strbuf_format(to, " %s%s of its time is due to ", outcome_sampled_round(outcome)->lines.are_estimated ? "An estimated " : "", percent_text(first->share).text);
         add_line_place(to, first);
         strbuf_format(to, *first->text ? ": `%s`." : ".%s", first->text);
     }
     free(lines.items);
 }
 
-static void add_remedy(struct strbuf *to, const struct limiter_rule *rule,
-                       const struct evidence *evidence)
+static void add_evidence(struct strbuf *to, const struct finding *finding)
 {
-    const double gain = gain_by(rule, evidence), bound = value_of("1 / roof", evidence);
-    if (rule->gain)
-        strbuf_format(to, " %s", advice_on(rule->limiter, evidence->outcome->record->gpu));
+    struct strbuf words = {0};
+    if (fill_in(&words, &(const char *){finding->rule->evidence}, &finding->evidence) && words.length)
+        strbuf_format(to, " %s", strbuf_text(&words));
+    strbuf_free(&words);
+}
+
+static void add_remedy(struct strbuf *to, const struct finding *finding, double bound)
+{
+    const double gain = finding->gain;
+    if (finding->rule->gain)
+        strbuf_format(to, " %s", advice_on(finding->rule->limiter, finding->evidence.outcome->record->gpu));
     if (!(gain >= WORTH_SAYING) || !isfinite(gain))
         return;
     strbuf_format(to, " The estimated gain is %.*fx", gain < 10, gain);
@@ -200,8 +271,8 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
 {
     if (!outcome_is_sound(outcome))
         return;
-    const struct evidence evidence = evidence_of(outcome);
-    const struct limiter_rule *rule = rule_for(&evidence);
+    const struct finding finding = finding_of(outcome);
+    const struct limiter_rule *rule = finding.rule;
     const bool is_clueless = !rule[1].limiter;
     if (is_clueless && !isfinite(outcome->roof.share))
         return;
@@ -219,10 +290,22 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
         strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
                       on_fewer->record->threads, plural(on_fewer->record->threads),
                       percent_text(on_fewer->roof.share).text);
-    struct strbuf words = {0};
-    if (fill_in(&words, &(const char *){rule->evidence}, &evidence) && words.length)
-        strbuf_format(to, " %s", strbuf_text(&words));
-    strbuf_free(&words);
-    add_first_line(to, outcome);
-    add_remedy(to, rule, &evidence);
+    if (finding.evidence.kernel) {
+        strbuf_add(to, " That is in its kernel ");
+        add_function_name(to, finding.evidence.kernel->name);
+        strbuf_format(to, ", which takes %s of the time.", percent_text(finding.evidence.kernel->share).text);
+    }
+    add_evidence(to, &finding);
+    if (has_line(rule->limiter))
+        add_first_line(to, outcome);
+    const struct evidence of_call = evidence_of(outcome);
+    add_remedy(to, &finding, value_of("to_the_roof", &of_call));
+}
+
+void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct kernel_facts *kernel)
+{
+    const struct finding finding = finding_from(kernel_evidence_of(outcome, kernel));
+    strbuf_format(to, "%s.", finding.rule->reading);
+    add_evidence(to, &finding);
+    add_remedy(to, &finding, NAN);
 }

@@ -5,19 +5,23 @@
 #include "results/study.h"
 #include "util/strbuf.h"
 
-/* "unknown" for a case that is not sound. */
-const char *limiter_of(const struct outcome *outcome);
-/* Whether its limiter is one that can be fixed. */
-bool has_fault(const struct outcome *outcome);
+struct diagnosis {
+    const char *limiter; /* "unknown" for a case that is not sound */
+    bool is_fault;       /* and so can be fixed */
+    double gain;         /* how many times faster that would make it; NaN if there is no telling */
+    const struct kernel_facts *kernel; /* of several, the one that it is found in; or NULL */
+};
 
-/* How many times faster fixing that would make it; NaN if it has no fault, or there is no telling.
- */
-double estimated_gain(const struct outcome *outcome);
+struct diagnosis diagnosis_of(const struct outcome *outcome);
+/* Of a kernel that has metrics. The gain is that kernel's own. */
+struct diagnosis kernel_diagnosis_of(const struct outcome *outcome, const struct kernel_facts *kernel);
 
 /* Adds the variant's share of its roof and what that means, with the evidence, the first line, what
  * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is
  * the same CPU case on fewer threads. */
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome,
                    const struct outcome *on_fewer);
+/* What limits a kernel that has metrics, likewise. */
+void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct kernel_facts *kernel);
 
 #endif

@@ -6,11 +6,12 @@
 #include "results/study.h"
 
 enum {
-    MOST_FIGURES = 64
+    MOST_FIGURES = 80
 };
 
 struct evidence {
     const struct outcome *outcome;
+    const struct kernel_facts *kernel; /* if the figures are of one kernel of its call */
     struct {
         const char *name;
         struct operand value;
@@ -19,6 +20,7 @@ struct evidence {
 };
 
 struct evidence evidence_of(const struct outcome *outcome);
+struct evidence kernel_evidence_of(const struct outcome *outcome, const struct kernel_facts *kernel);
 /* A name_lookup for a figure, or else a metric. False if it is unknown. */
 bool evidence_find(const void *evidence, const char *name, struct operand *value);
 

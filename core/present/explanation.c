@@ -22,7 +22,7 @@ struct outcome_list explained_cases(const struct study_part *part)
     struct outcome_list all = {0};
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
-        if (outcome_is_among(outcome, &subjects) || outcome_has_counters(outcome))
+        if (outcome_is_among(outcome, &subjects) || outcome_is_profiled(outcome))
             *APPEND(all.items, all.count) = outcome;
     }
     free(subjects.items);
@@ -41,8 +41,9 @@ static struct short_text sides_text(const double sides[3])
     return out;
 }
 
-static void list_kernels(struct explanation *explanation, const struct kernel_list *kernels)
+static void list_kernels(struct explanation *explanation, const struct outcome *outcome)
 {
+    const struct kernel_list *kernels = outcome_kernels(outcome);
     static const char *const headings[] = {"kernel",    "time",       "launches", "grid",
                                            "block",     "registers",  "spills",   "shared",
                                            "occupancy", "limited by", "waves"};
@@ -69,7 +70,13 @@ static void list_kernels(struct explanation *explanation, const struct kernel_li
             isfinite(kernel->waves) ? rounded_text(kernel->waves) : exact_text(NAN)};
         for (size_t i = 0; i < COUNT_OF(cells); i++)
             grid_set(grid, grid->columns[i], row, cells[i].text);
-        strings_format(&explanation->kernel_names, "%zu: %s", row + 1, kernel->name);
+        struct strbuf text = {0};
+        strbuf_format(&text, "%zu: %s", row + 1, kernel->name);
+        if (kernel->metric_count && outcome_is_sound(outcome)) {
+            strbuf_add(&text, ": ");
+            add_kernel_diagnosis(&text, outcome, kernel);
+        }
+        names_take(&explanation->kernel_names, &text);
     }
 }
 
@@ -174,16 +181,17 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
 static void remark_on(struct strings *remarks, const struct outcome *outcome)
 {
     struct strbuf text = {0};
+    const struct diagnosis diagnosis = diagnosis_of(outcome);
     strbuf_format(&text, "A call takes %s. Limiter: %s%s",
-                  si_text(outcome->seconds.median, "s").text, limiter_of(outcome),
+                  si_text(outcome->seconds.median, "s").text, diagnosis.limiter,
                   outcome->suspect ? "" : ".");
     if (outcome->suspect)
         add_reason(&text, outcome);
     names_take(remarks, &text);
     add_diagnosis(&text, outcome, NULL);
-    const char *advice = advice_on(limiter_of(outcome), outcome->record->gpu);
+    const char *advice = advice_on(diagnosis.limiter, outcome->record->gpu);
     /* A verdict gives it only for a fault. */
-    if (!has_fault(outcome) && *advice)
+    if (!diagnosis.is_fault && *advice)
         strbuf_format(&text, " %s", advice);
     if (text.length)
         names_take(remarks, &text);
@@ -196,13 +204,15 @@ static void remark_on(struct strings *remarks, const struct outcome *outcome)
     const bool gpu = outcome->record->gpu;
     if (gpu && !outcome_kernels(outcome)->is_known)
         strings_add(remarks, "Its kernels were not recorded.");
-    const char *problem = gpu ? outcome->record->host->counters_problem
-                              : outcome_sampled_round(outcome)->lines_problem;
-    if (!outcome_has_counters(outcome) && !outcome->suspect) {
-        strbuf_format(&text, "It has no %s: %s.", gpu ? "counters" : "hot lines",
-                      *problem ? problem : "run it with measure-counters = yes");
-        names_take(remarks, &text);
-    }
+    const struct record *round = outcome_sampled_round(outcome);
+    const char *problem = gpu ? round->host->counters_problem : round->lines_problem;
+    if (!outcome_has_counters(outcome) && !outcome->suspect)
+        strings_format(remarks, "It has no %s: %s.", gpu ? "counters" : "hot lines",
+                       *problem ? problem : "run it with measure-counters = yes");
+    if (gpu && *round->lines_problem)
+        strings_format(remarks, "Not all of its lines could be judged: %s.", round->lines_problem);
+    if (gpu && round->lines.are_estimated)
+        strings_add(remarks, "Its warps were not sampled, so the lines' shares are estimated from what each executes.");
     strbuf_free(&text);
 }
 
@@ -221,7 +231,7 @@ struct explanation explanation_of(const struct outcome *outcome)
     list_lines(&explanation.lines, lines);
     list_culprits(&explanation.culprits, lines);
     free(lines.items);
-    list_kernels(&explanation, outcome_kernels(outcome));
+    list_kernels(&explanation, outcome);
     list_counters(&explanation.counters, outcome);
     return explanation;
 }

@@ -119,12 +119,26 @@ static json_t *outputs_json(const struct record *record)
     return outputs;
 }
 
+static void put_limiter(json_t *object, struct diagnosis diagnosis)
+{
+    put_text(object, "limiter", diagnosis.limiter);
+    if (isfinite(diagnosis.gain))
+        put_number(object, "estimated_gain", diagnosis.gain);
+}
+
+static json_t *kernels_json(const struct outcome *outcome)
+{
+    const struct kernel_list *list = outcome_kernels(outcome);
+    json_t *kernels = kernel_list_json(list);
+    for (size_t i = 0; i < json_array_size(kernels); i++)
+        if (list->items[i].metric_count)
+            put_limiter(json_array_get(kernels, i), kernel_diagnosis_of(outcome, &list->items[i]));
+    return kernels;
+}
+
 static void put_diagnosis(json_t *object, const struct outcome *outcome)
 {
-    put_text(object, "limiter", limiter_of(outcome));
-    const double gain = estimated_gain(outcome);
-    if (isfinite(gain))
-        put_number(object, "estimated_gain", gain);
+    put_limiter(object, diagnosis_of(outcome));
     const struct blamed_lines blamed = blamed_lines_of(outcome);
     json_t *lines = json_array();
     for (size_t i = 0; i < blamed.count; i++) {
@@ -134,6 +148,8 @@ static void put_diagnosis(json_t *object, const struct outcome *outcome)
     }
     if (blamed.count)
         json_object_set(object, "lines", lines);
+    if (blamed.count && outcome_sampled_round(outcome)->lines.are_estimated)
+        json_object_set_new(object, "lines_estimated", json_true());
     json_decref(lines);
     free(blamed.items);
 }
@@ -173,7 +189,7 @@ json_t *case_json(const struct outcome *outcome)
         put_integer(object, "threads_worked", record->threads_worked);
     put_diagnosis(object, outcome);
     if (outcome_kernels(outcome)->is_known)
-        json_object_set_new(object, "kernels", kernel_list_json(outcome_kernels(outcome)));
+        json_object_set_new(object, "kernels", kernels_json(outcome));
     put_text(object, "device", record_device_name(record));
     put_text(object, "hostname", record->host->hostname);
     json_object_set_new(object, "warnings", names_json(outcome_warnings(outcome)));

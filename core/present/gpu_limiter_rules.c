@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#define UP_TO_THE_ROOF "1 / roof"
+#define UP_TO_THE_ROOF "to_the_roof"
 #define UNTIL_A_PART_IS_BUSY "1 / busiest"
 /* More warps cannot help a part that is busy whenever there is work. */
 #define UNDERUSED "busiest_while_active < 0.6"
@@ -15,6 +15,11 @@
 #define IDLE_MULTIPROCESSORS                                                                       \
     "launches == 1 and blocks > multiprocessors and idle_seconds > 3 * launch_seconds and "        \
     "not is_timed_with_host"
+#define UNCOALESCED "coalescing <= 0.55 and sectors_per_request >= 6"
+#define COALESCED "max(1 / coalescing, sectors_per_request * (coalescing <= 0.2))"
+#define UNCOALESCED_ACCESS "uncoalesced access limits it", "A warp's request touches {sectors_per_request:#} sectors, and uses {coalescing:%} of their " "bytes."
+#define DIVERGENCE "divergence limits it", "On average {lanes:%} of a warp's lanes take part in an instruction."
+#define INSTRUMENTED "is_instrumented and "
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 
 // clang-format off
@@ -47,8 +52,14 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "in a loop of calls, the host limits it",
      "A call takes {host_seconds:s} there."},
 
-    /* From the counters: idle time. */
-    {"host", "is_timed_with_host and idle >= 0.4 and idle_seconds > 5 * launches * launch_seconds",
+    {"host", "is_timed_with_host and between_kernels >= 0.4 and "
+             "between_kernels * seconds > 5 * launches * launch_seconds", "1 / (1 - between_kernels)",
+     "the host limits it",
+     "The call is timed with what the host does, and the GPU idles for {between_kernels:%} of it."},
+
+    /* From the counters or from instrumented code: idle time. */
+    {"host", "is_timed_with_host and is_untraced and idle >= 0.4 and "
+             "idle_seconds > 5 * launches * launch_seconds",
      "1 / (1 - idle)",
      "the host limits it",
      "The call is timed with what the host does, and the GPU idles for {idle:%} of it."},
@@ -84,19 +95,16 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "bank conflicts limit it",
      "They cause {bank_conflicts:%} of the work of shared memory, which is busy {shared:%} of the "
      "time."},
-    {"uncoalesced", "coalescing <= 0.55 and sectors_per_request >= 6 and compute < 0.7 and "
+    {"uncoalesced", UNCOALESCED " and compute < 0.7 and "
                     "(max(dram, l1 - shared) >= 0.25 or l2 >= 0.2 or stall_queue >= 0.1)",
-     "max(1 / coalescing, sectors_per_request * (coalescing <= 0.2))",
-     "uncoalesced access limits it",
-     "A warp's request touches {sectors_per_request:#} sectors, and uses {coalescing:%} of their "
-     "bytes."},
+     COALESCED,
+     UNCOALESCED_ACCESS},
     {"extra-traffic", "traffic >= 1.4 and dram >= 0.5 and compute < 0.7", "traffic",
      "extra traffic limits it",
      "It moves {traffic:x} the bytes that it must[, in {passes:#} launches]; on those it reaches "
      "{dram:%} of the roof."},
     {"divergence", "lanes <= 0.6 and compute >= 0.4 and compute >= busiest", "1 / lanes",
-     "divergence limits it",
-     "On average {lanes:%} of a warp's lanes take part in an instruction."},
+     DIVERGENCE},
     {"extra-traffic", "l2_traffic >= 1.8 and l2 >= 0.4 and (l2 >= busiest or passes > 1) and "
                       "compute < 0.6", "l2_traffic",
      "extra traffic limits it",
@@ -152,11 +160,63 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "latency limits it",
      "No part is above {busiest:%} of its limit." WAITING},
 
+    /* From instrumented code, which shows what is wasted and the least load on each part. */
+    {"atomics", INSTRUMENTED "least_shared_atomic >= 0.25", UP_TO_THE_ROOF,
+     "atomics limit it",
+     "They keep shared memory busy for at least {least_shared_atomic:%} of the time."},
+    {"atomics", INSTRUMENTED "atomic_requests >= 0.25 and least_busiest < 0.4 and to_the_roof >= 3",
+     UP_TO_THE_ROOF,
+     "atomics limit it",
+     "They are {atomic_requests:%} of its requests to memory."},
+    {"spills", INSTRUMENTED "local >= 0.5 and least_issue < 0.6 and (least_l1 >= 0.3 or requested >= 1)",
+     UP_TO_THE_ROOF,
+     "spills limit it",
+     "[With {main_registers:#} registers a thread keeps {main_spills:B} in local memory. ]"
+     "Local memory makes {local:%} of its traffic."},
+    {"bank-conflicts", INSTRUMENTED "bank_conflicts >= 0.4 and least_shared >= 0.5",
+     "1 / (1 - bank_conflicts)",
+     "bank conflicts limit it",
+     "They cause {bank_conflicts:%} of the work of shared memory, which is busy for at least "
+     "{least_shared:%} of the time."},
+    {"uncoalesced", INSTRUMENTED UNCOALESCED " and least_issue < 0.6 and to_the_roof >= 1.8 and "
+                    "(least_l1 >= 0.25 or requested >= 0.4)", COALESCED,
+     UNCOALESCED_ACCESS},
+    {"divergence", INSTRUMENTED "lanes <= 0.6 and least_issue >= 0.4 and least_issue >= least_busiest "
+                   "and tensor_instructions == 0", "1 / lanes",
+     DIVERGENCE},
+    {"precision", INSTRUMENTED "is_f32 and least_f64 >= max(0.5, least_busiest)",
+     "2 * least_f64 / least_issue",
+     "f64 arithmetic limits it, though its data is f32",
+     "That and the conversions take at least {least_f64:%} of the time."},
+    {"extra-traffic", INSTRUMENTED "l1_traffic >= 1.8 and passes > 1 and requested >= 0.6 and "
+                      "least_busiest < 0.5", "l1_traffic",
+     "extra traffic limits it",
+     "It asks for {l1_traffic:x} its bytes, in {passes:#} launches."},
+    {"extra-traffic", INSTRUMENTED "l1_traffic >= 4 and least_l1 >= max(0.5, least_busiest)",
+     "l1_traffic",
+     "extra traffic limits it",
+     "It asks L1 for {l1_traffic:x} its bytes, which keeps that busy for at least {least_l1:%} of "
+     "the time."},
+    {"memory", INSTRUMENTED "least_shared >= max(0.6, least_busiest)", NULL,
+     "shared memory's bandwidth limits it",
+     "That is busy for at least {least_shared:%} of the time."},
+    {"arithmetic", INSTRUMENTED "least_issue >= max(0.7, least_busiest) and tensor_instructions == 0",
+     NULL,
+     "the number of its instructions limits it",
+     "The schedulers issue at about {least_issue:%} of their limit."},
+    {"occupancy", INSTRUMENTED "room <= 0.2 and least_busiest < 0.25 and to_the_roof >= 3 and "
+                  "tensor_instructions == 0", "min(1 / room, 1 / least_busiest)",
+     "low occupancy limits it",
+     "With {main_registers:#} registers and blocks of {threads:#} threads it has " ROOM "."},
+
     {"power", "lowered_clock > 0 and arithmetic_roof >= 0.5", AT_FULL_CLOCK,
      LOWERED_CLOCK},
     {"unknown", "busiest >= 0", NULL,
      "no one cause stands out",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit." WAITING},
+    {"unknown", "is_instrumented", NULL,
+     "its instrumented code shows no flaw, and only counters could tell more",
+     "The busiest part that was seen is {least_busiest_part:t}, at about {least_busiest:%} of its limit."},
     {"unknown", "1", NULL,
      "only counters could tell what holds it back",
      "[Its kernel has {main_registers:#} registers[, {main_spills:B} of spills] and " ROOM ".]"},

@@ -20,6 +20,7 @@ libcore_a_SOURCES += \
 	core/present/side_by_side.c core/present/side_by_side.h \
 	core/present/subjects.c core/present/subjects.h \
 	core/present/advice.c \
+	core/present/gpu_evidence.c core/present/evidence_private.h \
 	core/present/gpu_limiter_rules.c core/present/limiter_rules.h \
 	core/present/present.h \
 	core/present/problem_groups.c core/present/problem_groups.h \

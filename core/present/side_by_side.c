@@ -38,7 +38,7 @@ static void add_column(struct grid *grid, const struct outcome *const pair[2], i
     size_t row = 0;
     grid_set(grid, column, row++, si_text(outcome->seconds.median, "s").text);
     grid_set(grid, column, row++, percent_text(outcome->roof.share).text);
-    grid_set(grid, column, row++, limiter_of(outcome));
+    grid_set(grid, column, row++, diagnosis_of(outcome).limiter);
     grid_set(grid, column, row++, strbuf_text(&place));
     for (const struct metric *metric = known_metrics; metric->name; metric++)
         if (differs(metric, pair))

@@ -36,7 +36,7 @@ static void add_best(struct subjects *subjects, const struct problem_group *prob
 
 static bool can_be_sampled(const struct outcome *outcome)
 {
-    return outcome_has_counters(outcome) || outcome->seconds.median <= LONGEST_SAMPLED_SECONDS;
+    return outcome_is_profiled(outcome) || outcome->seconds.median <= LONGEST_SAMPLED_SECONDS;
 }
 
 static struct subject sampled_instead(const struct problem_groups *problems, struct subject subject)

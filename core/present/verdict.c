@@ -205,7 +205,7 @@ static bool is_worth_a_word(const struct subjects *subjects, size_t place)
     const struct outcome *outcome = subjects->items[place].outcome;
     const struct outcome *first =
         problem_best(subjects->items[place].problem, outcome->record->gpu ? is_on_gpu : is_on_cpu);
-    return has_fault(outcome) && place < DIAGNOSED_SUBJECTS &&
+    return diagnosis_of(outcome).is_fault && place < DIAGNOSED_SUBJECTS &&
            (outcome == first || outcome->seconds.median >= CLEARLY_SLOWER * first->seconds.median);
 }
 

@@ -2,6 +2,16 @@
 
 #include "protocol/metrics.h"
 #include "util/json.h"
+#include "util/scan.h"
+#include "util/stats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_LINES = 8,
+    LONGEST_TEXT = 160
+};
 
 const struct cause_names cause_names[CAUSE_COUNT] = {
     [CAUSE_SCALAR] = {"scalar", METRIC_LOST_SCALAR},
@@ -14,6 +24,13 @@ const struct cause_names cause_names[CAUSE_COUNT] = {
     [CAUSE_CONTENTION] = {"contention", METRIC_LOST_CONTENTION},
     [CAUSE_IMBALANCE] = {"imbalance", METRIC_LOST_IMBALANCE},
     [CAUSE_SERIAL] = {"serial", METRIC_LOST_SERIAL},
+    [CAUSE_UNCOALESCED] = {"uncoalesced"},
+    [CAUSE_BANK_CONFLICTS] = {"bank-conflicts"},
+    [CAUSE_DIVERGENCE] = {"divergence"},
+    [CAUSE_ATOMICS] = {"atomics"},
+    [CAUSE_SPILLS] = {"spills"},
+    [CAUSE_PRECISION] = {"precision"},
+    [CAUSE_LATENCY] = {"latency"},
 };
 
 /* The folder may be anyone's. */
@@ -25,7 +42,7 @@ static double get_share(const json_t *object, const char *key)
 struct hot_lines hot_lines_read(const json_t *record, struct arena *arena)
 {
     const json_t *stored = json_object_get(record, "lines");
-    struct hot_lines lines = {.count = json_array_size(stored)};
+    struct hot_lines lines = {.count = json_array_size(stored), .are_estimated = get_flag(record, "lines_estimated")};
     lines.items = lines.count ? arena_take(arena, lines.count, sizeof *lines.items) : NULL;
     for (size_t i = 0; i < lines.count; i++) {
         const json_t *object = json_array_get(stored, i);
@@ -41,6 +58,29 @@ struct hot_lines hot_lines_read(const json_t *record, struct arena *arena)
                 get_share(json_object_get(object, "lost"), cause_names[cause].limiter);
     }
     return lines;
+}
+
+static int by_falling_share(const void *a, const void *b)
+{
+    return ORDER(((const struct hot_line *)b)->share, ((const struct hot_line *)a)->share);
+}
+
+void hot_lines_keep_hottest(struct hot_lines *lines)
+{
+    qsort(lines->items, lines->count, sizeof *lines->items, by_falling_share);
+    size_t kept = 0;
+    for (; kept < lines->count && kept < MOST_LINES && lines->items[kept].share >= LEAST_LINE_SHARE; kept++)
+        for (double *lost = lines->items[kept].lost; lost < lines->items[kept].lost + CAUSE_COUNT; lost++)
+            *lost = *lost < LEAST_LOSS ? 0 : *lost;
+    lines->count = kept;
+}
+
+const char *hot_line_text(const char *start, struct arena *arena)
+{
+    char *line = trimmed_copy(start, strcspn(start, "\r\n"));
+    const char *text = arena_format(arena, "%.*s%s", LONGEST_TEXT, line, strlen(line) > LONGEST_TEXT ? "..." : "");
+    free(line);
+    return text;
 }
 
 json_t *hot_line_json(const struct hot_line *line)
@@ -68,4 +108,6 @@ void hot_lines_put(const struct hot_lines *lines, json_t *record)
         json_array_append_new(all, object);
     }
     json_object_set_new(record, "lines", all);
+    if (lines->are_estimated)
+        json_object_set_new(record, "lines_estimated", json_true());
 }

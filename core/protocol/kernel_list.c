@@ -20,6 +20,7 @@ static const struct {
 } numbers[] = {
     {"launches", offsetof(struct kernel_facts, launches), true},
     {"share", offsetof(struct kernel_facts, share), false},
+    {"seconds", offsetof(struct kernel_facts, seconds), false},
     {"registers", offsetof(struct kernel_facts, registers), true},
     {"spill_bytes", offsetof(struct kernel_facts, spill_bytes), true},
     {"shared_bytes", offsetof(struct kernel_facts, shared_bytes), true},
@@ -27,27 +28,55 @@ static const struct {
     {"waves", offsetof(struct kernel_facts, waves), false},
 };
 
-static bool is_alike(const struct kernel_facts *a, const struct kernel_facts *b)
+bool is_same_launch(const struct kernel_facts *a, const struct kernel_facts *b)
 {
-    bool alike = a->shared_bytes == b->shared_bytes;
+    bool alike = true;
     for (int side = 0; side < 3; side++)
         alike = alike && a->grid[side] == b->grid[side] && a->block[side] == b->block[side];
     return alike && text_equal(a->name, b->name);
+}
+
+void kernel_add_metrics(struct kernel_facts *kernel, const struct kernel_metric *metrics, size_t count, struct arena *arena)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t place = 0;
+        while (place < kernel->metric_count && !text_equal(kernel->metrics[place].name, metrics[i].name))
+            place++;
+        if (place == kernel->metric_count)
+            *ARENA_APPEND(arena, kernel->metrics, kernel->metric_count) = metrics[i];
+    }
+}
+
+void kernel_take_metrics(struct kernel_facts *kernel, const json_t *holder, struct arena *arena)
+{
+    for (const struct metric *known = known_metrics; json_object_get(holder, "metrics") && known->name; known++) {
+        const struct kernel_metric own = {known->name, get_metric(holder, known->name)};
+        kernel_add_metrics(kernel, &own, isfinite(own.value) ? 1 : 0, arena);
+    }
 }
 
 void kernel_tally_add(struct kernel_tally *tally, struct kernel_facts launch, double seconds)
 {
     struct kernel_list *list = &tally->list;
     size_t place = 0;
-    while (place < list->count && !is_alike(&list->items[place], &launch))
+    while (place < list->count && !(is_same_launch(&list->items[place], &launch) && list->items[place].shared_bytes == launch.shared_bytes))
         place++;
     if (place == list->count) {
         launch.name = arena_copy(&tally->names, launch.name);
-        launch.launches = launch.share = 0;
+        launch.launches = launch.seconds = 0;
         *APPEND(list->items, list->count) = launch;
     }
     list->items[place].launches++;
-    list->items[place].share += seconds;
+    list->items[place].seconds += seconds;
+    APPEND(tally->launches, tally->launch_count)->kernel = place;
+}
+
+double kernel_tally_seconds(const struct kernel_tally *tally)
+{
+    double seconds = tally->other_seconds;
+    for (size_t i = 0; i < tally->list.count; i++)
+        seconds += tally->list.items[i].seconds;
+    return seconds;
 }
 
 static double weight_of(const struct kernel_facts *kernel)
@@ -68,24 +97,20 @@ static int by_falling_weight(const void *first, const void *second)
 void kernel_tally_put(struct kernel_tally *tally, json_t *reply)
 {
     struct kernel_list *list = &tally->list;
-    double seconds = tally->other_seconds;
-    double launches = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        seconds += list->items[i].share;
-        launches += list->items[i].launches;
-    }
+    const double seconds = kernel_tally_seconds(tally);
     const bool is_alone = list->count == 1 && tally->other_seconds == 0;
     for (size_t i = 0; i < list->count; i++)
-        list->items[i].share = is_alone ? 1 : list->items[i].share / seconds;
+        list->items[i].share = is_alone ? 1 : list->items[i].seconds / seconds;
     if (list->count)
         qsort(list->items, list->count, sizeof *list->items, by_falling_weight);
-    put_metric_value(reply, METRIC_LAUNCHES, json_integer((json_int_t)launches));
+    put_metric_value(reply, METRIC_LAUNCHES, json_integer((json_int_t)tally->launch_count));
     kernel_list_put(list, reply);
 }
 
 void kernel_tally_free(struct kernel_tally *tally)
 {
     free(tally->list.items);
+    free(tally->launches);
     arena_free(&tally->names);
     *tally = (struct kernel_tally){0};
 }
@@ -112,6 +137,8 @@ static json_t *kernel_json(const struct kernel_facts *kernel)
             put_number(object, numbers[i].name, value);
     }
     put_text(object, "occupancy_limit", kernel->occupancy_limit);
+    for (size_t i = 0; i < kernel->metric_count; i++)
+        put_metric(object, kernel->metrics[i].name, kernel->metrics[i].value);
     return object;
 }
 
@@ -169,6 +196,7 @@ struct kernel_list kernel_list_read(const json_t *record, struct arena *arena)
         struct kernel_facts *kernel = &list.items[k];
         kernel->name = arena_text(arena, get_text(object, "name"));
         kernel->occupancy_limit = arena_text(arena, get_text(object, "occupancy_limit"));
+        kernel_take_metrics(kernel, object, arena);
         read_sides(kernel->grid, json_object_get(object, "grid"));
         read_sides(kernel->block, json_object_get(object, "block"));
         for (size_t i = 0; i < COUNT_OF(numbers); i++)

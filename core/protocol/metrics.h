@@ -54,6 +54,16 @@
 #define METRIC_STALL_BARRIER "stall_barrier"
 #define METRIC_STALL_FETCH "stall_fetch"
 
+/* From instrumented copies of a GPU's kernels, which also give some of the above. */
+#define METRIC_INSTRUCTIONS "warp_instructions"
+#define METRIC_F64_INSTRUCTIONS "f64_instructions"
+#define METRIC_F64_CONVERSIONS "f64_conversions"
+#define METRIC_TENSOR_INSTRUCTIONS "tensor_instructions"
+#define METRIC_CACHE_LINES "requested_cache_lines"
+#define METRIC_SHARED_CYCLES "shared_cycles"
+#define METRIC_SHARED_ATOMIC_CYCLES "shared_atomic_cycles"
+#define METRIC_BALANCE "multiprocessor_balance"
+
 /* From sampling and tracing a CPU case. */
 #define METRIC_BUSY_THREADS "busy_threads"
 #define METRIC_WORKING_THREADS "working_threads"

@@ -26,6 +26,7 @@ static const char *const kind_names[REQUEST_UNKNOWN] = {
     [REQUEST_DECLARE] = "declare",
     [REQUEST_TIMELINE] = "timeline",
     [REQUEST_COUNT] = "count",
+    [REQUEST_LOCATE] = "locate",
     [REQUEST_SAMPLE] = "sample",
     [REQUEST_PROFILE] = "profile",
 };
@@ -67,6 +68,7 @@ static const struct member {
     MEMBER(one.hot),
     MEMBER(one.searching),
     MEMBER(one.may_patch),
+    MEMBER(one.may_sample),
     MEMBER(one.studies),
     MEMBER(one.transfer_memory),
     MEMBER(one.spills_below),

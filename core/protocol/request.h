@@ -25,6 +25,7 @@ enum request_kind {
     REQUEST_TRACE,
     REQUEST_TIMELINE,
     REQUEST_COUNT,
+    REQUEST_LOCATE,
     REQUEST_SAMPLE,
     REQUEST_PROFILE,
     REQUEST_HOLD,
@@ -114,6 +115,7 @@ struct case_request {
     int spills_below;    /* bytes; a kernel with no fewer is not launched. 0 for no limit */
     int studies;         /* the bits of enum reference_study to make first */
     bool may_patch;      /* the kernels, for the counters that need it */
+    bool may_sample;     /* the GPU's warps, now or in a later request */
     struct timing_request timing;
     struct perturbation_request perturbation;
 };

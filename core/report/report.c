@@ -133,7 +133,7 @@ static void write_explanations(FILE *to, const struct study_part *part)
     const struct outcome_list cases = explained_cases(part);
     bool any = false, has_kernels = false;
     for (size_t i = 0; i < cases.count; i++) {
-        if (!outcome_kernels(cases.items[i])->is_known && !outcome_has_counters(cases.items[i]))
+        if (!outcome_kernels(cases.items[i])->is_known && !outcome_is_profiled(cases.items[i]))
             continue;
         fputs(any ? "" : "<h3>Where the time goes</h3>\n", to);
         any = true;

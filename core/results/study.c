@@ -323,6 +323,11 @@ bool outcome_has_counters(const struct outcome *outcome)
            fields_find(&outcome->metrics, METRIC_COUNTED_FLOPS);
 }
 
+bool outcome_is_profiled(const struct outcome *outcome)
+{
+    return outcome_has_counters(outcome) || outcome_sampled_round(outcome)->lines.count;
+}
+
 struct strings outcome_warnings(const struct outcome *outcome)
 {
     struct strings warnings = {0};

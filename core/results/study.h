@@ -103,6 +103,8 @@ const struct kernel_list *outcome_kernels(const struct outcome *outcome);
 const struct record *outcome_sampled_round(const struct outcome *outcome);
 /* From a GPU's counters, or from sampling a CPU. */
 bool outcome_has_counters(const struct outcome *outcome);
+/* Whether it has those, or hot lines. */
+bool outcome_is_profiled(const struct outcome *outcome);
 
 /* The warnings of all of a case's rounds, each once. The caller frees the list. */
 struct strings outcome_warnings(const struct outcome *outcome);

@@ -1,6 +1,5 @@
 #include "run/cpu_sampling.h"
 
-#include "plan/values.h"
 #include "supervisor/case_json.h"
 #include "supervisor/profiler_results.h"
 #include "supervisor/signals.h"
@@ -44,7 +43,7 @@ size_t cpu_sampling_choose(struct cpu_sampling *sampling, const struct study_par
 {
     const size_t before = sampling->count;
     for (size_t i = 0; i < part->outcome_count; i++)
-        if (setting_of(sampling, &part->outcomes[i]) == COUNT_ALL)
+        if (counts_every_case(setting_of(sampling, &part->outcomes[i])))
             want(sampling, &part->outcomes[i]);
     double left = AUTO_SECONDS;
     for (size_t i = 0; i < subjects->count; i++) {
@@ -86,13 +85,6 @@ static double seconds_left_for(const struct cpu_sampling *sampling, const struct
     return left;
 }
 
-static void adopt(const struct cpu_sampling *sampling, json_t *record, const json_t *reply)
-{
-    char *folder = folder_of(sampling->config_path);
-    adopt_lines(record, reply, folder);
-    free(folder);
-}
-
 void cpu_sampling_take(struct cpu_sampling *sampling, const struct case_line *line)
 {
     struct run *run = sampling->run;
@@ -118,7 +110,7 @@ void cpu_sampling_take(struct cpu_sampling *sampling, const struct case_line *li
     if (!run_has_same_code(run, one, reply))
         sampling->has_ended = true;
     else if (reply_is_ok(reply))
-        adopt(sampling, line->record, reply);
+        adopt_lines(line->record, reply, sampling->config_path);
     else if (reply)
         note_lack_of_lines(line->record, is_auto && reply_status(reply) == STATUS_TIMEOUT
                                              ? OUT_OF_TIME

@@ -20,6 +20,7 @@
 enum profiler {
     TIMELINE,
     COUNTERS,
+    LINES,
     PROFILER_COUNT
 };
 
@@ -31,10 +32,10 @@ enum {
 static const struct {
     enum request_kind kind;
     const char *results;
-    void (*adopt)(json_t *record, const json_t *found);
 } profilers[PROFILER_COUNT] = {
-    [TIMELINE] = {REQUEST_TIMELINE, "kernels' shares of the time", adopt_kernels},
-    [COUNTERS] = {REQUEST_COUNT, "counters", adopt_counters},
+    [TIMELINE] = {REQUEST_TIMELINE, "kernels' shares of the time"},
+    [COUNTERS] = {REQUEST_COUNT, "counters"},
+    [LINES] = {REQUEST_LOCATE, "hot lines"},
 };
 
 struct profiling_pass {
@@ -54,12 +55,17 @@ static bool can_repeat(const struct profiling_pass *pass, const struct record *r
            run_can_repeat(pass->run, record) && text_equal(record->host->gpu.name, here->gpu.name);
 }
 
+static bool is_due(const bool wanted[PROFILER_COUNT])
+{
+    return wanted[TIMELINE] || wanted[COUNTERS] || wanted[LINES];
+}
+
 static void want(struct profiling_pass *pass, const struct record *record, enum profiler profiler)
 {
     if (!can_repeat(pass, record))
         return;
     bool *wanted = pass->wanted[record->line];
-    pass->due += !wanted[TIMELINE] && !wanted[COUNTERS];
+    pass->due += !is_due(wanted);
     wanted[profiler] = true;
 }
 
@@ -72,14 +78,18 @@ static bool is_worth_counting(const struct outcome *outcome, const struct outcom
     return false;
 }
 
-static bool wants_counters(const struct profiling_pass *pass, const struct outcome *outcome,
+static void want_diagnosis(struct profiling_pass *pass, const struct outcome *outcome,
                            const struct outcome_list *subjects)
 {
     const struct plan_case *one = &pass->run->plan->cases[(size_t)outcome->record->place];
     const enum counting setting = one->experiment->settings.measure_counters;
-    return !outcome_has_counters(outcome) &&
-           (setting == COUNT_ALL ||
-            (setting == COUNT_AUTO && is_worth_counting(outcome, subjects)));
+    if (!counts_every_case(setting) && !(setting == COUNT_AUTO && is_worth_counting(outcome, subjects)))
+        return;
+    const struct record *round = outcome_sampled_round(outcome);
+    if (setting != COUNT_INSTRUMENTED && !outcome_has_counters(outcome))
+        want(pass, round, COUNTERS);
+    if (!round->lines.count && !*round->lines_problem)
+        want(pass, round, LINES);
 }
 
 /* The first round stands for all, so that neighbours share their problem. */
@@ -95,8 +105,7 @@ static void choose(struct profiling_pass *pass, const struct study_part *part,
             continue;
         if (!kernel_list_is_whole(outcome_kernels(outcome)))
             want(pass, outcome->rounds[0], TIMELINE);
-        if (wants_counters(pass, outcome, subjects))
-            want(pass, outcome->rounds[0], COUNTERS);
+        want_diagnosis(pass, outcome, subjects);
     }
 }
 
@@ -119,9 +128,10 @@ static void choose_all(struct profiling_pass *pass, subject_finder *find_subject
 }
 
 static void note_failure(struct profiling_pass *pass, enum profiler profiler,
-                         const struct plan_case *one, const json_t *reply)
+                         const struct case_line *line, const json_t *reply)
 {
     struct run *run = pass->run;
+    const struct plan_case *one = &run->plan->cases[line->place];
     const char *why = *reply_message(reply) ? reply_message(reply) : "the call fails";
     const bool is_general = reply_lacks_tool(reply);
     pass->failures[profiler] += is_general ? MOST_FAILURES : 1;
@@ -129,6 +139,8 @@ static void note_failure(struct profiling_pass *pass, enum profiler profiler,
         host_note_counters_problem(run->host, why);
         folder_save_run(&run->folder);
     }
+    if (profiler == LINES && !is_general)
+        note_lack_of_lines(line->record, why);
     if (strings_find(&pass->said, why) >= 0)
         return;
     strings_add(&pass->said, why);
@@ -161,14 +173,19 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
     struct request request = run_request_again(run, profilers[profiler].kind, line);
     worker_stop(&pass->sampling.worker);
     request.one.may_patch = may_patch(one, line->record);
+    const enum counting setting = one->experiment->settings.measure_counters;
+    request.one.may_sample = setting == COUNT_AUTO || setting == COUNT_ALL;
     json_t *reply = host_ask(run->host, &pass->worker, one, request, NULL);
     if (!run_has_same_code(run, one, reply)) {
-        pass->failures[TIMELINE] = pass->failures[COUNTERS] = MOST_FAILURES;
+        pass->failures[TIMELINE] = pass->failures[COUNTERS] = pass->failures[LINES] = MOST_FAILURES;
     } else if (reply_is_ok(reply)) {
-        profilers[profiler].adopt(line->record, reply);
+        if (profiler == LINES)
+            adopt_lines(line->record, reply, pass->sampling.config_path);
+        else
+            (profiler == COUNTERS ? adopt_counters : adopt_kernels)(line->record, reply);
         pass->failures[profiler] = 0;
     } else if (reply) {
-        note_failure(pass, profiler, one, reply);
+        note_failure(pass, profiler, line, reply);
     }
     json_decref(reply);
     if (profiler == COUNTERS && !request.one.may_patch && may_patch(one, line->record))
@@ -188,7 +205,7 @@ static bool profile_line(void *context, const struct case_line *line)
     for (enum profiler profiler = 0; profiler < PROFILER_COUNT && !interrupted(); profiler++)
         if (wanted[profiler] && pass->failures[profiler] < MOST_FAILURES)
             run_profiler(pass, profiler, line);
-    pass->run->progress.done += wanted[TIMELINE] || wanted[COUNTERS];
+    pass->run->progress.done += is_due(wanted);
     return true;
 }
 
@@ -199,7 +216,7 @@ static void note_lack_of_counters(struct run *run)
     folder_save_run(&run->folder);
     bool is_asked_for = false;
     for (size_t i = 0; i < run->plan->experiment_count; i++)
-        is_asked_for |= run->plan->experiments[i].settings.measure_counters == COUNT_ALL;
+        is_asked_for |= counts_every_case(run->plan->experiments[i].settings.measure_counters);
     progress_clear(&run->progress);
     if (is_asked_for)
         complain("going on without counters: %s", why);

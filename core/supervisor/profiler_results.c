@@ -6,6 +6,7 @@
 #include "protocol/reply.h"
 #include "protocol/warning_codes.h"
 #include "results/ceiling.h"
+#include "plan/values.h"
 #include "util/json.h"
 
 #include <dlfcn.h>
@@ -41,9 +42,18 @@ void adopt_kernels(json_t *record, const json_t *found)
         struct kernel_facts *kernel = &list.items[i];
         kernel->name = demangled(kernel->name, &arena);
         /* A trace has asked the driver, which a timeline cannot. */
-        for (size_t k = 0; k < known.count; k++)
-            if (text_equal(known.items[k].name, kernel->name))
-                kernel->spill_bytes = known.items[k].spill_bytes;
+        for (const struct kernel_facts *old = known.items; old < known.items + known.count; old++) {
+            if (text_equal(old->name, kernel->name))
+                kernel->spill_bytes = old->spill_bytes;
+            if (!is_same_launch(old, kernel) || old->shared_bytes != kernel->shared_bytes)
+                continue;
+            /* What the counters gave comes before what instrumented code gives. */
+            const struct kernel_facts fresh = *kernel;
+            kernel->metrics = NULL;
+            kernel->metric_count = 0;
+            kernel_add_metrics(kernel, old->metrics, old->metric_count, &arena);
+            kernel_add_metrics(kernel, fresh.metrics, fresh.metric_count, &arena);
+        }
     }
     if (list.is_known) {
         adopt_metrics(record, found);
@@ -72,6 +82,7 @@ static double counted_on(const char *unit, const json_t *record)
 
 void adopt_counters(json_t *record, const json_t *found)
 {
+    adopt_kernels(record, found);
     adopt_metrics(record, found);
     const struct work work = work_read(record);
     if (work.executed_ops > OVERSTATED * counted_on(work.unit, record))
@@ -95,17 +106,21 @@ static const char *relative_path(const char *path, const char *folder, struct ar
     return basename(path);
 }
 
-void adopt_lines(json_t *record, const json_t *found, const char *folder)
+void adopt_lines(json_t *record, const json_t *found, const char *config_path)
 {
     struct arena arena = {0};
+    const char *folder = arena_adopt(&arena, folder_of(config_path));
     const struct hot_lines lines = hot_lines_read(found, &arena);
     for (size_t i = 0; i < lines.count; i++) {
         lines.items[i].file = relative_path(lines.items[i].file, folder, &arena);
         lines.items[i].function = demangled(lines.items[i].function, &arena);
     }
     hot_lines_put(&lines, record);
+    adopt_kernels(record, found);
     adopt_metrics(record, found);
     json_object_del(record, "lines_problem");
+    if (*get_text(found, "lines_problem"))
+        note_lack_of_lines(record, get_text(found, "lines_problem"));
     arena_free(&arena);
 }
 

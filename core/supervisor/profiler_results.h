@@ -7,8 +7,8 @@
 /* Each does nothing if `found` has none. */
 void adopt_kernels(json_t *record, const json_t *found);
 void adopt_counters(json_t *record, const json_t *found);
-/* Their paths become relative to `folder`, which is a real path. */
-void adopt_lines(json_t *record, const json_t *found, const char *folder);
+/* Their paths become relative to the experiment file. */
+void adopt_lines(json_t *record, const json_t *found, const char *config_path);
 void note_lack_of_lines(json_t *record, const char *why);
 
 #endif

@@ -27,6 +27,7 @@ json_t *serve_trace(struct session *session, const struct request *request);
 /* A GPU case again, for its kernels' times or its counters; and a verified call for a profiler. */
 json_t *serve_timeline(struct session *session, const struct request *request);
 json_t *serve_count(struct session *session, const struct request *request);
+json_t *serve_locate(struct session *session, const struct request *request);
 json_t *serve_profile(struct session *session, const struct request *request);
 /* A CPU case again, for its hot lines and what holds them back. */
 json_t *serve_sample(struct session *session, const struct request *request);

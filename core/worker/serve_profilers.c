@@ -14,7 +14,8 @@ static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind k
                                     .context = problem,
                                     .evict_count = !hot,
                                     .written_share = buffers_written_share(problem),
-                                    .restore = problem_restore};
+                                    .restore = problem_restore,
+.source = loaded_module(problem->loaded, problem->c.variant).source};
     return problem->device->profilers[kind].run(&work, figures) || problem_device_failed(problem);
 }
 
@@ -32,7 +33,7 @@ static json_t *serve_again(struct session *session, const struct case_request *r
                            enum profiler_kind kind)
 {
     const struct device *device = device_gpu(request->gpu);
-    if (!device || !device->profilers[kind].open(request->may_patch)) {
+    if (!device || !device->profilers[kind].open(request)) {
         json_t *refusal = reply_new(STATUS_SKIPPED, device_error());
         reply_put_lacks_tool(refusal);
         return refusal;
@@ -62,6 +63,11 @@ json_t *serve_timeline(struct session *session, const struct request *request)
 json_t *serve_count(struct session *session, const struct request *request)
 {
     return serve_again(session, &request->one, PROFILER_COUNTERS);
+}
+
+json_t *serve_locate(struct session *session, const struct request *request)
+{
+    return serve_again(session, &request->one, PROFILER_LINES);
 }
 
 json_t *serve_profile(struct session *session, const struct request *request)

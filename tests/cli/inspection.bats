@@ -167,7 +167,7 @@ END
 @test "a bad value of either key is refused by name" {
     pretend <<<"measure-counters = some"
     same "$status" 2
-    contains "$stderr" "measure-counters: 'some' is not auto, yes or no"
+    contains "$stderr" "measure-counters: 'some' is not auto, yes, no or instrumented"
     pretend <<<"tune-max-spills = -1"
     same "$status" 2
     contains "$stderr" "tune-max-spills: '-1'"

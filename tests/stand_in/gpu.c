@@ -36,7 +36,7 @@ static struct {
     double clock;
     struct kernel_tally *kernels; /* while a call is being listed */
     bool is_captured;
-    bool may_patch;
+    bool may_patch, may_sample;
 } state;
 
 static void note(const char *event)
@@ -130,16 +130,17 @@ static bool run_timeline(const struct timed_work *work, json_t *reply)
     return fine;
 }
 
-static bool open_timeline(bool may_patch)
+static bool open_timeline(const struct case_request *request)
 {
-    state.may_patch = may_patch;
+    state.may_patch = request->may_patch;
+    state.may_sample = request->may_sample;
     note("tool");
     return !counters_are("absent") || device_fail("the library was not found");
 }
 
-static bool open_counters(bool may_patch)
+static bool open_counters(const struct case_request *request)
 {
-    return open_timeline(may_patch) &&
+    return open_timeline(request) &&
            (!counters_are("denied") || device_fail("they are forbidden"));
 }
 
@@ -154,6 +155,17 @@ static bool count(const struct timed_work *work, json_t *reply)
     json_t *found = json_pack("{so}", "metrics", json_loads(given ? given : "{}", 0, NULL));
     adopt_metrics(reply, found);
     json_decref(found);
+    return work->restore(work->context) && work->call(work->context);
+}
+
+/* STAND_IN_LINES is the reply. */
+static bool locate(const struct timed_work *work, json_t *reply)
+{
+    note(state.may_sample ? "locate" : "locate-unsampled");
+    const char *given = getenv("STAND_IN_LINES");
+    if (text_equal(given, "crash"))
+        raise(SIGKILL);
+    json_object_update_new(reply, json_loads(given ? given : "{\"lines_problem\": \"it has none\"}", 0, NULL));
     return work->restore(work->context) && work->call(work->context);
 }
 
@@ -254,9 +266,12 @@ static const struct device *open_stand_in(int index)
     static struct device device;
     device = *device_cpu();
     device.time = time_calls;
-    device.profilers[PROFILER_TIMELINE] = (struct profiler){open_timeline, run_timeline};
-    device.profilers[PROFILER_COUNTERS] = (struct profiler){open_counters, count};
-    device.profilers[PROFILER_EXTERNAL].run = profile;
+    static const struct profiler profilers[PROFILER_KINDS] = {
+        [PROFILER_TIMELINE] = {open_timeline, run_timeline},
+        [PROFILER_COUNTERS] = {open_counters, count},
+        [PROFILER_LINES] = {open_timeline, locate},
+        [PROFILER_EXTERNAL].run = profile};
+    device.profilers = profilers;
     device.gpu = &extension;
     if (index != 0)
         device_fail("there is no GPU %d", index);

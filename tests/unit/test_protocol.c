@@ -24,7 +24,7 @@ static void every_field_of_a_request_arrives(void **state)
     const struct request sent = {
         REQUEST_BURST,
         {"gpu/a", params, tuning, UINT64_C(1) << 53, true, UINT64_C(1) << 62, {PERFLAB_OPENCL, 2},
-         90, 132, 3, true, true, true, true, 33, STUDY_TERMS, true,
+         90, 132, 3, true, true, true, true, 33, STUDY_TERMS, true, true,
          {4.5, 0.1, 0.01, 11, 1e-7, 0.5, true, true, true, true, 78, true},
          {LEVEL_REAL_INPUTS, 2e-6, 77, 1.5, true, true}},
         {true, {PERFLAB_OPENCL, 4}, 5, true},
@@ -44,7 +44,7 @@ static void every_field_of_a_request_arrives(void **state)
     assert_int_equal(got.one.gpu.backend, PERFLAB_OPENCL);
     assert_int_equal(got.one.multiprocessors, 132);
     assert_true(got.one.hot && got.one.transfer_memory == TRANSFER_PAGEABLE && got.one.searching &&
-                got.one.may_patch);
+                got.one.may_patch && got.one.may_sample);
     assert_true(got.one.studies == STUDY_TERMS && got.number == 12);
     const struct timing_request *timing = &got.one.timing;
     assert_true(timing->min_time == 4.5 && timing->max_time == 0.1 && timing->max_noise == 0.01);

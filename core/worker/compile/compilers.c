@@ -198,9 +198,11 @@ struct strings compiler_words(struct build_context *context, enum language langu
 /* They change no instruction, and so are not recorded among the flags. */
 void add_line_tables(struct build_context *context, enum language language, struct strings *words)
 {
+    const struct strings *flags = &context->variant->flags;
+    if (context->variant->is_gpu && language == LANGUAGE_CUDA && strings_find(flags, "-G") < 0)
+        strings_add(words, "-lineinfo");
     if (context->variant->is_gpu || language == LANGUAGE_CUDA)
         return;
-    const struct strings *flags = &context->variant->flags;
     for (size_t i = 0; i < flags->count; i++)
         if (starts_with(flags->items[i], "-g"))
             return;

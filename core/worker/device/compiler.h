@@ -4,6 +4,9 @@
 
 #include "worker/device/device.h"
 
+/* What line tables and messages call a source that is given as text. */
+#define UNNAMED_SOURCE "<source>"
+
 enum compile_result {
     COMPILE_OK,
     COMPILE_UNAVAILABLE,

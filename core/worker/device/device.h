@@ -47,6 +47,7 @@ struct timed_work {
     double written_share;          /* of the bytes that the work touches */
     /* Goes between calls, for the functions that make several of their own accord. */
     bool (*restore)(void *context);
+    const char *source; /* that a plugin has given for its kernels; or NULL */
 };
 
 struct timing {
@@ -60,14 +61,14 @@ struct timing {
 enum profiler_kind {
     PROFILER_TIMELINE, /* runs a call, and times its kernels on whatever stream */
     PROFILER_COUNTERS, /* repeats a call until it has every counter */
+    PROFILER_LINES,    /* repeats a call, sampled and instrumented, to find its hot lines */
     PROFILER_EXTERNAL, /* makes one call, which is all that an attached program is to see */
     PROFILER_KINDS
 };
 
 struct profiler {
-    /* Fails if it is absent or forbidden. `may_patch` lets it instrument the kernels. May be NULL.
-     */
-    bool (*open)(bool may_patch);
+    /* Before the case's kernels are loaded. Fails if it is absent or forbidden. May be NULL. */
+    bool (*open)(const struct case_request *request);
     bool (*run)(const struct timed_work *work, json_t *reply);
 };
 
@@ -83,7 +84,7 @@ struct device {
     /* The same bytes give the same sum on every device. */
     bool (*checksum)(const void *memory, size_t bytes, uint64_t *sum);
     bool (*time)(const struct timed_work *work, struct timing *timing);
-    struct profiler profilers[PROFILER_KINDS]; /* empty where it has none */
+    const struct profiler *profilers; /* one of each kind; or NULL */
     const struct gpu_extension *gpu;           /* NULL for the CPU */
 };
 

@@ -18,6 +18,15 @@ libworker_a_SOURCES += \
 	core/worker/device/cuda/counter_table.c core/worker/device/cuda/counter_table.h \
 	core/worker/device/cuda/driver_cache.c core/worker/device/cuda/driver_cache.h \
 	core/worker/device/cuda/energy.c core/worker/device/cuda/energy.h \
+	core/worker/device/cuda/lines/access_pattern.c core/worker/device/cuda/lines/access_pattern.h \
+	core/worker/device/cuda/lines/cubin.c core/worker/device/cuda/lines/cubin.h \
+	core/worker/device/cuda/lines/executed_work.c core/worker/device/cuda/lines/executed_work.h \
+	core/worker/device/cuda/lines/line_blame.c core/worker/device/cuda/lines/line_blame.h \
+	core/worker/device/cuda/lines/line_table.c core/worker/device/cuda/lines/line_table.h \
+	core/worker/device/cuda/lines/probes.c core/worker/device/cuda/lines/probes.h \
+	core/worker/device/cuda/lines/ptx.c core/worker/device/cuda/lines/ptx.h \
+	core/worker/device/cuda/lines/sass.c core/worker/device/cuda/lines/sass.h \
+	core/worker/device/cuda/lines/user_source.c core/worker/device/cuda/lines/user_source.h \
 	core/worker/device/cuda/nvrtc.c \
 	core/worker/device/cuda/nvrtc_facts.h \
 	core/worker/device/cuda/toolkit.c core/worker/device/cuda/toolkit.h \
@@ -34,8 +43,15 @@ libworker_a_SOURCES += \
 	core/worker/device/cuda/cuda_profilers.c \
 	core/worker/device/cuda/cuda_timing.c \
 	core/worker/device/cuda/cuda_trace.c \
-	core/worker/device/cuda/cupti_library.c core/worker/device/cuda/cupti_library.h \
-	core/worker/device/cuda/cupti_timeline.c
+	core/worker/device/cuda/cupti_library.c core/worker/device/cuda/cupti_library.h
+if HAVE_CUPTI
+libworker_a_SOURCES += \
+	core/worker/device/cuda/cuda_lines.c \
+	core/worker/device/cuda/cupti_launches.c core/worker/device/cuda/cupti_launches.h \
+	core/worker/device/cuda/cupti_sampling.c core/worker/device/cuda/cupti_sampling.h \
+	core/worker/device/cuda/cupti_timeline.c \
+	core/worker/device/cuda/instrumented_call.c core/worker/device/cuda/instrumented_call.h
+endif
 if HAVE_RANGE_PROFILER
 libworker_a_SOURCES += \
 	core/worker/device/cuda/cupti_counters.c \

@@ -3,20 +3,12 @@
 #include "protocol/metrics.h"
 #include "util/map.h"
 #include "util/memory.h"
-#include "util/stats.h"
 #include "util/text.h"
 #include "worker/profile/interrupted_state.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define LEAST_SHARE 0.02
-#define LEAST_LOSS 0.005
-
-enum {
-    MOST_LINES = 8
-};
 
 struct line_total {
     struct hot_line line;
@@ -127,29 +119,20 @@ static void add_sample(struct totals *totals, const struct blamed_sample *one)
         add_loss(totals, own, CAUSE_IMBALANCE, one->share * blame->imbalance);
 }
 
-static int by_falling_share(const void *a, const void *b)
-{
-    return ORDER((*(struct line_total *const *)b)->line.share,
-                 (*(struct line_total *const *)a)->line.share);
-}
-
 static void put_lines(struct totals *totals, json_t *reply)
 {
-    struct hot_line kept[MOST_LINES];
-    struct hot_lines lines = {kept, 0};
-    if (totals->count)
-        qsort((void *)totals->lines, totals->count, sizeof(struct line_total *), by_falling_share);
-    while (lines.count < MOST_LINES && lines.count < totals->count &&
-           totals->lines[lines.count]->line.share >= LEAST_SHARE) {
-        const struct line_total *total = totals->lines[lines.count];
-        struct hot_line *line = &kept[lines.count++];
+    struct hot_lines lines = {arena_take(&totals->arena, totals->count + 1, sizeof *lines.items), .count = totals->count};
+    for (size_t i = 0; i < lines.count; i++) {
+        const struct line_total *total = totals->lines[i];
+        struct hot_line *line = &lines.items[i];
         *line = total->line;
+        if (line->share < LEAST_LINE_SHARE)
+            continue;
         line->text = line->line ? text_at(totals->blame->symbols, total->place) : "";
         line->instruction =
             total->culprit ? arena_adopt(&totals->arena, instruction_text(total->culprit)) : "";
-        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-            line->lost[cause] = line->lost[cause] < LEAST_LOSS ? 0 : line->lost[cause];
     }
+    hot_lines_keep_hottest(&lines);
     hot_lines_put(&lines, reply);
 }
 
@@ -191,6 +174,7 @@ void put_summary(const struct blame *blame, json_t *reply)
             add_sample(&totals, &blame->samples[i]);
     put_lines(&totals, reply);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (cause_names[cause].metric)
         put_metric(reply, cause_names[cause].metric,
                    totals.lost[cause] < LEAST_LOSS ? 0 : fmin(totals.lost[cause], 1));
     put_metric(reply, METRIC_BUSY_THREADS, blame->busy_threads);

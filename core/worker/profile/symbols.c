@@ -3,12 +3,12 @@
  */
 #include "worker/profile/symbols.h"
 
+#include "protocol/hot_lines.h"
 #include "util/arena.h"
 #include "util/clock.h"
 #include "util/files.h"
 #include "util/map.h"
 #include "util/memory.h"
-#include "util/scan.h"
 #include "worker/device/device.h"
 #include "worker/device/system_files.h"
 
@@ -28,11 +28,6 @@
     X(dwarf_formudata) X(dwarf_formstring) X(dwarf_getsrcfiles) X(dwarf_filesrc)                  \
     X(dwfl_module_getsymtab) X(dwfl_module_getsym)
 // clang-format on
-
-enum {
-    LARGEST_SOURCE = 64 << 20,
-    LONGEST_TEXT = 160
-};
 
 static struct {
     LIBDW(SYMBOL_MEMBER)
@@ -233,9 +228,7 @@ const char *text_at(struct symbols *symbols, const struct code_place *place)
     char *line = NULL;
     for (int number = 0; number < place->line; number++)
         line = strsep(&rest, "\n");
-    line = line ? trim(line, BLANKS "\r") : "";
-    const char *text = arena_format(&symbols->arena, "%.*s%s", LONGEST_TEXT, line,
-                                    strlen(line) > LONGEST_TEXT ? "..." : "");
+    const char *text = hot_line_text(line ? line : "", &symbols->arena);
     free(all);
     return text;
 }

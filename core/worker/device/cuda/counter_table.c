@@ -15,6 +15,7 @@
 #define REQUESTS(kind) "l1tex__t_requests_pipe_lsu_mem_" kind ".sum"
 #define STALLED(reasons) "smsp__warps_issue_stalled_@(" reasons ").sum"
 #define PATCHED_SECTORS "smsp__sass_sectors_mem_global.sum"
+#define ACTIVE_CYCLES "sm__cycles_active.avg"
 #define WARP_CYCLES "smsp__warps_active.sum"
 /* Of floating point, and each operation once: chips split them in different ways. */
 #define TENSOR_FLOPS "sm__ops_path_tensor_src_!(int*|*sparsity*|*realtime).sum"
@@ -47,7 +48,7 @@ static const struct term {
     {METRIC_TENSOR_FLOPS, 1, TENSOR_FLOPS, NULL},
     {METRIC_SFU_OPS, WARP_LANES, "sm__inst_executed_pipe_xu.sum", NULL},
 
-    {METRIC_ACTIVE_CYCLES, 1, "sm__cycles_active.avg", NULL},
+    {METRIC_ACTIVE_CYCLES, 1, ACTIVE_CYCLES, NULL},
     {METRIC_ATOMIC_CYCLES, 1, "lts__d_atomic_input_cycles_active.max", NULL},
     {METRIC_ACHIEVED_OCCUPANCY, 0.01, "sm__warps_active" PERCENT, NULL},
     {METRIC_ISSUE_USE, 0.01, "smsp__issue_active" PERCENT, NULL},
@@ -131,6 +132,18 @@ static bool sum_matching(const char *pattern, const struct strings *counters, co
         }
     }
     return any;
+}
+
+/* A percentage is of the active cycles. */
+void counters_add(const struct strings *counters, double *sums, const double *values)
+{
+    double before = 0, added = 0;
+    sum_matching(ACTIVE_CYCLES, counters, sums, &before);
+    sum_matching(ACTIVE_CYCLES, counters, values, &added);
+    for (size_t i = 0; i < counters->count; i++)
+        sums[i] = strstr(counters->items[i], PERCENT) && before > 0
+                      ? (sums[i] * before + values[i] * added) / (before + added)
+                      : sums[i] + values[i];
 }
 
 static void put_if_finite(json_t *reply, const char *metric, double value)

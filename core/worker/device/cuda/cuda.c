@@ -88,33 +88,6 @@ static enum trace_result trace(const struct timed_work *work, size_t *operations
     return trace_call(extension.stream, &properties, work, operations, kernels);
 }
 
-static bool open_timeline(bool may_patch)
-{
-    (void)may_patch;
-    return timeline_open(&properties);
-}
-
-static bool run_timeline(const struct timed_work *work, json_t *reply)
-{
-    struct kernel_tally kernels = {0};
-    const bool fine = timeline_take(work, &kernels);
-    if (fine)
-        kernel_tally_put(&kernels, reply);
-    kernel_tally_free(&kernels);
-    return fine;
-}
-
-static bool open_counters(bool may_patch)
-{
-#ifdef HAVE_CUPTI_RANGE_PROFILER_H
-    return counters_open(device_index, may_patch);
-#else
-    (void)may_patch;
-    return device_fail("perflab was built without CUPTI's range profiler. Build it with the CUPTI "
-                       "of CUDA 12.6 Update 2 or later");
-#endif
-}
-
 static struct short_text version_text(cudaError_t (*query)(int *))
 {
     int version = 0;
@@ -195,6 +168,7 @@ static bool start(int index)
         .fill_shared_memory = cache_fill_shared_memory,
     };
     cudaDeviceGetPCIBusId(extension.bus_id, sizeof extension.bus_id, index);
+    profilers_start(&properties, index);
     return modules_start() && timing_start(&extension);
 }
 
@@ -209,12 +183,7 @@ const struct device *device_cuda(int index)
         .wait = cuda_wait,
         .checksum = timing_checksum,
         .time = timing_time,
-        .profilers[PROFILER_TIMELINE] = {open_timeline, run_timeline},
-        .profilers[PROFILER_COUNTERS].open = open_counters,
-#ifdef HAVE_CUPTI_RANGE_PROFILER_H
-        .profilers[PROFILER_COUNTERS].run = counters_take,
-#endif
-        .profilers[PROFILER_EXTERNAL].run = profile_call,
+        .profilers = cuda_profilers,
         .gpu = &extension,
     };
     return start(index) ? &gpu : NULL;

@@ -40,12 +40,16 @@ enum trace_result trace_call(cudaStream_t stream, const struct cudaDeviceProp *c
 /* Leaves the data and the caches as a timed call finds them, and the GPU idle. */
 bool ready_for_profiler(const struct timed_work *work);
 bool call_and_wait(const struct timed_work *work);
-bool profile_call(const struct timed_work *work, json_t *reply);
+/* NULL, with the cause in device_error, if the thread has none. */
+struct CUctx_st *current_context(void);
+void profilers_start(const struct cudaDeviceProp *chip, int device_index);
+extern const struct profiler cuda_profilers[PROFILER_KINDS];
 
 bool timeline_open(const struct cudaDeviceProp *chip);
 bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels);
 bool counters_open(int device_index, bool may_patch);
 bool counters_take(const struct timed_work *work, json_t *reply);
+bool lines_take(const struct timed_work *work, bool may_sample, int multiprocessors, json_t *reply);
 
 bool timing_start(const struct gpu_extension *gpu);
 bool timing_time(const struct timed_work *work, struct timing *timing);

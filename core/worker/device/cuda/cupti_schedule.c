@@ -77,19 +77,15 @@ bool schedule_make(struct counter_schedule *schedule, const char *chip, const ui
     return choose_counters(schedule, may_patch) && make_config(schedule);
 }
 
-bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, json_t *reply)
+bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, size_t range, double *values)
 {
-    double *values = allocate_zeroed(schedule->counters.count, sizeof *values);
     CUPTI_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, evaluate,
                  .pHostObject = schedule->host, .pCounterDataImage = counted.bytes,
-                 .counterDataImageSize = counted.size,
+                 .counterDataImageSize = counted.size, .rangeIndex = range,
                  .ppMetricNames = (const char **)schedule->counters.items,
-                 .numMetrics = schedule->counters.count, .pMetricValues = values);
-    const bool fine = CUPTI_CALL(cupti, cuptiProfilerHostEvaluateToGpuValues, &evaluate);
-    if (fine)
-        counters_put(&schedule->counters, values, reply);
-    free(values);
-    return fine;
+                 .numMetrics = schedule->counters.count);
+    evaluate.pMetricValues = values;
+    return CUPTI_CALL(cupti, cuptiProfilerHostEvaluateToGpuValues, &evaluate);
 }
 
 void schedule_free(struct counter_schedule *schedule)

@@ -1,8 +1,6 @@
 /* The kernels of a call and their times, from CUPTI's activity records. It needs no privilege. */
 #include "worker/device/cuda/cuda_private.h"
 
-#ifdef HAVE_CUPTI_ACTIVITY_H
-
 #include "util/memory.h"
 #include "worker/device/cuda/cupti_library.h"
 
@@ -52,6 +50,7 @@ static void take_kernel(const CUpti_ActivityKernel9 *record)
         .shared_bytes = record->staticSharedMemory + record->dynamicSharedMemory};
     add_occupancy(&launch, timeline.chip);
     kernel_tally_add(timeline.kernels, launch, seconds_between(record->start, record->end));
+    timeline.kernels->launches[timeline.kernels->launch_count - 1].number = record->gridId;
 }
 
 /* Later versions of these records only add to their ends. */
@@ -118,19 +117,3 @@ bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels)
     kernels->list.is_known = fine && (kernels->list.count > 0 || kernels->other_seconds != 0);
     return kernels->list.is_known || (fine && device_fail("CUPTI saw no work in a call"));
 }
-
-#else
-
-bool timeline_open(const struct cudaDeviceProp *chip)
-{
-    (void)chip;
-    return device_fail("perflab was built without CUPTI's headers");
-}
-
-bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels)
-{
-    (void)work, (void)kernels;
-    return timeline_open(NULL);
-}
-
-#endif

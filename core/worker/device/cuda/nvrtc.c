@@ -133,7 +133,7 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
 {
     (void)key;
     nvrtcProgram program = NULL;
-    if (nvrtc.nvrtcCreateProgram(&program, job->source, "kernel.cu", 0, NULL, NULL) !=
+    if (nvrtc.nvrtcCreateProgram(&program, job->source, UNNAMED_SOURCE, 0, NULL, NULL) !=
         NVRTC_SUCCESS) {
         device_fail("NVRTC does not start");
         return COMPILE_FAILED;
@@ -181,6 +181,8 @@ enum compile_result compile_by_nvrtc(const struct compile_job *job, struct compi
         return COMPILE_UNAVAILABLE;
     struct strings all = {0};
     strings_format(&all, "-arch=%s", architecture_for(job->capability, job->is_specific).code);
+    /* It changes no instruction. */
+    strings_add(&all, "-lineinfo");
     for (size_t i = 0; i < job->options->count; i++)
         strings_add(&all, job->options->items[i]);
     struct compile_job for_chip = *job;
