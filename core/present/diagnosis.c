@@ -87,7 +87,7 @@ static double loss_to(const char *limiter, const struct finding *kernels, size_t
 static bool is_of_whole_call(const struct limiter_rule *rule)
 {
     return !*rule->evidence || text_equal(rule->limiter, "launch") || text_equal(rule->limiter, "host") ||
-           text_equal(rule->limiter, "power") || text_equal(rule->limiter, "extra-traffic");
+           text_equal(rule->limiter, "power");
 }
 
 /* The figures of a call blend those of its kernels. So the flaw that costs its kernels most comes
@@ -97,13 +97,14 @@ static struct finding choose_among_kernels(const struct finding *call, const str
     const struct finding *worst = kernels;
     double most = 0;
     for (const struct finding *one = kernels; one < kernels + count; one++) {
-        const double loss = is_of_whole_call(one->rule) && !text_equal(one->rule->limiter, "extra-traffic") ? 0 : loss_to(one->rule->limiter, kernels, count);
+        const double loss = is_of_whole_call(one->rule) ? 0 : loss_to(one->rule->limiter, kernels, count);
         worst = loss > most ? one : worst;
         most = fmax(most, loss);
     }
     const double gain = within_roofs(1 / (1 - most), call);
     const bool is_notable = gain >= NOTABLE_GAIN;
-    if (is_of_whole_call(call->rule) && (!is_notable || call->gain >= gain))
+    const bool is_of_passes = text_equal(call->rule->limiter, "extra-traffic") && kernels->evidence.kernel->share < 1 / NOTABLE_GAIN;
+    if ((is_of_whole_call(call->rule) || is_of_passes) && (!is_notable || call->gain >= gain))
         return *call;
     struct finding chosen = is_notable ? *worst : *kernels;
     if (!is_notable && !(chosen.evidence.kernel->share >= MAIN_KERNEL_SHARE))

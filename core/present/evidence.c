@@ -51,6 +51,8 @@ static double note_roofs(struct evidence *evidence)
     const double roof = evidence_note(evidence, "roof", binds ? outcome->roof.share : NAN);
     evidence_note(evidence, memory ? "memory_roof" : "arithmetic_roof", roof * seconds / working);
     evidence_note(evidence, "to_the_roof", 1 / roof);
+    if (outcome->record->gpu)
+        evidence_note(evidence, "headroom", REACHABLE_SHARE / roof);
     evidence_note(evidence, "launch_bound", strings_find(&warnings, WARNING_LAUNCH_BOUND) >= 0);
     evidence_note(evidence, "launch_seconds", launch);
     evidence_note(evidence, "seconds", seconds);

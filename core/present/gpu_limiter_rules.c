@@ -7,6 +7,8 @@
 /* More warps cannot help a part that is busy whenever there is work. */
 #define UNDERUSED "busiest_while_active < 0.6"
 #define WAITING "[ Its warps wait {stall_cause:t} {stall:%} of the time.]"
+/* The share of their cycles in which the schedulers issue, in the best code. */
+#define GOOD_ISSUE "0.9"
 #define AT_FULL_CLOCK "peak_clock / lowered_clock"
 #define LOWERED_CLOCK                                                                              \
     "a lowered clock limits it, as at the power limit",                                            \
@@ -91,7 +93,8 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "[With {main_registers:#} registers a thread keeps {main_spills:B} in local memory. ]"
      "Local memory makes {local:%} of its traffic[, and main memory sees {traffic:x} the bytes that "
      "it must][; it has " ROOM "]."},
-    {"bank-conflicts", "bank_conflicts >= 0.4 and shared >= 0.5", "1 / (1 - bank_conflicts)",
+    {"bank-conflicts", "bank_conflicts >= 0.4 and shared >= 0.5",
+     "min(1 / (1 - bank_conflicts), " GOOD_ISSUE " / issue)",
      "bank conflicts limit it",
      "They cause {bank_conflicts:%} of the work of shared memory, which is busy {shared:%} of the "
      "time."},
@@ -106,7 +109,7 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"divergence", "lanes <= 0.6 and compute >= 0.4 and compute >= busiest", "1 / lanes",
      DIVERGENCE},
     {"extra-traffic", "l2_traffic >= 1.8 and l2 >= 0.4 and (l2 >= busiest or passes > 1) and "
-                      "compute < 0.6", "l2_traffic",
+                      "compute < 0.4", "l2_traffic",
      "extra traffic limits it",
      "It moves {l2_traffic:x} its bytes through L2[, in {passes:#} launches], at {l2:%} of that "
      "cache's roof."},
@@ -127,6 +130,11 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "latency limits it",
      "Main memory is at {dram:%} of its limit, with {sectors_per_request:#} sectors in a warp's "
      "request." WAITING},
+    {"latency", "issue >= max(0.6, busiest) and issue < 0.75 and achieved_occupancy <= 0.34",
+     GOOD_ISSUE " / issue",
+     "latency limits it",
+     "It has {achieved_occupancy:%} of the possible warps, and with so few the schedulers issue at "
+     "only {issue:%} of their limit."},
 
     /* A part near its limit, with no waste to be seen. */
     {"memory", "shared >= 0.5 and l1 >= 0.6 and l1 >= busiest", NULL,
@@ -174,7 +182,7 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "[With {main_registers:#} registers a thread keeps {main_spills:B} in local memory. ]"
      "Local memory makes {local:%} of its traffic."},
     {"bank-conflicts", INSTRUMENTED "bank_conflicts >= 0.4 and least_shared >= 0.5",
-     "1 / (1 - bank_conflicts)",
+     "min(1 / (1 - bank_conflicts), " GOOD_ISSUE " / least_issue)",
      "bank conflicts limit it",
      "They cause {bank_conflicts:%} of the work of shared memory, which is busy for at least "
      "{least_shared:%} of the time."},

@@ -17,7 +17,7 @@
 enum {
     SAMPLES_A_MULTIPROCESSOR = 1000,
     SHORTEST_PERIOD = 8, /* as a power of two cycles */
-    ENOUGH_SAMPLES = 20000,
+    ENOUGH_SAMPLES = 50000,
     MOST_CALLS = 10,
     MOST_REASONS = 128,
     BATCH = 4096, /* instructions */
@@ -38,11 +38,12 @@ static struct {
 static struct {
     CUcontext context;
     bool is_on;
-    enum warp_state states[MOST_REASONS]; /* WARP_STATES for a reason that repeats others */
+    enum warp_state states[MOST_REASONS]; /* WARP_STATES for what is no reason */
     CUpti_PCSamplingData cuptis, own;     /* they must differ */
     struct arena arena;
 } sampler;
 
+/* Each reason is counted twice: in all cycles, and in those in which nothing is issued. */
 static enum warp_state state_of(const char *reason)
 {
     static const char *const waits[WARP_STATES] = {
@@ -51,13 +52,17 @@ static enum warp_state state_of(const char *reason)
         [STATE_AWAITS_SHARED] = " short_scoreboard ",
         [STATE_AWAITS_SHARED_QUEUE] = " mio_throttle ",
         [STATE_AWAITS_WARPS] = " barrier membar sleeping "};
-    if (!starts_with(reason, STALL_PREFIX) || strstr(reason, "_not_issued"))
+    if (!starts_with(reason, STALL_PREFIX))
         return WARP_STATES;
-    const char *word = arena_format(&sampler.arena, " %s ", reason + strlen(STALL_PREFIX));
+    reason += strlen(STALL_PREFIX);
+    const char *suffix = strstr(reason, "_not_issued");
+    if (!suffix)
+        return text_equal(reason, "selected") ? STATE_ISSUING : STATE_BEHIND_OTHERS;
+    const char *word = arena_format(&sampler.arena, " %.*s ", (int)(suffix - reason), reason);
     for (enum warp_state state = 0; state < WARP_STATES; state++)
         if (waits[state] && strstr(waits[state], word))
             return state;
-    return STATE_COMPUTING;
+    return STATE_AWAITS_UNIT;
 }
 
 static CUpti_PCSamplingData buffer_for(size_t reasons)
@@ -148,10 +153,13 @@ static bool collect(struct warp_samples *samples, double *total)
             for (size_t k = 0; k < data->stallReasonCount; k++) {
                 const CUpti_PCSamplingStallReason reason = data->stallReason[k];
                 const enum warp_state state = sampler.states[reason.pcSamplingStallReasonIndex % MOST_REASONS];
-                if (state != WARP_STATES) {
-                    one->counts[state] += reason.samples;
+                if (state == WARP_STATES)
+                    continue;
+                one->counts[state] += reason.samples;
+                if (state > STATE_BEHIND_OTHERS)
+                    one->counts[STATE_BEHIND_OTHERS] -= reason.samples;
+                else
                     *total += reason.samples;
-                }
             }
         }
     } while (sampler.own.totalNumPcs && sampler.own.remainingNumPcs);

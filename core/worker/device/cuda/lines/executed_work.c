@@ -21,7 +21,7 @@ enum {
 
 /* The machine code that one line of PTX has become. */
 struct translation {
-    size_t count;
+    size_t count, accesses;
     size_t main; /* its access, if it has one; or else the first. Without any, an earlier line's */
     int bytes;   /* of its widest plain access */
 };
@@ -46,6 +46,7 @@ static void translate(struct analysis *analysis)
         struct translation *line = &analysis->lines[one->ptx_line];
         const enum sass_kind kind = sass_kind_of(one);
         const bool is_access = kind == SASS_GLOBAL || kind == SASS_SHARED;
+        line->accesses += is_access;
         if (!line->count++ || is_access)
             line->main = i;
         if (is_access && sass_access_bytes(one) > line->bytes)
@@ -121,9 +122,6 @@ static void add_accesses(struct analysis *analysis, size_t number)
 {
     const struct ptx_block *block = &analysis->ptx->blocks[number];
     const struct block_findings *found = &analysis->blocks[number];
-    bool has_dropped = false;
-    for (size_t i = block->first; i < block->first + block->count; i++)
-        has_dropped |= was_dropped(analysis, i);
     size_t logged = 0;
     for (size_t i = block->first; i < block->first + block->count; i++) {
         struct ptx_access access = analysis->ptx->instructions[i].access;
@@ -134,8 +132,8 @@ static void add_accesses(struct analysis *analysis, size_t number)
         const struct translation *line = translation_of(analysis, i);
         double times = found->runs / (double)found->logged_runs;
         if (access.kind == ACCESS_PLAIN && line->bytes > access.bytes) {
-            /* It has taken in its neighbours in the block, or else those of later rounds. */
-            times *= has_dropped ? 1 : (double)access.bytes / line->bytes;
+            /* It has taken in its neighbours in the block, or those of later rounds. */
+            times *= fmin(1, (double)line->accesses / analysis->copies[number]);
             access.bytes = line->bytes;
         }
         for (size_t run = 0; run < found->logged_runs; run++) {

@@ -60,7 +60,7 @@ static void blame_producers(const struct kernel_code *code, size_t user, bool of
         blamed[user].time[of_memory ? MEMORY : UNITS] += time;
     for (size_t i = 0; i < count; i++) {
         blamed[producers[i]].time[resource_of(&code->instructions[producers[i]])] += time / (double)count;
-        blamed[producers[i]].latency += of_memory ? time / (double)count : 0;
+        blamed[producers[i]].latency += time / (double)count;
     }
     free(producers);
 }
@@ -76,9 +76,14 @@ static size_t last_access(const struct kernel_code *code, size_t from)
 static void take_samples(const struct kernel_profile *kernel, struct blamed_instruction *blamed)
 {
     const struct kernel_code *code = &kernel->code;
+    double issuing = 0, behind = 0;
+    for (size_t i = 0; i < code->count; i++) {
+        issuing += kernel->samples[i][STATE_ISSUING];
+        behind += kernel->samples[i][STATE_BEHIND_OTHERS];
+    }
     for (size_t i = 0; i < code->count; i++) {
         const double *samples = kernel->samples[i];
-        blamed[i].time[UNITS] += samples[STATE_COMPUTING];
+        blamed[i].time[UNITS] += samples[STATE_ISSUING] * (1 + behind / fmax(issuing, 1)) + samples[STATE_AWAITS_UNIT];
         blamed[i].time[resource_of(&code->instructions[i])] += samples[STATE_AWAITS_SHARED_QUEUE];
         blamed[i ? i - 1 : 0].time[OTHER_WARPS] += samples[STATE_AWAITS_WARPS];
         if (samples[STATE_AWAITS_MEMORY_QUEUE] > 0)
@@ -215,7 +220,7 @@ static void add_to_line(struct totals *totals, const struct kernel_profile *kern
 {
     struct line_total *total = line_of(totals, kernel->name, kernel->code.instructions[i].place);
     total->line.share += scale * time_of(one);
-    total->line.lost[CAUSE_LATENCY] += scale * fmin(one->latency, one->time[MEMORY]);
+    total->line.lost[CAUSE_LATENCY] += scale * fmin(one->latency, one->time[MEMORY] + one->time[SHARED]);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         total->line.lost[cause] += scale * one->lost[cause];
     const double lost = scale * (one->lost[CAUSE_UNCOALESCED] + one->lost[CAUSE_BANK_CONFLICTS] +

@@ -4,9 +4,12 @@
 
 #include "worker/device/cuda/lines/executed_work.h"
 
-/* What a sampled warp was doing at its next instruction. */
+/* What a sampled warp was doing at its next instruction. A wait costs time only while its scheduler
+ * has no other warp to issue from. */
 enum warp_state {
-    STATE_COMPUTING,
+    STATE_ISSUING,
+    STATE_BEHIND_OTHERS, /* any wait, while another warp issues */
+    STATE_AWAITS_UNIT,   /* or an earlier instruction's result, or its own fetch */
     STATE_AWAITS_MEMORY,       /* a result from global or local memory */
     STATE_AWAITS_MEMORY_QUEUE, /* room for such a request, or the end of its stores */
     STATE_AWAITS_SHARED,       /* a result from shared memory or a special function */
