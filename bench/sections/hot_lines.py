@@ -1,7 +1,9 @@
-"""How often the diagnosis of a CPU case is right, and what it costs."""
+"""How often a diagnosis is right, and what that of a CPU case costs."""
 
 import json
+import re
 import time
+from functools import partial
 
 from lab import SOURCE, Json, Lab, Section
 from rows import Row, Target
@@ -11,29 +13,34 @@ NO_FLAW = ("memory", "arithmetic", "unknown")
 WITHIN_A_FACTOR = Target(1 / 1.5, 1.5)
 
 
-def planted_line(experiment: str) -> tuple[str, int]:
+def planted_line(source: str, experiment: str) -> tuple[str, int]:
     """The limiter and the line, from a comment such as `strided` or `strided: product`."""
-    for number, text in enumerate((PLANTED / "cpu.c").read_text(encoding="utf-8").splitlines(), 1):
-        limiter, _, name = text.partition(" /* ")[2].removesuffix(" */").partition(": ")
-        if (name or limiter).replace(" ", "-") == experiment:
-            return limiter, number
-    raise ValueError(f"cpu.c has no comment for {experiment}")
+    for number, text in enumerate((PLANTED / source).read_text(encoding="utf-8").splitlines(), 1):
+        for limiter, name in re.findall(r"/\* ([a-z-]+)(?:: (.+?))? \*/", text):
+            if (name or limiter).replace(" ", "-") == experiment:
+                return limiter, number
+    raise ValueError(f"{source} has no comment for {experiment}")
 
 
-def measure_accuracy(lab: Lab) -> None:
-    results = lab.run_file(PLANTED / "cpu.ini", "--no-charts")
+def measure_accuracy(source: str, setting: str, lab: Lab) -> None:
+    path = (PLANTED / source).with_suffix(".ini")
+    results = lab.run_file(path, "--no-charts", "--set", f"run.measure-counters={setting}")
     export = json.loads(lab.execute("perflab", "export", results.folder, "--format", "json"))
-    by_variant: dict[str, dict[str, Json]] = {"cpu/planted": {}, "cpu/fixed": {}}
+    by_variant: dict[str, dict[str, Json]] = {"planted": {}, "fixed": {}}
     for case in export["cases"]:
-        by_variant[case["variant"]][case["experiment"]] = case
+        by_variant[case["variant"].partition("/")[2]][case["experiment"]] = case
     planted, twins = by_variant.values()
+    in_a_loop = {
+        (record["experiment"], record["variant"]): max(record["seconds"]["median"], record.get("enqueue_seconds") or 0)
+        for record in results.records
+    }
     right = wrong = close = 0
     for name, case in planted.items():
-        limiter, line = planted_line(name)
+        limiter, line = planted_line(source, name)
         right += case["limiter"] == limiter and case.get("lines", [{}])[0].get("line") == line
         wrong += case["limiter"] not in (limiter, "unknown")
         if name in twins:
-            real = case["seconds"]["median"] / twins[name]["seconds"]["median"]
+            real = in_a_loop[name, case["variant"]] / in_a_loop[name, twins[name]["variant"]]
             estimate = case.get("estimated_gain", 1)
             close += WITHIN_A_FACTOR.holds(estimate / real)
             lab.report(Row(f"{name}: estimated gain", estimate, "", "its twin's", real))
@@ -77,6 +84,8 @@ def measure_cost(lab: Lab) -> None:
 
 
 SECTIONS = [
-    Section("cpu-diagnoses", "cpu", "planted flaws and their twins", measure_accuracy),
+    Section("cpu-diagnoses", "cpu", "planted flaws and their twins", partial(measure_accuracy, "cpu.c", "yes")),
+    Section("gpu-diagnoses", "gpu", "planted flaws and their twins", partial(measure_accuracy, "gpu.cu", "yes")),
+    Section("gpu-diagnoses-instrumented", "gpu", "the same without counters", partial(measure_accuracy, "gpu.cu", "instrumented")),
     Section("cpu-diagnoses-cost", "cpu", "what auto adds", measure_cost, by_default=False),
 ]

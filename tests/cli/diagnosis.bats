@@ -87,7 +87,7 @@ limiters() {
     lacks "$text" "no one cause"
     contains "$text" "cpu/blas reaches 24% of the CPU's measured f64 roof (960 GFLOP/s): its scaling limits it. On 1 thread it reaches 50%"
     same "$(cases 'map(select(.variant == "gpu/cublas" and .plugin == "gemm").limiter)' "$classics")" \
-        '["arithmetic","launch"]'
+        '["latency","launch"]'
 }
 
 @test "idle time is not put down to occupancy or latency, nor to launches that cannot explain it" {
@@ -108,11 +108,11 @@ limiters() {
         lacks "$told" "{"
     done <<'END'
 extra-traffic It moves 1.80x the bytes that it must, in 2 launches; on those it reaches 67% of the roof. Fuse the passes, or keep data that is used again in registers or shared memory. The estimated gain is 1.8x; the roof allows at most 2.7x.
-uncoalesced A warp's request touches 32 sectors, and uses 13% of their bytes. Let neighbouring threads access neighbouring addresses. The estimated gain is 10x;
+uncoalesced A warp's request touches 32 sectors, and uses 13% of their bytes. Let neighbouring threads access neighbouring addresses. The estimated gain is 8.5x;
 bank-conflicts They cause 88% of the work of shared memory, which is busy 94% of the time. Pad or swizzle the shared array, so that a warp's lanes use different banks. The estimated gain is 8.0x;
-spills With 255 registers a thread keeps 408 B in local memory. Local memory makes 75% of its traffic, and main memory sees 4.00x the bytes that it must; it has room for 13% of the warps, by its registers. Keep fewer values in each thread, and index its arrays only by constants. The estimated gain is 10x;
+spills With 255 registers a thread keeps 408 B in local memory. Local memory makes 75% of its traffic, and main memory sees 4.00x the bytes that it must; it has room for 13% of the warps, by its registers. Keep fewer values in each thread, and index its arrays only by constants. The estimated gain is 8.5x;
 occupancy With 32 registers and blocks of 256 threads it has room for 13% of the warps, by its shared memory. Its warps wait for memory 90% of the time.
-small-grid It is 4 x 256 threads, for 100 multiprocessors. Split the work into more blocks. The estimated gain is 10x;
+small-grid It is 4 x 256 threads, for 100 multiprocessors. Split the work into more blocks. The estimated gain is 8.5x;
 divergence On average 25% of a warp's lanes take part in an instruction. Arrange the work so that the lanes of a warp take the same path. The estimated gain is 4.0x;
 atomics The busiest atomic unit of L2 works 90% of the time.
 latency No part is above 10% of its limit. Its warps wait for memory 90% of the time.
@@ -254,7 +254,7 @@ END
         (slow("special") | counted({issue_use: 0.3, f64_use: 0, sfu_use: 0.95}))'
     edit out/run.json '.hosts[0].gpu.peak_clock_hz = 1.25e9'
     same "$(limiters)" "tail imbalance precision power host latency host arithmetic"
-    same "$(cases 'map(.estimated_gain // 0 | . * 100 | round)')" '[199,199,633,125,300,158,200,0]'
+    same "$(cases 'map(.estimated_gain // 0 | . * 100 | round)')" '[199,199,633,125,300,135,200,0]'
     contains "$(squeezed perflab explain out --variant gpu/power)" "It ran at 1.00 GHz, against 1.25 GHz."
 }
 

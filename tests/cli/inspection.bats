@@ -100,6 +100,39 @@ END
     same "$(records '.[1].kernels | map(.share)')" "[null,null]"
 }
 
+# Two kernels, of which the second wastes its traffic. The third line is of a file far away.
+instrumented_reply() {
+    jq -cn --arg here "$PWD" '{lines_estimated: true,
+        lines: [{file: "\($here)/k.cu", line: 3, share: 0.5, function: "_Z5twiceIfEvPT_"},
+                {file: "\($here)/k.cu", line: 7, share: 0.4, function: "again", text: "y[32 * i] = v;",
+                 lost: {uncoalesced: 0.3}},
+                {file: "/far/home/of/someone/else.cuh", line: 1, share: 0.1, function: "again"}],
+        metrics: {warp_instructions: 1, coalescing: 0.125, sectors_per_request: 32, global_bytes: 409600,
+                  local_bytes: 0, requested_cache_lines: 1}}'
+}
+
+@test "instrumented takes lines without counters or samples, and so does auto where those are denied" {
+    STAND_IN_LINES=$(instrumented_reply) pretend <<<$'n = 3200, 6400\nvariants = gpu/one\nmeasure-counters = instrumented'
+    same "$(events count) $(events locate) $(events locate-unsampled)" "0 0 2"
+    same "$(cases '.[1] | [.limiter, .lines_estimated, (.lines | map([.file, .line, .function]))]')" \
+        '["uncoalesced",true,[["k.cu",7,"again"],["k.cu",3,"void twice<float>(float*)"],["else.cuh",1,"again"]]]'
+    contains "$(tr -s ' \n' ' ' <<<"$output")" 'An estimated 40% of its time is due to k.cu:7 (in again): `y[32 * i] = v;`.'
+    rm -r out
+    STAND_IN_COUNTERS=denied STAND_IN_LINES=$(instrumented_reply) pretend <<<$'n = 3200, 6400\nvariants = gpu/one'
+    same "$(cases 'map([.limiter, .lines[0].line])')" '[["unknown",null],["uncoalesced",7]]'
+}
+
+@test "what the counters gave stands, and a crash while lines are sought loses nothing" {
+    STAND_IN_COUNTERS='{"dram_bytes": 1, "coalescing": 1}' STAND_IN_LINES=$(instrumented_reply) \
+        pretend <<<'variants = gpu/one'
+    same "$(records '.[0].metrics | [.coalescing, .warp_instructions] | map(round)')" "[1,1]"
+    rm -r out
+    STAND_IN_LINES=crash pretend --strict <<<'variants = gpu/one'
+    same "$status" 0
+    same "$(counted)" "gpu/one 6400"
+    contains "$(squeezed perflab explain out)" "Not all of its lines could be judged: the worker died of signal 9"
+}
+
 @test "a crash or a hang under the counters fails nothing, and is not tried for every case" {
     STAND_IN_COUNTERS=crash pretend --strict <<<$'n = 1..8\nvariants = gpu/one\nmeasure-counters = yes'
     same "$status" 0
@@ -238,9 +271,24 @@ need_counters() {
     cases "$LIMITERS"
     same "$(cases "$LIMITERS | map(select(.[0] == .[1])) | length >= 11")" true
     same "$(cases "$ACCUSED")" "[]"
+    same "$(cases 'map(.lines[0].file) | map(sub(".*/"; "")) | unique')" '["limiters.cu"]'
     edit out/cases.jsonl '.metrics |= {launches, registers, spill_bytes, occupancy}'
     same "$(cases "$LIMITERS | map(select(.[0] != .[1] and .[1] != \"unknown\"))")" "[]"
     same "$(cases "$ACCUSED")" "[]"
+}
+
+@test "[gpu] planted flaws are put on their lines, with counters and with instrumented code alone" {
+    need_gpu
+    local setting
+    for setting in yes instrumented; do
+        run -0 perflab run "$SOURCE/tests/planted/gpu.ini" --out "$setting" --no-charts \
+            --set "run.measure-counters=$setting" --only={second-kernel,bank-conflicts,divergence}
+        same "$(cases 'map(select(.variant == "gpu/planted") | .limiter as $own
+            | select(.lines[0] | .cause == $own and (.text | contains("/* \($own)"))) | $own)' "$setting")" \
+            '["bank-conflicts","divergence","uncoalesced"]'
+        same "$(cases 'map(select(.variant == "gpu/fixed").limiter) - ["memory", "arithmetic", "unknown"]' "$setting")" "[]"
+    done
+    same "$(records 'map(.metrics.dram_bytes) | unique' instrumented)" "[null]"
 }
 
 @test "[gpu] libraries' kernels and a default-stream launcher's are listed" {

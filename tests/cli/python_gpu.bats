@@ -73,3 +73,23 @@ END
     # Only processes that had no GPU have compiled.
     same "$(sort -u compiled)" $'False False\nTrue True'
 }
+
+@test "[gpu] the slow line of a Triton kernel is named" {
+    need_gpu
+    use_python triton torch
+    cat >twice.py <<'END'
+import triton, triton.language as tl
+@triton.jit
+def twice(x, y, n):
+    at = tl.arange(0, 1024) * (n // 1024) + tl.program_id(0)
+    value = tl.load(x + at)
+    tl.store(y + at, 2 * value)
+END
+    measure_doubling --device gpu --set e.n=16Mi --set run.measure-counters=auto <<'END'
+[variant gpu/triton]
+file = twice.py
+run = twice[(n // 1024,)](x, y, n)
+END
+    same "$(records '.[0] | [.lines_estimated, (.lines[:2] | map([.file, .line, .lost.uncoalesced > 0.2]) | sort)]')" \
+        '[null,[["twice.py",5,true],["twice.py",6,true]]]'
+}

@@ -78,4 +78,4 @@ EXTRA_DIST += core/worker/device/opencl/opencl_support.cl
 CLEANFILES += core/worker/device/opencl/opencl_support_source.c
 
 UNIT_TESTS += tests/unit/test_allowance tests/unit/test_core_order tests/unit/test_kernel_facts
-UNIT_TESTS += tests/unit/test_footprint
+UNIT_TESTS += tests/unit/test_footprint tests/unit/test_gpu_lines

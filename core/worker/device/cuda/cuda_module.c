@@ -24,6 +24,8 @@ static struct {
     CUresult (*parameter)(CUfunction function, size_t index, size_t *offset, size_t *size);
 } driver;
 
+static bool keeps_modules;
+
 struct kernel {
     char *name;
     CUfunction function;
@@ -77,11 +79,17 @@ struct module *module_load(const void *image)
     return module;
 }
 
+void modules_keep(void)
+{
+    keeps_modules = true;
+}
+
 void module_unload(struct module *module)
 {
     if (!module)
         return;
-    driver.cuModuleUnload(module->handle);
+    if (!keeps_modules)
+        driver.cuModuleUnload(module->handle);
     for (size_t i = 0; i < module->kernel_count; i++)
         free(module->kernels[i].name);
     free(module->kernels);

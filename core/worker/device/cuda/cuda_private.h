@@ -17,6 +17,8 @@ void *driver_function(const char *name);
 bool modules_start(void);
 struct module *module_load(const void *image);
 void module_unload(struct module *module);
+/* From now on they stay loaded. CUPTI takes code that is loaded where other code was for that. */
+void modules_keep(void);
 enum launch_result module_launch(struct module *module, const char *name, const perflab_grid *grid,
                                  const void *arguments, cudaStream_t stream);
 enum launch_result module_launch_call(struct module *module, const char *linked_name,

@@ -60,6 +60,7 @@ static bool profile_call(const struct timed_work *work, json_t *reply)
  * if sampling is forbidden. */
 static bool open_lines(const struct case_request *request)
 {
+    modules_keep();
     if (!timeline_open(gpu.chip) || !launches_open())
         return false;
     gpu.may_sample = request->may_sample && sampling_switch_on();

@@ -13,7 +13,7 @@
 // clang-format off
 #define DRIVER_FUNCTIONS(X) \
     X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuModuleGetFunction) X(cuModuleGetGlobal_v2) \
-    X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) X(cuMemAlloc_v2) \
+    X(cuModuleLoadDataEx) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) X(cuMemAlloc_v2) \
     X(cuMemFree_v2) X(cuMemsetD8_v2)
 // clang-format on
 
@@ -39,7 +39,7 @@ enum stage {
 struct copy {
     struct instrumented_kernel *kernel;
     struct ptx_kernel ptx;
-    CUmodule module;
+    CUmodule module; /* it stays loaded, for the reason that modules_keep gives */
     CUdeviceptr on_gpu, log;
     struct probes *probes;
     size_t log_bytes;
@@ -230,10 +230,7 @@ bool run_instrumented(const struct timed_work *work, struct launched_kernels *la
         struct copy *copy = &copies[ready];
         *copy = (struct copy){.kernel = &kernels[i]};
         kernels[i].problem = substitute(copy, &launched->items[kernels[i].launched], arena);
-        if (!kernels[i].problem)
-            ready++;
-        else if (copy->module)
-            driver.cuModuleUnload(copy->module);
+        ready += !kernels[i].problem;
     }
     bool fine = true;
     for (enum stage stage = 0; fine && ready && stage < STAGES; stage++) {
@@ -245,7 +242,6 @@ bool run_instrumented(const struct timed_work *work, struct launched_kernels *la
         fine = fine && read_findings(&copies[i], arena);
         if (copies[i].log)
             driver.cuMemFree_v2(copies[i].log);
-        driver.cuModuleUnload(copies[i].module);
     }
     return fine;
 }

@@ -43,9 +43,10 @@ static enum resource resource_of(const struct gpu_instruction *instruction)
 
 /* A wait is sampled where the value is used. It counts for the instructions that have set those
  * scoreboards since the last such wait, perhaps in the previous round of a loop. */
-static void blame_producers(const struct kernel_code *code, size_t user, bool of_memory, double time,
+static void blame_producers(const struct kernel_code *code, size_t user, enum resource awaited, double time,
                             struct blamed_instruction *blamed)
 {
+    const bool of_memory = awaited == MEMORY;
     unsigned open = sass_waits_for(&code->instructions[user]), set = 0;
     size_t *producers = NULL, count = 0;
     for (size_t back = 1; open && time > 0 && back < code->count; back++) {
@@ -57,9 +58,9 @@ static void blame_producers(const struct kernel_code *code, size_t user, bool of
         open &= ~(sass_waits_for(one) & set);
     }
     if (!count)
-        blamed[user].time[of_memory ? MEMORY : UNITS] += time;
+        blamed[user].time[awaited] += time;
     for (size_t i = 0; i < count; i++) {
-        blamed[producers[i]].time[resource_of(&code->instructions[producers[i]])] += time / (double)count;
+        blamed[producers[i]].time[awaited] += time / (double)count;
         blamed[producers[i]].latency += time / (double)count;
     }
     free(producers);
@@ -73,9 +74,19 @@ static size_t last_access(const struct kernel_code *code, size_t from)
     return from;
 }
 
+/* Shared memory, conversions and special functions have one queue, so all wait for the busiest. */
+static enum resource busiest_in_queue(const struct kernel_profile *kernel)
+{
+    struct executed_work sum = {0};
+    for (size_t i = 0; kernel->work && i < kernel->code.count; i++)
+        add_executed_work(&sum, &kernel->work[i]);
+    return sum.traffic.shared_cycles > fmax(CONVERSION_CYCLES * sum.conversions, sum.traffic.cache_lines) ? SHARED : UNITS;
+}
+
 static void take_samples(const struct kernel_profile *kernel, struct blamed_instruction *blamed)
 {
     const struct kernel_code *code = &kernel->code;
+    const enum resource queued = busiest_in_queue(kernel);
     double issuing = 0, behind = 0;
     for (size_t i = 0; i < code->count; i++) {
         issuing += kernel->samples[i][STATE_ISSUING];
@@ -84,12 +95,12 @@ static void take_samples(const struct kernel_profile *kernel, struct blamed_inst
     for (size_t i = 0; i < code->count; i++) {
         const double *samples = kernel->samples[i];
         blamed[i].time[UNITS] += samples[STATE_ISSUING] * (1 + behind / fmax(issuing, 1)) + samples[STATE_AWAITS_UNIT];
-        blamed[i].time[resource_of(&code->instructions[i])] += samples[STATE_AWAITS_SHARED_QUEUE];
+        blamed[i].time[queued == SHARED ? SHARED : resource_of(&code->instructions[i])] += samples[STATE_AWAITS_SHARED_QUEUE];
         blamed[i ? i - 1 : 0].time[OTHER_WARPS] += samples[STATE_AWAITS_WARPS];
         if (samples[STATE_AWAITS_MEMORY_QUEUE] > 0)
             blamed[last_access(code, i)].time[MEMORY] += samples[STATE_AWAITS_MEMORY_QUEUE];
-        blame_producers(code, i, true, samples[STATE_AWAITS_MEMORY], blamed);
-        blame_producers(code, i, false, samples[STATE_AWAITS_SHARED], blamed);
+        blame_producers(code, i, MEMORY, samples[STATE_AWAITS_MEMORY], blamed);
+        blame_producers(code, i, queued, samples[STATE_AWAITS_SHARED], blamed);
     }
 }
 
