@@ -56,6 +56,12 @@ struct finding {
     double gain; /* NaN if it has no fault, or there is no telling */
 };
 
+/* The roofs are set against the call's time, which need not hold the host's. */
+static bool is_below_roofs(const struct limiter_rule *rule)
+{
+    return !text_equal(rule->limiter, "host");
+}
+
 static double within_roofs(double gain, const struct finding *finding)
 {
     const struct evidence *evidence = &finding->evidence;
@@ -67,8 +73,8 @@ static double within_roofs(double gain, const struct finding *finding)
 static struct finding finding_from(struct evidence evidence)
 {
     struct finding finding = {evidence, rule_for(&evidence), NAN};
-    if (finding.rule->gain)
-        finding.gain = within_roofs(value_of(finding.rule->gain, &evidence), &finding);
+    const double gain = finding.rule->gain ? value_of(finding.rule->gain, &evidence) : NAN;
+    finding.gain = is_below_roofs(finding.rule) ? within_roofs(gain, &finding) : gain;
     return finding;
 }
 
@@ -300,7 +306,7 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
     if (has_line(rule->limiter))
         add_first_line(to, outcome);
     const struct evidence of_call = evidence_of(outcome);
-    add_remedy(to, &finding, value_of("to_the_roof", &of_call));
+    add_remedy(to, &finding, is_below_roofs(rule) ? value_of("to_the_roof", &of_call) : NAN);
 }
 
 void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct kernel_facts *kernel)

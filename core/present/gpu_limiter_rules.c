@@ -30,6 +30,10 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"launch", "launch_bound", "seconds / max(seconds - launch_seconds, seconds / 10)",
      "launch cost limits it",
      "[An empty kernel takes {launch_seconds:s}.]"},
+    {"host", "host_seconds >= 1.5 * seconds and host_seconds > 3 * launches * launch_seconds",
+     "host_seconds / seconds",
+     "in a loop of calls, the host limits it",
+     "A call takes {host_seconds:s} there."},
     {"unknown", "roof > 1.1", NULL,
      "that is above the roof, so check the declared work and the ceilings", ""},
     {"memory", "memory_roof >= 0.8", NULL,
@@ -48,11 +52,6 @@ const struct limiter_rule gpu_limiter_rules[] = {
                    "(launches == 1 or active < 0.6)", UP_TO_THE_ROOF,
      "its grid is too small",
      "It is {blocks:#} x {threads:#} threads, for {multiprocessors:#} multiprocessors."},
-
-    {"host", "host_seconds >= 1.5 * seconds and host_seconds > 3 * launches * launch_seconds",
-     "host_seconds / seconds",
-     "in a loop of calls, the host limits it",
-     "A call takes {host_seconds:s} there."},
 
     {"host", "is_timed_with_host and between_kernels >= 0.4 and "
              "between_kernels * seconds > 5 * launches * launch_seconds", "1 / (1 - between_kernels)",
@@ -118,7 +117,8 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "It asks L1 for {l1_traffic:x} its bytes, which keeps that busy {l1:%} of the time."},
 
     /* Conversions between the two types run on the special-function unit. */
-    {"precision", "is_f32 and f64 >= 0.05 and f64_or_conversions >= max(0.5, busiest)",
+    {"precision", "is_f32 and f64 >= 0.05 and f64_or_conversions >= max(0.5, 0.7 * busiest) and "
+                  "compute >= busiest",
      "2 * busiest / issue",
      "f64 arithmetic limits it, though its data is f32",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit."},
@@ -192,7 +192,7 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"divergence", INSTRUMENTED "lanes <= 0.6 and least_issue >= 0.4 and least_issue >= least_busiest "
                    "and tensor_instructions == 0", "1 / lanes",
      DIVERGENCE},
-    {"precision", INSTRUMENTED "is_f32 and least_f64 >= max(0.5, least_busiest)",
+    {"precision", INSTRUMENTED "is_f32 and least_f64 >= max(0.5, 0.7 * least_busiest)",
      "2 * least_f64 / least_issue",
      "f64 arithmetic limits it, though its data is f32",
      "That and the conversions take at least {least_f64:%} of the time."},

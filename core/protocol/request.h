@@ -114,7 +114,7 @@ struct case_request {
     bool compiles_ahead; /* a request to compile also compiles the kernels that Python would */
     int spills_below;    /* bytes; a kernel with no fewer is not launched. 0 for no limit */
     int studies;         /* the bits of enum reference_study to make first */
-    bool may_patch;      /* the kernels, for the counters that need it */
+    bool may_patch;      /* the kernels, for the counters or the lines that need it */
     bool may_sample;     /* the GPU's warps, now or in a later request */
     struct timing_request timing;
     struct perturbation_request perturbation;

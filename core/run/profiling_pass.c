@@ -1,6 +1,7 @@
 #include "run/profiling_pass.h"
 
 #include "protocol/metrics.h"
+#include "results/ceiling.h"
 #include "run/cpu_sampling.h"
 #include "supervisor/case_json.h"
 #include "supervisor/profiler_results.h"
@@ -15,6 +16,8 @@
 #define LONGEST_ALSO_RAN_SECONDS 0.01
 /* A pass with patched kernels takes about 0.1 us for each instruction that a scheduler issues. */
 #define MOST_PATCHED_INSTRUCTIONS 6e6
+#define NOTABLE_WASTE 0.25
+#define SECTORS_OF_FLOATS 5 /* of a warp's request for neighbours, if that is out of line */
 #define FASTEST_CLOCK_HZ 2e9
 
 enum profiler {
@@ -163,6 +166,19 @@ static bool may_patch(const struct plan_case *one, const json_t *record)
            fmin(issued, reply_seconds(record) * FASTEST_CLOCK_HZ) <= MOST_PATCHED_INSTRUCTIONS;
 }
 
+/* Instrumented copies tell on which lines the waste is, and a large kernel's take a second to build.
+ */
+static bool may_instrument(const struct plan_case *one, const json_t *record)
+{
+    return one->experiment->settings.measure_counters != COUNT_AUTO ||
+           !(get_metric(record, METRIC_ACTIVE_LANES) > 1 - NOTABLE_WASTE) ||
+           (get_metric(record, METRIC_SECTORS_PER_REQUEST) > SECTORS_OF_FLOATS && !(get_metric(record, METRIC_COALESCING) > 1 - NOTABLE_WASTE)) ||
+           get_metric(record, METRIC_BANK_CONFLICTS) * get_metric(record, METRIC_SHARED_USE) > NOTABLE_WASTE / 2 ||
+           get_metric(record, METRIC_ATOMIC_REQUESTS) + get_metric(record, METRIC_SHARED_ATOMIC_USE) > NOTABLE_WASTE / 2 ||
+           get_metric(record, METRIC_LOCAL_BYTES) > NOTABLE_WASTE * get_metric(record, METRIC_GLOBAL_BYTES) ||
+           (get_metric(record, METRIC_F64_USE) > 0 && text_equal(work_read(record).unit, "f32"));
+}
+
 static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
                          const struct case_line *line)
 {
@@ -172,7 +188,7 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
                   one->variant->name, profilers[profiler].results);
     struct request request = run_request_again(run, profilers[profiler].kind, line);
     worker_stop(&pass->sampling.worker);
-    request.one.may_patch = may_patch(one, line->record);
+    request.one.may_patch = (profiler == LINES ? may_instrument : may_patch)(one, line->record);
     const enum counting setting = one->experiment->settings.measure_counters;
     request.one.may_sample = setting == COUNT_AUTO || setting == COUNT_ALL;
     json_t *reply = host_ask(run->host, &pass->worker, one, request, NULL);

@@ -122,6 +122,19 @@ instrumented_reply() {
     same "$(cases 'map([.limiter, .lines[0].line])')" '[["unknown",null],["uncoalesced",7]]'
 }
 
+@test "auto instruments a case only if its counters show waste" {
+    local counted wanted
+    while read -r wanted counted; do
+        rm -rf out gpu.log
+        STAND_IN_COUNTERS="{\"dram_bytes\": 1, $counted}" pretend --no-ceilings <<<'variants = gpu/one'
+        same "$(events locate) $(events locate-unpatched)" "$wanted $((1 - wanted))"
+    done <<'END'
+0 "active_lanes": 1, "sectors_per_request": 16, "coalescing": 1
+1 "active_lanes": 1, "sectors_per_request": 16
+1 "active_lanes": 0.5
+END
+}
+
 @test "what the counters gave stands, and a crash while lines are sought loses nothing" {
     STAND_IN_COUNTERS='{"dram_bytes": 1, "coalescing": 1}' STAND_IN_LINES=$(instrumented_reply) \
         pretend <<<'variants = gpu/one'

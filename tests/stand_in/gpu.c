@@ -161,7 +161,7 @@ static bool count(const struct timed_work *work, json_t *reply)
 /* STAND_IN_LINES is the reply. */
 static bool locate(const struct timed_work *work, json_t *reply)
 {
-    note(state.may_sample ? "locate" : "locate-unsampled");
+    note(!state.may_sample ? "locate-unsampled" : state.may_patch ? "locate" : "locate-unpatched");
     const char *given = getenv("STAND_IN_LINES");
     if (text_equal(given, "crash"))
         raise(SIGKILL);

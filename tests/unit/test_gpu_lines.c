@@ -91,7 +91,10 @@ static void ptx_is_read_as_blocks_and_accesses(void **state)
     assert_true(load->line == 10 && text_equal(load->guard, "!%p1"));
     assert_true(load->access.bytes == 8 && load->access.offset == -8);
     assert_true(copy->access.bytes == 16 && copy->access.offset == 32);
+    assert_false(kernel.has_indirect_calls);
     assert_true(text_equal(copy->access.base, "%rd1") && copy->access.space == SPACE_GLOBAL);
+    assert_true(ptx_read_kernel(".address_size 64\n.entry k() { { p : .callprototype _ (); call %rd1, (), p; } }", "k", &arena, &kernel));
+    assert_true(kernel.has_indirect_calls);
     arena_free(&arena);
 }
 
@@ -114,19 +117,24 @@ static const char source[] =
     "extern \"C\" __global__ void other(int *y) {\n"
     "    y[1] = y[2];\n"
     "    atomicAdd(y, 1);\n"
+    "}\n"
+    "extern \"C\" __global__ void power(double *y) {\n"
+    "    double v = pow(y[0], y[1]);\n"
+    "    y[2] = v;\n"
     "}\n";
 
 enum {
     LOAD_LINE = 3,
     SHARED_LINE = 6,
     BRANCH_LINE = 7,
-    ATOMIC_LINE = 10
+    ATOMIC_LINE = 10,
+    POWER_LINE = 17
 };
 
 static const int capabilities[] = {75, 80, 90, 100, 120};
 
 /* False if this NVRTC does not know the chip. */
-static bool compile_for(int capability, struct arena *arena, struct kernel_code *code)
+static bool compile_for(int capability, const char *name, struct arena *arena, struct kernel_code *code)
 {
     if (!architecture_for(capability, false).is_native)
         return false;
@@ -139,7 +147,7 @@ static bool compile_for(int capability, struct arena *arena, struct kernel_code 
     assert_int_equal(result, COMPILE_OK);
     const struct span cubin = {compiled.image, compiled.size};
     assert_false(cubin_has_kernel(cubin, "o"));
-    assert_true(cubin_read_kernel(cubin, "k", arena, code));
+    assert_true(cubin_read_kernel(cubin, name, arena, code));
     compiled_free(&compiled);
     return true;
 }
@@ -176,7 +184,7 @@ static void samples_go_to_the_users_line_and_a_wait_to_its_load(void **state)
     for (size_t c = 0; c < COUNT_OF(capabilities); c++) {
         struct arena arena = {0};
         struct kernel_code code;
-        if (!compile_for(capabilities[c], &arena, &code))
+        if (!compile_for(capabilities[c], "k", &arena, &code))
             continue;
         struct hot_line line = line_of_sample(&code, find_instruction(&code, SASS_GLOBAL, 0), STATE_AWAITS_MEMORY_QUEUE, &arena);
         assert_string_equal(line.file, "mine.cu");
@@ -194,6 +202,20 @@ static void samples_go_to_the_users_line_and_a_wait_to_its_load(void **state)
         assert_int_equal(code.instructions[find_instruction(&code, SASS_SHARED, 16)].place->line, SHARED_LINE);
         arena_free(&arena);
     }
+}
+
+static void a_subroutine_of_the_compilers_counts_for_its_call(void **state)
+{
+    (void)state;
+    struct arena arena = {0};
+    struct kernel_profile kernel = {"power", .share = 1};
+    assert_true(compile_for(90, kernel.name, &arena, &kernel.code));
+    kernel.samples = arena_take(&arena, kernel.code.count, sizeof *kernel.samples);
+    for (size_t i = 0; i < kernel.code.count; i++)
+        kernel.samples[i][STATE_ISSUING] = 1;
+    const struct hot_line first = *lines_of(&kernel, &arena).items;
+    assert_true(first.line == POWER_LINE && first.share > 0.9);
+    arena_free(&arena);
 }
 
 /* What the probes would find in one warp. */
@@ -220,7 +242,7 @@ static void probes_put_each_waste_on_its_line(void **state)
     struct arena arena = {0};
     struct kernel_profile kernel = {"k", .share = 1};
     struct ptx_kernel ptx;
-    assert_true(compile_for(90, &arena, &kernel.code));
+    assert_true(compile_for(90, "k", &arena, &kernel.code));
     assert_true(ptx_read_kernel(kernel.code.ptx, "k", &arena, &ptx));
     kernel.work = executed_work_of(&kernel.code, &ptx, findings_of(&ptx, 4096, &arena), &arena);
     struct executed_work sum = {0};
@@ -251,7 +273,7 @@ static void the_assembler_takes_a_kernel_with_probes(void **state)
         struct arena arena = {0};
         struct kernel_code code;
         struct ptx_kernel ptx;
-        if (!compile_for(capabilities[c], &arena, &code))
+        if (!compile_for(capabilities[c], "k", &arena, &code))
             continue;
         assert_true(ptx_read_kernel(code.ptx, "k", &arena, &ptx));
         const char *text = arena_adopt(&arena, ptx_with_probes(&ptx));
@@ -276,6 +298,7 @@ int main(void)
         cmocka_unit_test(ptx_is_read_as_blocks_and_accesses),
 #ifdef HAVE_NVRTC_H
         cmocka_unit_test(samples_go_to_the_users_line_and_a_wait_to_its_load),
+        cmocka_unit_test(a_subroutine_of_the_compilers_counts_for_its_call),
         cmocka_unit_test(probes_put_each_waste_on_its_line),
         cmocka_unit_test(the_assembler_takes_a_kernel_with_probes),
 #endif

@@ -60,10 +60,11 @@ static bool read_code(struct call_profile *call, double seconds)
     return any;
 }
 
-static void sample(struct call_profile *call, const struct timed_work *work, double seconds)
+/* Gives whether every kernel with lines has got samples. */
+static bool sample(struct call_profile *call, const struct timed_work *work, double seconds)
 {
     struct warp_samples samples = {0};
-    const bool fine = sampling_take(work, seconds * ROUGH_CLOCK_HZ, &samples);
+    bool fine = sampling_take(work, seconds * ROUGH_CLOCK_HZ, &samples);
     if (!fine)
         note_problem(call, device_error());
     for (size_t k = 0; fine && k < call->tally.list.count; k++) {
@@ -79,7 +80,10 @@ static void sample(struct call_profile *call, const struct timed_work *work, dou
                 kernel->samples[one->index][state] += one->counts[state];
         }
     }
+    for (size_t k = 0; k < call->tally.list.count; k++)
+        fine &= call->kernels[k].samples || !call->kernels[k].code.count;
     arena_free(&samples.arena);
+    return fine;
 }
 
 static void put_findings(const struct executed_work *sum, double balance, json_t *holder)
@@ -141,7 +145,7 @@ static bool instrument(struct call_profile *call, const struct timed_work *work,
     return true;
 }
 
-bool lines_take(const struct timed_work *work, bool may_sample, int multiprocessors, json_t *reply)
+bool lines_take(const struct timed_work *work, bool may_sample, bool may_patch, int multiprocessors, json_t *reply)
 {
     struct call_profile call = {0};
     launches_follow(&call.launched);
@@ -149,9 +153,9 @@ bool lines_take(const struct timed_work *work, bool may_sample, int multiprocess
     launches_follow(NULL);
     const double seconds = kernel_tally_seconds(&call.tally);
     if (fine && read_code(&call, seconds)) {
-        if (may_sample)
-            sample(&call, work, seconds);
-        fine = instrument(&call, work, multiprocessors, reply);
+        const bool is_sampled = may_sample && sample(&call, work, seconds);
+        if (may_patch || !is_sampled)
+            fine = instrument(&call, work, multiprocessors, reply);
     }
     if (fine) {
         put_gpu_lines(call.kernels, call.tally.list.count, work->source, reply);

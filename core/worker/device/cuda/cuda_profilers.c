@@ -9,7 +9,7 @@
 static struct {
     const struct cudaDeviceProp *chip;
     int index;
-    bool may_sample;
+    bool may_sample, may_patch;
 } gpu;
 
 void profilers_start(const struct cudaDeviceProp *chip, int device_index)
@@ -63,6 +63,7 @@ static bool open_lines(const struct case_request *request)
     modules_keep();
     if (!timeline_open(gpu.chip) || !launches_open())
         return false;
+    gpu.may_patch = request->may_patch;
     gpu.may_sample = request->may_sample && sampling_switch_on();
     return true;
 }
@@ -86,7 +87,7 @@ static bool run_timeline(const struct timed_work *work, json_t *reply)
 static bool run_lines(const struct timed_work *work, json_t *reply)
 {
     sampling_switch_off();
-    return lines_take(work, gpu.may_sample, gpu.chip->multiProcessorCount, reply);
+    return lines_take(work, gpu.may_sample, gpu.may_patch, gpu.chip->multiProcessorCount, reply);
 }
 
 #endif

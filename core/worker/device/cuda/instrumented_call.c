@@ -82,7 +82,7 @@ static const char *compile(struct copy *copy, const struct launched_kernel *orig
     free(text);
     return status == CUDA_SUCCESS
                ? NULL
-               : arena_format(arena, "the driver does not compile its PTX (%d): %.*s", status,
+               : arena_format(arena, "the driver does not compile a kernel's PTX (%d): %.*s", status,
                               (int)strcspn(log, "\n"), log);
 }
 
@@ -108,16 +108,19 @@ static const char *substitute(struct copy *copy, struct launched_kernel *origina
         CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED};
     const char *text = copy->kernel->code->ptx, *name = original->facts.name;
     if (!text || !ptx_read_kernel(text, name, arena, &copy->ptx))
-        return "its module has no PTX of it, as after separate compilation";
+        return "a kernel's module has no PTX of it, as after separate compilation";
+    /* Those would lead into the original's code. */
+    if (copy->ptx.has_indirect_calls)
+        return "a kernel's module calls functions through pointers";
     if (copy->ptx.count > MOST_INSTRUCTIONS)
-        return "it is too long";
+        return "a kernel is too long to be instrumented";
     const char *problem = compile(copy, original, arena);
     CUfunction function = NULL;
     if (problem || driver.cuModuleGetFunction(&function, copy->module, name) != CUDA_SUCCESS ||
         driver.cuModuleGetGlobal_v2(&copy->on_gpu, NULL, copy->module, PROBES_VARIABLE) != CUDA_SUCCESS)
-        return problem ? problem : "the driver does not load its copy";
+        return problem ? problem : "the driver does not load a kernel's instrumented copy";
     if (attribute_of(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) < extent_of(original->facts.block))
-        return "its copy needs too many registers";
+        return "a kernel's instrumented copy needs too many registers";
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         driver.cuFuncSetAttribute(function, settings[i], attribute_of(original->function, settings[i]));
     link_variables(copy, original, arena);
@@ -181,7 +184,7 @@ static bool read_findings(struct copy *copy, struct arena *arena)
 {
     const struct ptx_kernel *ptx = &copy->ptx;
     if (!copy->probes->blocks[ptx->entry].runs) {
-        copy->kernel->problem = "its copy did not run";
+        copy->kernel->problem = "a kernel's instrumented copy did not run";
         return true;
     }
     char *log = allocate_zeroed(copy->log_bytes + 1, 1);

@@ -51,6 +51,22 @@ bool cubin_has_kernel(struct span cubin, const char *name)
     return find_section(cubin, ".text.", name);
 }
 
+/* A subroutine that has no rows in a table would take the last row of what stands before it. */
+static void clear_inherited(struct span cubin, const Elf64_Shdr *text, const struct source_place **places)
+{
+    const Elf64_Shdr *all = sections_of(cubin), *table = find_section(cubin, ".symtab", "");
+    const size_t count = text->sh_size / INSTRUCTION_BYTES;
+    for (size_t i = 0; table && i < table->sh_size / sizeof(Elf64_Sym); i++) {
+        const Elf64_Sym *symbol = (const Elf64_Sym *)contents_of(cubin, table) + i;
+        const size_t first = symbol->st_value / INSTRUCTION_BYTES;
+        if (symbol->st_shndx != text - all || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || !first || first >= count)
+            continue;
+        const struct source_place *inherited = places[first - 1];
+        for (size_t at = first; at < count && places[at] == inherited; at++)
+            places[at] = NULL;
+    }
+}
+
 /* Only its relocations tell which rows of a table are the kernel's. */
 static const struct source_place **read_table(struct span cubin, const char *name,
                                               const Elf64_Shdr *text, struct arena *arena)
@@ -73,25 +89,9 @@ static const struct source_place **read_table(struct span cubin, const char *nam
         }
     }
     const struct span rows = {table ? contents_of(cubin, table) : cubin.data, table ? table->sh_size : 0};
-    return line_table_read(rows, anchors, count, text->sh_size / INSTRUCTION_BYTES, arena);
-}
-
-static void mark_helpers(struct span cubin, const Elf64_Shdr *text, struct kernel_code *code)
-{
-    const Elf64_Shdr *all = sections_of(cubin), *table = find_section(cubin, ".symtab", "");
-    for (size_t i = 0; table && i < table->sh_size / sizeof(Elf64_Sym); i++) {
-        const Elf64_Sym *symbol = (const Elf64_Sym *)contents_of(cubin, table) + i;
-        const char *name = contents_of(cubin, &all[table->sh_link]) + symbol->st_name;
-        if (symbol->st_shndx != text - all || !strstr(name, "$__cuda_"))
-            continue;
-        for (size_t at = symbol->st_value / INSTRUCTION_BYTES;
-             at < (symbol->st_value + symbol->st_size) / INSTRUCTION_BYTES && at < code->count;
-             at++) {
-            code->instructions[at].is_in_helper = true;
-            code->instructions[at].place = NULL;
-            code->instructions[at].ptx_line = 0;
-        }
-    }
+    const struct source_place **places = line_table_read(rows, anchors, count, text->sh_size / INSTRUCTION_BYTES, arena);
+    clear_inherited(cubin, text, places);
+    return places;
 }
 
 /* Its lines end in NULs. */
@@ -123,7 +123,6 @@ bool cubin_read_kernel(struct span cubin, const char *name, struct arena *arena,
         one->place = in_source[i];
         one->ptx_line = in_ptx[i] ? in_ptx[i]->line : 0;
     }
-    mark_helpers(cubin, text, code);
     code->ptx = read_ptx(cubin, arena);
     return true;
 }

@@ -18,9 +18,8 @@ struct source_place {
 
 struct gpu_instruction {
     uint64_t words[2];
-    const struct source_place *place; /* or NULL */
+    const struct source_place *place; /* NULL in a subroutine of the compiler's, as for pow */
     int ptx_line;                     /* or 0 */
-    bool is_in_helper; /* a subroutine of the assembler's own, as for a division. It has no line */
 };
 
 struct kernel_code {

@@ -144,6 +144,15 @@ static void add_accesses(struct analysis *analysis, size_t number)
     }
 }
 
+static bool is_arithmetic(const struct ptx_instruction *one)
+{
+    static const char *const operations[] = {"add.", "sub.", "mul.", "fma.", "div.", "rcp.", "sqrt.", "rsqrt."};
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (starts_with(one->opcode, operations[i]))
+            return true;
+    return false;
+}
+
 static void count_instruction(struct analysis *analysis, size_t index,
                               const struct ptx_instruction *origin)
 {
@@ -166,9 +175,8 @@ static void count_instruction(struct analysis *analysis, size_t index,
         work->tensor_instructions = share;
     else if (ptx_has(origin, "f64") && ptx_has(origin, "cvt"))
         work->conversions = share;
-    else if (ptx_has(origin, "f64") && !origin->access.kind && !ptx_has(origin, "mov") &&
-             !ptx_has(origin, "param") && !ptx_has(origin, "const"))
-        work->f64_instructions = work->instructions;
+    else if (ptx_has(origin, "f64") && is_arithmetic(origin))
+        work->f64_instructions = share;
 }
 
 struct executed_work *executed_work_of(const struct kernel_code *code, const struct ptx_kernel *ptx,

@@ -173,26 +173,39 @@ static double time_of(const struct blamed_instruction *one)
     return time;
 }
 
-static bool calls_helper(const struct kernel_profile *kernel, size_t i)
+static void add_blame(struct blamed_instruction *sum, const struct blamed_instruction *more, double times)
+{
+    for (enum resource resource = 0; resource < RESOURCES; resource++)
+        sum->time[resource] += times * more->time[resource];
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        sum->lost[cause] += times * more->lost[cause];
+}
+
+/* How often an instruction calls a subroutine of the compiler's, whose names are reserved ones. */
+static double calls_at(const struct kernel_profile *kernel, size_t i)
 {
     const struct gpu_instruction *one = &kernel->code.instructions[i];
     const struct ptx_instruction *origin = kernel->work ? kernel->work[i].origin : NULL;
-    return sass_kind_of(one) == SASS_CALL && !one->is_in_helper && !(origin && ptx_has(origin, "call"));
+    if (sass_kind_of(one) != SASS_CALL || !one->place ||
+        (origin && ptx_has(origin, "call") && !strstr(origin->operands, "__")))
+        return 0;
+    return kernel->samples ? kernel->samples[i][STATE_ISSUING] : kernel->work ? kernel->work[i].instructions : 0;
 }
 
-/* The time in the assembler's subroutines goes to their calls, by how often those were sampled. */
+/* Those subroutines have no lines, so their time goes to their calls. */
 static void blame_callers(const struct kernel_profile *kernel, struct blamed_instruction *blamed)
 {
-    double in_helpers = 0, in_calls = 0;
+    struct blamed_instruction lineless = {0};
+    double calls = 0;
     for (size_t i = 0; i < kernel->code.count; i++) {
-        in_helpers += kernel->code.instructions[i].is_in_helper ? time_of(&blamed[i]) : 0;
-        in_calls += calls_helper(kernel, i) ? time_of(&blamed[i]) : 0;
+        add_blame(&lineless, &blamed[i], !kernel->code.instructions[i].place);
+        calls += calls_at(kernel, i);
     }
-    for (size_t i = 0; in_calls > 0 && i < kernel->code.count; i++) {
-        if (kernel->code.instructions[i].is_in_helper)
+    for (size_t i = 0; calls > 0 && i < kernel->code.count; i++) {
+        if (kernel->code.instructions[i].place)
+            add_blame(&blamed[i], &lineless, calls_at(kernel, i) / calls);
+        else
             blamed[i] = (struct blamed_instruction){0};
-        else if (calls_helper(kernel, i))
-            blamed[i].time[UNITS] += in_helpers * time_of(&blamed[i]) / in_calls;
     }
 }
 
@@ -252,12 +265,12 @@ static void add_kernel(struct totals *totals, const struct kernel_profile *kerne
     for (size_t i = 0; !kernel->samples && kernel->work && i < count; i++)
         for (enum resource resource = 0; resource < OTHER_WARPS; resource++)
             blamed[i].time[resource] = load_on(resource, &kernel->work[i]);
-    blame_callers(kernel, blamed);
     if (kernel->work) {
         blame_waste(kernel, MEMORY, blamed);
         blame_waste(kernel, SHARED, blamed);
         blame_arithmetic(kernel, blamed);
     }
+    blame_callers(kernel, blamed);
     double time = 0;
     for (size_t i = 0; i < count; i++)
         time += time_of(&blamed[i]);

@@ -200,6 +200,7 @@ static const char *read_body(struct reader *reader, const char *at, bool is_kern
             continue;
         }
         const char *end = find_any(at, ";");
+        kernel->has_indirect_calls |= starts_with(at, ".callprototype") || starts_with(at, ".calltargets");
         if (!is_one_of(*at, ".;"))
             is_ended |= is_jump(add_instruction(reader, at, end)) && depth == 1;
         at = end + (*end != '\0');

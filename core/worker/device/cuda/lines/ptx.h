@@ -61,6 +61,7 @@ struct ptx_kernel {
     const char **variables;     /* the names of those in global and constant memory */
     size_t count, block_count, omitted_count, variable_count;
     size_t entry; /* the kernel's first block */
+    bool has_indirect_calls;
 };
 
 /* False if the text has no such kernel. The result points into `text`. */
