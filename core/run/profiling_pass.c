@@ -45,6 +45,7 @@ struct profiling_pass {
     struct run *run;
     struct worker worker;
     bool (*wanted)[PROFILER_COUNT]; /* for each line of cases.jsonl */
+    bool *has_lost; /* likewise: a trial of a search, whose code no later request samples */
     size_t line_count, due;
     int failures[PROFILER_COUNT];
     struct strings said;
@@ -95,15 +96,26 @@ static void want_diagnosis(struct profiling_pass *pass, const struct outcome *ou
         want(pass, round, LINES);
 }
 
+static bool has_same_tuning(const struct record *a, const struct record *b)
+{
+    bool is_same = a->tuning.count == b->tuning.count;
+    for (size_t i = 0; is_same && i < a->tuning.count; i++)
+        is_same = text_equal(a->tuning.items[i].text, b->tuning.items[i].text);
+    return is_same;
+}
+
 /* The first round stands for all, so that neighbours share their problem. */
 static void choose(struct profiling_pass *pass, const struct study_part *part,
                    const struct outcome_list *subjects)
 {
     for (size_t i = 0; i < part->outcome_count; i++) {
         const struct outcome *outcome = &part->outcomes[i];
-        for (size_t t = 0; t < outcome->trial_count; t++)
-            if (!kernel_list_is_whole(&outcome->trials[t]->kernels))
-                want(pass, outcome->trials[t], TIMELINE);
+        for (size_t t = 0; t < outcome->trial_count; t++) {
+            const struct record *trial = outcome->trials[t];
+            pass->has_lost[trial->line] = !has_same_tuning(trial, outcome->record);
+            if (!kernel_list_is_whole(&trial->kernels))
+                want(pass, trial, TIMELINE);
+        }
         if (!can_repeat(pass, outcome->record))
             continue;
         if (!kernel_list_is_whole(outcome_kernels(outcome)))
@@ -118,6 +130,7 @@ static void choose_all(struct profiling_pass *pass, subject_finder *find_subject
     if (results && results->record_count) {
         pass->line_count = (size_t)results->records[results->record_count - 1].line + 1;
         pass->wanted = allocate_zeroed(pass->line_count, sizeof *pass->wanted);
+        pass->has_lost = allocate_zeroed(pass->line_count, sizeof *pass->has_lost);
         struct study *study = study_new(results);
         for (size_t i = 0; i < study->part_count; i++) {
             const struct outcome_list subjects = find_subjects(&study->parts[i]);
@@ -190,7 +203,7 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
     worker_stop(&pass->sampling.worker);
     request.one.may_patch = (profiler == LINES ? may_instrument : may_patch)(one, line->record);
     const enum counting setting = one->experiment->settings.measure_counters;
-    request.one.may_sample = setting == COUNT_AUTO || setting == COUNT_ALL;
+    request.one.may_sample = (setting == COUNT_AUTO || setting == COUNT_ALL) && !pass->has_lost[line->number];
     json_t *reply = host_ask(run->host, &pass->worker, one, request, NULL);
     if (!run_has_same_code(run, one, reply)) {
         pass->failures[TIMELINE] = pass->failures[COUNTERS] = pass->failures[LINES] = MOST_FAILURES;
@@ -251,5 +264,6 @@ bool run_profiling_pass(struct run *run, subject_finder *find_subjects, const ch
     cpu_sampling_end(&pass.sampling);
     strings_free(&pass.said);
     free(pass.wanted);
+    free(pass.has_lost);
     return !interrupted();
 }

@@ -84,9 +84,10 @@ static void ptx_is_read_as_blocks_and_accesses(void **state)
     assert_false(ptx_read_kernel(text, "kkk", &arena, &kernel));
     assert_true(ptx_read_kernel(text, "k", &arena, &kernel));
     assert_true(kernel.variable_count == 1 && text_equal(kernel.variables[0], "table"));
-    assert_true(kernel.block_count == 3 && kernel.omitted_count == 1 && kernel.count == 7);
-    assert_true(kernel.blocks[1].next[0] == 2 && kernel.blocks[1].next[1] == 1);
-    assert_true(kernel.blocks[0].access_count == 0 && kernel.blocks[1].access_count == 2);
+    assert_true(kernel.block_count == 5 && kernel.omitted_count == 1 && kernel.count == 7);
+    assert_true(kernel.blocks[3].next[0] == 4 && kernel.blocks[3].next[1] == 1);
+    assert_true(kernel.blocks[0].access_count == 0 && kernel.blocks[1].access_count == 1);
+    assert_true(kernel.blocks[2].polls && !kernel.blocks[3].polls);
     const struct ptx_instruction *load = &kernel.instructions[1], *copy = &kernel.instructions[4];
     assert_true(load->line == 10 && text_equal(load->guard, "!%p1"));
     assert_true(load->access.bytes == 8 && load->access.offset == -8);

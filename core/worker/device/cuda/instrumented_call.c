@@ -86,13 +86,22 @@ static const char *compile(struct copy *copy, const struct launched_kernel *orig
                               (int)strcspn(log, "\n"), log);
 }
 
+/* NVIDIA's headers alone may define a thousand. */
+static bool is_used(const struct ptx_kernel *ptx, const char *variable)
+{
+    for (size_t i = 0; i < ptx->count; i++)
+        if (strstr(ptx->instructions[i].operands, variable))
+            return true;
+    return false;
+}
+
 static void link_variables(const struct copy *copy, struct launched_kernel *original,
                            struct arena *arena)
 {
     for (size_t i = 0; i < copy->ptx.variable_count; i++) {
         struct variable_copy one = {0};
         const char *name = copy->ptx.variables[i];
-        if (driver.cuModuleGetGlobal_v2(&one.original, &one.bytes, original->module, name) == CUDA_SUCCESS &&
+        if (is_used(&copy->ptx, name) && driver.cuModuleGetGlobal_v2(&one.original, &one.bytes, original->module, name) == CUDA_SUCCESS &&
             driver.cuModuleGetGlobal_v2(&one.copy, NULL, copy->module, name) == CUDA_SUCCESS)
             *ARENA_APPEND(arena, original->variables, original->variable_count) = one;
     }

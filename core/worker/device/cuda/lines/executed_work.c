@@ -203,7 +203,7 @@ struct executed_work *executed_work_of(const struct kernel_code *code, const str
         origins[ptx->instructions[i].line] = &ptx->instructions[i];
     for (size_t i = 0; i < code->count; i++) {
         const size_t line = (size_t)code->instructions[i].ptx_line;
-        if (line < line_count && origins[line])
+        if (line < line_count && origins[line] && !ptx->blocks[origins[line]->block].polls)
             count_instruction(&analysis, i, origins[line]);
     }
     return analysis.work;

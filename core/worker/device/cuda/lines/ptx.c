@@ -136,6 +136,7 @@ static struct ptx_instruction *add_instruction(struct reader *reader, const char
     one->operands = copy_range(reader, at, at < end ? (size_t)(end - at) : 0);
     one->access = access_of(reader, one);
     kernel->blocks[one->block].count++;
+    kernel->blocks[one->block].polls |= ptx_has(one, "try_wait") || ptx_has(one, "test_wait") || ptx_has(one, "nanosleep");
     kernel->blocks[one->block].access_count += one->access.kind != ACCESS_NONE;
     return one;
 }
@@ -169,8 +170,7 @@ static void link_blocks(struct ptx_kernel *kernel, size_t first, const struct ma
     }
 }
 
-/* What inner braces hold, which is a call or inline assembly, is not divided into blocks. So a loop
- * in there that waits for a barrier counts once. */
+/* Inline assembly may use one label in several scopes. Its jumps are then all linked to the last. */
 static const char *read_body(struct reader *reader, const char *at, bool is_kernel)
 {
     struct ptx_kernel *kernel = reader->kernel;
@@ -185,13 +185,12 @@ static const char *read_body(struct reader *reader, const char *at, bool is_kern
         if (length && colon[0] == ':' && colon[1] != ':') {
             size_t *block = arena_take(reader->arena, 1, sizeof *block);
             *block = kernel->block_count;
-            if (depth == 1)
-                map_put(&labels, copy_range(reader, at, length), block);
-            is_ended |= depth == 1;
+            map_put(&labels, copy_range(reader, at, length), block);
+            is_ended = true;
             at = colon + 1;
             continue;
         }
-        if (is_ended && depth == 1 && !is_one_of(*at, ".}")) {
+        if (is_ended && !is_one_of(*at, ".}")) {
             add_block(reader, at, (struct ptx_block){.is_in_kernel = is_kernel});
             is_ended = false;
         }
@@ -202,7 +201,7 @@ static const char *read_body(struct reader *reader, const char *at, bool is_kern
         const char *end = find_any(at, ";");
         kernel->has_indirect_calls |= starts_with(at, ".callprototype") || starts_with(at, ".calltargets");
         if (!is_one_of(*at, ".;"))
-            is_ended |= is_jump(add_instruction(reader, at, end)) && depth == 1;
+            is_ended |= is_jump(add_instruction(reader, at, end));
         at = end + (*end != '\0');
     }
     link_blocks(kernel, first, &labels);

@@ -43,6 +43,7 @@ struct ptx_block {
     size_t first, count, access_count;
     size_t next[2]; /* the blocks that may follow; NO_BLOCK for none */
     bool starts_function, is_in_kernel;
+    bool polls; /* so how often it runs depends on the speed of other warps */
 };
 
 #define NO_BLOCK ((size_t)-1)
