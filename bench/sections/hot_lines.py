@@ -31,7 +31,9 @@ def measure_accuracy(source: str, setting: str, lab: Lab) -> None:
         by_variant[case["variant"].partition("/")[2]][case["experiment"]] = case
     planted, twins = by_variant.values()
     in_a_loop = {
-        (record["experiment"], record["variant"]): max(record["seconds"]["median"], record.get("enqueue_seconds") or 0)
+        (record["experiment"], record["variant"]): max(
+            record["seconds"]["median"], record.get("enqueue_seconds") or 0
+        )
         for record in results.records
     }
     right = wrong = close = 0
@@ -84,8 +86,23 @@ def measure_cost(lab: Lab) -> None:
 
 
 SECTIONS = [
-    Section("cpu-diagnoses", "cpu", "planted flaws and their twins", partial(measure_accuracy, "cpu.c", "yes")),
-    Section("gpu-diagnoses", "gpu", "planted flaws and their twins", partial(measure_accuracy, "gpu.cu", "yes")),
-    Section("gpu-diagnoses-instrumented", "gpu", "the same without counters", partial(measure_accuracy, "gpu.cu", "instrumented")),
+    Section(
+        "cpu-diagnoses",
+        "cpu",
+        "planted flaws and their twins",
+        partial(measure_accuracy, "cpu.c", "yes"),
+    ),
+    Section(
+        "gpu-diagnoses",
+        "gpu",
+        "planted flaws and their twins",
+        partial(measure_accuracy, "gpu.cu", "yes"),
+    ),
+    Section(
+        "gpu-diagnoses-instrumented",
+        "gpu",
+        "the same without counters",
+        partial(measure_accuracy, "gpu.cu", "instrumented"),
+    ),
     Section("cpu-diagnoses-cost", "cpu", "what auto adds", measure_cost, by_default=False),
 ]

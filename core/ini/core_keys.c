@@ -138,8 +138,13 @@ static const char *read_measure_counters(const char *text, struct settings *sett
 {
     const long answer = find_answer(text);
     const bool is_instrumented = strcasecmp(text, "instrumented") == 0;
-    settings->measure_counters = is_instrumented ? COUNT_INSTRUMENTED : answer < 0 ? COUNT_AUTO : answer ? COUNT_ALL : COUNT_NONE;
-    return answer >= 0 || is_instrumented || strcasecmp(text, "auto") == 0 ? NULL : "is not auto, yes, no or instrumented";
+    settings->measure_counters = is_instrumented ? COUNT_INSTRUMENTED
+                                 : answer < 0    ? COUNT_AUTO
+                                 : answer        ? COUNT_ALL
+                                                 : COUNT_NONE;
+    return answer >= 0 || is_instrumented || strcasecmp(text, "auto") == 0
+               ? NULL
+               : "is not auto, yes, no or instrumented";
 }
 
 static const struct {

@@ -43,21 +43,25 @@ struct blamed_lines blamed_lines_of(const struct outcome *outcome)
     for (size_t i = 0; limiting != NO_CAUSE && i < lines->count; i++)
         is_located |= lines->items[i].lost[limiting] > 0;
     /* A limiter such as a small grid holds back every line of a kernel. */
-    const bool is_of_all = !diagnosis.is_fault || (outcome->record->gpu && !is_located && has_line(diagnosis.limiter));
+    const bool is_of_all =
+        !diagnosis.is_fault || (outcome->record->gpu && !is_located && has_line(diagnosis.limiter));
     for (size_t i = 0; i < lines->count; i++) {
         const struct hot_line *line = &lines->items[i];
-        const bool is_in_kernel = !diagnosis.kernel || text_equal(line->function, diagnosis.kernel->name);
+        const bool is_in_kernel =
+            !diagnosis.kernel || text_equal(line->function, diagnosis.kernel->name);
         const double lost = is_located ? line->lost[limiting] : 0;
         const bool is_limited = lost > 0 && lost >= line->share / 8;
         /* Near a roof, the flaws that the traces show cost nothing. */
-        const enum cause cause = is_limited ? limiting : diagnosis.is_fault ? main_cause(line) : NO_CAUSE;
-        *APPEND(blamed.items, blamed.count) = (struct blamed_line){
-            line,
-            .cause = cause != NO_CAUSE           ? cause_names[cause].limiter
-                     : is_of_all && is_in_kernel ? diagnosis.limiter
-                                                 : "unknown",
-            .is_at_fault = cause < CAUSE_IMBALANCE || cause == CAUSE_PRECISION,
-            .blame = 2 * is_in_kernel + (is_limited ? 1 + lost : line->share)};
+        const enum cause cause = is_limited           ? limiting
+                                 : diagnosis.is_fault ? main_cause(line)
+                                                      : NO_CAUSE;
+        *APPEND(blamed.items, blamed.count) =
+            (struct blamed_line){line,
+                                 .cause = cause != NO_CAUSE           ? cause_names[cause].limiter
+                                          : is_of_all && is_in_kernel ? diagnosis.limiter
+                                                                      : "unknown",
+                                 .is_at_fault = cause < CAUSE_IMBALANCE || cause == CAUSE_PRECISION,
+                                 .blame = 2 * is_in_kernel + (is_limited ? 1 + lost : line->share)};
     }
     qsort(blamed.items, blamed.count, sizeof *blamed.items, by_falling_blame);
     return blamed;

@@ -66,7 +66,8 @@ static double within_roofs(double gain, const struct finding *finding)
 {
     const struct evidence *evidence = &finding->evidence;
     /* More threads bring more room below the roofs. */
-    const double room = text_equal(finding->rule->limiter, "serial") ? NAN : value_of("headroom", evidence);
+    const double room =
+        text_equal(finding->rule->limiter, "serial") ? NAN : value_of("headroom", evidence);
     return isnan(gain) ? NAN : fmax(1, fmin(gain, fmin(room, value_of("to_the_roof", evidence))));
 }
 
@@ -85,31 +86,35 @@ static double loss_to(const char *limiter, const struct finding *kernels, size_t
     for (const struct finding *one = kernels; one < kernels + count; one++) {
         const struct kernel_facts *kernel = one->evidence.kernel;
         if (text_equal(one->rule->limiter, limiter) && one->gain > 1)
-            loss += fmin(kernel->share, kernel->seconds / one->evidence.outcome->seconds.median) * (1 - 1 / one->gain);
+            loss += fmin(kernel->share, kernel->seconds / one->evidence.outcome->seconds.median) *
+                    (1 - 1 / one->gain);
     }
     return fmin(loss, MOST_LOSS);
 }
 
 static bool is_of_whole_call(const struct limiter_rule *rule)
 {
-    return !*rule->evidence || text_equal(rule->limiter, "launch") || text_equal(rule->limiter, "host") ||
-           text_equal(rule->limiter, "power");
+    return !*rule->evidence || text_equal(rule->limiter, "launch") ||
+           text_equal(rule->limiter, "host") || text_equal(rule->limiter, "power");
 }
 
 /* The figures of a call blend those of its kernels. So the flaw that costs its kernels most comes
  * first, and without one the longest kernel stands for the call. The list has that one first. */
-static struct finding choose_among_kernels(const struct finding *call, const struct finding *kernels, size_t count)
+static struct finding choose_among_kernels(const struct finding *call,
+                                           const struct finding *kernels, size_t count)
 {
     const struct finding *worst = kernels;
     double most = 0;
     for (const struct finding *one = kernels; one < kernels + count; one++) {
-        const double loss = is_of_whole_call(one->rule) ? 0 : loss_to(one->rule->limiter, kernels, count);
+        const double loss =
+            is_of_whole_call(one->rule) ? 0 : loss_to(one->rule->limiter, kernels, count);
         worst = loss > most ? one : worst;
         most = fmax(most, loss);
     }
     const double gain = within_roofs(1 / (1 - most), call);
     const bool is_notable = gain >= NOTABLE_GAIN;
-    const bool is_of_passes = text_equal(call->rule->limiter, "extra-traffic") && kernels->evidence.kernel->share < 1 / NOTABLE_GAIN;
+    const bool is_of_passes = text_equal(call->rule->limiter, "extra-traffic") &&
+                              kernels->evidence.kernel->share < 1 / NOTABLE_GAIN;
     if ((is_of_whole_call(call->rule) || is_of_passes) && (!is_notable || call->gain >= gain))
         return *call;
     struct finding chosen = is_notable ? *worst : *kernels;
@@ -136,7 +141,8 @@ static struct finding finding_of(const struct outcome *outcome)
 
 static struct diagnosis diagnosis_from(struct finding finding)
 {
-    return (struct diagnosis){finding.rule->limiter, finding.rule->gain != NULL, finding.gain, finding.evidence.kernel};
+    return (struct diagnosis){finding.rule->limiter, finding.rule->gain != NULL, finding.gain,
+                              finding.evidence.kernel};
 }
 
 struct diagnosis diagnosis_of(const struct outcome *outcome)
@@ -144,9 +150,12 @@ struct diagnosis diagnosis_of(const struct outcome *outcome)
     return outcome_is_sound(outcome) ? diagnosis_from(finding_of(outcome)) : no_diagnosis;
 }
 
-struct diagnosis kernel_diagnosis_of(const struct outcome *outcome, const struct kernel_facts *kernel)
+struct diagnosis kernel_diagnosis_of(const struct outcome *outcome,
+                                     const struct kernel_facts *kernel)
 {
-    return outcome_is_sound(outcome) ? diagnosis_from(finding_from(kernel_evidence_of(outcome, kernel))) : no_diagnosis;
+    return outcome_is_sound(outcome)
+               ? diagnosis_from(finding_from(kernel_evidence_of(outcome, kernel)))
+               : no_diagnosis;
 }
 
 static struct short_text figure_text(double number, char form)
@@ -234,7 +243,9 @@ static void add_first_line(struct strbuf *to, const struct outcome *outcome)
     const struct blamed_lines lines = blamed_lines_of(outcome);
     if (lines.count) {
         const struct hot_line *first = lines.items->line;
-        strbuf_format(to, " %s%s of its time is due to ", outcome_sampled_round(outcome)->lines.are_estimated ? "An estimated " : "", percent_text(first->share).text);
+        strbuf_format(to, " %s%s of its time is due to ",
+                      outcome_sampled_round(outcome)->lines.are_estimated ? "An estimated " : "",
+                      percent_text(first->share).text);
         add_line_place(to, first);
         strbuf_format(to, *first->text ? ": `%s`." : ".%s", first->text);
     }
@@ -244,7 +255,8 @@ static void add_first_line(struct strbuf *to, const struct outcome *outcome)
 static void add_evidence(struct strbuf *to, const struct finding *finding)
 {
     struct strbuf words = {0};
-    if (fill_in(&words, &(const char *){finding->rule->evidence}, &finding->evidence) && words.length)
+    if (fill_in(&words, &(const char *){finding->rule->evidence}, &finding->evidence) &&
+        words.length)
         strbuf_format(to, " %s", strbuf_text(&words));
     strbuf_free(&words);
 }
@@ -253,7 +265,8 @@ static void add_remedy(struct strbuf *to, const struct finding *finding, double 
 {
     const double gain = finding->gain;
     if (finding->rule->gain)
-        strbuf_format(to, " %s", advice_on(finding->rule->limiter, finding->evidence.outcome->record->gpu));
+        strbuf_format(to, " %s",
+                      advice_on(finding->rule->limiter, finding->evidence.outcome->record->gpu));
     if (!(gain >= WORTH_SAYING) || !isfinite(gain))
         return;
     strbuf_format(to, " The estimated gain is %.*fx", gain < 10, gain);
@@ -300,7 +313,8 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
     if (finding.evidence.kernel) {
         strbuf_add(to, " That is in its kernel ");
         add_function_name(to, finding.evidence.kernel->name);
-        strbuf_format(to, ", which takes %s of the time.", percent_text(finding.evidence.kernel->share).text);
+        strbuf_format(to, ", which takes %s of the time.",
+                      percent_text(finding.evidence.kernel->share).text);
     }
     add_evidence(to, &finding);
     if (has_line(rule->limiter))
@@ -309,7 +323,8 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
     add_remedy(to, &finding, is_below_roofs(rule) ? value_of("to_the_roof", &of_call) : NAN);
 }
 
-void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct kernel_facts *kernel)
+void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome,
+                          const struct kernel_facts *kernel)
 {
     const struct finding finding = finding_from(kernel_evidence_of(outcome, kernel));
     strbuf_format(to, "%s.", finding.rule->reading);

@@ -14,7 +14,8 @@ struct diagnosis {
 
 struct diagnosis diagnosis_of(const struct outcome *outcome);
 /* Of a kernel that has metrics. The gain is that kernel's own. */
-struct diagnosis kernel_diagnosis_of(const struct outcome *outcome, const struct kernel_facts *kernel);
+struct diagnosis kernel_diagnosis_of(const struct outcome *outcome,
+                                     const struct kernel_facts *kernel);
 
 /* Adds the variant's share of its roof and what that means, with the evidence, the first line, what
  * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is
@@ -22,6 +23,7 @@ struct diagnosis kernel_diagnosis_of(const struct outcome *outcome, const struct
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome,
                    const struct outcome *on_fewer);
 /* What limits a kernel that has metrics, likewise. */
-void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome, const struct kernel_facts *kernel);
+void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome,
+                          const struct kernel_facts *kernel);
 
 #endif

@@ -11,7 +11,8 @@
 /* A flaw is not named if the roofs leave less to gain. */
 #define WORTH_FIXING 1.5
 
-void evidence_note_text(struct evidence *evidence, const char *name, double number, const char *text)
+void evidence_note_text(struct evidence *evidence, const char *name, double number,
+                        const char *text)
 {
     if (isfinite(number) && evidence->count < MOST_FIGURES) {
         evidence->figures[evidence->count].name = name;
@@ -58,8 +59,8 @@ static double note_roofs(struct evidence *evidence)
     evidence_note(evidence, "seconds", seconds);
     evidence_note(evidence, "host_seconds", outcome_host_seconds(outcome));
     evidence_note(evidence, "is_timed_with_host",
-         strings_find(&warnings, WARNING_SYNCHRONISES) >= 0 ||
-             strings_find(&warnings, WARNING_OTHER_STREAM) >= 0);
+                  strings_find(&warnings, WARNING_SYNCHRONISES) >= 0 ||
+                      strings_find(&warnings, WARNING_OTHER_STREAM) >= 0);
     evidence_note(evidence, "is_f32", text_equal(outcome->record->work.unit, "f32"));
     if (strings_find(&warnings, WARNING_THROTTLED) >= 0) {
         evidence_note(evidence, "lowered_clock", outcome->record->clock_hz);
@@ -104,9 +105,9 @@ static void note_cpu_figures(struct evidence *evidence)
     evidence_note(evidence, "near_a_limit", REACHABLE_SHARE / nearest < WORTH_FIXING);
     evidence_note(evidence, "threads", record->threads);
     evidence_note(evidence, "asked_threads",
-         isdigit((unsigned char)*record->threads_setting) ? record->threads : 1);
+                  isdigit((unsigned char)*record->threads_setting) ? record->threads : 1);
     evidence_note(evidence, "serial_share",
-         evidence_metric(evidence, METRIC_LOST_SERIAL) / (1 - 1.0 / record->threads));
+                  evidence_metric(evidence, METRIC_LOST_SERIAL) / (1 - 1.0 / record->threads));
     double most = NAN;
     for (enum cause cause = 0; cause <= CAUSE_SLOW_INSTRUCTION; cause++)
         most = fmax(most, evidence_metric(evidence, cause_names[cause].metric));
@@ -134,7 +135,8 @@ bool evidence_find(const void *evidence, const char *name, struct operand *value
         }
     }
     /* Another tool's metric must not pass for a figure of that name. */
-    const double number = metric_named(name).group == GROUP_NONE ? NAN : evidence_metric(known, name);
+    const double number =
+        metric_named(name).group == GROUP_NONE ? NAN : evidence_metric(known, name);
     if (isfinite(number))
         *value = (struct operand){.number = number, .is_real = true};
     return isfinite(number);

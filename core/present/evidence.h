@@ -20,7 +20,8 @@ struct evidence {
 };
 
 struct evidence evidence_of(const struct outcome *outcome);
-struct evidence kernel_evidence_of(const struct outcome *outcome, const struct kernel_facts *kernel);
+struct evidence kernel_evidence_of(const struct outcome *outcome,
+                                   const struct kernel_facts *kernel);
 /* A name_lookup for a figure, or else a metric. False if it is unknown. */
 bool evidence_find(const void *evidence, const char *name, struct operand *value);
 

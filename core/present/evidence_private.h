@@ -6,7 +6,8 @@
 
 /* Each does nothing unless the number is finite. The first gives it back. */
 double evidence_note(struct evidence *evidence, const char *name, double number);
-void evidence_note_text(struct evidence *evidence, const char *name, double number, const char *text);
+void evidence_note_text(struct evidence *evidence, const char *name, double number,
+                        const char *text);
 /* The case's, or its kernel's; NaN if there is none. */
 double evidence_metric(const struct evidence *evidence, const char *name);
 

@@ -156,11 +156,10 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
         [GROUP_ACCESS] = "access",   [GROUP_STALLS] = "stalls", [GROUP_LOSSES] = "estimates"};
     for (const struct metric *metric = known_metrics; metric->name; metric++)
         grid->row_count += is_counted(metric, outcome);
-    struct column *group =
-        grid_add(grid, "", outcome->record->gpu ? "counters" : "figures", COLUMN_TEXT);
+    const bool from_counters = outcome->record->gpu && outcome_has_counters(outcome);
+    struct column *group = grid_add(grid, "", from_counters ? "counters" : "figures", COLUMN_TEXT);
     struct column *label = grid_add(grid, "", "of a call", COLUMN_TEXT);
-    struct column *counted =
-        grid_add(grid, "", outcome->record->gpu ? "counted" : "found", COLUMN_NUMBER);
+    struct column *counted = grid_add(grid, "", from_counters ? "counted" : "found", COLUMN_NUMBER);
     struct column *declared = grid_add(grid, "", "declared", COLUMN_NUMBER);
     struct column *name = grid_add(grid, "", "metric", COLUMN_TEXT);
     size_t row = 0;
@@ -212,7 +211,8 @@ static void remark_on(struct strings *remarks, const struct outcome *outcome)
     if (gpu && *round->lines_problem)
         strings_format(remarks, "Not all of its lines could be judged: %s.", round->lines_problem);
     if (gpu && round->lines.are_estimated)
-        strings_add(remarks, "Its warps were not sampled, so the lines' shares are estimated from what each executes.");
+        strings_add(remarks, "Its warps were not sampled, so the lines' shares are estimated from "
+                             "what each executes.");
     strbuf_free(&text);
 }
 

@@ -43,11 +43,12 @@ static void note_shape(struct evidence *evidence, const struct kernel_facts *mai
      * gets as many. */
     const double each = extent_of(main->grid) / multiprocessors;
     evidence_note(evidence, "even_share",
-         fmin(each / ceil(each), main->waves > 1 ? main->waves / ceil(main->waves) : 1));
+                  fmin(each / ceil(each), main->waves > 1 ? main->waves / ceil(main->waves) : 1));
     evidence_note(evidence, "room", main->occupancy);
     evidence_note(evidence, "main_registers", main->registers);
     evidence_note(evidence, "main_spills", main->spill_bytes > 0 ? main->spill_bytes : NAN);
-    evidence_note_text(evidence, "room_limit", *main->occupancy_limit ? 0 : NAN, main->occupancy_limit);
+    evidence_note_text(evidence, "room_limit", *main->occupancy_limit ? 0 : NAN,
+                       main->occupancy_limit);
 }
 
 /* A block that is no whole number of warps leaves lanes idle without any branch. */
@@ -55,8 +56,8 @@ static double lanes_of(const struct evidence *evidence)
 {
     struct operand threads = {.number = WARP_LANES, .is_real = true};
     evidence_find(evidence, "threads", &threads);
-    return evidence_metric(evidence, METRIC_ACTIVE_LANES) * ceil(threads.number / WARP_LANES) * WARP_LANES /
-           threads.number;
+    return evidence_metric(evidence, METRIC_ACTIVE_LANES) * ceil(threads.number / WARP_LANES) *
+           WARP_LANES / threads.number;
 }
 
 static double l2_bandwidth(const struct ceiling *ceiling)
@@ -73,7 +74,8 @@ static void note_traffic(struct evidence *evidence)
     const double global = evidence_metric(evidence, METRIC_GLOBAL_BYTES);
     const double local = evidence_metric(evidence, METRIC_LOCAL_BYTES);
     evidence_note(evidence, "traffic", evidence_metric(evidence, METRIC_DRAM_BYTES) / bytes);
-    evidence_note(evidence, "l2_traffic", evidence_metric(evidence, METRIC_L2_REQUESTED_BYTES) / bytes);
+    evidence_note(evidence, "l2_traffic",
+                  evidence_metric(evidence, METRIC_L2_REQUESTED_BYTES) / bytes);
     evidence_note(evidence, "l1_traffic", global / bytes);
     /* Bulk copies bypass L1. */
     evidence_note(evidence, "local", local / (local + fmax(global, bytes)));
@@ -81,8 +83,10 @@ static void note_traffic(struct evidence *evidence)
 
 static void note_idle_time(struct evidence *evidence, double active_seconds)
 {
-    const double seconds = evidence->kernel ? evidence->kernel->seconds : evidence->outcome->seconds.median;
-    evidence_note(evidence, "idle", evidence_note(evidence, "idle_seconds", seconds - active_seconds) / seconds);
+    const double seconds =
+        evidence->kernel ? evidence->kernel->seconds : evidence->outcome->seconds.median;
+    evidence_note(evidence, "idle",
+                  evidence_note(evidence, "idle_seconds", seconds - active_seconds) / seconds);
 }
 
 /* How near each part is to its limit. Counters give that for the cycles in which a multiprocessor
@@ -91,7 +95,8 @@ static void note_loads(struct evidence *evidence, double seconds)
 {
     const struct outcome *outcome = evidence->outcome;
     const double cycles = seconds * outcome->record->clock_hz;
-    const double active = evidence_note(evidence, "active", evidence_metric(evidence, METRIC_ACTIVE_CYCLES) / cycles);
+    const double active =
+        evidence_note(evidence, "active", evidence_metric(evidence, METRIC_ACTIVE_CYCLES) / cycles);
     const double scale = fmin(1, active);
     const struct named_share units[] = {
         {"instruction issue", scale * evidence_metric(evidence, METRIC_ISSUE_USE)},
@@ -102,22 +107,25 @@ static void note_loads(struct evidence *evidence, double seconds)
         {"tensor arithmetic", scale * evidence_metric(evidence, METRIC_TENSOR_USE)}};
     const double dram = evidence_metric(evidence, METRIC_DRAM_BYTES) / seconds /
                         roof_bandwidth(outcome->ceiling, outcome->record->work);
-    const double l2 =
-        evidence_metric(evidence, METRIC_L2_REQUESTED_BYTES) / seconds / l2_bandwidth(outcome->ceiling);
+    const double l2 = evidence_metric(evidence, METRIC_L2_REQUESTED_BYTES) / seconds /
+                      l2_bandwidth(outcome->ceiling);
     const struct named_share parts[] = {
         greatest(units, COUNT_OF(units)),
         {"main memory", evidence_note(evidence, "dram", dram)},
         {"L2", evidence_note(evidence, "l2", l2)},
-        {"L1 with shared memory", evidence_note(evidence, "l1", scale * evidence_metric(evidence, METRIC_L1_USE))},
+        {"L1 with shared memory",
+         evidence_note(evidence, "l1", scale * evidence_metric(evidence, METRIC_L1_USE))},
         {"the atomic unit",
-         evidence_note(evidence, "atomic", evidence_metric(evidence, METRIC_ATOMIC_CYCLES) / cycles)}};
+         evidence_note(evidence, "atomic",
+                       evidence_metric(evidence, METRIC_ATOMIC_CYCLES) / cycles)}};
     const struct named_share busiest = greatest(parts, COUNT_OF(parts));
     evidence_note(evidence, "compute", parts[0].value);
     evidence_note(evidence, "issue", units[0].value);
     evidence_note(evidence, "f64", units[2].value);
     evidence_note(evidence, "f64_or_conversions", fmax(units[2].value, units[4].value));
     evidence_note(evidence, "shared", scale * evidence_metric(evidence, METRIC_SHARED_USE));
-    evidence_note(evidence, "shared_atomic", scale * evidence_metric(evidence, METRIC_SHARED_ATOMIC_USE));
+    evidence_note(evidence, "shared_atomic",
+                  scale * evidence_metric(evidence, METRIC_SHARED_ATOMIC_USE));
     const double load = evidence_note(evidence, "busiest", isfinite(dram) ? busiest.value : NAN);
     evidence_note(evidence, "busiest_while_active", load / scale);
     note_idle_time(evidence, scale * seconds);
@@ -145,27 +153,43 @@ static void note_estimated_loads(struct evidence *evidence, double seconds)
 {
     const struct outcome *outcome = evidence->outcome;
     const struct host *host = outcome->record->host;
-    const double clock = outcome->record->clock_hz > 0 ? outcome->record->clock_hz : host->gpu.peak_clock_hz;
+    const double clock =
+        outcome->record->clock_hz > 0 ? outcome->record->clock_hz : host->gpu.peak_clock_hz;
     const double cycles = seconds * clock * host->gpu.multiprocessors;
     const double instructions = evidence_metric(evidence, METRIC_INSTRUCTIONS);
     if (!(instructions > 0))
         return;
-    const double global = evidence_metric(evidence, METRIC_GLOBAL_BYTES), local = evidence_metric(evidence, METRIC_LOCAL_BYTES);
-    const double f64 = 2 * WARP_LANES * evidence_metric(evidence, METRIC_F64_INSTRUCTIONS) / seconds / ceiling_rate(outcome->ceiling, "f64");
+    const double global = evidence_metric(evidence, METRIC_GLOBAL_BYTES),
+                 local = evidence_metric(evidence, METRIC_LOCAL_BYTES);
+    const double f64 = 2 * WARP_LANES * evidence_metric(evidence, METRIC_F64_INSTRUCTIONS) /
+                       seconds / ceiling_rate(outcome->ceiling, "f64");
     const struct named_share parts[] = {
-        {"instruction issue", evidence_note(evidence, "least_issue", instructions / INSTRUCTIONS_ISSUED / cycles)},
-        {"f64 arithmetic", evidence_note(evidence, "least_f64", fmax(f64, evidence_metric(evidence, METRIC_F64_CONVERSIONS) * WARP_LANES / CONVERSIONS_OF_LANES / cycles))},
-        {"shared memory", evidence_note(evidence, "least_shared", evidence_metric(evidence, METRIC_SHARED_CYCLES) / cycles)},
-        {"L1", evidence_note(evidence, "least_l1", (evidence_metric(evidence, METRIC_CACHE_LINES) + local / CACHE_LINE_BYTES) / cycles)}};
+        {"instruction issue",
+         evidence_note(evidence, "least_issue", instructions / INSTRUCTIONS_ISSUED / cycles)},
+        {"f64 arithmetic",
+         evidence_note(evidence, "least_f64",
+                       fmax(f64, evidence_metric(evidence, METRIC_F64_CONVERSIONS) * WARP_LANES /
+                                     CONVERSIONS_OF_LANES / cycles))},
+        {"shared memory", evidence_note(evidence, "least_shared",
+                                        evidence_metric(evidence, METRIC_SHARED_CYCLES) / cycles)},
+        {"L1",
+         evidence_note(evidence, "least_l1",
+                       (evidence_metric(evidence, METRIC_CACHE_LINES) + local / CACHE_LINE_BYTES) /
+                           cycles)}};
     const struct named_share busiest = greatest(parts, COUNT_OF(parts));
     evidence_note(evidence, "least_busiest", busiest.value);
     evidence_note_text(evidence, "least_busiest_part", busiest.value, busiest.words);
-    evidence_note(evidence, "least_shared_atomic", evidence_metric(evidence, METRIC_SHARED_ATOMIC_CYCLES) / cycles);
-    evidence_note(evidence, "requested", (global + local) / seconds / roof_bandwidth(outcome->ceiling, outcome->record->work));
+    evidence_note(evidence, "least_shared_atomic",
+                  evidence_metric(evidence, METRIC_SHARED_ATOMIC_CYCLES) / cycles);
+    evidence_note(evidence, "requested",
+                  (global + local) / seconds /
+                      roof_bandwidth(outcome->ceiling, outcome->record->work));
     const bool is_counted = isfinite(evidence_metric(evidence, METRIC_DRAM_BYTES));
     evidence_note(evidence, "is_instrumented", !is_counted);
     if (!is_counted)
-        note_idle_time(evidence, seconds * evidence_note(evidence, "active", evidence_metric(evidence, METRIC_BALANCE)));
+        note_idle_time(
+            evidence,
+            seconds * evidence_note(evidence, "active", evidence_metric(evidence, METRIC_BALANCE)));
 }
 
 static void note_figures(struct evidence *evidence, double seconds)
@@ -180,7 +204,8 @@ static void note_figures(struct evidence *evidence, double seconds)
 void note_call_figures(struct evidence *evidence, double working)
 {
     const struct outcome *outcome = evidence->outcome;
-    const double seconds = outcome->seconds.median, launches = evidence_metric(evidence, METRIC_LAUNCHES);
+    const double seconds = outcome->seconds.median,
+                 launches = evidence_metric(evidence, METRIC_LAUNCHES);
     double longest = evidence_note(evidence, "seconds_each", seconds / launches);
     const struct kernel_list *kernels = outcome_kernels(outcome);
     for (size_t i = 0; i < kernels->count; i++)
@@ -202,10 +227,14 @@ void note_call_figures(struct evidence *evidence, double working)
 struct evidence kernel_evidence_of(const struct outcome *outcome, const struct kernel_facts *kernel)
 {
     struct evidence evidence = {.outcome = outcome, .kernel = kernel};
-    const double launch = evidence_note(&evidence, "launch_seconds", outcome->ceiling->launch_seconds);
+    const double launch =
+        evidence_note(&evidence, "launch_seconds", outcome->ceiling->launch_seconds);
     const double seconds = evidence_note(&evidence, "seconds", kernel->seconds);
-    const double bytes = fmin(evidence_metric(&evidence, METRIC_DRAM_BYTES), evidence_metric(&evidence, METRIC_COALESCING) * evidence_metric(&evidence, METRIC_GLOBAL_BYTES));
-    const double least = fmax(kernel->launches * launch, bytes / roof_bandwidth(outcome->ceiling, outcome->record->work));
+    const double bytes = fmin(evidence_metric(&evidence, METRIC_DRAM_BYTES),
+                              evidence_metric(&evidence, METRIC_COALESCING) *
+                                  evidence_metric(&evidence, METRIC_GLOBAL_BYTES));
+    const double least = fmax(kernel->launches * launch,
+                              bytes / roof_bandwidth(outcome->ceiling, outcome->record->work));
     evidence_note(&evidence, "to_the_roof", fmax(1, seconds / least));
     evidence_note(&evidence, "launches", kernel->launches);
     evidence_note(&evidence, "launch_bound", seconds < kernel->launches * launch);

@@ -19,8 +19,12 @@
     "not is_timed_with_host"
 #define UNCOALESCED "coalescing <= 0.55 and sectors_per_request >= 6"
 #define COALESCED "max(1 / coalescing, sectors_per_request * (coalescing <= 0.2))"
-#define UNCOALESCED_ACCESS "uncoalesced access limits it", "A warp's request touches {sectors_per_request:#} sectors, and uses {coalescing:%} of their " "bytes."
-#define DIVERGENCE "divergence limits it", "On average {lanes:%} of a warp's lanes take part in an instruction."
+#define UNCOALESCED_ACCESS                                                                         \
+    "uncoalesced access limits it", "A warp's request touches {sectors_per_request:#} sectors, "   \
+                                    "and uses {coalescing:%} of their "                            \
+                                    "bytes."
+#define DIVERGENCE                                                                                 \
+    "divergence limits it", "On average {lanes:%} of a warp's lanes take part in an instruction."
 #define INSTRUMENTED "is_instrumented and "
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 

@@ -42,7 +42,8 @@ static double get_share(const json_t *object, const char *key)
 struct hot_lines hot_lines_read(const json_t *record, struct arena *arena)
 {
     const json_t *stored = json_object_get(record, "lines");
-    struct hot_lines lines = {.count = json_array_size(stored), .are_estimated = get_flag(record, "lines_estimated")};
+    struct hot_lines lines = {.count = json_array_size(stored),
+                              .are_estimated = get_flag(record, "lines_estimated")};
     lines.items = lines.count ? arena_take(arena, lines.count, sizeof *lines.items) : NULL;
     for (size_t i = 0; i < lines.count; i++) {
         const json_t *object = json_array_get(stored, i);
@@ -69,8 +70,10 @@ void hot_lines_keep_hottest(struct hot_lines *lines)
 {
     qsort(lines->items, lines->count, sizeof *lines->items, by_falling_share);
     size_t kept = 0;
-    for (; kept < lines->count && kept < MOST_LINES && lines->items[kept].share >= LEAST_LINE_SHARE; kept++)
-        for (double *lost = lines->items[kept].lost; lost < lines->items[kept].lost + CAUSE_COUNT; lost++)
+    for (; kept < lines->count && kept < MOST_LINES && lines->items[kept].share >= LEAST_LINE_SHARE;
+         kept++)
+        for (double *lost = lines->items[kept].lost; lost < lines->items[kept].lost + CAUSE_COUNT;
+             lost++)
             *lost = *lost < LEAST_LOSS ? 0 : *lost;
     lines->count = kept;
 }
@@ -78,7 +81,8 @@ void hot_lines_keep_hottest(struct hot_lines *lines)
 const char *hot_line_text(const char *start, struct arena *arena)
 {
     char *line = trimmed_copy(start, strcspn(start, "\r\n"));
-    const char *text = arena_format(arena, "%.*s%s", LONGEST_TEXT, line, strlen(line) > LONGEST_TEXT ? "..." : "");
+    const char *text =
+        arena_format(arena, "%.*s%s", LONGEST_TEXT, line, strlen(line) > LONGEST_TEXT ? "..." : "");
     free(line);
     return text;
 }

@@ -36,11 +36,13 @@ bool is_same_launch(const struct kernel_facts *a, const struct kernel_facts *b)
     return alike && text_equal(a->name, b->name);
 }
 
-void kernel_add_metrics(struct kernel_facts *kernel, const struct kernel_metric *metrics, size_t count, struct arena *arena)
+void kernel_add_metrics(struct kernel_facts *kernel, const struct kernel_metric *metrics,
+                        size_t count, struct arena *arena)
 {
     for (size_t i = 0; i < count; i++) {
         size_t place = 0;
-        while (place < kernel->metric_count && !text_equal(kernel->metrics[place].name, metrics[i].name))
+        while (place < kernel->metric_count &&
+               !text_equal(kernel->metrics[place].name, metrics[i].name))
             place++;
         if (place == kernel->metric_count)
             *ARENA_APPEND(arena, kernel->metrics, kernel->metric_count) = metrics[i];
@@ -49,7 +51,8 @@ void kernel_add_metrics(struct kernel_facts *kernel, const struct kernel_metric 
 
 void kernel_take_metrics(struct kernel_facts *kernel, const json_t *holder, struct arena *arena)
 {
-    for (const struct metric *known = known_metrics; json_object_get(holder, "metrics") && known->name; known++) {
+    for (const struct metric *known = known_metrics;
+         json_object_get(holder, "metrics") && known->name; known++) {
         const struct kernel_metric own = {known->name, get_metric(holder, known->name)};
         kernel_add_metrics(kernel, &own, isfinite(own.value) ? 1 : 0, arena);
     }
@@ -59,7 +62,8 @@ void kernel_tally_add(struct kernel_tally *tally, struct kernel_facts launch, do
 {
     struct kernel_list *list = &tally->list;
     size_t place = 0;
-    while (place < list->count && !(is_same_launch(&list->items[place], &launch) && list->items[place].shared_bytes == launch.shared_bytes))
+    while (place < list->count && !(is_same_launch(&list->items[place], &launch) &&
+                                    list->items[place].shared_bytes == launch.shared_bytes))
         place++;
     if (place == list->count) {
         launch.name = arena_copy(&tally->names, launch.name);

@@ -7,13 +7,13 @@
 #include <jansson.h>
 
 /* A kernel with less of a call's time gets no figures and no lines of its own. */
-#define NOTABLE_KERNEL_SHARE 0.03
+#define NOTABLE_KERNEL_SHARE 0.02
 
 /* Launches of one kernel in one shape. A number that is unknown is NaN. */
 struct kernel_facts {
     const char *name;
     double launches;
-    double share; /* of the time that the GPU works in a call, fills and copies included */
+    double share;   /* of the time that the GPU works in a call, fills and copies included */
     double seconds; /* of all its launches */
     double grid[3], block[3];
     double registers, spill_bytes; /* of a thread */
@@ -43,7 +43,8 @@ static inline double extent_of(const double sides[3])
 /* By its name, grid and block. */
 bool is_same_launch(const struct kernel_facts *a, const struct kernel_facts *b);
 /* Each adds those that it lacks. `holder` has them as a record does. */
-void kernel_add_metrics(struct kernel_facts *kernel, const struct kernel_metric *metrics, size_t count, struct arena *arena);
+void kernel_add_metrics(struct kernel_facts *kernel, const struct kernel_metric *metrics,
+                        size_t count, struct arena *arena);
 void kernel_take_metrics(struct kernel_facts *kernel, const json_t *holder, struct arena *arena);
 
 /* A list in the making. Zero is empty. */
@@ -54,7 +55,7 @@ struct kernel_tally {
         size_t kernel;
     } * launches;
     size_t launch_count;
-    double other_seconds;    /* of fills and copies; NaN if there are some, but untimed */
+    double other_seconds; /* of fills and copies; NaN if there are some, but untimed */
     struct arena names;
 };
 

@@ -87,7 +87,8 @@ static void want_diagnosis(struct profiling_pass *pass, const struct outcome *ou
 {
     const struct plan_case *one = &pass->run->plan->cases[(size_t)outcome->record->place];
     const enum counting setting = one->experiment->settings.measure_counters;
-    if (!counts_every_case(setting) && !(setting == COUNT_AUTO && is_worth_counting(outcome, subjects)))
+    if (!counts_every_case(setting) &&
+        !(setting == COUNT_AUTO && is_worth_counting(outcome, subjects)))
         return;
     const struct record *round = outcome_sampled_round(outcome);
     if (setting != COUNT_INSTRUMENTED && !outcome_has_counters(outcome))
@@ -179,16 +180,22 @@ static bool may_patch(const struct plan_case *one, const json_t *record)
            fmin(issued, reply_seconds(record) * FASTEST_CLOCK_HZ) <= MOST_PATCHED_INSTRUCTIONS;
 }
 
-/* Instrumented copies tell on which lines the waste is, and a large kernel's take a second to build.
+/* Instrumented copies tell on which lines the waste is, and a large kernel's take a second to
+ * build.
  */
 static bool may_instrument(const struct plan_case *one, const json_t *record)
 {
     return one->experiment->settings.measure_counters != COUNT_AUTO ||
            !(get_metric(record, METRIC_ACTIVE_LANES) > 1 - NOTABLE_WASTE) ||
-           (get_metric(record, METRIC_SECTORS_PER_REQUEST) > SECTORS_OF_FLOATS && !(get_metric(record, METRIC_COALESCING) > 1 - NOTABLE_WASTE)) ||
-           get_metric(record, METRIC_BANK_CONFLICTS) * get_metric(record, METRIC_SHARED_USE) > NOTABLE_WASTE / 2 ||
-           get_metric(record, METRIC_ATOMIC_REQUESTS) + get_metric(record, METRIC_SHARED_ATOMIC_USE) > NOTABLE_WASTE / 2 ||
-           get_metric(record, METRIC_LOCAL_BYTES) > NOTABLE_WASTE * get_metric(record, METRIC_GLOBAL_BYTES) ||
+           (get_metric(record, METRIC_SECTORS_PER_REQUEST) > SECTORS_OF_FLOATS &&
+            !(get_metric(record, METRIC_COALESCING) > 1 - NOTABLE_WASTE)) ||
+           get_metric(record, METRIC_BANK_CONFLICTS) * get_metric(record, METRIC_SHARED_USE) >
+               NOTABLE_WASTE / 2 ||
+           get_metric(record, METRIC_ATOMIC_REQUESTS) +
+                   get_metric(record, METRIC_SHARED_ATOMIC_USE) >
+               NOTABLE_WASTE / 2 ||
+           get_metric(record, METRIC_LOCAL_BYTES) >
+               NOTABLE_WASTE * get_metric(record, METRIC_GLOBAL_BYTES) ||
            (get_metric(record, METRIC_F64_USE) > 0 && text_equal(work_read(record).unit, "f32"));
 }
 
@@ -203,7 +210,8 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
     worker_stop(&pass->sampling.worker);
     request.one.may_patch = (profiler == LINES ? may_instrument : may_patch)(one, line->record);
     const enum counting setting = one->experiment->settings.measure_counters;
-    request.one.may_sample = (setting == COUNT_AUTO || setting == COUNT_ALL) && !pass->has_lost[line->number];
+    request.one.may_sample =
+        (setting == COUNT_AUTO || setting == COUNT_ALL) && !pass->has_lost[line->number];
     json_t *reply = host_ask(run->host, &pass->worker, one, request, NULL);
     if (!run_has_same_code(run, one, reply)) {
         pass->failures[TIMELINE] = pass->failures[COUNTERS] = pass->failures[LINES] = MOST_FAILURES;

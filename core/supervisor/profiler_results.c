@@ -1,12 +1,12 @@
 #include "supervisor/profiler_results.h"
 
+#include "plan/values.h"
 #include "protocol/hot_lines.h"
 #include "protocol/kernel_list.h"
 #include "protocol/metrics.h"
 #include "protocol/reply.h"
 #include "protocol/warning_codes.h"
 #include "results/ceiling.h"
-#include "plan/values.h"
 #include "util/json.h"
 
 #include <dlfcn.h>

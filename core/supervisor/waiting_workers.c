@@ -20,7 +20,8 @@ static struct worker take(size_t index)
 static bool is_plain(const struct worker *worker, const struct request *request)
 {
     return !worker->wrapper && request->kind != REQUEST_TIMELINE &&
-           request->kind != REQUEST_COUNT && request->kind != REQUEST_LOCATE && request->kind != REQUEST_SAMPLE;
+           request->kind != REQUEST_COUNT && request->kind != REQUEST_LOCATE &&
+           request->kind != REQUEST_SAMPLE;
 }
 
 void exchange_worker(struct worker *worker, const struct plugin_info *plugin,

@@ -15,7 +15,8 @@ static bool run_profiler(struct problem *problem, bool hot, enum profiler_kind k
                                     .evict_count = !hot,
                                     .written_share = buffers_written_share(problem),
                                     .restore = problem_restore,
-.source = loaded_module(problem->loaded, problem->c.variant).source};
+                                    .source =
+                                        loaded_module(problem->loaded, problem->c.variant).source};
     return problem->device->profilers[kind].run(&work, figures) || problem_device_failed(problem);
 }
 

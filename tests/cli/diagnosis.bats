@@ -78,6 +78,45 @@ limiters() {
     same "$(cases "$twins")" '["arithmetic","memory","unknown"]'
 }
 
+# Both folders are runs of tests/planted/gpu.ini on an H100, where a comment names each line's limiter.
+@test "a real GPU's planted flaws get their limiters, lines and gains, also from instrumented code alone" {
+    local folder unnamed
+    while read -r folder unnamed; do
+        folder=$SOURCE/tests/data/$folder
+        same "$(cases 'map(select(.variant == "gpu/planted") | (.experiment | sub("second-"; "second ")) as $name
+            | .limiter as $own | select(.lines[0].text | contains("/* \($own): \($name) */")
+                or ($own == $name and contains("/* \($own) */")) | not) | [$name, $own])' "$folder")" "$unnamed"
+        same "$(cases 'map(select(.variant == "gpu/fixed").limiter) - ["memory", "arithmetic", "unknown"]' "$folder")" "[]"
+        same "$(cases 'group_by(.experiment) | map(sort_by(.variant) | select(.[1].estimated_gain and .[1].limiter != "host")
+            | .[1].estimated_gain * .[0].seconds.median / .[1].seconds.median | . > 1 / 1.5 and . < 1.5)
+            | [length >= 15, all]' "$folder")" '[true,true]'
+    done <<'END'
+planted-gpu []
+planted-gpu-instrumented [["latency","unknown"]]
+END
+}
+
+@test "each kernel of a call has its own diagnosis, and the costliest flaw is the call's" {
+    local stored=$SOURCE/tests/data/planted-gpu
+    same "$(cases 'map(select(.experiment == "second-kernel") | [.limiter, (.kernels | map(.limiter))])' "$stored")" \
+        '[["uncoalesced",["uncoalesced","memory"]],["memory",["memory","memory"]]]'
+    contains "$(squeezed perflab explain "$stored" --variant gpu/planted)" \
+        "uncoalesced access limits it. That is in its kernel transpose, which takes 88% of the time."
+    # Blended, the figures of these two kernels would accuse neither.
+    diagnosed 'slow("a") | .metrics.launches = 2 | counted({active_lanes: 0.7, issue_use: 0.9})
+        | .metrics as $all | .kernels |= [.[0] + ({name: "sound", share: 0.6, active_lanes: 1}, {name: "split", share: 0.4, active_lanes: 0.25}
+            | {name, share, seconds: (.share / 1000), metrics: ($all + {active_lanes, active_cycles: (.share * 1e6), dram_bytes: 1e6})})]
+        | .lines = [{file: "k.cu", line: 1, function: "sound", share: 0.6}, {file: "k.cu", line: 2, function: "split", share: 0.4}]'
+    same "$(cases '.[0] | [.limiter, (.estimated_gain * 100 | round), (.kernels | map([.limiter, .estimated_gain])), (.lines | map([.line, .cause]))]')" \
+        '["divergence",143,[["arithmetic",null],["divergence",4]],[[2,"divergence"],[1,"unknown"]]]'
+}
+
+@test "a tiled product that keeps L2 busy is not accused, and one that issues too seldom is" {
+    diagnosed '(0.55, 0.65) as $use | (slow("tensor_\($use)") | counted({l2_requested_bytes: 2.2e9, tensor_use: $use})),
+        (slow("issue_\($use)") | counted({issue_use: ($use + 0.15), achieved_occupancy: 0.18}))'
+    same "$(limiters)" "memory latency memory arithmetic"
+}
+
 # tests/data/classics has the cases of configs/classics.ini that its verdicts speak of, on an H100.
 @test "each verdict of a real run of the classics names a cause" {
     local classics=$SOURCE/tests/data/classics text

@@ -42,7 +42,7 @@ __global__ void compute(int steps, const float *x, float *y)
     y[THREAD] = settle(x[THREAD], steps);
 }
 
-// The first values are summed over far more terms. PARTS threads share each of those.
+// The first block takes far more steps, or PARTS blocks share those. The values have long settled.
 template <int PARTS> __global__ void skewed(int terms, const float *x, float *y)
 {
     const bool is_long = blockIdx.x < PARTS;

@@ -6,7 +6,8 @@
 void in_pieces(int pieces, int n, const float *x, float *y, cudaStream_t on)
 {
     for (int at = 0; at < n; at += n / pieces)
-        scale_and_add<<<n / pieces / 1024, 256, 0, on>>>(2, 1, (const float4 *)(x + at), (float4 *)(y + at));
+        scale_and_add<<<n / pieces / 1024, 256, 0, on>>>(2, 1, (const float4 *)(x + at),
+                                                         (float4 *)(y + at));
 }
 
 // As a launcher does that makes a plan in every call.

@@ -140,8 +140,7 @@ static bool open_timeline(const struct case_request *request)
 
 static bool open_counters(const struct case_request *request)
 {
-    return open_timeline(request) &&
-           (!counters_are("denied") || device_fail("they are forbidden"));
+    return open_timeline(request) && (!counters_are("denied") || device_fail("they are forbidden"));
 }
 
 static bool count(const struct timed_work *work, json_t *reply)
@@ -165,7 +164,8 @@ static bool locate(const struct timed_work *work, json_t *reply)
     const char *given = getenv("STAND_IN_LINES");
     if (text_equal(given, "crash"))
         raise(SIGKILL);
-    json_object_update_new(reply, json_loads(given ? given : "{\"lines_problem\": \"it has none\"}", 0, NULL));
+    json_object_update_new(
+        reply, json_loads(given ? given : "{\"lines_problem\": \"it has none\"}", 0, NULL));
     return work->restore(work->context) && work->call(work->context);
 }
 

@@ -14,7 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct traffic strided(struct ptx_access access, uint64_t first, unsigned stride, int sharing)
+static struct traffic strided(struct ptx_access access, uint64_t first, unsigned stride,
+                              int sharing)
 {
     uint64_t addresses[WARP_LANES];
     for (int lane = 0; lane < WARP_LANES; lane++)
@@ -30,11 +31,13 @@ static void a_request_costs_its_sectors(void **state)
         int bytes;
         unsigned first, stride;
         double sectors, fewest, cache_lines;
-    } rows[] = {{4, 0, 4, 4, 4, 1},    {4, 4, 4, 5, 4, 2},    {4, 0, 0, 1, 1, 1},
-                {4, 0, 8, 8, 4, 2},    {16, 0, 16, 16, 16, 4}, {4, 0, 4096, 32, 4, 32},
+    } rows[] = {{4, 0, 4, 4, 4, 1}, {4, 4, 4, 5, 4, 2},     {4, 0, 0, 1, 1, 1},
+                {4, 0, 8, 8, 4, 2}, {16, 0, 16, 16, 16, 4}, {4, 0, 4096, 32, 4, 32},
                 {1, 0, 1, 1, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const struct traffic got = strided((struct ptx_access){ACCESS_PLAIN, SPACE_GENERIC, .bytes = rows[i].bytes}, 4096 + rows[i].first, rows[i].stride, 1);
+        const struct traffic got =
+            strided((struct ptx_access){ACCESS_PLAIN, SPACE_GENERIC, .bytes = rows[i].bytes},
+                    4096 + rows[i].first, rows[i].stride, 1);
         assert_near(got.sectors, rows[i].sectors, 0);
         assert_near(got.fewest_sectors, rows[i].fewest, 0);
         assert_near(got.cache_lines, rows[i].cache_lines, 0);
@@ -56,8 +59,10 @@ static void a_shared_access_costs_its_fullest_bank(void **state)
                 {ACCESS_PLAIN, 16, 16, 2, 32, 2, 2},    {ACCESS_ATOMIC, 4, 0, 1, 32, 32, 32},
                 {ACCESS_MATRIX, 16, 128, 1, 16, 16, 2}, {ACCESS_MATRIX, 16, 144, 1, 16, 2, 2}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const struct ptx_access access = {rows[i].kind, SPACE_GENERIC, rows[i].bytes, .lanes = rows[i].lanes};
-        const struct traffic got = strided(access, IN_SHARED_MEMORY, (unsigned)rows[i].stride, rows[i].sharing);
+        const struct ptx_access access = {rows[i].kind, SPACE_GENERIC, rows[i].bytes,
+                                          .lanes = rows[i].lanes};
+        const struct traffic got =
+            strided(access, IN_SHARED_MEMORY, (unsigned)rows[i].stride, rows[i].sharing);
         assert_near(got.shared_cycles, rows[i].cycles, 0);
         assert_near(got.fewest_shared_cycles, rows[i].fewest, 0);
         assert_near(got.requests, 0, 0);
@@ -94,7 +99,9 @@ static void ptx_is_read_as_blocks_and_accesses(void **state)
     assert_true(copy->access.bytes == 16 && copy->access.offset == 32);
     assert_false(kernel.has_indirect_calls);
     assert_true(text_equal(copy->access.base, "%rd1") && copy->access.space == SPACE_GLOBAL);
-    assert_true(ptx_read_kernel(".address_size 64\n.entry k() { { p : .callprototype _ (); call %rd1, (), p; } }", "k", &arena, &kernel));
+    assert_true(ptx_read_kernel(
+        ".address_size 64\n.entry k() { { p : .callprototype _ (); call %rd1, (), p; } }", "k",
+        &arena, &kernel));
     assert_true(kernel.has_indirect_calls);
     arena_free(&arena);
 }
@@ -135,7 +142,8 @@ enum {
 static const int capabilities[] = {75, 80, 90, 100, 120};
 
 /* False if this NVRTC does not know the chip. */
-static bool compile_for(int capability, const char *name, struct arena *arena, struct kernel_code *code)
+static bool compile_for(int capability, const char *name, struct arena *arena,
+                        struct kernel_code *code)
 {
     if (!architecture_for(capability, false).is_native)
         return false;
@@ -166,15 +174,18 @@ static struct hot_lines lines_of(const struct kernel_profile *kernel, struct are
 static size_t find_instruction(const struct kernel_code *code, enum sass_kind kind, int bytes)
 {
     for (size_t i = 0; i < code->count; i++)
-        if (sass_kind_of(&code->instructions[i]) == kind && sass_access_bytes(&code->instructions[i]) == bytes)
+        if (sass_kind_of(&code->instructions[i]) == kind &&
+            sass_access_bytes(&code->instructions[i]) == bytes)
             return i;
     fail_msg("no instruction of kind %d moves %d bytes", kind, bytes);
     return 0;
 }
 
-static struct hot_line line_of_sample(const struct kernel_code *code, size_t index, enum warp_state state, struct arena *arena)
+static struct hot_line line_of_sample(const struct kernel_code *code, size_t index,
+                                      enum warp_state state, struct arena *arena)
 {
-    const struct kernel_profile kernel = {"k", 0.5, *code, .samples = arena_take(arena, code->count, sizeof *kernel.samples)};
+    const struct kernel_profile kernel = {
+        "k", 0.5, *code, .samples = arena_take(arena, code->count, sizeof *kernel.samples)};
     kernel.samples[index][state] = 100;
     return *lines_of(&kernel, arena).items;
 }
@@ -187,7 +198,8 @@ static void samples_go_to_the_users_line_and_a_wait_to_its_load(void **state)
         struct kernel_code code;
         if (!compile_for(capabilities[c], "k", &arena, &code))
             continue;
-        struct hot_line line = line_of_sample(&code, find_instruction(&code, SASS_GLOBAL, 0), STATE_AWAITS_MEMORY_QUEUE, &arena);
+        struct hot_line line = line_of_sample(&code, find_instruction(&code, SASS_GLOBAL, 0),
+                                              STATE_AWAITS_MEMORY_QUEUE, &arena);
         assert_string_equal(line.file, "mine.cu");
         assert_int_equal(line.line, ATOMIC_LINE);
         assert_string_equal(line.text, "atomicAdd(y + threadIdx.x, v); // <b>");
@@ -200,7 +212,8 @@ static void samples_go_to_the_users_line_and_a_wait_to_its_load(void **state)
         line = line_of_sample(&code, user, STATE_AWAITS_MEMORY, &arena);
         assert_int_equal(line.line, LOAD_LINE);
         assert_near(line.lost[CAUSE_LATENCY], 0.5, 1e-12);
-        assert_int_equal(code.instructions[find_instruction(&code, SASS_SHARED, 16)].place->line, SHARED_LINE);
+        assert_int_equal(code.instructions[find_instruction(&code, SASS_SHARED, 16)].place->line,
+                         SHARED_LINE);
         arena_free(&arena);
     }
 }
@@ -220,7 +233,8 @@ static void a_subroutine_of_the_compilers_counts_for_its_call(void **state)
 }
 
 /* What the probes would find in one warp. */
-static struct block_findings *findings_of(const struct ptx_kernel *ptx, unsigned stride, struct arena *arena)
+static struct block_findings *findings_of(const struct ptx_kernel *ptx, unsigned stride,
+                                          struct arena *arena)
 {
     struct block_findings *blocks = arena_take(arena, ptx->block_count, sizeof *blocks);
     for (size_t b = 0; b < ptx->block_count; b++) {
@@ -263,7 +277,8 @@ static void probes_put_each_waste_on_its_line(void **state)
     assert_int_equal(lines.items[0].line, BRANCH_LINE);
     assert_true(lines.items[0].lost[CAUSE_DIVERGENCE] > 0.4);
     for (size_t i = 0; i < lines.count; i++)
-        assert_int_equal(lines.items[i].lost[CAUSE_UNCOALESCED] > 0, lines.items[i].line == LOAD_LINE);
+        assert_int_equal(lines.items[i].lost[CAUSE_UNCOALESCED] > 0,
+                         lines.items[i].line == LOAD_LINE);
     arena_free(&arena);
 }
 
@@ -280,7 +295,11 @@ static void the_assembler_takes_a_kernel_with_probes(void **state)
         const char *text = arena_adopt(&arena, ptx_with_probes(&ptx));
         assert_null(strstr(text, "other"));
         /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
-        FILE *assembler = popen(arena_format(&arena, "PATH='%s/../bin:%s/../../../bin':$PATH ptxas -arch=sm_%d -o /dev/null -", CUDA_LIBDIR, CUDA_LIBDIR, capabilities[c]), "we");
+        FILE *assembler = popen(
+            arena_format(&arena,
+                         "PATH='%s/../bin:%s/../../../bin':$PATH ptxas -arch=sm_%d -o /dev/null -",
+                         CUDA_LIBDIR, CUDA_LIBDIR, capabilities[c]),
+            "we");
         assert_non_null(assembler);
         fputs(text, assembler);
         assert_int_equal(pclose(assembler), 0);

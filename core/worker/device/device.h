@@ -85,7 +85,7 @@ struct device {
     bool (*checksum)(const void *memory, size_t bytes, uint64_t *sum);
     bool (*time)(const struct timed_work *work, struct timing *timing);
     const struct profiler *profilers; /* one of each kind; or NULL */
-    const struct gpu_extension *gpu;           /* NULL for the CPU */
+    const struct gpu_extension *gpu;  /* NULL for the CPU */
 };
 
 struct module;

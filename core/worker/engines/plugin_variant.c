@@ -46,7 +46,9 @@ static bool compile(struct problem *problem, const perflab_variant *variant, int
     if (problem->result.status != STATUS_OK)
         return false;
     char *source =
-        prelude ? format_text("#line 1 \"<prelude>\"\n%s\n#line 1 \"" UNNAMED_SOURCE "\"\n%s", prelude, module.source) : copy_text(module.source);
+        prelude ? format_text("#line 1 \"<prelude>\"\n%s\n#line 1 \"" UNNAMED_SOURCE "\"\n%s",
+                              prelude, module.source)
+                : copy_text(module.source);
     struct strings options = strings_split(module.options, " ");
     struct strings defines = strings_split(module.defines, ", ");
     for (size_t i = 0; i < defines.count; i++) {

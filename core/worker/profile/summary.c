@@ -121,7 +121,8 @@ static void add_sample(struct totals *totals, const struct blamed_sample *one)
 
 static void put_lines(struct totals *totals, json_t *reply)
 {
-    struct hot_lines lines = {arena_take(&totals->arena, totals->count + 1, sizeof *lines.items), .count = totals->count};
+    struct hot_lines lines = {arena_take(&totals->arena, totals->count + 1, sizeof *lines.items),
+                              .count = totals->count};
     for (size_t i = 0; i < lines.count; i++) {
         const struct line_total *total = totals->lines[i];
         struct hot_line *line = &lines.items[i];
@@ -175,8 +176,8 @@ void put_summary(const struct blame *blame, json_t *reply)
     put_lines(&totals, reply);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (cause_names[cause].metric)
-        put_metric(reply, cause_names[cause].metric,
-                   totals.lost[cause] < LEAST_LOSS ? 0 : fmin(totals.lost[cause], 1));
+            put_metric(reply, cause_names[cause].metric,
+                       totals.lost[cause] < LEAST_LOSS ? 0 : fmin(totals.lost[cause], 1));
     put_metric(reply, METRIC_BUSY_THREADS, blame->busy_threads);
     put_metric(reply, METRIC_WORKING_THREADS,
                blame->has_team ? fmax(blame->working_threads, blame->call.threads)

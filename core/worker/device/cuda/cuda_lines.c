@@ -1,5 +1,6 @@
-/* Finds the hot lines of a call: from samples, which tell where the time goes, and from instrumented
- * copies of its kernels, which tell what each line wastes. Either does without the other. */
+/* Finds the hot lines of a call: from samples, which tell where the time goes, and from
+ * instrumented copies of its kernels, which tell what each line wastes. Either does without the
+ * other. */
 #include "worker/device/cuda/cuda_private.h"
 
 #include "protocol/metrics.h"
@@ -49,11 +50,13 @@ static bool read_code(struct call_profile *call, double seconds)
     bool any = false;
     for (size_t i = 0; i < list->count; i++) {
         struct kernel_profile *kernel = &call->kernels[i];
-        *kernel = (struct kernel_profile){list->items[i].name, .share = list->items[i].seconds / seconds};
+        *kernel =
+            (struct kernel_profile){list->items[i].name, .share = list->items[i].seconds / seconds};
         if (!(kernel->share >= NOTABLE_KERNEL_SHARE))
             continue;
         const struct origin origin = call->origins[i] = origin_of(&call->launched, &list->items[i]);
-        if (!origin.cubin || !cubin_read_kernel(origin.cubin->image, kernel->name, &call->arena, &kernel->code))
+        if (!origin.cubin ||
+            !cubin_read_kernel(origin.cubin->image, kernel->name, &call->arena, &kernel->code))
             note_problem(call, "a kernel has no line tables, which -lineinfo gives");
         any |= kernel->code.count > 0;
     }
@@ -75,7 +78,8 @@ static bool sample(struct call_profile *call, const struct timed_work *work, dou
                 one->cubin_checksum != call->origins[k].cubin->checksum)
                 continue;
             if (!kernel->samples)
-                kernel->samples = arena_take(&call->arena, kernel->code.count, sizeof *kernel->samples);
+                kernel->samples =
+                    arena_take(&call->arena, kernel->code.count, sizeof *kernel->samples);
             for (enum warp_state state = 0; state < WARP_STATES; state++)
                 kernel->samples[one->index][state] += one->counts[state];
         }
@@ -126,8 +130,8 @@ static void adopt_findings(struct call_profile *call, const struct instrumented_
         put_findings(&whole, list->count == 1 ? balance : NAN, reply);
 }
 
-static bool instrument(struct call_profile *call, const struct timed_work *work, int multiprocessors,
-                       json_t *reply)
+static bool instrument(struct call_profile *call, const struct timed_work *work,
+                       int multiprocessors, json_t *reply)
 {
     struct instrumented_kernel *kernels = NULL;
     size_t count = 0;
@@ -145,7 +149,8 @@ static bool instrument(struct call_profile *call, const struct timed_work *work,
     return true;
 }
 
-bool lines_take(const struct timed_work *work, bool may_sample, bool may_patch, int multiprocessors, json_t *reply)
+bool lines_take(const struct timed_work *work, bool may_sample, bool may_patch, int multiprocessors,
+                json_t *reply)
 {
     struct call_profile call = {0};
     launches_follow(&call.launched);

@@ -51,7 +51,8 @@ bool timeline_open(const struct cudaDeviceProp *chip);
 bool timeline_take(const struct timed_work *work, struct kernel_tally *kernels);
 bool counters_open(int device_index, bool may_patch);
 bool counters_take(const struct timed_work *work, json_t *reply);
-bool lines_take(const struct timed_work *work, bool may_sample, bool may_patch, int multiprocessors, json_t *reply);
+bool lines_take(const struct timed_work *work, bool may_sample, bool may_patch, int multiprocessors,
+                json_t *reply);
 
 bool timing_start(const struct gpu_extension *gpu);
 bool timing_time(const struct timed_work *work, struct timing *timing);

@@ -1,4 +1,5 @@
-/* The profilers, and a call as they are to see it: with no gate, and none of perflab's own kernels. */
+/* The profilers, and a call as they are to see it: with no gate, and none of perflab's own kernels.
+ */
 #include "worker/device/cuda/cuda_private.h"
 
 #include "worker/device/cuda/cupti_launches.h"

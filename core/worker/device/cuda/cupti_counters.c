@@ -84,10 +84,11 @@ bool counters_open(int device_index, bool may_patch)
 static bool configure(CUpti_RangeProfiler_Object *profiler, size_t launches, struct image *counted)
 {
     const size_t ranges = launches ? launches : 1;
-    CUPTI_PARAMS(
-        CUpti_RangeProfiler_GetCounterDataSize_Params, size, .pRangeProfilerObject = profiler,
-        .pMetricNames = (const char **)schedule->counters.items,
-        .numMetrics = schedule->counters.count, .maxNumOfRanges = ranges, .maxNumRangeTreeNodes = ranges);
+    CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, size,
+                 .pRangeProfilerObject = profiler,
+                 .pMetricNames = (const char **)schedule->counters.items,
+                 .numMetrics = schedule->counters.count, .maxNumOfRanges = ranges,
+                 .maxNumRangeTreeNodes = ranges);
     if (!CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataSize, &size))
         return false;
     *counted = (struct image){allocate_zeroed(size.counterDataSize, 1), size.counterDataSize};
@@ -97,13 +98,15 @@ static bool configure(CUpti_RangeProfiler_Object *profiler, size_t launches, str
     CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, config, .pRangeProfilerObject = profiler,
                  .configSize = schedule->config.size, .pConfig = schedule->config.bytes,
                  .counterDataImageSize = counted->size, .pCounterDataImage = counted->bytes,
-                 .range = launches ? CUPTI_AutoRange : CUPTI_UserRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = ranges,
-                 .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
+                 .range = launches ? CUPTI_AutoRange : CUPTI_UserRange,
+                 .replayMode = CUPTI_UserReplay, .maxRangesPerPass = ranges, .numNestingLevels = 1,
+                 .minNestingLevel = 1, .targetNestingLevel = 1);
     return CUPTI_CALL(cupti, cuptiRangeProfilerCounterDataImageInitialize, &blank) &&
            CUPTI_CALL(cupti, cuptiRangeProfilerSetConfig, &config);
 }
 
-static bool make_passes(CUpti_RangeProfiler_Object *profiler, size_t launches, const struct timed_work *work)
+static bool make_passes(CUpti_RangeProfiler_Object *profiler, size_t launches,
+                        const struct timed_work *work)
 {
     CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, start, .pRangeProfilerObject = profiler);
     CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params, push, .pRangeProfilerObject = profiler,
@@ -114,7 +117,8 @@ static bool make_passes(CUpti_RangeProfiler_Object *profiler, size_t launches, c
         if (pass > 2 * schedule->passes)
             return device_fail("CUPTI asks for pass after pass");
         if (!ready_for_profiler(work) || !CUPTI_CALL(cupti, cuptiRangeProfilerStart, &start) ||
-            !(launches || CUPTI_CALL(cupti, cuptiRangeProfilerPushRange, &push)) || !call_and_wait(work) ||
+            !(launches || CUPTI_CALL(cupti, cuptiRangeProfilerPushRange, &push)) ||
+            !call_and_wait(work) ||
             !(launches || CUPTI_CALL(cupti, cuptiRangeProfilerPopRange, &pop)) ||
             !CUPTI_CALL(cupti, cuptiRangeProfilerStop, &stop))
             return false;
@@ -140,14 +144,16 @@ static bool count(const struct timed_work *work, size_t launches, struct image *
     if (!CUPTI_CALL(cupti, cuptiRangeProfilerEnable, &enable))
         return false;
     CUpti_RangeProfiler_Object *profiler = enable.pRangeProfilerObject;
-    const bool fine = configure(profiler, launches, counted) && make_passes(profiler, launches, work) &&
+    const bool fine = configure(profiler, launches, counted) &&
+                      make_passes(profiler, launches, work) &&
                       decode(profiler, launches ? launches : 1, *counted);
     CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, disable, .pRangeProfilerObject = profiler);
     cupti.cuptiRangeProfilerDisable(&disable);
     return fine;
 }
 
-static bool put_ranges(struct image counted, const size_t *ranges, size_t range_count, json_t *holder)
+static bool put_ranges(struct image counted, const size_t *ranges, size_t range_count,
+                       json_t *holder)
 {
     const struct strings *counters = &schedule->counters;
     double *sums = allocate_zeroed(counters->count, sizeof *sums);
@@ -166,7 +172,8 @@ static bool put_ranges(struct image counted, const size_t *ranges, size_t range_
 
 static int by_number(const void *a, const void *b)
 {
-    return ORDER(((const struct tallied_launch *)a)->number, ((const struct tallied_launch *)b)->number);
+    return ORDER(((const struct tallied_launch *)a)->number,
+                 ((const struct tallied_launch *)b)->number);
 }
 
 /* If this fails, as it does for a graph, the call's counters still stand. */
@@ -195,7 +202,8 @@ bool counters_take(const struct timed_work *work, json_t *reply)
     struct kernel_tally tally = {0};
     const bool has_timeline = timeline_take(work, &tally);
     struct image counted = {0};
-    const bool fine = count(work, WHOLE_CALL, &counted) && put_ranges(counted, &(size_t){0}, 1, reply);
+    const bool fine =
+        count(work, WHOLE_CALL, &counted) && put_ranges(counted, &(size_t){0}, 1, reply);
     free(counted.bytes);
     if (fine && has_timeline && tally.list.count > 1 && tally.launch_count <= MOST_LAUNCHES) {
         count_kernels(work, &tally);

@@ -130,10 +130,11 @@ static struct launch launch_of(const struct launch_kind *kind, const CUpti_Callb
     cuLaunchKernelEx_params *extended = (void *)call->functionParams;
     cuLaunchKernel_params *plain = (void *)call->functionParams;
     const CUlaunchConfig config =
-        kind->has_config ? *extended->config
-                         : (CUlaunchConfig){plain->gridDimX, plain->gridDimY, plain->gridDimZ,
-                                            plain->blockDimX, plain->blockDimY, plain->blockDimZ,
-                                            .hStream = plain->hStream};
+        kind->has_config
+            ? *extended->config
+            : (CUlaunchConfig){plain->gridDimX,          plain->gridDimY,  plain->gridDimZ,
+                               plain->blockDimX,         plain->blockDimY, plain->blockDimZ,
+                               .hStream = plain->hStream};
     return (struct launch){kind->has_config ? &extended->f : &plain->f,
                            {.name = call->symbolName ? call->symbolName : "",
                             .grid = {config.gridDimX, config.gridDimY, config.gridDimZ},
@@ -198,7 +199,8 @@ static void end_launch(struct launch launch, uint64_t substituted)
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     const bool begins = call->callbackSite == CUPTI_API_ENTER;
-    for (const struct launch_kind *kind = launch_kinds; kind < launch_kinds + COUNT_OF(launch_kinds); kind++) {
+    for (const struct launch_kind *kind = launch_kinds;
+         kind < launch_kinds + COUNT_OF(launch_kinds); kind++) {
         if (kind->id != id)
             continue;
         if (begins)
@@ -222,7 +224,8 @@ static void on_event(void *context, CUpti_CallbackDomain domain, CUpti_CallbackI
     }
     const CUpti_ResourceData *resource = data;
     pthread_mutex_lock(&state.lock);
-    (id == CUPTI_CBID_RESOURCE_MODULE_LOADED ? note_module : forget_module)(resource->resourceDescriptor);
+    (id == CUPTI_CBID_RESOURCE_MODULE_LOADED ? note_module
+                                             : forget_module)(resource->resourceDescriptor);
     pthread_mutex_unlock(&state.lock);
 }
 

@@ -72,7 +72,8 @@ static CUpti_PCSamplingData buffer_for(size_t reasons)
     for (size_t i = 0; i < BATCH; i++)
         buffer.pPcData[i] = (CUpti_PCSamplingPCData){
             .size = sizeof *buffer.pPcData,
-            .stallReason = arena_take(&sampler.arena, reasons, sizeof(CUpti_PCSamplingStallReason))};
+            .stallReason =
+                arena_take(&sampler.arena, reasons, sizeof(CUpti_PCSamplingStallReason))};
     return buffer;
 }
 
@@ -88,7 +89,8 @@ static bool learn_reasons(void)
     for (size_t i = 0; i < count; i++)
         names[i] = arena_take(&sampler.arena, CUPTI_STALL_REASON_STRING_SIZE, 1);
     if (!SAMPLING_CALL(cuptiPCSamplingGetStallReasons, CUpti_PCSamplingGetStallReasonsParams,
-                       .numStallReasons = count, .stallReasonIndex = numbers, .stallReasons = names))
+                       .numStallReasons = count, .stallReasonIndex = numbers,
+                       .stallReasons = names))
         return false;
     for (size_t i = 0; i < count; i++)
         sampler.states[numbers[i] % MOST_REASONS] = state_of(names[i]);
@@ -101,15 +103,16 @@ static bool configure(uint32_t period)
 {
     CUpti_PCSamplingConfigurationInfo settings[] = {
         {ATTRIBUTE(SAMPLING_PERIOD), .attributeData.samplingPeriodData = {period}},
-        {ATTRIBUTE(SAMPLING_DATA_BUFFER), .attributeData.samplingDataBufferData = {&sampler.cuptis}},
+        {ATTRIBUTE(SAMPLING_DATA_BUFFER),
+         .attributeData.samplingDataBufferData = {&sampler.cuptis}},
         {ATTRIBUTE(ENABLE_START_STOP_CONTROL), .attributeData.enableStartStopControlData = {1}},
         {ATTRIBUTE(HARDWARE_BUFFER_SIZE),
          .attributeData.hardwareBufferSizeData = {HARDWARE_BUFFER_BYTES}},
         {ATTRIBUTE(WORKER_THREAD_PERIODIC_SLEEP_SPAN),
          .attributeData.workerThreadPeriodicSleepSpanData = {2}}};
-    return SAMPLING_CALL(cuptiPCSamplingSetConfigurationAttribute,
-                         CUpti_PCSamplingConfigurationInfoParams, .numAttributes = COUNT_OF(settings),
-                         .pPCSamplingConfigurationInfo = settings);
+    return SAMPLING_CALL(
+        cuptiPCSamplingSetConfigurationAttribute, CUpti_PCSamplingConfigurationInfoParams,
+        .numAttributes = COUNT_OF(settings), .pPCSamplingConfigurationInfo = settings);
 }
 
 bool sampling_switch_on(void)
@@ -146,13 +149,16 @@ static bool collect(struct warp_samples *samples, double *total)
             return false;
         for (size_t i = 0; i < sampler.own.totalNumPcs; i++) {
             const CUpti_PCSamplingPCData *data = &sampler.own.pPcData[i];
-            struct sampled_instruction *one = ARENA_APPEND(&samples->arena, samples->items, samples->count);
+            struct sampled_instruction *one =
+                ARENA_APPEND(&samples->arena, samples->items, samples->count);
             *one = (struct sampled_instruction){
-                data->cubinCrc, arena_text(&samples->arena, data->functionName ? data->functionName : ""),
+                data->cubinCrc,
+                arena_text(&samples->arena, data->functionName ? data->functionName : ""),
                 .index = data->pcOffset / INSTRUCTION_BYTES};
             for (size_t k = 0; k < data->stallReasonCount; k++) {
                 const CUpti_PCSamplingStallReason reason = data->stallReason[k];
-                const enum warp_state state = sampler.states[reason.pcSamplingStallReasonIndex % MOST_REASONS];
+                const enum warp_state state =
+                    sampler.states[reason.pcSamplingStallReasonIndex % MOST_REASONS];
                 if (state == WARP_STATES)
                     continue;
                 one->counts[state] += reason.samples;

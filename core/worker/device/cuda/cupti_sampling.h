@@ -20,7 +20,8 @@ struct warp_samples {
 bool sampling_switch_on(void);
 /* As it must be while counters or a timeline are taken. */
 void sampling_switch_off(void);
-/* Makes a few calls, in each of which the GPU works for about that many cycles, and switches off. */
+/* Makes a few calls, in each of which the GPU works for about that many cycles, and switches off.
+ */
 bool sampling_take(const struct timed_work *work, double cycles, struct warp_samples *samples);
 
 #endif

@@ -77,7 +77,8 @@ bool schedule_make(struct counter_schedule *schedule, const char *chip, const ui
     return choose_counters(schedule, may_patch) && make_config(schedule);
 }
 
-bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, size_t range, double *values)
+bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, size_t range,
+                       double *values)
 {
     CUPTI_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, evaluate,
                  .pHostObject = schedule->host, .pCounterDataImage = counted.bytes,

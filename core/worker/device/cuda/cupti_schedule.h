@@ -25,7 +25,8 @@ struct counter_schedule {
  * These two leave the cause of a failure in device_error. */
 bool schedule_make(struct counter_schedule *schedule, const char *chip, const uint8_t *available,
                    bool may_patch);
-bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, size_t range, double *values);
+bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, size_t range,
+                       double *values);
 void schedule_free(struct counter_schedule *schedule);
 
 #endif

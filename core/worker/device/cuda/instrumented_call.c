@@ -77,13 +77,14 @@ static const char *compile(struct copy *copy, const struct launched_kernel *orig
     CUresult status = CUDA_SUCCESS;
     do {
         values[2] = sizeof log;
-        status = driver.cuModuleLoadDataEx(&copy->module, text, COUNT_OF(options), options, (void **)values);
+        status = driver.cuModuleLoadDataEx(&copy->module, text, COUNT_OF(options), options,
+                                           (void **)values);
     } while (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && lower_version(text));
     free(text);
     return status == CUDA_SUCCESS
                ? NULL
-               : arena_format(arena, "the driver does not compile a kernel's PTX (%d): %.*s", status,
-                              (int)strcspn(log, "\n"), log);
+               : arena_format(arena, "the driver does not compile a kernel's PTX (%d): %.*s",
+                              status, (int)strcspn(log, "\n"), log);
 }
 
 /* NVIDIA's headers alone may define a thousand. */
@@ -101,7 +102,9 @@ static void link_variables(const struct copy *copy, struct launched_kernel *orig
     for (size_t i = 0; i < copy->ptx.variable_count; i++) {
         struct variable_copy one = {0};
         const char *name = copy->ptx.variables[i];
-        if (is_used(&copy->ptx, name) && driver.cuModuleGetGlobal_v2(&one.original, &one.bytes, original->module, name) == CUDA_SUCCESS &&
+        if (is_used(&copy->ptx, name) &&
+            driver.cuModuleGetGlobal_v2(&one.original, &one.bytes, original->module, name) ==
+                CUDA_SUCCESS &&
             driver.cuModuleGetGlobal_v2(&one.copy, NULL, copy->module, name) == CUDA_SUCCESS)
             *ARENA_APPEND(arena, original->variables, original->variable_count) = one;
     }
@@ -126,12 +129,15 @@ static const char *substitute(struct copy *copy, struct launched_kernel *origina
     const char *problem = compile(copy, original, arena);
     CUfunction function = NULL;
     if (problem || driver.cuModuleGetFunction(&function, copy->module, name) != CUDA_SUCCESS ||
-        driver.cuModuleGetGlobal_v2(&copy->on_gpu, NULL, copy->module, PROBES_VARIABLE) != CUDA_SUCCESS)
+        driver.cuModuleGetGlobal_v2(&copy->on_gpu, NULL, copy->module, PROBES_VARIABLE) !=
+            CUDA_SUCCESS)
         return problem ? problem : "the driver does not load a kernel's instrumented copy";
-    if (attribute_of(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) < extent_of(original->facts.block))
+    if (attribute_of(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) <
+        extent_of(original->facts.block))
         return "a kernel's instrumented copy needs too many registers";
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        driver.cuFuncSetAttribute(function, settings[i], attribute_of(original->function, settings[i]));
+        driver.cuFuncSetAttribute(function, settings[i],
+                                  attribute_of(original->function, settings[i]));
     link_variables(copy, original, arena);
     original->substitute = function;
     copy->probes = arena_take(arena, probes_bytes(&copy->ptx), 1);
@@ -144,7 +150,9 @@ static const char *substitute(struct copy *copy, struct launched_kernel *origina
 
 static size_t log_bytes_of(const struct copy *copy, size_t block)
 {
-    return copy->probes->blocks[block].runs ? LOGGED_RUNS * copy->ptx.blocks[block].access_count * RUN_BYTES : 0;
+    return copy->probes->blocks[block].runs
+               ? LOGGED_RUNS * copy->ptx.blocks[block].access_count * RUN_BYTES
+               : 0;
 }
 
 static bool make_log(struct copy *copy)
@@ -173,7 +181,8 @@ static bool set_probes(struct copy *copy, enum stage stage)
     for (size_t i = 0; i < MOST_MULTIPROCESSORS; i++)
         copy->probes->clocks[i].first = UINT64_MAX;
     return (stage != LOG_ADDRESSES || make_log(copy)) &&
-           (driver.cuMemcpyHtoD_v2(copy->on_gpu, copy->probes, probes_bytes(&copy->ptx)) == CUDA_SUCCESS ||
+           (driver.cuMemcpyHtoD_v2(copy->on_gpu, copy->probes, probes_bytes(&copy->ptx)) ==
+                CUDA_SUCCESS ||
             device_fail("the probes cannot be set"));
 }
 
@@ -197,7 +206,8 @@ static bool read_findings(struct copy *copy, struct arena *arena)
         return true;
     }
     char *log = allocate_zeroed(copy->log_bytes + 1, 1);
-    const bool fine = !copy->log_bytes || driver.cuMemcpyDtoH_v2(log, copy->log, copy->log_bytes) == CUDA_SUCCESS;
+    const bool fine =
+        !copy->log_bytes || driver.cuMemcpyDtoH_v2(log, copy->log, copy->log_bytes) == CUDA_SUCCESS;
     struct block_findings *blocks = arena_take(arena, ptx->block_count, sizeof *blocks);
     for (size_t b = 0; b < ptx->block_count; b++) {
         const struct block_probe *probe = &copy->probes->blocks[b];
@@ -225,7 +235,8 @@ static bool run_stage(const struct timed_work *work, struct launched_kernels *la
     fine = fine && call_and_wait(work);
     launches_follow(NULL);
     for (size_t i = 0; fine && i < count; i++)
-        fine = driver.cuMemcpyDtoH_v2(copies[i].probes, copies[i].on_gpu, probes_bytes(&copies[i].ptx)) == CUDA_SUCCESS ||
+        fine = driver.cuMemcpyDtoH_v2(copies[i].probes, copies[i].on_gpu,
+                                      probes_bytes(&copies[i].ptx)) == CUDA_SUCCESS ||
                device_fail("the probes cannot be read");
     return fine;
 }

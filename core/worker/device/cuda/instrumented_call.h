@@ -11,7 +11,8 @@ struct instrumented_kernel {
     /* What was found. NULL if it could not be instrumented, and `problem` then says why. */
     const struct executed_work *work;
     const char *problem;
-    double balance; /* the time that a multiprocessor works on average, over the longest such time */
+    double
+        balance; /* the time that a multiprocessor works on average, over the longest such time */
 };
 
 /* The results are in the list's arena. False if the call fails. */

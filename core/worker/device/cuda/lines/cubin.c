@@ -52,14 +52,16 @@ bool cubin_has_kernel(struct span cubin, const char *name)
 }
 
 /* A subroutine that has no rows in a table would take the last row of what stands before it. */
-static void clear_inherited(struct span cubin, const Elf64_Shdr *text, const struct source_place **places)
+static void clear_inherited(struct span cubin, const Elf64_Shdr *text,
+                            const struct source_place **places)
 {
     const Elf64_Shdr *all = sections_of(cubin), *table = find_section(cubin, ".symtab", "");
     const size_t count = text->sh_size / INSTRUCTION_BYTES;
     for (size_t i = 0; table && i < table->sh_size / sizeof(Elf64_Sym); i++) {
         const Elf64_Sym *symbol = (const Elf64_Sym *)contents_of(cubin, table) + i;
         const size_t first = symbol->st_value / INSTRUCTION_BYTES;
-        if (symbol->st_shndx != text - all || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || !first || first >= count)
+        if (symbol->st_shndx != text - all || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
+            !first || first >= count)
             continue;
         const struct source_place *inherited = places[first - 1];
         for (size_t at = first; at < count && places[at] == inherited; at++)
@@ -88,8 +90,10 @@ static const struct source_place **read_table(struct span cubin, const char *nam
                     entry.r_offset, symbol->st_value + (uint64_t)entry.r_addend};
         }
     }
-    const struct span rows = {table ? contents_of(cubin, table) : cubin.data, table ? table->sh_size : 0};
-    const struct source_place **places = line_table_read(rows, anchors, count, text->sh_size / INSTRUCTION_BYTES, arena);
+    const struct span rows = {table ? contents_of(cubin, table) : cubin.data,
+                              table ? table->sh_size : 0};
+    const struct source_place **places =
+        line_table_read(rows, anchors, count, text->sh_size / INSTRUCTION_BYTES, arena);
     clear_inherited(cubin, text, places);
     return places;
 }

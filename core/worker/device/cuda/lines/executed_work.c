@@ -92,7 +92,8 @@ static size_t branch_before(const struct analysis *analysis, size_t block)
     is_queued[block] = true;
     for (size_t at = 0; at < count; at++) {
         const size_t own = queue[at];
-        const bool has_branch = ptx->blocks[own].next[0] != NO_BLOCK && ptx->blocks[own].next[1] != NO_BLOCK;
+        const bool has_branch =
+            ptx->blocks[own].next[0] != NO_BLOCK && ptx->blocks[own].next[1] != NO_BLOCK;
         if (analysis->blocks[own].lanes > THINNING * analysis->blocks[block].lanes) {
             found = has_branch ? own : found;
             break;
@@ -146,7 +147,8 @@ static void add_accesses(struct analysis *analysis, size_t number)
 
 static bool is_arithmetic(const struct ptx_instruction *one)
 {
-    static const char *const operations[] = {"add.", "sub.", "mul.", "fma.", "div.", "rcp.", "sqrt.", "rsqrt."};
+    static const char *const operations[] = {"add.", "sub.", "mul.",  "fma.",
+                                             "div.", "rcp.", "sqrt.", "rsqrt."};
     for (size_t i = 0; i < COUNT_OF(operations); i++)
         if (starts_with(one->opcode, operations[i]))
             return true;
@@ -168,8 +170,8 @@ static void count_instruction(struct analysis *analysis, size_t index,
                  fmax(0, 1 - block->lanes / analysis->blocks[analysis->ptx->entry].lanes);
     work->branch = analysis->branches[origin->block];
     if (sass_kind_of(one) == SASS_LOCAL)
-        work->traffic.local_sectors += work->instructions * WARP_LANES * sass_access_bytes(one) /
-                                       SECTOR_BYTES;
+        work->traffic.local_sectors +=
+            work->instructions * WARP_LANES * sass_access_bytes(one) / SECTOR_BYTES;
     const double share = block->runs / (double)line->count;
     if (ptx_has(origin, "mma") || ptx_has(origin, "mma_async"))
         work->tensor_instructions = share;

@@ -1,4 +1,5 @@
-/* What each machine instruction of a kernel does in one call, worked out from the probes in its PTX.
+/* What each machine instruction of a kernel does in one call, worked out from the probes in its
+ * PTX.
  */
 #ifndef PERFLAB_WORKER_DEVICE_CUDA_LINES_EXECUTED_WORK_H
 #define PERFLAB_WORKER_DEVICE_CUDA_LINES_EXECUTED_WORK_H

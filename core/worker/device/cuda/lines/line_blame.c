@@ -43,8 +43,8 @@ static enum resource resource_of(const struct gpu_instruction *instruction)
 
 /* A wait is sampled where the value is used. It counts for the instructions that have set those
  * scoreboards since the last such wait, perhaps in the previous round of a loop. */
-static void blame_producers(const struct kernel_code *code, size_t user, enum resource awaited, double time,
-                            struct blamed_instruction *blamed)
+static void blame_producers(const struct kernel_code *code, size_t user, enum resource awaited,
+                            double time, struct blamed_instruction *blamed)
 {
     const bool of_memory = awaited == MEMORY;
     unsigned open = sass_waits_for(&code->instructions[user]), set = 0;
@@ -80,7 +80,10 @@ static enum resource busiest_in_queue(const struct kernel_profile *kernel)
     struct executed_work sum = {0};
     for (size_t i = 0; kernel->work && i < kernel->code.count; i++)
         add_executed_work(&sum, &kernel->work[i]);
-    return sum.traffic.shared_cycles > fmax(CONVERSION_CYCLES * sum.conversions, sum.traffic.cache_lines) ? SHARED : UNITS;
+    return sum.traffic.shared_cycles >
+                   fmax(CONVERSION_CYCLES * sum.conversions, sum.traffic.cache_lines)
+               ? SHARED
+               : UNITS;
 }
 
 static void take_samples(const struct kernel_profile *kernel, struct blamed_instruction *blamed)
@@ -94,8 +97,10 @@ static void take_samples(const struct kernel_profile *kernel, struct blamed_inst
     }
     for (size_t i = 0; i < code->count; i++) {
         const double *samples = kernel->samples[i];
-        blamed[i].time[UNITS] += samples[STATE_ISSUING] * (1 + behind / fmax(issuing, 1)) + samples[STATE_AWAITS_UNIT];
-        blamed[i].time[queued == SHARED ? SHARED : resource_of(&code->instructions[i])] += samples[STATE_AWAITS_SHARED_QUEUE];
+        blamed[i].time[UNITS] +=
+            samples[STATE_ISSUING] * (1 + behind / fmax(issuing, 1)) + samples[STATE_AWAITS_UNIT];
+        blamed[i].time[queued == SHARED ? SHARED : resource_of(&code->instructions[i])] +=
+            samples[STATE_AWAITS_SHARED_QUEUE];
         blamed[i ? i - 1 : 0].time[OTHER_WARPS] += samples[STATE_AWAITS_WARPS];
         if (samples[STATE_AWAITS_MEMORY_QUEUE] > 0)
             blamed[last_access(code, i)].time[MEMORY] += samples[STATE_AWAITS_MEMORY_QUEUE];
@@ -119,9 +124,10 @@ static double load_on(enum resource resource, const struct executed_work *work)
 static double waste_of(enum resource resource, enum cause cause, const struct traffic *traffic)
 {
     if (resource == SHARED)
-        return cause == CAUSE_BANK_CONFLICTS ? traffic->shared_cycles - traffic->fewest_shared_cycles
-               : cause == CAUSE_ATOMICS      ? traffic->shared_atomic_cycles
-                                             : 0;
+        return cause == CAUSE_BANK_CONFLICTS
+                   ? traffic->shared_cycles - traffic->fewest_shared_cycles
+               : cause == CAUSE_ATOMICS ? traffic->shared_atomic_cycles
+                                        : 0;
     if (cause == CAUSE_UNCOALESCED && traffic->sectors > UNCOALESCED * traffic->fewest_sectors)
         return SECTOR_CYCLES * (traffic->sectors - traffic->fewest_sectors);
     return cause == CAUSE_SPILLS    ? SECTOR_CYCLES * traffic->local_sectors
@@ -173,7 +179,8 @@ static double time_of(const struct blamed_instruction *one)
     return time;
 }
 
-static void add_blame(struct blamed_instruction *sum, const struct blamed_instruction *more, double times)
+static void add_blame(struct blamed_instruction *sum, const struct blamed_instruction *more,
+                      double times)
 {
     for (enum resource resource = 0; resource < RESOURCES; resource++)
         sum->time[resource] += times * more->time[resource];
@@ -189,7 +196,9 @@ static double calls_at(const struct kernel_profile *kernel, size_t i)
     if (sass_kind_of(one) != SASS_CALL || !one->place ||
         (origin && ptx_has(origin, "call") && !strstr(origin->operands, "__")))
         return 0;
-    return kernel->samples ? kernel->samples[i][STATE_ISSUING] : kernel->work ? kernel->work[i].instructions : 0;
+    return kernel->samples ? kernel->samples[i][STATE_ISSUING]
+           : kernel->work  ? kernel->work[i].instructions
+                           : 0;
 }
 
 /* Those subroutines have no lines, so their time goes to their calls. */
@@ -244,7 +253,8 @@ static void add_to_line(struct totals *totals, const struct kernel_profile *kern
 {
     struct line_total *total = line_of(totals, kernel->name, kernel->code.instructions[i].place);
     total->line.share += scale * time_of(one);
-    total->line.lost[CAUSE_LATENCY] += scale * fmin(one->latency, one->time[MEMORY] + one->time[SHARED]);
+    total->line.lost[CAUSE_LATENCY] +=
+        scale * fmin(one->latency, one->time[MEMORY] + one->time[SHARED]);
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         total->line.lost[cause] += scale * one->lost[cause];
     const double lost = scale * (one->lost[CAUSE_UNCOALESCED] + one->lost[CAUSE_BANK_CONFLICTS] +
@@ -288,7 +298,8 @@ void put_gpu_lines(const struct kernel_profile *kernels, size_t count, const cha
     struct totals totals = {.source.given = source};
     for (size_t i = 0; i < count; i++)
         add_kernel(&totals, &kernels[i]);
-    struct hot_lines lines = {arena_take(&totals.arena, totals.count + 1, sizeof *lines.items), .count = totals.count};
+    struct hot_lines lines = {arena_take(&totals.arena, totals.count + 1, sizeof *lines.items),
+                              .count = totals.count};
     for (size_t i = 0; i < totals.count; i++)
         lines.items[i] = totals.lines[i]->line;
     for (size_t i = 0; i < count; i++)

@@ -8,8 +8,8 @@
  * has no other warp to issue from. */
 enum warp_state {
     STATE_ISSUING,
-    STATE_BEHIND_OTHERS, /* any wait, while another warp issues */
-    STATE_AWAITS_UNIT,   /* or an earlier instruction's result, or its own fetch */
+    STATE_BEHIND_OTHERS,       /* any wait, while another warp issues */
+    STATE_AWAITS_UNIT,         /* or an earlier instruction's result, or its own fetch */
     STATE_AWAITS_MEMORY,       /* a result from global or local memory */
     STATE_AWAITS_MEMORY_QUEUE, /* room for such a request, or the end of its stores */
     STATE_AWAITS_SHARED,       /* a result from shared memory or a special function */

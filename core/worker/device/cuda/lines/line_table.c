@@ -72,10 +72,11 @@ static bool read_header(struct cursor *unit, struct arena *arena, struct header 
     for (const char *name = NULL; *(name = read_name(&own));) {
         const uint64_t folder = read_leb128(&own, false) - 1;
         read_leb128(&own, false);
-        *ARENA_APPEND(arena, header->files, header->file_count) = (struct source_place){
-            folder < folder_count && *name != '/' ? arena_format(arena, "%s/%s", folders[folder], name)
-                                                  : arena_copy(arena, name),
-            .file_bytes = read_leb128(&own, false)};
+        *ARENA_APPEND(arena, header->files, header->file_count) =
+            (struct source_place){folder < folder_count && *name != '/'
+                                      ? arena_format(arena, "%s/%s", folders[folder], name)
+                                      : arena_copy(arena, name),
+                                  .file_bytes = read_leb128(&own, false)};
     }
     return version <= NEWEST_VERSION && header->line_range;
 }
@@ -96,16 +97,19 @@ struct sequence {
     size_t row_count;
 };
 
-/* A row holds up to the next, so of several at one address the last does, which is the innermost. */
+/* A row holds up to the next, so of several at one address the last does, which is the innermost.
+ */
 static void add_row(const struct reader *reader, const struct header *header, struct sequence *own)
 {
     if (!own->is_of_kernel)
         return;
     for (uint64_t i = own->last_address / INSTRUCTION_BYTES;
-         own->row_count && i < own->address / INSTRUCTION_BYTES && i < reader->instruction_count; i++)
+         own->row_count && i < own->address / INSTRUCTION_BYTES && i < reader->instruction_count;
+         i++)
         reader->places[i] = own->rows[own->row_count - 1];
     struct source_place *row = arena_take(reader->arena, 1, sizeof *row);
-    *row = own->file - 1 < header->file_count ? header->files[own->file - 1] : (struct source_place){.file = ""};
+    *row = own->file - 1 < header->file_count ? header->files[own->file - 1]
+                                              : (struct source_place){.file = ""};
     row->line = (int)(own->line & INT32_MAX);
     row->caller = own->caller - 1 < own->row_count ? own->rows[own->caller - 1] : NULL;
     *ARENA_APPEND(reader->arena, own->rows, own->row_count) = row;
@@ -130,14 +134,17 @@ static void run_extended(const struct reader *reader, const struct header *heade
     }
 }
 
-static void run_program(const struct reader *reader, const struct header *header, struct cursor program)
+static void run_program(const struct reader *reader, const struct header *header,
+                        struct cursor program)
 {
     struct sequence own = {.file = 1, .line = 1};
     while (program.at < program.end) {
         const uint64_t opcode = read_fixed(&program, 1);
         if (opcode >= header->opcode_base) {
-            own.address += (opcode - header->opcode_base) / header->line_range * header->instruction_length;
-            own.line += (uint64_t)header->line_base + (opcode - header->opcode_base) % header->line_range;
+            own.address +=
+                (opcode - header->opcode_base) / header->line_range * header->instruction_length;
+            own.line +=
+                (uint64_t)header->line_base + (opcode - header->opcode_base) % header->line_range;
             add_row(reader, header, &own);
         } else if (opcode == 0) {
             run_extended(reader, header, &own, read_part(&program, read_leb128(&program, false)));
@@ -146,7 +153,8 @@ static void run_program(const struct reader *reader, const struct header *header
         } else if (opcode == DW_LNS_advance_pc) {
             own.address += read_leb128(&program, false) * header->instruction_length;
         } else if (opcode == DW_LNS_const_add_pc) {
-            own.address += (255 - header->opcode_base) / header->line_range * header->instruction_length;
+            own.address +=
+                (255 - header->opcode_base) / header->line_range * header->instruction_length;
         } else if (opcode == DW_LNS_fixed_advance_pc) {
             own.address += read_fixed(&program, 2);
         } else if (opcode == DW_LNS_advance_line) {
@@ -166,8 +174,12 @@ const struct source_place **line_table_read(struct span table, const struct tabl
                                             size_t anchor_count, size_t instruction_count,
                                             struct arena *arena)
 {
-    const struct reader reader = {table.data, anchors, anchor_count, instruction_count,
-                                  arena_take(arena, instruction_count + 1, sizeof(void *)), arena};
+    const struct reader reader = {table.data,
+                                  anchors,
+                                  anchor_count,
+                                  instruction_count,
+                                  arena_take(arena, instruction_count + 1, sizeof(void *)),
+                                  arena};
     for (struct cursor all = {reader.table, reader.table + table.bytes}; all.at < all.end;) {
         struct cursor unit = read_part(&all, read_fixed(&all, 4));
         struct header header;

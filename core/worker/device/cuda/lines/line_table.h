@@ -1,5 +1,6 @@
 /* Reads one kernel's rows from a cubin's DWARF line table. libdw cannot: NVIDIA numbers an inlined
- * row's caller within its own kernel, and libdw within the whole table, which gives a wrong line. */
+ * row's caller within its own kernel, and libdw within the whole table, which gives a wrong line.
+ */
 #ifndef PERFLAB_WORKER_DEVICE_CUDA_LINES_LINE_TABLE_H
 #define PERFLAB_WORKER_DEVICE_CUDA_LINES_LINE_TABLE_H
 

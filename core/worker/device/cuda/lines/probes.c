@@ -12,18 +12,19 @@
 static void add_prologue(struct strbuf *to)
 {
     strbuf_format(to, "\n.reg .pred %%pl_counts, %%pl_logs; .reg .b64 %%pl_log;\n" SCRATCH);
-    strbuf_add(to, "mov.u32 %pl_r0, %ctaid.z; mov.u32 %pl_r1, %nctaid.y; mov.u32 %pl_r2, %ctaid.y;\n"
-                   "mad.lo.u32 %pl_r0, %pl_r0, %pl_r1, %pl_r2;\n"
-                   "mov.u32 %pl_r1, %nctaid.x; mov.u32 %pl_r2, %ctaid.x;\n"
-                   "cvt.u64.u32 %pl_d0, %pl_r2; mad.wide.u32 %pl_d0, %pl_r0, %pl_r1, %pl_d0;\n"
-                   "mov.u32 %pl_r0, %tid.z; mov.u32 %pl_r1, %ntid.y; mov.u32 %pl_r2, %tid.y;\n"
-                   "mad.lo.u32 %pl_r0, %pl_r0, %pl_r1, %pl_r2;\n"
-                   "mov.u32 %pl_r3, %ntid.x; mov.u32 %pl_r2, %tid.x;\n"
-                   "mad.lo.u32 %pl_r0, %pl_r0, %pl_r3, %pl_r2; shr.u32 %pl_r0, %pl_r0, 5;\n"
-                   "mov.u32 %pl_r2, %ntid.z; mul.lo.u32 %pl_r1, %pl_r1, %pl_r2;\n"
-                   "mad.lo.u32 %pl_r1, %pl_r1, %pl_r3, 31; shr.u32 %pl_r1, %pl_r1, 5;\n"
-                   "cvt.u64.u32 %pl_d1, %pl_r1; cvt.u64.u32 %pl_d2, %pl_r0;\n"
-                   "mad.lo.u64 %pl_d0, %pl_d0, %pl_d1, %pl_d2;\n");
+    strbuf_add(to,
+               "mov.u32 %pl_r0, %ctaid.z; mov.u32 %pl_r1, %nctaid.y; mov.u32 %pl_r2, %ctaid.y;\n"
+               "mad.lo.u32 %pl_r0, %pl_r0, %pl_r1, %pl_r2;\n"
+               "mov.u32 %pl_r1, %nctaid.x; mov.u32 %pl_r2, %ctaid.x;\n"
+               "cvt.u64.u32 %pl_d0, %pl_r2; mad.wide.u32 %pl_d0, %pl_r0, %pl_r1, %pl_d0;\n"
+               "mov.u32 %pl_r0, %tid.z; mov.u32 %pl_r1, %ntid.y; mov.u32 %pl_r2, %tid.y;\n"
+               "mad.lo.u32 %pl_r0, %pl_r0, %pl_r1, %pl_r2;\n"
+               "mov.u32 %pl_r3, %ntid.x; mov.u32 %pl_r2, %tid.x;\n"
+               "mad.lo.u32 %pl_r0, %pl_r0, %pl_r3, %pl_r2; shr.u32 %pl_r0, %pl_r0, 5;\n"
+               "mov.u32 %pl_r2, %ntid.z; mul.lo.u32 %pl_r1, %pl_r1, %pl_r2;\n"
+               "mad.lo.u32 %pl_r1, %pl_r1, %pl_r3, 31; shr.u32 %pl_r1, %pl_r1, 5;\n"
+               "cvt.u64.u32 %pl_d1, %pl_r1; cvt.u64.u32 %pl_d2, %pl_r0;\n"
+               "mad.lo.u64 %pl_d0, %pl_d0, %pl_d1, %pl_d2;\n");
     strbuf_format(to, "ld.global.u64 %%pl_d3, [" AT "]; ld.global.u64 %%pl_d1, [" AT "];\n",
                   offsetof(struct probes, is_counting), offsetof(struct probes, warp_mask));
     strbuf_add(to, "popc.b64 %pl_r0, %pl_d1; shr.u64 %pl_d2, %pl_d0, %pl_r0;\n"
@@ -47,11 +48,12 @@ static void add_clock(struct strbuf *to, const char *guard, const char *operatio
     add_election(to);
     if (*guard)
         strbuf_format(to, "setp.eq.and.u32 %%pl_p, %%pl_r1, 0, %s;\n", guard);
-    strbuf_format(to,
-                  "mov.u32 %%pl_r0, %%smid; and.b32 %%pl_r0, %%pl_r0, %d;\n"
-                  "mov.u64 %%pl_d0, " PROBES_VARIABLE "; mad.wide.u32 %%pl_d0, %%pl_r0, %zu, %%pl_d0;\n"
-                  "mov.u64 %%pl_d1, %%clock64; @%%pl_p red.global.%s.u64 [%%pl_d0+%zu], %%pl_d1; }\n",
-                  MOST_MULTIPROCESSORS - 1, sizeof((struct probes *)0)->clocks[0], operation, offset);
+    strbuf_format(
+        to,
+        "mov.u32 %%pl_r0, %%smid; and.b32 %%pl_r0, %%pl_r0, %d;\n"
+        "mov.u64 %%pl_d0, " PROBES_VARIABLE "; mad.wide.u32 %%pl_d0, %%pl_r0, %zu, %%pl_d0;\n"
+        "mov.u64 %%pl_d1, %%clock64; @%%pl_p red.global.%s.u64 [%%pl_d0+%zu], %%pl_d1; }\n",
+        MOST_MULTIPROCESSORS - 1, sizeof((struct probes *)0)->clocks[0], operation, offset);
 }
 
 /* The run's number is in %pl_r3 of the first active lane. A hash again picks among neighbours. */
@@ -79,13 +81,15 @@ static void add_block_probe(struct strbuf *to, const struct ptx_block *block, si
         add_prologue(to);
     if (block->starts_function && block->is_in_kernel)
         add_clock(to, "", "min", offsetof(struct probes, clocks[0].first));
-    strbuf_format(to, SCRATCH "mov.pred %%pl_logs, 0; @!%%pl_counts bra.uni $pl_skip%zu;\n", number);
+    strbuf_format(to, SCRATCH "mov.pred %%pl_logs, 0; @!%%pl_counts bra.uni $pl_skip%zu;\n",
+                  number);
     add_election(to);
     strbuf_format(to,
                   "popc.b32 %%pl_r2, %%pl_r0; cvt.u64.u32 %%pl_d0, %%pl_r2; mov.u32 %%pl_r3, 0;\n"
                   "@%%pl_p red.global.add.u64 [" AT "], %%pl_d0;\n"
                   "@%%pl_p atom.global.add.u32 %%pl_r3, [" AT "], 1;\n",
-                  at + offsetof(struct block_probe, lanes), at + offsetof(struct block_probe, runs));
+                  at + offsetof(struct block_probe, lanes),
+                  at + offsetof(struct block_probe, runs));
     if (block->access_count)
         add_choice_of_run(to, at, block->access_count);
     strbuf_format(to, "$pl_skip%zu: }\n", number);
@@ -107,13 +111,14 @@ static void add_access_probe(struct strbuf *to, const struct ptx_instruction *on
     if (is_short)
         strbuf_add(to, "and.b64 %pl_d0, %pl_d0, 0xffffff;\n");
     if (access->space == SPACE_GENERIC)
-        strbuf_format(to,
-                      "isspacep.shared %%pl_p, %%pl_d0; isspacep.local %%pl_q, %%pl_d0;\n"
-                      "@%%pl_p or.b64 %%pl_d0, %%pl_d0, %llu; @%%pl_q or.b64 %%pl_d0, %%pl_d0, %llu;\n",
-                      (unsigned long long)IN_SHARED_MEMORY, (unsigned long long)IN_LOCAL_MEMORY);
-    strbuf_format(to,
-                  "and.pred %%pl_p, %%pl_logs, %s; @%%pl_p st.global.u64 [%%pl_log+%zu], %%pl_d0; }\n",
-                  *one->guard ? one->guard : "%pl_logs", number * WARP_LANES * sizeof(uint64_t));
+        strbuf_format(
+            to,
+            "isspacep.shared %%pl_p, %%pl_d0; isspacep.local %%pl_q, %%pl_d0;\n"
+            "@%%pl_p or.b64 %%pl_d0, %%pl_d0, %llu; @%%pl_q or.b64 %%pl_d0, %%pl_d0, %llu;\n",
+            (unsigned long long)IN_SHARED_MEMORY, (unsigned long long)IN_LOCAL_MEMORY);
+    strbuf_format(
+        to, "and.pred %%pl_p, %%pl_logs, %s; @%%pl_p st.global.u64 [%%pl_log+%zu], %%pl_d0; }\n",
+        *one->guard ? one->guard : "%pl_logs", number * WARP_LANES * sizeof(uint64_t));
 }
 
 struct copier {
@@ -141,7 +146,8 @@ char *ptx_with_probes(const struct ptx_kernel *kernel)
 {
     struct copier copier = {kernel, .copied = kernel->text};
     strbuf_format(copy_up_to(&copier, kernel->header_end),
-                  "\n.visible .global .align 128 .b8 " PROBES_VARIABLE "[%zu];", probes_bytes(kernel));
+                  "\n.visible .global .align 128 .b8 " PROBES_VARIABLE "[%zu];",
+                  probes_bytes(kernel));
     for (size_t b = 0; b < kernel->block_count; b++) {
         const struct ptx_block *block = &kernel->blocks[b];
         add_block_probe(copy_up_to(&copier, block->start), block, b);

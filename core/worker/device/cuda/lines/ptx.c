@@ -69,7 +69,8 @@ static int bytes_of(const char *opcode)
     for (const char *at = opcode; (at = strchr(at, '.'));) {
         const size_t letters = strspn(++at, "bfsuv");
         char *end = NULL;
-        const long number = letters && is_one_of(at[letters], DIGITS) ? strtol(at + letters, &end, 10) : 0;
+        const long number =
+            letters && is_one_of(at[letters], DIGITS) ? strtol(at + letters, &end, 10) : 0;
         if (number && *at == 'v')
             count = number;
         else if (number)
@@ -136,7 +137,8 @@ static struct ptx_instruction *add_instruction(struct reader *reader, const char
     one->operands = copy_range(reader, at, at < end ? (size_t)(end - at) : 0);
     one->access = access_of(reader, one);
     kernel->blocks[one->block].count++;
-    kernel->blocks[one->block].polls |= ptx_has(one, "try_wait") || ptx_has(one, "test_wait") || ptx_has(one, "nanosleep");
+    kernel->blocks[one->block].polls |=
+        ptx_has(one, "try_wait") || ptx_has(one, "test_wait") || ptx_has(one, "nanosleep");
     kernel->blocks[one->block].access_count += one->access.kind != ACCESS_NONE;
     return one;
 }
@@ -170,13 +172,15 @@ static void link_blocks(struct ptx_kernel *kernel, size_t first, const struct ma
     }
 }
 
-/* Inline assembly may use one label in several scopes. Its jumps are then all linked to the last. */
+/* Inline assembly may use one label in several scopes. Its jumps are then all linked to the last.
+ */
 static const char *read_body(struct reader *reader, const char *at, bool is_kernel)
 {
     struct ptx_kernel *kernel = reader->kernel;
     const size_t first = kernel->block_count;
     struct map labels = {0};
-    add_block(reader, at + 1, (struct ptx_block){.starts_function = true, .is_in_kernel = is_kernel});
+    add_block(reader, at + 1,
+              (struct ptx_block){.starts_function = true, .is_in_kernel = is_kernel});
     bool is_ended = false;
     int depth = 1;
     for (at = skip_space(at + 1); *at && depth > 0; at = skip_space(at)) {
@@ -199,7 +203,8 @@ static const char *read_body(struct reader *reader, const char *at, bool is_kern
             continue;
         }
         const char *end = find_any(at, ";");
-        kernel->has_indirect_calls |= starts_with(at, ".callprototype") || starts_with(at, ".calltargets");
+        kernel->has_indirect_calls |=
+            starts_with(at, ".callprototype") || starts_with(at, ".calltargets");
         if (!is_one_of(*at, ".;"))
             is_ended |= is_jump(add_instruction(reader, at, end));
         at = end + (*end != '\0');

@@ -58,8 +58,9 @@ static void read_from_disk(struct user_source *source, struct source_file *file,
         return;
     file->path = arena_adopt(&source->arena, real);
     /* Code is not compiled again when its statements move in the experiment file. */
-    const bool is_left_out = is_system_file(file->path) || text_equal(strrchr(file->path, '.'), ".ini") || strstr(file->path, "/site-packages/") ||
-                              strstr(file->path, "/dist-packages/");
+    const bool is_left_out =
+        is_system_file(file->path) || text_equal(strrchr(file->path, '.'), ".ini") ||
+        strstr(file->path, "/site-packages/") || strstr(file->path, "/dist-packages/");
     file->owner = is_left_out ? OWNER_LIBRARY : OWNER_USER;
     size_t bytes = 0;
     char *text = is_left_out ? NULL : read_file(file->path, LARGEST_SOURCE, &bytes);
