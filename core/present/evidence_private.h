@@ -11,7 +11,7 @@ void evidence_note_text(struct evidence *evidence, const char *name, double numb
 /* The case's, or its kernel's; NaN if there is none. */
 double evidence_metric(const struct evidence *evidence, const char *name);
 
-/* `seconds` is the time in which the GPU works. */
-void note_call_figures(struct evidence *evidence, double seconds);
+/* `working` is the time in which the GPU works. */
+void note_call_figures(struct evidence *evidence, double working);
 
 #endif

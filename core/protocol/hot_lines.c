@@ -61,6 +61,11 @@ struct hot_lines hot_lines_read(const json_t *record, struct arena *arena)
     return lines;
 }
 
+const char *hot_lines_problem(const json_t *record)
+{
+    return get_text(record, "lines_problem");
+}
+
 static int by_falling_share(const void *a, const void *b)
 {
     return ORDER(((const struct hot_line *)b)->share, ((const struct hot_line *)a)->share);

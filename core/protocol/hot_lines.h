@@ -65,6 +65,8 @@ struct hot_lines hot_lines_read(const json_t *record, struct arena *arena);
 void hot_lines_keep_hottest(struct hot_lines *lines);
 /* The line that starts here, as it is stored: without the blanks around it, and cut short. */
 const char *hot_line_text(const char *start, struct arena *arena);
+/* Why some or all of them could not be found; or "". */
+const char *hot_lines_problem(const json_t *record);
 void hot_lines_put(const struct hot_lines *lines, json_t *record);
 /* Without what is lost. */
 json_t *hot_line_json(const struct hot_line *line);

@@ -119,8 +119,8 @@ void adopt_lines(json_t *record, const json_t *found, const char *config_path)
     adopt_kernels(record, found);
     adopt_metrics(record, found);
     json_object_del(record, "lines_problem");
-    if (*get_text(found, "lines_problem"))
-        note_lack_of_lines(record, get_text(found, "lines_problem"));
+    if (*hot_lines_problem(found))
+        note_lack_of_lines(record, hot_lines_problem(found));
     arena_free(&arena);
 }
 

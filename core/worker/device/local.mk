@@ -43,7 +43,8 @@ libworker_a_SOURCES += \
 	core/worker/device/cuda/cuda_profilers.c \
 	core/worker/device/cuda/cuda_timing.c \
 	core/worker/device/cuda/cuda_trace.c \
-	core/worker/device/cuda/cupti_library.c core/worker/device/cuda/cupti_library.h
+	core/worker/device/cuda/cupti_library.c core/worker/device/cuda/cupti_library.h \
+	core/worker/device/cuda/profiled_call.c
 if HAVE_CUPTI
 libworker_a_SOURCES += \
 	core/worker/device/cuda/cuda_lines.c \
