@@ -118,7 +118,9 @@ static struct finding choose_among_kernels(const struct finding *call,
     if ((is_of_whole_call(call->rule) || is_of_passes) && (!is_notable || call->gain >= gain))
         return *call;
     struct finding chosen = is_notable ? *worst : *kernels;
-    if (!is_notable && !(chosen.evidence.kernel->share >= MAIN_KERNEL_SHARE))
+    const bool lacks_counters = value_of("is_instrumented", &chosen.evidence) >
+                                value_of("is_instrumented", &call->evidence);
+    if (!is_notable && (lacks_counters || !(chosen.evidence.kernel->share >= MAIN_KERNEL_SHARE)))
         return *call;
     if (chosen.gain > 0)
         chosen.gain = within_roofs(1 / (1 - loss_to(chosen.rule->limiter, kernels, count)), call);
@@ -133,7 +135,8 @@ static struct finding finding_of(const struct outcome *outcome)
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].metric_count)
             *APPEND(kernels, count) = finding_from(kernel_evidence_of(outcome, &list->items[i]));
-    if (count)
+    /* A kernel that runs beside others need not fill the GPU alone. */
+    if (count && runs_in_series(outcome))
         finding = choose_among_kernels(&finding, kernels, count);
     free(kernels);
     return finding;

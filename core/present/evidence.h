@@ -22,6 +22,8 @@ struct evidence {
 struct evidence evidence_of(const struct outcome *outcome);
 struct evidence kernel_evidence_of(const struct outcome *outcome,
                                    const struct kernel_facts *kernel);
+/* Whether its kernels are known to run one after another. */
+bool runs_in_series(const struct outcome *outcome);
 /* A name_lookup for a figure, or else a metric. False if it is unknown. */
 bool evidence_find(const void *evidence, const char *name, struct operand *value);
 

@@ -7,6 +7,8 @@
 
 /* A kernel that takes this share of a call's time is taken to represent the call. */
 #define MAIN_SHARE 0.6
+/* The sum of its kernels' times, over a call's. */
+#define OVERLAPPING 1.2
 
 enum {
     WARP_LANES = 32,
@@ -201,6 +203,13 @@ static void note_figures(struct evidence *evidence, double seconds)
     note_stalls(evidence);
 }
 
+bool runs_in_series(const struct outcome *outcome)
+{
+    const struct kernel_list *kernels = outcome_kernels(outcome);
+    return kernels->count &&
+           kernels->items->seconds / kernels->items->share <= OVERLAPPING * outcome->seconds.median;
+}
+
 void note_call_figures(struct evidence *evidence, double working)
 {
     const struct outcome *outcome = evidence->outcome;
@@ -217,6 +226,7 @@ void note_call_figures(struct evidence *evidence, double working)
         main = kernels->items[i].share > main->share ? &kernels->items[i] : main;
     const double busy = main ? main->seconds / main->share : NAN;
     evidence_note(evidence, "between_kernels", 1 - busy / seconds);
+    evidence_note(evidence, "in_series", runs_in_series(outcome));
     evidence_note(evidence, "is_untraced", isnan(busy));
     if (main && (main->share >= MAIN_SHARE || kernels->count == 1))
         note_shape(evidence, main);
@@ -238,6 +248,7 @@ struct evidence kernel_evidence_of(const struct outcome *outcome, const struct k
     evidence_note(&evidence, "to_the_roof", fmax(1, seconds / least));
     evidence_note(&evidence, "launches", kernel->launches);
     evidence_note(&evidence, "launch_bound", seconds < kernel->launches * launch);
+    evidence_note(&evidence, "in_series", runs_in_series(outcome));
     evidence_note(&evidence, "is_timed_with_host", false);
     evidence_note(&evidence, "is_f32", text_equal(outcome->record->work.unit, "f32"));
     note_shape(&evidence, kernel);

@@ -21,8 +21,7 @@
 #define COALESCED "max(1 / coalescing, sectors_per_request * (coalescing <= 0.2))"
 #define UNCOALESCED_ACCESS                                                                         \
     "uncoalesced access limits it", "A warp's request touches {sectors_per_request:#} sectors, "   \
-                                    "and uses {coalescing:%} of their "                            \
-                                    "bytes."
+                                    "and uses {coalescing:%} of their bytes."
 #define DIVERGENCE                                                                                 \
     "divergence limits it", "On average {lanes:%} of a warp's lanes take part in an instruction."
 #define INSTRUMENTED "is_instrumented and "
@@ -47,13 +46,13 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"arithmetic", "arithmetic_roof >= 0.8", NULL,
      "arithmetic limits it", ""},
 
-    /* From the kernels. Several small ones may run side by side, which only counters tell. */
+    /* From the kernels. Several small ones may run side by side. */
     {"launch", "launches > 1 and longest_launch < 1.5 * launch_seconds", UP_TO_THE_ROOF,
      "launch cost limits it",
      "A call makes {launches:#} launches of {seconds_each:s} each, and an empty kernel takes "
      "{launch_seconds:s}."},
     {"small-grid", "blocks <= multiprocessors / 2 and main_share >= 0.6 and "
-                   "(launches == 1 or active < 0.6)", UP_TO_THE_ROOF,
+                   "(launches == 1 or in_series or active < 0.6)", UP_TO_THE_ROOF,
      "its grid is too small",
      "It is {blocks:#} x {threads:#} threads, for {multiprocessors:#} multiprocessors."},
 

@@ -109,6 +109,14 @@ END
         | .lines = [{file: "k.cu", line: 1, function: "sound", share: 0.6}, {file: "k.cu", line: 2, function: "split", share: 0.4}]'
     same "$(cases '.[0] | [.limiter, (.estimated_gain * 100 | round), (.kernels | map([.limiter, .estimated_gain])), (.lines | map([.line, .cause]))]')" \
         '["divergence",143,[["arithmetic",null],["divergence",4]],[[2,"divergence"],[1,"unknown"]]]'
+    edit out/cases.jsonl '.kernels[].seconds *= 2'
+    same "$(limiters)" arithmetic
+}
+
+@test "small grids are accused without counters only if they run one after another" {
+    diagnosed '(1e-3, 8e-3) as $all | slow("\($all)") | .metrics.launches = 8
+        | kernel({launches: 8, grid: [8, 1, 1], seconds: $all})'
+    same "$(limiters)" "small-grid unknown"
 }
 
 @test "a tiled product that keeps L2 busy is not accused, and one that issues too seldom is" {

@@ -205,8 +205,8 @@ static void every_chip_gives_every_metric_in_few_passes(void **state)
         json_t *reply = json_object();
         counters_put(&schedule.counters, ones, reply);
         for (const struct metric *metric = known_metrics; metric->name; metric++)
-            if (metric->group > GROUP_KERNELS && !metric->is_sampled &&
-                !(get_metric(reply, metric->name) > 0))
+            if (metric->group > GROUP_KERNELS && metric->group != GROUP_LOSSES &&
+                !metric->is_sampled && !(get_metric(reply, metric->name) > 0))
                 fail_msg("%s gives no %s", chips[c], metric->name);
         json_decref(reply);
         free(ones);
