@@ -264,7 +264,8 @@ static void add_evidence(struct strbuf *to, const struct finding *finding)
     strbuf_free(&words);
 }
 
-static void add_remedy(struct strbuf *to, const struct finding *finding, double bound)
+static void add_remedy(struct strbuf *to, const struct finding *finding, const char *scope,
+                       double bound)
 {
     const double gain = finding->gain;
     if (finding->rule->gain)
@@ -272,7 +273,7 @@ static void add_remedy(struct strbuf *to, const struct finding *finding, double 
                       advice_on(finding->rule->limiter, finding->evidence.outcome->record->gpu));
     if (!(gain >= WORTH_SAYING) || !isfinite(gain))
         return;
-    strbuf_format(to, " The estimated gain is %.*fx", gain < 10, gain);
+    strbuf_format(to, " The estimated gain%s is %.*fx", scope, gain < 10, gain);
     if (isfinite(bound))
         strbuf_format(to, "; the roof allows at most %.*fx", bound < 10, bound);
     strbuf_add(to, ".");
@@ -323,7 +324,7 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
     if (has_line(rule->limiter))
         add_first_line(to, outcome);
     const struct evidence of_call = evidence_of(outcome);
-    add_remedy(to, &finding, is_below_roofs(rule) ? value_of("to_the_roof", &of_call) : NAN);
+    add_remedy(to, &finding, "", is_below_roofs(rule) ? value_of("to_the_roof", &of_call) : NAN);
 }
 
 void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome,
@@ -332,5 +333,5 @@ void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome,
     const struct finding finding = finding_from(kernel_evidence_of(outcome, kernel));
     strbuf_format(to, "%s.", finding.rule->reading);
     add_evidence(to, &finding);
-    add_remedy(to, &finding, NAN);
+    add_remedy(to, &finding, " of this kernel alone", NAN);
 }

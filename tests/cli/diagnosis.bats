@@ -109,6 +109,7 @@ END
         | .lines = [{file: "k.cu", line: 1, function: "sound", share: 0.6}, {file: "k.cu", line: 2, function: "split", share: 0.4}]'
     same "$(cases '.[0] | [.limiter, (.estimated_gain * 100 | round), (.kernels | map([.limiter, .estimated_gain])), (.lines | map([.line, .cause]))]')" \
         '["divergence",143,[["arithmetic",null],["divergence",4]],[[2,"divergence"],[1,"unknown"]]]'
+    contains "$(squeezed perflab explain out)" "The estimated gain of this kernel alone is 4.0x."
     edit out/cases.jsonl '.kernels[].seconds *= 2'
     same "$(limiters)" arithmetic
 }
