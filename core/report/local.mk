@@ -9,6 +9,6 @@ nodist_libcore_a_SOURCES += $(REPORT_ASSETS)
 CLEANFILES += $(REPORT_ASSETS)
 EXTRA_DIST += core/report/report.css core/report/report.js
 
-core/report/report_%.c: core/report/report.%
+core/report/report_%.c: core/report/report.% build-aux/embed.sh
 	@$(MKDIR_P) $(@D)
-	$(AM_V_GEN)$(EMBED) source report_$* $< >$@.tmp && mv $@.tmp $@
+	$(AM_V_GEN)$(EMBED) binary report_$* $< >$@.tmp && mv $@.tmp $@

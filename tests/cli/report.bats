@@ -26,6 +26,8 @@ in_browser() {
         "noisy (2 cases): " "132 multiprocessors" "memory 3.00 TB/s" "OpenBLAS 0.3" "n = 256, 1024, 4096"; do
         contains "$page" "$part"
     done
+    contains "$page" "<script>"$'\n'"$(<"$SOURCE/core/report/report.js")"
+    contains "$page" "<style>"$'\n'"$(<"$SOURCE/core/report/report.css")"
     same "$(grep -c '^<tr>' r/report.html)" 8
     same "$(find r -mindepth 1 -printf '%f\n' | sort | xargs)" "cases.jsonl config.ini report.html run.json"
 }
