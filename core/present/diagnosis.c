@@ -79,16 +79,20 @@ static struct finding finding_from(struct evidence evidence)
     return finding;
 }
 
+/* Less than its share of the GPU's work, if the GPU idles for a part of the call. */
+static double share_of_call(const struct finding *one)
+{
+    const struct kernel_facts *kernel = one->evidence.kernel;
+    return fmin(kernel->share, kernel->seconds / one->evidence.outcome->seconds.median);
+}
+
 /* The share of the call's time that its kernels lose to that limiter. */
 static double loss_to(const char *limiter, const struct finding *kernels, size_t count)
 {
     double loss = 0;
-    for (const struct finding *one = kernels; one < kernels + count; one++) {
-        const struct kernel_facts *kernel = one->evidence.kernel;
+    for (const struct finding *one = kernels; one < kernels + count; one++)
         if (text_equal(one->rule->limiter, limiter) && one->gain > 1)
-            loss += fmin(kernel->share, kernel->seconds / one->evidence.outcome->seconds.median) *
-                    (1 - 1 / one->gain);
-    }
+            loss += share_of_call(one) * (1 - 1 / one->gain);
     return fmin(loss, MOST_LOSS);
 }
 
@@ -120,7 +124,7 @@ static struct finding choose_among_kernels(const struct finding *call,
     struct finding chosen = is_notable ? *worst : *kernels;
     const bool lacks_counters = value_of("is_instrumented", &chosen.evidence) >
                                 value_of("is_instrumented", &call->evidence);
-    if (!is_notable && (lacks_counters || !(chosen.evidence.kernel->share >= MAIN_KERNEL_SHARE)))
+    if (!is_notable && (lacks_counters || !(share_of_call(&chosen) >= MAIN_KERNEL_SHARE)))
         return *call;
     if (chosen.gain > 0)
         chosen.gain = within_roofs(1 / (1 - loss_to(chosen.rule->limiter, kernels, count)), call);
@@ -132,11 +136,11 @@ static struct finding finding_of(const struct outcome *outcome)
     struct finding finding = finding_from(evidence_of(outcome)), *kernels = NULL;
     const struct kernel_list *list = outcome_kernels(outcome);
     size_t count = 0;
-    for (size_t i = 0; i < list->count; i++)
+    /* A kernel that runs beside others need not fill the GPU alone. */
+    for (size_t i = 0; i < list->count && runs_in_series(outcome); i++)
         if (list->items[i].metric_count)
             *APPEND(kernels, count) = finding_from(kernel_evidence_of(outcome, &list->items[i]));
-    /* A kernel that runs beside others need not fill the GPU alone. */
-    if (count && runs_in_series(outcome))
+    if (count)
         finding = choose_among_kernels(&finding, kernels, count);
     free(kernels);
     return finding;

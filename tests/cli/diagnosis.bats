@@ -114,6 +114,14 @@ END
     same "$(limiters)" arithmetic
 }
 
+@test "a kernel that takes little of a call's time does not stand for the call" {
+    diagnosed '(1e-6, 4e-4) as $each | slow("\($each)") | .metrics.launches = 2 | counted({})
+        | .metrics as $all | .kernels |= [.[0] + ({name: "a", share: 0.6}, {name: "b", share: 0.4})
+            | .seconds = 2 * .share * $each | .metrics = $all + {active_cycles: (.seconds * 1e9), issue_use: 0.9, dram_bytes: 1e3}]
+        | if $each > 1e-6 then .kernels[0].seconds = 6e-4 else . end'
+    same "$(cases 'map([.limiter, .kernels[0].limiter])')" '[["unknown","launch"],["arithmetic","arithmetic"]]'
+}
+
 @test "small grids are accused without counters only if they run one after another" {
     diagnosed '(1e-3, 8e-3) as $all | slow("\($all)") | .metrics.launches = 8
         | kernel({launches: 8, grid: [8, 1, 1], seconds: $all})'
