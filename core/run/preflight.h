@@ -1,4 +1,4 @@
-/* Compiles each of a file's own variants once, before anything is measured. */
+/* Compiles each of a file's own variants once, side by side, before anything is measured. */
 #ifndef PERFLAB_RUN_PREFLIGHT_H
 #define PERFLAB_RUN_PREFLIGHT_H
 

@@ -21,6 +21,7 @@ libcore_a_SOURCES += \
 	core/supervisor/thread_counts.c core/supervisor/thread_counts.h \
 	core/supervisor/waiting_workers.c core/supervisor/waiting_workers.h \
 	core/supervisor/worker_ask.c \
+	core/supervisor/worker_pool.c core/supervisor/worker_pool.h \
 	core/supervisor/worker_process.c core/supervisor/worker_process.h \
 	core/supervisor/worker_start.c core/supervisor/worker_start.h
 

@@ -3,12 +3,8 @@
 #define PERFLAB_TUNER_COMPILE_QUEUE_H
 
 #include "results/host.h"
-#include "supervisor/worker_process.h"
+#include "supervisor/worker_pool.h"
 #include "tuner/space.h"
-
-enum {
-    MOST_COMPILERS = 32
-};
 
 struct compile_queue {
     struct space *space;

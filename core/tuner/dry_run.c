@@ -3,11 +3,10 @@
 
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
+#include "supervisor/worker_pool.h"
 #include "tuner/chooser.h"
-#include "tuner/compile_queue.h"
 #include "util/memory.h"
 
-#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -52,58 +51,47 @@ union value *tuner_some_configuration(const struct plan_case *one)
     return values;
 }
 
-/* Workers that take the configurations of all cases in turn. */
-struct compilers {
-    const struct host *host;
-    struct compiler {
-        struct worker worker;
-        const struct plan_case *one; /* NULL while it is idle */
-        char *tuning;
-    } items[MOST_COMPILERS];
-    size_t count, sent;
+struct totals {
     size_t compiled, skipped, failed;
 };
 
-static void await_compiler(struct compilers *all, struct compiler *compiler)
+static void take_reply(void *context, const struct pool_job *job, const json_t *reply)
 {
-    const struct plan_case *one = compiler->one;
-    if (!one)
-        return;
-    json_t *reply = worker_receive(&compiler->worker, one->experiment->settings.timeout);
-    all->compiled += reply_is_ok(reply);
-    all->failed += reply_failed(reply);
+    struct totals *totals = context;
+    totals->compiled += reply_is_ok(reply);
+    totals->failed += reply_failed(reply);
     const bool skipped = reply && !reply_is_ok(reply) && !reply_failed(reply);
     /* Skips tend to have one cause, so only the first is shown. */
-    if (reply_failed(reply) || (skipped && all->skipped++ == 0)) {
-        char *text = case_text(one);
-        const bool is_tuned = !text_equal(compiler->tuning, "{}");
-        complain("%s: %s%s%s: %s: %s", one->experiment->name, text, is_tuned ? " " : "",
-                 is_tuned ? compiler->tuning : "", status_name(reply_status(reply)),
-                 reply_message(reply));
-        free(text);
-    }
-    json_decref(reply);
-    free(compiler->tuning);
-    compiler->one = NULL;
+    if (reply_failed(reply) || (skipped && totals->skipped++ == 0))
+        complain("%s: %s: %s", job->name, status_name(reply_status(reply)), reply_message(reply));
 }
 
-static void compile_case(struct compilers *all, const struct plan_case *one)
+static char *configuration_name(const struct plan_case *one, const union value *values)
+{
+    char *text = case_text(one), *tuning = case_tuning_text(one, values);
+    const bool is_tuned = !text_equal(tuning, "{}");
+    char *name = format_text("%s: %s%s%s", one->experiment->name, text, is_tuned ? " " : "",
+                             is_tuned ? tuning : "");
+    free(tuning);
+    free(text);
+    return name;
+}
+
+static void compile_case(struct worker_pool *pool, const struct host *host,
+                         const struct plan_case *one)
 {
     struct space space;
     struct chooser chooser;
     space_open(&space, one);
     chooser_open(&chooser, &space, TUNE_EXHAUSTIVE, 0);
     for (uint64_t point = 0; !interrupted() && chooser_next(&chooser, &point);) {
-        struct compiler *compiler = &all->items[all->sent++ % all->count];
-        await_compiler(all, compiler);
         const union value *values = space_values(&space, point);
-        struct request request = case_request(REQUEST_COMPILE, all->host, one, values);
+        struct request request = case_request(REQUEST_COMPILE, host, one, values);
         request.one.searching = one->searched;
         request.one.compiles_ahead = true;
-        worker_send(&compiler->worker, one->experiment->plugin, &request);
-        case_request_free(&request);
-        compiler->one = one;
-        compiler->tuning = case_tuning_text(one, values);
+        const struct pool_job job = {one, configuration_name(one, values),
+                                     one->experiment->settings.timeout};
+        pool_send(pool, job, request);
     }
     chooser_close(&chooser);
     space_close(&space);
@@ -116,7 +104,8 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
         return false;
     host->gpu.capability = capability;
     host->gpu.multiprocessors = USUAL_MULTIPROCESSORS;
-    struct compilers all = {.host = host, .count = (size_t)fmin(host->cpu.cores, MOST_COMPILERS)};
+    struct totals totals = {0};
+    struct worker_pool pool = {host->cpu.cores, take_reply, .context = &totals};
     bool has_opencl = false;
     for (size_t i = 0; i < plan->case_count; i++) {
         if (!is_chosen[i] || !plan->cases[i].variant->compiled)
@@ -124,17 +113,13 @@ bool tuner_compile_all(const struct plan *plan, const bool *is_chosen, int capab
         if (backend_info(plan->cases[i].variant->backend)->compiles_in_driver)
             has_opencl = true;
         else
-            compile_case(&all, &plan->cases[i]);
+            compile_case(&pool, host, &plan->cases[i]);
     }
-    for (size_t i = 0; i < all.count; i++) {
-        struct compiler *compiler = &all.items[(all.sent + i) % all.count];
-        await_compiler(&all, compiler);
-        worker_kill(&compiler->worker);
-    }
+    pool_finish(&pool);
     if (has_opencl)
         complain("the OpenCL variants are left out, since only their device can compile them");
     fprintf(stderr, "for sm_%d: %zu compiled, %zu skipped, %zu did not compile\n", capability,
-            all.compiled, all.skipped, all.failed);
+            totals.compiled, totals.skipped, totals.failed);
     host_free(host);
-    return all.failed == 0;
+    return totals.failed == 0;
 }

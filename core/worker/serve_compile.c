@@ -4,6 +4,7 @@
 #include "protocol/reply.h"
 #include "util/json.h"
 #include "util/strbuf.h"
+#include "worker/compile/command.h"
 #include "worker/device/backends.h"
 #include "worker/engines/engines.h"
 #include "worker/problem/buffers.h"
@@ -44,7 +45,11 @@ static struct problem *open_variant(const struct session *session, const perflab
         return problem;
     problem_free(problem);
     problem = problem_for(session, request);
-    if (problem_enter(problem, device_cpu()))
+    /* Workers compile side by side, and each must see what memory the others have left. */
+    const int lock = shared_lock_take("setup");
+    const bool is_set_up = problem_enter(problem, device_cpu());
+    shared_lock_release(lock);
+    if (is_set_up)
         problem_open(problem, &choice, gpu, depth);
     return problem;
 }

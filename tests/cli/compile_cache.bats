@@ -401,3 +401,20 @@ END
     POCL_EXTRA_BUILD_FLAGS=-DBY=3 measure_doubling <<<"$variant"
     contains "$(outcome gpu/a)" "wrong: "
 }
+
+@test "variants are built side by side, and their reference only once" {
+    (($(perflab machine --json --no-ceilings | jq .cpu.cores) > 1)) || skip "one core"
+    kernel a.c '#define BY 2'
+    # Each of the two compilers goes on only when the other has started.
+    script meet 'case "$*" in *" -c "*)' 'touch "started-$1"' \
+        'for _ in $(seq 600); do [ -e started-a ] && [ -e started-b ] && break; sleep 0.1; done' \
+        '[ -e started-a ] && [ -e started-b ] || exit 1 ;; esac' 'shift' 'exec cc "$@"'
+    script counting 'case "$*" in *" -c "*) case "$*" in *" -w "*) ;; *) echo >>count ;; esac ;; esac' 'exec cc "$@"'
+    doubling >both.ini <<END
+compiler = ./counting
+$(for name in a b; do printf '%s\n' "[variant cpu/$name]" 'file = a.c' 'call = f(n, x, y)' "compiler = ./meet $name"; done)
+END
+    measure --set run.variants=cpu/a,cpu/b <both.ini
+    all_ok 2
+    same "$(wc -l <count)" 1
+}

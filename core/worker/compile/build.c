@@ -316,6 +316,7 @@ const struct build *build_variant(const struct bound_variant *bound, int capabil
     const struct variant_spec *variant = bound->variant;
     const struct digest description = describe(bound, capability);
     build_free(&build);
+    const int lock = shared_lock_take(description.hex);
     if (!finished_build_read(description, variant->step_count, &build) || !is_current(&build)) {
         build_from_settled_files(bound, capability, &build);
         build.description = description;
@@ -325,6 +326,7 @@ const struct build *build_variant(const struct bound_variant *bound, int capabil
         /* This opens NVRTC, whose version a reply then gives, whichever worker has compiled. */
         architecture_for(capability, true);
     }
+    shared_lock_release(lock);
     for (size_t i = 0; i < build.file_count; i++)
         put_text(build_sources(), build.files[i].real_path, build.files[i].digest.hex);
     return &build;

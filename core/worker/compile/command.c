@@ -5,9 +5,11 @@
 #include "worker/device/cpu/threads.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,6 +50,24 @@ char *shared_scratch_folder(const char *name)
         return folder;
     free(folder);
     return NULL;
+}
+
+int shared_lock_take(const char *name)
+{
+    char *folder = shared_scratch_folder("locks");
+    char *path = folder ? format_text("%s/%s", folder, name) : NULL;
+    const int lock = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    free(path);
+    free(folder);
+    return lock;
+}
+
+void shared_lock_release(int lock)
+{
+    if (lock >= 0)
+        close(lock);
 }
 
 void write_scratch_file(const char *path, const char *text)

@@ -16,6 +16,10 @@ char *scratch_folder_new(void);
 void scratch_folder_free(char *folder);
 /* A folder that all the workers of this command share. NULL, with errno set, if there is none. */
 char *shared_scratch_folder(const char *name);
+/* Waits until no other worker of this command holds that lock. It only saves work or memory, so
+ * a failure is ignored. */
+int shared_lock_take(const char *name);
+void shared_lock_release(int lock);
 /* For a file that can be done without. Unlike replace_file, it does not wait for the disk. */
 void write_scratch_file(const char *path, const char *text);
 
