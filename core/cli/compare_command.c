@@ -5,9 +5,6 @@
 #include "util/quantity.h"
 #include "util/scan.h"
 
-static const struct thresholds default_thresholds = {
-    .threshold = 0.05, .cpu_floor = 0.10, .gpu_floor = 0.03};
-
 /* Leaves `share` alone if the option was not given. */
 static bool read_share(const struct arguments *arguments, const char *option, double *share)
 {

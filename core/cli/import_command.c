@@ -41,7 +41,7 @@ static enum exit_status run_import(const struct arguments *arguments)
     const enum exit_status status = import_results(&request);
     /* The other tool's failed cases are no failure of the import. */
     if (status == EXIT_FINE)
-        publish_folder(request.out, false, false);
+        publish_folder(request.out, STUDY_WHOLE, false, false);
     return status;
 }
 

@@ -19,9 +19,11 @@ perflab_SOURCES += \
 	core/cli/provenance.c core/cli/provenance.h \
 	core/cli/race_command.c \
 	core/cli/run_command.c core/cli/run_command.h \
+	core/cli/run_job.c core/cli/run_job.h \
 	core/cli/show_command.c \
 	core/cli/sources.c core/cli/sources.h \
-	core/cli/submit_command.c
+	core/cli/submit_command.c \
+	core/cli/watch.c core/cli/watch.h
 
 templatedir = $(pkgdatadir)/core/cli/template
 dist_template_DATA = \

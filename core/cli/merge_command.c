@@ -13,9 +13,10 @@ static enum exit_status run_merge(const struct arguments *arguments)
         return EXIT_BAD_INPUT;
     }
     const enum exit_status status = merge_shards(&arguments->operands, out);
-    return status == EXIT_FINE ? publish_folder(out, !option_value(arguments, "no-charts"),
-                                                option_value(arguments, "strict"))
-                               : status;
+    return status == EXIT_FINE
+               ? publish_folder(out, STUDY_WHOLE, !option_value(arguments, "no-charts"),
+                                option_value(arguments, "strict"))
+               : status;
 }
 
 const struct command merge_command = {

@@ -1,15 +1,13 @@
 /* `run`: plans an experiment file, then lists its cases or measures them. */
 #include "cli/run_command.h"
 
-#include "cli/planning.h"
 #include "cli/provenance.h"
-#include "present/present.h"
-#include "present/subjects.h"
-#include "report/publish.h"
-#include "run/run.h"
+#include "cli/run_job.h"
+#include "cli/watch.h"
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
+#include "util/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,51 +93,49 @@ static enum exit_status dry_run(const struct plan *plan, const struct run_option
     return compiled ? EXIT_FINE : EXIT_CASE_FAILED;
 }
 
-static enum exit_status measure(const struct plan *plan, const struct run_options *options,
-                                bool with_charts)
+static bool may_watch(const struct arguments *arguments)
 {
+    static const char *const others[] = {"dry-run", "resume", "shard"};
+    for (size_t i = 0; option_value(arguments, "watch") && i < COUNT_OF(others); i++) {
+        if (option_value(arguments, others[i])) {
+            complain("--watch does not go with --%s", others[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum exit_status run_once(const struct run_job *job, int capability)
+{
+    struct planned_job planned = job_plan(job);
     char *folder = NULL;
-    signals_catch();
-    enum exit_status status = run_plan(plan, options, &folder);
-    signals_exit_at_once();
-    if (folder && !interrupted() &&
-        publish_folder(folder, with_charts, options->strict) != EXIT_FINE)
-        status = EXIT_CASE_FAILED;
+    const enum exit_status status = !planned.plan ? EXIT_BAD_INPUT
+                                    : option_value(job->arguments, "dry-run")
+                                        ? dry_run(planned.plan, &job->options, capability)
+                                        : job_measure(job, planned.plan, &folder);
     free(folder);
+    planned_job_free(&planned);
     return status;
 }
 
 enum exit_status run_experiments(const struct arguments *arguments, const char *path,
                                  const char *text)
 {
-    struct run_options options = {.config_path = path,
-                                  .out = option_value(arguments, "out"),
-                                  .tag = option_value(arguments, "tag"),
-                                  .resume = option_value(arguments, "resume"),
-                                  .without_ceilings = option_value(arguments, "no-ceilings"),
-                                  .strict = option_value(arguments, "strict"),
-                                  .find_subjects = verdict_subjects};
+    struct run_job job = {arguments, text,
+                          .options = {.config_path = path,
+                                      .out = option_value(arguments, "out"),
+                                      .tag = option_value(arguments, "tag"),
+                                      .resume = option_value(arguments, "resume"),
+                                      .without_ceilings = option_value(arguments, "no-ceilings"),
+                                      .strict = option_value(arguments, "strict")}};
     int capability = 0;
-    if (!device_choice_read(option_value(arguments, "device"), &options.device) ||
-        !read_shard(option_value(arguments, "shard"), &options) ||
-        !read_chip(arguments, &capability))
+    if (!device_choice_read(option_value(arguments, "device"), &job.options.device) ||
+        !read_shard(option_value(arguments, "shard"), &job.options) ||
+        !read_chip(arguments, &capability) || !may_watch(arguments))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
-    struct catalog *catalog = catalog_open(option_values(arguments, "plugin-dir"));
-    struct plan *plan = catalog ? plan_for_command(text ? arguments->command->name : path, text,
-                                                   arguments, catalog, options.device, NULL)
-                                : NULL;
-    enum exit_status status = EXIT_BAD_INPUT;
-    if (plan && option_value(arguments, "dry-run")) {
-        status = dry_run(plan, &options, capability);
-    } else if (plan) {
-        char *commit = commit_of(arguments, options.config_path);
-        options.commit = commit;
-        status = measure(plan, &options, !option_value(arguments, "no-charts"));
-        free(commit);
-    }
-    plan_free(plan);
-    catalog_close(catalog);
+    const enum exit_status status =
+        option_value(arguments, "watch") ? watch_and_run(&job) : run_once(&job, capability);
     return interrupted() ? EXIT_INTERRUPTED : status;
 }
 
@@ -157,6 +153,7 @@ const struct command_option run_command_options[] = {
     TAG_OPTION,
     COMMIT_OPTION,
     STRICT_OPTION,
+    {"watch", NULL, "after each save, measure what has changed and show the difference", false},
     {"dry-run", NULL, "check the file and list its cases", false},
     {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
     {"resume", NULL, "finish the run in --out, or else in results/latest", false},

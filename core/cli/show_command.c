@@ -8,7 +8,7 @@ static enum exit_status run_show(const struct arguments *arguments)
     struct sources sources = {0};
     const bool readable = read_sources(&sources, &arguments->operands);
     if (readable)
-        present_study(stdout, sources.studies[0]);
+        present_study(stdout, sources.studies[0], STUDY_WHOLE);
     sources_free(&sources);
     return readable ? EXIT_FINE : EXIT_BAD_INPUT;
 }

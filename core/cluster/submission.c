@@ -187,7 +187,7 @@ enum exit_status submission_follow(const struct submission *submission)
     if (folder >= 0)
         close(folder);
     if (merged)
-        return publish_folder(job->out, false, false);
+        return publish_folder(job->out, STUDY_WHOLE, false, false);
     explain_failure(job);
     return EXIT_CASE_FAILED;
 }

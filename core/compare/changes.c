@@ -9,6 +9,9 @@
 /* In resolutions. Each side may be a tolerance off, and a fingerprint sums errors at random. */
 #define OTHER_ANSWER 4.0
 
+const struct thresholds default_thresholds = {
+    .threshold = 0.05, .cpu_floor = 0.10, .gpu_floor = 0.03};
+
 double noise_floor_of(const struct thresholds *thresholds, const struct outcome *outcome)
 {
     return outcome->record->gpu && outcome->record->host->gpu.is_true_gpu ? thresholds->gpu_floor

@@ -14,6 +14,8 @@ struct thresholds {
     bool allow_missing;
 };
 
+extern const struct thresholds default_thresholds;
+
 double noise_floor_of(const struct thresholds *thresholds, const struct outcome *outcome);
 
 enum change_kind {
@@ -58,6 +60,8 @@ struct strings comparison_warnings(const struct comparison *comparison);
 struct strings all_warnings(const struct comparison *comparison);
 
 void print_comparison(struct listing to, const struct comparison *comparison);
+/* Only the tables, and in them only the cases that the new run has measured itself. */
+void print_measured_changes(FILE *to, const struct comparison *comparison);
 void write_comparison_json(FILE *to, const struct comparison *comparison);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "present/grid.h"
 #include "present/wording.h"
+#include "util/memory.h"
 #include "util/number_text.h"
 
 #include <math.h>
@@ -214,18 +215,45 @@ static void print_folder(struct listing to, const char *side, const struct study
     strbuf_free(&version);
 }
 
-void print_comparison(struct listing to, const struct comparison *comparison)
+static void print_tables(struct listing to, const struct change *changes, size_t count)
 {
-    print_folder(to, "old", comparison->before);
-    print_folder(to, "new", comparison->after);
-    const struct change *changes = comparison->changes;
-    for (size_t first = 0, end = 0; first < comparison->count; first = end) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
         const char *experiment = either_side(&changes[first])->record->experiment;
-        while (end < comparison->count &&
+        while (end < count &&
                text_equal(either_side(&changes[end])->record->experiment, experiment))
             end++;
         print_table(to, changes + first, end - first);
     }
+}
+
+void print_measured_changes(FILE *to, const struct comparison *comparison)
+{
+    const struct listing listing = {.to = to};
+    struct change *measured = NULL;
+    size_t count = 0;
+    bool has_other_answer = false;
+    for (const struct change *change = comparison->changes;
+         change < comparison->changes + comparison->count; change++) {
+        if (!change->after || *change->after->record->kept_from)
+            continue;
+        *APPEND(measured, count) = *change;
+        has_other_answer |= change->kind == CHANGE_BROKEN && outcome_is_ok(change->after);
+    }
+    if (count) {
+        print_folder(listing, "Changes in the time of a call since", comparison->before);
+        print_tables(listing, measured, count);
+        if (has_other_answer)
+            list_paragraph(listing, "The reference now gives another answer to the same inputs.");
+        putc('\n', to);
+    }
+    free(measured);
+}
+
+void print_comparison(struct listing to, const struct comparison *comparison)
+{
+    print_folder(to, "old", comparison->before);
+    print_folder(to, "new", comparison->after);
+    print_tables(to, comparison->changes, comparison->count);
     if (comparison->timed)
         print_method(to, comparison);
     print_reasons(to, comparison, CHANGE_BROKEN, "No longer ok");

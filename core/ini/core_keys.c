@@ -186,6 +186,14 @@ const char *core_key(const char *key)
     return NULL;
 }
 
+bool is_setting_key(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_equal(keys[i].name, key))
+            return keys[i].read;
+    return false;
+}
+
 void add_core_keys(struct strings *names)
 {
     for (size_t i = 0; i < COUNT_OF(keys); i++)

@@ -51,6 +51,8 @@ struct settings {
 
 /* The core key that `key` spells, perhaps with _ for -; NULL if there is none. */
 const char *core_key(const char *key);
+/* Whether it is one of those that `struct settings` holds. */
+bool is_setting_key(const char *key);
 void add_core_keys(struct strings *names);
 
 /* `section` spells its core keys with hyphens. */

@@ -222,24 +222,30 @@ void check_spec_files(struct plugin_info *tables, const struct plan_request *req
         check_variant_files(tables->spec->host_code, diagnostics);
 }
 
-/* Frees the paths. */
-static void add_inputs(struct plan *plan, const struct plugin_info *tables, struct strings paths)
+/* Frees `more`. */
+static void add_all(struct strings *paths, struct strings more)
 {
-    const struct value_reader reader = {
-        .plan = plan, .plugin = tables, .place = tables->spec->place};
-    for (size_t i = 0; i < paths.count; i++)
-        if (is_file(paths.items[i]))
-            add_input(&reader, NULL, paths.items[i]);
-    strings_free(&paths);
+    for (size_t i = 0; i < more.count; i++)
+        strings_add(paths, more.items[i]);
+    strings_free(&more);
 }
 
-static void add_variant_inputs(struct plan *plan, const struct plugin_info *tables,
-                               const struct variant_spec *variant)
+struct strings variant_files(const struct variant_spec *variant)
 {
+    struct strings paths = {0};
     if (variant) {
-        add_inputs(plan, tables, source_paths(variant, variant->folder));
-        add_inputs(plan, tables, library_paths(variant, variant->folder));
+        paths = source_paths(variant, variant->folder);
+        add_all(&paths, library_paths(variant, variant->folder));
     }
+    return paths;
+}
+
+struct strings workload_files(const struct workload_spec *spec)
+{
+    struct strings paths = data_paths(spec, spec->folder);
+    add_all(&paths, variant_files(spec->reference));
+    add_all(&paths, variant_files(spec->host_code));
+    return paths;
 }
 
 void add_spec_inputs(struct plan *plan, const struct experiment *experiment)
@@ -247,9 +253,13 @@ void add_spec_inputs(struct plan *plan, const struct experiment *experiment)
     const struct plugin_info *tables = experiment->plugin;
     if (!tables->spec)
         return;
-    add_inputs(plan, tables, data_paths(tables->spec, tables->spec->folder));
-    add_variant_inputs(plan, tables, tables->spec->reference);
-    add_variant_inputs(plan, tables, tables->spec->host_code);
+    struct strings paths = workload_files(tables->spec);
     for (size_t i = 0; i < experiment->variant_count; i++)
-        add_variant_inputs(plan, tables, tables->variants[experiment->variants[i]].spec);
+        add_all(&paths, variant_files(tables->variants[experiment->variants[i]].spec));
+    const struct value_reader reader = {
+        .plan = plan, .plugin = tables, .place = tables->spec->place};
+    for (size_t i = 0; i < paths.count; i++)
+        if (is_file(paths.items[i]))
+            add_input(&reader, NULL, paths.items[i]);
+    strings_free(&paths);
 }

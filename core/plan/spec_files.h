@@ -20,4 +20,9 @@ void check_spec_files(struct plugin_info *tables, const struct plan_request *req
 /* Adds the files that an experiment's sections name to the plan's inputs. */
 void add_spec_inputs(struct plan *plan, const struct experiment *experiment);
 
+/* The paths that a variant's section names; none for NULL. And those of a workload's data, its
+ * reference and its own code. The caller frees each list. */
+struct strings variant_files(const struct variant_spec *variant);
+struct strings workload_files(const struct workload_spec *spec);
+
 #endif

@@ -40,6 +40,7 @@ static void write_list(FILE *to, const char *heading, const struct strings *item
 
 void export_markdown(FILE *to, const struct study *study)
 {
-    static const struct formatter formatter = {write_title, write_experiment, write_list, 0};
+    static const struct formatter formatter = {write_title, write_experiment, write_list, 0,
+                                               STUDY_WHOLE};
     format_study(to, study, &formatter);
 }

@@ -1,6 +1,5 @@
 #include "present/formatter.h"
 
-#include "present/present.h"
 #include "present/remarks.h"
 
 #include <stdlib.h>
@@ -43,28 +42,53 @@ static void write_list(FILE *to, const struct formatter *formatter, const char *
     strings_free(&items);
 }
 
-void format_study(FILE *to, const struct study *study, const struct formatter *formatter)
+static void write_experiment(FILE *to, const struct formatter *formatter,
+                             const struct study_part *part, struct tally *notes, bool is_shown)
 {
-    struct strings machines = machine_remarks(study);
-    formatter->title(to, study->results->outline->title, &machines);
-    strings_free(&machines);
+    struct sheet sheet = sheet_of(part, notes, formatter->width);
+    char *heading = experiment_heading(part->experiment);
+    if (is_shown)
+        formatter->experiment(to, heading, &sheet);
+    free(heading);
+    sheet_free(&sheet);
+}
 
-    struct tally notes = {0};
+/* The first table numbers its notes, whether it is shown or not. */
+static void write_opening(FILE *to, const struct study *study, const struct formatter *formatter,
+                          struct tally *notes)
+{
+    const bool is_shown = formatter->portion != STUDY_REST;
+    struct strings machines = machine_remarks(study);
+    if (is_shown)
+        formatter->title(to, study->results->outline->title, &machines);
+    strings_free(&machines);
+    if (study->part_count)
+        write_experiment(to, formatter, &study->parts[0], notes, is_shown);
+}
+
+static void write_rest(FILE *to, const struct study *study, const struct formatter *formatter,
+                       struct tally *notes)
+{
     for (size_t i = 0; i < study->part_count; i++) {
         const struct study_part *part = &study->parts[i];
-        struct sheet sheet = sheet_of(part, &notes, formatter->width);
-        char *heading = experiment_heading(part->experiment);
-        formatter->experiment(to, heading, &sheet);
-        free(heading);
-        sheet_free(&sheet);
+        if (i > 0)
+            write_experiment(to, formatter, part, notes, true);
         write_list(to, formatter, "Tuning", tuning_remarks(part));
         write_list(to, formatter, "Verdict", verdict_sentences(study, part->experiment));
     }
-    write_list(to, formatter, "Notes", explain_notes(&notes));
-    tally_free(&notes);
+    write_list(to, formatter, "Notes", explain_notes(notes));
     write_list(to, formatter, "Skipped", skip_remarks(study));
     write_list(to, formatter, "Failed", failure_remarks(study));
     write_list(to, formatter, "Incomplete", run_remarks(study));
+}
+
+void format_study(FILE *to, const struct study *study, const struct formatter *formatter)
+{
+    struct tally notes = {0};
+    write_opening(to, study, formatter, &notes);
+    if (formatter->portion != STUDY_OPENING)
+        write_rest(to, study, formatter, &notes);
+    tally_free(&notes);
 }
 
 void write_legend(FILE *to, const char *legend, const struct signs *signs)

@@ -3,6 +3,7 @@
 #ifndef PERFLAB_PRESENT_FORMATTER_H
 #define PERFLAB_PRESENT_FORMATTER_H
 
+#include "present/present.h"
 #include "present/sheet.h"
 
 struct formatter {
@@ -12,6 +13,7 @@ struct formatter {
     /* Never called with an empty list. */
     void (*list)(FILE *to, const char *heading, const struct strings *items);
     size_t width; /* of the page, in characters; 0 if it has none */
+    enum study_portion portion;
 };
 
 void format_study(FILE *to, const struct study *study, const struct formatter *formatter);

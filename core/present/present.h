@@ -6,8 +6,15 @@
 
 #include <stdio.h>
 
+/* The opening ends with the first table, and so needs no diagnosis. */
+enum study_portion {
+    STUDY_WHOLE,
+    STUDY_OPENING,
+    STUDY_REST
+};
+
 /* What `run` and `show` print: tables, verdicts, warnings, and the cases that gave no result. */
-void present_study(FILE *to, const struct study *study);
+void present_study(FILE *to, const struct study *study, enum study_portion portion);
 
 /* An experiment's verdict, as a few lines of plain sentences. The caller frees the list. */
 struct strings verdict_sentences(const struct study *study,

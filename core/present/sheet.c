@@ -16,6 +16,7 @@
 static const char lower_precision[] = "lower precision";
 static const char other_machine[] = "rounds left out";
 static const char mixed_methods[] = "mixed methods";
+static const char kept[] = "kept";
 
 struct columns {
     struct column *cache, *memory, *machine, *variant, *time, *noise, *host, *rate, *bandwidth,
@@ -41,6 +42,8 @@ static const char *note_explanation(const char *note)
         return "The run was resumed on another machine. Only the rounds of one machine are pooled.";
     if (text_equal(note, mixed_methods))
         return "The run was resumed with a release that measures in another way. Run it afresh.";
+    if (text_equal(note, kept))
+        return "From an earlier run of --watch, since no file that it is known to use has changed.";
     return warning_explanation(note);
 }
 
@@ -256,6 +259,8 @@ static void fill_notes(struct builder *builder, size_t row, const struct outcome
     struct strings notes = outcome_warnings(outcome);
     if (record_is_reduced_precision(outcome->record))
         strings_add(&notes, lower_precision);
+    if (*outcome->record->kept_from)
+        strings_add(&notes, kept);
     if (outcome->rounds_elsewhere)
         strings_add(&notes, other_machine);
     for (size_t i = 1; i < outcome->round_count; i++)

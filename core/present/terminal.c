@@ -30,9 +30,9 @@ static void print_list(FILE *to, const char *heading, const struct strings *item
         print_wrapped(to, "- ", items->items[i]);
 }
 
-void present_study(FILE *to, const struct study *study)
+void present_study(FILE *to, const struct study *study, enum study_portion portion)
 {
-    static const struct formatter formatter = {print_title, print_experiment, print_list,
-                                               PAGE_WIDTH};
+    const struct formatter formatter = {print_title, print_experiment, print_list, PAGE_WIDTH,
+                                        portion};
     format_study(to, study, &formatter);
 }

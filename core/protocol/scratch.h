@@ -11,8 +11,17 @@
 /* And the one that says why a worker which should run inside Python does not. */
 #define NO_PYTHON_VARIABLE "PERFLAB_NO_PYTHON"
 
-/* A file in that subfolder, for the message of a crash or a timeout. It holds a struct activity,
- * which the worker has mapped, so that keeping it true takes no system call. */
+/* Beside those subfolders: the finished builds, and the references' answers. */
+#define BUILDS_FOLDER "builds"
+#define ANSWERS_FOLDER "answers"
+
+/* Under `run --watch` this variable names a file to which workers append "READER\tDIGEST\tPATH" and
+ * a NUL for each file that they take code from. The reader is a variant's name, or this. */
+#define READ_LOG_VARIABLE "PERFLAB_READ_LOG"
+#define EVERY_READER "*"
+
+/* A file in the worker's subfolder, for the message of a crash or a timeout. It holds a struct
+ * activity, which the worker has mapped, so that keeping it true takes no system call. */
 #define ACTIVITY_FILE "activity"
 
 struct activity {

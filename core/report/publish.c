@@ -164,13 +164,14 @@ static bool publish_files(struct study *study)
     return fine;
 }
 
-enum exit_status publish_folder(const char *folder, bool with_files, bool strict)
+enum exit_status publish_folder(const char *folder, enum study_portion portion, bool with_files,
+                                bool strict)
 {
     struct results *results = results_read(folder, NULL);
     if (!results)
         return EXIT_CASE_FAILED;
     struct study *study = study_new(results);
-    present_study(stdout, study);
+    present_study(stdout, study, portion);
     bool fine = !with_files || publish_files(study);
     if (!with_files) {
         fflush(stdout);

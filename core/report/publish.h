@@ -3,6 +3,7 @@
 #define PERFLAB_REPORT_PUBLISH_H
 
 #include "chart/charts.h"
+#include "present/present.h"
 #include "table/tables.h"
 #include "util/exit_status.h"
 
@@ -11,7 +12,8 @@
 /* How `run`, `merge` and `submit --wait` end: prints the table and verdicts and, `with_files`,
  * writes results.csv, plots/ and report.html. It fails if a case did, if one is suspect and it is
  * `strict`, or if something cannot be written. A missing gnuplot is no failure. */
-enum exit_status publish_folder(const char *folder, bool with_files, bool strict);
+enum exit_status publish_folder(const char *folder, enum study_portion portion, bool with_files,
+                                bool strict);
 
 /* Its steps. Each says what it wrote, or complains and returns false. `out` is the folder that the
  * user chose, or NULL for the first results folder. */

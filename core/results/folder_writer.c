@@ -212,10 +212,12 @@ static bool amend_line(void *context, const struct case_line *line)
     return true;
 }
 
-bool folder_amend(struct folder *folder, case_line_taker *amend, void *context)
+/* Replaces the folder's records by the amended ones of `source`. */
+static bool rewrite(struct folder *folder, const char *source, case_line_taker *amend,
+                    void *context)
 {
     struct amendment amendment = {.amend = amend, .context = context};
-    const bool written = cases_file_read(folder->path, amend_line, &amendment) &&
+    const bool written = cases_file_read(source, amend_line, &amendment) &&
                          folder_write(folder->path, CASES_FILE, strbuf_text(&amendment.lines));
     if (written) {
         close(folder->cases);
@@ -223,4 +225,35 @@ bool folder_amend(struct folder *folder, case_line_taker *amend, void *context)
     }
     strbuf_free(&amendment.lines);
     return written && lock(folder, true);
+}
+
+bool folder_amend(struct folder *folder, case_line_taker *amend, void *context)
+{
+    return rewrite(folder, folder->path, amend, context);
+}
+
+struct renumbering {
+    const char *source;
+    const long long *places;
+    size_t count;
+};
+
+static bool renumber(void *context, const struct case_line *line)
+{
+    const struct renumbering *renumbering = context;
+    const bool is_known = line->place >= 0 && (size_t)line->place < renumbering->count;
+    if (!is_known || renumbering->places[line->place] < 0) {
+        json_object_clear(line->record);
+        return true;
+    }
+    put_integer(line->record, "case", renumbering->places[line->place]);
+    if (!*get_text(line->record, "kept_from"))
+        put_text(line->record, "kept_from", basename(renumbering->source));
+    return true;
+}
+
+bool folder_take_records(struct folder *folder, const char *source, const long long *places,
+                         size_t count)
+{
+    return rewrite(folder, source, renumber, &(struct renumbering){source, places, count});
 }

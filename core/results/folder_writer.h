@@ -40,6 +40,10 @@ bool folder_append(struct folder *folder, const json_t *record);
 /* Hands over each record to be changed, and then replaces them all at once. One that is left empty
  * is dropped. */
 bool folder_amend(struct folder *folder, case_line_taker *amend, void *context);
+/* Fills a new folder with those records of another that `places` gives a new case: it has an item,
+ * or -1, for each case of the other. They then name that folder as `kept_from`. */
+bool folder_take_records(struct folder *folder, const char *source, const long long *places,
+                         size_t count);
 bool folder_save_run(const struct folder *folder);
 
 #endif

@@ -130,6 +130,13 @@ const char *hash_among(const struct fields *files, const char *name)
     return file ? file->hash : "";
 }
 
+static bool is_as_noted(const struct field *input)
+{
+    struct digest now;
+    return is_file(input->name) && digest_file(input->name, &now) &&
+           text_equal(now.hex, input->hash);
+}
+
 struct host *host_begin(json_t *description)
 {
     char started[32];
@@ -142,6 +149,23 @@ struct host *host_begin(json_t *description)
     json_object_set_new(json, "ceilings", json_array());
     struct host *host = host_read(json);
     json_decref(json);
+    return host;
+}
+
+struct host *host_begin_again(const struct host *earlier)
+{
+    static const char *const of_one_run[] = {"started", "tag", "commit", "code", "failures"};
+    json_t *description = json_deep_copy(earlier->json);
+    for (size_t i = 0; i < COUNT_OF(of_one_run); i++)
+        json_object_del(description, of_one_run[i]);
+    struct host *host = host_begin(description);
+    json_object_set(host->json, "ceilings", json_object_get(description, "ceilings"));
+    read_ceilings(host);
+    json_decref(description);
+    for (const struct field *input = earlier->inputs.items;
+         input < earlier->inputs.items + earlier->inputs.count; input++)
+        if (is_as_noted(input))
+            host_note_input(host, input->name, input->hash);
     return host;
 }
 
@@ -234,10 +258,7 @@ const char *host_changed_input(const struct host *host, const struct host *unles
 {
     for (size_t i = 0; i < host->inputs.count; i++) {
         const struct field *input = &host->inputs.items[i];
-        struct digest now;
-        if (!(unless_in && *hash_among(&unless_in->inputs, input->name)) &&
-            !(is_file(input->name) && digest_file(input->name, &now) &&
-              text_equal(now.hex, input->hash)))
+        if (!(unless_in && *hash_among(&unless_in->inputs, input->name)) && !is_as_noted(input))
             return input->name;
     }
     return NULL;
@@ -271,9 +292,14 @@ const char *host_changed_code(const struct host *host, json_t *hashes)
 bool host_note_libraries(struct host *host, json_t *libraries)
 {
     json_t *known = json_object_get(host->json, "libraries");
-    json_object_update(known, libraries);
-    if (json_object_size(known) == host->libraries.count)
+    const char *name = NULL;
+    json_t *version = NULL;
+    bool has_news = false;
+    json_object_foreach (libraries, name, version)
+        has_news |= !json_equal(json_object_get(known, name), version);
+    if (!has_news)
         return false;
+    json_object_update(known, libraries);
     read_libraries(host);
     return true;
 }

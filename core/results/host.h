@@ -55,6 +55,8 @@ const char *hash_among(const struct fields *files, const char *name);
 
 /* The host of a run that starts now, from a worker's description. The rest add to it. */
 struct host *host_begin(json_t *description);
+/* The same from an earlier run's, with its ceilings, its libraries and its unchanged inputs. */
+struct host *host_begin_again(const struct host *earlier);
 /* Either may be NULL or empty. */
 void host_note_version(struct host *host, const char *tag, const char *commit);
 void host_note_gpu_problem(struct host *host, const char *problem);
@@ -68,7 +70,7 @@ void host_note_input(struct host *host, const char *path, const char *hash);
 const char *host_note_sources(struct host *host, json_t *sources);
 /* An input that is no longer as the host found it, or NULL. */
 const char *host_changed_input(const struct host *host, const struct host *unless_in);
-/* True if any was new. */
+/* True if any was new, or has another version. */
 bool host_note_libraries(struct host *host, json_t *libraries);
 /* Keeps the better of each figure, if that device has a ceiling already. */
 void host_note_ceiling(struct host *host, json_t *ceiling);

@@ -59,7 +59,8 @@ struct record {
     struct interval seconds, with_transfers, upload, download;
     double min_seconds, mean_seconds;
     double samples;
-    bool is_from_turns; /* `seconds` is, and not from one measurement */
+    const char *kept_from; /* the folder of the run of --watch that measured it; "" for this one */
+    bool is_from_turns;    /* `seconds` is, and not from one measurement */
     double *sample_seconds;
     size_t sample_count;
     double flops, items;

@@ -125,7 +125,7 @@ static void choose(struct profiling_pass *pass, const struct study_part *part,
     }
 }
 
-static void choose_all(struct profiling_pass *pass, subject_finder *find_subjects)
+static void choose_all(struct profiling_pass *pass, const struct run_options *options)
 {
     struct results *results = results_read(pass->run->folder.path, NULL);
     if (results && results->record_count) {
@@ -133,8 +133,10 @@ static void choose_all(struct profiling_pass *pass, subject_finder *find_subject
         pass->wanted = allocate_zeroed(pass->line_count, sizeof *pass->wanted);
         pass->has_lost = allocate_zeroed(pass->line_count, sizeof *pass->has_lost);
         struct study *study = study_new(results);
+        progress_clear(&pass->run->progress);
+        options->take_times(options->context, study);
         for (size_t i = 0; i < study->part_count; i++) {
-            const struct outcome_list subjects = find_subjects(&study->parts[i]);
+            const struct outcome_list subjects = options->find_subjects(&study->parts[i]);
             choose(pass, &study->parts[i], &subjects);
             pass->due += cpu_sampling_choose(&pass->sampling, &study->parts[i], &subjects);
             free(subjects.items);
@@ -259,12 +261,13 @@ static void note_lack_of_counters(struct run *run)
         complain("going on without counters: %s", why);
 }
 
-bool run_profiling_pass(struct run *run, subject_finder *find_subjects, const char *config_path)
+bool run_profiling_pass(struct run *run, const struct run_options *options)
 {
-    struct profiling_pass pass = {.run = run, .sampling = {.run = run, .config_path = config_path}};
+    struct profiling_pass pass = {.run = run,
+                                  .sampling = {.run = run, .config_path = options->config_path}};
     if (run->host->has_gpu && !backend_info(run->host->gpu.backend)->has_profilers)
         note_lack_of_counters(run);
-    choose_all(&pass, find_subjects);
+    choose_all(&pass, options);
     progress_start(&run->progress, pass.due);
     if (pass.due && !folder_amend(&run->folder, profile_line, &pass))
         complain("the records stay as they were measured, without counters");

@@ -8,6 +8,6 @@
 #include "supervisor/run_state.h"
 
 /* False if it was interrupted. */
-bool run_profiling_pass(struct run *run, subject_finder *find_subjects, const char *config_path);
+bool run_profiling_pass(struct run *run, const struct run_options *options);
 
 #endif

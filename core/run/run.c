@@ -134,7 +134,9 @@ static enum exit_status open_run(struct schedule *schedule)
     }
     run->records = allocate_zeroed(plan->case_count, sizeof *run->records);
     schedule->stored = allocate_zeroed(slots, sizeof *schedule->stored);
-    if (!(run->host = host_describe(options->device, wants_gpu ? plan_backends(plan) : 0)))
+    run->host = options->earlier ? reuse_host(options->earlier, plan) : NULL;
+    if (!run->host &&
+        !(run->host = host_describe(options->device, wants_gpu ? plan_backends(plan) : 0)))
         return EXIT_BAD_INPUT;
     if (!preflight(plan, schedule->is_ours, run->host) || interrupted())
         return EXIT_BAD_INPUT;
@@ -154,6 +156,9 @@ static enum exit_status open_run(struct schedule *schedule)
                                            .case_count = our_slots,
                                            .host = run->host};
     enum exit_status status = folder_open(&run->folder, &request);
+    if (status == EXIT_FINE && options->earlier &&
+        !reuse_records(options->earlier, options->watched, plan, &run->folder))
+        status = EXIT_CASE_FAILED;
     if (status == EXIT_FINE && !folder_replay(&run->folder, take_stored, schedule))
         status = EXIT_BAD_INPUT;
     if (status == EXIT_FINE && schedule->has_retries &&
@@ -182,7 +187,7 @@ static size_t measure_ceilings(struct schedule *schedule)
     progress_start(&run->progress, ahead);
     for (int threads = 0; !schedule->options->without_ceilings && (size_t)threads <= limit;
          threads++) {
-        if (!in_use[threads])
+        if (!in_use[threads] || host_ceiling(run->host, threads == 0, threads) != &no_ceiling)
             continue;
         progress_show(&run->progress, "measuring the ceilings of the %s",
                       threads ? "CPU" : run->host->gpu.noun);
@@ -241,7 +246,7 @@ static size_t turn_in_round(size_t turn, size_t count, int round)
 static bool run_problem(struct schedule *schedule, size_t first, size_t count, int round)
 {
     struct run *run = &schedule->run;
-    bool wants_fresh_worker = false;
+    bool wants_fresh_worker = false, has_new_times = false;
     for (size_t i = first; i < first + count; i++)
         wants_fresh_worker |= problem_needs_cold_start(first + count, &run->plan->cases[i]) &&
                               can_run(run, &run->plan->cases[i]);
@@ -252,11 +257,12 @@ static bool run_problem(struct schedule *schedule, size_t first, size_t count, i
         if (wants_fresh_worker)
             run_stop_worker(run);
         wants_fresh_worker = false;
+        has_new_times |= can_run(run, &run->plan->cases[index]);
         if (interrupted() || run->cannot_write ||
             !run_case(schedule, &run->plan->cases[index], round))
             return false;
     }
-    return round > 0 || turns_take(run, first, count);
+    return round > 0 || turns_take(run, first, count, has_new_times);
 }
 
 /* Rounds are the outer loop, so that a slow spell of the machine falls on all cases alike. */
@@ -284,15 +290,15 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
     const bool measured = run_rounds(schedule) && tuner_write_winners(schedule->tuner);
     run_stop_worker(run);
     const bool finished =
-        turns_store(run) && measured &&
-        run_profiling_pass(run, schedule->options->find_subjects, schedule->options->config_path);
+        turns_store(run) && measured && run_profiling_pass(run, schedule->options);
     progress_clear(&run->progress);
     if (finished)
         *path = copy_text(run->folder.path);
     else
-        complain("%s; the finished cases are in %s, and the same command with --resume does the "
-                 "rest",
-                 interrupted() ? "interrupted" : "stopped", run->folder.path);
+        complain("%s; the finished cases are in %s%s", interrupted() ? "interrupted" : "stopped",
+                 run->folder.path,
+                 schedule->options->earlier ? ""
+                                            : ", and the same command with --resume does the rest");
     return !finished || run->any_failed ? EXIT_CASE_FAILED : EXIT_FINE;
 }
 

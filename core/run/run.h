@@ -3,6 +3,7 @@
 #define PERFLAB_RUN_RUN_H
 
 #include "results/study.h"
+#include "run/reuse.h"
 #include "supervisor/machine.h"
 #include "util/exit_status.h"
 
@@ -18,6 +19,12 @@ struct run_options {
     bool resume, without_ceilings;
     bool strict; /* a suspect case fails the run */
     subject_finder *find_subjects;
+    /* Gets the study once its times are final, and before its cases are diagnosed. */
+    void (*take_times)(void *context, const struct study *study);
+    void *context;
+    /* Both NULL, except under --watch. */
+    const struct earlier_run *earlier;
+    struct watched_files *watched;
 };
 
 /* Gives the path of the folder, to be freed, if its run is complete. */

@@ -190,7 +190,7 @@ static bool rank_group(struct run *run, struct entrant *entrants, size_t count, 
     return true;
 }
 
-bool turns_take(struct run *run, size_t first, size_t count)
+bool turns_take(struct run *run, size_t first, size_t count, bool has_new_times)
 {
     struct arena arena = {0};
     struct entrant *entrants = allocate_zeroed(count, sizeof *entrants);
@@ -199,7 +199,7 @@ bool turns_take(struct run *run, size_t first, size_t count)
     bool is_due = true;
     for (size_t i = first; i < first + count; i++) {
         struct entrant entrant = {&run->plan->cases[i], .record = run->records[i].json};
-        is_due &= !record_has_turns(entrant.record);
+        is_due &= has_new_times || !record_has_turns(entrant.record);
         if (!entrant.record || !describe_entrant(&entrant, &arena))
             continue;
         entrants[entrant_count++] = entrant;

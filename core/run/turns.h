@@ -6,9 +6,10 @@
 
 #include "supervisor/run_state.h"
 
-/* For the cases of one problem, whose records are in the run's `records`. Frees those that have not
- * changed. False if the run must stop. */
-bool turns_take(struct run *run, size_t first, size_t count);
+/* For the cases of one problem, whose records are in the run's `records`. Turns that they have
+ * from an earlier start stand, unless some case `has_new_times`. Frees those that have not changed.
+ * False if the run must stop. */
+bool turns_take(struct run *run, size_t first, size_t count, bool has_new_times);
 
 /* Stores the records that have changed. */
 bool turns_store(struct run *run);

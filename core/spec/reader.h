@@ -62,7 +62,6 @@ void read_workload(struct reader *reader, const struct section *section);
 void read_variant_section(struct reader *reader, const struct section *section,
                           const struct section *defaults, struct variant_spec *variant);
 void read_host_code(struct reader *reader, const struct section *section);
-bool is_header(const char *file);
 void settle_language(struct reader *reader, struct variant_spec *variant);
 /* Once its keys are read. It also settles the language. */
 void check_variant(struct reader *reader, struct variant_spec *variant);

@@ -252,6 +252,7 @@ bool is_inherited(const struct entry *entry, const struct section *own, bool is_
 /* The language of a source or a header, by its suffix. LANGUAGE_NONE for .h, and for one unknown.
  */
 enum language language_of(const char *file);
+bool is_header(const char *file);
 bool is_on_include_path(const char *header);
 bool insists_on_nvrtc(const struct variant_spec *variant);
 /* Whether its `libraries` or `flags` name any. */

@@ -2,6 +2,7 @@
 #include "worker/session.h"
 
 #include "protocol/reply.h"
+#include "protocol/scratch.h"
 #include "util/json.h"
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
@@ -90,7 +91,8 @@ static void put_shared_libraries(json_t *reply, const struct problem *problem)
         char *file = realpath(paths.items[i], NULL), *name = clean_text(file ? file : "");
         if (*digest.hex) {
             put_text(libraries, name, digest.hex);
-            library_note(paths.items[i]);
+            library_note(problem->c.variant ? problem->c.variant->name : EVERY_READER,
+                         paths.items[i]);
         }
         free(name);
         free(file);

@@ -289,7 +289,8 @@ class Statements:
                 f"error must be one number, not a {type(value).__name__}"
             ) from None
 
-    def describe(self, _request: Message) -> Message:
+    def describe(self, request: Message) -> Message:
+        modules = self.imports.modules if request["is_apart"] else user_files.users_modules()
         versions = {
             name: str(getattr(sys.modules[name], "__version__", ""))
             for name in user_files.FRAMEWORKS
@@ -301,7 +302,7 @@ class Statements:
             *switches.describe(),
         ]
         return {
-            "files": user_files.imported_files(),
+            "files": sorted(str(module.__file__) for module in modules.values()),
             "versions": ", ".join(
                 [
                     f"Python {platform.python_version()}",

@@ -57,10 +57,6 @@ def users_modules() -> dict[str, ModuleType]:
     return found
 
 
-def imported_files() -> list[str]:
-    return sorted(str(module.__file__) for module in users_modules().values())
-
-
 def forget_users_modules() -> dict[str, ModuleType]:
     """Gives those that it has removed. An extension cannot be loaded twice, and stays."""
     sources = {

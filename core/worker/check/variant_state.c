@@ -1,10 +1,12 @@
 #include "worker/check/variant_state.h"
 
+#include "protocol/scratch.h"
 #include "util/json.h"
 #include "util/map.h"
 #include "util/memory.h"
 #include "util/scan.h"
 #include "util/strbuf.h"
+#include "worker/compile/read_log.h"
 #include "worker/device/system_files.h"
 #include "worker/engines/shared_libraries.h"
 
@@ -48,8 +50,10 @@ void note_plugin_libraries(const struct loaded_plugin *loaded)
     struct strings paths = {0};
     struct strbuf hashes = {0};
     libraries_used_by(loaded->handle, &paths);
-    for (size_t i = 0; i < paths.count; i++)
+    for (size_t i = 0; i < paths.count; i++) {
         strbuf_add(&hashes, library_digest(paths.items[i]).hex);
+        read_log_add(EVERY_READER, paths.items[i], library_digest(paths.items[i]));
+    }
     char *name = format_text("a library of the plugin %s", loaded->plugin.name);
     if (paths.count)
         put_text(code_hashes(), name, digest_bytes(strbuf_text(&hashes), hashes.length).hex);

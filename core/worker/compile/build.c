@@ -7,6 +7,7 @@
 #include "worker/compile/compilers.h"
 #include "worker/compile/finished_builds.h"
 #include "worker/compile/glue.h"
+#include "worker/compile/read_log.h"
 #include "worker/device/backends.h"
 #include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/device/device.h"
@@ -40,11 +41,13 @@ static void describe_step(struct strbuf *text, const struct bound_step *step)
     }
 }
 
+/* On a CPU their lines are in the line tables. */
 static void describe_statements(struct strbuf *text, const struct bound_variant *bound)
 {
     for (size_t key = 0; key < STATEMENT_KEY_COUNT; key++)
         if (bound->variant->statements[key])
-            strbuf_format(text, "%s %s\n", statement_keys[key],
+            strbuf_format(text, "%s %d %s\n", statement_keys[key],
+                          bound->variant->is_gpu ? 0 : bound->variant->statements[key]->place.line,
                           bound->variant->statements[key]->value);
     for (size_t i = 0; i < bound->names.count; i++) {
         const struct bound_name *name = &bound->names.items[i];
@@ -151,8 +154,7 @@ static bool build_module(struct build_context *context, struct build *build)
         build_fail_with(context, "does not compile", compiled.log);
     else
         build_fail(context, result, "%s", device_error());
-    if (result == COMPILE_OK)
-        note_included(context, &files);
+    note_included(context, &files);
     compiled_free(&compiled);
     strings_free(&files);
     strings_free(&names);
@@ -263,12 +265,10 @@ static char *build_once(const struct bound_variant *bound, int capability, struc
     build->result = context.result;
     build->message = context.message ? copy_text(context.message) : NULL;
     char *saved = NULL;
-    if (build->result == COMPILE_OK) {
-        build_files_take(build, &context);
-        for (size_t i = 0; i < build->file_count && !saved; i++)
-            if (has_changed_since(build->files[i].path, start))
-                saved = copy_text(build->files[i].path);
-    }
+    build_files_take(build, &context);
+    for (size_t i = 0; build->result == COMPILE_OK && i < build->file_count && !saved; i++)
+        if (has_changed_since(build->files[i].path, start))
+            saved = copy_text(build->files[i].path);
     build_context_free(&context);
     return saved;
 }
@@ -283,7 +283,6 @@ static void build_from_settled_files(const struct bound_variant *bound, int capa
         char *saved = build_once(bound, capability, build);
         const bool is_settled = !saved || text_equal(before.hex, build->inputs.hex);
         if (!is_settled && attempt == MOST_ATTEMPTS) {
-            build_files_free(build);
             build->result = COMPILE_FAILED;
             build->message = format_text("%s keeps changing while it is being compiled", saved);
         }
@@ -327,7 +326,11 @@ const struct build *build_variant(const struct bound_variant *bound, int capabil
         architecture_for(capability, true);
     }
     shared_lock_release(lock);
-    for (size_t i = 0; i < build.file_count; i++)
-        put_text(build_sources(), build.files[i].real_path, build.files[i].digest.hex);
+    for (const struct build_file *file = build.files; file < build.files + build.file_count;
+         file++) {
+        read_log_add(variant->name, file->path, file->digest);
+        if (build.result == COMPILE_OK)
+            put_text(build_sources(), file->real_path, file->digest.hex);
+    }
     return &build;
 }

@@ -27,8 +27,8 @@ struct build {
     bool flushes_denormal_results, flushes_denormal_inputs;
 
     struct digest description; /* of what the variant asks for, with its folder and the chip */
-    /* The rest is set only if it is COMPILE_OK. `inputs` is of the toolchain and of each file's
-     * path and contents, and is the same wherever the variant's folder lies. */
+    /* `inputs` is of the toolchain and of each file's path and contents, and is the same wherever
+     * the variant's folder lies. A build that has failed may not have come to all of its files. */
     struct digest inputs;
     struct build_file *files; /* in the order of their real paths */
     size_t file_count;

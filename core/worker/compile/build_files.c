@@ -34,7 +34,7 @@ static void add_relative(struct strbuf *to, const char *text, const char *folder
 static struct digest digest_inputs(const struct build *build, const char *folder)
 {
     struct strbuf text = {0};
-    add_relative(&text, build->toolchain, folder);
+    add_relative(&text, build->toolchain ? build->toolchain : "", folder);
     for (size_t i = 0; i < build->file_count; i++) {
         /* One file may have been found by several paths. */
         if (i && by_real_path(&build->files[i - 1], &build->files[i]) == 0)

@@ -2,6 +2,7 @@
  * program that wrote it reads it, and it gets its name only when it is whole. */
 #include "worker/compile/finished_builds.h"
 
+#include "protocol/scratch.h"
 #include "util/memory.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 static char *path_of(struct digest description)
 {
-    char *folder = shared_scratch_folder("builds");
+    char *folder = shared_scratch_folder(BUILDS_FOLDER);
     char *path = folder ? format_text("%s/%s", folder, description.hex) : NULL;
     free(folder);
     return path;

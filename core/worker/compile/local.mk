@@ -18,6 +18,7 @@ libworker_a_SOURCES += \
 	core/worker/compile/library.c \
 	core/worker/compile/object_cache.c core/worker/compile/object_cache.h \
 	core/worker/compile/opencl_glue.c \
+	core/worker/compile/read_log.c core/worker/compile/read_log.h \
 	core/worker/compile/signature.c core/worker/compile/signature.h \
 	core/worker/compile/signature_table.h \
 	core/worker/compile/statement_glue.c \

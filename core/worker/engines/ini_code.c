@@ -39,7 +39,7 @@ static perflab_status note_build(struct ini_code *code, perflab_case *c, const s
     struct strbuf all = {0};
     strbuf_add(&all, build->inputs.hex);
     json_object_foreach (needs, soname, path) {
-        library_note(json_string_value(path));
+        library_note(code->bound.variant->name, json_string_value(path));
         strbuf_add(&all, library_digest(json_string_value(path)).hex);
     }
     const perflab_status status = problem ? perflab_fail(c, "%s", problem) : PERFLAB_OK;

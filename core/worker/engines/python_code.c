@@ -5,6 +5,7 @@
 #include "util/number_text.h"
 #include "worker/compile/activity.h"
 #include "worker/compile/build.h"
+#include "worker/compile/read_log.h"
 #include "worker/device/backends.h"
 #include "worker/device/cpu/threads.h"
 #include "worker/engines/kernelbench.h"
@@ -20,13 +21,14 @@ static bool is_host_code(const struct python_code *code)
     return code->bound->variant == code->scope->spec->host_code;
 }
 
-static void note_file(const char *path)
+static void note_file(const struct python_code *code, const char *path)
 {
     char *real = realpath(path, NULL);
     struct digest digest;
     if (real && digest_file(real, &digest)) {
         put_text(build_sources(), real, digest.hex);
         put_text(code_hashes(), real, digest.hex);
+        read_log_add(code->bound->variant->name, path, digest);
     }
     free(real);
 }
@@ -37,7 +39,7 @@ static json_t *opening_request(const struct python_code *code, perflab_case *c)
     json_t *files = json_array(), *statements = json_array();
     for (size_t i = 0; i < variant->sources.count; i++) {
         char *path = path_from(variant->folder, variant->sources.items[i]);
-        note_file(path);
+        note_file(code, path);
         json_array_append_new(files, json_string(path));
         free(path);
     }
@@ -75,10 +77,11 @@ static json_t *values_of(const struct python_code *code, const perflab_case *c)
 static perflab_status note_environment(const struct python_code *code, perflab_case *c)
 {
     json_t *reply = NULL, *value = NULL;
-    PERFLAB_TRY(adapter_ask(c, "describe", code->number, NULL, &reply));
+    json_t *request = json_pack("{sb}", "is_apart", is_host_code(code));
+    PERFLAB_TRY(adapter_ask(c, "describe", code->number, request, &reply));
     size_t index = 0;
     json_array_foreach (json_object_get(reply, "files"), index, value)
-        note_file(json_string_value(value));
+        note_file(code, json_string_value(value));
     char *name =
         format_text("%s:%s environment", code->scope->spec->name, code->bound->variant->name);
     put_text(services_libraries(), name, get_text(reply, "versions"));
@@ -226,7 +229,7 @@ perflab_status python_run(struct python_code *code, perflab_case *c, enum statem
         adapter_run(c, code->number, key, key == KEY_RUN ? instance->repeats : 1, &seconds));
     if (is_set_up && !c->gpu)
         threads_hand_over(c->threads, 0);
-    if (is_set_up)
+    if (is_set_up || is_host_code(code))
         PERFLAB_TRY(note_environment(code, c));
     if (key == KEY_COLLECT) {
         PERFLAB_TRY(take_results(code, c));

@@ -8,6 +8,7 @@
  * Any other file that cannot be written only costs another run of the reference. */
 #include "worker/engines/reference_cache.h"
 
+#include "protocol/scratch.h"
 #include "util/files.h"
 #include "util/memory.h"
 #include "worker/compile/activity.h"
@@ -37,7 +38,7 @@ static struct files files_of(perflab_case *c, const struct cached_data *data)
     json_t *all =
         json_pack("[OObII]", owner->loaded->spec_message, owner->params, owner->is_signed_draw,
                   (json_int_t)c->seed, (json_int_t)workload_of(owner)->inputs_sum);
-    char *text = json_dumps(all, JSON_SORT_KEYS), *folder = shared_scratch_folder("answers");
+    char *text = json_dumps(all, JSON_SORT_KEYS), *folder = shared_scratch_folder(ANSWERS_FOLDER);
     const struct digest problem = digest_bytes(text, strlen(text));
     free(text);
     json_decref(all);

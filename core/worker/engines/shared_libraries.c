@@ -5,6 +5,7 @@
 #include "util/memory.h"
 #include "util/scan.h"
 #include "worker/compile/build.h"
+#include "worker/compile/read_log.h"
 #include "worker/device/system_files.h"
 
 #include <dlfcn.h>
@@ -74,11 +75,12 @@ json_t *code_hashes(void)
     return hashes;
 }
 
-void library_note(const char *path)
+void library_note(const char *reader, const char *path)
 {
     if (path[0] != '/')
         return;
     put_text(code_hashes(), path, library_digest(path).hex);
+    read_log_add(reader, path, library_digest(path));
     if (!is_system_file(path))
         put_text(build_sources(), path, library_digest(path).hex);
 }

@@ -1,0 +1,22 @@
+#include "worker/compile/read_log.h"
+
+#include "protocol/scratch.h"
+#include "worker/device/system_files.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void read_log_add(const char *reader, const char *path, struct digest digest)
+{
+    const char *name = getenv(READ_LOG_VARIABLE);
+    const int log =
+        name && !is_system_file(path) ? open(name, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (log < 0)
+        return;
+    char *entry = format_text("%s\t%s\t%s", reader, digest.hex, path);
+    write_all(log, entry, strlen(entry) + 1);
+    free(entry);
+    close(log);
+}
