@@ -10,7 +10,11 @@ enum inputs {
     INPUTS_SIGNED,
     INPUTS_POSITIVE,
     INPUTS_SCALED,
-    INPUTS_WIDE
+    INPUTS_WIDE,
+    INPUTS_CROSSED,
+    INPUTS_TINY,
+    INPUTS_HUGE,
+    INPUTS_APART
 };
 
 struct problem {
@@ -42,13 +46,6 @@ extern const struct method gpu_cublas, gpu_cublas_tf32, gpu_cublas_bf16, gpu_clb
 
 const char *regtile_prelude(perflab_case *c, int capability);
 const char *split_prelude(perflab_case *c, int capability);
-
-/* Column `step` of A is multiplied by this, and row `step` of B divided: a power of two, so that
- * no product changes. Steps of 25 in 41 reach both ends early, and then every exponent between. */
-static inline double inner_scale(const struct problem *p, int64_t step)
-{
-    return p->inputs == INPUTS_WIDE ? 0x1p-20 * (double)(1ULL << step % 41 * 25 % 41) : 1;
-}
 
 static inline int64_t element_bytes(perflab_type type)
 {

@@ -2,6 +2,7 @@ plugin_LTLIBRARIES += plugins/gemm.la
 plugins_gemm_la_SOURCES = \
 	plugins/gemm/arguments.h \
 	plugins/gemm/gemm.h \
+	plugins/gemm/inputs.c plugins/gemm/inputs.h \
 	plugins/gemm/naive.c \
 	plugins/gemm/plugin.c \
 	plugins/gemm/probe.c plugins/gemm/probe.h \
@@ -39,6 +40,7 @@ dist_configs_DATA += configs/gemm.ini configs/gemm-tune.ini configs/scaling.ini
 UNIT_TESTS += tests/unit/test_gemm tests/unit/test_gemm_rounded
 tests_unit_test_gemm_rounded_SOURCES = \
 	tests/unit/test_gemm_rounded.c \
+	plugins/gemm/inputs.c \
 	plugins/gemm/probe.c \
 	plugins/gemm/verify.c
 # Flags of its own keep these objects apart from the plugin's.

@@ -1,7 +1,6 @@
 #include "gemm.h"
+#include "inputs.h"
 #include "verify.h"
-
-#include <math.h>
 
 extern const char simple_fatbin[], regtile_source[], split_source[];
 
@@ -30,8 +29,8 @@ static const perflab_param params[] = {
     {"k", PERFLAB_INT, "n", "columns of A and rows of B", .min = 1, .check_values = "1, 68"},
     {"precision", PERFLAB_CHOICE, "f32", "type of A, B and C", .choices = "f32, f64"},
     {"inputs", PERFLAB_CHOICE, "signed",
-     "[-1, 1); [0, 1); signed, with A's rows scaled by 1e-12 to 1e12; or by 1e-6 to 1e6 along k",
-     .choices = "signed, positive, scaled, wide", .check_values = "signed, positive, scaled"},
+     "[-1, 1); [0, 1); or signed, with exponents that spread or lie near the ends of f32's range",
+     .choices = INPUT_CHOICES, .check_values = "signed, positive, scaled"},
     {"tile_m", PERFLAB_INT, "128", "rows of C for a block", 16, 512, .flags = TILE_FLAGS},
     {"tile_n", PERFLAB_INT, "0", "columns of C for a block; 0 is 256 in f32 and 128 in f64", 0, 512,
      .flags = TILE_FLAGS},
@@ -73,59 +72,6 @@ static const perflab_variant variants[] = {
     {0},
 };
 
-static void scale_rows(const struct problem *p)
-{
-#pragma omp parallel for
-    for (int64_t row = 0; row < p->m; row++) {
-        const double scale = p->m > 1 ? pow(10, 24.0 * row / (p->m - 1) - 12) : 1;
-        for (int64_t i = row * p->k; i < (row + 1) * p->k; i++) {
-            if (p->type == PERFLAB_F64)
-                ((double *)p->a->host)[i] *= scale;
-            else
-                ((float *)p->a->host)[i] *= (float)scale;
-        }
-    }
-}
-
-static void widen_exponents(const struct problem *p)
-{
-#pragma omp parallel for
-    for (uint64_t i = 0; i < p->a->count; i++)
-        perflab_set(p->a, i, perflab_get(p->a, i) * inner_scale(p, i % p->k));
-#pragma omp parallel for
-    for (uint64_t i = 0; i < p->b->count; i++)
-        perflab_set(p->b, i, perflab_get(p->b, i) / inner_scale(p, i / p->n));
-}
-
-/* Libraries differ in how they break ties when rounding to TF32, and verify must predict it.
- * Moving those few values by one unit in the last place leaves no tie to break. */
-static void avoid_tf32_ties(const perflab_buffer *buffer)
-{
-    float *values = buffer->host;
-#pragma omp parallel for
-    for (uint64_t i = 0; i < buffer->count; i++) {
-        uint32_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        bits |= (bits & 0x1fff) == 0x1000;
-        memcpy(&values[i], &bits, sizeof bits);
-    }
-}
-
-static void fill_inputs(perflab_case *c, const struct problem *p)
-{
-    const double low = p->inputs == INPUTS_POSITIVE ? 0 : -1;
-    perflab_fill(c, p->a, low, 1);
-    perflab_fill(c, p->b, low, 1);
-    if (p->inputs == INPUTS_SCALED)
-        scale_rows(p);
-    if (p->inputs == INPUTS_WIDE)
-        widen_exponents(p);
-    if (p->type == PERFLAB_F32) {
-        avoid_tf32_ties(p->a);
-        avoid_tf32_ties(p->b);
-    }
-}
-
 static perflab_status setup(perflab_case *c)
 {
     struct problem *p = c->problem = perflab_keep(c, sizeof *p);
@@ -133,10 +79,7 @@ static perflab_status setup(perflab_case *c)
     p->n = perflab_int(c, "n");
     p->k = perflab_int(c, "k");
     p->type = perflab_precision(c);
-    p->inputs = perflab_is(c, "inputs", "positive") ? INPUTS_POSITIVE
-                : perflab_is(c, "inputs", "scaled") ? INPUTS_SCALED
-                : perflab_is(c, "inputs", "wide")   ? INPUTS_WIDE
-                                                    : INPUTS_SIGNED;
+    p->inputs = inputs_of(c);
     p->a = perflab_declare(c, "a", p->type, perflab_times(p->m, p->k), PERFLAB_INPUT);
     p->b = perflab_declare(c, "b", p->type, perflab_times(p->k, p->n), PERFLAB_INPUT);
     p->c = perflab_declare(c, "c", p->type, perflab_times(p->m, p->n), PERFLAB_OUTPUT);

@@ -1,7 +1,9 @@
 #include "probe.h"
 
 #include "../common/extended.h"
+#include "inputs.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -114,16 +116,18 @@ void fill_yardstick(const perflab_case *c, const struct problem *p, const struct
     draw_weights(c, p->type, stick->weights);
     const double b_mean = p->inputs == INPUTS_POSITIVE ? 0.5 : 0;
     const double b_variance = 1.0 / 3 - b_mean * b_mean;
+    /* Smaller numbers are rounded no more finely than this one. */
+    const double least_normal = p->type == PERFLAB_F64 ? DBL_MIN : FLT_MIN;
     double *sizes = stick->row_sizes->host;
 #pragma omp parallel for
     for (int64_t row = 0; row < p->m; row++) {
         double sum = 0, squares = 0;
         for (int64_t i = 0; i < p->k; i++) {
-            const double a = perflab_get(p->a, row * p->k + i) / inner_scale(p, i);
+            const double a = perflab_get(p->a, row * p->k + i) * b_scale(p, i);
             sum += a;
             squares += a * a;
         }
-        sizes[row] = sqrt(b_mean * sum * b_mean * sum + b_variance * squares);
+        sizes[row] = fmax(least_normal, sqrt(b_mean * sum * b_mean * sum + b_variance * squares));
     }
 }
 

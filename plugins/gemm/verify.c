@@ -78,7 +78,9 @@ static double peak_limit(const struct problem *p, int64_t width, bool truncating
  * least weight and the strip's own noise works against it. */
 static bool sees_one_fault(const struct problem *p, int64_t width, bool truncating)
 {
-    const double rms_over_largest_row = p->inputs == INPUTS_SCALED ? 0.09 : 1;
+    const double rms_over_largest_row = p->inputs == INPUTS_SCALED    ? 0.09
+                                        : p->inputs == INPUTS_CROSSED ? 0.7
+                                                                      : 1;
     const double least_weight = 1 / sqrt(4.0 * width - 3);
     return 0.01 * rms_over_largest_row * least_weight > 1.5 * peak_limit(p, width, truncating);
 }

@@ -18,11 +18,12 @@ plugin = gemm
 variants = cpu/naive, cpu/blas
 m, n, k = (1, 1, 1), (7, 7, 7), (130, 259, 67), (3, 2, 10007)
 precision = f32, f64
-inputs = signed, positive, scaled, wide
+inputs = signed, positive, scaled, wide, crossed, tiny, huge, apart
 max-time = 1ms
 INI
     need_libraries
-    all_ok 64
+    all_ok 128
+    same "$(records 'map(select(.suspect) | [.variant, .params, .warnings])')" '[]'
 }
 
 @test "gemm: the declared work is 2 m n k flops and each matrix once" {
@@ -135,6 +136,19 @@ inputs = signed, positive, scaled, wide
 max-time = 1ms
 INI
     all_ok 288
+}
+
+@test "[gpu] gemm: true f32 is right on crossed exponents, and at the ends of its range" {
+    need_gpu
+    measure_compiled <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/naive, gpu/tiled, gpu/regtile, gpu/cublas
+m, n, k = (130, 516, 68), (257, 3, 1031)
+inputs = crossed, tiny, huge, apart
+max-time = 1ms
+INI
+    all_ok 32
 }
 
 @test "[gpu] gemm: the tensor-core variants verify at awkward sizes" {

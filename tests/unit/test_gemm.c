@@ -12,7 +12,8 @@ struct shape {
 };
 
 static const char *const precisions[] = {"f32", "f64"};
-static const char *const input_kinds[] = {"signed", "positive", "scaled", "wide"};
+static const char *const input_kinds[] = {"signed",  "positive", "scaled", "wide",
+                                          "crossed", "tiny",     "huge",   "apart"};
 
 static struct rig *open_product(struct shape shape, const char *precision, const char *inputs)
 {
@@ -199,11 +200,14 @@ static void split_line(perflab_buffer *operand, int first, int count, int step)
     }
 }
 
-static double error_of_split_operands(const char *inputs)
+static double error_of_split_operands(const char *inputs,
+                                      void (*prepare)(struct rig *, struct shape))
 {
     const struct shape shape = {64, 64, 1024};
     struct rig *rig = open_product(shape, "f32", inputs);
     check_accepted(rig, shape); /* which fixes the reference */
+    if (prepare)
+        prepare(rig, shape);
     for (int i = 0; i < shape.m; i++)
         split_line(rig_buffer(rig, "a"), i * shape.k, shape.k, 1);
     for (int j = 0; j < shape.n; j++)
@@ -214,12 +218,12 @@ static double error_of_split_operands(const char *inputs)
     return error;
 }
 
-static void only_wide_inputs_show_what_two_f16_lose(void **state)
+static void spread_exponents_show_what_two_f16_lose(void **state)
 {
     (void)state;
-    assert_true(error_of_split_operands("signed") < 1e-6);
-    assert_true(error_of_split_operands("scaled") < 1e-6);
-    assert_near(error_of_split_operands("wide"), 0.25, 0.05);
+    assert_true(error_of_split_operands("signed", NULL) < 1e-6);
+    assert_true(error_of_split_operands("scaled", NULL) < 1e-6);
+    assert_near(error_of_split_operands("wide", NULL), 0.25, 0.05);
 }
 
 static void wide_inputs_have_the_product_of_signed_ones(void **state)
@@ -245,6 +249,55 @@ static void wide_inputs_have_the_product_of_signed_ones(void **state)
     rig_close(rig);
 }
 
+/* Moves powers of two between A's columns and B's rows, until their largest elements are alike. */
+static void balance(struct rig *rig, struct shape shape)
+{
+    perflab_buffer *a = rig_buffer(rig, "a"), *b = rig_buffer(rig, "b");
+    for (int step = 0; step < shape.k; step++) {
+        double in_a = 0, in_b = 0;
+        for (int i = 0; i < shape.m; i++)
+            in_a = fmax(in_a, fabs(perflab_get(a, i * shape.k + step)));
+        for (int j = 0; j < shape.n; j++)
+            in_b = fmax(in_b, fabs(perflab_get(b, step * shape.n + j)));
+        const double scale = ldexp(1, (ilogb(in_b) - ilogb(in_a)) / 2);
+        for (int i = 0; i < shape.m; i++)
+            perflab_set(a, i * shape.k + step, perflab_get(a, i * shape.k + step) * scale);
+        for (int j = 0; j < shape.n; j++)
+            perflab_set(b, step * shape.n + j, perflab_get(b, step * shape.n + j) / scale);
+    }
+}
+
+static void balancing_mends_wide_inputs_but_not_crossed_ones(void **state)
+{
+    (void)state;
+    assert_true(error_of_split_operands("wide", balance) < 1e-6);
+assert_true(error_of_split_operands("crossed", balance) > 0.01);
+}
+
+static int largest_exponent(const perflab_buffer *buffer)
+{
+    double largest = 0;
+    for (uint64_t i = 0; i < buffer->count; i++)
+        largest = fmax(largest, fabs(perflab_get(buffer, i)));
+    return ilogb(largest);
+}
+
+static void three_inputs_reach_the_ends_of_the_range(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *inputs;
+        int a, b, c;
+    } kinds[] = {{"tiny", -63, -63, -125}, {"huge", 125, -1, 125}, {"apart", 123, -125, -1}};
+    for (size_t i = 0; i < COUNT(kinds); i++) {
+        struct rig *rig = open_product((struct shape){64, 64, 1}, "f32", kinds[i].inputs);
+        assert_int_equal(largest_exponent(rig_buffer(rig, "a")), kinds[i].a);
+        assert_int_equal(largest_exponent(rig_buffer(rig, "b")), kinds[i].b);
+        assert_int_equal(largest_exponent(rig_buffer(rig, "c")), kinds[i].c);
+        rig_close(rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,8 +306,10 @@ int main(void)
         cmocka_unit_test(rejects_swapped_and_transposed_results),
         cmocka_unit_test(rejects_tf32_as_f32_and_f32_as_f64),
         cmocka_unit_test(error_is_the_relative_rms_error),
-        cmocka_unit_test(only_wide_inputs_show_what_two_f16_lose),
+        cmocka_unit_test(spread_exponents_show_what_two_f16_lose),
         cmocka_unit_test(wide_inputs_have_the_product_of_signed_ones),
+        cmocka_unit_test(balancing_mends_wide_inputs_but_not_crossed_ones),
+        cmocka_unit_test(three_inputs_reach_the_ends_of_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,16 @@
+/* The kinds of operands. Each is uniform values times a scale. */
+#ifndef GEMM_INPUTS_H
+#define GEMM_INPUTS_H
+
+#include "gemm.h"
+
+/* In the order of enum inputs. */
+#define INPUT_CHOICES "signed, positive, scaled, wide, crossed, tiny, huge, apart"
+
+enum inputs inputs_of(perflab_case *c);
+void fill_inputs(perflab_case *c, const struct problem *p);
+
+/* What row `step` of B is multiplied by: a power of two. */
+double b_scale(const struct problem *p, int64_t step);
+
+#endif
