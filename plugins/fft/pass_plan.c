@@ -6,6 +6,9 @@
 enum {
     MAX_SPLIT = 5,
     LONGEST_SPLIT_LINE = 4096,
+    /* A butterfly of a larger prime has more arithmetic than Rader's shorter line saves. */
+    LARGEST_RADER_FACTOR = 13,
+    LONGEST_RADER_LINE = 65535, /* its logarithms have 16 bits */
     /* In blocks' worth of shared memory, which is roughly how chips' caches scale. */
     CACHED_ARRAY = 90, /* so much stays in the L2 cache between two kernels */
     LARGEST_GROUP = 40,
@@ -29,6 +32,7 @@ static bool add_pass(struct plan *plan, struct pass pass, struct tile_request re
     request.in_columns = pass.across * pass.inner > 1;
     request.transposes = request.in_columns && pass.target_done * pass.inner == 1;
     request.untangles = pass.untangles;
+    request.permutes = pass.permutes;
     if (plan->pass_count == MAX_PASSES || !plan_tile(&plan->budget, &request, &pass.tile))
         return false;
     plan->requests[plan->pass_count] = request;
@@ -53,6 +57,9 @@ static bool add_split_axis(struct plan *plan, const struct axis *axis, int count
     const int passes = axis->convolves ? 2 * count - 1 : count;
     /* The first of two passes over real points gives conjugate pairs, and keeps one of each. */
     const bool halves = axis->is_real && passes == 2;
+    const bool permutes = axis->convolves && plan->generator, chirps = axis->convolves && !permutes;
+    if (permutes && count > 1)
+        return false;
     number done = 1, length = axis->convolves ? axis->edge : axis->length;
     enum array source = axis->source;
     for (int i = 0; i < passes; i++) {
@@ -66,8 +73,9 @@ static bool add_split_axis(struct plan *plan, const struct axis *axis, int count
                             .kept = halves && !is_last ? points / 2 + 1 : points,
                             .edge = axis->edge,
                             .real_source = axis->is_real && i == 0,
-                            .chirps = axis->convolves && i == 0,
-                            .unchirps = axis->convolves && is_last,
+                            .chirps = chirps && i == 0,
+                            .unchirps = chirps && is_last,
+                            .permutes = permutes,
                             .mirrors = halves && is_last};
         pass.lines = axis->outer * pass.across * pass.inner;
         pass.target_length = length = is_last ? axis->bins : pass.across * pass.kept;
@@ -119,19 +127,29 @@ static bool add_whole_tiles(struct plan *plan, const struct problem *p, int axes
     return !(p->real_input && p->n % 2) && add_pass(plan, pass, request, ARRAY_INPUT, ARRAY_OUTPUT);
 }
 
-/* The product of 2, 3 and 5 that takes the least work. Butterflies of 2 alone are the cheapest. */
-static number convolution_length(const struct budget *budget, number least)
+/* Butterflies of 2 alone are the cheapest. */
+static double convolution_work(const struct budget *budget, number length, int more_stages)
 {
-    number best = 0, radices[MAX_FACTORS];
+    number radices[MAX_FACTORS];
+    const int stages = choose_radices(budget, length, radices);
+    return stages > 0
+               ? (double)length * (stages + 1 + more_stages) * (length & (length - 1) ? 1 : 0.85)
+               : INFINITY;
+}
+
+/* The product of 2, 3 and 5 that takes the least work. */
+static number bluestein_length(const struct budget *budget, const struct problem *p)
+{
+    const number least = p->n + (p->rank == 1 ? p->bins : p->n) - 1;
+    number best = 0;
     double least_work = INFINITY;
     for (number fives = 1; fives < 2 * least; fives *= 5)
         for (number odd = fives; odd < 2 * least; odd *= 3) {
             number length = odd;
             while (length < least)
                 length *= 2;
-            const int stages = choose_radices(budget, length, radices);
-            const double work = (double)length * (stages + 1) * (odd == 1 ? 0.85 : 1);
-            if (stages > 0 && work < least_work) {
+            const double work = convolution_work(budget, length, 0);
+            if (work < least_work) {
                 least_work = work;
                 best = length;
             }
@@ -139,12 +157,37 @@ static number convolution_length(const struct budget *budget, number least)
     return best;
 }
 
+/* The least number whose powers modulo n are all of 1 to n - 1. 0 unless n is an odd prime. */
+static number generator_of(number n)
+{
+    for (number candidate = 2; candidate < n && n % candidate != 0; candidate++) {
+        number order = 1;
+        for (number residue = candidate; residue != 1; residue = residue * candidate % n)
+            order++;
+        if (order == n - 1)
+            return candidate;
+    }
+    return 0;
+}
+
+/* The two stages that permute count as one of a transform, which a convolution takes twice. */
+static bool is_rader_cheaper(const struct budget *budget, const struct problem *p)
+{
+    number rest = p->n - 1;
+    for (number factor = 2; factor <= LARGEST_RADER_FACTOR; factor++)
+        while (rest % factor == 0)
+            rest /= factor;
+    return rest == 1 && p->n <= LONGEST_RADER_LINE &&
+           convolution_work(budget, p->n - 1, 1) <
+               convolution_work(budget, bluestein_length(budget, p), 0);
+}
+
 static bool add_filter(struct plan *plan, const struct problem *p)
 {
     plan->convolution_bins = p->rank == 1 ? p->bins : p->n;
-    const number length = convolution_length(&plan->budget, p->n + plan->convolution_bins - 1);
+    const number length = plan->generator ? p->n - 1 : bluestein_length(&plan->budget, p);
     plan->convolution_length = plan->elements[ARRAY_WORK] = length;
-    plan->elements[ARRAY_CHIRP] = p->n;
+    plan->elements[ARRAY_TABLE] = p->n;
     const struct axis axis = {
         1, 1, p->n, length, length, .source = ARRAY_WORK, .target = ARRAY_FILTER};
     const bool fits = add_axis(plan, &axis);
@@ -199,13 +242,8 @@ static void make_kernels(struct plan *plan)
     }
 }
 
-bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan)
+static bool add_passes(struct plan *plan, const struct problem *p, bool convolves)
 {
-    *plan = (struct plan){.budget = {p->type == PERFLAB_F64 ? 16 : 8, shared_bytes}};
-    if (pow((double)p->n, p->rank) * (double)p->batch > 0x1p38)
-        return false;
-    number radices[MAX_FACTORS];
-    const bool convolves = !choose_radices(&plan->budget, p->n, radices);
     if (convolves && (p->n > UINT32_MAX || !add_filter(plan, p))) /* the chirp squares its index */
         return false;
 
@@ -232,4 +270,19 @@ bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan
     }
     make_kernels(plan);
     return true;
+}
+
+bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan)
+{
+    const struct budget budget = {p->type == PERFLAB_F64 ? 16 : 8, shared_bytes};
+    *plan = (struct plan){.budget = budget};
+    if (pow((double)p->n, p->rank) * (double)p->batch > 0x1p38)
+        return false;
+    number radices[MAX_FACTORS];
+    const bool convolves = !choose_radices(&budget, p->n, radices);
+    plan->generator = convolves && is_rader_cheaper(&budget, p) ? generator_of(p->n) : 0;
+    if (plan->generator && add_passes(plan, p, true))
+        return true;
+    *plan = (struct plan){.budget = budget};
+    return add_passes(plan, p, convolves);
 }

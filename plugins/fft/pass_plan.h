@@ -15,7 +15,7 @@ enum array {
     ARRAY_WORK, /* the filter's response starts here */
     ARRAY_OTHER_WORK,
     ARRAY_FILTER,
-    ARRAY_CHIRP,
+    ARRAY_TABLE,
     ARRAY_COUNTS,
     ARRAYS
 };
@@ -29,6 +29,7 @@ struct plan {
     int filter_passes;         /* the first so many run only once */
     number convolution_length; /* 0 unless n has a large prime factor */
     number convolution_bins;
+    number generator;        /* of the integers modulo n, if the convolution is Rader's; else 0 */
     number elements[ARRAYS]; /* complex ones */
 };
 

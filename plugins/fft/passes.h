@@ -17,8 +17,8 @@ enum {
 struct stage {
     number radix, length, done; /* radix 1 only copies, so that global accesses are in runs */
     number inner;               /* elements between the axis's points, in the tile */
-    /* Bluestein's turning point: the last step of one transform, the filter, and the first of the
-     * next. */
+    /* A convolution's turning point: the last step of one transform, the filter, and the first of
+     * the next. */
     number convolves;
     number period,
         padding; /* its results leave a gap after every `period`, to spread over the banks */
@@ -41,6 +41,9 @@ struct pass {
     number kept;                         /* results of a line that are stored */
     number edge;                         /* the problem's n */
     number real_source, chirps, unchirps;
+    /* Rader's convolution: the tile has all points but the first. Its first and last stages only
+     * copy, to and from the order of the points' logarithms. */
+    number permutes;
     number untangles; /* a real line was read as a complex one of half the length */
     number mirrors;   /* results in the upper half stand for their conjugates in the lower */
     number backwards; /* starts with what the last pass left in the L2 cache */
@@ -54,7 +57,7 @@ struct pass {
 struct pass_arguments {
     const void *source;
     void *target;
-    const void *chirp, *filter;
+    const void *table, *filter; /* the table is the chirp, or the logarithms */
     void *second_target;
     unsigned *finished_lines; /* of each group */
 };
@@ -64,10 +67,11 @@ struct clear_arguments {
     number length;
 };
 
-/* chirp[j] = exp(-pi i j^2 / edge); `response` is what the filter is the spectrum of. */
-struct chirp_arguments {
-    void *chirp, *response;
-    number edge, bins, length;
+/* `response` is what the filter is the spectrum of. Bluestein's table[j] is exp(-pi i j^2 / edge).
+ * Rader's table[j - 1] is the power of `generator` that gives j, modulo `edge`. */
+struct filter_arguments {
+    void *table, *response;
+    number edge, bins, length, generator;
 };
 
 #endif

@@ -87,7 +87,8 @@ static bool add_stages(struct tile *tile, const struct budget *budget,
     tile->stage_count = 0;
     if (!choose_radices(budget, request->lengths[0], radices))
         return false;
-    if (!tile->in_columns && radices[0] > 1 && request->lengths[0] / radices[0] < shortest_run)
+    if (request->permutes ||
+        (!tile->in_columns && radices[0] > 1 && request->lengths[0] / radices[0] < shortest_run))
         add_stage(tile, copy);
     for (int axis = 0; axis < 3 && request->lengths[axis]; inner *= request->lengths[axis++])
         if (!add_axis(tile, budget, request->lengths[axis], inner, request->convolves))
@@ -97,7 +98,7 @@ static bool add_stages(struct tile *tile, const struct budget *budget,
     const bool scatters =
         tile->transposes ? last->length / last->radix < shortest_run
                          : !tile->in_columns && last->radix > 1 && run_after(last) < shortest_run;
-    return !scatters || request->untangles || add_stage(tile, copy);
+    return !(scatters || request->permutes) || request->untangles || add_stage(tile, copy);
 }
 
 /* Short runs that lie an even number of runs apart would meet in the same banks. */

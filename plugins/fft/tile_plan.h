@@ -17,7 +17,7 @@ struct budget {
 struct tile_request {
     number lines;      /* in the whole pass */
     number lengths[3]; /* of a line's axes, the innermost first; 0 for none */
-    bool in_columns, transposes, convolves, untangles;
+    bool in_columns, transposes, convolves, permutes, untangles;
 };
 
 /* `count` factors of at most `limit`, the largest first and as small as it can be. */

@@ -72,7 +72,7 @@ static perflab_status launch_passes(perflab_case *c, int first, int end)
             .threads = {pass->tile.threads},
             .shared_bytes = pass->tile.shared_bytes};
         const struct pass_arguments arguments = {
-            arrays[plan->sources[i]], arrays[plan->targets[i]],    arrays[ARRAY_CHIRP],
+            arrays[plan->sources[i]], arrays[plan->targets[i]],    arrays[ARRAY_TABLE],
             arrays[ARRAY_FILTER],     arrays[plan->targets[last]], arrays[ARRAY_COUNTS]};
         if (pass->lead) {
             const struct clear_arguments counts = {arrays[ARRAY_COUNTS],
@@ -90,11 +90,11 @@ static perflab_status make_filter(perflab_case *c)
     const struct problem *p = c->problem;
     const struct prepared *prepared = c->prepared;
     const struct plan *plan = &prepared->plan;
-    const struct chirp_arguments arguments = {prepared->arrays[ARRAY_CHIRP],
-                                              prepared->arrays[ARRAY_WORK], p->n,
-                                              plan->convolution_bins, plan->convolution_length};
-    PERFLAB_TRY(
-        perflab_launch(c, "fft_chirp", perflab_cover(arguments.length, PLAIN_THREADS), &arguments));
+    const struct filter_arguments arguments = {
+        prepared->arrays[ARRAY_TABLE], prepared->arrays[ARRAY_WORK], p->n,
+        plan->convolution_bins,        plan->convolution_length,     plan->generator};
+    PERFLAB_TRY(perflab_launch(c, plan->generator ? "fft_logarithms" : "fft_chirp",
+                               perflab_cover(arguments.length, PLAIN_THREADS), &arguments));
     return launch_passes(c, 0, plan->filter_passes);
 }
 

@@ -76,7 +76,7 @@ INLINE void load(complex (&v)[R], const pass_arguments &memory, unsigned index)
     constexpr pass p = planned(P);
     constexpr number step = point_step<P, STRIDE> * p.across;
     const place at = place_of<P, p.source_length>(index);
-    const number first = at.j + at.point * p.across;
+    const number first = at.j + at.point * p.across + p.permutes;
     const number start = (at.outer * p.source_length + first) * p.inner + at.column;
 #pragma unroll
     for (unsigned r = 0; r < R; r++) {
@@ -88,7 +88,7 @@ INLINE void load(complex (&v)[R], const pass_arguments &memory, unsigned index)
         else
             v[r] = read<P>((const complex *)memory.source + start + r * step * p.inner);
         if (p.chirps)
-            v[r] = v[r] * ((const complex *)memory.chirp + first)[r * step];
+            v[r] = v[r] * ((const complex *)memory.table + first)[r * step];
     }
     if constexpr (p.done > 1) {
         constexpr number circle = p.done * p.tile.points;
@@ -101,16 +101,37 @@ INLINE void load(complex (&v)[R], const pass_arguments &memory, unsigned index)
     }
 }
 
-/* Conjugating before and after a forward transform makes it the inverse. */
+/* Rader's first point stays outside the convolution. `sum` is that of the others, and gives bin 0.
+ * The point is also a part of every other bin, and so goes into `filtered`, the constant term. */
+template <int P>
+INLINE void take_first_point(const pass_arguments &memory, place at, complex sum, complex &filtered)
+{
+    constexpr pass p = planned(P);
+    const number start = at.outer * p.source_length * p.inner + at.column;
+    if (!at.exists)
+        return;
+    const complex point = p.real_source ? complex{((const real *)memory.source)[start], 0}
+                                        : ((const complex *)memory.source)[start];
+    ((complex *)memory.target)[at.outer * p.target_length * p.inner + at.column] = point + sum;
+    filtered = filtered + point;
+}
+
+/* Bluestein's needs the inverse, which is a forward transform with conjugates before and after.
+ * Rader's is a correlation, and two forward transforms give that. */
 template <int P, unsigned STRIDE, unsigned R>
 INLINE void filter(complex (&v)[R], const pass_arguments &memory, unsigned index)
 {
     constexpr pass p = planned(P);
     const place at = place_of<P>(index);
     const complex *gains = (const complex *)memory.filter + at.j + at.point * p.across;
+    const complex sum = v[0];
 #pragma unroll
-    for (unsigned r = 0; r < R; r++)
-        v[r] = conjugate(v[r] * gains[r * point_step<P, STRIDE> * p.across]);
+    for (unsigned r = 0; r < R; r++) {
+        const complex filtered = v[r] * gains[r * point_step<P, STRIDE> * p.across];
+        v[r] = p.permutes ? filtered : conjugate(filtered);
+    }
+    if (p.permutes && at.point == 0)
+        take_first_point<P>(memory, at, sum, v[0]);
 }
 
 template <int P, unsigned STRIDE, unsigned R>
@@ -120,7 +141,7 @@ INLINE void store(const complex (&v)[R], const pass_arguments &memory, unsigned 
     constexpr number done = p.target_done, step = point_step<P, STRIDE> * done;
     constexpr bool is_cut = p.mirrors || p.target_length < p.across * p.kept;
     const place at = place_of<P, p.target_length>(index);
-    const number first = (at.j / done * p.kept + at.point) * done + at.j % done;
+    const number first = (at.j / done * p.kept + at.point) * done + at.j % done + p.permutes;
     complex *axis = (complex *)memory.target + at.outer * p.target_length * p.inner + at.column;
     if (!at.exists)
         return;
@@ -131,10 +152,19 @@ INLINE void store(const complex (&v)[R], const pass_arguments &memory, unsigned 
             continue;
         if (!is_cut || bin < p.target_length)
             axis[bin * p.inner] =
-                p.unchirps ? conjugate(v[r]) * ((const complex *)memory.chirp)[bin] : v[r];
+                p.unchirps ? conjugate(v[r]) * ((const complex *)memory.table)[bin] : v[r];
         else if (p.mirrors && at.j > 0 && 2 * at.j < done)
             axis[(p.edge - bin) * p.inner] = conjugate(v[r]);
     }
+}
+
+/* Where an element of the tile lies during Rader's convolution. */
+template <int P> INLINE unsigned permuted(const pass_arguments &memory, unsigned index)
+{
+    constexpr tile t = planned(P).tile;
+    constexpr unsigned points = t.points, step = t.in_columns ? t.lines : 1;
+    const unsigned point = index / step % points;
+    return index + (((const unsigned short *)memory.table)[point] - point) * step;
 }
 
 /* Where stage S leaves an element. The plan's periods make this additive over a butterfly. */
@@ -224,6 +254,8 @@ template <int P, int S> INLINE void run_stages(const pass_arguments &memory, com
             continue;
         if constexpr (S == 0) {
             load<P, apart>(v[turn], memory, from);
+        } else if constexpr (p.permutes && is_last) {
+            v[turn][0] = shared[padded<P, S - 1>(permuted<P>(memory, from))];
         } else {
 #pragma unroll
             for (unsigned r = 0; r < R; r++)
@@ -247,6 +279,8 @@ template <int P, int S> INLINE void run_stages(const pass_arguments &memory, com
         }
         if constexpr (stores) {
             store<P, apart_after>(v[turn], memory, to);
+        } else if constexpr (p.permutes && S == 0) {
+            shared[padded<P, S>(permuted<P>(memory, to))] = v[turn][0];
         } else {
 #pragma unroll
             for (unsigned r = 0; r < R; r++)
@@ -286,7 +320,7 @@ template <int P> INLINE void run_joined(const pass_arguments &first)
                 __threadfence();
             });
         __syncthreads();
-        run_stages<P + 1, 0>({first.target, first.second_target, first.chirp, first.filter},
+        run_stages<P + 1, 0>({first.target, first.second_target, first.table, first.filter},
                              memory);
     } else if (first_line<P>() < tiles<P> * number{planned(P).tile.lines}) {
         run_stages<P, 0>(first, memory);
@@ -325,7 +359,7 @@ extern "C" __global__ void fft_clear(clear_arguments p)
 }
 
 /* Bluestein: j k = (j^2 + k^2 - (k - j)^2) / 2 makes a transform of any length a convolution. */
-extern "C" __global__ void fft_chirp(chirp_arguments p)
+extern "C" __global__ void fft_chirp(filter_arguments p)
 {
     const number i = (number)blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= p.length)
@@ -336,5 +370,23 @@ extern "C" __global__ void fft_chirp(chirp_arguments p)
         sincospi((double)(lag * lag % (2 * p.edge)) / p.edge, &sine, &cosine);
     ((complex *)p.response)[i] = {(real)(cosine / p.length), (real)(sine / p.length)};
     if (lag < p.edge && (i < p.bins || lag >= p.bins))
-        ((complex *)p.chirp)[lag] = {(real)cosine, (real)-sine};
+        ((complex *)p.table)[lag] = {(real)cosine, (real)-sine};
+}
+
+/* Rader: modulo a prime, j k = g^(a + b) where j = g^a and k = g^b. So in the order of these
+ * logarithms, the transform of all points but the first is a cyclic correlation. */
+extern "C" __global__ void fft_logarithms(filter_arguments p)
+{
+    const unsigned exponent = blockIdx.x * blockDim.x + threadIdx.x, n = p.edge;
+    if (exponent >= p.length)
+        return;
+    unsigned power = 1;
+    for (unsigned bits = exponent, square = p.generator; bits;
+         bits /= 2, square = square * square % n)
+        power = bits % 2 ? power * square % n : power;
+    ((unsigned short *)p.table)[power - 1] = exponent;
+    double sine, cosine;
+    sincospi(2.0 * power / n, &sine, &cosine);
+    ((complex *)p.response)[exponent ? p.length - exponent : 0] = {(real)(cosine / p.length),
+                                                                   (real)(-sine / p.length)};
 }

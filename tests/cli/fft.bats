@@ -89,14 +89,31 @@ variants = gpu/tuned
 n, rank, batch, kind, precision, shared_kib =
     ; One pass: copied in and out, plain, of three axes, odd and real, and convolved.
     (1, 1, 1, r2c, f32, 0), (31, 1, 77, c2c, f32, 0), (1000, 1, 3, r2c, f64, 0),
-    (6, 3, 5, r2c, f32, 0), (15, 2, 3, r2c, f64, 0), (101, 1, 9, r2c, f32, 0),
+    (6, 3, 5, r2c, f32, 0), (15, 2, 3, r2c, f64, 0), (103, 1, 9, r2c, f32, 0),
     ; Little shared memory splits short axes as long ones are split: in two, in three, and convolved.
     (1024, 1, 2, c2c, f32, 2), (1050, 1, 2, r2c, f64, 2), (875, 1, 1, r2c, f32, 2),
-    (8192, 1, 1, r2c, f32, 1), (72, 2, 1, c2c, f64, 1), (37, 2, 1, r2c, f64, 1)
+    (8192, 1, 1, r2c, f32, 1), (72, 2, 1, c2c, f64, 1), (47, 2, 1, r2c, f64, 1)
 max-time = 1ms
 INI
     same "$status" 0
     all_ok 12
+    same "$(records 'map(select(.suspect)) | length')" 0
+}
+
+@test "fft: gpu/tuned is right on an emulated GPU by Rader's convolution" {
+    uses_slow_tool
+    use_emulated_gpu
+    measure <<'INI'
+[experiment primes]
+plugin = fft
+variants = gpu/tuned
+n, rank, batch, kind, precision =
+    ; Rows in a ragged last tile, one stage, real, long, and columns in place.
+    (37, 1, 67, c2c, f32), (17, 1, 5, c2c, f64), (1009, 1, 3, r2c, f32), (4001, 1, 2, c2c, f32),
+    (41, 2, 3, r2c, f32), (19, 3, 1, c2c, f64)
+max-time = 1ms
+INI
+    all_ok 6
     same "$(records 'map(select(.suspect)) | length')" 0
 }
 

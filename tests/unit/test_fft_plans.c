@@ -76,11 +76,36 @@ static void what_fits_shared_memory_takes_one_pass(void **state)
     assert_int_equal(timed_passes(3, 1ULL << 22, 1), 0);
 }
 
+static number generator_for(int rank, uint64_t n, uint64_t batch, perflab_type type)
+{
+    static struct plan plan;
+    const struct problem shape = shape_of(rank, n, batch, false, type);
+    assert_true(plan_passes(&shape, HOPPER_BYTES, &plan));
+    assert_true(!plan.generator || plan.convolution_length == n - 1);
+    return plan.generator;
+}
+
+static void rader_takes_primes_after_smooth_numbers_that_fit_a_tile(void **state)
+{
+    (void)state;
+    assert_int_equal(generator_for(1, 1009, 3, PERFLAB_F32), 11);
+    assert_int_equal(generator_for(1, 4001, 2, PERFLAB_F32), 3);
+    assert_int_equal(generator_for(1, 7681, 2048, PERFLAB_F32), 17);
+    assert_int_equal(generator_for(2, 41, 3, PERFLAB_F32), 6);
+    assert_int_equal(generator_for(1, 17, 5, PERFLAB_F64), 3);
+    assert_int_equal(generator_for(3, 19, 1, PERFLAB_F64), 2);
+    assert_int_equal(generator_for(1, 17, 5, PERFLAB_F32), 0);      /* one butterfly */
+    assert_int_equal(generator_for(1, 4099, 4096, PERFLAB_F32), 0); /* 4098 = 6 x 683 */
+    assert_int_equal(generator_for(1, 4097, 4096, PERFLAB_F32), 0); /* 17 x 241 */
+    assert_int_equal(generator_for(1, 40961, 256, PERFLAB_F32), 0); /* too long */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_size_has_a_plan),
         cmocka_unit_test(what_fits_shared_memory_takes_one_pass),
+        cmocka_unit_test(rader_takes_primes_after_smooth_numbers_that_fit_a_tile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
