@@ -22,7 +22,8 @@ EXTRA_DIST += \
 	bench/sections/ceilings.py \
 	bench/sections/configs.py \
 	bench/sections/counters.py \
-	bench/sections/fft.py \
+	bench/sections/edits.py \
+	bench/sections/fft.py bench/sections/fft_shapes.py \
 	bench/sections/gemm.py \
 	bench/sections/harness.py \
 	bench/sections/hot_lines.py \
@@ -35,4 +36,5 @@ EXTRA_DIST += \
 	bench/sections/tuner.py \
 	bench/toil.c \
 	bench/triton_product.py \
-	bench/twin.c
+	bench/twin.c \
+	bench/vkfft.ini

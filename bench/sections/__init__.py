@@ -7,7 +7,9 @@ from sections import (
     ceilings,
     configs,
     counters,
+    edits,
     fft,
+    fft_shapes,
     gemm,
     harness,
     hot_lines,
@@ -20,8 +22,8 @@ from sections import (
     tuner,
 )
 
-WORKLOADS = (intensity, gemm, fft, batchmm, beam)
-STUDIES = (baselines, counters, hot_lines, opencl, strategy, tuner, live, configs)
+WORKLOADS = (intensity, gemm, fft_shapes, fft, batchmm, beam)
+STUDIES = (baselines, counters, hot_lines, opencl, strategy, tuner, edits, live, configs)
 SECTIONS = [
     section
     for module in (ceilings, harness, kernel_files, python, *WORKLOADS, *STUDIES)

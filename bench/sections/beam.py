@@ -6,6 +6,7 @@ from rows import Row, Target
 # Rates that are set for an H100 or H200, and judged on no other chip.
 HOPPER = 90
 GPU_CASES = [(10, "even", 6.1e12), (1, "even", 2.1e12), (10, "uneven", 2.1e12)]
+MANY_SOURCES = (10000, 50000)
 
 
 def measure_gpu(lab: Lab) -> None:
@@ -29,6 +30,22 @@ def measure_gpu(lab: Lab) -> None:
             lab.report(Row(what, tuned, "term/s", "gpu/direct", direct, target))
 
 
+def measure_many_sources(lab: Lab) -> None:
+    results = lab.run(f"""
+        [experiment sources]
+        plugin = array-beam
+        variants = gpu/tuned
+        channels = 1
+        sources = {", ".join(map(str, MANY_SOURCES))}
+        max-time = 100ms
+        """)
+    target = Target(low=1e13, on="figure") if lab.host["gpu"]["capability"] == HOPPER else None
+    for sources in MANY_SOURCES:
+        with lab.attempt(what := f"gpu/tuned sources={sources}"):
+            rate = results.case("gpu/tuned", sources=sources).rate("items")
+            lab.report(Row(what, rate, "term/s", target=target))
+
+
 def measure_cpu(lab: Lab) -> None:
     results = lab.run("""
         [experiment core]
@@ -45,6 +62,7 @@ def measure_cpu(lab: Lab) -> None:
 
 SECTIONS = [
     Section("gpu-beam", "gpu", "the classic size, all sources up; hot", measure_gpu),
+    Section("gpu-beam-sources", "gpu", "one channel, many sources; cold", measure_many_sources),
     Section(
         "cpu-beam", "cpu", "vectors and the recurrence against loops, on one core", measure_cpu
     ),

@@ -1,11 +1,10 @@
-"""fft's own kernels against cuFFT, and its library variants against the same calls elsewhere."""
+"""fft's library variants against the same calls elsewhere."""
 
 from functools import partial
-from statistics import geometric_mean
 
 import peers
 from lab import Lab, Section
-from rows import WITHIN_5_PERCENT, Row, Target
+from rows import WITHIN_5_PERCENT, Row
 
 GPU_CASES = [
     ("c2c", "f32", 1024),
@@ -15,46 +14,6 @@ GPU_CASES = [
     ("r2c", "f64", 1024),
 ]
 CPU_EDGE = 1024
-SHAPES = [  # rank, n, batch
-    *((1, n, 2**24 // n) for n in (256, 4096, 16384, 65536, 1048576)),
-    *((1, 1000, 16384), (1, 1009, 16384), (1, 4099, 4096)),
-    *((2, n, 2**24 // n**2) for n in (64, 128, 256, 1024, 4096)),
-    *((2, 1024, 1), (2, 2048, 1)),
-    *((3, n, 2**24 // n**3) for n in (32, 64, 256)),
-]
-MEAN_TARGETS = {("c2c", "f32"): 1.4, ("r2c", "f32"): 1.3, ("c2c", "f64"): 1.2, ("r2c", "f64"): 1.2}
-
-
-def race_cufft(lab: Lab, kind: str, precision: str) -> None:
-    results = lab.run(
-        f"""
-        [experiment shapes]
-        plugin = fft
-        variants = gpu/cufft, gpu/tuned
-        rank, n, batch = {", ".join(map(str, SHAPES))}
-        kind = {kind}
-        precision = {precision}
-        max-time = 25ms
-        """,
-        compile_ahead=True,
-    )
-    ratios = []
-    for rank, n, batch in SHAPES:
-        with lab.attempt(what := f"{kind} {precision} rank={rank} n={n} batch={batch}"):
-            ours, cufft = (
-                results.case(variant, rank=rank, n=n, batch=batch).rate("bytes")
-                for variant in ("gpu/tuned", "gpu/cufft")
-            )
-            lab.report(Row(what, ours, "B/s", "gpu/cufft", cufft, Target(low=0.9)))
-            ratios.append(ours / cufft)
-    if len(ratios) == len(SHAPES):
-        mean, target = geometric_mean(ratios), Target(low=MEAN_TARGETS[kind, precision])
-        lab.report(Row(f"{kind} {precision}, geometric mean", mean, "", "gpu/cufft", 1, target))
-
-
-def measure_shapes(lab: Lab) -> None:
-    for kind, precision in MEAN_TARGETS:
-        race_cufft(lab, kind, precision)
 
 
 def torch_transform_seconds(kind: str, precision: str, n: int) -> float:
@@ -127,9 +86,6 @@ def measure_cpu(lab: Lab) -> None:
 
 
 SECTIONS = [
-    Section(
-        "gpu-fft-shapes", "gpu", "gpu/tuned against cuFFT; cold", measure_shapes, by_default=False
-    ),
     Section("gpu-fft", "gpu", "rank 2, against the same cuFFT calls in PyTorch; hot", measure_gpu),
     Section("cpu-fft", "cpu", "rank 2, against a plain FFTW loop, and SciPy; hot", measure_cpu),
 ]

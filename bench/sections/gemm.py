@@ -1,5 +1,6 @@
 """gemm's own kernels against cuBLAS, and its library variants against the same calls elsewhere."""
 
+from collections.abc import Mapping
 from functools import partial
 from statistics import geometric_mean
 
@@ -20,6 +21,8 @@ SHAPES = [  # m, n, k
     *((n, n, n) for n in (256, 600, 1024, 2048, 3001, 4096)),
     *((8192, 64, 8192), (8192, 8192, 64), (256, 256, 65536)),
 ]
+SHALLOW_SHAPES = [(769, 1283, 5), (4096, 4096, 8), (2000, 500, 17)]
+HARD_INPUTS = ("wide", "crossed", "tiny", "huge", "apart")
 
 
 def torch_product_seconds(variant: str, precision: str, n: int) -> float:
@@ -106,6 +109,34 @@ def measure_shapes(lab: Lab) -> None:
         lab.report(Row("gpu/split, geometric mean", mean, "", "gpu/cublas", 1, Target(low=2.2)))
 
 
+def measure_hard_cases(lab: Lab) -> None:
+    results = lab.run(
+        f"""
+        [run]
+        plugin = gemm
+        variants = gpu/cublas, gpu/split
+        max-time = 50ms
+        [experiment shallow]
+        m, n, k = {", ".join(map(str, SHALLOW_SHAPES))}
+        [experiment inputs]
+        n = 4096
+        inputs = {", ".join(HARD_INPUTS)}
+        """,
+        compile_ahead=True,
+    )
+    cases: list[tuple[str, Mapping[str, object], float]] = [
+        *((f"{m} x {n} x {k}", {"m": m, "n": n, "k": k}, 0.9) for m, n, k in SHALLOW_SHAPES),
+        *((f"n=4096 {inputs}", {"inputs": inputs}, 1.5) for inputs in HARD_INPUTS),
+    ]
+    for name, keys, low in cases:
+        with lab.attempt(what := f"gpu/split {name}"):
+            ours, cublas = (
+                results.case(variant, **keys).rate("flops")
+                for variant in ("gpu/split", "gpu/cublas")
+            )
+            lab.report(Row(what, ours, "FLOP/s", "gpu/cublas", cublas, Target(low=low)))
+
+
 def blas_seconds(lab: Lab, precision: str, n: int, threads: int) -> float:
     results = lab.run(f"""
         [experiment blas]
@@ -135,5 +166,6 @@ SECTIONS = [
         "gpu-gemm", "gpu", "own kernels against cuBLAS; cuBLAS against PyTorch; hot", measure_gpu
     ),
     Section("gpu-gemm-shapes", "gpu", "nine shapes against cuBLAS; cold", measure_shapes),
+    Section("gpu-gemm-hard", "gpu", "small k, and spread exponents; cold", measure_hard_cases),
     Section("cpu-gemm", "cpu", "against a plain loop around the same BLAS call; hot", measure_cpu),
 ]
