@@ -17,19 +17,26 @@
 /* An editor or a linker writes in several steps, so a run waits for one such pause without any. */
 #define PAUSE_SECONDS 0.03
 
+enum {
+    PAUSES_BETWEEN_SCANS = 16 /* of the files that only lie near the used ones */
+};
+
 struct watch {
     struct watched_files files;
     struct earlier_run earlier;
     char *compared_with; /* the last folder that has a new time in it */
     size_t folder_number;
-    bool reads_keys;
+    bool reads_keys, is_enter_pressed;
+    bool follows_own_change;  /* only files that the run before may have written started this one */
+    struct strings generated; /* those that runs are taken to write */
 };
 
 static void show_changes(void *context, const struct study *study)
 {
     const struct watch *watch = context;
-    struct results *results =
-        watch->compared_with ? results_read(watch->compared_with, NULL) : NULL;
+    struct results *results = watch->compared_with && is_folder(watch->compared_with)
+                                  ? results_read(watch->compared_with, NULL)
+                                  : NULL;
     if (!results)
         return;
     struct study *before = study_new(results);
@@ -43,7 +50,8 @@ static void show_changes(void *context, const struct study *study)
 static void remember(struct watch *watch, const struct plan *plan, const char *folder)
 {
     earlier_run_free(&watch->earlier);
-    strings_free(&watch->files.stale_readers);
+    if (!watch->files.changed.count)
+        strings_free(&watch->files.stale_readers);
     struct results *results = results_read(folder, NULL);
     if (!results)
         return;
@@ -80,14 +88,37 @@ static void clear_scratch(const char *name)
     free(path);
 }
 
-static enum exit_status run_once(struct watch *watch, struct run_job job)
+/* A background job that reads its terminal would be stopped. */
+static void read_keys(struct watch *watch)
+{
+    char keys[256];
+    if (!watch->reads_keys || (isatty(STDIN_FILENO) && tcgetpgrp(STDIN_FILENO) != getpgrp()) ||
+        poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) <= 0)
+        return;
+    const ssize_t count = read(STDIN_FILENO, keys, sizeof keys);
+    watch->reads_keys = count > 0;
+    watch->is_enter_pressed |= count > 0 && memchr(keys, '\n', (size_t)count);
+}
+
+static bool is_outdated(void *context)
+{
+    struct watch *watch = context;
+    read_keys(watch);
+    watched_poll(&watch->files, false);
+    return watch->is_enter_pressed || watch->files.has_used_changed;
+}
+
+static void run_once(struct watch *watch, struct run_job job)
 {
     /* A reference may read more than is known, as a command does. */
     clear_scratch(ANSWERS_FOLDER);
+    clear_scratch(NUMBA_FOLDER);
     if (!is_folder(watch->earlier.folder ? watch->earlier.folder : ""))
         earlier_run_free(&watch->earlier);
+    /* A new file may hide one that a build has used. */
+    if (!watch->earlier.folder || strings_find(&watch->files.stale_readers, UNKNOWN_READER) >= 0)
+        clear_scratch(BUILDS_FOLDER);
     struct planned_job planned = job_plan(&job);
-    enum exit_status status = EXIT_BAD_INPUT;
     if (planned.plan) {
         char *out = next_folder(watch, job.options.out), *folder = NULL;
         watched_add_plan(&watch->files, planned.plan);
@@ -96,7 +127,9 @@ static enum exit_status run_once(struct watch *watch, struct run_job job)
         job.options.watched = &watch->files;
         job.preface = show_changes;
         job.context = watch;
-        status = job_measure(&job, planned.plan, &folder);
+        signals_stop_when(is_outdated, watch);
+        job_measure(&job, planned.plan, &folder);
+        signals_stop_when(NULL, NULL);
         watch->folder_number -= out && access(out, F_OK) != 0;
         if (folder)
             remember(watch, planned.plan, folder);
@@ -104,67 +137,76 @@ static enum exit_status run_once(struct watch *watch, struct run_job job)
         free(out);
     }
     planned_job_free(&planned);
-    return status;
+    watched_add_logged(&watch->files, false);
 }
 
-/* A background job that reads its terminal would be stopped. */
-static bool is_enter_pressed(struct watch *watch)
-{
-    char keys[256];
-    if (!watch->reads_keys || (isatty(STDIN_FILENO) && tcgetpgrp(STDIN_FILENO) != getpgrp()) ||
-        poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) <= 0)
-        return false;
-    const ssize_t count = read(STDIN_FILENO, keys, sizeof keys);
-    watch->reads_keys = count > 0;
-    return count > 0 && memchr(keys, '\n', (size_t)count);
-}
-
-static void announce(const struct strings *paths)
+static void tell_of_changes(const struct watch *watch, const char *what)
 {
     struct arena arena = {0};
     struct strings names = {0};
-    for (size_t i = 0; i < paths->count; i++)
-        add_once(&names, basename(paths->items[i]));
-    fputc('\n', stderr);
-    if (names.count)
-        complain("%s changed", arena_list(&arena, &names, 4));
-    else
-        complain("measuring everything again");
+    for (size_t i = 0; i < watch->files.changed.count; i++)
+        add_once(&names, basename(watch->files.changed.items[i]));
+    complain("%s %s", arena_list(&arena, &names, 4), what);
     strings_free(&names);
     arena_free(&arena);
 }
 
-static void await_change(struct watch *watch)
+/* A variant that writes a source of its own would otherwise start run after run. Its readers stay
+ * stale. */
+static void pass_over_generated_files(struct watch *watch)
 {
     struct strings *changed = &watch->files.changed;
-    bool is_due = false;
-    fflush(stdout);
-    complain("watching for changes; Enter measures everything again, and Ctrl-C ends");
-    while (watched_poll(&watch->files) || !(is_due || changed->count)) {
-        sleep_seconds(PAUSE_SECONDS);
-        is_due |= is_enter_pressed(watch);
-    }
-    if (is_due) {
-        earlier_run_free(&watch->earlier);
-        clear_scratch(BUILDS_FOLDER);
+    const bool may_be_own = changed->count && !watch->files.has_used_changed;
+    bool are_all_known = true;
+    for (size_t i = 0; i < changed->count; i++)
+        are_all_known &= strings_find(&watch->generated, changed->items[i]) >= 0;
+    if (may_be_own && (watch->follows_own_change || are_all_known)) {
+        tell_of_changes(watch, "changed during this run too; press Enter if that was your edit");
+        for (size_t i = 0; i < changed->count; i++)
+            add_once(&watch->generated, changed->items[i]);
         strings_free(changed);
     }
-    announce(changed);
-    strings_free(changed);
+    watch->follows_own_change = may_be_own && changed->count;
+}
+
+static void await_change(struct watch *watch)
+{
+    struct watched_files *files = &watch->files;
+    bool is_written = watched_poll(files, true);
+    pass_over_generated_files(watch);
+    if (!files->changed.count && !watch->is_enter_pressed)
+        complain("watching for changes; Enter measures everything again, and Ctrl-C ends");
+    for (unsigned pauses = 1; is_written || !(watch->is_enter_pressed || files->changed.count);
+         pauses++) {
+        sleep_seconds(PAUSE_SECONDS);
+        read_keys(watch);
+        is_written =
+            watched_poll(files, files->changed.count || pauses % PAUSES_BETWEEN_SCANS == 0);
+    }
+    fputc('\n', stderr);
+    if (watch->is_enter_pressed) {
+        earlier_run_free(&watch->earlier);
+        complain("measuring everything again");
+    } else {
+        tell_of_changes(watch, "changed");
+    }
+    strings_free(&files->changed);
+    watch->is_enter_pressed = files->has_used_changed = false;
 }
 
 enum exit_status watch_and_run(const struct run_job *job)
 {
     struct watch watch = {.reads_keys = true};
     const bool is_open = watched_open(&watch.files, job->options.config_path);
-    while (is_open && !interrupted() && !ferror(stdout)) {
-        const enum exit_status status = run_once(&watch, *job);
-        watched_end_run(&watch.files, status != EXIT_FINE);
-        if (!interrupted() && fflush(stdout) == 0 && !ferror(stdout))
-            await_change(&watch);
+    while (is_open) {
+        run_once(&watch, *job);
+        if (interrupted() || fflush(stdout) != 0 || ferror(stdout))
+            break;
+        await_change(&watch);
     }
     watched_close(&watch.files);
     earlier_run_free(&watch.earlier);
+    strings_free(&watch.generated);
     free(watch.compared_with);
     return is_open ? EXIT_CASE_FAILED : EXIT_BAD_INPUT;
 }

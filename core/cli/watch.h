@@ -4,7 +4,7 @@
 
 #include "cli/run_job.h"
 
-/* Returns only on bad input, or when it is interrupted. */
+/* Returns only on bad input, when it is interrupted, or when its output is closed. */
 enum exit_status watch_and_run(const struct run_job *job);
 
 #endif

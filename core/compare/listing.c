@@ -231,17 +231,22 @@ void print_measured_changes(FILE *to, const struct comparison *comparison)
     const struct listing listing = {.to = to};
     struct change *measured = NULL;
     size_t count = 0;
-    bool has_other_answer = false;
+    bool has_other_answer = false, has_other_inputs = false;
     for (const struct change *change = comparison->changes;
          change < comparison->changes + comparison->count; change++) {
         if (!change->after || *change->after->record->kept_from)
             continue;
         *APPEND(measured, count) = *change;
         has_other_answer |= change->kind == CHANGE_BROKEN && outcome_is_ok(change->after);
+        has_other_inputs |= change->before && islessgreater(change->before->record->inputs_checksum,
+                                                            change->after->record->inputs_checksum);
     }
     if (count) {
         print_folder(listing, "Changes in the time of a call since", comparison->before);
         print_tables(listing, measured, count);
+        if (has_other_inputs)
+            list_paragraph(listing,
+                           "The inputs have changed, so these times are of other problems.");
         if (has_other_answer)
             list_paragraph(listing, "The reference now gives another answer to the same inputs.");
         putc('\n', to);

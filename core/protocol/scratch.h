@@ -11,14 +11,18 @@
 /* And the one that says why a worker which should run inside Python does not. */
 #define NO_PYTHON_VARIABLE "PERFLAB_NO_PYTHON"
 
-/* Beside those subfolders: the finished builds, and the references' answers. */
+/* Beside those subfolders: the finished builds, the references' answers, and Numba's cache, which
+ * would miss an edit of a function that a cached one calls. */
 #define BUILDS_FOLDER "builds"
 #define ANSWERS_FOLDER "answers"
+#define NUMBA_FOLDER "numba"
 
 /* Under `run --watch` this variable names a file to which workers append "READER\tDIGEST\tPATH" and
- * a NUL for each file that they take code from. The reader is a variant's name, or this. */
+ * a NUL for each file that they take code from. A reader is the names of a workload and of a
+ * variant. An empty name stands for all. */
 #define READ_LOG_VARIABLE "PERFLAB_READ_LOG"
-#define EVERY_READER "*"
+#define READER_FORMAT "%s:%s"
+#define EVERY_READER ":"
 
 /* A file in the worker's subfolder, for the message of a crash or a timeout. It holds a struct
  * activity, which the worker has mapped, so that keeping it true takes no system call. */

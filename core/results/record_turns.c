@@ -53,7 +53,8 @@ void record_take_failure(json_t *record, const json_t *reply)
                                         "tolerance",      "outputs",
                                         "fingerprints",   "seconds",
                                         "sample_seconds", "download_seconds",
-                                        "upload_seconds", "with_transfers_seconds"};
+                                        "upload_seconds", "with_transfers_seconds",
+                                        "kept_from"};
     for (size_t i = 0; i < COUNT_OF(taken); i++)
         if (json_object_set(record, taken[i], json_object_get(reply, taken[i])) != 0)
             json_object_del(record, taken[i]);

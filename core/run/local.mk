@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	core/run/nearby_files.c core/run/nearby_files.h \
 	core/run/paired_case.c core/run/paired_case.h \
 	core/run/paired_rule.c core/run/paired_rule.h \
 	core/run/preflight.c core/run/preflight.h \

@@ -15,15 +15,12 @@ static void add_section(struct strbuf *text, const struct section *section)
     strbuf_add(text, "\n");
 }
 
-/* Takes NULL too. A CPU case's hot lines may be those of its statements, which must not move. */
+/* Takes NULL too. */
 static void add_variant_section(struct strbuf *text, const struct workload_spec *spec,
                                 const struct variant_spec *variant)
 {
     const size_t place = variant ? (size_t)(variant - spec->variants) + 1 : 0;
     add_section(text, place && place < spec->section_count ? &spec->sections[place] : NULL);
-    for (size_t key = 0; variant && !variant->is_gpu && key < STATEMENT_KEY_COUNT; key++)
-        if (variant->statements[key])
-            strbuf_format(text, "%d\n", variant->statements[key]->place.line);
 }
 
 static void add_code_sections(struct strbuf *text, const struct plan_case *one)
@@ -39,14 +36,26 @@ static void add_code_sections(struct strbuf *text, const struct plan_case *one)
         add_variant_section(text, spec, variant_spec(spec, spec->reference->name));
 }
 
-/* The other keys only choose cases, or say how to show them. */
-static bool affects_measurement(const char *key, bool is_searched)
+/* The other keys only choose cases, or say how to show them. A search also tries each tuning that
+ * some experiment has for its baseline. */
+static void add_settings_of(struct strbuf *text, const struct plan *plan,
+                            const struct plan_case *one)
 {
-    return is_setting_key(key) ||
-           (is_searched && (starts_with(key, TUNE_PREFIX) || text_equal(key, "where")));
+    const struct document *document = plan->outline->document;
+    const struct section *own = document_experiment(document, one->experiment->name);
+    for (const struct entry *entry = own->entries; entry < own->entries + own->entry_count; entry++)
+        if (is_setting_key(entry->key) || (one->searched && (starts_with(entry->key, TUNE_PREFIX) ||
+                                                             text_equal(entry->key, "where"))))
+            strbuf_format(text, "%s = %s\n", entry->key, entry->value);
+    for (size_t i = 0; one->searched && i < plan->outline->experiment_count; i++) {
+        const struct baseline *baseline = &plan->outline->experiments[i].baseline;
+        for (size_t b = 0; b < baseline->binding_count; b++)
+            strbuf_format(text, "%s=%s\n", baseline->bindings[b].key, baseline->bindings[b].text);
+    }
 }
 
-static struct digest key_of(const struct plan *plan, const struct plan_case *one)
+/* With `has_lines` it also depends on where the variant's statements stand. */
+static struct digest key_of(const struct plan *plan, const struct plan_case *one, bool has_lines)
 {
     const struct plugin_info *plugin = one->experiment->plugin;
     struct strbuf text = {0};
@@ -58,16 +67,24 @@ static struct digest key_of(const struct plan *plan, const struct plan_case *one
         const struct input_file *input = plan_input(plan, one, p);
         strbuf_add(&text, input ? input->digest.hex : "");
     }
-    const struct section *section =
-        document_experiment(plan->outline->document, one->experiment->name);
-    for (const struct entry *entry = section->entries;
-         entry < section->entries + section->entry_count; entry++)
-        if (affects_measurement(entry->key, one->searched))
-            strbuf_format(&text, "%s = %s\n", entry->key, entry->value);
+    add_settings_of(&text, plan, one);
     add_code_sections(&text, one);
+    for (size_t key = 0; has_lines && one->variant->spec && key < STATEMENT_KEY_COUNT; key++)
+        if (one->variant->spec->statements[key])
+            strbuf_format(&text, "%d\n", one->variant->spec->statements[key]->place.line);
     const struct digest key = digest_bytes(strbuf_text(&text), text.length);
     strbuf_free(&text);
     return key;
+}
+
+static bool has_lines_in(const struct outcome *outcome, const struct plan *plan)
+{
+    const struct hot_lines *lines = &outcome_sampled_round(outcome)->lines;
+    const char *name = basename(plan->outline->document->place.file);
+    bool has = false;
+    for (size_t i = 0; i < lines->count; i++)
+        has |= text_equal(basename(lines->items[i].file), name);
+    return has;
 }
 
 /* A case that has failed may have done so before all of its files were known. */
@@ -81,7 +98,8 @@ struct earlier_run earlier_run_of(const struct plan *plan, const struct study *s
         const struct record *record = study->outcomes[i].record;
         if (record->status == STATUS_OK && record->place >= 0 &&
             record->place < (double)plan->case_count)
-            earlier.keys[(size_t)record->place] = key_of(plan, &plan->cases[(size_t)record->place]);
+            earlier.keys[(size_t)record->place] = key_of(plan, &plan->cases[(size_t)record->place],
+                                                         has_lines_in(&study->outcomes[i], plan));
     }
     return earlier;
 }
@@ -104,29 +122,50 @@ struct host *reuse_host(const struct earlier_run *earlier, const struct plan *pl
     return is_on_same_devices(earlier, plan) ? host_begin_again(earlier->host) : NULL;
 }
 
-static bool is_stale(const struct plan_case *one, const struct strings *stale_readers)
+static bool has_reader(const struct strings *readers, const char *workload, const char *variant)
+{
+    char *reader = format_text(READER_FORMAT, workload, variant);
+    const bool has = strings_find(readers, reader) >= 0;
+    free(reader);
+    return has;
+}
+
+/* A compiler says what it reads, but Python may open any file. `variant` may be NULL. */
+static bool is_code_stale(const struct strings *stale, const struct workload_spec *spec,
+                          const struct variant_spec *variant)
+{
+    return variant &&
+           (has_reader(stale, spec->name, variant->name) || has_reader(stale, "", variant->name) ||
+            (is_python(variant) && strings_find(stale, UNKNOWN_READER) >= 0));
+}
+
+static bool is_stale(const struct plan_case *one, const struct strings *stale)
 {
     const struct workload_spec *spec = one->experiment->plugin->spec;
-    const char *const readers[] = {EVERY_READER, one->variant->name,
-                                   spec && spec->reference ? spec->reference->name : NULL,
-                                   spec && spec->host_code ? spec->host_code->name : NULL};
-    bool is_stale = false;
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        is_stale |= readers[i] && strings_find(stale_readers, readers[i]) >= 0;
-    return is_stale;
+    if (has_reader(stale, "", "") || has_reader(stale, "", one->variant->name))
+        return true;
+    return spec && (has_reader(stale, spec->name, "") ||
+                    (spec->command.count && strings_find(stale, UNKNOWN_READER) >= 0) ||
+                    is_code_stale(stale, spec, one->variant->spec) ||
+                    is_code_stale(stale, spec, spec->reference) ||
+                    is_code_stale(stale, spec, spec->host_code));
 }
 
 bool reuse_records(const struct earlier_run *earlier, struct watched_files *files,
                    const struct plan *plan, struct folder *folder)
 {
+    /* The variants have just been built, and a file may have been saved again meanwhile. */
+    watched_add_logged(files, true);
+    watched_poll(files, true);
     if (!is_on_same_devices(earlier, plan))
         return true;
-    /* A file may have been saved again while the variants were being built. */
-    watched_poll(files);
     struct map unchanged = {0};
-    for (const struct plan_case *one = plan->cases; one < plan->cases + plan->case_count; one++)
-        if (!is_stale(one, &files->stale_readers))
-            map_put(&unchanged, key_of(plan, one).hex, one);
+    for (const struct plan_case *one = plan->cases; one < plan->cases + plan->case_count; one++) {
+        if (is_stale(one, &files->stale_readers))
+            continue;
+        map_put(&unchanged, key_of(plan, one, false).hex, one);
+        map_put(&unchanged, key_of(plan, one, true).hex, one);
+    }
     long long *places = allocate_zeroed(earlier->case_count, sizeof *places);
     for (size_t i = 0; i < earlier->case_count; i++) {
         const struct plan_case *one = map_get(&unchanged, earlier->keys[i].hex);

@@ -294,11 +294,12 @@ static enum exit_status measure_all(struct schedule *schedule, char **path)
     progress_clear(&run->progress);
     if (finished)
         *path = copy_text(run->folder.path);
+    else if (schedule->options->watched)
+        complain("that run is unfinished; its cases so far are in %s", run->folder.path);
     else
-        complain("%s; the finished cases are in %s%s", interrupted() ? "interrupted" : "stopped",
-                 run->folder.path,
-                 schedule->options->earlier ? ""
-                                            : ", and the same command with --resume does the rest");
+        complain("%s; the finished cases are in %s, and the same command with --resume does the "
+                 "rest",
+                 interrupted() ? "interrupted" : "stopped", run->folder.path);
     return !finished || run->any_failed ? EXIT_CASE_FAILED : EXIT_FINE;
 }
 

@@ -4,6 +4,7 @@
 #include "plan/spec_files.h"
 #include "plan/values.h"
 #include "protocol/scratch.h"
+#include "run/nearby_files.h"
 #include "supervisor/scratch_folder.h"
 #include "util/memory.h"
 #include "util/scan.h"
@@ -12,219 +13,229 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define LARGEST_TEXT ((size_t)1 << 30)
-#define AROUND_FILE_NAMES " \t\r\n\"'<>()[]{},;=`"
+enum {
+    FOLDER_LEVELS = 4, /* that are watched below the experiment file */
+    LARGEST_LOG = 1 << 30
+};
 
-static bool is_source(const char *path)
-{
-    return *basename(path) != '.' && (language_of(path) || is_header(path)) && is_file(path);
-}
-
-/* `digest` is of the file as it was read; NULL stands for the file as it is now. */
-static struct watched_file *add_file(struct watched_files *files, const char *path,
-                                     const struct digest *digest)
+static struct watched_file *file_at(struct watched_files *files, const char *path)
 {
     struct watched_file *file = map_get(&files->by_path, path);
     if (!file) {
         file = *APPEND(files->items, files->count) = allocate_zeroed(1, sizeof *file);
-        file->path = copy_text(path);
+        *file = (struct watched_file){.path = copy_text(path), .stamp = file_stamp(path)};
         map_put(&files->by_path, path, file);
-        if (digest)
-            file->digest = *digest;
-        else
-            digest_file(path, &file->digest);
-    } else if (digest && !text_equal(digest->hex, file->digest.hex)) {
-        file->digest = (struct digest){0};
-        file->stamp = 0;
     }
     return file;
 }
 
-/* A script may compile or run the sources that it names, and these may include others. */
-static void add_named_sources(struct watched_files *files, const char *path, const char *reader,
-                              struct strings *seen)
+static void note_change(struct watched_files *files, const struct watched_file *file)
 {
-    if (strings_find(seen, path) >= 0)
-        return;
-    strings_add(seen, path);
-    char *text = read_file(path, LARGEST_TEXT, NULL), *folder = folder_of(path);
-    struct strings words = strings_split(text, AROUND_FILE_NAMES);
-    for (size_t i = 0; i < words.count; i++) {
-        char *named = path_from(folder, words.items[i]);
-        char *real = is_source(named) ? realpath(named, NULL) : NULL;
-        if (real) {
-            add_once(&add_file(files, real, NULL)->readers, reader);
-            add_named_sources(files, real, reader, seen);
-        }
-        free(real);
-        free(named);
-    }
-    strings_free(&words);
-    free(folder);
-    free(text);
+    add_once(&files->changed, file->path);
+    files->has_used_changed |= file->is_used;
+    for (size_t i = 0; i < file->readers.count; i++)
+        add_once(&files->stale_readers, file->readers.items[i]);
+    if (!file->is_used && !file->readers.count)
+        add_once(&files->stale_readers, UNKNOWN_READER);
+    if (files->has_command && language_of(file->path) == LANGUAGE_PYTHON)
+        add_once(&files->stale_readers, EVERY_READER);
 }
 
-static void add_sources_of_scripts(struct watched_files *files)
+static void scan_folder(struct watched_files *files, size_t place, bool are_changes)
+{
+    struct strings paths =
+        files_below(files->folders.items[place], place ? 0 : FOLDER_LEVELS, &files->suffixes);
+    for (size_t i = 0; i < paths.count; i++) {
+        const bool is_new = !map_get(&files->by_path, paths.items[i]);
+        const struct watched_file *file = file_at(files, paths.items[i]);
+        if (is_new && are_changes)
+            note_change(files, file);
+    }
+    strings_free(&paths);
+}
+
+/* Only what appears from now on is a change. */
+static void watch_beside(struct watched_files *files, const char *path)
+{
+    char *folder = folder_of(path), *real = realpath(folder, NULL);
+    const char *suffix = strrchr(basename(path), '.');
+    size_t first = files->folders.count;
+    if (first && suffix && strings_find(&files->suffixes, suffix) < 0) {
+        strings_add(&files->suffixes, suffix);
+        first = 0;
+    }
+    if (real)
+        add_once(&files->folders, real);
+    for (size_t i = first; i < files->folders.count; i++)
+        scan_folder(files, i, false);
+    free(real);
+    free(folder);
+}
+
+/* True if it is a new reader of the file. If the file was read in another version than is known
+ * here, the next poll takes it for changed, whichever version is there by then. */
+static bool use_path(struct watched_files *files, const char *path, const struct digest *digest,
+                     const char *reader)
+{
+    struct watched_file *file = file_at(files, path);
+    if (digest && !text_equal(digest->hex, file->digest.hex)) {
+        file->digest = file->is_used ? (struct digest){0} : *digest;
+        file->stamp = 0;
+    }
+    file->is_used = true;
+    const size_t known = file->readers.count;
+    if (reader)
+        add_once(&file->readers, reader);
+    return file->readers.count > known;
+}
+
+/* A link may be led elsewhere, and its target may be saved. `digest` and `reader` may be NULL. */
+static bool use_file(struct watched_files *files, const char *path, const struct digest *digest,
+                     const char *reader)
+{
+    const struct watched_file *known = map_get(&files->by_path, path);
+    const bool is_new = !known || !known->is_used;
+    const bool has_new_reader = use_path(files, path, digest, reader);
+    char *real = realpath(path, NULL);
+    if (real && !text_equal(real, path))
+        use_path(files, real, digest, reader);
+    free(real);
+    if (is_new)
+        watch_beside(files, path);
+    return has_new_reader;
+}
+
+/* A script may compile or load the files that it names, and these may include others. */
+static void add_files_of_script(struct watched_files *files, const char *script, const char *reader)
+{
+    struct strings paths = {0};
+    strings_add(&paths, script);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!language_of(paths.items[i]) && !is_header(paths.items[i]))
+            continue;
+        struct strings named = files_named_in(paths.items[i], &files->suffixes);
+        for (size_t n = 0; n < named.count; n++) {
+            add_once(&file_at(files, named.items[n])->readers, reader);
+            add_once(&paths, named.items[n]);
+        }
+        strings_free(&named);
+    }
+    strings_free(&paths);
+}
+
+static void add_files_of_scripts(struct watched_files *files)
 {
     for (size_t i = 0; i < files->count; i++) {
         const struct watched_file *file = files->items[i];
-        for (size_t r = 0; language_of(file->path) == LANGUAGE_PYTHON && r < file->readers.count;
-             r++) {
-            struct strings seen = {0};
-            add_named_sources(files, file->path, file->readers.items[r], &seen);
-            strings_free(&seen);
-        }
+        if (file->is_used && language_of(file->path) == LANGUAGE_PYTHON)
+            for (size_t r = 0; r < file->readers.count; r++)
+                add_files_of_script(files, file->path, file->readers.items[r]);
     }
 }
 
 bool watched_open(struct watched_files *files, const char *config_path)
 {
     *files = (struct watched_files){0};
-    add_file(files, config_path, NULL)->is_named = true;
-    if (!*files->items[0]->digest.hex) {
+    struct digest digest;
+    if (!digest_file(config_path, &digest)) {
         complain("cannot watch %s: %s", config_path, strerror(errno));
         return false;
     }
     files->log_path = scratch_folder() ? format_text("%s/read-log", scratch_folder()) : NULL;
-    if (files->log_path && write_new_file(files->log_path, "", 0) &&
-        setenv(READ_LOG_VARIABLE, files->log_path, 1) == 0)
-        return true;
-    complain("cannot write in %s: %s; set TMPDIR", scratch_parent(), strerror(errno));
-    return false;
-}
-
-static void free_file(struct watched_file *file)
-{
-    strings_free(&file->readers);
-    free(file->path);
-    free(file);
+    if (!files->log_path || !write_new_file(files->log_path, "", 0)) {
+        complain("cannot write in %s: %s; set TMPDIR", scratch_parent(), strerror(errno));
+        return false;
+    }
+    setenv(READ_LOG_VARIABLE, files->log_path, 1);
+    use_file(files, config_path, &digest, NULL);
+    return true;
 }
 
 void watched_close(struct watched_files *files)
 {
-    for (size_t i = 0; i < files->count; i++)
-        free_file(files->items[i]);
+    for (size_t i = 0; i < files->count; i++) {
+        strings_free(&files->items[i]->readers);
+        free(files->items[i]->path);
+        free(files->items[i]);
+    }
     free((void *)files->items);
     map_free(&files->by_path);
     free(files->log_path);
     strings_free(&files->folders);
+    strings_free(&files->suffixes);
     strings_free(&files->changed);
     strings_free(&files->stale_readers);
 }
 
 /* Frees the paths. */
-static void add_readers(struct watched_files *files, struct strings paths, const char *reader)
+static void use_files(struct watched_files *files, struct strings paths,
+                      const struct workload_spec *spec, const char *variant)
 {
+    char *reader = format_text(READER_FORMAT, spec->name, variant);
     for (size_t i = 0; i < paths.count; i++)
-        add_once(&add_file(files, paths.items[i], NULL)->readers, reader);
+        use_file(files, paths.items[i], NULL, reader);
+    free(reader);
     strings_free(&paths);
 }
 
 void watched_add_plan(struct watched_files *files, const struct plan *plan)
 {
     for (size_t i = 0; i < plan->input_count; i++)
-        add_file(files, plan->inputs[i].path, &plan->inputs[i].digest)->is_named = true;
+        use_file(files, plan->inputs[i].path, &plan->inputs[i].digest, NULL);
+    files->has_command = false;
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct experiment *experiment = &plan->experiments[i];
         const struct plugin_info *plugin = experiment->plugin;
         if (*plugin->path)
-            add_file(files, plugin->path, &plugin->digest)->is_named = true;
-        if (plugin->spec)
-            add_readers(files, workload_files(plugin->spec), EVERY_READER);
+            use_file(files, plugin->path, &plugin->digest, NULL);
+        if (!plugin->spec)
+            continue;
+        files->has_command |= plugin->spec->command.count > 0;
+        use_files(files, workload_files(plugin->spec), plugin->spec, "");
         for (size_t v = 0; v < experiment->variant_count; v++) {
             const struct variant_info *variant = &plugin->variants[experiment->variants[v]];
-            add_readers(files, variant_files(variant->spec), variant->name);
+            use_files(files, variant_files(variant->spec), plugin->spec, variant->name);
         }
     }
-    add_sources_of_scripts(files);
+    add_files_of_scripts(files);
 }
 
-static void take_log(struct watched_files *files)
+void watched_add_logged(struct watched_files *files, bool are_changes)
 {
     size_t size = 0;
-    char *log = read_file(files->log_path, LARGEST_TEXT, &size);
+    char *log = read_file(files->log_path, LARGEST_LOG, &size);
     for (char *entry = log, *next = NULL; log && entry < log + size; entry = next) {
         next = entry + strlen(entry) + 1;
         const char *reader = strsep(&entry, "\t"), *hex = strsep(&entry, "\t");
         struct digest digest = {0};
-        if (entry && snprintf(digest.hex, sizeof digest.hex, "%s", hex) > 0)
-            add_once(&add_file(files, entry, &digest)->readers, reader);
+        snprintf(digest.hex, sizeof digest.hex, "%s", entry ? hex : "");
+        if (entry && use_file(files, entry, &digest, reader) && are_changes)
+            add_once(&files->stale_readers, reader);
     }
     /* Without the log, nothing says which variants an edit concerns. */
     if (!log || truncate(files->log_path, 0) != 0)
         add_once(&files->stale_readers, EVERY_READER);
     free(log);
+    add_files_of_scripts(files);
 }
 
-static void drop_neighbours(struct watched_files *files)
-{
-    struct watched_file **kept = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < files->count; i++) {
-        struct watched_file *file = files->items[i];
-        if (file->is_named || file->readers.count) {
-            *APPEND(kept, count) = file;
-        } else {
-            map_put(&files->by_path, file->path, NULL);
-            free_file(file);
-        }
-    }
-    free((void *)files->items);
-    files->items = kept;
-    files->count = count;
-}
-
-static void add_neighbours(struct watched_files *files, bool are_news)
-{
-    for (size_t i = 0; i < files->folders.count; i++) {
-        struct strings paths = files_matching(files->folders.items[i], "*");
-        for (size_t p = 0; p < paths.count; p++) {
-            if (map_get(&files->by_path, paths.items[p]) || !is_source(paths.items[p]))
-                continue;
-            add_file(files, paths.items[p], NULL);
-            if (are_news)
-                add_once(&files->changed, paths.items[p]);
-        }
-        strings_free(&paths);
-    }
-}
-
-void watched_end_run(struct watched_files *files, bool has_failed)
-{
-    take_log(files);
-    add_sources_of_scripts(files);
-    strings_free(&files->folders);
-    if (!has_failed)
-        drop_neighbours(files);
-    for (size_t i = 0; has_failed && i < files->count; i++) {
-        char *folder = folder_of(files->items[i]->path), *real = realpath(folder, NULL);
-        if (real)
-            add_once(&files->folders, real);
-        free(real);
-        free(folder);
-    }
-    add_neighbours(files, false);
-}
-
-bool watched_poll(struct watched_files *files)
+bool watched_poll(struct watched_files *files, bool with_nearby)
 {
     bool is_written = false;
     for (size_t i = 0; i < files->count; i++) {
         struct watched_file *file = files->items[i];
-        const uint64_t stamp = file_stamp(file->path);
-        if (stamp && stamp == file->stamp)
+        const uint64_t stamp = file->is_used || with_nearby ? file_stamp(file->path) : file->stamp;
+        if (stamp == file->stamp && (stamp || !*file->digest.hex))
             continue;
         struct digest digest = {0};
         digest_file(file->path, &digest);
-        is_written |= stamp != file->stamp;
+        if (!*digest.hex || !text_equal(digest.hex, file->digest.hex))
+            note_change(files, file);
+        is_written = true;
         file->stamp = stamp;
-        if (text_equal(digest.hex, file->digest.hex))
-            continue;
         file->digest = digest;
-        add_once(&files->changed, file->path);
-        for (size_t r = 0; r < file->readers.count; r++)
-            add_once(&files->stale_readers, file->readers.items[r]);
     }
-    add_neighbours(files, true);
+    for (size_t i = 0; with_nearby && i < files->folders.count; i++)
+        scan_folder(files, i, true);
     return is_written;
 }

@@ -1,15 +1,19 @@
-/* The files that `run --watch` waits on, and the variants whose code comes from each. */
+/* The files that `run --watch` waits on, and the readers of each: the code that comes from it.
+ * protocol/scratch.h says how a reader is named. */
 #ifndef PERFLAB_RUN_WATCHED_FILES_H
 #define PERFLAB_RUN_WATCHED_FILES_H
 
 #include "plan/plan.h"
 
+/* Stands for the readers of a file that has none that are known. */
+#define UNKNOWN_READER "?"
+
 struct watched_file {
     char *path;
     uint64_t stamp;
-    struct digest digest;   /* "" if it is missing, or was read in two versions */
-    struct strings readers; /* names of variants, or EVERY_READER */
-    bool is_named; /* by the command or its plan; else it may only lie beside such a file */
+    struct digest digest; /* "" if it is not known, or the file is missing */
+    struct strings readers;
+    bool is_used; /* the plan names it, or a worker has read it. Any other only lies near those */
 };
 
 struct watched_files {
@@ -17,23 +21,26 @@ struct watched_files {
     size_t count;
     struct map by_path;
     char *log_path;
-    struct strings folders; /* in which a new source counts as a change */
-    /* The paths of the files that have changed, and their readers. The caller empties both. */
+    struct strings folders;  /* the experiment file's, and then those of the other used files */
+    struct strings suffixes; /* of the used files */
+    bool has_command;        /* a reference command, whose imports are not known */
+
+    /* What has changed. The caller resets these. */
     struct strings changed, stale_readers;
+    bool has_used_changed;
 };
 
 /* From here on, workers log what they read. False after a complaint. */
 bool watched_open(struct watched_files *files, const char *config_path);
 void watched_close(struct watched_files *files);
 
-/* Before a run: adds the files that the plan names. */
 void watched_add_plan(struct watched_files *files, const struct plan *plan);
-/* After it: adds those that its workers have read. Code that fails may not get as far as the file
- * at fault, so after a failure all sources beside the known files are watched too. */
-void watched_end_run(struct watched_files *files, bool has_failed);
+/* Adds the files that workers have read since the last call. With `are_changes`, a reader that has
+ * come to a further file is stale, as when a new header hides an old one. */
+void watched_add_logged(struct watched_files *files, bool are_changes);
 
-/* Notes the files whose contents have changed since the last look. False if no file has been
- * written at all. */
-bool watched_poll(struct watched_files *files);
+/* Notes the files whose contents have changed: only the used ones, or also those near them. False
+ * if none has been written at all. */
+bool watched_poll(struct watched_files *files, bool with_nearby);
 
 #endif

@@ -1,5 +1,6 @@
 #include "supervisor/signals.h"
 
+#include "util/clock.h"
 #include "util/exit_status.h"
 
 #include <signal.h>
@@ -11,6 +12,13 @@ enum {
 
 static volatile sig_atomic_t caught;
 static volatile sig_atomic_t groups[MOST_GROUPS];
+
+static struct stop_condition {
+    bool (*is_outdated)(void *context);
+    void *context;
+    double last_asked;
+    bool holds;
+} condition;
 
 static void note(int signal)
 {
@@ -72,5 +80,18 @@ void signals_remove_group(pid_t group)
 
 bool interrupted(void)
 {
-    return caught;
+    return caught || condition.holds;
+}
+
+void signals_stop_when(bool (*is_outdated)(void *context), void *context)
+{
+    condition = (struct stop_condition){is_outdated, context, seconds_now(), false};
+}
+
+void signals_check_outdated(void)
+{
+    if (!condition.is_outdated || condition.holds || seconds_now() < condition.last_asked + 1)
+        return;
+    condition.holds = condition.is_outdated(condition.context);
+    condition.last_asked = seconds_now();
 }

@@ -14,4 +14,10 @@ bool interrupted(void);
 void signals_add_group(pid_t group);
 void signals_remove_group(pid_t group);
 
+/* From now on `is_outdated` is asked about once a second while a worker is waited for. Once it says
+ * so, `interrupted` holds too, until this is called again. NULL asks nothing. */
+void signals_stop_when(bool (*is_outdated)(void *context), void *context);
+/* For whatever waits for a worker. */
+void signals_check_outdated(void);
+
 #endif

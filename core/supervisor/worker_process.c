@@ -180,6 +180,7 @@ static enum hearing read_line(const struct worker *worker, double timeout, FILE 
         } else if (has_ended(worker)) {
             return HEARD_DEATH;
         }
+        signals_check_outdated();
         /* Time spent suspended, by Ctrl-Z or a scheduler, is not the case's. */
         left -= fmin(seconds_now() - before, 1);
         if (left <= 0)

@@ -112,6 +112,7 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
     fcntl(WORKER_CHANNEL, F_SETFD, 0);
     if (worker->scratch) {
         setenv(SCRATCH_VARIABLE, worker->scratch, 1);
+        setenv("NUMBA_CACHE_DIR", format_text("%s/" NUMBA_FOLDER, scratch_folder()), 1);
         enlarge_stack();
         reserve_static_tls();
     }

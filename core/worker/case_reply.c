@@ -2,7 +2,6 @@
 #include "worker/session.h"
 
 #include "protocol/reply.h"
-#include "protocol/scratch.h"
 #include "util/json.h"
 #include "worker/check/variant_state.h"
 #include "worker/check/verify.h"
@@ -91,8 +90,7 @@ static void put_shared_libraries(json_t *reply, const struct problem *problem)
         char *file = realpath(paths.items[i], NULL), *name = clean_text(file ? file : "");
         if (*digest.hex) {
             put_text(libraries, name, digest.hex);
-            library_note(problem->c.variant ? problem->c.variant->name : EVERY_READER,
-                         paths.items[i]);
+            library_note("", problem->c.variant ? problem->c.variant->name : "", paths.items[i]);
         }
         free(name);
         free(file);

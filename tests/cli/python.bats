@@ -366,6 +366,19 @@ END
     all_sound 2
 }
 
+@test "Numba's cache does not hide an edit of a function that a cached one calls" {
+    use_python numpy numba
+    printf '%s\n' 'import numba' '@numba.njit' 'def by(): return 2' >helper.py
+    printf '%s\n' 'import numba' 'from helper import by' '@numba.njit(cache=True)' 'def f(x, y):' \
+        '    for i in range(len(x)): y[i] = by() * x[i]' >a.py
+    printf '%s\n' '[variant cpu/a]' 'file = a.py' 'run = f(x, y)' >variants.ini
+    measure_doubling --set e.variants=cpu/a <variants.ini
+    same "$(outcome cpu/a)" "ok: "
+    sed -i s/2/3/ helper.py
+    measure_doubling --set e.variants=cpu/a <variants.ini
+    contains "$(outcome cpu/a)" "wrong: "
+}
+
 @test "PyTorch shares the buffers, and a variant's switches are recorded and never reach the reference" {
     use_python numpy torch
     measure <<'END'

@@ -188,6 +188,85 @@ END
     same "$(measured)" "a=wrong b=ok"
 }
 
+@test "a new file that hides a used one is measured, and one that nothing uses is not" {
+    two_variants
+    sed -i 's|include/||' a.c
+    sed -i 's/^file = a.c/&\nflags = -Iinclude/' doubling.ini
+    watch --no-ceilings <doubling.ini
+    echo 'int unused;' >include/other.c
+    next_run
+    same "$(measured)" ""
+    echo '#define BY 3' >by.h
+    next_run
+    same "$(measured)" "a=wrong"
+    rm by.h
+    next_run
+    same "$(measured)" "a=ok"
+}
+
+@test "a repair is seen in a file that no compiler has come to" {
+    two_variants
+    sed -i '1i #include <missing.h>' include/by.h
+    sed -i 's/b\.c/later\/b.c/' doubling.ini
+    watch --no-ceilings <doubling.ini
+    mkdir later && cp b.c later
+    next_run
+    same "$(measured)" "a=error b=ok plain=ok"
+    save include/by.h 1d
+    same "$(measured)" "a=ok"
+}
+
+@test "a save ends a case that hangs" {
+    two_variants
+    watch --no-ceilings <doubling.ini
+    cp b.c sound
+    printf '%s\n' '#include <stdio.h>' 'void g(int n, const float *x, float *y) { fopen("hangs", "w"); for (volatile int i = 1; i;); }' >new
+    mv new b.c
+    timeout 120 sh -c 'until [ -e hangs ]; do sleep 0.05; done'
+    mv sound b.c
+    next_run
+    contains "$(<log)" "that run is unfinished; its cases so far are in saves/2"
+    same "$(measured)" "b=ok"
+}
+
+@test "a baseline's tuning is searched for, and variants of one name are told apart" {
+    two_variants
+    sed -i 's/^file = a.c/&\ntunable.pad = 1\ndefines = pad/; $a tune.pad = 1..30\ntune-budget = 2' doubling.ini
+    cp b.c other.c
+    printf '%s\n' '[workload other]' 'param.n = 8' 'buffer.x = f32[n]' 'buffer.y = f32[n] output' 'reference = cpu/b' \
+        '[variant other:cpu/b]' 'file = other.c' 'run = g(n, x, y);' '[experiment o]' 'plugin = other' >>doubling.ini
+    sed -i 's/variant cpu/variant doubling:cpu/' doubling.ini
+    watch --no-ceilings <doubling.ini
+    save test.ini 's/^tune-budget.*/&\nbaseline = cpu\/a pad=27/'
+    same "$(measured)" "a=ok"
+    same "$(records 'any(.tuning.pad == 27)')" true
+    save b.c '1i /* saved */'
+    same "$(measured .experiment)" "e=ok"
+}
+
+@test "a reference command's modules count" {
+    need_numpy
+    two_variants
+    echo 'BY = 2' >helper.py
+    printf '%s\n' 'import numpy, os, sys, helper' \
+        'numpy.save(sys.argv[1] + "/y.npy", helper.BY * numpy.load(sys.argv[1] + "/x.npy"))' >ref.py
+    sed -i 's/^reference = .*/reference-command = python3 -B -m ref/' doubling.ini
+    watch --no-ceilings <doubling.ini
+    same "$(measured)" "a=ok b=ok plain=ok"
+    save helper.py 's/2/3/'
+    same "$(measured)" "a=wrong b=wrong plain=wrong"
+}
+
+@test "a variant that writes a source of its own does not start run after run" {
+    need_numpy
+    printf '%s\n' 'import pathlib, time' '(pathlib.Path(__file__).parent / "made.c").write_text(str(time.time()))' >a.py
+    printf '%s\n' '[variant cpu/a]' 'file = a.py' 'run = y = 2 * x' | doubling >doubling.ini
+    watch --no-ceilings <doubling.ini
+    save a.py '$a # saved'
+    contains "$(<log)" "made.c changed during this run too"
+    same "$(ls saves)" $'1\n2\n3'
+}
+
 @test "--watch refuses what cannot be watched" {
     run -2 --separate-stderr perflab run missing.ini --watch
     contains "$stderr" "cannot watch missing.ini: No such file"

@@ -1,6 +1,5 @@
 #include "worker/check/variant_state.h"
 
-#include "protocol/scratch.h"
 #include "util/json.h"
 #include "util/map.h"
 #include "util/memory.h"
@@ -52,7 +51,7 @@ void note_plugin_libraries(const struct loaded_plugin *loaded)
     libraries_used_by(loaded->handle, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         strbuf_add(&hashes, library_digest(paths.items[i]).hex);
-        read_log_add(EVERY_READER, paths.items[i], library_digest(paths.items[i]));
+        read_log_add("", "", paths.items[i], library_digest(paths.items[i]));
     }
     char *name = format_text("a library of the plugin %s", loaded->plugin.name);
     if (paths.count)

@@ -7,7 +7,6 @@
 #include "worker/compile/compilers.h"
 #include "worker/compile/finished_builds.h"
 #include "worker/compile/glue.h"
-#include "worker/compile/read_log.h"
 #include "worker/device/backends.h"
 #include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/device/device.h"
@@ -326,11 +325,7 @@ const struct build *build_variant(const struct bound_variant *bound, int capabil
         architecture_for(capability, true);
     }
     shared_lock_release(lock);
-    for (const struct build_file *file = build.files; file < build.files + build.file_count;
-         file++) {
-        read_log_add(variant->name, file->path, file->digest);
-        if (build.result == COMPILE_OK)
-            put_text(build_sources(), file->real_path, file->digest.hex);
-    }
+    for (size_t i = 0; build.result == COMPILE_OK && i < build.file_count; i++)
+        put_text(build_sources(), build.files[i].real_path, build.files[i].digest.hex);
     return &build;
 }

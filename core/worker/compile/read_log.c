@@ -8,14 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-void read_log_add(const char *reader, const char *path, struct digest digest)
+void read_log_add(const char *workload, const char *variant, const char *path, struct digest digest)
 {
     const char *name = getenv(READ_LOG_VARIABLE);
     const int log =
         name && !is_system_file(path) ? open(name, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (log < 0)
         return;
-    char *entry = format_text("%s\t%s\t%s", reader, digest.hex, path);
+    char *entry = format_text(READER_FORMAT "\t%s\t%s", workload, variant, digest.hex, path);
     write_all(log, entry, strlen(entry) + 1);
     free(entry);
     close(log);

@@ -4,7 +4,8 @@
 
 #include "util/files.h"
 
-/* `reader` is a variant's name, or EVERY_READER. Does nothing unless the command is watching. */
-void read_log_add(const char *reader, const char *path, struct digest digest);
+/* An empty name stands for all. Does nothing unless the command is watching. */
+void read_log_add(const char *workload, const char *variant, const char *path,
+                  struct digest digest);
 
 #endif

@@ -3,6 +3,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/strbuf.h"
+#include "worker/compile/read_log.h"
 #include "worker/engines/engines.h"
 #include "worker/engines/shared_libraries.h"
 
@@ -39,7 +40,7 @@ static perflab_status note_build(struct ini_code *code, perflab_case *c, const s
     struct strbuf all = {0};
     strbuf_add(&all, build->inputs.hex);
     json_object_foreach (needs, soname, path) {
-        library_note(code->bound.variant->name, json_string_value(path));
+        library_note(code->scope.spec->name, code->bound.variant->name, json_string_value(path));
         strbuf_add(&all, library_digest(json_string_value(path)).hex);
     }
     const perflab_status status = problem ? perflab_fail(c, "%s", problem) : PERFLAB_OK;
@@ -61,6 +62,9 @@ perflab_status ini_code_build(struct ini_code *code, perflab_case *c, int capabi
     struct problem *problem = problem_of(c);
     const struct variant_spec *variant = code->bound.variant;
     const struct build *build = *built = build_variant(&code->bound, capability);
+    for (size_t i = 0; i < build->file_count; i++)
+        read_log_add(code->scope.spec->name, variant->name, build->files[i].path,
+                     build->files[i].digest);
     if (build->result == COMPILE_UNAVAILABLE ||
         (build->result == COMPILE_TOO_LARGE && problem->instance->choice.searching))
         return perflab_decline(c, "%s", build->message);

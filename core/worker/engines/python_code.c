@@ -28,7 +28,7 @@ static void note_file(const struct python_code *code, const char *path)
     if (real && digest_file(real, &digest)) {
         put_text(build_sources(), real, digest.hex);
         put_text(code_hashes(), real, digest.hex);
-        read_log_add(code->bound->variant->name, path, digest);
+        read_log_add(code->scope->spec->name, code->bound->variant->name, path, digest);
     }
     free(real);
 }

@@ -75,12 +75,12 @@ json_t *code_hashes(void)
     return hashes;
 }
 
-void library_note(const char *reader, const char *path)
+void library_note(const char *workload, const char *variant, const char *path)
 {
     if (path[0] != '/')
         return;
     put_text(code_hashes(), path, library_digest(path).hex);
-    read_log_add(reader, path, library_digest(path));
+    read_log_add(workload, variant, path, library_digest(path));
     if (!is_system_file(path))
         put_text(build_sources(), path, library_digest(path).hex);
 }

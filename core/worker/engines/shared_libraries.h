@@ -29,6 +29,6 @@ bool is_same_library(const char *path, const char *other);
 /* The hash of each library that has been noted, by its path, and of each build. */
 json_t *code_hashes(void);
 /* One that is not the system's counts as a source too. */
-void library_note(const char *reader, const char *path);
+void library_note(const char *workload, const char *variant, const char *path);
 
 #endif
