@@ -167,7 +167,7 @@ def measure_builds(lab: Lab, device: Device) -> None:
     numbers = range(min(MOST_KERNELS, lab.host["cpu"]["cores"]))
     source = lab.folder / "several.cu"
     source.write_text(
-        "#include <cooperative_groups.h>\n#include <iostream>\n"
+        "#include <iostream>\n#include <cooperative_groups.h>\n"
         + "".join(
             f"__global__ void copy{i}(const float *x, float *y)\n"
             "{ y[blockIdx.x * 256 + threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x]; }\n"

@@ -329,7 +329,7 @@ END
     compile_kernel 0 'compiler = nvcc' 'flags = -MD -MF k.d'
     local before header
     before=$(cache_entries)
-    same "$(wc -l <<<"$before")" 3 # k.cu, and two for the reference
+    same "$(wc -l <<<"$before")" 4 # k.cu and its mark, and two for the reference
     compile_kernel 0 'compiler = nvcc' 'flags = -MD -MF k.d'
     same "$(cache_entries)" "$before"
     for header in device.h host.h; do
@@ -355,7 +355,7 @@ END
     run -0 perflab run test.ini --device gpu --dry-run --compile-for sm_90
     local before
     before=$(cache_entries)
-    same "$(wc -l <<<"$before")" 6 # each .cu file with and without it, and two for the reference
+    same "$(wc -l <<<"$before")" 10 # each .cu file with and without it, their marks, and two for the reference
     run -0 perflab run test.ini --device gpu --dry-run --compile-for sm_90
     same "$(cache_entries)" "$before"
 }

@@ -23,6 +23,7 @@
 #include <sys/stat.h>
 
 #define LARGEST_FILE (SIZE_MAX / 2)
+#define MARK_SUFFIX ".seen"
 
 struct unit {
     struct build_context *context;
@@ -275,34 +276,71 @@ static void put_in_cache(const struct unit *unit, const char *key, const char *f
     free(code);
 }
 
+/* Preprocessing for nvcc takes a sixth as long as compiling, and cannot lead to a hit if these
+ * sources have never been compiled so. An empty entry under this key says that they have. */
+static const char *key_of_mark(const struct unit *unit, const char *commands)
+{
+    struct build_context *context = unit->context;
+    const struct variant_spec *variant = context->variant;
+    struct strbuf key = {0};
+    strbuf_add(&key, commands);
+    for (size_t i = 0; i < variant->macros.count; i++)
+        strbuf_format(&key, "%s\n", context->bound->macro_values[i]);
+    for (size_t i = 0; i < variant->sources.count; i++) {
+        struct digest digest = {0};
+        digest_file(build_path(context, variant->sources.items[i]), &digest);
+        strbuf_add(&key, digest.hex);
+    }
+    return arena_adopt(&context->arena, strbuf_take(&key));
+}
+
+static bool is_marked(const char *mark)
+{
+    struct strings notes = {0};
+    char *entry = code_cache_read(mark, MARK_SUFFIX, &(size_t){0}, &notes);
+    const bool is_there = entry;
+    free(entry);
+    strings_free(&notes);
+    return is_there;
+}
+
 static bool compile_unit(const struct unit *unit, struct strings *named)
 {
     struct build_context *context = unit->context;
+    const bool is_cuda = unit->language == LANGUAGE_CUDA;
     const char *commands = describe_commands(unit, named);
-    const bool is_preprocessed = preprocess(unit);
-    if (!keeps_macros(context))
-        return false;
-    const char *texts = is_preprocessed ? describe_texts(unit) : NULL;
-    const char *key = commands && texts ? arena_pair(&context->arena, commands, texts) : NULL;
+    const char *mark = is_cuda && commands ? key_of_mark(unit, commands) : NULL;
+    const char *texts = NULL;
+    if (!is_cuda || (mark && is_marked(mark))) {
+        const bool is_preprocessed = preprocess(unit);
+        if (!keeps_macros(context))
+            return false;
+        texts = is_preprocessed ? describe_texts(unit) : NULL;
+    }
     build_clear_error(context);
-    if (key && take_from_cache(unit, key))
+    if (commands && texts && take_from_cache(unit, arena_pair(&context->arena, commands, texts)))
         return context->result == COMPILE_OK;
 
-    const struct strings *included = &context->read_files.names;
+    /* The texts that nvcc leaves are those that it has compiled, whatever is saved meanwhile. */
+    const struct strings *included = is_cuda ? &(struct strings){0} : &context->read_files.names;
     const uint64_t stamp = stamp_of_all(included) + stamp_of_all(named);
     const bool is_compiled = run(unit, "-c", unit->object);
+    texts = is_cuda ? describe_texts(unit) : texts;
     /* One failure is kept, since it leads to a second compilation that succeeds. */
     if (!keeps_macros(context) ||
         (!is_compiled && !(context->causes & CAUSE_NEEDS_RELOCATABLE_CODE)))
         return false;
     const char *failure = is_compiled ? NULL : arena_copy(&context->arena, context->message);
     /* Meanwhile a file may have been saved or have appeared; or a flag may ask for a report, which
-     * a hit would not write. The texts that nvcc has left are those that it compiled. */
-    const bool has_texts = unit->language == LANGUAGE_CUDA || (key && preprocess(unit));
-    if (has_texts && text_equal(texts, describe_texts(unit)) && key &&
+     * a hit would not write. */
+    if (commands && texts &&
+        (is_cuda || (preprocess(unit) && text_equal(texts, describe_texts(unit)))) &&
         text_equal(commands, describe_commands(unit, named)) &&
-        stamp == stamp_of_all(included) + stamp_of_all(named))
-        put_in_cache(unit, key, failure);
+        stamp == stamp_of_all(included) + stamp_of_all(named)) {
+        put_in_cache(unit, arena_pair(&context->arena, commands, texts), failure);
+        if (mark)
+            code_cache_write(mark, MARK_SUFFIX, "", 0, &(struct strings){0});
+    }
     build_clear_error(context);
     return !failure || build_fail(context, COMPILE_FAILED, "%s", failure);
 }
