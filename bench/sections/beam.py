@@ -34,16 +34,19 @@ def measure_many_sources(lab: Lab) -> None:
     results = lab.run(f"""
         [experiment sources]
         plugin = array-beam
-        variants = gpu/tuned
+        variants = gpu/tuned, gpu/table
         channels = 1
         sources = {", ".join(map(str, MANY_SOURCES))}
         max-time = 100ms
         """)
     target = Target(low=1e13, on="figure") if lab.host["gpu"]["capability"] == HOPPER else None
     for sources in MANY_SOURCES:
-        with lab.attempt(what := f"gpu/tuned sources={sources}"):
-            rate = results.case("gpu/tuned", sources=sources).rate("items")
-            lab.report(Row(what, rate, "term/s", target=target))
+        with lab.attempt(what := f"gpu/table sources={sources}"):
+            table, tuned = (
+                results.case(variant, sources=sources).rate("items")
+                for variant in ("gpu/table", "gpu/tuned")
+            )
+            lab.report(Row(what, table, "term/s", "gpu/tuned", tuned, target))
 
 
 def measure_cpu(lab: Lab) -> None:

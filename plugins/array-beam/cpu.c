@@ -30,10 +30,11 @@ static float naive_gain(const struct job *job, uint64_t station, struct wave q)
     return (float)(sqrt(re * re + im * im) / (double)(end - first));
 }
 
-void naive_prepare(perflab_case *c, struct job *job)
+perflab_status naive_prepare(perflab_case *c, struct job *job)
 {
     (void)job;
     c->executed_ops = c->items * PHASE_FLOPS; /* the sums and the library's work are in f64 */
+    return PERFLAB_OK;
 }
 
 perflab_status naive_run(perflab_case *c, const struct job *job)
@@ -58,12 +59,13 @@ perflab_status naive_run(perflab_case *c, const struct job *job)
     return PERFLAB_OK;
 }
 
-void simd_prepare(perflab_case *c, struct job *job)
+perflab_status simd_prepare(perflab_case *c, struct job *job)
 {
     job->bands = ((const struct problem *)c->problem)->bands;
     const uint32_t pairs = job->bands.pairs;
     const double passes = (double)pass_count(job->obs.channels, pairs);
     c->executed_ops = c->items / (double)job->obs.channels * passes * simd_flops(pairs);
+    return PERFLAB_OK;
 }
 
 static void add_ray(struct bundle *bundle, uint64_t sight, struct ray ray)

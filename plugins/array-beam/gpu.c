@@ -1,6 +1,6 @@
 /* Launches the GPU variants. */
 #include "fast.h"
-#include "problem.h"
+#include "table_plan.h"
 #include "variants.h"
 
 enum {
@@ -19,10 +19,12 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
 }
 
 static perflab_status launch(perflab_case *c, const char *kernel, uint64_t blocks, uint32_t threads,
-                             const struct job *job)
+                             uint32_t shared_bytes, const struct job *job)
 {
     const uint64_t rows = divide_up(blocks, INT32_MAX);
-    const perflab_grid grid = {.blocks = {divide_up(blocks, rows), rows}, .threads = {threads}};
+    const perflab_grid grid = {.blocks = {divide_up(blocks, rows), rows},
+                               .threads = {threads},
+                               .shared_bytes = shared_bytes};
     return perflab_launch(c, kernel, grid, job);
 }
 
@@ -30,8 +32,8 @@ static perflab_status launch_after_angles(perflab_case *c, const char *kernel, u
                                           uint32_t threads, const struct job *job)
 {
     PERFLAB_TRY(launch(c, "find_angles", divide_up(angle_count(&job->obs), ANGLES_BLOCK),
-                       ANGLES_BLOCK, job));
-    return launch(c, kernel, blocks, threads, job);
+                       ANGLES_BLOCK, 0, job));
+    return launch(c, kernel, blocks, threads, 0, job);
 }
 
 static uint64_t outputs_per_station(const struct observation *obs)
@@ -39,10 +41,11 @@ static uint64_t outputs_per_station(const struct observation *obs)
     return obs->times * obs->sources * obs->channels;
 }
 
-void plain_prepare(perflab_case *c, struct job *job)
+perflab_status plain_prepare(perflab_case *c, struct job *job)
 {
     (void)job;
     c->executed_ops = c->items * (PHASE_FLOPS + SINCOSF_FLOPS + 2);
+    return PERFLAB_OK;
 }
 
 perflab_status reduce_run(perflab_case *c, const struct job *job)
@@ -57,6 +60,44 @@ perflab_status direct_run(perflab_case *c, const struct job *job)
     const uint64_t blocks = job->obs.stations * divide_up(outputs_per_station(&job->obs), threads);
     const char *kernel = perflab_int(c, "shared") ? "direct_shared" : "direct_global";
     return launch_after_angles(c, kernel, blocks, threads, job);
+}
+
+static uint64_t element_count(const struct problem *p)
+{
+    return p->host.obs.first[p->host.obs.stations];
+}
+
+perflab_status table_prepare(perflab_case *c, struct job *job)
+{
+    const struct problem *p = c->problem;
+    struct table *table = &job->table;
+    const char *obstacle = plan_table(p, table);
+    if (obstacle)
+        return perflab_decline(c, "%s", obstacle);
+    void *values, *weights;
+    PERFLAB_TRY(perflab_scratch(c, (uint64_t)table_bytes(p, table), &values));
+    PERFLAB_TRY(perflab_scratch(c, element_count(p) * sizeof *table->weights, &weights));
+    table->values = values;
+    table->weights = weights;
+    c->executed_ops = table_flops(p, table);
+    return PERFLAB_OK;
+}
+
+perflab_status table_run(perflab_case *c, const struct job *job)
+{
+    const struct observation *obs = &job->obs;
+    const uint64_t across = job->table.half / TABLE_TILE;
+    const uint32_t stage_bytes =
+        (job->table.planes + 1) * sizeof(struct phasor[TABLE_STAGE][TABLE_TILE]);
+    const uint64_t lookup_blocks = divide_up(obs->stations, LOOKUP_STATIONS) *
+                                   divide_up(obs->times * obs->sources, LOOKUP_SIGHTS);
+    char tabulate[32];
+    snprintf(tabulate, sizeof tabulate, "tabulate_%u", job->table.planes);
+    PERFLAB_TRY(launch_after_angles(
+        c, "weigh_elements", divide_up(element_count(c->problem), TABLE_BLOCK), TABLE_BLOCK, job));
+    PERFLAB_TRY(
+        launch(c, tabulate, obs->stations * across * across, TABLE_BLOCK, stage_bytes, job));
+    return launch(c, "look_up", lookup_blocks, LOOKUP_BLOCK, sizeof(struct lookup_stage), job);
 }
 
 static uint64_t tile_count(const struct job *job)
@@ -102,7 +143,7 @@ static void declare_tuned_work(perflab_case *c, const struct problem *p)
     perflab_also_executes(c, sfu_binds ? "f32" : "sfu", sfu_binds ? flops : sfu_ops);
 }
 
-void tuned_prepare(perflab_case *c, struct job *job)
+perflab_status tuned_prepare(perflab_case *c, struct job *job)
 {
     const struct problem *p = c->problem;
     const uint64_t groups =
@@ -117,6 +158,7 @@ void tuned_prepare(perflab_case *c, struct job *job)
     job->late_tiles = (uint32_t)(tiles < tiles_to_fill ? tiles : tiles_to_fill);
     job->early_tiles = tiles - job->late_tiles;
     declare_tuned_work(c, p);
+    return PERFLAB_OK;
 }
 
 perflab_status tuned_run(perflab_case *c, const struct job *job)

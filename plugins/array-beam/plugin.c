@@ -5,14 +5,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-extern const unsigned char plain_fatbin[], tuned_fatbin[];
+extern const unsigned char plain_fatbin[], table_fatbin[], tuned_fatbin[];
 
 #define PLAIN_TOLERANCE 2e-5
 #define FAST_TOLERANCE 1e-4
 #define PHASE_ROUNDINGS 8 /* what f32 can lose on the way to a phase, in units of roundoff */
 
 struct method {
-    void (*prepare)(perflab_case *c, struct job *job);
+    perflab_status (*prepare)(perflab_case *c, struct job *job);
     perflab_status (*run)(perflab_case *c, const struct job *job);
     double tolerance;
 };
@@ -65,6 +65,7 @@ static const perflab_param params[] = {
 };
 
 static const perflab_module plain_module = {.image = plain_fatbin};
+static const perflab_module table_module = {.image = table_fatbin};
 static const perflab_module tuned_module = {.image = tuned_fatbin};
 
 static const perflab_variant variants[] = {
@@ -87,6 +88,10 @@ static const perflab_variant variants[] = {
      .help = "special-function and FMA units at once, and bands of even channels",
      .module = &tuned_module,
      .data = &(const struct method){tuned_prepare, tuned_run, FAST_TOLERANCE}},
+    {.name = "gpu/table",
+     .help = "interpolates in a table of each station's beam, for many sources",
+     .module = &table_module,
+     .data = &(const struct method){table_prepare, table_run, FAST_TOLERANCE}},
     {0},
 };
 
@@ -119,8 +124,7 @@ static perflab_status prepare(perflab_case *c)
 {
     struct job *job = c->prepared = perflab_keep(c, sizeof *job);
     PERFLAB_TRY(problem_job(c, job));
-    method_of(c)->prepare(c, job);
-    return PERFLAB_OK;
+    return method_of(c)->prepare(c, job);
 }
 
 static perflab_status run(perflab_case *c)

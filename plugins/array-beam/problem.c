@@ -128,9 +128,26 @@ static perflab_status generate(perflab_case *c, struct problem *p)
     return PERFLAB_OK;
 }
 
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static void widen(struct extent *extent, struct extent other)
+{
+    extent->sideways = larger(extent->sideways, other.sideways);
+    extent->lowest = -larger(-extent->lowest, -other.lowest);
+    extent->highest = larger(extent->highest, other.highest);
+}
+
+static struct extent extent_of(double x, double y, double z)
+{
+    return (struct extent){larger(fabs(x), fabs(y)), z, z};
+}
+
 /* A gain does not depend on the origin of its station, so offsets are taken from the centroid
  * before they are rounded. Returns the station's radius. */
-static double centre_elements(const struct problem *p, uint64_t station)
+static double centre_elements(const struct problem *p, uint64_t station, struct extent *extent)
 {
     const uint64_t first = p->host.obs.first[station], end = p->host.obs.first[station + 1];
     const double *offsets = p->host.obs.offsets;
@@ -142,14 +159,16 @@ static double centre_elements(const struct problem *p, uint64_t station)
         const double x = offsets[3 * e] - centre[0], y = offsets[3 * e + 1] - centre[1];
         const double z = offsets[3 * e + 2] - centre[2];
         elements[e] = (struct element){(float)x, (float)y, (float)z, 0};
+        widen(extent, extent_of(x, y, z));
         radius = fmax(radius, sqrt(x * x + y * y + z * z));
     }
     return radius;
 }
 
 /* Counts a station's sights above the horizon. Returns the least cosine of the angle between one
- * of them and the pointing. */
-static double survey_sky(const struct problem *p, uint64_t station)
+ * of them and the pointing. Waves are linear in the frequency, so the `ends` of its range do. */
+static double survey_sky(const struct problem *p, uint64_t station, const double ends[2],
+                         struct extent *waves)
 {
     const struct job *job = &p->host;
     uint64_t risen = 0;
@@ -158,9 +177,15 @@ static double survey_sky(const struct problem *p, uint64_t station)
         const struct direction s0 = direction_of(job, station, t, job->obs.sources);
         for (uint64_t k = 0; k < job->obs.sources; k++) {
             const struct direction s = direction_of(job, station, t, k);
+            if (s.z < -HORIZON)
+                continue;
             const double cosine = s.x * s0.x + s.y * s0.y + s.z * s0.z;
             risen += s.z >= 0;
             least = s.z >= 0 && cosine < least ? cosine : least;
+            for (int end = 0; end < 2; end++) {
+                const struct wave q = wave_of(job, station, t, s, ends[end], 1);
+                widen(waves, extent_of(q.x, q.y, q.z));
+            }
         }
     }
     p->risen[station] = risen;
@@ -221,13 +246,24 @@ static void survey(perflab_case *c, struct problem *p)
     const struct observation *obs = &p->host.obs;
     for (uint64_t i = 0; i < angle_count(obs); i++)
         find_angle(&p->host, i);
+    double ends[2] = {INFINITY, -INFINITY};
+    for (uint64_t j = 0; j < obs->channels; j++) {
+        ends[0] = fmin(ends[0], obs->frequencies[j]);
+        ends[1] = fmax(ends[1], obs->frequencies[j]);
+    }
     double terms = 0, widest = 0, phase = 0;
 #pragma omp parallel for reduction(+ : terms) reduction(max : widest, phase)
     for (uint64_t n = 0; n < obs->stations; n++) {
-        const double radius = centre_elements(p, n);
+        struct extent offsets = {0}, waves = {0};
+        const double radius = centre_elements(p, n, &offsets);
         widest = fmax(widest, radius);
-        phase = fmax(phase, radius * largest_wave(obs, survey_sky(p, n)));
+        phase = fmax(phase, radius * largest_wave(obs, survey_sky(p, n, ends, &waves)));
         terms += (double)p->risen[n] * (double)(obs->first[n + 1] - obs->first[n]);
+#pragma omp critical
+        {
+            widen(&p->offsets, offsets);
+            widen(&p->waves, waves);
+        }
     }
     p->largest_phase = phase;
     p->bands = choose_bands(obs, widest);

@@ -7,13 +7,20 @@
 
 #include <perflab/plugin.h>
 
+/* A box around some vectors, and around 0. */
+struct extent {
+    double sideways; /* the largest size of an x or a y */
+    double lowest, highest;
+};
+
 struct problem {
     struct job host; /* with offsets, and with the gains of a file that has them */
     perflab_buffer *frequencies, *dates, *positions, *sites, *first, *by_size, *elements, *gains;
     uint64_t *risen; /* for each station: its sights above the horizon */
     struct reference reference;
     struct bands bands;
-    double largest_phase; /* a bound, in radians */
+    struct extent offsets, waves; /* in metres; in turns a metre, of sights above the horizon */
+    double largest_phase;         /* a bound, in radians */
     bool from_file;
 };
 

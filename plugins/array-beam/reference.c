@@ -11,7 +11,6 @@ enum {
 };
 
 #define EDGE_SHARE 0.1 /* of the samples, for each end of each axis */
-#define HORIZON 1e-9   /* within it, rounding decides whether a source is up */
 
 struct place {
     uint64_t station, channel, source, time;

@@ -6,6 +6,8 @@
 
 #include <perflab/plugin.h>
 
+#define HORIZON 1e-9 /* within it, rounding decides whether a source is up */
+
 struct reference {
     const struct observation *obs;
     double *expected; /* of every output if count equals outputs, else of a seeded sample */

@@ -4,6 +4,7 @@
 #define ARRAY_BEAM_SKY_H
 
 #include "observation.h"
+#include "table.h"
 
 #include <math.h>
 
@@ -43,6 +44,7 @@ struct job {
     uint64_t early_tiles;    /* of sights: those that go tile by tile */
     uint32_t late_tiles;     /* and the rest, which go station by station */
     uint32_t team_bits;      /* 2^team_bits threads share a sum, 32 at most */
+    struct table table;
 };
 
 /* A unit vector: north, west and up. */

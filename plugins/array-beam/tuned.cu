@@ -1,25 +1,12 @@
 /* gpu/tuned. A block takes one station and a tile of sights, lists those above the horizon, and
  * sums over the elements once for each channel or band of channels. */
-#include "fast.h"
-#include "kernels.cuh"
+#include "fast.cuh"
 
 constexpr unsigned STAGE_GROUPS = 64; /* between two carries */
 
 static __device__ wave scaled(wave q, float factor)
 {
     return {q.x * factor, q.y * factor, q.z * factor};
-}
-
-static __device__ wave wave_at(const ray &ray, float detuning)
-{
-    return {ray.base.x + detuning * ray.slope.x, ray.base.y + detuning * ray.slope.y,
-            ray.base.z + detuning * ray.slope.z};
-}
-
-static __device__ float magnitude(float re, float im)
-{
-    const float square = re * re + im * im;
-    return square * rsqrtf(fmaxf(square, 1e-30F));
 }
 
 /* A minimax fit, within 1.1e-6. */

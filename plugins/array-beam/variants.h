@@ -7,17 +7,20 @@
 
 #include <perflab/plugin.h>
 
-void naive_prepare(perflab_case *c, struct job *job);
+perflab_status naive_prepare(perflab_case *c, struct job *job);
 perflab_status naive_run(perflab_case *c, const struct job *job);
 
-void simd_prepare(perflab_case *c, struct job *job);
+perflab_status simd_prepare(perflab_case *c, struct job *job);
 perflab_status simd_run(perflab_case *c, const struct job *job);
 
-void plain_prepare(perflab_case *c, struct job *job);
+perflab_status plain_prepare(perflab_case *c, struct job *job);
 perflab_status reduce_run(perflab_case *c, const struct job *job);
 perflab_status direct_run(perflab_case *c, const struct job *job);
 
-void tuned_prepare(perflab_case *c, struct job *job);
+perflab_status tuned_prepare(perflab_case *c, struct job *job);
 perflab_status tuned_run(perflab_case *c, const struct job *job);
+
+perflab_status table_prepare(perflab_case *c, struct job *job);
+perflab_status table_run(perflab_case *c, const struct job *job);
 
 #endif

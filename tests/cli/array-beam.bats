@@ -5,12 +5,32 @@ load common
 
 DATA=$SOURCE/tests/data/array-beam
 CPU="cpu/naive, cpu/simd"
-GPU="gpu/reduce, gpu/direct, gpu/tuned"
+GPU="gpu/reduce, gpu/direct, gpu/tuned, gpu/table"
 
 # grids FILE GRIDS PITCH ORIGIN FREQUENCY...: an observation with its gains in closed form.
 grids() {
     LC_ALL=C awk -v grids="$2" -v pitch="$3" -v origin="$4" -v freqs="${*:5}" \
         -f "$DATA/grids.awk" >"$1"
+}
+
+# corners FILE WIDTH HEIGHT TILT
+corners() {
+    LC_ALL=C awk -v width="$2" -v height="$3" -v tilt="$4" -f "$DATA/corners.awk" >"$1"
+}
+
+# Seven files, whose stations need a table of 2 to 8 planes.
+hard_tables() {
+    local height
+    for height in 0 0.005 0.02 0.06 0.12 0.2 0.3; do
+        corners "corners-$height.txt" 6.5 "$height" 0.1
+    done
+    echo "observation = $(echo corners-*.txt | sed 's/ /, /g')"
+}
+
+use_emulated_table() {
+    grep -q 'define HAVE_CUDA' "$PERFLAB_BUILD/config.h" || skip "perflab was built without CUDA"
+    use_emulated_gpu
+    export STAND_IN_SOURCE="#include \"$SOURCE/plugins/array-beam/table.cu\""
 }
 
 # experiment VARIANTS LINE...: a section that samples as little as it can.
@@ -30,6 +50,15 @@ known_gains() {
     grids dense.txt 150x150 0.2 0 1.5e8 1.501e8 1.502e8
     cp "$DATA/line.txt" "$DATA/realistic.txt" .
     echo "observation = $(echo ./*.txt | sed 's/ /, /g')"
+}
+
+# line.txt has a station that climbs too steeply for a table.
+table_gives_known_gains() {
+    measure < <(experiment gpu/table "$(known_gains)")
+    same "$(records 'map(select(.status != "ok") | [(.params.observation | sub(".*/"; "")), .status])')" \
+        '[["line.txt","skipped"]]'
+    same "$(records length)" 8
+    rm -r out
 }
 
 AWKWARD=("stations, times, sources, elements = (1, 1, 1, 1), (2, 3, 7, 7), (3, 2, 67, 449), (1, 1, 17, 1536)"
@@ -138,16 +167,54 @@ refused() {
     same "$(records '.[0].status')" skipped
 }
 
+@test "array-beam: gpu/table is right on an emulated GPU, with any number of planes" {
+    use_emulated_table
+    measure < <(experiment gpu/table "$(hard_tables)")
+    all_ok 7
+    same "$(records 'map(.kernels[].name | select(startswith("tabulate")) | .[-1:]) | sort | add')" 2345678
+    same "$(records 'map(select(.suspect or .error > 5e-5)) | length')" 0
+}
+
+@test "array-beam: gpu/table gives the known gains on an emulated GPU, and takes awkward sizes" {
+    uses_slow_tool
+    use_emulated_table
+    table_gives_known_gains
+    measure < <(experiment gpu/table "sky = all" "spacing = uneven" \
+        "stations, times, sources, elements, channels = (1, 1, 1, 1, 1), (9, 3, 11, 7, 2), (2, 33, 2, 49, 3)")
+    all_ok 3
+}
+
+@test "array-beam: gpu/table's sums do not drift where every term is the same" {
+    use_emulated_table
+    grids point.txt 150x150 0 0 1.5e8
+    measure < <(experiment gpu/table "observation = point.txt")
+    all_ok 1
+}
+
+@test "array-beam: gpu/table says where no table will do" {
+    use_emulated_table
+    corners steep.txt 6.5 0.5 0.1
+    corners wide.txt 2000 0 0.1
+    measure < <(experiment gpu/table "observation = steep.txt, wide.txt")
+    same "$(records 'map(.status) | unique')" '["skipped"]'
+    contains "$(records '.[0].message')" "too far from flat"
+    contains "$(records '.[1].message')" "more than 2 GiB"
+    rm -r out
+    measure < <(experiment gpu/table "stations = 1" "times = 1" "sources = 1" "elements = 1048577")
+    contains "$(records '.[0].message')" "more than 2^20 elements"
+}
+
 @test "array-beam: GPU variants give the known gains [gpu]" {
     need_gpu
-    measure < <(experiment "$GPU" "$(known_gains)")
+    table_gives_known_gains
+    measure < <(experiment "${GPU%, gpu/table}" "$(known_gains)")
     all_ok 24
 }
 
 @test "array-beam: GPU variants verify at awkward sizes [gpu]" {
     need_gpu
     measure < <(experiment "$GPU" "${AWKWARD[@]}")
-    all_ok 108
+    all_ok 144
 }
 
 @test "array-beam: gpu/direct takes any block, and gpu/tuned any team [gpu]" {
@@ -161,17 +228,23 @@ refused() {
     all_ok 18
 }
 
+@test "array-beam: gpu/table is right with any number of planes [gpu]" {
+    need_gpu
+    measure < <(experiment gpu/table "$(hard_tables)")
+    all_ok 7
+}
+
 @test "array-beam: more than 2^31 outputs [gpu]" {
     need_gpu
     call_once < <(experiment "$GPU" "stations = 3" "times = 101" "sources = 443003" "channels = 16" \
         "elements = 2" "cache = hot" "transfer-memory = none")
     skip_if_memory_is_short
-    all_ok 3
+    all_ok 4
 }
 
 @test "array-beam: compute-sanitizer finds nothing [gpu]" {
     need_gpu
-    sanitizer_finds_nothing 8 < <(experiment "$GPU" "stations = 2" "times = 1" "sources = 37" "elements = 601" \
+    sanitizer_finds_nothing 10 < <(experiment "$GPU" "stations = 2" "times = 1" "sources = 37" "elements = 601" \
         "sky = all" "channels = 1, 9" "shared = 0, 1")
 }
 

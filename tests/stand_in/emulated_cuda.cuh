@@ -16,7 +16,7 @@
 #define __align__(bytes) alignas(bytes)
 
 static struct {
-    unsigned x;
+    unsigned x, y;
 } threadIdx, blockIdx, blockDim, gridDim;
 
 template <class T> static T min(T a, T b)
@@ -48,6 +48,12 @@ template <class T> static void emulated_sincospi(T x, T *sine, T *cosine)
 }
 #define sincospi emulated_sincospi<double>
 #define sincospif emulated_sincospi<float>
+
+/* More accurate than a GPU's. */
+#define __cosf cosf
+#define __sinf sinf
+#define __expf expf
+#define rsqrtf(x) (1 / sqrtf(x))
 
 asm(".comm memory, 262144, 128\n.hidden memory");
 

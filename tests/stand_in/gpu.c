@@ -6,6 +6,7 @@
  * STAND_IN_PINNABLE  the most bytes that can be pinned at a time, as under WSL2
  * STAND_IN_EXCLUSIVE a file to lock: one process at a time has the GPU
  * STAND_IN_EMULATE   see emulator.h
+ * STAND_IN_SOURCE    text to emulate, in the place of a module that nvcc compiled
  * STAND_IN_SFU       the special-function ceiling
  * STAND_IN_LOG       a file that gets a line "PROCESS EVENT" for each time and each use of a tool
  */
@@ -196,7 +197,8 @@ static void unpin(void *memory)
 
 static struct module *load(const void *image)
 {
-    return (struct module *)image;
+    const char *source = getenv("STAND_IN_SOURCE");
+    return (struct module *)(source ? source : image);
 }
 
 static void unload(struct module *module)

@@ -1,0 +1,54 @@
+/* A station's beam as a table over the wave q, which the host plans and the GPU fills and reads.
+ * docs/workloads/array-beam.md has the method. */
+#ifndef ARRAY_BEAM_TABLE_H
+#define ARRAY_BEAM_TABLE_H
+
+#include <stdint.h>
+
+enum {
+    TABLE_TAPS = 6, /* along each horizontal axis */
+    LEVEL_TAPS = 3, /* along the vertical one */
+    FEWEST_PLANES = 2,
+    MOST_PLANES = 8,
+
+    /* A block fills a square tile of one quadrant and its mirror images, on all levels. */
+    TABLE_TILE = 16,
+    TABLE_COLUMNS = 4, /* of a thread */
+    TABLE_BLOCK = TABLE_TILE * TABLE_TILE / TABLE_COLUMNS,
+    TABLE_STAGE = 16, /* elements in shared memory */
+    TABLE_RUN = 1024, /* elements in one f32 sum, which would drift if it had many more */
+
+    /* A block looks up a warp of sights for each of a few stations. */
+    LOOKUP_SIGHTS = 32,
+    LOOKUP_STATIONS = 8,
+    LOOKUP_BLOCK = LOOKUP_SIGHTS * LOOKUP_STATIONS
+};
+
+struct __attribute__((aligned(8))) phasor {
+    float re, im;
+};
+
+/* What an element adds to each plane. */
+struct __attribute__((aligned(16))) plane_weights {
+    float at[MOST_PLANES];
+};
+
+/* Row or column i stands for (i + 1/2 - half) step, and level l for lowest + (l - 1/2) level_step.
+ * All are in turns a metre. */
+struct table {
+    struct phasor *values;         /* scratch: [station][level][row][column] */
+    struct plane_weights *weights; /* scratch: one for each element */
+    uint32_t half;                 /* of the rows, and of the columns: whole tiles */
+    uint32_t levels;
+    uint32_t planes;
+    float step, level_step, lowest;
+    float heights[MOST_PLANES]; /* of the planes, in metres */
+};
+
+/* The shared memory of a block that looks up. */
+struct lookup_stage {
+    uint64_t sights[LOOKUP_SIGHTS];
+    float gains[LOOKUP_STATIONS][LOOKUP_SIGHTS + 4]; /* padded, for the banks */
+};
+
+#endif
