@@ -8,7 +8,6 @@ import os
 import sys
 
 if __name__ == "__main__":
-    sys.dont_write_bytecode = True
     if sys.version_info < (3, 10):
         if not sys.argv[2:]:
             sys.exit(1)

@@ -79,7 +79,9 @@ static bool use_path(struct watched_files *files, const char *path, const struct
 {
     struct watched_file *file = file_at(files, path);
     if (digest && !text_equal(digest->hex, file->digest.hex)) {
-        file->digest = file->is_used ? (struct digest){0} : *digest;
+        /* A library's digest is taken some time after it was loaded. */
+        const bool may_be_other = file->is_used || file->stamp != file_stamp(path);
+        file->digest = may_be_other ? (struct digest){0} : *digest;
         file->stamp = 0;
     }
     file->is_used = true;

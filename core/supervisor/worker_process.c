@@ -124,12 +124,16 @@ static json_t *failure_reply(enum case_status status, char *cause, const struct 
 
 static json_t *explain_no_start(const struct worker *worker)
 {
+    if (interrupted())
+        return NULL;
     char *message =
         worker->lacks_scratch
             ? format_text("cannot make a folder in %s: %s; set TMPDIR", scratch_parent(),
                           strerror(worker->start_error))
             : format_text("the system would not start a worker: %s", strerror(worker->start_error));
-    return failure_reply(STATUS_ERROR, message, &(struct activity){0});
+    json_t *reply = failure_reply(STATUS_ERROR, message, &(struct activity){0});
+    reply_put_retry(reply);
+    return reply;
 }
 
 static json_t *explain_death(struct worker *worker)

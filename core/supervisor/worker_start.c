@@ -43,6 +43,8 @@ static void set_environment(void)
         "CUBLAS_EMULATE_DOUBLE_PRECISION", "CUBLAS_EMULATION_STRATEGY"};
     for (size_t i = 0; i < COUNT_OF(overruled); i++)
         unsetenv(overruled[i]);
+    /* A .pyc that a reference command left would hide an edit made within the same second. */
+    setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
     if (text_equal(getenv("PERFLAB_CACHE"), "off"))
         setenv("CUDA_CACHE_DISABLE", "1", 0);
 }

@@ -102,6 +102,7 @@ def serve(modules: list[str], arguments: list[str]) -> None:
     # JAX would take most of the GPU's memory, and Numba would wait for the device in every call.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     os.environ.setdefault("NUMBA_CUDA_ARRAY_INTERFACE_SYNC", "0")
+    user_files.ignore_users_byte_code()
     # Before the plugin, so that it gets the libraries of its own environment. A failure is
     # reported when a variant asks for the module.
     for module in modules:

@@ -301,8 +301,9 @@ class Statements:
             versions.get(self.framework, ""),
             *switches.describe(),
         ]
+        files = sorted(str(module.__file__) for module in modules.values())
         return {
-            "files": sorted(str(module.__file__) for module in modules.values()),
+            "has_changed": {file: user_files.has_changed_since_import(file) for file in files},
             "versions": ", ".join(
                 [
                     f"Python {platform.python_version()}",

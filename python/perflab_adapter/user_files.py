@@ -3,12 +3,13 @@
 import ast
 import functools
 import importlib
+import importlib.machinery
 import importlib.util
 import sys
 import sysconfig
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 # For each of some globals, what it becomes when a file assigns a value to it.
@@ -26,6 +27,8 @@ NEVER_USERS = {
 search_path = [entry for entry in sys.path if Path(entry).resolve() != ADAPTER.resolve()]
 # Every file that holds statements.
 experiment_files: set[str] = set()
+# What each of the user's files held when it was last imported.
+imported_sources: dict[str, bytes] = {}
 
 
 @functools.cache
@@ -55,6 +58,37 @@ def users_modules() -> dict[str, ModuleType]:
         ):
             found[name] = module
     return found
+
+
+def read_for_import(file: str) -> bytes:
+    imported_sources[file] = Path(file).read_bytes()
+    return imported_sources[file]
+
+
+def has_changed_since_import(file: str) -> bool:
+    return (
+        file in imported_sources
+        and Path(file).is_file()
+        and Path(file).read_bytes() != imported_sources[file]
+    )
+
+
+@functools.cache
+def compile_module(source: bytes, file: str) -> CodeType:
+    return compile(source, file, "exec", dont_inherit=True)
+
+
+def ignore_users_byte_code() -> None:
+    """Python takes a .pyc for current if the source has the same size and second as before."""
+    loader = importlib.machinery.SourceFileLoader
+    usual = loader.get_code
+
+    def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> CodeType | None:
+        if is_users(self.path) and name.partition(".")[0] not in NEVER_USERS:
+            return compile_module(read_for_import(self.path), self.path)
+        return usual(self, name)
+
+    loader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
 def forget_users_modules() -> dict[str, ModuleType]:
@@ -127,8 +161,7 @@ def import_file(
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     vars(module).update((given or {}) | vars(module))
-    # Not from cached byte code, which an edit within the same second leaves in use.
-    tree = ast.parse(file.read_bytes(), file)
+    tree = ast.parse(read_for_import(str(file)), file)
     if replaced:
         tree = replacing_globals(tree, replaced)
         vars(module)["__replace__"] = lambda names, key: replaced[key](names.get(key))

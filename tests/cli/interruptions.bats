@@ -97,6 +97,45 @@ half_a_run() {
     resumes
 }
 
+@test "Ctrl-C while a search compiles stores no trial, and a resume tries them all" {
+    echo 'void f(int n, const float *x, float *y) { while (n--) y[n] = R * x[n] / R; }' >k.c
+    cat >held-cc <<END
+#!/bin/sh
+while [ -e "$PWD/out/run.json" ] && [ -e "$PWD/hold" ]; do echo >"$PWD/held"; sleep 0.05; done
+exec cc "\$@"
+END
+    chmod +x held-cc
+    cat >test.ini <<'END'
+[workload copy]
+param.n = 1000
+buffer.x = f32[n]
+buffer.y = f32[n] output
+reference = cpu/k
+[variant cpu/k]
+file = k.c
+compiler = ./held-cc
+call = f(n, x, y)
+tunable.R = 1
+defines = R
+[experiment e]
+plugin = copy
+tune.R = 2, 4, 8
+END
+    local command=(perflab run test.ini --out out --no-ceilings --no-charts --set e.max-time=5ms)
+    : >hold
+    set -m
+    env --default-signal=INT "${command[@]}" >stdout 2>stderr 3>&- &
+    supervisor=$!
+    set +m
+    eventually test -s held
+    kill -INT -- "-$supervisor"
+    finish
+    same "$status $(records 'map(select(.status != "ok").message)')" "130 []"
+    rm hold
+    run -0 "${command[@]}" --resume
+    same "$(records 'map(select(.phase == "search" and .status == "ok").tuning.r) | sort')" '[2,4,8]'
+}
+
 @test "SIGTERM does the same" {
     start_and_hold
     kill -TERM "$supervisor"

@@ -379,6 +379,28 @@ END
     contains "$(outcome cpu/a)" "wrong: "
 }
 
+@test "a .pyc file does not hide an edit of the same size and time" {
+    use_python numpy
+    echo 'BY = 2' >helper.py
+    "$PERFLAB_PYTHON" -m py_compile helper.py
+    echo 'BY = 3' >edited.py
+    touch -r helper.py edited.py && mv edited.py helper.py
+    echo 'from helper import BY' >a.py
+    measure_doubling --set e.variants=cpu/a <<<$'[variant cpu/a]\nfile = a.py\nrun = y[:] = BY * x'
+    contains "$(outcome cpu/a)" "wrong: "
+}
+
+@test "a module that is saved after its import, while others load, stops the run" {
+    use_python numpy
+    echo 'BY = 2' >helper.py
+    printf '%s\n' 'from helper import BY' 'with open("helper.py", "w") as f: f.write("BY = 3")' >a.py
+    measure_doubling --set e.variants=cpu/a --set e.n=100,200 \
+        <<<$'[variant cpu/a]\nfile = a.py\nrun = y[:] = BY * x'
+    same "$status" 1
+    contains "$stderr" "helper.py has changed"
+    same "$(records 'map(.params.n)')" '[100]'
+}
+
 @test "PyTorch shares the buffers, and a variant's switches are recorded and never reach the reference" {
     use_python numpy torch
     measure <<'END'

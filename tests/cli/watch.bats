@@ -250,11 +250,35 @@ END
     echo 'BY = 2' >helper.py
     printf '%s\n' 'import numpy, os, sys, helper' \
         'numpy.save(sys.argv[1] + "/y.npy", helper.BY * numpy.load(sys.argv[1] + "/x.npy"))' >ref.py
-    sed -i 's/^reference = .*/reference-command = python3 -B -m ref/' doubling.ini
+    sed -i 's/^reference = .*/reference-command = python3 -m ref/' doubling.ini
+    unset PYTHONDONTWRITEBYTECODE
     watch --no-ceilings <doubling.ini
     same "$(measured)" "a=ok b=ok plain=ok"
+    [[ ! -e __pycache__ ]]
     save helper.py 's/2/3/'
     same "$(measured)" "a=wrong b=wrong plain=wrong"
+}
+
+# replaced_while_loading FILE LINE: the variant takes BY by that line, and then puts ./next in FILE's place.
+replaced_while_loading() {
+    printf '%s\n' 'import ctypes, os' "$2" "if os.path.exists('next'): os.rename('next', '$1')" >a.py
+    printf '%s\n' '[variant cpu/a]' 'file = a.py' 'run = y[:] = BY * x' | doubling >doubling.ini
+    watch --no-ceilings <doubling.ini
+    contains "$(measured)" "a=wrong"
+}
+
+@test "a module's save counts if it comes just after its import" {
+    use_python numpy
+    echo 'BY = 2' >helper.py
+    echo 'BY = 3' >next
+    replaced_while_loading helper.py 'from helper import BY'
+}
+
+@test "and so does a library's, just after it is loaded" {
+    use_python numpy
+    echo 'int by(void) { return 2; }' | cc -x c -shared -fPIC -o by.so -
+    echo 'int by(void) { return 3; }' | cc -x c -shared -fPIC -o next -
+    replaced_while_loading by.so 'BY = ctypes.CDLL("./by.so").by()'
 }
 
 @test "a variant that writes a source of its own does not start run after run" {

@@ -11,7 +11,7 @@
  *   results   lists the `copies` that bring arrays which were assigned to outputs into the buffers
  *   restart   lets those arrays go, and gives the names back the values that setup left
  *   error     what `verify` has set
- *   describe  the user's files, the versions and the switches
+ *   describe  the user's files and whether each has changed, the versions and the switches
  *   close
  *   failure   why the last run has failed
  */

@@ -15,17 +15,21 @@
 
 #include <fenv.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_host_code(const struct python_code *code)
 {
     return code->bound->variant == code->scope->spec->host_code;
 }
 
-static void note_file(const struct python_code *code, const char *path)
+/* A file that has changed since Python read it gets a digest that does not match it. */
+static void note_file(const struct python_code *code, const char *path, bool has_changed)
 {
     char *real = realpath(path, NULL);
     struct digest digest;
     if (real && digest_file(real, &digest)) {
+        if (has_changed)
+            digest = digest_bytes(digest.hex, strlen(digest.hex));
         put_text(build_sources(), real, digest.hex);
         put_text(code_hashes(), real, digest.hex);
         read_log_add(code->scope->spec->name, code->bound->variant->name, path, digest);
@@ -39,7 +43,7 @@ static json_t *opening_request(const struct python_code *code, perflab_case *c)
     json_t *files = json_array(), *statements = json_array();
     for (size_t i = 0; i < variant->sources.count; i++) {
         char *path = path_from(variant->folder, variant->sources.items[i]);
-        note_file(code, path);
+        note_file(code, path, false);
         json_array_append_new(files, json_string(path));
         free(path);
     }
@@ -79,9 +83,9 @@ static perflab_status note_environment(const struct python_code *code, perflab_c
     json_t *reply = NULL, *value = NULL;
     json_t *request = json_pack("{sb}", "is_apart", is_host_code(code));
     PERFLAB_TRY(adapter_ask(c, "describe", code->number, request, &reply));
-    size_t index = 0;
-    json_array_foreach (json_object_get(reply, "files"), index, value)
-        note_file(code, json_string_value(value));
+    const char *path = NULL;
+    json_object_foreach (json_object_get(reply, "has_changed"), path, value)
+        note_file(code, path, json_is_true(value));
     char *name =
         format_text("%s:%s environment", code->scope->spec->name, code->bound->variant->name);
     put_text(services_libraries(), name, get_text(reply, "versions"));
