@@ -155,7 +155,7 @@ two_variants() {
 }
 
 @test "Python's modules count, and so do the sources that they name" {
-    need_numpy
+    use_python numpy
     echo 'BY = 2' >helper.py
     echo '#define BY 2' >by.h
     echo 'def error(y, x): return abs(y - 2 * x).max()' >judge.py
@@ -261,7 +261,7 @@ END
 
 # replaced_while_loading FILE LINE: the variant takes BY by that line, and then puts ./next in FILE's place.
 replaced_while_loading() {
-    printf '%s\n' 'import ctypes, os' "$2" "if os.path.exists('next'): os.rename('next', '$1')" >a.py
+    printf '%s\n' 'import os' "$2" "if os.path.exists('next'): os.rename('next', '$1')" >a.py
     printf '%s\n' '[variant cpu/a]' 'file = a.py' 'run = y[:] = BY * x' | doubling >doubling.ini
     watch --no-ceilings <doubling.ini
     contains "$(measured)" "a=wrong"
@@ -274,15 +274,23 @@ replaced_while_loading() {
     replaced_while_loading helper.py 'from helper import BY'
 }
 
-@test "and so does a library's, just after it is loaded" {
+@test "and so does an extension module's" {
     use_python numpy
-    echo 'int by(void) { return 2; }' | cc -x c -shared -fPIC -o by.so -
-    echo 'int by(void) { return 3; }' | cc -x c -shared -fPIC -o next -
-    replaced_while_loading by.so 'BY = ctypes.CDLL("./by.so").by()'
+    # The definition is a PyModuleDef, spelled out so that Python's headers are not needed.
+    local by
+    for by in 2 3; do
+        cc -x c -shared -fPIC -o "$by.built" - <<<"void *PyModule_Create2(void *, int);
+int PyModule_AddIntConstant(void *, const char *, long);
+static long definition[16] = {1, [5] = (long)\"helper\", [7] = -1};
+void *PyInit_helper(void)
+{ void *m = PyModule_Create2(definition, 3); PyModule_AddIntConstant(m, \"BY\", $by); return m; }"
+    done
+    mv 2.built helper.so && mv 3.built next
+    replaced_while_loading helper.so 'from helper import BY'
 }
 
 @test "a variant that writes a source of its own does not start run after run" {
-    need_numpy
+    use_python numpy
     printf '%s\n' 'import pathlib, time' '(pathlib.Path(__file__).parent / "made.c").write_text(str(time.time()))' >a.py
     printf '%s\n' '[variant cpu/a]' 'file = a.py' 'run = y = 2 * x' | doubling >doubling.ini
     watch --no-ceilings <doubling.ini

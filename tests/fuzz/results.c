@@ -20,8 +20,8 @@ static void write_folder(const uint8_t *data, const uint8_t *end)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static void (*const writers[])(FILE *, const struct study *) = {
-        present_study, export_markdown, export_latex, export_csv,
-        export_json,   export_gbench,   export_t4,    export_methods};
+        export_markdown, export_latex, export_csv,    export_json,
+        export_gbench,   export_t4,    export_methods};
     write_folder(data, data + size);
     struct results *results = results_read(".", NULL);
     if (!results)
@@ -29,6 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct study *study = study_new(results);
     FILE *nowhere = fopen("/dev/null", "w");
     REQUIRE(nowhere);
+    present_study(nowhere, study, STUDY_WHOLE);
     for (size_t i = 0; i < COUNT_OF(writers); i++)
         writers[i](nowhere, study);
     fclose(nowhere);

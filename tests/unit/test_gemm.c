@@ -271,7 +271,7 @@ static void balancing_mends_wide_inputs_but_not_crossed_ones(void **state)
 {
     (void)state;
     assert_true(error_of_split_operands("wide", balance) < 1e-6);
-assert_true(error_of_split_operands("crossed", balance) > 0.01);
+    assert_true(error_of_split_operands("crossed", balance) > 0.01);
 }
 
 static int largest_exponent(const perflab_buffer *buffer)
