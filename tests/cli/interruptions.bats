@@ -35,15 +35,19 @@ eventually() {
     return 1
 }
 
-# Starts a run in a process group of its own, as a terminal would, and waits until its third
-# case is in flight. Sets $supervisor and $worker.
+# start COMMAND...: in a process group of its own, as a terminal would. Sets $supervisor.
+start() {
+    set -m
+    env --default-signal=INT "$@" >stdout 2>stderr 3>&- &
+    supervisor=$!
+    set +m
+}
+
+# Starts a run, and waits until its third case is in flight. Sets $worker.
 start_and_hold() {
     write_experiment
     : >hold
-    set -m
-    FAULTY_HOLD=$PWD/hold env --default-signal=INT "${RUN[@]}" >stdout 2>stderr 3>&- &
-    supervisor=$!
-    set +m
+    FAULTY_HOLD=$PWD/hold start "${RUN[@]}"
     eventually test -s hold
     worker=$(<hold)
 }
@@ -123,10 +127,7 @@ tune.R = 2, 4, 8
 END
     local command=(perflab run test.ini --out out --no-ceilings --no-charts --set e.max-time=5ms)
     : >hold
-    set -m
-    env --default-signal=INT "${command[@]}" >stdout 2>stderr 3>&- &
-    supervisor=$!
-    set +m
+    start "${command[@]}"
     eventually test -s held
     kill -INT -- "-$supervisor"
     finish
