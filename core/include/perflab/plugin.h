@@ -223,7 +223,10 @@ typedef struct perflab_grid {
 } perflab_grid;
 
 enum {
-    PERFLAB_COOPERATIVE = 1 /* all blocks run at once, and may wait for each other */
+    PERFLAB_COOPERATIVE = 1, /* all blocks run at once, and may wait for each other */
+    /* CUDA's programmatic dependent launch, for capability 9.0 and later: the kernel may start
+     * before the last one ends, and must run `griddepcontrol.wait` before it uses global memory. */
+    PERFLAB_DEPENDENT = 2
 };
 
 /* A launch with ordinary arguments. An OpenCL kernel's are numbers; addresses on the device, such
@@ -234,7 +237,7 @@ typedef struct perflab_kernel_call {
     void *const *arguments; /* the address of each, which has its parameter's very type */
     uint32_t argument_count;
     uint32_t cluster[3]; /* blocks in a cluster; all 0 for none */
-    uint32_t flags;      /* PERFLAB_COOPERATIVE */
+    uint32_t flags;      /* PERFLAB_COOPERATIVE, PERFLAB_DEPENDENT */
     void *function;      /* optional: its CUfunction, if it is not in the variant's module */
 } perflab_kernel_call;
 
@@ -640,6 +643,14 @@ static inline perflab_status perflab_launch_kernel(perflab_case *c, const perfla
 {
     PERFLAB_NEED(c, launch_kernel);
     return c->core->launch_kernel(c, call, sizeof *call);
+}
+
+/* As perflab_launch, with PERFLAB_DEPENDENT. Not for a call's first kernel, or calls overlap. */
+static inline perflab_status perflab_launch_dependent(perflab_case *c, const char *kernel,
+                                                      perflab_grid grid, void *arguments)
+{
+    const perflab_kernel_call call = {kernel, grid, &arguments, 1, {0}, PERFLAB_DEPENDENT, NULL};
+    return perflab_launch_kernel(c, &call);
 }
 
 /* For an OpenCL library: a cl_mem that starts at an address on the device, and lasts as long as

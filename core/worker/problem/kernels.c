@@ -24,7 +24,7 @@ perflab_status kernels_launch_call(perflab_case *c, const perflab_kernel_call *c
     struct problem *problem = problem_of(c);
     perflab_kernel_call known;
     if (!copy_known(&known, sizeof known, call, size) ||
-        (known.flags & ~(uint32_t)PERFLAB_COOPERATIVE))
+        (known.flags & ~(uint32_t)(PERFLAB_COOPERATIVE | PERFLAB_DEPENDENT)))
         problem_stop(problem, STATUS_ERROR, "the launch uses features of a newer perflab");
     else if (!c->gpu || !known.kernel || !(problem->instance->module || known.function))
         problem_stop(problem, STATUS_ERROR, "perflab_launch needs a GPU variant with a module");

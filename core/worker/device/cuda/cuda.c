@@ -169,7 +169,7 @@ static bool start(int index)
     };
     cudaDeviceGetPCIBusId(extension.bus_id, sizeof extension.bus_id, index);
     profilers_start(&properties, index);
-    return modules_start() && timing_start(&extension);
+    return modules_start(extension.facts.capability) && timing_start(&extension);
 }
 
 const struct device *device_cuda(int index)

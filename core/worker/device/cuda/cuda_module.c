@@ -24,7 +24,8 @@ static struct {
     CUresult (*parameter)(CUfunction function, size_t index, size_t *offset, size_t *size);
 } driver;
 
-static bool keeps_modules;
+static bool is_profiled;
+static bool has_dependent_launches;
 
 struct kernel {
     char *name;
@@ -47,8 +48,9 @@ void *driver_function(const char *name)
     return library ? dlsym(library, name) : NULL;
 }
 
-bool modules_start(void)
+bool modules_start(int capability)
 {
+    has_dependent_launches = capability >= 90;
     driver.parameter = driver_function("cuFuncGetParamInfo");
     return load_symbols(dlopen("libcuda.so.1", RTLD_NOW), DRIVER_FUNCTIONS(SYMBOL_NAME), &driver) ||
            device_fail("opening the driver: %s", dlerror());
@@ -79,16 +81,16 @@ struct module *module_load(const void *image)
     return module;
 }
 
-void modules_keep(void)
+void modules_serve_profilers(void)
 {
-    keeps_modules = true;
+    is_profiled = true;
 }
 
 void module_unload(struct module *module)
 {
     if (!module)
         return;
-    if (!keeps_modules)
+    if (!is_profiled)
         driver.cuModuleUnload(module->handle);
     for (size_t i = 0; i < module->kernel_count; i++)
         free(module->kernels[i].name);
@@ -210,7 +212,7 @@ enum launch_result module_launch_call(struct module *module, const char *linked_
         return LAUNCH_TOO_LARGE;
     if (spills_below && !spills_less(kernel, call->kernel, spills_below))
         return LAUNCH_SPILLS;
-    CUlaunchAttribute attributes[2];
+    CUlaunchAttribute attributes[3];
     CUlaunchConfig config = {.gridDimX = grid->blocks[0],
                              .gridDimY = at_least_one(grid->blocks[1]),
                              .gridDimZ = at_least_one(grid->blocks[2]),
@@ -225,6 +227,10 @@ enum launch_result module_launch_call(struct module *module, const char *linked_
     if (call->flags & PERFLAB_COOPERATIVE)
         attributes[config.numAttrs++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (call->flags & PERFLAB_DEPENDENT && has_dependent_launches && !is_profiled)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
     const CUresult status =
         driver.cuLaunchKernelEx(&config, kernel->function, (void **)call->arguments, NULL);
     if (driver_ok(status, "launching", call->kernel))

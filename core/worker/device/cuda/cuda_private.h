@@ -14,11 +14,12 @@ bool cuda_wait(void);
 /* A function of the driver's; NULL if it is too old to have it. */
 void *driver_function(const char *name);
 
-bool modules_start(void);
+bool modules_start(int capability);
 struct module *module_load(const void *image);
 void module_unload(struct module *module);
-/* From now on they stay loaded. CUPTI takes code that is loaded where other code was for that. */
-void modules_keep(void);
+/* From now on they stay loaded, since CUPTI takes code that is loaded where other code was for
+ * that. Dependent launches start in turn, or a kernel's time would include its wait. */
+void modules_serve_profilers(void);
 enum launch_result module_launch(struct module *module, const char *name, const perflab_grid *grid,
                                  const void *arguments, cudaStream_t stream);
 enum launch_result module_launch_call(struct module *module, const char *linked_name,

@@ -38,7 +38,7 @@ static bool profile_call(const struct timed_work *work, json_t *reply)
  * if sampling is forbidden. */
 static bool open_lines(const struct case_request *request)
 {
-    modules_keep();
+    modules_serve_profilers();
     if (!timeline_open(gpu.chip) || !launches_open())
         return false;
     gpu.may_patch = request->may_patch;

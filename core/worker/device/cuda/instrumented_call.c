@@ -39,7 +39,7 @@ enum stage {
 struct copy {
     struct instrumented_kernel *kernel;
     struct ptx_kernel ptx;
-    CUmodule module; /* it stays loaded, for the reason that modules_keep gives */
+    CUmodule module; /* it stays loaded, as modules_serve_profilers explains */
     CUdeviceptr on_gpu, log;
     struct probes *probes;
     size_t log_bytes;

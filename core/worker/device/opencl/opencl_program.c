@@ -108,7 +108,7 @@ static bool suits_opencl(const struct kernel *kernel, const perflab_kernel_call 
         return device_fail(
             "OpenCL has no shared_bytes: pass the size as the argument of a __local pointer");
     return !(call->cluster[0] || call->flags) ||
-           device_fail("OpenCL has neither clusters nor cooperative launches");
+           device_fail("OpenCL has no clusters, and no cooperative or dependent launches");
 }
 
 /* As many as are given; but perflab_cover gives ones for the second and the third. */
