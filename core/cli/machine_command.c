@@ -79,9 +79,9 @@ static enum exit_status machine(const struct arguments *arguments)
         host_list_opencl_devices(host);
     if (!option_value(arguments, "no-ceilings")) {
         if (!device.gpu_only)
-            host_measure_ceiling(host, host->cpu.cores);
+            host_measure_ceiling(host, host->cpu.cores, NULL);
         if (host->has_gpu)
-            host_measure_ceiling(host, 0);
+            host_measure_ceiling(host, 0, NULL);
     }
     if (option_value(arguments, "json")) {
         json_dumpf(host->json, stdout, JSON_INDENT(2) | JSON_USUAL_PRECISION);

@@ -6,6 +6,7 @@
 #include "present/subjects.h"
 #include "report/publish.h"
 #include "supervisor/signals.h"
+#include "supervisor/worker_process.h"
 
 #include <stdlib.h>
 
@@ -57,6 +58,8 @@ enum exit_status job_measure(const struct run_job *job, const struct plan *plan,
         publish_folder(*folder, output.unprinted, !option_value(job->arguments, "no-charts"),
                        options.strict) != EXIT_FINE)
         status = EXIT_CASE_FAILED;
+    fflush(stdout);
+    worker_await_dismissed();
     free(commit);
     return status;
 }

@@ -271,7 +271,7 @@ bool run_profiling_pass(struct run *run, const struct run_options *options)
     progress_start(&run->progress, pass.due);
     if (pass.due && !folder_amend(&run->folder, profile_line, &pass))
         complain("the records stay as they were measured, without counters");
-    worker_stop(&pass.worker);
+    worker_dismiss(&pass.worker);
     cpu_sampling_end(&pass.sampling);
     strings_free(&pass.said);
     free(pass.wanted);

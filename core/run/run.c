@@ -123,20 +123,22 @@ static enum exit_status open_run(struct schedule *schedule)
     const struct run_options *options = schedule->options;
     size_t slots = 0;
     size_t our_slots = 0;
-    bool wants_gpu = options->device.gpu_only;
+    const struct plugin_info *first_on_gpu = NULL;
     schedule->is_ours = run_share(plan, options);
     schedule->first_slot = allocate_zeroed(plan->case_count, sizeof *schedule->first_slot);
     for (size_t i = 0; i < plan->case_count; i++) {
         schedule->first_slot[i] = slots;
         slots += (size_t)rounds_of(&plan->cases[i]);
         our_slots += schedule->is_ours[i] ? (size_t)rounds_of(&plan->cases[i]) : 0;
-        wants_gpu |= schedule->is_ours[i] && plan->cases[i].variant->gpu;
+        if (!first_on_gpu && schedule->is_ours[i] && plan->cases[i].variant->gpu)
+            first_on_gpu = plan->cases[i].experiment->plugin;
     }
+    const bool wants_gpu = first_on_gpu || options->device.gpu_only;
     run->records = allocate_zeroed(plan->case_count, sizeof *run->records);
     schedule->stored = allocate_zeroed(slots, sizeof *schedule->stored);
     run->host = options->earlier ? reuse_host(options->earlier, plan) : NULL;
-    if (!run->host &&
-        !(run->host = host_describe(options->device, wants_gpu ? plan_backends(plan) : 0)))
+    if (!run->host && !(run->host = host_describe_in(&run->worker, first_on_gpu, options->device,
+                                                     wants_gpu ? plan_backends(plan) : 0)))
         return EXIT_BAD_INPUT;
     if (!preflight(plan, schedule->is_ours, run->host) || interrupted())
         return EXIT_BAD_INPUT;
@@ -191,7 +193,7 @@ static size_t measure_ceilings(struct schedule *schedule)
             continue;
         progress_show(&run->progress, "measuring the ceilings of the %s",
                       threads ? "CPU" : run->host->gpu.noun);
-        host_measure_ceiling(run->host, threads);
+        host_measure_ceiling(run->host, threads, !threads && run->worker.pid ? &run->worker : NULL);
     }
     free(in_use);
     run->cannot_write = !folder_save_run(&run->folder);
@@ -254,7 +256,7 @@ static bool run_problem(struct schedule *schedule, size_t first, size_t count, i
         const size_t index = first + turn_in_round(turn, count, round);
         if (!is_pending(schedule, index, round))
             continue;
-        if (wants_fresh_worker)
+        if (wants_fresh_worker && run->last_measured)
             run_stop_worker(run);
         wants_fresh_worker = false;
         has_new_times |= can_run(run, &run->plan->cases[index]);
@@ -273,7 +275,8 @@ static bool run_rounds(struct schedule *schedule)
     for (size_t i = 0; i < run->plan->experiment_count; i++)
         rounds = (int)fmax(rounds, run->plan->experiments[i].settings.rounds);
     for (int round = 0; round < rounds; round++) {
-        run_stop_worker(run);
+        if (run->last_measured)
+            run_stop_worker(run);
         for (size_t first = 0, count = 0; first < run->plan->case_count; first += count) {
             count = count_cases_of_problem(run->plan, first);
             if (!run_problem(schedule, first, count, round))
@@ -312,6 +315,7 @@ enum exit_status run_plan(const struct plan *plan, const struct run_options *opt
     enum exit_status status = open_run(&schedule);
     if (status == EXIT_FINE)
         status = measure_all(&schedule, path);
+    worker_stop(&schedule.run.worker);
     tuner_free(schedule.tuner);
     folder_close(&schedule.run.folder);
     test_history_free(&schedule.run.tests);

@@ -29,7 +29,8 @@ static bool is_cheap_to_renew(const struct worker *worker, const struct plan_cas
 bool case_needs_fresh_worker(const struct worker *worker, const struct plan_case *last,
                              const struct plan_case *one)
 {
-    return last->variant != one->variant && is_cheap_to_renew(worker, one);
+    return last ? last->variant != one->variant && is_cheap_to_renew(worker, one)
+                : !one->variant->gpu;
 }
 
 /* In a fresh process, not even a static variable holds the answer. perflab check has too many cases

@@ -11,7 +11,8 @@
 bool reply_taints_worker(const json_t *reply);
 bool test_taints_worker(const json_t *reply);
 
-/* Before a case that follows `last`; and before the perturbation test of one with that reply.
+/* Before a case that follows `last`, which is NULL in a worker that has only started the GPU;
+ * and before the perturbation test of one with that reply.
  * `plugin_has_stored` says that its static variables have changed with the inputs in an earlier
  * test. */
 bool case_needs_fresh_worker(const struct worker *worker, const struct plan_case *last,

@@ -52,23 +52,27 @@ unsigned plan_backends(const struct plan *plan)
     return backends;
 }
 
-static json_t *ask_once(enum request_kind kind, struct device_request device)
+/* `kept` may be NULL. */
+static json_t *ask_once(enum request_kind kind, struct device_request device, struct worker *kept,
+                        const struct plugin_info *plugin)
 {
-    struct worker worker = {0};
-    json_t *reply =
-        worker_ask(&worker, NULL, &(struct request){kind, .device = device}, PROBE_TIMEOUT_SECONDS);
-    worker_stop(&worker);
+    struct worker own = {0};
+    json_t *reply = worker_ask(kept ? kept : &own, plugin,
+                               &(struct request){kind, .device = device}, PROBE_TIMEOUT_SECONDS);
+    worker_stop(&own);
     return reply;
 }
 
 /* A driver that crashes or hangs must not take the CPU's cases with it. */
-static struct host *ask_for_host(struct device_request device)
+static struct host *ask_for_host(struct device_request device, struct worker *kept,
+                                 const struct plugin_info *plugin)
 {
-    json_t *reply = ask_once(REQUEST_HOST, device);
+    json_t *reply = ask_once(REQUEST_HOST, device, kept, plugin);
     struct host *host = reply_is_ok(reply) ? host_begin(reply_host(reply)) : NULL;
     if (reply_failed(reply) && !device.gpu)
         complain("cannot describe this machine: %s", reply_message(reply));
-    if (reply_failed(reply) && device.gpu && (host = ask_for_host((struct device_request){0}))) {
+    if (reply_failed(reply) && device.gpu &&
+        (host = ask_for_host((struct device_request){0}, NULL, NULL))) {
         char *problem = format_text("starting %s: %s", backend_info(device.address.backend)->name,
                                     reply_message(reply));
         host_note_gpu_problem(host, problem);
@@ -82,7 +86,7 @@ static struct host *ask_for_host(struct device_request device)
 static struct host *ask_for_opencl(struct host *without, int index)
 {
     struct host *host =
-        ask_for_host((struct device_request){true, .address = {PERFLAB_OPENCL, index}});
+        ask_for_host((struct device_request){true, .address = {PERFLAB_OPENCL, index}}, NULL, NULL);
     if (host && without && !host->has_gpu) {
         char *both = format_text("%s, and %s", without->gpu_problem, host->gpu_problem);
         host_note_gpu_problem(host, both);
@@ -96,6 +100,12 @@ static struct host *ask_for_opencl(struct host *without, int index)
 
 struct host *host_describe(struct device_choice choice, unsigned wanted_backends)
 {
+    return host_describe_in(NULL, NULL, choice, wanted_backends);
+}
+
+struct host *host_describe_in(struct worker *worker, const struct plugin_info *plugin,
+                              struct device_choice choice, unsigned wanted_backends)
+{
     const unsigned backends =
         choice.backends && (choice.backends != EITHER_BACKEND || !wanted_backends)
             ? choice.backends
@@ -103,7 +113,10 @@ struct host *host_describe(struct device_choice choice, unsigned wanted_backends
     struct host *host = NULL;
     if (backends != OPENCL_BACKEND) {
         const int index = choice.index == ANY_DEVICE ? 0 : choice.index;
-        host = ask_for_host((struct device_request){backends != 0, .address.index = index});
+        host = ask_for_host((struct device_request){backends != 0, .address.index = index}, worker,
+                            plugin);
+        if (worker && !(host && host->has_gpu))
+            worker_stop(worker);
         if (!host)
             return NULL;
     }
@@ -119,7 +132,8 @@ struct host *host_describe(struct device_choice choice, unsigned wanted_backends
 
 void host_list_opencl_devices(struct host *host)
 {
-    json_t *reply = ask_once(REQUEST_HOST, (struct device_request){.lists_opencl = true});
+    json_t *reply =
+        ask_once(REQUEST_HOST, (struct device_request){.lists_opencl = true}, NULL, NULL);
     if (reply_is_ok(reply))
         host_note_opencl_devices(host, reply_host(reply));
     else if (reply)
@@ -153,14 +167,13 @@ char *host_obstacle(const struct host *host, const struct plan_case *one)
     return NULL;
 }
 
-void host_measure_ceiling(struct host *host, int threads)
+void host_measure_ceiling(struct host *host, int threads, struct worker *idle)
 {
     if (interrupted())
         return;
-    json_t *reply =
-        ask_once(REQUEST_CEILING, (struct device_request){threads == 0,
-                                                          {host->gpu.backend, host->gpu.index},
-                                                          .threads = threads});
+    const struct device_request device = {
+        threads == 0, {host->gpu.backend, host->gpu.index}, .threads = threads};
+    json_t *reply = ask_once(REQUEST_CEILING, device, idle, idle ? idle->plugin : NULL);
     if (reply_failed(reply))
         complain("no ceilings for the %s: %s", threads ? "CPU" : host->gpu.noun,
                  reply_message(reply));

@@ -30,6 +30,9 @@ unsigned plan_backends(const struct plan *plan);
  * `gpu_problem`. Complains and returns NULL if the CPU cannot be described, or a GPU that was named
  * is unusable. */
 struct host *host_describe(struct device_choice choice, unsigned wanted_backends);
+/* Likewise. CUDA starts slowly, so if it does, `worker` stays, with `plugin` loaded. */
+struct host *host_describe_in(struct worker *worker, const struct plugin_info *plugin,
+                              struct device_choice choice, unsigned wanted_backends);
 void host_list_opencl_devices(struct host *host);
 
 /* The most that it may run on, and 0 for a GPU case. */
@@ -39,8 +42,9 @@ int host_threads(const struct host *host, const struct plan_case *one);
 char *host_obstacle(const struct host *host, const struct plan_case *one);
 
 /* Measures the ceiling of `threads` CPU threads, or with 0 the GPU's, and keeps the better of each
- * figure if there was one. A failure is a warning. */
-void host_measure_ceiling(struct host *host, int threads);
+ * figure if there was one. A failure is a warning. `idle` is NULL, or a worker that has run no
+ * case. */
+void host_measure_ceiling(struct host *host, int threads, struct worker *idle);
 
 /* Asks `worker`, unless the case cannot run here and so is skipped. Frees the request. Only
  * measuring and auditing need a history. */

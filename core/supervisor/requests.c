@@ -12,7 +12,7 @@
 static void drop_problem(struct run *run, const struct case_request *next)
 {
     const struct plan_case *last = run->last_measured;
-    if (!run->worker.pid || interrupted())
+    if (!run->worker.pid || !last || interrupted())
         return;
     const struct request request = {REQUEST_DROP, .one = next ? *next : (struct case_request){0}};
     json_t *reply = worker_ask(&run->worker, last->experiment->plugin, &request,
@@ -88,7 +88,7 @@ json_t *run_measure(struct run *run, const struct plan_case *one, struct request
 static void stop_own_worker(struct run *run)
 {
     drop_problem(run, NULL);
-    worker_stop(&run->worker);
+    worker_dismiss(&run->worker);
 }
 
 void run_stop_worker(struct run *run)

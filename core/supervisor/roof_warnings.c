@@ -92,7 +92,7 @@ static void remeasure(struct run *run, int threads)
     /* A GPU in exclusive-process mode lets in no second worker. */
     if (threads == 0)
         run_stop_worker(run);
-    host_measure_ceiling(run->host, threads);
+    host_measure_ceiling(run->host, threads, NULL);
     run->cannot_write |= !folder_save_run(&run->folder);
 }
 

@@ -33,13 +33,17 @@ static bool has_ended(const struct worker *worker)
     return waitid(P_PID, (id_t)worker->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
+/* Its channel has been closed. */
+static struct worker dismissed;
+
 /* Gives the wait status. */
 static int end(struct worker *worker, double grace)
 {
     int status = 0;
     if (!worker->pid)
         return status;
-    close(worker->channel);
+    if (worker != &dismissed)
+        close(worker->channel);
     for (const double deadline = seconds_now() + grace;
          !has_ended(worker) && !interrupted() && seconds_now() < deadline;)
         sleep_seconds(0.001);
@@ -60,6 +64,21 @@ void worker_stop(struct worker *worker)
     end(worker, GOODBYE_SECONDS);
 }
 
+void worker_dismiss(struct worker *worker)
+{
+    if (!worker->pid)
+        return;
+    worker_await_dismissed();
+    close(worker->channel);
+    dismissed = *worker;
+    *worker = (struct worker){0};
+}
+
+void worker_await_dismissed(void)
+{
+    worker_stop(&dismissed);
+}
+
 void worker_kill(struct worker *worker)
 {
     end(worker, 0);
@@ -78,6 +97,7 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
                         !hosting_suits(worker->hosting, plugin, request) ||
                         (linked && worker->linked && linked != worker->linked)))
         worker_stop(worker);
+    worker_await_dismissed();
     if (!worker->pid)
         worker_start(worker, plugin, hosting_for(plugin, request));
     worker->start_error = worker->pid ? 0 : errno;

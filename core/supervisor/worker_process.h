@@ -41,6 +41,10 @@ json_t *worker_ask(struct worker *worker, const struct plugin_info *plugin,
 /* Each returns once the process is gone, and its memory with it. */
 void worker_stop(struct worker *worker);
 void worker_kill(struct worker *worker);
+/* A process takes a tenth of a second to give a GPU up. The first of these does not wait for that.
+ * The second does, and so does the next request to any worker. */
+void worker_dismiss(struct worker *worker);
+void worker_await_dismissed(void);
 /* Waits for as long as its wrapper takes to end. False unless that exits with 0. */
 bool worker_finish(struct worker *worker);
 

@@ -83,6 +83,19 @@ END
         END { for (process in tools) both += process in timed; print both + 0, late + 0, seen }' gpu.log)" "0 0 1"
 }
 
+@test "the GPU starts once for the ceilings and a problem, and again for an experiment's last" {
+    processes() {
+        awk '$2 == "ceilings" || $2 == "time" { print $1 }' gpu.log | uniq | wc -l
+    }
+    STAND_IN_EXCLUSIVE=$PWD/lock pretend <<<$'n = 6400\nvariants = gpu/one, gpu/two'
+    all_ok 2
+    same "$(events ceilings) $(processes)" "1 1"
+    rm -r out gpu.log
+    STAND_IN_EXCLUSIVE=$PWD/lock pretend <<<$'n = 3200, 6400\nvariants = gpu/one'
+    all_ok 2
+    same "$(events ceilings) $(processes)" "1 2"
+}
+
 @test "counters that are denied or absent are said once, and the facts stay" {
     local state why
     while read -r state why; do

@@ -50,6 +50,9 @@ static void a_fresh_worker_is_started_where_it_is_cheap_or_needed(void **state)
     assert_true(case_needs_fresh_worker(&cheap, &later, &first));
     assert_false(case_needs_fresh_worker(&cheap, &first, &first));
     assert_false(case_needs_fresh_worker(&costly, &later, &first));
+    assert_true(case_needs_fresh_worker(&costly, NULL, &first));
+    assert_false(case_needs_fresh_worker(
+        &cheap, NULL, &(struct plan_case){.variant = &(struct variant_info){.gpu = true}}));
     assert_false(case_needs_fresh_worker(&with_gpu, &later, &first));
 
     assert_true(test_needs_fresh_worker(&cheap, &later, false, false, ok_with(NULL)));

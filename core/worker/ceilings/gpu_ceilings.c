@@ -138,20 +138,27 @@ static bool enqueue_transfer(void *context)
     return probe->device->copy(transfer->to, transfer->from, probe->pinned.bytes);
 }
 
-/* The untimed call loads the kernel, and leaves as much unwritten in the cache as the timed one
- * will. Under a profiler launches wait, and the gate must be left out. */
-static bool time_call(const struct gpu_probe *probe, bool (*call)(void *), void *context,
-                      double *seconds)
+/* Under a profiler launches wait, and the gate must be left out. */
+static bool time_alone(const struct gpu_probe *probe, bool (*call)(void *), void *context,
+                       double *seconds)
 {
     struct timed_work work = {.call = call, .context = context, .repeats = 1, .mode = TIMING_GATED};
     struct timing timing = {0};
-    if (!call(context) || !probe->device->time(&work, &timing))
+    if (!probe->device->time(&work, &timing))
         return false;
     work.mode = TIMING_UNGATED;
     if (timing.gate_expired && !probe->device->time(&work, &timing))
         return false;
     *seconds = timing.seconds;
     return true;
+}
+
+/* The untimed call loads the kernel, and leaves as much unwritten in the cache as the timed one
+ * will. */
+static bool time_call(const struct gpu_probe *probe, bool (*call)(void *), void *context,
+                      double *seconds)
+{
+    return call(context) && time_alone(probe, call, context, seconds);
 }
 
 /* Takes `bytes` of the device's memory as two arrays, and goes over them `passes` times. */
@@ -221,7 +228,7 @@ static bool time_turns(const struct gpu_probe *probe, const char *kernel, uint32
                             kernel,
                             perflab_cover(arithmetic_threads(probe), PROBE_THREADS),
                             {&arguments.result, &arguments.turns}};
-    return time_call(probe, enqueue_launch, &launch, seconds);
+    return time_alone(probe, enqueue_launch, &launch, seconds);
 }
 
 static bool suits_chip(const struct arithmetic_kernel *kernel, const struct gpu_extension *gpu)
