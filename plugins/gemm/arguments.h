@@ -42,8 +42,8 @@ struct narrowing {
 };
 
 /* gpu/split. A line is a row of A or a column of B. A stage is SPLIT_DEPTH steps along k, which the
- * tensor cores sum in one go. A panel is one stage of a tile's lines, as f16 high parts, low parts
- * and a scale for each line. */
+ * tensor cores sum in one go. A panel is one stage of a tile's lines, as high parts, low parts
+ * and a scale for each line. With TF32 parts a stage is half as deep, and its panel as large. */
 enum {
     SPLIT_ROWS = 128, /* of a tile, which has as many columns or half */
     SPLIT_DEPTH = 64,
@@ -52,13 +52,20 @@ enum {
     SPLIT_THREADS = 3 * 128, /* two warpgroups multiply, and one fetches */
     SPLIT_AHEAD_THREADS = 2 * 128,
     SPLIT_SMALL_EDGE = 32, /* of a small product's tile, and its depth along k */
-    SPLIT_SMALL_WARPS = 8
+    SPLIT_SMALL_WARPS = 8,
+    SPLIT_RESIDENT_SMALL_WARPS = 12,
+    SPLIT_SHALLOW_THREADS = 128,
+    SPLIT_SHALLOW_UNROLL = 4, /* a thread has a multiple of this many rows */
+    SPLIT_SHALLOW_DEPTH = 64  /* at most */
 };
 
 struct split_product {
     struct product whole; /* its c has a matrix for each slice */
     /* Of operands that are split ahead: tile after tile, and within a tile along k. */
     unsigned char *a_panels, *b_panels;
+    unsigned *refusals; /* for each block that splits ahead, whether f16 parts have failed it */
+    unsigned ahead_blocks;
+    unsigned rows;         /* of a tile */
     unsigned down, across; /* in tiles */
     unsigned stages, slices, slice_stages;
 };

@@ -69,8 +69,9 @@ static inline perflab_status sum_slices(perflab_case *c, const struct product *p
                                         const void *slices, int64_t count)
 {
     const int64_t area = product->m * product->n, plenty = 500000;
-    const struct slice_sum sum = {slices, product->c, area, count, area < plenty ? 1 : SUM_EACH};
-    return perflab_launch(c, "sum_slices", perflab_cover(parts(area, sum.each), SUM_THREADS), &sum);
+    struct slice_sum sum = {slices, product->c, area, count, area < plenty ? 1 : SUM_EACH};
+    return perflab_launch_dependent(c, "sum_slices",
+                                    perflab_cover(parts(area, sum.each), SUM_THREADS), &sum);
 }
 
 #endif

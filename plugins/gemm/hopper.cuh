@@ -92,15 +92,17 @@ template <int REGISTERS> static __device__ void grow_registers()
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(REGISTERS));
 }
 
-/* Two warpgroups, 0 and 1, hand a turn back and forth. */
-static __device__ void await_turn(unsigned warpgroup)
+/* As __syncthreads_or, for warps that come to it by different code. */
+static __device__ bool any_of_block(bool own)
 {
-    asm volatile("bar.sync %0, 256;" ::"r"(1 + warpgroup) : "memory");
-}
-
-static __device__ void pass_turn(unsigned warpgroup)
-{
-    asm volatile("bar.arrive %0, 256;" ::"r"(2 - warpgroup) : "memory");
+    unsigned any;
+    __syncwarp();
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.or.pred p, 0, p;\n"
+                 "selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((unsigned)own)
+                 : "memory");
+    return __shfl_sync(~0U, any, 0);
 }
 
 typedef unsigned long long descriptor;
@@ -112,10 +114,6 @@ static __device__ descriptor describe(unsigned address, descriptor lines)
     const descriptor group_lines = 8;
     return group_lines << 32 | lines << 16 | (address & 0x3ffff) / 16;
 }
-
-enum {
-    WGMMA_DEPTH = 16
-};
 
 /* Keeps the making of an operand above this point. */
 static __device__ void settle(uint4 &a)
@@ -134,26 +132,34 @@ static __device__ void wgmma_begin()
     "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15,"                        \
     "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 
-/* Each starts sums = a b, plus the old sums if `keep`, on f16 operands: 64 x 16 times 16 x 64, or
- * times 16 x 128. */
-static __device__ void wgmma(float (&sums)[32], const uint4 &a, descriptor b, bool keep)
-{
-    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %37, 0;\n"
-                 "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" FIRST_SUMS
-                 "}, {%32, %33, %34, %35}, %36, keep, 1, 1, 0; }"
-                 : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16)
-                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"((unsigned)keep));
-}
+#define NARROW_WGMMA(TYPES, OPTIONS)                                                               \
+    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %37, 0;\n"                                  \
+                 "wgmma.mma_async.sync.aligned.m64n64" TYPES " {" FIRST_SUMS                       \
+                 "}, {%32, %33, %34, %35}, %36, keep, " OPTIONS "; }"                              \
+                 : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16)                                               \
+                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"((unsigned)keep))
+#define WIDE_WGMMA(TYPES, OPTIONS)                                                                 \
+    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %69, 0;\n"                                  \
+                 "wgmma.mma_async.sync.aligned.m64n128" TYPES " {" FIRST_SUMS ","                  \
+                 "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47," \
+                 "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"  \
+                 "}, {%64, %65, %66, %67}, %68, keep, " OPTIONS "; }"                              \
+                 : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16), SIXTEEN_SUMS(32), SIXTEEN_SUMS(48)           \
+                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"((unsigned)keep))
 
-static __device__ void wgmma(float (&sums)[64], const uint4 &a, descriptor b, bool keep)
+/* Starts sums = a b, plus the old sums if `keep`. a has 64 rows and b has 2 COUNT columns. Their
+ * depth is 16 in f16, and 8 in TF32. */
+template <bool F16, int COUNT>
+static __device__ void wgmma(float (&sums)[COUNT], const uint4 &a, descriptor b, bool keep)
 {
-    asm volatile("{ .reg .pred keep; setp.ne.u32 keep, %69, 0;\n"
-                 "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" FIRST_SUMS ","
-                 "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"
-                 "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-                 "}, {%64, %65, %66, %67}, %68, keep, 1, 1, 0; }"
-                 : SIXTEEN_SUMS(0), SIXTEEN_SUMS(16), SIXTEEN_SUMS(32), SIXTEEN_SUMS(48)
-                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"((unsigned)keep));
+    if constexpr (COUNT == 32 && F16)
+        NARROW_WGMMA("k16.f32.f16.f16", "1, 1, 0");
+    else if constexpr (COUNT == 32)
+        NARROW_WGMMA("k8.f32.tf32.tf32", "1, 1");
+    else if constexpr (F16)
+        WIDE_WGMMA("k16.f32.f16.f16", "1, 1, 0");
+    else
+        WIDE_WGMMA("k8.f32.tf32.tf32", "1, 1");
 }
 
 /* Names the sums as operands so that the compiler moves no use of them above the wait. */

@@ -13,6 +13,7 @@ enum {
     THREAD_ROWS = TILE_M / THREAD_M,
     THREAD_COLUMNS = TILE_N / THREAD_N,
     THREADS = THREAD_ROWS * THREAD_COLUMNS,
+    UNROLLED_STEPS = TILE_K % 16 ? TILE_K : 16, /* more take seconds to compile */
     WARP_ROWS = 4,
     WARP_COLUMNS = 8,
     SUM_REGISTERS = THREAD_M * THREAD_N * sizeof(real) / 4
@@ -237,7 +238,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, ALIGNED ? RESIDENT_BLOCKS 
     for (unsigned remaining = tiles; remaining > 0; remaining--) {
         if (remaining > 1)
             next.load(p, 0);
-#pragma unroll
+#pragma unroll UNROLLED_STEPS
         for (int step = 0; step < TILE_K; step++) {
             if (step == TILE_K - 1) {
                 current ^= 1;

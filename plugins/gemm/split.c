@@ -10,7 +10,8 @@ enum {
 
 struct launch {
     struct route route;
-    void *a_panels, *b_panels, *slice_products;
+    void *a_panels, *b_panels, *refusals, *slice_products;
+    int64_t ahead_blocks;
 };
 
 static struct route route_of(perflab_case *c)
@@ -23,15 +24,28 @@ const char *split_prelude(perflab_case *c, int capability)
 {
     (void)capability;
     const struct route route = route_of(c);
-    const int64_t n = perflab_int(c, "n");
+    const int64_t n = perflab_int(c, "n"), k = perflab_int(c, "k");
+    const bool is_shallow = route.kernel == ROUTE_SHALLOW;
     char *text = perflab_keep(c, PRELUDE_BYTES);
     snprintf(text, PRELUDE_BYTES,
-             "#define SMALL %d\n#define A_AHEAD %d\n#define B_AHEAD %d\n"
-             "constexpr int COLUMNS = %d;\n"
+             "#define SHALLOW %d\n#define SMALL %d\n#define A_AHEAD %d\n#define B_AHEAD %d\n"
+             "constexpr int COLUMNS = %d, DEPTH = %d;\n"
              "constexpr bool K_ALIGNED = %d, N_ALIGNED = %d, HAS_LONG_ROWS = %d;",
-             route.small_warps > 0, route.splits_a_ahead, route.splits_b_ahead, route.columns,
-             perflab_int(c, "k") % 4 == 0, n % 4 == 0, n > UINT32_MAX);
+             is_shallow, route.kernel == ROUTE_SMALL, route.splits_a_ahead, route.splits_b_ahead,
+             route.columns, is_shallow ? 4 * (int)parts(k, 4) : 0, k % 4 == 0, n % 4 == 0,
+             n > UINT32_MAX);
     return text;
+}
+
+/* The device decides on the parts by the values. For the roof, these are known from their kind. */
+static void declare_work(perflab_case *c, const struct route *route, enum inputs inputs)
+{
+    const bool suits_f16 =
+        inputs != INPUTS_WIDE && inputs != INPUTS_CROSSED && inputs != INPUTS_APART;
+    if (route->kernel == ROUTE_SHALLOW || (route->kernel == ROUTE_SMALL && inputs == INPUTS_APART))
+        return;
+    c->unit = route->kernel == ROUTE_WGMMA && suits_f16 ? "f16" : "tf32";
+    c->executed_ops = 3 * c->flops;
 }
 
 static perflab_status prepare(perflab_case *c)
@@ -49,47 +63,61 @@ static perflab_status prepare(perflab_case *c)
     const int64_t line_bytes = route.stages * SPLIT_LINE_BYTES;
     if (route.splits_a_ahead)
         PERFLAB_TRY(perflab_scratch(c, route.down * route.rows * line_bytes, &launch->a_panels));
-    if (route.splits_b_ahead)
+    if (route.splits_b_ahead) {
+        launch->ahead_blocks =
+            route.splits_a_ahead * route.down * route.stages +
+            parts(route.across * route.columns * route.stages, SPLIT_AHEAD_THREADS);
         PERFLAB_TRY(
             perflab_scratch(c, route.across * route.columns * line_bytes, &launch->b_panels));
+        PERFLAB_TRY(perflab_scratch(c, launch->ahead_blocks * sizeof(unsigned), &launch->refusals));
+    }
     if (route.slices > 1)
         PERFLAB_TRY(perflab_scratch(c, route.slices * p->c->bytes, &launch->slice_products));
-    c->unit = "f16";
-    c->executed_ops = 3 * c->flops;
+    declare_work(c, &route, p->inputs);
     return PERFLAB_OK;
 }
 
 static perflab_status multiply(perflab_case *c, const struct route *route,
-                               const struct split_product *split)
+                               struct split_product *split)
 {
-    if (route->small_warps) {
+    const int64_t jobs = route->down * route->across * route->slices;
+    if (route->kernel == ROUTE_SHALLOW) {
+        const perflab_grid grid = {.blocks = {jobs},
+                                   .threads = {SPLIT_SHALLOW_THREADS},
+                                   .shared_bytes = route->rows * shallow_row_bytes(split->whole.k)};
+        return perflab_launch(c, "split_shallow", grid, split);
+    }
+    if (route->kernel == ROUTE_SMALL) {
         const perflab_grid grid = {.blocks = {route->across, route->down, route->slices},
                                    .threads = {32 * route->small_warps}};
         return perflab_launch(c, "split_small", grid, split);
     }
-    if (route->splits_b_ahead) {
-        const int64_t a_blocks = route->splits_a_ahead ? route->down * route->stages : 0;
-        const int64_t b_blocks =
-            parts(route->across * route->columns * route->stages, SPLIT_AHEAD_THREADS);
-        const perflab_grid grid = {.blocks = {a_blocks + b_blocks},
-                                   .threads = {SPLIT_AHEAD_THREADS}};
-        PERFLAB_TRY(perflab_launch(c, "split_ahead", grid, split));
-    }
-    const int64_t jobs = route->down * route->across * route->slices,
-                  resident = c->gpu->multiprocessors;
+    const int64_t resident = c->gpu->multiprocessors;
     const perflab_grid grid = {.blocks = {jobs < resident ? jobs : resident},
                                .threads = {SPLIT_THREADS},
                                .shared_bytes = SPLIT_RING_BYTES};
-    return perflab_launch(c, "split_multiply", grid, split);
+    if (!route->splits_b_ahead)
+        return perflab_launch(c, "split_multiply", grid, split);
+    const perflab_grid ahead = {.blocks = {split->ahead_blocks}, .threads = {SPLIT_AHEAD_THREADS}};
+    PERFLAB_TRY(perflab_launch(c, "split_ahead", ahead, split));
+    return perflab_launch_dependent(c, "split_multiply", grid, split);
 }
 
 static perflab_status run(perflab_case *c, const struct product *product)
 {
     const struct launch *launch = c->prepared;
     const struct route *route = &launch->route;
-    struct split_product split = {*product,      launch->a_panels,   launch->b_panels,
-                                  route->down,   route->across,      route->stages,
-                                  route->slices, route->slice_stages};
+    struct split_product split = {.whole = *product,
+                                  .a_panels = launch->a_panels,
+                                  .b_panels = launch->b_panels,
+                                  .refusals = launch->refusals,
+                                  .ahead_blocks = launch->ahead_blocks,
+                                  .rows = route->rows,
+                                  .down = route->down,
+                                  .across = route->across,
+                                  .stages = route->stages,
+                                  .slices = route->slices,
+                                  .slice_stages = route->slice_stages};
     if (route->slices == 1)
         return multiply(c, route, &split);
     split.whole.c = launch->slice_products;

@@ -1,15 +1,18 @@
-/* gpu/split: an f32 product from three f16 ones, high high + high low + low high. The prelude gives
- * the route: SMALL, or else a tile's COLUMNS and which operands are split ahead of the product. */
+/* gpu/split: an f32 product from three narrower ones, high high + high low + low high. The prelude
+ * gives the route: SHALLOW, SMALL, or else a tile's COLUMNS and which operands are split ahead. */
 #include "arguments.h"
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
 typedef float real;
 
-#include "split_halves.cuh"
+#include "split_parts.cuh"
+#include "split_plain.cuh"
 #include "sum_slices.cuh"
 
-#if SMALL
+#if SHALLOW
+#include "split_shallow.cuh"
+#elif SMALL
 #include "split_small.cuh"
 #else
 #include "hopper.cuh"

@@ -4,23 +4,29 @@
 
 #include <math.h>
 
-/* In microseconds, fitted to 73 shapes on an H100. */
-#define LAUNCH 4.5
-#define BYTES_SPLIT_AHEAD 3.3e6 /* in a microsecond, as the next */
-#define BYTES_SUMMED 4.9e6
-#define WGMMA_START 1.1 /* more than the small kernel's */
-#define WIDE_TILE_STORE 3.1
-#define SMALL_STAGE_LATENCY 2.4
-#define SMALL_STAGE 0.16
-#define SMALL_TILE_STORE 0.53
-#define SMALL_UNALIGNED_FACTOR 1.37
+/* In microseconds beyond a launch, fitted to 119 shapes on an H100. */
+#define SUM_START 2.5
+#define AHEAD_START 2.2
+#define BYTES_SPLIT_AHEAD 3.5e6 /* in a microsecond, as the next two */
+#define BYTES_SUMMED 3.8e6
+#define SHALLOW_BYTES 3.2e6
+#define WGMMA_START 1.3
+#define WIDE_TILE_STORE 2.8
+#define SMALL_STAGE_LATENCY 1.63
+#define SMALL_STAGE 0.145
+#define SMALL_TILE_STORE 0.67
+#define SMALL_UNALIGNED_FACTOR 1.16
+#define SHALLOW_STEP_LATENCY 2.65e-3
+#define SHALLOW_PRODUCT 4.4e-6
+#define SHALLOW_LOAD 3.7e-5
 
 /* For narrow and wide tiles; with nothing split ahead, B, and both. */
-static const double stage_times[2][3] = {{2.32, 1.15, 0.73}, {2.57, 1.59, 1.17}};
+static const double stage_times[2][3] = {{2.11, 1.29, 0.78}, {2.43, 1.8, 1.12}};
 
 enum {
-    RESIDENT_SMALL_WARPS = 12,
-    MOST_SMALL_STAGES = 40000 /* in all; that also keeps its indices within an int */
+    MOST_SMALL_STAGES = 40000, /* in all; that also keeps its indices within an int */
+    SHALLOW_SUMS = 2 * SPLIT_SHALLOW_THREADS, /* that a block makes at once */
+    MOST_SHALLOW_BYTES = 48 << 10             /* of shared memory */
 };
 
 struct choice {
@@ -29,10 +35,20 @@ struct choice {
     double least;
 };
 
+static double shallow_time(const struct choice *p, const struct route *r)
+{
+    const double depth = 4 * (double)parts(p->k, 4), area = r->rows * r->columns;
+    const double block = depth * (area * SHALLOW_PRODUCT + (SHALLOW_SUMS + r->rows) * SHALLOW_LOAD);
+    const double values = (double)p->m * (double)p->n + (double)(p->m + p->n) * (double)p->k;
+    return area / SHALLOW_SUMS * depth * SHALLOW_STEP_LATENCY +
+           hypot((double)parts(r->down * r->across, p->multiprocessors) * block,
+                 values * sizeof(float) / SHALLOW_BYTES);
+}
+
 static double small_time(const struct choice *p, const struct route *r)
 {
     const int64_t own_blocks = parts(r->down * r->across * r->slices, p->multiprocessors);
-    const int64_t in_turn = parts(own_blocks, RESIDENT_SMALL_WARPS / r->small_warps) *
+    const int64_t in_turn = parts(own_blocks, SPLIT_RESIDENT_SMALL_WARPS / r->small_warps) *
                             parts(r->slice_stages, r->small_warps);
     return (p->n % 4 || p->k % 4 ? SMALL_UNALIGNED_FACTOR : 1) *
            hypot((double)in_turn * SMALL_STAGE_LATENCY,
@@ -47,52 +63,77 @@ static double wgmma_time(const struct choice *p, const struct route *r)
     const int64_t lines_ahead =
         r->splits_a_ahead * r->down * r->rows + r->splits_b_ahead * r->across * r->columns;
     const double ahead =
-        LAUNCH + 2.0 * sizeof(float) * (double)lines_ahead * (double)p->k / BYTES_SPLIT_AHEAD;
+        AHEAD_START + 2.0 * sizeof(float) * (double)lines_ahead * (double)p->k / BYTES_SPLIT_AHEAD;
     return WGMMA_START + (lines_ahead ? ahead : 0) +
            (double)own_jobs *
                ((double)r->slice_stages * stage + WIDE_TILE_STORE * r->columns / SPLIT_ROWS);
 }
 
-static struct route tiled(const struct choice *p, int rows, int columns, int depth)
+static struct route tiled(const struct choice *p, enum route_kernel kernel, int rows, int columns)
 {
-    return (struct route){.rows = rows,
+    return (struct route){.kernel = kernel,
+                          .rows = rows,
                           .columns = columns,
                           .down = parts(p->m, rows),
                           .across = parts(p->n, columns),
-                          .stages = parts(p->k, depth)};
+                          .stages = parts(p->k, kernel == ROUTE_SMALL ? rows : SPLIT_DEPTH)};
 }
 
 /* The estimate is rough, so what is considered first wins ties. */
 static void consider(struct choice *p, struct route route, int64_t slices)
 {
-    const double worth_a_change = p->best.small_warps && !route.small_warps ? 1.05 : 1.001;
+    static double (*const time_of[])(const struct choice *, const struct route *) = {
+        [ROUTE_SHALLOW] = shallow_time, [ROUTE_SMALL] = small_time, [ROUTE_WGMMA] = wgmma_time};
     route.slice_stages = parts(route.stages, slices > 1 ? slices : 1);
     route.slices = parts(route.stages, route.slice_stages);
     const double summed = (double)(route.slices + 1) * (double)p->m * (double)p->n * sizeof(float);
-    const double time = (route.small_warps ? small_time(p, &route) : wgmma_time(p, &route)) +
-                        (route.slices > 1 ? LAUNCH + summed / BYTES_SUMMED : 0);
-    if (time * worth_a_change < p->least) {
+    const double time = time_of[route.kernel](p, &route) +
+                        (route.slices > 1 ? SUM_START + summed / BYTES_SUMMED : 0);
+    if (time * 1.001 < p->least) {
         p->least = time;
         p->best = route;
+    }
+}
+
+static void consider_shallow(struct choice *p, int columns)
+{
+    const int fewest_rows = SPLIT_SHALLOW_UNROLL * SHALLOW_SUMS / columns;
+    for (int rows = fewest_rows; rows <= 16 * fewest_rows; rows *= 2)
+        if (rows * shallow_row_bytes(p->k) <= MOST_SHALLOW_BYTES)
+            consider(p, tiled(p, ROUTE_SHALLOW, rows, columns), 1);
+}
+
+static void consider_small(struct choice *p)
+{
+    struct route route = tiled(p, ROUTE_SMALL, SPLIT_SMALL_EDGE, SPLIT_SMALL_EDGE);
+    if ((double)route.down * (double)route.across * (double)route.stages <= MOST_SMALL_STAGES)
+        for (int64_t waves = 0; waves <= 2; waves++)
+            for (route.small_warps = SPLIT_SMALL_WARPS; route.small_warps > 0; route.small_warps--)
+                consider(p, route, waves * p->multiprocessors / (route.down * route.across));
+}
+
+static void consider_wgmma(struct choice *p, int columns)
+{
+    for (int ahead = 0; ahead <= 2; ahead++) {
+        struct route route = tiled(p, ROUTE_WGMMA, SPLIT_ROWS, columns);
+        route.splits_b_ahead = ahead > 0;
+        route.splits_a_ahead = ahead > 1;
+        for (int slices = 1; slices <= 3; slices++)
+            consider(p, route, slices);
+        consider(p, route, p->multiprocessors / route.down / route.across);
     }
 }
 
 struct route choose_route(int64_t m, int64_t n, int64_t k, int multiprocessors)
 {
     struct choice choice = {m, n, k, multiprocessors, .least = INFINITY};
-    struct route route = tiled(&choice, SPLIT_SMALL_EDGE, SPLIT_SMALL_EDGE, SPLIT_SMALL_EDGE);
-    if ((double)route.down * (double)route.across * (double)route.stages <= MOST_SMALL_STAGES)
-        for (int64_t waves = 0; waves <= 2; waves++)
-            for (route.small_warps = SPLIT_SMALL_WARPS; route.small_warps > 0; route.small_warps--)
-                consider(&choice, route, waves * multiprocessors / (route.down * route.across));
-    for (int columns = SPLIT_ROWS; columns >= SPLIT_ROWS / 2; columns /= 2)
-        for (int ahead = 0; ahead <= 2; ahead++) {
-            route = tiled(&choice, SPLIT_ROWS, columns, SPLIT_DEPTH);
-            route.splits_b_ahead = ahead > 0;
-            route.splits_a_ahead = ahead > 1;
-            for (int slices = 1; slices <= 3; slices++)
-                consider(&choice, route, slices);
-            consider(&choice, route, multiprocessors / route.down / route.across);
-        }
+    /* Tiles narrower than a warp's 64 columns are only for a C that is so narrow. */
+    for (int columns = SHALLOW_SUMS; k <= SPLIT_SHALLOW_DEPTH && columns >= 2; columns /= 2)
+        if (columns >= 64 || columns >= n)
+            consider_shallow(&choice, columns);
+    consider_small(&choice);
+    /* No stage of f16 parts may be less than half full. */
+    for (int columns = SPLIT_ROWS; k >= SPLIT_DEPTH / 2 && columns >= SPLIT_ROWS / 2; columns /= 2)
+        consider_wgmma(&choice, columns);
     return choice.best;
 }

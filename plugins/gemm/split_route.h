@@ -5,13 +5,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum route_kernel {
+    ROUTE_SHALLOW,
+    ROUTE_SMALL,
+    ROUTE_WGMMA
+};
+
 struct route {
+    enum route_kernel kernel;
     int rows, columns; /* of a tile */
-    int small_warps;   /* of a block of the small kernel; 0 for the one on wgmma */
+    int small_warps;   /* of a block of the small kernel */
     bool splits_a_ahead, splits_b_ahead;
     int64_t down, across, stages;
     int64_t slices, slice_stages; /* no slice is empty */
 };
+
+/* In the shallow kernel's shared memory. */
+static inline int shallow_row_bytes(int64_t k)
+{
+    return 16 * (int)((k + 3) / 4 | 1);
+}
 
 struct route choose_route(int64_t m, int64_t n, int64_t k, int multiprocessors);
 

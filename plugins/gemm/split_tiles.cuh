@@ -1,5 +1,10 @@
 /* The product on wgmma. One warpgroup fills a ring of stages in shared memory, and splits B unless
- * that was done ahead. Two others multiply, and likewise split A. */
+ * that was done ahead. Two others multiply, and likewise split A. If f16 parts fail a block, it
+ * does its tiles again with TF32 parts, which are never split ahead. */
+
+template <class line> constexpr bool IS_F16 = line::PER_WORD == 2;
+template <class line> constexpr bool HAS_A_PANELS = A_AHEAD &&IS_F16<line>;
+template <class line> constexpr bool HAS_B_PANELS = B_AHEAD &&IS_F16<line>;
 
 enum {
     WARPGROUP = 128,
@@ -44,7 +49,7 @@ struct ring {
 };
 
 /* One slice of one tile. */
-struct job {
+template <class line> struct job {
     unsigned row, column, slice, first_stage, end_stage;
 
     /* Tiles are numbered down the columns of a band of rows, so that those in flight together form
@@ -60,6 +65,10 @@ struct job {
         slice = number / tiles;
         first_stage = slice * p.slice_stages;
         end_stage = min(first_stage + p.slice_stages, p.stages);
+        if (!IS_F16<line>) {
+            first_stage = start_of<f16_line>(p, first_stage) / line::DEPTH;
+            end_stage = (start_of<f16_line>(p, end_stage) + line::DEPTH - 1) / line::DEPTH;
+        }
     }
     __device__ long long top() const
     {
@@ -72,28 +81,30 @@ struct job {
 };
 
 /* Rows that are yet to be split lie there as they are, but odd ones swap halves of the banks. */
-static __device__ unsigned row_offset(unsigned row, unsigned step)
+template <class line> static __device__ unsigned row_offset(unsigned row, unsigned step)
 {
-    return (row * SPLIT_DEPTH + (step ^ row % 2 * 16)) * sizeof(float);
+    return (row * line::DEPTH + (step ^ row % 2 * 16)) * sizeof(float);
 }
 
 /* Rows beyond A's edge keep what was there, which only reaches sums that are dropped. */
-static __device__ void fetch_rows(const product &p, long long top, long long first, unsigned rows)
+template <class line>
+static __device__ void fetch_rows(const product &p, long long top, stretch along, unsigned rows)
 {
-    constexpr unsigned width = K_ALIGNED ? 4 : 1, pieces = SPLIT_DEPTH / width,
+    constexpr unsigned width = K_ALIGNED ? 4 : 1, pieces = line::DEPTH / width,
                        apart = WARPGROUP / pieces;
     const unsigned row = threadIdx.x % WARPGROUP / pieces, step = threadIdx.x % pieces * width;
-    const bool exists = first + step < p.k;
+    const bool exists = step < along.depth;
     const int height = min(p.m - top - row, (long long)SPLIT_ROWS);
-    const float *from = (const float *)p.a + (top + row) * p.k + (exists ? first + step : 0);
-    const unsigned to = rows + row_offset(row, step);
+    const float *from = (const float *)p.a + (top + row) * p.k + (exists ? along.first + step : 0);
+    const unsigned to = rows + row_offset<line>(row, step);
 #pragma unroll
     for (int i = 0; i < SPLIT_ROWS; i += apart, from += apart * p.k)
         if (i < height)
-            start_copy<width * sizeof(float)>(to + row_offset(i, 0), from, exists);
+            start_copy<width * sizeof(float)>(to + row_offset<line>(i, 0), from, exists);
 }
 
-/* The threads that split B wait for their loads, so they also ask for the next stage. */
+/* The threads that split B have no registers for the next stage of f16's, so they only ask for it.
+ */
 static __device__ void prefetch_columns(const product &p, long long left, long long first)
 {
     constexpr unsigned lines = COLUMNS / 32;
@@ -106,88 +117,126 @@ static __device__ void prefetch_columns(const product &p, long long left, long l
     }
 }
 
-constexpr unsigned FILLERS = (A_AHEAD ? 0 : WARPGROUP) + (B_AHEAD ? 1 : COLUMNS);
-
-static __device__ void fetch(const split_product &p, const job &my, ring &stages)
+template <class line>
+static __device__ void fetch(const split_product &p, const job<line> &my, ring &stages)
 {
     const unsigned me = threadIdx.x % WARPGROUP;
-    for (long long stage = my.first_stage; stage < my.end_stage; stage++, stages.advance()) {
+    const bool splits_b = !HAS_B_PANELS<line> && me < COLUMNS;
+    column_of_b<line> column, next;
+    if (!IS_F16<line> && splits_b)
+        next.read(p.whole, my.left(), stretch_of<line>(p, my.first_stage));
+#pragma unroll 1
+    for (unsigned stage = my.first_stage; stage < my.end_stage; stage++, stages.advance()) {
+        const stretch along = stretch_of<line>(p, stage);
+        const bool has_next = splits_b && stage + 1 < my.end_stage;
+        if (!IS_F16<line>)
+            column = next;
+        if (!IS_F16<line> && has_next)
+            next.read(p.whole, my.left(), stretch_of<line>(p, stage + 1));
         barrier_wait(stages.emptied(), stages.parity ^ 1);
-        if (B_AHEAD && me == 0) {
+        if (HAS_B_PANELS<line> && me == 0) {
             barrier_arrive_expecting(stages.filled(), A_AHEAD ? SLOT_BYTES : B_PANEL_BYTES);
             bulk_copy(shared_address(stages.b()),
                       p.b_panels + ((long long)my.column * p.stages + stage) * B_PANEL_BYTES,
                       B_PANEL_BYTES, stages.filled());
         }
-        if (A_AHEAD) {
+        if (HAS_A_PANELS<line>) {
             bulk_copy(shared_address(stages.a()),
                       p.a_panels + ((long long)my.row * p.stages + stage) * A_PANEL_BYTES,
                       A_PANEL_BYTES, stages.filled());
         } else {
-            fetch_rows(p.whole, my.top(), stage * SPLIT_DEPTH, shared_address(stages.a()));
+            fetch_rows<line>(p.whole, my.top(), along, shared_address(stages.a()));
             barrier_arrive_after_copies(stages.filled());
         }
-        if (!B_AHEAD && me < COLUMNS) {
-            if (stage + 1 < my.end_stage)
-                prefetch_columns(p.whole, my.left(), (stage + 1) * SPLIT_DEPTH);
-            write_b_panel(p.whole, my.left(), stage * SPLIT_DEPTH, stages.b());
+        if (IS_F16<line> && has_next)
+            prefetch_columns(p.whole, my.left(), along.first + along.depth);
+        if (splits_b) {
+            if (IS_F16<line>)
+                column.read(p.whole, my.left(), along);
+            column.write(stages.b(), along.depth, largest_of(column.x), false);
             publish_to_copy_engine();
             barrier_arrive(stages.filled());
         }
     }
 }
 
-/* Tensor cores truncate to the size of the running sum, so the small terms go first. The
- * warpgroups take turns, so that one multiplies while the other splits and adds. */
-static __device__ void multiply_stage(float (&sums)[SUMS], split_rows &a, descriptor b,
-                                      unsigned warpgroup)
+/* Tensor cores truncate to the size of the running sum, so the small terms go first. */
+template <class line>
+static __device__ void start_stage(float (&sums)[SUMS], split_rows &a, descriptor b)
 {
-    constexpr int next = WGMMA_DEPTH / CHUNK * COLUMNS, low = LINE_CHUNKS * COLUMNS;
+    constexpr int next = LINE_CHUNKS / STEPS * COLUMNS, low = LINE_CHUNKS * COLUMNS;
 #pragma unroll
     for (int step = 0; step < STEPS; step++) {
         settle(a.high[step]);
         settle(a.low[step]);
     }
-    await_turn(warpgroup);
     wgmma_begin();
 #pragma unroll
     for (int step = 0; step < STEPS; step++) {
-        wgmma(sums, a.low[step], b + step * next, step > 0);
-        wgmma(sums, a.high[step], b + step * next + low, true);
+        wgmma<IS_F16<line>>(sums, a.low[step], b + step * next, step > 0);
+        wgmma<IS_F16<line>>(sums, a.high[step], b + step * next + low, true);
     }
 #pragma unroll
     for (int step = 0; step < STEPS; step++)
-        wgmma(sums, a.high[step], b + step * next, true);
-    pass_turn(warpgroup);
-    wgmma_finish(sums);
+        wgmma<IS_F16<line>>(sums, a.high[step], b + step * next, true);
 }
 
 /* A thread holds four neighbouring columns out of every 16, in each of its two rows. */
 struct totals {
     float4 at[2][COLUMNS / 16];
 
-    /* Each stage's sums start from zero and are added up here, with rounding to nearest. Gives
-     * zero, but only once the scales have arrived: they are positive, and it is their signs. */
-    __device__ unsigned add(const float (&sums)[SUMS], float2 row_scales,
-                            const float4 *column_scales)
+    /* Each stage's sums start from zero and are added up here, with rounding to nearest.
+     * `scales_of` gives the scales of a group's four columns. */
+    template <class line, class reader>
+    __device__ void add(const float (&sums)[SUMS], float2 row_scales, reader scales_of)
     {
-        unsigned signs = __float_as_uint(row_scales.x);
 #pragma unroll
         for (int group = 0; group < COLUMNS / 16; group++) {
-            const float4 scales = column_scales[4 * group + threadIdx.x % 4];
-            signs |= __float_as_uint(scales.w);
+            const float4 scales = scales_of(group);
 #pragma unroll
             for (int half = 0; half < 2; half++) {
                 const float *from = sums + 8 * group + 2 * half,
                             row_scale = half ? row_scales.y : row_scales.x;
                 float4 &to = at[half][group];
-                to.x = fmaf(from[0], row_scale * scales.x, to.x);
-                to.y = fmaf(from[1], row_scale * scales.y, to.y);
-                to.z = fmaf(from[4], row_scale * scales.z, to.z);
-                to.w = fmaf(from[5], row_scale * scales.w, to.w);
+                to.x = line::add(from[0], row_scale, scales.x, to.x);
+                to.y = line::add(from[1], row_scale, scales.y, to.y);
+                to.z = line::add(from[4], row_scale, scales.z, to.z);
+                to.w = line::add(from[5], row_scale, scales.w, to.w);
             }
         }
+    }
+
+    /* Gives zero, but only once the scales have arrived: they are positive, and it is their signs.
+     */
+    template <class line>
+    __device__ unsigned add_stage(const float (&sums)[SUMS], float2 row_scales,
+                                  const float4 *column_scales, float shared_scale)
+    {
+        unsigned signs = __float_as_uint(row_scales.x);
+        if (shared_scale > 0)
+            add<line>(sums, row_scales, [&](int) {
+                return float4{shared_scale, shared_scale, shared_scale, shared_scale};
+            });
+        else
+            add<line>(sums, row_scales, [&](int group) {
+                const float4 scales = column_scales[4 * group + threadIdx.x % 4];
+                signs |= __float_as_uint(scales.w);
+                return scales;
+            });
         return signs >> 31;
+    }
+
+    /* In those of this thread's rows that are among the tile's `height`. */
+    __device__ bool are_finite(long long height) const
+    {
+        float check[2] = {};
+#pragma unroll
+        for (int i = 0; i < 2 * (COLUMNS / 16); i++) {
+            const float4 &four = at[i % 2][i / 2];
+            check[i % 2] =
+                fmaf(four.x, 0, fmaf(four.y, 0, fmaf(four.z, 0, fmaf(four.w, 0, check[i % 2]))));
+        }
+        return (own_row() >= height || check[0] == 0) && (own_row() + 8 >= height || check[1] == 0);
     }
 
     /* Each stores the warp's rows, of which `height` exist, from their start `to` on. */
@@ -222,7 +271,7 @@ struct totals {
         }
     }
 
-    __device__ void store(const product &p, const job &my) const
+    template <class line> __device__ void store(const product &p, const job<line> &my) const
     {
         const long long top = my.top() + threadIdx.x / 32 * 16;
         float *to = (float *)p.c + (my.slice * p.m + top) * p.n + my.left();
@@ -234,61 +283,125 @@ struct totals {
     }
 };
 
-static __device__ void multiply(const split_product &p, const job &my, ring &stages,
-                                unsigned warpgroup)
+static __device__ void read_a_panel(ring from, split_rows &a)
+{
+    barrier_wait(from.filled(), from.parity);
+    a.read(from.a());
+}
+
+/* Gives false, and stores nothing, if any of the warp's sums is not finite. */
+template <class line>
+static __device__ bool multiply(const split_product &p, const job<line> &my, ring &stages)
 {
     totals total = {};
     float sums[SUMS] = {};
-    for (unsigned left = my.end_stage - my.first_stage; left > 0; left--, stages.advance()) {
-        barrier_wait(stages.filled(), stages.parity);
-        split_rows a;
-        if (A_AHEAD)
-            a.read(stages.a());
-        else
-            a.split([&](int half, int step) {
-                return *(const float4 *)(stages.a() + row_offset(8 * half, 0) +
-                                         row_offset(own_row(), step));
-            });
-        multiply_stage(sums, a, describe(shared_address(stages.b()), COLUMNS), warpgroup);
-        /* An arrival can overtake loads, and the copy engine would then overwrite what they read.
-         */
-        const unsigned once_read = total.add(sums, a.back, (const float4 *)(stages.b() + B_SCALES));
+    split_rows a;
+    if (HAS_A_PANELS<line>)
+        read_a_panel(stages, a);
+    for (unsigned stage = my.first_stage; stage < my.end_stage; stage++) {
+        const ring now = stages;
+        stages.advance();
+        const descriptor b = describe(shared_address(now.b()), COLUMNS);
+        if constexpr (HAS_A_PANELS<line>) {
+            start_stage<line>(sums, a, b);
+        } else {
+            const auto four_at = [&](int half, int step) {
+                return *(const float4 *)(now.a() + row_offset<line>(8 * half, 0) +
+                                         row_offset<line>(own_row(), step));
+            };
+            barrier_wait(now.filled(), now.parity);
+            auto set_back = a.split<line>(four_at, stretch_of<line>(p, stage).depth);
+            start_stage<line>(sums, a, b);
+            set_back();
+        }
+        const float2 row_scales = a.back;
+        const float4 *column_scales = (const float4 *)(now.b() + B_SCALES);
+        const float shared_scale = HAS_B_PANELS<line> ? -column_scales->x : 0;
+        wgmma_finish(sums);
+        /* The next rows arrive while these sums are added. The last stage reads its own again. */
+        if (HAS_A_PANELS<line>)
+            read_a_panel(stage + 1 < my.end_stage ? stages : now, a);
+        /* An arrival can overtake loads, and the copy engine would overwrite what they read. */
+        const unsigned once_read =
+            total.add_stage<line>(sums, row_scales, column_scales, shared_scale);
         __syncwarp();
         if (threadIdx.x % 32 == 0)
-            barrier_arrive(stages.emptied() + once_read);
+            barrier_arrive(now.emptied() + once_read);
     }
+    if (!__all_sync(~0U, total.are_finite(p.whole.m - my.top())))
+        return false;
     total.store(p.whole, my);
+    return true;
+}
+
+/* Both kinds of parts use the same slots, but with barriers of their own. */
+template <class line> static __device__ ring empty_ring()
+{
+    __shared__ unsigned long long barriers[2 * SLOTS];
+    return {shared_address(barriers), 0, 0};
+}
+
+template <class line> static __device__ void init_barriers()
+{
+    for (ring each = empty_ring<line>(); each.parity == 0; each.advance()) {
+        barrier_init(each.filled(),
+                     (HAS_A_PANELS<line> ? 0 : WARPGROUP) + (HAS_B_PANELS<line> ? 1 : COLUMNS));
+        barrier_init(each.emptied(), MULTIPLYING_WARPS);
+    }
+}
+
+template <class line> static __device__ void fetch_all(const split_product &p)
+{
+    ring stages = empty_ring<line>();
+    if (!HAS_A_PANELS<line> || threadIdx.x % WARPGROUP == 0)
+        for (unsigned i = blockIdx.x; i < p.down * p.across * p.slices; i += gridDim.x)
+            fetch(p, job<line>(p, i), stages);
+    finish_copies();
+}
+
+/* Gives whether f16 parts have failed. Where TF32 parts fail, it does without parts. */
+template <class line> static __device__ bool multiply_all(const split_product &p)
+{
+    ring stages = empty_ring<line>();
+    bool has_failed = false;
+    for (unsigned i = blockIdx.x; i < p.down * p.across * p.slices; i += gridDim.x) {
+        const job<line> my(p, i);
+        if (multiply(p, my, stages))
+            continue;
+        has_failed = true;
+        if (!IS_F16<line>)
+            multiply_plainly(p.whole, my.top() + threadIdx.x / 32 * PLAIN_ROWS, my.left(), COLUMNS,
+                             start_of<line>(p, my.first_stage), start_of<line>(p, my.end_stage),
+                             (float *)p.whole.c + my.slice * p.whole.m * p.whole.n);
+    }
+    return has_failed;
 }
 
 /* One block stays on each multiprocessor, so that it fetches the next tile while it stores. */
 extern "C" __global__ void __launch_bounds__(SPLIT_THREADS, 1) split_multiply(split_product p)
 {
-    __shared__ unsigned long long barriers[2 * SLOTS];
-    ring stages = {shared_address(barriers), 0, 0};
     if (threadIdx.x == 0) {
-        for (ring each = stages; each.parity == 0; each.advance()) {
-            barrier_init(each.filled(), FILLERS);
-            barrier_init(each.emptied(), MULTIPLYING_WARPS);
-        }
+        init_barriers<f16_line>();
+        init_barriers<tf32_line>();
         publish_to_copy_engine();
     }
-    __syncthreads();
+    allow_next_kernel();
+    await_last_kernel();
+    unsigned refusals = 0;
+#pragma unroll 8
+    for (unsigned i = threadIdx.x; B_AHEAD && i < p.ahead_blocks; i += SPLIT_THREADS)
+        refusals |= p.refusals[i];
+    const bool is_refused = __syncthreads_or(refusals);
 
-    const unsigned jobs = p.down * p.across * p.slices;
-    const unsigned warpgroup = __shfl_sync(~0U, threadIdx.x / WARPGROUP, 0);
-    if (warpgroup == 2) {
+    if (__shfl_sync(~0U, threadIdx.x / WARPGROUP, 0) == 2) {
         shrink_registers<FETCHING_REGISTERS>();
-        if (!A_AHEAD || threadIdx.x % WARPGROUP == 0)
-            for (unsigned i = blockIdx.x; i < jobs; i += gridDim.x)
-                fetch(p, job(p, i), stages);
-        finish_copies();
+        if (!is_refused)
+            fetch_all<f16_line>(p);
+        if (any_of_block(false))
+            fetch_all<tf32_line>(p);
     } else {
         grow_registers<MULTIPLYING_REGISTERS>();
-        if (warpgroup == 1)
-            pass_turn(warpgroup);
-        for (unsigned i = blockIdx.x; i < jobs; i += gridDim.x)
-            multiply(p, job(p, i), stages, warpgroup);
-        if (warpgroup == 0)
-            await_turn(warpgroup);
+        if (any_of_block(is_refused || multiply_all<f16_line>(p)))
+            multiply_all<tf32_line>(p);
     }
 }

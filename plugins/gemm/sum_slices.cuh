@@ -1,5 +1,20 @@
 /* Adds up the products of k's slices. Its includer defines `real`. */
 
+/* Its launch is a dependent one. A kernel before it may let it start early. */
+static __device__ void allow_next_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+static __device__ void await_last_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 template <int EACH> static __device__ void sum_each(const slice_sum &p)
 {
     const long long first = (long long)blockIdx.x * EACH * SUM_THREADS + threadIdx.x;
@@ -21,6 +36,7 @@ template <int EACH> static __device__ void sum_each(const slice_sum &p)
 
 extern "C" __global__ void sum_slices(slice_sum p)
 {
+    await_last_kernel();
     if (p.each == 1)
         sum_each<1>(p);
     else

@@ -164,7 +164,7 @@ INI
     [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
     all_ok 108
     same "$(records 'map([.variant, .unit, .executed_ops / .flops]) | unique')" \
-        '[["gpu/cublas-bf16","bf16",1],["gpu/cublas-tf32","tf32",1],["gpu/split","f16",3]]'
+        '[["gpu/cublas-bf16","bf16",1],["gpu/cublas-tf32","tf32",1],["gpu/split","f16",3],["gpu/split","f32",1],["gpu/split","tf32",3]]'
 }
 
 @test "[gpu] gemm: gpu/split is right by each of its routes" {
@@ -176,14 +176,53 @@ plugin = gemm
 variants = gpu/split
 m, n, k = (13, 12, 388), (36, 145, 1852), (66, 479, 1090), (71, 548, 2568), (1572, 9, 1218), (359, 160, 2436),
     (13411, 71, 261), (9243, 76, 516), (2962, 10, 1026), (60000, 64, 132),
-    (2585, 417, 257), (358, 3208, 264), (249, 1185, 257), (448, 1136, 456)
-inputs = scaled
-max-time = 20ms
+    (2585, 417, 257), (358, 3208, 264), (249, 1185, 257), (448, 1136, 456), (769, 1283, 5)
+inputs = scaled, crossed
+max-time = 10ms
 INI
     [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
-    all_ok 14
+    all_ok 30
     same "$(records 'map(select(.suspect)) | length')" 0
-    same "$(records 'map(.kernels[].name) | unique')" '["split_ahead","split_multiply","split_small","sum_slices"]'
+    same "$(records 'map(.kernels[].name) | unique')" \
+        '["split_ahead","split_multiply","split_shallow","split_small","sum_slices"]'
+}
+
+# hard_products VARIANT SHAPES: every element, on values that defeat one kind of parts or both.
+hard_products() {
+    PERFLAB_PLUGIN_PATH=$TEST_PLUGINS call_once <<INI
+[experiment e]
+plugin = hard_products
+variants = $1
+m, n, k = $2
+values = sparse, exponents, denormal, infinite, largest, corner, borderline
+INI
+}
+
+@test "gemm: plain f32 is right on the values that are hard for gpu/split" {
+    hard_products cpu/naive "(33, 7, 5), (130, 67, 197)"
+    all_ok 14
+}
+
+@test "[gpu] gemm: gpu/split is right wherever plain f32 is" {
+    need_gpu
+    hard_products gpu/split "(33, 7, 5), (130, 67, 197), (64, 64, 2050), (1700, 1500, 132), (9243, 75, 261)"
+    [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
+    all_ok 35
+}
+
+@test "[gpu] gemm: the tensor-core variants verify on the hard kinds of input" {
+    need_gpu
+    measure_compiled <<'INI'
+[experiment e]
+plugin = gemm
+variants = gpu/split, gpu/cublas-tf32, gpu/cublas-bf16
+m, n, k = (1, 1, 1), (257, 7, 1), (1, 132, 68), (257, 132, 68)
+inputs = wide, crossed, tiny, huge, apart
+max-time = 1ms
+INI
+    [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
+    all_ok 60
+    same "$(records 'map(select(.suspect) | [.variant, .params, .warnings])')" '[]'
 }
 
 @test "[gpu] gemm: gpu/split has at most twice the error of cuBLAS" {

@@ -2,6 +2,7 @@
 check_LTLIBRARIES += \
 	tests/plugins/careless.la \
 	tests/plugins/faulty.la \
+	tests/plugins/hard_products.la \
 	tests/plugins/limiters.la \
 	tests/plugins/choosy.la \
 	tests/plugins/opencl/careless.la \
@@ -78,6 +79,11 @@ tests_plugins_summary_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 
 tests_plugins_unruly_la_SOURCES = tests/plugins/unruly.c
 tests_plugins_unruly_la_LDFLAGS = $(TEST_PLUGIN_LINK)
+
+tests_plugins_hard_products_la_SOURCES = tests/plugins/hard_products.c plugins/gemm/naive.c \
+	plugins/gemm/split.c plugins/gemm/split_route.c
+nodist_tests_plugins_hard_products_la_SOURCES = plugins/gemm/split_source.c
+tests_plugins_hard_products_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 
 tests_plugins_tunable_la_SOURCES = tests/plugins/tunable.c
 nodist_tests_plugins_tunable_la_SOURCES = tests/plugins/tunable_source.c

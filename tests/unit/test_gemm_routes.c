@@ -20,6 +20,12 @@ static void check_route(int64_t m, int64_t n, int64_t k, int multiprocessors)
     assert_just_covers(route.across, route.columns, n);
     assert_just_covers(route.stages, route.small_warps ? SPLIT_SMALL_EDGE : SPLIT_DEPTH, k);
     assert_just_covers(route.slices, route.slice_stages, route.stages);
+    assert_true(route.kernel != ROUTE_WGMMA || k >= SPLIT_DEPTH / 2);
+    if (route.kernel == ROUTE_SHALLOW) {
+        assert_true(route.stages == 1 && route.down * route.across <= INT32_MAX);
+        assert_int_equal(
+            route.rows * route.columns % (2 * SPLIT_SHALLOW_THREADS * SPLIT_SHALLOW_UNROLL), 0);
+    }
     assert_true(route.splits_b_ahead || !route.splits_a_ahead);
     if (route.small_warps) {
         assert_in_range(route.small_warps, 1, SPLIT_SMALL_WARPS);
@@ -43,6 +49,8 @@ static void the_route_follows_the_shape(void **state)
     (void)state;
     assert_int_not_equal(choose_route(256, 256, 256, MULTIPROCESSORS).small_warps, 0);
     assert_true(choose_route(4096, 4096, 4096, MULTIPROCESSORS).splits_a_ahead);
+    assert_int_equal(choose_route(769, 1283, 5, MULTIPROCESSORS).kernel, ROUTE_SHALLOW);
+    assert_int_equal(choose_route(100000, 8, 8, MULTIPROCESSORS).columns, 8);
     const struct route tall = choose_route(8192, 64, 8192, MULTIPROCESSORS);
     assert_true(tall.columns == 64 && tall.splits_b_ahead && !tall.splits_a_ahead);
     const struct route deep = choose_route(256, 256, 65536, MULTIPROCESSORS);
