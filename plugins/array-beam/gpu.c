@@ -10,7 +10,8 @@ enum {
     BLOCKS_TO_FILL = 16, /* for each multiprocessor */
     SINCOSF_FLOPS = 24,  /* in the PTX of CUDA 13, for phases under 1e5 */
     FITTED_COSINE_FLOPS = 14,
-    FLOPS_PER_SFU_OP = 16 /* on Hopper; it decides only where no ceilings are measured */
+    FLOPS_A_CYCLE = 256,  /* of a multiprocessor, on Hopper */
+    FLOPS_PER_SFU_OP = 16 /* likewise; measured ceilings overrule it in choosing the roof */
 };
 
 static uint64_t divide_up(uint64_t a, uint64_t b)
@@ -88,9 +89,11 @@ perflab_status table_run(perflab_case *c, const struct job *job)
     const struct observation *obs = &job->obs;
     const uint64_t across = job->table.half / TABLE_TILE;
     const uint32_t stage_bytes =
-        (job->table.planes + 1) * sizeof(struct phasor[TABLE_STAGE][TABLE_TILE]);
-    const uint64_t lookup_blocks = divide_up(obs->stations, LOOKUP_STATIONS) *
-                                   divide_up(obs->times * obs->sources, LOOKUP_SIGHTS);
+        (job->table.planes + 1) * sizeof(struct phasor[TABLE_STAGE][TABLE_TILE]) +
+        TABLE_BLOCK * (sizeof(struct element) + sizeof(struct plane_weights));
+    const uint64_t lookup_blocks =
+        divide_up(obs->stations, LOOKUP_STATIONS) *
+        divide_up(divide_up(obs->times, LOOKUP_TIMES) * obs->sources, LOOKUP_LANES);
     char tabulate[32];
     snprintf(tabulate, sizeof tabulate, "tabulate_%u", job->table.planes);
     PERFLAB_TRY(launch_after_angles(
@@ -126,26 +129,43 @@ static struct work pass_work(uint64_t elements, uint32_t pairs)
                          2 * phasors + special};
 }
 
-/* Two units work at once, and the busier counts. */
-static void declare_tuned_work(perflab_case *c, const struct problem *p)
+static struct work summing_work(const struct problem *p)
 {
     const struct observation *obs = &p->host.obs;
-    double flops = 0, sfu_ops = 0;
+    struct work all = {0};
     for (uint64_t n = 0; n < obs->stations; n++) {
         const struct work pass = pass_work(obs->first[n + 1] - obs->first[n], p->bands.pairs);
         const double passes = (double)(p->risen[n] * pass_count(obs->channels, p->bands.pairs));
-        flops += passes * pass.flops;
-        sfu_ops += passes * pass.sfu_ops;
+        all.flops += passes * pass.flops;
+        all.sfu_ops += passes * pass.sfu_ops;
     }
-    const bool sfu_binds = sfu_ops * FLOPS_PER_SFU_OP > flops;
+    return all;
+}
+
+/* Two units work at once, and the busier counts. */
+static void declare_summing(perflab_case *c, struct work work)
+{
+    const bool sfu_binds = work.sfu_ops * FLOPS_PER_SFU_OP > work.flops;
     c->unit = sfu_binds ? "sfu" : "f32";
-    c->executed_ops = sfu_binds ? sfu_ops : flops;
-    perflab_also_executes(c, sfu_binds ? "f32" : "sfu", sfu_binds ? flops : sfu_ops);
+    c->executed_ops = sfu_binds ? work.sfu_ops : work.flops;
+    perflab_also_executes(c, sfu_binds ? "f32" : "sfu", sfu_binds ? work.flops : work.sfu_ops);
+}
+
+/* The sums are taken to run at their roof, so that a table wins only by a clear margin. */
+static bool is_table_faster(const struct problem *p, struct work summing, int multiprocessors)
+{
+    struct table table;
+    const double flops = fmax(summing.flops, summing.sfu_ops * FLOPS_PER_SFU_OP);
+    return !plan_table(p, &table) &&
+           table_cycles(p, &table, multiprocessors) < flops / FLOPS_A_CYCLE / multiprocessors;
 }
 
 perflab_status tuned_prepare(perflab_case *c, struct job *job)
 {
     const struct problem *p = c->problem;
+    const struct work summing = summing_work(p);
+    if (is_table_faster(p, summing, c->gpu->multiprocessors))
+        return table_prepare(c, job);
     const uint64_t groups =
         p->host.obs.first[job->obs.stations] / job->obs.stations / CHANNEL_GROUP;
     job->bands = p->bands;
@@ -157,12 +177,14 @@ perflab_status tuned_prepare(perflab_case *c, struct job *job)
     const uint64_t tiles = tile_count(job);
     job->late_tiles = (uint32_t)(tiles < tiles_to_fill ? tiles : tiles_to_fill);
     job->early_tiles = tiles - job->late_tiles;
-    declare_tuned_work(c, p);
+    declare_summing(c, summing);
     return PERFLAB_OK;
 }
 
 perflab_status tuned_run(perflab_case *c, const struct job *job)
 {
+    if (job->table.planes)
+        return table_run(c, job);
     char kernel[32];
     snprintf(kernel, sizeof kernel, "tuned_%u", job->bands.pairs);
     return launch_after_angles(c, kernel, job->obs.stations * tile_count(job), TUNED_BLOCK, job);

@@ -12,12 +12,11 @@ plugins_array_beam_la_SOURCES = \
 	plugins/array-beam/sky.h \
 	plugins/array-beam/table.h plugins/array-beam/table_plan.c plugins/array-beam/table_plan.h
 nodist_plugins_array_beam_la_SOURCES = \
-	plugins/array-beam/plain_fatbin.c plugins/array-beam/table_fatbin.c \
-	plugins/array-beam/tuned_fatbin.c
+	plugins/array-beam/plain_fatbin.c plugins/array-beam/tuned_fatbin.c
 plugins_array_beam_la_LDFLAGS = $(PLUGIN_LINK)
 EXTRA_DIST += \
 	plugins/array-beam/fast.cuh plugins/array-beam/kernels.cuh plugins/array-beam/plain.cu \
-	plugins/array-beam/table.cu plugins/array-beam/tuned.cu
+	plugins/array-beam/table.cuh plugins/array-beam/tuned.cu
 CLEANFILES += $(nodist_plugins_array_beam_la_SOURCES)
 
 dist_configs_DATA += configs/array-beam.ini

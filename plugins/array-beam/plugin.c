@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-extern const unsigned char plain_fatbin[], table_fatbin[], tuned_fatbin[];
+extern const unsigned char plain_fatbin[], tuned_fatbin[];
 
 #define PLAIN_TOLERANCE 2e-5
 #define FAST_TOLERANCE 1e-4
@@ -65,7 +65,6 @@ static const perflab_param params[] = {
 };
 
 static const perflab_module plain_module = {.image = plain_fatbin};
-static const perflab_module table_module = {.image = table_fatbin};
 static const perflab_module tuned_module = {.image = tuned_fatbin};
 
 static const perflab_variant variants[] = {
@@ -85,12 +84,12 @@ static const perflab_variant variants[] = {
      .module = &plain_module,
      .data = &(const struct method){plain_prepare, direct_run, PLAIN_TOLERANCE}},
     {.name = "gpu/tuned",
-     .help = "special-function and FMA units at once, and bands of even channels",
+     .help = "special-function and FMA units at once, and bands of even channels; or a table",
      .module = &tuned_module,
      .data = &(const struct method){tuned_prepare, tuned_run, FAST_TOLERANCE}},
     {.name = "gpu/table",
      .help = "interpolates in a table of each station's beam, for many sources",
-     .module = &table_module,
+     .module = &tuned_module,
      .data = &(const struct method){table_prepare, table_run, FAST_TOLERANCE}},
     {0},
 };

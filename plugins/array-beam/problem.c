@@ -136,13 +136,14 @@ static double larger(double a, double b)
 static void widen(struct extent *extent, struct extent other)
 {
     extent->sideways = larger(extent->sideways, other.sideways);
+    extent->square = larger(extent->square, other.square);
     extent->lowest = -larger(-extent->lowest, -other.lowest);
     extent->highest = larger(extent->highest, other.highest);
 }
 
 static struct extent extent_of(double x, double y, double z)
 {
-    return (struct extent){larger(fabs(x), fabs(y)), z, z};
+    return (struct extent){larger(fabs(x), fabs(y)), z, z, x * x + y * y};
 }
 
 /* A gain does not depend on the origin of its station, so offsets are taken from the centroid

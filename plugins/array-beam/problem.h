@@ -11,6 +11,7 @@
 struct extent {
     double sideways; /* the largest size of an x or a y */
     double lowest, highest;
+    double square; /* the largest x^2 + y^2 */
 };
 
 struct problem {

@@ -160,6 +160,13 @@ BEAM_INLINE uint64_t pass_count(uint64_t channels, uint32_t pairs)
     return pairs ? (channels + 2 * pairs - 1) / (2 * pairs) : channels;
 }
 
+/* Tiles are counted from the table's middle. */
+BEAM_INLINE int is_tile_used(const struct table *table, uint32_t row, uint32_t column)
+{
+    return (float)(TABLE_TILE * TABLE_TILE * (row * row + column * column)) <=
+           table->radius * table->radius;
+}
+
 /* A sight is a time and a source: time * sources + source. */
 BEAM_INLINE float *gain_at(const struct job *job, uint64_t sight, uint64_t channel,
                            uint64_t station)

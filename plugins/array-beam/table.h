@@ -18,10 +18,13 @@ enum {
     TABLE_STAGE = 16, /* elements in shared memory */
     TABLE_RUN = 1024, /* elements in one f32 sum, which would drift if it had many more */
 
-    /* A block looks up a warp of sights for each of a few stations. */
-    LOOKUP_SIGHTS = 32,
+    /* A block has a warp for each of a few stations, and each thread looks up a few times. */
+    PATCH_EDGE = TABLE_TAPS + 1,
+    LOOKUP_TIMES = 4,
+    LOOKUP_LANES = 32,
+    LOOKUP_SIGHTS = LOOKUP_TIMES * LOOKUP_LANES,
     LOOKUP_STATIONS = 8,
-    LOOKUP_BLOCK = LOOKUP_SIGHTS * LOOKUP_STATIONS
+    LOOKUP_BLOCK = LOOKUP_LANES * LOOKUP_STATIONS
 };
 
 struct __attribute__((aligned(8))) phasor {
@@ -42,6 +45,7 @@ struct table {
     uint32_t levels;
     uint32_t planes;
     float step, level_step, lowest;
+    float radius;               /* in steps: no node further from the middle is read */
     float heights[MOST_PLANES]; /* of the planes, in metres */
 };
 

@@ -5,10 +5,17 @@
 #define LEAST_EXTENT 1e-6 /* so that no step or height is 0 */
 #define MOST_BYTES 0x1p31
 
+/* Of one multiprocessor, fitted to an H100. */
+#define FILLING_FLOPS_A_CYCLE 160.0
+#define PLANE_CYCLES 30.0 /* for an element, in a block that runs alone */
+#define PATCH_CYCLES 36.0
+#define SOURCE_CYCLES 55.0 /* more, where no two threads of a warp have the same source */
+#define LAUNCH_CYCLES 20e3
+
 enum {
     MOST_ELEMENTS = TABLE_RUN * TABLE_RUN, /* in a station, since its runs are summed in f32 too */
-    /* Two parts of each tap, then of each row of taps. */
-    LOOKUP_FLOPS = 4 * LEVEL_TAPS * TABLE_TAPS * (TABLE_TAPS + 1)
+    /* Two parts of each node of a patch, then of each line of nodes, then of each row. */
+    LOOKUP_FLOPS = 4 * PATCH_EDGE * (LEVEL_TAPS * (PATCH_EDGE + 1) + 1)
 };
 
 static double largest_station(const struct problem *p)
@@ -49,6 +56,7 @@ const char *plan_table(const struct problem *p, struct table *table)
                             .step = (float)(reach / (half - margin)),
                             .level_step = (float)(range / gaps),
                             .lowest = (float)waves->lowest};
+    table->radius = (float)(sqrt(waves->square) / table->step + PATCH_EDGE / M_SQRT2);
     for (uint32_t n = 0; n < planes; n++)
         table->heights[n] = (float)(height * cos(TURN / 2 * (n + 0.5) / planes));
     return table_bytes(p, table) > MOST_BYTES ? "the tables would take more than 2 GiB" : NULL;
@@ -67,7 +75,11 @@ double table_bytes(const struct problem *p, const struct table *table)
 static double filling_flops(const struct problem *p, const struct table *table)
 {
     const struct observation *obs = &p->host.obs;
-    const double sums = (double)obs->first[obs->stations];
+    const uint32_t across = table->half / TABLE_TILE;
+    double used = 0;
+    for (uint32_t tile = 0; tile < across * across; tile++)
+        used += is_tile_used(table, tile / across, tile % across);
+    const double sums = (double)obs->first[obs->stations] * used / across / across;
     const double lifts = 2.0 * (double)obs->stations * table->levels;
     return 2 * nodes_of(table) * table->planes * (sums + lifts);
 }
@@ -78,4 +90,28 @@ double table_flops(const struct problem *p, const struct table *table)
     for (uint64_t n = 0; n < p->host.obs.stations; n++)
         risen += (double)p->risen[n];
     return filling_flops(p, table) + risen * (double)p->host.obs.channels * LOOKUP_FLOPS;
+}
+
+/* That a thread needs at most for its times. The sky turns a wave by as much as the Earth. */
+static double patches_of_thread(const struct problem *p, const struct table *table)
+{
+    const struct observation *obs = &p->host.obs;
+    double days = 0;
+    for (uint64_t t = 1; t < obs->times; t++)
+        days = t % LOOKUP_TIMES ? fmax(days, fabs(obs->dates[t] - obs->dates[t - 1])) : days;
+    const double steps = TURN * days * table->radius;
+    return ceil(fmin((double)obs->times, LOOKUP_TIMES) / (1 + floor(0.5 / fmax(steps, 0.1))));
+}
+
+double table_cycles(const struct problem *p, const struct table *table, int multiprocessors)
+{
+    const struct observation *obs = &p->host.obs;
+    const double spans = ceil((double)obs->times / LOOKUP_TIMES);
+    const double stations = LOOKUP_STATIONS * ceil((double)obs->stations / LOOKUP_STATIONS);
+    const double patches = stations * (double)obs->sources * spans * (double)obs->channels *
+                           patches_of_thread(p, table);
+    const double filling = filling_flops(p, table) / FILLING_FLOPS_A_CYCLE;
+    return fmax(filling / multiprocessors, largest_station(p) * table->planes * PLANE_CYCLES) +
+           patches * (PATCH_CYCLES + SOURCE_CYCLES / spans / spans) / multiprocessors +
+           LAUNCH_CYCLES;
 }

@@ -9,5 +9,7 @@ const char *plan_table(const struct problem *p, struct table *table);
 
 double table_bytes(const struct problem *p, const struct table *table);
 double table_flops(const struct problem *p, const struct table *table);
+/* An estimate of a call's time. */
+double table_cycles(const struct problem *p, const struct table *table, int multiprocessors);
 
 #endif

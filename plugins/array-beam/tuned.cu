@@ -1,6 +1,8 @@
 /* gpu/tuned. A block takes one station and a tile of sights, lists those above the horizon, and
- * sums over the elements once for each channel or band of channels. */
+ * sums over the elements once for each channel or band of channels. With many sources the host
+ * launches the table's kernels instead. */
 #include "fast.cuh"
+#include "table.cuh"
 
 constexpr unsigned STAGE_GROUPS = 64; /* between two carries */
 

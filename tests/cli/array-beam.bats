@@ -30,7 +30,7 @@ hard_tables() {
 use_emulated_table() {
     grep -q 'define HAVE_CUDA' "$PERFLAB_BUILD/config.h" || skip "perflab was built without CUDA"
     use_emulated_gpu
-    export STAND_IN_SOURCE="#include \"$SOURCE/plugins/array-beam/table.cu\""
+    export STAND_IN_SOURCE="#include \"$SOURCE/plugins/array-beam/table.cuh\""
 }
 
 # experiment VARIANTS LINE...: a section that samples as little as it can.
@@ -232,6 +232,14 @@ refused() {
     need_gpu
     measure < <(experiment gpu/table "$(hard_tables)")
     all_ok 7
+}
+
+@test "array-beam: gpu/tuned takes the table for many sources, unless the stations are small [gpu]" {
+    need_gpu
+    measure < <(experiment gpu/tuned "channels = 1" "sources, elements = (150, 500), (10000, 500), (10000, 8)")
+    all_ok 3
+    same "$(records 'map(.kernels | any(.name == "look_up"))')" '[false,true,false]'
+    same "$(records 'map(select(.suspect)) | length')" 0
 }
 
 @test "array-beam: more than 2^31 outputs [gpu]" {
