@@ -9,10 +9,34 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    LONGEST_SOURCE = 1 << 20
+};
+
 static bool runs_code(const struct request *request)
 {
     return request->one.variant && *request->one.variant && request->kind != REQUEST_DROP &&
            request->kind != REQUEST_DECLARE;
+}
+
+static bool mentions_triton(const struct variant_spec *variant)
+{
+    bool is_found = false;
+    for (size_t i = 0; !is_found && i < variant->sources.count; i++) {
+        char *text = read_file(variant->sources.items[i], LONGEST_SOURCE, NULL);
+        is_found = text && strstr(text, "import triton");
+        free(text);
+    }
+    return is_found;
+}
+
+/* PyTorch takes two seconds to import _dynamo, with which it works out shapes. */
+static const char *modules_of(const struct variant_spec *variant)
+{
+    if (variant->model)
+        return "torch torch._dynamo";
+    return text_equal(variant->arrays, "torch") && mentions_triton(variant) ? "torch triton"
+                                                                            : variant->arrays;
 }
 
 struct hosting hosting_for(const struct plugin_info *plugin, const struct request *request)
@@ -23,10 +47,9 @@ struct hosting hosting_for(const struct plugin_info *plugin, const struct reques
     const struct variant_spec *variant = variant_spec(spec, request->one.variant);
     if (is_python(variant)) {
         const bool measures = request->kind != REQUEST_COMPILE;
-        /* PyTorch takes two seconds to import the second, with which it works out shapes. */
-        const char *modules = variant->model ? "torch torch._dynamo" : variant->arrays;
         return (struct hosting){variant, measures ? variant : NULL,
-                                measures || request->one.compiles_ahead ? modules : NULL};
+                                measures || request->one.compiles_ahead ? modules_of(variant)
+                                                                        : NULL};
     }
     return (struct hosting){.code = is_python(spec->reference)   ? spec->reference
                                     : is_python(spec->host_code) ? spec->host_code

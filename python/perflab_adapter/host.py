@@ -108,6 +108,10 @@ def serve(modules: list[str], arguments: list[str]) -> None:
     for module in modules:
         with contextlib.suppress(Exception):
             importlib.import_module(module)
+    if "triton" in modules:
+        # Before its first kernel, Triton hashes its whole compiler.
+        with contextlib.suppress(Exception):
+            importlib.import_module("triton.runtime.cache").triton_key()
     # A forked worker is as costly to replace: it would import and compile the rest again.
     seconds = ctypes.c_double(time.monotonic() - start)
     arguments = arguments or fork_server.await_request()
