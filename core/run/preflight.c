@@ -46,7 +46,8 @@ static void compile(struct worker_pool *pool, const struct host *host, const str
               request);
 }
 
-bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host)
+bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host,
+               struct worker *on_gpu)
 {
     struct findings findings = {.host = host};
     struct worker_pool pool = {host->cpu.cores, take_reply, .context = &findings};
@@ -70,6 +71,8 @@ bool preflight(const struct plan *plan, const bool *is_chosen, struct host *host
         }
         free(name);
     }
+    if (on_gpu)
+        host_measure_ceiling(host, 0, on_gpu);
     pool_finish(&pool);
     pool_finish(&in_driver);
     map_free(&seen);

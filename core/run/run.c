@@ -20,6 +20,7 @@ struct schedule {
     bool *is_ours;
     size_t *first_slot; /* for each case, where its rounds begin in `stored` */
     bool *stored;
+    bool has_tried_gpu_ceilings;
     bool has_retries; /* among the stored records, which are then dropped */
 };
 
@@ -123,7 +124,7 @@ static enum exit_status open_run(struct schedule *schedule)
     const struct run_options *options = schedule->options;
     size_t slots = 0;
     size_t our_slots = 0;
-    const struct plugin_info *first_on_gpu = NULL;
+    const struct plan_case *first_on_gpu = NULL;
     schedule->is_ours = run_share(plan, options);
     schedule->first_slot = allocate_zeroed(plan->case_count, sizeof *schedule->first_slot);
     for (size_t i = 0; i < plan->case_count; i++) {
@@ -131,16 +132,23 @@ static enum exit_status open_run(struct schedule *schedule)
         slots += (size_t)rounds_of(&plan->cases[i]);
         our_slots += schedule->is_ours[i] ? (size_t)rounds_of(&plan->cases[i]) : 0;
         if (!first_on_gpu && schedule->is_ours[i] && plan->cases[i].variant->gpu)
-            first_on_gpu = plan->cases[i].experiment->plugin;
+            first_on_gpu = &plan->cases[i];
     }
     const bool wants_gpu = first_on_gpu || options->device.gpu_only;
     run->records = allocate_zeroed(plan->case_count, sizeof *run->records);
     schedule->stored = allocate_zeroed(slots, sizeof *schedule->stored);
     run->host = options->earlier ? reuse_host(options->earlier, plan) : NULL;
-    if (!run->host && !(run->host = host_describe_in(&run->worker, first_on_gpu, options->device,
-                                                     wants_gpu ? plan_backends(plan) : 0)))
+    if (!run->host && !(run->host = host_describe_in(
+                            &run->worker, first_on_gpu ? first_on_gpu->experiment->plugin : NULL,
+                            options->device, wants_gpu ? plan_backends(plan) : 0)))
         return EXIT_BAD_INPUT;
-    if (!preflight(plan, schedule->is_ours, run->host) || interrupted())
+    /* A resumed run may have no GPU case left. */
+    schedule->has_tried_gpu_ceilings = run->worker.pid && first_on_gpu &&
+                                       can_run(run, first_on_gpu) && !options->without_ceilings &&
+                                       !options->resume;
+    if (!preflight(plan, schedule->is_ours, run->host,
+                   schedule->has_tried_gpu_ceilings ? &run->worker : NULL) ||
+        interrupted())
         return EXIT_BAD_INPUT;
     note_files(run->host, plan);
     host_note_version(run->host, options->tag, options->commit);
@@ -186,6 +194,7 @@ static size_t measure_ceilings(struct schedule *schedule)
         ahead += pending_rounds(schedule, i);
         in_use[host_threads(run->host, &run->plan->cases[i])] = true;
     }
+    in_use[0] &= !schedule->has_tried_gpu_ceilings;
     progress_start(&run->progress, ahead);
     for (int threads = 0; !schedule->options->without_ceilings && (size_t)threads <= limit;
          threads++) {
