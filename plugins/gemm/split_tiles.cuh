@@ -391,7 +391,7 @@ extern "C" __global__ void __launch_bounds__(SPLIT_THREADS, 1) split_multiply(sp
 #pragma unroll 8
     for (unsigned i = threadIdx.x; B_AHEAD && i < p.ahead_blocks; i += SPLIT_THREADS)
         refusals |= p.refusals[i];
-    const bool is_refused = __syncthreads_or(refusals);
+    const bool is_refused = any_of_block(refusals);
 
     if (__shfl_sync(~0U, threadIdx.x / WARPGROUP, 0) == 2) {
         shrink_registers<FETCHING_REGISTERS>();
