@@ -59,6 +59,32 @@ bare_machine() {
     contains "$output" "apt-get install libjansson-dev"
 }
 
+@test "a package that apt does not have, or cannot download, holds up no other" {
+    bare_machine 0 inih openblas clblast fftw3f
+    stand_in apt-get "case \" \$* \" in
+        *' libclblast-dev '*) exit 100 ;;
+        *' --simulate '*) ;;
+        *\" \$UNREACHABLE \"*) exit 100 ;;
+        *) echo \"\$*\" >>'$PWD/apt.log' ;;
+    esac"
+    UNREACHABLE=none run -1 "$SOURCE/packaging/install-packages" build optional
+    contains "$(<apt.log)" "recommends libinih-dev"
+    contains "$(<apt.log)" "recommends libopenblas-dev libfftw3-dev"
+    same "${lines[-1]}" "    sudo apt-get install libclblast-dev"
+    rm apt.log
+    UNREACHABLE=libfftw3-dev run -1 "$SOURCE/packaging/install-packages" build optional
+    contains "$(<apt.log)" "recommends libinih-dev"
+    contains "${lines[-1]}" libfftw3-dev
+}
+
+@test "on arm64, a package for x86-64 is not missing" {
+    bare_machine 0 libxsmm
+    stand_in uname 'echo x86_64'
+    contains "$("$SOURCE/packaging/install-packages" --missing optional)" libxsmm-dev
+    stand_in uname 'echo aarch64'
+    [[ $("$SOURCE/packaging/install-packages" --missing optional) != *libxsmm* ]]
+}
+
 @test "bootstrap goes on without optional packages, and hands over arguments and exit status" {
     bare_machine 1000 openblas
     stand_in make 'echo noise'
