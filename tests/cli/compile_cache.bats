@@ -409,7 +409,7 @@ END
     script meet 'case "$*" in *" -c "*)' 'touch "started-$1"' \
         'for _ in $(seq 600); do [ -e started-a ] && [ -e started-b ] && break; sleep 0.1; done' \
         '[ -e started-a ] && [ -e started-b ] || exit 1 ;; esac' 'shift' 'exec cc "$@"'
-    script counting 'case "$*" in *" -c "*) case "$*" in *" -w "*) ;; *) echo >>count ;; esac ;; esac' 'exec cc "$@"'
+    script counting 'case "$*" in *" -fopenmp "*" -c "*) case "$*" in *" -w "*) ;; *) echo >>count ;; esac ;; esac' 'exec cc "$@"'
     doubling >both.ini <<END
 compiler = ./counting
 $(for name in a b; do printf '%s\n' "[variant cpu/$name]" 'file = a.c' 'call = f(n, x, y)' "compiler = ./meet $name"; done)

@@ -23,11 +23,6 @@ static unsigned classify(const char *message)
                  {"; /", CAUSE_SEVERAL_PLACES},
                  {"Unresolved extern", CAUSE_NEEDS_RELOCATABLE_CODE},
                  {"separate compilation", CAUSE_NEEDS_RELOCATABLE_CODE},
-                 {"undefined reference", CAUSE_UNDEFINED_SYMBOL},
-                 {"omp_", CAUSE_OPENMP_SYMBOL},
-                 {"GOMP_", CAUSE_OPENMP_SYMBOL},
-                 {"__kmpc", CAUSE_OPENMP_SYMBOL},
-                 {"cannot find", CAUSE_MISSING_LIBRARY},
                  {"/include/", CAUSE_SYSTEM_HEADER}};
     unsigned causes = 0;
     for (size_t i = 0; i < COUNT_OF(signs); i++)

@@ -17,10 +17,7 @@ enum build_cause {
     CAUSE_STATIC_ASSERTION = 2,
     CAUSE_SEVERAL_PLACES = 4, /* the message names more than one place in the sources */
     CAUSE_NEEDS_RELOCATABLE_CODE = 8,
-    CAUSE_UNDEFINED_SYMBOL = 16,
-    CAUSE_OPENMP_SYMBOL = 32,
-    CAUSE_MISSING_LIBRARY = 64,
-    CAUSE_SYSTEM_HEADER = 128 /* an error lies in one */
+    CAUSE_SYSTEM_HEADER = 16 /* an error lies in one */
 };
 
 /* Where the standard headers go that statements get, in the order in which that is tried. */

@@ -5,16 +5,20 @@
 #include "util/paths.h"
 #include "util/scan.h"
 #include "util/strbuf.h"
-#include "worker/compile/dependencies.h"
+#include "worker/compile/accepted_flags.h"
 #include "worker/device/cuda/nvrtc_facts.h"
 #include "worker/device/cuda/toolkit.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#if defined __x86_64__
+#define NATIVE "-march=native"
+#else
+#define NATIVE "-mcpu=native"
+#endif
 /* With a section each, a `main` and all that only it needs are left out of the library. */
-#define PLUMBING "-fPIC -ffunction-sections -fdata-sections"
+#define SECTIONS "-ffunction-sections -fdata-sections"
 
 enum {
     MOST_BLANKS = 16 /* in the name of a folder that has no quotes */
@@ -116,7 +120,7 @@ struct strings own_flags(struct build_context *context)
     return flags;
 }
 
-static bool is_linkers(const char *flag)
+bool is_linkers(const char *flag)
 {
     return (starts_with(flag, "-l") && !text_equal(flag, "-lineinfo")) || starts_with(flag, "-L") ||
            starts_with(flag, "-Wl,");
@@ -135,8 +139,7 @@ const char *program_on_path(struct build_context *context, const char *program)
     return path ? arena_adopt(&context->arena, path) : NULL;
 }
 
-/* The path of one of the CUDA toolkit's files, from its libraries' folder; NULL if it is absent. */
-static const char *in_toolkit(struct build_context *context, const char *file)
+const char *in_toolkit(struct build_context *context, const char *file)
 {
     struct strings folders = toolkit_library_folders();
     const char *found = NULL;
@@ -190,6 +193,24 @@ static void add_nvcc_defaults(struct build_context *context, struct strings *wor
         strings_add(words, "-rdc=true");
 }
 
+/* Those that the code can do without are left out if the compiler refuses them. The last makes
+ * calls within the library as direct as they are in a program. */
+static void add_host_defaults(struct build_context *context, enum language language,
+                              struct strings *words)
+{
+    struct strings optional =
+        strings_split(accepted_flags(context, language,
+                                     language == LANGUAGE_FORTRAN
+                                         ? NATIVE " " SECTIONS " -fno-semantic-interposition"
+                                         : NATIVE " " SECTIONS " -fvisibility=hidden"),
+                      " ");
+    const bool is_native = strings_find(&optional, NATIVE) >= 0;
+    add_words(words, is_native ? "-O3 " NATIVE " -fopenmp -fPIC" : "-O3 -fopenmp -fPIC");
+    for (size_t i = is_native; i < optional.count; i++)
+        strings_add(words, optional.items[i]);
+    strings_free(&optional);
+}
+
 struct strings compiler_words(struct build_context *context, enum language language)
 {
     return compiler_words_after(context, language, NULL);
@@ -206,7 +227,7 @@ void add_line_tables(struct build_context *context, enum language language, stru
     for (size_t i = 0; i < flags->count; i++)
         if (starts_with(flags->items[i], "-g"))
             return;
-    strings_add(words, "-g1");
+    add_words(words, accepted_flags(context, language, "-g1"));
 }
 
 struct strings compiler_words_after(struct build_context *context, enum language language,
@@ -219,14 +240,7 @@ struct strings compiler_words_after(struct build_context *context, enum language
     if (language == LANGUAGE_CUDA) {
         add_nvcc_defaults(context, &words);
     } else {
-#if defined __x86_64__
-        add_words(&words, "-O3 -march=native -fopenmp " PLUMBING);
-#else
-        add_words(&words, "-O3 -mcpu=native -fopenmp " PLUMBING);
-#endif
-        /* Calls within the library are then as direct as they are in a program. */
-        strings_add(&words, language == LANGUAGE_FORTRAN ? "-fno-semantic-interposition"
-                                                         : "-fvisibility=hidden");
+        add_host_defaults(context, language, &words);
         if (variant->is_gpu && in_toolkit(context, "../include"))
             add_joined(&words, "-I", in_toolkit(context, "../include"));
     }
@@ -307,129 +321,4 @@ bool keeps_macros(struct build_context *context)
             return refuse_redefinition(context, name);
     }
     return true;
-}
-
-static void tell_linker(struct strings *words, const char *option, const char *value)
-{
-    strings_add(words, "-Xlinker");
-    add_joined(words, option, value);
-}
-
-/* What the linker finds in a folder, the loader must find there too. */
-static void add_library_folder(struct strings *words, const char *folder)
-{
-    add_joined(words, "-L", folder);
-    tell_linker(words, "-rpath=", folder);
-}
-
-static void add_library(struct build_context *context, struct strings *words, const char *library)
-{
-    if (starts_with(library, "-L")) {
-        add_library_folder(words, build_path(context, library + 2));
-    } else if (is_library_path(library)) {
-        char *path = (char *)build_path(context, library);
-        /* nvcc takes libm.so.6 for a source of an unknown kind. */
-        tell_linker(words, "", path);
-        *strrchr(path, '/') = '\0';
-        add_library_folder(words, *path ? path : "/");
-    } else {
-        add_joined(words, *library == '-' ? "" : "-l", library);
-    }
-}
-
-/* An INI variant with libraries looks for symbols among its own first, so an allocator in
- * LD_PRELOAD must be one of them. */
-static void add_preloaded_allocator(struct build_context *context, struct strings *words)
-{
-    Dl_info allocator;
-    if (links_libraries(context->variant) && getenv("LD_PRELOAD") &&
-        dladdr(dlsym(RTLD_DEFAULT, "malloc"), &allocator) &&
-        !strstr(allocator.dli_fname, "/libc.so") && !strstr(allocator.dli_fname, "/libasan.so")) {
-        add_words(words, "-Xlinker --push-state -Xlinker --no-as-needed");
-        add_library(context, words, allocator.dli_fname);
-        add_words(words, "-Xlinker --pop-state");
-    }
-}
-
-static void add_libraries(struct build_context *context, struct strings *words)
-{
-    const struct variant_spec *variant = context->variant;
-    struct strings flags = own_flags(context);
-    struct strings folders = strings_split(getenv("LIBRARY_PATH"), ":");
-    add_preloaded_allocator(context, words);
-    for (size_t i = 0; i < flags.count; i++)
-        if (is_linkers(flags.items[i]))
-            add_library(context, words, flags.items[i]);
-    for (size_t i = 0; i < variant->libraries.count; i++)
-        add_library(context, words, variant->libraries.items[i]);
-    for (size_t i = 0; i < folders.count; i++)
-        tell_linker(words, "-rpath=", folders.items[i]);
-    if ((variant->is_gpu || uses_language(variant, LANGUAGE_CUDA)) &&
-        in_toolkit(context, "libcudart.so")) {
-        add_library_folder(words, in_toolkit(context, "."));
-        strings_add(words, "-lcudart");
-        /* For libraries = cuda. The loader must find the driver itself, and not its stub. */
-        if (in_toolkit(context, "stubs"))
-            add_joined(words, "-L", in_toolkit(context, "stubs"));
-    }
-    add_words(words, uses_language(variant, LANGUAGE_FORTRAN) ? "-lgfortran" : "");
-    add_words(words, uses_language(variant, LANGUAGE_CPP) ? "-lstdc++" : "");
-    add_words(words, "-lm -lpthread");
-    strings_free(&folders);
-    strings_free(&flags);
-}
-
-struct strings linker_words(struct build_context *context, bool with_openmp)
-{
-    const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
-    struct strings usual =
-        compiler_words(context, by_nvcc ? LANGUAGE_CUDA : context->variant->language);
-    struct strings words = {0};
-    for (size_t i = 0; i < usual.count; i++)
-        if (with_openmp || !text_equal(usual.items[i], "-fopenmp"))
-            strings_add(&words, usual.items[i]);
-    strings_free(&usual);
-    return words;
-}
-
-static bool link_as(struct build_context *context, const char *library, const char *exports,
-                    bool with_openmp)
-{
-    const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
-    struct strings words = linker_words(context, with_openmp);
-    add_words(&words, by_nvcc ? "--cudart shared -shared -o" : "-shared -o");
-    strings_add(&words, library);
-    for (size_t i = 0; i < context->objects.count; i++)
-        strings_add(&words, context->objects.items[i]);
-    tell_linker(&words, "--version-script=", exports);
-    add_words(&words, "-Xlinker --gc-sections -Xlinker --no-undefined -Xlinker --disable-new-dtags "
-                      "-Xlinker --trace -Xlinker --trace");
-    add_libraries(context, &words);
-    const char *output = build_run(context, &words, context->variant->folder, "does not link");
-    if (output)
-        note_linked_files(context, output);
-    return output;
-}
-
-const char *link_objects(struct build_context *context)
-{
-    const char *library = build_new_name(context, ".so");
-    const char *exports = build_write(context, ".map", "{ global: perflab_*; local: *; };\n");
-    /* Code that makes no use of OpenMP should not need its runtime, which clang may lack. */
-    if (exports && link_as(context, library, exports, false))
-        return library;
-    if (exports && (context->causes & CAUSE_UNDEFINED_SYMBOL)) {
-        const char *complaint = arena_copy(&context->arena, context->message);
-        const bool needs_openmp = context->causes & CAUSE_OPENMP_SYMBOL;
-        build_clear_error(context);
-        if (link_as(context, library, exports, true))
-            return library;
-        if ((context->causes & CAUSE_MISSING_LIBRARY) && !needs_openmp)
-            build_fail(context, COMPILE_FAILED, "%s", complaint);
-    }
-    if (context->causes & CAUSE_UNDEFINED_SYMBOL)
-        build_fail(context, COMPILE_FAILED,
-                   "%s; add its source to file, or its library to libraries, as in libraries = %s",
-                   context->message, context->variant->is_gpu ? "cublas" : "openblas");
-    return NULL;
 }

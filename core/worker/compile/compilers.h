@@ -1,4 +1,4 @@
-/* The command lines of compilers and of the linker. */
+/* The command lines of compilers. */
 #ifndef PERFLAB_WORKER_COMPILE_COMPILERS_H
 #define PERFLAB_WORKER_COMPILE_COMPILERS_H
 
@@ -11,6 +11,10 @@ bool names_architecture(const struct variant_spec *variant);
  * ask for rules for make. */
 struct strings own_flags(struct build_context *context);
 
+bool is_linkers(const char *flag);
+
+/* The path of one of the CUDA toolkit's files, from its libraries' folder; NULL if it is absent. */
+const char *in_toolkit(struct build_context *context, const char *file);
 /* NULL if it is not there. */
 const char *program_on_path(struct build_context *context, const char *program);
 /* The program alone; and with the default flags and the variant's. */
@@ -34,10 +38,5 @@ void add_words(struct strings *to, const char *words);
  */
 bool keeps_macros(struct build_context *context);
 bool refuse_redefinition(struct build_context *context, const char *macro);
-
-/* The program that links, with its flags but no libraries. */
-struct strings linker_words(struct build_context *context, bool with_openmp);
-/* Gives the path of a shared library of the objects, which exports only perflab_*. */
-const char *link_objects(struct build_context *context);
 
 #endif

@@ -5,6 +5,7 @@
 #include "worker/compile/compilers.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 enum encoding {
     ENCODING_BOOLEAN = 2,
@@ -105,7 +106,8 @@ const struct debug_entry *debug_next_child(const struct debug_info *info,
 
 static enum perflab_type_class class_of_base_type(const struct debug_entry *type)
 {
-    if (text_equal(type->name, "char") || (type->name && starts_with(type->name, "integer")))
+    if (text_equal(type->name, "char") ||
+        (type->name && strncasecmp(type->name, "integer", 7) == 0))
         return PERFLAB_CLASS_INTEGER;
     switch (type->encoding) {
     case ENCODING_BOOLEAN:

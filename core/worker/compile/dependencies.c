@@ -83,7 +83,8 @@ void note_linked_files(struct build_context *context, const char *trace)
 {
     struct strings lines = strings_split(trace, "\n");
     for (size_t i = 0; i < lines.count; i++) {
-        const char *line = lines.items[i];
+        /* mold puts a word before each. */
+        const char *line = lines.items[i] + (starts_with(lines.items[i], "trace: ") ? 7 : 0);
         if (!is_shared_library(build_path(context, line)))
             build_note_read(context, line);
         for (const char *at = line + 1; (at = strpbrk(at, "()")); at++) {

@@ -5,6 +5,7 @@
 #include "util/files.h"
 #include "util/scan.h"
 #include "worker/compile/compilers.h"
+#include "worker/compile/linker.h"
 #include "worker/compile/object_cache.h"
 
 #include <stdlib.h>

@@ -1,68 +1,13 @@
-/* A second compilation of Fortran sources gives their signatures. The glue is Fortran too, so that
- * the compiler makes the descriptors of arrays. */
+/* The glue for Fortran is Fortran too, so that the compiler makes the descriptors of arrays. */
 #include "worker/compile/glue.h"
 
 #include "util/memory.h"
 #include "worker/compile/compilers.h"
-#include "worker/compile/debug_info.h"
+#include "worker/compile/fortran_procedures.h"
 #include "worker/compile/fortran_sources.h"
 
 #include <stdlib.h>
 #include <strings.h>
-
-static struct perflab_declared declared_of(const struct debug_info *info,
-                                           const struct debug_entry *parameter)
-{
-    const struct debug_entry *type = debug_type(info, parameter, NULL);
-    if (!debug_is(type, "array_type")) {
-        struct perflab_declared declared = debug_declared(type);
-        if (declared.passing == PERFLAB_PASS_VALUE && parameter->is_dereferenced)
-            declared.passing = PERFLAB_PASS_REFERENCE;
-        return declared;
-    }
-    struct perflab_declared declared = debug_declared(debug_type(info, type, NULL));
-    for (const struct debug_entry *child = NULL; (child = debug_next_child(info, type, child));)
-        declared.rank += debug_is(child, "subrange_type");
-    if (declared.passing != PERFLAB_PASS_VALUE || type->is_allocatable || declared.rank > MAX_RANK)
-        declared.passing = PERFLAB_PASS_OTHER;
-    else
-        declared.passing = type->has_descriptor ? PERFLAB_PASS_SHAPED : PERFLAB_PASS_ARRAY;
-    return declared;
-}
-
-struct procedure {
-    const char *full_name; /* MODULE::NAME, or NAME */
-    const char *module;    /* or NULL */
-    const struct debug_entry *entry;
-    struct debug_info info;
-};
-
-struct procedures {
-    struct procedure *items;
-    size_t count;
-};
-
-static bool list_procedures(struct build_context *context, const char *source,
-                            struct procedures *all)
-{
-    const char *object = build_new_name(context, ".o");
-    struct debug_info info;
-    if (!fortran_run(context, source, "-c -O0 " PROBE_FLAGS, object) ||
-        !debug_info_read(context, object, &info))
-        return false;
-    const char *module = NULL;
-    for (const struct debug_entry *entry = info.entries; entry < info.entries + info.count;
-         entry++) {
-        if (entry->depth == 1)
-            module = debug_is(entry, "module") ? entry->name : NULL;
-        if (debug_is(entry, "subprogram") && entry->name && entry->depth == (module ? 2 : 1) &&
-            !entry->is_main && !entry->is_artificial && !entry->is_declaration)
-            *APPEND(all->items, all->count) = (struct procedure){
-                module ? arena_format(&context->arena, "%s::%s", module, entry->name) : entry->name,
-                module, entry, info};
-    }
-    return true;
-}
 
 /* The module may be left out where that leaves no doubt. */
 static const struct procedure *find_procedure(struct build_context *context,
@@ -74,13 +19,15 @@ static const struct procedure *find_procedure(struct build_context *context,
     struct strings known = {0};
     size_t matches = 0;
     for (size_t i = 0; i < all->count; i++) {
-        if (strcasecmp(all->items[i].full_name, name) == 0) {
+        const struct procedure *one = &all->items[i];
+        strings_format(&known, "%s%s%s", one->module ? one->module : "", one->module ? "::" : "",
+                       one->name);
+        if (strcasecmp(known.items[i], name) == 0) {
             strings_free(&known);
-            return &all->items[i];
+            return one;
         }
-        strings_add(&known, all->items[i].full_name);
-        if (strcasecmp(all->items[i].entry->name, name) == 0 && matches++ == 0)
-            found = &all->items[i];
+        if (strcasecmp(one->name, name) == 0 && matches++ == 0)
+            found = one;
     }
     const struct entry *entry = step->step->entry;
     if (matches != 1)
@@ -92,35 +39,27 @@ static const struct procedure *find_procedure(struct build_context *context,
     return matches == 1 ? found : NULL;
 }
 
-static void read_signature(const struct procedure *procedure, const struct bound_step *step,
-                           struct perflab_signature *signature)
+static struct perflab_signature signature_for(const struct procedure *procedure,
+                                              const struct bound_step *step)
 {
-    const struct debug_info *info = &procedure->info;
-    signature->result = debug_declared(debug_type(info, procedure->entry, NULL));
-    bool is_plain = signature->result.passing != PERFLAB_PASS_OTHER;
-    for (const struct debug_entry *child = NULL;
-         (child = debug_next_child(info, procedure->entry, child));) {
-        /* The compiler's own, such as the length of a string, begin with an underscore. */
-        if (!debug_is(child, "formal_parameter") || !child->name || *child->name == '_' ||
-            signature->count == MAX_ARGUMENTS)
-            continue;
-        const struct perflab_declared declared = declared_of(info, child);
-        is_plain &= declared.passing != PERFLAB_PASS_OTHER;
-        signature->parameters[signature->count++] = declared;
-    }
-    signature->is_callable = is_plain && signature->count == step->step->argument_count;
+    struct perflab_signature signature = procedure->signature;
+    bool is_plain = signature.result.passing != PERFLAB_PASS_OTHER;
+    for (unsigned i = 0; i < signature.count; i++)
+        is_plain &= signature.parameters[i].passing != PERFLAB_PASS_OTHER;
+    signature.is_callable = is_plain && signature.count == step->step->argument_count;
+    return signature;
 }
 
-/* DWARF knows no generic name. Its procedure is taken to be one of its module's that fits. */
+/* Generic names are not listed. One is taken for a procedure of its module that fits. */
 static const struct procedure *guess_specific(const struct procedures *all,
                                               const struct bound_step *step)
 {
     for (const struct procedure *one = all->items; one < all->items + all->count; one++) {
-        struct perflab_signature signature = {0};
-        const size_t length = one->module ? strlen(one->module) + 2 : 0;
-        if (!length || strncasecmp(one->full_name, step->callee, length) != 0)
+        const size_t length = one->module ? strlen(one->module) : 0;
+        if (!length || strncasecmp(one->module, step->callee, length) != 0 ||
+            !starts_with(step->callee + length, "::"))
             continue;
-        read_signature(one, step, &signature);
+        const struct perflab_signature signature = signature_for(one, step);
         char *why = signature_mismatch(&signature, step, LANGUAGE_FORTRAN);
         const bool fits = !why;
         free(why);
@@ -167,18 +106,16 @@ static void add_declarations(struct strbuf *unit, const struct perflab_signature
     }
 }
 
-static void add_interface(struct strbuf *unit, const struct debug_entry *entry,
+static void add_interface(struct strbuf *unit, const struct procedure *procedure,
                           const struct perflab_signature *signature)
 {
     const bool gives_value = signature->result.passing == PERFLAB_PASS_VALUE;
-    const char *linked = entry->linkage_name ? entry->linkage_name : entry->name;
-    const size_t length = strlen(entry->name);
     strbuf_format(unit, "interface\n%s %s %s",
                   gives_value ? declared_spelling(LANGUAGE_FORTRAN, signature->result) : "",
-                  gives_value ? "function" : "subroutine", entry->name);
+                  gives_value ? "function" : "subroutine", procedure->name);
     add_argument_list(unit, signature);
-    if (!starts_with(linked, entry->name) || !text_equal(linked + length, "_"))
-        strbuf_format(unit, " &\n bind(C, name='%s')", linked);
+    if (procedure->binding)
+        strbuf_format(unit, " &\n bind(C, name='%s')", procedure->binding);
     strbuf_add(unit, "\n");
     add_declarations(unit, signature, false);
     strbuf_format(unit, "end %s\nend interface\n", gives_value ? "function" : "subroutine");
@@ -195,7 +132,7 @@ static void add_call(struct strbuf *unit, const struct procedure *procedure, con
     if (procedure->module)
         strbuf_format(unit, "use %s, &\n only: %s\n", procedure->module, name);
     else
-        add_interface(unit, procedure->entry, signature);
+        add_interface(unit, procedure, signature);
     strbuf_format(unit,
                   "type(c_ptr) :: perflab_a(*)\n%s :: perflab_r\n"
                   "integer(c_int64_t) :: perflab_sizes(%d, *)\n",
@@ -247,16 +184,14 @@ static bool add_step(struct strbuf *unit, struct build_context *context,
         return false;
     build_clear_error(context);
     struct perflab_signature *signature = &context->signatures[number];
-    *signature = (struct perflab_signature){0};
-    read_signature(procedure, step, signature);
+    *signature = signature_for(procedure, step);
     signature->is_callable |=
         is_hopeful && procedure->module && step->step->argument_count < signature->count;
     struct perflab_signature given = *signature;
     given.count = (unsigned)step->step->argument_count;
     if (signature->is_callable)
         add_call(unit, procedure,
-                 strchr(step->callee, ':') ? strrchr(step->callee, ':') + 1
-                                           : procedure->entry->name,
+                 strchr(step->callee, ':') ? strrchr(step->callee, ':') + 1 : procedure->name,
                  number, &given);
     return true;
 }

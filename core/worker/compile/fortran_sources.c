@@ -1,6 +1,8 @@
 #include "worker/compile/fortran_sources.h"
 
 #include "util/files.h"
+#include "util/scan.h"
+#include "util/strbuf.h"
 #include "worker/compile/compilers.h"
 #include "worker/compile/dependencies.h"
 #include "worker/device/included_files.h"
@@ -18,7 +20,9 @@ const char *fortran_run(struct build_context *context, const char *source, const
 {
     const struct definitions *macros = &context->variant->macros;
     struct strings words = compiler_words(context, LANGUAGE_FORTRAN);
-    add_line_tables(context, LANGUAGE_FORTRAN, &words);
+    /* ifx would keep to line tables, whatever follows. */
+    if (!strstr(flags, " -g "))
+        add_line_tables(context, LANGUAGE_FORTRAN, &words);
     add_words(&words, macros->count ? "-cpp" : "");
     for (size_t i = 0; i < macros->count; i++)
         strings_format(&words, "-D%s=%s", macros->items[i].name, context->bound->macro_values[i]);
@@ -36,22 +40,59 @@ static bool make_modules(struct build_context *context, struct source source)
     return fortran_run(context, source.path, "-fsyntax-only", NULL);
 }
 
-static bool make_object(struct build_context *context, struct source source)
+/* Preprocessed text without its line markers, blanks and continuation marks. */
+static const char *without_layout(struct build_context *context, const char *text)
+{
+    char *bare = arena_copy(&context->arena, text), *to = bare;
+    for (const char *at = text; *at; at++) {
+        if (starts_with(at, "\n#"))
+            at += strcspn(at + 1, "\n");
+        else if (!is_one_of(*at, BLANKS "&\n"))
+            *to++ = *at;
+    }
+    *to = '\0';
+    return bare;
+}
+
+/* Whether the three marks in the text have the same between them. */
+static bool repeats_itself(const char *text, const char *mark)
+{
+    const char *first = strstr(text, mark);
+    const char *second = first ? strstr(first + 1, mark) : NULL;
+    const char *third = second ? strstr(second + 1, mark) : NULL;
+    return !third ||
+           (second - first == third - second && memcmp(first, second, third - second) == 0);
+}
+
+/* Not every compiler warns of a redefinition, and none does after an #undef. So each macro is
+ * expanded after the source, beside a second macro with the value that it was given. */
+static bool leaves_macros_alone(struct build_context *context, const char *source)
 {
     const struct definitions *macros = &context->variant->macros;
-    const char *output = fortran_run(context, source.path, "-c", source.object);
-    if (!keeps_macros(context) || !output)
-        return false;
-    const char *defined = macros->count ? fortran_run(context, source.path, "-E -dM", NULL) : NULL;
-    for (size_t i = 0; defined && i < macros->count; i++) {
-        const char *start = arena_format(&context->arena, "#define %s ", macros->items[i].name);
-        const char *line = strstr(defined, start);
-        if (line &&
-            !starts_with(line + strlen(start),
-                         arena_format(&context->arena, "%s\n", context->bound->macro_values[i])))
-            return refuse_redefinition(context, macros->items[i].name);
+    struct strbuf text = {0};
+    strbuf_format(&text, "#include \"%s\"\n", source);
+    for (size_t i = 0; i < macros->count; i++) {
+        const char *name = macros->items[i].name;
+        const char *mark = arena_format(&context->arena, "      perflab_%zu_=\n", i);
+        strbuf_format(&text, "#define perflab_given_%zu %s\n", i, context->bound->macro_values[i]);
+        strbuf_format(&text, "#ifdef %s\n%s      %s\n%s      perflab_given_%zu\n%s#endif\n", name,
+                      mark, name, mark, i, mark);
     }
+    const char *includer = build_write(context, strrchr(source, '.'), strbuf_text(&text));
+    strbuf_free(&text);
+    const char *expanded = includer ? fortran_run(context, includer, "-E", NULL) : NULL;
+    expanded = expanded ? without_layout(context, expanded) : NULL;
+    for (size_t i = 0; expanded && i < macros->count; i++)
+        if (!repeats_itself(expanded, arena_format(&context->arena, "perflab_%zu_=", i)))
+            return refuse_redefinition(context, macros->items[i].name);
     return true;
+}
+
+static bool make_object(struct build_context *context, struct source source)
+{
+    const char *output = fortran_run(context, source.path, "-c", source.object);
+    return keeps_macros(context) && output &&
+           (!context->variant->macros.count || leaves_macros_alone(context, source.path));
 }
 
 /* A source fails until the modules that it uses are made, so it is tried again while others
@@ -69,7 +110,7 @@ static bool make_each(struct build_context *context, struct source *sources, siz
             if (make(context, source)) {
                 memmove(&sources[done + 1], &sources[done], (i - done) * sizeof source);
                 sources[done++] = source;
-            } else if (!complaint || strstr(complaint, "open module file")) {
+            } else if (!complaint || strstr(complaint, "module file")) {
                 complaint = arena_copy(&context->arena, context->message);
             }
         }

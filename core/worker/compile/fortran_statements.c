@@ -6,7 +6,7 @@
 #include "worker/compile/glue.h"
 
 #include "util/files.h"
-#include "worker/compile/compilers.h"
+#include "worker/compile/accepted_flags.h"
 #include "worker/compile/fortran_sources.h"
 
 #include <strings.h>
@@ -53,7 +53,9 @@ static void add_modules(struct strbuf *unit, const struct build_context *context
     struct strings modules = files_matching(context->folder, "*.mod");
     for (size_t i = 0; i < modules.count; i++) {
         const char *name = basename(modules.items[i]);
-        strbuf_format(unit, "use %.*s\n", (int)strcspn(name, "."), name);
+        /* flang writes MODULE-SUBMODULE.mod too. */
+        if (!strchr(name, '-'))
+            strbuf_format(unit, "use %.*s\n", (int)strcspn(name, "."), name);
     }
     strings_free(&modules);
 }
@@ -174,9 +176,10 @@ bool fortran_statements(struct build_context *context)
     strbuf_free(&unit);
     /* The linker then says on which line a misspelt procedure stands. With DWARF 5 it names
      * the wrong file. */
-    const char *flags = compiler_is_gnu(context, LANGUAGE_FORTRAN)
-                            ? "-c -cpp -gdwarf-4 -w -std=gnu -ffree-form -ffree-line-length-none"
-                            : "-c -g";
+    const char *flags = arena_format(
+        &context->arena, "-c -g %s",
+        accepted_flags(context, LANGUAGE_FORTRAN,
+                       "-cpp -gdwarf-4 -w -std=gnu -ffree-form -ffree-line-length-none"));
     if (!source || !fortran_run(context, source, flags, object))
         return false;
     strings_add(&context->objects, object);

@@ -6,6 +6,7 @@
 #include "worker/compile/dependencies.h"
 #include "worker/compile/float_mode.h"
 #include "worker/compile/glue.h"
+#include "worker/compile/linker.h"
 #include "worker/compile/object_cache.h"
 
 #include <stdlib.h>

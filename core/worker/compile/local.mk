@@ -1,4 +1,5 @@
 libworker_a_SOURCES += \
+	core/worker/compile/accepted_flags.c core/worker/compile/accepted_flags.h \
 	core/worker/compile/activity.c core/worker/compile/activity.h \
 	core/worker/compile/build.c core/worker/compile/build.h \
 	core/worker/compile/build_context.c core/worker/compile/build_context.h \
@@ -11,11 +12,14 @@ libworker_a_SOURCES += \
 	core/worker/compile/dependencies.c core/worker/compile/dependencies.h \
 	core/worker/compile/finished_builds.c core/worker/compile/finished_builds.h \
 	core/worker/compile/float_mode.c core/worker/compile/float_mode.h \
+	core/worker/compile/fortran_fir.c \
 	core/worker/compile/fortran_glue.c \
+	core/worker/compile/fortran_procedures.c core/worker/compile/fortran_procedures.h \
 	core/worker/compile/fortran_sources.c core/worker/compile/fortran_sources.h \
 	core/worker/compile/fortran_statements.c \
 	core/worker/compile/glue.h \
 	core/worker/compile/library.c \
+	core/worker/compile/linker.c core/worker/compile/linker.h \
 	core/worker/compile/object_cache.c core/worker/compile/object_cache.h \
 	core/worker/compile/opencl_glue.c \
 	core/worker/compile/read_log.c core/worker/compile/read_log.h \
@@ -27,4 +31,4 @@ nodist_libworker_a_SOURCES += core/worker/compile/prelude_source.c
 EXTRA_DIST += core/worker/compile/prelude.cu
 CLEANFILES += core/worker/compile/prelude_source.c
 
-UNIT_TESTS += tests/unit/test_build
+UNIT_TESTS += tests/unit/test_build tests/unit/test_fortran_fir
