@@ -58,9 +58,11 @@ static void print_host(const struct host *host)
     print_ceiling(host, true);
     if (host->opencl_device_count)
         puts("\nOpenCL devices, for --device:");
-    for (size_t i = 0; i < host->opencl_device_count; i++)
-        printf("  opencl:%-11zu %s (%s; %s)\n", i, host->opencl_devices[i].name,
-               host->opencl_devices[i].type, host->opencl_devices[i].platform);
+    for (size_t i = 0; i < host->opencl_device_count; i++) {
+        const struct opencl_device *device = &host->opencl_devices[i];
+        printf("  opencl:%-11zu %s (%s; %s)%s%s\n", i, device->name, device->type, device->platform,
+               *device->problem ? ", which " : "", device->problem);
+    }
     puts("\nLibraries (a run also records those of its plugins):");
     for (size_t i = 0; i < host->libraries.count; i++)
         printf("  %-18s %s\n", host->libraries.items[i].name, host->libraries.items[i].text);

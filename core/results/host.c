@@ -206,9 +206,9 @@ void host_note_opencl_devices(struct host *host, const json_t *description)
         arena_take(&host->arena, host->opencl_device_count, sizeof *host->opencl_devices);
     for (size_t i = 0; i < host->opencl_device_count; i++) {
         const json_t *device = json_array_get(devices, i);
-        host->opencl_devices[i] = (struct opencl_device){read_text(host, device, "name"),
-                                                         read_text(host, device, "platform"),
-                                                         read_text(host, device, "type")};
+        host->opencl_devices[i] = (struct opencl_device){
+            read_text(host, device, "name"), read_text(host, device, "platform"),
+            read_text(host, device, "type"), read_text(host, device, "problem")};
     }
 }
 

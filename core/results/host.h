@@ -9,7 +9,8 @@
 
 struct opencl_device {
     const char *name, *platform;
-    const char *type; /* "GPU", "CPU" or "accelerator" */
+    const char *type;    /* "GPU", "CPU" or "accelerator" */
+    const char *problem; /* why it cannot be used; or empty */
 };
 
 struct host {

@@ -83,6 +83,49 @@ statuses() {
     all_ok 1
 }
 
+@test "[opencl] a device older than OpenCL 1.2 is passed over, and says why it cannot be used" {
+    use_opencl
+    need_cpu_device_alone
+    disguise LAYER_GPU=1 LAYER_OLD=1
+    same "$(POCL_DEVICES='pthread pthread' perflab machine --json --no-ceilings | jq .gpu.index)" 1
+    contains "$(perflab machine --no-ceilings)" "), which is older than OpenCL 1.2"
+    run -2 perflab machine --no-ceilings --device opencl:0
+    contains "$output" ", is older than OpenCL 1.2"
+}
+
+@test "[opencl] AMD's device goes by the name of its card" {
+    use_opencl
+    disguise 'LAYER_BOARD=AMD Instinct MI210'
+    measure <<<$'[experiment e]\nplugin = batchmm\ncount = 9\nvariants = gpu/opencl'
+    contains "$(squeezed perflab export out --format methods)" "AMD Instinct MI210 (gfx90a)"
+    same "$(LAYER_BOARD='' perflab machine --json --no-ceilings --device opencl | jq -r .gpu.name)" \
+        gfx90a:sramecc+:xnack-
+}
+
+@test "[opencl] rusticl without devices gets a hint" {
+    use_opencl
+    disguise LAYER_RUSTICL=1
+    run -2 perflab machine --no-ceilings --device opencl
+    contains "$output" "OpenCL lists no device; Mesa's rusticl lists only the devices of the drivers that RUSTICL_ENABLE names"
+}
+
+@test "[opencl] a kernel that needs f64 is skipped on a device without, whatever its compiler says" {
+    use_opencl
+    disguise LAYER_NO_F64=1
+    echo '__kernel void f(__global float *x, __global float *y) { double two = 2; y[get_global_id(0)] = two * x[get_global_id(0)]; }' >wide.cl
+    sed 's/double two/float double_it/' wide.cl >broken.cl
+    measure_doubling <<'END'
+[variant gpu/wide]
+file = wide.cl
+call = f<<<n / 10, 10>>>(x, y)
+[variant gpu/broken]
+file = broken.cl
+call = f<<<n / 10, 10>>>(x, y)
+END
+    same "$(outcome gpu/wide)" "skipped: the device has no f64"
+    contains "$(outcome gpu/broken)" "error: does not compile"
+}
+
 @test "[opencl] a device without f64, and a buffer past the largest allocation, skip only their cases" {
     use_opencl
     disguise LAYER_NO_F64=1 LAYER_LARGEST=8000000

@@ -6,6 +6,7 @@
 #include "worker/device/cpu/threads.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* A GPU's driver may give the size of its first level of cache for that of its last. No GPU's last
  * level is much above this share of its memory, or this size, unless the driver says so. */
@@ -14,12 +15,14 @@
 
 enum {
     MOST_PLATFORMS = 16,
-    MOST_DEVICES = 64
+    MOST_DEVICES = 64,
+    BOARD_NAME_AMD = 0x4038 /* of cl_amd_device_attribute_query */
 };
 
 struct device_list {
     cl_device_id items[MOST_DEVICES];
     int count;
+    const char *hint; /* of devices that a driver has left out; or empty */
 };
 
 struct info_text {
@@ -48,13 +51,50 @@ static uint64_t number_of(cl_device_id device, cl_device_info what)
     return size == sizeof value.narrow ? value.narrow : value.wide;
 }
 
+/* AMD's driver calls a device by its instruction set, such as gfx90a:sramecc+:xnack-. That is
+ * kept, since many chips are "AMD Radeon Graphics". */
+static struct info_text name_of(cl_device_id device)
+{
+    const struct info_text own = text_of(device, CL_DEVICE_NAME);
+    struct info_text name = text_of(device, BOARD_NAME_AMD);
+    const size_t length = strlen(name.text);
+    if (!length || strstr(own.text, name.text))
+        return own;
+    snprintf(name.text + length, sizeof name.text - length, " (%.*s)", (int)strcspn(own.text, ":"),
+             own.text);
+    return name;
+}
+
+static struct info_text platform_name(cl_platform_id platform)
+{
+    struct info_text name = {0};
+    opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name.text - 1, name.text, NULL);
+    return name;
+}
+
 static struct info_text platform_of(cl_device_id device)
 {
     cl_platform_id platform = NULL;
-    struct info_text name = {0};
     opencl.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name.text - 1, name.text, NULL);
-    return name;
+    return platform_name(platform);
+}
+
+/* Such as "OpenCL 1.1 Mesa 25.0" or "OpenCL C 1.1". */
+static bool is_too_old(cl_device_id device, cl_device_info what)
+{
+    const struct info_text version = text_of(device, what);
+    const char *number = version.text + strcspn(version.text, DIGITS);
+    return starts_with(number, "1.0") || starts_with(number, "1.1");
+}
+
+/* Why the core's kernels cannot run on it; or NULL. */
+static const char *obstacle_of(cl_device_id device)
+{
+    if (is_too_old(device, CL_DEVICE_VERSION) || is_too_old(device, CL_DEVICE_OPENCL_C_VERSION))
+        return "is older than OpenCL 1.2";
+    if (!number_of(device, CL_DEVICE_AVAILABLE))
+        return "is not available";
+    return number_of(device, CL_DEVICE_COMPILER_AVAILABLE) ? NULL : "has no compiler";
 }
 
 static bool is_of_type(cl_device_id device, cl_device_type type)
@@ -66,7 +106,7 @@ static struct device_list list_devices(void)
 {
     /* The driver's threads would inherit a pinned caller's single processor. */
     threads_unpin_caller();
-    struct device_list list = {0};
+    struct device_list list = {.hint = ""};
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     if (!opencl_load())
@@ -78,21 +118,29 @@ static struct device_list list_devices(void)
         if (opencl.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, list.items + list.count,
                                   &count) == CL_SUCCESS)
             list.count += (int)(count < room ? count : room);
+        if (!count && text_equal(platform_name(platforms[i]).text, "rusticl"))
+            list.hint =
+                "; Mesa's rusticl lists only the devices of the drivers that RUSTICL_ENABLE "
+                "names, such as radeonsi, iris or llvmpipe";
     }
     if (!list.count)
-        device_fail(platform_count ? "OpenCL lists no device" : "no OpenCL driver is installed");
+        device_fail("%s%s",
+                    platform_count ? "OpenCL lists no device" : "no OpenCL driver is installed",
+                    list.hint);
     return list;
 }
 
 static json_t *introduce(cl_device_id device)
 {
     json_t *entry = json_object();
-    put_text(entry, "name", text_of(device, CL_DEVICE_NAME).text);
+    put_text(entry, "name", name_of(device).text);
     put_text(entry, "platform", platform_of(device).text);
     put_text(entry, "type",
              is_of_type(device, CL_DEVICE_TYPE_GPU)   ? "GPU"
              : is_of_type(device, CL_DEVICE_TYPE_CPU) ? "CPU"
                                                       : "accelerator");
+    if (obstacle_of(device))
+        put_text(entry, "problem", obstacle_of(device));
     return entry;
 }
 
@@ -119,12 +167,13 @@ static json_t *describe(void)
     return gpu;
 }
 
-/* A card comes before the GPU in a processor. */
-static int rank_of(cl_device_id device)
+/* A card comes before the GPU in a processor. Unless a GPU is needed, any device that works comes
+ * before one that does not. */
+static int rank_of(cl_device_id device, bool needs_gpu)
 {
-    return is_of_type(device, CL_DEVICE_TYPE_GPU)
-               ? 2 - !!number_of(device, CL_DEVICE_HOST_UNIFIED_MEMORY)
-               : 0;
+    if (!is_of_type(device, CL_DEVICE_TYPE_GPU))
+        return needs_gpu || obstacle_of(device) ? 0 : 2;
+    return obstacle_of(device) ? 1 : 4 - !!number_of(device, CL_DEVICE_HOST_UNIFIED_MEMORY);
 }
 
 static bool choose(int wanted)
@@ -133,24 +182,29 @@ static bool choose(int wanted)
     if (!list.count)
         return false;
     if (wanted >= list.count)
-        return device_fail("there is no OpenCL device %d: %d listed, counted from 0", wanted,
-                           list.count);
+        return device_fail("there is no OpenCL device %d: %d listed, counted from 0%s", wanted,
+                           list.count, list.hint);
+    const bool needs_gpu = wanted == ANY_GPU;
     device_index = wanted < 0 ? 0 : wanted;
     for (int i = 1; wanted < 0 && i < list.count; i++)
-        if (rank_of(list.items[i]) > rank_of(list.items[device_index]))
+        if (rank_of(list.items[i], needs_gpu) > rank_of(list.items[device_index], needs_gpu))
             device_index = i;
     opencl.device = list.items[device_index];
-    return wanted != ANY_GPU || rank_of(opencl.device) > 0 ||
-           device_fail("OpenCL lists no GPU (--device opencl takes another kind of device)");
+    if (needs_gpu && !is_of_type(opencl.device, CL_DEVICE_TYPE_GPU))
+        return device_fail("OpenCL lists no GPU (--device opencl takes another kind of device)%s",
+                           list.hint);
+    return !obstacle_of(opencl.device) ||
+           device_fail("OpenCL's device %d, %s, %s%s", device_index, name_of(opencl.device).text,
+                       obstacle_of(opencl.device), list.hint);
 }
 
 static void learn_facts(cl_device_id device)
 {
     static struct info_text name;
-    name = text_of(device, CL_DEVICE_NAME);
-    opencl.identity = format_text("%s; %s; %s; %s", platform_of(device).text, name.text,
-                                  text_of(device, CL_DEVICE_VERSION).text,
-                                  text_of(device, CL_DRIVER_VERSION).text);
+    name = name_of(device);
+    opencl.identity = format_text(
+        "%s; %s; %s; %s", platform_of(device).text, text_of(device, CL_DEVICE_NAME).text,
+        text_of(device, CL_DEVICE_VERSION).text, text_of(device, CL_DRIVER_VERSION).text);
     extension.is_cpu = is_of_type(device, CL_DEVICE_TYPE_CPU);
     opencl.shares_host_memory = number_of(device, CL_DEVICE_HOST_UNIFIED_MEMORY);
     /* PoCL's driver without threads, by its two names, hangs on an event of the host's. */

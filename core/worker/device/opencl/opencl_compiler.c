@@ -52,7 +52,26 @@ static cl_program build(const char *source, const char *options, char **log)
     return NULL;
 }
 
-static enum compile_result explain_failure(const char *log)
+/* Drivers word the lack of f64 differently, so the source is tried with f32 in its place. */
+static bool builds_without_f64(const char *source, const char *options)
+{
+    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+    struct strbuf narrowed = {0};
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        strbuf_format(&narrowed,
+                      "#define double%s float%s\n#define convert_double%s convert_float%s\n",
+                      widths[i], widths[i], widths[i], widths[i]);
+    strbuf_add(&narrowed, source);
+    char *lenient = format_text("%s -w -cl-single-precision-constant", options);
+    cl_program program = build(strbuf_text(&narrowed), lenient, NULL);
+    if (program)
+        opencl.clReleaseProgram(program);
+    free(lenient);
+    strbuf_free(&narrowed);
+    return program;
+}
+
+static enum compile_result explain_failure(const char *source, const char *options, const char *log)
 {
     struct strings lines = strings_split(log, "\n");
     const char *cause = NULL;
@@ -64,7 +83,8 @@ static enum compile_result explain_failure(const char *log)
             sequel = lines.items[i + 1];
     }
     enum compile_result result = COMPILE_FAILED;
-    if (cause && opencl.gpu->lacks_f64 && (strstr(cause, "fp64") || strstr(cause, "'double"))) {
+    if (opencl.gpu->lacks_f64 &&
+        ((cause && strstr(cause, "fp64")) || builds_without_f64(source, options))) {
         result = COMPILE_UNAVAILABLE;
         device_fail(NO_F64);
     } else if (cause && (strstr(cause, "uses too much") || strstr(cause, "exceeds limit"))) {
@@ -264,7 +284,7 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
     strbuf_format(&text, "%s\n#define perflab_build_%s\n", job->source, mark);
     char *source = strbuf_take(&text);
     cl_program program = build(source, options, &compiled->log);
-    const enum compile_result result = !program ? explain_failure(compiled->log)
+    const enum compile_result result = !program ? explain_failure(source, options, compiled->log)
                                        : make_image(program, source, options, compiled)
                                            ? COMPILE_OK
                                            : COMPILE_FAILED;
