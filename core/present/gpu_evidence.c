@@ -9,6 +9,10 @@
 #define MAIN_SHARE 0.6
 /* The sum of its kernels' times, over a call's. */
 #define OVERLAPPING 1.2
+/* Shares of a part's limit: from which the rules call it busy; and at which no other could matter
+ * much more. */
+#define BUSY 0.6
+#define NEARLY_FULL 0.8
 
 enum {
     WARP_LANES = 32,
@@ -107,13 +111,17 @@ static void note_loads(struct evidence *evidence, double seconds)
         {"integer arithmetic", scale * evidence_metric(evidence, METRIC_ALU_USE)},
         {"the special-function unit", scale * evidence_metric(evidence, METRIC_SFU_USE)},
         {"tensor arithmetic", scale * evidence_metric(evidence, METRIC_TENSOR_USE)}};
-    const double dram = evidence_metric(evidence, METRIC_DRAM_BYTES) / seconds /
-                        roof_bandwidth(outcome->ceiling, outcome->record->work);
+    const double full_traffic = seconds * roof_bandwidth(outcome->ceiling, outcome->record->work);
+    const double dram = evidence_metric(evidence, METRIC_DRAM_BYTES) / full_traffic;
+    /* Jetson's and GB10's chips cannot count that, but it is no more than what L2 is asked for. */
+    const double most_dram =
+        isfinite(dram) ? dram : evidence_metric(evidence, METRIC_L2_REQUESTED_BYTES) / full_traffic;
     const double l2 = evidence_metric(evidence, METRIC_L2_REQUESTED_BYTES) / seconds /
                       l2_bandwidth(outcome->ceiling);
     const struct named_share parts[] = {
         greatest(units, COUNT_OF(units)),
         {"main memory", evidence_note(evidence, "dram", dram)},
+        {"main memory, if no request hits in L2", most_dram < BUSY ? most_dram : NAN},
         {"L2", evidence_note(evidence, "l2", l2)},
         {"L1 with shared memory",
          evidence_note(evidence, "l1", scale * evidence_metric(evidence, METRIC_L1_USE))},
@@ -128,7 +136,11 @@ static void note_loads(struct evidence *evidence, double seconds)
     evidence_note(evidence, "shared", scale * evidence_metric(evidence, METRIC_SHARED_USE));
     evidence_note(evidence, "shared_atomic",
                   scale * evidence_metric(evidence, METRIC_SHARED_ATOMIC_USE));
-    const double load = evidence_note(evidence, "busiest", isfinite(dram) ? busiest.value : NAN);
+    const bool is_known = most_dram <= busiest.value || busiest.value >= NEARLY_FULL;
+    const double load =
+        evidence_note(evidence, "busiest", isfinite(most_dram) && is_known ? busiest.value : NAN);
+    if (isnan(dram) && isfinite(most_dram))
+        evidence_note(evidence, "busiest_counted", busiest.value);
     evidence_note(evidence, "busiest_while_active", load / scale);
     note_idle_time(evidence, scale * seconds);
     evidence_note_text(evidence, "busiest_part", busiest.value, busiest.words);
@@ -186,7 +198,7 @@ static void note_estimated_loads(struct evidence *evidence, double seconds)
     evidence_note(evidence, "requested",
                   (global + local) / seconds /
                       roof_bandwidth(outcome->ceiling, outcome->record->work));
-    const bool is_counted = isfinite(evidence_metric(evidence, METRIC_DRAM_BYTES));
+    const bool is_counted = isfinite(evidence_metric(evidence, METRIC_ACTIVE_CYCLES));
     evidence_note(evidence, "is_instrumented", !is_counted);
     if (!is_counted)
         note_idle_time(

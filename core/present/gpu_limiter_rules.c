@@ -27,6 +27,7 @@
 #define INSTRUMENTED "is_instrumented and "
 #define ROOM "room for {room:%} of the warps[, by its {room_limit:t}]"
 
+/* A condition fails at its first unknown figure, so `dram`, which some chips lack, comes last. */
 // clang-format off
 const struct limiter_rule gpu_limiter_rules[] = {
     /* From the time and the ceilings. */
@@ -101,7 +102,7 @@ const struct limiter_rule gpu_limiter_rules[] = {
      "They cause {bank_conflicts:%} of the work of shared memory, which is busy {shared:%} of the "
      "time."},
     {"uncoalesced", UNCOALESCED " and compute < 0.7 and "
-                    "(max(dram, l1 - shared) >= 0.25 or l2 >= 0.2 or stall_queue >= 0.1)",
+                    "(l1 - shared >= 0.25 or l2 >= 0.2 or stall_queue >= 0.1 or dram >= 0.25)",
      COALESCED,
      UNCOALESCED_ACCESS},
     {"extra-traffic", "traffic >= 1.4 and dram >= 0.5 and compute < 0.7", "traffic",
@@ -143,7 +144,7 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"memory", "shared >= 0.5 and l1 >= 0.6 and l1 >= busiest", NULL,
      "shared memory's bandwidth limits it",
      "That is busy {shared:%} of the time."},
-    {"memory", "busiest >= 0.6 and (dram >= busiest or l2 >= busiest or l1 >= busiest)", NULL,
+    {"memory", "busiest >= 0.6 and (l2 >= busiest or l1 >= busiest or dram >= busiest)", NULL,
      "memory bandwidth limits it",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit."},
     {"arithmetic", "issue >= 0.6 and issue >= busiest", NULL,
@@ -225,6 +226,10 @@ const struct limiter_rule gpu_limiter_rules[] = {
     {"unknown", "busiest >= 0", NULL,
      "no one cause stands out",
      "The busiest part is {busiest_part:t}, at {busiest:%} of its limit." WAITING},
+    {"unknown", "busiest_counted >= 0", NULL,
+     "main memory may limit it, but this GPU has no counter for that (dram_bytes)",
+     "Of the other parts, the busiest is {busiest_part:t}, at {busiest_counted:%} of its limit."
+     WAITING},
     {"unknown", "is_instrumented", NULL,
      "its instrumented code shows no flaw, and only counters could tell more",
      "The busiest part that was seen is {least_busiest_part:t}, at about {least_busiest:%} of its limit."},

@@ -320,6 +320,7 @@ bool outcome_has_counters(const struct outcome *outcome)
 {
     return fields_find(&outcome->metrics, METRIC_BUSY_THREADS) ||
            fields_find(&outcome->metrics, METRIC_DRAM_BYTES) ||
+           fields_find(&outcome->metrics, METRIC_ACTIVE_CYCLES) ||
            fields_find(&outcome->metrics, METRIC_COUNTED_FLOPS);
 }
 

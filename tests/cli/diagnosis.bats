@@ -78,6 +78,21 @@ limiters() {
     same "$(cases "$twins")" '["arithmetic","memory","unknown"]'
 }
 
+@test "without a counter for main memory, a limiter is named as before, or that counter is" {
+    local folder
+    for folder in limiters planted-gpu; do
+        rm -rf out
+        cp -r "$SOURCE/tests/data/$folder" out
+        chmod -R u+w out
+        cases 'map(.limiter)' >before
+        edit out/cases.jsonl 'del(.metrics.dram_bytes, .kernels[]?.metrics.dram_bytes)'
+        same "$(cases 'map(.limiter)' | jq -c -s '[.[0], .[1]] | transpose | map(select(.[0] != .[1]))
+            - [["memory", "unknown"]]' before -)" '[["extra-traffic","unknown"]]'
+        lacks "$(squeezed perflab explain out)" "only counters"
+        contains "$(squeezed perflab explain out)" "this GPU has no counter for that (dram_bytes)"
+    done
+}
+
 # Both folders are runs of tests/planted/gpu.ini on an H100, where a comment names each line's limiter.
 @test "a real GPU's planted flaws get their limiters, lines and gains, also from instrumented code alone" {
     local folder unnamed
