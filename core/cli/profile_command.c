@@ -79,24 +79,32 @@ static const struct plan_case *chosen_case(const struct plan *plan, const char *
     return NULL;
 }
 
-static bool is_given(const struct strings *options, const char *option)
+/* NULL if it is not given. ncu takes the start of an option's name for the whole. */
+static const char *value_of(const struct strings *options, const char *option)
 {
-    for (size_t i = 0; i < options->count; i++)
-        if (starts_with(options->items[i], option) &&
-            strchr("=", options->items[i][strlen(option)]))
-            return true;
-    return false;
+    for (size_t i = 0; i < options->count; i++) {
+        const char *word = options->items[i];
+        const size_t length = strcspn(word, "=");
+        if (length > strlen("--") && strncmp(word, option, length) == 0)
+            return word[length]             ? word + length + 1
+                   : i + 1 < options->count ? options->items[i + 1]
+                                            : "";
+    }
+    return NULL;
 }
 
-/* ncu refuses an option that is given twice, so the user's replace ours. */
+/* ncu refuses an option that is given twice, so the user's replace ours. It also refuses the first
+ * of ours when it replays a range, which is the call in any case. */
 static struct strings ncu_words(const struct strings *options, const struct plan_case *one)
 {
     const char *const usual[][2] = {{"--profile-from-start", "off"},
                                     {"--clock-control", "none"},
                                     {"--cache-control", one->hot ? "none" : "all"}};
+    const char *mode = value_of(options, "--replay-mode");
+    const bool replays_range = text_equal(mode, "range") || text_equal(mode, "app-range");
     struct strings words = strings_split("ncu", " ");
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        for (size_t word = 0; word < 2 && !is_given(options, usual[i][0]); word++)
+    for (size_t i = replays_range; i < COUNT_OF(usual); i++)
+        for (size_t word = 0; word < 2 && !value_of(options, usual[i][0]); word++)
             strings_add(&words, usual[i][word]);
     return words;
 }

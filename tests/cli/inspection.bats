@@ -256,6 +256,10 @@ END
     same "$(cut -d ' ' -f 2 gpu.log)" profile
     run -0 perflab profile test.ini --variant gpu/two --set e.n=64 --set e.cache=hot -- --clock-control=base
     same "$(<options)" "--profile-from-start off --cache-control none --clock-control=base"
+    run -0 perflab profile test.ini --variant gpu/two --set e.n=64 -- --replay-mode range
+    same "$(<options)" "--clock-control none --cache-control all --replay-mode range"
+    run -0 perflab profile test.ini --variant gpu/two --set e.n=64 -- --replay=range --clock base
+    same "$(<options)" "--cache-control all --replay=range --clock base"
     NCU_STATUS=1 run -1 perflab profile test.ini --variant gpu/two --set e.n=64
     contains "$output" "ncu has failed"
 }

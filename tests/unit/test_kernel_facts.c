@@ -180,12 +180,30 @@ static void occupancy_is_that_of_an_h100(void **state)
 #include "worker/device/cuda/cupti_library.h"
 #include "worker/device/cuda/cupti_schedule.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Without a driver, every function of CUPTI 13.2 calls itself until the stack overflows. */
+static bool cupti_answers(void)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGSEGV, SIG_DFL);
+        int (*get_version)(uint32_t *) = cupti_function("cuptiGetVersion");
+        _exit(get_version ? get_version(&(uint32_t){0}) : 1);
+    }
+    int status = 1;
+    waitpid(child, &status, 0);
+    return status == 0;
+}
+
 static void need_cupti(void)
 {
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* CUPTI loads its host library with RTLD_DEEPBIND, which AddressSanitizer forbids */
 #endif
-    if (!cupti_function("cuptiProfilerHostInitialize"))
+    if (!cupti_answers() || !cupti_function("cuptiProfilerHostInitialize"))
         skip();
 }
 
@@ -193,7 +211,7 @@ static void every_chip_gives_every_metric_in_few_passes(void **state)
 {
     (void)state;
     need_cupti();
-    static const char *const chips[] = {"TU104", "GA100", "GA102", "AD102", "GH100"};
+    static const char *const chips[] = {"TU104", "GA100", "GA102", "AD102", "GH100", "GA10B"};
     for (size_t c = 0; c < COUNT_OF(chips); c++) {
         struct counter_schedule schedule;
         if (!schedule_make(&schedule, chips[c], NULL, true))
@@ -204,6 +222,11 @@ static void every_chip_gives_every_metric_in_few_passes(void **state)
             ones[i] = 1;
         json_t *reply = json_object();
         counters_put(&schedule.counters, ones, reply);
+        /* Jetson's chips have no counter for main memory. */
+        if (text_equal(chips[c], "GA10B")) {
+            assert_true(isnan(get_metric(reply, METRIC_DRAM_BYTES)));
+            put_metric(reply, METRIC_DRAM_BYTES, 1);
+        }
         for (const struct metric *metric = known_metrics; metric->name; metric++)
             if (metric->group > GROUP_KERNELS && metric->group != GROUP_LOSSES &&
                 !metric->is_sampled && !(get_metric(reply, metric->name) > 0))
@@ -224,6 +247,7 @@ static void a_refusal_says_what_to_do(void **state)
     assert_non_null(strstr(device_error(), "another tool"));
     assert_false(cupti_ok(1, "start"));
     assert_non_null(strstr(device_error(), "start fails with CUPTI_ERROR_INVALID_PARAMETER"));
+    assert_null(strstr(device_error(), "as root"));
     /* It gets this far only if the library has every function. */
     assert_false(counters_open(0, true));
     assert_string_equal(device_error(), "the driver has no context");

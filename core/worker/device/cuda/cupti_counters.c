@@ -61,7 +61,8 @@ static bool find_available_counters(void)
 {
     if (available.bytes)
         return true;
-    CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params, query, .ctx = context);
+    CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage, query,
+                 .ctx = context);
     if (!CUPTI_CALL(cupti, cuptiProfilerGetCounterAvailability, &query))
         return false;
     available.size = query.counterAvailabilityImageSize;
@@ -71,8 +72,9 @@ static bool find_available_counters(void)
 
 bool counters_open(int device_index, bool may_patch)
 {
-    CUPTI_PARAMS(CUpti_Profiler_Initialize_Params, start, .pPriv = NULL);
-    CUPTI_PARAMS(CUpti_Device_GetChipName_Params, chip, .deviceIndex = (size_t)device_index);
+    CUPTI_PARAMS(CUpti_Profiler_Initialize_Params, pPriv, start, .pPriv = NULL);
+    CUPTI_PARAMS(CUpti_Device_GetChipName_Params, pChipName, chip,
+                 .deviceIndex = (size_t)device_index);
     schedule = &schedules[may_patch];
     return schedule->passes > 0 ||
            (find_functions() && (context = current_context()) &&
@@ -84,7 +86,7 @@ bool counters_open(int device_index, bool may_patch)
 static bool configure(CUpti_RangeProfiler_Object *profiler, size_t launches, struct image *counted)
 {
     const size_t ranges = launches ? launches : 1;
-    CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, size,
+    CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize, size,
                  .pRangeProfilerObject = profiler,
                  .pMetricNames = (const char **)schedule->counters.items,
                  .numMetrics = schedule->counters.count, .maxNumOfRanges = ranges,
@@ -92,12 +94,13 @@ static bool configure(CUpti_RangeProfiler_Object *profiler, size_t launches, str
     if (!CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataSize, &size))
         return false;
     *counted = (struct image){allocate_zeroed(size.counterDataSize, 1), size.counterDataSize};
-    CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, blank,
+    CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, pCounterData, blank,
                  .pRangeProfilerObject = profiler, .counterDataSize = counted->size,
                  .pCounterData = counted->bytes);
-    CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, config, .pRangeProfilerObject = profiler,
-                 .configSize = schedule->config.size, .pConfig = schedule->config.bytes,
-                 .counterDataImageSize = counted->size, .pCounterDataImage = counted->bytes,
+    CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel, config,
+                 .pRangeProfilerObject = profiler, .configSize = schedule->config.size,
+                 .pConfig = schedule->config.bytes, .counterDataImageSize = counted->size,
+                 .pCounterDataImage = counted->bytes,
                  .range = launches ? CUPTI_AutoRange : CUPTI_UserRange,
                  .replayMode = CUPTI_UserReplay, .maxRangesPerPass = ranges, .numNestingLevels = 1,
                  .minNestingLevel = 1, .targetNestingLevel = 1);
@@ -108,11 +111,14 @@ static bool configure(CUpti_RangeProfiler_Object *profiler, size_t launches, str
 static bool make_passes(CUpti_RangeProfiler_Object *profiler, size_t launches,
                         const struct timed_work *work)
 {
-    CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, start, .pRangeProfilerObject = profiler);
-    CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params, push, .pRangeProfilerObject = profiler,
-                 .pRangeName = "call");
-    CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params, pop, .pRangeProfilerObject = profiler);
-    CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, stop, .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject, start,
+                 .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params, pRangeName, push,
+                 .pRangeProfilerObject = profiler, .pRangeName = "call");
+    CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params, pRangeProfilerObject, pop,
+                 .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted, stop,
+                 .pRangeProfilerObject = profiler);
     for (size_t pass = 0; !stop.isAllPassSubmitted; pass++) {
         if (pass > 2 * schedule->passes)
             return device_fail("CUPTI asks for pass after pass");
@@ -128,8 +134,9 @@ static bool make_passes(CUpti_RangeProfiler_Object *profiler, size_t launches,
 
 static bool decode(CUpti_RangeProfiler_Object *profiler, size_t ranges, struct image counted)
 {
-    CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, data, .pRangeProfilerObject = profiler);
-    CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params, found,
+    CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, numOfRangeDropped, data,
+                 .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params, numTotalRanges, found,
                  .pCounterDataImage = counted.bytes, .counterDataImageSize = counted.size);
     return CUPTI_CALL(cupti, cuptiRangeProfilerDecodeData, &data) &&
            CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataInfo, &found) &&
@@ -140,14 +147,15 @@ static bool decode(CUpti_RangeProfiler_Object *profiler, size_t ranges, struct i
 /* A range is the whole call, or else each of that many launches. The caller frees `counted`. */
 static bool count(const struct timed_work *work, size_t launches, struct image *counted)
 {
-    CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params, enable, .ctx = context);
+    CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject, enable, .ctx = context);
     if (!CUPTI_CALL(cupti, cuptiRangeProfilerEnable, &enable))
         return false;
     CUpti_RangeProfiler_Object *profiler = enable.pRangeProfilerObject;
     const bool fine = configure(profiler, launches, counted) &&
                       make_passes(profiler, launches, work) &&
                       decode(profiler, launches ? launches : 1, *counted);
-    CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, disable, .pRangeProfilerObject = profiler);
+    CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, pRangeProfilerObject, disable,
+                 .pRangeProfilerObject = profiler);
     cupti.cuptiRangeProfilerDisable(&disable);
     return fine;
 }

@@ -12,6 +12,10 @@
     "Run as root or with CAP_SYS_ADMIN, or have the driver loaded with "                           \
     "NVreg_RestrictProfilingToAdminUsers=0"
 
+enum {
+    INVALID_PARAMETER = 1
+};
+
 /* By number, since older headers lack some of the names. */
 static const struct {
     int status;
@@ -55,6 +59,8 @@ bool cupti_ok(int status, const char *function)
     const char *name = NULL;
     if (explain)
         explain(status, &name);
-    return device_fail("%s fails with %s (%d). If the driver forbids profiling: " HOW_TO_ALLOW,
-                       function, name ? name : "an error", status);
+    return device_fail("%s fails with %s (%d). %s", function, name ? name : "an error", status,
+                       status == INVALID_PARAMETER
+                           ? "Try the CUPTI of the toolkit that perflab was built with"
+                           : "If the driver forbids profiling: " HOW_TO_ALLOW);
 }

@@ -33,14 +33,15 @@ static bool find_functions(void)
 /* One counter that the chip lacks would spoil the request for all. */
 static bool choose_counters(struct counter_schedule *schedule, bool may_patch)
 {
-    CUPTI_PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params, base, .pHostObject = schedule->host,
-                 .metricType = CUPTI_METRIC_TYPE_COUNTER);
+    CUPTI_PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params, numMetrics, base,
+                 .pHostObject = schedule->host, .metricType = CUPTI_METRIC_TYPE_COUNTER);
     if (!CUPTI_CALL(cupti, cuptiProfilerHostGetBaseMetrics, &base))
         return false;
     schedule->counters =
         counters_wanted(&(struct strings){(char **)base.ppMetricNames, base.numMetrics}, may_patch);
     /* All at once, since counters that are added apart never share a pass. */
-    CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add, .pHostObject = schedule->host,
+    CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, numMetrics, add,
+                 .pHostObject = schedule->host,
                  .ppMetricNames = (const char **)schedule->counters.items,
                  .numMetrics = schedule->counters.count);
     return CUPTI_CALL(cupti, cuptiProfilerHostConfigAddMetrics, &add);
@@ -48,16 +49,17 @@ static bool choose_counters(struct counter_schedule *schedule, bool may_patch)
 
 static bool make_config(struct counter_schedule *schedule)
 {
-    CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params, size,
+    CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params, configImageSize, size,
                  .pHostObject = schedule->host);
     if (!CUPTI_CALL(cupti, cuptiProfilerHostGetConfigImageSize, &size))
         return false;
     const struct image config = schedule->config =
         (struct image){allocate_zeroed(size.configImageSize, 1), size.configImageSize};
-    CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImage_Params, image, .pHostObject = schedule->host,
-                 .configImageSize = config.size, .pConfigImage = config.bytes);
-    CUPTI_PARAMS(CUpti_Profiler_Host_GetNumOfPasses_Params, passes, .configImageSize = config.size,
+    CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImage_Params, pConfigImage, image,
+                 .pHostObject = schedule->host, .configImageSize = config.size,
                  .pConfigImage = config.bytes);
+    CUPTI_PARAMS(CUpti_Profiler_Host_GetNumOfPasses_Params, numOfPasses, passes,
+                 .configImageSize = config.size, .pConfigImage = config.bytes);
     const bool fine = CUPTI_CALL(cupti, cuptiProfilerHostGetConfigImage, &image) &&
                       CUPTI_CALL(cupti, cuptiProfilerHostGetNumOfPasses, &passes);
     schedule->passes = passes.numOfPasses;
@@ -68,7 +70,7 @@ bool schedule_make(struct counter_schedule *schedule, const char *chip, const ui
                    bool may_patch)
 {
     *schedule = (struct counter_schedule){0};
-    CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params, host,
+    CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params, pHostObject, host,
                  .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
                  .pCounterAvailabilityImage = available);
     if (!find_functions() || !CUPTI_CALL(cupti, cuptiProfilerHostInitialize, &host))
@@ -80,7 +82,7 @@ bool schedule_make(struct counter_schedule *schedule, const char *chip, const ui
 bool schedule_evaluate(const struct counter_schedule *schedule, struct image counted, size_t range,
                        double *values)
 {
-    CUPTI_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, evaluate,
+    CUPTI_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, pMetricValues, evaluate,
                  .pHostObject = schedule->host, .pCounterDataImage = counted.bytes,
                  .counterDataImageSize = counted.size, .rangeIndex = range,
                  .ppMetricNames = (const char **)schedule->counters.items,
@@ -91,7 +93,8 @@ bool schedule_evaluate(const struct counter_schedule *schedule, struct image cou
 
 void schedule_free(struct counter_schedule *schedule)
 {
-    CUPTI_PARAMS(CUpti_Profiler_Host_Deinitialize_Params, end, .pHostObject = schedule->host);
+    CUPTI_PARAMS(CUpti_Profiler_Host_Deinitialize_Params, pHostObject, end,
+                 .pHostObject = schedule->host);
     if (schedule->host)
         cupti.cuptiProfilerHostDeinitialize(&end);
     strings_free(&schedule->counters);

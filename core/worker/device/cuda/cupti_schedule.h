@@ -6,8 +6,10 @@
 
 #include <stdint.h>
 
-/* A struct of CUPTI's parameters, which begins with its size. */
-#define CUPTI_PARAMS(type, name, ...) type name = {.structSize = type##_STRUCT_SIZE, __VA_ARGS__}
+/* A struct of CUPTI's parameters, which begins with its size. `last` is its last member in CUDA
+ * 12.6. Later headers add members, and an older library refuses a struct that includes those. */
+#define CUPTI_PARAMS(type, last, name, ...)                                                        \
+    type name = {.structSize = CUPTI_PROFILER_STRUCT_SIZE(type, last), __VA_ARGS__}
 
 struct image {
     uint8_t *bytes;
