@@ -7,6 +7,15 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# Autoconf removes a core dump after each check. In the source folder, core is a folder.
+rm() {
+  for perflab_word; do
+    shift
+    test "$perflab_word" = core && test -d core || set -- "$@" "$perflab_word"
+  done
+  command rm "$@"
+}
+
 AC_PROG_CC
 AC_PROG_CXX
 AC_USE_SYSTEM_EXTENSIONS

@@ -35,9 +35,12 @@ AC_DEFUN([PERFLAB_CUDA], [
 
 AC_DEFUN([PERFLAB_CUDA_PROBE], [
   # The toolkit has no pkg-config files, but nvcc tells where it lives.
-  cuda_top=`"$NVCC" --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p' | tail -n 1`
+  cuda_settings=`"$NVCC" --dryrun -x cu -c /dev/null 2>&1`
+  cuda_top=`echo "$cuda_settings" | sed -n 's/^#\$ TOP=//p' | tail -n 1`
   cuda_top=`cd "${cuda_top:-/usr}" && pwd`
-  for cuda_dir in "$cuda_top"/targets/*-linux "$cuda_top"; do
+  # Other folders in targets/ are for cross-compiling.
+  cuda_target=`echo "$cuda_settings" | sed -n 's/^#\$ _TARGET_DIR_=//p' | tail -n 1`
+  for cuda_dir in "$cuda_top${cuda_target:+/$cuda_target}" "$cuda_top"; do
     test -f "$cuda_dir/include/cuda_runtime_api.h" && break
   done
   CUDA_LIBDIR=$cuda_dir/lib
