@@ -67,7 +67,7 @@ char *decode_file(const char *bytes, size_t size, const char *file, struct diagn
     const bool has_nul = !normalise_lines(text, size, &line);
     if (has_nul)
         diagnose(diagnostics, (struct place){file, line}, NULL,
-                 "has a NUL byte; an experiment file is text, in UTF-8 or UTF-16");
+                 "has a NUL byte; it must be text, in UTF-8 or UTF-16");
     else if (error == ENOTSUP)
         diagnose(diagnostics, (struct place){file, 0}, NULL,
                  "is UTF-16, which iconv cannot read on this system; save it as UTF-8");

@@ -38,7 +38,9 @@ struct strings machine_remarks(const struct study *study)
         struct strbuf machine = {0};
         struct strbuf line = {0};
         add_machine(&machine, hosts[i]);
-        if (used > 1)
+        if (used > 1 && !*hosts[i]->hostname)
+            strbuf_format(&line, "Machine %zu: %s", i, strbuf_text(&machine));
+        else if (used > 1)
             strbuf_format(&line, "Machine %zu (%s): %s", i, hosts[i]->hostname,
                           strbuf_text(&machine));
         else

@@ -8,6 +8,9 @@
 /* In a T4 file of several searches, begins the keys that tell them apart. */
 #define T4_SEARCH_PREFIX "perflab."
 
+/* In a T4 result, the true `invalidity` where that field has one which KTT knows. */
+#define T4_INVALIDITY "perflab.invalidity"
+
 struct import_request {
     const char *file, *format, *out;
     const char *device;            /* "cpu" or "gpu" where the file does not say; or NULL */

@@ -1,10 +1,11 @@
-/* Google Benchmark's JSON. A family is an experiment, each of its templates a variant, the parts
- * of a name after it are keys, and repetitions are samples. */
-#include "results/importer.h"
+/* Google Benchmark's JSON. Each benchmark is a case, and its repetitions are samples.
+ *
+ * With several threads, each runs every iteration. A case's time is the wall time over all the
+ * threads' iterations, so that perfect scaling divides it by their number. The library reported
+ * that up to 1.8, and has reported the time of one thread's iteration since. */
+#include "results/import_gbench_name.h"
 
 #include "util/memory.h"
-#include "util/scan.h"
-#include "util/strbuf.h"
 #include "util/tally.h"
 
 #include <string.h>
@@ -13,56 +14,46 @@ enum {
     MOST_NAME_PARTS = 200
 };
 
-/* The entries of one name. */
+/* A thread's CPU time cannot be this many times its wall time. */
+#define IMPOSSIBLE_LOAD 1.3
+/* In seconds, for the coarsest of the CPU's clocks. */
+#define LONG_ENOUGH 0.2
+
+/* How the library that wrote a file treats several threads. */
+struct convention {
+    bool times_one_thread;
+    bool has_known_rates; /* from 1.9.0 to 1.9.4 a rate was of one thread, and is of all again since
+                           */
+};
+
 struct benchmark {
+    const char *name;
     const json_t *first, *failure;
     double *times;
     size_t count;
     double median, mean; /* where the file has only aggregates; otherwise 0 */
 };
 
-static bool is_option(const char *part)
+/* A copy of the library within another project may give that project's version, so the times have
+ * the last word. Before 1.8.4 there is none. */
+static struct convention convention_of(const json_t *context, const json_t *entries)
 {
-    return text_equal(part, "real_time") || text_equal(part, "manual_time") ||
-           text_equal(part, "process_time") || starts_with(part, "min_time:") ||
-           starts_with(part, "min_warmup_time:") || starts_with(part, "iterations:") ||
-           starts_with(part, "repeats:");
-}
-
-static void put_part(struct importer *importer, json_t *record, const char *part, size_t *unnamed)
-{
-    const size_t length = strspn(part, LETTERS DIGITS "_");
-    const bool is_named = length && part[length] == ':' && part[length + 1] != ':';
-    const char *value = is_named ? part + length + 1 : part;
-    if (is_named && starts_with(part, "threads:")) {
-        put_text(record, "threads_setting", value);
-        if (strspn(value, DIGITS))
-            put_integer(record, "threads", strtol(value, NULL, 10));
-    } else if (text_equal(part, "cache:cold") || text_equal(part, "cache:hot")) {
-        put_text(record, "cache", value);
-    } else {
-        json_t *text = json_string(value);
-        importer_put_key(importer, record, "params",
-                         is_named ? arena_format(&importer->arena, "%.*s", (int)length, part)
-                                  : arena_format(&importer->arena, "arg%zu", (*unnamed)++),
-                         text);
-        json_decref(text);
+    const char *version = get_text(context, "library_version");
+    version += *version == 'v';
+    bool is_old = !json_object_get(context, "library_version") || starts_with(version, "1.8.");
+    for (size_t i = 0; i < json_array_size(entries) && !is_old; i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *name = get_text(entry, "name"), *aggregate = get_text(entry, "aggregate_name");
+        is_old = get_count(entry, "threads") > 1 &&
+                 (!*aggregate || text_equal(aggregate, "mean")) && !strstr(name, "/process_time") &&
+                 !strstr(name, "/manual_time") &&
+                 get_number(entry, "iterations") * get_number(entry, "cpu_time") *
+                         seconds_in_unit(get_text(entry, "time_unit")) >
+                     LONG_ENOUGH &&
+                 get_number(entry, "cpu_time") > IMPOSSIBLE_LOAD * get_number(entry, "real_time");
     }
-}
-
-/* The parts of a name that are options, or those that are not. */
-static const char *parts_of(struct importer *importer, const char *name, bool options)
-{
-    struct strings parts = strings_split(name, "/");
-    struct strbuf joined = {0};
-    for (size_t i = 0; i < parts.count; i++) {
-        if (is_option(parts.items[i]) != options)
-            continue;
-        strbuf_separate(&joined, "/");
-        strbuf_add(&joined, parts.items[i]);
-    }
-    strings_free(&parts);
-    return arena_adopt(&importer->arena, strbuf_take(&joined));
+    const bool is_recent = starts_with(version, "1.") && strverscmp(version, "1.9.5") >= 0;
+    return (struct convention){!is_old, is_old || is_recent};
 }
 
 /* Each part becomes a column of every table. */
@@ -78,68 +69,39 @@ static bool check_name(const struct importer *importer, const char *name, size_t
                            number, parts, MOST_NAME_PARTS);
 }
 
-/* `twins` counts the names without their options, which are a key only where they tell two apart.
- */
-static json_t *add_record(struct importer *importer, const char *name, int threads,
-                          const struct tally *twins)
+/* A rate is over the CPU time, unless the name asks for another. */
+static void put_work(json_t *record, const struct benchmark *one, double threads)
 {
-    struct strings parts = strings_split(name, "/");
-    /* As perflab exports them: EXPERIMENT/DEVICE/VARIANT. */
-    const bool has_device =
-        parts.count > 2 && (text_equal(parts.items[1], "cpu") || text_equal(parts.items[1], "gpu"));
-    const char *family = parts.count ? parts.items[0] : "";
-    const char *device = importer->request->device ? importer->request->device : "cpu";
-    json_t *record = importer_add_record(
-        importer, arena_format(&importer->arena, "%.*s", (int)strcspn(family, "<"), family),
-        has_device ? parts.items[1] : device, has_device ? parts.items[2] : family);
-    put_integer(record, "threads", threads);
-    const size_t *place = map_get(&twins->places, parts_of(importer, name, false));
-    if (twins->counts[*place] > 1) {
-        const char *options = parts_of(importer, name, true);
-        json_t *text = json_string(*options ? options : "none");
-        importer_put_key(importer, record, "params", "options", text);
-        json_decref(text);
-    }
-    size_t unnamed = 0;
-    for (size_t i = has_device ? 3 : 1; i < parts.count; i++)
-        if (!is_option(parts.items[i]))
-            put_part(importer, record, parts.items[i], &unnamed);
-    strings_free(&parts);
-    return record;
+    const bool is_by_wall = strstr(one->name, "/real_time") || strstr(one->name, "/manual_time");
+    const double seconds = get_number(one->first, is_by_wall ? "real_time" : "cpu_time") *
+                           seconds_in_unit(get_text(one->first, "time_unit")) / threads;
+    put_number(record, "bytes", seconds * get_number(one->first, "bytes_per_second"));
+    put_number(record, "items", seconds * get_number(one->first, "items_per_second"));
+    put_number(record, "flops", seconds * get_number(one->first, "flops_per_second"));
 }
 
-/* A rate is over the CPU time, unless the name asks for another. With several threads, which time
- * that is has changed between versions. */
-static void put_work(json_t *record, const json_t *entry, const char *name)
+static void add_benchmark(struct importer *importer, struct benchmark *one,
+                          struct convention convention)
 {
-    const bool is_by_wall = strstr(name, "/real_time") || strstr(name, "/manual_time");
-    const double seconds = get_number(entry, is_by_wall ? "real_time" : "cpu_time") *
-                           seconds_in_unit(get_text(entry, "time_unit"));
-    if (!is_by_wall && get_number(entry, "cpu_time") != get_number(entry, "real_time") &&
-        get_count(entry, "threads") > 1)
+    const json_t *entry = one->failure ? one->failure : one->first;
+    if (!entry)
         return;
-    put_number(record, "bytes", seconds * get_number(entry, "bytes_per_second"));
-    put_number(record, "items", seconds * get_number(entry, "items_per_second"));
-    put_number(record, "flops", seconds * get_number(entry, "flops_per_second"));
-}
-
-static void add_benchmark(struct importer *importer, const char *name, const struct benchmark *one,
-                          const struct tally *twins)
-{
-    if (!one->first && !one->failure)
-        return;
-    json_t *record = add_record(importer, name, get_count(one->first, "threads"), twins);
+    json_t *record = gbench_add_record(importer, one->name, get_count(entry, "threads"));
     if (one->failure) {
-        const bool is_skipped = get_flag(one->failure, "skipped");
+        const bool is_skipped = get_flag(entry, "skipped");
         put_failure(record, is_skipped ? "skipped" : "error",
-                    get_text(one->failure, is_skipped ? "skip_message" : "error_message"));
+                    get_text(entry, is_skipped ? "skip_message" : "error_message"));
         return;
     }
+    const double threads = convention.times_one_thread ? fmax(1, get_count(entry, "threads")) : 1;
+    for (size_t i = 0; i < one->count; i++)
+        one->times[i] /= threads;
     if (one->count > 1 || (one->count == 0 && one->median > 0))
-        put_time(record, one->median, one->times, one->count);
+        put_time(record, one->median / threads, one->times, one->count);
     else
-        put_mean_time(record, one->count ? one->times[0] : one->mean);
-    put_work(record, one->first, name);
+        put_mean_time(record, one->count ? one->times[0] : one->mean / threads);
+    if (threads == 1 || convention.has_known_rates)
+        put_work(record, one, threads);
 }
 
 static bool take_entry(struct importer *importer, struct benchmark *one, const json_t *entry)
@@ -149,7 +111,8 @@ static bool take_entry(struct importer *importer, struct benchmark *one, const j
         one->failure = entry;
         return true;
     }
-    if (*aggregate && !text_equal(aggregate, "median") && !text_equal(aggregate, "mean"))
+    if (json_object_get(entry, "big_o") || json_object_get(entry, "rms") ||
+        (*aggregate && !text_equal(aggregate, "median") && !text_equal(aggregate, "mean")))
         return true;
     const double unit = seconds_in_unit(get_text(entry, "time_unit"));
     const double seconds = get_number(entry, "real_time") * unit;
@@ -166,6 +129,42 @@ static bool take_entry(struct importer *importer, struct benchmark *one, const j
     return true;
 }
 
+/* Before 1.5, an aggregate was known only by the end of its name. This gives it today's fields. */
+static void mark_old_aggregates(struct importer *importer, const json_t *entries)
+{
+    struct map names = {0};
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (!json_object_get(json_array_get(entries, i), "run_name"))
+            map_put(&names, get_text(json_array_get(entries, i), "name"), importer);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        const char *name = get_text(entry, "name"), *suffix = strrchr(name, '_');
+        if (!suffix || !map_get(&names, name))
+            continue;
+        const char *base = arena_format(&importer->arena, "%.*s", (int)(suffix - name), name);
+        if (map_get(&names, arena_format(&importer->arena, "%s_mean", base)) &&
+            map_get(&names, arena_format(&importer->arena, "%s_stddev", base))) {
+            put_text(entry, "aggregate_name", suffix + 1);
+            put_text(entry, "run_name", base);
+        }
+    }
+    map_free(&names);
+}
+
+/* Two benchmarks can have one name. Then they are of two families, or their repetitions start
+ * again; `starts` counts those. */
+static const char *identity_of(struct importer *importer, const json_t *entry, const char *name,
+                               struct map *starts)
+{
+    const char *key =
+        arena_format(&importer->arena, "%s\n%lld", name, get_integer(entry, "family_index"));
+    size_t *count = map_get(starts, key);
+    if (!count)
+        map_put(starts, key, count = arena_take(&importer->arena, 1, sizeof *count));
+    *count += get_number(entry, "repetition_index") == 0 && !*get_text(entry, "aggregate_name");
+    return arena_format(&importer->arena, "%s\n%zu", key, *count);
+}
+
 bool import_gbench(struct importer *importer, json_t *root)
 {
     const json_t *entries = json_object_get(root, "benchmarks");
@@ -176,24 +175,28 @@ bool import_gbench(struct importer *importer, json_t *root)
     json_t *host = importer_add_host(importer);
     put_text(host, "started", get_text(context, "date"));
     put_text(host, "hostname", get_text(context, "host_name"));
-    struct tally names = {0};
+    mark_old_aggregates(importer, entries);
+    struct tally known = {0};
+    struct map starts = {0};
     struct benchmark *benchmarks = allocate_zeroed(json_array_size(entries), sizeof *benchmarks);
     bool is_sound = true;
     for (size_t i = 0; is_sound && i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = get_text(entry, *get_text(entry, "run_name") ? "run_name" : "name");
-        is_sound = check_name(importer, name, i + 1) &&
-                   take_entry(importer, &benchmarks[tally_add(&names, name)], entry);
+        struct benchmark *one =
+            &benchmarks[tally_add(&known, identity_of(importer, entry, name, &starts))];
+        one->name = name;
+        is_sound = check_name(importer, name, i + 1) && take_entry(importer, one, entry);
     }
-    struct tally twins = {0};
-    for (size_t i = 0; i < names.names.count; i++)
-        tally_add(&twins, parts_of(importer, names.names.items[i], false));
-    for (size_t i = 0; i < names.names.count; i++) {
-        add_benchmark(importer, names.names.items[i], &benchmarks[i], &twins);
+    const struct convention convention = convention_of(context, entries);
+    for (size_t i = 0; i < known.names.count; i++) {
+        if (is_sound)
+            add_benchmark(importer, &benchmarks[i], convention);
         free(benchmarks[i].times);
     }
     free(benchmarks);
-    tally_free(&twins);
-    tally_free(&names);
-    return is_sound;
+    map_free(&starts);
+    tally_free(&known);
+    return is_sound && importer_separate_cases(
+                           importer, text_equal(get_text(context, "executable"), "perflab"));
 }

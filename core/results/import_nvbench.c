@@ -54,8 +54,10 @@ static bool add_state(struct importer *importer, const json_t *devices, const ch
     static const struct measurement measurements[] = {
         {"cold", "gpu", "cold"}, {"batch", "gpu", "hot"}, {"cpu_only", "cpu", "hot"}};
     if (get_flag(state, "is_skipped")) {
-        put_failure(add_record(importer, devices, name, state, measurements), "skipped",
-                    get_text(state, "skip_reason"));
+        /* NVBench also skips a state that throws an exception. */
+        const char *reason = get_text(state, "skip_reason");
+        put_failure(add_record(importer, devices, name, state, measurements),
+                    starts_with(reason, "Unexpected error") ? "error" : "skipped", reason);
         return true;
     }
     size_t found = 0;
@@ -96,6 +98,11 @@ bool import_nvbench(struct importer *importer, json_t *root)
     const json_t *devices = json_object_get(root, "devices");
     if (!json_is_array(benchmarks))
         return importer_refuse(importer, "it has no list `benchmarks`, so it is not NVBench's");
+    const json_t *version =
+        json_object_get(json_object_get(json_object_get(root, "meta"), "version"), "json");
+    if (get_count(version, "major") > 1)
+        return importer_refuse(importer, "it is in NVBench's file format %d, and only 1 is known",
+                               get_count(version, "major"));
     for (size_t i = 0; i == 0 || i < json_array_size(devices); i++) {
         json_t *gpu = json_object();
         put_text(gpu, "name", get_text(json_array_get(devices, i), "name"));
@@ -104,6 +111,9 @@ bool import_nvbench(struct importer *importer, json_t *root)
     for (size_t i = 0; i < json_array_size(benchmarks); i++) {
         const char *name = get_text(json_array_get(benchmarks, i), "name");
         const json_t *states = json_object_get(json_array_get(benchmarks, i), "states");
+        if (json_is_object(states))
+            return importer_refuse(importer, "it is in NVBench's format of 2021; file format 1 is "
+                                             "needed, which NVBench has written since 2022");
         if (!*name || !json_is_array(states))
             return importer_refuse(importer, "benchmark %zu lacks its `name` or its list `states`",
                                    i + 1);
@@ -111,5 +121,5 @@ bool import_nvbench(struct importer *importer, json_t *root)
             if (!add_state(importer, devices, name, json_array_get(states, k)))
                 return false;
     }
-    return true;
+    return importer_separate_cases(importer, false);
 }

@@ -6,8 +6,12 @@ libcore_a_SOURCES += \
 	core/results/folder_writer.c core/results/folder_writer.h \
 	core/results/host.c core/results/host.h \
 	core/results/identity.c core/results/identity.h \
-	core/results/import.c core/results/import.h core/results/importer.h \
+	core/results/import.c core/results/import.h \
+	core/results/importer.c core/results/importer.h \
+	core/results/import_file.c \
 	core/results/import_gbench.c \
+	core/results/import_gbench_name.c core/results/import_gbench_name.h \
+	core/results/import_keys.c \
 	core/results/import_nvbench.c \
 	core/results/import_t4.c \
 	core/results/pooling.c core/results/pooling.h \

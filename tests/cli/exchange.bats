@@ -209,4 +209,135 @@ t4() {
     jq -n '{benchmarks: [{name: ("sum" + "/1" * 100000), real_time: 1, time_unit: "us"}]}' >in.json
     run -2 perflab import in.json --format gbench --out out
     contains "$output" "the name of benchmark 1 has 100001 parts, and the limit is 200"
+    jq -n '{benchmarks: [range(201) | {name: "sum/k\(.):1", real_time: 1, time_unit: "us"}]}' >in.json
+    run -2 perflab import in.json --format gbench --out out
+    contains "$output" "sum has more than 200 keys"
+}
+
+# named NAME...: a file of Google Benchmark in which the first takes 1 us, the second 2 us, and so on.
+named() {
+    jq -n '{benchmarks: ($ARGS.positional | to_entries | map({name: .value, run_name: .value,
+        family_index: .key, threads: 1, real_time: (.key + 1), time_unit: "us"}))}' --args "$@" >in.json
+    rm -rf out
+    perflab import in.json --format gbench --out out
+}
+
+@test "any text names a Google Benchmark argument, and none is taken for a key of perflab's" {
+    named 'a/block-size:64/n (k):-2/std::size:3' 'd/cache:1/variant:2' e/iterations:5/7 f/threads:4/threads:1 \
+        b/threads:4/9 'c<64/2>/8' 'operator</8'
+    same "$(cases 'map([.variant[4:], .params, .threads]) | sort')" "$(jq -c sort <<'END'
+[["a", {"block_size": 64, "n__k": -2, "std__size": 3}, 1], ["d", {"cache_": 1, "variant_": 2}, 1],
+ ["e", {"iterations": 5, "arg0": 7}, 1], ["f", {"threads_": 4}, 1], ["b", {"arg0": 9}, 4],
+ ["c<64/2>", {"arg0": 8}, 1], ["operator<", {"arg0": 8}, 1]]
+END
+    )"
+}
+
+@test "a fixture's methods are variants, ranked on equal arguments alone, and a size in words is none" {
+    named F/fast/64 F/cpu/64 'F<int>/typed/64' F/alone copy/4KiB copy/1MiB
+    same "$(cases 'map([.experiment, .variant, .params.arg0, .speedup.median])')" \
+        '[["F","cpu/fast",64,1],["F","cpu/cpu",64,0.5],["F","cpu/typed<int>",64,0.333333],["F","cpu/alone","none",1],["copy","cpu/copy","4KiB",1],["copy","cpu/copy","1MiB",1]]'
+}
+
+@test "benchmarks of one name are never pooled" {
+    local apart='map([.params.copy, .seconds.median])'
+    named a/1 a/1 a/1/threads:1 a/2
+    same "$(cases "$apart")" '[[1,1e-06],[2,2e-06],[3,3e-06],[1,4e-06]]'
+    jq -n '{benchmarks: [(1, 9) as $t | range(2) | {name: "a", repetition_index: ., real_time: $t, time_unit: "s"}]}' >in.json
+    perflab import in.json --format gbench --out old
+    same "$(cases "$apart" old)" '[[1,1],[2,9]]'
+    nvbench '.benchmarks[0].states |= .[:1] | .benchmarks += .benchmarks' >in.json
+    perflab import in.json --format nvbench --out states
+    same "$(cases 'map([.params.copy, .cache]) | sort' states)" '[[1,"cold"],[1,"hot"],[2,"cold"],[2,"hot"]]'
+}
+
+@test "perfect scaling is perfect in each version of Google Benchmark" {
+    local version time rate bytes
+    # On each of four threads, an iteration takes 8 us and moves 16 bytes.
+    while read -r version time rate bytes; do
+        jq -n --argjson context "$version" --argjson time "$time" --argjson rate "$rate" '{$context, benchmarks: [
+            {threads: 1, real_time: 8, bytes_per_second: 2e6}, {threads: 4, real_time: $time, bytes_per_second: $rate}
+            | . + {name: "a/real_time/threads:\(.threads)", iterations: 100000, cpu_time: 8, time_unit: "us"}]}' >in.json
+        rm -rf out
+        contains "$(squeezed perflab import in.json --format gbench --out out)" "a parallel efficiency of 100%"
+        same "$(cases 'map(.bytes)')" "$bytes"
+    done <<'END'
+{} 2 8e6 [16,16]
+{"library_version":"v1.8.5"} 2 8e6 [16,16]
+{"library_version":"v4.1.0"} 2 8e6 [16,16]
+{"library_version":"v1.9.1"} 8 2e6 [16,null]
+{"library_version":"v1.9.5"} 8 8e6 [16,16]
+{"library_version":"v1.10.0"} 8 8e6 [16,16]
+END
+}
+
+@test "perflab's own export to Google Benchmark comes back with its times and threads" {
+    local essence='map(select(.status == "ok") | [.experiment, .variant, .threads, .cache, (.seconds.median * 1e7 | round)]) | sort'
+    folder ours '(1, 4) as $n | ok("cpu/a"; 1; 8 / $n) | .threads = $n | .threads_setting = "\($n)"
+        | ., (.variant = "cpu/tiled" | .tuning.tile = 8 | .set += ["tile"])'
+    perflab export ours --format gbench >in.json
+    perflab import in.json --format gbench --out out
+    same "$(cases "$essence")" "$(cases "$essence" ours)"
+    same "$(cases 'map(select(.variant == "cpu/a") | .params | has("tile")) | unique')" '[false]'
+}
+
+@test "an old Google Benchmark's aggregates are no cases, and a time of zero wins nothing" {
+    jq -n '{benchmarks: [(["a/8", 1], ["a/8", 3], ["a/8_mean", 2], ["a/8_stddev", 1], ["b_mean", 5], ["c", 0]
+        | {name: .[0], real_time: .[1], time_unit: "s"}), {name: "a_BigO", big_o: "N"}, {name: "a_RMS", rms: "X"}]}' |
+        sed 's/"X"/-nan/' >in.json
+    perflab import in.json --format gbench --out out
+    same "$(cases 'map([.variant, .status, .seconds.median])')" '[["cpu/a","ok",2],["cpu/b_mean","ok",5],["cpu/c","error",null]]'
+}
+
+@test "a file may be compressed, have a byte-order mark, or be UTF-16" {
+    t4 | gzip >a.json.gz
+    { printf '\xef\xbb\xbf' && t4; } >b.json
+    t4 | iconv -t UTF-16 >c.json
+    local file
+    for file in a.json.gz b.json c.json; do
+        contains "$(squeezed perflab import $file --format t4 --out "out-$file")" "a=2 b=0 wins, of 13 tried"
+    done
+    head -c 100 a.json.gz >cut.json.gz
+    run -2 perflab import cut.json.gz --format t4 --out out
+    contains "$output" "gzip cannot decompress it"
+}
+
+@test "NVBench's other formats are named, and its exceptions are errors" {
+    nvbench '.benchmarks[0].states |= {"Device=0": .[0]}' >in.json
+    run -2 perflab import in.json --format nvbench --out out
+    contains "$output" "format of 2021; file format 1 is needed"
+    nvbench '.meta.version.json.major = 2' >in.json
+    run -2 perflab import in.json --format nvbench --out out
+    contains "$output" "file format 2"
+    nvbench '.benchmarks[0].states[1].skip_reason = "Unexpected error: out of memory"' >in.json
+    perflab import in.json --format nvbench --out out
+    same "$(cases '.[2].status')" error
+}
+
+@test "a T4 trial wins only if all of it says that it is correct" {
+    t4 '.results[4].correctness = 0 | .results[5].measurements[0].value = 0
+        | .results[6].measurements[0].value = "CompilationFailedConfig" | .results[8].measurements[0].value = 1e20
+        | .results[7] |= (del(.measurements) | .times.runtimes = [3, 2.5, 9])' >in.json
+    contains "$(squeezed perflab import in.json --format t4 --out out)" "a=2 b=3 wins"
+    same "$(records '.[4:9] | map([.status, .seconds.median])')" \
+        '[["wrong",null],["error",null],["error",null],["ok",0.003],["error",null]]'
+    t4 '.results[].objectives = ["energy"]' >in.json
+    run -0 perflab import in.json --format t4 --out energy
+    contains "$output" "its objective is 'energy', but its trials are ranked by time here"
+    t4 '.results[] |= . + {objectives: ["score"], measurements: [], times: {runtimes: [1]}}' >in.json
+    run -2 perflab import in.json --format t4 --out score
+    contains "$output" "its objective is 'score'"
+}
+
+@test "the T4 export has what KTT reads, and keeps what KTT has no word for" {
+    t4 '.metadata.device = "Their GPU" | .results[0].measurements[0].value = [9, 4, 3]
+        | .results[1].invalidity = "timeout" | .results[2].invalidity = "constraints"' >in.json
+    perflab import in.json --format t4 --out out
+    perflab export out --format t4 >again.json
+    same "$(jq -c '.metadata | [.timeunit, .compute_api, .device, has("platform", "timestamp")]' again.json)" \
+        '["milliseconds","CUDA","Their GPU",true,true]'
+    same "$(jq -c '.results | map(.times | [.compilation_time, .validation, .framework, .runtimes[0]][] | type) | unique' again.json)" '["number"]'
+    same "$(jq -c '.results | [.[0].times.runtimes, (map(.invalidity) | unique)]' again.json)" '[[4,9,3],["compile","correct","runtime"]]'
+    perflab import again.json --format t4 --out again
+    same "$(records 'map(.status)' again)" "$(records 'map(.status)')"
 }
