@@ -221,3 +221,30 @@ END
     same "$(outcome cpu/parallel)" "error: does not link: error: no runtime"
     contains "$(outcome cpu/lacking)" "absent'; add its source to file"
 }
+
+# own_runtime NAME SONAME: a compiler, NAME/bin/cc, that links every variant with NAME/lib/SONAME. As
+# with LLVM's OpenMP, a process aborts if it calls two such libraries.
+own_runtime() {
+    mkdir -p "$1"/{bin,lib}
+    cc -shared -fPIC -Wl,-soname,"$2" -o "$1/lib/$2" -x c - <<END
+#include <stdlib.h>
+void start_$1(void) { if (getenv("STARTED") && *getenv("STARTED") != '$1') abort(); setenv("STARTED", "$1", 1); }
+END
+    printf '#!/bin/sh\ncase " $* " in *" -shared "*) set -- "$@" %s %s ;; esac\nexec cc "$@"\n' \
+        "$PWD/$1/lib/$2" "${3:-}" >"$1/bin/cc"
+    chmod +x "$1/bin/cc"
+    printf '[variant cpu/%s]\ncompiler = %s/bin/cc\nfile = plain.c\nrun = void start_%s(void); start_%s(); twice(n, x, y);\n' \
+        "$1" "$1" "$1" "$1"
+}
+
+@test "two compilers' OpenMP runtimes never meet in one process, and Intel's runtime is found" {
+    {
+        own_runtime a libomp.so.5 "-Wl,-rpath,$PWD/a/lib"
+        own_runtime b libiomp5.so "-Wl,-rpath,$PWD/b/lib"
+        own_runtime c libimf.so
+    } >variants
+    measure_doubling <variants
+    all_ok 4
+    same "$(records '.[1:] | map(.shared_libraries | keys[] | sub(".*/"; ""))')" \
+        '["libomp.so.5","libiomp5.so","libimf.so"]'
+}

@@ -1,5 +1,6 @@
 #include "worker/compile/linker.h"
 
+#include "util/files.h"
 #include "worker/compile/compilers.h"
 #include "worker/compile/dependencies.h"
 
@@ -84,6 +85,20 @@ static void add_libraries(struct build_context *context, struct strings *words)
     strings_free(&flags);
 }
 
+/* Intel's compilers leave it to LD_LIBRARY_PATH to find their runtime. */
+static void add_intel_runtime(struct build_context *context, struct strings *words)
+{
+    const char *compiler = compiler_path(context, context->variant->language);
+    char *real = compiler ? realpath(compiler, NULL) : NULL;
+    if (!real)
+        return;
+    const char *folder =
+        arena_format(&context->arena, "%.*s/../lib", (int)(strrchr(real, '/') - real), real);
+    if (is_file(arena_format(&context->arena, "%s/libimf.so", folder)))
+        tell_linker(words, "-rpath=", folder);
+    free(real);
+}
+
 struct strings linker_words(struct build_context *context, bool with_openmp)
 {
     const bool by_nvcc = uses_language(context->variant, LANGUAGE_CUDA);
@@ -94,6 +109,7 @@ struct strings linker_words(struct build_context *context, bool with_openmp)
         if (with_openmp || !text_equal(usual.items[i], "-fopenmp"))
             strings_add(&words, usual.items[i]);
     strings_free(&usual);
+    add_intel_runtime(context, &words);
     return words;
 }
 

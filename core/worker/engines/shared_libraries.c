@@ -16,13 +16,15 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+/* LLVM's and Intel's OpenMP are not among them: each compiler has its own copy, and a process that
+ * starts two of those aborts. */
 static bool is_runtime(const char *path)
 {
     static const char *const runtimes[] = {
-        "ld-",          "ld64.",        "linux-vdso.", "libc.",    "libm.",     "libmvec.",
-        "libdl.",       "librt.",       "libpthread.", "libutil.", "libgcc_s.", "libstdc++.",
-        "libgfortran.", "libquadmath.", "libatomic.",  "libgomp.", "libomp.",   "libiomp5.",
-        "libcudart.",   "libcuda.",     "libasan.",    "libubsan."};
+        "ld-",       "ld64.",      "linux-vdso.",  "libc.",        "libm.",
+        "libmvec.",  "libdl.",     "librt.",       "libpthread.",  "libutil.",
+        "libgcc_s.", "libstdc++.", "libgfortran.", "libquadmath.", "libatomic.",
+        "libgomp.",  "libcudart.", "libcuda.",     "libasan.",     "libubsan."};
     const char *slash = strrchr(path, '/');
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
         if (starts_with(slash ? slash + 1 : path, runtimes[i]))
