@@ -50,10 +50,11 @@ bool emulate_launch(const char *source, const perflab_kernel_call *call)
     free(text);
     if (!library)
         return device_fail("%s", dlerror());
-    bool (*emulate)(const void *, unsigned, unsigned, unsigned) = dlsym(library, "emulate");
+    bool (*emulate)(const void *, unsigned, unsigned, unsigned, unsigned) =
+        dlsym(library, "emulate");
     const perflab_grid *grid = &call->grid;
-    const bool fine =
-        emulate(call->arguments[0], grid->blocks[0], grid->threads[0], grid->shared_bytes);
+    const bool fine = emulate(call->arguments[0], grid->blocks[0], grid->threads[0],
+                              grid->shared_bytes, call->cluster[0]);
     dlclose(library);
     return fine || device_fail("%s misuses its threads, barriers or shared memory", call->kernel);
 }
