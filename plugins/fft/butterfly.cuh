@@ -47,27 +47,38 @@ INLINE void turn_by_half_circles(double angle, double &cosine, double &sine)
     sincospi(angle, &sine, &cosine);
 }
 
-/* exp(-2 pi i k / N). Arithmetic is cheaper than a table's memory traffic. */
-template <number N, class integer> INLINE complex root(integer k)
+constexpr double TAU = 6.28318530717958647693;
+
+static __device__ constexpr double taylor_term(double x, int power)
 {
-    complex w;
-    turn_by_half_circles((real)k * (real)(-2.0 / N), w.re, w.im);
-    return w;
+    return power ? taylor_term(x, power - 1) * x / power : 1;
 }
 
-/* Multiplies v[r] by root(k r). Only the powers of four are computed afresh. */
-template <number N, unsigned R, class integer> INLINE void twiddle(complex (&v)[R], integer k)
+/* The sum of Taylor's terms from the POWERth on, in steps of two, over x^POWER. */
+template <unsigned K, unsigned N, int POWER> INLINE real series(real square)
 {
-    complex w[R] = {};
-    unsigned power = 1;
-#pragma unroll
-    for (unsigned r = 1; r < R; r++) {
-        power = r == 2 * power ? r : power;
-        w[r] = r != power         ? w[power] * w[r - power]
-               : r == 2 || r == 8 ? w[r / 2] * w[r / 2]
-                                  : root<N>(k * r);
-        v[r] = v[r] * w[r];
+    constexpr double negligible = sizeof(real) == 4 ? 0x1p-27 : 0x1p-56;
+    constexpr double term = taylor_term(TAU * K / N, POWER);
+    constexpr real coefficient = POWER & 2 ? -term : term;
+    if constexpr (taylor_term(TAU * K / N, POWER + 2) < negligible)
+        return coefficient;
+    else
+        return fma(series<K, N, POWER + 2>(square), square, coefficient);
+}
+
+/* exp(-2 pi i x K / N), for x up to 1. Arithmetic is cheaper than a table's memory traffic, and
+ * most angles are so small that they need no reduction and only a few terms. */
+template <unsigned K, unsigned N> INLINE complex root(real x)
+{
+    complex w;
+    if constexpr (4 * K <= N) {
+        w = {series<K, N, 0>(x * x), -x * series<K, N, 1>(x * x)};
+    } else if constexpr (2 * K <= N) {
+        w = times_minus_i(root<1, 4>(fma(x, (real)(4.0 * K / N), (real)-1)));
+    } else {
+        turn_by_half_circles(x * (real)(-2.0 * K / N), w.re, w.im);
     }
+    return w;
 }
 
 /* cos(2 pi k / n) at compile time, by Taylor's series within an eighth of a circle. */
@@ -95,70 +106,119 @@ template <int R> struct fixed_roots {
     }
 };
 
-static __device__ constexpr unsigned first_factor(unsigned radix)
+/* a exp(-2 pi i k / N), for a k that is known when the loops are unrolled. */
+template <unsigned N> INLINE complex turned(complex a, unsigned k)
 {
-    unsigned factor = radix > 4 && radix % 4 == 0 ? 4 : 2;
-    while (factor < radix && radix % factor != 0)
-        factor++;
-    return factor;
+    constexpr fixed_roots<N> w;
+    const unsigned quarters = N % 4 == 0 ? 4 * k / N : 0, rest = k - quarters * (N / 4);
+    a = rest ? a * w.at[rest] : a;
+    a = quarters & 1 ? times_minus_i(a) : a;
+    return quarters & 2 ? complex{-a.re, -a.im} : a;
 }
 
-/* Opposite points share their cosines and sines, which halves the work. */
+static __device__ constexpr unsigned largest_prime_factor(unsigned n)
+{
+    for (unsigned factor = 2; factor < n; factor++)
+        if (n % factor == 0)
+            return largest_prime_factor(n / factor);
+    return n;
+}
+
+/* Sets a and b to a + w b and a - w b, in six operations. */
+INLINE void add_and_subtract(complex &a, complex &b, complex w)
+{
+    const complex sum = {fma(-w.im, b.im, fma(w.re, b.re, a.re)),
+                         fma(w.im, b.re, fma(w.re, b.im, a.im))};
+    b = {fma((real)2, a.re, -sum.re), fma((real)2, a.im, -sum.im)};
+    a = sum;
+}
+
+INLINE void add_and_subtract(complex &a, complex &b)
+{
+    const complex sum = a + b;
+    b = a - b;
+    a = sum;
+}
+
+/* Opposite points share their cosines and sines, which halves the work. So v[j] is given as the
+ * sum of points j and R - j, and v[R - j] as their difference. */
 template <unsigned R> INLINE void odd_butterfly(complex (&v)[R])
 {
     constexpr fixed_roots<R> w;
-    const complex first = v[0];
-    complex sums[R / 2 + 1], differences[R / 2 + 1];
-#pragma unroll
-    for (unsigned j = 1; j <= R / 2; j++) {
-        sums[j] = v[j] + v[R - j];
-        differences[j] = v[j] - v[R - j];
-        v[0] = v[0] + sums[j];
-    }
+    complex result[R] = {v[0]};
 #pragma unroll
     for (unsigned k = 1; k <= R / 2; k++) {
-        complex even = first + w.at[k].re * sums[1], odd = w.at[k].im * differences[1];
+        complex even = v[0] + w.at[k].re * v[1], odd = v[R - 1];
 #pragma unroll
         for (unsigned j = 2; j <= R / 2; j++) {
-            even = even + w.at[j * k % R].re * sums[j];
-            odd = odd + w.at[j * k % R].im * differences[j];
+            even = even + w.at[j * k % R].re * v[j];
+            odd = odd + w.at[j * k % R].im / w.at[k].im * v[R - j];
         }
-        v[k] = even - times_minus_i(odd);
-        v[R - k] = even + times_minus_i(odd);
+        result[0] = result[0] + v[k];
+        result[k] = even + -w.at[k].im * times_minus_i(odd);
+        result[R - k] = even + w.at[k].im * times_minus_i(odd);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < R; k++)
+        v[k] = result[k];
+}
+
+/* w[a] = root<a, N>(x). Only the powers of four are computed afresh. */
+template <unsigned N, unsigned A, unsigned POWER = 1> INLINE void powers(complex (&w)[A], real x)
+{
+    if constexpr (POWER < A) {
+        if constexpr (POWER == 2 || POWER == 8)
+            w[POWER] = w[POWER / 2] * w[POWER / 2];
+        else
+            w[POWER] = root<POWER, N>(x);
+#pragma unroll
+        for (unsigned a = POWER + 1; a < 2 * POWER && a < A; a++)
+            w[a] = w[POWER] * w[a - POWER];
+        powers<N, A, 2 * POWER>(w, x);
     }
 }
 
-template <unsigned R> INLINE void butterfly(complex (&v)[R])
+/* v[k] becomes the sum of v[r] exp(-2 pi i r (k + shift) / R). The shift, from 0 to 1, stands for a
+ * stage's twiddles. Merged into those between the prime factors of R, they cost little. */
+template <bool IS_SHIFTED, unsigned DONE = 1, unsigned R>
+INLINE void butterfly(complex (&v)[R], real shift = 0)
 {
-    constexpr unsigned A = first_factor(R), B = R / A;
-    if constexpr (R == 2) {
-        const complex sum = v[0] + v[1];
-        v[1] = v[0] - v[1];
-        v[0] = sum;
-    } else if constexpr (B == 1) {
-        odd_butterfly(v);
-    } else if constexpr (B > 1) {
-        constexpr fixed_roots<R> w;
-        complex middle[A][B];
+    if constexpr (DONE < R) {
+        constexpr unsigned A = largest_prime_factor(R / DONE), N = DONE * A;
+        complex w[A] = {}, result[R];
+        if constexpr (IS_SHIFTED)
+            powers<N>(w, shift);
 #pragma unroll
-        for (unsigned b = 0; b < B; b++) {
-            complex column[A];
+        for (unsigned b = 0; b < R / A; b++) {
+            const unsigned k = b % DONE;
+            complex column[A] = {v[b]};
+#pragma unroll
+            for (unsigned a = A / 2 + 1 - (A == 2); a < A; a++) {
+                const unsigned partner = A == 2 ? 0 : A - a;
+                column[partner] = v[b + partner * (R / A)];
+                column[a] = v[b + a * (R / A)];
+                if (partner)
+                    column[partner] = IS_SHIFTED
+                                          ? column[partner] * turned<N>(w[partner], partner * k)
+                                          : turned<N>(column[partner], partner * k);
+                if (IS_SHIFTED || 4 * a * k % N != 0) {
+                    constexpr fixed_roots<N> fixed;
+                    add_and_subtract(column[partner], column[a],
+                                     IS_SHIFTED ? turned<N>(w[a], a * k) : fixed.at[a * k]);
+                } else {
+                    column[a] = turned<N>(column[a], a * k);
+                    add_and_subtract(column[partner], column[a]);
+                }
+            }
+            if constexpr (A > 2)
+                odd_butterfly(column);
 #pragma unroll
             for (unsigned a = 0; a < A; a++)
-                column[a] = v[a * B + b];
-            butterfly(column);
-#pragma unroll
-            for (unsigned a = 0; a < A; a++)
-                middle[a][b] = a * b == 0       ? column[a]
-                               : 4 * a * b == R ? times_minus_i(column[a])
-                                                : column[a] * w.at[a * b];
+                result[(b - k) * A + k + a * DONE] = column[a];
         }
 #pragma unroll
-        for (unsigned a = 0; a < A; a++) {
-            butterfly(middle[a]);
-#pragma unroll
-            for (unsigned b = 0; b < B; b++)
-                v[b * A + a] = middle[a][b];
-        }
+        for (unsigned r = 0; r < R; r++)
+            v[r] = result[r];
+        butterfly<IS_SHIFTED, N>(v, shift);
     }
 }

@@ -1,19 +1,14 @@
 #include "pass_plan.h"
 
+#include "kernel_plan.h"
+
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
     MAX_SPLIT = 5,
-    LONGEST_SPLIT_LINE = 4096,
-    /* A butterfly of a larger prime has more arithmetic than Rader's shorter line saves. */
-    LARGEST_RADER_FACTOR = 13,
-    LONGEST_RADER_LINE = 65535, /* its logarithms have 16 bits */
-    /* In blocks' worth of shared memory, which is roughly how chips' caches scale. */
-    CACHED_ARRAY = 90, /* so much stays in the L2 cache between two kernels */
-    LARGEST_GROUP = 40,
-    SLACK = 36,       /* what the blocks in flight cover, so that few have to wait */
-    LONGEST_LEAD = 54 /* a group and its slack; more would be evicted before its use */
+    LONGEST_SPLIT_LINE = 4096
 };
 
 /* One axis of an array [outer][length][inner], and what is to be done along it. */
@@ -22,6 +17,7 @@ struct axis {
     number length; /* of the transform: the edge, or that of its convolution */
     number bins;   /* that are wanted */
     bool is_real, convolves;
+    bool untangles; /* the real points are taken in twos, and `length` is half the edge */
     enum array source, target;
 };
 
@@ -33,6 +29,10 @@ static bool add_pass(struct plan *plan, struct pass pass, struct tile_request re
     request.transposes = request.in_columns && pass.target_done * pass.inner == 1;
     request.untangles = pass.untangles;
     request.permutes = pass.permutes;
+    request.pairs = pass.pairs;
+    request.runs_once = target == ARRAY_FILTER;
+    if (plan->convolution.generator)
+        memcpy(request.lengths, plan->convolution.axes, sizeof request.lengths);
     if (plan->pass_count == MAX_PASSES || !plan_tile(&plan->budget, &request, &pass.tile))
         return false;
     plan->requests[plan->pass_count] = request;
@@ -45,7 +45,7 @@ static bool add_pass(struct plan *plan, struct pass pass, struct tile_request re
 /* The last pass writes where it reads, so the one before may already write into the target. */
 static enum array target_after(const struct axis *axis, enum array source, int passes_left)
 {
-    const bool is_room = axis->bins == axis->length && source != axis->target;
+    const bool is_room = axis->bins == axis->length + axis->untangles && source != axis->target;
     if (passes_left == 0 || (passes_left == 1 && is_room))
         return axis->target;
     return source == ARRAY_WORK ? ARRAY_OTHER_WORK : ARRAY_WORK;
@@ -57,8 +57,9 @@ static bool add_split_axis(struct plan *plan, const struct axis *axis, int count
     const int passes = axis->convolves ? 2 * count - 1 : count;
     /* The first of two passes over real points gives conjugate pairs, and keeps one of each. */
     const bool halves = axis->is_real && passes == 2;
-    const bool permutes = axis->convolves && plan->generator, chirps = axis->convolves && !permutes;
-    if (permutes && count > 1)
+    const bool pairs = axis->is_real && passes == 1 && plan->convolution.bins == axis->edge;
+    const bool is_rader = plan->convolution.generator, chirps = axis->convolves && !is_rader;
+    if (is_rader && count > 1)
         return false;
     number done = 1, length = axis->convolves ? axis->edge : axis->length;
     enum array source = axis->source;
@@ -75,10 +76,13 @@ static bool add_split_axis(struct plan *plan, const struct axis *axis, int count
                             .real_source = axis->is_real && i == 0,
                             .chirps = chirps && i == 0,
                             .unchirps = chirps && is_last,
-                            .permutes = permutes,
+                            .permutes = axis->convolves && is_rader,
+                            .untangles = axis->untangles && is_last,
+                            .pairs = pairs,
                             .mirrors = halves && is_last};
         pass.lines = axis->outer * pass.across * pass.inner;
-        pass.target_length = length = is_last ? axis->bins : pass.across * pass.kept;
+        const bool is_output = is_last || (axis->untangles && i + 2 == passes);
+        pass.target_length = length = is_output ? axis->bins : pass.across * pass.kept;
         const enum array target = target_after(axis, source, passes - 1 - i);
         if (!add_pass(plan, pass, (struct tile_request){.lengths = {points}, .convolves = turns},
                       source, target))
@@ -89,14 +93,26 @@ static bool add_split_axis(struct plan *plan, const struct axis *axis, int count
     return true;
 }
 
-static bool add_axis(struct plan *plan, const struct axis *axis)
+/* A pass that untangles takes its columns in twos, so the factors before it must have an even one.
+ */
+static bool split(const struct axis *axis, int count, number *factors)
+{
+    if (!factor_evenly(axis->length, count, count > 1 ? LONGEST_SPLIT_LINE : axis->length, factors))
+        return false;
+    const number last = factors[count - 1];
+    if (axis->untangles && axis->length / last % 2 != 0) {
+        factors[count - 1] = factors[0];
+        factors[0] = last;
+    }
+    return true;
+}
+
+static bool add_axis(struct plan *plan, const struct axis *axis, int fewest_passes)
 {
     const int before = plan->pass_count;
-    for (int count = 1; count <= MAX_SPLIT; count++) {
+    for (int count = fewest_passes; count <= MAX_SPLIT; count++) {
         number factors[MAX_SPLIT];
-        if (factor_evenly(axis->length, count, count > 1 ? LONGEST_SPLIT_LINE : axis->length,
-                          factors) &&
-            add_split_axis(plan, axis, count, factors))
+        if (split(axis, count, factors) && add_split_axis(plan, axis, count, factors))
             return true;
         plan->pass_count = before;
     }
@@ -111,7 +127,8 @@ static number power(number base, int exponent)
 /* The innermost `axes` axes in one pass. */
 static bool add_whole_tiles(struct plan *plan, const struct problem *p, int axes)
 {
-    const number rows = power(p->n, axes - 1), row_length = p->real_input ? p->n / 2 : p->n;
+    const bool pairs = p->real_input && p->n % 2, untangles = p->real_input && !pairs;
+    const number rows = power(p->n, axes - 1), row_length = untangles ? p->n / 2 : p->n;
     const struct pass pass = {.lines = p->batch * p->lines / rows,
                               .across = 1,
                               .inner = 1,
@@ -121,168 +138,111 @@ static bool add_whole_tiles(struct plan *plan, const struct problem *p, int axes
                               .target_length = rows * p->bins,
                               .kept = rows * row_length,
                               .edge = p->n,
-                              .untangles = p->real_input};
+                              .real_source = pairs,
+                              .untangles = untangles,
+                              .pairs = pairs};
     const struct tile_request request = {
         .lengths = {row_length, axes > 1 ? p->n : 0, axes > 2 ? p->n : 0}};
-    return !(p->real_input && p->n % 2) && add_pass(plan, pass, request, ARRAY_INPUT, ARRAY_OUTPUT);
-}
-
-/* Butterflies of 2 alone are the cheapest. */
-static double convolution_work(const struct budget *budget, number length, int more_stages)
-{
-    number radices[MAX_FACTORS];
-    const int stages = choose_radices(budget, length, radices);
-    return stages > 0
-               ? (double)length * (stages + 1 + more_stages) * (length & (length - 1) ? 1 : 0.85)
-               : INFINITY;
-}
-
-/* The product of 2, 3 and 5 that takes the least work. */
-static number bluestein_length(const struct budget *budget, const struct problem *p)
-{
-    const number least = p->n + (p->rank == 1 ? p->bins : p->n) - 1;
-    number best = 0;
-    double least_work = INFINITY;
-    for (number fives = 1; fives < 2 * least; fives *= 5)
-        for (number odd = fives; odd < 2 * least; odd *= 3) {
-            number length = odd;
-            while (length < least)
-                length *= 2;
-            const double work = convolution_work(budget, length, 0);
-            if (work < least_work) {
-                least_work = work;
-                best = length;
-            }
-        }
-    return best;
-}
-
-/* The least number whose powers modulo n are all of 1 to n - 1. 0 unless n is an odd prime. */
-static number generator_of(number n)
-{
-    for (number candidate = 2; candidate < n && n % candidate != 0; candidate++) {
-        number order = 1;
-        for (number residue = candidate; residue != 1; residue = residue * candidate % n)
-            order++;
-        if (order == n - 1)
-            return candidate;
-    }
-    return 0;
-}
-
-/* The two stages that permute count as one of a transform, which a convolution takes twice. */
-static bool is_rader_cheaper(const struct budget *budget, const struct problem *p)
-{
-    number rest = p->n - 1;
-    for (number factor = 2; factor <= LARGEST_RADER_FACTOR; factor++)
-        while (rest % factor == 0)
-            rest /= factor;
-    return rest == 1 && p->n <= LONGEST_RADER_LINE &&
-           convolution_work(budget, p->n - 1, 1) <
-               convolution_work(budget, bluestein_length(budget, p), 0);
+    return add_pass(plan, pass, request, ARRAY_INPUT, ARRAY_OUTPUT);
 }
 
 static bool add_filter(struct plan *plan, const struct problem *p)
 {
-    plan->convolution_bins = p->rank == 1 ? p->bins : p->n;
-    const number length = plan->generator ? p->n - 1 : bluestein_length(&plan->budget, p);
-    plan->convolution_length = plan->elements[ARRAY_WORK] = length;
+    const number length = plan->elements[ARRAY_WORK] = plan->convolution.length;
     plan->elements[ARRAY_TABLE] = p->n;
     const struct axis axis = {
         1, 1, p->n, length, length, .source = ARRAY_WORK, .target = ARRAY_FILTER};
-    const bool fits = add_axis(plan, &axis);
+    const bool fits = add_axis(plan, &axis, 1);
     plan->filter_passes = plan->pass_count;
     return fits;
 }
 
-static number outer_count(const struct pass *pass)
+/* The axis that has `before` others inside it. */
+static bool add_later_axis(struct plan *plan, const struct problem *p, int before)
 {
-    return pass->lines / (pass->across * pass->inner);
-}
-
-static number array_elements(const struct pass *pass, number axis_length)
-{
-    return pass->lines / pass->across * axis_length;
-}
-
-/* A group is all that shares an outer index in the second pass. */
-static bool join_with_next(struct plan *plan, int index)
-{
-    struct pass *first = &plan->passes[index], *second = first + 1;
-    const number groups = outer_count(second);
-    const number bytes = array_elements(first, first->target_length) * plan->budget.complex_bytes;
-    const double size = (double)bytes / (double)plan->budget.shared_bytes;
-    const bool overwrites_other_groups = plan->targets[index + 1] == plan->sources[index] &&
-                                         array_elements(second, second->target_length) !=
-                                             array_elements(first, first->source_length);
-    /* Those are bound by their arithmetic, and lose more by a common block size than they gain. */
-    if (first->untangles || plan->convolution_length)
-        return false;
-    if (size <= CACHED_ARRAY || size / (double)groups > LARGEST_GROUP || overwrites_other_groups ||
-        !match_tiles(&plan->budget, &plan->requests[index], &first->tile, &second->tile))
-        return false;
-    first->group_lines = first->lines / groups;
-    second->group_lines = second->lines / groups;
-    const number needed_lines = first->group_lines + first->lines / tiles_of(second);
-    const double slack = fmin(SLACK, LONGEST_LEAD - size / (double)groups);
-    const number slack_lines = (number)(slack / size * (double)first->lines);
-    first->lead = (needed_lines + slack_lines) / first->tile.lines + 4;
-    plan->elements[ARRAY_COUNTS] = MAX(plan->elements[ARRAY_COUNTS], groups);
-    return true;
-}
-
-static void make_kernels(struct plan *plan)
-{
-    bool backwards = false;
-    for (int i = plan->filter_passes; i < plan->pass_count;
-         i += passes_in_kernel(&plan->passes[i])) {
-        const bool joins = i + 1 < plan->pass_count && join_with_next(plan, i);
-        plan->passes[i].backwards = backwards && !joins;
-        backwards = !plan->passes[i].backwards;
+    const bool convolves = plan->convolution.length;
+    struct axis axis = {.outer = p->batch * power(p->n, p->rank - 1 - before),
+                        .inner = before ? p->bins * power(p->n, before - 1) : 1,
+                        .edge = p->n,
+                        .length = convolves ? plan->convolution.length : p->n,
+                        .bins = before ? p->n : p->bins,
+                        .is_real = p->real_input && !before,
+                        .convolves = convolves,
+                        .source = before ? ARRAY_OUTPUT : ARRAY_INPUT,
+                        .target = ARRAY_OUTPUT};
+    if (axis.is_real && !convolves && p->n % 4 == 0 && p->n <= UINT32_MAX) {
+        axis.length /= 2;
+        axis.is_real = false;
+        axis.untangles = true;
     }
+    /* An innermost axis without a convolution comes here only if it is not to be one tile. */
+    return add_axis(plan, &axis, before || convolves ? 1 : 2);
 }
 
-static bool add_passes(struct plan *plan, const struct problem *p, bool convolves)
+/* The first pass takes up to `axes` whole axes. */
+static bool make_plan(struct plan *plan, const struct problem *p, struct convolution convolution,
+                      int axes)
 {
-    if (convolves && (p->n > UINT32_MAX || !add_filter(plan, p))) /* the chirp squares its index */
+    *plan = (struct plan){.budget = plan->budget,
+                          .largest_cluster = plan->largest_cluster,
+                          .convolution = convolution};
+    if (convolution.length && !add_filter(plan, p))
         return false;
-
-    int axes = convolves ? 0 : p->rank;
     while (axes > 0 && !add_whole_tiles(plan, p, axes))
         axes--;
-    for (; axes < p->rank; axes++) {
-        const struct axis axis = {.outer = p->batch * power(p->n, p->rank - 1 - axes),
-                                  .inner = axes ? p->bins * power(p->n, axes - 1) : 1,
-                                  .edge = p->n,
-                                  .length = convolves ? plan->convolution_length : p->n,
-                                  .bins = axes ? p->n : p->bins,
-                                  .is_real = p->real_input && !axes,
-                                  .convolves = convolves,
-                                  .source = axes ? ARRAY_OUTPUT : ARRAY_INPUT,
-                                  .target = ARRAY_OUTPUT};
-        if (!add_axis(plan, &axis))
+    for (; axes < p->rank; axes++)
+        if (!add_later_axis(plan, p, axes))
             return false;
-    }
     for (int i = 0; i < plan->pass_count; i++) {
         const struct pass *pass = &plan->passes[i];
         number *elements = &plan->elements[plan->targets[i]];
         *elements = MAX(*elements, array_elements(pass, pass->target_length));
     }
-    make_kernels(plan);
+    plan_kernels(plan);
     return true;
 }
 
-bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan)
+/* A cluster of small blocks is faster than one block that has a multiprocessor to itself. */
+static bool plan_directly(struct plan *plan, const struct problem *p)
 {
-    const struct budget budget = {p->type == PERFLAB_F64 ? 16 : 8, shared_bytes};
-    *plan = (struct plan){.budget = budget};
+    const struct convolution none = {0};
+    if (!make_plan(plan, p, none, p->rank))
+        return false;
+    if (plan->pass_count > 1 || plan->passes[0].tile.resident_blocks > 1)
+        return true;
+    if (make_plan(plan, p, none, p->rank - 1) && plan->pass_count == 2 && plan->passes[0].cluster)
+        return true;
+    return make_plan(plan, p, none, p->rank);
+}
+
+static bool plan_convolution(struct plan *plan, const struct problem *p)
+{
+    if (p->n > UINT32_MAX) /* the chirp squares its index */
+        return false;
+    const struct convolution rader = rader_for(&plan->budget, p->n);
+    if (rader.length && make_plan(plan, p, rader, 0))
+        return true;
+    const bool has_plan = make_plan(plan, p, bluestein_for(&plan->budget, p->n, p->n), 0);
+    if (p->rank > 1 || !p->real_input || (has_plan && plan->passes[plan->filter_passes].pairs))
+        return has_plan;
+    /* Real lines that cannot go in pairs have a shorter convolution, for half of the bins. */
+    return make_plan(plan, p, bluestein_for(&plan->budget, p->n, p->bins), 0);
+}
+
+/* Beside a large prime, a stage of radix 2 or 3 has so few threads that a convolution is faster. */
+static bool suits_butterflies(const struct budget *budget, number n)
+{
+    number radices[MAX_FACTORS];
+    const int count = choose_radices(budget, n, radices);
+    return count > 0 && !(count == 2 && radices[0] > usual_largest_radix(budget) && radices[1] < 4);
+}
+
+bool plan_passes(const struct problem *p, struct chip chip, struct plan *plan)
+{
+    *plan = (struct plan){.budget = {p->type == PERFLAB_F64 ? 16 : 8, chip.shared_bytes},
+                          .largest_cluster = chip.largest_cluster};
     if (pow((double)p->n, p->rank) * (double)p->batch > 0x1p38)
         return false;
-    number radices[MAX_FACTORS];
-    const bool convolves = !choose_radices(&budget, p->n, radices);
-    plan->generator = convolves && is_rader_cheaper(&budget, p) ? generator_of(p->n) : 0;
-    if (plan->generator && add_passes(plan, p, true))
-        return true;
-    *plan = (struct plan){.budget = budget};
-    return add_passes(plan, p, convolves);
+    return (suits_butterflies(&plan->budget, p->n) && plan_directly(plan, p)) ||
+           plan_convolution(plan, p);
 }

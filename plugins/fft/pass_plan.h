@@ -2,6 +2,7 @@
 #ifndef FFT_PASS_PLAN_H
 #define FFT_PASS_PLAN_H
 
+#include "convolution_plan.h"
 #include "problem.h"
 #include "tile_plan.h"
 
@@ -20,30 +21,44 @@ enum array {
     ARRAYS
 };
 
+struct chip {
+    number shared_bytes;    /* for one block */
+    number largest_cluster; /* 0 if it has none */
+};
+
 struct plan {
     struct budget budget;
+    number largest_cluster;
     struct pass passes[MAX_PASSES];
     struct tile_request requests[MAX_PASSES];
     enum array sources[MAX_PASSES], targets[MAX_PASSES];
     int pass_count;
-    int filter_passes;         /* the first so many run only once */
-    number convolution_length; /* 0 unless n has a large prime factor */
-    number convolution_bins;
-    number generator;        /* of the integers modulo n, if the convolution is Rader's; else 0 */
+    int filter_passes; /* the first so many run only once */
+    struct convolution convolution;
     number elements[ARRAYS]; /* complex ones */
 };
 
+static inline number lines_in_tile(const struct pass *pass)
+{
+    return pass->tile.lines << pass->pairs;
+}
+
 static inline number tiles_of(const struct pass *pass)
 {
-    return (pass->lines + pass->tile.lines - 1) / pass->tile.lines;
+    return (pass->lines + lines_in_tile(pass) - 1) / lines_in_tile(pass);
+}
+
+static inline number array_elements(const struct pass *pass, number axis_length)
+{
+    return pass->lines / pass->across * axis_length;
 }
 
 static inline int passes_in_kernel(const struct pass *first)
 {
-    return first->lead ? 2 : 1;
+    return first->leads ? 2 : 1;
 }
 
 /* Needs only the problem's shape. False for a size that no GPU could hold. */
-bool plan_passes(const struct problem *p, number shared_bytes, struct plan *plan);
+bool plan_passes(const struct problem *p, struct chip chip, struct plan *plan);
 
 #endif

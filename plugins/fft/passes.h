@@ -11,7 +11,8 @@
 typedef unsigned long long number;
 
 enum {
-    MAX_STAGES = 12
+    MAX_STAGES = 12,
+    CACHE_LINE_BYTES = 128
 };
 
 struct stage {
@@ -20,6 +21,7 @@ struct stage {
     /* A convolution's turning point: the last step of one transform, the filter, and the first of
      * the next. */
     number convolves;
+    number permutes; /* it only copies, to or from the order of Rader's logarithms */
     number period,
         padding; /* its results leave a gap after every `period`, to spread over the banks */
 };
@@ -44,13 +46,18 @@ struct pass {
     /* Rader's convolution: the tile has all points but the first. Its first and last stages only
      * copy, to and from the order of the points' logarithms. */
     number permutes;
-    number untangles; /* a real line was read as a complex one of half the length */
+    /* There are three ways to halve the work for real input. */
+    number untangles; /* a line was read as a complex one of half the length */
+    number pairs;     /* a line of the tile is two real lines, as its real and imaginary parts */
     number mirrors;   /* results in the upper half stand for their conjugates in the lower */
     number backwards; /* starts with what the last pass left in the L2 cache */
-    /* Two passes may share a kernel, so that what lies between them stays in the L2 cache. Their
-     * lines then form groups, and a group of the second needs only that group of the first. */
-    number group_lines;
-    number lead; /* in the first: how many of its tiles start before any of the second's */
+    number streams;   /* its source is to leave the L2 cache first, to make room for its results */
+    number ahead;     /* a block prefetches the tile that is so many after its own */
+    /* Two passes may share a kernel, so that what lies between them stays on the chip. Their lines
+     * then form groups, and a group of the second needs only that group of the first. */
+    number leads, follows, group_lines;
+    number cluster;    /* blocks that hold a group in shared memory; 0 if the L2 cache holds it */
+    number head_start; /* then so many tiles of the first pass start before any of the second */
     struct tile tile;
 };
 
@@ -67,11 +74,20 @@ struct clear_arguments {
     number length;
 };
 
+struct convolution {
+    number length;    /* 0 for none */
+    number bins;      /* of the transform, that it gives */
+    number generator; /* of the integers modulo n, if it is Rader's; else 0 */
+    number axes[3]; /* Rader's is cut into axes of coprime lengths, with no twiddles between them */
+};
+
 /* `response` is what the filter is the spectrum of. Bluestein's table[j] is exp(-pi i j^2 / edge).
- * Rader's table[j - 1] is the power of `generator` that gives j, modulo `edge`. */
+ * Rader's table[j - 1] is the place in the tile of the power of the generator that gives j,
+ * modulo `edge`. */
 struct filter_arguments {
     void *table, *response;
-    number edge, bins, length, generator;
+    number edge;
+    struct convolution convolution;
 };
 
 #endif

@@ -1,5 +1,7 @@
 #include "tile_plan.h"
 
+#include "padding_plan.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -7,15 +9,15 @@ enum {
     WARP = 32,
     MAX_THREADS = 1024,
     RESIDENT_THREADS = 1024,
-    JOINED_THREADS = 128, /* each block of a joined kernel pays for one signal */
+    CLUSTER_THREADS = 256, /* more would wait longer for each other */
     LEAST_VALUE_BYTES = 128,
     REGISTERS = 65536, /* of a multiprocessor */
-    VALUE_BYTES = 256, /* what a thread may hold: the largest radix */
+    PERMUTING_WORDS = 56,
+    VALUE_BYTES = 256, /* what a thread usually holds at most */
     SECTOR_BYTES = 32, /* the shortest run that wastes no memory traffic */
-    BANKS_BYTES = 128, /* and a cache line */
     USUAL_TILE_BYTES = 16384,
-    LARGE_TILE_BYTES = 65536, /* beyond it, no other block computes while this one loads */
-    ENOUGH_BLOCKS = 256       /* to fill any GPU */
+    JOINED_TILE_BYTES = 24576, /* each block of a joined kernel pays for one signal */
+    ENOUGH_BLOCKS = 256        /* to fill any GPU */
 };
 
 bool factor_evenly(number length, int count, number limit, number *factors)
@@ -33,108 +35,132 @@ bool factor_evenly(number length, int count, number limit, number *factors)
     return false;
 }
 
+number usual_largest_radix(const struct budget *budget)
+{
+    return VALUE_BYTES / budget->complex_bytes;
+}
+
+static bool is_prime(number n)
+{
+    for (number divisor = 2; divisor * divisor <= n; divisor++)
+        if (n % divisor == 0)
+            return false;
+    return n > 1;
+}
+
 int choose_radices(const struct budget *budget, number length, number radices[MAX_FACTORS])
 {
-    for (int count = 1; count <= MAX_FACTORS; count++)
-        if (factor_evenly(length, count, VALUE_BYTES / budget->complex_bytes, radices))
-            return count;
+    const number usual = usual_largest_radix(budget);
+    int primes = 0;
+    for (number radix = 2 * usual; radix > usual; radix--)
+        for (; length % radix == 0 && is_prime(radix); length /= radix)
+            radices[primes++] = radix;
+    if (primes > 0 && length == 1)
+        return primes;
+    for (int count = 1; primes + count <= MAX_FACTORS; count++)
+        if (factor_evenly(length, count, usual, radices + primes))
+            return primes + count;
     return 0;
+}
+
+static bool insert_stage(struct tile *tile, number position, struct stage stage)
+{
+    if (tile->stage_count == MAX_STAGES)
+        return false;
+    for (number i = tile->stage_count++; i > position; i--)
+        tile->stages[i] = tile->stages[i - 1];
+    tile->stages[position] = stage;
+    return true;
 }
 
 static bool add_stage(struct tile *tile, struct stage stage)
 {
-    if (tile->stage_count == MAX_STAGES)
-        return false;
-    tile->stages[tile->stage_count++] = stage;
-    return true;
+    return insert_stage(tile, tile->stage_count, stage);
 }
 
 /* A convolution goes back through the same radices, so that the two middle stages are one. */
-static bool add_axis(struct tile *tile, const struct budget *budget, number length, number inner,
-                     bool convolves)
+static bool add_way_back(struct tile *tile)
 {
-    number radices[MAX_FACTORS], done = 1;
-    const int count = choose_radices(budget, length, radices);
-    for (int i = 0; i < (convolves ? 2 * count - 1 : count); i++) {
-        const number radix = radices[i < count ? i : 2 * count - 2 - i];
-        const bool turns = convolves && i == count - 1;
-        if (!add_stage(tile, (struct stage){radix, length, done, inner, .convolves = turns}))
+    tile->stages[tile->stage_count - 1].convolves = true;
+    for (number i = tile->stage_count - 1; i-- > 0;) {
+        struct stage stage = tile->stages[i];
+        stage.done = stage.length / (stage.done * stage.radix);
+        if (!add_stage(tile, stage))
             return false;
-        done = turns ? radix : done * radix;
     }
-    return count > 0;
+    return true;
 }
 
-/* How many neighbouring elements a stage's threads read, and write, side by side. */
-static number run_before(const struct stage *stage)
+/* If the innermost axis would be read in short runs, the second axis's first stage goes before it.
+ * The filter of Rader's convolution is best applied in one turn, by the largest radix. */
+static bool add_axes(struct tile *tile, const struct budget *budget,
+                     const struct tile_request *request)
 {
-    return stage->length / stage->radix * stage->inner;
+    number radices[MAX_FACTORS], inner = tile->in_columns ? tile->lines : 1;
+    for (int axis = 0; axis < 3 && request->lengths[axis]; inner *= request->lengths[axis++]) {
+        const number length = request->lengths[axis];
+        const int count = choose_radices(budget, length, radices);
+        const bool goes_first = axis == 1 && !request->convolves &&
+                                (count > 1 || request->lengths[2]) &&
+                                run_before(tile->stages) * budget->complex_bytes < CACHE_LINE_BYTES;
+        if (count == 0)
+            return false;
+        number done = 1;
+        for (int i = 0; i < count; i++) {
+            const number radix = radices[request->permutes ? count - 1 - i : i];
+            if (!insert_stage(tile, goes_first && i == 0 ? 0 : tile->stage_count,
+                              (struct stage){radix, length, done, .inner = inner}))
+                return false;
+            done *= radix;
+        }
+    }
+    return !request->convolves || add_way_back(tile);
 }
 
-static number run_after(const struct stage *stage)
+/* A stage that permutes has a radix only to share its address arithmetic among several points. */
+static struct stage copying_stage(const struct tile *tile, bool permutes, number shortest_run)
 {
-    return (stage->convolves ? 1 : stage->done) * stage->inner;
+    const number inner = tile->in_columns ? tile->lines : 1;
+    number radix = 1;
+    for (number i = 0; permutes && i < tile->stage_count; i++)
+        if (tile->points / tile->stages[i].radix * inner >= 2 * shortest_run)
+            radix = MAX(radix, tile->stages[i].radix);
+    return (struct stage){radix, tile->points, tile->points / radix, inner, .permutes = permutes};
 }
 
 static bool add_stages(struct tile *tile, const struct budget *budget,
                        const struct tile_request *request)
 {
     const number shortest_run = SECTOR_BYTES / budget->complex_bytes;
-    const number columns = tile->in_columns ? tile->lines : 1;
-    const struct stage copy = {
-        .radix = 1, .length = tile->points, .done = tile->points, .inner = columns};
-    number radices[MAX_FACTORS], inner = columns;
     tile->stage_count = 0;
-    if (!choose_radices(budget, request->lengths[0], radices))
+    if (!add_axes(tile, budget, request))
         return false;
-    if (request->permutes ||
-        (!tile->in_columns && radices[0] > 1 && request->lengths[0] / radices[0] < shortest_run))
-        add_stage(tile, copy);
-    for (int axis = 0; axis < 3 && request->lengths[axis]; inner *= request->lengths[axis++])
-        if (!add_axis(tile, budget, request->lengths[axis], inner, request->convolves))
-            return false;
-
-    const struct stage *last = &tile->stages[tile->stage_count - 1];
+    const struct stage copy = copying_stage(tile, request->permutes, shortest_run);
+    const struct stage *first = tile->stages, *last = &tile->stages[tile->stage_count - 1];
+    const bool gathers = !tile->in_columns && first->radix > 1 && run_before(first) < shortest_run;
     const bool scatters =
         tile->transposes ? last->length / last->radix < shortest_run
                          : !tile->in_columns && last->radix > 1 && run_after(last) < shortest_run;
-    return !(scatters || request->permutes) || request->untangles || add_stage(tile, copy);
+    return (!(gathers || request->permutes) || insert_stage(tile, 0, copy)) &&
+           (!(scatters || request->permutes) || request->pairs || add_stage(tile, copy));
 }
 
-/* Short runs that lie an even number of runs apart would meet in the same banks. */
-static void pad_exchanges(struct tile *tile, const struct budget *budget, bool untangles)
+/* An estimate, from what ptxas takes. It needs the words of the values and a few more, and makes
+ * good use of half as many again. A large prime's butterfly holds many points twice, and a short
+ * permutation is kept for the way back. */
+static number registers_for(const struct tile *tile, const struct budget *budget, number values,
+                            bool is_tight)
 {
-    const number exchanges = tile->stage_count - !untangles;
-    tile->shared_bytes = 0;
-    for (number i = 0; i < exchanges; i++) {
-        struct stage *stage = &tile->stages[i];
-        const bool suits_reader = stage->radix == 1 && i + 1 < tile->stage_count;
-        const number run = suits_reader ? run_before(stage + 1) : run_after(stage);
-        const number radix = stage[suits_reader].radix;
-        stage->period = run * radix;
-        stage->padding = radix % 2 == 0 && run * budget->complex_bytes < BANKS_BYTES ? run : 0;
-        if (tile->transposes && i + 1 == exchanges) {
-            stage->period = tile->lines;
-            stage->padding = tile->lines % 2 == 0;
-        }
-        const number elements = tile->points * tile->lines;
-        const number bytes =
-            (elements + elements / stage->period * stage->padding) * budget->complex_bytes;
-        tile->shared_bytes = MAX(tile->shared_bytes, bytes);
-    }
-}
-
-/* An estimate, from what ptxas takes. A large prime's butterfly holds its points twice. */
-static number registers_for(const struct tile *tile, const struct budget *budget, number values)
-{
-    number words = values * budget->complex_bytes / 4 * 3 / 2;
+    number words = values * budget->complex_bytes / 4 * (is_tight ? 2 : 3) / 2;
     for (number i = 0; i < tile->stage_count; i++) {
-        number radices[MAX_FACTORS];
         const number radix = tile->stages[i].radix;
-        if (radix > 7 && !factor_evenly(radix, 2, radix, radices))
-            words = MAX(words, (values + radix) * budget->complex_bytes / 4);
+        const number held = MIN(radix, usual_largest_radix(budget));
+        if (radix > 7 && is_prime(radix))
+            words = MAX(words, (values + held) * budget->complex_bytes / 4);
+        if (tile->stages[i].permutes)
+            words = MAX(words, PERMUTING_WORDS);
     }
-    return (words + 16 + 7) / 8 * 8;
+    return roundup(words + 16, 8);
 }
 
 /* The fewest threads that hold no more than `values` each, in any stage. */
@@ -148,53 +174,97 @@ static number threads_for(const struct tile *tile, number values)
     return roundup(threads, WARP);
 }
 
-static bool choose_threads(struct tile *tile, const struct budget *budget)
+/* The tiles of one kernel. */
+struct block {
+    struct tile *tiles;
+    int count;
+    number most_threads;
+};
+
+static number resident_blocks(struct block block, const struct budget *budget, number threads,
+                              number values, bool is_tight)
 {
-    const number most_values = VALUE_BYTES / budget->complex_bytes;
-    number values = LEAST_VALUE_BYTES / budget->complex_bytes;
-    for (number i = 0; i < tile->stage_count; i++)
-        values = MAX(values, tile->stages[i].radix);
-    for (; values <= most_values * 5 / 4; values++) {
-        tile->threads = threads_for(tile, values);
-        const number registers = registers_for(tile, budget, values);
+    number blocks = 16;
+    for (const struct tile *tile = block.tiles; tile < block.tiles + block.count; tile++) {
         /* Each of the four schedulers has its own registers. */
-        tile->resident_blocks =
-            MIN(REGISTERS / registers / (4 * WARP) * 4 * WARP, RESIDENT_THREADS) / tile->threads;
-        tile->resident_blocks = MIN(tile->resident_blocks, 16);
-        tile->resident_blocks =
-            MIN(tile->resident_blocks, MAX(1, budget->shared_bytes / (tile->shared_bytes + 1)));
-        if (tile->resident_blocks > 0 && tile->threads <= MAX_THREADS)
-            return true;
+        const number warps =
+            REGISTERS / registers_for(tile, budget, values, is_tight) / WARP / 4 * 4;
+        blocks = MIN(blocks, MIN(warps * WARP, RESIDENT_THREADS) / threads);
+        blocks = MIN(blocks, MAX(1, budget->shared_bytes / (tile->shared_bytes + 1)));
     }
-    return false;
+    return blocks;
 }
 
-/* Columns go in whole cache lines, where that leaves the tile small and the blocks many. */
+/* The most threads, unless fewer let a second block share the multiprocessor. For that, single
+ * precision can also do with few registers. */
+static bool choose_threads(struct block block, const struct budget *budget)
+{
+    number values = LEAST_VALUE_BYTES / budget->complex_bytes, best_threads = 0, best_blocks = 0;
+    for (int t = 0; t < block.count; t++)
+        for (number i = 0; i < block.tiles[t].stage_count; i++)
+            values = MAX(values, block.tiles[t].stages[i].radix);
+    const number most_values = MAX(values, usual_largest_radix(budget)) * 5 / 4;
+    for (; values <= most_values && best_blocks < 2; values++) {
+        number threads = 0;
+        for (int t = 0; t < block.count; t++)
+            threads = MAX(threads, threads_for(&block.tiles[t], values));
+        number blocks = resident_blocks(block, budget, threads, values, false);
+        if (budget->complex_bytes == 8 && blocks < 2)
+            blocks = resident_blocks(block, budget, threads, values, true);
+        if (threads <= block.most_threads && blocks > best_blocks) {
+            best_threads = threads;
+            best_blocks = blocks;
+        }
+    }
+    for (int t = 0; t < block.count; t++) {
+        block.tiles[t].threads = best_threads;
+        block.tiles[t].resident_blocks = best_blocks;
+    }
+    return best_blocks > 0;
+}
+
+/* The narrower the runs of its columns, the larger a tile may grow to widen them. A convolution's
+ * long rows are fastest with a block each. */
+static number largest_tile_bytes(const struct tile_request *request, number run_bytes,
+                                 number line_bytes)
+{
+    if (!request->in_columns)
+        return request->convolves && line_bytes > USUAL_TILE_BYTES / 4 ? line_bytes
+                                                                       : USUAL_TILE_BYTES;
+    if (run_bytes <= SECTOR_BYTES)
+        return 2 * (number)LARGE_TILE_BYTES;
+    const bool is_narrow = run_bytes < (number)CACHE_LINE_BYTES << request->untangles;
+    return is_narrow ? LARGE_TILE_BYTES : USUAL_TILE_BYTES;
+}
+
+/* As many as that allows, while it leaves enough blocks. */
 static number wished_lines(const struct budget *budget, const struct tile_request *request,
                            number points)
 {
     const number line_bytes = points * budget->complex_bytes;
     const number warp_bytes = WARP * VALUE_BYTES / 2;
-    number lines = 1;
-    while (request->in_columns && lines * budget->complex_bytes < SECTOR_BYTES)
-        lines *= 2;
-    for (; lines < request->lines; lines *= 2) {
-        const bool runs_are_short =
-            request->in_columns && lines * budget->complex_bytes < BANKS_BYTES;
-        if (2 * lines * line_bytes > (runs_are_short ? LARGE_TILE_BYTES : USUAL_TILE_BYTES) ||
+    number lines = request->in_columns ? SECTOR_BYTES / budget->complex_bytes : 1;
+    for (; lines < request->lines; lines *= 2)
+        if (2 * lines * line_bytes >
+                largest_tile_bytes(request, lines * budget->complex_bytes, line_bytes) ||
             (lines * line_bytes >= warp_bytes && request->lines / lines < ENOUGH_BLOCKS))
             break;
-    }
     return lines;
 }
 
-static bool fit_lines(const struct budget *budget, const struct tile_request *request,
+static bool fit_lines(const struct budget *budget, const struct tile_request *request, number lines,
                       struct tile *tile)
 {
-    if (!add_stages(tile, budget, request))
+    struct tile fitted = *tile;
+    fitted.lines = lines;
+    if (!add_stages(&fitted, budget, request))
         return false;
-    pad_exchanges(tile, budget, request->untangles);
-    return tile->shared_bytes <= budget->shared_bytes && choose_threads(tile, budget);
+    pad_exchanges(&fitted, budget, request->untangles || request->pairs);
+    if (fitted.shared_bytes > budget->shared_bytes ||
+        !choose_threads((struct block){&fitted, 1, MAX_THREADS}, budget))
+        return false;
+    *tile = fitted;
+    return true;
 }
 
 bool plan_tile(const struct budget *budget, const struct tile_request *request, struct tile *tile)
@@ -205,41 +275,63 @@ bool plan_tile(const struct budget *budget, const struct tile_request *request, 
         tile->points *= request->lengths[axis];
     const number line_bytes = tile->points * budget->complex_bytes;
     /* A few long lines are done sooner in two passes, on all multiprocessors. */
-    if (line_bytes > budget->shared_bytes ||
-        (line_bytes > LARGE_TILE_BYTES / 2 && request->lines < ENOUGH_BLOCKS / 8))
+    const bool is_few = request->lines < ENOUGH_BLOCKS / 8 && !request->runs_once;
+    if (line_bytes > budget->shared_bytes || (line_bytes > LARGE_TILE_BYTES / 2 && is_few))
         return false;
     const number fewest_lines = request->in_columns ? SECTOR_BYTES / budget->complex_bytes : 1;
-    for (tile->lines = wished_lines(budget, request, tile->points); tile->lines >= fewest_lines;
-         tile->lines /= 2)
-        if (fit_lines(budget, request, tile))
+    for (number lines = wished_lines(budget, request, tile->points); lines >= fewest_lines;
+         lines /= 2)
+        if (fit_lines(budget, request, lines, tile))
             return true;
     return false;
 }
 
+static number bytes_of(const struct tile *tile, const struct budget *budget)
+{
+    return tile->points * tile->lines * budget->complex_bytes;
+}
+
+static bool share_block(struct block block, const struct budget *budget, number shared_bytes,
+                        struct tile *first, struct tile *second)
+{
+    for (int i = 0; i < 2; i++)
+        block.tiles[i].shared_bytes = shared_bytes;
+    if (shared_bytes > budget->shared_bytes || !choose_threads(block, budget))
+        return false;
+    *first = block.tiles[0];
+    *second = block.tiles[1];
+    return true;
+}
+
+/* Narrow columns cost less where they come from the cache, and a second block gains more. */
 bool match_tiles(const struct budget *budget, const struct tile_request requests[2],
                  struct tile *first, struct tile *second)
 {
     struct tile tiles[2] = {*first, *second};
-    const number wished = MAX(JOINED_THREADS, MAX(first->threads, second->threads));
+    if (bytes_of(second, budget) > LARGE_TILE_BYTES &&
+        second->lines * budget->complex_bytes > SECTOR_BYTES)
+        fit_lines(budget, &requests[1], second->lines / 2, &tiles[1]);
+    const number wished =
+        MAX(JOINED_TILE_BYTES, MAX(bytes_of(&tiles[0], budget), bytes_of(&tiles[1], budget)));
     for (int i = 0; i < 2; i++)
-        for (struct tile grown = tiles[i]; 3 * grown.threads <= 2 * wished; tiles[i] = grown) {
-            grown.lines *= 2;
-            if (!fit_lines(budget, &requests[i], &grown))
-                break;
-        }
-    const number threads = MAX(tiles[0].threads, tiles[1].threads);
-    const number shared_bytes = MAX(tiles[0].shared_bytes, tiles[1].shared_bytes);
-    const number resident_blocks = MIN(tiles[0].resident_blocks * tiles[0].threads,
-                                       tiles[1].resident_blocks * tiles[1].threads) /
-                                   threads;
-    if (resident_blocks == 0)
-        return false;
-    for (int i = 0; i < 2; i++) {
-        tiles[i].threads = threads;
-        tiles[i].shared_bytes = shared_bytes;
-        tiles[i].resident_blocks = resident_blocks;
-    }
-    *first = tiles[0];
-    *second = tiles[1];
-    return true;
+        while (3 * bytes_of(&tiles[i], budget) <= 2 * wished &&
+               fit_lines(budget, &requests[i], 2 * tiles[i].lines, &tiles[i]))
+            continue;
+    return share_block((struct block){tiles, 2, MAX_THREADS}, budget,
+                       MAX(tiles[0].shared_bytes, tiles[1].shared_bytes), first, second);
+}
+
+/* The second tile arrives in shared memory, and one more element there counts its bytes. */
+bool cluster_tiles(const struct budget *budget, const struct tile_request requests[2],
+                   const number lines[2], struct tile *first, struct tile *second)
+{
+    struct tile tiles[2] = {*first, *second};
+    for (int i = 0; i < 2; i++)
+        if (!fit_lines(budget, &requests[i], lines[i], &tiles[i]))
+            return false;
+    const number arriving = bytes_of(&tiles[1], budget);
+    const number bytes = MAX(arriving, MAX(tiles[0].shared_bytes, tiles[1].shared_bytes));
+    return arriving <= LARGE_TILE_BYTES &&
+           share_block((struct block){tiles, 2, CLUSTER_THREADS}, budget,
+                       bytes + budget->complex_bytes, first, second);
 }

@@ -87,9 +87,9 @@ INI
 plugin = fft
 variants = gpu/tuned
 n, rank, batch, kind, precision, shared_kib =
-    ; One pass: copied in and out, plain, of three axes, odd and real, and convolved.
-    (1, 1, 1, r2c, f32, 0), (31, 1, 77, c2c, f32, 0), (1000, 1, 3, r2c, f64, 0),
-    (6, 3, 5, r2c, f32, 0), (15, 2, 3, r2c, f64, 0), (103, 1, 9, r2c, f32, 0),
+    ; One pass: copied in and out, plain, of three axes, real in pairs, and those convolved.
+    (1, 1, 1, r2c, f32, 0), (37, 1, 77, c2c, f32, 0), (1000, 1, 3, r2c, f64, 0),
+    (6, 3, 5, r2c, f32, 0), (15, 2, 3, r2c, f64, 0), (107, 1, 9, r2c, f32, 0),
     ; Little shared memory splits short axes as long ones are split: in two, in three, and convolved.
     (1024, 1, 2, c2c, f32, 2), (1050, 1, 2, r2c, f64, 2), (875, 1, 1, r2c, f32, 2),
     (8192, 1, 1, r2c, f32, 1), (72, 2, 1, c2c, f64, 1), (47, 2, 1, r2c, f64, 1)
@@ -108,12 +108,12 @@ INI
 plugin = fft
 variants = gpu/tuned
 n, rank, batch, kind, precision =
-    ; Rows in a ragged last tile, one stage, real, long, and columns in place.
-    (37, 1, 67, c2c, f32), (17, 1, 5, c2c, f64), (1009, 1, 3, r2c, f32), (4001, 1, 2, c2c, f32),
-    (41, 2, 3, r2c, f32), (19, 3, 1, c2c, f64)
+    ; Rows in a ragged last tile, real in pairs, with twiddles, and columns in place.
+    (67, 1, 35, c2c, f32), (1009, 1, 3, r2c, f32), (4001, 1, 2, c2c, f32), (73, 2, 3, r2c, f32),
+    (37, 2, 1, c2c, f64)
 max-time = 1ms
 INI
-    all_ok 6
+    all_ok 5
     same "$(records 'map(select(.suspect)) | length')" 0
 }
 
@@ -127,11 +127,13 @@ variants = gpu/tuned
 n, rank, batch, kind, precision, shared_kib =
     ; The halves of an axis; two axes; tiles that straddle groups; with a third pass; real.
     (1024, 1, 25, c2c, f32, 2), (24, 2, 21, c2c, f64, 2), (27, 2, 35, r2c, f64, 2),
-    (24, 3, 2, c2c, f32, 2), (1050, 1, 23, r2c, f64, 2)
+    (24, 3, 2, c2c, f32, 2), (1050, 1, 23, r2c, f64, 2), (1200, 1, 43, r2c, f32, 2),
+    ; In a cluster: three axes, which take a smaller cluster on a chip as small as this; a real axis.
+    (32, 3, 1, c2c, f32, 0), (8192, 1, 2, r2c, f64, 24)
 max-time = 1ms
 INI
     same "$status" 0
-    all_ok 5
+    all_ok 8
     same "$(records 'map(select(.suspect)) | length')" 0
 }
 
@@ -140,19 +142,37 @@ INI
 [experiment shapes]
 plugin = fft
 variants = gpu/tuned
-n, rank, kind, precision = (1009, 1, c2c, f32), (90, 2, r2c, f64), (2^52, 3, c2c, f32)
+n, rank, kind, precision = (1009, 1, c2c, f32), (90, 2, r2c, f64), (256, 2, c2c, f32),
+    (2^52, 3, c2c, f32)
 INI
     for chip in sm_75 sm_90; do
         run perflab run test.ini --dry-run --compile-for "$chip"
         [[ $output != *NVRTC* ]] || skip "no NVRTC"
         same "$status" 0
     done
-    [[ $(find "$PERFLAB_CACHE" -name '*.cubin' | wc -l) -ge 6 ]]
+    [[ $(find "$PERFLAB_CACHE" -name '*.cubin' | wc -l) -ge 8 ]]
 }
 
 @test "fft: gpu/tuned is right at awkward sizes [gpu]" {
     need_gpu
     MEASURE=measure_compiled awkward_sizes gpu/tuned
+}
+
+# A race between blocks shows only on a full chip.
+@test "fft: gpu/tuned is right where two passes share a kernel [gpu]" {
+    need_gpu
+    measure_compiled <<'INI'
+[experiment joined]
+plugin = fft
+variants = gpu/tuned
+n, rank, batch = (16384, 1, 256), (65536, 1, 64), (128, 2, 256), (32, 3, 128), (257, 2, 101), (768, 2, 11)
+kind = c2c, r2c
+precision = f32, f64
+max-time = 5ms
+INI
+    same "$status" 0
+    all_ok 24
+    same "$(records 'map(select(.suspect)) | length')" 0
 }
 
 @test "fft: gpu/cufft is right at awkward sizes [gpu]" {
