@@ -53,7 +53,7 @@ def race(
         ((SOURCE / "bench/vkfft.ini").read_text(encoding="utf-8") if has_vkfft else "")
         + f"[experiment shapes]\nplugin = fft\nvariants = {rivals}, gpu/tuned\n"
         f"rank, n, batch = {', '.join(map(str, shapes))}\n"
-        f"kind = {kind}\nprecision = {precision}\nmax-time = 25ms\n",
+        f"kind = {kind}\nprecision = {precision}\nmax-time = 25ms\ntransfer-memory = none\n",
         compile_ahead=True,
     )
     ratios = []
