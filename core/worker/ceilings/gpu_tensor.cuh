@@ -18,6 +18,9 @@
 #define FOUR(kind, array) TWO(kind, array), kind(array[2]), kind(array[3])
 #define OPERANDS_4_4_2 " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
 
+/* Before CUDA 12.4, no chip has mma.sync for 8-bit floats. */
+#define FP8_ARCH (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204 ? 890 : 99999)
+
 /* clang-format off */
 WARP_PRODUCT(F16Turing, 750, uint32_t, uint32_t, 2, 16, 8, 8,
              "f16.f16.f16.f16 {%0,%1}, {%2,%3}, {%4}, {%0,%1};"
@@ -30,7 +33,7 @@ WARP_PRODUCT(Bf16, 800, uint32_t, float, 4, 16, 8, 16,
              "f32.bf16.bf16.f32" OPERANDS_4_4_2 : FOUR("+f", d) : FOUR("r", a), TWO("r", b))
 WARP_PRODUCT(Tf32, 800, uint32_t, float, 4, 16, 8, 8,
              "f32.tf32.tf32.f32" OPERANDS_4_4_2 : FOUR("+f", d) : FOUR("r", a), TWO("r", b))
-WARP_PRODUCT(Fp8, 890, uint32_t, float, 4, 16, 8, 32,
+WARP_PRODUCT(Fp8, FP8_ARCH, uint32_t, float, 4, 16, 8, 32,
              "f32.e4m3.e4m3.f32" OPERANDS_4_4_2 : FOUR("+f", d) : FOUR("r", a), TWO("r", b))
 WARP_PRODUCT(Int8Turing, 750, uint32_t, uint32_t, 2, 8, 8, 16,
              "s32.s8.s8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};" : TWO("+r", d) : "r"(a[0]), "r"(b[0]))
