@@ -1,24 +1,21 @@
 """Forks workers from a process that has imported a framework, as fork_server.h asks."""
 
-import ctypes
 import fcntl
 import os
 import signal
 import socket
 import struct
+from pathlib import Path
 
 CHANNEL = 3  # as WORKER_CHANNEL
 LONGEST_REQUEST = 1 << 16
-CUDA_ERROR_NOT_INITIALIZED = 3
 
 
 def has_started_cuda() -> bool:
-    """Then no child could use it. Loading the driver, as PyTorch's import does, is harmless."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1", os.RTLD_NOLOAD)
-    except OSError:
-        return False
-    return bool(driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) != CUDA_ERROR_NOT_INITIALIZED)
+    """Then no child could use it."""
+    return any(
+        str(link.resolve()).startswith("/dev/nvidia") for link in Path("/proc/self/fd").iterdir()
+    )
 
 
 def become_worker(channel: int, lifeline: int, scratch: str) -> None:

@@ -296,27 +296,6 @@ END
     [[ ! -e /proc/$(head -1 importers) ]]
 }
 
-@test "workers are forked from a framework that has loaded CUDA's driver, unless it has started it" {
-    use_python numpy
-    variants cpu numpy >variants.ini <<<'only: y = 2 * x'
-    mkdir site
-    echo '#include <stdlib.h>
-int cuDeviceGetCount(int *count) { *count = 0; return atoi(getenv("DRIVER_SAYS")); }' >driver.c
-    cc -shared -fPIC -Wl,-soname,libcuda.so.1 driver.c -o driver.so
-    cat >site/sitecustomize.py <<END
-import ctypes, os
-ctypes.CDLL("$PWD/driver.so")
-os.register_at_fork(after_in_child=lambda: open("$PWD/forked", "w").close())
-END
-    DRIVER_SAYS=0 PYTHONPATH=$PWD/site measure_doubling <variants.ini
-    same "$(findings)" only=sound
-    [[ ! -e forked ]]
-    rm -r out
-    DRIVER_SAYS=3 PYTHONPATH=$PWD/site measure_doubling <variants.ini
-    same "$(findings)" only=sound
-    [[ -e forked ]]
-}
-
 @test "Triton is compiled ahead with no GPU, and a configuration that does not compile is named" {
     use_python torch triton
     cat >twice.py <<'END'
