@@ -100,7 +100,6 @@ static perflab_status launch_kernel(perflab_case *c, int index)
                  .threads = {pass->tile.threads},
                  .shared_bytes = pass->tile.shared_bytes},
         .arguments = (void *[]){&arguments},
-        .argument_count = 1,
         .cluster = {pass->cluster},
         .flags = (index > plan->filter_passes || counts_lines) ? PERFLAB_DEPENDENT : 0};
     return perflab_launch_kernel(c, &call);

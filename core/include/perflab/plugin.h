@@ -649,7 +649,7 @@ static inline perflab_status perflab_launch_kernel(perflab_case *c, const perfla
 static inline perflab_status perflab_launch_dependent(perflab_case *c, const char *kernel,
                                                       perflab_grid grid, void *arguments)
 {
-    const perflab_kernel_call call = {kernel, grid, &arguments, 1, {0}, PERFLAB_DEPENDENT, NULL};
+    const perflab_kernel_call call = {kernel, grid, &arguments, 0, {0}, PERFLAB_DEPENDENT, NULL};
     return perflab_launch_kernel(c, &call);
 }
 
