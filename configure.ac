@@ -28,6 +28,7 @@ AS_IF([test -z "$OPENMP_CFLAGS"], [AC_MSG_ERROR([perflab needs a C compiler with
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([timer_create], [rt])
 AC_SEARCH_LIBS([sqrt], [m])
+PERFLAB_OLD_HYPOT
 
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([INIH], [inih])

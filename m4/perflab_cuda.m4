@@ -65,9 +65,9 @@ AC_DEFUN([PERFLAB_CUDA_PROBE], [
   AS_IF([test "$have_cuda" = yes], [
     AC_DEFINE([HAVE_CUDA], [1], [The CUDA runtime is available.])
     AC_CHECK_HEADERS([nvrtc.h cupti_activity.h cupti_range_profiler.h])
-    PERFLAB_CUDA_LIBRARY([CUBLAS], [cublas], [cublas_v2.h], [cublasCreate_v2])
-    PERFLAB_CUDA_LIBRARY([CUFFT], [cufft], [cufft.h], [cufftCreate])
-    PERFLAB_CUDA_LIBRARY([CURAND], [curand], [curand.h], [curandCreateGenerator])
+    PERFLAB_CUDA_LIBRARY([CUBLAS], [cublas_v2.h])
+    PERFLAB_CUDA_LIBRARY([CUFFT], [cufft.h])
+    PERFLAB_CUDA_LIBRARY([CURAND], [curand.h])
   ], [CUDA_CPPFLAGS= CUDART_LIBS=])
   CPPFLAGS=$perflab_saved_CPPFLAGS
   LIBS=$perflab_saved_LIBS
@@ -102,11 +102,7 @@ AC_DEFUN([PERFLAB_CUDA_ARCHITECTURES], [
         [AC_MSG_ERROR([nvcc cannot compile for --with-cuda-arch=$with_cuda_arch: see config.log])])
 ])
 
-# PERFLAB_CUDA_LIBRARY(NAME, library, header, function): sets NAME_LIBS and HAVE_NAME.
-# The run path is a last resort: LD_LIBRARY_PATH wins, and a missing folder does no harm.
+# PERFLAB_CUDA_LIBRARY(NAME, header): defines HAVE_NAME. The library itself is opened at run time.
 AC_DEFUN([PERFLAB_CUDA_LIBRARY], [
-  AC_CHECK_HEADER([$3], [AC_CHECK_LIB([$2], [$4], [
-    $1_LIBS="-L$CUDA_LIBDIR -Wl,--enable-new-dtags,-rpath,$CUDA_LIBDIR -l$2"
-    AC_DEFINE([HAVE_$1], [1], [lib$2 is available.])])])
-  AC_SUBST([$1_LIBS])
+  AC_CHECK_HEADER([$2], [AC_DEFINE([HAVE_$1], [1], [$2 is available.])])
 ])

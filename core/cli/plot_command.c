@@ -87,7 +87,7 @@ static bool draw_and_report(struct charts *charts, const struct tables *tables,
     const enum drawing drawing =
         draw_charts(charts, out ? out : sources->studies[0]->results->folder, false);
     if (drawing == DRAWING_LACKS_GNUPLOT)
-        complain("gnuplot is not installed, so the report has no charts");
+        complain("gnuplot is not installed, so the report has no charts. " HOW_TO_GET_GNUPLOT);
     return publish_report(charts, tables, sources, out) && drawing != DRAWING_FAILED;
 }
 

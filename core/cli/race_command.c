@@ -162,7 +162,8 @@ static enum exit_status race(const struct arguments *arguments)
     struct strings devices = devices_for(arguments);
     char *text = devices.count ? experiment_text(arguments, &devices) : NULL;
     const enum exit_status status =
-        text ? run_experiments(arguments, arguments->operands.items[0], text) : EXIT_BAD_INPUT;
+        text ? run_experiments(arguments, arguments->operands.items[0], text, "race")
+             : EXIT_BAD_INPUT;
     free(text);
     strings_free(&devices);
     return status;

@@ -4,14 +4,19 @@
 #include "cli/provenance.h"
 #include "cli/run_job.h"
 #include "cli/watch.h"
+#include "ini/bounds.h"
 #include "supervisor/case_json.h"
 #include "supervisor/signals.h"
 #include "tuner/tuner.h"
+#include "util/files.h"
 #include "util/memory.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define STANDARD_INPUT "stdin"
 
 enum {
     MOST_SHARDS = 100000,
@@ -119,9 +124,9 @@ static enum exit_status run_once(const struct run_job *job, int capability)
 }
 
 enum exit_status run_experiments(const struct arguments *arguments, const char *path,
-                                 const char *text)
+                                 const char *text, const char *text_name)
 {
-    struct run_job job = {arguments, text,
+    struct run_job job = {arguments, text, text_name,
                           .options = {.config_path = path,
                                       .out = option_value(arguments, "out"),
                                       .tag = option_value(arguments, "tag"),
@@ -139,9 +144,28 @@ enum exit_status run_experiments(const struct arguments *arguments, const char *
     return interrupted() ? EXIT_INTERRUPTED : status;
 }
 
+static enum exit_status run_standard_input(const struct arguments *arguments)
+{
+    if (option_value(arguments, "watch")) {
+        complain("--watch needs a file, and not standard input");
+        return EXIT_BAD_INPUT;
+    }
+    size_t size = 0;
+    char *text = read_file("/dev/stdin", MAX_FILE_BYTES, &size);
+    enum exit_status status = EXIT_BAD_INPUT;
+    if (text && strlen(text) == size)
+        status = run_experiments(arguments, STANDARD_INPUT, text, STANDARD_INPUT);
+    else
+        complain("cannot read standard input: %s", text ? "it is not UTF-8 text" : strerror(errno));
+    free(text);
+    return status;
+}
+
 static enum exit_status run(const struct arguments *arguments)
 {
-    return run_experiments(arguments, arguments->operands.items[0], NULL);
+    const char *path = arguments->operands.items[0];
+    return text_equal(path, "-") ? run_standard_input(arguments)
+                                 : run_experiments(arguments, path, NULL, NULL);
 }
 
 const struct command_option run_command_options[] = {
@@ -170,6 +194,7 @@ const struct command run_command = {
     .summary = "Measure and verify the experiments in an INI file",
     .details =
         "Prints a table and a verdict, and writes a results folder with charts and a report.\n"
+        "With - as FILE it reads standard input, whose paths start from the current folder.\n"
         "Exits 0 if no case failed, 1 if one did, 2 on bad input and 130 if interrupted.",
     .fewest_operands = 1,
     .most_operands = 1,

@@ -7,8 +7,8 @@
 extern const struct command_option run_command_options[];
 
 /* Runs the file at `path`; or else `text`, if that is not NULL. Then `path` only gives the results
- * their name and their commit. */
+ * their name and their commit, and messages say `text_name`. */
 enum exit_status run_experiments(const struct arguments *arguments, const char *path,
-                                 const char *text);
+                                 const char *text, const char *text_name);
 
 #endif

@@ -16,8 +16,8 @@ struct planned_job job_plan(const struct run_job *job)
     struct planned_job planned = {.catalog = catalog_open(option_values(arguments, "plugin-dir"))};
     if (planned.catalog)
         planned.plan =
-            plan_for_command(job->text ? arguments->command->name : job->options.config_path,
-                             job->text, arguments, planned.catalog, job->options.device, NULL);
+            plan_for_command(job->text ? job->text_name : job->options.config_path, job->text,
+                             arguments, planned.catalog, job->options.device, NULL);
     return planned;
 }
 

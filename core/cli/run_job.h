@@ -9,6 +9,7 @@
 struct run_job {
     const struct arguments *arguments;
     const char *text; /* stands in for the experiment file, unless it is NULL */
+    const char *text_name;
     struct run_options options;
     /* Prints something before the first table. It may be NULL. */
     void (*preface)(void *context, const struct study *study);

@@ -79,8 +79,8 @@ static bool draw_into(struct charts *charts, const char *folder, const char *res
     announce(drawing == DRAWING_DONE ? "Charts:" : "Scripts:",
              arena_format(&arena, "%s/ (%s)", folder, arena_list(&arena, &stems, 8)));
     if (drawing == DRAWING_LACKS_GNUPLOT)
-        complain("gnuplot is not installed, so no pictures were drawn; where it is, run "
-                 "`perflab plot %s`, or gnuplot on a script",
+        complain("gnuplot is not installed, so no pictures were drawn. " HOW_TO_GET_GNUPLOT
+                 ", and then run `perflab plot %s`",
                  results);
     strings_free(&stems);
     arena_free(&arena);

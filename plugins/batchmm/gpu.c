@@ -1,22 +1,33 @@
 #include "gpu.h"
 
+#include "../common/cuda_library.h"
 #include "problem.h"
 #include "tiling.h"
 
 #include <stdio.h>
-#ifdef HAVE_CUBLAS
-#include <cublas_v2.h>
-#endif
-#ifdef HAVE_CURAND
-#include <curand.h>
-#endif
+
+// clang-format off
+#define CUBLAS_FUNCTIONS(X) \
+    X(cublasCreate) X(cublasDestroy) X(cublasDgemmStridedBatched_64) X(cublasGetStatusString) \
+    X(cublasGetVersion) X(cublasSetStream) X(cublasSgemmStridedBatched_64)
+#define CURAND_FUNCTIONS(X) \
+    X(curandCreateGenerator) X(curandDestroyGenerator) X(curandGenerateUniform) \
+    X(curandGenerateUniformDouble) X(curandGetProperty) X(curandSetPseudoRandomGeneratorSeed) \
+    X(curandSetStream)
+// clang-format on
 
 struct prepared {
     perflab_grid grid; /* of gpu/tuned */
 #ifdef HAVE_CUBLAS
+    struct {
+        CUBLAS_FUNCTIONS(FUNCTION_MEMBER)
+    } blas;
     cublasHandle_t cublas;
 #endif
 #ifdef HAVE_CURAND
+    struct {
+        CURAND_FUNCTIONS(FUNCTION_MEMBER)
+    } rand;
     curandGenerator_t generator;
 #endif
 };
@@ -31,19 +42,24 @@ static perflab_status curand_ok(perflab_case *c, curandStatus_t status, const ch
 
 static perflab_status open_generator(perflab_case *c)
 {
+    static const char *const names[] = {CURAND_FUNCTIONS(FUNCTION_NAME) NULL};
     struct prepared *s = c->prepared;
+    PERFLAB_TRY(open_cuda_library(c, CURAND_FILE, names, &s->rand));
     int major = 0, minor = 0, patch = 0;
-    curandGetProperty(MAJOR_VERSION, &major);
-    curandGetProperty(MINOR_VERSION, &minor);
-    curandGetProperty(PATCH_LEVEL, &patch);
+    s->rand.curandGetProperty(MAJOR_VERSION, &major);
+    s->rand.curandGetProperty(MINOR_VERSION, &minor);
+    s->rand.curandGetProperty(PATCH_LEVEL, &patch);
     char version[48];
     snprintf(version, sizeof version, "%d.%d.%d", major, minor, patch);
     perflab_library(c, "cuRAND", version);
 
-    PERFLAB_TRY(curand_ok(c, curandCreateGenerator(&s->generator, CURAND_RNG_PSEUDO_PHILOX4_32_10),
-                          "making a generator"));
-    PERFLAB_TRY(curand_ok(c, curandSetStream(s->generator, c->stream), "setting its stream"));
-    return curand_ok(c, curandSetPseudoRandomGeneratorSeed(s->generator, c->seed), "seeding");
+    PERFLAB_TRY(
+        curand_ok(c, s->rand.curandCreateGenerator(&s->generator, CURAND_RNG_PSEUDO_PHILOX4_32_10),
+                  "making a generator"));
+    PERFLAB_TRY(
+        curand_ok(c, s->rand.curandSetStream(s->generator, c->stream), "setting its stream"));
+    return curand_ok(c, s->rand.curandSetPseudoRandomGeneratorSeed(s->generator, c->seed),
+                     "seeding");
 }
 
 perflab_status gpu_draw(perflab_case *c)
@@ -57,8 +73,8 @@ perflab_status gpu_draw(perflab_case *c)
         void *to = (char *)p->b->device + at * p->element_bytes;
         PERFLAB_TRY(curand_ok(c,
                               p->type == PERFLAB_F64
-                                  ? curandGenerateUniformDouble(s->generator, to, count)
-                                  : curandGenerateUniform(s->generator, to, count),
+                                  ? s->rand.curandGenerateUniformDouble(s->generator, to, count)
+                                  : s->rand.curandGenerateUniform(s->generator, to, count),
                               "drawing B"));
     }
     return PERFLAB_OK;
@@ -87,11 +103,11 @@ void gpu_close(perflab_case *c)
     __attribute__((unused)) const struct prepared *s = c->prepared;
 #ifdef HAVE_CUBLAS
     if (s->cublas)
-        cublasDestroy(s->cublas);
+        s->blas.cublasDestroy(s->cublas);
 #endif
 #ifdef HAVE_CURAND
     if (s->generator)
-        curandDestroyGenerator(s->generator);
+        s->rand.curandDestroyGenerator(s->generator);
 #endif
 }
 
@@ -134,19 +150,22 @@ static perflab_status cublas_ok(perflab_case *c, cublasStatus_t status)
 {
     if (status == CUBLAS_STATUS_SUCCESS)
         return PERFLAB_OK;
-    return perflab_fail(c, "cuBLAS: %s", cublasGetStatusString(status));
+    const struct prepared *s = c->prepared;
+    return perflab_fail(c, "cuBLAS: %s", s->blas.cublasGetStatusString(status));
 }
 
 perflab_status gpu_prepare_cublas(perflab_case *c)
 {
+    static const char *const names[] = {CUBLAS_FUNCTIONS(FUNCTION_NAME) NULL};
     struct prepared *s = c->prepared;
+    PERFLAB_TRY(open_cuda_library(c, CUBLAS_FILE, names, &s->blas));
     int number = 0;
-    PERFLAB_TRY(cublas_ok(c, cublasCreate(&s->cublas)));
-    PERFLAB_TRY(cublas_ok(c, cublasGetVersion(s->cublas, &number)));
+    PERFLAB_TRY(cublas_ok(c, s->blas.cublasCreate(&s->cublas)));
+    PERFLAB_TRY(cublas_ok(c, s->blas.cublasGetVersion(s->cublas, &number)));
     char version[48];
     snprintf(version, sizeof version, "%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
     perflab_library(c, "cuBLAS", version);
-    return cublas_ok(c, cublasSetStream(s->cublas, c->stream));
+    return cublas_ok(c, s->blas.cublasSetStream(s->cublas, c->stream));
 }
 
 /* cuBLAS is column-major, so it is asked for C' = B' A'. */
@@ -156,13 +175,13 @@ perflab_status gpu_run_cublas(perflab_case *c)
     const struct prepared *s = c->prepared;
     const int64_t dim = p->dim, area = dim * dim;
     if (p->type == PERFLAB_F64)
-        return cublas_ok(c, cublasDgemmStridedBatched_64(
+        return cublas_ok(c, s->blas.cublasDgemmStridedBatched_64(
                                 s->cublas, CUBLAS_OP_N, CUBLAS_OP_N, dim, dim, dim, &(double){1},
                                 p->b->device, dim, area, p->a->device, dim, area, &(double){0},
                                 p->c->device, dim, area, p->count));
-    return cublas_ok(c, cublasSgemmStridedBatched_64(s->cublas, CUBLAS_OP_N, CUBLAS_OP_N, dim, dim,
-                                                     dim, &(float){1}, p->b->device, dim, area,
-                                                     p->a->device, dim, area, &(float){0},
-                                                     p->c->device, dim, area, p->count));
+    return cublas_ok(c, s->blas.cublasSgemmStridedBatched_64(
+                            s->cublas, CUBLAS_OP_N, CUBLAS_OP_N, dim, dim, dim, &(float){1},
+                            p->b->device, dim, area, p->a->device, dim, area, &(float){0},
+                            p->c->device, dim, area, p->count));
 }
 #endif

@@ -16,7 +16,7 @@ nodist_plugins_batchmm_la_SOURCES = \
 	plugins/batchmm/opencl_source.c \
 	plugins/batchmm/tuned_source.c
 plugins_batchmm_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_batchmm_la_LIBADD = $(CUBLAS_LIBS) $(CURAND_LIBS) $(LIBXSMM_LIBS)
+plugins_batchmm_la_LIBADD = $(LIBXSMM_LIBS)
 EXTRA_DIST += plugins/batchmm/naive.cu plugins/batchmm/opencl.cl plugins/batchmm/tuned.cu
 CLEANFILES += $(nodist_plugins_batchmm_la_SOURCES)
 

@@ -1,4 +1,5 @@
 /* batchmm: C[i] = A[i] B[i] for many small square matrices. See docs/workloads/batchmm.md. */
+#include "../common/cuda_library.h"
 #include "cpu.h"
 #include "gpu.h"
 #include "opencl.h"
@@ -174,4 +175,5 @@ PERFLAB_PLUGIN = {
     .run_gpu = run_gpu,
     .verify = verify_products,
     .release = release,
+    .optional_libraries = CUBLAS_FILE ", " CURAND_FILE,
 };

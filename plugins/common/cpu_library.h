@@ -24,16 +24,15 @@ struct cpu_library {
     const char *files[5]; /* as the loader knows them */
 };
 
+/* The wheel's OpenBLAS is SciPy's build, most of whose symbols have a prefix. */
 static inline void *symbol_in(void *library, const char *name)
 {
-    return library ? dlsym(library, name) : NULL;
-}
-
-/* The one that this plugin was linked with, by one of its functions. */
-static inline void *library_holding(void *function)
-{
-    Dl_info found;
-    return dladdr(function, &found) ? dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    void *symbol = library ? dlsym(library, name) : NULL;
+    if (symbol || !library)
+        return symbol;
+    char prefixed[80];
+    snprintf(prefixed, sizeof prefixed, "scipy_%s", name);
+    return dlsym(library, prefixed);
 }
 
 /* The file that `path_param` names, if it is set; NULL otherwise. */
@@ -46,14 +45,19 @@ static inline perflab_status open_given(perflab_case *c, const char *path_param,
                : perflab_decline(c, "%s cannot be loaded: %s", path_param, dlerror());
 }
 
-/* Keeps `*library` if it is the wanted one, and otherwise asks the loader. */
-static inline perflab_status open_wanted(perflab_case *c, const struct cpu_library *wanted,
-                                         const char *path_param, void **library)
+/* Keeps `*library` if it is the wanted one, and otherwise searches for that. */
+static inline int find_wanted(perflab_case *c, const struct cpu_library *wanted, void **library)
 {
     for (const char *const *file = wanted->files; *file && !symbol_in(*library, wanted->mark);
          file++)
-        *library = dlopen(*file, ON_ITS_OWN);
-    if (symbol_in(*library, wanted->mark))
+        *library = perflab_open_library(c, *file, ON_ITS_OWN);
+    return symbol_in(*library, wanted->mark) != NULL;
+}
+
+static inline perflab_status open_wanted(perflab_case *c, const struct cpu_library *wanted,
+                                         const char *path_param, void **library)
+{
+    if (find_wanted(c, wanted, library))
         return PERFLAB_OK;
     return perflab_decline(c,
                            "%s is not installed: %s was not found. Add its folder to "

@@ -2,18 +2,9 @@
 
 #include "../common/cpu_library.h"
 
-/* FFTW has a library for each precision, and that with its threads brings the rest. */
-static const struct cpu_library fftw_f32 = {"fftw", "fftwf_the_planner", {"libfftw3f_omp.so.3"}};
-static const struct cpu_library fftw_f64 = {"fftw", "fftw_the_planner", {"libfftw3_omp.so.3"}};
+static const struct cpu_library fftw_f32 = {"fftw", "fftwf_the_planner", {FFTW_F32_FILE}};
+static const struct cpu_library fftw_f64 = {"fftw", "fftw_the_planner", {FFTW_F64_FILE}};
 static const struct cpu_library mkl = {"mkl", MKL_MARK, {MKL_FILES}};
-
-#ifdef HAVE_FFTW
-int fftw_init_threads(void);
-int fftwf_init_threads(void);
-#define LINKED(f64) library_holding((f64) ? (void *)fftw_init_threads : (void *)fftwf_init_threads)
-#else
-#define LINKED(f64) NULL
-#endif
 
 static perflab_status find_library(perflab_case *c, int f64, void **library)
 {
@@ -21,12 +12,14 @@ static perflab_status find_library(perflab_case *c, int f64, void **library)
     if (perflab_is(c, "fftw", "mkl"))
         return open_wanted(c, &mkl, "fftw_path", library);
     const struct cpu_library *own = f64 ? &fftw_f64 : &fftw_f32;
-    const int wants_own = perflab_is(c, "fftw", "fftw");
-    if (!*library || (wants_own && !symbol_in(*library, own->mark)))
-        *library = LINKED(f64);
-    if (wants_own)
+    if (perflab_is(c, "fftw", "fftw"))
         return open_wanted(c, own, "fftw_path", library);
-    return *library ? PERFLAB_OK : perflab_decline(c, "perflab was built without FFTW");
+    if (*library || find_wanted(c, own, library) || find_wanted(c, &mkl, library))
+        return PERFLAB_OK;
+    return perflab_decline(c,
+                           "FFTW is not installed: %s was not found. Install it (libfftw3-dev, or "
+                           "conda-forge's fftw), or MKL (pip install mkl), or set fftw_path",
+                           own->files[0]);
 }
 
 static void *function_of(void *library, int f64, const char *name)

@@ -5,6 +5,10 @@
 
 #include <perflab/plugin.h>
 
+/* FFTW has a library for each precision, and that with its threads brings the rest. */
+#define FFTW_F32_FILE "libfftw3f_omp.so.3"
+#define FFTW_F64_FILE "libfftw3_omp.so.3"
+
 enum {
     FFTW_FORWARD = -1,
     FFTW_MEASURE = 0,

@@ -1,10 +1,21 @@
 #include "gpu.h"
 
 #ifdef HAVE_CUFFT
+#include "../common/cuda_library.h"
 #include "problem.h"
 
-#include <cufftXt.h>
 #include <stdio.h>
+
+// clang-format off
+#define CUFFT_FUNCTIONS(X) \
+    X(cufftCreate) X(cufftDestroy) X(cufftGetProperty) X(cufftMakePlanMany64) \
+    X(cufftSetAutoAllocation) X(cufftSetStream) X(cufftSetWorkArea) X(cufftXtExec)
+// clang-format on
+
+struct library {
+    CUFFT_FUNCTIONS(FUNCTION_MEMBER)
+    cufftHandle plan;
+};
 
 static perflab_status cufft_ok(perflab_case *c, cufftResult result, const char *doing)
 {
@@ -21,12 +32,12 @@ static perflab_status cufft_ok(perflab_case *c, cufftResult result, const char *
     }
 }
 
-static void record_version(perflab_case *c)
+static void record_version(perflab_case *c, const struct library *library)
 {
     int major = 0, minor = 0, patch = 0;
-    cufftGetProperty(MAJOR_VERSION, &major);
-    cufftGetProperty(MINOR_VERSION, &minor);
-    cufftGetProperty(PATCH_LEVEL, &patch);
+    library->cufftGetProperty(MAJOR_VERSION, &major);
+    library->cufftGetProperty(MINOR_VERSION, &minor);
+    library->cufftGetProperty(PATCH_LEVEL, &patch);
     char version[48];
     snprintf(version, sizeof version, "%d.%d.%d", major, minor, patch);
     perflab_library(c, "cuFFT", version);
@@ -40,30 +51,33 @@ static cufftType transform_type(const struct problem *p)
 }
 
 /* The work area comes from the core, so that it is budgeted and guarded. */
-static perflab_status make_plan(perflab_case *c, cufftHandle plan)
+static perflab_status make_plan(perflab_case *c, const struct library *library)
 {
     const struct problem *p = c->problem;
+    const cufftHandle plan = library->plan;
     long long edges[MAX_RANK] = {p->n, p->n, p->n};
     size_t work_bytes = 0;
-    PERFLAB_TRY(cufft_ok(c, cufftSetAutoAllocation(plan, 0), "planning"));
+    PERFLAB_TRY(cufft_ok(c, library->cufftSetAutoAllocation(plan, 0), "planning"));
     PERFLAB_TRY(cufft_ok(c,
-                         cufftMakePlanMany64(plan, p->rank, edges, NULL, 1, 0, NULL, 1, 0,
-                                             transform_type(p), p->batch, &work_bytes),
+                         library->cufftMakePlanMany64(plan, p->rank, edges, NULL, 1, 0, NULL, 1, 0,
+                                                      transform_type(p), p->batch, &work_bytes),
                          "planning"));
     if (work_bytes > 0) {
         void *work = NULL;
         PERFLAB_TRY(perflab_scratch(c, work_bytes, &work));
-        PERFLAB_TRY(cufft_ok(c, cufftSetWorkArea(plan, work), "setting the work area"));
+        PERFLAB_TRY(cufft_ok(c, library->cufftSetWorkArea(plan, work), "setting the work area"));
     }
-    return cufft_ok(c, cufftSetStream(plan, c->stream), "setting the stream");
+    return cufft_ok(c, library->cufftSetStream(plan, c->stream), "setting the stream");
 }
 
 perflab_status gpu_plan(perflab_case *c)
 {
-    cufftHandle *plan = c->prepared = perflab_keep(c, sizeof *plan);
-    record_version(c);
-    PERFLAB_TRY(cufft_ok(c, cufftCreate(plan), "starting"));
-    const perflab_status status = make_plan(c, *plan);
+    static const char *const names[] = {CUFFT_FUNCTIONS(FUNCTION_NAME) NULL};
+    struct library *library = c->prepared = perflab_keep(c, sizeof *library);
+    PERFLAB_TRY(open_cuda_library(c, CUFFT_FILE, names, library));
+    record_version(c, library);
+    PERFLAB_TRY(cufft_ok(c, library->cufftCreate(&library->plan), "starting"));
+    const perflab_status status = make_plan(c, library);
     if (status != PERFLAB_OK)
         gpu_release(c);
     return status;
@@ -72,14 +86,15 @@ perflab_status gpu_plan(perflab_case *c)
 perflab_status gpu_run(perflab_case *c)
 {
     const struct problem *p = c->problem;
-    const cufftHandle *plan = c->prepared;
-    return cufft_ok(c, cufftXtExec(*plan, p->input->device, p->output->device, CUFFT_FORWARD),
-                    "launching");
+    const struct library *library = c->prepared;
+    return cufft_ok(
+        c, library->cufftXtExec(library->plan, p->input->device, p->output->device, CUFFT_FORWARD),
+        "launching");
 }
 
 void gpu_release(perflab_case *c)
 {
-    const cufftHandle *plan = c->prepared;
-    cufftDestroy(*plan);
+    const struct library *library = c->prepared;
+    library->cufftDestroy(library->plan);
 }
 #endif

@@ -17,7 +17,6 @@ plugins_fft_la_SOURCES = \
 	plugins/fft/windows.c
 nodist_plugins_fft_la_SOURCES = plugins/fft/tuned_source.c
 plugins_fft_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_fft_la_LIBADD = $(FFTW_LIBS) $(CUFFT_LIBS)
 EXTRA_DIST += \
 	plugins/fft/butterfly.cuh plugins/fft/chip.cuh plugins/fft/convolution.cuh \
 	plugins/fft/real_input.cuh plugins/fft/tile_access.cuh plugins/fft/tuned.cu

@@ -1,5 +1,7 @@
 /* fft: forward, out-of-place Fourier transforms. See docs/workloads/fft.md. */
+#include "../common/cuda_library.h"
 #include "cpu.h"
+#include "fftw_library.h"
 #include "gpu.h"
 #include "problem.h"
 #include "tuned.h"
@@ -122,7 +124,7 @@ static const perflab_param params[] = {
     {.name = "fftw",
      .type = PERFLAB_CHOICE,
      .default_value = "default",
-     .help = "the CPU's library; default is the one that perflab was built with",
+     .help = "the CPU's library; default is FFTW, or MKL where that is absent",
      .choices = "default, best, fftw, mkl",
      .flags = PERFLAB_TUNABLE | PERFLAB_HAS_BEST,
      .check_values = "default"},
@@ -175,4 +177,5 @@ PERFLAB_PLUGIN = {
     .run_gpu = run,
     .verify = verify_spectrum,
     .release = release,
+    .optional_libraries = FFTW_F32_FILE ", " FFTW_F64_FILE ", " CUFFT_FILE,
 };

@@ -26,7 +26,7 @@ struct blas {
     int is_fortran;
 };
 
-#ifdef HAVE_CBLAS
+#ifdef LINKS_CBLAS
 sgemm cblas_sgemm;
 dgemm cblas_dgemm;
 #define LINKED_GEMM(f64) ((f64) ? (void *)cblas_dgemm : (void *)cblas_sgemm)
@@ -34,17 +34,24 @@ dgemm cblas_dgemm;
 #define LINKED_GEMM(f64) NULL
 #endif
 
+static void *library_holding(void *function)
+{
+    Dl_info found;
+    return dladdr(function, &found) ? dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+}
+
 static perflab_status find_gemm(perflab_case *c, int f64, void **library, struct blas *blas)
 {
     PERFLAB_TRY(open_given(c, "blas_path", library));
     for (const struct cpu_library *known = known_blas; known->choice; known++)
         if (perflab_is(c, "blas", known->choice))
             PERFLAB_TRY(open_wanted(c, known, "blas_path", library));
-    if (!*library) {
-        blas->gemm = LINKED_GEMM(f64);
-        *library = blas->gemm ? library_holding(blas->gemm) : NULL;
-        return blas->gemm ? PERFLAB_OK : perflab_decline(c, "perflab was built without a CBLAS");
+    if (!*library && (blas->gemm = LINKED_GEMM(f64))) {
+        *library = library_holding(blas->gemm);
+        return PERFLAB_OK;
     }
+    if (!*library)
+        PERFLAB_TRY(open_wanted(c, &known_blas[0], "blas_path", library));
     const char *name = f64 ? "cblas_dgemm" : "cblas_sgemm";
     blas->is_fortran = !symbol_in(*library, name);
     blas->gemm = symbol_in(*library, !blas->is_fortran ? name : f64 ? "dgemm_" : "sgemm_");

@@ -11,7 +11,7 @@ enum {
 };
 
 const struct cpu_library known_blas[] = {
-    {"openblas", OPENBLAS_MARK, {"libopenblas.so.0", "libopenblas.so"}},
+    {"openblas", OPENBLAS_MARK, {OPENBLAS_FILE, "libopenblas.so"}},
     {"blis", BLIS_MARK, {"libblis.so.4", "libblis-mt.so", "libblis.so.5", "libblis.so"}},
     {"mkl", MKL_MARK, {MKL_FILES}},
     {0},

@@ -4,7 +4,9 @@
 
 #include "../common/cpu_library.h"
 
-/* Ends with a NULL choice. */
+#define OPENBLAS_FILE "libopenblas.so.0"
+
+/* Begins with the default, and ends with a NULL choice. */
 extern const struct cpu_library known_blas[];
 
 /* `gemm` is one of the library's functions. */

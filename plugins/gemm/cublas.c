@@ -3,8 +3,15 @@
 
 #ifdef HAVE_CUBLAS
 
-#include <cublas_v2.h>
+#include "../common/cuda_library.h"
+
 #include <stdio.h>
+
+// clang-format off
+#define CUBLAS_FUNCTIONS(X) \
+    X(cublasCreate) X(cublasDestroy) X(cublasGemmEx_64) X(cublasGetStatusString) \
+    X(cublasGetVersion) X(cublasSetStream) X(cublasSetWorkspace)
+// clang-format on
 
 enum {
     WORKSPACE_BYTES = 32 << 20, /* what cuBLAS's manual recommends for Hopper */
@@ -12,6 +19,7 @@ enum {
 };
 
 struct library {
+    CUBLAS_FUNCTIONS(FUNCTION_MEMBER)
     cublasHandle_t handle;
     cublasComputeType_t compute;
     void *narrow_a, *narrow_b;
@@ -21,13 +29,14 @@ static perflab_status checked(perflab_case *c, cublasStatus_t status)
 {
     if (status == CUBLAS_STATUS_SUCCESS)
         return PERFLAB_OK;
-    return perflab_fail(c, "cuBLAS: %s", cublasGetStatusString(status));
+    const struct library *library = c->prepared;
+    return perflab_fail(c, "cuBLAS: %s", library->cublasGetStatusString(status));
 }
 
-static void record_version(perflab_case *c, cublasHandle_t handle)
+static void record_version(perflab_case *c, const struct library *library)
 {
     int number;
-    if (cublasGetVersion(handle, &number) != CUBLAS_STATUS_SUCCESS)
+    if (library->cublasGetVersion(library->handle, &number) != CUBLAS_STATUS_SUCCESS)
         return;
     char version[40];
     snprintf(version, sizeof version, "%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
@@ -37,21 +46,24 @@ static void record_version(perflab_case *c, cublasHandle_t handle)
 static void release(perflab_case *c)
 {
     const struct library *library = c->prepared;
-    cublasDestroy(library->handle);
+    library->cublasDestroy(library->handle);
 }
 
-static perflab_status open_library(perflab_case *c, struct library library)
+static perflab_status open_library(perflab_case *c, struct library settings)
 {
+    static const char *const names[] = {CUBLAS_FUNCTIONS(FUNCTION_NAME) NULL};
+    struct library *library = c->prepared = perflab_keep(c, sizeof *library);
+    *library = settings;
+    PERFLAB_TRY(open_cuda_library(c, CUBLAS_FILE, names, library));
     void *workspace;
     PERFLAB_TRY(perflab_scratch(c, WORKSPACE_BYTES, &workspace));
-    PERFLAB_TRY(checked(c, cublasCreate(&library.handle)));
-    c->prepared = memcpy(perflab_keep(c, sizeof library), &library, sizeof library);
-    record_version(c, library.handle);
+    PERFLAB_TRY(checked(c, library->cublasCreate(&library->handle)));
+    record_version(c, library);
 
     /* In this order, since a new stream resets the workspace. */
-    cublasStatus_t status = cublasSetStream(library.handle, c->stream);
+    cublasStatus_t status = library->cublasSetStream(library->handle, c->stream);
     if (status == CUBLAS_STATUS_SUCCESS)
-        status = cublasSetWorkspace(library.handle, workspace, WORKSPACE_BYTES);
+        status = library->cublasSetWorkspace(library->handle, workspace, WORKSPACE_BYTES);
     if (status != CUBLAS_STATUS_SUCCESS)
         release(c);
     return checked(c, status);
@@ -105,9 +117,10 @@ static perflab_status multiply(perflab_case *c, const struct product *p, cudaDat
     const void *zero = result == CUDA_R_64F ? (const void *)&f64[0] : &f32[0];
     const void *one = result == CUDA_R_64F ? (const void *)&f64[1] : &f32[1];
     const struct library *library = c->prepared;
-    return checked(c, cublasGemmEx_64(library->handle, CUBLAS_OP_N, CUBLAS_OP_N, p->n, p->m, p->k,
-                                      one, p->b, operands, p->n, p->a, operands, p->k, zero, p->c,
-                                      result, p->n, library->compute, CUBLAS_GEMM_DEFAULT));
+    return checked(c, library->cublasGemmEx_64(library->handle, CUBLAS_OP_N, CUBLAS_OP_N, p->n,
+                                               p->m, p->k, one, p->b, operands, p->n, p->a,
+                                               operands, p->k, zero, p->c, result, p->n,
+                                               library->compute, CUBLAS_GEMM_DEFAULT));
 }
 
 static perflab_status run(perflab_case *c, const struct product *product)

@@ -22,7 +22,7 @@ GEMM_KERNELS = \
 	plugins/gemm/split_source.c
 nodist_plugins_gemm_la_SOURCES = $(GEMM_KERNELS)
 plugins_gemm_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_gemm_la_LIBADD = $(BLAS_LIBS) $(CUBLAS_LIBS)
+plugins_gemm_la_LIBADD = $(LINKED_BLAS_LIBS)
 EXTRA_DIST += \
 	plugins/gemm/hopper.cuh \
 	plugins/gemm/regtile.cu \

@@ -1,3 +1,5 @@
+#include "../common/cuda_library.h"
+#include "blas_threads.h"
 #include "gemm.h"
 #include "inputs.h"
 #include "verify.h"
@@ -14,6 +16,12 @@ extern const char simple_fatbin[], regtile_source[], split_source[];
 #define CLBLAST_MISSING NULL
 #else
 #define CLBLAST_MISSING "perflab was built without CLBlast"
+#endif
+
+#ifdef LINKS_CBLAS
+#define OPTIONAL_LIBRARIES CUBLAS_FILE
+#else
+#define OPTIONAL_LIBRARIES OPENBLAS_FILE ", " CUBLAS_FILE
 #endif
 
 #define TILE_FLAGS (PERFLAB_TUNABLE | PERFLAB_AUTOMATIC)
@@ -40,7 +48,7 @@ static const perflab_param params[] = {
     {"thread_n", PERFLAB_INT, "0", "columns of C for a thread; 0 is 16 in f32 and 8 in f64", 0, 32,
      .flags = TILE_FLAGS},
     {"blas", PERFLAB_CHOICE, "default",
-     "the CPU's library; default is the one that perflab was built with",
+     "the CPU's library; default is OpenBLAS, unless the build named another",
      .choices = "default, best, openblas, blis, mkl", .flags = PERFLAB_TUNABLE | PERFLAB_HAS_BEST,
      .check_values = "default"},
     {"blas_path", PERFLAB_PATH, NULL, "a shared library with a gemm, to be the default",
@@ -137,4 +145,5 @@ PERFLAB_PLUGIN = {
     .run_gpu = run,
     .verify = verify,
     .release = release,
+    .optional_libraries = OPTIONAL_LIBRARIES,
 };

@@ -4,10 +4,10 @@ load common
 AWKWARD='(1, 1, 1), (7, 7, 7), (600, 600, 600), (1009, 1009, 1009), (130, 516, 68), (257, 3, 1031),
     (1, 4099, 5), (2100000, 1, 3), (3, 2, 100003)'
 
-# Skips the test if the build lacks the library behind a variant in ./out.
+# Skips the test if the build or the machine lacks the library behind a variant in ./out.
 need_libraries() {
     local missing
-    missing=$(records 'map(.message // "" | select(contains("built without")))[0] // ""')
+    missing=$(records 'map(.message // "" | select(test("built without|^openblas is not installed")))[0] // ""')
     [[ -z $missing ]] || skip "$missing"
 }
 

@@ -68,14 +68,12 @@ complete_line() {
         --plugin-dir "$TREE/share/perflab/examples"
 }
 
-@test "FFTW is linked by fft.so alone, and the command links nothing of CUDA" {
+@test "nothing links FFTW or a library of CUDA's" {
     installed
     local file
     for file in "$TREE"/{bin/*,libexec/perflab/*,lib/perflab/*.so}; do
         readelf -d "$file" | grep NEEDED >needed
-        [[ $file == */fft.so ]] || run -1 grep fftw needed
-        [[ $file == *.so ]] || run -1 grep -E 'libcu|libnv' needed
-        run -1 grep -E 'libcuda\.' needed
+        run -1 grep -E 'fftw|libcu|libnv' needed
     done
 }
 

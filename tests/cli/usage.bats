@@ -41,3 +41,16 @@ load common
     run -1 bash -c 'perflab list >/dev/full'
     contains "$output" "cannot write to standard output"
 }
+
+@test "run - reads standard input, with paths from the current folder" {
+    perflab new mine --kernel
+    cd mine
+    run -0 perflab run - --quick --no-ceilings --no-charts --device cpu --set sizes.n=100 <mine.ini
+    same "$(records 'map(.status)' results/stdin-*)" '["ok"]'
+    run -2 perflab run - <<<$'[experiment e]\nplugin = gem'
+    contains "$output" "stdin:2"
+    run -2 perflab run - < <(printf '[run]\0[experiment e]')
+    contains "$output" "not UTF-8 text"
+    run -2 perflab run - --watch <mine.ini
+    contains "$output" "--watch needs a file"
+}

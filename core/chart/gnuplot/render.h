@@ -18,6 +18,9 @@ struct charts {
     struct strings remarks; /* on charts that were asked for and could not be made */
 };
 
+#define HOW_TO_GET_GNUPLOT                                                                         \
+    "Get it with `apt install gnuplot-nox` or `conda install -c conda-forge gnuplot`"
+
 enum drawing {
     DRAWING_DONE,
     DRAWING_LACKS_GNUPLOT,

@@ -300,6 +300,7 @@ typedef struct perflab_services {
     void (*also_executes)(perflab_case *c, const char *unit, double ops);
     perflab_status (*opencl_memory)(perflab_case *c, const void *address, void **memory);
     void (*shape)(perflab_case *c, perflab_buffer *buffer, uint32_t rank, const uint64_t *sizes);
+    void *(*open_library)(const char *file, int flags);
 } perflab_services;
 
 /* ---- The descriptor ------------------------------------------------------------------------ */
@@ -331,6 +332,9 @@ typedef struct perflab_plugin {
     /* Optional. Reads a PERFLAB_PATH file before anything is measured; perflab_fail(c, "line 7:
      * ...") stops the run as bad input. No parameter or buffer is available here. */
     perflab_status (*check_file)(perflab_case *c, const char *param, const char *path);
+    /* Optional. Shared libraries that are loaded with the plugin if they are installed, as in
+     * "libcublas.so.13, libopenblas.so.0". Loading them is then no part of a first call. */
+    const char *optional_libraries;
 } perflab_plugin;
 
 #define PERFLAB_PLUGIN_HEADER                                                                      \
@@ -698,6 +702,13 @@ static inline void perflab_derive(perflab_case *c, const char *name, double valu
 static inline void perflab_library(perflab_case *c, const char *name, const char *version)
 {
     c->core->library(c, name, version);
+}
+
+/* As dlopen, for a library that the plugin can do without. It also looks in the CUDA toolkit and
+ * in PERFLAB_LIBRARY_PATH. */
+static inline void *perflab_open_library(const perflab_case *c, const char *file, int dlopen_flags)
+{
+    return PERFLAB_HAS(c, open_library) ? c->core->open_library(file, dlopen_flags) : NULL;
 }
 
 /* A path in this plugin's cache folder, valid as long as perflab_keep's memory; NULL if caching

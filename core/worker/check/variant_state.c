@@ -46,19 +46,17 @@ struct strings variant_libraries(const struct problem *problem)
 
 void note_plugin_libraries(const struct loaded_plugin *loaded)
 {
-    struct strings paths = {0};
+    const struct strings *paths = &loaded->libraries;
     struct strbuf hashes = {0};
-    libraries_used_by(loaded->handle, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        strbuf_add(&hashes, library_digest(paths.items[i]).hex);
-        read_log_add("", "", paths.items[i], library_digest(paths.items[i]));
+    for (size_t i = 0; i < paths->count; i++) {
+        strbuf_add(&hashes, library_digest(paths->items[i]).hex);
+        read_log_add("", "", paths->items[i], library_digest(paths->items[i]));
     }
     char *name = format_text("a library of the plugin %s", loaded->plugin.name);
-    if (paths.count)
+    if (paths->count)
         put_text(code_hashes(), name, digest_bytes(strbuf_text(&hashes), hashes.length).hex);
     free(name);
     strbuf_free(&hashes);
-    strings_free(&paths);
 }
 
 static void remove_guarded(struct spans *spans, const struct guarded *guarded)

@@ -5,6 +5,7 @@ libworker_a_SOURCES += \
 	core/worker/device/device.c core/worker/device/device.h \
 	core/worker/device/element_loops.h \
 	core/worker/device/included_files.c core/worker/device/included_files.h \
+	core/worker/device/library_search.c core/worker/device/library_search.h \
 	core/worker/device/support.h \
 	core/worker/device/system_files.c core/worker/device/system_files.h \
 	core/worker/device/cpu/cgroup_limits.c core/worker/device/cpu/cgroup_limits.h \

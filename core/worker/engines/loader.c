@@ -3,6 +3,8 @@
 #include "protocol/plugin_info.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "worker/device/library_search.h"
+#include "worker/engines/shared_libraries.h"
 
 #include <dlfcn.h>
 
@@ -121,6 +123,15 @@ static char *check_functions(const struct loaded_plugin *loaded)
     return problem;
 }
 
+static void load_libraries(struct loaded_plugin *loaded)
+{
+    libraries_used_by(loaded->handle, &loaded->libraries);
+    struct strings files = strings_split(loaded->plugin.optional_libraries, ", ");
+    for (size_t i = 0; i < files.count; i++)
+        library_with_its_needs(open_shared_library(files.items[i], RTLD_NOW), &loaded->libraries);
+    strings_free(&files);
+}
+
 const struct loaded_plugin *loader_load(const char *path, char **problem)
 {
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -131,11 +142,13 @@ const struct loaded_plugin *loader_load(const char *path, char **problem)
     static struct loaded_plugin loaded;
     free(loaded.params);
     free(loaded.variants);
+    strings_free(&loaded.libraries);
     loaded = (struct loaded_plugin){.handle = handle, .path = path};
     const perflab_plugin *found = dlsym(handle, "perflab_plugin_descriptor");
     if ((*problem = check_header(found)) || (*problem = copy_tables(&loaded, found)) ||
         (*problem = check_functions(&loaded)))
         return NULL;
+    load_libraries(&loaded);
     return &loaded;
 }
 

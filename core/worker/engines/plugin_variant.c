@@ -6,7 +6,6 @@
 #include "util/scan.h"
 #include "worker/device/backends.h"
 #include "worker/device/cpu/footprint.h"
-#include "worker/engines/shared_libraries.h"
 #include "worker/engines/variant_library.h"
 #include "worker/problem/kernels.h"
 
@@ -94,7 +93,8 @@ static perflab_status open_variant(perflab_case *c, const perflab_variant *varia
         return PERFLAB_OK;
     if (problem->can_be_moved && process_has_variant_libraries())
         problem_needs_fresh_worker(problem, LIBRARIES_IN_THE_WAY);
-    libraries_used_by(problem->loaded->handle, &problem->instance->libraries);
+    for (size_t i = 0; i < problem->loaded->libraries.count; i++)
+        add_once(&problem->instance->libraries, problem->loaded->libraries.items[i]);
     return PERFLAB_OK;
 }
 

@@ -170,13 +170,17 @@ void libraries_used_by(void *handle, struct strings *paths)
     for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
         const char *soname =
             (const char *)(strings + entry->d_un.d_val); // NOLINT(performance-no-int-to-ptr)
-        void *needed = entry->d_tag == DT_NEEDED && !is_runtime(soname)
-                           ? dlmopen(space, soname, RTLD_LAZY | RTLD_NOLOAD)
-                           : NULL;
-        if (needed && strings_find(paths, map_of(needed)->l_name) < 0) {
-            strings_add(paths, map_of(needed)->l_name);
-            libraries_used_by(needed, paths);
-        }
+        if (entry->d_tag == DT_NEEDED && !is_runtime(soname))
+            library_with_its_needs(dlmopen(space, soname, RTLD_LAZY | RTLD_NOLOAD), paths);
+    }
+}
+
+void library_with_its_needs(void *handle, struct strings *paths)
+{
+    const struct link_map *map = map_of(handle);
+    if (map && strings_find(paths, map->l_name) < 0) {
+        strings_add(paths, map->l_name);
+        libraries_used_by(handle, paths);
     }
 }
 

@@ -17,6 +17,8 @@ json_t *libraries_expected(const char *file, const struct strings *named);
 const char *library_loaded_in(Lmid_t space, const char *soname);
 /* Adds the path of each library that the loader has given to a file, however indirectly. */
 void libraries_used_by(void *handle, struct strings *paths);
+/* The same, after the library's own path. A NULL handle adds nothing. */
+void library_with_its_needs(void *handle, struct strings *paths);
 
 size_t libraries_loaded_count(void);
 /* Adds the path of each that was loaded after there had been `count`. */

@@ -3,6 +3,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/paths.h"
+#include "worker/device/library_search.h"
 #include "worker/problem/buffers.h"
 #include "worker/problem/kernels.h"
 #include "worker/problem/numbers.h"
@@ -184,4 +185,5 @@ const perflab_services core_services = {
     .also_executes = also_executes,
     .opencl_memory = kernels_opencl_memory,
     .shape = buffers_shape,
+    .open_library = open_shared_library,
 };

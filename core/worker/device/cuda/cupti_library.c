@@ -1,8 +1,8 @@
 #include "worker/device/cuda/cupti_library.h"
 
 #include "util/memory.h"
-#include "worker/device/cuda/toolkit.h"
 #include "worker/device/device.h"
+#include "worker/device/library_search.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -35,10 +35,10 @@ void *cupti_function(const char *name)
     static void *library;
     char file[32];
     snprintf(file, sizeof file, "libcupti.so.%d", CUDART_VERSION / 1000);
-    if (!library && (library = toolkit_open(file))) {
+    if (!library && (library = open_shared_library(file, RTLD_NOW))) {
         /* CUPTI asks for these by name alone, and does not look beside itself. */
-        toolkit_open("libnvperf_host.so");
-        toolkit_open("libnvperf_target.so");
+        open_shared_library("libnvperf_host.so", RTLD_NOW);
+        open_shared_library("libnvperf_target.so", RTLD_NOW);
     }
     void *function = library ? dlsym(library, name) : NULL;
     if (!library)

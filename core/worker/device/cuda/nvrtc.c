@@ -27,6 +27,7 @@ struct architecture architecture_for(int capability, bool is_specific)
 #include "util/memory.h"
 #include "worker/device/code_cache.h"
 #include "worker/device/cuda/toolkit.h"
+#include "worker/device/library_search.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -51,9 +52,9 @@ static bool start(void)
 {
     if (nvrtc_version())
         return true;
-    char name[32];
+    char name[64];
     snprintf(name, sizeof name, "libnvrtc.so.%d", CUDART_VERSION / 1000);
-    void *library = toolkit_open(name);
+    void *library = open_shared_library(name, RTLD_NOW);
     if (!library)
         return device_fail("this variant is compiled at run time, and %s was not found", name);
     if (!load_symbols(library, NVRTC_FUNCTIONS(SYMBOL_NAME), &nvrtc))
@@ -61,6 +62,9 @@ static bool start(void)
     int major = 0;
     int minor = 0;
     nvrtc.nvrtcVersion(&major, &minor);
+    /* Some releases ask for this by name alone, and do not look beside themselves. */
+    snprintf(name, sizeof name, "libnvrtc-builtins.so.%d.%d", major, minor);
+    open_shared_library(name, RTLD_NOW);
     nvrtc.has_own_cache = 100 * major + minor >= 1209;
     snprintf(nvrtc.version_text, sizeof nvrtc.version_text, "%d.%d", major, minor);
     return true;

@@ -3,7 +3,6 @@
 #include "util/files.h"
 #include "util/layout.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 /* The tree may have been built on another machine, with its toolkit somewhere else. */
@@ -15,22 +14,16 @@ struct strings toolkit_library_folders(void)
     }
     strings_add(&folders, CUDA_LIBDIR);
     strings_add(&folders, "/usr/local/cuda/lib64");
-    return folders;
-}
-
-void *toolkit_open(const char *file)
-{
-    void *library = dlopen(file, RTLD_NOW);
-    struct strings folders = toolkit_library_folders();
-    /* Some toolkits keep CUPTI apart; the libraries are in targets/MACHINE/lib. */
-    for (size_t i = 0; !library && i < 2 * folders.count; i++) {
-        char *path = format_text("%s/%s%s", folders.items[i / 2],
-                                 i % 2 ? "../../../extras/CUPTI/lib64/" : "", file);
-        library = dlopen(path, RTLD_NOW);
-        free(path);
+    /* NVIDIA's wheels are laid out as a toolkit is. */
+    struct strings listed = strings_split(getenv(LIBRARY_PATH_VARIABLE), ":");
+    for (size_t i = 0; i < listed.count; i++) {
+        char *header = format_text("%s/../include/cuda_runtime_api.h", listed.items[i]);
+        if (is_file(header))
+            strings_add(&folders, listed.items[i]);
+        free(header);
     }
-    strings_free(&folders);
-    return library;
+    strings_free(&listed);
+    return folders;
 }
 
 struct strings toolkit_include_folders(void)

@@ -4,10 +4,10 @@
 
 #include "util/text.h"
 
+#define LIBRARY_PATH_VARIABLE "PERFLAB_LIBRARY_PATH"
+
 /* Where its libraries may be, and where its headers are; the likeliest first. */
 struct strings toolkit_library_folders(void);
 struct strings toolkit_include_folders(void);
-/* One of its libraries, as dlopen gives it. */
-void *toolkit_open(const char *file);
 
 #endif
