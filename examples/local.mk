@@ -32,6 +32,8 @@ EXAMPLES = \
 	examples/kernels/reduction.ini \
 	examples/kernels/tensor-map.cu \
 	examples/kernels/tensor-map.ini \
+	examples/notebooks/draw-your-roofline.ipynb \
+	examples/notebooks/is-the-gpu-worth-it.ipynb \
 	examples/python/classics.ini \
 	examples/python/loops.py \
 	examples/python/numba_kernels.py \

@@ -2,10 +2,15 @@ EXTRA_DIST += \
 	bootstrap \
 	environment.yml \
 	packaging/add-small-libraries \
+	packaging/build-wheel \
 	packaging/debian-packages.txt \
 	packaging/install-packages \
 	packaging/perflab.bash \
-	packaging/perflab.pc.in
+	packaging/perflab.pc.in \
+	packaging/wheel/NOTICE \
+	packaging/wheel/hook.py \
+	packaging/wheel/requirements.txt \
+	pyproject.toml
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = packaging/perflab.pc

@@ -16,3 +16,15 @@ nobase_dist_adapter_DATA = \
 	python/perflab_adapter/threads.py \
 	python/perflab_adapter/triton_ahead.py \
 	python/perflab_adapter/user_files.py
+
+# `import perflab`, which only the wheel installs.
+EXTRA_DIST += \
+	python/perflab/__init__.py \
+	python/perflab/__main__.py \
+	python/perflab/_inline.py \
+	python/perflab/_installation.py \
+	python/perflab/_magic.py \
+	python/perflab/_process.py \
+	python/perflab/_progress.py \
+	python/perflab/_results.py \
+	python/perflab/py.typed
