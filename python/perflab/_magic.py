@@ -11,11 +11,10 @@ from ._results import Results, RunError, run
 def load_ipython_extension(shell: Any) -> None:
     """Registers %%perflab. Both `import perflab` and `%load_ext perflab` call this."""
 
-    def keep_and_show(results: Results | None, name: str | None) -> None:
-        if results and name:
+    def keep_and_show(results: Results, name: str | None) -> None:
+        if name:
             shell.user_ns[name] = results
-        if results:
-            sys.modules["IPython.display"].display(results)
+        sys.modules["IPython.display"].display(results)
 
     def perflab(line: str, cell: str) -> None:
         """%%perflab [NAME] [OPTION]...

@@ -21,11 +21,12 @@ SECONDS_TO_STOP = 5
 
 
 class Error(Exception):
-    """The command failed. The message is its own, and `status` is its exit status."""
+    """The command failed. The message, the exit status and the standard output are its own."""
 
-    def __init__(self, message: str, status: int = 1) -> None:
+    def __init__(self, message: str, status: int = 1, output: str = "") -> None:
         super().__init__(message)
         self.status = status
+        self.output = output
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this instead of a traceback, which would point into this package."""
@@ -48,7 +49,8 @@ class Finished:
 
     def check(self) -> None:
         if self.status:
-            raise (InputError if self.status == BAD_INPUT else Error)(self.failure(), self.status)
+            kind = InputError if self.status == BAD_INPUT else Error
+            raise kind(self.failure(), self.status, self.output)
 
 
 def start(arguments: Sequence[Argument], stdin: int, stdout: int) -> subprocess.Popen[str]:

@@ -85,9 +85,7 @@ class Results:
 class RunError(Error):
     """A case failed, or a file could not be written. `results` has what was measured."""
 
-    def __init__(self, message: str, status: int = 1, results: Results | None = None) -> None:
-        super().__init__(message, status)
-        self.results = results
+    results: Results
 
 
 def load(folder: Argument = "results/latest") -> Results:
@@ -128,6 +126,8 @@ def run(
         raise Error("the run left no results; for --dry-run, use perflab.command", BAD_INPUT)
     results = Results(folders[-1])
     if finished.status and check:
-        raise RunError(finished.failure(), finished.status, results)
+        error = RunError(finished.failure(), finished.status, finished.output)
+        error.results = results
+        raise error
     sys.stderr.write(finished.messages)
     return results

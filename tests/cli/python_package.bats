@@ -63,6 +63,7 @@ error = raised(perflab.run, Path("mine.ini").read_text(), *FAST, **how)
 assert type(error) is perflab.RunError and error.status == 1
 assert [case["status"] for case in error.results.cases] == ["ok", "wrong"]
 assert error.results.cases[1]["message"] in str(error) and "0/2" not in str(error)
+assert "Verdict" in error.output
 assert perflab.run("mine.ini", *FAST, "--no-charts", check=False, **how).cases[1]["status"] == "wrong"
 END
 }

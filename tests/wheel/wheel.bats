@@ -28,7 +28,7 @@ hidden() {
     for toolkit in "$(sed -n 's/^CUDA_LIBDIR = \(..*\)/\1\/../p' "$PERFLAB_BUILD/Makefile")" "${CUDA_HOME:-}" /usr/local/cuda; do
         [[ ! -d $toolkit || $(realpath "$toolkit") == /usr ]] || paths+=("$toolkit")
     done
-    env -u LD_LIBRARY_PATH "$BATS_TEST_DIRNAME/without" "$PERFLAB_BUILD" "$SOURCE" "${paths[@]}" "$@"
+    env -u LD_LIBRARY_PATH CUDA_HOME="${OTHER_CUDA_HOME:-/nowhere}" "$BATS_TEST_DIRNAME/without" "$PERFLAB_BUILD" "$SOURCE" "${paths[@]}" "$@"
 }
 
 # bare COMMAND...: also without those two, a compiler or gnuplot.
@@ -125,7 +125,7 @@ INI
         "own libgomp.so.1"
 }
 
-@test "with NVIDIA's wheels and no toolkit, it compiles a CUDA kernel file and the workloads' kernels" {
+@test "with NVIDIA's wheels and no toolkit of their version, it compiles a CUDA kernel file and the workloads' kernels" {
     grep -q 'define HAVE_NVRTC_H' "$PERFLAB_BUILD/config.h" || skip "built without NVRTC"
     perflab new saxpy --kernel
     sed -i '1i #include <cuda_fp16.h>\n#include <cuda/std/limits>' saxpy/saxpy.cu
@@ -135,7 +135,8 @@ INI
     [[ $output =~ libnvrtc\.so\.[0-9]+\ was\ not\ found ]]
     # The rest of the extra is large. This release is the oldest that it allows.
     pip install --quiet --no-compile --target nvidia-wheels 'cuda-toolkit[cccl,crt,cudart,nvrtc] == 13.0.2'
-    PYTHONPATH=$PWD/nvidia-wheels run -0 "${compile[@]}"
+    mkdir -p older/{lib64,include} && echo '#error of another major version' >older/include/cuda_fp16.h
+    PYTHONPATH=$PWD/nvidia-wheels OTHER_CUDA_HOME=$PWD/older run -0 "${compile[@]}"
     contains "$output" "compiled, 0 skipped, 0 did not compile"
 }
 

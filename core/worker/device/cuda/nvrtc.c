@@ -168,7 +168,7 @@ static enum compile_result run_compiler(const struct compile_job *job, const cha
     return result;
 }
 
-/* CUDA_HOME may give it the headers of another toolkit. */
+/* It may get the headers of another toolkit than its own. */
 static char *describe_nvrtc(void)
 {
     struct strings folders = toolkit_include_folders();

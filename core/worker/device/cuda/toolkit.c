@@ -2,8 +2,15 @@
 
 #include "util/files.h"
 #include "util/layout.h"
+#include "util/scan.h"
 
 #include <stdlib.h>
+
+#ifdef HAVE_CUDA
+#include <cuda_runtime_api.h>
+#else
+#define CUDART_VERSION 0
+#endif
 
 /* The tree may have been built on another machine, with its toolkit somewhere else. */
 struct strings toolkit_library_folders(void)
@@ -26,15 +33,33 @@ struct strings toolkit_library_folders(void)
     return folders;
 }
 
+static bool has_builds_nvrtc(const char *folder)
+{
+    char *path = format_text("%s/libnvrtc.so.%d", folder, CUDART_VERSION / 1000);
+    const bool found = is_file(path);
+    free(path);
+    return found;
+}
+
+static void add_include_folders(struct strings *folders, const char *libraries)
+{
+    for (int i = 0; i < 2; i++) {
+        char *folder = format_text("%s/../include%s", libraries, i ? "/cccl" : "");
+        if (is_folder(folder))
+            add_once(folders, folder);
+        free(folder);
+    }
+}
+
+/* Those that go with NVRTC come before those of a toolkit of another major version. */
 struct strings toolkit_include_folders(void)
 {
     struct strings libraries = toolkit_library_folders(), folders = {0};
-    for (size_t i = 0; i < 2 * libraries.count; i++) {
-        char *folder = format_text("%s/../include%s", libraries.items[i / 2], i % 2 ? "/cccl" : "");
-        if (is_folder(folder))
-            strings_add(&folders, folder);
-        free(folder);
-    }
+    for (size_t i = 0; i < libraries.count; i++)
+        if (has_builds_nvrtc(libraries.items[i]))
+            add_include_folders(&folders, libraries.items[i]);
+    for (size_t i = 0; i < libraries.count; i++)
+        add_include_folders(&folders, libraries.items[i]);
     strings_free(&libraries);
     return folders;
 }
