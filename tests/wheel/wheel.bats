@@ -104,7 +104,7 @@ INI
     echo '#include <cblas.h>
           void f(int n, const float *a, const float *b, float *c) {
               cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, b, n, 0, c, n); }' >mine.c
-    LD_DEBUG=files LD_DEBUG_OUTPUT=loader measure <<'INI'
+    LD_DEBUG=files LD_DEBUG_OUTPUT=loader TEST_PLUGINS=$PWD measure <<'INI'
 [variant gemm:cpu/mine]
 file = mine.c
 libraries = openblas
