@@ -74,15 +74,15 @@ static json_t *serve(struct session *session, const char *load_problem,
 {
     static const struct {
         json_t *(*serve)(struct session *session, const struct request *request);
-        bool needs_plugin, perturbs;
+        bool needs_plugin, perturbs, skips_libraries;
     } services[REQUEST_UNKNOWN] = {
         [REQUEST_HOST] = {serve_host},
         [REQUEST_CEILING] = {serve_ceiling},
-        [REQUEST_DESCRIBE] = {serve_describe, true},
+        [REQUEST_DESCRIBE] = {serve_describe, true, .skips_libraries = true},
         [REQUEST_IDENTIFY] = {serve_identify, true},
-        [REQUEST_CHECK_FILE] = {serve_check_file, true},
-        [REQUEST_DECLARE] = {serve_declare, true},
-        [REQUEST_COMPILE] = {serve_compile, true},
+        [REQUEST_CHECK_FILE] = {serve_check_file, true, .skips_libraries = true},
+        [REQUEST_DECLARE] = {serve_declare, true, .skips_libraries = true},
+        [REQUEST_COMPILE] = {serve_compile, true, .skips_libraries = true},
         [REQUEST_MEASURE] = {serve_measure, true},
         [REQUEST_AUDIT] = {serve_audit, true},
         [REQUEST_CALL] = {serve_call, true},
@@ -104,6 +104,11 @@ static json_t *serve(struct session *session, const char *load_problem,
         return reply_new(STATUS_ERROR, "the worker is from another release of perflab");
     if (services[request->kind].needs_plugin && !session->loaded)
         return reply_new(STATUS_ERROR, load_problem);
+    if (session->loaded && !services[request->kind].skips_libraries) {
+        const double start = seconds_now();
+        loader_open_libraries(session->loaded);
+        session->start_seconds += seconds_now() - start;
+    }
     return services[request->kind].perturbs
                ? serve_silently(services[request->kind].serve, session, request)
                : services[request->kind].serve(session, request);

@@ -332,7 +332,7 @@ typedef struct perflab_plugin {
     /* Optional. Reads a PERFLAB_PATH file before anything is measured; perflab_fail(c, "line 7:
      * ...") stops the run as bad input. No parameter or buffer is available here. */
     perflab_status (*check_file)(perflab_case *c, const char *param, const char *path);
-    /* Optional. Shared libraries that are loaded with the plugin if they are installed, as in
+    /* Optional. Shared libraries that are loaded before any case, if they are installed, as in
      * "libcublas.so.13, libopenblas.so.0". Loading them is then no part of a first call. */
     const char *optional_libraries;
 } perflab_plugin;

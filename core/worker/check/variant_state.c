@@ -7,6 +7,7 @@
 #include "util/strbuf.h"
 #include "worker/compile/read_log.h"
 #include "worker/device/system_files.h"
+#include "worker/engines/loader.h"
 #include "worker/engines/shared_libraries.h"
 
 #include <stdlib.h>
@@ -46,7 +47,7 @@ struct strings variant_libraries(const struct problem *problem)
 
 void note_plugin_libraries(const struct loaded_plugin *loaded)
 {
-    const struct strings *paths = &loaded->libraries;
+    const struct strings *paths = loader_open_libraries(loaded);
     struct strbuf hashes = {0};
     for (size_t i = 0; i < paths->count; i++) {
         strbuf_add(&hashes, library_digest(paths->items[i]).hex);

@@ -123,13 +123,22 @@ static char *check_functions(const struct loaded_plugin *loaded)
     return problem;
 }
 
-static void load_libraries(struct loaded_plugin *loaded)
+static struct plugin_libraries {
+    struct strings paths;
+    bool are_open;
+} libraries;
+
+const struct strings *loader_open_libraries(const struct loaded_plugin *loaded)
 {
-    libraries_used_by(loaded->handle, &loaded->libraries);
+    if (libraries.are_open || !loaded->handle)
+        return &libraries.paths;
+    libraries.are_open = true;
+    libraries_used_by(loaded->handle, &libraries.paths);
     struct strings files = strings_split(loaded->plugin.optional_libraries, ", ");
     for (size_t i = 0; i < files.count; i++)
-        library_with_its_needs(open_shared_library(files.items[i], RTLD_NOW), &loaded->libraries);
+        library_with_its_needs(open_shared_library(files.items[i], RTLD_NOW), &libraries.paths);
     strings_free(&files);
+    return &libraries.paths;
 }
 
 const struct loaded_plugin *loader_load(const char *path, char **problem)
@@ -142,13 +151,13 @@ const struct loaded_plugin *loader_load(const char *path, char **problem)
     static struct loaded_plugin loaded;
     free(loaded.params);
     free(loaded.variants);
-    strings_free(&loaded.libraries);
+    strings_free(&libraries.paths);
+    libraries.are_open = false;
     loaded = (struct loaded_plugin){.handle = handle, .path = path};
     const perflab_plugin *found = dlsym(handle, "perflab_plugin_descriptor");
     if ((*problem = check_header(found)) || (*problem = copy_tables(&loaded, found)) ||
         (*problem = check_functions(&loaded)))
         return NULL;
-    load_libraries(&loaded);
     return &loaded;
 }
 

@@ -6,6 +6,7 @@
 #include "util/scan.h"
 #include "worker/device/backends.h"
 #include "worker/device/cpu/footprint.h"
+#include "worker/engines/loader.h"
 #include "worker/engines/variant_library.h"
 #include "worker/problem/kernels.h"
 
@@ -93,8 +94,9 @@ static perflab_status open_variant(perflab_case *c, const perflab_variant *varia
         return PERFLAB_OK;
     if (problem->can_be_moved && process_has_variant_libraries())
         problem_needs_fresh_worker(problem, LIBRARIES_IN_THE_WAY);
-    for (size_t i = 0; i < problem->loaded->libraries.count; i++)
-        add_once(&problem->instance->libraries, problem->loaded->libraries.items[i]);
+    const struct strings *libraries = loader_open_libraries(problem->loaded);
+    for (size_t i = 0; i < libraries->count; i++)
+        add_once(&problem->instance->libraries, libraries->items[i]);
     return PERFLAB_OK;
 }
 

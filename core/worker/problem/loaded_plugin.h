@@ -4,8 +4,6 @@
 #ifndef PERFLAB_WORKER_PROBLEM_LOADED_PLUGIN_H
 #define PERFLAB_WORKER_PROBLEM_LOADED_PLUGIN_H
 
-#include "util/text.h"
-
 #include <jansson.h>
 #include <perflab/plugin.h>
 #include <stdbool.h>
@@ -13,7 +11,6 @@
 struct loaded_plugin {
     void *handle; /* NULL for a file's own workload */
     const char *path;
-    struct strings libraries; /* the paths of those that it links, and of its optional ones */
     perflab_plugin plugin;
     perflab_param *params;
     size_t param_count;
