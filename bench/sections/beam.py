@@ -6,7 +6,7 @@ from rows import Row, Target
 # Rates that are set for an H100 or H200, and judged on no other chip.
 HOPPER = 90
 GPU_CASES = [(10, "even", 6.1e12), (1, "even", 2.1e12), (10, "uneven", 2.1e12)]
-MANY_SOURCES = (10000, 50000)
+MANY_SOURCES = (10000, 20000, 50000)
 
 
 def measure_gpu(lab: Lab) -> None:
@@ -34,19 +34,19 @@ def measure_many_sources(lab: Lab) -> None:
     results = lab.run(f"""
         [experiment sources]
         plugin = array-beam
-        variants = gpu/tuned, gpu/table
+        variants = gpu/direct, gpu/tuned
         channels = 1
         sources = {", ".join(map(str, MANY_SOURCES))}
         max-time = 100ms
         """)
     target = Target(low=1e13, on="figure") if lab.host["gpu"]["capability"] == HOPPER else None
     for sources in MANY_SOURCES:
-        with lab.attempt(what := f"gpu/table sources={sources}"):
-            table, tuned = (
+        with lab.attempt(what := f"gpu/tuned sources={sources}"):
+            tuned, direct = (
                 results.case(variant, sources=sources).rate("items")
-                for variant in ("gpu/table", "gpu/tuned")
+                for variant in ("gpu/tuned", "gpu/direct")
             )
-            lab.report(Row(what, table, "term/s", "gpu/tuned", tuned, target))
+            lab.report(Row(what, tuned, "term/s", "gpu/direct", direct, target))
 
 
 def measure_cpu(lab: Lab) -> None:

@@ -21,7 +21,10 @@ SHAPES = [  # m, n, k
     *((n, n, n) for n in (256, 600, 1024, 2048, 3001, 4096)),
     *((8192, 64, 8192), (8192, 8192, 64), (256, 256, 65536)),
 ]
-SHALLOW_SHAPES = [(769, 1283, 5), (4096, 4096, 8), (2000, 500, 17)]
+THIN_SHAPES = [
+    *((769, 1283, 5), (4096, 4096, 8), (2000, 500, 17), (100000, 8, 8), (2392, 776, 68)),
+    *((1, 4096, 4096), (4096, 1, 4096), (100000, 1, 16)),
+]
 HARD_INPUTS = ("wide", "crossed", "tiny", "huge", "apart")
 
 
@@ -116,8 +119,8 @@ def measure_hard_cases(lab: Lab) -> None:
         plugin = gemm
         variants = gpu/cublas, gpu/split
         max-time = 50ms
-        [experiment shallow]
-        m, n, k = {", ".join(map(str, SHALLOW_SHAPES))}
+        [experiment thin]
+        m, n, k = {", ".join(map(str, THIN_SHAPES))}
         [experiment inputs]
         n = 4096
         inputs = {", ".join(HARD_INPUTS)}
@@ -125,7 +128,7 @@ def measure_hard_cases(lab: Lab) -> None:
         compile_ahead=True,
     )
     cases: list[tuple[str, Mapping[str, object], float]] = [
-        *((f"{m} x {n} x {k}", {"m": m, "n": n, "k": k}, 0.9) for m, n, k in SHALLOW_SHAPES),
+        *((f"{m} x {n} x {k}", {"m": m, "n": n, "k": k}, 0.9) for m, n, k in THIN_SHAPES),
         *((f"n=4096 {inputs}", {"inputs": inputs}, 1.5) for inputs in HARD_INPUTS),
     ]
     for name, keys, low in cases:
@@ -166,6 +169,6 @@ SECTIONS = [
         "gpu-gemm", "gpu", "own kernels against cuBLAS; cuBLAS against PyTorch; hot", measure_gpu
     ),
     Section("gpu-gemm-shapes", "gpu", "nine shapes against cuBLAS; cold", measure_shapes),
-    Section("gpu-gemm-hard", "gpu", "small k, and spread exponents; cold", measure_hard_cases),
+    Section("gpu-gemm-hard", "gpu", "thin shapes, and spread exponents; cold", measure_hard_cases),
     Section("cpu-gemm", "cpu", "against a plain loop around the same BLAS call; hot", measure_cpu),
 ]

@@ -16,6 +16,10 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+need_namespaces() {
+    "$BATS_TEST_DIRNAME/without" /usr/bin/yes -- true || skip "files cannot be hidden without mount namespaces"
+}
+
 libraries_named() {
     /sbin/ldconfig -p | awk -v names="^lib($1)" '$1 ~ names { print $NF }'
 }
@@ -49,12 +53,14 @@ bare() {
 }
 
 @test "the build's own command does not start where the wheel is tried" {
+    need_namespaces
     cp "$PERFLAB_BUILD/perflab" built
     run -127 bare ./built --version
     contains "$output" "cannot open shared object file"
 }
 
 @test "it runs the main job with nothing else installed, and says how to get gnuplot" {
+    need_namespaces
     run -0 --separate-stderr bare perflab run "$VENV/share/perflab/configs/roofline.ini" --quick --out out
     same "$(records 'map(select(.variant == "cpu/simd").status) | unique')" '["ok"]'
     same "$(grep -c 'apt install gnuplot' <<<"$stderr")" 1
@@ -62,6 +68,7 @@ bare() {
 }
 
 @test "all five workloads load there, with OpenBLAS, and fft says how to get its library" {
+    need_namespaces
     run -0 bare perflab run - --quick --no-ceilings --no-charts --device cpu --out out <<'INI'
 [experiment a]
 plugin = intensity-roofline
@@ -90,6 +97,7 @@ INI
 }
 
 @test "it runs a C kernel file on its own threads, and Python from its environment" {
+    need_namespaces
     hidden -- perflab new saxpy --kernel
     printf '[variant cpu/numpy]\narrays = numpy\nrun = out = 1.5 * x + y\n' >>saxpy/saxpy.ini
     PATH=${PATH#"$VENV/bin:"} hidden -- "$VENV/bin/perflab" run saxpy/saxpy.ini --quick --no-ceilings --device cpu \
@@ -126,6 +134,7 @@ INI
 }
 
 @test "with NVIDIA's wheels and no toolkit of their version, it compiles a CUDA kernel file and the workloads' kernels" {
+    need_namespaces
     grep -q 'define HAVE_NVRTC_H' "$PERFLAB_BUILD/config.h" || skip "built without NVRTC"
     perflab new saxpy --kernel
     sed -i '1i #include <cuda_fp16.h>\n#include <cuda/std/limits>' saxpy/saxpy.cu
@@ -141,6 +150,7 @@ INI
 }
 
 @test "both notebooks run, and show verdicts, charts and tables" {
+    need_namespaces
     local notebook
     for notebook in is-the-gpu-worth-it draw-your-roofline; do
         cp "$VENV/share/perflab/examples/notebooks/$notebook.ipynb" .
