@@ -16,7 +16,8 @@ nodist_plugins_array_beam_la_SOURCES = \
 plugins_array_beam_la_LDFLAGS = $(PLUGIN_LINK)
 EXTRA_DIST += \
 	plugins/array-beam/fast.cuh plugins/array-beam/kernels.cuh plugins/array-beam/plain.cu \
-	plugins/array-beam/table.cuh plugins/array-beam/tuned.cu
+	plugins/array-beam/table.cuh plugins/array-beam/table_fill.cuh \
+	plugins/array-beam/table_read.cuh plugins/array-beam/tuned.cu
 CLEANFILES += $(nodist_plugins_array_beam_la_SOURCES)
 
 dist_configs_DATA += configs/array-beam.ini

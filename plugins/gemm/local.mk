@@ -28,12 +28,15 @@ EXTRA_DIST += \
 	plugins/gemm/regtile.cu \
 	plugins/gemm/simple.cu \
 	plugins/gemm/split.cu \
+	plugins/gemm/split_fetch.cuh \
 	plugins/gemm/split_panels.cuh \
 	plugins/gemm/split_parts.cuh \
 	plugins/gemm/split_plain.cuh \
+	plugins/gemm/split_ring.cuh \
 	plugins/gemm/split_shallow.cuh \
 	plugins/gemm/split_small.cuh \
 	plugins/gemm/split_tiles.cuh \
+	plugins/gemm/split_totals.cuh \
 	plugins/gemm/sum_slices.cuh
 CLEANFILES += $(GEMM_KERNELS)
 

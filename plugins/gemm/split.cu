@@ -17,6 +17,11 @@ typedef float real;
 #else
 #include "hopper.cuh"
 #include "split_panels.cuh"
+#include "split_ring.cuh"
+
+#include "split_fetch.cuh"
+#include "split_totals.cuh"
+
 #include "split_tiles.cuh"
 #endif
 
