@@ -18,7 +18,7 @@ SETTERS = (
     "bli_thread_set_num_threads",
     "omp_set_num_threads",
 )
-THREADED_LIBRARY = re.compile(r"/\S*/lib(?:\w*openblas|mkl_rt|blis|[gi]?omp)\S*\.so\S*")
+THREADED_LIBRARY = re.compile(r"/(?:.*/)?lib(?:\w*openblas|mkl_rt|blis|[gi]?omp)[^/\n]*\.so[^/\n]*")
 
 PAUSE_SECONDS = 3e-3
 MOST_PAUSES = 100
@@ -27,7 +27,7 @@ BUSY_SECONDS = 300e-6
 
 
 def limit(count: int) -> None:
-    with Path("/proc/self/maps").open(errors="replace") as maps:
+    with Path("/proc/self/maps").open(errors="surrogateescape") as maps:
         paths = set(THREADED_LIBRARY.findall(maps.read()))
     for path in paths:
         with contextlib.suppress(OSError):

@@ -296,6 +296,18 @@ END
     [[ ! -e /proc/$(head -1 importers) ]]
 }
 
+@test "a library gets the case's threads wherever it is installed" {
+    use_python numpy
+    mkdir "a b"
+    echo 'int count; void openblas_set_num_threads(int n) { count = n; }' |
+        cc -shared -fPIC -x c - -o "a b/libmy_openblas.so"
+    variants cpu numpy >variants.ini <<END
+mine: import ctypes; count = ctypes.c_int.in_dll(ctypes.CDLL("$PWD/a b/libmy_openblas.so"), "count") :: assert count.value == threads; y = 2 * x
+END
+    measure_doubling <variants.ini
+    same "$(findings)" mine=sound
+}
+
 @test "Triton is compiled ahead with no GPU, and a configuration that does not compile is named" {
     use_python torch triton
     cat >twice.py <<'END'
