@@ -12,6 +12,7 @@
 #include "worker/device/cpu/usage.h"
 #include "worker/device/cuda/driver_cache.h"
 #include "worker/engines/engines.h"
+#include "worker/engines/shared_libraries.h"
 #include "worker/engines/variant_library.h"
 
 #include <math.h>
@@ -163,7 +164,10 @@ bool session_prepare(struct session *session, const struct case_request *request
     if (!session_choose(session, request, fill_pattern))
         return false;
     note_use(session, problem->c.variant);
-    return problem_prepare(problem) && problem_finish_call(problem);
+    const size_t library_count = libraries_loaded_count();
+    const bool is_prepared = problem_prepare(problem) && problem_finish_call(problem);
+    note_new_libraries(problem, library_count);
+    return is_prepared;
 }
 
 bool session_open(struct session *session, const struct case_request *request)

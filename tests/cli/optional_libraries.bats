@@ -11,7 +11,7 @@ library() {
         cc -shared -fPIC -Wl,-soname,libopt.so.1 -x c - -o "$1/libopt.so.1"
 }
 
-# The template's plugin, with a prepare that needs libopt.so.1.
+# make_plugin [SED SCRIPT]: the template's plugin, with a prepare that needs libopt.so.1.
 make_plugin() {
     sed -e '/^PERFLAB_PLUGIN = /i #include <dlfcn.h>\
 static perflab_status prepare(perflab_case *c) {\
@@ -20,7 +20,7 @@ static perflab_status prepare(perflab_case *c) {\
     perflab_library(c, "opt", dlsym(library, "version"));\
     return PERFLAB_OK;\
 }' -e 's/\.verify = verify,/& .prepare = prepare, .optional_libraries = "libabsent.so.7, libopt.so.1",/' \
-        "$SOURCE/core/cli/template/my-kernel.c" |
+        "$SOURCE/core/cli/template/my-kernel.c" | sed "${1:-}" |
         cc -shared -fPIC -I"$SOURCE/core/include" -x c - -o my-kernel.so -lm -ldl
     export PERFLAB_PLUGIN_PATH=$PWD
 }
@@ -50,6 +50,13 @@ measure_plugin() {
     same "$(records '.[0].library')" "opt 2"
     measure_plugin
     same "$(records '.[0].library')" "opt 3"
+}
+
+@test "a library that only prepare opens is on record in every case" {
+    make_plugin 's/, libopt.so.1",/",/'
+    library lib 1
+    PERFLAB_LIBRARY_PATH=$PWD/lib measure_plugin --set 'e.n=1000, 2000, 3000'
+    same "$(records 'map(.shared_libraries // {} | keys[0]) | unique')" "[\"$PWD/lib/libopt.so.1\"]"
 }
 
 @test "a listed library is loaded before the first call, recorded, and checked by a resume" {

@@ -34,6 +34,13 @@ static struct history *history_of(const perflab_variant *variant)
     return map_get(&histories, variant->name);
 }
 
+/* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */
+void note_new_libraries(const struct problem *problem, size_t count)
+{
+    if (!problem->device->gpu)
+        libraries_loaded_after(count, &history_of(problem->c.variant)->libraries);
+}
+
 struct strings variant_libraries(const struct problem *problem)
 {
     const struct strings *known = &history_of(problem->c.variant)->libraries;
@@ -168,7 +175,6 @@ void state_follow_staging(struct problem *problem)
     footprint_remove_unreadable(&instance->footprint);
 }
 
-/* A GPU's driver loads libraries of its own at any time, so they are noted only for the CPU. */
 bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is_brief)
 {
     struct history *history = history_of(problem->c.variant);
@@ -179,8 +185,8 @@ bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is
         else
             footprint_end(&watch->mark, NULL);
         complete_footprint(problem);
-        libraries_loaded_after(watch->library_count, &history->libraries);
     }
+    note_new_libraries(problem, watch->library_count);
     problem->may_hold_answer |= footprint_checksum(&watch->problem_memory) != watch->problem_sum;
     const bool has_changed_statics =
         history->has_untested_statics || statics_checksum(problem) != watch->statics_sum;

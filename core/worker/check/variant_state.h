@@ -22,6 +22,8 @@ bool state_watch_end(struct state_watch *watch, struct problem *problem, bool is
 /* Of the chosen variant's static and thread-local variables that outlast its case. */
 uint64_t statics_checksum(const struct problem *problem);
 
+/* Notes as the chosen variant's those that were loaded after there had been `count`. */
+void note_new_libraries(const struct problem *problem, size_t count);
 /* The paths of the shared libraries that the chosen variant runs with. The caller frees them. */
 struct strings variant_libraries(const struct problem *problem);
 /* Adds those that a plugin is linked with to the code_hashes, as one. */
