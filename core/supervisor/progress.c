@@ -66,10 +66,11 @@ void progress_show(struct progress *progress, const char *format, ...)
     char *line = format_text("%zu/%zu%s: %s", progress->done, progress->total,
                              time_left(progress).text, doing);
     char *clean = clean_text(line);
+    const char *mark = getenv("PERFLAB_PROGRESS_MARK"); /* the Python package's */
     if (progress->on_terminal)
         draw_bar(progress, clean);
     else
-        fprintf(stderr, "%s\n", clean);
+        fprintf(stderr, "%s%s\n", mark ? mark : "", clean);
     free(clean);
     free(line);
     free(doing);

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ._installation import environment, program
-from ._progress import Progress
+from ._progress import MARK, Progress
 
 Argument = str | os.PathLike[str]
 
@@ -63,7 +63,7 @@ def start(arguments: Sequence[Argument], stdin: int, stdout: int) -> subprocess.
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-        env=environment(),
+        env=environment() | {"PERFLAB_PROGRESS_MARK": MARK},
         start_new_session=True,
         # For a notebook's kernel that is killed.
         preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM),
@@ -75,7 +75,7 @@ def stop(process: subprocess.Popen[str]) -> None:
     try:
         with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
             os.killpg(process.pid, signal.SIGTERM)
-            sys.stderr.write(process.communicate(timeout=SECONDS_TO_STOP)[1])
+            sys.stderr.write(process.communicate(timeout=SECONDS_TO_STOP)[1].replace(MARK, ""))
     finally:
         if process.returncode is None:
             os.killpg(process.pid, signal.SIGKILL)

@@ -5,7 +5,9 @@ import re
 import sys
 from typing import Any
 
-LINE = re.compile(r"(\d+)/(\d+)(, about \d+ \w+ left)?: .*")
+# The command puts this before its own lines, since a kernel may print the like.
+MARK = "\x1e"
+LINE = re.compile(MARK + r"(\d+)/(\d+)(, about \d+ \w+ left)?: .*")
 
 
 def in_notebook() -> bool:
@@ -23,9 +25,10 @@ class Progress:
         found = LINE.match(line)
         if found and self.is_shown and in_notebook():
             bar = f'<progress value="{found[1]}" max="{found[2]}"></progress>'
-            self.draw({"text/html": f"{bar} {html.escape(found[0])}", "text/plain": found[0]})
+            text = found[0].removeprefix(MARK)
+            self.draw({"text/html": f"{bar} {html.escape(text)}", "text/plain": text})
         elif found and self.is_shown:
-            sys.stderr.write(line)
+            sys.stderr.write(line.removeprefix(MARK))
         return found is not None
 
     def draw(self, forms: dict[str, str]) -> None:

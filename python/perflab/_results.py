@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas
 
 # How a run names its folder: on standard output, or with --no-charts on standard error.
-REPORT_LINE = re.compile(r"^Report: +(.*)/report\.html$", re.MULTILINE)
+REPORT_LINE = re.compile(r"^Report: {2}(.*)/report\.html$", re.MULTILINE)
 FOLDER_LINE = re.compile(r"^The results are in (.*)\.$", re.MULTILINE)
 # The CSV has an apostrophe before text that a spreadsheet would take for a formula.
 FORMULA_GUARD = "^'(?= *[=+\uff1d\uff0b\uff0d\uff20@-])"
@@ -55,7 +55,8 @@ class Results:
         import pandas
 
         # Otherwise an experiment that is named 1 or NA would become a number.
-        texts = {key: str for case in self.cases for key in case if isinstance(case[key], str)}
+        tables = [t for c in self.cases for t in (c, c.get("params", {}), c.get("tuning", {}))]
+        texts = {key: str for table in tables for key in table if isinstance(table[key], str)}
         frame = pandas.read_csv(
             io.StringIO(self.export("csv")),
             dtype=texts,

@@ -32,11 +32,20 @@ exported = json.loads(command("export", "results/latest", "--format", "json").st
 assert (first.cases, first.hosts) == (exported["cases"], exported["hosts"])
 assert first.verdicts == {"e": exported["experiments"][0]["verdict"]}
 assert str(first) == command("show", "results/latest").stdout.rstrip()
-second = perflab.run(SMALL, *FAST, "--no-charts", out=Path("a=b ü"))
+second = perflab.run(SMALL, *FAST, "--no-charts", out=Path(" a=b ü"))
 os.chdir("/")
-assert second.folder.name == "a=b ü" and "\\begin{tabular}" in second.export("latex")
+assert second.folder.name == " a=b ü" and "\\begin{tabular}" in second.export("latex")
 assert "cpu/naive" in second._repr_html_()
 END
+}
+
+@test "a kernel's output is not taken for progress" {
+    echo '#include <stdio.h>
+          void f(float *y) { static int said; if (!said++) fputs("1/3: mine\n", stderr); *y = 1; }' >k.c
+    printf '%s\n' '[workload w]' 'buffer.y = f32[1] output' 'reference = cpu/f' '[variant cpu/f]' 'file = k.c' \
+        'call = f(y)' '[experiment e]' 'plugin = w' 'threads = 1' >w.ini
+    in_python <<<'perflab.run("w.ini", *FAST, "--no-charts", progress=False)' 2>said
+    same "$(grep -E '[0-9]/[0-9]' said | grep -v 'results are in' | sort -u)" "1/3: mine"
 }
 
 @test "an error is raised with the command's own message" {

@@ -120,5 +120,14 @@ class Frame(unittest.TestCase):
             self.assertAlmostEqual(row.seconds / case["seconds"]["median"], 1, places=12)
         self.assertTrue(frame.with_transfers_seconds.isna().all())
 
+    def test_a_word_is_no_boolean(self):
+        results = perflab.run(
+            "[workload w]\nparam.flag = true, false\nbuffer.y = f32[1] output\nreference = cpu/f\n"
+            "[variant cpu/f]\nrun = *y = 1;\n[experiment e]\nplugin = w\nflag = true, false\n",
+            *FAST.split(),
+            "--no-charts",
+        )
+        self.assertEqual(list(results.frame().flag), ["true", "false"])
+
 
 unittest.main()
