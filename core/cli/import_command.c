@@ -23,6 +23,7 @@ static enum exit_status run_import(const struct arguments *arguments)
                                            .format = option_value(arguments, "format"),
                                            .out = option_value(arguments, "out"),
                                            .device = option_value(arguments, "device"),
+                                           .name = option_value(arguments, "name"),
                                            .renames = option_values(arguments, "rename"),
                                            .tag = option_value(arguments, "tag"),
                                            .commit = option_value(arguments, "commit")};
@@ -33,6 +34,10 @@ static enum exit_status run_import(const struct arguments *arguments)
     if (request.device && !text_equal(request.device, "cpu") &&
         !text_equal(request.device, "gpu")) {
         complain("--device takes cpu or gpu, not '%s'", request.device);
+        return EXIT_BAD_INPUT;
+    }
+    if (request.name && (!*request.name || !text_equal(request.format, "t4"))) {
+        complain("--name takes a name, and is only for --format t4");
         return EXIT_BAD_INPUT;
     }
     for (size_t i = 0; i < request.renames->count; i++)
@@ -58,6 +63,7 @@ const struct command import_command = {
             {"format", "FORMAT", "gbench, nvbench or t4 (required)", false},
             {"out", "DIR", "the new results folder (required)", false},
             {"rename", "OLD=NEW", "give a key another name", true},
+            {"name", "NAME", "what to call a t4 file's search (default: the file's name)", false},
             {"device", "cpu|gpu", "where gbench's or t4's cases ran (default: cpu, gpu)", false},
             TAG_OPTION,
             {"commit", "TEXT", "the commit that was measured", false},

@@ -118,12 +118,47 @@ static void add_change(struct comparison *comparison, const struct outcome *befo
     *APPEND(comparison->changes, comparison->count) = change;
 }
 
-/* Two files of the same content give two cases one key. Those are matched in order. */
+static const char *name_in_import(const struct outcome *outcome)
+{
+    return outcome->record->imported_as;
+}
+
+static const char *key_of(const struct outcome *outcome)
+{
+    return outcome->key;
+}
+
 struct candidate {
     const struct outcome *outcome;
-    struct candidate *next;
-    bool matched;
+    struct candidate *next; /* of the same name */
+    bool is_matched;
 };
+
+/* Fills the gaps in `matches`, which has a place for each outcome of `before`. Two files of the
+ * same content give two cases one name. Those are matched in order. */
+static void match_by(const char *(*name_of)(const struct outcome *),
+                     const struct study_part *before, struct candidate *candidates, size_t count,
+                     const struct outcome **matches)
+{
+    struct map unmatched = {0};
+    for (size_t i = count; i-- > 0;) {
+        const char *name = name_of(candidates[i].outcome);
+        if (candidates[i].is_matched || !*name)
+            continue;
+        candidates[i].next = map_get(&unmatched, name);
+        map_put(&unmatched, name, &candidates[i]);
+    }
+    for (size_t i = 0; i < before->outcome_count; i++) {
+        const char *name = name_of(&before->outcomes[i]);
+        struct candidate *match = matches[i] ? NULL : map_get(&unmatched, name);
+        if (match) {
+            match->is_matched = true;
+            matches[i] = match->outcome;
+            map_put(&unmatched, name, match->next);
+        }
+    }
+    map_free(&unmatched);
+}
 
 /* Either part may be NULL. */
 static void compare_parts(struct comparison *comparison, const struct study_part *before,
@@ -131,25 +166,20 @@ static void compare_parts(struct comparison *comparison, const struct study_part
 {
     const size_t count = after ? after->outcome_count : 0;
     struct candidate *candidates = allocate_zeroed(count, sizeof *candidates);
-    struct map unmatched = {0};
-    for (size_t i = count; i-- > 0;) {
-        const struct outcome *outcome = &after->outcomes[i];
-        candidates[i] = (struct candidate){outcome, map_get(&unmatched, outcome->key), false};
-        map_put(&unmatched, outcome->key, &candidates[i]);
-    }
-    for (size_t i = 0; before && i < before->outcome_count; i++) {
-        const struct outcome *outcome = &before->outcomes[i];
-        struct candidate *match = map_get(&unmatched, outcome->key);
-        if (match) {
-            match->matched = true;
-            map_put(&unmatched, outcome->key, match->next);
-        }
-        add_change(comparison, outcome, match ? match->outcome : NULL);
+    for (size_t i = 0; i < count; i++)
+        candidates[i].outcome = &after->outcomes[i];
+    if (before) {
+        const struct outcome **matches =
+            allocate_zeroed(before->outcome_count, sizeof(const struct outcome *));
+        match_by(name_in_import, before, candidates, count, matches);
+        match_by(key_of, before, candidates, count, matches);
+        for (size_t i = 0; i < before->outcome_count; i++)
+            add_change(comparison, &before->outcomes[i], matches[i]);
+        free(matches);
     }
     for (size_t i = 0; i < count; i++)
-        if (!candidates[i].matched)
+        if (!candidates[i].is_matched)
             add_change(comparison, NULL, candidates[i].outcome);
-    map_free(&unmatched);
     free(candidates);
 }
 

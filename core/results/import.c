@@ -75,7 +75,9 @@ static bool read_file_as(struct importer *importer, bool (*read)(struct importer
 {
     const char *path = importer->request->file;
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    importer->stem = arena_format(&importer->arena, "%.*s", (int)strcspn(name, "."), name);
+    importer->stem = importer->request->name
+                         ? importer->request->name
+                         : arena_format(&importer->arena, "%.*s", (int)strcspn(name, "."), name);
     json_t *root = importer_read_file(importer);
     const bool is_sound =
         root && read(importer, root) &&

@@ -15,6 +15,7 @@ struct import_request {
     const char *file, *format, *out;
     const char *device;            /* "cpu" or "gpu" where the file does not say; or NULL */
     const struct strings *renames; /* of keys, each as OLD=NEW */
+    const char *name;              /* of a T4 search; NULL for the file's */
     const char *tag, *commit;      /* each may be NULL */
 };
 

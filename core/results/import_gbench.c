@@ -31,7 +31,7 @@ struct benchmark {
     const json_t *first, *failure;
     double *times;
     size_t count;
-    double median, mean; /* where the file has only aggregates; otherwise 0 */
+    double median, mean, deviation; /* its aggregates; 0 for those that it lacks */
 };
 
 /* A copy of the library within another project may give that project's version, so the times have
@@ -100,6 +100,9 @@ static void add_benchmark(struct importer *importer, struct benchmark *one,
         put_time(record, one->median / threads, one->times, one->count);
     else
         put_mean_time(record, one->count ? one->times[0] : one->mean / threads);
+    if (one->count == 0 && one->deviation > 0)
+        put_spread(record, one->deviation / (one->mean > 0 ? one->mean : one->median),
+                   get_number(entry, "repetitions"));
     if (threads == 1 || convention.has_known_rates)
         put_work(record, one, threads);
 }
@@ -111,11 +114,13 @@ static bool take_entry(struct importer *importer, struct benchmark *one, const j
         one->failure = entry;
         return true;
     }
+    const double unit = seconds_in_unit(get_text(entry, "time_unit"));
+    const double seconds = get_number(entry, "real_time") * unit;
+    if (text_equal(aggregate, "stddev"))
+        one->deviation = seconds;
     if (json_object_get(entry, "big_o") || json_object_get(entry, "rms") ||
         (*aggregate && !text_equal(aggregate, "median") && !text_equal(aggregate, "mean")))
         return true;
-    const double unit = seconds_in_unit(get_text(entry, "time_unit"));
-    const double seconds = get_number(entry, "real_time") * unit;
     if (!is_time(seconds))
         return importer_refuse(importer, "%s: %s", get_text(entry, "name"),
                                isnan(unit) ? "`time_unit` is none of ns, us, ms and s"

@@ -5,6 +5,7 @@
 #include "util/scan.h"
 #include "util/tally.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -45,7 +46,11 @@ void importer_put_key(struct importer *importer, json_t *record, const char *tab
     char *dumped = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     const char *text = json_is_string(value) ? json_string_value(value) : dumped ? dumped : "";
     json_t *number = json_loads(text, JSON_DECODE_ANY, NULL);
-    if (json_is_number(number))
+    const double real = json_real_value(number);
+    /* 1.0 is the same key as 1. */
+    if (json_is_real(number) && fabs(real) < 0x1p53 && real == trunc(real))
+        put_integer(keys, key, (long long)real);
+    else if (json_is_number(number))
         json_object_set(keys, key, number);
     else
         put_text(keys, key, text);
@@ -132,6 +137,9 @@ bool importer_separate_cases(struct importer *importer, bool has_tunables)
     json_t *experiments = json_object(), *record = NULL, *records = NULL;
     size_t i = 0;
     json_array_foreach (importer->records, i, record) {
+        put_text(record, "imported_as",
+                 arena_pair(&importer->arena, importer_case_of(importer, record),
+                            get_text(record, IMPORTED_OPTIONS)));
         const char *name = get_text(record, "experiment");
         if (!json_object_get(experiments, name))
             json_object_set_new(experiments, name, json_array());

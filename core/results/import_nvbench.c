@@ -77,6 +77,8 @@ static bool add_state(struct importer *importer, const json_t *devices, const ch
             put_mean_time(record, mean);
         else
             put_time(record, median, NULL, 0);
+        put_spread(record, summary(importer, state, time, "stdev/relative"),
+                   summary(importer, state, one->tag, "sample_size"));
         /* The batch has no rates of its own, and does the same work. */
         if (found++ == 0) {
             bytes = mean * summary(importer, state, one->tag, "bw/global/bytes_per_second");

@@ -71,6 +71,18 @@ void put_mean_time(json_t *record, double seconds)
     add_unique_text(json_object_get(record, "warnings"), WARNING_MEAN_TIME);
 }
 
+void put_spread(json_t *record, double relative_deviation, double count)
+{
+    json_t *times = json_object_get(record, "seconds");
+    if (!times || !(relative_deviation >= 0) || !(count >= 2 && count < 1e9))
+        return;
+    const struct interval time =
+        interval_of_summary(get_number(times, "median"), relative_deviation, (size_t)count);
+    put_number(times, "ci_low", time.low);
+    put_number(times, "ci_high", time.high);
+    put_number(record, "samples", count);
+}
+
 void put_failure(json_t *record, const char *status, const char *message)
 {
     put_text(record, "status", status);

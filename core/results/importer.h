@@ -42,6 +42,8 @@ void importer_put_key(struct importer *importer, json_t *record, const char *tab
  * zero, which would win every comparison, makes the case an error. */
 void put_time(json_t *record, double seconds, const double *samples, size_t count);
 void put_mean_time(json_t *record, double seconds);
+/* After either, for a file that has no samples. NaN, for what the file lacks, adds nothing. */
+void put_spread(json_t *record, double relative_deviation, double count);
 void put_failure(json_t *record, const char *status, const char *message);
 
 /* Once all records are added, and unless they are trials: adds keys so that each is a case of its

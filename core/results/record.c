@@ -188,6 +188,7 @@ static void read_measures(struct record *record, const struct source *source)
     json_t *object = source->object;
     const json_t *seconds = json_object_get(object, "seconds");
     record->seconds = read_interval(seconds);
+    record->imported_as = read_text(source, "imported_as", "");
     record->kept_from = read_text(source, "kept_from", "");
     record->is_from_turns = json_object_get(object, "first_seconds");
     record->min_seconds = get_number(seconds, "min");

@@ -59,6 +59,7 @@ struct record {
     struct interval seconds, with_transfers, upload, download;
     double min_seconds, mean_seconds;
     double samples;
+    const char *imported_as; /* which benchmark it is, whatever else its file has; or "" */
     const char *kept_from; /* the folder of the run of --watch that measured it; "" for this one */
     bool is_from_turns;    /* `seconds` is, and not from one measurement */
     double *sample_seconds;

@@ -74,6 +74,21 @@ struct interval interval_of_series(const double *samples, size_t count)
     return (struct interval){median, fmin(of_blocks.low, median), fmax(of_blocks.high, median)};
 }
 
+/* Two-sided 95%. Beyond the table its last entry errs on the wide side. */
+static double student_t(size_t freedom)
+{
+    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
+    return table[freedom - 1 < COUNT_OF(table) ? freedom - 1 : COUNT_OF(table) - 1];
+}
+
+struct interval interval_of_summary(double median, double relative_deviation, size_t count)
+{
+    /* A median of normal samples varies this much more than their mean. */
+    const double arm =
+        student_t(count - 1) * sqrt(M_PI / 2) * relative_deviation / sqrt((double)count);
+    return (struct interval){median, median / exp(arm), median * exp(arm)};
+}
+
 struct interval interval_ratio(struct interval above, struct interval below)
 {
     return (struct interval){above.median / below.median, above.low / below.high,
@@ -83,13 +98,6 @@ struct interval interval_ratio(struct interval above, struct interval below)
 double interval_noise(struct interval interval)
 {
     return fmax(interval.high - interval.median, interval.median - interval.low) / interval.median;
-}
-
-/* Two-sided 95%. Beyond the table its last entry errs on the wide side. */
-static double student_t(size_t freedom)
-{
-    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
-    return table[freedom - 1 < COUNT_OF(table) ? freedom - 1 : COUNT_OF(table) - 1];
 }
 
 struct log_moments {

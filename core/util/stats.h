@@ -23,6 +23,9 @@ struct interval interval_of_independent(const double *values, size_t count);
  * twenty block medians. Needs ten samples. */
 struct interval interval_of_series(const double *samples, size_t count);
 
+/* Where only the standard deviation of two or more samples is known, as a share of their mean. */
+struct interval interval_of_summary(double median, double relative_deviation, size_t count);
+
 /* From the opposite ends of both intervals, so it errs on the wide side. */
 struct interval interval_ratio(struct interval above, struct interval below);
 

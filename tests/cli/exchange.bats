@@ -239,9 +239,48 @@ END
         '[["F","cpu/fast",64,1],["F","cpu/cpu",64,0.5],["F","cpu/typed<int>",64,0.333333],["F","cpu/alone","none",1],["copy","cpu/copy","4KiB",1],["copy","cpu/copy","1MiB",1]]'
 }
 
+@test "a benchmark is still compared when a new neighbour changes its keys" {
+    named a/8 && mv out old
+    local neighbour
+    for neighbour in a/8/2 a/8/real_time a/8; do
+        named a/8 "$neighbour"
+        run -0 perflab compare old out
+    done
+    named a/8/real_time a/8
+    run -1 perflab compare old out --allow-missing
+    contains "$output" SLOWER
+}
+
+@test "a standard deviation stands in for samples that a file lacks" {
+    aggregates() {
+        jq -n --argjson time "$2" --argjson cv "$3" '{benchmarks: [{mean: 1, median: 1, stddev: $cv} | to_entries[] |
+            {name: "a_\(.key)", run_name: "a", aggregate_name: .key, repetitions: 5, real_time: (.value * $time), time_unit: "s"}]}' >in.json
+        perflab import in.json --format gbench --out "$1"
+    }
+    aggregates noisy 1 0.4 && aggregates noisy-later 1.3 0.4
+    aggregates steady 1 0.01 && aggregates steady-later 1.3 0.01
+    run -0 perflab compare noisy noisy-later
+    contains "$output" unclear
+    run -1 perflab compare steady steady-later
+    nvbench '.benchmarks[0].states[0].summaries += [{"cold/time/gpu/stdev/relative": "0.5", "cold/sample_size": "4"} |
+        to_entries[] | {tag: "nv/\(.key)", data: [{name: "value", value}]}]' >in.json
+    perflab import in.json --format nvbench --out states
+    same "$(cases '.[0].seconds | .ci_high / .median * 100 | round' states)" 271
+}
+
+@test "--name lets two tuners' files be compared" {
+    jq -n '{results: [{configuration: {block: 64}, invalidity: "correct",
+        measurements: [{name: "time", value: 1, unit: "ms"}]}]}' | tee before.json >after.json
+    perflab import before.json --format t4 --name search --out before
+    perflab import after.json --format t4 --name search --out after
+    run -0 perflab compare before after
+    run -2 perflab import after.json --format gbench --name search --out other
+    contains "$output" "only for --format t4"
+}
+
 @test "benchmarks of one name are never pooled" {
     local apart='map([.params.copy, .seconds.median])'
-    named a/1 a/1 a/1/threads:1 a/2
+    named a/1 a/1.0 a/1/threads:1 a/2
     same "$(cases "$apart")" '[[1,1e-06],[2,2e-06],[3,3e-06],[1,4e-06]]'
     jq -n '{benchmarks: [(1, 9) as $t | range(2) | {name: "a", repetition_index: ., real_time: $t, time_unit: "s"}]}' >in.json
     perflab import in.json --format gbench --out old
