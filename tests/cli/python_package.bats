@@ -40,7 +40,7 @@ END
 }
 
 @test "a kernel's output is not taken for progress" {
-    echo '#include <stdio.h>
+    printf '%s\n' '#include <stdio.h>
           void f(float *y) { static int said; if (!said++) fputs("1/3: mine\n", stderr); *y = 1; }' >k.c
     printf '%s\n' '[workload w]' 'buffer.y = f32[1] output' 'reference = cpu/f' '[variant cpu/f]' 'file = k.c' \
         'call = f(y)' '[experiment e]' 'plugin = w' 'threads = 1' >w.ini
