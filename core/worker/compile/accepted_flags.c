@@ -5,7 +5,6 @@
 #include "worker/compile/compilers.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define ACCEPTED "y"
 #define REFUSED "n"
@@ -55,14 +54,7 @@ static const char *answer_path(struct build_context *probe, enum language langua
     const char *program = compiler_path(probe, language);
     strings_format(&words, "%s %d %s %llx", probe->variant->folder, language, flags,
                    program ? (unsigned long long)file_stamp(program) : 0);
-    char *key = strings_join(&words, "\n"), *folder = shared_scratch_folder("accepted-flags");
-    const char *path =
-        folder ? arena_format(&probe->arena, "%s/%s", folder, digest_bytes(key, strlen(key)).hex)
-               : NULL;
-    free(folder);
-    free(key);
-    strings_free(&words);
-    return path;
+    return build_answer_path(probe, "accepted-flags", &words);
 }
 
 bool compiler_accepts(struct build_context *context, enum language language, const char *flags)

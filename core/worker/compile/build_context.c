@@ -182,6 +182,16 @@ const char *build_run(struct build_context *context, struct strings *words, cons
     return result.start_error || result.status ? NULL : output;
 }
 
+const char *build_answer_path(struct build_context *context, const char *folder_name,
+                              struct strings *words)
+{
+    char *key = strings_join(words, "\n");
+    char *path = shared_scratch_file(folder_name, digest_bytes(key, strlen(key)).hex);
+    free(key);
+    strings_free(words);
+    return path ? arena_adopt(&context->arena, path) : NULL;
+}
+
 void build_note_read(struct build_context *context, const char *file)
 {
     char *path = path_from(context->variant->folder, file);

@@ -64,6 +64,10 @@ const char *build_write(struct build_context *context, const char *suffix, const
 /* Runs a tool, and frees `words`. Gives its output, which lasts as long as the context. */
 const char *build_run(struct build_context *context, struct strings *words, const char *folder,
                       const char *failure);
+/* Where this command's builds keep the answer to a question that `words` describe; or NULL. Frees
+ * `words`. */
+const char *build_answer_path(struct build_context *context, const char *folder_name,
+                              struct strings *words);
 /* Adds a file, which may be relative to the variant's folder, to `read_files`. */
 void build_note_read(struct build_context *context, const char *file);
 

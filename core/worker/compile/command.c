@@ -52,15 +52,21 @@ char *shared_scratch_folder(const char *name)
     return NULL;
 }
 
+char *shared_scratch_file(const char *folder_name, const char *name)
+{
+    char *folder = shared_scratch_folder(folder_name);
+    char *path = folder ? format_text("%s/%s", folder, name) : NULL;
+    free(folder);
+    return path;
+}
+
 int shared_lock_take(const char *name)
 {
-    char *folder = shared_scratch_folder("locks");
-    char *path = folder ? format_text("%s/%s", folder, name) : NULL;
+    char *path = shared_scratch_file("locks", name);
     const int lock = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (lock >= 0)
         flock(lock, LOCK_EX);
     free(path);
-    free(folder);
     return lock;
 }
 

@@ -16,6 +16,8 @@ char *scratch_folder_new(void);
 void scratch_folder_free(char *folder);
 /* A folder that all the workers of this command share. NULL, with errno set, if there is none. */
 char *shared_scratch_folder(const char *name);
+/* The path of a file in such a folder, to be freed; or NULL. */
+char *shared_scratch_file(const char *folder_name, const char *name);
 /* Waits until no other worker of this command holds that lock. It only saves work or memory, so
  * a failure is ignored. */
 int shared_lock_take(const char *name);

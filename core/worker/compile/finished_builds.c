@@ -12,10 +12,7 @@
 
 static char *path_of(struct digest description)
 {
-    char *folder = shared_scratch_folder(BUILDS_FOLDER);
-    char *path = folder ? format_text("%s/%s", folder, description.hex) : NULL;
-    free(folder);
-    return path;
+    return shared_scratch_file(BUILDS_FOLDER, description.hex);
 }
 
 static void put_bytes(FILE *file, const void *data, size_t size)

@@ -72,14 +72,7 @@ static const char *answer_path(struct build_context *context)
 {
     struct strings words = linker_words(context, false);
     strings_add(&words, context->variant->folder);
-    char *key = strings_join(&words, "\n"), *folder = shared_scratch_folder("float-modes");
-    const char *path =
-        folder ? arena_format(&context->arena, "%s/%s", folder, digest_bytes(key, strlen(key)).hex)
-               : NULL;
-    free(folder);
-    free(key);
-    strings_free(&words);
-    return path;
+    return build_answer_path(context, "float-modes", &words);
 }
 
 void find_float_mode(const struct bound_variant *bound, struct build *build)
