@@ -45,15 +45,22 @@ struct hosting hosting_for(const struct plugin_info *plugin, const struct reques
     if (!spec || !runs_code(request))
         return (struct hosting){0};
     const struct variant_spec *variant = variant_spec(spec, request->one.variant);
-    if (is_python(variant)) {
-        const bool measures = request->kind != REQUEST_COMPILE;
-        return (struct hosting){variant, measures ? variant : NULL,
-                                measures || request->one.compiles_ahead ? modules_of(variant)
-                                                                        : NULL};
-    }
+    if (is_python(variant))
+        return (struct hosting){variant,
+                                .owner = request->kind != REQUEST_COMPILE ? variant : NULL};
     return (struct hosting){.code = is_python(spec->reference)   ? spec->reference
                                     : is_python(spec->host_code) ? spec->host_code
                                                                  : NULL};
+}
+
+struct hosting hosting_to_start(const struct plugin_info *plugin, const struct request *request)
+{
+    struct hosting hosting = hosting_for(plugin, request);
+    const bool is_variants =
+        hosting.code && hosting.code == variant_spec(plugin->spec, request->one.variant);
+    if (is_variants && (hosting.owner || request->one.compiles_ahead))
+        hosting.modules = modules_of(hosting.code);
+    return hosting;
 }
 
 bool hosting_suits(struct hosting hosting, const struct plugin_info *plugin,

@@ -12,7 +12,9 @@ struct hosting {
     const char *modules;              /* to import first, with blanks between them; or NULL */
 };
 
+/* Only the second gives the modules, since it reads the variant's files for them. */
 struct hosting hosting_for(const struct plugin_info *plugin, const struct request *request);
+struct hosting hosting_to_start(const struct plugin_info *plugin, const struct request *request);
 /* Whether a worker that was started so can take that request. */
 bool hosting_suits(struct hosting hosting, const struct plugin_info *plugin,
                    const struct request *request);

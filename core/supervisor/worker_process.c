@@ -99,7 +99,7 @@ void worker_send(struct worker *worker, const struct plugin_info *plugin,
         worker_stop(worker);
     worker_await_dismissed();
     if (!worker->pid)
-        worker_start(worker, plugin, hosting_for(plugin, request));
+        worker_start(worker, plugin, hosting_to_start(plugin, request));
     worker->start_error = worker->pid ? 0 : errno;
     worker->linked = linked ? linked : worker->linked;
     struct request numbered = *request;
