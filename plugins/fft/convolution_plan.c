@@ -55,9 +55,8 @@ struct convolution bluestein_for(const struct budget *budget, number n, number b
 /* The least number whose powers modulo n are all of 1 to n - 1. 0 unless n is an odd prime. */
 static number generator_of(number n)
 {
-    for (number divisor = 2; divisor * divisor <= n; divisor++)
-        if (n % divisor == 0)
-            return 0;
+    if (!is_prime(n))
+        return 0;
     for (number candidate = 2; candidate < n; candidate++) {
         number order = 1;
         for (number residue = candidate; residue != 1; residue = residue * candidate % n)

@@ -40,7 +40,7 @@ number usual_largest_radix(const struct budget *budget)
     return VALUE_BYTES / budget->complex_bytes;
 }
 
-static bool is_prime(number n)
+bool is_prime(number n)
 {
     for (number divisor = 2; divisor * divisor <= n; divisor++)
         if (n % divisor == 0)

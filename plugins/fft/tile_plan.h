@@ -48,4 +48,6 @@ bool match_tiles(const struct budget *budget, const struct tile_request requests
 bool cluster_tiles(const struct budget *budget, const struct tile_request requests[2],
                    const number lines[2], struct tile *first, struct tile *second);
 
+bool is_prime(number n);
+
 #endif
