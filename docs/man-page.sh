@@ -14,6 +14,7 @@ for command in $(echo "$commands" | awk '/^commands:$/, /^$/' | awk '/^  [a-z]/ 
         /^options:$/ { options = 1; next }
         /^$/ { gap = started; next }
         !options { print (gap ? ".PP\n" : "") "\\&" $0; started = 1; gap = 0; next }
+        sub(/^   +/, "") { print "\\&" $0; next }
         $1 == "\\-\\-help" { next }
         {
             valued = $0 ~ /^  [^ ]+ [^ ]/

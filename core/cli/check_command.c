@@ -1,8 +1,9 @@
-/* `check`: audits a plugin's variants at awkward sizes, or a file's at its smallest, and sums up
- * what they break. */
+/* `check`: tests a plugin's variants at awkward sizes, or a file's at its smallest, and prints
+ * what it finds. */
 #include "cli/check_cases.h"
 #include "cli/check_plan.h"
 #include "cli/check_sanitize.h"
+#include "cli/paragraph.h"
 #include "cli/planning.h"
 #include "protocol/warning_codes.h"
 #include "supervisor/case_json.h"
@@ -18,68 +19,63 @@ enum {
 
 struct findings {
     size_t passed, suspect, failed, skipped;
-    struct strings lines; /* "case: what", for the first few of each kind */
-    struct strings kinds;
+    struct strings texts; /* the first few, each once */
+    struct strings cases; /* where each text was first found, or "" */
 };
+
+/* `one` may be NULL. */
+static void add_text(struct findings *findings, const struct plan_case *one, const char *text)
+{
+    if (strings_find(&findings->texts, text) >= 0)
+        return;
+    char *where = one ? case_text(one) : copy_text("");
+    strings_add(&findings->texts, text);
+    strings_add(&findings->cases, where);
+    free(where);
+}
 
 static void add_finding(struct findings *findings, const struct plan_case *one, const char *kind,
                         const char *what)
 {
-    char *whole = format_text("%s: %s", kind, what);
-    if (strings_find(&findings->kinds, whole) < 0 &&
-        (text_equal(kind, "warning") || findings->failed <= MOST_SHOWN)) {
-        char *text = case_text(one);
-        char *line = format_text("%s\n      at %s", whole, text);
-        strings_add(&findings->kinds, whole);
-        strings_add(&findings->lines, line);
-        free(line);
-        free(text);
-    }
-    free(whole);
+    char *text = format_text("%s: %s", kind, what);
+    add_text(findings, one, text);
+    free(text);
 }
 
-/* The core can still time these, but the plugin's header forbids them. What else makes a case
- * suspect may be meant, as packing an input is. */
-static const char *breach_behind(const char *warning)
+/* A run can still time a variant with these warnings, but the plugin header forbids what they
+ * report. What else makes a case suspect may be intended, as packing an input is. */
+static bool is_forbidden(const char *warning)
 {
-    static const struct {
-        const char *warning, *breach; /* NULL where the warning's explanation says it */
-    } breaches[] = {
-        {WARNING_OTHER_STREAM, "run_gpu puts work on a stream other than c->stream"},
-        {WARNING_SYNCHRONISES, "run_gpu waits for the device, where it should only enqueue"},
-        {WARNING_FP_MODE, "the plugin changes the floating-point mode"},
-        {WARNING_UNFINISHED, NULL},
-        {WARNING_READS_OUTSIDE, NULL},
-    };
-    for (size_t i = 0; i < COUNT_OF(breaches); i++)
-        if (text_equal(warning, breaches[i].warning))
-            return breaches[i].breach ? breaches[i].breach : warning_explanation(warning);
-    return NULL;
+    static const char *const forbidden[] = {WARNING_OTHER_STREAM, WARNING_SYNCHRONISES,
+                                            WARNING_FP_MODE, WARNING_UNFINISHED,
+                                            WARNING_READS_OUTSIDE};
+    for (size_t i = 0; i < COUNT_OF(forbidden); i++)
+        if (text_equal(warning, forbidden[i]))
+            return true;
+    return false;
 }
 
 static void add_warning(struct findings *findings, const struct plan_case *one, const char *warning)
 {
-    if (!warning_makes_suspect(warning)) {
-        add_finding(findings, one, "warning", warning);
-        return;
-    }
-    char *what = format_text("%s: %s", warning, warning_explanation(warning));
-    add_finding(findings, one, "suspect", what);
+    const char *explanation = warning_explanation(warning);
+    const char *kind = is_forbidden(warning)            ? "not allowed"
+                       : warning_makes_suspect(warning) ? "suspect"
+                                                        : "warning";
+    char *what = explanation ? format_text("%s: %s", warning, explanation) : copy_text(warning);
+    add_finding(findings, one, kind, what);
     free(what);
 }
 
 static void note_reply(struct findings *findings, const struct plan_case *one, const json_t *reply)
 {
-    const char *breach = NULL;
+    bool has_forbidden = false;
     struct strings warnings = reply_warnings(reply);
     for (size_t i = 0; i < warnings.count; i++) {
-        const char *behind = breach_behind(warnings.items[i]);
-        breach = behind ? behind : breach;
-        if (!behind)
-            add_warning(findings, one, warnings.items[i]);
+        has_forbidden |= is_forbidden(warnings.items[i]);
+        add_warning(findings, one, warnings.items[i]);
     }
     strings_free(&warnings);
-    if (reply_failed(reply) || breach)
+    if (reply_failed(reply) || has_forbidden)
         findings->failed++;
     else if (reply_is_suspect(reply))
         findings->suspect++;
@@ -89,8 +85,24 @@ static void note_reply(struct findings *findings, const struct plan_case *one, c
         return;
     if (!reply_is_ok(reply))
         add_finding(findings, one, status_name(reply_status(reply)), reply_message(reply));
-    else if (breach)
-        add_finding(findings, one, "contract", breach);
+}
+
+static void print_variant(const char *name, const struct findings *findings)
+{
+    const size_t count =
+        findings->passed + findings->suspect + findings->failed + findings->skipped;
+    if (count > 0)
+        printf("%-20s %-8s %zu of %zu case%s passed\n", name,
+               findings->failed    ? "FAILED"
+               : findings->suspect ? "SUSPECT"
+               : findings->passed  ? "ok"
+                                   : "skipped",
+               findings->passed, count, count == 1 ? "" : "s");
+    for (size_t i = 0; i < findings->texts.count; i++) {
+        print_paragraph(stdout, 4, "%s", findings->texts.items[i]);
+        if (*findings->cases.items[i])
+            print_item(stdout, 6, "case:", 12, "%s", findings->cases.items[i]);
+    }
 }
 
 static enum exit_status print_findings(const struct plugin_info *plugin, struct findings *all,
@@ -99,33 +111,21 @@ static enum exit_status print_findings(const struct plugin_info *plugin, struct 
     struct findings total = {0};
     for (size_t v = 0; v < plugin->variant_count; v++) {
         struct findings *findings = &all[v];
-        const size_t count =
-            findings->passed + findings->suspect + findings->failed + findings->skipped;
-        if (count > 0)
-            printf("%-20s %-8s %zu of %zu cases pass\n", plugin->variants[v].name,
-                   findings->failed    ? "FAILED"
-                   : findings->suspect ? "SUSPECT"
-                   : findings->passed  ? "ok"
-                                       : "skipped",
-                   findings->passed, count);
-        for (size_t i = 0; i < findings->lines.count; i++)
-            printf("    %s\n", findings->lines.items[i]);
+        print_variant(plugin->variants[v].name, findings);
         total.passed += findings->passed;
         total.suspect += findings->suspect;
         total.failed += findings->failed;
         total.skipped += findings->skipped;
-        strings_free(&findings->lines);
-        strings_free(&findings->kinds);
+        strings_free(&findings->texts);
+        strings_free(&findings->cases);
     }
-    printf("%s %s: %zu cases passed, ", plugin->name,
-           total.failed    ? "breaks the contract"
-           : total.suspect ? "is suspect"
-           : total.passed  ? "keeps the contract"
-                           : "could not be checked",
-           total.passed);
-    if (total.suspect)
-        printf("%zu %s suspect, ", total.suspect, total.suspect == 1 ? "is" : "are");
-    printf("%zu failed and %zu were skipped.\n", total.failed, total.skipped);
+    print_paragraph(
+        stdout, 0, "%s %s: %zu case%s passed, %zu suspect, %zu failed, %zu skipped.", plugin->name,
+        total.failed    ? "fails the check"
+        : total.suspect ? "is suspect"
+        : total.passed  ? "passes the check"
+                        : "could not be checked",
+        total.passed, total.passed == 1 ? "" : "s", total.suspect, total.failed, total.skipped);
     const bool fails = total.failed || (strict && total.suspect) || !(total.passed + total.suspect);
     return fails ? EXIT_CASE_FAILED : EXIT_FINE;
 }
@@ -146,17 +146,17 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
             program ? sanitize_variant(program, cases, host, &plugin->variants[v], is_demanded)
                     : (struct sanitizer_result){0};
         if (result.text && (result.is_fault || is_demanded)) {
-            strings_add(&all[v].lines, result.text);
+            add_text(&all[v], NULL, result.text);
             all[v].failed++;
             --*right;
         } else if (result.text) {
-            strings_format(&all[v].lines, "warning: compute-sanitizer could not finish: %s",
-                           result.text);
+            add_finding(&all[v], NULL, "warning: compute-sanitizer could not finish", result.text);
         }
         free(result.text);
     }
     if (any && !program)
-        complain("compute-sanitizer is not installed, so races on the GPU may go unseen");
+        complain("compute-sanitizer is not installed, so the GPU variants were not checked for "
+                 "data races");
     if (!any && is_demanded)
         complain(backend_info(host->gpu.backend)->has_profilers
                      ? "no GPU variant ran, so nothing was sanitized"
@@ -164,18 +164,18 @@ static void sanitize(const struct checked_cases *cases, const struct plugin_info
     free(program);
 }
 
-static bool sanitizer_options_are_sound(const struct arguments *arguments)
+static bool sanitizer_options_are_valid(const struct arguments *arguments)
 {
     if (!option_value(arguments, "sanitize"))
         return true;
     char *program = sanitizer_path();
-    const bool are_sound = program && !option_value(arguments, "no-sanitize");
-    if (!are_sound)
+    const bool are_valid = program && !option_value(arguments, "no-sanitize");
+    if (!are_valid)
         complain(program
                      ? "--sanitize and --no-sanitize exclude each other"
                      : "--sanitize needs compute-sanitizer, from the CUDA toolkit, on the PATH");
     free(program);
-    return are_sound;
+    return are_valid;
 }
 
 static enum exit_status check_workload(const struct checked_cases *cases,
@@ -257,7 +257,7 @@ static enum exit_status check(const struct arguments *arguments)
 {
     struct device_choice device;
     if (!device_choice_read(option_value(arguments, "device"), &device) ||
-        !sanitizer_options_are_sound(arguments))
+        !sanitizer_options_are_valid(arguments))
         return EXIT_BAD_INPUT;
     signals_exit_at_once();
     struct strings folders = {0};
@@ -290,16 +290,17 @@ static enum exit_status check(const struct arguments *arguments)
 const struct command check_command = {
     .name = "check",
     .operands = "PLUGIN|FILE",
-    .summary = "Test a plugin, or a file's variants, against the contract",
-    .details = "Runs every variant at small and awkward sizes, provokes it, and spoils the output\n"
-               "to see that verify notices. PLUGIN is a name, or the path of a .so file.\n"
-               "CUDA variants also run under compute-sanitizer, if that is installed.\n"
-               "An experiment FILE is checked at the smallest sizes of each of its experiments.",
+    .summary = "Test a workload's variants for mistakes, before you measure them",
+    .details = "Runs every variant on real and modified inputs, and corrupts its output to confirm "
+               "that verification notices. CUDA variants also run under compute-sanitizer, if it "
+               "is installed. PLUGIN is a name or the path of a .so file, and is tested at small "
+               "and awkward sizes. An INI FILE is tested at the smallest sizes of each experiment.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
-            {"set", "KEY=VALUE", "fix a parameter or core key; with a FILE, as for run", true},
+            {"set", "KEY=VALUE",
+             "set a parameter or another key; with a FILE, write EXPERIMENT.KEY=VALUE", true},
             {"sanitize", NULL, "run every CUDA case under compute-sanitizer, not just a few",
              false},
             {"no-sanitize", NULL, "do not use compute-sanitizer", false},

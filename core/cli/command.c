@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/paragraph.h"
 #include "util/memory.h"
 
 #include <stdio.h>
@@ -31,18 +32,29 @@ const char *option_value(const struct arguments *arguments, const char *name)
 
 static void print_help(const struct command *command)
 {
-    printf("usage: perflab %s [OPTION]... %s\n\n%s.\n", command->name, command->operands,
-           command->summary);
-    if (command->details)
-        printf("\n%s\n", command->details);
+    printf("usage: perflab %s [OPTION]...%s%s\n\n", command->name, *command->operands ? " " : "",
+           command->operands);
+    print_paragraph(stdout, 0, "%s.", command->summary);
+    if (command->details) {
+        putchar('\n');
+        print_paragraph(stdout, 0, "%s", command->details);
+    }
     puts("\noptions:");
+    /* The manual page and the shell's completion tell a value from the help by the wider gap. */
+    struct strings spellings = {0};
+    size_t widest = strlen("--help");
     for (size_t i = 0; i < count_options(command); i++) {
         const struct command_option *option = &command->options[i];
-        char *spelling = format_text("--%s %s", option->name, option->value ? option->value : "");
-        printf("  %-28s %s%s\n", spelling, option->help, option->repeatable ? " (repeatable)" : "");
-        free(spelling);
+        strings_format(&spellings, "--%s%s%s", option->name, option->value ? " " : "",
+                       option->value ? option->value : "");
+        widest = strlen(spellings.items[i]) > widest ? strlen(spellings.items[i]) : widest;
     }
-    printf("  %-28s %s\n", "--help", "print this text");
+    const int column = (int)widest + 4;
+    for (size_t i = 0; i < spellings.count; i++)
+        print_item(stdout, 2, spellings.items[i], column, "%s%s", command->options[i].help,
+                   command->options[i].repeatable ? " (repeatable)" : "");
+    print_item(stdout, 2, "--help", column, "print this text");
+    strings_free(&spellings);
 }
 
 static long find_option(const struct command *command, const char *word)

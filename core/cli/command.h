@@ -43,11 +43,11 @@ enum exit_status command_main(const struct command *command, int argc, char **ar
     }
 #define SET_OPTION                                                                                 \
     {                                                                                              \
-        "set", "EXPERIMENT.KEY=VALUE", "override a key", true                                      \
+        "set", "EXPERIMENT.KEY=VALUE", "override a key of the INI file", true                      \
     }
 #define QUICK_OPTION                                                                               \
     {                                                                                              \
-        "quick", NULL, "take few samples", false                                                   \
+        "quick", NULL, "take few samples, for a fast but rough result", false                      \
     }
 #define STRICT_OPTION                                                                              \
     {                                                                                              \
@@ -55,7 +55,8 @@ enum exit_status command_main(const struct command *command, int argc, char **ar
     }
 #define DEVICE_OPTION                                                                              \
     {                                                                                              \
-        "device", "DEVICE", "use only cpu, gpu[:N] or opencl[:N]; or two, as cpu,opencl", false    \
+        "device", "DEVICE",                                                                        \
+            "use only cpu, gpu[:N] or opencl[:N], or two of them, as in cpu,opencl", false         \
     }
 
 #define PLUGIN_DIR_OPTION                                                                          \

@@ -82,17 +82,16 @@ static enum exit_status run_export(const struct arguments *arguments)
 const struct command export_command = {
     .name = "export",
     .operands = "DIR",
-    .summary = "Write a results folder as CSV, JSON, Markdown or LaTeX, or its methods",
-    .details =
-        "The text goes to standard output. gbench is Google Benchmark's JSON, t4 a search's\n"
-        "trials, and methods a paragraph for a paper. latex and markdown give the [table]\n"
-        "sections, or without any a table for each experiment.",
+    .summary = "Export results as CSV, JSON, tables or a methods paragraph",
+    .details = "Writes to standard output. gbench is Google Benchmark's JSON, t4 is the trials of "
+               "a tuning search, and methods is a paragraph for a paper. latex and markdown write "
+               "the [table] sections, or one table for each experiment if there are none.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
             {"format", "FORMAT", FORMATS " (default csv)", false},
-            {"table", "NAME", "only this [table] section", false},
+            {"table", "NAME", "write only this [table] section", false},
             {"config", "FILE", "take the [table] sections from this file", false},
             {0},
         },

@@ -53,18 +53,19 @@ static enum exit_status run_import(const struct arguments *arguments)
 const struct command import_command = {
     .name = "import",
     .operands = "FILE",
-    .summary = "Make a results folder of Google Benchmark's, NVBench's or a tuner's results",
-    .details = "The folder can be shown, drawn, overlaid and compared. Its cases are marked as\n"
-               "unverified.",
+    .summary = "Import results from Google Benchmark, NVBench or a tuner",
+    .details = "Writes a results folder that show, plot, report and compare can read. Its cases "
+               "are marked as unverified.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
             {"format", "FORMAT", "gbench, nvbench or t4 (required)", false},
             {"out", "DIR", "the new results folder (required)", false},
-            {"rename", "OLD=NEW", "give a key another name", true},
+            {"rename", "OLD=NEW", "rename a key", true},
             {"name", "NAME", "what to call a t4 file's search (default: the file's name)", false},
-            {"device", "cpu|gpu", "where gbench's or t4's cases ran (default: cpu, gpu)", false},
+            {"device", "cpu|gpu", "where the cases ran (default: cpu for gbench, gpu for t4)",
+             false},
             TAG_OPTION,
             {"commit", "TEXT", "the commit that was measured", false},
             {0},

@@ -1,5 +1,6 @@
 /* `list`: the plugins on the search path, or one plugin's tables. */
 #include "cli/command.h"
+#include "cli/paragraph.h"
 #include "supervisor/case_json.h"
 #include "supervisor/catalog.h"
 #include "supervisor/worker_process.h"
@@ -12,20 +13,24 @@
 
 #define DECLARE_TIMEOUT_SECONDS 5.0
 
+enum {
+    SUMMARY_COLUMN = 21,
+    HELP_COLUMN = 19
+};
+
 static void list_plugins(struct plugin_source source)
 {
     for (size_t i = 0; i < source.names->count; i++) {
         const struct plugin_info *plugin = source.find(source.context, source.names->items[i]);
-        char *line = *plugin->problem ? format_text("%-20s unusable: %s (%s)", plugin->name,
-                                                    plugin->problem, plugin->path)
-                                      : format_text("%-20s %s", plugin->name, plugin->summary);
-        char *clean = clean_text(line);
-        puts(clean);
-        free(clean);
-        free(line);
+        if (*plugin->problem)
+            print_item(stdout, 0, plugin->name, SUMMARY_COLUMN, "unusable: %s (%s)",
+                       plugin->problem, plugin->path);
+        else
+            print_item(stdout, 0, plugin->name, SUMMARY_COLUMN, "%s", plugin->summary);
     }
     if (source.names->count == 0)
-        complain("no plugins were found; --plugin-dir or PERFLAB_PLUGIN_PATH says where to look");
+        complain(
+            "no plugins were found; name their folder with --plugin-dir or PERFLAB_PLUGIN_PATH");
 }
 
 static char *allowed_values(const struct param_info *param)
@@ -46,7 +51,8 @@ static char *allowed_values(const struct param_info *param)
 static void list_params(const struct plugin_info *plugin, bool tunables)
 {
     const char *heading =
-        tunables ? "\ntunables (set, or searched with tune.KEY):" : "\nparameters:";
+        tunables ? "\ntunables (set with KEY = VALUE, or search with tune.KEY = VALUES):"
+                 : "\nparameters:";
     for (size_t p = 0; p < plugin->param_count; p++) {
         const struct param_info *param = &plugin->params[p];
         if (param->tunable != tunables)
@@ -55,8 +61,9 @@ static void list_params(const struct plugin_info *plugin, bool tunables)
             puts(heading);
         heading = NULL;
         char *allowed = allowed_values(param);
-        printf("  %-16s %s\n  %-16s (%s; default %s)\n", param->name, param->help, "", allowed,
-               *param->default_value ? param->default_value : "none");
+        print_item(stdout, 2, param->name, HELP_COLUMN, "%s", param->help);
+        print_paragraph(stdout, HELP_COLUMN, "(%s; default %s)", allowed,
+                        *param->default_value ? param->default_value : "none");
         free(allowed);
     }
 }
@@ -83,13 +90,13 @@ static void list_variants(const struct plugin_info *plugin)
         const struct variant_info *variant = &plugin->variants[v];
         struct strings own = own_params(plugin, variant);
         char *uses = strings_join(&own, ", ");
-        printf("  %-16s %s\n", variant->name, variant->help);
+        print_item(stdout, 2, variant->name, HELP_COLUMN, "%s", variant->help);
         if (variant->backend != PERFLAB_CUDA)
-            printf("  %-16s (for %s)\n", "", backend_info(variant->backend)->name);
+            print_paragraph(stdout, HELP_COLUMN, "(for %s)", backend_info(variant->backend)->name);
         if (own.count)
-            printf("  %-16s (uses %s)\n", "", uses);
+            print_paragraph(stdout, HELP_COLUMN, "(uses %s)", uses);
         if (*variant->unavailable)
-            printf("  %-16s (unavailable: %s)\n", "", variant->unavailable);
+            print_paragraph(stdout, HELP_COLUMN, "(unavailable: %s)", variant->unavailable);
         free(uses);
         strings_free(&own);
     }
@@ -130,15 +137,20 @@ static void list_buffers(struct catalog *catalog, const struct plugin_info *plug
         where = i ? case_text(one) : NULL;
         case_request_free(&request);
     }
-    if (reply)
-        printf("\nbuffers (for a [variant] section's call; sizes at the defaults%s%s):\n",
-               where ? ", but" : "", where ? where + strcspn(where, " ") : "");
+    if (reply) {
+        putchar('\n');
+        print_paragraph(
+            stdout, 0,
+            "buffers that a [variant] section can use (with the default parameters%s%s):",
+            where ? ", except" : "", where ? where + strcspn(where, " ") : "");
+    }
     struct buffer_info buffer;
     for (size_t i = 0; reply_buffer(reply, i, &buffer); i++)
-        printf("  %-16s %s[%.0f] %s%s%s\n", buffer.name, buffer.type, buffer.count, buffer.role,
-               buffer.shape ? "; statements see " : "", buffer.shape ? buffer.shape : "");
+        print_item(stdout, 2, buffer.name, HELP_COLUMN, "%s[%.0f] %s%s%s", buffer.type,
+                   buffer.count, buffer.role, buffer.shape ? "; in statements: " : "",
+                   buffer.shape ? buffer.shape : "");
     if (reply && !reply_is_ok(reply))
-        printf("  (unknown: %s)\n", reply_message(reply));
+        print_paragraph(stdout, 2, "(unknown: %s)", reply_message(reply));
     json_decref(reply);
     free(where);
     worker_stop(&worker);
@@ -154,7 +166,7 @@ static enum exit_status list(const struct arguments *arguments)
     if (arguments->operands.count == 0) {
         list_plugins(catalog_source(catalog));
     } else if ((plugin = catalog_demand(catalog, arguments->operands.items[0]))) {
-        printf("%s: %s\n", plugin->name, plugin->summary);
+        print_paragraph(stdout, 0, "%s: %s", plugin->name, plugin->summary);
         list_params(plugin, false);
         list_params(plugin, true);
         list_variants(plugin);
@@ -168,8 +180,8 @@ const struct command list_command = {
     .name = "list",
     .operands = "[PLUGIN]",
     .summary = "List the plugins, or one plugin's parameters, variants and buffers",
-    .details =
-        "Plugins are looked for in --plugin-dir, PERFLAB_PLUGIN_PATH and the installed folder.",
+    .details = "perflab looks for plugins in --plugin-dir, PERFLAB_PLUGIN_PATH and the installed "
+               "folder. To list the cases of an INI file, use perflab run FILE --dry-run.",
     .most_operands = 1,
     .options = (const struct command_option[]){PLUGIN_DIR_OPTION, {0}},
     .run = list,

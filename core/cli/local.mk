@@ -13,6 +13,7 @@ perflab_SOURCES += \
 	core/cli/machine_command.c \
 	core/cli/merge_command.c \
 	core/cli/new_command.c \
+	core/cli/paragraph.c core/cli/paragraph.h \
 	core/cli/planning.c core/cli/planning.h \
 	core/cli/plot_command.c \
 	core/cli/profile_command.c \

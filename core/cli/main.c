@@ -1,5 +1,6 @@
 /* perflab COMMAND: finds the command in the table of them all. */
 #include "cli/command.h"
+#include "cli/paragraph.h"
 #include "util/memory.h"
 #include "util/paths.h"
 
@@ -19,12 +20,11 @@ static const struct command *const commands[] = {
 
 static void print_overview(FILE *to)
 {
-    fputs("usage: perflab COMMAND [OPTION]...\n\n"
-          "Measures and verifies CPU and GPU kernels against the machine's own limits.\n\n"
-          "commands:\n",
+    fputs("usage: perflab COMMAND [OPTION]...\n\nVerifies and times CPU and GPU kernels, and "
+          "compares them with the machine's\nlimits.\n\ncommands:\n",
           to);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        print_item(to, 2, commands[i]->name, 11, "%s", commands[i]->summary);
     char *example = path_of_data("configs/roofline.ini");
     fprintf(to, "\nEach command takes --help. To begin:\n  perflab run %s\n", example);
     free(example);

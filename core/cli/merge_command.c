@@ -23,9 +23,8 @@ const struct command merge_command = {
     .name = "merge",
     .operands = "SHARD...",
     .summary = "Join the shards of a run into one results folder",
-    .details =
-        "Each SHARD is the folder of a finished `run --shard I/N`, and all N must be given.\n"
-        "The shards are left as they are.",
+    .details = "Each SHARD is the folder of a finished `run --shard I/N`, and all N must be given. "
+               "The shards are not changed.",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .options =

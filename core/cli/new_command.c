@@ -101,7 +101,7 @@ static enum exit_status make_plugin(const struct arguments *arguments)
 {
     const char *name = arguments->operands.items[0];
     if (!is_plugin_name(name)) {
-        complain("'%s' cannot name a plugin: use a lower-case letter, then lower-case letters, "
+        complain("'%s' cannot name a workload: use a lower-case letter, then lower-case letters, "
                  "digits, - and _, at most %d in all",
                  name, LONGEST_NAME);
         return EXIT_BAD_INPUT;
@@ -137,17 +137,19 @@ const struct command new_command = {
     .name = "new",
     .operands = "NAME",
     .summary = "Start a workload of your own in ./NAME",
-    .details =
-        "With --kernel the folder gets a C function, a CUDA kernel and an experiment file that\n"
-        "calls them; with --python, the same in NumPy, PyTorch and Triton. Otherwise it gets a\n"
-        "plugin for the CPU and the GPU, a Makefile, an experiment file and a copy of the plugin\n"
-        "header; that builds with a C compiler alone.",
+    .details = "By default the folder gets a plugin for the CPU and the GPU, a Makefile, an INI "
+               "file and a copy of the plugin header. The plugin builds with only a C compiler.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         (const struct command_option[]){
-            {"kernel", NULL, "kernel files, with no host code, instead of a plugin", false},
-            {"python", NULL, "Python variants instead of a plugin", false},
+            {"kernel", NULL,
+             "write a C function, a CUDA kernel and an INI file that calls them, instead of a "
+             "plugin",
+             false},
+            {"python", NULL,
+             "write NumPy, PyTorch and Triton variants and an INI file, instead of a plugin",
+             false},
             {0}},
     .run = make_plugin,
 };

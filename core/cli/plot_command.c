@@ -102,16 +102,16 @@ static enum exit_status run_report(const struct arguments *arguments)
     }
 #define STYLE_OPTION                                                                               \
     {                                                                                              \
-        "style", "STYLE,...", "paper, paper-wide, slides, grey, or a file of yours", false         \
+        "style", "STYLE,...", "paper, paper-wide, slides, grey, or your own style file", false     \
     }
 
 const struct command plot_command = {
     .name = "plot",
     .operands = "[LABEL=]DIR...",
-    .summary = "Draw the charts and tables of a results folder, or of several overlaid",
-    .details =
-        "Each chart is a gnuplot script and its pictures. They go to DIR/plots, and those of\n"
-        "an overlay to ./" OVERLAY_FOLDER ". PERFLAB_STYLE stands in for --style.",
+    .summary = "Draw the charts and tables of one or more results folders",
+    .details = "Writes a gnuplot script and images for each chart into DIR/plots. Several folders "
+               "are overlaid, and their charts go to ./" OVERLAY_FOLDER
+               ". PERFLAB_STYLE sets the default for --style.",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .options =
@@ -119,7 +119,7 @@ const struct command plot_command = {
             CONFIG_OPTION,
             {"out", "DIR", "write the charts here", false},
             STYLE_OPTION,
-            {"format", "FORMAT,...", "pdf, svg, png (the default three) or tex", false},
+            {"format", "FORMAT,...", "pdf, svg, png or tex (default: pdf,svg,png)", false},
             {0},
         },
     .run = run_plot,
@@ -128,9 +128,9 @@ const struct command plot_command = {
 const struct command report_command = {
     .name = "report",
     .operands = "[LABEL=]DIR...",
-    .summary = "Write one HTML file with the verdicts, charts and tables of results folders",
-    .details =
-        "It goes to DIR/report.html, and that of an overlay to ./" OVERLAY_FOLDER "/report.html.",
+    .summary = "Write an HTML report with verdicts, charts and tables",
+    .details = "Writes DIR/report.html. Several folders are overlaid, and their report goes to "
+               "./" OVERLAY_FOLDER "/report.html.",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .options =

@@ -11,7 +11,7 @@
     }
 #define COMMIT_OPTION                                                                              \
     {                                                                                              \
-        "commit", "TEXT", "store this commit, or " NO_COMMIT ", rather than ask git", false        \
+        "commit", "TEXT", "record this commit, or " NO_COMMIT ", instead of asking git", false     \
     }
 
 /* --commit, or else the git commit of the folder that holds `file`, with -dirty after it if tracked

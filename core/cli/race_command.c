@@ -115,7 +115,7 @@ static struct strings devices_for(const struct arguments *arguments)
         return strings_split(choice.cpu_only ? "cpu" : choice.gpu_only ? "gpu" : "cpu gpu", " ");
     struct host *host = host_describe(choice, CUDA_BACKEND);
     if (host && !host->has_gpu)
-        complain("the race is on the CPU, since there is no usable GPU: %s", host->gpu_problem);
+        complain("running on the CPU, since there is no usable GPU: %s", host->gpu_problem);
     const struct strings devices = strings_split(!host ? "" : host->has_gpu ? "gpu" : "cpu", " ");
     host_free(host);
     return devices;
@@ -172,10 +172,10 @@ static enum exit_status race(const struct arguments *arguments)
 const struct command race_command = {
     .name = "race",
     .operands = "PROBLEM.py [SOLUTION.py]...",
-    .summary = "Race solutions of a KernelBench problem against PyTorch",
-    .details = "Verifies and times each file's ModelNew beside eager PyTorch and torch.compile, on "
-               "the GPU\nif there is one. --set NAME=VALUES replaces or sweeps a global of the "
-               "problem's file.\nThe experiment file is kept as config.ini in the results folder.",
+    .summary = "Compare solutions of a KernelBench problem with PyTorch",
+    .details = "Verifies and times each solution's ModelNew, eager PyTorch and torch.compile, on "
+               "the GPU if there is one. --set NAME=VALUES replaces or sweeps a global variable of "
+               "PROBLEM.py. The generated INI file is saved as config.ini in the results folder.",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .options = run_command_options,

@@ -169,7 +169,7 @@ static enum exit_status run(const struct arguments *arguments)
 }
 
 const struct command_option run_command_options[] = {
-    {"out", "DIR", "the results folder, instead of results/FILE-TIME", false},
+    {"out", "DIR", "the results folder (default: results/FILE-TIME)", false},
     ONLY_OPTION,
     SET_OPTION,
     DEVICE_OPTION,
@@ -177,12 +177,14 @@ const struct command_option run_command_options[] = {
     TAG_OPTION,
     COMMIT_OPTION,
     STRICT_OPTION,
-    {"watch", NULL, "after each save, measure what has changed and show the difference", false},
+    {"watch", NULL, "whenever a file is saved, measure what changed and show the difference",
+     false},
     {"dry-run", NULL, "check the file and list its cases", false},
-    {"compile-for", "sm_NN", "with --dry-run: compile every kernel into the cache", false},
-    {"resume", NULL, "finish the run in --out, or else in results/latest", false},
-    {"shard", "I/N", "run only share I of N, counted from 1", false},
-    {"no-ceilings", NULL, "do not measure the machine's limits", false},
+    {"compile-for", "sm_NN",
+     "with --dry-run, compile every kernel for this GPU architecture into the cache", false},
+    {"resume", NULL, "finish the interrupted run in --out (default: results/latest)", false},
+    {"shard", "I/N", "split the cases into N parts and run only part I, counted from 1", false},
+    {"no-ceilings", NULL, "do not measure the machine's ceilings", false},
     {"no-charts", NULL, "write no charts, CSV or report", false},
     PLUGIN_DIR_OPTION,
     {0},
@@ -193,8 +195,8 @@ const struct command run_command = {
     .operands = "FILE",
     .summary = "Measure and verify the experiments in an INI file",
     .details =
-        "Prints a table and a verdict, and writes a results folder with charts and a report.\n"
-        "With - as FILE it reads standard input, whose paths start from the current folder.\n"
+        "Prints a table and a verdict, and writes a results folder with charts and a report. If "
+        "FILE is -, perflab reads standard input, and paths are relative to the current folder. "
         "Exits 0 if no case failed, 1 if one did, 2 on bad input and 130 if interrupted.",
     .fewest_operands = 1,
     .most_operands = 1,

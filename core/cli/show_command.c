@@ -17,7 +17,8 @@ const struct command show_command = {
     .name = "show",
     .operands = "DIR",
     .summary = "Print the table and verdicts of a results folder",
-    .details = "It reads only the folder: no plugin or GPU is needed. Try results/latest.",
+    .details = "Reads only the folder, so it needs neither the workload nor a GPU. The newest "
+               "folder is results/latest.",
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run_show,

@@ -155,9 +155,10 @@ static enum exit_status run_submit(const struct arguments *arguments)
 const struct command submit_command = {
     .name = "submit",
     .operands = "FILE [-- SBATCH_OPTION...]",
-    .summary = "Run an experiment file as a Slurm job array, and merge its shards",
-    .details = "The same command again submits only the shards that are unfinished. Ask Slurm for\n"
-               "what a shard needs, as in: -- --gpus=1 --cpus-per-task=16 --time=1:00:00",
+    .summary = "Run an INI file as a Slurm job array, and merge its shards",
+    .details = "Repeat the command to submit only the unfinished shards. Options after -- go to "
+               "sbatch and request the resources of one shard, as in: -- --gpus=1 "
+               "--cpus-per-task=16 --time=1:00:00",
     .fewest_operands = 1,
     .most_operands = 1,
     .passes_on = true,
@@ -165,7 +166,7 @@ const struct command submit_command = {
         (const struct command_option[]){
             {"shards", "N", "the number of array tasks (required)", false},
             {"out", "DIR", "the results folder, which every node must see (required)", false},
-            {"wait", NULL, "follow the jobs, then print the table", false},
+            {"wait", NULL, "wait for the jobs, then print the table", false},
             {"dry-run", NULL, "check the file and print the scripts", false},
             ONLY_OPTION,
             SET_OPTION,
@@ -173,7 +174,7 @@ const struct command submit_command = {
             QUICK_OPTION,
             TAG_OPTION,
             COMMIT_OPTION,
-            {"no-ceilings", NULL, "do not measure the machines' limits", false},
+            {"no-ceilings", NULL, "do not measure the machines' ceilings", false},
             {"no-charts", NULL, "write no charts, CSV or report", false},
             PLUGIN_DIR_OPTION,
             {0},

@@ -175,7 +175,8 @@ static void await_change(struct watch *watch)
     bool is_written = watched_poll(files, true);
     pass_over_generated_files(watch);
     if (!files->changed.count && !watch->is_enter_pressed)
-        complain("watching for changes; Enter measures everything again, and Ctrl-C ends");
+        complain(
+            "watching for changes; press Enter to measure everything again, or Ctrl-C to stop");
     for (unsigned pauses = 1; is_written || !(watch->is_enter_pressed || files->changed.count);
          pauses++) {
         sleep_seconds(PAUSE_SECONDS);

@@ -49,7 +49,7 @@ static bool check_each_once(const struct shard_set *set)
         const size_t last = i ? set->shards[i - 1].index : 0;
         const size_t index = i < set->count ? set->shards[i].index : count + 1;
         if (index == last)
-            complain("shard %zu/%zu is doubled: it is given as %s and as %s", index, count,
+            complain("shard %zu/%zu is given twice: as %s and as %s", index, count,
                      set->shards[i - 1].folder, set->shards[i].folder);
         else if (index > last + 1)
             complain_of_gap(last + 1, index - 1, count);
@@ -128,7 +128,7 @@ static bool read_contents(struct shard_set *set)
             complain("shard %zu/%zu is unfinished: %s holds %zu of its %zu cases; resume it",
                      shard->index, shard->count, shard->folder, shard->done, shard->expected);
         else if (shard->done > shard->expected)
-            complain("%s holds %zu cases, but should hold %zu; some are doubled", shard->folder,
+            complain("%s holds %zu cases, but should hold %zu; some are duplicates", shard->folder,
                      shard->done, shard->expected);
         else if (!shard_is_finished(shard))
             complain("shard %zu/%zu is unfinished: %s has no winners.ini; resume it", shard->index,
@@ -164,7 +164,7 @@ static bool order_records(struct shard_set *set)
     for (size_t i = 0; i < set->record_count; i++) {
         const struct shard_record *record = set->records[i];
         if (record->is_result && last && compare_cases(last, record) == 0) {
-            complain("case %lld is doubled: it is in %s and in %s", record->place,
+            complain("case %lld appears twice: in %s and in %s", record->place,
                      set->shards[last->shard - 1].folder, set->shards[record->shard - 1].folder);
             return false;
         }

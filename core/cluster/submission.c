@@ -178,7 +178,7 @@ enum exit_status submission_follow(const struct submission *submission)
     const struct job *job = &submission->job;
     fputs("Waiting. Ctrl-C stops the waiting, not the jobs.\n", stderr);
     if (!wait_for_jobs(submission)) {
-        complain("squeue does not answer; the jobs go on without being followed");
+        complain("squeue does not answer, so perflab stops waiting; the jobs keep running");
         return EXIT_CASE_FAILED;
     }
     /* Opening a folder makes NFS look again at what another node wrote there. */

@@ -132,7 +132,7 @@ static bool check_single_partner(const struct check *check, const uint64_t *sign
     const struct plugin_info *plugin = check->target->plugin;
     const struct plan_case *first = &check->cases[partner];
     for (size_t slot = 0; slot < plugin->param_count; slot++) {
-        const char *name = plugin->params[slot].name;
+        const char *name = plugin->params[slot].name, *label = param_label(&plugin->params[slot]);
         if (!is_problem_slot(plugin, slot) || !check->target->is_set[slot] ||
             !first->variant->uses[slot] || plugin_info_param(check->own->plugin, name) >= 0)
             continue;
@@ -143,7 +143,7 @@ static bool check_single_partner(const struct check *check, const uint64_t *sign
                 return REFUSE(&check->reader,
                               "[experiment %s] sweeps %s, which %s does not have; choose one "
                               "with %s=VALUE",
-                              check->target->name, name, check->own->plugin->name, name);
+                              check->target->name, label, check->own->plugin->name, label);
     }
     return true;
 }

@@ -42,13 +42,13 @@ static void check_leader(const struct value_reader *reader, const struct design 
     for (size_t step = 0; end >= 0 && step < reader->plugin->param_count; step++)
         end = design->follows[end];
     if (end >= 0)
-        (void)REFUSE(reader, "the defaults name each other in a circle");
+        (void)REFUSE(reader, "the defaults refer to each other in a cycle");
     else if (named->type != param->type && (named->type != PERFLAB_INT || !is_numeric(param)))
-        (void)REFUSE(reader, "names %s, which has another type", named->name);
+        (void)REFUSE(reader, "names %s, which has another type", param_label(named));
     else if (is_searched_slot(experiment, leader) && !experiment->is_set[slot] &&
              !is_searched_slot(experiment, slot))
-        (void)REFUSE(reader, "names %s, which is searched; set or search %s too", named->name,
-                     param->name);
+        (void)REFUSE(reader, "names %s, which is searched; set or search %s too",
+                     param_label(named), param_label(param));
 }
 
 static struct value_reader default_reader(struct planner *planner, const struct design *design,
@@ -72,7 +72,7 @@ void read_defaults(struct planner *planner, struct design *design,
     char *folder = folder_of(plugin->path); /* a default path is relative to its plugin */
     for (size_t slot = 0; slot < slot_count(plugin); slot++) {
         const struct param_info *param = slot_info(plugin, slot);
-        char *key = format_text("%s's default for %s", plugin->name, param->name);
+        char *key = format_text("%s's default for %s", plugin->name, param_label(param));
         struct value_reader reader = default_reader(planner, design, key);
         reader.folder = folder;
         if (design->follows[slot] >= 0)

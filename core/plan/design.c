@@ -28,7 +28,9 @@ long read_variant(const struct value_reader *reader, const char *name)
 
 static void diagnose_unknown_key(const struct value_reader *reader, const char *name)
 {
-    struct strings known = slot_names(reader->plugin);
+    struct strings known = {0};
+    for (size_t slot = 0; slot < slot_count(reader->plugin); slot++)
+        strings_add(&known, param_label(slot_info(reader->plugin, slot)));
     add_core_keys(&known);
     diagnose_unknown(reader->diagnostics, reader->place, reader->key, "key", name, &known);
     strings_free(&known);
@@ -102,8 +104,8 @@ static bool read_slots(const struct value_reader *reader, struct sweep *sweep)
     if (sweep->width > 1)
         return REFUSE(reader, "searched keys cannot vary together; relate them with `where`");
     const struct param_info *param = slot_info(reader->plugin, sweep->slots[0]);
-    return param->tunable ||
-           REFUSE(reader, "%s is not a tunable; sweep it as '%s = ...'", param->name, param->name);
+    return param->tunable || REFUSE(reader, "%s is not a tunable; sweep it as '%s = ...'",
+                                    param_label(param), param_label(param));
 }
 
 static void make_paths_absolute(struct design *design, const char *key, const struct sweep *sweep)

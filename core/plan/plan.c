@@ -30,12 +30,14 @@ static const struct plugin_info *plugin_of(const struct planner *planner,
     const struct entry *entry = effective_entry(planner->document, section, "plugin");
     if (!entry || !*entry->value) {
         diagnose(planner->diagnostics, entry ? entry->place : section->place, "plugin",
-                 "[experiment %s] needs one; `perflab list` names them", section->name);
+                 "[experiment %s] needs one; name a [workload] of this file, or a plugin from "
+                 "`perflab list`",
+                 section->name);
         return NULL;
     }
     const struct plugin_info *plugin = find_plugin(source, entry->value);
     if (!plugin)
-        diagnose_unknown(planner->diagnostics, entry->place, entry->key, "plugin", entry->value,
+        diagnose_unknown(planner->diagnostics, entry->place, entry->key, "workload", entry->value,
                          source->names);
     else if (*plugin->problem && *plugin->path)
         diagnose(planner->diagnostics, entry->place, entry->key, "%s cannot be used: %s",
@@ -59,8 +61,8 @@ static void check_default(const struct document *document, const struct plugin_s
             break;
         strings_add(&seen, name->value);
         for (size_t slot = 0; slot < slot_count(plugin); slot++)
-            if (strings_find(&known, slot_info(plugin, slot)->name) < 0)
-                strings_add(&known, slot_info(plugin, slot)->name);
+            if (strings_find_any_case(&known, slot_info(plugin, slot)->name) < 0)
+                strings_add(&known, param_label(slot_info(plugin, slot)));
     }
     add_core_keys(&known);
     if (!taken && document->experiment_count)

@@ -131,6 +131,7 @@ static struct param_info *row_for(const struct builder *builder, const struct va
     struct param_info *param = APPEND(tables->params, tables->param_count);
     *param =
         (struct param_info){.name = name,
+                            .spelling = value->name,
                             .key = format_text("%s%s", variant ? TUNABLE_KEY_PREFIX : "", name),
                             .default_value = default_text(builder, variant, value),
                             .help = copy_text(""),
@@ -152,7 +153,7 @@ static void add_value(const struct builder *builder, const struct variant_spec *
     const perflab_param_type type = leader ? leader->type : type_of_text(source->items.items[0]);
     struct param_info *param = row_for(builder, variant, value);
     const char *fault = own_leader(builder, variant, source)
-                            ? "the defaults name each other in a circle"
+                            ? "the defaults refer to each other in a cycle"
                         : type == PERFLAB_PATH ? "a file cannot be a tunable"
                         : param->type && (param->type == PERFLAB_CHOICE) != (type == PERFLAB_CHOICE)
                             ? "is a word in one variant and a number in another"

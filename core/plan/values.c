@@ -148,7 +148,7 @@ bool check_limits(const struct value_reader *reader, const struct param_info *pa
         return true;
     const bool low = number < param->min;
     return REFUSE(reader, "%s is out of range; %s must be at %s %s", shortest_text(number).text,
-                  param->name, low ? "least" : "most",
+                  param_label(param), low ? "least" : "most",
                   shortest_text(low ? param->min : param->max).text);
 }
 
@@ -238,8 +238,9 @@ bool read_value(const struct value_reader *reader, const struct param_info *para
     if (why)
         return REFUSE(reader, "'%.80s' %s%s", text, why,
                       is_threads(param) ? "; give a count, all or best"
-                      : may_be_real     ? "; a default with a point, such as 1.0, declares a real"
-                                        : "");
+                      : may_be_real
+                          ? "; to allow fractions, give the default a decimal point, as in 1.0"
+                          : "");
     if (param->type == PERFLAB_INT)
         doubt_thousands(reader->diagnostics, reader->place, reader->key, text);
     return check_limits(reader, param, *value);

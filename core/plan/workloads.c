@@ -108,7 +108,7 @@ static void add_variant(struct workloads *workloads, const struct document *docu
         for (size_t i = 0; i < workload->variant_count; i++)
             if (strcasecmp(workload->variants[i]->name, section->name) == 0)
                 diagnose(diagnostics, section->place, NULL,
-                         "[variant %s] is repeated; it first stands on line %d", section->name,
+                         "[variant %s] is repeated; it first appears on line %d", section->name,
                          workload->variants[i]->place.line);
         *APPEND(workload->variants, workload->variant_count) = section;
     }

@@ -13,7 +13,8 @@
 
 /* No string here is NULL: what a plugin leaves out is "". */
 struct param_info {
-    char *name;
+    char *name;           /* in lower case */
+    const char *spelling; /* as an INI file declares it, or NULL; the spec owns it */
     char *key; /* in a request. A file's tunable may have a plugin's parameter's name, but not its
                   key */
     perflab_param_type type;
@@ -72,6 +73,12 @@ void plugin_info_free(struct plugin_info *plugin);
 /* Positions in the tables, or -1. */
 long plugin_info_param(const struct plugin_info *plugin, const char *name);
 long plugin_info_variant(const struct plugin_info *plugin, const char *name);
+
+/* The name that messages use, in the user's letter case. */
+static inline const char *param_label(const struct param_info *param)
+{
+    return param->spelling ? param->spelling : param->name;
+}
 
 const char *param_type_name(perflab_param_type type);
 

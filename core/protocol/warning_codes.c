@@ -7,122 +7,113 @@ struct warning {
 };
 
 static const struct warning cautions[] = {
-    {WARNING_ABOVE_ROOF,
-     "Faster than the measured ceilings allow. Either the workload declares more work "
-     "than it does, or the machine was busy while its ceilings were measured."},
-    {WARNING_CACHE_RESIDENT,
-     "The data fits in a cache and stays there between calls, so main memory's "
-     "roof does not bind. Use cache = cold or a larger size to measure memory."},
-    {WARNING_LAUNCH_BOUND,
-     "Little longer than an empty kernel, so this times the launch more than the "
-     "work. Use a larger size to judge the kernel."},
-    {WARNING_TIMER_FLOOR,
-     "So short that reading the clock, tens of nanoseconds and more when the caches are cold, is "
-     "part of the time. Use a larger size. cache = hot helps too, unless data must be restored "
-     "or staged between calls."},
-    {WARNING_NOISY,
-     "The time did not settle to max-noise within max-time. Raise max-time, or use a "
-     "quieter machine."},
-    {WARNING_FEW_SAMPLES,
-     "Under ten samples, too few for an interval. Raise max-time, or leave out "
-     "--quick."},
-    {WARNING_UNEVEN, "Some calls are far slower than the rest, so the median understates the cost "
-                     "of many. Quote the mean, which the exports have."},
-    {WARNING_DRIFT, "The first samples and the last lie far apart, so the figure depends on how "
-                    "long it is sampled. Look for state that the calls build up, or set min-time."},
-    {WARNING_SHARED_CPU,
-     "Other work had these cores for part of the time, so times may be too long, however many are "
-     "taken. Run again on an idle machine, or on cores of your own."},
-    {WARNING_SHARED_GPU,
-     "Another process was using the GPU, and the two took turns, so times may be far "
-     "too long. Run again when nvidia-smi shows it idle."},
-    {WARNING_THROTTLED, "The clock dropped while this ran, as it does at a power or heat limit. A "
-                        "shorter burst may be faster."},
-    {WARNING_BURST, "Heavy work on the tensor cores, sampled for under a second. The power limit "
-                    "may slow a longer run: set min-time = 4s for the sustained rate."},
-    {WARNING_CALLS_OVERLAP, "Hot calls overlap on the GPU, so this is the pace of a stream of "
-                            "calls, and one call takes longer. Use cache = cold to time one."},
+    {WARNING_ABOVE_ROOF, "The case ran faster than the measured ceilings allow. Check that the "
+                         "declared flops and bytes are not too high. If they are right, the "
+                         "machine may have been busy while its ceilings were measured."},
+    {WARNING_CACHE_RESIDENT, "The data fits in a cache and stays there between calls, so the limit "
+                             "is the cache's bandwidth and not main memory's. To measure main "
+                             "memory, set cache = cold or use a larger size."},
+    {WARNING_LAUNCH_BOUND, "The call takes little longer than an empty kernel, so most of the time "
+                           "is launch overhead. Use a larger size to measure the kernel itself."},
+    {WARNING_TIMER_FLOOR, "The call is so short that reading the clock is a noticeable part of its "
+                          "time. Use a larger size, or set cache = hot, which times calls in "
+                          "batches unless data must be restored between them."},
+    {WARNING_NOISY, "The confidence interval was still wider than max-noise when max-time ran out. "
+                    "Raise max-time, or use a quieter machine."},
+    {WARNING_FEW_SAMPLES, "There were fewer than ten samples, which is too few for a confidence "
+                          "interval. Raise max-time, or run without --quick."},
+    {WARNING_UNEVEN, "Some calls are far slower than the rest, so the median understates the "
+                     "average cost. Quote the mean instead, which perflab export gives."},
+    {WARNING_DRIFT,
+     "The time changed between the first samples and the last, so the result depends on how long "
+     "it is measured. Look for state that builds up between calls, or set min-time."},
+    {WARNING_SHARED_CPU, "Other programs used the same cores during the measurement, so the times "
+                         "may be too long. Run again on an idle machine, or on reserved cores."},
+    {WARNING_SHARED_GPU, "Another process used the GPU during the measurement, so the times may be "
+                         "far too long. Run again when nvidia-smi shows that the GPU is idle."},
+    {WARNING_THROTTLED,
+     "The clock frequency dropped during the measurement, as it does at a power or temperature "
+     "limit. A shorter run may be faster, so check the cooling and the power limit."},
+    {WARNING_BURST, "This heavy tensor-core work was measured for under a second, and the power "
+                    "limit may slow a longer run. Set min-time = 4s to get the sustained rate."},
+    {WARNING_CALLS_OVERLAP,
+     "Consecutive calls overlap on the GPU, so this is the average time per call in a batch, and a "
+     "single call takes longer. Set cache = cold to time a single call."},
     {WARNING_OTHER_STREAM,
-     "The variant left work outside the stream it was given, so the host's clock "
-     "timed it, launch included. Enqueue everything on that stream."},
-    {WARNING_SYNCHRONISES,
-     "The call waits for the device, so it was timed without the gate, launch "
-     "included. It should only enqueue."},
+     "The variant ran work outside the stream that it was given, so it was timed with the host's "
+     "clock, which includes launch overhead. Enqueue all work on that stream."},
+    {WARNING_SYNCHRONISES, "The call waits for the GPU, so its time includes launch overhead. "
+                           "Remove the synchronisation, so that the call only enqueues work."},
     {WARNING_FP_MODE,
-     "The floating-point mode changed, as when a library built with -ffast-math is "
-     "loaded. Denormals and rounding may behave differently."},
+     "The floating-point mode changed, so rounding and denormals may behave differently. Restore "
+     "the mode, and look for a library that was linked with -ffast-math."},
     {WARNING_UNEXAMINED,
-     "The plugin refused other inputs or a spoiled answer, or hung or died of them, "
-     "so a kept answer or a loose verify would not have been seen. Declare fixed inputs "
-     "resident (PERFLAB_RESIDENT)."},
-    {WARNING_FEWER_THREADS, "It is clearly faster on fewer threads, so speed-ups over it are too "
-                            "high. Set threads = best."},
-    {WARNING_FAILED_RIVAL,
-     "In looking for the best, it failed on another thread count or library, which may have been "
-     "faster. The record's `tried` says how."},
-    {WARNING_UNVERIFIED,
-     "Imported from another tool. perflab neither timed it nor checked its answer."},
-    {WARNING_MEAN_TIME, "The time is that tool's own figure, a mean rather than a median."},
+     "The code failed or hung on modified data, so perflab could not check whether the variant "
+     "caches its result or the tolerance is too loose. If an input must not change, declare it "
+     "resident (in a plugin, PERFLAB_RESIDENT)."},
+    {WARNING_FEWER_THREADS, "This baseline is clearly faster on fewer threads, so the speed-ups "
+                            "over it are too high. Set threads = best."},
+    {WARNING_FAILED_RIVAL, "The variant failed with another thread count or library, which might "
+                           "have been faster. The `tried` field in cases.jsonl has the error."},
+    {WARNING_UNVERIFIED, "This result was imported from another tool. perflab neither timed it nor "
+                         "checked its answer."},
+    {WARNING_MEAN_TIME, "The imported time is a mean, whereas perflab's own times are medians."},
     {WARNING_UNPINNED,
-     "The host's memory could not be pinned, as happens under WSL2 beyond some 500 MB, so its "
-     "transfers were timed from pageable memory."},
-    {WARNING_NO_ENERGY,
-     "measure-energy was asked for, but this device has no energy counter that can be "
-     "read."},
-    {WARNING_UNKNOWN_BYTES, "No bandwidth is shown. The default for bytes is the whole size of the "
-                            "buffers, and this kernel "
-                            "seems to touch only a part. Set bytes = in the [workload] section."},
+     "Host memory could not be pinned, so transfers were timed from pageable memory, which is "
+     "slower. Try a smaller size: WSL2, for example, pins only about 500 MB."},
+    {WARNING_NO_ENERGY, "measure-energy is set, but energy could not be measured for this case. "
+                        "The `message` field in cases.jsonl says why."},
+    {WARNING_UNKNOWN_BYTES,
+     "No bandwidth is shown, because the kernel seems to touch only part of its buffers. Set bytes "
+     "in the [workload] section to the amount that a call moves."},
     {WARNING_OVERSTATED_WORK,
      "The GPU counted under a quarter of the declared operations on the declared unit, so the rate "
-     "or the share of the roof flatters it. Check flops, executed_ops and unit, and that the "
-     "compiler has not removed the work."},
+     "or the share of the roof is too high. Check the declared flops and unit (in a plugin, also "
+     "executed_ops), and that the compiler has not removed the work."},
 };
 
 static const struct warning suspicions[] = {
     {WARNING_STALE_ANSWER,
-     "The answer, or part of it, is kept from setup, prepare or an earlier call, so the time "
-     "leaves that work out. Do it in every call, or declare an input that never changes "
-     "resident (PERFLAB_RESIDENT)."},
-    {WARNING_UNTIMED_WORK,
-     "stage or collect works the answer out, or part of it, so the time leaves that work out. They "
-     "should only move data. Move the work into run; or into setup, if its input is resident."},
-    {WARNING_SKIPS_OUTPUTS,
-     "The answer depends on what the outputs held before, as when finished ones are skipped. Write "
-     "every element in every call, or declare the buffer in-out or zeroed (PERFLAB_IN_OUT, "
-     "PERFLAB_ZEROED)."},
-    {WARNING_UNSET_MEMORY, "The answer is right only while scratch or shared memory happens to "
-                           "start at zero. Write it before reading it."},
-    {WARNING_READS_OUTSIDE, "The answer depends on what lies beside a buffer, if only with a "
-                            "weight of zero. Keep every read within bounds."},
+     "The variant reuses a cached result from its setup or from an earlier call, so the time "
+     "leaves out that work. Do all the work in every call. If an input never changes, declare it "
+     "resident (in a plugin, PERFLAB_RESIDENT)."},
+    {WARNING_UNTIMED_WORK, "The code in stage or collect does part of the computation, but those "
+                           "steps are not timed and should only move data. Move that work into "
+                           "run, or into setup if it depends only on resident inputs."},
+    {WARNING_SKIPS_OUTPUTS, "The answer depends on what the outputs held before the call. Write "
+                            "every element in every call, or declare the buffer in-out or zeroed "
+                            "(in a plugin, PERFLAB_IN_OUT or PERFLAB_ZEROED)."},
+    {WARNING_UNSET_MEMORY, "The answer is correct only if scratch or shared memory happens to "
+                           "start at zero. Initialise that memory before reading it."},
+    {WARNING_READS_OUTSIDE, "The variant reads outside a buffer and uses the value, even if only "
+                            "to multiply it by zero. Keep every read within bounds."},
     {WARNING_UNSTEADY_ANSWER,
-     "Prepared again, with NaNs in its scratch and beside its buffers, it failed or gave a wrong "
-     "answer. Look for a race, unset memory, or state that release leaves behind."},
-    {WARNING_UNFINISHED, "The outputs were still changing after the call had returned, so the time "
-                         "leaves work out. Wait for every thread."},
-    {WARNING_EXTRA_THREADS,
-     "It works on more threads than it is listed with. Start no more than "
-     "it is given, and do not call it serial (threads-used = one, PERFLAB_SERIAL)."},
+     "The variant failed or gave a wrong answer when it was set up and run a second time. Look for "
+     "a data race, uninitialised memory, or state left over from the first time."},
+    {WARNING_UNFINISHED, "The outputs were still changing after the call returned, so the time "
+                         "leaves out some work. Wait for every thread before returning."},
+    {WARNING_EXTRA_THREADS, "The variant uses more threads than are reported for it. Start no more "
+                            "than `threads` (in a plugin, c->threads). If it is parallel, remove "
+                            "threads-used = one (in a plugin, PERFLAB_SERIAL)."},
     {WARNING_HOST_WORK,
-     "The call keeps the host busy for far longer than enqueueing takes, which the device's time "
-     "leaves out. Move that work into a kernel, or make it a cpu/ variant."},
+     "The call keeps the CPU busy for far longer than its launches need, and the GPU's time leaves "
+     "that out. Move that work into a kernel, or make it a cpu/ variant."},
     {WARNING_FAR_ABOVE_ROOF,
-     "Several times faster than this device can be. Check the declared flops, bytes and unit, and "
-     "that the compiler has not removed the work."},
-    {WARNING_FOLDED_WORK,
-     "It declares several times the work of another case, but gives the same answer in about the "
-     "same time. The compiler has probably kept one of several passes: make each depend on the "
-     "last."},
+     "The rate is several times what this device can do. Check the declared flops, bytes and unit, "
+     "and that the compiler has not removed the work."},
+    {WARNING_FOLDED_WORK, "This case declares several times the work of another, but gives the "
+                          "same answer in about the same time. The compiler has probably removed "
+                          "repeated passes. Make each pass depend on the one before."},
     {WARNING_LOOSE_VERIFY,
-     "The check also passes zeros, an output that is far off, or one that is half "
-     "left undone, so it proves nothing. Tighten the tolerance, compare every "
-     "output, and make an update larger than rounding."},
-    {WARNING_DROPPED_NAN,
-     "The workload's verify gets a NaN for some elements of this answer, and drops it, as fmax and "
-     "comparisons do. Those elements may be wrong. Count the failures instead: "
-     "error += !(fabs(e) <= limit);"},
-    {WARNING_IGNORES_INPUTS,
-     "The answer is the same for other inputs, so a constant would pass. Either the variant keeps "
-     "it for good, or the inputs need a range in which they matter."},
+     "Verification also accepts a clearly wrong output, such as zeros or a half-finished update. "
+     "Tighten the tolerance and compare every output. If the kernel makes a small update, make it "
+     "larger than the rounding error."},
+    {WARNING_DROPPED_NAN, "The workload's verify computes a NaN for some elements and then ignores "
+                          "it, as fmax and comparisons do, so those elements may be wrong. Count "
+                          "the failures instead: error += !(fabs(e) <= limit);"},
+    {WARNING_IGNORES_INPUTS, "The answer did not change when the inputs did, so returning a "
+                             "constant would pass. Check that the variant does not cache its "
+                             "result, and draw the inputs from a range in which they affect it."},
 };
 
 static const char *explanation_in(const struct warning *table, size_t count, const char *code)

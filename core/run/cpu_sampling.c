@@ -12,7 +12,7 @@
 #define AUTO_SECONDS 0.9
 /* What a case takes besides two of its calls. */
 #define CASE_SECONDS 0.25
-#define OUT_OF_TIME "finding them would take over a second; set measure-counters = yes"
+#define OUT_OF_TIME "profiling would take over a second; set measure-counters = yes to allow that"
 
 static enum counting setting_of(const struct cpu_sampling *sampling, const struct outcome *outcome)
 {

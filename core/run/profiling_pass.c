@@ -36,7 +36,7 @@ static const struct {
     enum request_kind kind;
     const char *results;
 } profilers[PROFILER_COUNT] = {
-    [TIMELINE] = {REQUEST_TIMELINE, "kernels' shares of the time"},
+    [TIMELINE] = {REQUEST_TIMELINE, "kernel times"},
     [COUNTERS] = {REQUEST_COUNT, "counters"},
     [LINES] = {REQUEST_LOCATE, "hot lines"},
 };
@@ -166,9 +166,9 @@ static void note_failure(struct profiling_pass *pass, enum profiler profiler,
     char *text = case_text(one);
     progress_clear(&run->progress);
     if (is_general)
-        complain("going on without the GPU's %s: %s", profilers[profiler].results, why);
+        complain("continuing without the GPU's %s: %s", profilers[profiler].results, why);
     else
-        complain("%s: %s: going on without its %s: %s", one->experiment->name, text,
+        complain("%s: %s: continuing without its %s: %s", one->experiment->name, text,
                  profilers[profiler].results, why);
     free(text);
 }
@@ -206,7 +206,7 @@ static void run_profiler(struct profiling_pass *pass, enum profiler profiler,
 {
     struct run *run = pass->run;
     const struct plan_case *one = &run->plan->cases[line->place];
-    progress_show(&run->progress, "%s: %s: taking its %s", one->experiment->name,
+    progress_show(&run->progress, "%s: %s: collecting its %s", one->experiment->name,
                   one->variant->name, profilers[profiler].results);
     struct request request = run_request_again(run, profilers[profiler].kind, line);
     worker_stop(&pass->sampling.worker);
@@ -258,7 +258,7 @@ static void note_lack_of_counters(struct run *run)
         is_asked_for |= counts_every_case(run->plan->experiments[i].settings.measure_counters);
     progress_clear(&run->progress);
     if (is_asked_for)
-        complain("going on without counters: %s", why);
+        complain("continuing without counters: %s", why);
 }
 
 bool run_profiling_pass(struct run *run, const struct run_options *options)
@@ -270,7 +270,7 @@ bool run_profiling_pass(struct run *run, const struct run_options *options)
     choose_all(&pass, options);
     progress_start(&run->progress, pass.due);
     if (pass.due && !folder_amend(&run->folder, profile_line, &pass))
-        complain("the records stay as they were measured, without counters");
+        complain("the counters could not be stored; the measured times are unaffected");
     worker_dismiss(&pass.worker);
     cpu_sampling_end(&pass.sampling);
     strings_free(&pass.said);

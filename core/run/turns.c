@@ -13,6 +13,7 @@
 /* Ratios to the best time: of the runner-up, and of any further variant, that takes part. */
 #define FURTHEST_RUNNER_UP 10.0
 #define FURTHEST_OTHER 1.25
+/* The usual time for which a variant is sampled in each turn. */
 #define TURN_SECONDS 0.025
 /* On the CPU a first call this long is much like the later ones, and serves as the sample. */
 #define LONG_CALL_SECONDS 0.25
@@ -153,7 +154,7 @@ static enum turn_result take_turn(struct run *run, struct leaders *leaders, int 
 
 static enum turn_result take_pass(struct run *run, struct leaders *leaders)
 {
-    progress_show(&run->progress, "%s: measuring the %zu leaders in turns",
+    progress_show(&run->progress, "%s: measuring the %zu fastest variants again, interleaved",
                   leaders->items[0]->one->experiment->name, leaders->count);
     int turns = 0;
     for (; turns < MOST_TURNS && !turns_confirm(leaders->times, leaders->count, turns); turns++) {

@@ -5,7 +5,7 @@
 #include "util/json.h"
 
 enum {
-    /* Goes up with any change that moves the times of sound kernels, or what is suspect. */
+    /* Goes up with any change that moves the times of correct kernels, or what is suspect. */
     MEASURING_METHOD = 3
 };
 
@@ -39,7 +39,12 @@ json_t *case_tuning(const struct plan_case *one, const union value *values)
 
 char *case_tuning_text(const struct plan_case *one, const union value *values)
 {
-    json_t *tuning = case_tuning(one, values);
+    const struct plugin_info *plugin = one->experiment->plugin;
+    json_t *tuning = json_object();
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (plugin->params[p].tunable && one->variant->uses[p])
+            json_object_set_new(tuning, param_label(&plugin->params[p]),
+                                value_json(&plugin->params[p], values[p]));
     char *text = json_dumps(tuning, 0);
     json_decref(tuning);
     return text;
@@ -137,7 +142,7 @@ char *case_text(const struct plan_case *one)
     strings_add(&words, one->variant->name);
     for (size_t p = 0; p < plugin->param_count; p++)
         if (one->experiment->is_set[p] && one->variant->uses[p])
-            add_word(&words, plugin->params[p].name,
+            add_word(&words, param_label(&plugin->params[p]),
                      value_text(&plugin->params[p], one->values[p]));
     if (one->threads != ALL_THREADS && !one->variant->serial)
         add_word(&words, "threads", case_threads_text(one));

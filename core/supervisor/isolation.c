@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+/* A worker is replaced between variants if that takes no longer than these allow. */
 #define CHEAP_SECONDS 0.02
 #define CHEAP_SHARE 0.05 /* of max-time */
 

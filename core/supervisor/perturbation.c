@@ -34,6 +34,7 @@
 #define PATIENCE_FACTOR 20.0
 #define MOST_TIMEOUTS 4.0
 
+/* An experiment's problems above this size share one test for a loose verify. */
 #define LARGE_PROBLEM_BYTES 32e6
 
 enum {
@@ -311,7 +312,7 @@ static bool verify_signed_draw(struct case_tests tests, json_t *reply)
         return false;
     const bool is_at_fault = reply_failed(called) && !reply_ended_in_setup(called);
     char *message =
-        format_text("%s on a second draw of the inputs, with both signs: %s",
+        format_text("%s on a second set of inputs, which has negative values too: %s",
                     is_at_fault ? "it fails" : "it could not be verified", reply_message(called));
     if (failed_for_storage(called))
         replace_reply(reply, json_incref(called));

@@ -20,7 +20,7 @@ static void drop_problem(struct run *run, const struct case_request *next)
     if (reply_failed(reply)) {
         char *text = case_text(last);
         progress_clear(&run->progress);
-        char *failure = format_text("%s: in the plugin's teardown after %s: %s",
+        char *failure = format_text("%s: in the workload's teardown after %s: %s",
                                     last->experiment->name, text, reply_message(reply));
         complain("%s", failure);
         host_note_failure(run->host, failure);

@@ -8,7 +8,7 @@
 #include "util/json.h"
 #include "util/memory.h"
 
-/* A ratio of times. */
+/* Another thread count or library is measured in full only if it seems this much faster. */
 #define WORTH_A_CHANGE 1.03
 #define BRIEF_SECONDS 5e-3
 #define BRIEF_CALLS 2.5

@@ -36,7 +36,7 @@ static const char *param_problem(const struct plugin_info *plugin, size_t index)
     if (!is_made_of(param->name, LOWER_CASE DIGITS "_") || is_one_of(param->name[0], DIGITS))
         return "is not a lower-case C identifier";
     if (is_reserved_word(param->name))
-        return "has the name of one of the core's keys";
+        return "has the name of one of perflab's own keys";
     if (plugin_info_param(plugin, param->name) != (long)index)
         return "appears twice";
     if (!*param_type_name(param->type))

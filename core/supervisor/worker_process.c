@@ -170,10 +170,11 @@ static json_t *explain_death(struct worker *worker)
         return failure_reply(
             STATUS_ERROR, format_text("threw an exception: %.511s", activity.exception), &activity);
     if (signal == WATCHDOG_SIGNAL)
-        return reply_new(STATUS_TIMEOUT, "a call took far longer than on the real inputs");
+        return reply_new(STATUS_TIMEOUT,
+                         "a call on modified inputs took far longer than on the real ones");
     char *message =
         signal ? format_text("the worker died of signal %d (%s)%s", signal, strsignal(signal),
-                             signal == SIGKILL ? ", perhaps for want of memory" : "")
+                             signal == SIGKILL ? ", perhaps because it ran out of memory" : "")
                : format_text("the worker exited with status %d", WEXITSTATUS(status));
     json_t *reply = failure_reply(STATUS_CRASHED, message, &activity);
     /* A runtime exits when it gets no memory or threads, and the system kills. */

@@ -37,7 +37,8 @@ static void audit(struct session *session, const struct case_request *request, j
 {
     struct problem *problem = session->problem;
     if (problem->c.flops + problem->c.bytes + problem->c.items == 0)
-        problem_warn(problem, "setup declares no flops, bytes or items, so there will be no rates");
+        problem_warn(problem,
+                     "the workload declares no flops, bytes or items, so there will be no rates");
     if (!time_briefly(session, request, figures) || !session_verify_again(session))
         return;
     warn_of_changed_mode(problem);

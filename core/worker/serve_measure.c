@@ -12,6 +12,8 @@
 
 /* Long enough for clocks to have left their idle state. */
 #define LEAST_SAMPLING_SECONDS 0.025
+/* A CPU call that takes longer than this, and than twice max-time, may get only one sample. */
+#define SLOW_CALL_SECONDS 0.5
 /* Transfers are slow and steady, so they get this share of max-time. */
 #define TRANSFER_SHARE 0.5
 #define ONE_WAY_SHARE 0.05
@@ -171,7 +173,8 @@ static bool measure(struct session *session, const struct case_request *request,
     }
     if (!verify_rearm(problem, GUARD_TINY) || !start_watch(session, request))
         return false;
-    const bool seems_slow = !gpu && session->first_run_seconds > fmax(2 * rule.max_time, 0.5);
+    const bool seems_slow =
+        !gpu && session->first_run_seconds > fmax(2 * rule.max_time, SLOW_CALL_SECONDS);
     if (seems_slow && !measure_slow_call(session, rule, figures))
         return false;
     const bool slow = json_object_size(figures) > 0;

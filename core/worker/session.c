@@ -131,7 +131,7 @@ bool session_enter(struct session *session, const struct case_request *request)
     problem_clear_result(problem);
     const perflab_variant *variant = loaded_variant(session->loaded, request->variant);
     if (!variant)
-        return problem_stop(problem, STATUS_ERROR, "the plugin no longer has this variant");
+        return problem_stop(problem, STATUS_ERROR, "the workload no longer has this variant");
     const struct device *device = device_for(variant, request->gpu);
     /* The supervisor asks only for a GPU that it has seen work. */
     if (!device)

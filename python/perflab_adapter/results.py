@@ -72,6 +72,6 @@ def result_of(value: object, output: Buffer, buffers: list[Buffer], is_gpu: bool
     for other in buffers:
         if other.role != "scratch" and overlaps(memory, output.bytes, other):
             raise StatementError(
-                f"{output.name} is a view of {other.name}, so the call has not made it; copy it"
+                f"{output.name} is a view of {other.name}, so the call did not compute it; copy it"
             )
     return memory

@@ -117,7 +117,7 @@ EOF
     truncate -s -5 s2/cases.jsonl
     refused "shard 3/4 is missing" s1 copy s2
     contains "$stderr" "shard 4/4 is missing"
-    contains "$stderr" "shard 1/4 is doubled: it is given as copy and as s1"
+    contains "$stderr" "shard 1/4 is given twice: as copy and as s1"
     contains "$stderr" "shard 2/4 is unfinished: s2 holds 1 of its 2 cases"
     refused "gone is not a results folder" s1 s3 s4 gone
 }
@@ -141,7 +141,7 @@ EOF
     run_shards 2
     cp -r s2 twin && cp -r s2 edited.d && cp -r s2 torn
     sed -i '1s/"case":1/"case":0/' twin/cases.jsonl
-    refused "case 0 is doubled" s1 twin
+    refused "case 0 appears twice" s1 twin
     echo 'seed = 2' >>edited.d/config.ini
     refused "config.ini has been changed" s1 edited.d
     sed -i '2s/}$//' torn/cases.jsonl

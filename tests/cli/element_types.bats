@@ -83,7 +83,7 @@ END
     printf '#include <cuda_fp8.h>\n__global__ void k(const __nv_fp8_e4m3 *x, float *y) { *y = float(*x); }\n' >k.cu
     doubling <<<$'[variant gpu/a]\nfile = k.cu\ncall = k<<<1, 1>>>(x, y)' >test.ini
     run ! perflab run test.ini --device gpu --dry-run --compile-for sm_90
-    contains "$output" "holds f32, where e4m3 is taken"
+    contains "$output" "holds f32, but the function takes e4m3"
 }
 
 @test "narrow inputs stay within their type when they are filled, and within their range in the checks" {

@@ -203,14 +203,14 @@ warnings() {
     around cpu good 'stage = teardown' 'mishap = crash' 'n = 10'
     all_ok 2
     same "$status" 1
-    contains "${stderr:?}" "fault: in the plugin's teardown after cpu/good"
+    contains "${stderr:?}" "fault: in the workload's teardown after cpu/good"
 }
 
 @test "a crash in the last teardown of a run is not lost" {
     measure <<<$'[experiment a]\nplugin = faulty\nvariants = cpu/good\nstage = teardown\nmishap = crash'
     same "$status" 1
     contains "$stderr" teardown
-    contains "$(perflab show out)" "in the plugin's teardown"
+    contains "$(perflab show out)" "in the workload's teardown"
     run -1 perflab run test.ini --out out --plugin-dir "$TEST_PLUGINS" --quick --no-ceilings \
         --no-charts --resume "${WITHOUT_COUNTERS[@]}"
 }

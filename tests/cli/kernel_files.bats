@@ -153,7 +153,7 @@ END
     contains "$(outcome cpu/misspelt)" "work::shaped"
     same "$(find . -name '*.mod')" ""
     measure_doubling <<<$'[variant cpu/wider]\nfile = old.f\nflags = -fdefault-real-8\ncall = twice(n, x, y)'
-    refused "holds f32, where f64 is taken"
+    refused "holds f32, but the function takes f64"
 }
 
 @test "a value that a function returns is stored, in each language" {
@@ -194,11 +194,11 @@ END
             refused "$expected"
         done <<'END'
 f(n, x)|f takes 3 arguments, not 2; it is void f(short, const float *, double *)
-f(n, x, y)|argument 3, y, holds f32, where f64 is taken (f64(y) would pass
+f(n, x, y)|argument 3, y, holds f32, but the function takes f64 (write f64(y) to pass
 f(40000, x, f64(y))|argument 1, 40000, is 40000, which does not fit
 f(1.5, x, f64(y))|is 1.5, which does not fit
-f(x, x, f64(y))|argument 1, x, is a buffer, where a number is taken
-f(n, n, f64(y))|argument 2, n, is a number, where a buffer or null is taken
+f(x, x, f64(y))|argument 1, x, is a buffer, but the function takes a number
+f(n, n, f64(y))|argument 2, n, is a number, but the function takes a buffer or null
 by_value(1)|has a type that a call cannot give
 y = none()|none returns no number to store in y
 END
@@ -315,7 +315,7 @@ plugin = gemm
 variants = cpu/a
 n = 8
 END
-    contains "$(outcome cpu/a)" "skipped: it is judged as gpu/naive"
+    contains "$(outcome cpu/a)" "skipped: it is verified like the plugin's gpu/naive"
 }
 
 @test "each case has its own static variables, and a kept answer is suspect" {
@@ -370,7 +370,7 @@ END
         '[[1,"ok"],[2,"ok"],[4,"ok"]]'
     run -0 perflab run out/winners.ini --out again --quick --no-ceilings --no-charts
     run -0 perflab check test.ini --set run.tune.step=3,4
-    contains "$output" "doubling keeps the contract: 2 cases passed"
+    contains "$output" "doubling passes the check: 2 cases passed"
 }
 
 @test "the label says how many threads worked, under either OpenMP runtime" {

@@ -107,7 +107,7 @@ END
         contains "$output" "$expected"
     done <<'END'
 call = adds<<<1, 1>>>(n, x)|adds takes 3 arguments, not 2; it is void adds(int, const float *, float *)
-call = adds<<<1, 1>>>(n, i32(x), y)|argument 2, x, holds i32, where f32 is taken
+call = adds<<<1, 1>>>(n, i32(x), y)|argument 2, x, holds i32, but the function takes f32
 call = ns::over<<<1, 1>>>(n, x)|no one function ns::over fits these arguments
 call = adds<<<1, 1>>>(n, x, y)\ndefines = EACH=1|the source redefines EACH
 call = add<<<1, 1>>>(n, x, y)|"add" is undefined
@@ -170,7 +170,7 @@ END
         '[["f32",["count","y"],0],["f32",["count","y"],0]]'
     rm -r out
     measure --device cpu <<<$'[experiment e]\nplugin = reach\nmiscount = 1'
-    contains "$(outcome cpu/plain)" "wrong: its error of 1 is beyond the tolerance of 0"
+    contains "$(outcome cpu/plain)" "wrong: its error of 1 exceeds the tolerance of 0"
 }
 
 @test "[gpu] a plugin launches a template with ordinary arguments and a symbol" {

@@ -95,8 +95,8 @@ END
         variant integers integers.cl "$CALL"
     )
     refused "twice takes 3 arguments, not 2; it is void twice(int, const float *, float *)"
-    refused "argument 1, x, is a buffer, where a number is taken"
-    refused "argument 2, x, holds f32, where i32 is taken"
+    refused "argument 1, x, is a buffer, but the function takes a number"
+    refused "argument 2, x, holds f32, but the function takes i32"
     measure_doubling < <(
         variant unlinked unlinked.cl "$CALL"
         variant broken broken.cl "$CALL"

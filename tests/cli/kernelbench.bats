@@ -77,7 +77,7 @@ race_solutions() {
     solution pair 'return x.relu(), x'
     race_solutions sound positive view half in-place memo pair
     same "$(findings)" "half=wrong in-place=wrong memo=wrong pair=error positive=wrong sound=sound view=error"
-    contains "$(outcome cpu/positive)" "second draw of the inputs, with both signs"
+    contains "$(outcome cpu/positive)" "second set of inputs, which has negative values too"
     contains "$(outcome cpu/view)" "view.py: ModelNew: y is a view of x"
     contains "$(outcome cpu/pair)" "its result is a tuple whose tensors and numbers are: result[0], result[1]. Model's are: result"
 }
@@ -137,7 +137,7 @@ race_solutions() {
     solution sound 'return x + x'
     race_solutions sound
     all_sound 1
-    contains "$(records '.[0].warnings')" "could not be verified on a second draw"
+    contains "$(records '.[0].warnings')" "could not be verified on a second set"
     contains "$(records '.[0].warnings')" "no signs"
 }
 

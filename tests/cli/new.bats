@@ -50,7 +50,7 @@ code_blocks() {
     local name
     for name in Upper 1st "two words" a/b .. 'a"b' "" "$(printf 'a%.0s' {1..41})"; do
         run -2 perflab new "$name"
-        contains "$output" "cannot name a plugin"
+        contains "$output" "cannot name a workload"
     done
     mkdir taken
     run -2 perflab new taken

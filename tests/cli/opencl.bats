@@ -174,7 +174,7 @@ transfer-memory = pinned, pageable'
     use_opencl
     measure <<<$'[experiment e]\nplugin = faulty\nvariants = gpu/good\nmeasure-energy = yes\nmeasure-counters = yes'
     same "$(records 'map([.status, .message])')" '[["ok","no energy figure: OpenCL gives no sensor"]]'
-    contains "$stderr" "going on without counters: OpenCL gives neither"
+    contains "$stderr" "continuing without counters: OpenCL gives neither"
     run -2 perflab profile test.ini --plugin-dir "$TEST_PLUGINS" --device opencl
     contains "$output" "profile is for CUDA"
 }

@@ -390,8 +390,8 @@ variants = cpu/direct
 n, rank, batch = (12, 1, 1)
 END
     all_sound 2
-    contains "$(perflab list fft)" "f32[2048] input; statements see c64[1, 1024]"
-    contains "$(perflab list array-beam)" "output; statements see f32[20, 150, 10, 61]"
+    contains "$(perflab list fft)" "f32[2048] input; in statements: c64[1, 1024]"
+    contains "$(perflab list array-beam)" "output; in statements: f32[20, 150, 10, 61]"
 }
 
 @test "an input that setup overwrites is restored, on either device" {

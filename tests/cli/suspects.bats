@@ -79,7 +79,7 @@ check_finds_the_same() {
     same "$status" 1
     local pair
     for pair in remembers=stale-answer works_early=stale-answer keeps_gap=stale-answer \
-        skips=skips-outputs unset_scratch=unset-memory underreads=beside lapses=later stashes=stale-answer; do
+        skips=skips-outputs unset_scratch=unset-memory underreads=reads-outside lapses=later stashes=stale-answer; do
         contains "$(checked "$1/${pair%=*}")" "${pair#*=}"
     done
     [[ $(checked "$1/honest")$(checked "$1/packs") =~ ^(\ *[a-z/]+\ +ok[^$'\n']*){2}$ ]]

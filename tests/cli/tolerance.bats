@@ -181,7 +181,7 @@ END
     echo 'void f(float first, float last, const float *x, float *y)
           { for (int i = 1; i < 99; i++) y[i] = 2 * x[i]; if (first) y[0] = first; y[99] = last ? last : __builtin_nanf(""); }' >k.c
     try 'buffer.x = f32[100]\nbuffer.y = f32[100] output partly-written may-be-nan' 'f(0, 0, x, y)' 'f(1, 0, x, y)'
-    contains "$(outcome cpu/v1)" "wrong: wrote 1 to y[0], which the reference leaves alone"
+    contains "$(outcome cpu/v1)" "wrong: wrote 1 to y[0], which the reference does not write"
     try 'buffer.x = f32[100]\nbuffer.y = f32[100] output partly-written' 'f(0, 0, x, y)' 'f(0, 5, x, y)'
     same "$(statuses)" "ok ok"
 }

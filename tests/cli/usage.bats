@@ -54,3 +54,47 @@ load common
     run -2 perflab run - --watch <mine.ini
     contains "$output" "--watch needs a file"
 }
+
+@test "help, list, machine and check fit 80 columns" {
+    local command
+    perflab --help >printed
+    for command in $(perflab --help | awk '/^  [a-z]/ { print $1 }'); do
+        perflab "$command" --help >>printed
+    done
+    perflab list >>printed
+    perflab list gemm >>printed
+    CUDA_VISIBLE_DEVICES='' perflab machine --no-ceilings >>printed
+    perflab check careless --plugin-dir "$TEST_PLUGINS" --set variants=cpu/remembers >>printed
+    contains "$(<printed)" stale-answer
+    # A path cannot be broken.
+    same "$(grep -v '/roofline.ini$' printed | awk 'length > 80')" ""
+}
+
+@test "messages about a file's workload keep its letter case, and do not call it a plugin" {
+    cat >test.ini <<'INI'
+[workload Copy]
+param.N = 8
+buffer.X = f32[N]
+buffer.Y = f32[N] output
+reference = cpu/Whole
+[variant cpu/Whole]
+tunable.Block = 1
+run = for (int i = 0; i < N; i += Block) memcpy(Y + i, X + i, Block * sizeof *X);
+[variant cpu/Short]
+run = memcpy(Y, X, (N - 1) * sizeof *X);
+[experiment Sizes]
+plugin = Copy
+N = 16
+tune.Block = 1, 2
+INI
+    run -0 perflab run test.ini --dry-run
+    contains "$output" "Sizes: Copy cpu/Whole N=16 (searching 2 configurations of Block)"
+    run -1 perflab check test.ini
+    contains "$output" "case: cpu/Short N=16"
+    contains "$output" "Copy fails the check: 1 case passed, 0 suspect, 1 failed, 0 skipped."
+    [[ $output != *plugin* ]]
+    run -2 perflab run test.ini --set Sizes.plugin=Cpy
+    contains "$output" "unknown workload 'Cpy'; did you mean 'Copy'?"
+    run -2 perflab run test.ini --set Sizes.Blok=2
+    contains "$output" "did you mean 'Block'?"
+}

@@ -144,7 +144,7 @@ roots() {
     roots "$each error = fmax(error, fabs(x[i] * x[i] - x_initial[i]));" 'max-error = 1e-14'
     same "$(records 'map([.status, .tolerance, .coverage, .suspect])')" \
         '[["ok",1e-14,"identity",null],["wrong",1e-14,"identity",null]]'
-    contains "$(outcome cpu/single)" "by verify (test.ini:3) and max-error"
+    contains "$(outcome cpu/single)" "from verify (test.ini:3), and the tolerance from max-error"
     roots 'language = fortran' 'verify = error = maxval(abs(x - x_expected))' 'max-error = 1e-6' 'reference = cpu/plain'
     all_sound 2
     roots "$each error += x[i] < 0;"
@@ -303,7 +303,7 @@ plugin = w
 END
         [[ $role == output ]] || all_sound 1
     done
-    contains "$(outcome cpu/filter)" "unwritten; if that is meant, declare it partly-written"
+    contains "$(outcome cpu/filter)" "unwritten; if the element is not part of the result, declare the buffer partly-written"
 }
 
 @test "an output that verify leaves out is compared with the reference" {

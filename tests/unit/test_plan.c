@@ -68,7 +68,7 @@ static void errors_come_together_in_line_order(void **state)
                    "test.ini:5: baseline: unknown variant 'cpu/bals'; did you mean 'cpu/blas'?\n"
                    "test.ini:6: n: 'x' is not a number\n"
                    "test.ini:7: 'stray' is neither KEY = VALUE nor a [section]\n"
-                   "test.ini:9: plugin: unknown plugin 'mn'; did you mean 'mm'?");
+                   "test.ini:9: plugin: unknown workload 'mn'; did you mean 'mm'?");
 }
 
 static void where_rules_cases_out(void **state)

@@ -161,11 +161,12 @@ static bool judge_place(const struct probe *probe, const struct answer *answer, 
         if (!find_if_bits_follow(probe, answer, place, kind, &is_sound))
             return false;
     return is_sound ||
-           problem_stop(problem, STATUS_WRONG,
-                        "leaves %s%s out of %s: when that element is made very large, "
-                        "the reference's answer changes and this one does not",
-                        input->name, element_name(input, spike_index(input, place)).text,
-                        answer->data->buffer->name);
+           problem_stop(
+               problem, STATUS_WRONG,
+               "leaves %s%s out of %s: when that element is made very large, the reference's "
+               "answer changes and this variant's does not; check the loop bounds",
+               input->name, element_name(input, spike_index(input, place)).text,
+               answer->data->buffer->name);
 }
 
 /* A variant may count on the range of its inputs, so it is also given values within that. */

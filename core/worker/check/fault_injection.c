@@ -133,19 +133,21 @@ static bool rejects_small_faults_in(struct problem *problem, struct buffer *buff
     const int percent = percent_for(problem, buffer, FINE_PERCENT);
     const double amount = amount_of(rms_of(buffer), percent);
     if (!notices(problem, buffer, 0, count, amount))
-        return problem_stop(problem, STATUS_WRONG,
-                            "verify still passes with all of %s off by %d%% of its RMS",
-                            buffer->name, percent);
+        return problem_stop(
+            problem, STATUS_WRONG,
+            "verify still passes with all of %s off by %d%% of its RMS; tighten the tolerance",
+            buffer->name, percent);
     uint64_t places[3 + RANDOM_PLACES] = {0, count - 1, count / 2};
     for (size_t i = 3; i < COUNT_OF(places); i++)
         places[i] = (uint64_t)(numbers_random(&problem->c, UINT32_MAX, i) * (double)count);
     for (size_t i = 0; coverage != PERFLAB_SAMPLED && i < COUNT_OF(places); i++) {
         const uint64_t at = answer_near(buffer, places[i], places[i] == count - 1);
         if (!notices(problem, buffer, at, at + 1, amount))
-            return problem_stop(problem, STATUS_WRONG,
-                                "verify still passes with %s%s off by %d%% of the RMS, "
-                                "which only coverage `sampled` may",
-                                buffer->name, element_name(buffer, at).text, percent);
+            return problem_stop(
+                problem, STATUS_WRONG,
+                "verify still passes with %s%s off by %d%% of the RMS; check every element (a "
+                "plugin that checks only a sample must report PERFLAB_SAMPLED)",
+                buffer->name, element_name(buffer, at).text, percent);
     }
     return true;
 }

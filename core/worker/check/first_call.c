@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* Where no input changes the answer, a first call this much slower than the rest has cached it. */
 #define SLOWER_FACTOR 3.0
 /* For code and tables that are not yet in the caches. */
 #define COLD_SECONDS 20e-6

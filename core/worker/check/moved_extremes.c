@@ -60,8 +60,8 @@ static bool test_place(struct problem *problem, struct buffer *input, uint64_t f
         fine = spike_remove(problem, &spikes[i]) && fine;
     return fine && (fabs(error) <= TOLERANCES * workload_of(problem)->bound.max_error ||
                     problem_stop(problem, STATUS_WRONG,
-                                 "verify finds an error of %.3g when the extreme %s%s changes "
-                                 "places with %s%s; see that it looks at every element",
+                                 "verify finds an error of %.3g when the extreme value at %s%s is "
+                                 "swapped with %s%s; check that the variant reads every element",
                                  error, input->name, element_name(input, from).text, input->name,
                                  element_name(input, to).text));
 }

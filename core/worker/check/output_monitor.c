@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Too short to slow a run noticeably, so further untimed calls may take this long. */
 #define UNNOTICED_SECONDS 5e-3
 /* The least time that is given to further calls when each answer needs verifying. */
 #define VARYING_SECONDS 0.25
@@ -17,6 +18,7 @@ enum {
     /* Calls in a row that show a fault of one call in twenty; more, where they cost nothing. */
     ENOUGH_CALLS = 24,
     PLENTY_OF_CALLS = 128,
+    /* Of answers that differ from call to call, as correct ones do with atomics. */
     MOST_VERIFICATIONS = 32
 };
 
@@ -78,7 +80,8 @@ static bool verify_in_full(struct output_monitor *monitor, uint64_t sum)
 static bool blame_later_call(struct problem *problem)
 {
     if (problem->result.status == STATUS_WRONG)
-        problem_reword(problem, "right on its first call, but later: %s", problem->result.message);
+        problem_reword(problem, "the first call was correct, but a later one was not: %s",
+                       problem->result.message);
     return false;
 }
 

@@ -105,11 +105,14 @@ static bool report_unwritten(struct problem *problem, const struct buffer *buffe
 {
     struct strbuf hints = {0};
     if (!is_plugins_variant(problem) && is_floating(buffer->seen.type))
-        strbuf_format(&hints, "; if it adds to it, give the variant zeroed = %s", buffer->name);
+        strbuf_format(&hints, "; if the variant adds to this output, give it zeroed = %s",
+                      buffer->name);
     if (!is_plugins_variant(problem) && index == 0)
-        strbuf_add(&hints, "; if it keeps its answer elsewhere, copy that in collect");
+        strbuf_add(&hints,
+                   "; if it stores its result elsewhere, copy that to the output in collect");
     else if (workload_of(problem) && index > 0)
-        strbuf_add(&hints, "; if that is meant, declare it partly-written");
+        strbuf_add(&hints,
+                   "; if the element is not part of the result, declare the buffer partly-written");
     problem_stop(problem, STATUS_WRONG, "left %s%s unwritten%s", buffer->name,
                  element_name(buffer, index).text, strbuf_text(&hints));
     strbuf_free(&hints);
@@ -189,8 +192,8 @@ static bool spares_what_the_reference_does(struct problem *problem, const struct
         if (mask[i] == MASK_UNWRITTEN &&
             !(is_zeroed(buffer) ? perflab_get(&buffer->seen, i) == 0 : holds_poison(buffer, i)))
             return problem_stop(problem, STATUS_WRONG,
-                                "wrote %g to %s%s, which the reference leaves alone; if "
-                                "any value may go there, have the reference write a NaN",
+                                "wrote %g to %s%s, which the reference does not write; if any "
+                                "value is allowed there, make the reference write a NaN",
                                 perflab_get(&buffer->seen, i), buffer->name,
                                 element_name(buffer, i).text);
     return true;
@@ -254,7 +257,7 @@ static bool within_tolerance(struct problem *problem, const perflab_verdict *ver
         example = format_text(", in %s", blamed->name);
     }
     const char *explanation = blamed ? blamed->explanation : NULL;
-    problem_stop(problem, STATUS_WRONG, "its error of %.3g is beyond the tolerance of %.3g%s%s%s",
+    problem_stop(problem, STATUS_WRONG, "its error of %.3g exceeds the tolerance of %.3g%s%s%s",
                  verdict->error, verdict->tolerance, example ? example : "",
                  explanation ? ". " : "", explanation ? explanation : "");
     free(example);

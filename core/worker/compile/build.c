@@ -232,7 +232,7 @@ static void find_signatures(struct build_context *context, struct build *build)
     for (size_t i = 0; i < variant->step_count; i++)
         if (variant->steps[i].kind != STEP_ZERO &&
             !signature_find(build->code, build->size, i, &build->signatures[i]))
-            build_fail(context, COMPILE_FAILED, "the compiler has left no signature of %s",
+            build_fail(context, COMPILE_FAILED, "the compiler's output has no signature for %s",
                        variant->steps[i].callee);
 }
 

@@ -108,7 +108,7 @@ static bool list_from_fir(struct build_context *context, const char *source, str
     char *fir = read_file(path, SIZE_MAX / 2, NULL);
     if (!fir)
         return build_fail(context, COMPILE_FAILED,
-                          "the compiler has left no intermediate code of %s", name);
+                          "the compiler produced no intermediate code for %s", name);
     read_fir_procedures(fir, &context->arena, all);
     free(fir);
     return true;

@@ -161,5 +161,5 @@ bool build_library(struct build_context *context, struct build *build)
     if (!library)
         return false;
     return (build->code = read_file(library, SIZE_MAX / 2, &build->size)) ||
-           build_fail(context, COMPILE_FAILED, "the compiler has made no library");
+           build_fail(context, COMPILE_FAILED, "the compiler produced no library");
 }

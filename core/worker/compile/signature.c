@@ -140,18 +140,18 @@ static char *buffer_mismatch(const struct bound_argument *argument,
     const struct bound_buffer *buffer = argument->buffer;
     const perflab_type type = argument->cast ? argument->cast : buffer->type;
     if (declared.passing == PERFLAB_PASS_VALUE || declared.type_class == PERFLAB_CLASS_STREAM)
-        return format_text("is a buffer, where a %s is taken",
+        return format_text("is a buffer, but the function takes a %s",
                            declared.passing == PERFLAB_PASS_VALUE ? "number" : "stream");
     if (!is_element_of(declared, type) && !declared_type(declared))
-        return format_text("holds %s, which is not what is pointed to", type_name(type));
+        return format_text("holds %s, which is not the pointer's element type", type_name(type));
     if (!is_element_of(declared, type))
-        return format_text("holds %s, where %s is taken (%s(%s) would pass it all the same)",
+        return format_text("holds %s, but the function takes %s (write %s(%s) to pass it anyway)",
                            type_name(type), type_name(declared_type(declared)),
                            type_name(declared_type(declared)), buffer->name);
     if (declared.passing == PERFLAB_PASS_SHAPED && declared.rank > 1 &&
         declared.rank != buffer->shape.rank)
-        return format_text("has %zu size%s, where an array with %d is taken", buffer->shape.rank,
-                           plural((double)buffer->shape.rank), declared.rank);
+        return format_text("has %zu size%s, but the function takes an array with %d",
+                           buffer->shape.rank, plural((double)buffer->shape.rank), declared.rank);
     return NULL;
 }
 
@@ -194,29 +194,30 @@ static char *argument_mismatch(const struct bound_argument *argument,
     if (declared.passing == PERFLAB_PASS_LOCAL)
         return argument->kind == ARGUMENT_NUMBER
                    ? number_mismatch(argument, declared)
-                   : format_text("stands for a __local pointer, which takes its number of bytes");
+                   : format_text("is passed to a __local pointer, so it must be a number of bytes");
     switch (argument->kind) {
     case ARGUMENT_BUFFER:
         return buffer_mismatch(argument, declared);
     case ARGUMENT_NULL:
-        return is_pointer ? NULL : format_text("is no pointer there");
+        return is_pointer ? NULL : format_text("is passed to a parameter that is not a pointer");
     case ARGUMENT_STREAM:
         return is_pointer && (declared.type_class == PERFLAB_CLASS_STREAM ||
                               declared.type_class == PERFLAB_CLASS_ANY)
                    ? NULL
-                   : format_text("is no cudaStream_t there");
+                   : format_text("is passed to a parameter that is not a cudaStream_t");
     default:
         break;
     }
     if (declared.type_class == PERFLAB_CLASS_STREAM)
-        return format_text("is a number, where stream or null is taken");
+        return format_text("is a number, but the function takes stream or null");
     const bool takes_buffer =
         declared.passing != PERFLAB_PASS_VALUE && declared.passing != PERFLAB_PASS_REFERENCE;
     if (takes_buffer && argument->hides_buffer)
         return format_text("is a value that hides the buffer of its name; write buffer.%s",
                            argument->text);
     if (takes_buffer)
-        return format_text("is a number, where a buffer%s is taken", is_pointer ? " or null" : "");
+        return format_text("is a number, but the function takes a buffer%s",
+                           is_pointer ? " or null" : "");
     return number_mismatch(argument, declared);
 }
 

@@ -75,7 +75,7 @@ static perflab_status prepare_action(const struct ini_code *code, perflab_case *
     }
     if (step->step->kind == STEP_FUNCTION &&
         !(action->function = library_glue(code->library.handle, "call", number)))
-        return perflab_fail(c, "the library has lost the call of %s", step->callee);
+        return perflab_fail(c, "the compiled library lacks the call of %s", step->callee);
     if (step->step->kind != STEP_KERNEL)
         return PERFLAB_OK;
     action->launch.grid = step->grid;
@@ -89,7 +89,7 @@ static perflab_status prepare_action(const struct ini_code *code, perflab_case *
     action->launch.kernel = step->callee;
     glue_kernel *find = library_glue(code->library.handle, "kernel", number);
     const int error = find(&action->launch.function);
-    return error ? perflab_fail(c, "%s is no __global__ function for this GPU: %s", step->callee,
+    return error ? perflab_fail(c, "%s is not a __global__ function for this GPU: %s", step->callee,
                                 code->error_text(error))
                  : PERFLAB_OK;
 }

@@ -136,7 +136,7 @@ static char *explain_given(const struct answer *answer)
 {
     const char *name = answer->data->buffer->name;
     if (answer->data->tolerance != TOLERANCE_USUAL)
-        return format_text("That is by the rule in tolerance.%s", name);
+        return format_text("The tolerance comes from tolerance.%s", name);
     if (answer->is_rearrangement)
         return format_text("The reference only rearranges an input, so the answer must match "
                            "exactly, unless tolerance.%s says otherwise",
@@ -153,8 +153,8 @@ static char *explain_default(const struct answer *answer, const struct tolerance
     const char *measure = answer->model.base.host ? "update" : "value";
     if (result->rule == RULE_BIAS)
         strbuf_format(&text,
-                      "Each element is within the default tolerance, but the errors lean one way: "
-                      "a bias of %+.2g%% of the %s",
+                      "Each element is within the default tolerance, but the errors are "
+                      "systematic: a bias of %+.2g%% of the %s",
                       100 * result->bias, measure);
     else if (result->rule == RULE_RMS)
         strbuf_format(&text, "Each element is within the default tolerance, but the RMS error is "
@@ -163,8 +163,8 @@ static char *explain_default(const struct answer *answer, const struct tolerance
         strbuf_format(&text, "The default tolerance is relative to each element's %s", measure);
     if (result->terms > LONG_SUM_TERMS &&
         result->share < 1 / type_tolerance(answer->output->type) / 8)
-        strbuf_add(&text, ". A long running sum can lose this much, so add in blocks or in a wider "
-                          "type");
+        strbuf_add(&text, ". A long running sum can lose this much accuracy, so add in blocks or "
+                          "in a wider type");
     strbuf_format(&text, ". To set another rule, use tolerance.%s", answer->data->buffer->name);
     return strbuf_take(&text);
 }

@@ -5,7 +5,7 @@
 #include "spec/workload_spec.h"
 #include "worker/problem/problem.h"
 
-#define LIBRARIES_IN_THE_WAY "another variant's libraries are in the way"
+#define LIBRARIES_IN_THE_WAY "another variant's libraries are already loaded"
 
 extern const struct engine plugin_engine;
 const struct engine *ini_engine(const struct variant_spec *variant);

@@ -72,7 +72,8 @@ struct statements *statements_new(const struct bound_variant *bound, void *libra
     if (statements->coroutine && statements->function)
         return statements;
     (void)perflab_fail(c, "cannot run its statements: %s",
-                       statements->function ? strerror(errno) : "the library has lost them");
+                       statements->function ? strerror(errno)
+                                            : "they are missing from the compiled library");
     statements_free(statements);
     return NULL;
 }

@@ -201,7 +201,8 @@ static perflab_status run_own_verify(perflab_case *c, perflab_verdict *verdict)
         perflab_judge(c, &buffer->seen, verdict->error, verdict->tolerance);
         free(buffer->explanation);
         buffer->explanation =
-            format_text("That is by verify (%s:%d) and max-error", place.file, place.line);
+            format_text("The error comes from verify (%s:%d), and the tolerance from max-error",
+                        place.file, place.line);
     }
     return PERFLAB_OK;
 }

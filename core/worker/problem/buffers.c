@@ -238,8 +238,8 @@ bool buffers_seal(struct problem *problem)
 {
     const struct device *cpu = device_cpu();
     if (has_only_zero_inputs(problem))
-        problem_warn(problem, "setup left the inputs all zero, which can run faster than real data "
-                              "and hide wrong indexing");
+        problem_warn(problem, "the inputs are all zero, which can run faster than real data and "
+                              "hide wrong indexing; fill them with random values");
     for (size_t i = 0; i < problem->buffer_count; i++) {
         struct buffer *buffer = problem->buffers[i];
         if (is_read(buffer))

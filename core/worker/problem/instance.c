@@ -91,7 +91,8 @@ static void prepare_oracle(struct problem *problem, const struct variant_choice 
     problem_activate(problem, &problem->oracle);
     if (!prepare_as_oracle(problem, *choice))
         problem_reword(problem,
-                       "it is judged as %s, which cannot be prepared: %s; judged-as names another",
+                       "it is verified like the plugin's %s, which cannot be prepared: %s; choose "
+                       "another variant with judged-as",
                        choice->oracle->name, problem->result.message);
     problem_activate(problem, &problem->variant);
     json_decref(problem->derived);

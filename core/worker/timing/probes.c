@@ -35,7 +35,7 @@ static bool take_energy(struct stopwatch *watch, json_t *figures)
     const struct timed_work work = stopwatch_batch(watch, ENERGY_BATCH_SECONDS);
     double joules = NAN;
     if (!problem->device->gpu)
-        device_fail("only a GPU has a sensor that perflab reads");
+        device_fail("only a GPU's energy can be measured");
     else if (buffers_need_restoring(problem))
         device_fail("restoring in-out or zeroed data would be counted too");
     else if (!energy_without_pause(problem->device, &work, &joules))

@@ -5,9 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* `uneven`: the mean, without the slowest sample, over the median. */
 #define UNEVEN_RATIO 1.5
-/* From the first block to the last; or from each block to the next, all in one direction. A busy
- * neighbour on the same core makes single steps of up to two. */
+/* `drift` compares the fastest samples of consecutive blocks: the first block with the last, or
+ * each with the next if all change in one direction. A busy neighbour on the same core makes single
+ * steps of up to two. */
 #define DRIFT_RATIO 2.0
 #define CREEP_RATIO 1.05
 /* The first few of short calls can take twice as long as the rest, while predictors learn. */

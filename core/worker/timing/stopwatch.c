@@ -37,6 +37,7 @@ enum {
     /* The driver's queue holds about a thousand launches, and a full one blocks behind the gate. */
     MOST_GPU_CALLS = 256,
     MOST_CALLS = 1 << 16,
+    /* A heap takes about this many calls to stop growing. */
     MOST_FAULTING_SAMPLES = 12,
     FEW_PAGE_FAULTS = 16
 };

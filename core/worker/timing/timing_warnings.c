@@ -12,12 +12,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* `throttled`: a share of the GPU's peak clock, or of the CPU's clock before the case. */
 #define GPU_THROTTLED_BELOW 0.9
 /* Wider, because a processor's clock moves with its load by design. */
 #define CPU_THROTTLED_BELOW 0.7
 
+/* `shared-gpu` and `shared-cpu`: the share of the time that went to another process. */
 #define GPU_SHARED_ABOVE 0.05
 #define CPU_SHARED_ABOVE 0.15
+/* `timer-floor`: the share of a CPU sample that reading the clock takes. It is not subtracted. */
 #define TIMER_SHOWS_ABOVE 0.03
 /* A call alone takes this much longer than in a batch, and the events' own cost, if calls overlap.
  */

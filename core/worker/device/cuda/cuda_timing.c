@@ -8,6 +8,7 @@
 
 extern const unsigned char support_kernels_fatbin[];
 
+/* The gate kernel gives up after this long, so a call that waits for the device cannot deadlock. */
 #define GATE_LIMIT_SECONDS 0.1
 #define OFF_STREAM_WAIT_SECONDS 1e-3
 /* Longer than the turn that the driver gives each process. */

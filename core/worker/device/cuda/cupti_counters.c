@@ -121,7 +121,7 @@ static bool make_passes(CUpti_RangeProfiler_Object *profiler, size_t launches,
                  .pRangeProfilerObject = profiler);
     for (size_t pass = 0; !stop.isAllPassSubmitted; pass++) {
         if (pass > 2 * schedule->passes)
-            return device_fail("CUPTI asks for pass after pass");
+            return device_fail("CUPTI needs too many passes");
         if (!ready_for_profiler(work) || !CUPTI_CALL(cupti, cuptiRangeProfilerStart, &start) ||
             !(launches || CUPTI_CALL(cupti, cuptiRangeProfilerPushRange, &push)) ||
             !call_and_wait(work) ||
@@ -141,7 +141,7 @@ static bool decode(CUpti_RangeProfiler_Object *profiler, size_t ranges, struct i
     return CUPTI_CALL(cupti, cuptiRangeProfilerDecodeData, &data) &&
            CUPTI_CALL(cupti, cuptiRangeProfilerGetCounterDataInfo, &found) &&
            ((found.numTotalRanges == ranges && data.numOfRangeDropped == 0) ||
-            device_fail("CUPTI lost what it had counted"));
+            device_fail("CUPTI lost its counter data"));
 }
 
 /* A range is the whole call, or else each of that many launches. The caller frees `counted`. */

@@ -22,7 +22,7 @@ static const struct {
     const char *cause;
 } causes[] = {
     {26, "another program is using the GPU's counters, as DCGM does until `dcgmi profile --pause`"},
-    {35, "the driver keeps them for administrators. " HOW_TO_ALLOW},
+    {35, "the driver restricts them to administrators. " HOW_TO_ALLOW},
     {39, "another tool, such as a profiler, is attached. Run without it"},
     {40, "this virtual GPU is not allowed to profile. Its host can enable that"},
     {41, "a GPU in confidential computing mode has none"},

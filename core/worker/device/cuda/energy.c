@@ -101,6 +101,6 @@ bool energy_of_call(const struct device *device, const struct timed_work *work, 
     pthread_join(watcher, NULL);
     *joules = meter.watts * seconds / calls;
     if (fine && !isfinite(*joules))
-        device_fail("the GPU's energy counter does not move");
+        device_fail("the GPU's energy counter does not advance");
     return fine;
 }
