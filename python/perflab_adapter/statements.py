@@ -81,7 +81,7 @@ class Statements:
         if request["anew"] or (was_loaded, last_case) != (self.name, request["case"]):
             loaded = ("", None, {})
             if not switches.reset() and was_loaded:
-                raise LeftoverStateError("earlier code has changed a setting that cannot be restored")
+                raise LeftoverStateError("earlier code has changed a setting irreversibly")
             framework = arrays.import_framework(self.framework, self.gpu)
             if not request["judges"]:
                 patches.remember()
