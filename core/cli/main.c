@@ -26,7 +26,7 @@ static void print_overview(FILE *to)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         print_item(to, 2, commands[i]->name, 11, "%s", commands[i]->summary);
     char *example = path_of_data("configs/roofline.ini");
-    fprintf(to, "\nEach command takes --help. To begin:\n  perflab run %s\n", example);
+    fprintf(to, "\nEach command takes --help. To begin:\n    perflab run %s\n", example);
     free(example);
 }
 

@@ -98,6 +98,7 @@ complete_line() {
     offered >all
     local command commands
     commands=$(complete_line perflab "")
+    [[ " $commands " != *" perflab "* ]]
     for command in $(cut -d ' ' -f 1 all | uniq); do
         contains " $commands " " $command "
         same "$(complete_line perflab "$command" --)" \

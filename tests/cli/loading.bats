@@ -11,7 +11,9 @@ refused() {
     run -0 perflab list --plugin-dir "$1"
     contains "$output" "Doubles a vector"
     contains "$output" intensity-roofline
-    grep -F "$1" <<<"$output" | sed "s/$1//g" | grep -E "$2" || { echo "$output" && false; }
+    # An entry goes on over the indented lines that follow it.
+    awk -v name="$1" '/^[^ ]/ { inside = $1 == name } inside' <<<"$output" | tr -s ' \n' ' ' | sed "s/$1//g" |
+        grep -E "$2" || { echo "$output" && false; }
 
     printf '[experiment a]\nplugin = %s\n' "$1" >a.ini
     run -2 perflab run a.ini --plugin-dir "$1" --out out
