@@ -5,7 +5,7 @@ usage: manual.py PAGE
 - A fenced block that starts with a comment holding a file's name is saved under that name. A later
   block with the same name is appended. Each INI file must pass a dry run.
 - An `sh` block is run. After a line `<!-- needs: WHAT -->` it is only parsed, and its perflab
-  options are looked up in the command's help. One that needs a `gpu` runs if PERFLAB_REQUIRE_GPU is set.
+  options are looked up in the help. One that needs a `gpu` runs if PERFLAB_REQUIRE_GPU is set.
 - Each relative link must lead to a file, and to a heading if it names one.
 
 Files that a page assumes without showing them are in tests/manual/PAGE.
