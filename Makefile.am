@@ -65,7 +65,8 @@ DISTCLEANFILES = confdefs.h
 # Kernels as data. NAME.cu gives NAME_fatbin.c (nvcc) or NAME_source.c (text for NVRTC), which
 # define NAME_fatbin[] and NAME_source[]. Without CUDA a fatbin is empty. NAME.cl gives the second.
 EMBED = $(SHELL) $(srcdir)/build-aux/embed.sh
-KERNEL_INCLUDES = $(wildcard $(srcdir)/$(*D)/*.h $(srcdir)/$(*D)/*.cuh) $(srcdir)/build-aux/embed.sh
+KERNEL_INCLUDES = $(wildcard $(srcdir)/$(*D)/*.h $(srcdir)/$(*D)/*.cuh $(srcdir)/plugins/common/*.cuh) \
+	$(srcdir)/build-aux/embed.sh
 .SECONDEXPANSION:
 %_fatbin.c: %.cu $$(KERNEL_INCLUDES)
 	@$(MKDIR_P) $(@D)

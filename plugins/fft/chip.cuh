@@ -1,11 +1,5 @@
 /* Instructions that CUDA C++ has no plain form of, and what older chips use in their place. */
-
-INLINE void prefetch(const void *address)
-{
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
+#include "../common/instructions.cuh"
 
 /* Also brings the rest of the cache line into the L2 cache. */
 INLINE pair load_with_line(const pair *from)
@@ -47,27 +41,8 @@ INLINE void add_release(unsigned *to, unsigned value)
 #endif
 }
 
-INLINE void let_next_kernel_start()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-INLINE void await_last_kernel()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
 /* The rest is for clusters, which only a chip that has them is given. An emulator has its own. */
 #ifdef __CUDA_ARCH__
-
-INLINE unsigned shared_address(const void *own)
-{
-    return __cvta_generic_to_shared(own);
-}
 
 INLINE unsigned address_in_block(const void *own, unsigned rank)
 {

@@ -212,5 +212,5 @@ template <int P> INLINE void prefetch_rows(const void *source, unsigned tile)
 #pragma unroll
     for (unsigned offset = 0; offset < bytes; offset += p.tile.threads * CACHE_LINE_BYTES)
         if (offset + threadIdx.x * CACHE_LINE_BYTES < bytes)
-            prefetch(start + offset);
+            prefetch_to_l2(start + offset);
 }

@@ -257,7 +257,7 @@ EACH_PASS(DEFINE_PASS)
 
 extern "C" __global__ void fft_clear(clear_arguments p)
 {
-    let_next_kernel_start();
+    allow_next_kernel();
     const number i = (number)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < p.length)
         p.counts[i] = 0;

@@ -1,10 +1,5 @@
 /* The sm_90a instructions that gpu/split needs. Shared memory goes by its 32-bit address. */
 
-static __device__ unsigned shared_address(const void *pointer)
-{
-    return (unsigned)__cvta_generic_to_shared(pointer);
-}
-
 static __device__ void barrier_init(unsigned barrier, unsigned arrivals)
 {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals)
@@ -75,11 +70,6 @@ static __device__ void barrier_arrive_after_copies(unsigned barrier)
 static __device__ void finish_copies()
 {
     asm volatile("cp.async.wait_all;" ::: "memory");
-}
-
-static __device__ void prefetch_to_l2(const void *address)
-{
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 template <int REGISTERS> static __device__ void shrink_registers()

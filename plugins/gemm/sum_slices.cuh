@@ -1,19 +1,5 @@
 /* Adds up the products of k's slices. Its includer defines `real`. */
-
-/* Its launch is a dependent one. A kernel before it may let it start early. */
-static __device__ void allow_next_kernel()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-static __device__ void await_last_kernel()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
+#include "../common/instructions.cuh"
 
 template <int EACH> static __device__ void sum_each(const slice_sum &p)
 {
