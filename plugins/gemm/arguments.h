@@ -54,6 +54,9 @@ enum {
     SPLIT_SMALL_EDGE = 32, /* of a small product's tile, and its depth along k */
     SPLIT_SMALL_WARPS = 8,
     SPLIT_RESIDENT_SMALL_WARPS = 12,
+    SPLIT_THIN_EDGE = 4, /* a thin C has at most this many rows or columns */
+    SPLIT_THIN_THREADS = 512,
+    SPLIT_THIN_UNROLL = 4, /* loads of the large operand that a thread has in flight */
     SPLIT_SHALLOW_THREADS = 128,
     SPLIT_SHALLOW_UNROLL = 4, /* a thread has a multiple of this many rows */
     SPLIT_SHALLOW_DEPTH = 64  /* at most */

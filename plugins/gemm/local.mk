@@ -35,6 +35,7 @@ EXTRA_DIST += \
 	plugins/gemm/split_ring.cuh \
 	plugins/gemm/split_shallow.cuh \
 	plugins/gemm/split_small.cuh \
+	plugins/gemm/split_thin.cuh \
 	plugins/gemm/split_tiles.cuh \
 	plugins/gemm/split_totals.cuh \
 	plugins/gemm/sum_slices.cuh

@@ -28,12 +28,14 @@ const char *split_prelude(perflab_case *c, int capability)
     const bool is_shallow = route.kernel == ROUTE_SHALLOW;
     char *text = perflab_keep(c, PRELUDE_BYTES);
     snprintf(text, PRELUDE_BYTES,
-             "#define SHALLOW %d\n#define SMALL %d\n#define A_AHEAD %d\n#define B_AHEAD %d\n"
-             "constexpr int COLUMNS = %d, DEPTH = %d;\n"
+             "#define SHALLOW %d\n#define THIN %d\n#define FEW_COLUMNS %d\n#define SMALL %d\n"
+             "#define A_AHEAD %d\n#define B_AHEAD %d\n"
+             "constexpr int ROWS = %d, COLUMNS = %d, DEPTH = %d;\n"
              "constexpr bool K_ALIGNED = %d, N_ALIGNED = %d, HAS_LONG_ROWS = %d;",
-             is_shallow, route.kernel == ROUTE_SMALL, route.splits_a_ahead, route.splits_b_ahead,
-             route.columns, is_shallow ? 4 * (int)parts(k, 4) : 0, k % 4 == 0, n % 4 == 0,
-             n > UINT32_MAX);
+             is_shallow, is_thin(&route), route.kernel == ROUTE_FEW_COLUMNS,
+             route.kernel == ROUTE_SMALL, route.splits_a_ahead, route.splits_b_ahead,
+             is_thin(&route) ? route.rows : 0, route.columns, is_shallow ? 4 * (int)parts(k, 4) : 0,
+             k % 4 == 0, n % 4 == 0, n > UINT32_MAX);
     return text;
 }
 
@@ -42,7 +44,8 @@ static void declare_work(perflab_case *c, const struct route *route, enum inputs
 {
     const bool suits_f16 =
         inputs != INPUTS_WIDE && inputs != INPUTS_CROSSED && inputs != INPUTS_APART;
-    if (route->kernel == ROUTE_SHALLOW || (route->kernel == ROUTE_SMALL && inputs == INPUTS_APART))
+    if (route->kernel == ROUTE_SHALLOW || is_thin(route) ||
+        (route->kernel == ROUTE_SMALL && inputs == INPUTS_APART))
         return;
     c->unit = route->kernel == ROUTE_WGMMA && suits_f16 ? "f16" : "tf32";
     c->executed_ops = 3 * c->flops;
@@ -86,6 +89,11 @@ static perflab_status multiply(perflab_case *c, const struct route *route,
                                    .threads = {SPLIT_SHALLOW_THREADS},
                                    .shared_bytes = route->rows * shallow_row_bytes(split->whole.k)};
         return perflab_launch(c, "split_shallow", grid, split);
+    }
+    if (is_thin(route)) {
+        const perflab_grid grid = {.blocks = {route->down * route->across, route->slices},
+                                   .threads = {SPLIT_THIN_THREADS}};
+        return perflab_launch(c, "split_thin", grid, split);
     }
     if (route->kernel == ROUTE_SMALL) {
         const perflab_grid grid = {.blocks = {route->across, route->down, route->slices},

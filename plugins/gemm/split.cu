@@ -1,5 +1,6 @@
 /* gpu/split: an f32 product from three narrower ones, high high + high low + low high. The prelude
- * gives the route: SHALLOW, SMALL, or else a tile's COLUMNS and which operands are split ahead. */
+ * gives the route: SHALLOW, THIN, SMALL or else wgmma; a tile's ROWS and COLUMNS; and which
+ * operands are split ahead. */
 #include "arguments.h"
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
@@ -12,6 +13,8 @@ typedef float real;
 
 #if SHALLOW
 #include "split_shallow.cuh"
+#elif THIN
+#include "split_thin.cuh"
 #elif SMALL
 #include "split_small.cuh"
 #else

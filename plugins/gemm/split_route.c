@@ -20,11 +20,21 @@
 #define SHALLOW_PRODUCT 4.4e-6
 #define SHALLOW_LOAD 3.7e-5
 
+/* A thin product waits for memory: the latency of one round of loads, and the bytes that all of the
+ * multiprocessors, or one, can read in a microsecond. */
+#define THIN_LATENCY 0.8
+#define THIN_BYTES 3e6
+#define THIN_BYTES_EACH 4e4
+#define THIN_SLICE 0.05            /* to add up each slice, since C is too small to hide latency */
+#define THIN_SMALL_OPERAND 0.02    /* the cost of its bytes, which are cached, beside the others' */
+#define THIN_HALF_LINE_FACTOR 1.12 /* for a tile that reads half of each cache line */
+
 /* For narrow and wide tiles; with nothing split ahead, B, and both. */
 static const double stage_times[2][3] = {{2.11, 1.29, 0.78}, {2.43, 1.8, 1.12}};
 
 enum {
     MOST_SMALL_STAGES = 40000, /* in all; that also keeps its indices within an int */
+    RESIDENT_THIN_BLOCKS = 2,
     SHALLOW_SUMS = 2 * SPLIT_SHALLOW_THREADS, /* that a block makes at once */
     MOST_SHALLOW_BYTES = 48 << 10             /* of shared memory */
 };
@@ -43,6 +53,23 @@ static double shallow_time(const struct choice *p, const struct route *r)
     return area / SHALLOW_SUMS * depth * SHALLOW_STEP_LATENCY +
            hypot((double)parts(r->down * r->across, p->multiprocessors) * block,
                  values * sizeof(float) / SHALLOW_BYTES);
+}
+
+static double thin_time(const struct choice *p, const struct route *r)
+{
+    const int64_t lines = r->kernel == ROUTE_FEW_COLUMNS ? r->rows : r->columns;
+    const int64_t values = lines * r->slice_stages * SPLIT_DEPTH; /* that a block reads */
+    const int64_t blocks = r->down * r->across * r->slices;
+    const int64_t own_blocks = parts(blocks, p->multiprocessors);
+    const int64_t rounds = parts(own_blocks, RESIDENT_THIN_BLOCKS) *
+                           parts(values, 4LL * SPLIT_THIN_THREADS * SPLIT_THIN_UNROLL);
+    const int edge = r->kernel == ROUTE_FEW_COLUMNS ? r->columns : r->rows;
+    const double bytes = (double)values * sizeof(float) *
+                         (1 + THIN_SMALL_OPERAND * edge / (double)lines) *
+                         (r->kernel == ROUTE_FEW_ROWS && lines < 32 ? THIN_HALF_LINE_FACTOR : 1);
+    return (double)r->slices * THIN_SLICE +
+           hypot((double)rounds * THIN_LATENCY,
+                 bytes * fmax((double)blocks / THIN_BYTES, (double)own_blocks / THIN_BYTES_EACH));
 }
 
 static double small_time(const struct choice *p, const struct route *r)
@@ -82,8 +109,12 @@ static struct route tiled(const struct choice *p, enum route_kernel kernel, int 
 /* The estimate is rough, so what is considered first wins ties. */
 static void consider(struct choice *p, struct route route, int64_t slices)
 {
-    static double (*const time_of[])(const struct choice *, const struct route *) = {
-        [ROUTE_SHALLOW] = shallow_time, [ROUTE_SMALL] = small_time, [ROUTE_WGMMA] = wgmma_time};
+    static double (*const time_of[])(const struct choice *,
+                                     const struct route *) = {[ROUTE_SHALLOW] = shallow_time,
+                                                              [ROUTE_FEW_COLUMNS] = thin_time,
+                                                              [ROUTE_FEW_ROWS] = thin_time,
+                                                              [ROUTE_SMALL] = small_time,
+                                                              [ROUTE_WGMMA] = wgmma_time};
     route.slice_stages = parts(route.stages, slices > 1 ? slices : 1);
     route.slices = parts(route.stages, route.slice_stages);
     const double summed = (double)(route.slices + 1) * (double)p->m * (double)p->n * sizeof(float);
@@ -101,6 +132,26 @@ static void consider_shallow(struct choice *p, int columns)
     for (int rows = fewest_rows; rows <= 16 * fewest_rows; rows *= 2)
         if (rows * shallow_row_bytes(p->k) <= MOST_SHALLOW_BYTES)
             consider(p, tiled(p, ROUTE_SHALLOW, rows, columns), 1);
+}
+
+static void consider_thin_tile(struct choice *p, enum route_kernel kernel, int rows, int columns)
+{
+    const struct route route = tiled(p, kernel, rows, columns);
+    for (int64_t waves = 0; waves <= 4; waves++)
+        consider(p, route, waves * p->multiprocessors / (route.down * route.across));
+}
+
+static void consider_thin(struct choice *p)
+{
+    if (p->n <= SPLIT_THIN_EDGE) {
+        for (int rows = 1; rows <= SPLIT_THIN_THREADS / SPLIT_THIN_EDGE; rows *= 2)
+            consider_thin_tile(p, ROUTE_FEW_COLUMNS, rows, (int)p->n);
+        return;
+    }
+    /* Tiles narrower than half a cache line are only for a C that is so narrow. */
+    for (int columns = SPLIT_THIN_THREADS / SPLIT_THIN_EDGE; columns >= 8; columns /= 2)
+        if (columns >= 16 || columns >= p->n)
+            consider_thin_tile(p, ROUTE_FEW_ROWS, (int)p->m, columns);
 }
 
 static void consider_small(struct choice *p)
@@ -127,6 +178,12 @@ static void consider_wgmma(struct choice *p, int columns)
 struct route choose_route(int64_t m, int64_t n, int64_t k, int multiprocessors)
 {
     struct choice choice = {m, n, k, multiprocessors, .least = INFINITY};
+    /* A shorter k would leave most of a thin kernel's threads idle. */
+    if (n <= SPLIT_THIN_EDGE ? k >= 4LL * SPLIT_THIN_EDGE
+                             : m <= SPLIT_THIN_EDGE && k > SPLIT_SHALLOW_DEPTH) {
+        consider_thin(&choice);
+        return choice.best;
+    }
     /* Tiles narrower than a warp's 64 columns are only for a C that is so narrow. */
     for (int columns = SHALLOW_SUMS; k <= SPLIT_SHALLOW_DEPTH && columns >= 2; columns /= 2)
         if (columns >= 64 || columns >= n)

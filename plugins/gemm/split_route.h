@@ -7,6 +7,8 @@
 
 enum route_kernel {
     ROUTE_SHALLOW,
+    ROUTE_FEW_COLUMNS,
+    ROUTE_FEW_ROWS,
     ROUTE_SMALL,
     ROUTE_WGMMA
 };
@@ -24,6 +26,11 @@ struct route {
 static inline int shallow_row_bytes(int64_t k)
 {
     return 16 * (int)((k + 3) / 4 | 1);
+}
+
+static inline bool is_thin(const struct route *route)
+{
+    return route->kernel == ROUTE_FEW_COLUMNS || route->kernel == ROUTE_FEW_ROWS;
 }
 
 struct route choose_route(int64_t m, int64_t n, int64_t k, int multiprocessors);

@@ -68,6 +68,10 @@ INI
 plugin = gemm
 variants = gpu/regtile, gpu/split
 precision = f32, f64
+[experiment thin]
+plugin = gemm
+variants = gpu/split
+m, n, k = (999, 3, 999), (3, 999, 999)
 INI
     run perflab run test.ini --dry-run --compile-for sm_90
     [[ $output != *NVRTC* ]] || skip "no NVRTC"
@@ -176,15 +180,17 @@ plugin = gemm
 variants = gpu/split
 m, n, k = (13, 12, 388), (36, 145, 1852), (66, 479, 1090), (71, 548, 2568), (1572, 9, 1218), (359, 160, 2436),
     (13411, 71, 261), (9243, 76, 516), (2962, 10, 1026), (60000, 64, 132),
-    (2585, 417, 257), (358, 3208, 264), (249, 1185, 257), (448, 1136, 456), (769, 1283, 5)
+    (2585, 417, 257), (358, 3208, 264), (249, 1185, 257), (448, 1136, 456), (769, 1283, 5),
+    (1, 1, 300001), (1031, 1, 16), (77, 3, 4101), (5, 4, 70000), (300, 2, 600),
+    (1, 4100, 515), (2, 7, 50001), (3, 20001, 65), (4, 100, 9000)
 inputs = scaled, crossed
 max-time = 10ms
 INI
     [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
-    all_ok 30
+    all_ok 48
     same "$(records 'map(select(.suspect)) | length')" 0
     same "$(records 'map(.kernels[].name) | unique')" \
-        '["split_ahead","split_multiply","split_shallow","split_small","sum_slices"]'
+        '["split_ahead","split_multiply","split_shallow","split_small","split_thin","sum_slices"]'
 }
 
 # hard_products VARIANT SHAPES: every element, on values that defeat one kind of parts or both.
@@ -205,9 +211,10 @@ INI
 
 @test "[gpu] gemm: gpu/split is right wherever plain f32 is" {
     need_gpu
-    hard_products gpu/split "(33, 7, 5), (130, 67, 197), (64, 64, 2050), (1700, 1500, 132), (9243, 75, 261)"
+    hard_products gpu/split "(33, 7, 5), (130, 67, 197), (64, 64, 2050), (1700, 1500, 132), (9243, 75, 261),
+        (130, 3, 197), (3, 130, 197)"
     [[ $(records .) != *"compute capability"* ]] || skip "not a Hopper GPU"
-    all_ok 35
+    all_ok 49
 }
 
 @test "[gpu] gemm: the tensor-core variants verify on the hard kinds of input" {

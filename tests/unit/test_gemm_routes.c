@@ -26,6 +26,11 @@ static void check_route(int64_t m, int64_t n, int64_t k, int multiprocessors)
         assert_int_equal(
             route.rows * route.columns % (2 * SPLIT_SHALLOW_THREADS * SPLIT_SHALLOW_UNROLL), 0);
     }
+    if (is_thin(&route)) {
+        assert_true(route.kernel == ROUTE_FEW_COLUMNS ? route.columns == n : route.rows == m);
+        assert_true(route.rows * route.columns <= SPLIT_THIN_THREADS);
+        assert_true(route.down * route.across <= INT32_MAX && route.slices <= UINT16_MAX);
+    }
     assert_true(route.splits_b_ahead || !route.splits_a_ahead);
     if (route.small_warps) {
         assert_in_range(route.small_warps, 1, SPLIT_SMALL_WARPS);
@@ -51,6 +56,9 @@ static void the_route_follows_the_shape(void **state)
     assert_true(choose_route(4096, 4096, 4096, MULTIPROCESSORS).splits_a_ahead);
     assert_int_equal(choose_route(769, 1283, 5, MULTIPROCESSORS).kernel, ROUTE_SHALLOW);
     assert_int_equal(choose_route(100000, 8, 8, MULTIPROCESSORS).columns, 8);
+    assert_int_equal(choose_route(4096, 1, 4096, MULTIPROCESSORS).kernel, ROUTE_FEW_COLUMNS);
+    assert_int_equal(choose_route(3, 4096, 4096, MULTIPROCESSORS).kernel, ROUTE_FEW_ROWS);
+    assert_true(choose_route(1, 1, 1 << 24, MULTIPROCESSORS).slices >= MULTIPROCESSORS / 2);
     const struct route tall = choose_route(8192, 64, 8192, MULTIPROCESSORS);
     assert_true(tall.columns == 64 && tall.splits_b_ahead && !tall.splits_a_ahead);
     const struct route deep = choose_route(256, 256, 65536, MULTIPROCESSORS);
