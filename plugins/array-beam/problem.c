@@ -105,6 +105,10 @@ static perflab_status adopt(perflab_case *c, struct problem *p, const struct obs
     perflab_derive(c, "sources", (double)to->sources);
     perflab_derive(c, "channels", (double)to->channels);
     perflab_derive(c, "elements", (double)elements / (double)to->stations);
+    /* No buffer holds these, and a [variant] needs them. */
+    perflab_derive(c, "ra0", to->pointing[0]);
+    perflab_derive(c, "dec0", to->pointing[1]);
+    perflab_derive(c, "f0", to->pointing_frequency);
     return PERFLAB_OK;
 }
 
