@@ -1,4 +1,4 @@
-/* The limits that docs/experiments.md states. Each is checked before the work that it bounds. */
+/* Limits on an experiment file. Each is checked before the work that it bounds. */
 #ifndef PERFLAB_INI_BOUNDS_H
 #define PERFLAB_INI_BOUNDS_H
 

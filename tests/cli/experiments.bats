@@ -40,12 +40,6 @@ EOF
     contains "$output" "larger than the limit"
 }
 
-@test "the manual's example is a valid file" {
-    # shellcheck disable=SC2016 # the backquotes are Markdown's
-    sed -n '/^```ini/,/^```$/ { /^```$/q; /^```/!p; }' "$SOURCE/docs/experiments.md" >example.ini
-    contains "$(cases_of example.ini)" "shapes: gemm"
-}
-
 @test "a max-time that the timeout would cut short is refused" {
     printf '[experiment a]\nplugin = gemm\nmax-time = 10min\n' >long.ini
     run -2 perflab run long.ini --dry-run

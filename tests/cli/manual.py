@@ -5,7 +5,7 @@ usage: manual.py PAGE
 - A fenced block that starts with a comment holding a file's name is saved under that name. A later
   block with the same name is appended. Each INI file must pass a dry run.
 - An `sh` block is run. After a line `<!-- needs: WHAT -->` it is only parsed, and its perflab
-  options are looked up in the help. One that needs a `gpu` runs if PERFLAB_REQUIRE_GPU is set.
+  options are looked up in the help. It does run if PERFLAB_REQUIRE_WHAT is set.
 - Each relative link must lead to a file, and to a heading if it names one.
 
 Files that a page assumes without showing them are in tests/manual/PAGE.
@@ -90,7 +90,7 @@ def follow(page):
                 unchecked.add(path)
         elif language == "sh":
             parse_script(text)
-            if not needs or (needs == "gpu" and os.environ.get("PERFLAB_REQUIRE_GPU")):
+            if not needs or os.environ.get(f"PERFLAB_REQUIRE_{needs.upper()}"):
                 print(run(["bash", "-e", "-o", "pipefail", "-c", text]))
     for path in sorted(unchecked):
         run(["perflab", "run", "--dry-run", str(path)])
