@@ -4,19 +4,21 @@
  *
  *     PERFLAB_PLUGIN = {PERFLAB_PLUGIN_HEADER, .name = "saxpy", ...};
  *
- * The core calls it from one thread, in this order:
+ * perflab ("the core" below) calls it from one thread, in this order:
  *
- *     setup                                    once a problem (a set of parameter values)
- *         prepare                              once a variant, thread count and tuning
+ *     setup                                    for each problem (set of parameter values)
+ *         prepare                              for each variant, thread count and tuning
  *             run_cpu or run_gpu, and verify   many times
  *         release
  *     teardown
  *
- * Between two calls the core may give other values to any input that is not resident. It judges a
- * variant only on the values that setup made, and on those first, so verify may keep its reference.
+ * Between two calls, the core may change any input that is not PERFLAB_RESIDENT. It verifies a
+ * variant first on the inputs that setup made, and only those decide whether it is correct. So
+ * verify may cache its reference result. Compute that in setup or verify, and not in prepare, which
+ * may see other inputs.
  *
- * Structs grow only at their end and zero always means "as before", so a plugin binary keeps
- * loading in every later release. Every pointer that the core hands out stays the core's.
+ * New fields are added only at the end of a struct, and zero always gives the old behaviour, so a
+ * compiled plugin keeps loading in every later release. Never free a pointer that the core returns.
  */
 #ifndef PERFLAB_PLUGIN_H
 #define PERFLAB_PLUGIN_H
@@ -48,21 +50,25 @@ typedef enum perflab_param_type {
 
 enum {
     PERFLAB_TUNABLE = 1, /* changes speed, never the answer; not readable in setup */
-    /* Of a tunable with the choice "best": a run then tries the others, and takes the fastest that
-     * is not declined. Other commands leave "best" as it is, so it must work too. */
+    /* For a tunable that has the choice "best", such as a choice of library. `perflab run` then
+     * tries the other choices, and takes the fastest that prepare does not decline. `perflab check`
+     * passes "best" itself, so the plugin must accept that too. */
     PERFLAB_HAS_BEST = 2,
-    /* Of integer tunables that belong together: if an experiment sets, tunes or tests none of them,
-     * each is 0, and the variant chooses. Otherwise the rest have their defaults. */
+    /* For a group of integer tunables. If an experiment does not set, tune or test any of them,
+     * they are all 0, and the variant chooses its own values. Otherwise, those that the experiment
+     * leaves out have their defaults. */
     PERFLAB_AUTOMATIC = 4
 };
 
 typedef struct perflab_param {
     const char *name; /* a lower-case C identifier */
     perflab_param_type type;
-    const char *default_value; /* as an INI file would spell it, or another parameter's name; */
-                               /* NULL for a path that may stay unset */
+    /* Written as in an experiment file ("16M"), or the name of another parameter. NULL for a path
+     * that may stay unset. */
+    const char *default_value;
     const char *help;
-    /* Inclusive. Both 0 means no limit; max = 0 with min > 0, or INFINITY, no upper one. */
+    /* Inclusive limits. If both are 0, there are no limits. There is no upper limit if max is
+     * INFINITY, or if max is 0 and min is positive. For "0 or more", write .max = INFINITY. */
     double min, max;
     const char *choices;      /* PERFLAB_CHOICE: "f32, f64" */
     uint32_t flags;           /* PERFLAB_TUNABLE and those after it */
@@ -72,38 +78,41 @@ typedef struct perflab_param {
 /* ---- Variants ------------------------------------------------------------------------------ */
 
 enum {
-    PERFLAB_ARCH_SPECIFIC = 1 /* compile for sm_90a and its like, where the chip has one */
+    PERFLAB_ARCH_SPECIFIC = 1 /* compile for a target such as sm_90a, which has wgmma */
 };
 
 struct perflab_case;
 
-/* What a GPU variant is written for. A run uses one, and skips the other's variants. */
+/* The API that a GPU variant uses. A run uses one backend, and skips the other's variants. */
 typedef enum perflab_backend {
     PERFLAB_CUDA = 0,
     PERFLAB_OPENCL = 1
 } perflab_backend;
 
-/* A variant's GPU kernels: `image` or `source`. For PERFLAB_OPENCL, `source` is OpenCL C and the
- * driver takes the place of NVRTC. */
+/* A variant's GPU kernels. Set either `image` or `source`. NVRTC has no standard headers, so write
+ * unsigned long long for uint64_t in `source`. For PERFLAB_OPENCL, `source` is OpenCL C, and the
+ * driver compiles it. */
 typedef struct perflab_module {
-    const void *image;   /* a fatbin */
+    const void *image;   /* a fatbin, from nvcc --fatbin -lineinfo */
     const char *source;  /* CUDA source, which the core compiles with NVRTC and caches */
     const char *defines; /* parameters that `source` sees: "block" becomes -DPARAM_BLOCK=256 */
     const char *options; /* further NVRTC options, separated by spaces */
     uint32_t flags;      /* PERFLAB_ARCH_SPECIFIC */
-    /* The kernels and variables of `source` that are not extern "C", between semicolons:
-     * "gemm<float, PARAM_TILE>; filters::weights". The same text then names each. */
+    /* The kernels and variables of `source` that are not extern "C", separated by semicolons:
+     * "gemm<float, PARAM_TILE>; filters::weights". Use the same text to launch or bind each. In a
+     * fatbin, use their mangled names instead. */
     const char *names;
-    /* Optional. Writes source for one case, to go before `source`, into perflab_keep's memory. It
-     * may be called without setup, and c->gpu is NULL when CUDA kernels are compiled ahead. */
+    /* Optional. Returns source text to put before `source` for this case, such as a plan. Allocate
+     * it with perflab_keep. It may be called without setup, and c->gpu is NULL when CUDA kernels
+     * are compiled in advance. */
     const char *(*prelude)(struct perflab_case *c, int capability);
 } perflab_module;
 
 enum {
     PERFLAB_SERIAL = 1,      /* a CPU variant that runs on one thread whatever `threads` says */
-    PERFLAB_OWN_THREADS = 2, /* a CPU variant with a pool other than OpenMP's, as BLAS has */
-    /* For GPU code that uses CUDA's default stream: c->stream is then that stream itself, or one
-     * that takes turns with it. */
+    PERFLAB_OWN_THREADS = 2, /* has its own pool: size it by c->threads, and pin it to c->cpus */
+    /* For GPU code that uses CUDA's default stream. With the first flag, c->stream is the default
+     * stream. With the second, it is a blocking stream, which synchronises with the default one. */
     PERFLAB_DEFAULT_STREAM = 4,
     PERFLAB_BLOCKING_STREAM = 8
 };
@@ -111,10 +120,10 @@ enum {
 typedef struct perflab_variant {
     const char *name; /* "cpu/NAME" or "gpu/NAME" */
     const char *help;
-    const char *uses; /* "block, shared". A parameter that no variant names is used by all. */
+    const char *uses; /* its parameters: "block, shared". One that no variant lists is for all. */
     uint32_t flags;   /* PERFLAB_SERIAL and those after it */
     const perflab_module *module;
-    const char *library;     /* variants that name the same library warm each other's first call */
+    const char *library;     /* a first call is warm if a variant with the same library has run */
     const char *unavailable; /* why this build cannot run it; its cases are then `skipped` */
     const void *data;        /* the plugin's own, such as a table of functions */
     perflab_backend backend; /* of a GPU variant */
@@ -138,31 +147,31 @@ typedef enum perflab_type {
     PERFLAB_E4M3 = 13, /* the 8-bit floating types of the OCP standard */
     PERFLAB_E5M2 = 14,
     PERFLAB_BOOL = 15, /* a byte that is 0 or 1 */
-    /* For perflab_declare, which counts complex numbers. The buffer that it gives holds their
+    /* Give perflab_declare the count of complex numbers. The buffer that it returns holds their
      * parts: it has twice that count, the type PERFLAB_F32 or PERFLAB_F64, and PERFLAB_COMPLEX. */
     PERFLAB_C64 = 16,
     PERFLAB_C128 = 17
 } perflab_type;
 
-/* A buffer has exactly one role, or-ed with any of the flags after them. */
+/* A buffer has exactly one role. Combine it with any of the flags in the second group, using |. */
 enum {
     PERFLAB_INPUT = 1,     /* filled by setup; a run that changes it is `wrong` */
-    PERFLAB_OUTPUT = 2,    /* poisoned before a verified run, which must write every element */
+    PERFLAB_OUTPUT = 2,    /* filled with a marker first; a call must write every element */
     PERFLAB_IN_OUT = 3,    /* filled by setup, and restored before every call */
     PERFLAB_SCRATCH = 4,   /* never transferred or checked; zero on the host at first */
     PERFLAB_GENERATED = 5, /* an output that verify sees but no timed transfer includes */
-    PERFLAB_ZEROED = 6,    /* an output that is zeroed before every call, off the clock */
+    PERFLAB_ZEROED = 6,    /* an output to add to; zeroed, untimed, before every call */
     PERFLAB_ROLE_MASK = 15,
 
-    PERFLAB_RESIDENT = 16,       /* stays on the GPU: left out of timed transfers */
-    PERFLAB_PARTLY_WRITTEN = 32, /* an output that may keep its poison in places, as in a halo */
-    PERFLAB_HOST_ONLY = 64,      /* has no GPU mirror; with PERFLAB_SCRATCH, holds a reference */
+    PERFLAB_RESIDENT = 16,       /* constant: its transfer is untimed, and prepare may pack it */
+    PERFLAB_PARTLY_WRITTEN = 32, /* an output with unwritten parts, such as a halo or padding */
+    PERFLAB_HOST_ONLY = 64,      /* has no GPU copy; use with PERFLAB_SCRATCH for a reference */
     PERFLAB_MAY_BE_NAN = 128,    /* an output in which a NaN can be the right answer */
     PERFLAB_COMPLEX = 256,       /* f32 or f64 in pairs: a real part, then an imaginary one */
-    PERFLAB_COLUMN_MAJOR = 512   /* the first size of its shape runs fastest */
+    PERFLAB_COLUMN_MAJOR = 512   /* the first index of its shape varies fastest */
 };
 
-/* Both copies are aligned to 256 bytes and fenced by guard zones. */
+/* Both copies are aligned to 256 bytes and have guard zones on both sides. */
 typedef struct perflab_buffer {
     void *host;          /* valid from perflab_allocate to teardown */
     void *device;        /* valid from prepare to release of a GPU variant */
@@ -187,9 +196,10 @@ typedef struct perflab_verdict {
     perflab_coverage coverage;
 } perflab_verdict;
 
-/* Ways to measure `out` against `ref`. Equal infinities agree. A NaN in either gives NaN, except
- * that in a PERFLAB_PARTLY_WRITTEN buffer a NaN in `ref` marks an element to pass over, and in a
- * PERFLAB_MAY_BE_NAN buffer two NaNs agree. In a PERFLAB_COMPLEX buffer, | | is the modulus. */
+/* Ways to measure the error of `out` against `ref`. Equal infinities agree. A NaN in either gives
+ * NaN, with two exceptions: in a PERFLAB_PARTLY_WRITTEN buffer, a NaN in `ref` marks an element to
+ * ignore, and in a PERFLAB_MAY_BE_NAN buffer, two NaNs agree. In a PERFLAB_COMPLEX buffer, | | is
+ * the modulus. */
 typedef enum perflab_norm {
     PERFLAB_MAX_ABS = 1,     /* max |out - ref| */
     PERFLAB_MAX_REL = 2,     /* max |out - ref| / |ref| */
@@ -210,8 +220,8 @@ typedef struct perflab_gpu {
     int multiprocessors;
     uint64_t cache_bytes;      /* L2 */
     uint64_t max_shared_bytes; /* for one block; perflab_launch raises the limit by itself */
-    /* With OpenCL the capability is 0, and the cache's size an upper estimate. This is then the
-     * vector that the device prefers: 4 on most GPUs, and a SIMD register on a CPU. */
+    /* The vector size that an OpenCL device prefers: 4 on most GPUs, and a SIMD register on a CPU.
+     * With OpenCL, `capability` is 0, and `cache_bytes` is an upper estimate. */
     uint32_t vector_bytes;
 } perflab_gpu;
 
@@ -225,16 +235,18 @@ typedef struct perflab_grid {
 enum {
     PERFLAB_COOPERATIVE = 1, /* all blocks run at once, and may wait for each other */
     /* CUDA's programmatic dependent launch, for capability 9.0 and later: the kernel may start
-     * before the last one ends, and must run `griddepcontrol.wait` before it uses global memory. */
+     * before the previous one ends, so it must run `griddepcontrol.wait` before it uses global
+     * memory. */
     PERFLAB_DEPENDENT = 2
 };
 
-/* A launch with ordinary arguments. An OpenCL kernel's are numbers; addresses on the device, such
- * as perflab_data gives; and for each __local pointer, its bytes as a uint32_t. */
+/* A launch with ordinary arguments. The core checks their count from CUDA 12.4 on, but never their
+ * types. An OpenCL kernel takes numbers, device addresses such as perflab_data returns, and for
+ * each __local pointer its size in bytes, as a uint32_t. */
 typedef struct perflab_kernel_call {
     const char *kernel;
     perflab_grid grid;
-    void *const *arguments; /* the address of each, which has its parameter's very type */
+    void *const *arguments; /* the address of each, which must have exactly its parameter's type */
     uint32_t argument_count;
     uint32_t cluster[3]; /* blocks in a cluster; all 0 for none */
     uint32_t flags;      /* PERFLAB_COOPERATIVE, PERFLAB_DEPENDENT */
@@ -253,23 +265,26 @@ typedef struct perflab_case {
     const perflab_gpu *gpu; /* NULL in a CPU variant */
     void *stream;           /* GPU: the cudaStream_t or cl_command_queue for all work */
 
-    /* The plugin's own state, best taken from perflab_keep. */
+    /* The plugin's own state. Allocate it with perflab_keep. */
     void *problem;  /* set in setup */
     void *prepared; /* set in prepare */
 
-    /* The work of one call, declared by setup. What prepare changes holds for that variant. */
-    double flops;        /* nominal, so that variants compare; 0 if flops mean nothing here */
-    double bytes;        /* the least that must move: each input read, each output written */
-    double items;        /* elements, transforms, terms */
-    const char *unit;    /* whose roof applies: "f32", "f64", "f64_tensor", "tf32", "bf16", */
-                         /* "f16", "sfu" or "i32"; by default it follows the buffers' types */
-    double executed_ops; /* what that unit really does; by default `flops` */
-    int warm_start;      /* set it in prepare if a cache of the plugin's own saved time */
-    int uses_openmp;     /* PERFLAB_OWN_THREADS: set it in prepare if the library does after all */
+    /* The work of one call. Set it in setup. prepare may change it for one variant. */
+    double flops; /* the nominal count, the same for every variant; 0 if flops do not apply */
+    double bytes; /* the least that must move: each input read, each output written */
+    double items; /* elements, transforms, terms */
+    /* The arithmetic unit whose roof applies: "f32", "f64", "f64_tensor", "tf32", "bf16", "f16",
+     * "fp8", "int8", "sfu" or "i32". The default is the type of the first floating-point buffer, or
+     * "fp8" for an 8-bit one. On a CPU, types narrower than f32 count as f32. If all buffers hold
+     * integers, it is "i32", or "i16" or "i8" if an input is that narrow. */
+    const char *unit;
+    double executed_ops; /* the operations that this unit really executes; by default `flops` */
+    int warm_start;      /* set it in prepare if the plugin's own cache saved time */
+    int uses_openmp;     /* PERFLAB_OWN_THREADS: set it in prepare if the library uses OpenMP */
 } perflab_case;
 
 typedef struct perflab_services {
-    uint32_t size; /* of this struct; look before calling what a later release adds */
+    uint32_t size; /* of this struct; PERFLAB_HAS uses it to test for newer services */
     int64_t (*integer)(perflab_case *c, const char *param);
     double (*real)(perflab_case *c, const char *param);
     const char *(*text)(perflab_case *c, const char *param);
@@ -313,27 +328,29 @@ typedef struct perflab_plugin {
     const perflab_param *params;     /* ends with a row whose name is NULL */
     const perflab_variant *variants; /* likewise */
 
-    /* Declares buffers, calls perflab_allocate, fills the inputs and declares the work. The same
-     * problem then serves every variant. If it does not return PERFLAB_OK, teardown is not called.
-     */
+    /* Declares buffers, calls perflab_allocate, fills the inputs and declares the work. All
+     * variants then share this problem. If setup does not return PERFLAB_OK, teardown is not
+     * called. */
     perflab_status (*setup)(perflab_case *c);
-    /* Optional. Makes plans, handles and scratch, and leaves the inputs alone. Its time counts
-     * towards the first call. If it does not return PERFLAB_OK, release is not called. */
+    /* Optional. Makes plans, handles and scratch memory, and must not change the buffers. Its time
+     * counts towards the first call. If it does not return PERFLAB_OK, release is not called. */
     perflab_status (*prepare)(perflab_case *c);
-    /* Does the work once. Needed if there is a CPU variant. */
+    /* Does the work once, and returns only when all its threads have finished. Needed if there is a
+     * CPU variant. */
     perflab_status (*run_cpu)(perflab_case *c);
     /* Enqueues the work once on c->stream and does not wait. Needed if there is a GPU variant. */
     perflab_status (*run_gpu)(perflab_case *c);
-    /* Judges the `host` side of the outputs, which the core has downloaded, against an
-     * independent reference of higher precision. OpenMP has all allowed cores here. */
+    /* Compares the `host` side of the outputs, which the core has downloaded, with an independent
+     * reference of higher precision. OpenMP can use all allowed cores here. */
     perflab_status (*verify)(perflab_case *c, perflab_verdict *verdict);
     void (*release)(perflab_case *c);  /* optional: undoes prepare */
     void (*teardown)(perflab_case *c); /* optional: undoes setup */
     /* Optional. Reads a PERFLAB_PATH file before anything is measured; perflab_fail(c, "line 7:
      * ...") stops the run as bad input. No parameter or buffer is available here. */
     perflab_status (*check_file)(perflab_case *c, const char *param, const char *path);
-    /* Optional. Shared libraries that are loaded before any case, if they are installed, as in
-     * "libcublas.so.13, libopenblas.so.0". Loading them is then no part of a first call. */
+    /* Optional. Shared libraries that only some variants need: "libcublas.so.13, libopenblas.so.0".
+     * If they are installed, the core loads them before any case, so that loading is not part of a
+     * first call, and records their hashes. See perflab_open_library. */
     const char *optional_libraries;
 } perflab_plugin;
 
@@ -363,8 +380,8 @@ extern __attribute__((visibility("default"))) const perflab_plugin perflab_plugi
             return perflab_fail(c, "the plugin needs a newer perflab");                            \
     } while (0)
 
-/* Each takes (c, printf format, ...). The first two give the status to return. A warning is
- * stored with the case; a log line goes to standard error. */
+/* Each takes (c, printf format, ...). The first two evaluate to the status that you should return.
+ * A warning is stored with the case, and a log line goes to standard error. */
 #define perflab_decline(c, ...) (((c)->core->decline)((c), __VA_ARGS__), PERFLAB_DECLINED)
 #define perflab_fail(c, ...) (((c)->core->fail)((c), __VA_ARGS__), PERFLAB_FAILED)
 #define perflab_warn(c, ...) ((c)->core->warn)((c), __VA_ARGS__)
@@ -381,18 +398,19 @@ static inline double perflab_real(perflab_case *c, const char *param)
     return c->core->real(c, param);
 }
 
-/* A choice or a path; valid until the calling function returns. */
+/* The value of a choice or a path. It is valid until the calling function returns. */
 static inline const char *perflab_text(perflab_case *c, const char *param)
 {
     return c->core->text(c, param);
 }
 
+/* Whether a parameter has that choice as its value. */
 static inline int perflab_is(perflab_case *c, const char *param, const char *choice)
 {
     return strcmp(perflab_text(c, param), choice) == 0;
 }
 
-/* The type that a parameter `precision`, with choices f32 and f64, stands for. */
+/* The type chosen by a parameter named "precision", whose choices are f32 and f64. */
 static inline perflab_type perflab_precision(perflab_case *c)
 {
     return perflab_is(c, "precision", "f64") ? PERFLAB_F64 : PERFLAB_F32;
@@ -409,21 +427,22 @@ static inline double perflab_roundoff(perflab_type type)
                                   : 5.9604644775390625e-8;
 }
 
-/* a * b, sticking at a count that perflab_allocate refuses, so that sizes cannot wrap. */
+/* a * b, or UINT64_MAX if that overflows. perflab_allocate refuses a buffer of that size. */
 static inline uint64_t perflab_times(uint64_t a, uint64_t b)
 {
     return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
 }
 
-/* In setup, before perflab_allocate. Never NULL. */
+/* Declares a buffer of `count` elements. Call it in setup, before perflab_allocate. It never
+ * returns NULL. */
 static inline perflab_buffer *perflab_declare(perflab_case *c, const char *name, perflab_type type,
                                               uint64_t count, uint32_t role)
 {
     return c->core->declare(c, name, type, count, role);
 }
 
-/* Before perflab_allocate: gives a buffer up to 8 sizes, which statements in an experiment file
- * then see. A complex number counts once. */
+/* Gives a buffer up to 8 dimensions, for statements in an experiment file to use. Call it before
+ * perflab_allocate. A complex number counts as one element. */
 static inline void perflab_shape(perflab_case *c, perflab_buffer *buffer, uint32_t rank,
                                  const uint64_t *sizes)
 {
@@ -431,40 +450,41 @@ static inline void perflab_shape(perflab_case *c, perflab_buffer *buffer, uint32
         c->core->shape(c, buffer, rank, sizes);
 }
 
-/* Once in setup: gives every declared buffer its memory, or declines if they do not all fit. */
+/* Allocates all declared buffers, or declines if they do not fit. Call it once, in setup. */
 static inline perflab_status perflab_allocate(perflab_case *c)
 {
     return c->core->allocate(c);
 }
 
-/* In prepare: guarded working memory on the variant's device, freed after release. It may hold
- * anything at first. Declines if it does not fit. */
+/* Allocates working memory on the variant's device, or declines if it does not fit. Call it in
+ * prepare. The memory is not initialised, has guard zones, and is freed after release. */
 static inline perflab_status perflab_scratch(perflab_case *c, uint64_t bytes, void **memory)
 {
     return c->core->scratch(c, bytes, memory);
 }
 
-/* Zeroed host memory for small state, aligned to 64 bytes and never NULL. Taken in prepare it
- * lasts until release has returned; taken elsewhere, until teardown has. */
+/* Allocates zeroed host memory for small state, aligned to 64 bytes. It never returns NULL. The
+ * core frees it after release if it was allocated in prepare, and otherwise after teardown. */
 static inline void *perflab_keep(perflab_case *c, size_t bytes)
 {
     return c->core->keep(c, bytes);
 }
 
-/* Fills the host side from [low, high), by the seed and the buffer's name. Floating-point
- * elements are never zero. */
+/* Fills the host side with random values in [low, high), which depend on the seed and the buffer's
+ * name. Floating-point elements are never zero. */
 static inline void perflab_fill(perflab_case *c, perflab_buffer *buffer, double low, double high)
 {
     c->core->fill(c, buffer, low, high);
 }
 
-/* Number `index` of a seeded sequence in (0, 1). Has no state, so any thread may call it. */
+/* Returns element `index` of a seeded random sequence in (0, 1). It has no state, so any thread may
+ * call it. */
 static inline double perflab_random(const perflab_case *c, uint32_t sequence, uint64_t index)
 {
     return c->core->random(c, sequence, index);
 }
 
-/* The value of an f16, a bf16, an e4m3 or an e5m2. */
+/* Converts the bits of an f16, a bf16, an e4m3 or an e5m2 to a double. */
 static inline double perflab_widen(perflab_type type, uint16_t bits)
 {
     /* An e5m2 is the upper byte of an f16, and an e4m3 fits into one that is 256 times smaller. */
@@ -485,7 +505,8 @@ static inline double perflab_widen(perflab_type type, uint16_t bits)
     return scale * value;
 }
 
-/* The nearest number of such a type, with ties to even. e4m3 has no infinity, and gives a NaN. */
+/* Rounds a double to one of those types, with ties to even. e4m3 overflows to NaN, since it has no
+ * infinity. */
 static inline uint16_t perflab_narrow(perflab_type type, double value)
 {
     const int fraction = type == PERFLAB_F16    ? 10
@@ -591,7 +612,7 @@ static inline void perflab_set(perflab_buffer *buffer, uint64_t index, double va
     }
 }
 
-/* The side of a buffer that the running variant works on. */
+/* The buffer's `device` pointer in a GPU variant, and its `host` pointer in a CPU variant. */
 static inline void *perflab_data(const perflab_case *c, const perflab_buffer *buffer)
 {
     return c->gpu ? buffer->device : buffer->host;
@@ -610,8 +631,8 @@ static inline double perflab_worse(double a, double b)
     return a > b || a != a ? a : b;
 }
 
-/* In verify, from one thread: offers an element for a wrong case's message, which shows the one
- * with the largest error. perflab_error does this by itself. */
+/* Reports an element's error. The message of a wrong case shows the element with the largest one.
+ * Call it in verify, from one thread. perflab_error does this for you. */
 static inline void perflab_note_worst(const perflab_case *c, const perflab_buffer *out,
                                       uint64_t index, double reference, double error)
 {
@@ -619,8 +640,9 @@ static inline void perflab_note_worst(const perflab_case *c, const perflab_buffe
         c->core->note_worst(out, index, reference, error);
 }
 
-/* In verify: a verdict on one output, for outputs that need tolerances of their own. The case gets
- * the one that uses the most of its tolerance, so verify need then set only the coverage. */
+/* Reports the error of one output, for outputs that need different tolerances. Call it in verify,
+ * which then needs to set only the coverage. The case records the output whose error is the largest
+ * fraction of its tolerance. */
 static inline void perflab_judge(const perflab_case *c, const perflab_buffer *out, double error,
                                  double tolerance)
 {
@@ -628,28 +650,30 @@ static inline void perflab_judge(const perflab_case *c, const perflab_buffer *ou
         c->core->judge(out, error, tolerance);
 }
 
-/* Enough blocks of `threads` threads to give each of `count` items one. */
+/* A one-dimensional grid with at least `count` threads, in blocks of `threads`. */
 static inline perflab_grid perflab_cover(uint64_t count, uint32_t threads)
 {
     const perflab_grid grid = {{(count + threads - 1) / threads, 1, 1}, {threads, 1, 1}, 0};
     return grid;
 }
 
-/* Enqueues a CUDA kernel of the variant's module that takes one struct, at `arguments`. */
+/* Enqueues a CUDA kernel of the variant's module that takes one struct. `arguments` points to that
+ * struct, whose layout must be the same on the host and in the kernel. */
 static inline perflab_status perflab_launch(perflab_case *c, const char *kernel, perflab_grid grid,
                                             const void *arguments)
 {
     return c->core->launch(c, kernel, &grid, arguments);
 }
 
-/* Enqueues any kernel. */
+/* Enqueues a kernel with any arguments. */
 static inline perflab_status perflab_launch_kernel(perflab_case *c, const perflab_kernel_call *call)
 {
     PERFLAB_NEED(c, launch_kernel);
     return c->core->launch_kernel(c, call, sizeof *call);
 }
 
-/* As perflab_launch, with PERFLAB_DEPENDENT. Not for a call's first kernel, or calls overlap. */
+/* Like perflab_launch, with PERFLAB_DEPENDENT. Do not use it for the first kernel of a call, or
+ * successive calls will overlap. */
 static inline perflab_status perflab_launch_dependent(perflab_case *c, const char *kernel,
                                                       perflab_grid grid, void *arguments)
 {
@@ -657,9 +681,9 @@ static inline perflab_status perflab_launch_dependent(perflab_case *c, const cha
     return perflab_launch_kernel(c, &call);
 }
 
-/* For an OpenCL library: a cl_mem that starts at an address on the device, and lasts as long as
- * its buffer. Such an address can be added to, in steps of the device's alignment, but never read.
- */
+/* Gets a cl_mem that starts at a device address, to pass to an OpenCL library. It lasts as long as
+ * its buffer. You may add multiples of the device's alignment to such an address, but never
+ * dereference it. */
 static inline perflab_status perflab_opencl_memory(perflab_case *c, const void *address,
                                                    void **memory)
 {
@@ -667,8 +691,8 @@ static inline perflab_status perflab_opencl_memory(perflab_case *c, const void *
     return c->core->opencl_memory(c, address, memory);
 }
 
-/* In prepare: keeps a copy of a buffer at the start of a __constant__ or __device__ variable of the
- * variant's module. The core renews it, off the clock, whenever it changes the buffer. */
+/* Copies a buffer to the start of a __constant__ or __device__ variable of the variant's module.
+ * Call it in prepare. The core copies it again, untimed, whenever it changes the buffer. */
 static inline perflab_status perflab_bind_symbol(perflab_case *c, const char *symbol,
                                                  const perflab_buffer *from)
 {
@@ -676,43 +700,51 @@ static inline perflab_status perflab_bind_symbol(perflab_case *c, const char *sy
     return c->core->bind_symbol(c, symbol, from);
 }
 
-/* In prepare: has scratch, or the whole of an output that this variant alone adds to, zeroed before
- * every call, off the clock. */
+/* Makes the core zero some memory, untimed, before every call. The memory is scratch, or a whole
+ * output that this variant adds to. Call it in prepare. */
 static inline perflab_status perflab_zero_first(perflab_case *c, void *memory, uint64_t bytes)
 {
     PERFLAB_NEED(c, zero_first);
     return c->core->zero_first(c, memory, bytes);
 }
 
-/* In prepare: a second unit works at the same time as `unit`. Whichever is the busier, by this
- * machine's ceilings, is the one that counts. */
+/* Declares work on a second arithmetic unit, which runs at the same time as c->unit. The roof is
+ * that of the unit which needs longer on this machine. Call it in prepare. */
 static inline void perflab_also_executes(perflab_case *c, const char *unit, double ops)
 {
     if (PERFLAB_HAS(c, also_executes))
         c->core->also_executes(c, unit, ops);
 }
 
-/* Stores a value that follows from the problem, such as a matrix's non-zeros, with each case. */
+/* Stores a property of the problem with each case, such as the number of non-zeros in a matrix. */
 static inline void perflab_derive(perflab_case *c, const char *name, double value)
 {
     c->core->derive(c, name, value);
 }
 
-/* Records a library's version, and whatever else bears on its speed, with the machine. */
+/* Records a library's version in the results. Include anything else that affects its speed. */
 static inline void perflab_library(perflab_case *c, const char *name, const char *version)
 {
     c->core->library(c, name, version);
 }
 
-/* As dlopen, for a library that the plugin can do without. It also looks in the CUDA toolkit and
- * in PERFLAB_LIBRARY_PATH. */
+/* Like dlopen, but also searches the CUDA toolkit, the wheel's folders and PERFLAB_LIBRARY_PATH. A
+ * plugin does not load without the libraries that it links, so open an optional one in prepare, and
+ * get its functions with dlsym:
+ *
+ *     void *library = perflab_open_library(c, "libcublas.so.13", RTLD_NOW);
+ *     if (!library)
+ *         return perflab_decline(c, "%s", dlerror());
+ *
+ * List it in `optional_libraries` too, or loading it counts towards the first call. */
 static inline void *perflab_open_library(const perflab_case *c, const char *file, int dlopen_flags)
 {
     return PERFLAB_HAS(c, open_library) ? c->core->open_library(file, dlopen_flags) : NULL;
 }
 
-/* A path in this plugin's cache folder, valid as long as perflab_keep's memory; NULL if caching
- * is off. Other runs may share it: write beside it, then rename. */
+/* Returns a path in this plugin's cache folder, or NULL if caching is off. The string lasts as long
+ * as perflab_keep's memory. Other runs may use the file at the same time, so write a temporary file
+ * and rename it. Set c->warm_start if the file saved time. */
 static inline const char *perflab_cache_file(perflab_case *c, const char *name)
 {
     return c->core->cache_file(c, name);
