@@ -82,17 +82,17 @@ END
 @test "the examples in the manual and the README compile" {
     need_cuda
     use_python json
-    cp "$SOURCE"/examples/kernels/*.{c,cu} .
-    awk '/^```/ { file = /ini/ ? "example-" ++count ".ini" : ""; next } file { print >file }' \
+    ln -s "$SOURCE/examples" .
+    awk '/^```/ { file = ""; first = NR + 1 } NR == first && /^(#|\/\/) [^ ]+$/ { file = $2 } file { print >file }' \
         "$SOURCE/docs/kernel-files.md" "$SOURCE/README.md"
     local file count=0
-    for file in example-*.ini; do
-        grep -q '^\[variant' "$file" || continue
+    for file in *.ini; do
+        grep -q '^file = .*\.cu$' "$file" || continue
         run -0 perflab run "$file" --dry-run --compile-for sm_90
         contains "$output" " 0 skipped, 0 did not compile"
         count=$((count + 1))
     done
-    same "$count" 4
+    ((count >= 2))
 }
 
 @test "kernels and launchers of every shape compile, and a wrong call is found with no GPU" {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Runs or parses every example in the manual. manual.py has the rules for writing one.
 load common
+load python
 
 follow() {
     python3 "$BATS_TEST_DIRNAME/manual.py" "$1"
@@ -84,7 +85,8 @@ follow() {
 }
 
 @test "the examples of docs/notebooks.md" {
-    follow docs/notebooks.md
+    PYTHONPATH=$SOURCE/python PYTHONDONTWRITEBYTECODE=1 follow docs/notebooks.md
+    sed -n '/^%%perflab/,/^```/{//!p}' "$SOURCE/docs/notebooks.md" | perflab run - --dry-run
 }
 
 @test "the examples of docs/opencl.md" {
@@ -101,10 +103,13 @@ follow() {
 
 @test "the examples of docs/plugins.md" {
     follow docs/plugins.md
+    same "$(records 'map(select(.variant == "cpu/loop") | .status)' results/latest)" '["ok","ok"]'
 }
 
 @test "the examples of docs/python.md" {
+    use_python numpy
     follow docs/python.md
+    same "$(records 'map(.status)' results/latest)" '["ok","ok"]'
 }
 
 @test "the examples of docs/reading-results.md" {

@@ -1,25 +1,6 @@
-# perflab new, and the plugin guide, whose commands are run as they stand.
+# perflab new, and the plugin guide's list of names. manual.bats runs the guide's commands.
 load common
 unset MAKEFLAGS # those of `make check`
-
-# code_blocks LANGUAGE: the guide's blocks of that language.
-code_blocks() {
-    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$SOURCE/docs/plugins.md"
-}
-
-@test "the guide's commands give a verified chart" {
-    # The same commands, on less data.
-    perflab() {
-        [[ $1 != run ]] || set -- "$@" --quick --no-ceilings --set sizes.n=1k,4k
-        command perflab "$@"
-    }
-    export -f perflab
-    run -0 bash -e -c "$(code_blocks sh)"
-    same "$(records 'map(select(.variant == "cpu/loop") | .status)' results/latest)" '["ok","ok"]'
-    compgen -G 'results/latest/plots/*.gp'
-    command -v gnuplot || skip "no gnuplot"
-    grep -q 'cpu/loop' results/latest/plots/*.svg
-}
 
 @test "the guide names every service and constant in the header" {
     sed -nE -e 's/^static inline .*[ *](perflab_[a-z_]+)\(.*/\1/p' \

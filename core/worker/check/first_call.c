@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* A first call that takes this many times as long as the second suggests a memo table. */
 #define SLOWER_FACTOR 3.0
 /* For code and tables that are not yet in the caches. */
 #define COLD_SECONDS 20e-6
