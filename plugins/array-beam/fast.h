@@ -1,4 +1,18 @@
-/* The arithmetic and the shapes of the fast variants. The macros take floats or vectors. */
+/* The arithmetic and the shapes of cpu/simd and gpu/tuned. The macros take floats or vectors.
+ *
+ * From one evenly spaced channel to the next, an element's phase advances by a constant b. If z
+ * is its phasor in channel m, then 2 cos(j b) z is the sum of its phasors in channels m - j and
+ * m + j. So a band of 2 P channels needs only the phasors of its two middle channels, and P - 1
+ * real factors that follow from cos b. After the sum over the elements, the channels are
+ * recovered from the middle outwards. Ten channels take about four instructions per term.
+ *
+ * A band has 4 to 16 channels, whichever divides the work best, and the last band may overhang.
+ * Bands are used from three channels up, if moving the channels onto an even grid hardly changes
+ * any phase. Other channels are summed one by one, as simd.c and tuned.cu describe.
+ *
+ * Both variants pack the sources that are above the horizon into whole vectors or warps. Near
+ * the pointing every term is close to 1, and a running f32 sum would round them all the same
+ * way. So they add short partial sums, and carry the rounding error on. */
 #ifndef ARRAY_BEAM_FAST_H
 #define ARRAY_BEAM_FAST_H
 

@@ -7,6 +7,8 @@
 
 extern const unsigned char plain_fatbin[], tuned_fatbin[];
 
+/* Absolute. Realistic phases reach some hundreds of radians, where one f32 rounding is 1e-5. The
+ * fast variants need more room for their polynomials and bands. */
 #define PLAIN_TOLERANCE 2e-5
 #define FAST_TOLERANCE 1e-4
 #define PHASE_ROUNDINGS 8 /* what f32 can lose on the way to a phase, in units of roundoff */
@@ -24,7 +26,7 @@ struct method {
     }
 
 static const perflab_param params[] = {
-    COUNT_PARAM("stations", "61", "phased arrays", "1, 3"),
+    COUNT_PARAM("stations", "61", "arrays of antennas", "1, 3"),
     COUNT_PARAM("times", "20", "time steps", "1, 3"),
     COUNT_PARAM("sources", "150", "directions on the sky", "1, 7, 101"),
     COUNT_PARAM("channels", "10", "frequencies", "1, 10, 19"),
@@ -32,23 +34,23 @@ static const perflab_param params[] = {
     {.name = "sky",
      .type = PERFLAB_CHOICE,
      .default_value = "field",
-     .help = "sources around the pointing and all above the horizon, or over the whole sphere",
+     .help = "field puts the sources near the pointing; all spreads them over the sphere",
      .choices = "field, all",
      .check_values = "field, all"},
     {.name = "spacing",
      .type = PERFLAB_CHOICE,
      .default_value = "even",
-     .help = "of the channels; the fast variants gain from even ones",
+     .help = "spacing of the channels; cpu/simd and gpu/tuned are faster on even ones",
      .choices = "even, uneven",
      .check_values = "even, uneven"},
     {.name = "observation",
      .type = PERFLAB_PATH,
      .default_value = "",
-     .help = "a file to take the observation from, in place of all the above"},
+     .help = "an observation file, which replaces all the parameters above"},
     {.name = "block",
      .type = PERFLAB_INT,
      .default_value = "128",
-     .help = "threads in a block",
+     .help = "threads per block",
      .min = 1,
      .max = 1024,
      .flags = PERFLAB_TUNABLE,
@@ -56,7 +58,7 @@ static const perflab_param params[] = {
     {.name = "shared",
      .type = PERFLAB_INT,
      .default_value = "1",
-     .help = "1 stages the elements in shared memory",
+     .help = "1 copies the elements to shared memory first",
      .min = 0,
      .max = 1,
      .flags = PERFLAB_TUNABLE,
@@ -72,23 +74,23 @@ static const perflab_variant variants[] = {
      .help = "plain loops, with the C library's sine and cosine for every term",
      .data = &(const struct method){naive_prepare, naive_run, PLAIN_TOLERANCE}},
     {.name = "cpu/simd",
-     .help = "vectors of sources, polynomials, and bands of even channels",
+     .help = "vectors and polynomials; evenly spaced channels share their sines",
      .data = &(const struct method){simd_prepare, simd_run, FAST_TOLERANCE}},
     {.name = "gpu/reduce",
-     .help = "a block of 32 threads an output, and a tree sum",
+     .help = "one block of 32 threads per output, with a tree sum",
      .module = &plain_module,
      .data = &(const struct method){plain_prepare, reduce_run, PLAIN_TOLERANCE}},
     {.name = "gpu/direct",
-     .help = "a thread an output",
+     .help = "one thread per output",
      .uses = "block, shared",
      .module = &plain_module,
      .data = &(const struct method){plain_prepare, direct_run, PLAIN_TOLERANCE}},
     {.name = "gpu/tuned",
-     .help = "special-function and FMA units at once, and bands of even channels; or a table",
+     .help = "like cpu/simd, or like gpu/table where it expects that to be faster",
      .module = &tuned_module,
      .data = &(const struct method){tuned_prepare, tuned_run, FAST_TOLERANCE}},
     {.name = "gpu/table",
-     .help = "interpolates in a table of each station's beam, for many sources",
+     .help = "interpolates in a table of each station's beam; suits many sources",
      .module = &tuned_module,
      .data = &(const struct method){table_prepare, table_run, FAST_TOLERANCE}},
     {0},
@@ -176,7 +178,7 @@ static perflab_status check_file(perflab_case *c, const char *param, const char 
 PERFLAB_PLUGIN = {
     PERFLAB_PLUGIN_HEADER,
     .name = "array-beam",
-    .summary = "the gains of a radio telescope's phased arrays: a sine and a cosine for each term",
+    .summary = "the beam of a radio telescope, which needs many sines and cosines",
     .item_name = "terms",
     .params = params,
     .variants = variants,

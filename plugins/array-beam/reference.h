@@ -1,4 +1,6 @@
-/* The definition, term by term in f64, and the comparison of an output with it. */
+/* The definition, term by term in f64, and the comparison of an output with it. No variant uses
+ * this code. A large problem is checked at the 16 corners of the output, and at a seeded sample
+ * of about 2^22 terms and at least 256 outputs. */
 #ifndef ARRAY_BEAM_REFERENCE_H
 #define ARRAY_BEAM_REFERENCE_H
 

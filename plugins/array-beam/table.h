@@ -1,5 +1,19 @@
 /* A station's beam as a table over the wave q, which the host plans and the GPU fills and reads.
- * docs/workloads/array-beam.md has the method. */
+ *
+ * A station's sum depends on the source, time and channel only through q. It is smooth in q,
+ * because the station is small. So every call tabulates the complex sum once, and interpolates
+ * each output from 7 x 7 x 3 nodes, whatever the number of elements. This is a non-uniform
+ * Fourier transform.
+ *
+ * - Horizontally, the nodes are twice as close as the widest station needs. The weights of the
+ *   taps are the window of Barnett, Magland and af Klinteberg (2019), and each element is
+ *   divided by the window's response.
+ * - Vertically, each element is shared among 2 to 8 flat planes, and a quadratic spline joins
+ *   the levels. There are enough planes and levels that each adds at most 1.5e-5 to a term.
+ * - Within a plane the phase separates by axis, so filling its nodes is a matrix product. One
+ *   quadrant's sums give all four, and the corners that no source reaches are left out.
+ * - A thread reads the nodes once for four neighbouring times of a source. Times that lie too
+ *   far apart for that take up to four times as long, which is not counted as work. */
 #ifndef ARRAY_BEAM_TABLE_H
 #define ARRAY_BEAM_TABLE_H
 

@@ -1,4 +1,7 @@
-/* batchmm: C[i] = A[i] B[i] for many small square matrices. See docs/workloads/batchmm.md. */
+/* batchmm: C[i] = A[i] B[i] for many small square matrices. See docs/workloads/batchmm.md.
+ *
+ * A generated B comes from Philox 4x32-10: through cuRAND with CUDA, a kernel of ours with
+ * OpenCL, and Random123 on the CPU. Each of them draws different numbers. */
 #include "../common/cuda_library.h"
 #include "cpu.h"
 #include "gpu.h"
@@ -94,7 +97,7 @@ static const perflab_param params[] = {
     {.name = "dim",
      .type = PERFLAB_INT,
      .default_value = "2",
-     .help = "edge of each matrix",
+     .help = "rows and columns of each matrix",
      .min = 1,
      .max = MAX_DIM,
      .check_values = "1, 2, 7, 32"},
@@ -107,13 +110,13 @@ static const perflab_param params[] = {
     {.name = "generate",
      .type = PERFLAB_CHOICE,
      .default_value = "no",
-     .help = "draw B afresh in each timed call, and keep A on the GPU",
+     .help = "fill B with new random numbers in each timed call, and keep A on the GPU",
      .choices = "no, yes",
      .check_values = "no, yes"},
     {.name = "hints",
      .type = PERFLAB_CHOICE,
      .default_value = "none",
-     .help = "LIBXSMM's code may prefetch later matrices, and store C past the caches",
+     .help = "whether LIBXSMM prefetches later matrices, and streams C past the caches",
      .choices = "none, prefetch, stream, both",
      .flags = PERFLAB_TUNABLE,
      .check_values = "none, prefetch"},
@@ -122,13 +125,13 @@ static const perflab_param params[] = {
 
 static const perflab_variant variants[] = {
     {.name = "cpu/naive",
-     .help = "three loops a matrix",
+     .help = "three loops per matrix",
      .data = &(const struct method){.run = cpu_run_naive}},
     {.name = "cpu/simd",
-     .help = "rows in vector registers, specialised by edge; streaming stores",
+     .help = "vector code that is specialised for each size, with streaming stores",
      .data = &(const struct method){.run = cpu_run_simd}},
     {.name = "cpu/libxsmm",
-     .help = "LIBXSMM's code for the edge, called for each matrix",
+     .help = "the LIBXSMM library, called once per matrix",
      .uses = "hints",
      .library = "LIBXSMM",
 #ifdef HAVE_LIBXSMM
@@ -137,11 +140,11 @@ static const perflab_variant variants[] = {
      .unavailable = "perflab was built without LIBXSMM"},
 #endif
     {.name = "gpu/naive",
-     .help = "a matrix a thread",
+     .help = "one thread per matrix",
      .module = &(const perflab_module){.image = naive_fatbin},
      .data = &(const struct method){.run = gpu_run_naive}},
     {.name = "gpu/cublas",
-     .help = "cuBLAS, strided batched",
+     .help = "cuBLAS's strided batched product",
      .library = "cuBLAS",
 #ifdef HAVE_CUBLAS
      .data = &(const struct method){gpu_prepare_cublas, gpu_run_cublas}},
@@ -149,13 +152,12 @@ static const perflab_variant variants[] = {
      .unavailable = "perflab was built without cuBLAS"},
 #endif
     {.name = "gpu/tuned",
-     .help = "compiled for the edge; coalesced copies through shared memory",
+     .help = "coalesced copies through shared memory, compiled for each size",
      .module =
          &(const perflab_module){.source = (const char *)tuned_source, .defines = "dim, precision"},
      .data = &(const struct method){gpu_prepare_tuned, gpu_run_tuned}},
     {.name = "gpu/opencl",
-     .help =
-         "for any vendor's device, compiled for the edge; a tile of C in each thread's registers",
+     .help = "tiles in registers, compiled for each size",
      .module = &opencl_module,
      .data = &(const struct method){.run = opencl_run},
      .backend = PERFLAB_OPENCL},

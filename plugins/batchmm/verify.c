@@ -9,7 +9,7 @@ enum {
     BINS = 256
 };
 
-/* The chance that the test of uniformity rejects a sound generator. */
+/* The chance that the test of uniformity rejects a correct generator. */
 static const double FALSE_ALARM = 1e-12;
 
 /* The larger of `worst` and each |C - A B| / (|A| |B|) in one row of C, from that row of A and the

@@ -1,4 +1,6 @@
-/* cpu/fftw. */
+/* cpu/fftw, which runs on the core's pinned OpenMP threads. Measuring a plan needs a second copy
+ * of the input. Wisdom is cached for each size, kind, precision, thread count and processor
+ * model. */
 #ifndef FFT_CPU_H
 #define FFT_CPU_H
 

@@ -43,7 +43,7 @@ static perflab_status start_fftw(perflab_case *c, void *library, int f64, struct
     if (use_threads)
         use_threads(c->threads);
     else if (c->threads > 1)
-        perflab_warn(c, "the library has no threads: give fftw_path its _omp twin");
+        perflab_warn(c, "the library has no threads: set fftw_path to its _omp version");
     fftw->cleanup = function_of(library, f64, start_threads ? "cleanup_threads" : "cleanup");
     return PERFLAB_OK;
 }

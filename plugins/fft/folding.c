@@ -1,5 +1,9 @@
-/* The check by folding. A group of output lines, summed with random weights, is the transform of
- * one line: the input lines summed with the transformed weights. That one is done by definition. */
+/* The check by folding, for ranks 2 and 3, and for short or many transforms of rank 1.
+ *
+ * A line is a run along the last axis. Let w = exp(-2 pi i / n). Summing output lines with
+ * weights p[k] along another axis is the same as summing input lines with the weights P[j] = sum
+ * of p[k] w^(j k), and then transforming that one line. The weights are random and of modulus 1.
+ * The few transforms of length n are computed from their definition. */
 #include "problem.h"
 #include "verify.h"
 #include "wide.h"

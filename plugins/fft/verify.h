@@ -1,8 +1,26 @@
-/* Every bin takes part in a weighted sum whose value follows from the input alone, so no
- * reference spectrum is ever made. docs/workloads/fft.md derives both identities.
+/* Checks a spectrum in extended precision, without an FFT library or a reference spectrum. Every
+ * bin takes part in a weighted sum whose value follows from the input alone. folding.c and
+ * windows.c each explain one such identity.
  *
- * An error is the largest residual of a sum, over the size that the sum has for a spectrum of that
- * RMS. It thus estimates a few times the relative RMS error of the transform. */
+ * The error is the largest residual of a sum, divided by the 2-norm of its weights and by the
+ * RMS of the spectrum. With u the unit roundoff and N = n^rank, the tolerance is 24 u sqrt(1 +
+ * log2 N).
+ *
+ * The rounding errors in a transform's log2 N stages are nearly independent, so its relative RMS
+ * error is c u sqrt(log2 N). c is under 1 for small factors, and up to about 3 where a large
+ * prime is done by convolution. Each scaled residual is normal with that deviation, and the
+ * largest of ten million lies about 4 deviations out. That gives 12, and the tolerance is twice
+ * as much. The bound has to be statistical: the worst case puts u log2 N of the whole norm in a
+ * single bin, and would let a bad element through.
+ *
+ * In f32 the tolerance is at most 8e-6, so it rejects all of these:
+ *
+ *     mistake                                   error
+ *     one bin off by 1% of the RMS, folded      0.007 / sqrt(lines), at least 1.4e-5
+ *     the same, by windows                      0.004 / n^(1/4) or more, 1.8e-5 at n = 2^31
+ *     scaled by 1.0001                          1e-4
+ *     rounded to TF32                           4e-4
+ *     conjugated, transposed or shifted         1 */
 #ifndef FFT_VERIFY_H
 #define FFT_VERIFY_H
 

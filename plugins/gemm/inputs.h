@@ -1,4 +1,6 @@
-/* The kinds of operands. Each is uniform values times a scale. */
+/* The values of the `inputs` parameter. Each kind is uniform values times a scale, and the
+ * scales are the same in f32 and f64. The tiny and apart kinds lead to denormal numbers in f32,
+ * which slow many CPUs. */
 #ifndef GEMM_INPUTS_H
 #define GEMM_INPUTS_H
 

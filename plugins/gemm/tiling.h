@@ -1,4 +1,9 @@
-/* How gpu/regtile cuts up a product. */
+/* How gpu/regtile cuts up a product.
+ *
+ * Unless the experiment gives a tunable, the tiles are chosen from eight sizes, by an estimate
+ * of the busiest multiprocessor's time. If C has too few tiles to fill the GPU, k is also cut
+ * into slices. Their products go to scratch memory, and a second kernel sums them. With given
+ * tunables, k stays whole. */
 #ifndef GEMM_TILING_H
 #define GEMM_TILING_H
 

@@ -8,7 +8,9 @@
  * an index that is off by a tile, or wraps at 2^32, meets a different input. */
 #define PERIOD 65521
 
-/* Beyond this, f32 rounding could hide a missing step. */
+/* One missing step changes a long chain's result by about 16 / ops or more. At this limit that
+ * is eight times the f32 tolerance. The margin falls with the square of ops, so at twice the
+ * limit rounding could hide the step. */
 #define MAX_OPS 4096
 
 struct reference {
