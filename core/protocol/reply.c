@@ -290,9 +290,9 @@ json_t *reply_sources(const json_t *reply)
 bool reply_buffer(const json_t *reply, size_t index, struct buffer_info *buffer)
 {
     const json_t *row = json_array_get(json_object_get(reply, "buffers"), index);
-    *buffer =
-        (struct buffer_info){get_text(row, "name"), get_text(row, "type"), get_text(row, "role"),
-                             get_number(row, "count"), get_text(row, "shape")};
+    *buffer = (struct buffer_info){get_text(row, "name"), get_text(row, "type"),
+                                   get_text(row, "role"), get_number(row, "count"),
+                                   json_string_value(json_object_get(row, "shape"))};
     return row;
 }
 

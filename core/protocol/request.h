@@ -8,29 +8,58 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* One JSON line goes each way. A reply has its request's number, a status and perhaps a message. It
+ * may ask for the request to be repeated in a fresh worker, or after a study of the reference on
+ * other inputs. worker_ask does both. */
 enum request_kind {
+    /* Describes the machine, and starts its GPU if asked. */
     REQUEST_HOST,
+    /* Measures one device's limits. */
     REQUEST_CEILING,
+    /* Gives the plugin's tables. */
     REQUEST_DESCRIBE,
+    /* Gives a hash of the plugin's libraries. */
     REQUEST_IDENTIFY,
+    /* Has the plugin read an input file. */
     REQUEST_CHECK_FILE,
+    /* Gives the buffers that setup declares, and checks that an INI variant's names exist. */
     REQUEST_DECLARE,
+    /* Fills the kernel cache. For CUDA this needs no GPU. */
     REQUEST_COMPILE,
+    /* Gives a record's measured fields, and the libraries and sources that were used. The reply
+     * has `in_setup` if the variant was never reached. */
     REQUEST_MEASURE,
+    /* Verifies the case, and then corrupts its outputs to test verify. */
     REQUEST_AUDIT,
+    /* Verifies one call, for a sanitizer to watch or on a second draw of the inputs. */
     REQUEST_CALL,
+    /* Runs the perturbation test, and gives the warnings that make the case suspect. */
     REQUEST_PERTURB,
+    /* Finds the case wrong if a reduction or a search leaves out some of its terms. */
     REQUEST_TEST_TERMS,
+    /* Warns of work that is done in setup, stage or collect, or kept from the last call. */
     REQUEST_TEST_STAGING,
+    /* Captures a call as a graph. Gives its operations and kernels, and whether every stream
+     * joins. */
     REQUEST_TRACE,
+    /* Gives the kernels' shares of the time. This and the next two need CUPTI, and reply
+     * `lacks_tool` without it. */
     REQUEST_TIMELINE,
+    /* Gives the GPU's counters. */
     REQUEST_COUNT,
+    /* Gives a GPU case's hot lines, and the metrics of its instrumented kernels. */
     REQUEST_LOCATE,
+    /* Gives a CPU case's hot lines, or is skipped if the samples cannot be trusted. */
     REQUEST_SAMPLE,
+    /* Verifies the case, and shows its calls to an attached profiler. */
     REQUEST_PROFILE,
+    /* Verifies the case, and keeps it open. */
     REQUEST_HOLD,
+    /* Times the case that is held. */
     REQUEST_BURST,
+    /* Verifies the held case again, and closes it. */
     REQUEST_RELEASE,
+    /* Tears down the problem that is kept, unless it is the request's. */
     REQUEST_DROP,
     REQUEST_UNKNOWN
 };

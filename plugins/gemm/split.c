@@ -1,4 +1,22 @@
-/* Launches gpu/split. */
+/* Launches gpu/split, which makes an f32 product from three narrower ones at f32's accuracy.
+ *
+ * 1. Each stretch of 64 steps of k, in a row of A or a column of B, is scaled by the power of
+ *    two that brings its largest element into [2^14, 2^15).
+ * 2. Each element x becomes high = f16(x) and low = f16(x - high), which together keep about 23
+ *    bits.
+ * 3. The tensor cores sum low high + high low + high high over one stretch. They truncate as
+ *    they add, which would bias a long sum of one sign. So these short sums are scaled back and
+ *    added up in f32 registers.
+ *
+ * An element more than 2^16 times smaller than its stretch's largest keeps fewer bits. So the
+ * kernels test the values as they split them, and take the first method that is safe:
+ *
+ * - f16 parts, if three quarters of every stretch are within about 2^7 of its largest, or all of
+ *   it is zero (see split_parts.cuh).
+ * - TF32 parts, at about half the speed, unless an element is both under 2^-103 and over 2^95
+ *   times smaller than its stretch's largest. The wide, crossed and apart inputs need these, and
+ *   so do sparse and triangular matrices.
+ * - Otherwise f32 multiply-adds, which also serve where a result is infinite or NaN. */
 #include "gemm.h"
 #include "split_route.h"
 

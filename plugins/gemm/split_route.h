@@ -1,4 +1,13 @@
-/* Which of its kernels gpu/split uses for a product, and how they share it out. */
+/* Which of its kernels gpu/split uses for a product, and how they share it out. An estimate of
+ * the time chooses among these routes:
+ *
+ * - f32 multiply-adds with B in registers suit a k of up to 64, where writing C takes longest.
+ * - Tiles of 32 x 32 on mma.sync, with unscaled TF32 parts, suit small products.
+ * - Tiles of 128 x 128 or 128 x 64 on wgmma split their operands as they load them. This suits
+ *   operands that few tiles read.
+ * - If many tiles read them, B or both operands are split ahead into scratch of their own size.
+ *
+ * If C has too few tiles to fill the GPU, any route but the first can also cut k into slices. */
 #ifndef GEMM_SPLIT_ROUTE_H
 #define GEMM_SPLIT_ROUTE_H
 

@@ -392,6 +392,7 @@ END
     all_sound 2
     contains "$(perflab list fft)" "f32[2048] input; statements see c64[1, 1024]"
     contains "$(perflab list array-beam)" "output; statements see f32[20, 150, 10, 61]"
+    lacks "$(perflab list intensity-roofline)" "statements see"
 }
 
 @test "an input that setup overwrites is restored, on either device" {
