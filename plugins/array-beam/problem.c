@@ -98,17 +98,6 @@ static perflab_status adopt(perflab_case *c, struct problem *p, const struct obs
     memcpy(to->offsets, from->offsets, 3 * elements * sizeof *to->offsets);
     if (to->gains && from->gains)
         memcpy(to->gains, from->gains, p->gains->count * sizeof *to->gains);
-
-    /* The parameters of these names do not describe a file. */
-    perflab_derive(c, "stations", (double)to->stations);
-    perflab_derive(c, "times", (double)to->times);
-    perflab_derive(c, "sources", (double)to->sources);
-    perflab_derive(c, "channels", (double)to->channels);
-    perflab_derive(c, "elements", (double)elements / (double)to->stations);
-    /* No buffer holds these, and a [variant] needs them. */
-    perflab_derive(c, "ra0", to->pointing[0]);
-    perflab_derive(c, "dec0", to->pointing[1]);
-    perflab_derive(c, "f0", to->pointing_frequency);
     return PERFLAB_OK;
 }
 
@@ -275,12 +264,26 @@ static void survey(perflab_case *c, struct problem *p)
     c->items = terms * (double)obs->channels;
 }
 
+/* What a [variant] needs besides the buffers. The parameters do not describe a file. */
+static void derive_values(perflab_case *c, const struct observation *obs)
+{
+    perflab_derive(c, "stations", (double)obs->stations);
+    perflab_derive(c, "times", (double)obs->times);
+    perflab_derive(c, "sources", (double)obs->sources);
+    perflab_derive(c, "channels", (double)obs->channels);
+    perflab_derive(c, "elements", (double)obs->first[obs->stations] / (double)obs->stations);
+    perflab_derive(c, "ra0", obs->pointing[0]);
+    perflab_derive(c, "dec0", obs->pointing[1]);
+    perflab_derive(c, "f0", obs->pointing_frequency);
+}
+
 perflab_status problem_setup(perflab_case *c)
 {
     struct problem *p = c->problem = perflab_keep(c, sizeof *p);
     const char *path = perflab_text(c, "observation");
     p->from_file = path[0] != '\0';
     PERFLAB_TRY(p->from_file ? load(c, p, path) : generate(c, p));
+    derive_values(c, &p->host.obs);
     survey(c, p);
     rank_stations(p);
     if (p->largest_phase > HOPELESS_PHASE)

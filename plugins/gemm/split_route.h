@@ -2,6 +2,7 @@
  * the time chooses among these routes:
  *
  * - f32 multiply-adds with B in registers suit a k of up to 64, where writing C takes longest.
+ * - f32 multiply-adds also suit a C of up to 4 rows or columns, where reading takes longest.
  * - Tiles of 32 x 32 on mma.sync, with unscaled TF32 parts, suit small products.
  * - Tiles of 128 x 128 or 128 x 64 on wgmma split their operands as they load them. This suits
  *   operands that few tiles read.
