@@ -189,8 +189,9 @@ void scope_refuse_name(struct scope *scope, const struct expression *expression,
         const struct entry *entry = expression_entry(expression);
         const char *dot = strchr(name, '.');
         struct strings known = known_names(scope);
-        diagnose_unknown(scope->diagnostics, entry->place, entry->key, "name", dot ? dot + 1 : name,
-                         &known);
+        const bool is_prefix_wrong = dot && strings_find(&known, dot + 1) >= 0;
+        diagnose_unknown(scope->diagnostics, entry->place, entry->key, "name",
+                         dot && !is_prefix_wrong ? dot + 1 : name, &known);
         const bool has_capital = strpbrk(entry->value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
         if (is_in_call(expression) && has_capital && !strings_nearest(&known, name))
             SCOPE_FAULT(scope, expression, "for an enum or another name of the source, use run");

@@ -582,3 +582,17 @@ END
     contains "$(outcome cpu/a)" crashed
     same "$(ls -A tmp)" ""
 }
+
+@test "a name with the wrong prefix is reported with that prefix" {
+    echo 'void k(long n) {}' >k.c
+    measure <<'INI'
+[variant gemm:cpu/mine]
+file = k.c
+call = k(derived.n)
+[experiment e]
+plugin = gemm
+variants = cpu/mine
+INI
+    same "$status" 2
+    contains "$stderr" "unknown name 'derived.n'"
+}
