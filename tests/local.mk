@@ -23,7 +23,7 @@ check_LTLIBRARIES += tests/stand_in/opencl_layer.la
 tests_stand_in_opencl_layer_la_LDFLAGS = $(TEST_PLUGIN_LINK)
 endif
 
-EXTRA_DIST += tests/run tests/cli tests/data tests/planted tests/wheel tests/stand_in/emulated_cuda.cuh
+EXTRA_DIST += tests/run tests/cli tests/data tests/manual tests/planted tests/wheel tests/stand_in/emulated_cuda.cuh
 
 check-local: all $(check_PROGRAMS) $(check_LTLIBRARIES)
 	PERFLAB_BUILD='$(abs_builddir)' $(srcdir)/tests/run $(UNIT_TESTS) $(srcdir)/tests/cli

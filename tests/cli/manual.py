@@ -11,6 +11,7 @@ usage: manual.py PAGE
 Files that a page assumes without showing them are in tests/manual/PAGE.
 """
 
+import json
 import os
 import re
 import shlex
@@ -96,6 +97,15 @@ def follow(page):
         run(["perflab", "run", "--dry-run", str(path)])
 
 
+def check_results():
+    """A run exits 0 if it skips every case, or finds one suspect."""
+    for path in Path().rglob("cases.jsonl"):
+        records = [json.loads(line) for line in path.read_text().splitlines()]
+        require(any(record["status"] == "ok" for record in records), f"{path} has no time")
+        suspects = [record for record in records if record.get("suspect")]
+        require(not suspects, f"{path} has suspect cases: {suspects}")
+
+
 def copy_writable(source, target):
     shutil.copytree(source, target, dirs_exist_ok=True)
     run(["chmod", "-R", "u+w", target])
@@ -109,6 +119,7 @@ def main():
     if assumed.exists():
         copy_writable(assumed, ".")
     follow(page)
+    check_results()
     check_links(page)
 
 
