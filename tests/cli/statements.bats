@@ -392,7 +392,7 @@ END
     all_sound 2
     contains "$(perflab list fft)" "f32[2048] input; in statements: c64[1, 1024]"
     contains "$(perflab list array-beam)" "output; in statements: f32[20, 150, 10, 61]"
-    lacks "$(perflab list intensity-roofline)" "in statements:"
+    [[ $(perflab list intensity-roofline) != *"in statements:"* ]]
 }
 
 @test "an input that setup overwrites is restored, on either device" {

@@ -57,14 +57,16 @@ load common
 
 @test "help, list, machine and check fit 80 columns" {
     local command
-    perflab --help >printed
-    for command in $(perflab --help | awk '/^  [a-z]/ { print $1 }'); do
-        perflab "$command" --help >>printed
-    done
-    perflab list >>printed
-    perflab list gemm >>printed
-    CUDA_VISIBLE_DEVICES='' perflab machine --no-ceilings >>printed
-    perflab check careless --plugin-dir "$TEST_PLUGINS" --set variants=cpu/remembers >>printed
+    {
+        perflab --help
+        for command in $(perflab --help | awk '/^  [a-z]/ { print $1 }'); do
+            perflab "$command" --help
+        done
+        perflab list
+        perflab list gemm
+        CUDA_VISIBLE_DEVICES='' perflab machine --no-ceilings
+        perflab check careless --plugin-dir "$TEST_PLUGINS" --set variants=cpu/remembers
+    } >printed
     contains "$(<printed)" stale-answer
     # A path cannot be broken.
     same "$(grep -v '/roofline.ini$' printed | awk 'length > 80')" ""
