@@ -26,7 +26,7 @@ def count_alarms(lab: Lab, device: Device, passes: int) -> int:
     alarms = 0
     for _ in range(COMPARISONS):
         output = lab.execute("perflab", "compare", "--live", ini, old, new, exits=(0, 1))
-        if "\n1 compared" not in output:
+        if " pairs)" not in output:
             raise FailedError(output)
         alarms += "SLOWER" in output
     return alarms

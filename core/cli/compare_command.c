@@ -96,21 +96,21 @@ static enum exit_status run_compare(const struct arguments *arguments)
 const struct command compare_command = {
     .name = "compare",
     .operands = "OLD NEW",
-    .summary = "Find regressions between two results folders, or two builds of a plugin",
-    .details =
-        "Exits 1 if a case's interval lies wholly beyond the threshold on the slow side, if a\n"
-        "case that was ok is now anything else or missing, or if nothing matches. With --live,\n"
-        "OLD and NEW are plugin folders, measured in turn: use that on a noisy machine.",
+    .summary = "Find regressions between two results folders, or two versions of the code",
+    .details = "Exits 1 if a case is clearly slower by more than the threshold, if a case that\n"
+               "was ok now fails or is missing, or if there is nothing to compare. With --live,\n"
+               "OLD and NEW hold two versions of the sources, or two builds of a plugin, and\n"
+               "perflab measures them alternately. Use that on a noisy machine.",
     .fewest_operands = 2,
     .most_operands = 2,
     .options =
         (const struct command_option[]){
-            {"threshold", "PERCENT", "the slowdown to put up with (default 5%)", false},
-            {"allow-missing", NULL, "let cases that NEW lacks pass", false},
+            {"threshold", "PERCENT", "the largest slowdown that passes (default 5%)", false},
+            {"allow-missing", NULL, "pass even if NEW lacks some cases", false},
             {"format", "FORMAT", "text (the default), markdown or json", false},
             {"noise-floor", "PERCENT",
              "the noise to assume with one round (default: CPU 10%, GPU 3%)", false},
-            {"live", "FILE", "measure this experiment file with both builds", false},
+            {"live", "FILE", "measure this experiment file with both versions", false},
             {"only", "EXPERIMENT", "with --live: just this experiment", true},
             {"set", "EXPERIMENT.KEY=VALUE", "with --live: override a key", true},
             {"device", "DEVICE", "with --live: just this device, as for run", false},

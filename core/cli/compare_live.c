@@ -1,6 +1,7 @@
 #include "cli/compare_live.h"
 
 #include "cli/planning.h"
+#include "compare/changes.h"
 #include "present/grid.h"
 #include "present/wording.h"
 #include "run/paired_case.h"
@@ -9,6 +10,7 @@
 #include "supervisor/signals.h"
 #include "util/json.h"
 #include "util/map.h"
+#include "util/memory.h"
 #include "util/number_text.h"
 
 #include <unistd.h>
@@ -46,7 +48,7 @@ static bool open_build(struct build *build, const struct live_request *request,
     free(old);
     free(new);
     if (build->catalog && !build->plan)
-        complain("%s cannot be run with the build in %s", request->file, build->folder);
+        complain("%s cannot be run with the code in %s", request->file, build->folder);
     return build->plan;
 }
 
@@ -89,7 +91,7 @@ static char *judge_pairs(const struct pairs *pairs, struct counts *counts)
     static const char *const marks[] = {[PAIRS_WITHIN] = "",
                                         [PAIRS_SLOWER] = ": SLOWER",
                                         [PAIRS_FASTER] = ": faster",
-                                        [PAIRS_INCONCLUSIVE] = ": inconclusive"};
+                                        [PAIRS_INCONCLUSIVE] = ": unclear"};
     static const char *const changes[] = {[PAIRS_WITHIN] = "same",
                                           [PAIRS_SLOWER] = "slower",
                                           [PAIRS_FASTER] = "faster",
@@ -110,7 +112,7 @@ static char *describe_suspicion(const json_t *reply)
 {
     struct strbuf text = {0};
     struct strings warnings = reply_warnings(reply);
-    strbuf_add(&text, "BROKEN: was sound, now suspect");
+    strbuf_add(&text, "BROKEN: was ok, now suspect");
     add_suspicions(&text, &warnings);
     strings_free(&warnings);
     return strbuf_take(&text);
@@ -124,9 +126,9 @@ static char *judge_paired_case(const struct paired_case *paired, struct counts *
         return judge_pairs(&paired->pairs, counts);
     if (paired->cannot_share_gpu) {
         counts->missing++;
-        return format_text("missing: the GPU takes only one build at a time, as in "
-                           "exclusive-process mode or for want of memory (%s); run each into a "
-                           "folder, and compare those",
+        return format_text("missing: the GPU cannot hold both versions at once (%s). It may be in "
+                           "exclusive-process mode, or short of memory. Run each version "
+                           "separately, and compare the results folders.",
                            reply_message(old_failure ? old_failure : new_failure));
     }
     if (!old_failure) {
@@ -139,7 +141,8 @@ static char *judge_paired_case(const struct paired_case *paired, struct counts *
     }
     counts->left_out++;
     counts->change = "fails";
-    return format_text("not compared: old %s, new %s: %s", status_name(reply_status(old_failure)),
+    return format_text("not compared, because the old version has no time (old %s, new %s): %s",
+                       status_name(reply_status(old_failure)),
                        new_failure ? status_name(reply_status(new_failure)) : "ok",
                        reply_message(old_failure));
 }
@@ -158,8 +161,9 @@ static char *changed_default(const struct plan_case *old_case, const struct plan
         char *was = value_text(param, old_case->values[p]);
         char *is = value_text(&new_plugin->params[q], new_case->values[q]);
         if (!text_equal(was, is))
-            why = format_text("missing: the default of %s was %s and is now %s; set it in the file",
-                              param->name, was, is);
+            why = format_text(
+                "missing: the default of %s was %s and is now %s; set it in the experiment file",
+                param->name, was, is);
         free(was);
         free(is);
     }
@@ -200,7 +204,7 @@ static void tell_case(enum compare_format format, struct counts *counts, const c
         free(clean);
         free(line);
     } else {
-        printf("%s\n", title);
+        print_wrapped(stdout, "", title);
         print_wrapped(stdout, "    ", outcome);
     }
     fflush(stdout);
@@ -221,10 +225,10 @@ static struct counts compare_cases(const struct build *builds, const struct host
         if (!holds_plugin(&builds[OLD], one))
             continue;
         char *title = title_of(one);
-        const struct plan_case *twin = map_get(&new_cases, title);
+        const struct plan_case *other = map_get(&new_cases, title);
         if (progress.on_terminal)
             progress_show(&progress, "%s", title);
-        char *outcome = compare_case(builds, &paired, one, twin, &counts);
+        char *outcome = compare_case(builds, &paired, one, other, &counts);
         progress_clear(&progress);
         tell_case(request->format, &counts, title, outcome);
         free(outcome);
@@ -233,6 +237,34 @@ static struct counts compare_cases(const struct build *builds, const struct host
     paired_case_free(&paired);
     map_free(&new_cases);
     return counts;
+}
+
+static void print_summary(const struct counts *counts, const struct live_request *request,
+                          bool fails)
+{
+    const struct {
+        size_t count;
+        const char *words;
+    } totals[] = {{counts->slower, "slower"},
+                  {counts->broken, "broken"},
+                  {counts->missing, "missing"},
+                  {counts->inconclusive, "unclear"},
+                  {counts->faster, "faster"},
+                  {counts->compared - counts->slower - counts->faster - counts->inconclusive,
+                   "within the threshold"},
+                  {counts->left_out, "not compared"}};
+    struct strbuf list = {0}, text = {0};
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        if (totals[i].count)
+            strbuf_format(&list, "%s%zu %s", list.length ? ", " : "", totals[i].count,
+                          totals[i].words);
+    add_gate_result(&text, !fails, &list, request->threshold);
+    if (counts->compared == 0)
+        strbuf_add(&text, " No case could be timed in both versions.");
+    list_paragraph((struct listing){stdout, request->format == COMPARE_MARKDOWN},
+                   strbuf_text(&text));
+    strbuf_free(&text);
+    strbuf_free(&list);
 }
 
 static enum exit_status conclude(const struct counts *counts, const struct live_request *request)
@@ -247,11 +279,7 @@ static enum exit_status conclude(const struct counts *counts, const struct live_
         json_decref(whole);
         return fails ? EXIT_CASE_FAILED : EXIT_FINE;
     }
-    printf("\n%zu compared at a threshold of %g%%: %zu slower, %zu faster, %zu inconclusive; "
-           "%zu broken, %zu missing, %zu not compared.\n",
-           counts->compared, 100 * request->threshold, counts->slower, counts->faster,
-           counts->inconclusive, counts->broken, counts->missing, counts->left_out);
-    puts(counts->compared == 0 ? "FAIL: no case ran in both builds." : fails ? "FAIL" : "PASS");
+    print_summary(counts, request, fails);
     return fails ? EXIT_CASE_FAILED : EXIT_FINE;
 }
 
@@ -264,7 +292,7 @@ static enum exit_status compare_builds(const struct build *builds,
     for (size_t i = 0; i < plan->case_count; i++)
         has_plugin = has_plugin || holds_plugin(&builds[OLD], &plan->cases[i]);
     if (!has_plugin) {
-        complain("%s holds none of the plugins or sources that %s names", builds[OLD].folder,
+        complain("%s has none of the source files or plugins that %s names", builds[OLD].folder,
                  request->file);
         return EXIT_BAD_INPUT;
     }

@@ -105,10 +105,9 @@ const struct command explain_command = {
     .name = "explain",
     .operands = "DIR",
     .summary = "Say why cases are slow, with their hot lines, kernels and counters",
-    .details =
-        "It takes the cases that the verdicts speak of and those that have counters, unless\n"
-        "--case or --all is given. Two variants, such as those that --variant names, are also set\n"
-        "side by side. It reads only the folder.",
+    .details = "It explains the cases that were profiled or that a verdict mentions, unless you\n"
+               "give --case or --all. Two variants of one problem are also shown side by side.\n"
+               "It reads the results folder, and runs nothing.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =

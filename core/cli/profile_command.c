@@ -46,7 +46,7 @@ static size_t count_candidates(const struct plan *plan, struct choice choice,
 
 static void list_candidates(const struct plan *plan, struct choice choice, size_t count)
 {
-    complain("%zu %s cases are left, and one must be chosen by --only, --variant and --set:", count,
+    complain("%zu %s cases match; choose one with --only, --variant and --set:", count,
              choice.gpu ? "GPU" : "CPU");
     for (size_t i = 0, listed = 0; i < plan->case_count && listed < MOST_LISTED; i++) {
         if (!is_candidate(&plan->cases[i], choice))
@@ -163,7 +163,7 @@ static enum exit_status profile(const struct host *host, const struct plan_case 
         strings_add(&words, options->items[i]);
     const bool fine = words.count && profile_under(&words, host, one);
     if (fine && !gpu)
-        complain("perf has recorded the calls; perf report and perf annotate show them");
+        complain("perf has recorded the calls; view them with perf report or perf annotate");
     strings_free(&words);
     return fine ? EXIT_FINE : EXIT_CASE_FAILED;
 }
@@ -188,7 +188,7 @@ static enum exit_status run(const struct arguments *arguments)
     const bool gpu = one && one->variant->gpu;
     const bool can_profile = one && is_on_path(gpu ? "ncu" : "perf");
     if (one && !can_profile)
-        complain("profile needs %s on the PATH", gpu ? "ncu, of Nsight Compute," : "perf");
+        complain("profile needs %s on the PATH", gpu ? "ncu (Nsight Compute)" : "perf");
     struct host *host = can_profile ? host_describe((struct device_choice){.index = device.index},
                                                     gpu ? CUDA_BACKEND : 0)
                                     : NULL;
@@ -207,10 +207,9 @@ const struct command profile_command = {
     .name = "profile",
     .operands = "FILE [-- OPTION...]",
     .summary = "Run one case of an INI file under Nsight Compute or perf",
-    .details =
-        "The case is set up and verified, and ncu then sees the kernels of one call and no\n"
-        "others. What follows -- goes to ncu, as in: -- --set full -o report. A CPU case runs\n"
-        "for a second under perf record, which sees only its calls, and takes those options.",
+    .details = "perflab sets up and verifies the case. ncu then sees one call of a GPU case, and\n"
+               "perf record sees a second of a CPU case's calls. Options after -- go to the\n"
+               "profiler, for example: -- --set full -o report",
     .fewest_operands = 1,
     .most_operands = 1,
     .passes_on = true,
@@ -218,7 +217,7 @@ const struct command profile_command = {
         (const struct command_option[]){
             {"only", "EXPERIMENT", "the case's experiment", false},
             {"variant", "VARIANT", "its variant", false},
-            {"set", "EXPERIMENT.KEY=VALUE", "override a key, as to leave one value of a sweep",
+            {"set", "EXPERIMENT.KEY=VALUE", "override a key, e.g. to pick one value of a sweep",
              true},
             {"device", "DEVICE", "cpu, or gpu:N for this GPU", false},
             PLUGIN_DIR_OPTION,

@@ -38,7 +38,7 @@ static struct interval ratio_between_rounds(const struct outcome *before,
     return ratio;
 }
 
-/* With too few samples for an interval, their spread stands in. */
+/* With under ten samples, too few for an interval, their range is used. */
 static struct interval bounded(const struct outcome *outcome)
 {
     if (!isnan(outcome->seconds.low))

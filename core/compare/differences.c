@@ -7,14 +7,14 @@
 
 #include <math.h>
 
-/* "" stands for what a host does not have. */
+/* "" means that a host does not have it. */
 static void note_difference(struct tally *warnings, const char *what, const char *was,
                             const char *is)
 {
     if (text_equal(was, is))
         return;
     char *line =
-        format_text("The %s was %s and is now %s.", what, *was ? was : "none", *is ? is : "none");
+        format_text("The %s changed from %s to %s.", what, *was ? was : "none", *is ? is : "none");
     tally_add(warnings, line);
     free(line);
 }
@@ -32,28 +32,26 @@ static const char *version_on(const struct host *host, const char *library)
 
 static void compare_hosts(struct tally *warnings, const struct host *was, const struct host *is)
 {
-    note_difference(warnings, "machines differ: host", was->hostname, is->hostname);
-    note_difference(warnings, "machines differ: CPU", was->cpu.name, is->cpu.name);
-    note_difference(warnings, "machines differ: cores", cores_text(was).text, cores_text(is).text);
-    note_difference(warnings, "machines differ: SIMD", was->cpu.simd, is->cpu.simd);
+    note_difference(warnings, "host", was->hostname, is->hostname);
+    note_difference(warnings, "CPU", was->cpu.name, is->cpu.name);
+    note_difference(warnings, "number of cores", cores_text(was).text, cores_text(is).text);
+    note_difference(warnings, "SIMD instruction set", was->cpu.simd, is->cpu.simd);
     const bool are_gpus = was->gpu.is_true_gpu && is->gpu.is_true_gpu;
-    note_difference(warnings, are_gpus ? "machines differ: GPU" : "machines differ: device",
-                    was->gpu.name, is->gpu.name);
-    note_difference(warnings, are_gpus ? "machines differ: GPU driver" : "machines differ: driver",
-                    was->gpu.driver, is->gpu.driver);
-    note_difference(warnings, "machines differ: system", was->system, is->system);
+    note_difference(warnings, are_gpus ? "GPU" : "device", was->gpu.name, is->gpu.name);
+    note_difference(warnings, are_gpus ? "GPU driver" : "driver", was->gpu.driver, is->gpu.driver);
+    note_difference(warnings, "operating system", was->system, is->system);
     note_difference(warnings,
                     was->gpu.backend == PERFLAB_CUDA && is->gpu.backend == PERFLAB_CUDA
-                        ? "libraries differ: CUDA runtime"
-                        : "libraries differ: runtime",
+                        ? "CUDA runtime"
+                        : "runtime",
                     was->gpu.runtime, is->gpu.runtime);
-    note_difference(warnings, "versions differ: perflab", was->perflab, is->perflab);
+    note_difference(warnings, "version of perflab", was->perflab, is->perflab);
 
     const struct fields *sides[] = {&was->libraries, &is->libraries};
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         for (size_t i = 0; i < sides[side]->count; i++) {
             const char *name = sides[side]->items[i].name;
-            char *what = format_text("libraries differ: %s", name);
+            char *what = format_text("version of %s", name);
             note_difference(warnings, what, version_on(was, name), version_on(is, name));
             free(what);
         }
@@ -68,7 +66,7 @@ static void compare_defaults(struct tally *warnings, const struct record *before
         const struct field *is = fields_find(&after->params, was->name);
         if (was->is_set || !is || text_equal(was->text, is->text))
             continue;
-        char *line = format_text("The problems differ: in %s, the default of %s has changed.",
+        char *line = format_text("In %s, the default of %s has changed, so the problems differ.",
                                  before->experiment, was->name);
         tally_add(warnings, line);
         free(line);
@@ -79,10 +77,11 @@ static void compare_methods(struct tally *warnings, int was, int is)
 {
     if (was == is)
         return;
-    char *line = format_text(
-        "The methods differ: the old cases were measured by method %d and the new by method %d, "
-        "which can move times by itself, cold ones on a GPU most. Measure the old code again.",
-        was, is);
+    char *line =
+        format_text("The timing methods differ (method %d in the old run, %d in the new). That "
+                    "alone can change "
+                    "the times, especially cold ones on a GPU. Measure the old code again.",
+                    was, is);
     tally_add(warnings, line);
     free(line);
 }
@@ -104,7 +103,7 @@ struct strings comparison_warnings(const struct comparison *comparison)
         free(pair);
         if (*before->host->imported || *after->host->imported)
             tally_add(&warnings,
-                      "Imported times were not verified, nor taken by perflab's method.");
+                      "Imported times were not verified, and were not measured by perflab.");
         else
             compare_methods(&warnings, before->method, after->method);
         compare_defaults(&warnings, before, after);

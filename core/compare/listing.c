@@ -13,15 +13,15 @@ static const struct {
     const char *in_row, *in_summary;
 } kind_names[CHANGE_KINDS] = {
     [CHANGE_SLOWER] = {"SLOWER", "slower"},
-    [CHANGE_BROKEN] = {"BROKEN", "no longer ok"},
+    [CHANGE_BROKEN] = {"BROKEN", "broken"},
     [CHANGE_SUSPECT] = {"SUSPECT", "now suspect"},
     [CHANGE_MISSING] = {"missing", "missing"},
     [CHANGE_UNCLEAR] = {"unclear", "unclear"},
     [CHANGE_FASTER] = {"faster", "faster"},
     [CHANGE_SAME] = {"", "within the threshold"},
     [CHANGE_ADDED] = {"new", "new"},
-    [CHANGE_MENDED] = {"mended", "no longer suspect"},
-    [CHANGE_FAILING] = {"fails", "failing but not ok before either"},
+    [CHANGE_MENDED] = {"fixed", "no longer suspect"},
+    [CHANGE_FAILING] = {"fails", "failing with no earlier result"},
 };
 
 static const struct outcome *either_side(const struct change *change)
@@ -98,17 +98,16 @@ static void print_method(struct listing to, const struct comparison *comparison)
         floored += comparison->changes[i].uses_floor;
     }
     struct strbuf text = {0};
-    strbuf_add(&text, "The change is in the time of a call, so + is slower.");
+    strbuf_add(&text, "The change is in the time per call, so + means slower.");
     if (floored < judged)
-        strbuf_add(&text, " Intervals are 95%, between rounds.");
+        strbuf_add(&text, " Intervals are 95% confidence intervals over the rounds.");
     if (floored)
-        strbuf_format(&text,
-                      " %s one round, which cannot show how processes differ, so a noise floor is "
-                      "assumed: %g%% on the CPU and %g%% on the GPU. Set run-rounds to measure it, "
-                      "or use --live.",
-                      floored < judged ? "Some cases have" : "A side has only",
-                      100 * comparison->thresholds.cpu_floor,
-                      100 * comparison->thresholds.gpu_floor);
+        strbuf_format(
+            &text,
+            " %s only one round, so perflab assumes noise of %g%% on the CPU and %g%% on the "
+            "GPU. To measure the noise instead, set run-rounds or use --live.",
+            floored < judged ? "Some cases have" : "At least one of the runs has",
+            100 * comparison->thresholds.cpu_floor, 100 * comparison->thresholds.gpu_floor);
     list_paragraph(to, strbuf_text(&text));
     strbuf_free(&text);
 }
@@ -137,8 +136,8 @@ struct strings all_warnings(const struct comparison *comparison)
     if (noisy) {
         struct strbuf line = {0};
         strbuf_format(&line,
-                      "%zu case%s noisier than the floor even within one process, so the "
-                      "floor may be too low for this machine, and an alarm false.",
+                      "%zu case%s noisier than perflab assumes, so this machine may give false "
+                      "alarms. Use --live, or raise --noise-floor.",
                       noisy, noisy == 1 ? " is" : "s are");
         names_take(&warnings, &line);
     }
@@ -167,12 +166,34 @@ static void print_reasons(struct listing to, const struct comparison *comparison
         struct strbuf line = {0};
         add_case(&line, after);
         if (kind == CHANGE_BROKEN && outcome_is_ok(after))
-            strbuf_add(&line, ": the reference now gives another answer to the same inputs");
+            strbuf_add(&line, ": the reference now gives a different answer for the same inputs");
         else
             add_reason(&line, after);
         list_item(to, strbuf_text(&line));
         strbuf_free(&line);
     }
+}
+
+void add_gate_result(struct strbuf *to, bool passes, const struct strbuf *counts, double threshold)
+{
+    strbuf_format(to, "%s: %s. The threshold is %g%%.", passes ? "Passed" : "FAILED",
+                  counts->length ? strbuf_text(counts) : "no cases", 100 * threshold);
+}
+
+static void add_largest_slowdown(struct strbuf *to, const struct comparison *comparison)
+{
+    const struct change *worst = NULL;
+    for (const struct change *change = comparison->changes;
+         change < comparison->changes + comparison->count; change++)
+        if (change->kind == CHANGE_SLOWER && (!worst || change->ratio.median > worst->ratio.median))
+            worst = change;
+    if (!worst)
+        return;
+    strbuf_format(to, " The %sslowdown is %s, in ",
+                  comparison->totals[CHANGE_SLOWER] > 1 ? "largest " : "",
+                  change_text(worst->ratio.median).text);
+    add_case(to, worst->after);
+    strbuf_add(to, ".");
 }
 
 static void print_summary(struct listing to, const struct comparison *comparison)
@@ -186,14 +207,13 @@ static void print_summary(struct listing to, const struct comparison *comparison
         strbuf_format(&counts, "%zu %s", totals[kind], kind_names[kind].in_summary);
     }
     struct strbuf text = {0};
-    strbuf_format(&text, "%s at a threshold of %g%%: %s.",
-                  comparison_passes(comparison) ? "Passed" : "FAILED",
-                  100 * comparison->thresholds.threshold,
-                  counts.length ? strbuf_text(&counts) : "no cases");
+    add_gate_result(&text, comparison_passes(comparison), &counts,
+                    comparison->thresholds.threshold);
+    add_largest_slowdown(&text, comparison);
     if (comparison->timed == 0)
-        strbuf_add(&text, " Nothing matches: no case is ok in both folders.");
+        strbuf_add(&text, " There is nothing to compare, because no case is ok in both folders.");
     else if (totals[CHANGE_MISSING] && !comparison->thresholds.allow_missing)
-        strbuf_add(&text, " --allow-missing lets missing cases pass.");
+        strbuf_add(&text, " To let missing cases pass, add --allow-missing.");
     list_paragraph(to, strbuf_text(&text));
     strbuf_free(&text);
     strbuf_free(&counts);
@@ -246,9 +266,10 @@ void print_measured_changes(FILE *to, const struct comparison *comparison)
         print_tables(listing, measured, count);
         if (has_other_inputs)
             list_paragraph(listing,
-                           "The inputs have changed, so these times are of other problems.");
+                           "The inputs have changed, so the old and new times are not comparable.");
         if (has_other_answer)
-            list_paragraph(listing, "The reference now gives another answer to the same inputs.");
+            list_paragraph(listing,
+                           "The reference now gives a different answer for the same inputs.");
         putc('\n', to);
     }
     free(measured);
@@ -256,6 +277,11 @@ void print_measured_changes(FILE *to, const struct comparison *comparison)
 
 void print_comparison(struct listing to, const struct comparison *comparison)
 {
+    /* A web page is read from its top, and a terminal shows the end. */
+    if (to.is_markdown) {
+        print_summary(to, comparison);
+        putc('\n', to.to);
+    }
     print_folder(to, "old", comparison->before);
     print_folder(to, "new", comparison->after);
     print_tables(to, comparison->changes, comparison->count);
@@ -264,5 +290,6 @@ void print_comparison(struct listing to, const struct comparison *comparison)
     print_reasons(to, comparison, CHANGE_BROKEN, "No longer ok");
     print_reasons(to, comparison, CHANGE_SUSPECT, "Now suspect");
     print_warnings(to, comparison);
-    print_summary(to, comparison);
+    if (!to.is_markdown)
+        print_summary(to, comparison);
 }

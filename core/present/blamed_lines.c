@@ -51,7 +51,7 @@ struct blamed_lines blamed_lines_of(const struct outcome *outcome)
             !diagnosis.kernel || text_equal(line->function, diagnosis.kernel->name);
         const double lost = is_located ? line->lost[limiting] : 0;
         const bool is_limited = lost > 0 && lost >= line->share / 8;
-        /* Near a roof, the flaws that the traces show cost nothing. */
+        /* Near a roof, the faults that the traces show cost nothing. */
         const enum cause cause = is_limited           ? limiting
                                  : diagnosis.is_fault ? main_cause(line)
                                                       : NO_CAUSE;

@@ -1,4 +1,4 @@
-/* A case's hot lines, each with the cause that its diagnosis bears out. */
+/* A case's hot lines, each with the cause that its diagnosis supports. */
 #ifndef PERFLAB_PRESENT_BLAMED_LINES_H
 #define PERFLAB_PRESENT_BLAMED_LINES_H
 
@@ -15,7 +15,7 @@ struct blamed_lines {
     size_t count;
 };
 
-/* The most to blame first. The caller frees `items`. */
+/* The line that matters most comes first. The caller frees `items`. */
 struct blamed_lines blamed_lines_of(const struct outcome *outcome);
 /* Adds "mm.c:12", "mm.c:12 (in expf)" or "dgemm_kernel in libblas.so". */
 void add_line_place(struct strbuf *to, const struct hot_line *line);

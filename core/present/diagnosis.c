@@ -15,10 +15,11 @@
 /* Fewer threads that get this many times nearer their roof show that scaling is poor. */
 #define POOR_SCALING 1.5
 #define WORTH_SAYING 1.1
-/* From which a kernel's flaw is the call's limiter. */
+/* The gain from which a kernel's fault is the call's limiter. */
 #define NOTABLE_GAIN 1.25
 #define MAIN_KERNEL_SHARE 0.5
 #define MOST_LOSS 0.999
+#define ROUNDING_ERROR 1e-9
 
 static const struct diagnosis no_diagnosis = {"unknown", .gain = NAN};
 
@@ -53,29 +54,37 @@ static const struct limiter_rule *rule_for(const struct evidence *evidence)
 struct finding {
     struct evidence evidence;
     const struct limiter_rule *rule;
-    double gain; /* NaN if it has no fault, or there is no telling */
+    double gain;    /* NaN if it has no fault, or no estimate */
+    bool is_capped; /* the gain is all that the roofs allow, so the real one may be far less */
 };
 
-/* The roofs are set against the call's time, which need not hold the host's. */
+/* The roofs bound the call's time, which need not include the host's. */
 static bool is_below_roofs(const struct limiter_rule *rule)
 {
     return !text_equal(rule->limiter, "host");
 }
 
-static double within_roofs(double gain, const struct finding *finding)
+/* The most that the roofs allow it to gain; NaN if that is unknown. */
+static double room_of(const struct finding *finding)
 {
     const struct evidence *evidence = &finding->evidence;
     /* More threads bring more room below the roofs. */
     const double room =
         text_equal(finding->rule->limiter, "serial") ? NAN : value_of("headroom", evidence);
-    return isnan(gain) ? NAN : fmax(1, fmin(gain, fmin(room, value_of("to_the_roof", evidence))));
+    return fmin(room, value_of("to_the_roof", evidence));
+}
+
+static double within_roofs(double gain, const struct finding *finding)
+{
+    return isnan(gain) ? NAN : fmax(1, fmin(gain, room_of(finding)));
 }
 
 static struct finding finding_from(struct evidence evidence)
 {
-    struct finding finding = {evidence, rule_for(&evidence), NAN};
+    struct finding finding = {evidence, rule_for(&evidence), NAN, false};
     const double gain = finding.rule->gain ? value_of(finding.rule->gain, &evidence) : NAN;
     finding.gain = is_below_roofs(finding.rule) ? within_roofs(gain, &finding) : gain;
+    finding.is_capped = is_below_roofs(finding.rule) && gain >= room_of(&finding);
     return finding;
 }
 
@@ -102,8 +111,8 @@ static bool is_of_whole_call(const struct limiter_rule *rule)
            text_equal(rule->limiter, "host") || text_equal(rule->limiter, "power");
 }
 
-/* The figures of a call blend those of its kernels. So the flaw that costs its kernels most comes
- * first, and without one the longest kernel stands for the call. The list has that one first. */
+/* The figures of a call blend those of its kernels. So the fault that costs its kernels most comes
+ * first, and without one the longest kernel represents the call. The list has that one first. */
 static struct finding choose_among_kernels(const struct finding *call,
                                            const struct finding *kernels, size_t count)
 {
@@ -128,6 +137,7 @@ static struct finding choose_among_kernels(const struct finding *call,
         return *call;
     if (chosen.gain > 0)
         chosen.gain = within_roofs(1 / (1 - loss_to(chosen.rule->limiter, kernels, count)), call);
+    chosen.is_capped |= chosen.gain >= room_of(call);
     return chosen;
 }
 
@@ -215,44 +225,40 @@ static bool is_warned(const struct outcome *outcome, const char *warning)
     return strings_find(&outcome->record->warnings, warning) >= 0;
 }
 
-/* NULL unless the roof says nothing of this case. */
+/* NULL unless the roof says nothing about this case. */
 static const char *doubt_of_roof(const struct outcome *outcome)
 {
     if (!isfinite(outcome->roof.share))
         return NULL;
     if (outcome->roof.memory_bound && !outcome->roof.cache &&
         is_warned(outcome, WARNING_CACHE_RESIDENT))
-        return "its data stays in a cache, so that roof does not bind it";
+        return "keeps its data in a cache, so that roof does not apply";
     if (is_warned(outcome, WARNING_ABOVE_ROOF) || outcome->roof.share > 1.1)
-        return "that is above the roof, so check the declared work and the ceilings";
+        return ABOVE_THE_ROOF;
     return NULL;
 }
 
-static void add_reading(struct strbuf *to, const struct outcome *outcome, const char *reading)
+static void add_share_of_roof(struct strbuf *to, const struct outcome *outcome)
 {
-    if (!isfinite(outcome->roof.share)) {
-        strbuf_format(to, ": %s.", reading);
-        return;
-    }
     const struct work work = outcome->record->work;
     const struct short_text roof =
         outcome->roof.cache ? si_text(outcome->roof.cache->per_second, "B/s")
         : outcome->roof.memory_bound
             ? si_text(roof_bandwidth(outcome->ceiling, work), "B/s")
             : si_text(ceiling_rate(outcome->ceiling, work.unit), unit_rate_name(work.unit));
-    strbuf_format(to, " reaches %s of the %s's measured %s roof (%s): %s.",
+    strbuf_format(to, " reaches %s of the %s's measured %s roof (%s)",
                   percent_text(outcome->roof.share).text, record_device_noun(outcome->record),
-                  roof_name(outcome), roof.text, reading);
+                  roof_name(outcome), roof.text);
 }
 
-static void add_first_line(struct strbuf *to, const struct outcome *outcome)
+static void add_first_line(struct strbuf *to, const struct outcome *outcome, const char *subject)
 {
     const struct blamed_lines lines = blamed_lines_of(outcome);
     if (lines.count) {
         const struct hot_line *first = lines.items->line;
-        strbuf_format(to, " %s%s of its time is due to ",
-                      outcome_sampled_round(outcome)->lines.are_estimated ? "An estimated " : "",
-                      percent_text(first->share).text);
+        strbuf_format(to, " %s spends %s%s of its time %s ", subject,
+                      outcome_sampled_round(outcome)->lines.are_estimated ? "an estimated " : "",
+                      percent_text(first->share).text, first->line ? "at" : "in");
         add_line_place(to, first);
         strbuf_format(to, *first->text ? ": `%s`." : ".%s", first->text);
     }
@@ -268,18 +274,46 @@ static void add_evidence(struct strbuf *to, const struct finding *finding)
     strbuf_free(&words);
 }
 
-static void add_remedy(struct strbuf *to, const struct finding *finding, const char *scope,
+/* To one figure or a little more, which is all that an estimate is good for: 1.4, 3.5, 8, 25. */
+static double rough(double gain)
+{
+    const double unit = pow(10, floor(log10(gain)));
+    const double step = gain < 2 * unit ? unit / 10 : gain < 5 * unit ? unit / 2 : unit;
+    return step * round(gain / step);
+}
+
+/* To two figures, and upwards, so that it is still a bound. */
+static double rounded_up(double bound)
+{
+    const double step = pow(10, floor(log10(bound)) - 1);
+    return step * ceil(bound / step * (1 - ROUNDING_ERROR));
+}
+
+static bool has_estimate(const struct finding *finding)
+{
+    return finding->gain >= WORTH_SAYING && isfinite(finding->gain);
+}
+
+/* `bound` is the most that the roof allows, or NaN. */
+static void add_remedy(struct strbuf *to, const struct finding *finding, const char *subject,
                        double bound)
 {
-    const double gain = finding->gain;
     if (finding->rule->gain)
         strbuf_format(to, " %s",
                       advice_on(finding->rule->limiter, finding->evidence.outcome->record->gpu));
-    if (!(gain >= WORTH_SAYING) || !isfinite(gain))
-        return;
-    strbuf_format(to, " The estimated gain%s is %.*fx", scope, gain < 10, gain);
-    if (isfinite(bound))
-        strbuf_format(to, "; the roof allows at most %.*fx", bound < 10, bound);
+    if (has_estimate(finding))
+        strbuf_format(to, " %s this should make %s about %g times faster.",
+                      finding->is_capped ? "If nothing else limits it, fixing" : "Fixing", subject,
+                      fmin(rough(finding->gain), bound));
+}
+
+static void add_roof(struct strbuf *to, const struct outcome *outcome,
+                     const struct finding *finding, double bound)
+{
+    strbuf_add(to, finding->rule->gain ? " It now" : " It");
+    add_share_of_roof(to, outcome);
+    if (has_estimate(finding) && isfinite(bound))
+        strbuf_format(to, ", so it cannot get more than %g times faster", bound);
     strbuf_add(to, ".");
 }
 
@@ -305,37 +339,46 @@ void add_diagnosis(struct strbuf *to, const struct outcome *outcome, const struc
     if (is_clueless && !isfinite(outcome->roof.share))
         return;
     const char *doubt = doubt_of_roof(outcome), *reading = rule->reading;
-    const bool blames_scaling =
-        text_equal(rule->limiter, "unknown") && scales_poorly(outcome, on_fewer);
-    if (doubt && (is_clueless || !*rule->evidence))
+    const bool is_unknown = text_equal(rule->limiter, "unknown");
+    const bool is_doubted = doubt && (is_clueless || !*rule->evidence);
+    const bool is_scaling = is_unknown && scales_poorly(outcome, on_fewer);
+    if (is_doubted)
         reading = doubt;
-    else if (blames_scaling)
-        reading =
-            is_near_roof(on_fewer) ? "its scaling limits it" : "its scaling is part of the cause";
+    else if (is_scaling)
+        reading = is_near_roof(on_fewer) ? "is limited by poor scaling across threads"
+                                         : "is partly limited by poor scaling across threads";
+    /* Without a cause, the share of the roof is the answer. */
+    const bool has_roof = isfinite(outcome->roof.share);
+    const bool leads_with_roof = has_roof && (is_doubted || (is_unknown && !is_scaling));
     strbuf_add(to, outcome->record->variant);
-    add_reading(to, outcome, reading);
-    if (blames_scaling)
-        strbuf_format(to, " On %d thread%s it reaches %s of the roof for so many.",
-                      on_fewer->record->threads, plural(on_fewer->record->threads),
-                      percent_text(on_fewer->roof.share).text);
+    if (leads_with_roof)
+        add_share_of_roof(to, outcome);
+    strbuf_format(to, "%s %s.", leads_with_roof ? ". It" : "", reading);
     if (finding.evidence.kernel) {
-        strbuf_add(to, " That is in its kernel ");
+        strbuf_add(to, is_unknown ? " Its longest kernel is " : " The bottleneck is the kernel ");
         add_function_name(to, finding.evidence.kernel->name);
         strbuf_format(to, ", which takes %s of the time.",
                       percent_text(finding.evidence.kernel->share).text);
     }
-    add_evidence(to, &finding);
     if (has_line(rule->limiter))
-        add_first_line(to, outcome);
+        add_first_line(to, outcome, finding.evidence.kernel ? "The call" : "It");
+    add_evidence(to, &finding);
     const struct evidence of_call = evidence_of(outcome);
-    add_remedy(to, &finding, "", is_below_roofs(rule) ? value_of("to_the_roof", &of_call) : NAN);
+    const double bound = is_below_roofs(rule) ? rounded_up(value_of("to_the_roof", &of_call)) : NAN;
+    add_remedy(to, &finding, "it", bound);
+    if (has_roof && !leads_with_roof)
+        add_roof(to, outcome, &finding, bound);
+    if (is_scaling)
+        strbuf_format(to, " On %d thread%s it reaches %s of the roof for that thread count.",
+                      on_fewer->record->threads, plural(on_fewer->record->threads),
+                      percent_text(on_fewer->roof.share).text);
 }
 
 void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome,
                           const struct kernel_facts *kernel)
 {
     const struct finding finding = finding_from(kernel_evidence_of(outcome, kernel));
-    strbuf_format(to, "%s.", finding.rule->reading);
+    strbuf_format(to, " %s.", finding.rule->reading);
     add_evidence(to, &finding);
-    add_remedy(to, &finding, " of this kernel alone", NAN);
+    add_remedy(to, &finding, "this kernel", NAN);
 }

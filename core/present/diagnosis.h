@@ -6,9 +6,9 @@
 #include "util/strbuf.h"
 
 struct diagnosis {
-    const char *limiter; /* "unknown" for a case that is not sound */
+    const char *limiter; /* "unknown" for a case that failed or is suspect */
     bool is_fault;       /* and so can be fixed */
-    double gain;         /* how many times faster that would make it; NaN if there is no telling */
+    double gain;         /* how many times faster that would make it; NaN without an estimate */
     const struct kernel_facts *kernel; /* of several, the one that it is found in; or NULL */
 };
 
@@ -17,12 +17,12 @@ struct diagnosis diagnosis_of(const struct outcome *outcome);
 struct diagnosis kernel_diagnosis_of(const struct outcome *outcome,
                                      const struct kernel_facts *kernel);
 
-/* Adds the variant's share of its roof and what that means, with the evidence, the first line, what
- * to change and the likely gain. Nothing, if nothing is known. `on_fewer`, which may be NULL, is
- * the same CPU case on fewer threads. */
+/* Adds the variant's name, what limits it, on which line, the evidence, what to change, the likely
+ * gain and its share of the roof. Adds nothing if nothing is known. `on_fewer`, which may be NULL,
+ * is the same CPU case on fewer threads. */
 void add_diagnosis(struct strbuf *to, const struct outcome *outcome,
                    const struct outcome *on_fewer);
-/* What limits a kernel that has metrics, likewise. */
+/* The same for a kernel that has metrics, after its name. */
 void add_kernel_diagnosis(struct strbuf *to, const struct outcome *outcome,
                           const struct kernel_facts *kernel);
 

@@ -8,7 +8,7 @@
 
 /* Of a roof, what good code gets. */
 #define REACHABLE_SHARE 0.85
-/* A flaw is not named if the roofs leave less to gain. */
+/* A fault is not named if the roofs leave less to gain. */
 #define WORTH_FIXING 1.5
 
 void evidence_note_text(struct evidence *evidence, const char *name, double number,
@@ -70,9 +70,9 @@ static double note_roofs(struct evidence *evidence)
     return working;
 }
 
-/* A variant that works on one of its threads is set against the roofs of one. Where those were not
- * measured, a core is taken to have its share of the arithmetic and of its caches, and three times
- * its share of the bandwidth of memory. */
+/* A variant that works on one of its threads is compared with the roofs of one. Where those were
+ * not measured, a core is taken to have its share of the arithmetic and of its caches, and three
+ * times its share of the bandwidth of memory. */
 static struct roof roof_in_reach(const struct evidence *evidence, struct work work, bool in_cache)
 {
     const struct outcome *outcome = evidence->outcome;

@@ -1,4 +1,4 @@
-/* The figures by which a case is diagnosed: its metrics, set against its time and ceilings. */
+/* The figures by which a case is diagnosed: its metrics, relative to its time and ceilings. */
 #ifndef PERFLAB_PRESENT_EVIDENCE_H
 #define PERFLAB_PRESENT_EVIDENCE_H
 

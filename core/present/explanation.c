@@ -8,13 +8,13 @@
 #include "protocol/warning_codes.h"
 #include "util/memory.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 const char kernels_legend[] =
-    "Registers and bytes of spills are a thread's, and bytes of shared memory a block's. Occupancy "
-    "is the most "
-    "that is possible, and a wave is as many blocks as the GPU holds at once.";
+    "Registers and spills (in bytes) are per thread, and shared memory (in bytes) is per block. "
+    "Occupancy is the theoretical maximum. A wave is as many blocks as the GPU can run at once.";
 
 struct outcome_list explained_cases(const struct study_part *part)
 {
@@ -72,10 +72,8 @@ static void list_kernels(struct explanation *explanation, const struct outcome *
             grid_set(grid, grid->columns[i], row, cells[i].text);
         struct strbuf text = {0};
         strbuf_format(&text, "%zu: %s", row + 1, kernel->name);
-        if (kernel->metric_count && outcome_is_sound(outcome)) {
-            strbuf_add(&text, ": ");
+        if (kernel->metric_count && outcome_is_sound(outcome))
             add_kernel_diagnosis(&text, outcome, kernel);
-        }
         names_take(&explanation->kernel_names, &text);
     }
 }
@@ -105,9 +103,9 @@ static void list_culprits(struct strings *culprits, struct blamed_lines lines)
         struct strbuf text = {0};
         if (!lines.items[i].is_at_fault || !*lines.items[i].line->instruction)
             continue;
-        strbuf_add(&text, "The instruction at fault in ");
+        strbuf_add(&text, "The instruction responsible at ");
         add_line_place(&text, lines.items[i].line);
-        strbuf_format(&text, " is %s", lines.items[i].line->instruction);
+        strbuf_format(&text, " is `%s`.", lines.items[i].line->instruction);
         names_take(culprits, &text);
     }
 }
@@ -158,8 +156,8 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
         grid->row_count += is_counted(metric, outcome);
     const bool from_counters = outcome->record->gpu && outcome_has_counters(outcome);
     struct column *group = grid_add(grid, "", from_counters ? "counters" : "figures", COLUMN_TEXT);
-    struct column *label = grid_add(grid, "", "of a call", COLUMN_TEXT);
-    struct column *counted = grid_add(grid, "", from_counters ? "counted" : "found", COLUMN_NUMBER);
+    struct column *label = grid_add(grid, "", "per call", COLUMN_TEXT);
+    struct column *counted = grid_add(grid, "", from_counters ? "counted" : "value", COLUMN_NUMBER);
     struct column *declared = grid_add(grid, "", "declared", COLUMN_NUMBER);
     struct column *name = grid_add(grid, "", "metric", COLUMN_TEXT);
     size_t row = 0;
@@ -181,20 +179,22 @@ static void remark_on(struct strings *remarks, const struct outcome *outcome)
 {
     struct strbuf text = {0};
     const struct diagnosis diagnosis = diagnosis_of(outcome);
-    strbuf_format(&text, "A call takes %s. Limiter: %s%s",
-                  si_text(outcome->seconds.median, "s").text, diagnosis.limiter,
-                  outcome->suspect ? "" : ".");
-    if (outcome->suspect)
-        add_reason(&text, outcome);
-    names_take(remarks, &text);
     add_diagnosis(&text, outcome, NULL);
     const char *advice = advice_on(diagnosis.limiter, outcome->record->gpu);
     /* A verdict gives it only for a fault. */
     if (!diagnosis.is_fault && *advice)
-        strbuf_format(&text, " %s", advice);
+        strbuf_format(&text, " To go faster, %c%s", tolower((unsigned char)*advice), advice + 1);
     if (text.length)
         names_take(remarks, &text);
     struct strings warnings = outcome_warnings(outcome);
+    strbuf_format(&text, "A call takes %s. ", si_text(outcome->seconds.median, "s").text);
+    if (outcome->suspect) {
+        strbuf_add(&text, "There is no diagnosis, because the case is suspect");
+        add_suspicions(&text, &warnings);
+    } else {
+        strbuf_format(&text, "Limiter: %s.", diagnosis.limiter);
+    }
+    names_take(remarks, &text);
     if (strings_find(&warnings, WARNING_OVERSTATED_WORK) >= 0)
         strings_add(remarks, warning_explanation(WARNING_OVERSTATED_WORK));
     strings_free(&warnings);
@@ -206,13 +206,17 @@ static void remark_on(struct strings *remarks, const struct outcome *outcome)
     const struct record *round = outcome_sampled_round(outcome);
     const char *problem = gpu ? round->host->counters_problem : round->lines_problem;
     if (!outcome_has_counters(outcome) && !outcome->suspect)
-        strings_format(remarks, "It has no %s: %s.", gpu ? "counters" : "hot lines",
-                       *problem ? problem : "run it with measure-counters = yes");
+        strings_format(remarks,
+                       *problem
+                           ? "It has no %s: %s."
+                           : "It has no %s. To get them, run it with measure-counters = yes.%s",
+                       gpu ? "counters" : "hot lines", problem);
     if (gpu && *round->lines_problem)
-        strings_format(remarks, "Not all of its lines could be judged: %s.", round->lines_problem);
+        strings_format(remarks, "Some of its lines could not be analysed: %s.",
+                       round->lines_problem);
     if (gpu && round->lines.are_estimated)
-        strings_add(remarks, "Its warps were not sampled, so the lines' shares are estimated from "
-                             "what each executes.");
+        strings_add(remarks, "Its warps were not sampled, so each line's share of the time is "
+                             "estimated from the instructions that it executes.");
     strbuf_free(&text);
 }
 

@@ -67,15 +67,15 @@ void add_influences(struct strbuf *to, const struct outcome *search)
     if (varied > 1) {
         qsort(influences, varied, sizeof *influences, by_share);
         strbuf_format(to,
-                      "Which tunables matter, by the share of the spread in %zu trials' times "
-                      "that each explains alone: ",
+                      "Which tunables matter (the share of the variation in time that each "
+                      "explains, over %zu trials): ",
                       count);
         size_t named = 0;
         for (; named < varied && influences[named].share >= WORTH_NAMING; named++)
             strbuf_format(to, "%s%s %.0f%%", named ? ", " : "", influences[named].name,
                           100 * influences[named].share);
         if (named < varied)
-            strbuf_format(to, "%s under %.0f%%", named ? "; any other" : "each",
+            strbuf_format(to, "%s under %.0f%%", named ? ", each of the others" : "each",
                           100 * WORTH_NAMING);
     }
     free(influences);

@@ -10,11 +10,13 @@ struct limiter_rule {
     const char *limiter; /* NULL ends the table */
     const char *condition;
     const char *gain; /* an estimate of what fixing it gives, roofs aside; NULL if it is no fault */
-    const char *reading;
+    const char *reading; /* follows the variant's name or "It", as in "is limited by latency" */
     /* {NAME:%} is a share, x a ratio, # a count, n a number, B bytes, s seconds, H hertz, and t a
-     * text. What stands in brackets is left out if it has an unknown figure. */
+     * text. Text in brackets is left out if it has an unknown figure. */
     const char *evidence;
 };
+
+#define ABOVE_THE_ROOF "is faster than the roof allows, so check the declared work and the ceilings"
 
 extern const struct limiter_rule gpu_limiter_rules[], cpu_limiter_rules[];
 

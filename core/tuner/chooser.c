@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Without a budget, a search tries this share of a space, within FEWEST_USUAL and MOST_USUAL. */
 #define USUAL_SHARE 0.15
 #define CROWDING_WEIGHT 0.05
 
@@ -14,7 +15,7 @@ enum {
     ALWAYS_COMPLETE = 64, /* a space this small is tried whole */
     FEWEST_USUAL = 48,
     MOST_USUAL = 300,
-    BLIND_CHOICES = 12, /* before the model has a say */
+    BLIND_CHOICES = 12, /* spread out, and favouring powers of two, before the model is used */
     BLIND_CANDIDATES = 32,
     CANDIDATES = 256,
     CLIMB_STEPS = 3,

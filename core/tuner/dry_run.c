@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 enum {
-    USUAL_MULTIPROCESSORS = 128 /* what sm_count stands for with no GPU to ask */
+    USUAL_MULTIPROCESSORS = 128 /* the value of sm_count with no GPU to ask */
 };
 
 char *tuner_describe(const struct plan_case *one)

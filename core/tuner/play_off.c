@@ -1,4 +1,4 @@
-/* The best of many trials is partly the luckiest, so the leaders are measured again, in turns. */
+/* The fastest of many trials may have been lucky, so the best are measured again, interleaved. */
 #include "tuner/search.h"
 
 #include "supervisor/case_json.h"
@@ -24,7 +24,7 @@ struct finalist {
     bool is_out;
 };
 
-/* The sound, then the suspect, then those that did not work. */
+/* Those that are correct, then suspect ones, then those that did not work. */
 static int standing_of(const struct trial *trial)
 {
     return !isfinite(trial->cost) ? 2 : trial->is_suspect;

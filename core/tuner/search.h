@@ -47,7 +47,7 @@ bool search_try_configurations(struct search *search);
  * all that work are. */
 bool search_play_off(struct search *search);
 
-/* A configuration that others are set against must be tried, and in full. The caller frees the
+/* A configuration that others are compared with must be tried, and in full. The caller frees the
  * list. */
 uint64_t *search_baselines(struct search *search, size_t *count);
 bool search_is_baseline(struct search *search, uint64_t point);

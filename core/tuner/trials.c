@@ -12,7 +12,7 @@
 
 /* A trial whose first samples are all this far behind the best median ends there. */
 #define CLEAR_LOSER 1.15
-/* A GPU's times are steady, and the play-off measures the leaders again. */
+/* A GPU's times are steady, and the play-off measures the fastest again. */
 #define GPU_TRIAL_SECONDS 0.010
 /* The default search goes on at least this long, so that a cheap space is tried whole. */
 #define LEAST_SEARCH_SECONDS 2.0

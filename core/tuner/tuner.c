@@ -28,9 +28,10 @@ static json_t *summarise(const struct search *search, double seconds)
 static json_t *explain_no_winner(const struct search *search)
 {
     if (search->failure == STATUS_OK)
-        return reply_new(STATUS_SKIPPED, search->space.points == UINT64_MAX
-                                             ? "the tuning space has over 2^64 configurations"
-                                             : "no configuration that `where` allows was found");
+        return reply_new(STATUS_SKIPPED,
+                         search->space.points == UINT64_MAX
+                             ? "the tuning space has over 2^64 configurations"
+                             : "the search found no configuration that `where` allows");
     if (search->is_impossible)
         return reply_new(search->failure, search->failure_message);
     char *message = format_text("none of %zu configurations worked: %s", search->trial_count,

@@ -15,12 +15,12 @@ compared() {
     folder new 'ok("cpu/a"; 1; 1.12), ok("gpu/b"; 1; 1)'
     compared 0
     contains "$text" "1.00 s 1.12 s +12.0% +1.8% to +23.2% unclear"
-    contains "$text" "noise floor is assumed: 10% on the CPU and 3% on the GPU"
+    contains "$text" "assumes noise of 10% on the CPU and 3% on the GPU"
     compared 1 --noise-floor 2%
     folder new 'ok("cpu/a"; 1; 1), ok("gpu/b"; 1; 1.12)'
     compared 1
     contains "$text" "+12.0% +8.7% to +15.4% SLOWER"
-    contains "$text" "FAILED at a threshold of 5%: 1 slower, 1 within the threshold"
+    contains "$text" "FAILED: 1 slower, 1 within the threshold. The threshold is 5%. The slowdown is +12.0%, in e: gpu/b n=1."
     compared 0 --threshold 10%
 }
 
@@ -29,7 +29,7 @@ compared() {
     folder new 'ok("gpu/b"; 1; 1.5) | .seconds.ci_low = 1'
     compared 0
     contains "$text" unclear
-    contains "$text" "1 case is noisier than the floor"
+    contains "$text" "1 case is noisier than perflab assumes"
     folder new 'ok("gpu/b"; 1; 1.5) | .seconds.ci_low = null | .sample_seconds = [1.5, 1, 1.6]'
     compared 0
     contains "$text" "+50.0% -1.0% to +61.6% unclear"
@@ -39,11 +39,18 @@ compared() {
     folder old 'rounds("cpu/a"; 1; [1, 1.01, 0.99, 1, 1])'
     folder new 'rounds("cpu/a"; 1; [1.08, 1.09, 1.07, 1.08, 1.08])'
     compared 1
-    contains "$text" "Intervals are 95%, between rounds"
-    lacks "$text" "noise floor"
+    contains "$text" "95% confidence intervals over the rounds"
+    lacks "$text" "assumes noise"
     folder new 'rounds("cpu/a"; 1; [1.5, 0.98, 1.9, 1, 1.4])'
     compared 0
     contains "$text" "+40.0%"
+}
+
+@test "the summary names the largest slowdown, and comes first in Markdown" {
+    folder old 'ok("gpu/a", "gpu/b", "gpu/c"; 1; 1)'
+    folder new 'ok("gpu/a"; 1; 1.5), ok("gpu/b"; 1; 2), ok("gpu/c"; 1; 1.2)'
+    compared 1 --format markdown
+    [[ ${lines[0]} == "FAILED: 3 slower."*"The largest slowdown is +100"*"gpu/b n=1." ]]
 }
 
 @test "a gain is no regression" {
@@ -74,7 +81,7 @@ compared() {
     folder old 'ok("cpu/a"; 1; 1), ended("gpu/b"; 1; "skipped"; "no GPU")'
     folder new 'ok("cpu/a"; 10; 1), ended("gpu/b"; 1; "skipped"; "no GPU")'
     compared 1 --allow-missing
-    contains "$text" "Nothing matches"
+    contains "$text" "nothing to compare"
 }
 
 @test "cases match whatever the winner, a later default, the cores, or a file's path" {
@@ -95,8 +102,8 @@ compared() {
     edit new/run.json '.hosts[0] |= (.cpu.name = "Small CPU" | .libraries.blas = "2.0")'
     edit new/cases.jsonl '.params.precision = "f64"'
     compared 0
-    contains "$text" "machines differ: CPU was Big CPU and is now Small CPU"
-    contains "$text" "libraries differ: blas was 1.0 and is now 2.0"
+    contains "$text" "The CPU changed from Big CPU to Small CPU."
+    contains "$text" "The version of blas changed from 1.0 to 2.0."
     contains "$text" "the default of precision has changed"
 }
 

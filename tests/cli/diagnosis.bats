@@ -61,7 +61,7 @@ limiters() {
     diagnosed "($PLANTED) | .metrics |= {launches, registers, spill_bytes, occupancy}"
     same "$(limiters)" "memory arithmetic unknown unknown unknown unknown unknown small-grid unknown unknown unknown launch"
     contains "$(squeezed perflab explain out --variant gpu/spills)" \
-        "only counters could tell what holds it back. Its kernel has 255 registers, 408 B of spills and room for 13% of the warps, by its registers. - It has no counters: run it with measure-counters = yes."
+        "It has no counter data, so its bottleneck is unknown. Each thread has 255 registers and 408 B of local memory. Its occupancy is at most 13%, limited by registers. - A call takes 1.00 ms. Limiter: unknown. - It has no counters. To get them, run it with measure-counters = yes."
 }
 
 # tests/data/limiters is a run of tests/plugins/limiters.ini on an H100.
@@ -88,7 +88,7 @@ limiters() {
         edit out/cases.jsonl 'del(.metrics.dram_bytes, .kernels[]?.metrics.dram_bytes)'
         same "$(cases 'map(.limiter)' | jq -c -s '[.[0], .[1]] | transpose | map(select(.[0] != .[1]))
             - [["memory", "unknown"]]' before -)" '[["extra-traffic","unknown"]]'
-        lacks "$(squeezed perflab explain out)" "only counters"
+        lacks "$(squeezed perflab explain out)" "bottleneck is unknown"
         contains "$(squeezed perflab explain out)" "this GPU has no counter for that (dram_bytes)"
     done
 }
@@ -116,7 +116,7 @@ END
     same "$(cases 'map(select(.experiment == "second-kernel") | [.limiter, (.kernels | map(.limiter))])' "$stored")" \
         '[["uncoalesced",["uncoalesced","memory"]],["memory",["memory","memory"]]]'
     contains "$(squeezed perflab explain "$stored" --variant gpu/planted)" \
-        "uncoalesced access limits it. That is in its kernel transpose, which takes 88% of the time."
+        "is limited by uncoalesced memory access. The bottleneck is the kernel transpose, which takes 88% of the time."
     # Blended, the figures of these two kernels would accuse neither.
     diagnosed 'slow("a") | .metrics.launches = 2 | counted({active_lanes: 0.7, issue_use: 0.9})
         | .metrics as $all | .kernels |= [.[0] + ({name: "sound", share: 0.6, active_lanes: 1}, {name: "split", share: 0.4, active_lanes: 0.25}
@@ -124,7 +124,7 @@ END
         | .lines = [{file: "k.cu", line: 1, function: "sound", share: 0.6}, {file: "k.cu", line: 2, function: "split", share: 0.4}]'
     same "$(cases '.[0] | [.limiter, (.estimated_gain * 100 | round), (.kernels | map([.limiter, .estimated_gain])), (.lines | map([.line, .cause]))]')" \
         '["divergence",143,[["arithmetic",null],["divergence",4]],[[2,"divergence"],[1,"unknown"]]]'
-    contains "$(squeezed perflab explain out)" "The estimated gain of this kernel alone is 4.0x."
+    contains "$(squeezed perflab explain out)" "Fixing this should make this kernel about 4 times faster."
     edit out/cases.jsonl '.kernels[].seconds *= 2'
     same "$(limiters)" arithmetic
 }
@@ -153,10 +153,9 @@ END
 @test "each verdict of a real run of the classics names a cause" {
     local classics=$SOURCE/tests/data/classics text
     text=$(squeezed perflab show "$classics")
-    lacks "$text" "something else"
-    lacks "$text" "only counters"
-    lacks "$text" "no one cause"
-    contains "$text" "cpu/blas reaches 24% of the CPU's measured f64 roof (960 GFLOP/s): its scaling limits it. On 1 thread it reaches 50%"
+    lacks "$text" "bottleneck is unknown"
+    lacks "$text" "no single bottleneck"
+    contains "$text" "cpu/blas is limited by poor scaling across threads. It reaches 24% of the CPU's measured f64 roof (960 GFLOP/s). On 1 thread it reaches 50%"
     same "$(cases 'map(select(.variant == "gpu/cublas" and .plugin == "gemm").limiter)' "$classics")" \
         '["latency","launch"]'
 }
@@ -167,7 +166,7 @@ END
         | counted({active_cycles: 7e5, issue_use: 0.8, achieved_occupancy: $room, stall_memory: 0.4})'
     same "$(limiters)" "unknown unknown launch launch"
     contains "$(squeezed perflab explain out --variant gpu/100_1)" \
-        "The GPU idles for 30% of the call, in 100 launches. While it works, instruction issue is at 80% of its limit. Fuse the kernels, give each more work, or launch them as one graph. The estimated gain is 1.4x; the roof allows at most 10x."
+        "The GPU is idle for 30% of the call, which makes 100 launches. The rest of the time, instruction issue is at 80% of its limit. Fuse the kernels, give each one more work, or launch them as a CUDA graph. Fixing this should make it about 1.4 times faster. It now reaches 10% of the GPU's measured memory roof (1.00 TB/s), so it cannot get more than 10 times faster."
 }
 
 @test "a diagnosis gives its evidence, what to change, and the likely gain" {
@@ -178,17 +177,23 @@ END
         contains "$told" "$words"
         lacks "$told" "{"
     done <<'END'
-extra-traffic It moves 1.80x the bytes that it must, in 2 launches; on those it reaches 67% of the roof. Fuse the passes, or keep data that is used again in registers or shared memory. The estimated gain is 1.8x; the roof allows at most 2.7x.
-uncoalesced A warp's request touches 32 sectors, and uses 13% of their bytes. Let neighbouring threads access neighbouring addresses. The estimated gain is 8.5x;
-bank-conflicts They cause 88% of the work of shared memory, which is busy 94% of the time. Pad or swizzle the shared array, so that a warp's lanes use different banks. The estimated gain is 8.0x;
-spills With 255 registers a thread keeps 408 B in local memory. Local memory makes 75% of its traffic, and main memory sees 4.00x the bytes that it must; it has room for 13% of the warps, by its registers. Keep fewer values in each thread, and index its arrays only by constants. The estimated gain is 8.5x;
-occupancy With 32 registers and blocks of 256 threads it has room for 13% of the warps, by its shared memory. Its warps wait for memory 90% of the time.
-small-grid It is 4 x 256 threads, for 100 multiprocessors. Split the work into more blocks. The estimated gain is 8.5x;
-divergence On average 25% of a warp's lanes take part in an instruction. Arrange the work so that the lanes of a warp take the same path. The estimated gain is 4.0x;
-atomics The busiest atomic unit of L2 works 90% of the time.
-latency No part is above 10% of its limit. Its warps wait for memory 90% of the time.
+extra-traffic Main memory moves 1.80x the declared bytes in 2 launches, and is at 67% of its limit. Fuse the passes, or keep reused data in registers or shared memory. Fixing this should make it about 1.8 times faster.
+uncoalesced A warp's request touches 32 sectors on average, and uses only 13% of their bytes. Make neighbouring threads access neighbouring addresses. If nothing else limits it, fixing this should make it about 9 times faster.
+bank-conflicts Shared memory is busy 94% of the time, and conflicts cause 88% of that. Pad or swizzle the shared array, so that a warp's lanes use different banks. Fixing this should make it about 8 times faster.
+spills Each thread has 255 registers and 408 B of local memory. Local memory accounts for 75% of its traffic. Main memory moves 4.00x the declared bytes. Keep fewer values in each thread, and index its arrays only by constants. If nothing else limits it, fixing this should make it about 9 times faster.
+occupancy It has 32 registers per thread and 256 threads per block. Its occupancy is at most 13%, limited by shared memory. Its warps spend 90% of their time waiting for memory.
+small-grid The grid is 4 x 256 threads, and the GPU has 100 multiprocessors. Split the work into more blocks. If nothing else limits it, fixing this should make it about 9 times faster. It now reaches 10% of the GPU's measured memory roof (1.00 TB/s), so it cannot get more than 10 times faster.
+divergence On average, only 25% of a warp's lanes are active. Arrange the work so that the lanes of a warp take the same path. Fixing this should make it about 4 times faster.
+atomics The busiest atomic unit in L2 is in use 90% of the time.
+latency No part of the GPU is above 10% of its limit. Its warps spend 90% of their time waiting for memory.
 launch A call makes 500 launches of 2.00 us each, and an empty kernel takes 3.00 us.
 END
+}
+
+@test "an estimate is rounded, and the roof's bound is rounded up" {
+    diagnosed 'slow("a") | .bytes = 2.42e8 | counted({active_lanes: 0.334, issue_use: 0.9})'
+    contains "$(squeezed perflab explain out)" \
+        "about 3 times faster. It now reaches 24% of the GPU's measured memory roof (1.00 TB/s), so it cannot get more than 4.2 times faster."
 }
 
 @test "other shapes of a limiter are named too" {
@@ -230,7 +235,7 @@ END
         ended("gpu/failed"; 1; "crashed"; ""), ok("cpu/a"; 1; 1)'
     same "$(cases 'map(.limiter) | unique')" '["unknown"]'
     contains "$(squeezed perflab explain out --variant gpu/mixed)" \
-        "no one cause stands out. The busiest part is instruction issue, at 55% of its limit."
+        "It has no single bottleneck. The busiest part of the GPU is instruction issue, at 55% of its limit."
     diagnosed "$PLANTED"
     edit out/run.json '.hosts[0].ceilings = []'
     same "$(cases 'map(select(.variant == "gpu/occupancy" or .variant == "gpu/latency").limiter)')" '["unknown","unknown"]'
@@ -241,7 +246,7 @@ END
     diagnosed '(slow("library") | .bytes = 9e8),
         (slow("mine") | .bytes = 9e8 | .seconds = timed(4e-3) | counted({active_cycles: 4e6,
             active_lanes: 0.5, issue_use: 0.9}))'
-    contains "$(squeezed perflab show out)" "memory bandwidth limits it. - gpu/mine reaches 22% of the GPU's measured memory roof (1.00 TB/s): divergence limits it."
+    contains "$(squeezed perflab show out)" "gpu/library is limited by memory bandwidth. It reaches 90% of the GPU's measured memory roof (1.00 TB/s). - gpu/mine is limited by warp divergence."
     lacks "$(perflab show out)" dram_bytes
     contains "$(perflab export out | head -n 1)" metrics.dram_bytes
 }
@@ -273,7 +278,7 @@ END
             | counted({dram_bytes: "many", active_lanes: -1, coalescing: 1e308}))'
     without_gnuplot report out
     contains "$(<out/report.html)" "1: k&#60;b&#62;( [2J)&#60;/b&#62;{x:%}]"
-    contains "$(<out/report.html)" "by its &#60;i&#62;{a]."
+    contains "$(<out/report.html)" "limited by &#60;i&#62;{a]."
     run -0 perflab explain out
     lacks "$output" $'\e'
     lacks "$output" nan
@@ -294,15 +299,15 @@ END
 }
 
 @test "a CPU case far from its roof is put down to scaling only if fewer threads get nearer theirs" {
-    local alone expected
-    for alone in "1e-2:its scaling limits it. On 1 thread it reaches 80% of the roof for so many." \
-        "2e-2:its scaling is part of the cause. On 1 thread it reaches 40% of the roof for so many." \
-        "3e-2:only sampling could tell what holds it back."; do
+    local alone expected roof="reaches 25% of the CPU's measured f32 roof (1.00 TFLOP/s)."
+    for alone in "1e-2:is limited by poor scaling across threads. It $roof On 1 thread it reaches 80% of the roof for" \
+        "2e-2:is partly limited by poor scaling across threads. It $roof On 1 thread it reaches 40% of the roof for" \
+        "3e-2:$roof It was not profiled, so its bottleneck is unknown."; do
         expected=${alone#*:}
         folder out "(ok(\"cpu/blas\"; 1000; ${alone%%:*}) | on(1)), (ok(\"cpu/blas\"; 1000; 4e-3) | on(8))"
         edit out/run.json '.hosts[0].ceilings +=
             [{device: "cpu", threads: 1, bytes_per_s: 2e10, ops_per_s: {f32: 1.25e11}}]'
-        contains "$(squeezed perflab show out)" "25% of the CPU's measured f32 roof (1.00 TFLOP/s): $expected"
+        contains "$(squeezed perflab show out)" "cpu/blas $expected"
     done
 }
 
@@ -326,7 +331,7 @@ END
     edit out/run.json '.hosts[0].gpu.peak_clock_hz = 1.25e9'
     same "$(limiters)" "tail imbalance precision power host latency host arithmetic"
     same "$(cases 'map(.estimated_gain // 0 | . * 100 | round)')" '[199,199,633,125,300,135,200,0]'
-    contains "$(squeezed perflab explain out --variant gpu/power)" "It ran at 1.00 GHz, against 1.25 GHz."
+    contains "$(squeezed perflab explain out --variant gpu/power)" "The GPU ran at 1.00 GHz instead of 1.25 GHz."
 }
 
 @test "a call that is little longer than a launch gains only that launch" {
@@ -350,7 +355,7 @@ CPU_WORDS='
     same "$(cases 'map(.limiter as $own | [.estimated_gain, (.lines | map([.line, .cause == $own]))]) | unique')" \
         '[[1.6,[[7,true],[3,false]]]]'
     contains "$(squeezed perflab explain out --variant cpu/branches)" \
-        '40% of its time is due to k.c:7: `guilty();`. Replace the branch'
+        'cpu/branches is limited by mispredicted branches. It spends 40% of its time at k.c:7: `guilty();`.'
     same "$(perflab export out --format json 2>&1 >/dev/null)" ""
 }
 
@@ -370,7 +375,7 @@ CPU_WORDS='
     folder out "$CPU_WORDS"'(sampled("library"; {}) | .seconds = timed(5.5e-5) | .metrics.vector_share = 1),
         sampled("other"; {}), (sampled("mine"; {scalar: 0.9}) | .seconds = timed(2e-3))' \
         '[variant mm:cpu/mine]' 'file = k.c' 'call = k()'
-    [[ $(squeezed perflab show out) == *"- cpu/mine reaches"*"not vectorised"*"- cpu/library reaches"* ]]
+    [[ $(squeezed perflab show out) == *"- cpu/mine is not vectorised"*"- cpu/library is limited by memory"* ]]
     lacks "$(perflab show out)" busy_threads
     local told
     told=$(squeezed perflab explain out --variant cpu/mine --variant cpu/library)

@@ -14,7 +14,7 @@ sampled() {
     for _ in 1 2 3 4 5; do
         rm -rf out
         perflab run "$@" --out out "${BRIEF[@]}" --set run.measure-counters=yes >stdout
-        records 'map(.lines_problem)' | grep -qE 'other work|another time' || return 0
+        records 'map(.lines_problem)' | grep -qE 'other programs|different speed' || return 0
     done
     skip "the machine is too busy"
 }

@@ -49,8 +49,8 @@ events() {
 @test "auto counts the largest problem wherever it stands, and the verdict tells what it found" {
     pretend <<<$'n = 3200, 6400, 4800\nvariants = gpu/one, gpu/two\nrun-rounds = 2'
     same "$(counted)" "gpu/one 6400, gpu/two 6400"
-    contains "$(tr -s ' \n' ' ' <<<"$output")" "gpu/one reaches 25% of the GPU's measured memory roof (1.00 GB/s): extra traffic limits it. It moves 3.00x the bytes that it must; on those it reaches 75% of the roof. Fuse the passes, or keep data that is used again in registers or shared memory. The estimated gain is 3.0x;"
-    contains "$(tr -s ' \n' ' ' <<<"$output")" "the bytes that it must, in 2 launches;"
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "gpu/one moves more data than it needs to. Main memory moves 3.00x the declared bytes, and is at 75% of its limit. Fuse the passes, or keep reused data in registers or shared memory. Fixing this should make it about 3 times faster. It now reaches 25% of the GPU's measured memory roof (1.00 GB/s), so it cannot get more than 4"
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "the declared bytes in 2 launches,"
     same "$(cases 'map(.limiter)')" '["unknown","unknown","extra-traffic","extra-traffic","unknown","unknown"]'
 }
 
@@ -129,7 +129,7 @@ instrumented_reply() {
     same "$(events count) $(events locate) $(events locate-unsampled)" "0 0 2"
     same "$(cases '.[1] | [.limiter, .lines_estimated, (.lines | map([.file, .line, .function]))]')" \
         '["uncoalesced",true,[["k.cu",7,"again"],["k.cu",3,"void twice<float>(float*)"],["else.cuh",1,"again"]]]'
-    contains "$(tr -s ' \n' ' ' <<<"$output")" 'An estimated 40% of its time is due to k.cu:7 (in again): `y[32 * i] = v;`.'
+    contains "$(tr -s ' \n' ' ' <<<"$output")" 'It spends an estimated 40% of its time at k.cu:7 (in again): `y[32 * i] = v;`.'
     rm -r out
     STAND_IN_COUNTERS=denied STAND_IN_LINES=$(instrumented_reply) pretend <<<$'n = 3200, 6400\nvariants = gpu/one'
     same "$(cases 'map([.limiter, .lines[0].line])')" '[["unknown",null],["uncoalesced",7]]'
@@ -156,7 +156,7 @@ END
     STAND_IN_LINES=crash pretend --strict <<<'variants = gpu/one'
     same "$status" 0
     same "$(counted)" "gpu/one 6400"
-    contains "$(squeezed perflab explain out)" "Not all of its lines could be judged: the worker died of signal 9"
+    contains "$(squeezed perflab explain out)" "Some of its lines could not be analysed: the worker died of signal 9"
 }
 
 @test "a crash or a hang under the counters fails nothing, and is not tried for every case" {
@@ -267,10 +267,10 @@ END
 @test "profile says how to choose one case, and what it lacks" {
     stand_in_profiler
     run -2 perflab profile test.ini --variant gpu/one
-    contains "$output" "2 GPU cases are left"
+    contains "$output" "2 GPU cases match"
     contains "$output" "e: gpu/one n=64"
     run -2 perflab profile test.ini --variant cpu/loop
-    contains "$output" "2 CPU cases are left"
+    contains "$output" "2 CPU cases match"
     run -2 perflab profile test.ini --variant gpu/absent
     contains "$output" "there is no case of gpu/absent"
     run -2 perflab profile test.ini --variant gpu/one --set e.n=1 --set e.tune.spills=0,8

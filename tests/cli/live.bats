@@ -11,7 +11,7 @@ live() {
 gate_works_on() {
     live "$1" "$BUILDS/same/.libs"
     same "$status" 0
-    contains "$output" "1 compared"
+    contains "$output" "Passed: 1 "
     live "$1" "$BUILDS/slower/.libs"
     same "$status" 1
     contains "$output" "SLOWER"
@@ -26,7 +26,7 @@ gate_works_on() {
     gate_works_on gpu/spin
 }
 
-@test "--threshold puts up with a slowdown" {
+@test "--threshold allows a slowdown" {
     live cpu/spin "$BUILDS/slower/.libs" --threshold 60%
     same "$status" 0
 }
@@ -38,14 +38,14 @@ gate_works_on() {
     contains "$output" "1 missing"
     live cpu/spin empty --plugin-dir "$TEST_PLUGINS" --allow-missing
     same "$status" 1
-    contains "$output" "no case ran in both builds"
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "No case could be timed in both versions"
 }
 
 @test "an old folder without the plugin is bad input" {
     mkdir empty
     printf '[experiment s]\nplugin = spin\n' >live.ini
     run -2 perflab compare --live live.ini empty "$TEST_PLUGINS" --plugin-dir "$TEST_PLUGINS"
-    contains "$output" "empty holds none of the plugins"
+    contains "$output" "empty has none of the source files or plugins"
 }
 
 @test "a case that fails in the old build is not compared" {
@@ -56,7 +56,7 @@ gate_works_on() {
     contains "$output" "2 not compared"
 }
 
-@test "builds whose defaults make different problems are not set against each other" {
+@test "builds whose defaults make different problems are not compared" {
     mkdir changed
     LC_ALL=C sed 's/\x00100\x00/\x00200\x00/' "$TEST_PLUGINS/spin.so" >changed/spin.so
     printf '[experiment s]\nplugin = spin\nvariants = cpu/spin\n' >live.ini
@@ -68,5 +68,5 @@ gate_works_on() {
 @test "a build that dies after so many calls is never broken against itself" {
     printf '[experiment f]\nplugin = choosy\nlibrary = quick\nthreads = 1\ndies_at = 40..45\n' >live.ini
     run -1 perflab compare --live live.ini "$TEST_PLUGINS" "$TEST_PLUGINS" --threshold 500%
-    contains "$output" "0 broken, 0 missing, 6 not compared"
+    contains "$output" "FAILED: 6 not compared."
 }

@@ -72,7 +72,7 @@ const struct code_place *users_place(const struct blame *blame, const struct sam
     return place_at(blame->symbols, address);
 }
 
-/* Threads also take turns at the counter of a dynamic schedule. */
+/* Threads also compete for the counter of a dynamic schedule. */
 static bool is_lock(const char *function)
 {
     return strstr(function, "_lock") || strstr(function, "_unlock") ||

@@ -8,7 +8,7 @@
 struct blamed_sample {
     const struct sample *sample;
     uintptr_t address; /* of the instruction that was waited for */
-    int ticks;         /* that it stands for */
+    int ticks;         /* that it represents */
     bool is_waiting;   /* for another thread, or for the system */
     bool is_in_openmp, is_serial;
     struct loop *loop; /* a trace of its code, or NULL */
@@ -33,9 +33,9 @@ struct blame blame_of(const struct recording *recording, struct symbols *symbols
                       const struct call_facts *call);
 void blame_free(struct blame *blame);
 
-/* The share of the time that goes to code which may have that flaw. */
+/* The share of the time that goes to code which may have that fault. */
 double suspected_share(const struct blame *blame, enum cause cause);
-/* An experiment has shown that the flaw costs this share of the time. */
+/* An experiment has shown that the fault costs this share of the time. */
 void confirm_suspicion(struct blame *blame, enum cause cause, double lost);
 
 /* The innermost frame that has a line of the user's, starting from `address` in place of the

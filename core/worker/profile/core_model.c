@@ -1,5 +1,5 @@
 /* The figures lie between those of Intel's cores since Skylake and AMD's since Zen 3. Where these
- * differ much, the faster is favoured, so that the model rather misses a flaw than invents one. */
+ * differ much, the faster is favoured, so that the model rather misses a fault than invents one. */
 #include "worker/profile/core_model.h"
 
 #include "util/clock.h"

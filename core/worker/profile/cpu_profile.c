@@ -177,7 +177,7 @@ static bool record(struct calls *calls, struct recording *recording)
     struct problem *problem = calls->problem;
     threads_settle();
     if (!recording_open())
-        return problem_stop(problem, STATUS_SKIPPED, "the system gives no timer: %s",
+        return problem_stop(problem, STATUS_SKIPPED, "the sampling timer could not be created: %s",
                             strerror(errno));
     bool fine = can_decode() ? make_calls(calls, RECORD_TRACES, TRACING_SECONDS, TRACING_TICKS)
                              : make_calls(calls, RECORD_NOTHING, 0, 0);
@@ -192,7 +192,7 @@ static bool record(struct calls *calls, struct recording *recording)
         recording_ticks(RECORD_SAMPLES) < FEWEST_TICKS
             ? "its calls are too short to be sampled; try cache = hot"
         : fmax(drift, 1 / drift) > (problem->c.threads > 1 ? MOST_DRIFT_OF_THREADS : MOST_DRIFT)
-            ? "its calls took another time than when they were measured"
+            ? "its calls ran at a different speed while they were profiled"
             : NULL;
     return fine && (!doubt || problem_stop(problem, STATUS_SKIPPED, "%s", doubt));
 }
@@ -208,17 +208,17 @@ bool profile_on_cpu(struct problem *problem, const struct case_request *request,
     struct symbols *symbols = symbols_open(problem->loaded->handle ? problem->loaded->path : NULL,
                                            spec ? spec->place.file : NULL);
     if (!symbols)
-        return problem_stop(problem, STATUS_SKIPPED, "libdw, of elfutils, is not installed");
+        return problem_stop(problem, STATUS_SKIPPED, "libdw (part of elfutils) is not installed");
     put_metric(figures, METRIC_PAGE_FAULTS, round(calls.page_faults / calls.count));
     const struct call_facts call = facts_of(&calls);
     struct blame blame = blame_of(&recording, symbols, &call);
     const bool is_disturbed = blame.working_threads > 1 && calls.delay > MOST_DELAY;
-    const bool fine =
-        (!is_disturbed || problem_stop(problem, STATUS_SKIPPED, "other work had its cores")) &&
-        (suspected_share(&blame, CAUSE_DENORMALS) < WORTH_AN_EXPERIMENT ||
-         try_without_denormals(&calls, &blame)) &&
-        (suspected_share(&blame, CAUSE_CONTENTION) < WORTH_AN_EXPERIMENT ||
-         try_one_thread(&calls, &blame));
+    const bool fine = (!is_disturbed || problem_stop(problem, STATUS_SKIPPED,
+                                                     "other programs were using its cores")) &&
+                      (suspected_share(&blame, CAUSE_DENORMALS) < WORTH_AN_EXPERIMENT ||
+                       try_without_denormals(&calls, &blame)) &&
+                      (suspected_share(&blame, CAUSE_CONTENTION) < WORTH_AN_EXPERIMENT ||
+                       try_one_thread(&calls, &blame));
     if (fine)
         put_summary(&blame, figures);
     blame_free(&blame);

@@ -78,7 +78,7 @@ bool take_denormal_flags(ucontext_t *context)
     return were_set;
 }
 
-/* The address that a 32-bit offset at `at` stands for; 0 if it cannot be read. */
+/* The address that a 32-bit offset at `at` refers to; 0 if it cannot be read. */
 static uintptr_t relative_address(uintptr_t at)
 {
     int32_t offset = 0;

@@ -18,7 +18,7 @@
 #define L2_BYTES 2e6
 /* The model is not believed if it would do less than this share of the declared work. */
 #define LEAST_MODELLED_WORK 0.4
-/* A flaw counts if the code would be this much faster without it alone. */
+/* A fault counts if the code would be this much faster without it alone. */
 #define NOTABLE 1.4
 #define SCALAR_SHARE 0.2
 /* A loop is strided if it has a sparse access for every so many bytes that it touches. */
@@ -82,7 +82,7 @@ const struct site *loop_site(const struct loop *loop, uintptr_t address)
     return NULL;
 }
 
-/* Each of these says how much a site is to blame for one flaw. */
+/* Each of these says how much a site contributes to one fault. */
 typedef double site_score(const struct site *site);
 
 static double by_sparse_accesses(const struct site *site)
@@ -143,7 +143,7 @@ static double by_obstacles(const struct site *site)
     return is_obstacle && site->executions > 1 ? site->executions : 0;
 }
 
-/* What may keep it from that, so that scalar code is not itself a flaw. */
+/* What may keep it from that, so that scalar code is not itself a fault. */
 static double by_excuses(const struct site *site)
 {
     const bool is_excuse = site->depends_on_data && site->executions > 1 &&
@@ -218,7 +218,7 @@ static bool is_recurrence(const struct loop *loop)
     return link && store && link->is_carried && 2 * store->executions >= link->executions;
 }
 
-/* Fixed code is taken to be free of the other flaws too, and vectorised if it can be. */
+/* Fixed code is taken to be free of the other faults too, and vectorised if it can be. */
 static struct finding judge(const struct loop *loop, const struct call_facts *call,
                             double miss_cycles)
 {

@@ -93,7 +93,7 @@ static void add_loss(struct totals *totals, struct line_total *total, enum cause
     totals->lost[cause] += lost;
 }
 
-/* The time that a flaw costs moves to the line that has the flaw. */
+/* The time that a fault costs moves to the line that has the fault. */
 static void add_sample(struct totals *totals, const struct blamed_sample *one)
 {
     const struct blame *blame = totals->blame;

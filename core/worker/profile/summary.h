@@ -1,4 +1,4 @@
-/* Sums the blamed samples up, as a reply's `lines` and metrics. */
+/* Sums the attributed samples up, as a reply's `lines` and metrics. */
 #ifndef PERFLAB_WORKER_PROFILE_SUMMARY_H
 #define PERFLAB_WORKER_PROFILE_SUMMARY_H
 
