@@ -4,6 +4,7 @@
 #include "ini/core_keys.h"
 #include "ini/document.h"
 #include "util/memory.h"
+#include "util/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,27 @@ static void drop_replaced_axes(struct outline_experiment *experiment, size_t inh
     experiment->axis_count = kept;
 }
 
+static void add_spellings(struct outline_experiment *experiment, const struct section *section,
+                          const char *prefix)
+{
+    for (size_t i = 0; i < section->entry_count; i++)
+        if (starts_with(section->entries[i].key, prefix))
+            strings_add(&experiment->spellings, section->entries[i].key + strlen(prefix));
+}
+
+static void add_own_code(struct outline_experiment *experiment, const struct document *document)
+{
+    const char *workload = experiment->plugin;
+    for (size_t i = 0; i < document->workload_count; i++)
+        if (strcasecmp(document->workloads[i].name, workload) == 0)
+            add_spellings(experiment, &document->workloads[i], "param.");
+    for (size_t i = 0; i < document->variant_count; i++) {
+        const char *name = document->variants[i].name, *colon = strrchr(name, ':');
+        strings_add(&experiment->own_variants, skip_blanks(colon ? colon + 1 : name));
+        add_spellings(experiment, &document->variants[i], "tunable.");
+    }
+}
+
 static struct outline_experiment sketch(const struct document *document,
                                         const struct section *section,
                                         struct diagnostics *diagnostics)
@@ -60,10 +82,7 @@ static struct outline_experiment sketch(const struct document *document,
     const size_t inherited = experiment.axis_count;
     add_axes(&experiment, section);
     drop_replaced_axes(&experiment, inherited);
-    for (size_t i = 0; i < document->variant_count; i++) {
-        const char *name = document->variants[i].name, *colon = strrchr(name, ':');
-        strings_add(&experiment.own_variants, colon ? colon + 1 : name);
-    }
+    add_own_code(&experiment, document);
     return experiment;
 }
 
@@ -111,6 +130,7 @@ void outline_free(struct outline *outline)
             strings_free(&experiment->axes[a].keys);
         free(experiment->axes);
         strings_free(&experiment->own_variants);
+        strings_free(&experiment->spellings);
         baseline_free(&experiment->baseline);
         free(experiment->name);
         free(experiment->title);
@@ -128,4 +148,10 @@ const struct outline_experiment *outline_experiment(const struct outline *outlin
         if (strcasecmp(outline->experiments[i].name, name) == 0)
             return &outline->experiments[i];
     return NULL;
+}
+
+const char *outline_spelling(const struct outline_experiment *experiment, const char *name)
+{
+    const long found = strings_find_any_case(&experiment->spellings, name);
+    return found < 0 ? name : experiment->spellings.items[found];
 }

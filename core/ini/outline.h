@@ -48,6 +48,7 @@ struct outline_experiment {
     struct outline_axis *axes; /* in the file's order, those from [run] included */
     size_t axis_count;
     struct strings own_variants; /* the names of the file's [variant] sections, as in gpu/mine */
+    struct strings spellings;    /* the parameters and tunables that the file declares, as typed */
 };
 
 struct outline {
@@ -68,5 +69,8 @@ void outline_free(struct outline *outline);
 /* Ignores letter case. NULL if there is none. */
 const struct outline_experiment *outline_experiment(const struct outline *outline,
                                                     const char *name);
+/* Records have a parameter's name in lower case. This gives it as the file declared it, or else
+ * `name`. */
+const char *outline_spelling(const struct outline_experiment *experiment, const char *name);
 
 #endif

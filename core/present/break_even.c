@@ -68,12 +68,13 @@ static bool is_size_axis(const struct varying_keys *varying, const struct outlin
     return false;
 }
 
-/* Its `cpu` is NULL if a device or the best CPU variant has no result, or the precision differs. */
+/* Its `cpu` is NULL if a device or the best CPU variant has no result, if the CPU has only a serial
+ * reference, or if the precision differs. */
 static struct device_comparison comparison_at(const struct size_sweep *sweep, size_t place,
                                               const struct outcome *missing)
 {
     struct device_comparison comparison = compare_devices(sweep->problems[place]);
-    if (!has_both_devices(&comparison) ||
+    if (!has_both_devices(&comparison) || has_only_serial_reference(&comparison) ||
         record_is_reduced_precision(comparison.alone->record) != sweep->is_reduced || missing)
         comparison.cpu = NULL;
     return comparison;
@@ -98,32 +99,48 @@ static void add_crossing(struct strbuf *to, const struct size_sweep *sweep,
         }
     }
     const size_t measured = sweep->count - counts[RANKING_UNKNOWN];
-    if (measured == 0) {
-        strbuf_add(to, "was not timed");
-    } else if (counts[RANKING_WINS] == 0) {
+    if (measured == 0)
+        return;
+    if (counts[RANKING_WINS] == 0) {
         strbuf_format(to, "wins at no %s measured", sweep->point);
-        if (counts[RANKING_TIES])
-            strbuf_format(to, ", and ties at %zu of %zu", counts[RANKING_TIES], measured);
     } else if (!wins_from) {
         strbuf_format(to, "wins at %zu of %zu %ss, but not at the largest", counts[RANKING_WINS],
                       measured, sweep->point);
     } else if (!last_miss) {
-        strbuf_format(to, "wins at every %s measured, from ", sweep->point);
-        add_problem(to, sweep->varying, wins_from, sweep->keys);
+        strbuf_format(to, "wins at every %s measured", sweep->point);
     } else {
-        strbuf_add(to, "wins from ");
-        add_problem(to, sweep->varying, wins_from, sweep->keys);
-        strbuf_format(to, " (it %s at ", last == RANKING_TIES ? "ties" : "loses");
+        strbuf_add(to, last == RANKING_TIES ? "ties at " : "loses at ");
         add_problem(to, sweep->varying, last_miss, sweep->keys);
-        strbuf_add(to, ")");
+        strbuf_add(to, " and wins from ");
+        add_problem(to, sweep->varying, wins_from, sweep->keys);
+        strbuf_add(to, " up");
     }
+}
+
+static void add_crossings(struct strbuf *to, const struct size_sweep *sweep,
+                          const struct device_comparison *comparisons, const char *gpu,
+                          const char *memory)
+{
+    struct strbuf with = {0}, without = {0};
+    add_crossing(&with, sweep, comparisons, true);
+    add_crossing(&without, sweep, comparisons, false);
+    if (!with.length)
+        strbuf_format(to, "Without transfers, the %s %s.", gpu, strbuf_text(&without));
+    else if (text_equal(strbuf_text(&with), strbuf_text(&without)))
+        strbuf_format(to, "With or without transfers%s, the %s %s.", memory, gpu,
+                      strbuf_text(&with));
+    else
+        strbuf_format(to, "With transfers%s, the %s %s. Without them, it %s.", memory, gpu,
+                      strbuf_text(&with), strbuf_text(&without));
+    strbuf_free(&with);
+    strbuf_free(&without);
 }
 
 static void add_sweep(struct strbuf *to, struct size_sweep *sweep)
 {
     struct device_comparison *comparisons = allocate_zeroed(sweep->count, sizeof *comparisons);
     const struct outcome **missing = missing_alternatives(sweep->problems, sweep->count);
-    const char *alternative = NULL, *noun = "GPU";
+    const char *noun = "GPU";
     size_t fair = 0;
     size_t unfair = 0;
     bool has_both_kinds = false; /* of transfers: pinned and pageable */
@@ -133,22 +150,14 @@ static void add_sweep(struct strbuf *to, struct size_sweep *sweep)
         noun = comparisons[i].alone ? record_device_noun(comparisons[i].alone->record) : noun;
         has_both_kinds |= comparisons[i].pageable != NULL;
         unfair += !cpu && comparisons[i].alone;
-        if (cpu)
-            alternative = !fair++ || text_equal(alternative, cpu->record->variant)
-                              ? cpu->record->variant
-                              : "the fastest CPU variant";
+        fair += cpu != NULL;
     }
     const bool is_size = is_larger(sweep->problems[sweep->count - 1], sweep->problems[0]);
     sweep->point = is_size ? "size" : "value";
     if (fair > 1) {
-        strbuf_format(to, "Break-even%s, against %s: with %stransfers the %s ",
-                      is_size ? " size" : "", alternative, has_both_kinds ? "pinned " : "", noun);
-        add_crossing(to, sweep, comparisons, true);
-        strbuf_add(to, "; alone it ");
-        add_crossing(to, sweep, comparisons, false);
-        strbuf_add(to, ".");
+        add_crossings(to, sweep, comparisons, noun, has_both_kinds ? " from pinned memory" : "");
         if (unfair)
-            strbuf_format(to, " That leaves out %zu %s%s without a like result on both sides.",
+            strbuf_format(to, " That leaves out %zu %s%s at which the two cannot be compared.",
                           unfair, sweep->point, plural((double)unfair));
     }
     free(missing);

@@ -42,6 +42,16 @@ enum ranking case_ranking(const struct outcome *own, const struct outcome *other
                : ranking;
 }
 
+bool is_serial_reference(const struct outcome *outcome)
+{
+    return outcome->record->is_reference && record_working_threads(outcome->record) == 1;
+}
+
+const struct outcome *named_baseline(const struct outcome *outcome)
+{
+    return outcome->experiment->baseline.variant ? outcome->baseline : NULL;
+}
+
 static const struct outcome *best_with_transfers(const struct device_comparison *comparison,
                                                  bool pageable)
 {
@@ -79,6 +89,17 @@ bool has_both_devices(const struct device_comparison *comparison)
     return comparison->cpu && comparison->alone;
 }
 
+bool has_only_serial_reference(const struct device_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->problem->count; i++) {
+        const struct outcome *other = comparison->problem->results[i];
+        if (is_on_cpu(other) ? !is_serial_reference(other)
+                             : named_baseline(other) && is_on_cpu(other->baseline))
+            return false;
+    }
+    return is_serial_reference(comparison->cpu);
+}
+
 enum ranking gpu_ranking(const struct device_comparison *comparison, bool with_transfers)
 {
     if (!has_both_devices(comparison) || (with_transfers && !comparison->moved))
@@ -98,7 +119,7 @@ static bool same_settings(const struct fields *a, const struct fields *b)
     return true;
 }
 
-static bool has_twin(const struct problem_group *problem, const struct outcome *of)
+static bool has_same_variant(const struct problem_group *problem, const struct outcome *of)
 {
     for (size_t i = 0; i < problem->count; i++) {
         const struct record *record = problem->results[i]->record;
@@ -121,7 +142,7 @@ const struct outcome **missing_alternatives(const struct problem_group *const *p
             const size_t place = is_downwards ? count - 1 - step : step;
             size_t kept = 0;
             for (size_t i = 0; i < absent.count; i++)
-                if (!has_twin(problems[place], absent.items[i]))
+                if (!has_same_variant(problems[place], absent.items[i]))
                     absent.items[kept++] = absent.items[i];
             absent.count = kept;
             if (kept && !missing[place])

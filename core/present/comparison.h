@@ -20,6 +20,12 @@ enum ranking ranking_of(struct interval own, struct interval other);
 enum ranking case_ranking(const struct outcome *own, const struct outcome *other);
 bool is_timed_with_launch(const struct outcome *outcome);
 
+/* The reference, if it ran on one thread of the CPU. It was written to be right and not fast, so
+ * beating it says little. */
+bool is_serial_reference(const struct outcome *outcome);
+/* Its baseline if `baseline =` names one, which may be the case itself; otherwise NULL. */
+const struct outcome *named_baseline(const struct outcome *outcome);
+
 struct device_comparison {
     const struct problem_group *problem;
     const struct outcome *cpu;   /* the fastest; or else a baseline from elsewhere. Or NULL */
@@ -27,14 +33,17 @@ struct device_comparison {
     /* The best with transfers, from pinned memory if any is; and with that, the best from pageable
      * memory. Each may be NULL. */
     const struct outcome *moved, *pageable;
+    const struct outcome *missing; /* from missing_alternatives, if the caller has set it */
 };
 
 struct device_comparison compare_devices(const struct problem_group *problem);
 bool has_both_devices(const struct device_comparison *comparison);
+/* Whether the CPU's side is only a serial reference, which the file does not name as baseline. */
+bool has_only_serial_reference(const struct device_comparison *comparison);
 /* How the GPU ranks against the CPU. */
 enum ranking gpu_ranking(const struct device_comparison *comparison, bool with_transfers);
 
-/* For each problem, a CPU variant that has no sound result on it, though it is the fastest on the
+/* For each problem, a CPU variant that has no correct result on it, though it is the fastest on the
  * nearest problem where it has one; or NULL. Another variant might win there only because this one
  * is missing. The caller frees the array. */
 const struct outcome **missing_alternatives(const struct problem_group *const *problems,

@@ -2,14 +2,11 @@
 #ifndef PERFLAB_PRESENT_GRID_H
 #define PERFLAB_PRESENT_GRID_H
 
+#include "present/page.h"
 #include "util/arena.h"
 
 #include <stdbool.h>
 #include <stdio.h>
-
-enum {
-    PAGE_WIDTH = 100
-};
 
 enum column_kind {
     COLUMN_TEXT,    /* flush left */
@@ -29,8 +26,8 @@ struct column {
 struct grid {
     struct column **columns;
     size_t column_count, row_count;
-    bool ends_in_summary; /* its last row is set apart */
-    bool tight;           /* one space between columns, not two */
+    bool ends_in_summary;  /* its last row is set apart */
+    size_t naming_columns; /* so many of the first columns tell the rows apart; may be 0 */
     struct arena arena;
 };
 
@@ -40,12 +37,16 @@ struct column *grid_add(struct grid *grid, const char *above, const char *headin
 void grid_set(struct grid *grid, struct column *column, size_t row, const char *text);
 const char *column_cell(const struct column *column, size_t row);
 
-/* In characters, as grid_print writes it. */
-size_t grid_width(const struct grid *grid);
-void grid_print(FILE *to, const struct grid *grid);
 void grid_free(struct grid *grid);
 
-/* Breaks `text` at spaces to fit the page. Later lines are indented as far as `lead` reaches. */
-void print_wrapped(FILE *to, const char *lead, const char *text);
+enum grid_packing {
+    GRID_SPACED, /* two spaces between columns */
+    GRID_TIGHT,  /* one */
+    GRID_WRAPPED /* one, and long texts take several lines */
+};
+
+size_t grid_width(const struct grid *grid, enum grid_packing packing);
+/* Fits the page with the loosest packing that does, or else as several tables. */
+void grid_print(FILE *to, const struct grid *grid);
 
 #endif

@@ -14,6 +14,8 @@ libcore_a_SOURCES += \
 	core/present/export_t4.c \
 	core/present/formatter.c core/present/formatter.h \
 	core/present/grid.c core/present/grid.h \
+	core/present/grid_print.c \
+	core/present/page.c core/present/page.h \
 	core/present/influence.c core/present/influence.h \
 	core/present/blamed_lines.c core/present/blamed_lines.h \
 	core/present/cpu_limiter_rules.c \
@@ -30,6 +32,9 @@ libcore_a_SOURCES += \
 	core/present/terminal.c \
 	core/present/typeset_table.c core/present/typeset_table.h \
 	core/present/verdict.c core/present/verdict.h \
+	core/present/verdict_own.c \
+	core/present/verdict_phrases.c \
+	core/present/verdict_ranking.c \
 	core/present/verdict_speedup.c \
 	core/present/verdict_suite.c \
 	core/present/verdict_untimed.c \

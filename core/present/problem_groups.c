@@ -1,5 +1,6 @@
 #include "present/problem_groups.h"
 
+#include "present/wording.h"
 #include "query/measure.h"
 #include "results/identity.h"
 #include "util/memory.h"
@@ -143,8 +144,8 @@ bool is_larger(const struct problem_group *problem, const struct problem_group *
     bool differs_in_number = false;
     for (const struct field *field = own->params.items;
          field < own->params.items + own->params.count; field++) {
-        const struct field *twin = fields_find(&lesser->params, field->name);
-        if (!twin || text_equal(twin->text, field->text))
+        const struct field *other_field = fields_find(&lesser->params, field->name);
+        if (!other_field || text_equal(other_field->text, field->text))
             continue;
         if (isnan(field->number) && !*field->hash)
             return false;
@@ -169,7 +170,7 @@ void add_problem(struct strbuf *to, const struct varying_keys *varying,
         if (!key_is_column(key) || !key_is_shared(varying, key) ||
             (only && strings_find(only, key->name) < 0))
             continue;
-        strbuf_format(to, "%s%s=%s", separator, key->name, key_value(key, record));
+        strbuf_format(to, "%s%s=%s", separator, key_label(varying, key), key_value(key, record));
         separator = ", ";
     }
     if (varying->cache_varies && !only)

@@ -1,4 +1,5 @@
-/* An experiment's sound results grouped by problem: those that may be ranked against each other. */
+/* An experiment's correct results grouped by problem: those that may be ranked against each other.
+ */
 #ifndef PERFLAB_PRESENT_PROBLEM_GROUPS_H
 #define PERFLAB_PRESENT_PROBLEM_GROUPS_H
 
@@ -17,7 +18,7 @@ struct problem_groups {
     const struct varying_keys *varying;
     struct problem_group **items; /* the smallest first */
     size_t count;
-    bool lacks_some; /* that have no sound result */
+    bool lacks_some; /* that have no correct result */
 };
 
 struct problem_groups problems_of(const struct varying_keys *varying);

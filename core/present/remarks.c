@@ -95,7 +95,9 @@ static void add_searched(struct strbuf *line, const struct fields *tuning,
     for (size_t i = 0; i < tuning->count; i++) {
         if (!was_searched(search, tuning->items[i].name))
             continue;
-        strbuf_format(line, "%s%s=%s", separator, tuning->items[i].name, tuning->items[i].text);
+        strbuf_format(line, "%s%s=%s", separator,
+                      outline_spelling(search->experiment, tuning->items[i].name),
+                      tuning->items[i].text);
         separator = " ";
     }
 }

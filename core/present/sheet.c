@@ -5,6 +5,7 @@
 #include "present/wording.h"
 #include "protocol/warning_codes.h"
 #include "query/measure.h"
+#include "util/memory.h"
 #include "util/number_text.h"
 
 #include <math.h>
@@ -41,7 +42,8 @@ static const char *note_explanation(const char *note)
     if (text_equal(note, other_machine))
         return "The run was resumed on another machine. Only the rounds of one machine are pooled.";
     if (text_equal(note, mixed_methods))
-        return "The run was resumed with a release that measures in another way. Run it afresh.";
+        return "The run was resumed with a release that measures in another way. Run it again from "
+               "the start.";
     if (text_equal(note, kept))
         return "From an earlier run of --watch, since no file that it is known to use has changed.";
     return warning_explanation(note);
@@ -86,7 +88,7 @@ static void add_key_columns(const struct varying_keys *varying, struct grid *gri
         if (!key_is_column(key))
             continue;
         struct column *column =
-            grid_add(grid, "", key->name, key->numeric ? COLUMN_NUMBER : COLUMN_TEXT);
+            grid_add(grid, "", key_label(varying, key), key->numeric ? COLUMN_NUMBER : COLUMN_TEXT);
         for (size_t row = 0; row < varying->count; row++)
             grid_set(grid, column, row, key_value(key, varying->results[row]->record));
     }
@@ -152,6 +154,7 @@ static void add_columns(struct builder *builder)
     columns->machine = grid_add(grid, "", "machine", COLUMN_NUMBER);
     columns->variant = builder->has_threads ? grid_add(grid, "variant", "(threads)", COLUMN_TEXT)
                                             : grid_add(grid, "", "variant", COLUMN_TEXT);
+    grid->naming_columns = grid->column_count;
     columns->time = grid_add(grid, "", "time", COLUMN_QUANTITY);
     columns->noise = grid_add(grid, "", "+-", COLUMN_QUANTITY);
     columns->host = grid_add(grid, "host", "time", COLUMN_QUANTITY);
@@ -280,31 +283,48 @@ static void fill_notes(struct builder *builder, size_t row, const struct outcome
     strings_free(&notes);
 }
 
-/* Where the page is too narrow, the error becomes a share of the tolerance; then the speed-up loses
- * its interval, which is about the sum of those of its two times; then one of two rates goes; then
- * the columns close up. */
-static void fit_page(struct builder *builder, size_t width)
+/* Where the page is too narrow, the error becomes a share of the tolerance, and then the columns
+ * that matter least go, one by one. If even that is not enough, they stay, and the table is printed
+ * in parts. Gives the names of those that went. */
+static struct strings fit_page(struct builder *builder, size_t width)
 {
     struct columns *columns = &builder->columns;
-    if (!columns->with_transfers->hidden) {
-        columns->speedup->above = "speed-up";
-        columns->speedup->heading = "alone";
-    }
     columns->error_share->hidden = true;
-    if (width == 0)
-        return;
-    if (grid_width(builder->grid) > width) {
-        columns->error_share->hidden = columns->error->hidden;
-        columns->error->hidden = true;
-    }
-    if (grid_width(builder->grid) > width)
-        columns->speedup_noise->hidden = true;
-    bool all_about_bytes = true;
+    if (width == 0 || grid_width(builder->grid, GRID_SPACED) <= width)
+        return (struct strings){0};
+    columns->error_share->hidden = columns->error->hidden;
+    columns->error->hidden = true;
+    bool all_about_bytes = !columns->bandwidth->hidden;
     for (size_t row = 0; row < builder->varying->count; row++)
         all_about_bytes &= is_about_bytes(builder->varying->results[row]);
-    if (grid_width(builder->grid) > width && !columns->bandwidth->hidden)
-        (all_about_bytes ? columns->rate : columns->bandwidth)->hidden = true;
-    builder->grid->tight = grid_width(builder->grid) > width + width / 20;
+    /* Each goes if the table does not fit with that packing. */
+    struct {
+        struct column *column;
+        const char *name;
+        enum grid_packing packing;
+        bool has_gone;
+    } spare[] = {
+        {columns->speedup_noise, "the speed-up's +-", GRID_TIGHT, false},
+        {all_about_bytes ? columns->rate : columns->bandwidth,
+         all_about_bytes ? "rate" : "bandwidth", GRID_TIGHT, false},
+        {columns->error_share, "tolerance used", GRID_TIGHT, false},
+        {columns->host, "host time", GRID_TIGHT, false},
+        {columns->roof, "share of roof", GRID_WRAPPED, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(spare); i++) {
+        spare[i].has_gone =
+            !spare[i].column->hidden && grid_width(builder->grid, spare[i].packing) > width;
+        spare[i].column->hidden |= spare[i].has_gone;
+    }
+    const bool fits = grid_width(builder->grid, GRID_WRAPPED) <= width;
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(spare); i++) {
+        if (spare[i].has_gone && fits)
+            strings_add(&names, spare[i].name);
+        else if (spare[i].has_gone)
+            spare[i].column->hidden = false;
+    }
+    return names;
 }
 
 /* An input file may stand in for other parameters, whose defaults would then mislead. */
@@ -314,11 +334,13 @@ static char *describe_setting(const struct varying_keys *varying)
     for (size_t k = 0; k < varying->keys.count; k++)
         reads_file |= varying->keys.items[k].folder > 0 && !varying->keys.items[k].is_tunable;
     struct strbuf setting = {0};
-    strbuf_format(&setting, "plugin %s", varying->part->outcomes[0].record->plugin);
+    const struct record *first = varying->part->outcomes[0].record;
+    strbuf_format(&setting, "%s %s", *first->host->imported ? "imported from" : "workload",
+                  first->plugin);
     for (size_t k = 0; k < varying->keys.count; k++) {
         const struct key *key = &varying->keys.items[k];
         if (!key->varies && *key->first && (key->is_set || !reads_file))
-            strbuf_format(&setting, ", %s=%s", key->name, key->first + key->folder);
+            strbuf_format(&setting, ", %s=%s", key_label(varying, key), key->first + key->folder);
     }
     if (varying->count && !varying->cache_varies)
         strbuf_format(&setting, ", cache=%s", varying->results[0]->record->cache);
@@ -337,7 +359,9 @@ static void describe_interval(struct strbuf *legend, const struct builder *build
         strbuf_add(legend, ", from too few samples for an interval.");
     else if (builder->most_rounds == 1)
         strbuf_format(legend, "; +- is the 95%% interval within one process%s.",
-                      builder->has_turns ? ", or between turns for close leaders" : "");
+                      builder->has_turns
+                          ? ", or between repeats where the fastest variants were measured again"
+                          : "");
     else if (builder->fewest_rounds == builder->most_rounds)
         strbuf_format(legend, "; +- is the 95%% interval between %zu rounds.",
                       builder->most_rounds);
@@ -345,7 +369,9 @@ static void describe_interval(struct strbuf *legend, const struct builder *build
         strbuf_format(legend, "; +- is the 95%% interval between up to %zu rounds%s.",
                       builder->most_rounds,
                       builder->fewest_rounds == 1 ? ", or (*) within one process" : "");
-    if (builder->call_with_host_time)
+    if (!builder->columns.with_transfers->hidden)
+        strbuf_add(legend, " The columns time and speed-up leave out transfers.");
+    if (!builder->columns.host->hidden)
         strbuf_format(legend, " The host's time in %s is given where it exceeds the device's.",
                       builder->call_with_host_time);
 }
@@ -371,7 +397,7 @@ static void describe_baseline(struct strbuf *legend, const struct builder *build
     if (builder->lacks_baseline && (named || builder->has_speedup))
         strbuf_format(legend, " %s: %s has no %sresult%s for the same problem on the same machine.",
                       builder->has_speedup ? "Where there is none" : "There are no speed-ups",
-                      named ? named : "the CPU", builder->has_suspect ? "sound " : "",
+                      named ? named : "the CPU", builder->has_suspect ? "trusted " : "",
                       varying->part->experiment->baseline.experiment ? ", or more than one," : "");
 }
 
@@ -393,11 +419,17 @@ struct sheet sheet_of(const struct study_part *part, struct tally *notes, size_t
                      percent_text(parallel_efficiency(outcome, fewest[row])).text);
     }
     free(fewest);
-    fit_page(&builder, width);
+    struct strings left_out = fit_page(&builder, width);
 
     struct strbuf legend = {0};
     describe_interval(&legend, &builder);
     describe_baseline(&legend, &builder);
+    if (left_out.count) {
+        strbuf_format(&legend, " Left out to fit %zu columns: ", width);
+        add_listed(&legend, &left_out);
+        strbuf_add(&legend, ". The report has every column.");
+    }
+    strings_free(&left_out);
     sheet.legend = strbuf_take(&legend);
     varying_keys_free(&varying);
     return sheet;

@@ -7,7 +7,7 @@
 #include "util/tally.h"
 
 struct sheet {
-    char *setting; /* the plugin, and the keys that do not vary */
+    char *setting; /* the workload, and the keys that do not vary */
     struct grid grid;
     char *legend; /* which interval and which baseline */
 };

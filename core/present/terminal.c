@@ -32,7 +32,7 @@ static void print_list(FILE *to, const char *heading, const struct strings *item
 
 void present_study(FILE *to, const struct study *study, enum study_portion portion)
 {
-    const struct formatter formatter = {print_title, print_experiment, print_list, PAGE_WIDTH,
+    const struct formatter formatter = {print_title, print_experiment, print_list, page_width(to),
                                         portion};
     format_study(to, study, &formatter);
 }

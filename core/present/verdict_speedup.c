@@ -1,103 +1,50 @@
-/* A verdict's sentences on speed-ups, and on how transfers and a first call reduce them. */
+/* A verdict's sentences on the GPU against the CPU, and on the speed-up over a baseline. */
 #include "present/verdict.h"
 
-#include "present/wording.h"
-
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* Overlapping is mentioned if it could gain this much, and planning if it takes this share. */
-#define WORTH_OVERLAPPING 1.1
-#define WORTH_TELLING_APART 0.1
-
-/* What follows "The GPU"; NULL if the CPU is the subject. */
-static const char *gpus_answer(enum ranking alone, enum ranking moved)
-{
-    if (moved == RANKING_WINS)
-        return "wins, transfers included";
-    if (moved == RANKING_TIES)
-        return alone == RANKING_WINS ? "wins while its data stays on it, and ties with transfers"
-                                     : "and the CPU tie";
-    if (alone == RANKING_WINS)
-        return moved == RANKING_LOSES ? "wins only while its data stays on it"
-                                      : "wins while its data stays on it";
-    return alone == RANKING_TIES && moved != RANKING_LOSES ? "and the CPU tie, transfers aside"
-                                                           : NULL;
-}
-
-static void add_answer(struct strbuf *text, const struct device_comparison *comparison)
+static void say_answer(struct verdict *verdict, const struct device_comparison *comparison)
 {
     const enum ranking alone = gpu_ranking(comparison, false);
     const enum ranking moved = gpu_ranking(comparison, true);
-    const char *answer = gpus_answer(alone, moved);
+    const char *gpu = record_device_noun(comparison->alone->record);
     const bool needs_pins =
-        comparison->pageable && moved == RANKING_WINS &&
+        comparison->pageable &&
         ranking_of(comparison->pageable->with_transfers, comparison->cpu->seconds) != RANKING_WINS;
-    if (answer)
-        strbuf_format(text, "The %s %s%s. ", record_device_noun(comparison->alone->record), answer,
+    struct strbuf *text = next_sentence(verdict);
+    if (moved == RANKING_WINS)
+        strbuf_format(text, "The %s wins, even with transfers%s.", gpu,
                       needs_pins ? ", but only from pinned memory" : "");
+    else if (alone == RANKING_WINS)
+        strbuf_format(text, "The %s wins %sif the data stays in its memory.", gpu,
+                      moved == RANKING_UNKNOWN ? "" : "only ");
+    else if (moved == RANKING_TIES)
+        strbuf_format(text, "The %s and the CPU tie.", gpu);
+    else if (alone == RANKING_TIES && moved == RANKING_UNKNOWN)
+        strbuf_format(text, "The %s and the CPU tie without transfers.", gpu);
     else
-        strbuf_add(text, alone == RANKING_TIES ? "The CPU wins with transfers, and ties without. "
-                                               : "The CPU wins. ");
+        strbuf_add(text,
+                   alone == RANKING_TIES ? "The CPU wins if transfers count." : "The CPU wins.");
 }
 
-/* Adds "the speed-up of X over ", to begin a sentence or to go on with one. */
-static void add_subject(struct verdict *verdict, const struct problem_group *problem,
-                        const struct outcome *subject)
+static void say_with_transfers(struct verdict *verdict, const struct device_comparison *comparison,
+                               const struct outcome *gpu)
 {
-    strbuf_add(&verdict->text, turn_to(verdict, problem) ? "the speed-up of " : "The speed-up of ");
-    add_swept_variant(verdict, subject);
-    add_reduced(&verdict->text, subject);
-    strbuf_add(&verdict->text, " over ");
-}
-
-static void add_baseline(struct strbuf *text, const struct outcome *subject)
-{
-    char *label = outcome_baseline_label(subject);
-    strbuf_format(text, "%s%s", label, strchr(label, ',') ? "," : "");
-    free(label);
-}
-
-static void add_speedups(struct strbuf *text, struct interval alone, struct interval moved)
-{
-    add_ratio(text, alone);
-    if (isfinite(moved.median)) {
-        strbuf_add(text, " alone, ");
-        add_ratio(text, moved);
-        strbuf_add(text, " with transfers");
-    }
-}
-
-static void say_speedups(struct verdict *verdict, const struct device_comparison *comparison)
-{
-    struct strbuf *text = &verdict->text;
-    const struct outcome *gpu = comparison->alone;
-    const struct outcome *moved = comparison->moved;
-    add_subject(verdict, comparison->problem, gpu);
-    if (comparison->cpu == gpu->baseline)
-        add_baseline(text, gpu);
-    else
-        add_swept_variant(verdict, comparison->cpu);
-    strbuf_add(text, " is ");
-    add_speedups(text, interval_ratio(comparison->cpu->seconds, gpu->seconds),
-                 interval_ratio(comparison->cpu->seconds,
-                                moved ? moved->with_transfers : (struct interval){NAN, NAN, NAN}));
-    if (moved && record_is_pageable(moved->record))
-        strbuf_add(text, " from pageable memory");
-    if (moved && !text_equal(moved->record->variant, gpu->record->variant)) {
-        strbuf_add(text, ", where ");
-        add_swept_variant(verdict, moved);
-        strbuf_add(text, " is best");
+    struct strbuf *text = next_sentence(verdict);
+    strbuf_format(text, "With transfers%s, ",
+                  record_is_pageable(gpu->record) ? " from pageable memory"
+                  : comparison->pageable          ? " from pinned memory"
+                                                  : "");
+    const bool is_topic =
+        verdict->topic && text_equal(gpu->record->variant, verdict->topic->record->variant);
+    strbuf_format(text, is_topic ? "it is " : "the %s is ", record_device_noun(gpu->record));
+    add_relation(text, gpu->with_transfers, comparison->cpu->seconds);
+    if (!is_topic) {
+        strbuf_add(text, ", using ");
+        add_swept_variant(verdict, gpu);
+        verdict->topic = NULL;
     }
     strbuf_add(text, ".");
-    /* A baseline that is not the CPU's best flatters the GPU, so it comes second. */
-    if (outcome_is_compared(gpu) && gpu->baseline != comparison->cpu) {
-        strbuf_add(text, " Over the baseline, ");
-        char *label = outcome_baseline_label(gpu);
-        strbuf_format(text, "%s, it is %s alone.", label, times_text(gpu->speedup.median).text);
-        free(label);
-    }
 }
 
 /* k calls on data that is moved once take k gpu + transfers, against k cpu. */
@@ -126,146 +73,102 @@ static void say_calls_per_transfer(struct verdict *verdict,
         return;
     /* One call is a tie at best, whatever the medians say. */
     strbuf_format(next_sentence(verdict),
-                  "Transfers take %s, so the %s wins from %.0f calls per transfer.",
+                  "Transfers take %s, so the %s needs at least %.0f calls per transfer to win.",
                   si_text(fmax(best->with_transfers.median - best->seconds.median, 0), "s").text,
                   record_device_noun(best->record), fmax(2, calls_per_transfer(comparison, best)));
 }
 
-/* With many calls in flight, the slowest of the three stages sets the pace. */
-static void say_other_transfers(struct verdict *verdict, const struct device_comparison *comparison)
+/* Only where it reverses the answer: the exports have every first call. */
+static void say_first_call(struct verdict *verdict, const struct device_comparison *comparison)
 {
-    const double cpu = comparison->cpu->seconds.median;
-    if (comparison->pageable)
+    const double gpu = outcome_first_call(comparison->alone);
+    const double cpu = outcome_first_call(comparison->cpu);
+    if (gpu_ranking(comparison, true) == RANKING_WINS && gpu > CLEARLY_SLOWER * cpu)
         strbuf_format(next_sentence(verdict),
-                      "With transfers it is %s from pinned memory and %s from pageable memory.",
-                      times_text(cpu / comparison->moved->with_transfers.median).text,
-                      times_text(cpu / comparison->pageable->with_transfers.median).text);
-    const struct outcome *gpu = comparison->moved;
-    if (!gpu || record_is_pageable(gpu->record) ||
-        !isfinite(gpu->record->upload.median + gpu->record->download.median))
-        return;
-    const double slowest =
-        fmax(gpu->seconds.median, fmax(gpu->record->upload.median, gpu->record->download.median));
-    if (gpu->with_transfers.median > WORTH_OVERLAPPING * slowest)
-        strbuf_format(next_sentence(verdict),
-                      "Overlapping transfers with the work could reach at most %s: a bound, not a "
-                      "measurement.",
-                      times_text(cpu / slowest).text);
+                      "The first call is slower on the %s: %s against %s, with any planning and "
+                      "compiling.",
+                      record_device_noun(comparison->alone->record), si_text(gpu, "s").text,
+                      si_text(cpu, "s").text);
 }
 
-static void say_first_call(struct verdict *verdict, const struct outcome *subject,
-                           const struct outcome *alternative)
+/* A problem that lacks the best CPU variant is a last resort. */
+struct device_comparison main_comparison(const struct verdict *verdict)
 {
-    const double own = outcome_first_call(subject);
-    const double other = outcome_first_call(alternative);
-    if (subject->record->warm_start || alternative->record->warm_start)
-        strbuf_format(next_sentence(verdict),
-                      "The first call gives no verdict: %s had a warm start.",
-                      (subject->record->warm_start ? subject : alternative)->record->variant);
-    if (!isfinite(own + other))
-        return;
-    const double own_preparation = outcome_first_preparation(subject);
-    const double other_preparation = outcome_first_preparation(alternative);
-    const double own_work = own - own_preparation;
-    const double other_work = other - other_preparation;
-    struct strbuf *text = next_sentence(verdict);
-    if (own_work > 0 && other_work > 0 &&
-        fmax(own_preparation / own, other_preparation / other) > WORTH_TELLING_APART)
-        strbuf_format(text,
-                      "The work of a first call is %s (%s against %s), after %s against %s of "
-                      "planning and compiling.",
-                      times_text(other_work / own_work).text, si_text(own_work, "s").text,
-                      si_text(other_work, "s").text, si_text(own_preparation, "s").text,
-                      si_text(other_preparation, "s").text);
-    else
-        strbuf_format(text, "The speed-up is %s on a first call (%s against %s)%s.",
-                      times_text(other / own).text, si_text(own, "s").text,
-                      si_text(other, "s").text,
-                      isnan(own_work + other_work) ? ", any planning and compiling included" : "");
-}
-
-/* The largest problem with both devices. One that lacks the best CPU variant is a last resort. */
-static struct device_comparison main_comparison(const struct verdict *verdict,
-                                                const struct outcome **missing)
-{
-    const struct problem_groups *problems = verdict->problems;
     struct device_comparison largest = {0};
-    for (size_t i = problems->count; i-- > 0;) {
-        const struct device_comparison comparison = compare_devices(problems->items[i]);
-        if (!has_both_devices(&comparison))
-            continue;
-        const struct outcome *absent = verdict->missing[i];
-        if (!absent || !largest.problem) {
+    for (size_t i = verdict->problems->count; i-- > 0;) {
+        struct device_comparison comparison = compare_devices(verdict->problems->items[i]);
+        comparison.missing = verdict->missing[i];
+        if (has_both_devices(&comparison) && !comparison.missing)
+            return comparison;
+        if (has_both_devices(&comparison) && !largest.problem)
             largest = comparison;
-            *missing = absent;
-        }
-        if (!absent)
-            break;
     }
     return largest;
 }
 
-bool say_whether_gpu_wins(struct verdict *verdict)
+/* Beating one thread of plain code does not show that the GPU is worth using. Failing to does show
+ * that it is not. */
+static void say_serial_reference(struct verdict *verdict,
+                                 const struct device_comparison *comparison)
 {
-    const struct outcome *missing = NULL;
-    const struct device_comparison comparison = main_comparison(verdict, &missing);
-    if (!comparison.problem)
-        return false;
-    if (missing) {
-        strbuf_format(&verdict->text, "No problem has both the %s and ",
-                      record_device_noun(comparison.alone->record));
-        add_swept_variant(verdict, missing);
-        strbuf_add(&verdict->text, ", which is the CPU's fastest elsewhere. ");
-    } else {
-        add_answer(&verdict->text, &comparison);
+    const struct record *reference = comparison->cpu->record;
+    const char *gpu = record_device_noun(comparison->alone->record);
+    const enum ranking moved = gpu_ranking(comparison, true);
+    struct strbuf *text = &verdict->text;
+    strbuf_format(text, "%she only CPU result is the reference, %s, which takes %s on one thread.",
+                  turn_to(verdict, comparison->problem) ? "t" : "T", reference->variant,
+                  si_text(comparison->cpu->seconds.median, "s").text);
+    if (gpu_ranking(comparison, false) != RANKING_WINS)
+        strbuf_format(text, " The %s does not beat it.", gpu);
+    else if (moved == RANKING_LOSES || moved == RANKING_TIES)
+        strbuf_format(text, " With transfers, the %s does not beat it.", gpu);
+    else
+        strbuf_format(text, " To compare the %s with the whole CPU, add a parallel CPU variant.",
+                      gpu);
+    end_line(verdict);
+}
+
+void say_whether_gpu_wins(struct verdict *verdict, const struct device_comparison *comparison)
+{
+    if (has_only_serial_reference(comparison)) {
+        say_serial_reference(verdict, comparison);
+        return;
     }
-    say_speedups(verdict, &comparison);
+    if (comparison->missing)
+        strbuf_format(&verdict->text,
+                      "%s is the fastest CPU variant elsewhere, but shares no problem with the %s.",
+                      comparison->missing->record->variant,
+                      record_device_noun(comparison->alone->record));
+    else
+        say_answer(verdict, comparison);
+    if (say_comparison(verdict, comparison->problem, comparison->alone, comparison->cpu) ||
+        comparison->pageable) {
+        if (comparison->moved)
+            say_with_transfers(verdict, comparison, comparison->moved);
+        if (comparison->pageable)
+            say_with_transfers(verdict, comparison, comparison->pageable);
+    }
+    if (!comparison->missing)
+        say_calls_per_transfer(verdict, comparison);
+    say_first_call(verdict, comparison);
     end_line(verdict);
-    if (!missing)
-        say_calls_per_transfer(verdict, &comparison);
-    say_other_transfers(verdict, &comparison);
-    say_first_call(verdict, comparison.alone, comparison.cpu);
+    add_break_even(&verdict->text, verdict->problems, comparison);
     end_line(verdict);
-    add_break_even(&verdict->text, verdict->problems, &comparison);
-    end_line(verdict);
-    return true;
 }
 
 /* A slow baseline is often kept from the largest sizes, so look for the largest that has one. */
 void say_speedup_over_baseline(struct verdict *verdict)
 {
-    const struct problem_groups *problems = verdict->problems;
-    const struct problem_group *problem = NULL;
-    const struct outcome *subject = NULL;
-    for (size_t i = problems->count; !subject && i-- > 0;) {
-        problem = problems->items[i];
-        subject = problem_best(problem, outcome_is_compared);
-    }
-    /* Where the baseline is best, the runner-up has been named. */
-    if (!subject ||
-        (problem_best(problem, NULL) == subject->baseline && problem == verdict->in_view))
-        return;
-    if (case_ranking(subject, subject->baseline) == RANKING_LOSES) {
-        turn_to(verdict, problem);
-        add_swept_variant(verdict, subject->baseline);
-        strbuf_add(&verdict->text, " is ");
-        add_ratio(&verdict->text, interval_ratio(subject->seconds, subject->baseline->seconds));
-        strbuf_add(&verdict->text, " as fast as ");
-        add_swept_variant(verdict, subject);
-        strbuf_add(&verdict->text, ".");
+    for (size_t i = verdict->problems->count; i-- > 0;) {
+        const struct problem_group *problem = verdict->problems->items[i];
+        const struct outcome *subject = problem_best(problem, outcome_is_compared);
+        if (!subject)
+            continue;
+        if (!named_baseline(subject) && ranks_before(subject->baseline, subject))
+            say_comparison(verdict, problem, subject->baseline, subject);
+        else
+            say_comparison_with_transfers(verdict, problem, subject, subject->baseline);
         end_line(verdict);
         return;
     }
-    add_subject(verdict, problem, subject);
-    add_baseline(&verdict->text, subject);
-    strbuf_add(&verdict->text, " is ");
-    add_speedups(&verdict->text, subject->speedup, subject->speedup_with_transfers);
-    strbuf_add(&verdict->text, ".");
-    const enum ranking ranking = case_ranking(subject, subject->baseline);
-    if (ranking == RANKING_TIES)
-        strbuf_add(&verdict->text, " That is a tie.");
-    else if (ranking == RANKING_UNKNOWN)
-        strbuf_add(&verdict->text, " Only the slower of the two is timed with its launch.");
-    say_first_call(verdict, subject, subject->baseline);
-    end_line(verdict);
 }

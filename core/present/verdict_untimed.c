@@ -34,7 +34,8 @@ void say_host_time(struct verdict *verdict, const struct problem_group *problem,
                    const struct outcome *best)
 {
     const struct outcome *fastest = least_by(pace_of, problem, best);
-    const bool changes_ranking = fastest && pace_of(best) > HOST_NOISE * pace_of(fastest);
+    const bool changes_ranking = fastest && fastest->seconds.median > best->seconds.median &&
+                                 pace_of(best) > HOST_NOISE * pace_of(fastest);
     if (!(pace_of(best) > best->seconds.median) ||
         (!changes_ranking && pace_of(best) < CLEARLY_SLOWER * best->seconds.median))
         return;
@@ -67,8 +68,8 @@ void say_staging_time(struct verdict *verdict, const struct problem_group *probl
     if (CLEARLY_SLOWER * with_staging(other) / with_staging(best) > lead)
         return;
     strbuf_format(next_sentence(verdict),
-                  "Stage and collect are not timed; with them, %s takes %s and ",
+                  "Stage and collect are not timed. With them, %s takes %s and ",
                   best->record->variant, si_text(with_staging(best), "s").text);
     add_swept_variant(verdict, other);
-    strbuf_format(&verdict->text, " %s.", si_text(with_staging(other), "s").text);
+    strbuf_format(&verdict->text, " takes %s.", si_text(with_staging(other), "s").text);
 }

@@ -22,17 +22,22 @@ void add_ratio(struct strbuf *to, struct interval ratio)
         strbuf_format(to, " (%s to %s)", times_text(ratio.low).text, times_text(ratio.high).text);
 }
 
+const char *key_label(const struct varying_keys *varying, const struct key *key)
+{
+    return outline_spelling(varying->part->experiment, key->name);
+}
+
 void add_fields(struct strbuf *to, const struct fields *fields)
 {
     for (size_t i = 0; i < fields->count; i++)
-        strbuf_format(to, "%s%s=%s", i ? " " : "", fields->items[i].name, fields->items[i].text);
+        strbuf_format(to, "%s%s=%s", i ? " " : "", fields->items[i].label, fields->items[i].text);
 }
 
 static void add_set_fields(struct strbuf *to, const struct fields *fields)
 {
     for (size_t i = 0; i < fields->count; i++)
         if (fields->items[i].is_set)
-            strbuf_format(to, " %s=%s", fields->items[i].name, fields->items[i].text);
+            strbuf_format(to, " %s=%s", fields->items[i].label, fields->items[i].text);
 }
 
 void add_settings(struct strbuf *to, const struct record *record)
@@ -94,6 +99,14 @@ void add_some(struct strbuf *to, const struct strings *names, const char *separa
         strbuf_format(to, "%s%s", i ? separator : "", names->items[i]);
     if (names->count > MOST_LISTED)
         strbuf_format(to, " and %zu more", names->count - MOST_LISTED);
+}
+
+void add_listed(struct strbuf *to, const struct strings *names)
+{
+    const bool has_last = names->count > 1 && names->count <= MOST_LISTED;
+    add_some(to, &(struct strings){names->items, names->count - has_last}, ", ");
+    if (has_last)
+        strbuf_format(to, " and %s", names->items[names->count - 1]);
 }
 
 void names_take(struct strings *names, struct strbuf *to)

@@ -2,11 +2,14 @@
 #ifndef PERFLAB_PRESENT_WORDING_H
 #define PERFLAB_PRESENT_WORDING_H
 
+#include "query/keys.h"
 #include "results/study.h"
 #include "util/strbuf.h"
 
 /* Adds "3.80x (3.71x to 3.92x)". */
 void add_ratio(struct strbuf *to, struct interval ratio);
+/* Its name, in the letter case that the experiment file declared it in. */
+const char *key_label(const struct varying_keys *varying, const struct key *key);
 /* Adds "block=256 shared=1". */
 void add_fields(struct strbuf *to, const struct fields *fields);
 /* Adds the keys that the file set, as " n=1024 cache=hot". */
@@ -19,6 +22,8 @@ void add_case(struct strbuf *to, const struct outcome *outcome);
 void add_reason(struct strbuf *to, const struct outcome *outcome);
 /* Adds the first few of `names`, and how many more there are. */
 void add_some(struct strbuf *to, const struct strings *names, const char *separator);
+/* Adds "a, b and c", or as add_some does if there are many. */
+void add_listed(struct strbuf *to, const struct strings *names);
 
 /* "1a2b3c4", or "1a2b3c4-dirty"; "" if the host has no commit. */
 struct short_text commit_text(const struct host *host);

@@ -23,8 +23,10 @@ struct fields fields_read(json_t *object, struct arena *arena)
     struct fields fields = {arena_take(arena, json_object_size(object), sizeof(struct field)), 0};
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const json_t *value = json_object_iter_value(at);
+        const char *name = arena_text(arena, json_object_iter_key(at));
         fields.items[fields.count++] =
-            (struct field){.name = arena_text(arena, json_object_iter_key(at)),
+            (struct field){.name = name,
+                           .label = name,
                            .text = value_as_text(value, arena),
                            .hash = "",
                            .number = json_is_number(value) ? json_number_value(value) : NAN};

@@ -10,10 +10,11 @@
 /* A parameter, a tunable, a derived value, a metric, or a file that a run used. */
 struct field {
     const char *name;
-    const char *text; /* always there, for labels */
-    const char *hash; /* of the file that a path names; otherwise "" */
-    double number;    /* NaN for a choice or a path */
-    bool is_set;      /* the experiment file gave it, other than by tune.KEY */
+    const char *label; /* the name, in the letter case that the experiment file declared it in */
+    const char *text;  /* always there, for labels */
+    const char *hash;  /* of the file that a path names; otherwise "" */
+    double number;     /* NaN for a choice or a path */
+    bool is_set;       /* the experiment file gave it, other than by tune.KEY */
 };
 
 struct fields {

@@ -45,6 +45,13 @@ bool record_is_pageable(const struct record *record)
            strings_find(&record->warnings, WARNING_UNPINNED) >= 0;
 }
 
+int record_working_threads(const struct record *record)
+{
+    return record->threads_worked && record->threads_worked < record->threads
+               ? record->threads_worked
+               : record->threads;
+}
+
 int record_roof_threads(const struct record *record)
 {
     const int cores = record->host->cpu.cores;
@@ -91,6 +98,8 @@ static struct fields read_settable(const struct source *source, const char *key,
     const json_t *hashes = json_object_get(source->object, "input_hashes");
     for (size_t i = 0; i < fields.count; i++) {
         struct field *field = &fields.items[i];
+        if (source->experiment)
+            field->label = outline_spelling(source->experiment, field->name);
         field->is_set = was_set(source, field->name, if_unknown);
         if (hashes)
             field->hash = arena_text(source->arena, get_text(hashes, field->name));

@@ -107,6 +107,8 @@ const char *record_device_noun(const struct record *record);
 bool record_is_pageable(const struct record *record);
 /* Whether its transfer-memory is not the default, and so is a part of its name. */
 bool record_names_transfers(const struct record *record);
+/* The threads that did some of the work, as far as is known; 0 on a GPU. */
+int record_working_threads(const struct record *record);
 /* The thread count whose ceilings apply: `best` had all the cores to choose from. */
 int record_roof_threads(const struct record *record);
 

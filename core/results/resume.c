@@ -28,7 +28,7 @@ static bool same_files(const struct host *first, const struct host *now)
         const struct field *plugin = &now->plugins.items[i];
         if (text_equal(hash_among(&first->plugins, plugin->name), plugin->hash))
             continue;
-        complain("cannot resume: the plugin %s has changed (%s)", plugin->name, plugin->text);
+        complain("cannot resume: the workload %s has changed (%s)", plugin->name, plugin->text);
         same = false;
     }
     for (size_t i = 0; i < now->inputs.count; i++) {

@@ -33,7 +33,7 @@ hostile_folder() {
     perflab export out --format json >out.json
     same "$(jq -c '[.hosts[0].cpu.name, (.cases | length), .cases[2].params]' out.json)" \
         '["Big CPU",5,{"n":1,"precision":"f32"}]'
-    contains "$(jq -r '.experiments[0].verdict[]' out.json)" "gpu/b is best"
+    contains "$(jq -r '.experiments[0].verdict[]' out.json)" "gpu/b is the fastest."
 }
 
 @test "gbench is in nanoseconds, repeats a name for each sample or round, and omits failures" {

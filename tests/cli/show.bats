@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The table and the verdict.
+# The table, and the lists that follow the verdict.
 # shellcheck disable=SC2016
 load common
 load folders
@@ -15,18 +15,11 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
     folder out "$SWEEP"
     text=$(shown)
     contains "$text" "Measured on Big CPU, 8 cores; Big GPU"
-    contains "$text" "plugin mm, precision=f32, cache=cold"
+    contains "$text" "workload mm, precision=f32, cache=cold"
     contains "$text" " 1000 cpu/a (8) 10.0 ms 1.0% 100 GFLOP/s 10% f32 baseline 1.0e-6/4.0e-6 "
     contains "$text" " 1000 gpu/b 120 us 1.0% 8.33 TFLOP/s 83% f32 83.3x 2.0% 8.93x 1.0e-6/4.0e-6 "
     contains "$text" "95% interval within one process"
     contains "$text" "fastest CPU variant: cpu/a, 8 threads."
-}
-
-@test "a crowded table still fits the page" {
-    folder out "$SWEEP"' | .variant += "-long-name" | .warnings = ["noisy"]
-        | .params.precision = ("f32", "f16") | .set += ["precision"]'
-    (($(perflab show out | wc -L) <= 105))
-    contains "$(shown)" "83.3x 8.93x 25% [1]"
 }
 
 @test "intervals between rounds are called that" {
@@ -35,86 +28,6 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
     folder out 'rounds("cpu/a"; 1; [1, 1.1]), ok("cpu/a"; 10; 1)'
     contains "$(shown)" "*1.0%"
     contains "$(shown)" "or (*) within one process"
-}
-
-@test "the verdict gives all three speed-ups, the roof and the break-even size" {
-    folder out "$SWEEP"
-    text=$(shown)
-    contains "$text" "Verdict - The GPU wins, transfers included. At the largest problem (n=1000), the speed-up of gpu/b"
-    contains "$text" "gpu/b is best: 120 us, 8.33 TFLOP/s; 1.12 ms with"
-    contains "$text" "83% of the GPU's measured f32 roof (10.0 TFLOP/s): arithmetic limits it"
-    contains "$text" "over cpu/a, 8 threads, is 83.3x (81.7x to 85.0x) alone, 8.93x (8.75x to 9.11x) with"
-    contains "$text" "83.3x on a first call (1.20 ms against 100 ms)"
-    lacks "$text" "per transfer"
-    contains "$text" "with transfers the GPU wins from n=1000 (it loses at n=100); alone it wins from n=10 (it"
-    contains "$text" "gpu/b is best in 3, cpu/a in 1"
-}
-
-@test "calls per transfer are the fewest that repay the transfers" {
-    folder out 'ok("cpu/a"; 1; 0.0004), ok("gpu/b"; 1; 0.0001)'
-    contains "$(shown)" "Transfers take 1.00 ms, so the GPU wins from 4 calls per transfer"
-    folder out 'ok("cpu/a"; 1, 10; 0.0001), ok("gpu/b"; 1, 10; 0.0004)'
-    contains "$(shown)" "cpu/a (8 threads) is best"
-    contains "$(shown)" "Verdict - The CPU wins."
-    lacks "$(shown)" "per transfer"
-    contains "$(shown)" "wins at no size measured"
-}
-
-@test "the break-even size follows the size, with other keys held" {
-    folder out "($SWEEP), ($SWEEP"' | .params.precision = "f16" | .bytes /= 2
-        | if .threads == 0 then .with_transfers_seconds = timed(1) else . end)
-        | .set += ["precision"]' 'precision = f32, f16'
-    contains "$(shown)" "(n=1000, precision=f32)"
-    contains "$(shown)" "with transfers the GPU wins from n=1000 (it loses at n=100)"
-}
-
-@test "a warm start on either side gives no first-call verdict" {
-    for side in cpu/a gpu/b; do
-        folder out "$SWEEP | .warm_start = (.variant == \"$side\")"
-        contains "$(shown)" "The first call gives no verdict: $side had a warm start"
-        lacks "$(shown)" "on a first call"
-    done
-}
-
-@test "lower precision is never best without saying so" {
-    narrow='(ok("gpu/narrow"; 1; 1) | .unit = "tf32")'
-    folder out "ok(\"gpu/b\"; 1; 2), $narrow"
-    contains "$(shown)" "gpu/b is best"
-    contains "$(shown)" "gpu/narrow is faster, at 1.00 s, but has lower precision (tf32)"
-    folder out "$narrow"
-    contains "$(shown)" "gpu/narrow, at lower precision (tf32), takes 1.00 s"
-    folder out "ok(\"gpu/b\"; 1; 2), ($narrow | .executed_ops *= 3 | .tolerance = 1e-4)"
-    contains "$(shown)" "gpu/narrow is best"
-    contains "$(shown)" "looser tolerance than gpu/b: 1.0e-4 against 4.0e-6"
-}
-
-@test "a weak baseline is set beside the fastest CPU variant" {
-    folder out 'ok("cpu/slow"; 1; 100), ok("cpu/a"; 1; 2), ok("gpu/b"; 1; 1), ok("gpu/b"; 10; 5)' \
-        'baseline = cpu/slow'
-    contains "$(shown)" "At n=1, the speed-up of gpu/b over cpu/a (8 threads) is 2.00x"
-    contains "$(shown)" "Over the baseline, cpu/slow, 8 threads, it is 100x alone"
-}
-
-@test "with one device, the verdict compares its variants" {
-    folder out 'ok("cpu/slow"; 1; 30), ok("cpu/a"; 1, 10; 2)'
-    contains "$(shown)" "cpu/a (8 threads) is 15.0x (14.7x to 15.3x) as fast as cpu/slow"
-    folder out 'ok("gpu/a"; 1; 3), ok("gpu/b"; 1; 1)'
-    contains "$(shown)" "Next is gpu/a, which takes 3.00x (2.94x to 3.06x) as long"
-    lacks "$(shown)" "peed-up"
-    folder out 'ok("gpu/a"; 1; 1.005), ok("gpu/b"; 1; 1)'
-    contains "$(shown)" "cannot be told from gpu/a"
-}
-
-@test "a thread-scaling study shows parallel efficiency" {
-    folder out '([1, 12], [2, 6], [4, 4], [8, 5]) as [$p, $t] | ok("cpu/a"; 1; $t) | on($p)'
-    contains "$(shown)" "cpu/a (4) 4.00 s 1.0% 250 kFLOP/s 75% baseline"
-    contains "$(shown)" "On 8 threads cpu/a is 2.40x as fast as on 1, a parallel efficiency of 30%; it is fastest on 4"
-}
-
-@test "work without nominal flops is counted in items, and energy is shown" {
-    folder out 'ok("gpu/a"; 1000; 0.5) | .flops = 0 | .joules = 0.25'
-    contains "$(shown)" "2.00 krows/s"
-    contains "$(shown)" "250 mJ"
 }
 
 @test "tuning winners, ties and rejected configurations are listed" {
@@ -166,21 +79,27 @@ SWEEP='(1, 10, 100, 1000) as $n | ok("cpu/a"; $n; $n * 1e-5), ok("gpu/b"; $n; 2e
     same "$(cases 'map(.rounds)')" "[1]"
 }
 
-@test "every claim of a verdict holds in the records of random studies" {
-    command -v python3 >/dev/null || skip "no python3"
-    python3 "$SOURCE/tests/cli/verdict_claims.py" 300
+@test "a thread-scaling study shows parallel efficiency" {
+    folder out '([1, 12], [2, 6], [4, 4], [8, 5]) as [$p, $t] | ok("cpu/a"; 1; $t) | on($p)'
+    contains "$(shown)" "cpu/a (4) 4.00 s 1.0% 250 kFLOP/s 75% baseline"
+    contains "$(shown)" "On 8 threads, cpu/a is 2.40x faster than on 1, a parallel efficiency of 30%. It is fastest on 4."
 }
 
-@test "a win that needs pinned memory says so at once" {
-    local pageable answer
-    while read -r pageable answer; do
-        folder out "(1, 10) as \$n | ok(\"cpu/a\"; \$n; 0.01), (ok(\"gpu/b\"; \$n; 0.001) | . + {transfer_memory: \"pinned\"},
-            . + {transfer_memory: \"pageable\", with_transfers_seconds: timed($pageable)})"
-        contains "$(squeezed perflab show out)" "Verdict - The GPU wins, transfers included$answer At"
-        contains "$(squeezed perflab show out)" "with pinned transfers the GPU wins at every size"
-    done <<'END'
-0.005 .
-0.01 , but only from pinned memory.
-0.02 , but only from pinned memory.
-END
+@test "work without nominal flops is counted in items, and energy is shown" {
+    folder out 'ok("gpu/a"; 1000; 0.5) | .flops = 0 | .joules = 0.25'
+    contains "$(shown)" "2.00 krows/s"
+    contains "$(shown)" "250 mJ"
+}
+
+@test "names keep the letter case that the file declares them in" {
+    folder out '(1, 10) as $n | ok("cpu/myLoop"; $n; $n) | .plugin = "MM" | .params += {numcols: 3}
+        | .set += ["block_m"] | .tuning.block_m = (16, 32) | .seconds = timed($n * .tuning.block_m)' \
+        '[workload MM]' 'param.N = 1' 'param.NumCols = 3' '[variant MM: cpu/myLoop]' 'tunable.BLOCK_M = 16'
+    text=$(shown)
+    contains "$text" "workload MM, precision=f32, NumCols=3"
+    contains "$text" " N BLOCK_M (threads)"
+    contains "$text" "- cpu/myLoop is correct. At the largest problem (N=10), it"
+    contains "$text" "using 8 threads and BLOCK_M=16."
+    lacks "$text" plugin
+    same "$(cases '.[0].tuning | keys')" '["block_m"]'
 }

@@ -13,8 +13,8 @@ SUSPECT='+ {suspect: true, method: 2, warnings: ["stale-answer"]}'
         '[["cpu/fair",false,1],["cpu/cheat",true,8],["gpu/fair",false,4],["gpu/cheat",true,80]]'
     text=$(squeezed perflab show out)
     contains "$text" "2 suspect cases are not ranked: cpu/cheat, gpu/cheat."
-    contains "$text" "gpu/fair over cpu/fair"
-    lacks "$(perflab export out --format json | jq -r '.experiments[0].verdict[] | select(test("[Bb]est"))')" cheat
+    contains "$text" "gpu/fair is 4.00x faster than cpu/fair"
+    lacks "$(perflab export out --format json | jq -r '.experiments[0].verdict[] | select(test("faste"))')" cheat
 }
 
 @test "a baseline that is named but suspect gives no speed-up" {

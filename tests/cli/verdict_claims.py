@@ -18,6 +18,8 @@ HOSTS = [
     }
     for name in "ab"
 ]
+NAME = r"\wpu/\w"
+THREADS = r"(?: \(\d threads?\))?"
 checked = Counter()
 
 
@@ -34,6 +36,8 @@ def make_study(rng):
     key = rng.choice(["n", "n", "n", "kind"])
     mixed = rng.random() < 0.2
     variants = rng.sample(VARIANTS, rng.randint(2, 4))
+    reference = rng.choice([None, None, "cpu/a"])
+    reference_threads = rng.choice([1, 1, 4])
     records = []
     for size in SIZES[: rng.randint(1, 5)]:
         host = rng.randrange(2) if mixed else 0
@@ -50,7 +54,7 @@ def make_study(rng):
                 "threads": 4 * variant.startswith("cpu"),
                 "round": 0,
                 "host": host,
-                "status": rng.choices(["ok", "crashed", "skipped"], [12, 1, 1])[0],
+                "status": rng.choices(["ok", "crashed", "wrong", "skipped"], [24, 1, 1, 2])[0],
                 "suspect": rng.random() < 0.04,
                 "flops": work,
                 "bytes": work,
@@ -58,21 +62,23 @@ def make_study(rng):
                 "tolerance": 1,
                 "seconds": interval(seconds, width),
             }
+            if variant == reference:
+                record.update(reference=True, threads_worked=reference_threads)
             if variant.startswith("gpu"):
                 record["with_transfers_seconds"] = interval(seconds * rng.choice([1, 2, 5]), width)
             records.append(record)
     return key, records
 
 
-def verdict_of(key, records, baseline):
+def verdict_of(key, records, ending):
     folder = Path("study")
     folder.mkdir(exist_ok=True)
     values = ", ".join(dict.fromkeys(str(r["params"][key]) for r in records))
-    (folder / "config.ini").write_text(f"[experiment e]\nplugin = p\n{key} = {values}\n{baseline}")
+    (folder / "config.ini").write_text(f"[experiment e]\nplugin = p\n{key} = {values}\n{ending}")
     (folder / "run.json").write_text(json.dumps({"format": 1, "hosts": HOSTS}))
     (folder / "cases.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
     export = subprocess.check_output(["perflab", "export", folder, "--format", "json"])
-    return " ".join(json.loads(export)["experiments"][0]["verdict"])
+    return "\n".join(json.loads(export)["experiments"][0]["verdict"])
 
 
 def fastest(cases, device="", time="seconds"):
@@ -90,8 +96,9 @@ def gpu_standing(cases, time):
     return standing(fastest(cases, "gpu", time), fastest(cases, "cpu"))
 
 
-def is_contested(cases):
-    return fastest(cases, "gpu") and fastest(cases, "cpu")
+def is_contested(cases, has_baseline):
+    on_cpu = [r for r in cases if r["threads"] and (has_baseline or not is_serial_reference(r))]
+    return fastest(cases, "gpu") and on_cpu
 
 
 def claim(name, holds):
@@ -107,19 +114,97 @@ def problem_in_view(text, position, problems):
     return only
 
 
-def check_answer(text, problems):
-    speedup = re.search(r"speed-up of gpu/\w over cpu/\w[^.]*? is ([\d.]+)x", text)
-    answer = re.match(r"The (GPU|CPU) [^.]*\.", text)
+def is_serial_reference(record):
+    return record.get("reference") and record["threads_worked"] == 1
+
+
+def case_of(variant, cases):
+    (case,) = (r for r in cases if r["variant"] == variant)
+    return case
+
+
+def check_relation(said, own, other):
+    ratio = re.match(r"([\d.]+)x (?:\(.*?\) )?(faster|slower)", said)
+    if not ratio and "less than 1%" not in said:
+        claim("tie", standing(own, other) == "ties")
+        return
+    wins = "faster" in said
+    claim("relation", standing(own, other) == ("wins" if wins else "loses"))
+    real = (other["median"] / own["median"]) ** (1 if wins else -1)
+    claim("speed-up", abs((float(ratio[1]) if ratio else 1) / real - 1) < 0.011)
+
+
+def from_host(case):
+    return case.get("with_transfers_seconds", case["seconds"])
+
+
+def check_sentences(text, problems):
+    """Follows what "it" means, and checks every time and every comparison."""
+    topic = other = None
+    for sentence in re.finditer(r"\S.*?\.(?=\s|$)", text):
+        said = re.sub(r"^At .*?, (?!machine)", "", sentence[0])
+        subject = re.match(rf"({NAME}|[Ii]t){THREADS} (is|takes) (.*)", said)
+        moved = re.match(rf"With transfers, (it|the GPU) is (.*?)(?:, using ({NAME}))?\.$", said)
+        if subject and subject[1].lower() != "it":
+            topic = subject[1]
+        if moved:
+            cases = problem_in_view(text, sentence.end(), problems)
+            own = case_of(moved[3] or topic, cases)
+            check_relation(moved[2], from_host(own), from_host(case_of(other, cases)))
+        elif subject and subject[2] == "takes":
+            own = case_of(topic, problem_in_view(text, sentence.end(), problems))
+            number, unit = re.match(r"([\d.]+) (\w+)", subject[3]).groups()
+            seconds = float(number) * {"ms": 1e-3, "us": 1e-6}[unit]
+            claim("time", abs(seconds / own["seconds"]["median"] - 1) < 0.006)
+        elif subject and (pair := re.match(rf"(.*) (?:than|as) (?:the \w+, )?({NAME})", subject[3])):
+            cases = problem_in_view(text, sentence.end(), problems)
+            other = pair[2]
+            check_relation(pair[1], *(case_of(v, cases)["seconds"] for v in (topic, other)))
+
+
+def check_answer(text, problems, has_baseline):
+    answer = re.search(r"^The (GPU|CPU) (wins|and)[^.]*\.[^,\n]*", text, re.MULTILINE)
     if not answer:
         return
-    cases = problem_in_view(text, speedup.start(), problems)
+    cases = problem_in_view(text, answer.end(), problems)
     alone, moved = (gpu_standing(cases, t) for t in ("seconds", "with_transfers_seconds"))
-    said = answer[0]
-    claim("answer", ("transfers included" in said) == (moved == "wins"))
+    said = answer[0].split(".")[0]
+    claim("answer", ("even with transfers" in said) == (moved == "wins"))
     claim("answer", said.startswith("The GPU wins") == ("wins" in (alone, moved)))
-    claim("answer", ("tie" in said) == (moved != "wins" and "ties" in (alone, moved)))
-    ratio = fastest(cases, "cpu")["median"] / fastest(cases, "gpu")["median"]
-    claim("speed-up", abs(float(speedup[1]) / ratio - 1) < 0.05)
+    claim("answer", ("only if" in said) == (alone == "wins" != moved))
+    claim("answer", ("tie" in said) == (moved == "ties" and alone != "wins"))
+    claim("answer", ("transfers count" in said) == (moved == "loses" and alone == "ties"))
+    on_cpu = [r for r in cases if r["threads"]]
+    claim("fair answer", has_baseline or not all(map(is_serial_reference, on_cpu)))
+    pair = re.search(rf"({NAME}) is [^\n]*? (?:than|as) \D*?({NAME})", text[answer.start() :])
+    if pair and "\n" not in text[answer.start() : answer.start() + pair.end()]:
+        claim("best of each", case_of(pair[1], cases)["seconds"] == fastest(cases, "gpu"))
+        claim("best of each", case_of(pair[2], cases)["seconds"] == fastest(cases, "cpu"))
+
+
+def check_own(text, records, own):
+    def count(variant, *statuses):
+        return sum(r["variant"] == variant and r["status"] in statuses for r in records)
+
+    def suspects(variant):
+        return sum(r["variant"] == variant and r["status"] == "ok" and r["suspect"] for r in records)
+
+    called_correct = re.search(r"^(.*?) (?:is|are) correct", text, re.MULTILINE)
+    for variant in own:
+        is_correct = count(variant, "ok") and not count(variant, "crashed", "wrong") + suspects(variant)
+        claim("correct", bool(is_correct) == bool(called_correct and variant in called_correct[1]))
+        troubles = re.search(rf"{variant} ((?:gives|crashes|is suspect)[^.]*)", text)
+        total = count(variant, "ok", "crashed", "wrong")
+        for words, number in (
+            ("gives a wrong result", count(variant, "wrong")),
+            ("crashes", count(variant, "crashed")),
+            ("is suspect", suspects(variant)),
+        ):
+            claim("troubles", bool(number) == bool(troubles and words in troubles[1]))
+            if 0 < number < total:
+                claim("troubles", f"{words} in {number} of {total} cases" in troubles[1])
+    if any(count(variant, "ok", "crashed", "wrong") for variant in own):
+        claim("own first", text.startswith(tuple(own)))
 
 
 def clear_winner(cases):
@@ -129,40 +214,50 @@ def clear_winner(cases):
 
 
 def check_winners(text, problems):
-    for best in re.finditer(r"(\wpu/\w)(?: \(4 threads\))? is best:", text):
+    for best in re.finditer(rf"({NAME}){THREADS} is the fastest\.", text):
         claim(
             "best",
             clear_winner(problem_in_view(text, best.start(), problems)) == best[1],
         )
     winners = Counter(clear_winner(cases) for cases in problems.values())
-    for variant, count in re.findall(r"(\wpu/\w) (?:is best )?in (\d+)", text):
-        claim("best in", int(count) <= winners[variant])
-    for count in re.findall(r"Of the (\d+) problems", text):
-        claim("shared", int(count) == sum(len(cases) > 1 for cases in problems.values()))
+    for variant, count in re.findall(rf"({NAME}) (?:is the fastest )?on (?:all )?(\d+|both)", text):
+        claim("best in", int(count.replace("both", "2")) <= winners[variant])
+    shared = sum(
+        any(not is_serial_reference(r) for r in sorted(c, key=lambda r: r["seconds"]["median"])[1:])
+        for c in problems.values()
+    )
+    for count in re.findall(r"(?:of the|on all) (\d+) problems", text):
+        claim("shared", int(count) == shared)
 
 
-def check_break_even(text, problems):
-    sweep = re.search(r"with transfers the GPU (.*); alone it ([^.]*)\.", text)
+def check_break_even(text, problems, has_baseline):
+    sweep = re.search(r"With transfers, the GPU (.*)\. Without them, it ([^.]*)\.", text)
+    sweep = sweep or re.search(r"With or without transfers, the GPU (([^.]*))\.", text)
     for time, said in zip(["with_transfers_seconds", "seconds"], sweep.groups() if sweep else []):
-        standings = {n: gpu_standing(c, time) for n, c in problems.items() if is_contested(c)}
+        standings = {
+            n: gpu_standing(c, time) for n, c in problems.items() if is_contested(c, has_baseline)
+        }
         named = [int(n) for n in re.findall(r"n=(\d+)", said)]
         claim("one machine", len({problems[n][0]["host"] for n in named}) <= 1)
         if named:
-            claim("wins from", standings[named[0]] == "wins")
-        for word, size in re.findall(r"it (\w+) at n=(\d+)", said):
-            claim("misses at", standings[int(size)] == word and int(size) < named[0])
+            claim("wins from", standings[named[-1]] == "wins")
+        for word, size in re.findall(r"(\w+) at n=(\d+)", said):
+            claim("misses at", standings[int(size)] == word and int(size) < named[-1])
         if "leaves out" in text or len({c[0]["host"] for c in problems.values()}) > 1:
             continue
         wins = [n for n in standings if standings[n] == "wins"]
         if named:
-            claim("wins on", all(n in wins for n in standings if n >= named[0]))
+            claim("wins on", all(n in wins for n in standings if n >= named[-1]))
         claim("never wins", ("at no size" in said) == (not wins))
+        claim("always wins", ("at every size" in said) == (len(wins) == len(standings)))
 
 
 def check_study(seed):
     rng = random.Random(seed)
     key, records = make_study(rng)
-    text = verdict_of(key, records, rng.choice(["", "", "baseline = cpu/a\n"]))
+    baseline = rng.choice(["", "", "baseline = cpu/a\n"])
+    own = rng.sample(VARIANTS[1:], rng.choice([0, 0, 1, 2]))
+    text = verdict_of(key, records, baseline + "".join(f"[variant {name}]\n" for name in own))
     problems = {}
     for record in records:
         if record["status"] == "ok" and not record["suspect"]:
@@ -173,10 +268,12 @@ def check_study(seed):
         for size in re.findall(r"largest problem \(n=(\d+)", text):
             claim("largest", int(size) == max(r["params"]["n"] for r in records))
         for count in re.findall(r"(\d+) failed case", text):
-            claim("failed", int(count) == sum(r["status"] == "crashed" for r in records))
-        check_answer(text, problems)
+            claim("failed", int(count) == sum(r["status"] in ("crashed", "wrong") for r in records))
+        check_own(text, records, own)
+        check_sentences(text, problems)
+        check_answer(text, problems, bool(baseline))
         check_winners(text, problems)
-        check_break_even(text, problems)
+        check_break_even(text, problems, bool(baseline))
     except Exception:
         print(f"seed {seed}: {text}")
         raise
@@ -186,4 +283,4 @@ if __name__ == "__main__":
     for number in range(int(sys.argv[1])):
         check_study(number)
     print(dict(checked))
-    assert len(checked) == 14 and min(checked.values()) >= 5, "a kind of claim was hardly made"
+    assert len(checked) == 23 and min(checked.values()) >= 5, "a kind of claim was hardly made"
