@@ -67,7 +67,7 @@ static void compare_defaults(struct tally *warnings, const struct record *before
         if (was->is_set || !is || text_equal(was->text, is->text))
             continue;
         char *line = format_text("In %s, the default of %s has changed, so the problems differ.",
-                                 before->experiment, was->name);
+                                 before->experiment, was->label);
         tally_add(warnings, line);
         free(line);
     }

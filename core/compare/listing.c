@@ -52,7 +52,7 @@ static void set_side(struct grid *grid, struct column *column, size_t row,
 
 static void print_table(struct listing to, const struct change *changes, size_t count)
 {
-    struct grid grid = {.row_count = count};
+    struct grid grid = {.row_count = count, .naming_columns = 2};
     struct column *settings = grid_add(&grid, "", "case", COLUMN_TEXT);
     struct column *variant = grid_add(&grid, "", "variant", COLUMN_TEXT);
     struct column *before = grid_add(&grid, "", "old", COLUMN_QUANTITY);

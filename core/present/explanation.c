@@ -49,6 +49,7 @@ static void list_kernels(struct explanation *explanation, const struct outcome *
                                            "occupancy", "limited by", "waves"};
     struct grid *grid = &explanation->kernels;
     grid->row_count = kernels->count;
+    grid->naming_columns = 1;
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         grid_add(grid, "", headings[i],
                  text_equal(headings[i], "limited by") ? COLUMN_TEXT : COLUMN_NUMBER);
@@ -81,6 +82,7 @@ static void list_kernels(struct explanation *explanation, const struct outcome *
 static void list_lines(struct grid *grid, struct blamed_lines lines)
 {
     grid->row_count = lines.count;
+    grid->naming_columns = 2;
     struct column *share = grid_add(grid, "", "time", COLUMN_NUMBER);
     struct column *place = grid_add(grid, "", "hot line", COLUMN_TEXT);
     struct column *cause = grid_add(grid, "", "cause", COLUMN_TEXT);
@@ -154,6 +156,7 @@ static void list_counters(struct grid *grid, const struct outcome *outcome)
         [GROUP_ACCESS] = "access",   [GROUP_STALLS] = "stalls", [GROUP_LOSSES] = "estimates"};
     for (const struct metric *metric = known_metrics; metric->name; metric++)
         grid->row_count += is_counted(metric, outcome);
+    grid->naming_columns = 2;
     const bool from_counters = outcome->record->gpu && outcome_has_counters(outcome);
     struct column *group = grid_add(grid, "", from_counters ? "counters" : "figures", COLUMN_TEXT);
     struct column *label = grid_add(grid, "", "per call", COLUMN_TEXT);
@@ -227,7 +230,7 @@ struct explanation explanation_of(const struct outcome *outcome)
     const struct record *record = outcome->record;
     for (size_t i = 0; record->phase == PHASE_FINAL && i < record->tuning.count; i++)
         if (!record->tuning.items[i].is_set)
-            strbuf_format(&heading, " %s=%s", record->tuning.items[i].name,
+            strbuf_format(&heading, " %s=%s", record->tuning.items[i].label,
                           record->tuning.items[i].text);
     struct explanation explanation = {.heading = strbuf_take(&heading)};
     remark_on(&explanation.remarks, outcome);

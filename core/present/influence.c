@@ -62,7 +62,7 @@ void add_influences(struct strbuf *to, const struct outcome *search)
     for (size_t i = 0; count >= FEWEST_TRIALS && i < tuning->count; i++) {
         const double share = share_explained(trials, count, tuning->items[i].name);
         if (!isnan(share))
-            *APPEND(influences, varied) = (struct influence){tuning->items[i].name, share};
+            *APPEND(influences, varied) = (struct influence){tuning->items[i].label, share};
     }
     if (varied > 1) {
         qsort(influences, varied, sizeof *influences, by_share);

@@ -398,3 +398,12 @@ CPU_WORDS='
     lacks "$output" nan
     contains "$(tr -s ' \n' ' ' <<<"$output")" 'x[%s] = " [2J"; // *_{y:%}_*'
 }
+
+@test "a search's tunables keep their letter case in explain and in what matters" {
+    folder out '((1, 2, 4) as $tile | (1, 2, 3) as $rows | ok("cpu/a"; 1; $tile)
+            + {phase: "search", tuning: {$tile, $rows}}),
+        ok("cpu/a"; 1; 1) + {phase: "final", tuning: {tile: 1, rows: 2}}' \
+        '[variant mm:cpu/a]' 'tunable.TILE = 1' 'tunable.Rows = 1'
+    contains "$(perflab explain out)" "TILE=1 Rows=2"
+    contains "$(squeezed perflab show out)" "TILE 100%, each of the others under 5%"
+}
