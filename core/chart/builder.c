@@ -97,6 +97,7 @@ bool build_figure(struct chart_builder *builder, struct chart_input *input,
                                 .shown = cases_that_are_ok(&facet->cases, &figure->arena),
                                 .arena = &figure->arena,
                                 .caption = &figure->caption};
+    set_repeated_calls_aside(input);
     input->view.roles = assign_roles(&input->view.shown, &spec->query, &figure->arena);
     const char *problem = lacks_x(input)
                               ? arena_format(&figure->arena, "no case has %s", spec->query.x)
@@ -111,4 +112,21 @@ bool build_figure(struct chart_builder *builder, struct chart_input *input,
     }
     strings_free(&input->view.left_out);
     return !problem;
+}
+
+void make_chart(struct chart_builder *builder, const struct chart_spec *spec,
+                const struct style *style, const struct facet *facet)
+{
+    struct panel panel = {0};
+    struct figure *figure = &panel.figure;
+    struct chart_input input = {.spec = spec, .style = style, .figure = figure};
+    if (build_figure(builder, &input, facet)) {
+        panel.page = page_lay_out(figure, style, spec->width, spec->height);
+        add_chart(builder, (struct multiplot){&panel, 1, NULL}, style,
+                  arena_format(&figure->arena, "%s%s", spec->query.name, facet->name),
+                  *figure->title ? figure->title : spec->query.name,
+                  sole_experiment(&facet->cases));
+        page_free(&panel.page);
+    }
+    figure_free(figure);
 }

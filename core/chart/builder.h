@@ -49,6 +49,14 @@ const struct outline_experiment *sole_experiment(const struct cases *cases);
 void add_chart(struct chart_builder *builder, struct multiplot multiplot, const struct style *style,
                const char *name, const char *title, const struct outline_experiment *experiment);
 
+/* Builds and adds one chart, unless it has nothing to draw. */
+void make_chart(struct chart_builder *builder, const struct chart_spec *spec,
+                const struct style *style, const struct facet *facet);
+
+/* The speed-ups and the roofline of each of the study's suites. */
+void make_suite_charts(struct chart_builder *builder, const struct style *style,
+                       const struct study *study);
+
 /* A [figure], from the specs of the file's plots. False if its style is at fault. */
 bool make_figure(struct chart_builder *builder, const struct chart_spec *figure,
                  const struct chart_spec *plots, size_t plot_count);

@@ -7,23 +7,6 @@
 
 #include <stdlib.h>
 
-static void make_chart(struct chart_builder *builder, const struct chart_spec *spec,
-                       const struct style *style, const struct facet *facet)
-{
-    struct panel panel = {0};
-    struct figure *figure = &panel.figure;
-    struct chart_input input = {.spec = spec, .style = style, .figure = figure};
-    if (build_figure(builder, &input, facet)) {
-        panel.page = page_lay_out(figure, style, spec->width, spec->height);
-        add_chart(builder, (struct multiplot){&panel, 1, NULL}, style,
-                  arena_format(&figure->arena, "%s%s", spec->query.name, facet->name),
-                  *figure->title ? figure->title : spec->query.name,
-                  sole_experiment(&facet->cases));
-        page_free(&panel.page);
-    }
-    figure_free(figure);
-}
-
 static void make_charts_of(struct chart_builder *builder, const struct chart_spec *spec,
                            const struct style *style)
 {
@@ -65,6 +48,22 @@ static bool make_all_defaults(struct chart_builder *builder)
     for (size_t i = 0; i < experiments.names.count && fine; i++)
         make_defaults(builder, &style, experiments.names.items[i]);
     tally_free(&experiments);
+    style_free(&style);
+    return fine;
+}
+
+/* They are made last, so that they take no other chart's file name. */
+static bool make_summaries(struct chart_builder *builder)
+{
+    const struct sources *sources = &builder->request->sources;
+    struct charts *charts = builder->charts;
+    const size_t first = charts->count;
+    struct style style;
+    const bool fine = style_load(&style, builder->request->styles);
+    for (size_t i = 0; i < sources->count && fine; i++)
+        make_suite_charts(builder, &style, sources->studies[i]);
+    for (size_t i = first; i < charts->count; i++)
+        charts->items[i].is_summary = true;
     style_free(&style);
     return fine;
 }
@@ -126,9 +125,11 @@ bool charts_make(struct charts *charts, const struct chart_request *request)
             tally_add(&builder.variants, sources->studies[i]->outcomes[j].record->variant);
     const struct outline *outline =
         request->config ? request->config : sources->studies[0]->results->outline;
-    const bool fine = outline->plot_count + outline->figure_count
-                          ? make_all_asked(&builder, outline)
-                          : make_all_defaults(&builder);
+    const bool has_sections = outline->plot_count + outline->figure_count;
+    bool fine = has_sections ? make_all_asked(&builder, outline) : make_all_defaults(&builder);
+    /* A file that is given for its sections gets only what it asks for. */
+    if (fine && !(has_sections && request->config))
+        fine = make_summaries(&builder);
     tally_free(&builder.variants);
     strings_free(&builder.stems);
     return fine;

@@ -3,6 +3,7 @@ libcore_a_SOURCES += \
 	core/chart/builder.c core/chart/builder.h \
 	core/chart/charts.c core/chart/charts.h \
 	core/chart/facets.c \
+	core/chart/suite_charts.c \
 	core/chart/panels.c \
 	core/chart/sections.c core/chart/sections.h
 

@@ -89,6 +89,8 @@ static void build_panels(struct composition *all)
             figure_free(figure);
             continue;
         }
+        /* The figure's own caption replaces those of its panels. */
+        figure->no_caption |= all->spec->query.caption != NULL;
         /* Tuning charts use the same labels with different styles, so their entries get the panel's
          * letter. */
         const char *lead = has_trait(input.spec, CHART_ONE_SEARCH)

@@ -215,6 +215,7 @@ static void apply_kind(struct chart_spec *spec)
     struct query *query = &spec->query;
     query->joins_folders = has_trait(spec, CHART_OVER_FOLDERS);
     query->has_x = !query->joins_folders && !text_equal(query->x, "variant");
+    query->names_workloads = has_trait(spec, CHART_LOG_AXES);
     query->wants_categories =
         spec->x_axis.scale == SCALE_CATEGORIES || spec->bars || query->sort || query->summary;
     if (query->measure.kind == MEASURE_AUTO)

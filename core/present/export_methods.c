@@ -1,23 +1,61 @@
-/* The paragraph of a paper that says how and on what its figures were taken. */
+/* The paragraph of a paper that says how and on what its figures were taken. Each sentence follows
+ * from the records. It names no folder, user or host, since the paper may be reviewed blind. */
 #include "present/escape.h"
+#include "present/methods_software.h"
 #include "present/present.h"
 #include "present/wording.h"
+#include "protocol/warning_codes.h"
+#include "query/captions.h"
+#include "util/memory.h"
 #include "util/scan.h"
 
 #include <math.h>
 #include <string.h>
 
+enum {
+    LONGEST_UNBROKEN_FLAG = 30
+};
+
+/* The warnings that bear on a time or a check, and do not make a case suspect. */
+static const struct {
+    const char *code, *clause;
+} CAVEATS[] = {
+    {WARNING_SHARED_CPU, "other work shared the cores"},
+    {WARNING_SHARED_GPU, "other work shared the device"},
+    {WARNING_THROTTLED, "the clock rate dropped"},
+    {WARNING_NOISY, "the time did not settle"},
+    {WARNING_UNEVEN, "some calls were far slower"},
+    {WARNING_DRIFT, "the time drifted"},
+    {WARNING_TIMER_FLOOR, "reading the clock is a notable part of the time"},
+    {WARNING_LAUNCH_BOUND, "the launch is much of the time"},
+    {WARNING_OTHER_STREAM, "the host timed the call with its launch"},
+    {WARNING_SYNCHRONISES, "the time includes the launch"},
+    {WARNING_CALLS_OVERLAP, "successive calls overlapped"},
+    {WARNING_BURST, "sampling was too brief for a power limit to act"},
+    {WARNING_FP_MODE, "the floating-point mode changed"},
+    {WARNING_ABOVE_ROOF, "the rate exceeded the roof"},
+    {WARNING_OVERSTATED_WORK, "counters saw far less work than was declared"},
+    {WARNING_FEWER_THREADS, "fewer threads would have been faster"},
+    {WARNING_FAILED_RIVAL, "another thread count or library failed"},
+    {WARNING_UNEXAMINED, "the result could not be checked on modified inputs"},
+    {WARNING_MEAN_TIME, "the time is a mean"},
+};
+
 struct range {
     double least, most;
 };
 
-/* Of the ok cases. */
+/* Of the ok cases, but for `failed` and `skipped`. */
 struct method_facts {
     const char *gpu_noun;
     size_t count, on_gpu, cold, with_interval, best_threads, searched, pageable, moved;
-    size_t suspect, failed, unverified, partly_verified, with_roof, from_turns;
-    struct range rounds, samples, threads;
-    struct strings machines, software, tools;
+    size_t suspect, failed, skipped, imported, references, sampled, by_identity;
+    size_t from_turns;
+    size_t caveats[COUNT_OF(CAVEATS)];
+    struct range rounds, samples, threads, offered_threads;
+    struct strings tools, devices, systems, reference_names, interval_sources;
+    struct tally machines;
+    struct arena arena;
 };
 
 static void widen(struct range *range, double value)
@@ -31,73 +69,97 @@ static void add_range(struct strbuf *text, struct range range)
                   range.most);
 }
 
-static void add_formatted(struct strings *names, char *text)
+/* "Linux 6.8.0". What follows a kernel's version is the choice of whoever built it. */
+static const char *system_of(const struct host *host, struct arena *arena)
 {
-    add_once(names, text);
-    free(text);
+    const char *release = host->system + strcspn(host->system, " ");
+    const size_t digits = *release ? strspn(release + 1, DIGITS ".") : 0;
+    return arena_format(arena, "%.*s", (int)(release - host->system + (digits ? digits + 1 : 0)),
+                        host->system);
 }
 
 static void note_host(struct method_facts *facts, const struct record *record)
 {
     const struct host *host = record->host;
-    if (record->gpu && *host->gpu.name)
-        add_formatted(&facts->machines,
-                      format_text("the %s %s%s", host->gpu.noun, host->gpu.name,
-                                  host->gpu.backend == PERFLAB_OPENCL && host->gpu.is_true_gpu
-                                      ? " through OpenCL"
-                                      : ""));
+    struct arena *arena = &facts->arena;
     if (record->gpu)
         facts->gpu_noun = host->gpu.noun;
+    if (record->gpu && *host->gpu.name)
+        add_once(&facts->devices,
+                 arena_format(arena, "the %s %s%s", host->gpu.noun, host->gpu.name,
+                              host->gpu.backend == PERFLAB_OPENCL && host->gpu.is_true_gpu
+                                  ? " through OpenCL"
+                                  : ""));
     if (*host->cpu.name)
-        add_formatted(&facts->machines, host->cpu.cores
-                                            ? format_text("the CPU %s (%d core%s)", host->cpu.name,
-                                                          host->cpu.cores, plural(host->cpu.cores))
-                                            : format_text("the CPU %s", host->cpu.name));
-    add_formatted(&facts->tools,
-                  *host->imported
-                      ? format_text("another tool (%s)", host->imported)
-                      : format_text("perflab%s%s", *host->perflab ? " " : "", host->perflab));
+        add_once(&facts->devices,
+                 host->cpu.cores ? arena_format(arena, "the CPU %s (%d core%s)", host->cpu.name,
+                                                host->cpu.cores, plural(host->cpu.cores))
+                                 : arena_format(arena, "the CPU %s", host->cpu.name));
+    add_once(&facts->tools,
+             *host->imported
+                 ? arena_format(arena, "another tool (%s)", host->imported)
+                 : arena_format(arena, "perflab%s%s", *host->perflab ? " " : "", host->perflab));
     if (*host->system)
-        add_once(&facts->software, host->system);
-    if (record->gpu && host->gpu.backend != PERFLAB_CUDA)
-        add_formatted(&facts->software,
-                      format_text("%s with driver %s", host->gpu.runtime, host->gpu.driver));
-    else if (record->gpu && *host->gpu.runtime)
-        add_formatted(&facts->software, format_text("CUDA %s with a driver for CUDA %s",
-                                                    host->gpu.runtime, host->gpu.driver));
-    for (size_t i = 0; i < host->libraries.count; i++) {
-        const struct field *library = &host->libraries.items[i];
-        add_formatted(&facts->software, format_text("%s %s", library->name, library->text));
+        add_once(&facts->systems, system_of(host, arena));
+    tally_add(&facts->machines, *host->imported ? "" : exact_text((double)record->machine).text);
+}
+
+static void note_sampling(struct method_facts *facts, const struct outcome *outcome)
+{
+    const struct record *record = outcome->record;
+    const char *source = interval_source(outcome);
+    facts->cold += text_equal(record->cache, "cold");
+    facts->from_turns += record->is_from_turns;
+    facts->with_interval += source != NULL;
+    if (source)
+        add_once(&facts->interval_sources, source);
+    widen(&facts->rounds, (double)outcome->round_count);
+    for (size_t i = 0; i < outcome->round_count; i++) {
+        const struct record *round = outcome->rounds[i];
+        widen(&facts->samples, round->is_from_turns ? NAN : round->samples);
+        if (round->threads) {
+            widen(&facts->threads, round->threads_worked ? round->threads_worked : round->threads);
+            widen(&facts->offered_threads, round->threads);
+        }
     }
+}
+
+static void note_case(struct method_facts *facts, const struct outcome *outcome)
+{
+    const struct record *record = outcome->record;
+    facts->count++;
+    facts->on_gpu += record->gpu;
+    facts->best_threads += text_equal(record->threads_setting, "best");
+    facts->searched += record->phase == PHASE_FINAL;
+    facts->moved += isfinite(outcome->with_transfers.median) != 0;
+    facts->pageable += isfinite(outcome->with_transfers.median) && record_is_pageable(record);
+    facts->suspect += outcome->suspect;
+    facts->imported += *record->host->imported != '\0';
+    facts->references += record->is_reference;
+    if (record->is_reference)
+        add_once(&facts->reference_names, record->variant);
+    facts->sampled += text_equal(record->coverage, "sampled");
+    facts->by_identity += text_equal(record->coverage, "identity");
+    struct strings warnings = outcome_warnings(outcome);
+    for (size_t i = 0; i < COUNT_OF(CAVEATS); i++)
+        facts->caveats[i] += strings_find(&warnings, CAVEATS[i].code) >= 0;
+    strings_free(&warnings);
+    note_sampling(facts, outcome);
 }
 
 static struct method_facts facts_of(const struct study *study)
 {
+    const struct range none = {NAN, NAN};
     struct method_facts facts = {
-        .rounds = {NAN, NAN}, .samples = {NAN, NAN}, .threads = {NAN, NAN}};
+        .rounds = none, .samples = none, .threads = none, .offered_threads = none};
     const struct record *last = NULL;
     for (size_t i = 0; i < study->outcome_count; i++) {
-        const struct outcome *outcome = &study->outcomes[i];
-        const struct record *record = outcome->record;
+        const struct record *record = study->outcomes[i].record;
         facts.failed += status_failed(record->status);
-        if (!outcome_is_ok(outcome))
+        facts.skipped += record->status == STATUS_SKIPPED;
+        if (record->status != STATUS_OK)
             continue;
-        facts.count++;
-        facts.on_gpu += record->gpu;
-        facts.cold += text_equal(record->cache, "cold");
-        facts.with_interval += isfinite(outcome->seconds.low) != 0;
-        facts.best_threads += text_equal(record->threads_setting, "best");
-        facts.searched += record->phase == PHASE_FINAL;
-        facts.moved += isfinite(outcome->with_transfers.median) != 0;
-        facts.pageable += record_is_pageable(record);
-        facts.from_turns += record->is_from_turns;
-        facts.suspect += outcome->suspect;
-        facts.unverified += *record->host->imported != '\0';
-        facts.partly_verified += text_equal(record->coverage, "sampled");
-        facts.with_roof += isfinite(outcome->roof.share) != 0;
-        widen(&facts.rounds, (double)outcome->round_count);
-        widen(&facts.threads, record->threads ? (double)record->threads : NAN);
-        widen(&facts.samples, record->samples);
+        note_case(&facts, &study->outcomes[i]);
         if (!last || last->host != record->host || last->gpu != record->gpu)
             note_host(&facts, record);
         last = record;
@@ -106,83 +168,143 @@ static struct method_facts facts_of(const struct study *study)
 }
 
 static void add_list(struct strbuf *text, const char *lead, const struct strings *items,
-                     const char *separator)
+                     struct arena *arena)
 {
-    for (size_t i = 0; i < items->count; i++)
-        strbuf_format(text, "%s%s%s", i ? separator : lead,
-                      i && i + 1 == items->count ? "and " : "", items->items[i]);
+    if (items->count)
+        strbuf_format(text, "%s%s", lead, prose_list(arena, items, items->count));
 }
 
-static void add_setting(struct strbuf *text, const struct study *study,
-                        const struct method_facts *facts)
+static void add_setting(struct strbuf *text, const struct study *study, struct method_facts *facts)
 {
-    add_list(text, "Measurements were taken with ", &facts->tools, ", ");
-    add_list(text, " on ", &facts->machines, facts->machines.count > 2 ? ", " : " ");
-    add_list(text, ". The software was ", &facts->software, "; ");
+    add_list(text, "Measurements were taken with ", &facts->tools, &facts->arena);
+    if (facts->machines.names.count > 1)
+        strbuf_format(text, " on %zu machines", facts->machines.names.count);
+    add_list(text, facts->machines.names.count > 1 ? ", with " : " on ", &facts->devices,
+             &facts->arena);
+    add_list(text, " under ", &facts->systems, &facts->arena);
     struct strbuf version = {0};
     add_version(&version, study->results);
-    if (version.length)
-        strbuf_format(text, ". The code measured has %s", strbuf_text(&version));
+    strbuf_format(text, "%s%s.", version.length ? ", at " : "", strbuf_text(&version));
     strbuf_free(&version);
+    add_software(text, study);
+}
+
+static void add_verification(struct strbuf *text, const struct method_facts *facts)
+{
+    if (facts->references == facts->count) {
+        strbuf_add(text, " Only the reference was timed, so no result was verified.");
+        return;
+    }
+    strbuf_add(text, " Each result");
+    if (facts->reference_names.count == 1)
+        strbuf_format(text, " but that of the reference, %s,", facts->reference_names.items[0]);
+    else if (facts->references)
+        strbuf_add(text, " but those of the references");
+    strbuf_add(text, " was verified before and after timing");
+    if (facts->sampled || facts->by_identity)
+        strbuf_format(
+            text, ", in %s cases %s%s%s",
+            facts->sampled + facts->by_identity + facts->references < facts->count ? "some" : "all",
+            facts->sampled ? "on a sample of its elements" : "",
+            facts->sampled && facts->by_identity ? " or " : "",
+            facts->by_identity ? "through a mathematical identity" : "");
     strbuf_add(text, ".");
 }
 
 static void add_sampling(struct strbuf *text, const struct method_facts *facts)
 {
-    strbuf_add(text, " Each result was verified against a reference before and after timing");
-    strbuf_add(text, facts->partly_verified ? ", in some cases on a sample of its elements." : ".");
-    strbuf_add(text, " A time is the median of ");
+    strbuf_add(text, facts->samples.most == 1 ? " A time is " : " A time is the median of ");
     if (facts->samples.least > 0) {
         add_range(text, facts->samples);
         strbuf_add(text, " ");
     }
-    strbuf_add(text, facts->cold == facts->count
-                         ? "samples, each one call after a flush of the caches"
-                     : facts->cold ? "samples: one call after a flush of the caches in cold "
-                                     "cases, and calls back to back in hot ones"
-                                   : "samples of calls back to back, with warm caches");
+    strbuf_format(text, "sample%s%s", plural(facts->samples.most),
+                  facts->cold == facts->count ? ", each one call after a cache flush"
+                  : facts->cold ? ": one call after a cache flush in cold cases, and calls back to "
+                                  "back in hot ones"
+                                : " of calls back to back, with warm caches");
     if (facts->rounds.most > 1) {
         strbuf_add(text, ", and then the median over ");
         add_range(text, facts->rounds);
         strbuf_add(text, " rounds in separate processes");
     }
-    strbuf_add(text, ".");
-    if (facts->with_interval)
-        strbuf_format(
-            text, " Intervals are 95%% confidence intervals of the median, %s%s.",
-            facts->rounds.most == 1   ? "within one process"
-            : facts->rounds.least > 1 ? "between rounds"
-                                      : "between rounds where there are several",
-            facts->with_interval < facts->count ? "; a case with under ten samples has none" : "");
     if (facts->from_turns)
-        strbuf_add(text, " Where the leading variants were close, they were measured again in six "
-                         "alternating turns, which give their times and intervals.");
+        strbuf_format(text, ", or in %zu close case%s the median of six interleaved repeats",
+                      facts->from_turns, plural((double)facts->from_turns));
+    strbuf_add(text, ".");
+}
+
+static void add_intervals(struct strbuf *text, struct method_facts *facts)
+{
+    if (facts->interval_sources.count)
+        strbuf_format(text, " The 95%% confidence intervals are %s%s.",
+                      arena_adopt(&facts->arena, strings_join(&facts->interval_sources, " or ")),
+                      facts->with_interval < facts->count ? ", where samples sufficed" : "");
+    else
+        strbuf_add(text, " Samples were too few for intervals.");
 }
 
 static void add_devices(struct strbuf *text, const struct method_facts *facts)
 {
     if (facts->on_gpu)
-        strbuf_format(text, " %s times are of the device alone.", facts->gpu_noun);
+        strbuf_format(text, " %s times leave out transfers.", facts->gpu_noun);
     if (facts->moved)
         strbuf_format(
             text,
             " Times with transfers add the launch, and the copies from and to %s host memory.",
-            facts->pageable >= facts->moved ? "pageable"
+            facts->pageable == facts->moved ? "pageable"
             : facts->pageable               ? "pinned or, where so marked, pageable"
                                             : "pinned");
     if (facts->threads.most > 0) {
         strbuf_add(text, " CPU variants ran on ");
         add_range(text, facts->threads);
-        strbuf_format(text, " pinned thread%s%s.", plural(facts->threads.most),
-                      facts->best_threads ? "; best stands for the fastest count of those tried"
-                                          : "");
+        strbuf_format(text, " pinned thread%s", plural(facts->threads.most));
+        if (facts->offered_threads.most > facts->threads.most)
+            strbuf_format(text, ", of %.0f offered", facts->offered_threads.most);
+        strbuf_add(text, facts->best_threads ? "; best is the fastest count of those tried." : ".");
     }
     if (facts->searched)
-        strbuf_add(
-            text,
-            " Tuned variants have the best configuration that a search found for each problem.");
-    if (facts->with_roof)
-        strbuf_add(text, " Roofs were measured on the same machine, in the same run.");
+        strbuf_add(text, " Tuned variants use the best configuration that a search found.");
+}
+
+static void add_caveats(struct strbuf *text, struct method_facts *facts)
+{
+    struct strings clauses = {0};
+    for (size_t i = 0; i < COUNT_OF(CAVEATS); i++) {
+        const size_t count = facts->caveats[i];
+        if (count == facts->count)
+            strings_format(&clauses, "in every case, %s", CAVEATS[i].clause);
+        else if (count && !clauses.count)
+            strings_format(&clauses, "in %zu of %zu cases, %s", count, facts->count,
+                           CAVEATS[i].clause);
+        else if (count)
+            strings_format(&clauses, "in %zu, %s", count, CAVEATS[i].clause);
+    }
+    if (clauses.count)
+        strbuf_format(text, " I%s.", arena_adopt(&facts->arena, strings_join(&clauses, "; ")) + 1);
+    strings_free(&clauses);
+}
+
+static void add_count(struct strbuf *text, size_t count, const char *kind, const char *fate)
+{
+    if (count)
+        strbuf_format(text, " %zu %s case%s %s.", count, kind, count == 1 ? " is" : "s are", fate);
+}
+
+/* A line must not break at the hyphen that begins a flag. */
+static void write_paragraph(FILE *to, const char *text)
+{
+    struct strings words = strings_split(text, " ");
+    fputs("\\begin{sloppypar}\n", to);
+    for (size_t i = 0; i < words.count; i++) {
+        const bool is_kept =
+            *words.items[i] == '-' && strlen(words.items[i]) <= LONGEST_UNBROKEN_FLAG;
+        fprintf(to, "%s%s", i ? " " : "", is_kept ? "\\mbox{" : "");
+        write_latex_text(to, words.items[i]);
+        fputs(is_kept ? "}" : "", to);
+    }
+    fputs("\n\\end{sloppypar}\n", to);
+    strings_free(&words);
 }
 
 void export_methods(FILE *to, const struct study *study)
@@ -193,22 +315,31 @@ void export_methods(FILE *to, const struct study *study)
         add_setting(&text, study, &facts);
     else
         strbuf_add(&text, "No case gave a result.");
-    if (facts.unverified) {
+    if (facts.imported) {
         strbuf_add(&text, " The times were imported, and perflab verified none of the results.");
     } else if (facts.count) {
+        add_verification(&text, &facts);
         add_sampling(&text, &facts);
+        add_intervals(&text, &facts);
         add_devices(&text, &facts);
     }
-    if (facts.failed)
-        strbuf_format(&text, " %zu failed case%s left out.", facts.failed,
-                      facts.failed == 1 ? " is" : "s are");
-    if (facts.suspect)
-        strbuf_format(&text, " %zu suspect case%s not ranked.", facts.suspect,
-                      facts.suspect == 1 ? " is" : "s are");
-    write_latex_text(to, strbuf_text(&text));
-    putc('\n', to);
+    if (facts.count)
+        add_caveats(&text, &facts);
+    if (facts.failed && facts.skipped)
+        strbuf_format(&text, " %zu failed and %zu skipped cases are left out.", facts.failed,
+                      facts.skipped);
+    else
+        add_count(&text, facts.failed + facts.skipped, facts.failed ? "failed" : "skipped",
+                  "left out");
+    add_count(&text, facts.suspect, "suspect", "not ranked");
+    if (study->missing_records)
+        strbuf_add(&text, " The run is unfinished.");
+    write_paragraph(to, strbuf_text(&text));
     strbuf_free(&text);
-    strings_free(&facts.machines);
-    strings_free(&facts.software);
-    strings_free(&facts.tools);
+    struct strings *lists[] = {&facts.tools, &facts.devices, &facts.systems, &facts.reference_names,
+                               &facts.interval_sources};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        strings_free(lists[i]);
+    tally_free(&facts.machines);
+    arena_free(&facts.arena);
 }

@@ -11,6 +11,10 @@ libcore_a_SOURCES += \
 	core/present/export_latex.c \
 	core/present/export_markdown.c \
 	core/present/export_methods.c \
+	core/present/methods_software.c core/present/methods_software.h \
+	core/present/methods_toolchain.c core/present/methods_toolchain.h \
+	core/present/suite.c core/present/suite.h core/present/suite_summary.c \
+	core/present/suite_baseline.c core/present/suite_baseline.h \
 	core/present/export_t4.c \
 	core/present/formatter.c core/present/formatter.h \
 	core/present/grid.c core/present/grid.h \

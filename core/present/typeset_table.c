@@ -4,13 +4,34 @@
 #include "util/memory.h"
 #include "util/scan.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
-    ROW_ABOVE = -2,
     ROW_HEADING = -1,
     ROWS_ON_A_PAGE = 44 /* a float cannot break */
 };
 
-const struct signs latex_signs = {write_latex_text, "$\\pm$", "$\\mu$", "$\\times$"};
+/* As text, these two signs would bring in a bitmap font on many systems. */
+static void write_with_signs(FILE *to, const char *text)
+{
+    for (const char *start = text, *at = text;; at++) {
+        const char *sign = starts_with(at, "\u00b1")   ? latex_signs.plus_minus
+                           : starts_with(at, "\u00b5") ? latex_signs.micro
+                                                       : NULL;
+        if (!sign && *at)
+            continue;
+        char *before = format_text("%.*s", (int)(at - start), start);
+        write_latex_text(to, before);
+        free(before);
+        if (!sign)
+            return;
+        fputs(sign, to);
+        start = at + strlen("\u00b1");
+    }
+}
+
+const struct signs latex_signs = {write_with_signs, "$\\pm$", "$\\mu$", "$\\times$"};
 const struct signs markdown_signs = {write_markdown_text, "\u00b1", "\u00b5", "\u00d7"};
 
 void write_markdown_table(FILE *to, const struct grid *grid)
@@ -43,6 +64,27 @@ void write_markdown_table(FILE *to, const struct grid *grid)
     }
 }
 
+static void write_upper_headings(FILE *to, const struct grid *grid)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < grid->column_count; i++) {
+        const struct column *column = grid->columns[i];
+        if (column->hidden)
+            continue;
+        size_t next = i + 1;
+        while (next < grid->column_count && grid->columns[next]->hidden)
+            next++;
+        const bool spans = next < grid->column_count && !*grid->columns[next]->above &&
+                           text_equal(grid->columns[next]->heading, INTERVAL_HEADING);
+        fprintf(to, "%s%s", separator, spans ? "\\multicolumn{2}{c}{" : "");
+        write_heading(to, column->above, &latex_signs);
+        fputs(spans ? "}" : "", to);
+        separator = " & ";
+        i = spans ? next : i;
+    }
+    fputs(" \\\\\n", to);
+}
+
 static void write_row(FILE *to, const struct grid *grid, long row)
 {
     const char *separator = "";
@@ -54,7 +96,7 @@ static void write_row(FILE *to, const struct grid *grid, long row)
         fprintf(to, "%s%s", separator, is_bold ? "\\textbf{" : "");
         separator = " & ";
         if (row < 0)
-            write_heading(to, row == ROW_ABOVE ? column->above : column->heading, &latex_signs);
+            write_heading(to, column->heading, &latex_signs);
         else
             write_cell(to, column, column_cell(column, (size_t)row), &latex_signs);
         fputs(is_bold ? "}" : "", to);
@@ -74,7 +116,7 @@ static void write_tabular(FILE *to, const struct grid *grid, size_t first, size_
     }
     fputs("@{}}\n\\toprule\n", to);
     if (two_lines)
-        write_row(to, grid, ROW_ABOVE);
+        write_upper_headings(to, grid);
     write_row(to, grid, ROW_HEADING);
     for (size_t row = first; row < end; row++) {
         if (row == first || (grid->ends_in_summary && row + 1 == grid->row_count))

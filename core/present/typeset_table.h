@@ -7,6 +7,9 @@
 #define LATEX_NEEDS                                                                                \
     "% Needs \\usepackage{booktabs}, and graphicx if a table is wider than the page.\n"
 
+/* A column with this heading belongs to the one before, and shares what stands above that. */
+#define INTERVAL_HEADING "95% CI"
+
 extern const struct signs latex_signs, markdown_signs;
 
 void write_markdown_table(FILE *to, const struct grid *grid);

@@ -2,6 +2,7 @@
 #include "present/verdict.h"
 
 #include "query/measure.h"
+#include "results/identity.h"
 #include "util/memory.h"
 #include "util/tally.h"
 
@@ -106,6 +107,22 @@ static struct suite_summary leading_summary(const struct verdict *verdict, bool 
     return leader;
 }
 
+/* Those without a result too. */
+static size_t count_problems(const struct study_part *part)
+{
+    struct tally problems = {0};
+    for (size_t i = 0; i < part->outcome_count; i++) {
+        struct strbuf key = {0};
+        key_add(&key, part->outcomes[i].record->cache);
+        key_add_params(&key, part->outcomes[i].record);
+        tally_add(&problems, strbuf_text(&key));
+        strbuf_free(&key);
+    }
+    const size_t count = problems.names.count;
+    tally_free(&problems);
+    return count;
+}
+
 void say_suite(struct verdict *verdict)
 {
     const struct key *key = suite_key(verdict->varying);
@@ -119,28 +136,31 @@ void say_suite(struct verdict *verdict)
         return;
     struct strbuf *text = &verdict->text;
     const double mean = summary.mean.median;
-    strbuf_format(text, "Over %zu problems of the suite, %s", summary.count,
-                  summary.most->record->variant);
+    const size_t total = count_problems(verdict->varying->part);
+    strbuf_format(text, "Over %zu", summary.count);
+    if (summary.count < total)
+        strbuf_format(text, " of %zu", total);
+    strbuf_format(text, " problems, %s", summary.most->record->variant);
     add_reduced(text, summary.most);
     /* rate_text takes a case, so make one that runs at the mean rate. */
     struct outcome typical = *summary.most;
     typical.seconds.median *= summary.most_figure / mean;
     const char *baseline = summary.most->experiment->baseline.variant;
     if (of_speedups)
-        strbuf_format(text, " has a geometric mean speed-up of %s over %s", times_text(mean).text,
+        strbuf_format(text, " is %s as fast as %s", times_text(mean).text,
                       baseline ? baseline : "the fastest CPU variant");
     else
-        strbuf_format(text, " has a geometric mean of %s",
-                      rate_text(verdict->varying->rate, &typical).text);
+        strbuf_format(text, " runs at %s", rate_text(verdict->varying->rate, &typical).text);
+    strbuf_add(text, " (geometric mean).");
     const struct outcome *ends[] = {summary.least, summary.most};
     for (int i = 0; i < 2; i++)
-        strbuf_format(text, "%s %s (%s)", i ? " to" : ", from",
+        strbuf_format(text, "%s %s on %s", i ? " to" : " It ranges from",
                       of_speedups ? times_text(ends[i]->speedup.median).text
                                   : rate_text(verdict->varying->rate, ends[i]).text,
                       key_value(key, ends[i]->record));
-    if (of_speedups && summary.mean_with_transfers.median > 0)
-        strbuf_format(text, "; with transfers the mean is %s",
-                      times_text(summary.mean_with_transfers.median).text);
     strbuf_add(text, ".");
+    if (of_speedups && summary.mean_with_transfers.median > 0)
+        strbuf_format(text, " With transfers the mean is %s.",
+                      times_text(summary.mean_with_transfers.median).text);
     end_line(verdict);
 }

@@ -1,6 +1,7 @@
 #include "query/captions.h"
 
 #include "util/memory.h"
+#include "util/scan.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -100,16 +101,21 @@ void note_setting(struct view *view)
     struct arena *arena = view->arena;
     const struct roles *roles = &view->roles;
     const char *conditions = "";
+    const bool of_suite = is_suite(&view->shown);
     for (size_t i = 0; i < roles->constant.count; i++) {
         const struct key *key = &roles->constant.items[i];
         const char *phrase = "";
         for (size_t j = 0; j < view->shown.count && !*phrase; j++)
             phrase = key_phrase(key, view->shown.items[j], arena);
+        /* A parameter of one workload is no setting of a whole suite. */
+        if (of_suite && key->users < view->shown.count &&
+            !names_alternatives(&view->shown, key->name))
+            continue;
         /* The thread count is in the labels instead. */
         if (!text_equal(key->name, "threads"))
             conditions = arena_pair(arena, conditions, phrase);
     }
-    for (size_t i = 0; i < roles->carried.count; i++)
+    for (size_t i = 0; !workload_key(&roles->x) && i < roles->carried.count; i++)
         conditions = arena_pair(
             arena, conditions,
             roles->scattered
@@ -132,29 +138,64 @@ void note_setting(struct view *view)
         strings_format(view->caption, "The baseline was imported, and not verified.");
 }
 
+const char *prose_list(struct arena *arena, const struct strings *names, size_t most)
+{
+    if (names->count < 2 || names->count > most)
+        return arena_list(arena, names, most);
+    return arena_format(arena, "%s and %s",
+                        arena_list(arena, &(struct strings){names->items, names->count - 1}, most),
+                        names->items[names->count - 1]);
+}
+
+const char *grouped_settings(struct arena *arena, const struct strings *names,
+                             const struct strings *settings)
+{
+    struct strings parts = {0};
+    for (size_t i = 0; i < settings->count; i++) {
+        if (strings_find(settings, settings->items[i]) != (long)i)
+            continue;
+        struct strings own = {0};
+        for (size_t k = i; k < settings->count; k++)
+            if (text_equal(settings->items[k], settings->items[i]))
+                add_once(&own, names->items[k]);
+        strings_format(&parts, "%s: %s", prose_list(arena, &own, own.count), settings->items[i]);
+        strings_free(&own);
+    }
+    const char *text = arena_adopt(arena, strings_join(&parts, "; "));
+    strings_free(&parts);
+    return text;
+}
+
 void note_tuned(struct view *view)
 {
     note_variants(view, won_a_search, "Tuned for each case");
 }
 
+const char *interval_source(const struct outcome *outcome)
+{
+    return !isfinite(outcome->seconds.low)  ? NULL
+           : outcome->round_count > 1       ? "between rounds"
+           : outcome->record->is_from_turns ? "between repeats"
+                                            : "within one process";
+}
+
 void note_intervals(struct view *view)
 {
-    bool within = false, between = false;
-    size_t without = 0;
+    struct strings sources = {0};
+    bool lacks_some = false;
     for (size_t i = 0; i < view->shown.count; i++) {
-        const struct outcome *outcome = view->shown.items[i]->outcome;
-        if (isfinite(outcome->seconds.low))
-            *(outcome->round_count > 1 ? &between : &within) = true;
-        else
-            without++;
+        const char *source = interval_source(view->shown.items[i]->outcome);
+        lacks_some |= !source;
+        if (source)
+            add_once(&sources, source);
     }
-    if (!within && !between) {
-        strings_format(view->caption, "Too few samples for intervals.");
-        return;
-    }
-    strings_format(view->caption, "95%% intervals %s%s%s%s.", within ? "within one process" : "",
-                   within && between ? " or " : "", between ? "between rounds" : "",
-                   without ? ", where samples sufficed" : "");
+    if (sources.count)
+        strings_format(view->caption, "95%% intervals %s%s.",
+                       arena_adopt(view->arena, strings_join(&sources, " or ")),
+                       lacks_some ? ", where samples sufficed" : "");
+    else
+        strings_add(view->caption, "Too few samples for intervals.");
+    strings_free(&sources);
 }
 
 static void list_status(struct view *view, enum case_status status)

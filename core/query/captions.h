@@ -14,6 +14,14 @@ void note_intervals(struct view *view);
 /* `left_out`, and the cases that gave no result. */
 void note_left_out(struct view *view);
 
+/* "between rounds", for example; NULL if the case has no interval. */
+const char *interval_source(const struct outcome *outcome);
+/* "a, b and c", or the first `most` and how many more there are. */
+const char *prose_list(struct arena *arena, const struct strings *names, size_t most);
+/* "a and b: 1 thread; c: 8 threads", from a setting for each name. */
+const char *grouped_settings(struct arena *arena, const struct strings *names,
+                             const struct strings *settings);
+
 /* What to call the device of the shown cases that are not the CPU's; NULL if there are none. */
 const char *shown_gpu_noun(const struct view *view);
 

@@ -72,7 +72,7 @@ void tally_experiments(struct tally *experiments, const struct outline *outline)
 void vocabulary_add_core_keys(struct vocabulary *vocabulary)
 {
     static const char *const keys[] = {"variant", "experiment",      "plugin", "threads",
-                                       "cache",   "transfer_memory", "folder"};
+                                       "cache",   "transfer_memory", "folder", WORKLOAD_KEY};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         add_once(&vocabulary->keys, keys[i]);
 }

@@ -135,6 +135,11 @@ const char *key_text(const struct key *key, const struct selected_case *one, str
                                                             : file_name(field.text);
 }
 
+static bool is_workload_key(const struct key *key)
+{
+    return text_equal(key_label(key), WORKLOAD_KEY) || text_equal(key->name, "experiment");
+}
+
 static bool speaks_for_itself(const struct key *key, const char *value)
 {
     static const char *const vague[] = {"yes", "no",   "on",   "off",     "true", "false",
@@ -148,7 +153,7 @@ static bool speaks_for_itself(const struct key *key, const char *value)
 const char *key_phrase(const struct key *key, const struct selected_case *one, struct arena *arena)
 {
     const char *value = key_text(key, one, arena);
-    if (!*value)
+    if (!*value || (is_workload_key(key) && !key->numeric))
         return value;
     if (text_equal(key->name, "threads"))
         return text_equal(value, "best") ? "best threads"
@@ -176,11 +181,33 @@ const char *keys_text(const struct keys *keys, const struct selected_case *one, 
     return values;
 }
 
+const char *key_label(const struct key *key)
+{
+    return text_equal(key->name, "plugin") ? WORKLOAD_KEY : key->name;
+}
+
+const struct key *workload_key(const struct keys *keys)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (is_workload_key(&keys->items[i]))
+            return &keys->items[i];
+    return NULL;
+}
+
+bool names_alternatives(const struct cases *cases, const char *name)
+{
+    bool is_tunable = false;
+    for (size_t i = 0; i < cases->count && !is_tunable; i++)
+        is_tunable = fields_find(&cases->items[i]->outcome->record->tuning, name);
+    return is_tunable || text_equal(name, "variant") || text_equal(name, "threads") ||
+           text_equal(name, "folder") || text_equal(name, TRANSFER_NAME);
+}
+
 const char *keys_names(const struct keys *keys, struct arena *arena)
 {
     const char *names = "";
     for (size_t i = 0; i < keys->count; i++)
-        names = arena_pair(arena, names, keys->items[i].name);
+        names = arena_pair(arena, names, key_label(&keys->items[i]));
     return names;
 }
 

@@ -43,6 +43,12 @@ const char *keys_text(const struct keys *keys, const struct selected_case *one,
                       struct arena *arena);
 const char *keys_phrase(const struct keys *keys, const struct selected_case *one,
                         struct arena *arena);
+/* Its name for a reader: `plugin` is "workload". */
+const char *key_label(const struct key *key);
+/* `workload`, `plugin` or `experiment`, whichever the list has first; or NULL. */
+const struct key *workload_key(const struct keys *keys);
+/* Whether the key tells apart ways of solving one problem, as the variant and the threads do. */
+bool names_alternatives(const struct cases *cases, const char *name);
 /* "m, n, k" */
 const char *keys_names(const struct keys *keys, struct arena *arena);
 /* How many groups the keys divide the cases into. With `by_variant`, so do variant and origin. */

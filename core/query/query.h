@@ -8,6 +8,7 @@
 #include "query/units.h"
 
 #define DERIVED_PREFIX "derived."
+#define WORKLOAD_KEY "workload" /* another name for the key `plugin` */
 
 enum measure_kind {
     MEASURE_AUTO,
@@ -67,6 +68,7 @@ struct query {
     /* These follow from the kind of chart, and are all false for a table. */
     bool has_x;            /* one key, or a group of them, runs along an axis */
     bool wants_categories; /* its values are categories, even if they are numbers */
+    bool names_workloads;  /* its points are the workloads of a suite, even if sizes are swept */
     bool joins_folders;    /* a series runs from one folder to the next */
 };
 

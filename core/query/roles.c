@@ -123,11 +123,65 @@ static void take_x(struct roles *roles, const struct keys *all, const struct cas
     }
 }
 
+/* Whether the key has several values for one variant on one workload. */
+static bool varies_within(const struct key *key, const struct key *workload,
+                          const struct cases *cases)
+{
+    struct key both[] = {*workload, *key};
+    return key->varies && count_groups(&(struct keys){both, 2}, cases, true) >
+                              count_groups(&(struct keys){both, 1}, cases, true);
+}
+
+/* Workloads have parameters of their own, which must not break a variant into a series for each. A
+ * parameter that is swept becomes part of a category's name. */
+static void take_workloads(struct roles *roles, const struct key *x, const struct keys *all,
+                           const struct cases *cases, const struct query *query,
+                           struct arena *arena)
+{
+    keys_add(&roles->x, *x, arena);
+    for (const struct key *key = all->items; key < all->items + all->count; key++) {
+        const bool is_alternative = names_alternatives(cases, key->name);
+        if (strings_find(&query->series, key->name) >= 0)
+            continue;
+        if (varies_within(key, x, cases)) {
+            if (!is_alternative)
+                keys_add(&roles->x, *key, arena);
+        } else if (is_swept(key, cases)) {
+            keys_add(&roles->carried, *key, arena);
+        }
+    }
+}
+
+/* The key for x if that runs over workloads or experiments; otherwise one with no name. */
+static struct key workloads_for_x(const struct keys *all, const struct cases *cases,
+                                  const struct query *query)
+{
+    const struct key none = {0};
+    if (!query->has_x || (!query->x && !is_suite(cases)))
+        return none;
+    struct key x = describe_key(cases, query->x ? query->x : "plugin");
+    if (x.numeric || !workload_key(&(struct keys){&x, 1}))
+        return none;
+    for (size_t i = 0; !query->x && i < query->series.count; i++)
+        if (workload_key(&(struct keys){&(struct key){.name = query->series.items[i]}, 1}))
+            return none;
+    const bool is_wanted = query->x || query->names_workloads || query->summary;
+    for (size_t i = 0; !is_wanted && i < all->count; i++)
+        if (all->items[i].numeric && varies_within(&all->items[i], &x, cases))
+            return none;
+    /* Two experiments on one workload may have a problem in common. */
+    struct key experiment = describe_key(cases, "experiment");
+    return !query->x && experiment.distinct > x.distinct ? experiment : x;
+}
+
 struct roles assign_roles(const struct cases *cases, const struct query *query, struct arena *arena)
 {
     struct roles roles = {0};
     struct keys all = find_keys(cases, arena);
-    if (query->has_x && query->x)
+    const struct key workloads = workloads_for_x(&all, cases, query);
+    if (workloads.name)
+        take_workloads(&roles, &workloads, &all, cases, query, arena);
+    else if (query->has_x && query->x)
         take_x(&roles, &all, cases, query, arena);
     else if (query->has_x)
         choose_x(&roles, &all, cases, query, arena);

@@ -38,7 +38,7 @@ struct field case_field(const struct selected_case *one, const char *name)
         field.text = record->variant;
     } else if (text_equal(name, "experiment")) {
         field.text = record->experiment;
-    } else if (text_equal(name, "plugin")) {
+    } else if (text_equal(name, "plugin") || text_equal(name, WORKLOAD_KEY)) {
         field.text = record->plugin;
     } else if (text_equal(name, "folder")) {
         field.text = one->results->label;
@@ -171,4 +171,26 @@ struct cases cases_that_are_ok(const struct cases *cases, struct arena *arena)
         if (outcome_is_ok(cases->items[i]->outcome))
             cases_add(&ok, cases->items[i], arena);
     return ok;
+}
+
+bool is_suite(const struct cases *cases)
+{
+    struct map first_workloads = {0};
+    struct tally workloads = {0}, sharing = {0};
+    for (size_t i = 0; i < cases->count; i++) {
+        const struct record *record = cases->items[i]->outcome->record;
+        const char *first = map_get(&first_workloads, record->variant);
+        tally_add(&workloads, record->plugin);
+        if (!first) {
+            map_put(&first_workloads, record->variant, record->plugin);
+        } else if (!text_equal(first, record->plugin)) {
+            tally_add(&sharing, first);
+            tally_add(&sharing, record->plugin);
+        }
+    }
+    const bool is_one = sharing.names.count && sharing.names.count == workloads.names.count;
+    map_free(&first_workloads);
+    tally_free(&workloads);
+    tally_free(&sharing);
+    return is_one;
 }

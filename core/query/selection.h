@@ -21,9 +21,10 @@ struct selected_case {
     const struct outcome *outcome;
     const struct study_part *part;
     const struct results *results;
-    const char *folder; /* the folder's label if there are several folders, or else "" */
-    const char *origin; /* that label, and the device if the folder has several CPUs or GPUs */
-    char threads[12];   /* the value of its `threads` key */
+    const char *folder;      /* the folder's label if there are several folders, or else "" */
+    const char *origin;      /* that label, and the device if the folder has several CPUs or GPUs */
+    char threads[12];        /* the value of its `threads` key */
+    bool has_only_transfers; /* another case shows its time without transfers */
 };
 
 /* The list and its cases live in an arena. */
@@ -31,6 +32,9 @@ struct cases {
     const struct selected_case **items;
     size_t count;
 };
+
+/* Whether there are several workloads, and each has a variant that another has too. */
+bool is_suite(const struct cases *cases);
 
 /* The folder that the query's `baseline` names, or NULL. */
 const struct study *baseline_folder(const struct sources *sources, const struct query *query);

@@ -4,6 +4,7 @@
 #include "present/formatter.h"
 #include "present/present.h"
 #include "present/remarks.h"
+#include "present/suite.h"
 #include "report/html.h"
 #include "report/machine_section.h"
 #include "util/arena.h"
@@ -78,12 +79,13 @@ static void write_contents(const struct report *report)
 }
 
 /* NULL: those about several experiments. */
-static void write_charts(const struct report *report, const char *experiment)
+static void write_charts(const struct report *report, const char *experiment, bool of_summary)
 {
     bool any = false;
     for (size_t i = 0; i < report->charts->count; i++) {
         const struct chart *chart = &report->charts->items[i];
-        if (!chart->svg || !text_equal(chart->experiment, experiment))
+        if (!chart->svg || chart->is_summary != of_summary ||
+            !text_equal(chart->experiment, experiment))
             continue;
         fputs(any ? "" : "<div class=\"charts\">\n", report->to);
         html_svg(report->to, chart->svg, chart->title);
@@ -110,6 +112,20 @@ static void write_label(const struct report *report, const struct study *study)
 {
     if (report->sources->count > 1)
         html_element(report->to, "h3", study->results->label);
+}
+
+static void write_summaries(const struct report *report)
+{
+    bool headed = false;
+    for (size_t i = 0; i < report->sources->count; i++) {
+        const struct strings sentences = suite_sentences(report->sources->studies[i]);
+        if (!sentences.count)
+            continue;
+        fputs(headed ? "" : "<h2 id=\"summary\">Summary</h2>\n", report->to);
+        headed = true;
+        write_label(report, report->sources->studies[i]);
+        html_list(report->to, NULL, "verdict", sentences);
+    }
 }
 
 static void write_explanation(FILE *to, const struct outcome *outcome)
@@ -175,7 +191,7 @@ static void write_experiment(struct report *report, size_t index)
         write_label(report, study);
         html_list(report->to, NULL, "verdict", verdict_sentences(study, part->experiment));
     }
-    write_charts(report, name);
+    write_charts(report, name, false);
     for (size_t i = 0; i < report->sources->count; i++) {
         const struct study_part *part = study_part(report->sources->studies[i], name);
         if (part) {
@@ -234,7 +250,9 @@ void write_report(FILE *to, const struct sources *sources, const struct charts *
     write_contents(&report);
     html_list(to, NULL, "alert", gather(&report, alerts_of));
     html_list(to, NULL, "aside", chart_remarks(charts));
-    write_charts(&report, NULL);
+    write_summaries(&report);
+    write_charts(&report, NULL, true);
+    write_charts(&report, NULL, false);
     for (size_t i = 0; i < tables->count; i++) {
         html_element(to, "p", tables->items[i].caption);
         html_grid(to, &tables->items[i].grid);

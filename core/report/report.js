@@ -5,7 +5,7 @@ const PREFIXES = { p: 1e-12, n: 1e-9, u: 1e-6, "\u00b5": 1e-6, m: 1e-3, k: 1e3, 
 // with a prefix's letter and have none, as in "5.00 points/s", and its prefixes are all large.
 function quantity(text) {
   if (text === "baseline") return 1;
-  const parts = /^[*<]?(-?[\d.]+(?:e[-+]?\d+)?)(?:\/([\d.]+(?:e[-+]?\d+)?))?(?: (\S)(\S+))?/.exec(text);
+  const parts = /^[*<\u00b1]?(-?[\d.]+(?:e[-+]?\d+)?)(?:\/([\d.]+(?:e[-+]?\d+)?))?(?: (\S)(\S+))?/.exec(text);
   if (!parts) return NaN;
   const factor = PREFIXES[parts[3]] || 1;
   const isPrefix = factor > 1 || parts[4] === "s" || parts[4] === "J";

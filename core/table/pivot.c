@@ -37,16 +37,6 @@ static void place(struct pivot *pivot, int side, const struct view *view, const 
     keys_add(&pivot->sides[side].keys, key, view->arena);
 }
 
-/* Whether the key tells alternatives apart, which solve the same problem in different ways. */
-static bool names_alternatives(const struct cases *cases, const char *name)
-{
-    bool is_tunable = false;
-    for (size_t i = 0; i < cases->count && !is_tunable; i++)
-        is_tunable = fields_find(&cases->items[i]->outcome->record->tuning, name);
-    return is_tunable || text_equal(name, "variant") || text_equal(name, "threads") ||
-           text_equal(name, "folder") || text_equal(name, "transfer_memory");
-}
-
 static const char *cell_identity(const struct pivot *pivot, const struct selected_case *one,
                                  struct arena *arena)
 {
@@ -54,16 +44,31 @@ static const char *cell_identity(const struct pivot *pivot, const struct selecte
                         keys_phrase(&pivot->sides[COLUMNS].keys, one, arena));
 }
 
-static bool has_shared_cell(const struct pivot *pivot, const struct cases *cases)
+static size_t count_cells(const struct pivot *pivot, const struct cases *cases)
 {
     struct arena arena = {0};
     struct tally cells = {0};
     for (size_t i = 0; i < cases->count; i++)
         tally_add(&cells, cell_identity(pivot, cases->items[i], &arena));
-    const bool is_shared = cells.names.count < cases->count;
+    const size_t count = cells.names.count;
     tally_free(&cells);
     arena_free(&arena);
-    return is_shared;
+    return count;
+}
+
+static bool has_shared_cell(const struct pivot *pivot, const struct cases *cases)
+{
+    return count_cells(pivot, cases) < cases->count;
+}
+
+/* Places the key only if that tells more cases apart. */
+static void place_if_needed(struct pivot *pivot, int side, const struct view *view,
+                            const char *name)
+{
+    const size_t keys = pivot->sides[side].keys.count, cells = count_cells(pivot, view->all);
+    place(pivot, side, view, name);
+    if (count_cells(pivot, view->all) == cells)
+        pivot->sides[side].keys.count = keys;
 }
 
 static int variants_side(const struct pivot *pivot)
@@ -84,15 +89,21 @@ static void place_keys(struct pivot *pivot, const struct view *view)
     const int side = variants_side(pivot);
     if (view->sources->count > 1)
         place(pivot, side, view, "folder");
+    const int problems_side = side == ROWS && !query->columns.count ? COLUMNS : ROWS;
+    bool has_workloads =
+        workload_key(&pivot->sides[ROWS].keys) || workload_key(&pivot->sides[COLUMNS].keys);
+    if (!has_workloads && is_suite(cases)) {
+        place(pivot, problems_side, view, "plugin");
+        has_workloads = true;
+    }
     const struct keys *varying = &view->roles.series;
-    for (const struct key *key = varying->items; key < varying->items + varying->count; key++)
-        if (has_shared_cell(pivot, cases) ||
-            (!query->rows.count && !names_alternatives(cases, key->name)))
-            place(pivot,
-                  names_alternatives(cases, key->name)    ? side
-                  : side == ROWS && !query->columns.count ? COLUMNS
-                                                          : ROWS,
-                  view, key->name);
+    for (const struct key *key = varying->items; key < varying->items + varying->count; key++) {
+        const bool is_alternative = names_alternatives(cases, key->name);
+        if (has_workloads)
+            place_if_needed(pivot, is_alternative ? side : problems_side, view, key->name);
+        else if (has_shared_cell(pivot, cases) || (!query->rows.count && !is_alternative))
+            place(pivot, is_alternative ? side : problems_side, view, key->name);
+    }
     if (has_shared_cell(pivot, cases))
         place(pivot, ROWS, view, "experiment");
 }
@@ -188,12 +199,11 @@ static void add_summary(struct pivot *pivot, struct view *view, const struct key
     for (size_t alternative = 0; alternative < pivot->sides[side].count; alternative++)
         for (size_t i = 0; i < last; i++)
             if (cell_along(pivot, alternative, i)->value.median > 0)
-                *ARENA_APPEND(arena, terms, count) =
-                    (struct geomean_term){alternative, i, cell_along(pivot, alternative, i)->value};
+                *ARENA_APPEND(arena, terms, count) = (struct geomean_term){
+                    alternative, i, cell_along(pivot, alternative, i)->value,
+                    cell_along(pivot, alternative, i)->one->outcome->record->plugin};
     const struct geomeans all = geomeans_of(terms, count, last, arena);
-    if (all.shared_count < last)
-        strings_format(view->caption, "The geomean is over the %zu of %zu that all have.",
-                       all.shared_count, last);
+    note_geomeans(view, &all, last);
     problems->lines[problems->count++].is_summary = true;
     for (size_t i = 0; i < count; i++) {
         const struct pivot_cell *cell = cell_along(pivot, terms[i].series, terms[i].problem);
@@ -261,9 +271,10 @@ static void fill_cells(struct pivot *pivot, struct view *view, struct measure me
             cell->value = measure_of(measure, outcome, moves);
         pivot->has_reduced |= cell->is_reduced;
     }
-    if (query->summary && find_alternatives_side(pivot, &alternative_keys))
+    const bool wants_summary = query->summary && allows_geomean(view, measure_is_ratio(measure));
+    if (wants_summary && find_alternatives_side(pivot, &alternative_keys))
         add_summary(pivot, view, &alternative_keys, &comparisons);
-    else if (query->summary)
+    else if (wants_summary)
         complain(
             "[table %s] has no geomean: that needs several problems along its rows or columns, "
             "with no variants, threads or folders among them",
@@ -280,7 +291,7 @@ const char *pivot_fill(struct pivot *pivot, struct view *view, struct measure me
     struct arena *arena = view->arena;
     place_keys(pivot, view);
     if (has_shared_cell(pivot, view->all))
-        return "some cell would stand for several cases; narrow it with where";
+        return "some cell would hold several cases; narrow it with where";
     size_t *const places[] = {find_lines(pivot, ROWS, view), find_lines(pivot, COLUMNS, view)};
     pivot->stride = pivot->sides[COLUMNS].count + 1;
     const size_t cells = (pivot->sides[ROWS].count + 1) * pivot->stride;

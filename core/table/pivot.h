@@ -49,8 +49,13 @@ const char *pivot_fill(struct pivot *pivot, struct view *view, struct measure me
 /* Whether the key is among those of its rows or columns. */
 bool pivot_has_key(const struct pivot *pivot, const char *name);
 
-/* Values are divided by `divisor`, and written as `unit` says. */
-struct grid pivot_grid(const struct pivot *pivot, enum unit unit, double divisor,
-                       bool with_intervals);
+/* The one unit of all the values of a table. */
+struct table_unit {
+    enum unit unit;
+    double divisor;
+    const char *name; /* for the headings: "ms"; or "" */
+};
+
+struct grid pivot_grid(const struct pivot *pivot, struct table_unit unit, bool with_intervals);
 
 #endif

@@ -9,27 +9,53 @@
 #include "util/memory.h"
 #include "util/scan.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* "1 of 8 threads", or "1 to 8 threads" if the variant's cases differ. */
+static const char *threads_of(const struct view *view, const struct selected_case *model)
+{
+    const struct record *own = model->outcome->record;
+    if (text_equal(model->threads, "best"))
+        return "best threads";
+    double least = NAN, most = NAN;
+    for (size_t i = 0; i < view->shown.count; i++) {
+        const struct record *record = view->shown.items[i]->outcome->record;
+        if (text_equal(record->variant, own->variant) &&
+            text_equal(view->shown.items[i]->origin, model->origin)) {
+            least = fmin(least, record->threads_worked ? record->threads_worked : record->threads);
+            most = fmax(most, record->threads_worked ? record->threads_worked : record->threads);
+        }
+    }
+    return least < most ? arena_format(view->arena, "%.0f to %.0f threads", least, most)
+                        : arena_format(view->arena, "%s thread%s",
+                                       threads_text(model->outcome).text, plural(own->threads));
+}
 
 /* Each variant's thread count goes in the caption, unless the rows or columns show it. */
 static void note_threads(struct view *view, const struct pivot *pivot)
 {
     if (pivot_has_key(pivot, "threads"))
         return;
-    struct arena *arena = view->arena;
-    struct strings parts = {0};
+    struct strings names = {0}, counts = {0};
+    bool is_uniform = true;
     for (size_t i = 0; i < view->shown.count; i++) {
         const struct selected_case *one = view->shown.items[i];
-        const char *threads = key_phrase(&(struct key){.name = "threads"}, one, arena);
-        if (*threads)
-            add_once(&parts,
-                     arena_format(
-                         arena, "%s: %s",
-                         arena_pair(arena, variant_label(view, one->outcome->record), one->origin),
-                         threads));
+        const char *name =
+            arena_pair(view->arena, variant_label(view, one->outcome->record), one->origin);
+        is_uniform &= one->outcome->record->threads > 0;
+        if (!one->outcome->record->threads || strings_find(&names, name) >= 0)
+            continue;
+        strings_add(&names, name);
+        strings_add(&counts, threads_of(view, one));
+        is_uniform &= text_equal(counts.items[0], counts.items[counts.count - 1]);
     }
-    view->unlabelled = arena_adopt(arena, strings_join(&parts, "; "));
-    strings_free(&parts);
+    if (is_uniform && counts.count)
+        view->repeated = arena_copy(view->arena, counts.items[0]);
+    else
+        view->unlabelled = grouped_settings(view->arena, &names, &counts);
+    strings_free(&names);
+    strings_free(&counts);
 }
 
 static const char *caption_of(struct view *view, const struct pivot *pivot, struct measure measure,
@@ -66,6 +92,40 @@ static bool needs_thousands(const struct pivot *pivot, struct measure measure)
     return false;
 }
 
+/* The power of 1000 in which the middle of the values, on a log scale, is from 0.3 to 300; or the
+ * smallest from 1 to 1000, if that keeps the largest below 10000. */
+static int thousands_of(const struct pivot *pivot)
+{
+    double least = NAN, most = NAN;
+    for (size_t i = 0; i < pivot->sides[ROWS].count * pivot->stride; i++) {
+        least = fmin(least, pivot->cells[i].value.median);
+        most = fmax(most, pivot->cells[i].value.median);
+    }
+    if (!(least > 0))
+        return 0;
+    const double own = floor(log10(least / 0.9995) / 3);
+    return (int)(most < 1e4 * pow(1000, own) ? own : floor(log10(sqrt(least * most) / 0.3) / 3));
+}
+
+static struct table_unit unit_of(const struct pivot *pivot, struct measure *measure)
+{
+    static const char *const fractions[] = {"s", "ms", "\u00b5s", "ns"};
+    static const char *const multiples[] = {"", "thousands", "millions", "billions", "trillions"};
+    const int power = thousands_of(pivot);
+    if (measure->unit == UNIT_SECONDS) {
+        const int step = (int)fmin(fmax(-power, 0), COUNT_OF(fractions) - 1);
+        return (struct table_unit){UNIT_PLAIN, pow(1000, -step), fractions[step]};
+    }
+    if (measure->unit == UNIT_RATE) {
+        const int step = (int)fmin(fmax(power, 0), COUNT_OF(multiples) - 1);
+        return (struct table_unit){UNIT_PLAIN, pow(1000, step), multiples[step]};
+    }
+    if (!needs_thousands(pivot, *measure))
+        return (struct table_unit){measure->unit, 1, ""};
+    measure->label = measure->label_in_thousands;
+    return (struct table_unit){measure->unit, 1000, ""};
+}
+
 /* Sets its grid and caption. Gives NULL, or why there is no table. */
 static const char *fill_table(struct table *table, const struct table_spec *spec, struct view *view)
 {
@@ -76,11 +136,8 @@ static const char *fill_table(struct table *table, const struct table_spec *spec
         return problem;
     if (measure_is_ratio(measure))
         label_ratio(view, &measure);
-    const bool in_thousands = needs_thousands(&pivot, measure);
-    if (in_thousands)
-        measure.label = measure.label_in_thousands;
     const bool with_intervals = spec->intervals != ANSWER_NO;
-    table->grid = pivot_grid(&pivot, measure.unit, in_thousands ? 1000 : 1, with_intervals);
+    table->grid = pivot_grid(&pivot, unit_of(&pivot, &measure), with_intervals);
     table->caption = clean_text(caption_of(view, &pivot, measure, with_intervals));
     return NULL;
 }

@@ -84,7 +84,7 @@ figure_of() {
     same "$(series_column gpu/b 2)" "0.008 0.002 0.004 0.005657"
     same "$(series_column 'P (not measured here)' 1)" 1.267
     contains "$(words)" "x/m y/k y/m geomean"
-    contains "$(words)" "over the 2 of 3 that every series has"
+    contains "$(words)" "over the 2 of 3 that have every result"
     script_of r kind=time 'variants = gpu/b' 'sort = name'
     contains "$(words)" "time x/m y/k y/m 8.00 ms"
 }
@@ -147,7 +147,7 @@ INI
     folder r 'ok("gpu/b", "gpu/c"; 4096, 16384, 65536; 1e-3)'
     script_of r kind=throughput y=bytes
     contains "$(<chart.gp)" '"4Ki" 4096, "" 8192 1, "16Ki" 16384'
-    contains "$(words)" "GPU copy 1.00 TB/s"
+    contains "$(words)" "GPU memory 1.00 TB/s"
     script_of r kind=throughput y=flops 'y-label = GFLOP/s'
     contains "$(<chart.gp)" '"60000" 60000'
     script_of r kind=throughput y=flops
@@ -173,4 +173,56 @@ INI
     done
     contains "$shown" Draft
     [[ ! -e ran ]]
+}
+
+@test "a chart's memory roof is the one that its cases are judged by" {
+    folder r 'ok("cpu/a"; 1, 10; 1e-3) | .bytes = 1e7 | .copy_share = 0'
+    edit r/run.json '.hosts[0].ceilings[0].peak_bytes_per_s = 1.25e11'
+    same "$(cases '.[0].bytes_per_s / .[0].roof_share / 1e9' r)" 125
+    for kind in $'throughput\ny = bytes' roofline; do
+        script_of r "kind = $kind"
+        contains "$(words)" "125 GB/s"
+        lacks "$(words)" "100 GB/s"
+    done
+    edit r/cases.jsonl '.copy_share = (.params.n / 10 | floor)'
+    script_of r 'kind = roofline'
+    contains "$(words)" "depends on the mix of reads and writes, and is as low as 100 GB/s"
+}
+
+@test "with no caption, every roof keeps its label inside the frame" {
+    sizes r
+    local keys=('kind = roofline' 'roofs = all' 'x-range = 0.1..*' 'size = 2.4in x 2in')
+    script_of r "${keys[@]}" 'caption = none'
+    for label in "CPU L1" "CPU L2" "GPU L2" "tf32 400" "bf16 800"; do
+        contains "$(words)" "$label"
+    done
+    printf '%s\n' '[plot p]' "${keys[@]}" '[figure f]' 'panels = p' 'size = 2.4in x 2in' 'caption = Mine' | figure_of r
+    contains "$(words f.gp)" "CPU L1"
+    contains "$(words f.gp)" "CPU L2"
+}
+
+@test "one problem gets one chart of bars" {
+    folder r 'ok("cpu/a"; 1; 1), ok("cpu/b"; 1; 2)'
+    without_gnuplot plot r --out rates
+    folder r 'ok("cpu/a"; 1; 1), ok("cpu/b"; 1; 2)' 'baseline = cpu/b'
+    without_gnuplot plot r --out named
+    folder r 'ok("cpu/a"; 1; 1), ok("gpu/b"; 1; 2) | del(.flops, .bytes, .items, .executed_ops)'
+    without_gnuplot plot r --out device
+    same "$(echo {rates,named,device}/*.gp)" "rates/e-throughput.gp named/e-speedup.gp device/e-speedup.gp"
+}
+
+@test "a sweep of transfer-memory shows the time without transfers once" {
+    local records='ok("cpu/a"; $n; 8e-3), (ok("gpu/b"; $n; 1e-3) | (.transfer_memory = "none" | del(.with_transfers_seconds)),
+        (.transfer_memory = "pageable" | .with_transfers_seconds = timed(4e-3)), .transfer_memory = "pinned")'
+    folder r "(1, 10) as \$n | $records"
+    script_of r 'kind = speedup'
+    same "$(series_labels)" "gpu/b|gpu/b, with transfers|gpu/b, pageable transfers, with transfers"
+    folder r "1 as \$n | $records"
+    script_of r 'kind = speedup' 'variants = gpu/b'
+    same "$(words | grep -o '[0-9]\.00×' | xargs)" "8.00× 4.00× 2.00×"
+    contains "$(words)" "with pageable transfers"
+    for kind in time throughput roofline; do
+        script_of r "kind = $kind" 'variants = gpu/b'
+        same "$(series_labels)" gpu/b
+    done
 }

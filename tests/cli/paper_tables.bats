@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# [table] sections, LaTeX's page, the methods paragraph, and the example paper.
+# [table] sections, LaTeX's page, and the example paper.
 # shellcheck disable=SC2016,SC2154 # jq's variables; bats sets $stderr
 load common
 load folders
@@ -20,10 +20,10 @@ need_latex() {
 
 @test "a pivot has intervals, the best in bold, and a geomean" {
     folder out "$TWO"
-    same "$(table 'summary = geomean' 'label.gpu/b = Ours | *all*')" '| n | cpu/a | ± | Ours \| \*all\* | ± |
-| 1 | **1.00 ms** | 1.0% | 4.00 ms | 1.0% |
-| 100 | 100 ms | 1.0% | **4.00 ms** | 1.0% |
-| geomean | 10.0 ms | 1.0% | **4.00 ms** | 1.0% |'
+    same "$(table 'summary = geomean' 'label.gpu/b = Ours | *all*')" '| n | cpu/a (ms) | 95% CI | Ours \| \*all\* (ms) | 95% CI |
+| 1 | **1.00** | ±1.0% | 4.00 | ±1.0% |
+| 100 | 100 | ±1.0% | **4.00** | ±1.0% |
+| geomean | 10.0 | ±1.0% | **4.00** | ±1.0% |'
     same "$(table 'rows = variant' 'columns = n' 'variants = gpu/b, cpu/a' 'value = speedup' \
         'transfers = yes' 'intervals = no' 'summary = geomean')" '| variant | n = 1 | n = 100 | geomean |
 | gpu/b | 0.20× | **20.0×** | **2.00×** |
@@ -33,19 +33,19 @@ need_latex() {
 @test "ties are all bold; failed, suspect and less precise cases never are, nor count in a mean" {
     folder out 'ok("gpu/a"; 1, 10, 100; 1), ok("gpu/b"; 1; 1.005), ended("gpu/b"; 10; "crashed"; ""),
         (ok("gpu/b"; 100; 0.1) | .suspect = true), (ok("gpu/c"; 1, 10, 100; 0.5) | .unit = "tf32")'
-    same "$(table 'intervals = no' 'summary = geomean' | tail -n 4)" '| 1 | **1.00 s** | **1.00 s** | 500 ms | \* |
-| 10 | 1.00 s | crashed | 500 ms | \* |
-| 100 | 1.00 s | suspect | 500 ms | \* |
-| geomean | **1.00 s** | **1.00 s** | 500 ms | \* |'
-    contains "$(perflab export out --format markdown --config table.ini)" "over the 1 of 3 that all have"
+    same "$(table 'intervals = no' 'summary = geomean' | tail -n 4)" '| 1 | **1000** | **1000** | 500 | \* |
+| 10 | 1000 | crashed | 500 | \* |
+| 100 | 1000 | suspect | 500 | \* |
+| geomean | **1000** | **1000** | 500 | \* |'
+    contains "$(perflab export out --format markdown --config table.ini)" "over the 1 of 3 that have every result"
 }
 
-@test "no cell stands for two cases, and only rivals on one problem compete" {
+@test "no cell holds two cases, and only alternatives on one problem compete" {
     folder out "($TWO)"', ('"$TWO"' | .params.precision = "f64" | .unit = "f64" | .seconds = timed(.seconds.median * 2))
         | .set += ["precision"]'
     same "$(table 'rows = n' 'intervals = no' | wc -l)" 5
     same "$(table 'columns = precision, variant' 'intervals = no' | tail -n 1)" \
-        '| 100 | 100 ms | **4.00 ms** | 200 ms | **8.00 ms** |'
+        '| 100 | 100 | **4.00** | 200 | **8.00** |'
     printf '[table t]\nrows = m\n' >table.ini
     run -2 perflab export out --format latex --config table.ini
     contains "$output" "table.ini:2: rows: unknown key 'm'"
@@ -57,7 +57,7 @@ need_latex() {
     printf '%s\n' '[table t]' 'rows = folder' 'columns = n' 'summary = geomean' 'intervals = no' \
         '[table u]' 'rows = folder, n' 'summary = geomean' >table.ini
     run -0 perflab plot a b --config table.ini --out .
-    contains "$(<t.md)" '| b | 4.00 s | 4.00 s | 4.00 s |'
+    contains "$(<t.md)" '| b | 4.00 | 4.00 | 4.00 |'
     contains "$output" "[table u] has no geomean"
 }
 
@@ -92,19 +92,19 @@ need_latex() {
     same "$(grep -o 'newlabel{tab:[^}]*' paper.aux | sort -u | wc -l)" 10
 }
 
-@test "the methods paragraph follows the records" {
-    folder out 'rounds("cpu/a"; 1; [1, 1, 1]), rounds("gpu/b"; 1; [1, 1, 1]), ended("gpu/c"; 1; "wrong"; "")'
-    edit out/run.json '.hosts[0].tag = "50%_done"'
-    text=$(perflab export out --format methods)
-    for words in "the CPU Big CPU (8 cores) and the GPU Big GPU" "on 8 pinned threads" "blas 1.0" 'tag 50\%\_done' \
-        "median of 10 samples, each one call after a flush" "3 rounds" "between rounds" "pinned host memory" \
-        "1 failed case is left out"; do
-        contains "$text" "$words"
-    done
-    folder out 'ok("cpu/a"; 1; 1) | .cache = "hot"'
-    text=$(perflab export out --format methods)
-    contains "$text" "with warm caches"
-    lacks "$text" GPU
+@test "a table has one unit, and its caption names each thread count once" {
+    folder out 'ok("cpu/a", "cpu/b", "cpu/c"; 1; 2e-5), ok("cpu/a", "cpu/b", "cpu/c"; 10; 0.15)'
+    same "$(table 'variants = cpu/a' 'intervals = no')" '| n | cpu/a (ms) |
+| 1 | 0.0200 |
+| 10 | 150 |'
+    same "$(table 'variants = cpu/a' 'intervals = no' 'value = items')" '| n | cpu/a (thousands) |
+| 1 | 50.0 |
+| 10 | 0.0667 |'
+    echo '[table t]' >table.ini
+    contains "$(perflab export out --format markdown --config table.ini)" "Throughout: 8 threads. 95%"
+    edit out/cases.jsonl 'if .variant == "cpu/b" then .threads_worked = 1 else . end'
+    contains "$(perflab export out --format markdown --config table.ini)" "cpu/a and cpu/c: 8 threads; cpu/b: 1 of 8 threads."
+    contains "$(perflab export out --format latex --config table.ini)" '& $\pm$1.0\%'
 }
 
 @test "the example paper is one page, with no overfull box" {

@@ -9,9 +9,9 @@ static void means_are_over_the_problems_that_every_series_has(void **state)
     (void)state;
     /* Series 1 has no terms, series 2 lacks problem 2, and its problem 3 is not positive. */
     const struct geomean_term terms[] = {
-        {0, 0, {1, 1, 4}},     {0, 1, {4, 1, 16}},    {0, 2, {100, NAN, NAN}},
-        {0, 3, {5, NAN, NAN}}, {2, 0, {2, NAN, NAN}}, {2, 1, {32, NAN, NAN}},
-        {2, 3, {0, NAN, NAN}},
+        {0, 0, {1, 1, 4}, "w"},     {0, 1, {4, 1, 16}, "w"},    {0, 2, {100, NAN, NAN}, "w"},
+        {0, 3, {5, NAN, NAN}, "w"}, {2, 0, {2, NAN, NAN}, "w"}, {2, 1, {32, NAN, NAN}, "w"},
+        {2, 3, {0, NAN, NAN}, "w"},
     };
     struct arena arena = {0};
     const struct geomeans all = geomeans_of(terms, COUNT_OF(terms), 4, &arena);

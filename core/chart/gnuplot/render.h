@@ -9,6 +9,7 @@ struct chart {
     char *title;
     char *script;
     char *experiment; /* NULL unless it is about one alone */
+    bool is_summary;  /* of a suite */
     char *svg;        /* kept by draw_charts; NULL if it was not drawn */
 };
 

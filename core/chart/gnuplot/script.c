@@ -37,6 +37,7 @@ static const char HELPERS[] =
     "tex_char(c) = strstrt('#$%&_{}', c) ? '\\'.c : c eq '\\' ? '\\textbackslash{}' : \\\n"
     "    c eq '^' ? '\\textasciicircum{}' : c eq '~' ? '\\textasciitilde{}' : \\\n"
     "    c eq '<' ? '\\textless{}' : c eq '>' ? '\\textgreater{}' : c eq '|' ? '\\textbar{}' : \\\n"
+    "    c eq '\u00d7' ? '$\\times$' : c eq '\u00b5' ? '$\\mu$' : \\\n"
     "    strstrt(\"-[]!?\", c) ? '{'.c.'}' : c\n"
     "tex(s) = strlen(s) > 1 ? tex(s[1:strlen(s) / 2]).tex(s[strlen(s) / 2 + 1:*]) : \\\n"
     "    s eq '' ? s : tex_char(s)\n"

@@ -171,19 +171,33 @@ void add_published(struct chart_input *input, const struct series_set *measured,
     }
 }
 
+/* The variants of one workload have about the same x, so one name serves them all. */
+static bool shares_name(struct figure *figure, const char *name, struct point point)
+{
+    for (struct callout *old = figure->callouts;
+         old && old < figure->callouts + figure->callout_count; old++) {
+        if (old->is_optional && text_equal(old->text, name) && old->x == point.x) {
+            old->y = fmax(old->y, point.y);
+            return true;
+        }
+    }
+    return false;
+}
+
 void name_point(struct chart_input *input, const struct selected_case *one, const struct keys *keys,
                 struct point point, bool by_default)
 {
     struct figure *figure = input->figure;
     const enum answer wanted = input->spec->names_points;
-    if (wanted == ANSWER_NO ||
-        (wanted == ANSWER_AUTO && (!by_default || input->view.shown.count > MOST_UNASKED_NAMES)))
+    const bool of_workloads = workload_key(keys);
+    const bool is_crowded = !of_workloads && input->view.shown.count > MOST_UNASKED_NAMES;
+    if (wanted == ANSWER_NO || (wanted == ANSWER_AUTO && (!by_default || is_crowded)))
         return;
-    const char *name = keys->count < 3 ? keys_phrase(keys, one, &figure->arena)
-                                       : keys_text(keys, one, &figure->arena);
+    const char *name = keys->count < 3 && !of_workloads ? keys_phrase(keys, one, &figure->arena)
+                                                        : keys_text(keys, one, &figure->arena);
     if (!*name && wanted == ANSWER_YES)
         name = variant_label(&input->view, one->outcome->record);
-    if (*name)
+    if (*name && !(of_workloads && shares_name(figure, name, point)))
         *APPEND(figure->callouts, figure->callout_count) =
             (struct callout){point.x, point.y, name, true};
 }

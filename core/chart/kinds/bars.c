@@ -28,12 +28,13 @@ static size_t category_of(struct bars *bars, struct tally *known, const struct s
     const char *text = keys_text(x, one, arena);
     if (sort && starts_with(sort, DERIVED_PREFIX))
         sort += strlen(DERIVED_PREFIX);
-    *ARENA_APPEND(arena, bars->categories, bars->category_count) =
-        (struct category){.phrase = x->count < 3 ? keys_phrase(x, one, arena) : text,
-                          .text = text,
-                          .number = x->count == 1 ? case_field(one, x->items[0].name).number : NAN,
-                          .rank = sort ? case_field(one, sort).number : NAN,
-                          .first_place = index};
+    *ARENA_APPEND(arena, bars->categories, bars->category_count) = (struct category){
+        .phrase = x->count < 3 || workload_key(x) ? keys_phrase(x, one, arena) : text,
+        .text = text,
+        .number = x->count == 1 ? case_field(one, x->items[0].name).number : NAN,
+        .rank = sort ? case_field(one, sort).number : NAN,
+        .workload = one->outcome->record->plugin,
+        .first_place = index};
     return index;
 }
 
@@ -44,7 +45,8 @@ static void add_measured(struct bars *bars, const struct sweep_chart *sweep)
         category_of(bars, &known, sweep, sweep->input->view.shown.items[i]);
     for (size_t i = 0; i < sweep->groups.count; i++) {
         const struct case_series *group = &sweep->groups.items[i];
-        for (int transfers = 0; transfers <= sweep->transfers; transfers++) {
+        for (int transfers = group->has_only_transfers; transfers <= sweep->transfers;
+             transfers++) {
             for (size_t j = 0; j < group->cases.count; j++) {
                 const struct selected_case *one = group->cases.items[j];
                 const struct interval value = measure_of(sweep->measure, one->outcome, transfers);
@@ -120,15 +122,13 @@ static struct bars geometric_means(const struct bars *bars, struct view *view)
         if (bar == bars->items || bar->group != bar[-1].group ||
             bar->transfers != bar[-1].transfers)
             *ARENA_APPEND(view->arena, means.items, means.count) = *bar;
-        *ARENA_APPEND(view->arena, terms, count) =
-            (struct geomean_term){means.count - 1, bar->category, bar->value};
+        *ARENA_APPEND(view->arena, terms, count) = (struct geomean_term){
+            means.count - 1, bar->category, bar->value, bars->categories[bar->category].workload};
     }
     const struct geomeans all = geomeans_of(terms, count, bars->category_count, view->arena);
     for (size_t i = 0; i < means.count; i++)
         means.items[i].value = all.means[i];
-    if (all.shared_count < bars->category_count)
-        strings_format(view->caption, "The geomean is over the %zu of %zu that every series has.",
-                       all.shared_count, bars->category_count);
+    note_geomeans(view, &all, bars->category_count);
     return all.shared_count ? means : (struct bars){0};
 }
 
@@ -171,7 +171,8 @@ struct bars bars_of(const struct sweep_chart *sweep, struct axis *measured)
         add_published_bars(&bars, input, i);
     if (input->spec->query.sort && bars.count)
         sort_categories(&bars, input->spec->query.sort);
-    const struct bars means = input->spec->query.summary && bars.category_count > 1
+    const struct bars means = input->spec->query.summary && bars.category_count > 1 &&
+                                      allows_geomean(&input->view, measure_is_ratio(sweep->measure))
                                   ? geometric_means(&bars, &input->view)
                                   : (struct bars){0};
     keep_first_categories(&bars, input);

@@ -6,8 +6,9 @@
 
 struct category {
     const char *phrase, *text; /* "n = 64" and "64" */
-    double number;             /* NaN unless it is one */
-    double rank;               /* by which it is sorted */
+    const char *workload;
+    double number; /* NaN unless it is one */
+    double rank;   /* by which it is sorted */
     size_t first_place;
     bool is_summary;
 };

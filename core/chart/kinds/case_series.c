@@ -66,7 +66,8 @@ static const struct outcome *busiest_like(const struct chart_input *input,
          i++) {
         const struct record *other = input->view.shown.items[i]->outcome->record,
                             *own = busiest->record;
-        if (text_equal(other->variant, own->variant) && text_equal(other->plugin, own->plugin) &&
+        if (text_equal(other->variant, own->variant) &&
+            (text_equal(other->plugin, own->plugin) || workload_key(&input->view.roles.x)) &&
             other->threads == own->threads &&
             text_equal(input->view.shown.items[i]->origin, one->origin) &&
             (!other->threads_worked || other->threads_worked > own->threads_worked))
@@ -88,7 +89,11 @@ static struct case_series series_of(struct chart_input *input, const struct sele
                     : arena_adopt(arena, outcome_line_label(busiest_like(input, one))),
         .setting = arena_pair(arena, keys_phrase(&roles->series, one, arena), one->origin),
         .lacks_x = isnan(x_of(one, roles)),
+        .has_only_transfers = one->has_only_transfers,
         .suspect = one->outcome->suspect};
+    if (one->has_only_transfers)
+        group.setting = arena_pair(arena, group.setting,
+                                   arena_format(arena, "%s transfers", record->transfer_memory));
     const char *after = group.name + strlen(record->variant);
     group.manner = after + strspn(after, ", ");
     group.prefix =
@@ -139,6 +144,7 @@ static bool must_name_experiments(struct chart_input *input, bool by_plugin)
         map_put(&places, place, own);
         must = (other && !text_equal(other->name, own->name)) ||
                (has_trait(input->spec, CHART_AGAINST_BASELINE) &&
+                !workload_key(&input->view.roles.x) &&
                 !same_baseline(&own->baseline, &drawn->items[0]->outcome->experiment->baseline));
     }
     map_free(&places);
@@ -253,7 +259,7 @@ static void drop_baselines(struct series_set *groups)
 struct series_set find_series(struct chart_input *input, int step)
 {
     const bool by_plugin =
-        has_several_plugins(&input->view.shown) && !keys_find(&input->view.roles.x, "plugin");
+        has_several_plugins(&input->view.shown) && !workload_key(&input->view.roles.x);
     const bool by_experiment = must_name_experiments(input, by_plugin);
     struct series_set groups = {0};
     struct tally labels = {0};

@@ -14,8 +14,9 @@ struct case_series {
     const char *shown_name, *shown_setting, *shown; /* name, setting and label as displayed */
     struct series_style style;
     bool lacks_x;
-    bool suspect;       /* such cases make series of their own, in grey */
-    struct cases cases; /* in the order of x, if that is a number */
+    bool has_only_transfers; /* as its cases */
+    bool suspect;            /* such cases make series of their own, in grey */
+    struct cases cases;      /* in the order of x, if that is a number */
 };
 
 struct series_set {

@@ -33,6 +33,7 @@ struct chart_input {
     const struct figure *shared;
     const struct strings *variants; /* of all the results, drawn here or not */
     struct view view;
+    struct cases repeated_calls;
     bool drops_device; /* every label would have begun with the same "cpu/" or "gpu/" */
     struct level *roofs;
     size_t roof_count;
@@ -44,6 +45,11 @@ struct chart_input {
 const char *put_measure_on_axis(struct chart_input *input, struct measure *measure,
                                 struct axis *axis);
 void put_ratio_on_axis(struct chart_input *input, struct measure measure, struct axis *axis);
+
+/* Takes the cases that differ from another only in transfer-memory out of those shown. */
+void set_repeated_calls_aside(struct chart_input *input);
+/* Puts them back, for a chart that shows transfers. */
+void show_repeated_calls(struct chart_input *input, struct measure measure);
 
 /* Settles both axes, adds the section's annotations, and notes the points that a range or a log
  * scale leaves out. */

@@ -77,16 +77,18 @@ static bool word_one(struct chart_input *input, struct case_series *group,
 static const char *say_hidden_manners(struct chart_input *input, const struct series_set *groups)
 {
     struct arena *arena = input->view.arena;
-    struct strings parts = {0};
+    struct strings names = {0}, manners = {0};
     for (const struct case_series *group = groups->items; group < groups->items + groups->count;
-         group++)
-        if (*group->manner && query_label(input->view.query, variant_of(group)))
-            add_once(&parts, arena_format(arena, "%s: %s",
-                                          arena_pair(arena, group->shown_name,
-                                                     group->cases.items[0]->origin),
-                                          group->manner));
-    const char *text = arena_adopt(arena, strings_join(&parts, "; "));
-    strings_free(&parts);
+         group++) {
+        if (*group->manner && query_label(input->view.query, variant_of(group))) {
+            strings_add(&names,
+                        arena_pair(arena, group->shown_name, group->cases.items[0]->origin));
+            strings_add(&manners, group->manner);
+        }
+    }
+    const char *text = grouped_settings(arena, &names, &manners);
+    strings_free(&names);
+    strings_free(&manners);
     return text;
 }
 
@@ -135,7 +137,7 @@ static bool can_factor(const struct series_set *groups, bool colour_names)
         const struct case_series *same_setting = first_alike(groups, group, !colour_names);
         /* A grey entry can show open markers, but not each colour's next shape. */
         if (!*group->shown_setting || !*group->shown_name || group->style.variation > 1 ||
-            !text_equal(same_name->shown_name, group->shown_name) ||
+            group->has_only_transfers || !text_equal(same_name->shown_name, group->shown_name) ||
             !text_equal(same_setting->shown_setting, group->shown_setting))
             return false;
         entries += (size_t)(same_name == group) + (same_setting == group);
@@ -151,7 +153,9 @@ void add_series_legend(const struct chart_input *input, const struct series_set 
     const bool colour_names = can_factor(groups, true);
     if (input->shared || mark == MARK_COLUMNS || (!colour_names && !can_factor(groups, false))) {
         for (const struct case_series *group = groups->items; group < end; group++)
-            figure_add_legend(figure, group->shown, group->style, series_mark(group, mark));
+            figure_add_legend(figure, group->shown,
+                              varied_style(group->style, group->has_only_transfers),
+                              series_mark(group, mark));
         return;
     }
     for (const struct case_series *group = groups->items; group < end; group++)
@@ -167,6 +171,6 @@ void add_series_legend(const struct chart_input *input, const struct series_set 
 
 void add_transfers_legend(struct figure *figure, enum mark mark)
 {
-    figure_add_legend(figure, "device alone", (struct series_style){NEUTRAL_STYLE, 0}, mark);
+    figure_add_legend(figure, "without transfers", (struct series_style){NEUTRAL_STYLE, 0}, mark);
     figure_add_legend(figure, "with transfers", (struct series_style){NEUTRAL_STYLE, 1}, mark);
 }

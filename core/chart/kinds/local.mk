@@ -13,4 +13,5 @@ libcore_a_SOURCES += \
 	core/chart/kinds/sweep.c core/chart/kinds/sweep.h \
 	core/chart/kinds/sweep_columns.c \
 	core/chart/kinds/sweep_rows.c \
+	core/chart/kinds/transfer_memory.c \
 	core/chart/kinds/tuning.c

@@ -13,6 +13,9 @@ enum {
     MOST_ROOFS = 12 /* of either direction, on one device */
 };
 
+/* Roofs that are nearer than this would be drawn as one line. */
+#define SAME_ROOF 1.01
+
 struct limit {
     const char *name;
     double billions; /* of bytes or operations a second */
@@ -26,7 +29,9 @@ struct device_roofs {
     const struct selected_case *one;
     struct strings units;
     bool cached; /* some case ran faster than main memory could feed it */
-    double memory;
+    /* The highest and the lowest memory roof of its cases, which depend on their share of writes.
+     */
+    double memory, least_memory;
     struct limit flat[MOST_ROOFS], caches[MOST_ROOFS];
     size_t flat_count, cache_count;
 };
@@ -57,18 +62,20 @@ static void add_case(struct devices *devices, const struct selected_case *one)
     if (device == devices->items + MOST_DEVICES)
         return;
     if (device == devices->items + devices->count) {
-        *device = (struct device_roofs){.one = one};
+        *device = (struct device_roofs){.one = one, .least_memory = NAN};
         devices->count++;
     }
     /* Each start of a run measures its own ceilings. The highest is the nearest to the truth. */
-    const double memory = billions_of(outcome->ceiling->bytes_per_s);
+    const double memory = billions_of(roof_bandwidth(outcome->ceiling, outcome->record->work));
+    device->least_memory = fmin(device->least_memory, memory);
     if (memory > device->memory) {
         device->memory = memory;
         device->ceiling = outcome->ceiling;
     }
     add_once(&device->units, outcome->record->work.unit);
     const double peak = fmax(memory, billions_of(outcome->ceiling->peak_bytes_per_s));
-    device->cached |= outcome->record->work.bytes / outcome->seconds.median > 1.05e9 * peak;
+    device->cached |= outcome->roof.cache ||
+                      outcome->record->work.bytes / outcome->seconds.median > 1.05e9 * peak;
 }
 
 static const char *name_device(const struct devices *devices, const struct device_roofs *device,
@@ -226,6 +233,11 @@ static struct devices find_devices(struct chart_input *input)
     for (struct device_roofs *device = devices.items; device < devices.items + devices.count;
          device++) {
         device->name = name_device(&devices, device, input->view.arena);
+        if (device->memory > SAME_ROOF * device->least_memory)
+            strings_format(&input->figure->caption,
+                           "The %s memory roof depends on the mix of reads and writes, and is as "
+                           "low as %s for some cases.",
+                           device->name, si_text(1e9 * device->least_memory, "B/s").text);
         choose_limits(device, &input->spec->roofs);
         strings_free(&device->units);
     }
@@ -242,7 +254,7 @@ void find_memory_roofs(struct chart_input *input)
          device++) {
         for (size_t i = 0; i <= device->cache_count; i++) {
             const struct limit limit =
-                i ? device->caches[i - 1] : (struct limit){"copy", device->memory, true};
+                i ? device->caches[i - 1] : (struct limit){"memory", device->memory, true};
             *ARENA_APPEND(arena, input->roofs, input->roof_count) = (struct level){
                 limit.billions, arena_format(arena, "%s %s %s", device->name, limit.name,
                                              si_text(1e9 * limit.billions, "B/s").text)};

@@ -82,7 +82,8 @@ static void add_lines(const struct sweep_chart *sweep)
     struct figure *figure = sweep->input->figure;
     const struct roles *roles = &sweep->input->view.roles;
     for (size_t i = 0; i < sweep->groups.count; i++) {
-        add_line(sweep, &sweep->groups.items[i], false);
+        if (!sweep->groups.items[i].has_only_transfers)
+            add_line(sweep, &sweep->groups.items[i], false);
         if (sweep->transfers)
             add_line(sweep, &sweep->groups.items[i], true);
     }
@@ -92,7 +93,7 @@ static void add_lines(const struct sweep_chart *sweep)
     if (sweep->transfers)
         add_transfers_legend(figure, mark);
     figure_measure_series(figure);
-    figure->x.label = roles->x.items[0].name;
+    figure->x.label = key_label(roles->x.items);
     figure->x.unit = UNIT_COUNT;
     figure->x.log = looks_geometric(figure);
     if (sweep->measure.kind != MEASURE_ROOF)
@@ -138,6 +139,14 @@ static void note_timing(const struct sweep_chart *sweep)
         note_intervals(&sweep->input->view);
 }
 
+static bool has_comparison(const struct cases *ok)
+{
+    for (size_t i = 0; i < ok->count; i++)
+        if (outcome_is_compared(ok->items[i]->outcome))
+            return true;
+    return false;
+}
+
 const char *build_sweep(struct chart_input *input)
 {
     struct figure *figure = input->figure;
@@ -148,9 +157,11 @@ const char *build_sweep(struct chart_input *input)
     const char *problem = put_measure_on_axis(input, &sweep.measure, measured);
     if (problem)
         return problem;
-    if (sweep.measure.kind == MEASURE_SPEEDUP && !suits_speedup(&input->view.shown))
+    if (sweep.measure.kind == MEASURE_SPEEDUP && !has_comparison(&input->view.shown))
         return "only the baseline gave results";
     sweep.transfers = shows_transfers(input, sweep.measure);
+    if (sweep.transfers)
+        show_repeated_calls(input, sweep.measure);
     sweep.groups = find_series(input, sweep.transfers ? 2 : 1);
     /* Rows of one series would each repeat its label. */
     if (figure->sideways && sweep.groups.count == 1 && input->view.roles.x.count &&
@@ -175,23 +186,50 @@ const char *build_sweep(struct chart_input *input)
     return NULL;
 }
 
+static bool has_numeric_x(const struct cases *ok)
+{
+    struct arena arena = {0};
+    const bool is_numeric = assign_roles(ok, &(struct query){.has_x = true}, &arena).numeric;
+    arena_free(&arena);
+    return is_numeric;
+}
+
+/* On one problem, bars of speed-ups are those of rates or times on another scale. */
+static bool bars_would_repeat(const struct cases *ok)
+{
+    for (size_t i = 0; i < ok->count; i++) {
+        const struct outcome *baseline = ok->items[i]->outcome->baseline;
+        if (!baseline || baseline != ok->items[0]->outcome->baseline)
+            return false;
+    }
+    return has_comparison(ok) && !has_numeric_x(ok);
+}
+
+/* Of two charts with the same bars, whether that of speed-ups is the one to draw. */
+static bool prefers_speedups(const struct cases *ok)
+{
+    bool prefers = ok->items[0]->outcome->experiment->baseline.variant;
+    for (size_t i = 0; i < ok->count; i++)
+        prefers |= isfinite(ok->items[i]->outcome->speedup_with_transfers.median) != 0;
+    return prefers;
+}
+
+static bool has_speedups_instead(const struct cases *ok)
+{
+    return bars_would_repeat(ok) && prefers_speedups(ok);
+}
+
 bool suits_speedup(const struct cases *ok)
 {
-    for (size_t i = 0; i < ok->count; i++)
-        if (outcome_is_compared(ok->items[i]->outcome))
-            return true;
-    return false;
+    return has_comparison(ok) && (!bars_would_repeat(ok) || prefers_speedups(ok));
 }
 
 bool suits_throughput(const struct cases *ok)
 {
-    return natural_rate(ok) != MEASURE_TIME;
+    return natural_rate(ok) != MEASURE_TIME && !has_speedups_instead(ok);
 }
 
 bool suits_time(const struct cases *ok)
 {
-    struct arena arena = {0};
-    const bool has_sweep = assign_roles(ok, &(struct query){.has_x = true}, &arena).numeric;
-    arena_free(&arena);
-    return has_sweep || !suits_throughput(ok);
+    return has_numeric_x(ok) || (natural_rate(ok) == MEASURE_TIME && !has_speedups_instead(ok));
 }

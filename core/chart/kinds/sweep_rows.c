@@ -12,6 +12,9 @@ enum {
 static const char *row_name(const struct sweep_chart *sweep, const struct bar *bar,
                             const struct category *category)
 {
+    if (bar->group->has_only_transfers)
+        return arena_format(&sweep->input->figure->arena, "with %s transfers",
+                            bar->group->cases.items[0]->outcome->record->transfer_memory);
     return bar->transfers          ? "with transfers"
            : sweep->has_one_series ? category->phrase
                                    : bar->group->shown;
@@ -70,7 +73,7 @@ void add_rows(const struct sweep_chart *sweep)
     struct figure *figure = sweep->input->figure;
     const struct keys *x = &sweep->input->view.roles.x;
     struct bars bars = bars_of(sweep, &figure->x);
-    figure->y.label = x->count >= 3 ? keys_names(x, &figure->arena) : "";
+    figure->y.label = x->count >= 3 && !workload_key(x) ? keys_names(x, &figure->arena) : "";
     if (bars.count > MOST_BARS && bars.category_count > 1)
         add_marker_rows(sweep, &bars);
     else

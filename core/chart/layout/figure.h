@@ -100,6 +100,7 @@ struct figure {
     const char *title;
     struct strings caption; /* sentences */
     bool no_caption;        /* not even for labels that find no room */
+    bool is_panel;          /* its caption is set under the whole */
     struct axis x, y;
     bool sideways;   /* y names rows, and x is what was measured */
     double bar_base; /* where bars start */

@@ -315,8 +315,9 @@ static void arrange(struct page *page, const struct figure *figure, const struct
     page->top = fmax(page->top, frame.top);
     slant_column_names(page, figure);
     struct strings x_label = text_wrapped(page->x.label, usable_width(page), 2);
-    struct strings caption =
-        figure->no_caption ? (struct strings){0} : caption_lines(page, sentences);
+    struct strings caption = figure->no_caption || figure->is_panel
+                                 ? (struct strings){0}
+                                 : caption_lines(page, sentences);
     const double below = page->names_depth + (double)(x_label.count + caption.count) * LINE +
                          (caption.count ? 0.35 : 0) + EDGE;
     const double left_over = page->height - page->top - below * page->font_size;
@@ -353,7 +354,7 @@ static struct page lay_out(const struct figure *figure, const struct style *styl
     for (size_t i = 0; i < figure->caption.count; i++)
         strings_add(&sentences, figure->caption.items[i]);
     struct overflow overflow = {allocate_zeroed(figure->guide_count, sizeof(bool)), false,
-                                &sentences};
+                                &sentences, figure->no_caption};
     blank.x = figure->x;
     blank.y = figure->y;
     /* A label that moves to the caption may shrink the frame, and so crowd out another. */
@@ -387,7 +388,7 @@ struct page page_lay_out_panel(const struct figure *figure, const struct style *
 {
     struct figure bare = *figure;
     bare.legend_count = 0;
-    bare.no_caption = true;
+    bare.is_panel = true;
     struct page blank = blank_page(style, frame.width, 0);
     blank.least_frame = fmin(blank.least_frame, 0.55 * frame.width);
     return lay_out(&bare, style, blank, false, frame);

@@ -14,6 +14,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    /* A text tries rings of places around its point. */
+    NEAR_RINGS = 2,
+    ALL_RINGS = 14,
+    /* With more names than this, lines to their points would hide the data. */
+    MOST_DISTANT_NAMES = 48
+};
+
 /* A line with thickness: the shape of a marker, a stroke or a label. */
 struct stroke {
     struct position from, to;
@@ -26,6 +34,7 @@ struct scene {
     bool sideways;
     struct stroke *strokes;
     size_t stroke_count;
+    size_t first_label; /* the strokes before it are lines and data */
 };
 
 static double distance_to_stroke(struct position point, const struct stroke *stroke)
@@ -223,55 +232,117 @@ static bool is_nearest(const struct scene *scene, const struct figure *figure,
     return true;
 }
 
-static bool place_callout(struct scene *scene, const struct figure *figure,
-                          const struct callout *callout, double marker)
+static bool crosses_text(const struct scene *scene, struct leader leader)
+{
+    const struct stroke line = {leader.from, leader.to, 0, false};
+    for (size_t i = scene->first_label; i < scene->stroke_count; i++)
+        if (touch(&line, &scene->strokes[i]))
+            return true;
+    return false;
+}
+
+/* Tries the rings around a point, from `first` to before `end`. A text beyond the second gets a
+ * line to its point. */
+static bool place_near(struct scene *scene, const struct figure *figure, struct position own,
+                       const char *text, enum text_role role, int first, int end, double marker)
 {
     static const struct position ways[] = {{1, 0},      {0, -1},    {-1, 0},      {0, 1},
                                            {0.8, -0.8}, {0.8, 0.8}, {-0.8, -0.8}, {-0.8, 0.8}};
     struct page *page = scene->page;
-    const struct position own = page_position(page, scene->sideways, callout->x, callout->y);
     const double radius = 0.45 * page->font_size;
-    const double half = fmax(0, text_width(callout->text) * page->em / 2 - radius / 2);
-    const enum text_role role = callout->is_optional ? TEXT_FAINT : TEXT_PLAIN;
-    for (int ring = callout->is_optional ? 0 : 2; ring < (callout->is_optional ? 2 : 14); ring++) {
+    const double half = fmax(0, text_width(text) * page->em / 2 - radius / 2);
+    for (int ring = first; ring < end; ring++) {
         const double gap = 1.3 * marker + radius + 0.35 * ring * page->font_size;
         for (size_t i = 0; i < COUNT_OF(ways); i++) {
             const struct position at = {own.x + ways[i].x * gap + ORDER(ways[i].x, 0) * half,
                                         own.y + ways[i].y * gap};
             const struct stroke label = {{at.x - half, at.y}, {at.x + half, at.y}, radius, false};
-            if (is_clear(scene, &label, true) &&
-                (!callout->is_optional || is_nearest(scene, figure, &label, callout->text, own))) {
-                *APPEND(scene->strokes, scene->stroke_count) = label;
-                const double reach = gap - 1.3 * radius;
-                if (!callout->is_optional)
-                    *APPEND(page->leaders, page->leader_count) =
-                        (struct leader){{own.x + ways[i].x * reach, own.y + ways[i].y * reach},
-                                        {own.x + ways[i].x * marker, own.y + ways[i].y * marker}};
-                page_add_text(page, (struct placed_text){callout->text, at, ALIGN_CENTRE, role, 0});
-                return true;
+            const double reach = gap - 1.3 * radius;
+            const struct leader leader = {{own.x + ways[i].x * reach, own.y + ways[i].y * reach},
+                                          {own.x + ways[i].x * marker, own.y + ways[i].y * marker}};
+            if (!is_clear(scene, &label, true) ||
+                (ring < NEAR_RINGS ? !is_nearest(scene, figure, &label, text, own)
+                                   : crosses_text(scene, leader)))
+                continue;
+            *APPEND(scene->strokes, scene->stroke_count) = label;
+            if (ring >= NEAR_RINGS) {
+                *APPEND(page->leaders, page->leader_count) = leader;
+                *APPEND(scene->strokes, scene->stroke_count) =
+                    (struct stroke){leader.from, leader.to, 0, false};
             }
+            page_add_text(page, (struct placed_text){text, at, ALIGN_CENTRE, role, 0});
+            return true;
         }
     }
-    if (callout->is_optional)
-        return false;
-    /* A note is always drawn, even over data, since the user asked for it and can move it. */
-    const double x = fmin(fmax(own.x, page->left + half + radius), page->right - half - radius);
-    page_add_text(page, (struct placed_text){
-                            callout->text, {x, own.y - marker - radius}, ALIGN_CENTRE, role, 0});
-    return true;
+    return false;
 }
 
-static void place_callouts(struct scene *scene, const struct figure *figure, bool optional_ones,
-                           double marker, struct overflow *overflow)
+/* For a text that is drawn even if it must cover data. */
+static void place_over(struct page *page, struct position own, const char *text,
+                       enum text_role role, double marker)
 {
-    for (const struct callout *one = figure->callouts;
-         one < figure->callouts + figure->callout_count; one++) {
-        if (one->is_optional != optional_ones || place_callout(scene, figure, one, marker) ||
-            overflow->lacks_names)
-            continue;
-        overflow->lacks_names = true;
-        strings_add(overflow->caption, "Points are named where there is room.");
+    const double radius = 0.45 * page->font_size, half = text_width(text) * page->em / 2;
+    const double x = fmin(fmax(own.x, page->left + half + radius), page->right - half - radius);
+    page_add_text(page,
+                  (struct placed_text){text, {x, own.y - marker - radius}, ALIGN_CENTRE, role, 0});
+}
+
+/* For a label that has no room along its line, and no caption to go to. */
+static void point_at_guide(struct scene *scene, const struct figure *figure, size_t guide,
+                           double marker)
+{
+    static const double shares[] = {0.5, 0.75, 0.25, 0.9, 0.1};
+    const struct stroke line = scene->strokes[guide];
+    const char *text = figure->guides[guide].label;
+    for (int ring = NEAR_RINGS; ring < ALL_RINGS; ring++) {
+        for (size_t i = 0; i < COUNT_OF(shares); i++) {
+            const struct position at = {line.from.x + shares[i] * (line.to.x - line.from.x),
+                                        line.from.y + shares[i] * (line.to.y - line.from.y)};
+            if (place_near(scene, figure, at, text, TEXT_FAINT, ring, ring + 1, 0))
+                return;
+        }
     }
+    place_over(scene->page,
+               (struct position){(line.from.x + line.to.x) / 2, (line.from.y + line.to.y) / 2},
+               text, TEXT_FAINT, marker);
+}
+
+static struct position position_of(const struct scene *scene, const struct callout *callout)
+{
+    return page_position(scene->page, scene->sideways, callout->x, callout->y);
+}
+
+/* A note is always drawn, since the user asked for it and can move it. */
+static void place_notes(struct scene *scene, const struct figure *figure, double marker)
+{
+    for (size_t i = 0; i < figure->callout_count; i++) {
+        const struct callout *note = &figure->callouts[i];
+        if (!note->is_optional && !place_near(scene, figure, position_of(scene, note), note->text,
+                                              TEXT_PLAIN, NEAR_RINGS, ALL_RINGS, marker))
+            place_over(scene->page, position_of(scene, note), note->text, TEXT_PLAIN, marker);
+    }
+}
+
+/* Those that fit beside their points go first, and the rest further out. */
+static void place_names(struct scene *scene, const struct figure *figure, double marker,
+                        struct overflow *overflow)
+{
+    bool *is_placed = allocate_zeroed(figure->callout_count, sizeof *is_placed), lacks_some = false;
+    const int rings = figure->callout_count > MOST_DISTANT_NAMES ? NEAR_RINGS : ALL_RINGS;
+    for (int ring = 0; ring < rings; ring++) {
+        lacks_some = false;
+        for (size_t i = 0; i < figure->callout_count; i++) {
+            const struct callout *name = &figure->callouts[i];
+            is_placed[i] = is_placed[i] || !name->is_optional ||
+                           place_near(scene, figure, position_of(scene, name), name->text,
+                                      TEXT_FAINT, ring, ring + 1, marker);
+            lacks_some |= !is_placed[i];
+        }
+    }
+    free(is_placed);
+    if (lacks_some && !overflow->lacks_names)
+        strings_add(overflow->caption, "Points are named where there is room.");
+    overflow->lacks_names |= lacks_some;
 }
 
 void place_labels(struct page *page, const struct figure *figure, const struct style *style,
@@ -288,18 +359,24 @@ void place_labels(struct page *page, const struct figure *figure, const struct s
     }
     for (size_t i = 0; i < figure->series_count; i++)
         add_series(&scene, &figure->series[i], marker, figure->bar_base);
+    scene.first_label = scene.stroke_count;
     add_tags(&scene, figure);
-    place_callouts(&scene, figure, false, marker, overflow);
+    place_notes(&scene, figure, marker);
+
     for (size_t i = 0; i < figure->guide_count; i++) {
         const struct guide *guide = &figure->guides[i];
         if (overflow->guides[i] || !guide->label ||
             place(&scene, figure, i, guide->label, marker) ||
             (guide->short_label && place(&scene, figure, i, guide->short_label, marker)))
             continue;
+        if (overflow->has_no_caption && guide->role != GUIDE_RIDGE) {
+            point_at_guide(&scene, figure, i, marker);
+            continue;
+        }
         overflow->guides[i] = true;
         if (guide->in_caption)
             strings_add(overflow->caption, guide->in_caption);
     }
-    place_callouts(&scene, figure, true, marker, overflow);
+    place_names(&scene, figure, marker, overflow);
     free(scene.strokes);
 }

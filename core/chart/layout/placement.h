@@ -9,6 +9,7 @@ struct overflow {
     bool *guides;
     bool lacks_names;
     struct strings *caption;
+    bool has_no_caption; /* so a line's label stays in the frame, wherever it must go */
 };
 
 /* Puts each guide's label and each callout beside its place, clear of data, lines and other labels.
