@@ -1,5 +1,6 @@
 /* Divides a plot's cases into facets, one for each chart. */
 #include "chart/builder.h"
+#include "ini/core_keys.h"
 
 enum {
     MOST_FACETS = 24,
@@ -19,7 +20,8 @@ static void relieve_crowding(struct keys *split, struct keys *series, const stru
     for (size_t charts = 1; count_groups(series, ok, true) > room;) {
         struct key *fewest = NULL;
         for (struct key *key = series->items; key < series->items + series->count; key++)
-            if (!text_equal(key->name, "threads") && (!fewest || key->distinct < fewest->distinct))
+            if (!text_equal(key->name, "threads") && !text_equal(key->name, TRANSFER_NAME) &&
+                (!fewest || key->distinct < fewest->distinct))
                 fewest = key;
         if (!fewest || (charts *= fewest->distinct) > MOST_DEFAULT_FACETS)
             return;

@@ -20,7 +20,7 @@ static struct outcome *add_copy(struct facet *facet, const struct study *study,
 {
     struct record *record = arena_take(arena, 1, sizeof *record);
     *record = *model->record;
-    record->params.count = record->tuning.count = 0;
+    record->params.count = record->tuning.count = record->derived.count = 0;
     struct outcome *outcome = arena_take(arena, 1, sizeof *outcome);
     *outcome = *model;
     outcome->record = record;
@@ -101,7 +101,8 @@ static void make_roofline(struct chart_builder *builder, const struct style *sty
             add_copy(&facet, study, suite->variants[k].terms[i].largest, arena);
             has_baseline |= text_equal(suite->variants[k].name, baseline->record->variant);
         }
-        if (!has_baseline)
+        /* One trial of a search has no ceiling. */
+        if (!has_baseline && baseline->ceiling)
             add_copy(&facet, study, baseline, arena);
     }
     struct chart_spec spec = spec_of("roofline", suite, 2 * suite->counted.count, style, arena);

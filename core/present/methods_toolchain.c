@@ -43,11 +43,10 @@ const char *without_paths(const char *text, struct arena *arena)
     struct strings words = strings_split(text, " ");
     struct strbuf kept = {0};
     for (size_t i = 0; i < words.count; i++) {
-        /* A folder's name may have a space in it. */
+        /* A folder's name may have spaces in it. */
         const bool is_path = has_path(words.items[i]);
-        while (is_path && i + 1 < words.count && strchr(words.items[i + 1], '/') &&
-               !has_path(words.items[i + 1]))
-            i++;
+        for (size_t k = i + 1; is_path && k < words.count && *words.items[k] != '/'; k++)
+            i = strchr(words.items[k], '/') ? k : i;
         strbuf_separate(&kept, " ");
         strbuf_add(&kept, is_path ? strrchr(words.items[i], '/') + 1 : words.items[i]);
     }
@@ -71,7 +70,7 @@ static const char *setting_of(const char *flag, struct arena *arena)
     return flag;
 }
 
-/* It takes the place of one that it overrides, unless that place would change its meaning. */
+/* It replaces any that it overrides. The level of optimisation keeps its place, as the first. */
 static void add_flag(struct strings *flags, const char *flag, struct arena *arena)
 {
     const char *own = starts_with(flag, "-Xcompiler ") ? strchr(flag, ' ') + 1 : flag;
@@ -164,13 +163,15 @@ static struct toolchain toolchain_of(const char *identity, struct arena *arena)
 static void add_libraries(struct strings *flags, const char *text, struct arena *arena)
 {
     struct strings words = strings_split(text, " ");
+    bool in_path = false; /* whose name has spaces */
     for (size_t i = 0; i < words.count; i++) {
         const char *word = arena_copy(arena, words.items[i]), *slash = strrchr(word, '/');
         const bool is_file = matches(word, "*.a *.o *.so *.so.*");
         if (*word == '-' || is_file)
             add_flag(flags, *word == '-' || !slash ? word : slash + 1, arena);
-        else if (!slash && !text_equal(word, "m"))
+        else if (!slash && !in_path && !text_equal(word, "m"))
             add_flag(flags, arena_format(arena, "-l%s", word), arena);
+        in_path = !is_file && *word != '-' && (in_path || slash);
     }
     strings_free(&words);
 }

@@ -53,7 +53,7 @@ static struct candidate *candidates_of(const struct study *study,
             if (!outcome_is_sound(outcome))
                 continue;
             const size_t index = tally_add(&variants, record->variant);
-            if (index == *count)
+            if (index >= *count)
                 *ARENA_APPEND(arena, all, *count) =
                     (struct candidate){outcome, .is_asked = is_asked_for(study, record->variant)};
             const size_t known = pairs.names.count;

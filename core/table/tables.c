@@ -107,17 +107,22 @@ static int thousands_of(const struct pivot *pivot)
     return (int)(most < 1e4 * pow(1000, own) ? own : floor(log10(sqrt(least * most) / 0.3) / 3));
 }
 
+static int step_within(int step, int count)
+{
+    return step < 0 ? 0 : step < count ? step : count - 1;
+}
+
 static struct table_unit unit_of(const struct pivot *pivot, struct measure *measure)
 {
     static const char *const fractions[] = {"s", "ms", "\u00b5s", "ns"};
     static const char *const multiples[] = {"", "thousands", "millions", "billions", "trillions"};
     const int power = thousands_of(pivot);
     if (measure->unit == UNIT_SECONDS) {
-        const int step = (int)fmin(fmax(-power, 0), COUNT_OF(fractions) - 1);
+        const int step = step_within(-power, COUNT_OF(fractions));
         return (struct table_unit){UNIT_PLAIN, pow(1000, -step), fractions[step]};
     }
     if (measure->unit == UNIT_RATE) {
-        const int step = (int)fmin(fmax(power, 0), COUNT_OF(multiples) - 1);
+        const int step = step_within(power, COUNT_OF(multiples));
         return (struct table_unit){UNIT_PLAIN, pow(1000, step), multiples[step]};
     }
     if (!needs_thousands(pivot, *measure))

@@ -61,13 +61,13 @@ compiled_by() {
 @test "flags are resolved, and neither they nor the compiler name a folder" {
     same "$(compiled_by "cc (Debian 12.2.0-14) 12.2.0; $USUAL -I/home/jo smith/inc -O2 -Wall -fno-openmp -march=x86-64-v3")" \
         "GCC 12.2.0 with -O2 -fno-openmp -march=x86-64-v3"
-    same "$(compiled_by '/home/jo/bin/clang -m64: clang version 22.0.0git (https://example.org/jo/llvm 12ab); -O3 -isystem /home/jo -include /home/jo/a.h -DN=1 -DN=2 -DDATA="/home/jo/x" -fprofile-use=/home/jo/p -mllvm -polly; with m /home/jo/libz.a')" \
+    same "$(compiled_by '/home/jo/bin/clang -m64: clang version 22.0.0git (https://example.org/jo/llvm 12ab); -O3 -isystem /home/jo -include /home/jo/a.h -DN=1 -DN=2 -DDATA="/home/jo/x" -fprofile-use=/home/jo/p -mllvm -polly; with m /home/jo b smith/libz.a')" \
         "clang 22.0.0git with -m64 -O3 -DN=2 -DDATA=... -fprofile-use=... -mllvm -polly libz.a"
     same "$(compiled_by 'nvcc: Cuda compilation tools, release 13.0, V13.0.88; -O3 -Xcompiler -fopenmp,-fPIC -Xptxas -O1 --use_fast_math')" \
         "nvcc 13.0 with -O3 -Xcompiler -fopenmp -Xptxas -O1 --use_fast_math"
     same "$(compiled_by 'icx: Intel(R) oneAPI DPC++/C++ Compiler 2025.3.0 (2025.3.0.1); -O2; gfortran: GNU Fortran (GCC) 15.1.0; -O2')" \
         "Intel oneAPI DPC++/C++ Compiler 2025.3.0 (cpu/a) and GNU Fortran 15.1.0 (cpu/a), both with -O2"
-    edit out/run.json '.hosts[0] += {hostname: "jo-desk", system: "Linux 6.8.0-jo x86_64", libraries: {BLAS: "/home/jo/libb.so"}}'
+    edit out/run.json '.hosts[0] += {hostname: "jo-desk", system: "Linux 6.8.0-jo x86_64", libraries: {BLAS: "/home/jo b smith/lib/libb.so"}}'
     contains "$(methods)" "under Linux 6.8.0. The runs used BLAS libb.so."
     lacks "$(methods)" jo
 }

@@ -113,6 +113,7 @@ need_latex() {
     make -f "$SOURCE/examples/paper/Makefile"
     same "$(grep -i -e overfull -e 'undefined references' paper.log)" ""
     contains "$(grep 'Output written' paper.log)" "(1 page"
+    lacks "$(pdffonts paper.pdf)" "Type 3"
     for words in "(b) Against" "Table 1" geomean "Measurements were taken"; do
         contains "$(squeezed pdftotext paper.pdf -)" "$words"
     done

@@ -141,6 +141,7 @@ table() {
     script_of out 'kind = roofline' 'variants = cpu/x' 'names = yes'
     same "$(series_labels)" cpu/x
     contains "$(words)" gamma
+    same "$(words | grep -o cpu/x)" cpu/x
     contains "$(table)" '| workload | cpu/base (ms) | cpu/x (ms) |
 |---|--:|--:|
 | Alpha | 1000 | **500** |'
@@ -150,6 +151,6 @@ table() {
 @test "a mean over input files says how many it lacks" {
     folder out '("a", "b", "c", "d") as $file | ok("cpu/a"; 1; 2),
         if $file == "d" then ended("cpu/b"; 1; "wrong"; "") else ok("cpu/b"; 1; 1) end
-        | .params = {matrix: "/in/\($file)"} | .set = ["matrix"]' 'baseline = cpu/a'
+        | .params = {matrix: "/in/\($file)"} | .input_hashes = {matrix: $file} | .set = ["matrix"]' 'baseline = cpu/a'
     contains "$(squeezed perflab show out)" "Over 3 of 4 problems, cpu/b is 2.00x as fast as cpu/a"
 }

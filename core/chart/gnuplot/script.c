@@ -6,6 +6,7 @@
 #include "util/strbuf.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_MARKERS = 64 /* on a line */,
@@ -43,6 +44,7 @@ static const char HELPERS[] =
     "    s eq '' ? s : tex_char(s)\n"
     "plain(s) = format eq 'tex' ? '\\mbox{'.tex(s).'}' : s\n"
     "bold(s) = format eq 'tex' ? '\\textbf{'.tex(s).'}' : s\n"
+    "signs(s) = format eq 'tex' ? tex(s) : s\n"
     "power(n) = sprintf(format eq 'tex' ? '10\\textsuperscript{%d}' : '10^{%d}', n)\n"
     "regular_font = sprintf('%s,%g', font_name, font_size)\n"
     "heading_font = sprintf('%s Bold,%g', font_name, font_size)\n"
@@ -199,6 +201,8 @@ static void write_axis(struct strbuf *to, char name, const struct axis *axis,
         }
         if (tick->is_power)
             strbuf_format(to, "power(%s) %.9g", tick->text, tick->value);
+        else if (strstr(tick->text, "\u00d7") || strstr(tick->text, "\u00b5"))
+            strbuf_format(to, "signs(\"%s\") %.9g", tick->text, tick->value);
         else
             strbuf_format(to, "\"%s\" %.9g%s", tick->text, tick->value, *tick->text ? "" : " 1");
         strbuf_add(to, i + 1 < ticks->count ? ", " : ")\n");

@@ -84,7 +84,13 @@ const char *build_roofline(struct chart_input *input)
         }
         has_counted |= wants_counted && add_counted(figure, group);
     }
-    add_series_legend(input, &groups, mark);
+    /* Where the points are workloads, a lone variant needs no legend. */
+    if (groups.count == 1 && workload_key(&input->view.roles.x) && !input->shared &&
+        !input->spec->query.caption && !input->spec->published_count && !has_counted &&
+        input->spec->full_labels != ANSWER_YES)
+        input->view.repeated = groups.items->shown;
+    else
+        add_series_legend(input, &groups, mark);
     add_published(input, &groups, MARK_POINTS);
     if (has_counted)
         figure_add_legend(figure, "as counted", (struct series_style){NEUTRAL_STYLE, 1},
