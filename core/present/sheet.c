@@ -317,13 +317,18 @@ static struct strings fit_page(struct builder *builder, size_t width)
         spare[i].column->hidden |= spare[i].has_gone;
     }
     const bool fits = grid_width(builder->grid, GRID_WRAPPED) <= width;
-    struct strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(spare); i++) {
-        if (spare[i].has_gone && fits)
-            strings_add(&names, spare[i].name);
-        else if (spare[i].has_gone)
-            spare[i].column->hidden = false;
+    /* A narrow column may fit again, now that a wider one has gone. */
+    for (size_t i = COUNT_OF(spare); i-- > 0;) {
+        if (!spare[i].has_gone)
+            continue;
+        spare[i].column->hidden = false;
+        spare[i].has_gone = fits && grid_width(builder->grid, GRID_TIGHT) > width;
+        spare[i].column->hidden = spare[i].has_gone;
     }
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(spare); i++)
+        if (spare[i].has_gone)
+            strings_add(&names, spare[i].name);
     return names;
 }
 

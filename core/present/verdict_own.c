@@ -62,7 +62,7 @@ static void say_troubles(struct verdict *verdict, const char *variant,
     add_trouble(&troubles, "gives a wrong result", summary->cases[STATUS_WRONG], total);
     add_trouble(&troubles, "crashes", summary->cases[STATUS_CRASHED], total);
     add_trouble(&troubles, "times out", summary->cases[STATUS_TIMEOUT], total);
-    add_trouble(&troubles, "fails with an error", summary->cases[STATUS_ERROR], total);
+    add_trouble(&troubles, "ends in an error", summary->cases[STATUS_ERROR], total);
     add_trouble(&troubles, "is suspect", summary->suspect, total);
     strbuf_format(next_sentence(verdict), "%s ", variant);
     add_listed(&verdict->text, &troubles);

@@ -13,7 +13,7 @@ FROZEN=$SOURCE/tests/data/format-1
     text=$(squeezed perflab show "$FROZEN")
     contains "$text" "256 cpu/blas (1) 464 us 12% 72.3 GFLOP/s 67% f32 baseline"
     contains "$text" "between 3 rounds"
-    contains "$text" "plugin array-beam, observation=line.txt, cache=cold"
+    contains "$text" "workload array-beam, observation=line.txt, cache=cold"
     contains "$text" "544 Mterms/s"
     contains "$text" "x=3 idle=1 wins, of 6 tried; it ties with x=3 idle=0"
     lacks "$text" unfinished
