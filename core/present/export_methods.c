@@ -118,7 +118,7 @@ static void note_sampling(struct method_facts *facts, const struct outcome *outc
         const struct record *round = outcome->rounds[i];
         widen(&facts->samples, round->is_from_turns ? NAN : round->samples);
         if (round->threads) {
-            widen(&facts->threads, round->threads_worked ? round->threads_worked : round->threads);
+            widen(&facts->threads, record_working_threads(round));
             widen(&facts->offered_threads, round->threads);
         }
     }

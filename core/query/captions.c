@@ -119,9 +119,9 @@ void note_setting(struct view *view)
         conditions = arena_pair(
             arena, conditions,
             roles->scattered
-                ? arena_format(arena, "a point for each %s", roles->carried.items[i].name)
-                : arena_format(arena, "%s varies with %s", roles->carried.items[i].name,
-                               roles->x.items[0].name));
+                ? arena_format(arena, "a point for each %s", key_heading(&roles->carried.items[i]))
+                : arena_format(arena, "%s varies with %s", key_heading(&roles->carried.items[i]),
+                               key_heading(roles->x.items)));
     note_machines(view);
     if (*conditions)
         strings_format(view->caption, "Setting: %s.", conditions);

@@ -26,8 +26,10 @@ static size_t shared_folder(const char *a, const char *b, size_t limit)
 /* Counts one case's value. A key starts with only its name, and with `numeric` true. */
 static void key_include(struct key *key, const struct field *field)
 {
-    if (key->users++ == 0)
+    if (key->users++ == 0) {
         key->first = field->text;
+        key->spelling = field->label;
+    }
     key->is_set |= field->is_set;
     key->varies |= !text_equal(key->first, field->text);
     key->numeric &= !isnan(field->number);
@@ -137,7 +139,8 @@ const char *key_text(const struct key *key, const struct selected_case *one, str
 
 static bool is_workload_key(const struct key *key)
 {
-    return text_equal(key_label(key), WORKLOAD_KEY) || text_equal(key->name, "experiment");
+    return text_equal(key->name, WORKLOAD_KEY) || text_equal(key->name, "plugin") ||
+           text_equal(key->name, "experiment");
 }
 
 static bool speaks_for_itself(const struct key *key, const char *value)
@@ -161,7 +164,8 @@ const char *key_phrase(const struct key *key, const struct selected_case *one, s
                                                         plural(one->outcome->record->threads));
     if (text_equal(key->name, "cache"))
         return arena_format(arena, "%s cache", value);
-    return speaks_for_itself(key, value) ? value : arena_format(arena, "%s = %s", key->name, value);
+    return speaks_for_itself(key, value) ? value
+                                         : arena_format(arena, "%s = %s", key_heading(key), value);
 }
 
 const char *keys_phrase(const struct keys *keys, const struct selected_case *one,
@@ -181,9 +185,11 @@ const char *keys_text(const struct keys *keys, const struct selected_case *one, 
     return values;
 }
 
-const char *key_label(const struct key *key)
+const char *key_heading(const struct key *key)
 {
-    return text_equal(key->name, "plugin") ? WORKLOAD_KEY : key->name;
+    return text_equal(key->name, "plugin") ? WORKLOAD_KEY
+           : key->spelling                 ? key->spelling
+                                           : key->name;
 }
 
 const struct key *workload_key(const struct keys *keys)
@@ -207,7 +213,7 @@ const char *keys_names(const struct keys *keys, struct arena *arena)
 {
     const char *names = "";
     for (size_t i = 0; i < keys->count; i++)
-        names = arena_pair(arena, names, key_label(&keys->items[i]));
+        names = arena_pair(arena, names, key_heading(&keys->items[i]));
     return names;
 }
 

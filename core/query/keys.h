@@ -7,10 +7,11 @@
 /* A parameter, tunable or other key, summed up over some cases. */
 struct key {
     const char *name;
-    const char *first; /* its first value */
-    size_t users;      /* how many of the cases have it */
-    size_t folder;     /* for paths, the length of the common folder that is left out of labels */
-    bool is_set;       /* the experiment file gave it for some case */
+    const char *spelling; /* of the name, in the experiment file; or NULL */
+    const char *first;    /* its first value */
+    size_t users;         /* how many of the cases have it */
+    size_t folder; /* for paths, the length of the common folder that is left out of labels */
+    bool is_set;   /* the experiment file gave it for some case */
     bool varies, numeric;
     /* Only from describe_key. */
     size_t distinct;    /* how many values it has */
@@ -43,8 +44,8 @@ const char *keys_text(const struct keys *keys, const struct selected_case *one,
                       struct arena *arena);
 const char *keys_phrase(const struct keys *keys, const struct selected_case *one,
                         struct arena *arena);
-/* Its name for a reader: `plugin` is "workload". */
-const char *key_label(const struct key *key);
+/* Its name for a reader: in the user's letter case, and `plugin` is "workload". */
+const char *key_heading(const struct key *key);
 /* `workload`, `plugin` or `experiment`, whichever the list has first; or NULL. */
 const struct key *workload_key(const struct keys *keys);
 /* Whether the key tells apart ways of solving one problem, as the variant and the threads do. */

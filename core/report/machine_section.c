@@ -40,6 +40,9 @@ static void write_ceiling(FILE *to, const struct ceiling *ceiling, const char *g
                           struct strbuf *value)
 {
     add_rate(value, "memory", ceiling->bytes_per_s, "B/s");
+    if (ceiling->peak_bytes_per_s > ceiling->bytes_per_s)
+        strbuf_format(value, " in a copy and %s in the best mix of reads and writes",
+                      si_text(ceiling->peak_bytes_per_s, "B/s").text);
     for (size_t i = 0; i < ceiling->cache_count; i++)
         add_rate(value, ceiling->caches[i].name, ceiling->caches[i].per_second, "B/s");
     for (size_t i = 0; i < ceiling->unit_count; i++)
@@ -96,7 +99,7 @@ static void write_software(FILE *to, const struct host *host, struct strbuf *val
 
     for (size_t i = 0; i < host->plugins.count; i++)
         add_text(value, host->plugins.items[i].name, host->plugins.items[i].hash);
-    write_fact(to, "Plugins", value);
+    write_fact(to, "Workloads", value);
 }
 
 void write_machines(FILE *to, const struct results *results)

@@ -40,7 +40,7 @@ static void add_key_columns(struct grid *grid, const struct pivot_side *rows)
 {
     for (size_t k = 0; k < rows->keys.count; k++) {
         const struct key *key = &rows->keys.items[k];
-        struct column *column = grid_add(grid, "", arena_copy(&grid->arena, key_label(key)),
+        struct column *column = grid_add(grid, "", arena_copy(&grid->arena, key_heading(key)),
                                          key->numeric ? COLUMN_NUMBER : COLUMN_TEXT);
         for (size_t row = 0; row < rows->count; row++)
             grid_set(grid, column, row,

@@ -23,8 +23,8 @@ static const char *threads_of(const struct view *view, const struct selected_cas
         const struct record *record = view->shown.items[i]->outcome->record;
         if (text_equal(record->variant, own->variant) &&
             text_equal(view->shown.items[i]->origin, model->origin)) {
-            least = fmin(least, record->threads_worked ? record->threads_worked : record->threads);
-            most = fmax(most, record->threads_worked ? record->threads_worked : record->threads);
+            least = fmin(least, record_working_threads(record));
+            most = fmax(most, record_working_threads(record));
         }
     }
     return least < most ? arena_format(view->arena, "%.0f to %.0f threads", least, most)

@@ -226,3 +226,11 @@ INI
         same "$(series_labels)" gpu/b
     done
 }
+
+@test "charts and tables keep the letter case of a file's parameters" {
+    folder r 'ok("cpu/a"; 1, 10, 100; 1) | .params.taps = 3 | .set += ["taps"]' '[workload mm]' 'param.N = 1' 'param.Taps = 3'
+    script_of r 'kind = time' 'x = N'
+    contains "$(words)" " N Big CPU. Setting: Taps = 3"
+    echo '[table t]' >table.ini
+    contains "$(perflab export r --format markdown --config table.ini)" "| N | cpu/a (s) |"
+}

@@ -93,7 +93,7 @@ static void add_lines(const struct sweep_chart *sweep)
     if (sweep->transfers)
         add_transfers_legend(figure, mark);
     figure_measure_series(figure);
-    figure->x.label = key_label(roles->x.items);
+    figure->x.label = key_heading(roles->x.items);
     figure->x.unit = UNIT_COUNT;
     figure->x.log = looks_geometric(figure);
     if (sweep->measure.kind != MEASURE_ROOF)

@@ -13,7 +13,7 @@ enum {
 };
 
 struct tunable {
-    const char *name;
+    const char *name, *label;
     const struct field **values; /* each once */
     size_t count;
 };
@@ -59,7 +59,7 @@ static void find_tunables(struct tuning_chart *search)
     const struct outcome *outcome = search->outcome;
     const struct fields *tuning = &outcome->record->tuning;
     for (size_t i = 0; i < tuning->count; i++) {
-        struct tunable tunable = {.name = tuning->items[i].name};
+        struct tunable tunable = {.name = tuning->items[i].name, .label = tuning->items[i].label};
         struct tally texts = {0};
         for (size_t j = 0; j < outcome->trial_count; j++) {
             const struct field *value = fields_find(&outcome->trials[j]->tuning, tunable.name);
@@ -100,7 +100,7 @@ static double place_on(const struct tunable *tunable, const struct record *trial
 
 static void name_places(struct axis *axis, const struct tunable *tunable)
 {
-    axis->label = tunable ? tunable->name : "";
+    axis->label = tunable ? tunable->label : "";
     for (size_t i = 0; i < (tunable ? tunable->count : 1); i++)
         axis_add_name(axis, tunable ? tunable->values[i]->text : "", false);
 }
@@ -184,7 +184,7 @@ static void note_winner(const struct tuning_chart *search)
     for (size_t i = 0; i < search->tunable_count; i++) {
         const struct field *value = fields_find(&winner->tuning, search->tunables[i].name);
         tuning = arena_pair(&figure->arena, tuning,
-                            arena_format(&figure->arena, "%s = %s", value->name, value->text));
+                            arena_format(&figure->arena, "%s = %s", value->label, value->text));
     }
     const double cost = search->by_energy ? fields_number(&search->outcome->metrics, METRIC_JOULES)
                                           : search->outcome->seconds.median;
