@@ -29,6 +29,8 @@ static bool is_better(const struct candidate *one, const struct candidate *than,
 {
     if (merit_of(one, shared_count) != merit_of(than, shared_count))
         return merit_of(one, shared_count) > merit_of(than, shared_count);
+    if (one->workloads != than->workloads)
+        return one->workloads > than->workloads;
     return one->log_slowdown / (double)one->cases < than->log_slowdown / (double)than->cases;
 }
 

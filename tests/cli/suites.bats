@@ -108,6 +108,8 @@ table() {
     suite '(race("a"; 1; {x: 0.1, y: 0.4}), race("b"; 1; {x: 0.4, y: 0.2}))
         | .reference = (.variant == "cpu/base")' ''
     contains "$(summary)" "Over 2 workloads, cpu/y is 0.71x as fast as cpu/x"
+    suite 'race("a", "b"; 1; {x: 0.5}), race("c"; 1; {x: "wrong"})' ''
+    contains "$(summary)" "Over 2 of 3 workloads, cpu/x is 2.00x as fast as cpu/base"
 }
 
 @test "a GPU's mean is given without and with transfers" {
