@@ -27,7 +27,7 @@ struct grid {
     struct column **columns;
     size_t column_count, row_count;
     bool ends_in_summary;  /* its last row is set apart */
-    size_t naming_columns; /* so many of the first columns tell the rows apart; may be 0 */
+    size_t naming_columns; /* so many of the first columns tell the rows apart; 0 means 1 */
     struct arena arena;
 };
 

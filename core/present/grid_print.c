@@ -130,7 +130,7 @@ static const struct column *row_numbers(struct grid *numbers)
 static void print_in_parts(FILE *to, const struct grid *grid, const struct block *all, size_t page)
 {
     struct grid numbers = {.row_count = grid->row_count};
-    struct block block = visible_columns(grid, grid->naming_columns);
+    struct block block = visible_columns(grid, grid->naming_columns ? grid->naming_columns : 1);
     size_t next = block.count;
     if (!block.count || 2 * block_width(&block, GRID_WRAPPED) > page) {
         next = block.count = 0;

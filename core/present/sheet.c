@@ -432,7 +432,7 @@ struct sheet sheet_of(const struct study_part *part, struct tally *notes, size_t
     if (left_out.count) {
         strbuf_format(&legend, " Left out to fit %zu columns: ", width);
         add_listed(&legend, &left_out);
-        strbuf_add(&legend, ". The report has every column.");
+        strbuf_add(&legend, ". perflab export has every column.");
     }
     strings_free(&left_out);
     sheet.legend = strbuf_take(&legend);

@@ -71,6 +71,16 @@ PLAIN='def plain($n; $t): ok("cpu/plain"; $n; $t) + {reference: true, threads_wo
     same "$(verdict 0)" "cpu/plain (1 thread) takes 3.00 s (333 kFLOP/s). It is the reference, so its result is not checked."
 }
 
+@test "a suite's mean is not taken over a serial reference that the file does not name" {
+    local suite='("a", "b", "c") as $file | plain(1; 900), ok("gpu/mine"; 1; 1)
+        | .params = {matrix: "/d/\($file)"} | .set = ["matrix"] | .input_hashes = {matrix: $file}'
+    folder out "$PLAIN $suite" '[variant gpu/mine]'
+    contains "$(verdict 1)" "1.00 MFLOP/s"
+    lacks "$(verdict)" 900x
+    folder out "$PLAIN $suite" 'baseline = cpu/plain' '[variant gpu/mine]'
+    contains "$(verdict 1)" 900x
+}
+
 @test "where the user's old variant is the baseline, the verdict is about the new one" {
     folder out 'ok("cpu/old"; 1; 1), ok("cpu/new"; 1; 2)' 'baseline = cpu/old' '[variant cpu/old]' '[variant cpu/new]'
     contains "$(verdict 0)" "cpu/new (8 threads) is 2.00x slower than the baseline, cpu/old (8 threads)."

@@ -28,7 +28,7 @@ numbers() {
     folder out "$SWEEP"
     text=$(COLUMNS=80 squeezed perflab show out)
     contains "$text" " 1000 gpu/b 120 us 1.0% 8.33 TFLOP/s 83% f32 83.3x 8.93x "
-    contains "$text" "Left out to fit 80 columns: the speed-up's +-. The report has every column."
+    contains "$text" "Left out to fit 80 columns: the speed-up's +-. perflab export has every column."
     text=$(COLUMNS=140 squeezed perflab show out)
     contains "$text" "83.3x 2.0% 8.93x 1.0e-6/4.0e-6"
     lacks "$text" "Left out"
