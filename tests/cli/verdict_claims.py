@@ -191,7 +191,8 @@ def check_own(text, records, own):
 
     called_correct = re.search(r"^(.*?) (?:is|are) correct", text, re.MULTILINE)
     for variant in own:
-        is_correct = count(variant, "ok") and not count(variant, "crashed", "wrong") + suspects(variant)
+        doubts = count(variant, "crashed", "wrong") + suspects(variant)
+        is_correct = count(variant, "ok") and not doubts
         claim("correct", bool(is_correct) == bool(called_correct and variant in called_correct[1]))
         troubles = re.search(rf"{variant} ((?:gives|crashes|is suspect)[^.]*)", text)
         total = count(variant, "ok", "crashed", "wrong")
