@@ -156,7 +156,9 @@ def check_sentences(text, problems):
             number, unit = re.match(r"([\d.]+) (\w+)", subject[3]).groups()
             seconds = float(number) * {"ms": 1e-3, "us": 1e-6}[unit]
             claim("time", abs(seconds / own["seconds"]["median"] - 1) < 0.006)
-        elif subject and (pair := re.match(rf"(.*) (?:than|as) (?:the \w+, )?({NAME})", subject[3])):
+        elif subject and (
+            pair := re.match(rf"(.*) (?:than|as) (?:the \w+, )?({NAME})", subject[3])
+        ):
             cases = problem_in_view(text, sentence.end(), problems)
             other = pair[2]
             check_relation(pair[1], *(case_of(v, cases)["seconds"] for v in (topic, other)))
@@ -187,7 +189,9 @@ def check_own(text, records, own):
         return sum(r["variant"] == variant and r["status"] in statuses for r in records)
 
     def suspects(variant):
-        return sum(r["variant"] == variant and r["status"] == "ok" and r["suspect"] for r in records)
+        return sum(
+            r["variant"] == variant and r["status"] == "ok" and r["suspect"] for r in records
+        )
 
     called_correct = re.search(r"^(.*?) (?:is|are) correct", text, re.MULTILINE)
     for variant in own:
