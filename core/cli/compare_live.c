@@ -163,7 +163,7 @@ static char *changed_default(const struct plan_case *old_case, const struct plan
         if (!text_equal(was, is))
             why = format_text(
                 "missing: the default of %s was %s and is now %s; set it in the experiment file",
-                param->name, was, is);
+                param_label(param), was, is);
         free(was);
         free(is);
     }

@@ -55,6 +55,7 @@ static void print_table(struct listing to, const struct change *changes, size_t 
     struct grid grid = {.row_count = count, .naming_columns = 2};
     struct column *settings = grid_add(&grid, "", "case", COLUMN_TEXT);
     struct column *variant = grid_add(&grid, "", "variant", COLUMN_TEXT);
+    grid.naming_columns = grid.column_count;
     struct column *before = grid_add(&grid, "", "old", COLUMN_QUANTITY);
     struct column *after = grid_add(&grid, "", "new", COLUMN_QUANTITY);
     struct column *ratio = grid_add(&grid, "", "change", COLUMN_QUANTITY);

@@ -51,7 +51,7 @@ static struct section *open_named(struct parser *parser, const char *kind, const
     for (size_t i = 0; i < *count; i++) {
         if (strcasecmp((*sections)[i].name, name) == 0) {
             diagnose(parser->diagnostics, parser->place, NULL,
-                     "[%s %s] is repeated; it first stands on line %d", kind, name,
+                     "[%s %s] is repeated; it first appears on line %d", kind, name,
                      (*sections)[i].place.line);
             return NULL;
         }
@@ -76,7 +76,7 @@ static struct section *open_run(struct parser *parser, const char *name)
     struct section *run = &parser->document->run;
     if (run->place.line) {
         diagnose(parser->diagnostics, parser->place, NULL,
-                 "[run] is repeated; it first stands on line %d", run->place.line);
+                 "[run] is repeated; it first appears on line %d", run->place.line);
         return NULL;
     }
     if (*name)
@@ -222,7 +222,7 @@ static void refuse_repeat(struct parser *parser)
     if (!first)
         return;
     diagnose(parser->diagnostics, parser->place, first->key,
-             "the key is repeated; it first stands on line %d", first->place.line);
+             "the key is repeated; it first appears on line %d", first->place.line);
     section_remove(section, first->key);
 }
 
@@ -235,7 +235,7 @@ static int take_statement(void *context, const char *heading, const char *key, c
         take_heading(parser, parser->held_back ? parser->held_back : heading);
     } else if (!parser->has_heading) {
         diagnose(parser->diagnostics, parser->place, key,
-                 "stands before any section; put [run] or [experiment NAME] above it");
+                 "comes before any section; put [run] or [experiment NAME] above it");
     } else if (parser->section && parser->section->entry_count == MAX_SECTION_KEYS) {
         diagnose(parser->diagnostics, parser->place, key,
                  "the section has more keys than the limit of %d", MAX_SECTION_KEYS);

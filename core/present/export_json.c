@@ -2,6 +2,7 @@
 #include "present/blamed_lines.h"
 #include "present/diagnosis.h"
 #include "present/present.h"
+#include "present/suite.h"
 #include "present/wording.h"
 #include "util/json.h"
 
@@ -217,6 +218,10 @@ void export_json(FILE *to, const struct study *study)
     fputs("{\"format\": 1,\n\"title\": ", to);
     write_value(to, title);
     json_decref(title);
+    json_t *summary = suites_json(study);
+    fputs(",\n\"summary\": ", to);
+    write_value(to, summary);
+    json_decref(summary);
     fprintf(to, ",\n\"missing_records\": %zu,\n\"hosts\": [", study->missing_records);
     const struct run_file *run = &study->results->run;
     for (size_t i = 0; i < run->host_count; i++)

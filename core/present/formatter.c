@@ -1,6 +1,7 @@
 #include "present/formatter.h"
 
 #include "present/remarks.h"
+#include "present/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,8 @@ static void write_opening(FILE *to, const struct study *study, const struct form
     if (is_shown)
         formatter->title(to, study->results->outline->title, &machines);
     strings_free(&machines);
+    if (is_shown)
+        write_list(to, formatter, "Summary", suite_sentences(study));
     if (study->part_count)
         write_experiment(to, formatter, &study->parts[0], notes, is_shown);
 }

@@ -50,6 +50,13 @@ static struct interval figure_of(const struct verdict *verdict, const struct out
     return of_speedups ? one->speedup : (struct interval){rate, NAN, NAN};
 }
 
+/* A serial reference that the file does not name is a fair baseline only for serial code. */
+static bool has_weak_baseline(const struct outcome *one)
+{
+    return one->baseline && is_serial_reference(one->baseline) && !named_baseline(one) &&
+           record_working_threads(one->record) != 1;
+}
+
 static struct suite_summary summary_of(const struct verdict *verdict, const char *variant,
                                        bool of_speedups)
 {
@@ -57,7 +64,7 @@ static struct suite_summary summary_of(const struct verdict *verdict, const char
     const struct outcome **cases = NULL;
     for (size_t i = 0; i < verdict->problems->count; i++) {
         const struct outcome *one = best_of_variant(verdict->problems->items[i], variant);
-        if (!one || (of_speedups && verdict->missing[i]))
+        if (!one || (of_speedups && (verdict->missing[i] || has_weak_baseline(one))))
             continue;
         const double figure = figure_of(verdict, one, of_speedups).median;
         if (!(figure > 0 && isfinite(figure)))

@@ -19,7 +19,7 @@ char *tuner_describe(const struct plan_case *one)
     space_open(&space, one);
     struct strings keys = {0};
     for (size_t i = 0; i < space.axis_count; i++)
-        strings_add(&keys, one->experiment->plugin->params[space.axes[i]->param].name);
+        strings_add(&keys, param_label(&one->experiment->plugin->params[space.axes[i]->param]));
     char *joined = strings_join(&keys, ", ");
     char *text =
         format_text("(searching %s%.0f configurations of %s)", space.listed ? "" : "up to ",

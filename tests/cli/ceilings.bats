@@ -27,14 +27,14 @@ load folders
         .upload_bytes_per_s, .download_bytes_per_s, .launch_seconds] | all(. > 0)' out/run.json
     # It has the CPU's own cores, so a rate far above theirs is a miscount.
     jq -e '.hosts[0].ceilings | INDEX(.device) | .gpu.ops_per_s.f32 < 8 * .cpu.ops_per_s.f32' out/run.json
-    contains "$(squeezed perflab show out)" "with transfers the OpenCL device"
+    contains "$(squeezed perflab show out)" "transfers, the OpenCL device"
     local format
     for format in markdown latex methods csv; do perflab export out --format "$format"; done >>said
     perflab explain out >>said
     lacks "$(perflab export out --format methods)" CUDA
     cp -r out other
     edit other/run.json '.hosts[0].gpu += {name: "Other", driver: "9"}'
-    contains "$(squeezed perflab compare out other 2>&1)" "machines differ: device"
+    contains "$(squeezed perflab compare out other 2>&1)" "The device changed from"
     contains "$(squeezed cat said)" "OpenCL gives neither counters nor a list of kernels"
     same "$(grep -rhI -w GPU said out/plots out/tables out/report.html | grep -v base64 | cut -c -200)" ""
 }

@@ -63,7 +63,7 @@ t4() {
     perflab import space.json --format t4 --out out
     text=$(squeezed perflab show out)
     contains "$text" "a=2 b=0 wins, of 13 tried"
-    contains "$text" "each explains alone: a 100%; any other under 5%"
+    contains "$text" "trials): a 100%, each of the others under 5%"
     local essence='.results | map([.configuration, .invalidity, (.measurements[0].value | numbers * 1e6 | round)])'
     same "$(perflab export out --format t4 | jq -c "$essence")" "$(jq -c "$essence" space.json)"
     perflab report out
@@ -120,7 +120,7 @@ t4() {
 @test "the verdict sums a suite up" {
     folder out '(["a", 1], ["b", 4], ["c", 16]) as [$file, $t] | ok("cpu/a"; 1; $t), ok("gpu/b"; 1; 2)
         | .params = {matrix: "/d/\($file)"} | .set = ["matrix"] | .input_hashes = {matrix: $file}'
-    contains "$(squeezed perflab show out)" "Over 3 problems of the suite, gpu/b has a geometric mean speed-up of 2.00x over the fastest CPU variant, from 0.50x (a) to 8.00x (c)"
+    contains "$(squeezed perflab show out)" "Over 3 problems, gpu/b is 2.00x as fast as the fastest CPU variant (geometric mean). It ranges from 0.50x on a to 8.00x on c."
 }
 
 @test "a run stores its tag and the commit of its file's folder, and compare gives them" {

@@ -103,7 +103,7 @@ END
         STAND_IN_COUNTERS=$state pretend --strict <<<$'n = 3200, 6400\nvariants = gpu/one, gpu/two\nmeasure-counters = yes'
         same "$status" 0
         all_ok 4
-        same "$(grep -c "going on without the GPU's .*: $why" <<<"$stderr")" 1
+        same "$(grep -c "continuing without the GPU's .*: $why" <<<"$stderr")" 1
         same "$(records 'map(.kernels | length)')" "[1,2,1,2]"
         contains "$(squeezed perflab explain out)" "It has no counters: $why."
     done <<'END'
@@ -163,12 +163,12 @@ END
     STAND_IN_COUNTERS=crash pretend --strict <<<$'n = 1..8\nvariants = gpu/one\nmeasure-counters = yes'
     same "$status" 0
     all_ok 8
-    contains "$stderr" "e: gpu/one n=1: going on without its counters: the worker died of signal 9"
+    contains "$stderr" "e: gpu/one n=1: continuing without its counters: the worker died of signal 9"
     same "$(events count)" 3
     rm -r out
     STAND_IN_COUNTERS=hang pretend <<<$'variants = gpu/one\ntimeout = 2s'
     same "$status" 0
-    contains "$stderr" "going on without its counters: not finished within the timeout"
+    contains "$stderr" "continuing without its counters: not finished within the timeout"
 }
 
 @test "an interrupt under the counters loses no record, and --resume counts the rest" {

@@ -64,7 +64,7 @@ statuses() {
     DEVICE='' measure <<<"$CHAINS"$'\nn = 1k, 2k'
     same "$(statuses)" "ok skipped skipped ok ok skipped skipped ok"
     contains "$(records '.[1].message')" "written for CUDA, and this run uses OpenCL, since "
-    contains "$(squeezed perflab show out)" "with transfers the GPU"
+    contains "$(squeezed perflab show out)" "transfers, the GPU"
     run -2 perflab run test.ini --device gpu --set chains.variants=gpu/tuned
     run -2 perflab run test.ini --device gpu:0
 }

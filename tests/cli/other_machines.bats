@@ -29,7 +29,7 @@ pretend() {
     all_ok 2
     same "$(records 'map([any(.warnings[]; . == "unpinned"), .with_transfers_seconds.median > 0])')" \
         '[[false,true],[true,true]]'
-    contains "$(squeezed perflab show out)" "with pageable transfers"
+    contains "$(squeezed perflab show out)" "with transfers from pageable memory"
 }
 
 @test "an exclusive GPU has its ceilings measured again" {
@@ -43,7 +43,7 @@ pretend() {
     pretend 'n = 6400, 12800'
     STAND_IN_EXCLUSIVE=$PWD/lock run -1 perflab compare --live test.ini "$TEST_PLUGINS" "$TEST_PLUGINS" --device gpu
     contains "$output" "exclusive-process"
-    contains "$output" "0 broken, 2 missing, 0 not compared"
+    contains "$output" "FAILED: 2 missing."
 }
 
 @test "of two units, the one that this GPU's ceilings make the busier counts" {

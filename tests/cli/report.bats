@@ -22,7 +22,7 @@ in_browser() {
     run -0 --separate-stderr without_gnuplot report r
     contains "$stderr" "the report has no charts"
     page=$(<r/report.html)
-    for part in "<h1>Products</h1>" "gpu/cublas is best" "1 of 9 cases failed" "signal 11" \
+    for part in "<h1>Products</h1>" "gpu/cublas is the fastest." "1 of 9 cases failed" "signal 11" \
         "noisy (2 cases): " "132 multiprocessors" "memory 3.00 TB/s" "OpenBLAS 0.3" "n = 256, 1024, 4096"; do
         contains "$page" "$part"
     done

@@ -60,9 +60,9 @@ SUSPECT='+ {suspect: true, method: 2, warnings: ["stale-answer"]}'
     contains "$output" "methods differ"
 }
 
-@test "a case that is mended is not called slower" {
+@test "a case that is fixed is not called slower" {
     folder old "ok(\"cpu/a\"; 1; 1) $SUSPECT"
     folder new 'ok("cpu/a"; 1; 40) + {method: 2}'
     run -0 perflab compare old new
-    contains "$output" mended
+    contains "$output" fixed
 }

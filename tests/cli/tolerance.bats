@@ -205,7 +205,7 @@ END
     done
     run -0 perflab compare out0 out1 --threshold 100000%
     run -1 perflab compare out0 out2 --threshold 100000%
-    contains "$output" "the reference now gives another answer"
+    contains "$output" "the reference now gives a different answer"
 }
 
 @test "a kept answer is suspect wherever it stands in a sweep" {

@@ -157,8 +157,8 @@ END
     local tuned='| .set += ["block"] | .tuning.block'
     folder out "(ok(\"gpu/a\"; 1; 1) $tuned = 64), (ok(\"gpu/a\"; 1; 1.001) $tuned = 128), ok(\"gpu/b\"; 1; 2)"
     text=$(squeezed perflab show out)
-    contains "$text" "It cannot be told from gpu/a block=128"
-    lacks "$text" "is best"
+    contains "$text" "It is about as fast as gpu/a (block=128)"
+    lacks "$text" "is the fastest"
 }
 
 @test "more declared work with the same answer in the same time is suspect" {

@@ -418,7 +418,7 @@ run = for (int i = 0; i < 100; i++) counts[x[i]]++;
 plugin = w
 END
     all_sound 2
-    contains "$(tr -s ' \n' ' ' <<<"$output")" "Stage and collect are not timed; with them, cpu/cleared-in-stage takes"
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "Stage and collect are not timed. With them, cpu/cleared-in-stage takes"
 }
 
 @test "work in stage or collect is found in a GPU's memory too" {

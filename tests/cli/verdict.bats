@@ -19,7 +19,7 @@ PLAIN='def plain($n; $t): ok("cpu/plain"; $n; $t) + {reference: true, threads_wo
     same "$(verdict 0)" "The GPU wins, even with transfers. At the largest problem (n=1000), gpu/b is 83.3x faster than cpu/a (8 threads). With transfers, it is 8.93x faster."
     same "$(verdict 1)" "With transfers, the GPU loses at n=100 and wins from n=1000 up. Without them, it loses at n=1 and wins from n=10 up."
     same "$(verdict 2)" "gpu/b is the fastest. It takes 120 us (8.33 TFLOP/s), or 1.12 ms with transfers. gpu/b is the fastest on 3 of the 4 problems and cpu/a on 1."
-    contains "$(verdict 3)" "gpu/b reaches 83%"
+    contains "$(verdict 3)" "gpu/b is limited by arithmetic throughput. It reaches 83%"
 }
 
 @test "the user's variant comes first, although another is faster" {

@@ -84,7 +84,7 @@ two_variants() {
     watch --no-ceilings <doubling.ini
     save plain.c 's/2 \*/3 */'
     same "$(measured)" "a=wrong b=wrong plain=ok"
-    contains "$(<shown)" "The reference now gives another answer"
+    contains "$(<shown)" "The reference now gives a different answer"
     save plain.c 's/3 \*/2 */'
     echo >keys
     next_run

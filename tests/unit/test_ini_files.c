@@ -129,20 +129,20 @@ static void what_is_ambiguous_names_its_cause(void **state)
     assert_cases(ONE "alpha = 0.5,1.5,2,1e-3,7", "alpha", "0.5; 1.5; 2; 0.001; 7");
     assert_refused(ONE "max-time = 0,5s", "test.ini:3: max-time: '0,5s' has a comma");
     assert_refused(ONE "n = 1\nN = 2",
-                   "test.ini:4: n: the key is repeated; it first stands on line 3");
+                   "test.ini:4: n: the key is repeated; it first appears on line 3");
     assert_refused(ONE "n =\nalpha = 1", "test.ini:3: n: the sweep is empty");
     assert_refused(ONE "n = 1,, 2", "missing between two commas");
     assert_refused(ONE "n = 1, 2\n    3", "put a comma between values");
     assert_refused(ONE "n = 1, 2\n3", "test.ini:4: '3' is neither");
     assert_refused(MM "baseline = cpu/blas\n    threads=1",
                    "could be a key or part of the baseline");
-    assert_refused(ONE "[Experiment A]", "repeated; it first stands on line 1");
+    assert_refused(ONE "[Experiment A]", "repeated; it first appears on line 1");
 }
 
 static void broken_files_name_their_line(void **state)
 {
     (void)state;
-    assert_refused("n = 1\n" ONE, "test.ini:1: n: stands before any section");
+    assert_refused("n = 1\n" ONE, "test.ini:1: n: comes before any section");
     assert_refused(ONE "[experiment b", "test.ini:3: the heading");
     assert_refused(ONE "[experment b]", "did you mean 'experiment'?");
     assert_refused(ONE "[sizes]", "write [experiment sizes]");
