@@ -12,6 +12,7 @@
 #include "plan/spec_files.h"
 #include "plan/workloads.h"
 #include "util/memory.h"
+#include "util/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>
