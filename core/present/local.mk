@@ -11,9 +11,15 @@ libcore_a_SOURCES += \
 	core/present/export_latex.c \
 	core/present/export_markdown.c \
 	core/present/export_methods.c \
+	core/present/methods_software.c core/present/methods_software.h \
+	core/present/methods_toolchain.c core/present/methods_toolchain.h \
+	core/present/suite.c core/present/suite.h core/present/suite_summary.c \
+	core/present/suite_baseline.c core/present/suite_baseline.h \
 	core/present/export_t4.c \
 	core/present/formatter.c core/present/formatter.h \
 	core/present/grid.c core/present/grid.h \
+	core/present/grid_print.c \
+	core/present/page.c core/present/page.h \
 	core/present/influence.c core/present/influence.h \
 	core/present/blamed_lines.c core/present/blamed_lines.h \
 	core/present/cpu_limiter_rules.c \
@@ -30,6 +36,9 @@ libcore_a_SOURCES += \
 	core/present/terminal.c \
 	core/present/typeset_table.c core/present/typeset_table.h \
 	core/present/verdict.c core/present/verdict.h \
+	core/present/verdict_own.c \
+	core/present/verdict_phrases.c \
+	core/present/verdict_ranking.c \
 	core/present/verdict_speedup.c \
 	core/present/verdict_suite.c \
 	core/present/verdict_untimed.c \
