@@ -83,6 +83,7 @@ END
     need_cuda
     use_python json
     ln -s "$SOURCE/examples" .
+    cp "$SOURCE"/tests/manual/README/* .
     awk '/^```/ { file = ""; first = NR + 1 } NR == first && /^(#|\/\/) [^ ]+$/ { file = $2 } file { print >file }' \
         "$SOURCE/docs/kernel-files.md" "$SOURCE/README.md"
     local file count=0

@@ -13,11 +13,15 @@ follow() {
 }
 
 @test "the examples of README.md" {
+    use_python numpy
     follow README.md
 }
 
 @test "the examples of docs/tutorial.md" {
     follow docs/tutorial.md
+    same "$(records 'map(.lines[0]? // empty | "\(.file):\(.line)") - ["plain.c:8"]' first)" '[]'
+    run -1 perflab compare before after
+    contains "$output" SLOWER
 }
 
 @test "the examples of docs/glossary.md" {
