@@ -5,6 +5,7 @@
 #include "run/watched_files.h"
 #include "supervisor/scratch_folder.h"
 #include "supervisor/signals.h"
+#include "supervisor/worker_start.h"
 #include "util/arena.h"
 #include "util/clock.h"
 #include "util/memory.h"
@@ -113,14 +114,14 @@ static void run_once(struct watch *watch, struct run_job job)
     /* A reference may read more than is known, as a command does. */
     clear_scratch(ANSWERS_FOLDER);
     clear_scratch(NUMBA_FOLDER);
+    /* A new file may hide one that a build has used. The object cache would notice that. */
+    clear_scratch(BUILDS_FOLDER);
     if (!is_folder(watch->earlier.folder ? watch->earlier.folder : ""))
         earlier_run_free(&watch->earlier);
-    /* A new file may hide one that a build has used. */
-    if (!watch->earlier.folder || strings_find(&watch->files.stale_readers, UNKNOWN_READER) >= 0)
-        clear_scratch(BUILDS_FOLDER);
     struct planned_job planned = job_plan(&job);
+    char *folder = NULL;
     if (planned.plan) {
-        char *out = next_folder(watch, job.options.out), *folder = NULL;
+        char *out = next_folder(watch, job.options.out);
         watched_add_plan(&watch->files, planned.plan);
         job.options.out = out;
         job.options.earlier = &watch->earlier;
@@ -133,11 +134,12 @@ static void run_once(struct watch *watch, struct run_job job)
         watch->folder_number -= out && access(out, F_OK) != 0;
         if (folder)
             remember(watch, planned.plan, folder);
-        free(folder);
         free(out);
     }
     planned_job_free(&planned);
-    watched_add_logged(&watch->files, false);
+    /* Without a new folder, the earlier records must still answer to what the builds found. */
+    watched_add_logged(&watch->files, !folder);
+    free(folder);
 }
 
 static void tell_of_changes(const struct watch *watch, const char *what)
@@ -187,6 +189,7 @@ static void await_change(struct watch *watch)
     fputc('\n', stderr);
     if (watch->is_enter_pressed) {
         earlier_run_free(&watch->earlier);
+        stop_fork_servers();
         complain("measuring everything again");
     } else {
         tell_of_changes(watch, "changed");

@@ -19,9 +19,11 @@
 
 /* Under `run --watch` this variable names a file to which workers append "READER\tDIGEST\tPATH" and
  * a NUL for each file that they take code from. A reader is the names of a workload and of a
- * variant. An empty name stands for all. */
+ * variant. An empty name stands for all. Each build is logged too, with the digest of its inputs,
+ * and LOGGED_BUILD and its description for a path. */
 #define READ_LOG_VARIABLE "PERFLAB_READ_LOG"
 #define READER_FORMAT "%s:%s"
+#define LOGGED_BUILD "\nbuild "
 #define EVERY_READER ":"
 
 /* A file in the worker's subfolder, for the message of a crash or a timeout. It holds a struct

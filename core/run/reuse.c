@@ -144,8 +144,8 @@ static bool is_stale(const struct plan_case *one, const struct strings *stale)
     const struct workload_spec *spec = one->experiment->plugin->spec;
     if (has_reader(stale, "", "") || has_reader(stale, "", one->variant->name))
         return true;
-    return spec && (has_reader(stale, spec->name, "") ||
-                    (spec->command.count && strings_find(stale, UNKNOWN_READER) >= 0) ||
+    /* Nothing says what a reference command reads. */
+    return spec && (has_reader(stale, spec->name, "") || spec->command.count ||
                     is_code_stale(stale, spec, one->variant->spec) ||
                     is_code_stale(stale, spec, spec->reference) ||
                     is_code_stale(stale, spec, spec->host_code));

@@ -35,10 +35,10 @@ static void note_change(struct watched_files *files, const struct watched_file *
     files->has_used_changed |= file->is_used;
     for (size_t i = 0; i < file->readers.count; i++)
         add_once(&files->stale_readers, file->readers.items[i]);
-    if (!file->is_used && !file->readers.count)
+    /* Python's imports are logged, but not the sources that it compiles or the files that it opens.
+     */
+    if (file->readers.count ? language_of(file->path) != LANGUAGE_PYTHON : !file->is_used)
         add_once(&files->stale_readers, UNKNOWN_READER);
-    if (files->has_command && language_of(file->path) == LANGUAGE_PYTHON)
-        add_once(&files->stale_readers, EVERY_READER);
 }
 
 static void scan_folder(struct watched_files *files, size_t place, bool are_changes)
@@ -162,6 +162,8 @@ void watched_close(struct watched_files *files)
     }
     free((void *)files->items);
     map_free(&files->by_path);
+    map_free(&files->builds);
+    arena_free(&files->arena);
     free(files->log_path);
     strings_free(&files->folders);
     strings_free(&files->suffixes);
@@ -184,7 +186,6 @@ void watched_add_plan(struct watched_files *files, const struct plan *plan)
 {
     for (size_t i = 0; i < plan->input_count; i++)
         use_file(files, plan->inputs[i].path, &plan->inputs[i].digest, NULL);
-    files->has_command = false;
     for (size_t i = 0; i < plan->experiment_count; i++) {
         const struct experiment *experiment = &plan->experiments[i];
         const struct plugin_info *plugin = experiment->plugin;
@@ -192,7 +193,6 @@ void watched_add_plan(struct watched_files *files, const struct plan *plan)
             use_file(files, plugin->path, &plugin->digest, NULL);
         if (!plugin->spec)
             continue;
-        files->has_command |= plugin->spec->command.count > 0;
         use_files(files, workload_files(plugin->spec), plugin->spec, "");
         for (size_t v = 0; v < experiment->variant_count; v++) {
             const struct variant_info *variant = &plugin->variants[experiment->variants[v]];
@@ -200,6 +200,19 @@ void watched_add_plan(struct watched_files *files, const struct plan *plan)
         }
     }
     add_files_of_scripts(files);
+}
+
+/* True if the reader's build has other inputs than it had before, such as another compiler. */
+static bool note_build(struct watched_files *files, const char *build, const char *inputs,
+                       const char *reader)
+{
+    char *key = format_text("%s\t%s", reader, build);
+    const char *before = map_get(&files->builds, key);
+    const bool has_changed = before && !text_equal(before, inputs);
+    if (!before || has_changed)
+        map_put(&files->builds, key, arena_copy(&files->arena, inputs));
+    free(key);
+    return has_changed;
 }
 
 void watched_add_logged(struct watched_files *files, bool are_changes)
@@ -211,7 +224,10 @@ void watched_add_logged(struct watched_files *files, bool are_changes)
         const char *reader = strsep(&entry, "\t"), *hex = strsep(&entry, "\t");
         struct digest digest = {0};
         snprintf(digest.hex, sizeof digest.hex, "%s", entry ? hex : "");
-        if (entry && use_file(files, entry, &digest, reader) && are_changes)
+        const bool is_news = entry && (starts_with(entry, LOGGED_BUILD)
+                                           ? note_build(files, entry, digest.hex, reader)
+                                           : use_file(files, entry, &digest, reader));
+        if (is_news && are_changes)
             add_once(&files->stale_readers, reader);
     }
     /* Without the log, nothing says which variants an edit concerns. */

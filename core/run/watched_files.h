@@ -4,8 +4,9 @@
 #define PERFLAB_RUN_WATCHED_FILES_H
 
 #include "plan/plan.h"
+#include "util/arena.h"
 
-/* Stands for the readers of a file that has none that are known. */
+/* Stands for Python code, which may read a file without that being logged. */
 #define UNKNOWN_READER "?"
 
 struct watched_file {
@@ -23,7 +24,8 @@ struct watched_files {
     char *log_path;
     struct strings folders;  /* the experiment file's, and then those of the other used files */
     struct strings suffixes; /* of the used files */
-    bool has_command;        /* a reference command, whose imports are not known */
+    struct map builds;       /* the digest of each logged build's inputs */
+    struct arena arena;
 
     /* What has changed. The caller resets these. */
     struct strings changed, stale_readers;
@@ -36,7 +38,8 @@ void watched_close(struct watched_files *files);
 
 void watched_add_plan(struct watched_files *files, const struct plan *plan);
 /* Adds the files that workers have read since the last call. With `are_changes`, a reader that has
- * come to a further file is stale, as when a new header hides an old one. */
+ * come to a further file is stale, as when a new header hides an old one. So is one whose
+ * build has other inputs. */
 void watched_add_logged(struct watched_files *files, bool are_changes);
 
 /* Notes the files whose contents have changed: only the used ones, or also those near them. False

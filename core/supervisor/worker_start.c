@@ -133,10 +133,15 @@ static _Noreturn void become_worker(const struct worker *worker, int channel, in
     _exit(CANNOT_START);
 }
 
-static void stop_servers(void)
+void stop_fork_servers(void)
 {
-    for (size_t i = 0; i < server_count; i++)
+    for (size_t i = 0; i < server_count; i++) {
         worker_kill(&servers[i].process);
+        free(servers[i].interpreter);
+    }
+    free(servers);
+    servers = NULL;
+    server_count = 0;
 }
 
 /* NULL if the worker has no interpreter, or nothing to import. */
@@ -155,7 +160,7 @@ static struct worker *server_for(const struct worker *worker)
         }
     }
     if (!server_count)
-        atexit(stop_servers);
+        atexit(stop_fork_servers);
     struct server *server = APPEND(servers, server_count);
     *server = (struct server){.interpreter = interpreter, .modules = hosting.modules};
     worker_start(&server->process, NULL, hosting);

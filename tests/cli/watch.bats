@@ -183,7 +183,7 @@ END
     save helper.py 's/2/2.0/'
     same "$(measured)" "a=ok"
     save by.h 's/2/3/'
-    same "$(measured)" "b=wrong"
+    same "$(measured)" "a=ok b=wrong"
     save judge.py 's/2 \*/3 */'
     same "$(measured)" "a=wrong b=ok"
 }
@@ -202,6 +202,44 @@ END
     rm by.h
     next_run
     same "$(measured)" "a=ok"
+    echo '#define BY 3' >by.h
+    next_run
+    same "$(measured)" "a=wrong"
+}
+
+@test "the next save finds a header or a compiler that has changed out of sight" {
+    mkdir bin early project
+    cd project
+    two_variants
+    sed -i 's|include/||' a.c
+    sed -i 's|^file = a.c|&\nflags = -I../early -Iinclude|; s|^file = b.c|&\ncompiler = ../bin/mine|' doubling.ini
+    ln -s "$(command -v gcc)" ../bin/mine
+    watch --no-ceilings <doubling.ini
+    echo '#define BY 3' >../early/by.h
+    save test.ini '$a # saved'
+    same "$(measured)" "a=wrong"
+    command -v clang || skip "no clang"
+    ln -sf "$(command -v clang)" ../bin/mine
+    save test.ini '$a # saved'
+    same "$(measured)" "a=wrong b=ok"
+}
+
+@test "Enter imports Python's framework afresh" {
+    use_python numpy
+    mkdir site project
+    "$PERFLAB_PYTHON" -c 'import numpy; print(numpy.__path__[0])' >found
+    cp -rs "$(<found)"* site
+    cp --remove-destination "$(<found)/__init__.py" site/numpy
+    echo 'FACTOR = 2' >>site/numpy/__init__.py
+    export PYTHONPATH=$PWD/site
+    cd project
+    printf '%s\n' '[variant cpu/a]' 'arrays = numpy' 'run = y = np.FACTOR * x' | doubling >doubling.ini
+    watch --no-ceilings <doubling.ini
+    same "$(measured)" "a=ok plain=ok"
+    echo 'FACTOR = 3.0' >>../site/numpy/__init__.py
+    echo >keys
+    next_run
+    same "$(measured)" "a=wrong plain=ok"
 }
 
 @test "a repair is seen in a file that no compiler has come to" {
@@ -257,6 +295,9 @@ END
     [[ ! -e __pycache__ ]]
     save helper.py 's/2/3/'
     same "$(measured)" "a=wrong b=wrong plain=wrong"
+    save helper.py 's/3/2/'
+    save b.c '$a // saved'
+    same "$(measured)" "a=ok b=ok plain=ok"
 }
 
 # replaced_while_loading FILE LINE: the variant takes BY by that line, and then puts ./next in FILE's place.

@@ -20,3 +20,11 @@ void read_log_add(const char *workload, const char *variant, const char *path, s
     free(entry);
     close(log);
 }
+
+void read_log_add_build(const char *workload, const char *variant, struct digest description,
+                        struct digest inputs)
+{
+    char *name = format_text(LOGGED_BUILD "%s", description.hex);
+    read_log_add(workload, variant, name, inputs);
+    free(name);
+}

@@ -7,5 +7,7 @@
 /* An empty name stands for all. Does nothing unless the command is watching. */
 void read_log_add(const char *workload, const char *variant, const char *path,
                   struct digest digest);
+void read_log_add_build(const char *workload, const char *variant, struct digest description,
+                        struct digest inputs);
 
 #endif

@@ -65,6 +65,9 @@ perflab_status ini_code_build(struct ini_code *code, perflab_case *c, int capabi
     for (size_t i = 0; i < build->file_count; i++)
         read_log_add(code->scope.spec->name, variant->name, build->files[i].path,
                      build->files[i].digest);
+    if (build->result == COMPILE_OK)
+        read_log_add_build(code->scope.spec->name, variant->name, build->description,
+                           build->inputs);
     if (build->result == COMPILE_UNAVAILABLE ||
         (build->result == COMPILE_TOO_LARGE && problem->instance->choice.searching))
         return perflab_decline(c, "%s", build->message);
