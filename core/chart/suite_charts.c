@@ -70,7 +70,7 @@ static void make_speedups(struct chart_builder *builder, const struct style *sty
 {
     for (const struct suite_variant *variant = suite->variants;
          variant < suite->variants + suite->variant_count && variant->terms; variant++) {
-        for (size_t i = 0; i < suite->counted.count; i++) {
+        for (size_t i = 0; !variant->has_weak_baseline && i < suite->counted.count; i++) {
             struct outcome *copy = add_copy(&facet, study, variant->terms[i].largest, arena);
             copy->speedup = variant->terms[i].speedup;
             copy->speedup_with_transfers = variant->mean_with_transfers.median > 0
@@ -78,6 +78,8 @@ static void make_speedups(struct chart_builder *builder, const struct style *sty
                                                : variant->mean_with_transfers;
         }
     }
+    if (!facet.cases.count)
+        return;
     struct chart_spec spec = spec_of("speedup", suite, facet.cases.count, style, arena);
     spec.query.summary = SUMMARY_GEOMEAN;
     spec.query.wants_categories = true;

@@ -47,6 +47,12 @@ bool is_serial_reference(const struct outcome *outcome)
     return outcome->record->is_reference && record_working_threads(outcome->record) == 1;
 }
 
+bool is_weak_baseline(const struct outcome *baseline, const struct outcome *subject)
+{
+    return baseline && is_serial_reference(baseline) &&
+           record_working_threads(subject->record) != 1;
+}
+
 const struct outcome *named_baseline(const struct outcome *outcome)
 {
     return outcome->experiment->baseline.variant ? outcome->baseline : NULL;

@@ -23,6 +23,8 @@ bool is_timed_with_launch(const struct outcome *outcome);
 /* The reference, if it ran on one thread of the CPU. It was written to be right and not fast, so
  * beating it says little. */
 bool is_serial_reference(const struct outcome *outcome);
+/* A serial reference is a fair baseline only for serial code, unless the file names it. */
+bool is_weak_baseline(const struct outcome *baseline, const struct outcome *subject);
 /* Its baseline if `baseline =` names one, which may be the case itself; otherwise NULL. */
 const struct outcome *named_baseline(const struct outcome *outcome);
 

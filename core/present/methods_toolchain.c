@@ -9,11 +9,12 @@
 
 /* Options whose value is the next word. */
 #define TAKES_VALUE                                                                                \
-    "-X* -mllvm --param -x -isystem -iquote -idirafter -isysroot -include -imacros -target "       \
+    "-X* -mllvm --param -x -isystem -iquote -idirafter -isysroot -include -imacros -iprefix "      \
+    "-target "                                                                                     \
     "-ccbin -arch -gencode -code -[DUILB] --sysroot --include-path --pre-include -maxrregcount"
 /* Where files are found, what is reported, and what perflab adds to load the code as a library. */
 #define LEAVES_CODE_ALONE                                                                          \
-    "-[ILBJ]* -isystem* -iquote* -idirafter* -isysroot* -include* -imacros* --sysroot* "           \
+    "-[ILBJ]* -isystem* -iquote* -idirafter* -isysroot* -include* -imacros* -iprefix* --sysroot* " \
     "--include-path* --pre-include* --gcc-toolchain* -W -W[!alp]* -W[alp][!,]* -Wl,-rpath* -w -g " \
     "-g[0-9d]* -ggdb* -pedantic* -pipe -lineinfo -fPIC -fpic -ffunction-sections "                 \
     "-fdata-sections -fvisibility=hidden -fno-semantic-interposition -f*-prefix-map=*"
@@ -76,9 +77,10 @@ static void add_flag(struct strings *flags, const char *flag, struct arena *aren
     const char *own = starts_with(flag, "-Xcompiler ") ? strchr(flag, ' ') + 1 : flag;
     if (matches(own, LEAVES_CODE_ALONE))
         return;
-    const size_t slash = strcspn(flag, "/");
-    if (flag[slash]) {
-        size_t length = slash;
+    /* A path is left out, and so is a text that was split at its spaces. */
+    const char *quote = strchr(flag, '"');
+    size_t length = strcspn(flag, quote && quote == strrchr(flag, '"') ? "/~\"" : "/~");
+    if (flag[length]) {
         while (length && !is_one_of(flag[length - 1], "=, @"))
             length--;
         flag = arena_format(arena, "%.*s...", (int)length, flag);
@@ -102,7 +104,7 @@ static void add_flags(struct strings *flags, const char *text, struct arena *are
     struct strings words = strings_split(text, " ");
     for (size_t i = 0; i < words.count; i++) {
         const char *word = arena_copy(arena, words.items[i]);
-        if (!is_one_of(*word, "-@"))
+        if (!is_one_of(*word, "-@") || !word[1])
             continue;
         if (!matches(word, TAKES_VALUE) || i + 1 == words.count) {
             add_flag(flags, word, arena);
@@ -180,11 +182,15 @@ struct toolchains toolchains_read(const char *recorded, struct arena *arena)
 {
     struct toolchains all = {0};
     struct strings parts = strings_split(recorded, ";");
+    const bool has_flags = strstr(recorded, "; -");
     for (size_t i = 0; i < parts.count; i++) {
         const char *part = skip_blanks(parts.items[i]);
+        /* A flag may have a semicolon in it. What follows that names no compiler. */
+        const bool precedes_flags = i + 1 < parts.count && starts_with(parts.items[i + 1], " -");
+        const bool is_compiler = part != parts.items[i] && (precedes_flags || !has_flags);
         if (all.count && starts_with(part, "with "))
             add_libraries(&all.items[all.count - 1].flags, part + strlen("with "), arena);
-        else if (all.count && (*part == '-' || part == parts.items[i]))
+        else if (all.count && (*part == '-' || !is_compiler))
             add_flags(&all.items[all.count - 1].flags, part, arena);
         else if (*part)
             *ARENA_APPEND(arena, all.items, all.count) = toolchain_of(part, arena);

@@ -127,6 +127,20 @@ const struct outcome *problem_best(const struct problem_group *problem, outcome_
     return best;
 }
 
+const struct outcome *problem_best_of(const struct problem_group *problem, const char *variant)
+{
+    const struct outcome *best = NULL;
+    for (size_t i = 0; i < problem->count; i++) {
+        const struct outcome *one = problem->results[i];
+        const bool is_pageable = record_is_pageable(one->record);
+        if (text_equal(one->record->variant, variant) &&
+            (!best || (is_pageable == record_is_pageable(best->record) ? ranks_before(one, best)
+                                                                       : !is_pageable)))
+            best = one;
+    }
+    return best;
+}
+
 bool is_on_cpu(const struct outcome *outcome)
 {
     return !outcome->record->gpu;

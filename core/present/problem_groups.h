@@ -18,7 +18,7 @@ struct problem_groups {
     const struct varying_keys *varying;
     struct problem_group **items; /* the smallest first */
     size_t count;
-    bool lacks_some; /* that have no correct result */
+    bool lacks_some; /* that have no correct result, or have not been run yet */
 };
 
 struct problem_groups problems_of(const struct varying_keys *varying);
@@ -30,6 +30,10 @@ typedef bool outcome_filter(const struct outcome *outcome);
 bool ranks_before(const struct outcome *a, const struct outcome *b);
 /* The first in rank that `filter` lets through (NULL lets all), or NULL. */
 const struct outcome *problem_best(const struct problem_group *problem, outcome_filter *filter);
+
+/* The variant's first in rank, or NULL. Pinned memory comes before pageable, since the two differ
+ * only in their transfers. */
+const struct outcome *problem_best_of(const struct problem_group *problem, const char *variant);
 
 bool is_on_cpu(const struct outcome *outcome);
 bool is_on_gpu(const struct outcome *outcome);

@@ -1,6 +1,6 @@
 #include "present/suite.h"
 
-#include "present/problem_groups.h"
+#include "present/comparison.h"
 #include "present/subjects.h"
 #include "present/suite_baseline.h"
 #include "query/geomean.h"
@@ -22,7 +22,9 @@ struct suite_problem {
 struct pool {
     struct suite suite;
     const struct baseline *rule;
+    bool is_asked;                /* the file names this baseline */
     struct outcome_list outcomes; /* failed ones too */
+    struct strings unsolved;      /* workloads with a problem on which no variant has a result */
     struct suite_problem *problems;
     size_t problem_count;
 };
@@ -47,6 +49,19 @@ static struct pool *pool_for(struct pool **pools, size_t *count, const char *bas
     return pool;
 }
 
+/* A case's own baseline has its thread count and tunables, which may not suit the baseline. Here
+ * the baseline counts with its fastest setting, as every variant does, unless the rule fixes one.
+ */
+static const struct outcome *
+against_fastest(const struct outcome *one, const struct problem_group *problem, struct arena *arena)
+{
+    const struct baseline *rule = &one->experiment->baseline;
+    const struct outcome *fastest = problem_best_of(problem, rule->variant);
+    return one->baseline && fastest && !rule->experiment && !rule->binding_count
+               ? outcome_against(one, fastest, arena)
+               : one;
+}
+
 static void pool_part(struct pool **pools, size_t *count, const struct study_part *part,
                       const struct study *study, struct arena *arena)
 {
@@ -55,6 +70,7 @@ static void pool_part(struct pool **pools, size_t *count, const struct study_par
          one++) {
         struct pool *pool = pool_for(pools, count, baseline, one->record->machine, arena);
         pool->rule = &part->experiment->baseline;
+        pool->is_asked = is_asked_for(study, pool->rule->variant);
         include_name(&pool->suite.workloads, one->record->plugin, arena);
         *ARENA_APPEND(arena, pool->outcomes.items, pool->outcomes.count) = one;
     }
@@ -66,30 +82,20 @@ static void pool_part(struct pool **pools, size_t *count, const struct study_par
         struct suite_problem problem = {include_name(&pool->suite.workloads, record->plugin, arena),
                                         {.work = problems.items[i]->work},
                                         true};
+        if (problems.lacks_some)
+            include_name(&pool->unsolved, record->plugin, arena);
         for (size_t k = 0; k < problems.items[i]->count; k++)
             *ARENA_APPEND(arena, problem.cases.results, problem.cases.count) =
-                problems.items[i]->results[k];
+                against_fastest(problems.items[i]->results[k], problems.items[i], arena);
         *ARENA_APPEND(arena, pool->problems, pool->problem_count) = problem;
     }
     problems_free(&problems);
     varying_keys_free(&varying);
 }
 
-/* The variant's best case on the problem, or NULL. */
-static const struct outcome *case_on(const struct suite_problem *problem, const char *variant)
-{
-    const struct outcome *best = NULL;
-    for (size_t i = 0; i < problem->cases.count; i++) {
-        const struct outcome *one = problem->cases.results[i];
-        if (text_equal(one->record->variant, variant) && (!best || ranks_before(one, best)))
-            best = one;
-    }
-    return best;
-}
-
 static bool has_speedup(const struct suite_problem *problem, const char *variant)
 {
-    const struct outcome *one = case_on(problem, variant);
+    const struct outcome *one = problem_best_of(&problem->cases, variant);
     return one && one->speedup.median > 0 && isfinite(one->speedup.median);
 }
 
@@ -122,7 +128,7 @@ static void find_gaps(struct suite_variant *variant, const struct pool *pool, st
                          one->record->plugin, arena);
     }
     for (size_t i = 0; i < pool->problem_count; i++)
-        include_name(case_on(&pool->problems[i], variant->name) ? &solved : &lacking,
+        include_name(problem_best_of(&pool->problems[i].cases, variant->name) ? &solved : &lacking,
                      workloads->items[pool->problems[i].workload], arena);
     for (size_t i = 0; i < workloads->count; i++) {
         const char *name = workloads->items[i];
@@ -156,7 +162,7 @@ static void find_variants(struct pool *pool, struct arena *arena)
         *variant = (struct suite_variant){
             shared.items[i], .is_baseline = text_equal(shared.items[i], pool->rule->variant)};
         for (size_t k = 0; k < pool->problem_count; k++) {
-            const struct outcome *one = case_on(&pool->problems[k], variant->name);
+            const struct outcome *one = problem_best_of(&pool->problems[k].cases, variant->name);
             variant->is_baseline &= !one || !outcome_is_compared(one);
         }
         find_gaps(variant, pool, arena);
@@ -206,18 +212,23 @@ static size_t count_cases(const struct suite_problem *problem, const char *varia
 static struct suite_term term_of(struct pool *pool, struct suite_variant *variant, size_t workload)
 {
     const size_t count = count_problems(pool, workload, true);
-    struct suite_term term = {NULL, {1, 1, 1}, {1, 1, 1}};
+    struct suite_term term = {NULL, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}};
     double most_work = 0;
     for (size_t i = 0; i < pool->problem_count; i++) {
         const struct suite_problem *problem = &pool->problems[i];
         if (problem->workload != workload || !problem->counts)
             continue;
-        const struct outcome *one = case_on(problem, variant->name);
+        const struct outcome *one = problem_best_of(&problem->cases, variant->name);
         geomean_include(&term.speedup, one->speedup, count);
         geomean_include(&term.with_transfers, one->speedup_with_transfers, count);
+        geomean_include(&term.roof_share, (struct interval){one->roof.share, NAN, NAN}, count);
         if (!term.largest || problem->cases.work >= most_work)
             term.largest = one, most_work = problem->cases.work;
         variant->is_reduced |= record_is_reduced_precision(one->record);
+        variant->has_reduced_baseline |= record_is_reduced_precision(one->baseline->record);
+        variant->has_weak_baseline |= !pool->is_asked && is_weak_baseline(one->baseline, one);
+        variant->is_unranked |= case_ranking(one, one->baseline) == RANKING_UNKNOWN;
+        variant->is_reference |= one->record->is_reference;
         variant->is_users_own |= is_users_own(one);
         pool->suite.has_settings |= count_cases(problem, variant->name) > 1;
     }
@@ -233,17 +244,21 @@ static void take_means(struct pool *pool, struct arena *arena)
             continue;
         const size_t place = include_name(&suite->counted, suite->workloads.items[workload], arena);
         suite->problem_count += count_problems(pool, workload, true);
-        if (count_problems(pool, workload, false))
+        if (count_problems(pool, workload, false) ||
+            strings_find(&pool->unsolved, suite->workloads.items[workload]) >= 0)
             include_name(&suite->partial, suite->workloads.items[workload], arena);
         for (struct suite_variant *variant = suite->variants; variant < end; variant++)
             if (variant->terms)
                 variant->terms[place] = term_of(pool, variant, workload);
     }
     for (struct suite_variant *variant = suite->variants; variant < end; variant++) {
-        variant->mean = variant->mean_with_transfers = (struct interval){1, 1, 1};
+        variant->mean = variant->mean_with_transfers = variant->mean_roof_share =
+            (struct interval){1, 1, 1};
         for (size_t i = 0; variant->terms && i < suite->counted.count; i++) {
             geomean_include(&variant->mean, variant->terms[i].speedup, suite->counted.count);
             geomean_include(&variant->mean_with_transfers, variant->terms[i].with_transfers,
+                            suite->counted.count);
+            geomean_include(&variant->mean_roof_share, variant->terms[i].roof_share,
                             suite->counted.count);
         }
     }
@@ -253,7 +268,8 @@ static void take_means(struct pool *pool, struct arena *arena)
 static int tier_of(const struct suite_variant *variant)
 {
     const bool has_fault = variant->gaps[GAP_FAILED].count || variant->gaps[GAP_SUSPECT].count;
-    return 8 * !variant->terms + 4 * !variant->is_users_own + 2 * has_fault + variant->is_reduced;
+    const int owner = variant->is_users_own ? 0 : 1 + variant->is_reference;
+    return 12 * !variant->terms + 4 * owner + 2 * has_fault + variant->is_reduced;
 }
 
 static int by_interest(const void *first, const void *second)

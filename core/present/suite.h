@@ -21,13 +21,17 @@ enum gap {
 struct suite_term {
     const struct outcome *largest; /* its case on the largest problem that counts */
     struct interval speedup, with_transfers;
+    struct interval roof_share; /* without bounds */
 };
 
 struct suite_variant {
     const char *name;
     struct suite_term *terms;                  /* for each of `counted`; NULL if it has no mean */
     struct interval mean, mean_with_transfers; /* the second is NaN unless every case has one */
-    bool is_baseline, is_users_own, is_reduced;
+    struct interval mean_roof_share;           /* likewise */
+    bool is_baseline, is_reference, is_users_own, is_reduced, has_reduced_baseline;
+    bool is_unranked;               /* against the baseline, on some problem */
+    bool has_weak_baseline;         /* so its share of the roof is given, and not its speed-up */
     struct strings gaps[GAP_COUNT]; /* workloads */
 };
 

@@ -1,5 +1,6 @@
 #include "present/suite_baseline.h"
 
+#include "ini/baseline_rule.h"
 #include "present/subjects.h"
 #include "util/tally.h"
 
@@ -11,14 +12,18 @@ struct candidate {
     size_t workloads, cases;
     double log_slowdown; /* summed over its cases: its time over the fastest CPU variant's */
     bool is_asked;       /* as the baseline of another experiment */
+    bool is_reduced, has_failed;
 };
 
 /* A library's variant makes a better baseline than the user's own, and a CPU's than a GPU's. The
- * reference is written to be simple, so it serves only if a single variant is left to compare. */
+ * reference is written to be simple, so it serves only if a single variant is left to compare. A
+ * variant of lower precision serves last. */
 static int merit_of(const struct candidate *candidate, size_t shared_count)
 {
     if (candidate->is_asked)
         return 6;
+    if (candidate->is_reduced)
+        return -1;
     if (candidate->first->record->is_reference)
         return shared_count > 2 ? 0 : 5;
     return 1 + !is_users_own(candidate->first) + 2 * !candidate->first->record->gpu;
@@ -31,13 +36,16 @@ static bool is_better(const struct candidate *one, const struct candidate *than,
         return merit_of(one, shared_count) > merit_of(than, shared_count);
     if (one->workloads != than->workloads)
         return one->workloads > than->workloads;
+    if (one->has_failed != than->has_failed)
+        return than->has_failed;
     return one->log_slowdown / (double)one->cases < than->log_slowdown / (double)than->cases;
 }
 
-static bool is_asked_for(const struct study *study, const char *variant)
+bool is_asked_for(const struct study *study, const char *variant)
 {
     for (size_t i = 0; i < study->part_count; i++)
-        if (text_equal(study->parts[i].experiment->baseline.variant, variant))
+        if (study->parts[i].experiment->baseline.variant &&
+            baseline_takes_variant(&study->parts[i].experiment->baseline, variant))
             return true;
     return false;
 }
@@ -62,9 +70,18 @@ static struct candidate *candidates_of(const struct study *study,
             all[index].workloads +=
                 tally_add(&pairs, arena_pair(arena, record->variant, record->plugin)) == known;
             all[index].cases++;
+            all[index].is_reduced |= record_is_reduced_precision(record);
             all[index].log_slowdown -=
                 outcome->speedup.median > 0 ? log(outcome->speedup.median) : 0;
         }
+    }
+    for (size_t i = 0; i < study->outcome_count; i++) {
+        const struct outcome *one = &study->outcomes[i];
+        const long index = one->suspect || status_failed(one->record->status)
+                               ? strings_find(&variants.names, one->record->variant)
+                               : -1;
+        if (all && index >= 0)
+            all[index].has_failed = true;
     }
     tally_free(&variants);
     tally_free(&pairs);
@@ -90,12 +107,27 @@ static const char *choose_baseline(const struct study *study, const struct study
     return variant;
 }
 
-static bool has_variant(const struct study_part *part, const char *variant)
+/* The variant's name in the letter case that the records have; NULL if the part lacks it. */
+static char *variant_in(const struct study_part *part, const char *variant)
 {
-    for (size_t i = 0; i < part->outcome_count; i++)
-        if (text_equal(part->outcomes[i].record->variant, variant))
-            return true;
-    return false;
+    const struct baseline rule = {.variant = (char *)variant};
+    for (size_t i = 0; part && i < part->outcome_count; i++)
+        if (baseline_takes_variant(&rule, part->outcomes[i].record->variant))
+            return (char *)part->outcomes[i].record->variant;
+    return NULL;
+}
+
+static const struct study_part *as_named(const struct study_part *part, const struct study *study,
+                                         struct arena *arena)
+{
+    struct baseline rule = part->experiment->baseline;
+    if (!rule.variant)
+        return NULL;
+    char *variant = variant_in(study_part(study, baseline_source(part->experiment)), rule.variant);
+    if (!variant || text_equal(variant, rule.variant))
+        return part;
+    rule.variant = variant;
+    return part_against(part, rule, study, false, arena);
 }
 
 const struct study_part **parts_with_fixed_baselines(const struct study *study, struct arena *arena)
@@ -103,10 +135,10 @@ const struct study_part **parts_with_fixed_baselines(const struct study *study, 
     const struct study_part **fixed =
         arena_take(arena, study->part_count, sizeof(const struct study_part *));
     for (size_t i = 0; i < study->part_count; i++)
-        fixed[i] = study->parts[i].experiment->baseline.variant ? &study->parts[i] : NULL;
+        fixed[i] = as_named(&study->parts[i], study, arena);
     for (const char *variant; (variant = choose_baseline(study, fixed));)
         for (size_t i = 0; i < study->part_count; i++)
-            if (!fixed[i] && has_variant(&study->parts[i], variant))
+            if (!fixed[i] && variant_in(&study->parts[i], variant))
                 fixed[i] =
                     part_against(&study->parts[i], (struct baseline){.variant = (char *)variant},
                                  study, false, arena);

@@ -10,4 +10,7 @@
 const struct study_part **parts_with_fixed_baselines(const struct study *study,
                                                      struct arena *arena);
 
+/* Whether some experiment names the variant as its baseline. */
+bool is_asked_for(const struct study *study, const char *variant);
+
 #endif

@@ -49,31 +49,47 @@ static void add_gaps(struct strbuf *text, const char *subject, const struct suit
     strbuf_add(text, any ? "." : "");
 }
 
+static double figure_of(const struct suite_variant *variant, size_t workload)
+{
+    const struct suite_term *term = &variant->terms[workload];
+    return variant->has_weak_baseline ? term->roof_share.median : term->speedup.median;
+}
+
 static void add_range(struct strbuf *text, const struct suite *suite,
-                      const struct suite_variant *variant)
+                      const struct suite_variant *variant, struct short_text (*text_of)(double))
 {
     size_t least = 0, most = 0;
     for (size_t i = 1; i < suite->counted.count; i++) {
-        const double speedup = variant->terms[i].speedup.median;
-        least = speedup < variant->terms[least].speedup.median ? i : least;
-        most = speedup > variant->terms[most].speedup.median ? i : most;
+        least = figure_of(variant, i) < figure_of(variant, least) ? i : least;
+        most = figure_of(variant, i) > figure_of(variant, most) ? i : most;
     }
-    const struct short_text low = times_text(variant->terms[least].speedup.median),
-                            high = times_text(variant->terms[most].speedup.median);
+    const struct short_text low = text_of(figure_of(variant, least)),
+                            high = text_of(figure_of(variant, most));
     if (!text_equal(low.text, high.text))
         strbuf_format(text, " It ranges from %s on %s to %s on %s.", low.text,
                       suite->counted.items[least], high.text, suite->counted.items[most]);
 }
 
-static void add_mean(struct strbuf *text, const struct suite *suite,
-                     const struct suite_variant *variant)
+static void add_roof_share(struct strbuf *text, const struct suite *suite,
+                           const struct suite_variant *variant)
 {
-    const bool is_first = variant == suite->variants;
+    if (!(variant->mean_roof_share.median > 0)) {
+        strbuf_add(text, " has no mean speed-up.");
+        return;
+    }
+    strbuf_format(text, " reaches %s of its roof (geometric mean).",
+                  percent_text(variant->mean_roof_share.median).text);
+    add_range(text, suite, variant, percent_text);
+}
+
+static void add_speedup(struct strbuf *text, const struct suite *suite,
+                        const struct suite_variant *variant)
+{
+    const bool is_first = variant == suite->variants || variant[-1].has_weak_baseline;
     const struct interval mean = variant->mean;
     const struct outcome *one = variant->terms->largest;
-    strbuf_format(text, "%s%s is %s as fast as %s", variant->name,
-                  variant->is_reduced ? ", at lower precision," : "", times_text(mean.median).text,
-                  suite->baseline);
+    strbuf_format(text, " is %s as fast as %s%s", times_text(mean.median).text,
+                  variant->has_reduced_baseline ? "the lower-precision " : "", suite->baseline);
     if (one->record->gpu || one->baseline->record->gpu)
         strbuf_add(text, " without transfers");
     if (mean.low > 0 && isfinite(mean.high))
@@ -82,7 +98,8 @@ static void add_mean(struct strbuf *text, const struct suite *suite,
     else if (is_first)
         strbuf_add(text, " (geometric mean, with too few samples for an interval)");
     strbuf_add(text, mean.low <= 1 && mean.high >= 1 ? ", which is no clear difference." : ".");
-    add_range(text, suite, variant);
+    add_range(text, suite, variant, times_text);
+    strbuf_add(text, variant->is_unranked ? LAUNCH_CAVEAT : "");
     if (variant->mean_with_transfers.median > 0)
         strbuf_format(text, " With transfers the mean is %s.",
                       times_text(variant->mean_with_transfers.median).text);
@@ -121,20 +138,30 @@ static void add_suite(struct strings *lines, const struct suite *suite, bool nam
                       struct arena *arena)
 {
     const bool has_mean = suite->variants->terms;
+    bool has_weak_baseline = false;
     struct strbuf text = {0};
     add_opening(&text, suite, names_machine);
     if (!has_mean)
         names_take(lines, &text);
     for (const struct suite_variant *variant = suite->variants;
          variant < suite->variants + suite->variant_count; variant++) {
-        if (variant->terms)
-            add_mean(&text, suite, variant);
-        else if (has_mean && !variant->is_baseline)
+        if (variant->terms) {
+            strbuf_format(&text, "%s%s", variant->name,
+                          variant->is_reduced ? ", at lower precision," : "");
+            (variant->has_weak_baseline ? add_roof_share : add_speedup)(&text, suite, variant);
+        } else if (has_mean && !variant->is_baseline) {
             strbuf_format(&text, "%s has too few results for a mean.", variant->name);
+        }
+        has_weak_baseline |= variant->has_weak_baseline;
         add_gaps(&text, text.length ? " It" : variant->name, suite, variant, arena);
         if (text.length)
             names_take(lines, &text);
     }
+    if (has_weak_baseline)
+        strings_format(lines,
+                       "The reference, %s, runs on one thread. For speed-ups over it, set "
+                       "baseline = %s.",
+                       suite->baseline, suite->baseline);
     add_gaps(&text, "Every variant", suite, NULL, arena);
     if (has_mean && *suite_omissions(suite, arena)) {
         strbuf_separate(&text, " ");
@@ -165,6 +192,8 @@ static struct strings sentences_of(struct suites *suites, const struct study *st
                                                     : "variants and baseline");
     if (suites->count && *study->outcomes->record->host->imported)
         strings_add(&lines, "These times are imported, and nothing was verified.");
+    if (suites->count && study->missing_records)
+        strings_add(&lines, "The run is unfinished.");
     return lines;
 }
 
@@ -198,12 +227,13 @@ static void put_mean(json_t *object, const char *key, struct interval mean)
 static json_t *variant_json(const struct suite *suite, const struct suite_variant *variant)
 {
     const struct interval none = {NAN, NAN, NAN};
+    const bool has_speedup = variant->terms && !variant->has_weak_baseline;
     json_t *object = json_object(), *terms = json_object();
     put_text(object, "variant", variant->name);
-    put_mean(object, "speedup", variant->terms ? variant->mean : none);
-    put_mean(object, "speedup_with_transfers",
-             variant->terms ? variant->mean_with_transfers : none);
-    for (size_t i = 0; variant->terms && i < suite->counted.count; i++)
+    put_mean(object, "speedup", has_speedup ? variant->mean : none);
+    put_mean(object, "speedup_with_transfers", has_speedup ? variant->mean_with_transfers : none);
+    put_mean(object, "roof_share", variant->terms ? variant->mean_roof_share : none);
+    for (size_t i = 0; has_speedup && i < suite->counted.count; i++)
         put_number(terms, suite->counted.items[i], variant->terms[i].speedup.median);
     json_object_set_new(object, "by_workload", terms);
     for (size_t gap = 0; gap < GAP_COUNT; gap++)

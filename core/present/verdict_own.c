@@ -4,6 +4,7 @@
 
 #include "present/subjects.h"
 #include "present/wording.h"
+#include "protocol/warning_codes.h"
 #include "util/memory.h"
 #include "util/tally.h"
 
@@ -15,7 +16,9 @@ enum {
 
 /* What became of one variant's cases. */
 struct variant_summary {
-    size_t cases[STATUS_SKIPPED + 1], suspect, unverified, wrong_trials;
+    size_t cases[STATUS_SKIPPED + 1], suspect, unverified;
+    size_t wrong_trials;  /* or crashed, or suspect */
+    bool fails_otherwise; /* with a thread count or library that `best` passed over */
 };
 
 static struct variant_summary summary_of(const struct study_part *part, const char *variant)
@@ -30,7 +33,12 @@ static struct variant_summary summary_of(const struct study_part *part, const ch
         summary.unverified +=
             outcome_is_ok(one) && !one->record->is_reference && !isfinite(one->record->error);
         for (size_t i = 0; i < one->trial_count; i++)
-            summary.wrong_trials += one->trials[i]->status == STATUS_WRONG;
+            summary.wrong_trials += one->trials[i]->status == STATUS_WRONG ||
+                                    one->trials[i]->status == STATUS_CRASHED ||
+                                    trial_is_suspect(one, one->trials[i]);
+        struct strings warnings = outcome_warnings(one);
+        summary.fails_otherwise |= strings_find(&warnings, WARNING_FAILED_RIVAL) >= 0;
+        strings_free(&warnings);
     }
     return summary;
 }
@@ -64,6 +72,8 @@ static void say_troubles(struct verdict *verdict, const char *variant,
     add_trouble(&troubles, "times out", summary->cases[STATUS_TIMEOUT], total);
     add_trouble(&troubles, "ends in an error", summary->cases[STATUS_ERROR], total);
     add_trouble(&troubles, "is suspect", summary->suspect, total);
+    if (summary->fails_otherwise)
+        strings_add(&troubles, "fails with another thread count or library than the one shown");
     strbuf_format(next_sentence(verdict), "%s ", variant);
     add_listed(&verdict->text, &troubles);
     strbuf_add(&verdict->text, summary->suspect ? ". A suspect case is not ranked." : ".");
@@ -92,7 +102,7 @@ static const struct outcome *first_to_compare(const struct problem_group *proble
         const struct outcome *other = problem->results[i];
         if (other->record->gpu != subject->record->gpu ||
             text_equal(other->record->variant, subject->record->variant) ||
-            (is_serial_reference(other) && record_working_threads(subject->record) != 1))
+            is_weak_baseline(other, subject))
             continue;
         const bool differs_in_precision = record_is_reduced_precision(other->record) !=
                                           record_is_reduced_precision(subject->record);
@@ -158,7 +168,7 @@ void say_whether_own_are_correct(struct verdict *verdict)
     for (size_t i = 0; i < variants.names.count; i++) {
         const char *variant = variants.names.items[i];
         const struct variant_summary summary = summary_of(part, variant);
-        if (failures_in(&summary) || summary.suspect) {
+        if (failures_in(&summary) || summary.suspect || summary.fails_otherwise) {
             if (troubled++ < MOST_NAMED)
                 say_troubles(verdict, variant, &summary);
         } else if (!summary.cases[STATUS_OK]) {

@@ -55,6 +55,13 @@ static bool has_lower_precision(const struct outcome *outcome)
     return record_is_reduced_precision(outcome->record);
 }
 
+static bool is_outrun_at_lower_precision(const struct problem_group *problem,
+                                         const struct outcome *best)
+{
+    const struct outcome *reduced = problem_best(problem, has_lower_precision);
+    return reduced && reduced->seconds.median < best->seconds.median;
+}
+
 void say_best(struct verdict *verdict)
 {
     const struct problem_group *problem = verdict->problems->items[verdict->problems->count - 1];
@@ -64,8 +71,7 @@ void say_best(struct verdict *verdict)
     const bool is_clear = !next || case_ranking(best, next) == RANKING_WINS;
     if (problem->count > 1 && is_clear && !missing) {
         begin_about(verdict, problem, best);
-        const struct outcome *reduced = problem_best(problem, has_lower_precision);
-        strbuf_add(&verdict->text, reduced && reduced->seconds.median < best->seconds.median
+        strbuf_add(&verdict->text, is_outrun_at_lower_precision(problem, best)
                                        ? " is the fastest at full precision."
                                        : " is the fastest.");
     }
@@ -146,6 +152,7 @@ void say_overall(struct verdict *verdict)
 {
     struct tally winners = {0};
     size_t shared = 0;
+    bool is_outrun = false;
     for (size_t i = verdict->problems->count; i-- > 0;) {
         const struct problem_group *problem = verdict->problems->items[i];
         const struct outcome *best = problem_best(problem, NULL);
@@ -160,11 +167,15 @@ void say_overall(struct verdict *verdict)
             }
         }
         shared += is_shared;
-        if (is_shared && is_clear)
+        if (is_shared && is_clear) {
             tally_add(&winners, best->record->variant);
+            is_outrun |= is_outrun_at_lower_precision(problem, best);
+        }
     }
     struct strings shares = {0};
-    const char *scope = shared < verdict->problems->count ? " that variants share" : "";
+    const char *scope = shared < verdict->problems->count || verdict->problems->lacks_some
+                            ? " that variants share"
+                            : "";
     for (size_t i = 0; shared > 1 && i < winners.names.count; i++) {
         const char *name = winners.names.items[i];
         if (i)
@@ -178,7 +189,8 @@ void say_overall(struct verdict *verdict)
             strings_format(&shares, "%s is the fastest on all %zu problems%s", name, shared, scope);
     }
     if (shares.count) {
-        add_listed(next_sentence(verdict), &shares);
+        strbuf_add(next_sentence(verdict), is_outrun ? "At full precision, " : "");
+        add_listed(&verdict->text, &shares);
         strbuf_add(&verdict->text, ".");
     }
     strings_free(&shares);

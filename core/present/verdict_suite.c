@@ -1,6 +1,8 @@
 /* A verdict's sentence on a suite of input files. */
 #include "present/verdict.h"
 
+#include "present/wording.h"
+#include "query/geomean.h"
 #include "query/measure.h"
 #include "results/identity.h"
 #include "util/memory.h"
@@ -19,7 +21,7 @@ struct suite_summary {
     struct interval mean, mean_with_transfers; /* the second is NaN unless every case has one */
     const struct outcome *least, *most;
     double least_figure, most_figure;
-    bool is_compared;
+    bool is_compared, is_unranked, has_reduced_baseline;
 };
 
 static const struct key *suite_key(const struct varying_keys *varying)
@@ -32,29 +34,11 @@ static const struct key *suite_key(const struct varying_keys *varying)
     return NULL;
 }
 
-static const struct outcome *best_of_variant(const struct problem_group *problem,
-                                             const char *variant)
-{
-    const struct outcome *best = NULL;
-    for (size_t i = 0; i < problem->count; i++)
-        if (text_equal(problem->results[i]->record->variant, variant) &&
-            (!best || ranks_before(problem->results[i], best)))
-            best = problem->results[i];
-    return best;
-}
-
 static struct interval figure_of(const struct verdict *verdict, const struct outcome *one,
                                  bool of_speedups)
 {
     const double rate = work_of(verdict->varying->rate, one->record) / one->seconds.median;
     return of_speedups ? one->speedup : (struct interval){rate, NAN, NAN};
-}
-
-/* A serial reference that the file does not name is a fair baseline only for serial code. */
-static bool has_weak_baseline(const struct outcome *one)
-{
-    return one->baseline && is_serial_reference(one->baseline) && !named_baseline(one) &&
-           record_working_threads(one->record) != 1;
 }
 
 static struct suite_summary summary_of(const struct verdict *verdict, const char *variant,
@@ -63,8 +47,10 @@ static struct suite_summary summary_of(const struct verdict *verdict, const char
     struct suite_summary summary = {.mean = {1, 1, 1}, .mean_with_transfers = {1, 1, 1}};
     const struct outcome **cases = NULL;
     for (size_t i = 0; i < verdict->problems->count; i++) {
-        const struct outcome *one = best_of_variant(verdict->problems->items[i], variant);
-        if (!one || (of_speedups && (verdict->missing[i] || has_weak_baseline(one))))
+        const struct outcome *one = problem_best_of(verdict->problems->items[i], variant);
+        if (!one ||
+            (of_speedups && (verdict->missing[i] ||
+                             (!named_baseline(one) && is_weak_baseline(one->baseline, one)))))
             continue;
         const double figure = figure_of(verdict, one, of_speedups).median;
         if (!(figure > 0 && isfinite(figure)))
@@ -74,6 +60,9 @@ static struct suite_summary summary_of(const struct verdict *verdict, const char
         if (!summary.count || figure > summary.most_figure)
             summary.most = one, summary.most_figure = figure;
         summary.is_compared |= outcome_is_compared(one);
+        summary.has_reduced_baseline |=
+            of_speedups && record_is_reduced_precision(one->baseline->record);
+        summary.is_unranked |= of_speedups && case_ranking(one, one->baseline) == RANKING_UNKNOWN;
         *APPEND(cases, summary.count) = one;
     }
     for (size_t i = 0; i < summary.count; i++) {
@@ -152,12 +141,16 @@ void say_suite(struct verdict *verdict)
     /* rate_text takes a case, so make one that runs at the mean rate. */
     struct outcome typical = *summary.most;
     typical.seconds.median *= summary.most_figure / mean;
-    const char *baseline = summary.most->experiment->baseline.variant;
+    struct arena arena = {0};
+    const char *baseline = baseline_name(summary.most->experiment, NULL, &arena);
     if (of_speedups)
         strbuf_format(text, " is %s as fast as %s", times_text(mean).text,
-                      baseline ? baseline : "the fastest CPU variant");
+                      *baseline ? baseline : "the fastest CPU variant");
     else
         strbuf_format(text, " runs at %s", rate_text(verdict->varying->rate, &typical).text);
+    arena_free(&arena);
+    if (summary.has_reduced_baseline)
+        strbuf_add(text, ", which has lower precision");
     strbuf_add(text, " (geometric mean).");
     const struct outcome *ends[] = {summary.least, summary.most};
     for (int i = 0; i < 2; i++)
@@ -165,7 +158,7 @@ void say_suite(struct verdict *verdict)
                       of_speedups ? times_text(ends[i]->speedup.median).text
                                   : rate_text(verdict->varying->rate, ends[i]).text,
                       key_value(key, ends[i]->record));
-    strbuf_add(text, ".");
+    strbuf_add(text, summary.is_unranked ? "." LAUNCH_CAVEAT : ".");
     if (of_speedups && summary.mean_with_transfers.median > 0)
         strbuf_format(text, " With transfers the mean is %s.",
                       times_text(summary.mean_with_transfers.median).text);

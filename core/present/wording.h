@@ -6,6 +6,10 @@
 #include "results/study.h"
 #include "util/strbuf.h"
 
+/* Follows a mean of speed-ups, some of which are between cases that cannot be ranked. */
+#define LAUNCH_CAVEAT                                                                              \
+    " The mean is biased, because in some cases only the slower time includes a launch."
+
 /* Adds "3.80x (3.71x to 3.92x)". */
 void add_ratio(struct strbuf *to, struct interval ratio);
 /* Its name, in the letter case that the experiment file declared it in. */

@@ -38,10 +38,10 @@ const char *baseline_name(const struct outline_experiment *experiment,
 {
     const struct baseline *rule = &experiment->baseline;
     const struct outline_experiment *source =
-        rule->experiment ? outline_experiment(outline, rule->experiment) : NULL;
+        rule->experiment && outline ? outline_experiment(outline, rule->experiment) : NULL;
     const char *name = rule->variant ? rule->variant : "";
-    if (source && !text_equal(source->plugin, experiment->plugin))
-        name = arena_format(arena, "%s:%s", source->name, name);
+    if (rule->experiment && !(source && text_equal(source->plugin, experiment->plugin)))
+        name = arena_format(arena, "%s:%s", source ? source->name : rule->experiment, name);
     for (size_t i = 0; i < rule->binding_count; i++)
         name = arena_format(arena, "%s %s=%s", name, rule->bindings[i].key, rule->bindings[i].text);
     return arena_text(arena, name);

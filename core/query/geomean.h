@@ -30,7 +30,8 @@ bool allows_geomean(struct view *view, bool of_ratios);
 void note_geomeans(struct view *view, const struct geomeans *all, size_t problem_count);
 
 /* "cpu/mine threads=1"; "" for the default. It is equal for experiments whose speed-ups are
- * comparable, so it names another experiment only if that has another workload. */
+ * comparable, so it names another experiment only if that has another workload, or if `outline`
+ * is NULL. */
 const char *baseline_name(const struct outline_experiment *experiment,
                           const struct outline *outline, struct arena *arena);
 

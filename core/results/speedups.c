@@ -330,6 +330,16 @@ const struct study_part *part_against_twins(const struct study_part *part,
     return copy;
 }
 
+const struct outcome *outcome_against(const struct outcome *outcome, const struct outcome *baseline,
+                                      struct arena *arena)
+{
+    struct outcome *copy = arena_take(arena, 1, sizeof *copy);
+    *copy = *outcome;
+    copy->baseline = baseline;
+    set_speedups(copy);
+    return copy;
+}
+
 static char *label_baseline(const struct outcome *outcome,
                             char *(*label_of)(const struct outcome *))
 {

@@ -80,6 +80,10 @@ const struct study_part *part_against(const struct study_part *part, struct base
 const struct study_part *part_against_twins(const struct study_part *part,
                                             const struct study *source, struct arena *arena);
 
+/* A copy of the case with another baseline. */
+const struct outcome *outcome_against(const struct outcome *outcome, const struct outcome *baseline,
+                                      struct arena *arena);
+
 bool outcome_is_ok(const struct outcome *outcome);
 /* Ok, and not suspect. */
 bool outcome_is_sound(const struct outcome *outcome);

@@ -67,6 +67,9 @@ compiled_by() {
         "nvcc 13.0 with -O3 -Xcompiler -fopenmp -Xptxas -O1 --use_fast_math"
     same "$(compiled_by 'icx: Intel(R) oneAPI DPC++/C++ Compiler 2025.3.0 (2025.3.0.1); -O2; gfortran: GNU Fortran (GCC) 15.1.0; -O2')" \
         "Intel oneAPI DPC++/C++ Compiler 2025.3.0 (cpu/a) and GNU Fortran 15.1.0 (cpu/a), both with -O2"
+    same "$(compiled_by 'cc (GCC) 12.2.0; -O2 -I/home/x; jo smith -DA=1; /home/jo -DH=~jo -DP="/home/jo - smith/x" -DQ="two words" -DR="one" -iprefix /home/jo')" \
+        'GCC 12.2.0 with -O2 -DA=1 -DH=... -DP=... -DQ=... -DR=\texttt{\char34}one\texttt{\char34}'
+    same "$(compiled_by 'GCC: (Debian 12) 12.2.0; clang version 15.0.6')" "GCC 12.2.0 (cpu/a) and clang 15.0.6 (cpu/a)"
     edit out/run.json '.hosts[0] += {hostname: "jo-desk", system: "Linux 6.8.0-jo x86_64", libraries: {BLAS: "/home/jo b smith/lib/libb.so"}}'
     contains "$(methods)" "under Linux 6.8.0. The runs used BLAS libb.so."
     lacks "$(methods)" jo

@@ -12,6 +12,8 @@ WORDS='def of($w): .experiment = $w | .plugin = $w;
           else ended("cpu/\(.key)"; $n; .value; "") end | of($w);'
 # cpu/x is 2, 8 and 0.5 times as fast, so 2 times in the mean.
 THREE='race("Alpha"; 1; {x: 0.5}), race("beta"; 10; {x: 0.125}), race("gamma"; 100; {x: 2})'
+# Repeats a record for three input files.
+FILES='("a", "b", "c") as $file | .params = {matrix: "/in/\($file)"} | .input_hashes = {matrix: $file} | .set = ["matrix"]'
 
 # suite RECORDS [LINE]: the folder ./out, in which each experiment has the LINE.
 suite() {
@@ -110,6 +112,84 @@ table() {
     contains "$(summary)" "Over 2 workloads, cpu/y is 0.71x as fast as cpu/x"
     suite 'race("a", "b"; 1; {x: 0.5}), race("c"; 1; {x: "wrong"})' ''
     contains "$(summary)" "Over 2 of 3 workloads, cpu/x is 2.00x as fast as cpu/base"
+}
+
+@test "a serial reference is the baseline only of serial code, unless the file names it" {
+    # On a, gpu/x does 1e12 of the 1e13 flops a second that its roof allows. On b it does 4e12.
+    local plain='def plain($w): ok("cpu/base"; 1; 1e-3) + {reference: true, threads_worked: 1} | of($w);'
+    local gpu="$plain"' plain("a", "b"), (ok("gpu/x"; 1; 1e-6) | of("a")), (ok("gpu/x"; 1; 2.5e-7) | of("b"))'
+    suite "$gpu" ''
+    same "$(summary)" "Over 2 workloads, gpu/x reaches 20% of its roof (geometric mean). It ranges from 10% on a to 40% on b.
+The reference, cpu/base, runs on one thread. For speed-ups over it, set baseline = cpu/base."
+    same "$(perflab export out --format json | jq -c '.summary.suites[0].variants[0]
+        | [.speedup, .by_workload, (.roof_share.geomean * 1e6 | round)]')" '[null,{},200000]'
+    without_gnuplot plot out --out .
+    same "$(echo suite-*.gp)" suite-roofline.gp
+    same "$(grep -o 'plain("[ab]")' suite-roofline.gp | wc -l)" 2
+    edit out/run.json 'del(.hosts[0].ceilings)'
+    contains "$(summary)" "gpu/x has no mean speed-up."
+    suite "$gpu"
+    contains "$(summary)" "gpu/x is 2000x as fast as cpu/base"
+    suite "$plain"' plain("a", "b"), (ok("cpu/x"; 1; 1e-5) | of("a", "b"))' ''
+    contains "$(summary)" "cpu/x reaches 10% of its roof"
+    suite "$plain"' plain("a", "b"), (ok("cpu/x"; 1; 1e-5) | .threads_worked = 1 | of("a", "b"))' ''
+    contains "$(summary)" "cpu/x is 100x as fast as cpu/base"
+}
+
+@test "the baseline counts with its fastest thread count, as the others do" {
+    local sweep='("a", "b") as $w | (ok("cpu/base"; 1; 2), ok("cpu/x"; 1; 4) | on(1)),
+        (ok("cpu/base"; 1; 10), ok("cpu/x"; 1; 1) | on(8)) | of($w)'
+    suite "$sweep"
+    contains "$(summary)" "cpu/x is 2.00x as fast as cpu/base"
+    suite "$sweep" 'baseline = cpu/base threads=8'
+    contains "$(summary)" "cpu/x is 10.0x as fast as cpu/base threads=8"
+}
+
+@test "a baseline may be named in any letter case" {
+    suite "$THREE" 'baseline = CPU/Base'
+    sed -i '0,/CPU.Base/s//cpu\/base/' out/config.ini
+    same "$(summary | cut -d '(' -f 1)" "Over 3 workloads, cpu/x is 2.00x as fast as cpu/base "
+}
+
+@test "a variant that fails at one size, or has lower precision, is not picked as the baseline" {
+    suite 'race("a", "b"; 1; {x: 0.5}), race("a"; 10; {base: "skipped", x: "wrong"})' ''
+    contains "$(summary | head -n 1)" "cpu/x is 2.00x as fast as cpu/base"
+    contains "$(summary | head -n 1)" "It failed on a."
+    contains "$(summary)" "Every mean leaves out some problems of a."
+    local narrow='race("a", "b"; 1; {x: 0.5}) | if .variant == "cpu/x" then .unit = "tf32" else . end'
+    suite "$narrow" ''
+    contains "$(summary)" "cpu/x, at lower precision, is 2.00x as fast as cpu/base"
+    suite "$narrow" 'baseline = cpu/x'
+    contains "$(summary)" "cpu/base is 0.50x as fast as the lower-precision cpu/x"
+}
+
+@test "the reference does not lead the summary, and an unfinished run is said to be so" {
+    suite '(race("a", "b"; 1; {x: 0.1, y: 0.2}), race("a"; 10; {x: 0.1, y: "wrong"})) | .reference = (.variant == "cpu/base")' ''
+    contains "$(summary)" "Over 2 workloads, cpu/y is 0.50x"
+    lacks "$(summary)" unfinished
+    edit out/run.json '.case_count = 12'
+    contains "$(summary)" "The run is unfinished."
+}
+
+@test "a mean with transfers does not mix pinned and pageable memory" {
+    suite '("a", "b") as $w | ok("cpu/base"; 1; 4e-3), ok("gpu/x"; 1; 1e-3) + {transfer_memory: "pinned"},
+        ok("gpu/x"; 1; 0.999e-3) + {transfer_memory: "pageable", with_transfers_seconds: timed(1)} | of($w)'
+    contains "$(summary)" "With transfers the mean is 2.00x."
+}
+
+@test "a mean says when only the slower times include a launch" {
+    local pair='ok("gpu/base"; 1; 2) + {warnings: ["synchronises"]}, ok("gpu/x"; 1; 1)'
+    suite "$pair"' | of("a", "b")' 'baseline = gpu/base'
+    contains "$(summary)" "The mean is biased"
+    folder out "($pair) | $FILES" 'baseline = gpu/base'
+    contains "$(squeezed perflab show out)" "The mean is biased"
+}
+
+@test "a mean over input files names its baseline in full" {
+    folder out '(ok("cpu/a"; 1; 4) | on(1)), (ok("cpu/a"; 1; 1) | on(8)) | '"$FILES" 'baseline = cpu/a threads=1'
+    contains "$(squeezed perflab show out)" "cpu/a is 4.00x as fast as cpu/a threads=1 (geometric mean)"
+    folder out 'ok("cpu/a"; 1; 1) + {unit: "tf32"}, ok("cpu/b"; 1; 2) | '"$FILES"' | .params.precision = "f32"' 'baseline = cpu/a'
+    contains "$(squeezed perflab show out)" "cpu/b is 0.50x as fast as cpu/a, which has lower precision"
 }
 
 @test "a GPU's mean is given without and with transfers" {

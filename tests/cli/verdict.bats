@@ -44,6 +44,28 @@ PLAIN='def plain($n; $t): ok("cpu/plain"; $n; $t) + {reference: true, threads_wo
     lacks "$(verdict)" correct
 }
 
+@test "failures that a search or a choice of threads passed over qualify 'correct'" {
+    folder out 'ok("cpu/a"; 1; 1), ok("cpu/mine"; 1; 2) + {warnings: ["failed-rival"]}' '[variant cpu/mine]'
+    same "$(verdict 0)" "cpu/mine fails with another thread count or library than the one shown."
+    lacks "$(verdict)" correct
+    folder out 'ok("cpu/mine"; 1; 1) | .tuned = ["x"] | . + {phase: "final", tuning: {x: 1}}, (.phase = "search"
+        | .tuning.x = 1, . + {tuning: {x: 2}, status: "wrong"}, . + {tuning: {x: 3}, status: "crashed"},
+          . + {tuning: {x: 4}, suspect: true}, . + {tuning: {x: 5}, status: "skipped"})' '[variant cpu/mine]'
+    contains "$(verdict 0)" "cpu/mine is correct, apart from 3 configurations that tuning rejected."
+}
+
+@test "'the fastest on all problems' holds of every precision and every problem" {
+    local pair='ok("gpu/a"; 1, 10; 2), ok("gpu/b"; 1, 10; 3)'
+    folder out "$pair"', ok("gpu/narrow"; 1; 1) + {unit: "tf32"}'
+    contains "$(verdict)" "At full precision, gpu/a is the fastest on both problems."
+    folder out "$pair"', ended("gpu/a", "gpu/b"; 100; "wrong"; "")'
+    contains "$(verdict)" "gpu/a is the fastest on both problems that variants share."
+    folder out "$pair"
+    contains "$(verdict)" "At the largest problem (n=10)"
+    edit out/run.json '.case_count = 8'
+    contains "$(verdict)" "At n=10, gpu/a is the fastest."
+}
+
 @test "a GPU kernel is not said to beat the CPU when the CPU has only a serial reference" {
     local sweep='(1, 10) as $n | plain($n; $n * 9), ok("gpu/mine"; $n; $n * 0.01)'
     folder out "$PLAIN $sweep" '[variant gpu/mine]'
