@@ -32,22 +32,46 @@ static struct outcome *add_copy(struct facet *facet, const struct study *study,
     return outcome;
 }
 
+static void note_names(struct strings *caption, const char *what, struct strings *names,
+                       struct arena *arena)
+{
+    if (names->count)
+        strings_format(caption, "%s%s.", what, arena_list(arena, names, names->count));
+    strings_free(names);
+}
+
 static const char *caption_of(const struct suite *suite, const struct cases *cases,
                               struct arena *arena)
 {
-    struct strings devices = {0};
+    struct strings caption = {0}, devices = {0}, reduced = {0}, faulty = {0};
+    bool has_whiskers = false;
     for (size_t i = 0; i < cases->count; i++) {
-        add_once(&devices, record_device_name(cases->items[i]->outcome->record));
-        add_once(&devices, record_device_name(cases->items[i]->outcome->baseline->record));
+        const struct outcome *one = cases->items[i]->outcome;
+        add_once(&devices, record_device_name(one->record));
+        add_once(&devices, record_device_name(one->baseline->record));
+        has_whiskers |= one->speedup.low < one->speedup.high;
     }
-    const char *text = arena_format(
-        arena, "%s. %sWhiskers are 95%% intervals. %s", arena_list(arena, &devices, devices.count),
-        suite->problem_count > suite->counted.count
-            ? "A workload's bar is the geometric mean over its problems. "
-            : "",
-        suite_omissions(suite, arena));
-    strings_free(&devices);
-    return trim((char *)text, " ");
+    for (const struct suite_variant *variant = suite->variants;
+         variant < suite->variants + suite->variant_count; variant++) {
+        if (variant->is_reduced)
+            add_once(&reduced, variant->name);
+        if (variant->has_reduced_baseline)
+            add_once(&reduced, suite->baseline);
+        if (has_fault(variant))
+            add_once(&faulty, variant->name);
+    }
+    note_names(&caption, "", &devices, arena);
+    if (suite->problem_count > suite->counted.count)
+        strings_add(&caption, "A workload's bar is the geometric mean over its problems.");
+    if (has_whiskers)
+        strings_add(&caption, "Whiskers are 95% intervals.");
+    note_names(&caption, "In lower precision: ", &reduced, arena);
+    note_names(&caption, "Failed or suspect in some cases: ", &faulty, arena);
+    if (*suite_omissions(suite, arena))
+        strings_add(&caption, suite_omissions(suite, arena));
+    const char *text = arena_adopt(arena, strings_join(&caption, " "));
+    strings_free(&caption);
+    return text;
 }
 
 static struct chart_spec spec_of(const char *kind_name, const struct suite *suite, size_t bars,

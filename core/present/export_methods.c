@@ -270,15 +270,17 @@ static void add_devices(struct strbuf *text, const struct method_facts *facts)
 static void add_caveats(struct strbuf *text, struct method_facts *facts)
 {
     struct strings clauses = {0};
+    bool has_total = false;
     for (size_t i = 0; i < COUNT_OF(CAVEATS); i++) {
         const size_t count = facts->caveats[i];
         if (count == facts->count)
             strings_format(&clauses, "in every case, %s", CAVEATS[i].clause);
-        else if (count && !clauses.count)
+        else if (count && !has_total)
             strings_format(&clauses, "in %zu of %zu cases, %s", count, facts->count,
                            CAVEATS[i].clause);
         else if (count)
             strings_format(&clauses, "in %zu, %s", count, CAVEATS[i].clause);
+        has_total |= count && count < facts->count;
     }
     if (clauses.count)
         strbuf_format(text, " I%s.", arena_adopt(&facts->arena, strings_join(&clauses, "; ")) + 1);
@@ -332,8 +334,8 @@ void export_methods(FILE *to, const struct study *study)
         add_count(&text, facts.failed + facts.skipped, facts.failed ? "failed" : "skipped",
                   "left out");
     add_count(&text, facts.suspect, "suspect", "not ranked");
-    if (study->missing_records)
-        strbuf_add(&text, " The run is unfinished.");
+    if (*shortfall_text(study))
+        strbuf_format(&text, " %s", shortfall_text(study));
     write_paragraph(to, strbuf_text(&text));
     strbuf_free(&text);
     struct strings *lists[] = {&facts.tools, &facts.devices, &facts.systems, &facts.reference_names,

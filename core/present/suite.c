@@ -264,12 +264,16 @@ static void take_means(struct pool *pool, struct arena *arena)
     }
 }
 
+bool has_fault(const struct suite_variant *variant)
+{
+    return variant->gaps[GAP_FAILED].count || variant->gaps[GAP_SUSPECT].count;
+}
+
 /* Lower is earlier. A variant that failed somewhere does not lead on its speed elsewhere. */
 static int tier_of(const struct suite_variant *variant)
 {
-    const bool has_fault = variant->gaps[GAP_FAILED].count || variant->gaps[GAP_SUSPECT].count;
     const int owner = variant->is_users_own ? 0 : 1 + variant->is_reference;
-    return 12 * !variant->terms + 4 * owner + 2 * has_fault + variant->is_reduced;
+    return 12 * !variant->terms + 4 * owner + 2 * has_fault(variant) + variant->is_reduced;
 }
 
 static int by_interest(const void *first, const void *second)
@@ -298,8 +302,7 @@ static void add_suite(struct suites *suites, struct pool *pool)
     /* With no mean, it is worth a word only if that is because of failures. */
     bool is_of_interest = suite->variants->terms;
     for (size_t i = 0; suite->variant_count > 1 && i < suite->variant_count; i++)
-        is_of_interest |=
-            suite->variants[i].gaps[GAP_FAILED].count || suite->variants[i].gaps[GAP_SUSPECT].count;
+        is_of_interest |= has_fault(&suite->variants[i]);
     if (is_of_interest)
         *ARENA_APPEND(&suites->arena, suites->items, suites->count) = *suite;
 }

@@ -55,6 +55,9 @@ struct suites {
     struct arena arena; /* holds all the rest, the lists of strings too */
 };
 
+/* Whether it failed or is suspect on some workload. */
+bool has_fault(const struct suite_variant *variant);
+
 struct suites suites_of(const struct study *study);
 void suites_free(struct suites *suites);
 

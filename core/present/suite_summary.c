@@ -74,7 +74,7 @@ static void add_roof_share(struct strbuf *text, const struct suite *suite,
                            const struct suite_variant *variant)
 {
     if (!(variant->mean_roof_share.median > 0)) {
-        strbuf_add(text, " has no mean speed-up.");
+        strbuf_add(text, " has no mean, because some cases have no roof.");
         return;
     }
     strbuf_format(text, " reaches %s of its roof (geometric mean).",
@@ -192,8 +192,8 @@ static struct strings sentences_of(struct suites *suites, const struct study *st
                                                     : "variants and baseline");
     if (suites->count && *study->outcomes->record->host->imported)
         strings_add(&lines, "These times are imported, and nothing was verified.");
-    if (suites->count && study->missing_records)
-        strings_add(&lines, "The run is unfinished.");
+    if (suites->count && *shortfall_text(study))
+        strings_add(&lines, shortfall_text(study));
     return lines;
 }
 

@@ -137,7 +137,7 @@ struct strings verdict_sentences(const struct study *study,
         return (struct strings){0};
     struct varying_keys varying = varying_keys_of(part);
     struct problem_groups problems = problems_of(&varying);
-    problems.lacks_some |= study->missing_records > 0;
+    problems.lacks_some |= *shortfall_text(study) != '\0';
     struct verdict verdict = {
         .varying = &varying,
         .problems = &problems,

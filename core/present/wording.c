@@ -109,6 +109,13 @@ void add_listed(struct strbuf *to, const struct strings *names)
         strbuf_format(to, " and %s", names->items[names->count - 1]);
 }
 
+const char *shortfall_text(const struct study *study)
+{
+    return study->missing_records         ? "The run is unfinished."
+           : study->results->run.is_shard ? "This is only one shard of the run."
+                                          : "";
+}
+
 void names_take(struct strings *names, struct strbuf *to)
 {
     *APPEND(names->items, names->count) = strbuf_take(to);

@@ -34,6 +34,9 @@ struct short_text commit_text(const struct host *host);
 /* Adds "tag v2, commit 1a2b3c4", as far as the folder has them. */
 void add_version(struct strbuf *to, const struct results *results);
 
+/* A sentence that says why the study is only a part of its run; "" if it is whole. */
+const char *shortfall_text(const struct study *study);
+
 /* Moves the buffer's text to the end of the list. */
 void names_take(struct strings *names, struct strbuf *to);
 

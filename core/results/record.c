@@ -64,8 +64,7 @@ bool record_is_reduced_precision(const struct record *record)
     if (record->flops > 0 && record->work.executed_ops >= 2 * record->flops)
         return false;
     const char *unit = record->work.unit;
-    const struct field *precision = fields_find(&record->params, "precision");
-    const char *wanted = precision ? precision->text : "";
+    const char *wanted = record->precision;
     if (text_equal(unit, "tf32"))
         return !text_equal(wanted, "tf32");
     if (is_tensor_unit(unit) && !text_equal(unit, "f64_tensor"))
@@ -162,6 +161,8 @@ static void read_identity(struct record *record, const struct source *source)
     record->gpu = starts_with(record->variant, "gpu/");
 
     record->params = read_settable(source, "params", true);
+    const struct field *precision = fields_find(&record->params, "precision");
+    record->precision = precision ? precision->text : "";
     record->tuning = read_settable(source, "tuning", record->phase == PHASE_NONE);
     record->threads = record->gpu ? 0 : get_count(object, "threads");
     record->threads_setting = read_text(source, "threads_setting", NULL);

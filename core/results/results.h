@@ -31,6 +31,7 @@ struct record {
     const char *experiment, *plugin, *variant;
     bool gpu;
     struct fields params, tuning, derived;
+    const char *precision;       /* the parameter of that name, or "" */
     int threads;                 /* as run; 0 on a GPU */
     int threads_worked;          /* of those; 0 if unknown */
     const char *threads_setting; /* as written: "all", "best" or a count */

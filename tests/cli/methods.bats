@@ -50,6 +50,8 @@ compiled_by() {
     folder out 'ok("cpu/a"; 1, 10; 1) | .threads_worked = 1 | .warnings = ["shared-cpu"]'
     contains "$(methods)" "ran on 1 pinned thread, of 8 offered."
     contains "$(methods)" "In every case, other work shared the cores."
+    edit out/cases.jsonl 'if .params.n == 1 then .warnings += ["drift"] else . end'
+    contains "$(methods)" "shared the cores; in 1 of 2 cases, the time drifted."
     folder out '(rounds("cpu/a"; 1; [1, 2, 3]) | if .round == 2 then .warnings = ["drift"] else . end),
         (ok("cpu/b"; 1; 1) | .first_seconds = .seconds | .samples = 6 | .threads_worked = 2)'
     for words in "In 1 of 2 cases, the time drifted." "2 to 8 pinned threads." "median of 10 samples" \

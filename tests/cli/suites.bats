@@ -127,7 +127,7 @@ The reference, cpu/base, runs on one thread. For speed-ups over it, set baseline
     same "$(echo suite-*.gp)" suite-roofline.gp
     same "$(grep -o 'plain("[ab]")' suite-roofline.gp | wc -l)" 2
     edit out/run.json 'del(.hosts[0].ceilings)'
-    contains "$(summary)" "gpu/x has no mean speed-up."
+    contains "$(summary)" "gpu/x has no mean, because some cases have no roof."
     suite "$gpu"
     contains "$(summary)" "gpu/x is 2000x as fast as cpu/base"
     suite "$plain"' plain("a", "b"), (ok("cpu/x"; 1; 1e-5) | of("a", "b"))' ''
@@ -169,6 +169,9 @@ The reference, cpu/base, runs on one thread. For speed-ups over it, set baseline
     lacks "$(summary)" unfinished
     edit out/run.json '.case_count = 12'
     contains "$(summary)" "The run is unfinished."
+    edit out/run.json '.case_count = 9 | .shard = {index: 1, count: 2}'
+    contains "$(summary)" "only one shard"
+    contains "$(perflab export out --format methods)" "only one shard"
 }
 
 @test "a mean with transfers does not mix pinned and pageable memory" {
@@ -211,6 +214,16 @@ The reference, cpu/base, runs on one thread. For speed-ups over it, set baseline
     perflab report out
     text=$(<out/report.html)
     contains "${text%%<section*}" 'alt="3 workloads: speed-up"'
+}
+
+@test "a suite's charts say which variants have lower precision or failed" {
+    suite 'race("a", "b"; 1; {x: 0.5, y: 0.5}), race("b"; 10; {x: 1, y: "wrong"}) | del(.seconds.ci_low, .seconds.ci_high)
+        | if .variant == "cpu/x" then .params.precision = "f64" else .params.precision = "f64" | .unit = "f64" end'
+    edit out/run.json '.hosts[0].ceilings[0].ops_per_s.f64 = 5e11'
+    without_gnuplot plot out --out .
+    contains "$(words suite-speedup.gp)" "In lower precision: cpu/x. Failed or suspect in some cases: cpu/y."
+    lacks "$(words suite-speedup.gp)" Whiskers
+    contains "$(words suite-roofline.gp)" "In lower precision: cpu/x."
 }
 
 @test "a variant is one series across workloads, whatever their parameters and threads" {
