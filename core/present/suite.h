@@ -21,13 +21,17 @@ enum gap {
 struct suite_term {
     const struct outcome *largest; /* its case on the largest problem that counts */
     struct interval speedup, with_transfers;
+    struct interval roof_share; /* without bounds */
 };
 
 struct suite_variant {
     const char *name;
     struct suite_term *terms;                  /* for each of `counted`; NULL if it has no mean */
     struct interval mean, mean_with_transfers; /* the second is NaN unless every case has one */
-    bool is_baseline, is_users_own, is_reduced;
+    struct interval mean_roof_share;           /* likewise */
+    bool is_baseline, is_reference, is_users_own, is_reduced, has_reduced_baseline;
+    bool is_unranked;               /* against the baseline, on some problem */
+    bool has_weak_baseline;         /* so its share of the roof is given, and not its speed-up */
     struct strings gaps[GAP_COUNT]; /* workloads */
 };
 
@@ -50,6 +54,9 @@ struct suites {
     bool has_several_machines;
     struct arena arena; /* holds all the rest, the lists of strings too */
 };
+
+/* Whether it failed or is suspect on some workload. */
+bool has_fault(const struct suite_variant *variant);
 
 struct suites suites_of(const struct study *study);
 void suites_free(struct suites *suites);

@@ -6,6 +6,10 @@
 #include "results/study.h"
 #include "util/strbuf.h"
 
+/* Follows a mean of speed-ups, some of which are between cases that cannot be ranked. */
+#define LAUNCH_CAVEAT                                                                              \
+    " The mean is biased, because in some cases only the slower time includes a launch."
+
 /* Adds "3.80x (3.71x to 3.92x)". */
 void add_ratio(struct strbuf *to, struct interval ratio);
 /* Its name, in the letter case that the experiment file declared it in. */
@@ -29,6 +33,9 @@ void add_listed(struct strbuf *to, const struct strings *names);
 struct short_text commit_text(const struct host *host);
 /* Adds "tag v2, commit 1a2b3c4", as far as the folder has them. */
 void add_version(struct strbuf *to, const struct results *results);
+
+/* A sentence that says why the study is only a part of its run; "" if it is whole. */
+const char *shortfall_text(const struct study *study);
 
 /* Moves the buffer's text to the end of the list. */
 void names_take(struct strings *names, struct strbuf *to);
