@@ -161,7 +161,7 @@ t4() {
     perflab import in.json --format gbench --out out
     same "$(cases 'map([.variant, .params.options, .threads, .rounds])')" \
         '[["cpu/a","none",1,1],["cpu/a","real_time",1,1],["cpu/b",null,8,1],["cpu/NaN \" NaN",null,1,1]]'
-    lacks "$(perflab show out)" medians
+    lacks "$(perflab show out)" "Times are medians"
     run -2 perflab import in.json --format gbench --rename nope=n --out other
     contains "$output" "names none of its keys"
 }
