@@ -83,8 +83,6 @@ static void put_work(json_t *figures, const struct session *session)
     if (*session->problem->instance->library)
         put_text(figures, "library", session->problem->instance->library);
     put_flag(figures, "warm_start", session->warm_start);
-    if (session->threads_worked)
-        put_integer(figures, "threads_worked", session->threads_worked);
     if (c->gpu)
         put_number(figures, "enqueue_seconds", session->watch.enqueue_seconds);
     else
@@ -187,7 +185,8 @@ static bool measure(struct session *session, const struct case_request *request,
          (gpu && request->transfer_memory != TRANSFER_NONE &&
           !time_with_transfers(session, request, figures))))
         return false;
-    if (!probes_take(&session->watch, request, figures))
+    if (!probes_take(&session->watch, request, figures) ||
+        (!slow && !request->timing.is_brief && !session_count_threads(session)))
         return false;
     return slow || (!gpu && monitor_has_seen_last_call(monitor) ? monitor_last_call(monitor)
                                                                 : session_verify_again(session));
@@ -200,6 +199,8 @@ json_t *serve_measure(struct session *session, const struct request *request)
     session->needs_new_state = !request->one.timing.is_brief;
     const bool fine =
         session_open(session, &request->one) && measure(session, &request->one, figures);
+    if (session->threads_worked)
+        put_integer(figures, "threads_worked", session->threads_worked);
     json_t *reply = session_close(session);
     if (fine)
         json_object_update(reply, figures);

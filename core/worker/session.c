@@ -38,6 +38,17 @@ static bool note_use(struct session *session, const perflab_variant *variant)
     return before;
 }
 
+static bool may_leave_threads_idle(const struct problem *problem)
+{
+    return !is_plugins_variant(problem) && problem->c.threads > 1;
+}
+
+static int own_threads_worked(const struct problem *problem, struct thread_times *before)
+{
+    const int worked = threads_worked_since(before);
+    return worked < problem->c.threads ? worked : problem->c.threads;
+}
+
 static bool make_first_call(struct session *session, const struct case_request *request)
 {
     const bool is_brief = request->timing.is_brief;
@@ -65,8 +76,8 @@ static bool make_first_call(struct session *session, const struct case_request *
         state_watch_end(&state, problem, is_brief);
         return problem_device_failed(problem);
     }
-    const bool counts_threads = !is_plugins_variant(problem) && problem->c.threads > 1 &&
-                                !problem->instance->compiles_in_calls;
+    const bool counts_threads =
+        may_leave_threads_idle(problem) && !problem->instance->compiles_in_calls;
     if (counts_threads)
         threads_settle();
     struct thread_times before = counts_threads ? thread_times_now() : (struct thread_times){0};
@@ -75,8 +86,7 @@ static bool make_first_call(struct session *session, const struct case_request *
                          ? problem_run(problem) && device->wait()
                          : run_with_transfers(problem, true);
     session->first_run_seconds = seconds_now() - run_start;
-    const int worked = counts_threads ? threads_worked_since(&before) : 0;
-    session->threads_worked = worked < problem->c.threads ? worked : problem->c.threads;
+    session->threads_worked = counts_threads ? own_threads_worked(problem, &before) : 0;
     session->first_call_seconds =
         was_suspended() ? NAN : session->prepare_seconds + session->first_run_seconds;
     session->has_changed_statics = state_watch_end(&state, problem, is_brief);
@@ -186,6 +196,20 @@ bool session_open(struct session *session, const struct case_request *request)
         session->longest_setup_seconds = fmax(session->longest_setup_seconds, seconds);
     }
     return fine;
+}
+
+bool session_count_threads(struct session *session)
+{
+    struct problem *problem = session->problem;
+    if (!may_leave_threads_idle(problem) || !problem->instance->compiles_in_calls)
+        return true;
+    if (!poison_outputs(problem))
+        return false;
+    threads_settle();
+    struct thread_times before = thread_times_now();
+    const bool ran = problem_run(problem);
+    session->threads_worked = own_threads_worked(problem, &before);
+    return ran;
 }
 
 bool session_verify_again(struct session *session)

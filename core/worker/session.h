@@ -45,5 +45,7 @@ json_t *session_close(struct session *session);
 void put_code_identity(json_t *reply);
 /* The status, message and warnings so far. */
 json_t *problem_reply(const struct problem *problem);
+/* The first call tells how many threads work, unless it compiles. Then this makes another. */
+bool session_count_threads(struct session *session);
 
 #endif

@@ -518,3 +518,14 @@ END
     measure_doubling --set e.threads=1,all --set e.variants=cpu/numba <variants.ini
     same "$(findings)" numba=sound
 }
+
+@test "Numba's working threads are counted, though its first call compiles" {
+    use_python numpy numba
+    (($(nproc) >= 2)) || skip "one core"
+    printf '%s\n' 'import numba, math' 'def f(x, y):' '    for i in numba.prange(len(x)):' \
+        '        s = 0.0' '        for j in range(2000): s += math.sin(x[i] + j)' '        y[i] = 2 * x[i] + 1e-30 * s' \
+        'serial, parallel = numba.njit(f), numba.njit(f, parallel=True)' >a.py
+    printf '[variant cpu/%s]\nfile = a.py\nrun = %s(x, y)\n' serial serial parallel parallel >variants.ini
+    measure_doubling --set e.variants=cpu/serial,cpu/parallel --set e.threads=2 <variants.ini
+    same "$(records 'map([.status, .threads_worked])')" '[["ok",1],["ok",2]]'
+}
