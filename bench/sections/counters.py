@@ -71,7 +71,12 @@ def exported(lab: Lab, results: Results) -> Json:
 def measure_classics(lab: Lab) -> None:
     results = lab.run_file(SOURCE / "configs" / "classics.ini", "--no-charts")
     need_counters(results.folder)
-    vague = ("bottleneck is unknown", "shows no bottleneck", "no single bottleneck")
+    vague = (
+        "bottleneck is unknown",
+        "shows no bottleneck",
+        "no single bottleneck",
+        "no problem that",
+    )
     left = sum(
         any(words in sentence for sentence in experiment["verdict"] for words in vague)
         for experiment in exported(lab, results)["experiments"]

@@ -67,9 +67,9 @@ const struct limiter_rule cpu_limiter_rules[] = {
      "runs on only one thread",
      "It was given {threads:#} threads."},
     {"unknown", "busy_threads > 0", NULL,
-     "has no single bottleneck", ""},
+     "has no problem that perflab recognises", ""},
     {"unknown", "1", NULL,
-     "was not profiled, so its bottleneck is unknown", ""},
+     "has no profile, so its bottleneck is unknown (`perflab explain` says why)", ""},
     {0},
 };
 // clang-format on

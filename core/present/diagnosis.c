@@ -295,12 +295,23 @@ static bool has_estimate(const struct finding *finding)
 }
 
 /* `bound` is the most that the roof allows, or NaN. */
+/* As when NumPy or BLAS does the work, so that the user has no loop to change. */
+static bool is_in_cpu_library(const struct outcome *outcome)
+{
+    const struct blamed_lines lines = blamed_lines_of(outcome);
+    const bool is_in_library = !outcome->record->gpu && lines.count && !lines.items->line->line;
+    free(lines.items);
+    return is_in_library;
+}
+
 static void add_remedy(struct strbuf *to, const struct finding *finding, const char *subject,
                        double bound)
 {
     if (finding->rule->gain)
         strbuf_format(to, " %s",
                       advice_on(finding->rule->limiter, finding->evidence.outcome->record->gpu));
+    if (finding->rule->gain && is_in_cpu_library(finding->evidence.outcome))
+        strbuf_add(to, " If that code is in a library, try another function instead.");
     if (has_estimate(finding))
         strbuf_format(to, " %s this should make %s about %g times faster.",
                       finding->is_capped ? "If nothing else limits it, fixing" : "Fixing", subject,

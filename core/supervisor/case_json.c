@@ -37,19 +37,6 @@ json_t *case_tuning(const struct plan_case *one, const union value *values)
     return values_json(one, values, true, true);
 }
 
-char *case_tuning_text(const struct plan_case *one, const union value *values)
-{
-    const struct plugin_info *plugin = one->experiment->plugin;
-    json_t *tuning = json_object();
-    for (size_t p = 0; p < plugin->param_count; p++)
-        if (plugin->params[p].tunable && one->variant->uses[p])
-            json_object_set_new(tuning, param_label(&plugin->params[p]),
-                                value_json(&plugin->params[p], values[p]));
-    char *text = json_dumps(tuning, 0);
-    json_decref(tuning);
-    return text;
-}
-
 struct request case_request(enum request_kind kind, const struct host *host,
                             const struct plan_case *one, const union value *values)
 {
@@ -153,6 +140,19 @@ char *case_text(const struct plan_case *one)
     char *joined = strings_join(&words, " ");
     char *text = clean_text(joined);
     free(joined);
+    strings_free(&words);
+    return text;
+}
+
+char *case_tuning_text(const struct plan_case *one, const union value *values)
+{
+    const struct plugin_info *plugin = one->experiment->plugin;
+    struct strings words = {0};
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (plugin->params[p].tunable && one->variant->uses[p])
+            add_word(&words, param_label(&plugin->params[p]),
+                     value_text(&plugin->params[p], values[p]));
+    char *text = strings_join(&words, " ");
     strings_free(&words);
     return text;
 }

@@ -69,7 +69,7 @@ static void take_reply(void *context, const struct pool_job *job, const json_t *
 static char *configuration_name(const struct plan_case *one, const union value *values)
 {
     char *text = case_text(one), *tuning = case_tuning_text(one, values);
-    const bool is_tuned = !text_equal(tuning, "{}");
+    const bool is_tuned = *tuning;
     char *name = format_text("%s: %s%s%s", one->experiment->name, text, is_tuned ? " " : "",
                              is_tuned ? tuning : "");
     free(tuning);

@@ -155,6 +155,7 @@ END
     text=$(squeezed perflab show "$classics")
     lacks "$text" "bottleneck is unknown"
     lacks "$text" "no single bottleneck"
+    lacks "$text" "no problem that"
     contains "$text" "cpu/blas is limited by poor scaling across threads. It reaches 24% of the CPU's measured f64 roof (960 GFLOP/s). On 1 thread it reaches 50%"
     same "$(cases 'map(select(.variant == "gpu/cublas" and .plugin == "gemm").limiter)' "$classics")" \
         '["latency","launch"]'
@@ -302,7 +303,7 @@ END
     local alone expected roof="reaches 25% of the CPU's measured f32 roof (1.00 TFLOP/s)."
     for alone in "1e-2:is limited by poor scaling across threads. It $roof On 1 thread it reaches 80% of the roof for" \
         "2e-2:is partly limited by poor scaling across threads. It $roof On 1 thread it reaches 40% of the roof for" \
-        "3e-2:$roof It was not profiled, so its bottleneck is unknown."; do
+        "3e-2:$roof It has no profile, so its bottleneck is unknown (\`perflab explain\` says why)."; do
         expected=${alone#*:}
         folder out "(ok(\"cpu/blas\"; 1000; ${alone%%:*}) | on(1)), (ok(\"cpu/blas\"; 1000; 4e-3) | on(8))"
         edit out/run.json '.hosts[0].ceilings +=
@@ -406,4 +407,11 @@ CPU_WORDS='
         '[variant mm:cpu/a]' 'tunable.TILE = 1' 'tunable.Rows = 1'
     contains "$(perflab explain out)" "TILE=1 Rows=2"
     contains "$(squeezed perflab show out)" "TILE 100%, each of the others under 5%"
+}
+
+@test "advice on a loop with no source line allows for a library" {
+    folder out "$CPU_WORDS"' sampled("a"; {scalar: 0.9})'
+    lacks "$(squeezed perflab explain out)" "in a library"
+    folder bare "$CPU_WORDS"' sampled("a"; {scalar: 0.9}) | .lines[1] += {file: "libm.so", line: null, text: ""}'
+    contains "$(squeezed perflab explain bare)" "If that code is in a library, try another function instead."
 }

@@ -84,7 +84,8 @@ END
     use_python json
     ln -s "$SOURCE/examples" .
     cp "$SOURCE"/tests/manual/README/* .
-    awk '/^```/ { file = ""; first = NR + 1 } NR == first && /^(#|\/\/) [^ ]+$/ { file = $2 } file { print >file }' \
+    awk '/^```/ { file = ""; first = NR + 1 } NR == first && /^(#|\/\/) [^ ]+$/ { file = (FILENAME ~ /README/ ? "readme-" : "") $2 }
+        file { print >file }' \
         "$SOURCE/docs/kernel-files.md" "$SOURCE/README.md"
     local file count=0
     for file in *.ini; do

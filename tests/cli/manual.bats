@@ -9,7 +9,7 @@ follow() {
 
 @test "every page has a test here" {
     cd "$SOURCE"
-    same "$(sed -n 's/^    follow \(.*\.md\)$/\1/p' "$BATS_TEST_FILENAME" | sort)" "$(printf '%s\n' README.md docs/*.md docs/*/*.md | sort)"
+    same "$(sed -n 's/^    .*follow \([^ ]*\.md\)$/\1/p' "$BATS_TEST_FILENAME" | sort)" "$(printf '%s\n' README.md docs/*.md docs/*/*.md | sort)"
 }
 
 @test "the examples of README.md" {

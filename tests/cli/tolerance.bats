@@ -57,7 +57,7 @@ statuses() {
     try 'buffer.x = f32[9999] uniform(2, 3)\nbuffer.y = f32[9999] output' 'f(9999, 0, 0, x, y)' \
         'f(9999, 0, 1, x, y)' 'f(9999, 5e-5, 0, x, y)' 'f(9999, 5e-5, 2, x, y)'
     contains "$(outcome cpu/v1)" "y[7] is 9, not "
-    contains "$(outcome cpu/v1)" "relative to each element's value. To set another rule, use tolerance.y"
+    contains "$(outcome cpu/v1)" "relative to each element's value. To set another rule, add 'tolerance.y = ...'"
     contains "$(outcome cpu/v2)" "a bias of +0.005% of the value"
     contains "$(outcome cpu/v3)" "the RMS error is more than rounding explains"
 }

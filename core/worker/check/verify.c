@@ -105,7 +105,9 @@ static bool report_unwritten(struct problem *problem, const struct buffer *buffe
 {
     struct strbuf hints = {0};
     if (!is_plugins_variant(problem) && is_floating(buffer->seen.type))
-        strbuf_format(&hints, "; if the variant adds to this output, give it zeroed = %s",
+        strbuf_format(&hints,
+                      "; if the variant adds to this output, give it zeroed = %s, or declare the "
+                      "buffer in-out",
                       buffer->name);
     if (!is_plugins_variant(problem) && index == 0)
         strbuf_add(&hints,

@@ -165,7 +165,8 @@ static char *explain_default(const struct answer *answer, const struct tolerance
         result->share < 1 / type_tolerance(answer->output->type) / 8)
         strbuf_add(&text, ". A long running sum can lose this much accuracy, so add in blocks or "
                           "in a wider type");
-    strbuf_format(&text, ". To set another rule, use tolerance.%s", answer->data->buffer->name);
+    strbuf_format(&text, ". To set another rule, add 'tolerance.%s = ...' to the workload",
+                  answer->data->buffer->name);
     return strbuf_take(&text);
 }
 
