@@ -352,7 +352,7 @@ struct short_text threads_text(const struct outcome *outcome)
                           : outcome->shares_count                     ? "all: "
                                                                       : "";
     struct short_text out;
-    if (record->threads_worked && record->threads_worked < record->threads)
+    if (record_working_threads(record) < record->threads)
         snprintf(out.text, sizeof out.text, "%s%d of %d", setting, record->threads_worked,
                  record->threads);
     else

@@ -61,8 +61,8 @@ static const struct outcome *busiest_like(const struct chart_input *input,
                                           const struct selected_case *one)
 {
     const struct outcome *busiest = one->outcome;
-    for (size_t i = 0; i < input->view.shown.count && busiest->record->threads_worked &&
-                       busiest->record->threads_worked < busiest->record->threads;
+    for (size_t i = 0; i < input->view.shown.count &&
+                       record_working_threads(busiest->record) < busiest->record->threads;
          i++) {
         const struct record *other = input->view.shown.items[i]->outcome->record,
                             *own = busiest->record;
