@@ -34,12 +34,11 @@ static json_t *change_json(const struct change *change)
 
 void write_comparison_json(FILE *to, const struct comparison *comparison)
 {
-    json_t *totals = json_object(), *warnings = json_array(), *cases = json_array();
+    json_t *totals = json_object(), *cases = json_array();
     for (size_t kind = 0; kind < CHANGE_KINDS; kind++)
         put_integer(totals, kind_names[kind], (long long)comparison->totals[kind]);
     struct strings lines = all_warnings(comparison);
-    for (size_t i = 0; i < lines.count; i++)
-        json_array_append_new(warnings, json_clean_string(lines.items[i]));
+    json_t *warnings = json_clean_strings(&lines);
     strings_free(&lines);
     for (size_t i = 0; i < comparison->count; i++)
         json_array_append_new(cases, change_json(&comparison->changes[i]));

@@ -38,24 +38,10 @@ static void put_metrics(json_t *object, const struct fields *metrics)
 }
 
 /* Releases the names. */
-static json_t *names_json(struct strings names)
+static void put_names(json_t *object, const char *key, struct strings names)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < names.count; i++)
-        json_array_append_new(list, json_clean_string(names.items[i]));
+    put_texts(object, key, &names);
     strings_free(&names);
-    return list;
-}
-
-static void put_interval(json_t *object, const char *key, struct interval interval)
-{
-    json_t *value = isfinite(interval.median) ? json_object() : json_null();
-    if (json_is_object(value)) {
-        put_number(value, "median", interval.median);
-        put_number(value, "ci_low", interval.low);
-        put_number(value, "ci_high", interval.high);
-    }
-    json_object_set_new(object, key, value);
 }
 
 static void put_measures(json_t *object, const struct outcome *outcome)
@@ -67,14 +53,14 @@ static void put_measures(json_t *object, const struct outcome *outcome)
              outcome->round_count > 1 ? "between rounds"
              : record->is_from_turns  ? "between turns"
                                       : "within one process");
-    put_interval(object, "seconds", outcome->seconds);
+    put_interval(object, "seconds", "median", outcome->seconds);
     put_number(object, "mean_seconds", outcome->mean_seconds);
-    put_interval(object, "with_transfers_seconds", outcome->with_transfers);
+    put_interval(object, "with_transfers_seconds", "median", outcome->with_transfers);
     if (record->gpu) {
         if (!isnan(outcome_host_seconds(outcome)))
             put_number(object, "host_seconds", outcome_host_seconds(outcome));
-        put_interval(object, "upload_seconds", record->upload);
-        put_interval(object, "download_seconds", record->download);
+        put_interval(object, "upload_seconds", "median", record->upload);
+        put_interval(object, "download_seconds", "median", record->download);
     }
     const double cold_call = outcome_first_call(outcome);
     put_number(object, "first_call_seconds",
@@ -96,8 +82,8 @@ static void put_measures(json_t *object, const struct outcome *outcome)
     char *baseline = outcome_baseline_label(outcome);
     put_text(object, "baseline", baseline);
     free(baseline);
-    put_interval(object, "speedup", outcome->speedup);
-    put_interval(object, "speedup_with_transfers", outcome->speedup_with_transfers);
+    put_interval(object, "speedup", "median", outcome->speedup);
+    put_interval(object, "speedup_with_transfers", "median", outcome->speedup_with_transfers);
     put_metrics(object, &outcome->metrics);
     json_object_set_new(object, "derived", fields_json(&record->derived));
     if (!record->search)
@@ -193,7 +179,7 @@ json_t *case_json(const struct outcome *outcome)
         json_object_set_new(object, "kernels", kernels_json(outcome));
     put_text(object, "device", record_device_name(record));
     put_text(object, "hostname", record->host->hostname);
-    json_object_set_new(object, "warnings", names_json(outcome_warnings(outcome)));
+    put_names(object, "warnings", outcome_warnings(outcome));
     put_text(object, "message", record->message);
     return object;
 }
@@ -232,7 +218,7 @@ void export_json(FILE *to, const struct study *study)
         json_t *object = json_object();
         put_text(object, "name", experiment->name);
         put_text(object, "title", experiment->title);
-        json_object_set_new(object, "verdict", names_json(verdict_sentences(study, experiment)));
+        put_names(object, "verdict", verdict_sentences(study, experiment));
         write_element(to, object, i == 0);
     }
     fputs("],\n\"cases\": [", to);

@@ -163,9 +163,10 @@ static void add_suite(struct strings *lines, const struct suite *suite, bool nam
                        "baseline = %s.",
                        suite->baseline, suite->baseline);
     add_gaps(&text, "Every variant", suite, NULL, arena);
-    if (has_mean && *suite_omissions(suite, arena)) {
+    const char *omissions = has_mean ? suite_omissions(suite, arena) : "";
+    if (*omissions) {
         strbuf_separate(&text, " ");
-        strbuf_add(&text, suite_omissions(suite, arena));
+        strbuf_add(&text, omissions);
     }
     if (has_mean && suite->problem_count > suite->counted.count) {
         strbuf_separate(&text, " ");
@@ -205,39 +206,21 @@ struct strings suite_sentences(const struct study *study)
     return lines;
 }
 
-static void put_names(json_t *object, const char *key, const struct strings *names)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < names->count; i++)
-        json_array_append_new(list, json_clean_string(names->items[i]));
-    json_object_set_new(object, key, list);
-}
-
-static void put_mean(json_t *object, const char *key, struct interval mean)
-{
-    json_t *value = isfinite(mean.median) ? json_object() : json_null();
-    if (json_is_object(value)) {
-        put_number(value, "geomean", mean.median);
-        put_number(value, "ci_low", mean.low);
-        put_number(value, "ci_high", mean.high);
-    }
-    json_object_set_new(object, key, value);
-}
-
 static json_t *variant_json(const struct suite *suite, const struct suite_variant *variant)
 {
     const struct interval none = {NAN, NAN, NAN};
     const bool has_speedup = variant->terms && !variant->has_weak_baseline;
     json_t *object = json_object(), *terms = json_object();
     put_text(object, "variant", variant->name);
-    put_mean(object, "speedup", has_speedup ? variant->mean : none);
-    put_mean(object, "speedup_with_transfers", has_speedup ? variant->mean_with_transfers : none);
-    put_mean(object, "roof_share", variant->terms ? variant->mean_roof_share : none);
+    put_interval(object, "speedup", "geomean", has_speedup ? variant->mean : none);
+    put_interval(object, "speedup_with_transfers", "geomean",
+                 has_speedup ? variant->mean_with_transfers : none);
+    put_interval(object, "roof_share", "geomean", variant->terms ? variant->mean_roof_share : none);
     for (size_t i = 0; has_speedup && i < suite->counted.count; i++)
         put_number(terms, suite->counted.items[i], variant->terms[i].speedup.median);
     json_object_set_new(object, "by_workload", terms);
     for (size_t gap = 0; gap < GAP_COUNT; gap++)
-        put_names(object, GAPS[gap].field, &variant->gaps[gap]);
+        put_texts(object, GAPS[gap].field, &variant->gaps[gap]);
     return object;
 }
 
@@ -246,7 +229,7 @@ static json_t *suite_json(const struct suite *suite)
     json_t *object = json_object(), *variants = json_array();
     put_text(object, "baseline", suite->baseline);
     put_integer(object, "machine", (long long)suite->machine);
-    put_names(object, "workloads", &suite->workloads);
+    put_texts(object, "workloads", &suite->workloads);
     for (size_t i = 0; i < suite->variant_count; i++)
         json_array_append_new(variants, variant_json(suite, &suite->variants[i]));
     json_object_set_new(object, "variants", variants);
@@ -262,7 +245,7 @@ json_t *suites_json(const struct study *study)
         json_t *list = json_array();
         for (size_t i = 0; i < suites.count; i++)
             json_array_append_new(list, suite_json(&suites.items[i]));
-        put_names(summary, "verdict", &lines);
+        put_texts(summary, "verdict", &lines);
         json_object_set_new(summary, "suites", list);
         strings_free(&lines);
     }

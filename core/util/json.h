@@ -2,6 +2,7 @@
 #ifndef PERFLAB_UTIL_JSON_H
 #define PERFLAB_UTIL_JSON_H
 
+#include "util/stats.h"
 #include "util/text.h"
 
 #include <jansson.h>
@@ -39,6 +40,32 @@ static inline json_t *json_clean_string(const char *text)
 static inline void put_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, json_clean_string(text));
+}
+
+static inline json_t *json_clean_strings(const struct strings *texts)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(list, json_clean_string(texts->items[i]));
+    return list;
+}
+
+static inline void put_texts(json_t *object, const char *key, const struct strings *texts)
+{
+    json_object_set_new(object, key, json_clean_strings(texts));
+}
+
+/* `centre` names the interval's middle value. Null if that is not finite. */
+static inline void put_interval(json_t *object, const char *key, const char *centre,
+                                struct interval interval)
+{
+    json_t *value = isfinite(interval.median) ? json_object() : json_null();
+    if (json_is_object(value)) {
+        put_number(value, centre, interval.median);
+        put_number(value, "ci_low", interval.low);
+        put_number(value, "ci_high", interval.high);
+    }
+    json_object_set_new(object, key, value);
 }
 
 static inline void add_unique_text(json_t *array, const char *text)
